@@ -1,0 +1,41 @@
+//! `devvm-agent leave`
+
+use devvm_local::{Context, Result, file, terminal};
+use devvm_protocol::Code;
+use devvm_protocol::client::Client;
+
+use crate::guest::Guest;
+use crate::identity::State;
+use crate::{minion_files, minion_service};
+
+pub fn run(guest: &Guest) -> Result<()> {
+    let _lock = guest.lock()?;
+    let state = State::read(guest)?;
+    // A join whose answer was lost may have left a key for what it drew.
+    for identity in state.identities() {
+        let id = &identity.id;
+        if identity.was_drawn_elsewhere(guest) {
+            terminal::note(format_args!("{id} is another machine's id, so its key stays."));
+            continue;
+        }
+        match Client::new(&identity.endpoint, Client::PATIENT)?.leave(&identity.token) {
+            Err(error) if error.code() == Some(Code::UnknownVmToken) => {
+                terminal::note(format_args!("The server has no record of {id}."));
+            }
+            answer => {
+                answer.context(format_args!("cannot give up {id}"))?;
+                terminal::note(format_args!("Left as {id}: its key is off the master."));
+            }
+        }
+    }
+    if state.identities().next().is_none() {
+        terminal::note("This guest is not enrolled.");
+    }
+    if let Some(enrolled) = &state.enrolled {
+        if guest.is_live() {
+            minion_service::stop()?;
+        }
+        minion_files::remove(guest, enrolled)?;
+    }
+    file::remove(&State::path(guest))
+}

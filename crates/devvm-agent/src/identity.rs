@@ -1,0 +1,86 @@
+//! Who this guest is. It is stored before the server hears of it, so a retry brings the same.
+
+use std::path::PathBuf;
+
+use devvm_local::record::Record;
+use devvm_local::{Failure, Result};
+use devvm_protocol::message::Master;
+use devvm_protocol::{Digest, Endpoint, GroupName, PrivateKey, VmId, VmToken};
+use serde::{Deserialize, Serialize};
+
+use crate::guest::Guest;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct State {
+    pub enrolled: Option<Enrolled>,
+    /// Drawn, and not yet confirmed by the server. Until it is, `enrolled` stays as it was.
+    pub drawn: Option<Identity>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Identity {
+    pub id: VmId,
+    pub key: PrivateKey,
+    pub token: VmToken,
+    pub endpoint: Endpoint,
+    pub server_id: Digest,
+    pub group: GroupName,
+    /// The machine of the ticket that it was enrolled on, and the hardware that it was drawn on.
+    /// If either is another now, this guest is a copy.
+    pub machine: Option<Digest>,
+    pub hardware: Option<String>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Enrolled {
+    pub identity: Identity,
+    pub master: Master,
+    pub owed: Owed,
+    /// Digests of files that we wrote for an earlier identity or master, and need not set aside.
+    pub superseded: Vec<Digest>,
+}
+
+/// What a join that was cut short has left to do.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Owed {
+    Restart,
+    Proof,
+    Nothing,
+}
+
+impl Record for State {
+    const VERSION: u32 = 1;
+}
+
+impl State {
+    pub fn read(guest: &Guest) -> Result<Self> {
+        Ok(Self::load(&Self::path(guest))?.unwrap_or_default())
+    }
+
+    pub fn write(&self, guest: &Guest) -> Result<()> {
+        self.save(&Self::path(guest))
+    }
+
+    pub fn path(guest: &Guest) -> PathBuf {
+        guest.state_folder().join("identity.json")
+    }
+
+    pub fn identities(&self) -> impl Iterator<Item = &Identity> {
+        self.enrolled.iter().map(|enrolled| &enrolled.identity).chain(&self.drawn)
+    }
+
+    pub fn require_enrolled(&self) -> Result<&Enrolled> {
+        self.enrolled.as_ref().ok_or_else(|| {
+            Failure::new("this guest is not enrolled")
+                .hint("run `vagrant up`, or `devvm-agent join --server URL` with a service key")
+        })
+    }
+}
+
+impl Identity {
+    /// Hardware that cannot be told, then or now, proves nothing.
+    pub fn was_drawn_elsewhere(&self, guest: &Guest) -> bool {
+        self.hardware.as_ref().zip(guest.hardware_id()).is_some_and(|(then, now)| *then != now)
+    }
+}

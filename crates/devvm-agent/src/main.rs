@@ -1,0 +1,28 @@
+//! The guest's side: draws the VM's id and key, registers them, and sets the minion up.
+
+mod commands;
+mod guest;
+mod hostname;
+mod identity;
+mod minion_files;
+mod minion_service;
+mod proof;
+mod registration;
+
+fn main() -> std::process::ExitCode {
+    #[cfg(all(target_env = "gnu", target_feature = "crt-static"))]
+    use_only_built_in_name_lookup();
+    devvm_local::run(commands::run)
+}
+
+/// A static glibc would load the guest's own NSS modules, and crash in those of another version.
+#[cfg(all(target_env = "gnu", target_feature = "crt-static"))]
+#[allow(unsafe_code)]
+fn use_only_built_in_name_lookup() {
+    use std::ffi::{c_char, c_int};
+    unsafe extern "C" {
+        fn __nss_configure_lookup(database: *const c_char, services: *const c_char) -> c_int;
+    }
+    // SAFETY: both strings are static and end in NUL, and no other thread exists yet.
+    unsafe { __nss_configure_lookup(c"hosts".as_ptr(), c"files dns".as_ptr()) };
+}

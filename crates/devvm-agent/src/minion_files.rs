@@ -1,0 +1,123 @@
+//! The minion's settings and keys. What a box brought along is set aside, not lost.
+
+use std::path::{Path, PathBuf};
+
+use devvm_local::Result;
+use devvm_local::file::{self, Draft};
+use devvm_protocol::Digest;
+use serde_json::json;
+
+use crate::guest::Guest;
+use crate::identity::Enrolled;
+
+/// Of the files in `minion.d`, the one that sorts last wins.
+pub const SETTINGS: &str = "etc/salt/minion.d/zz-devvm.conf";
+const PKI_DIR: &str = "etc/salt/pki/minion";
+
+struct Wanted {
+    path: &'static str,
+    mode: u32,
+    contents: String,
+}
+
+fn wanted(enrolled: &Enrolled) -> [Wanted; 5] {
+    let Enrolled { identity, master, .. } = enrolled;
+    let public =
+        |path, contents: &str| Wanted { path, mode: file::PUBLIC, contents: contents.into() };
+    [
+        Wanted { mode: 0o400, ..public("etc/salt/pki/minion/minion.pem", identity.key.expose()) },
+        // The minion does not derive this one, and hangs without it.
+        public("etc/salt/pki/minion/minion.pub", identity.key.public().as_str()),
+        public("etc/salt/pki/minion/minion_master.pub", master.public_key.as_str()),
+        public("etc/salt/minion_id", identity.id.as_str()),
+        public(SETTINGS, &settings(enrolled)),
+    ]
+}
+
+fn settings(Enrolled { identity, master, .. }: &Enrolled) -> String {
+    let mut settings = vec![
+        ("id", json!(identity.id)),
+        ("master_port", json!(master.port)),
+        ("publish_port", json!(master.publish_port)),
+        ("master_finger", json!(master.public_key.salt_finger())),
+        // A box may have been built masterless, or with its keys elsewhere.
+        ("file_client", json!("remote")),
+        ("pki_dir", json!(format!("/{PKI_DIR}"))),
+    ];
+    match master.addresses.as_slice() {
+        [only] => settings.extend([("master", json!(only)), ("master_type", json!("str"))]),
+        several => settings.extend([
+            ("master", json!(several)),
+            ("master_type", json!("failover")),
+            ("master_alive_interval", json!(30)),
+            ("retry_dns", json!(0)),
+        ]),
+    }
+    // A JSON value is a YAML value that cannot be taken for anything else.
+    let lines: String = settings.iter().map(|(key, value)| format!("{key}: {value}\n")).collect();
+    format!("# Written by devvm-agent, which undoes changes to it. Use another file.\n{lines}")
+}
+
+pub fn digests(enrolled: &Enrolled) -> impl Iterator<Item = Digest> {
+    wanted(enrolled).into_iter().map(|file| Digest::of(file.contents))
+}
+
+/// The first file that is not as it should be.
+pub fn first_stale(guest: &Guest, enrolled: &Enrolled) -> Result<Option<PathBuf>> {
+    for Wanted { path, contents, .. } in wanted(enrolled) {
+        let path = guest.path(path);
+        if file::read(&path)?.as_deref() != Some(contents.as_bytes()) {
+            return Ok(Some(path));
+        }
+    }
+    Ok(None)
+}
+
+pub fn write(guest: &Guest, enrolled: &Enrolled) -> Result<()> {
+    file::make_folder(&guest.path(PKI_DIR), 0o700)?;
+    file::make_folder(&guest.path("etc/salt/minion.d"), 0o755)?;
+    for Wanted { path: name, mode, contents } in wanted(enrolled) {
+        let path = guest.path(name);
+        match file::read(&path)? {
+            Some(found) if found == contents.as_bytes() => continue,
+            Some(found)
+                if name != SETTINGS && !enrolled.superseded.contains(&Digest::of(&found)) =>
+            {
+                let spare = (1..).map(|n| aside(&path, n)).find(|spare| !spare.exists());
+                let spare = spare.expect("some number is free");
+                file::rename(&path, &spare)?;
+                devvm_local::terminal::note(format_args!(
+                    "Set the earlier file aside as {}.",
+                    spare.display()
+                ));
+            }
+            _ => {}
+        }
+        Draft::new(&path, mode).replace(contents)?;
+    }
+    Ok(())
+}
+
+/// Removes our files, and puts back what the box had.
+pub fn remove(guest: &Guest, enrolled: &Enrolled) -> Result<()> {
+    let ours: Vec<_> = digests(enrolled).chain(enrolled.superseded.iter().copied()).collect();
+    for Wanted { path: name, .. } in wanted(enrolled) {
+        let path = guest.path(name);
+        if file::read(&path)?
+            .is_none_or(|found| name == SETTINGS || ours.contains(&Digest::of(found)))
+        {
+            file::remove(&path)?;
+            if aside(&path, 1).exists() {
+                file::rename(&aside(&path, 1), &path)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn aside(path: &Path, number: u32) -> PathBuf {
+    match number {
+        1 => path.with_added_extension("before-devvm"),
+        _ => path.with_added_extension(format!("before-devvm.{number}")),
+    }
+}

@@ -1,0 +1,199 @@
+//! The half of a join that talks to the server: which identity to bring, and what to do with the
+//! answer.
+
+use std::time::Duration;
+
+use devvm_local::{Failure, Result, terminal, trust};
+use devvm_protocol::client::{self, Client};
+use devvm_protocol::message::{EnrolRequest, Master, Membership};
+use devvm_protocol::{
+    Code, Digest, Endpoint, Label, Pass, PrivateKey, ServiceKey, Ticket, VmId, VmToken,
+};
+
+use crate::guest::Guest;
+use crate::identity::{Enrolled, Identity, Owed, State};
+use crate::minion_files;
+
+/// Where to join, and by what right.
+pub struct Offer {
+    endpoint: Endpoint,
+    place: Membership,
+    machine: Option<Digest>,
+    credential: Option<Credential>,
+}
+
+enum Credential {
+    Pass(Pass),
+    Key(ServiceKey, Option<Label>),
+}
+
+impl Offer {
+    pub fn from_ticket(ticket: Ticket) -> Self {
+        let Ticket { endpoint, server_id, group, prefix, machine, pass } = ticket;
+        let place = Membership { server_id, group, prefix };
+        Self { endpoint, place, machine: Some(machine), credential: pass.map(Credential::Pass) }
+    }
+
+    /// Asks the server for the key's group. A guest that is enrolled there can do without.
+    pub fn from_key(
+        guest: &Guest,
+        state: &State,
+        endpoint: Endpoint,
+        key: ServiceKey,
+        owner: Option<Label>,
+    ) -> Result<Self> {
+        let own = state.enrolled.as_ref().map(|enrolled| &enrolled.identity);
+        let own = own.filter(|identity| !identity.was_drawn_elsewhere(guest));
+        let here = own.filter(|identity| identity.server_id == key.server());
+        let patience = if here.is_some() { Client::HASTY } else { Client::PATIENT };
+        let (place, credential) = match (Client::new(&endpoint, patience)?.membership(&key), here) {
+            (Ok(place), _) => (place, Some(Credential::Key(key, owner))),
+            (Err(error), Some(Identity { server_id, group, id, .. })) if error.is_outage() => {
+                warn_of_outage(error, id);
+                let (server_id, group, prefix) = (*server_id, group.clone(), id.prefix());
+                (Membership { server_id, group, prefix }, None)
+            }
+            (Err(error), _) => return Err(trust::explain(error)),
+        };
+        match own.filter(|own| (own.server_id, &own.group) != (place.server_id, &place.group)) {
+            Some(Identity { id, .. }) => Err(Failure::new(format_args!(
+                "this guest is already enrolled as {id}, and the key is for another group or server"
+            ))
+            .hint("to move it, run `devvm-agent leave` first")),
+            None => Ok(Self { endpoint, place, machine: None, credential }),
+        }
+    }
+
+    /// Whether `identity` is this guest's own for this offer, and not that of a VM it was copied from.
+    fn fits(&self, identity: &Identity, guest: &Guest) -> bool {
+        let same_machine = match (identity.machine, self.machine) {
+            (Some(then), Some(now)) => then == now,
+            // It joined with a key and now comes under Vagrant: only the hardware can vouch for it.
+            (None, Some(_)) => identity.hardware.is_some() && guest.hardware_id().is_some(),
+            (_, None) => true,
+        };
+        let Membership { server_id, group, prefix } = &self.place;
+        same_machine
+            && !identity.was_drawn_elsewhere(guest)
+            && (&identity.server_id, &identity.group, &identity.id.prefix())
+                == (server_id, group, prefix)
+    }
+
+    fn draw(&self, guest: &Guest) -> Identity {
+        Identity {
+            id: VmId::draw(&self.place.prefix),
+            key: PrivateKey::draw(),
+            token: VmToken::draw(),
+            endpoint: self.endpoint.clone(),
+            server_id: self.place.server_id,
+            group: self.place.group.clone(),
+            machine: self.machine,
+            hardware: guest.hardware_id(),
+        }
+    }
+
+    /// `None` if the id is removed for good.
+    fn send(
+        &self,
+        credential: &Credential,
+        identity: &Identity,
+        patience: Duration,
+    ) -> Result<Option<Master>, client::Error> {
+        let client = Client::new(&self.endpoint, patience)?;
+        let mut request = EnrolRequest {
+            id: identity.id.clone(),
+            public_key: identity.key.public().clone(),
+            vm_token: identity.token.clone(),
+            proof: Some(identity.key.prove(&identity.id, &identity.token)),
+            owner: None,
+        };
+        let answer = match credential {
+            Credential::Pass(pass) => client.enrol(pass, &request),
+            Credential::Key(key, owner) => {
+                request.owner.clone_from(owner);
+                client.enrol(key, &request)
+            }
+        };
+        match answer {
+            Ok(enrolment) => Ok(Some(enrolment.master)),
+            Err(error) if error.code() == Some(Code::VmRemoved) => {
+                terminal::note(format_args!(
+                    "{} was removed, so this guest gets a new id.",
+                    identity.id
+                ));
+                Ok(None)
+            }
+            Err(error) => Err(error),
+        }
+    }
+}
+
+/// Leaves the guest enrolled in `state`, on the disk too.
+pub fn register(guest: &Guest, state: &mut State, offer: &Offer) -> Result<()> {
+    let own = state.enrolled.as_ref().filter(|enrolled| offer.fits(&enrolled.identity, guest));
+    let own = own.map(|enrolled| enrolled.identity.clone());
+    let Some(credential) = &offer.credential else {
+        return own.map(drop).ok_or_else(|| {
+            Failure::new("this guest is not enrolled, and the host could not get it a ticket")
+                .hint("mend what the host's warning names, then run `vagrant up` again")
+        });
+    };
+
+    if let Some(identity) = own {
+        match offer.send(credential, &identity, Client::HASTY) {
+            Ok(Some(master)) => return confirm(guest, state, offer, identity, master),
+            Ok(None) => {}
+            Err(error) if error.is_outage() => {
+                warn_of_outage(error, &identity.id);
+                return Ok(());
+            }
+            Err(error) => return Err(error.into()),
+        }
+    } else if let Some(Enrolled { identity, .. }) = &state.enrolled {
+        terminal::note(format_args!(
+            "{} is another machine's id, so this guest gets its own.",
+            identity.id
+        ));
+    }
+
+    let mut earlier = state.drawn.clone().filter(|identity| offer.fits(identity, guest));
+    // Twice at most: what an earlier try drew may have been removed since, but not what is new.
+    for _ in 0..2 {
+        let identity = earlier.take().unwrap_or_else(|| offer.draw(guest));
+        state.drawn = Some(identity.clone());
+        state.write(guest)?;
+        let step = format!("Registering {} with {}", identity.id, offer.endpoint.url.authority());
+        if let Some(master) =
+            terminal::step(step, || offer.send(credential, &identity, Client::PATIENT))?
+        {
+            return confirm(guest, state, offer, identity, master);
+        }
+    }
+    Err(Failure::new("the server calls a newly drawn id removed").hint("tell its operator"))
+}
+
+fn confirm(
+    guest: &Guest,
+    state: &mut State,
+    offer: &Offer,
+    identity: Identity,
+    master: Master,
+) -> Result<()> {
+    let endpoint = offer.endpoint.clone();
+    let identity = Identity { endpoint, machine: offer.machine.or(identity.machine), ..identity };
+    let mut now = Enrolled { identity, master, owed: Owed::Restart, superseded: Vec::new() };
+    if let Some(before) = &state.enrolled {
+        now.superseded.clone_from(&before.superseded);
+        if (&before.identity.id, &before.master) == (&now.identity.id, &now.master) {
+            now.owed = before.owed;
+        } else {
+            now.superseded.extend(minion_files::digests(before));
+        }
+    }
+    *state = State { enrolled: Some(now), drawn: None };
+    state.write(guest)
+}
+
+fn warn_of_outage(error: client::Error, id: &VmId) {
+    Failure::from(error).within(format_args!("going on as {id}, without the server")).warn();
+}

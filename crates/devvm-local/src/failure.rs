@@ -1,0 +1,120 @@
+//! The one error that people see: what failed, why, and what to do.
+
+use std::fmt;
+use std::process::ExitCode;
+
+use devvm_protocol::client;
+
+use crate::terminal;
+
+pub type Result<T, E = Failure> = std::result::Result<T, E>;
+
+#[derive(Debug, Clone)]
+pub struct Failure {
+    what: String,
+    causes: Vec<String>,
+    hint: Option<String>,
+}
+
+impl Failure {
+    pub fn new(what: impl fmt::Display) -> Self {
+        Self { what: what.to_string(), causes: Vec::new(), hint: None }
+    }
+
+    pub fn cause(mut self, cause: impl fmt::Display) -> Self {
+        self.causes.push(cause.to_string());
+        self
+    }
+
+    pub fn hint(mut self, hint: impl fmt::Display) -> Self {
+        self.hint = Some(hint.to_string());
+        self
+    }
+
+    pub fn next_step(&self) -> Option<&str> {
+        self.hint.as_deref()
+    }
+
+    /// Makes this failure the cause of a wider one.
+    pub fn within(mut self, what: impl fmt::Display) -> Self {
+        self.causes.insert(0, std::mem::replace(&mut self.what, what.to_string()));
+        self
+    }
+
+    /// Tells of a failure that the command survives.
+    pub fn warn(&self) {
+        self.print("warning");
+    }
+
+    fn print(&self, level: &str) {
+        terminal::note(format_args!("{level}: {}", self.what));
+        for line in self.causes.iter().flat_map(|cause| cause.lines()) {
+            terminal::note(format_args!("  cause: {line}"));
+        }
+        if let Some(hint) = &self.hint {
+            terminal::note(format_args!("  hint: {hint}"));
+        }
+    }
+}
+
+/// One line without the hint, for logs.
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.what)?;
+        self.causes.iter().try_for_each(|cause| write!(f, ": {cause}"))
+    }
+}
+
+impl From<client::Error> for Failure {
+    fn from(error: client::Error) -> Self {
+        Self::new(&error).hint(error.hint())
+    }
+}
+
+impl From<devvm_protocol::Invalid> for Failure {
+    fn from(error: devvm_protocol::Invalid) -> Self {
+        Self::new(error)
+    }
+}
+
+impl From<std::io::Error> for Failure {
+    fn from(error: std::io::Error) -> Self {
+        use std::io::ErrorKind::{PermissionDenied, QuotaExceeded, StorageFull};
+        match error.kind() {
+            StorageFull | QuotaExceeded => Self::new(error).hint("free some space and try again"),
+            PermissionDenied => Self::new(error).hint("run this as its owner, or as root"),
+            _ => Self::new(error),
+        }
+    }
+}
+
+/// Says what was being done when an error came.
+pub trait Context<T> {
+    fn context(self, what: impl fmt::Display) -> Result<T>;
+}
+
+impl<T, E: Into<Failure>> Context<T> for Result<T, E> {
+    fn context(self, what: impl fmt::Display) -> Result<T> {
+        self.map_err(|error| error.into().within(what))
+    }
+}
+
+/// A program's `main`: exit 0 on success, 1 on failure and 2 on wrong usage.
+pub fn run<Args: clap::Parser>(program: impl FnOnce(Args) -> Result<()>) -> ExitCode {
+    let args = match Args::try_parse() {
+        Ok(args) => args,
+        Err(usage) if usage.use_stderr() => {
+            // Clap quotes a stray argument, which may be a key.
+            usage.to_string().lines().for_each(terminal::note);
+            return ExitCode::from(2);
+        }
+        Err(help) => help.exit(),
+    };
+    match program(args) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => {
+            failure.print("error");
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,0 +1,164 @@
+//! The one way to write a file: whole, flushed, and with its mode and owner before it has its name.
+
+use std::ffi::OsString;
+use std::fs::{self, File, Metadata};
+use std::io::{self, Write};
+use std::path::Path;
+
+use crate::{Context, Result};
+
+pub const PRIVATE: u32 = 0o600;
+pub const PUBLIC: u32 = 0o644;
+pub const PROGRAM: u32 = 0o755;
+
+/// A file about to be written.
+///
+/// The temporary file has a fixed name, so that a retry cleans up after a crash. Writers of one
+/// path must therefore hold a [`lock`].
+pub struct Draft<'a> {
+    path: &'a Path,
+    mode: u32,
+    staging: &'a Path,
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(path: &'a Path, mode: u32) -> Self {
+        Self { path, mode, staging: parent(path) }
+    }
+
+    /// Keeps the temporary file in another folder of the same file system.
+    pub fn staged_in(self, staging: &'a Path) -> Self {
+        Self { staging, ..self }
+    }
+
+    pub fn replace(self, contents: impl AsRef<[u8]>) -> Result<()> {
+        let written = self.stage(contents.as_ref()).and_then(|draft| {
+            draft.persist(self.path)?;
+            sync_folder(parent(self.path))
+        });
+        written.context(format_args!("cannot write {}", self.path.display()))
+    }
+
+    /// Returns false, and leaves the file alone, if it exists.
+    pub fn create(self, contents: impl AsRef<[u8]>) -> Result<bool> {
+        let written = self.stage(contents.as_ref()).and_then(|draft| {
+            match draft.persist_noclobber(self.path) {
+                Ok(_) => sync_folder(parent(self.path)).map(|()| true),
+                Err(refused) if refused.error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
+                Err(refused) => Err(refused.error),
+            }
+        });
+        written.context(format_args!("cannot write {}", self.path.display()))
+    }
+
+    fn stage(&self, contents: &[u8]) -> io::Result<tempfile::NamedTempFile> {
+        let name = draft_name(self.path);
+        if_present(fs::remove_file(self.staging.join(&name)))?;
+        let draft =
+            tempfile::Builder::new().prefix(&name).rand_bytes(0).tempfile_in(self.staging)?;
+        let mut file = draft.as_file();
+        file.write_all(contents)?;
+        set_access(file, self.mode, &fs::metadata(parent(self.path))?)?;
+        file.sync_all()?;
+        Ok(draft)
+    }
+}
+
+/// The file's contents, or `None` if there is no such file.
+pub fn read(path: &Path) -> Result<Option<Vec<u8>>> {
+    if_present(fs::read(path)).context(format_args!("cannot read {}", path.display()))
+}
+
+/// Removes a file for good, if it is there, and any draft of it that a crash has left.
+pub fn remove(path: &Path) -> Result<()> {
+    let removed = if_present(fs::remove_file(path.with_file_name(draft_name(path))))
+        .and_then(|_| if_present(fs::remove_file(path)))
+        .and_then(|_| if_present(sync_folder(parent(path))).map(drop));
+    removed.context(format_args!("cannot remove {}", path.display()))
+}
+
+pub fn remove_folder(path: &Path) -> Result<()> {
+    let removed = if_present(fs::remove_dir_all(path)).map(drop);
+    removed.context(format_args!("cannot remove {}", path.display()))
+}
+
+pub fn rename(from: &Path, to: &Path) -> Result<()> {
+    let moved = fs::rename(from, to).and_then(|()| sync_folder(parent(to)));
+    moved.context(format_args!("cannot move {} to {}", from.display(), to.display()))
+}
+
+/// Makes a folder with `mode` and its parent's owner, unless it exists. Missing parents are
+/// ordinary folders.
+pub fn make_folder(path: &Path, mode: u32) -> Result<()> {
+    if path.is_dir() {
+        return Ok(());
+    }
+    let made = fs::create_dir_all(path).and_then(|()| {
+        #[cfg(unix)]
+        set_access(&File::open(path)?, mode, &fs::metadata(parent(path))?)?;
+        sync_folder(parent(path))
+    });
+    made.context(format_args!("cannot make the folder {}", path.display()))
+}
+
+/// Waits until no other thread or process holds this lock, and holds it until the file is dropped.
+pub fn lock(path: &Path) -> Result<File> {
+    // Reading is right enough to lock, so a lock that root made serves the folder's owner too.
+    let locked = File::open(path)
+        .or_else(|_| File::options().append(true).create(true).open(path))
+        .and_then(|file| file.lock().map(|()| file));
+    locked.context(format_args!("cannot lock {}", path.display()))
+}
+
+/// Turns "no such file" into `None`.
+pub fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+fn draft_name(path: &Path) -> OsString {
+    OsString::from_iter([".".as_ref(), path.file_name().unwrap_or_default(), ".tmp".as_ref()])
+}
+
+fn parent(path: &Path) -> &Path {
+    path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."))
+}
+
+/// What root writes goes to the folder's owner: a master or minion that runs as `salt` hangs on a
+/// key that it cannot read.
+#[cfg(unix)]
+fn set_access(file: &File, mode: u32, folder: &Metadata) -> io::Result<()> {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
+    if file.metadata()?.uid() == 0 && folder.uid() != 0 {
+        fchown(file, Some(folder.uid()), Some(folder.gid()))?;
+    }
+    file.set_permissions(fs::Permissions::from_mode(mode))
+}
+
+/// A user's profile folder is private already.
+#[cfg(not(unix))]
+fn set_access(_: &File, _: u32, _: &Metadata) -> io::Result<()> {
+    Ok(())
+}
+
+fn sync_folder(path: &Path) -> io::Result<()> {
+    if cfg!(unix) { File::open(path)?.sync_all() } else { Ok(()) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn create_never_overwrites_and_leaves_nothing_behind() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("key");
+        fs::write(folder.path().join(".key.tmp"), "left by a crash").unwrap();
+        assert!(Draft::new(&path, PUBLIC).create("first").unwrap());
+        assert!(!Draft::new(&path, PUBLIC).create("second").unwrap());
+        assert_eq!(fs::read_to_string(&path).unwrap(), "first");
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+}

@@ -1,0 +1,60 @@
+//! Settings files: TOML that people write, so a typo gets its line and a suggestion.
+
+use std::path::Path;
+
+use serde::de::DeserializeOwned;
+
+use crate::{Failure, Result, input};
+
+/// Reads a file whose optional key `version` may be at most `known`.
+pub fn read<T: DeserializeOwned>(path: &Path, known: u32) -> Result<T> {
+    #[derive(serde::Deserialize)]
+    struct Head {
+        version: Option<u32>,
+    }
+    let text = input::read_file(path)?;
+    check_version(path, parse::<Head>(&text, path)?.version.unwrap_or(1), known)?;
+    parse(&text, path)
+}
+
+fn parse<T: DeserializeOwned>(text: &str, path: &Path) -> Result<T> {
+    toml::from_str(text).map_err(|error| {
+        // The error's own rendering quotes the line, which may hold a service key.
+        let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
+        let line = before.matches('\n').count() + 1;
+        Failure::new(format_args!("{} has a mistake on line {line}", path.display()))
+            .cause(error.message())
+            .hint(match suggestion(error.message()) {
+                Some(name) => format!("did you mean `{name}`?"),
+                None => "mend that line and run the command again".to_owned(),
+            })
+    })
+}
+
+/// Writes `text` as a TOML string.
+pub fn quote(text: impl ToString) -> String {
+    toml::Value::String(text.to_string()).to_string()
+}
+
+/// Refuses a file in a format that this program does not know.
+pub(crate) fn check_version(path: &Path, found: u32, known: u32) -> Result<()> {
+    if found <= known {
+        return Ok(());
+    }
+    Err(Failure::new(format_args!("{} is in the format of a newer devvm", path.display()))
+        .cause(format_args!("it has version {found}, and this program knows up to {known}"))
+        .hint("upgrade this program; the file was left as it is"))
+}
+
+/// The candidate that `typed` is most likely a slip for.
+pub fn closest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let typed = typed.to_lowercase();
+    let scored = candidates.into_iter().map(|name| (strsim::jaro_winkler(&typed, name), name));
+    scored.filter(|(score, _)| *score > 0.7).max_by(|a, b| a.0.total_cmp(&b.0)).map(|best| best.1)
+}
+
+/// Reads serde's "unknown field `typed`, expected one of `a`, `b`".
+fn suggestion(message: &str) -> Option<&str> {
+    let mut names = message.strip_prefix("unknown ")?.split('`').skip(1).step_by(2);
+    closest(names.next()?, names)
+}

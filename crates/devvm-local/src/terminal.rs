@@ -1,0 +1,101 @@
+//! Results go to standard output, progress and notes to standard error. Text stays text.
+
+use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
+use std::time::Duration;
+
+use comfy_table::{Table, presets};
+use indicatif::ProgressBar;
+use jiff::Timestamp;
+use serde::Serialize;
+
+use crate::{Context, Result};
+
+/// Prints a result as it is. A reader that has gone, such as `head`, is no error.
+pub fn print(text: impl Display) -> Result<()> {
+    match writeln!(io::stdout(), "{text}") {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("cannot write to standard output"),
+    }
+}
+
+/// Prints a line of results that may hold text from elsewhere.
+pub fn say(text: impl Display) -> Result<()> {
+    print(harmless(text))
+}
+
+pub fn json(value: &impl Serialize) -> Result<()> {
+    let text = serde_json::to_string_pretty(value).map_err(io::Error::from);
+    print(text.context("cannot write JSON")?)
+}
+
+pub fn table<const N: usize>(
+    header: [&str; N],
+    rows: impl IntoIterator<Item = [String; N]>,
+) -> Result<()> {
+    let mut table = Table::new();
+    table.load_style(presets::NOTHING).set_header(header);
+    table.add_rows(rows.into_iter().map(|row| row.map(harmless)));
+    for column in table.column_iter_mut() {
+        column.set_padding((0, 2));
+    }
+    print(table.trim_fmt())
+}
+
+/// A table's cell for a value that may be absent.
+pub fn or_dash(value: Option<impl Display>) -> String {
+    value.map_or("-".to_owned(), |value| value.to_string())
+}
+
+/// The time since `moment` in its largest unit, such as `3d`.
+pub fn age(moment: Timestamp) -> String {
+    let seconds = Timestamp::now().duration_since(moment).as_secs().max(0);
+    format!("{:#}", indicatif::HumanDuration(Duration::from_secs(seconds.unsigned_abs())))
+}
+
+pub fn note(text: impl Display) {
+    // There is nowhere left to report a failure to write to standard error.
+    let _ = writeln!(io::stderr(), "{}", harmless(text));
+}
+
+/// Does `work` under a spinner on a terminal, and after a plain line elsewhere.
+pub fn step<T>(what: impl Display, work: impl FnOnce() -> T) -> T {
+    if !io::stderr().is_terminal() {
+        note(what);
+        return work();
+    }
+    let spinner = ProgressBar::new_spinner().with_message(harmless(what));
+    spinner.enable_steady_tick(Duration::from_millis(80));
+    let result = work();
+    spinner.finish_and_clear();
+    result
+}
+
+/// Whether a person is there to answer a question.
+pub fn is_attended() -> bool {
+    io::stdin().is_terminal() && io::stderr().is_terminal()
+}
+
+/// Masks credentials, and spells out what would move the cursor or reorder a line.
+pub fn harmless(text: impl Display) -> String {
+    let reorders = |c| matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let mut shown = String::new();
+    for c in devvm_protocol::redact(&text.to_string()).chars() {
+        if c.is_control() || reorders(c) {
+            shown.extend(c.escape_default());
+        } else {
+            shown.push(c);
+        }
+    }
+    shown
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_cannot_steer_the_terminal() {
+        assert_eq!(harmless("é\x1b[2J\r\u{9b}\u{202e}x"), r"é\u{1b}[2J\r\u{9b}\u{202e}x");
+    }
+}

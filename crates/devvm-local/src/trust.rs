@@ -1,0 +1,30 @@
+//! Choosing whom to trust on first contact with a server.
+
+use std::path::Path;
+
+use devvm_protocol::client::Error;
+use devvm_protocol::{Digest, ServiceKey, Trust};
+
+use crate::{Failure, Result, input};
+
+/// The key's own pin comes first, then a given pin, a given CA file and the platform's store.
+pub fn choose(key: &ServiceKey, pin: Option<Digest>, ca_file: Option<&Path>) -> Result<Trust> {
+    if key.pin().zip(pin).is_some_and(|(keys, given)| keys != given) {
+        return Err(another_servers_key().cause("it carries another pin than `pin` in devvm.toml"));
+    }
+    Ok(match (key.pin().or(pin), ca_file) {
+        (Some(pin), _) => Trust::Pin(pin),
+        (None, Some(path)) => Trust::Roots(input::read_file(path)?),
+        (None, None) => Trust::Platform,
+    })
+}
+
+/// Explains a failed call on a service key. The key is never sent to a server that lacks its pin.
+pub fn explain(error: Error) -> Failure {
+    if error.is_another_server() { another_servers_key().cause(error) } else { error.into() }
+}
+
+fn another_servers_key() -> Failure {
+    Failure::new("the service key was made by another devvm server")
+        .hint("check the server's address, or ask its operator for a key of its own")
+}

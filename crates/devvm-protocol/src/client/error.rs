@@ -1,0 +1,149 @@
+//! Why a call failed. A time-out, a stranger's certificate and a refusal are different messages.
+
+use std::error::Error as _;
+use std::fmt;
+use std::time::Duration;
+
+use crate::{CA_NAME, Code, Problem, ServerUrl};
+
+#[derive(Debug)]
+pub struct Error {
+    pub server: ServerUrl,
+    pub fault: Fault,
+}
+
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Fault {
+    /// The client could not be built, as from a bad CA file.
+    Setup(String),
+    /// The server's name has no address.
+    Name(String),
+    /// Nothing was sent.
+    Connect(String),
+    /// The request may have been carried out, but its answer did not arrive.
+    Lost(String),
+    TimedOut(Duration),
+    /// The certificate that answered does not have the pin.
+    NotPinned {
+        issuer: String,
+    },
+    /// No trusted CA vouches for the certificate that answered.
+    Untrusted {
+        issuer: String,
+        why: String,
+    },
+    /// A failure status without a problem document: a proxy's, or another program's.
+    Status {
+        status: u16,
+        retry_after: Option<Duration>,
+    },
+    Garbled(String),
+    Refused {
+        problem: Box<Problem>,
+        retry_after: Option<Duration>,
+    },
+}
+
+impl Error {
+    pub(super) fn new(server: &ServerUrl, fault: Fault) -> Self {
+        Self { server: server.clone(), fault }
+    }
+
+    /// The server's own word, if it refused.
+    pub fn problem(&self) -> Option<&Problem> {
+        match &self.fault {
+            Fault::Refused { problem, .. } => Some(problem),
+            _ => None,
+        }
+    }
+
+    pub fn code(&self) -> Option<Code> {
+        self.problem().map(|problem| problem.code)
+    }
+
+    /// Whether the server is away or out of order, as opposed to having said no.
+    pub fn is_outage(&self) -> bool {
+        self.problem().is_none_or(|problem| problem.status >= 500)
+    }
+
+    /// Whether a devvm server answered, but not the one that the pin names.
+    pub fn is_another_server(&self) -> bool {
+        matches!(&self.fault, Fault::NotPinned { issuer } if issuer.contains(CA_NAME))
+    }
+
+    /// The next step for whoever reads the error.
+    pub fn hint(&self) -> String {
+        match &self.fault {
+            Fault::Refused { problem, .. } => return problem.hint.clone(),
+            Fault::Setup(_) => "check the CA file and the proxy variables",
+            Fault::Name(_) => "check the name's spelling, and your network or VPN",
+            Fault::Connect(_) | Fault::TimedOut(_) => {
+                "check the address, your network or VPN, and that devvm-server is running"
+            }
+            Fault::Lost(_) => "run the command again, which is safe",
+            Fault::NotPinned { .. } if self.is_another_server() => {
+                "check the address; if the server was set up anew, ask its operator for a new \
+                 service key"
+            }
+            Fault::NotPinned { .. } => {
+                "check the address; if a proxy inspects TLS, have it pass this server by, or list \
+                 the server in NO_PROXY"
+            }
+            Fault::Untrusted { .. } => {
+                "if that is your company's CA, give its certificate as `ca_file` in devvm.toml or \
+                 with --ca-file"
+            }
+            Fault::Status { .. } | Fault::Garbled(_) => {
+                "check that the address and port are devvm-server's, and that no proxy answers in \
+                 its place"
+            }
+        }
+        .to_owned()
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let server = self.server.authority();
+        match &self.fault {
+            Fault::Setup(why) => write!(f, "cannot prepare to call {server}: {why}"),
+            Fault::Name(why) => write!(f, "cannot reach {server}: its name is unknown: {why}"),
+            Fault::Connect(why) => write!(f, "cannot reach {server}: {why}"),
+            Fault::Lost(why) => write!(f, "the connection to {server} broke: {why}"),
+            Fault::TimedOut(after) => write!(f, "{server} did not answer within {after:.1?}"),
+            Fault::NotPinned { issuer } => write!(
+                f,
+                "another certificate than the pinned one answered at {server}, issued by {issuer}"
+            ),
+            Fault::Untrusted { issuer, why } => {
+                write!(f, "the certificate at {server}, issued by {issuer}, is not trusted: {why}")
+            }
+            Fault::Status { status, .. } => {
+                write!(f, "{server} answered HTTP {status}, and not as a devvm server does")
+            }
+            Fault::Garbled(why) => write!(f, "{server} cannot be understood: {why}"),
+            Fault::Refused { problem, .. } => {
+                write!(f, "{server} refused: {} (request {})", problem.detail, problem.request_id)
+            }
+        }
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl Fault {
+    pub(super) fn from_transport(error: &reqwest::Error) -> Self {
+        // The outer layers only repeat the URL; the innermost says what happened.
+        let causes: Vec<_> = std::iter::successors(error.source(), |&cause| cause.source())
+            .map(ToString::to_string)
+            .collect();
+        let mut why = causes.last().cloned().unwrap_or_else(|| error.to_string());
+        if causes.iter().any(|cause| cause.contains("tunnel")) {
+            why = format!("the proxy failed: {why}");
+        } else if causes.iter().any(|cause| cause.contains("dns error")) {
+            return Self::Name(why);
+        }
+        if error.is_connect() { Self::Connect(why) } else { Self::Lost(why) }
+    }
+}

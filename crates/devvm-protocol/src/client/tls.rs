@@ -1,0 +1,163 @@
+//! Whom to trust: a pin, given CAs or the platform's. Nothing turns the check off.
+
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
+use rustls::client::{WebPkiServerVerifier, verify_server_cert_signed_by_trust_anchor};
+use rustls::crypto::{self, CryptoProvider};
+use rustls::pki_types::pem::PemObject;
+use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
+use rustls::server::ParsedCertificate;
+use rustls::{
+    CertificateError, ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme,
+};
+use rustls_platform_verifier::Verifier as PlatformVerifier;
+use x509_parser::prelude::{FromDer, X509Certificate};
+
+use super::Fault;
+use crate::{Digest, PINNED_ALPN, Trust};
+
+/// Remembers whose certificate was turned down, which the error from reqwest no longer tells.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Witness(Arc<Mutex<Option<Fault>>>);
+
+impl Witness {
+    pub(super) fn take(&self) -> Option<Fault> {
+        self.0.lock().ok()?.take()
+    }
+}
+
+pub(super) fn configure(trust: &Trust) -> Result<(ClientConfig, Witness), String> {
+    let provider = Arc::new(crypto::aws_lc_rs::default_provider());
+    let mut protocols = vec![b"http/1.1".to_vec()];
+    let rule = match trust {
+        Trust::Pin(pin) => {
+            protocols.push(PINNED_ALPN.to_vec());
+            Rule::Pin(*pin)
+        }
+        Trust::Roots(pem) => {
+            roots(CertificateDer::pem_slice_iter(pem.as_bytes()).flatten(), &provider)?
+        }
+        Trust::Platform => match PlatformVerifier::new(provider.clone()) {
+            Ok(verifier) => Rule::Authorities(Arc::new(verifier)),
+            // A minimal guest has no trust store. Mozilla's is what it would have installed.
+            Err(_) => roots(webpki_root_certs::TLS_SERVER_ROOT_CERTS.iter().cloned(), &provider)?,
+        },
+    };
+    let witness = Witness::default();
+    let verifier = Verifier { rule, provider: provider.clone(), witness: witness.clone() };
+    let mut config = ClientConfig::builder_with_provider(provider)
+        .with_safe_default_protocol_versions()
+        .map_err(|error| error.to_string())?
+        .dangerous()
+        .with_custom_certificate_verifier(Arc::new(verifier))
+        .with_no_client_auth();
+    config.alpn_protocols = protocols;
+    Ok((config, witness))
+}
+
+fn roots<'a>(
+    certificates: impl Iterator<Item = CertificateDer<'a>>,
+    provider: &Arc<CryptoProvider>,
+) -> Result<Rule, String> {
+    let mut store = RootCertStore::empty();
+    store.add_parsable_certificates(certificates);
+    match WebPkiServerVerifier::builder_with_provider(store.into(), provider.clone()).build() {
+        Ok(verifier) => Ok(Rule::Authorities(verifier)),
+        Err(_) => Err("the CA file holds no certificate in PEM".to_owned()),
+    }
+}
+
+#[derive(Debug)]
+enum Rule {
+    Pin(Digest),
+    Authorities(Arc<dyn ServerCertVerifier>),
+}
+
+#[derive(Debug)]
+struct Verifier {
+    rule: Rule,
+    provider: Arc<CryptoProvider>,
+    witness: Witness,
+}
+
+impl Verifier {
+    /// Whether the leaf has the pinned key, or is signed by a certificate that has it.
+    fn is_pinned(&self, pin: Digest, leaf: &CertificateDer, rest: &[CertificateDer]) -> Option<()> {
+        let has_pin = |der: &&CertificateDer| {
+            parse(der).is_some_and(|certificate| Digest::of(certificate.public_key().raw) == pin)
+        };
+        if has_pin(&leaf) {
+            return Some(());
+        }
+        let mut anchor = RootCertStore::empty();
+        anchor.add(rest.iter().find(has_pin)?.clone()).ok()?;
+        // Guests wake with wrong clocks, so the chain is judged as of the leaf's own first day.
+        let issued = parse(leaf)?.validity().not_before.timestamp().try_into().ok()?;
+        verify_server_cert_signed_by_trust_anchor(
+            &ParsedCertificate::try_from(leaf).ok()?,
+            &anchor,
+            rest,
+            UnixTime::since_unix_epoch(Duration::from_secs(issued)),
+            self.provider.signature_verification_algorithms.all,
+        )
+        .ok()
+    }
+}
+
+impl ServerCertVerifier for Verifier {
+    fn verify_server_cert(
+        &self,
+        leaf: &CertificateDer<'_>,
+        rest: &[CertificateDer<'_>],
+        name: &ServerName<'_>,
+        ocsp: &[u8],
+        now: UnixTime,
+    ) -> Result<ServerCertVerified, rustls::Error> {
+        let issuer = || parse(leaf).map_or("nobody known".to_owned(), |c| c.issuer().to_string());
+        let fault = match &self.rule {
+            Rule::Pin(pin) => match self.is_pinned(*pin, leaf, rest) {
+                Some(()) => return Ok(ServerCertVerified::assertion()),
+                None => Fault::NotPinned { issuer: issuer() },
+            },
+            Rule::Authorities(inner) => match inner.verify_server_cert(leaf, rest, name, ocsp, now)
+            {
+                Ok(verified) => return Ok(verified),
+                Err(error) => Fault::Untrusted { issuer: issuer(), why: error.to_string() },
+            },
+        };
+        if let Ok(mut seen) = self.witness.0.lock() {
+            *seen = Some(fault);
+        }
+        Err(CertificateError::UnknownIssuer.into())
+    }
+
+    fn verify_tls12_signature(
+        &self,
+        message: &[u8],
+        certificate: &CertificateDer<'_>,
+        signature: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, rustls::Error> {
+        let algorithms = &self.provider.signature_verification_algorithms;
+        crypto::verify_tls12_signature(message, certificate, signature, algorithms)
+    }
+
+    fn verify_tls13_signature(
+        &self,
+        message: &[u8],
+        certificate: &CertificateDer<'_>,
+        signature: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, rustls::Error> {
+        let algorithms = &self.provider.signature_verification_algorithms;
+        crypto::verify_tls13_signature(message, certificate, signature, algorithms)
+    }
+
+    fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
+        self.provider.signature_verification_algorithms.supported_schemes()
+    }
+}
+
+fn parse<'a>(der: &'a CertificateDer) -> Option<X509Certificate<'a>> {
+    X509Certificate::from_der(der).ok().map(|(_, certificate)| certificate)
+}

@@ -1,0 +1,166 @@
+//! The credentials: 256 random bits each, masked in `Debug`, known to the server by digest only.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::str::FromStr;
+
+use secrecy::{ExposeSecret, SecretString};
+
+use crate::armor::{self, Armor};
+use crate::{Digest, Invalid};
+
+/// A developer's login to one group of one server.
+pub type LoginToken = Token<kind::Login>;
+/// Names one machine on a developer's host. Alone, it can only remove that machine's VM.
+pub type MachineToken = Token<kind::Machine>;
+/// The secret inside a [`Ticket`](crate::Ticket).
+pub type Pass = Token<kind::Pass>;
+/// Proves that a guest is the VM that registered an id.
+pub type VmToken = Token<kind::Vm>;
+
+/// A plain credential of kind `K`. Serde writes it in the clear.
+#[derive(Clone)]
+pub struct Token<K>(SecretString, PhantomData<K>);
+
+impl<K: Kind> Token<K> {
+    pub fn draw() -> Self {
+        Self::from_bytes(&rand::random())
+    }
+
+    pub fn expose(&self) -> &str {
+        self.0.expose_secret()
+    }
+
+    pub fn digest(&self) -> Digest {
+        Digest::of(self.expose())
+    }
+
+    fn from_bytes(bytes: &[u8; 32]) -> Self {
+        Self(K::ARMOR.encode(bytes).into(), PhantomData)
+    }
+}
+
+impl<K: Kind> FromStr for Token<K> {
+    type Err = Invalid;
+
+    fn from_str(text: &str) -> Result<Self, Invalid> {
+        let bytes = K::ARMOR.decode(text)?.try_into().map_err(|_| K::ARMOR.too_new())?;
+        Ok(Self::from_bytes(&bytes))
+    }
+}
+
+impl<K> fmt::Debug for Token<K> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Token(***)")
+    }
+}
+
+serde_as_text!([K: Kind] Token<K>, expose);
+
+/// A group's shared key. Besides its secret it carries what is needed to trust the server.
+#[derive(Clone, Debug)]
+pub struct ServiceKey {
+    text: SecretString,
+    server: Digest,
+    pinned: bool,
+}
+
+impl ServiceKey {
+    /// The payload is this version, the `pinned` flag, the secret and the server's pin.
+    const VERSION: u8 = 1;
+
+    /// `pinned` is false where an operator's own certificate decides whom to trust.
+    pub fn draw(server: Digest, pinned: bool) -> Self {
+        let secret: [u8; 32] = rand::random();
+        let payload = [&[Self::VERSION, pinned.into()][..], &secret, &server.0].concat();
+        Self { text: armor::SERVICE_KEY.encode(&payload).into(), server, pinned }
+    }
+
+    pub fn expose(&self) -> &str {
+        self.text.expose_secret()
+    }
+
+    pub fn digest(&self) -> Digest {
+        Digest::of(self.expose())
+    }
+
+    /// The pin of the CA of the server that made this key, which also names that server.
+    pub fn server(&self) -> Digest {
+        self.server
+    }
+
+    /// The pin to hold the server to, unless it uses an operator's own certificate.
+    pub fn pin(&self) -> Option<Digest> {
+        self.pinned.then_some(self.server)
+    }
+}
+
+impl FromStr for ServiceKey {
+    type Err = Invalid;
+
+    fn from_str(text: &str) -> Result<Self, Invalid> {
+        let payload = armor::SERVICE_KEY.decode(text)?;
+        match payload.split_last_chunk() {
+            Some(([Self::VERSION, pinned, secret @ ..], server)) if secret.len() == 32 => {
+                Ok(Self {
+                    text: armor::SERVICE_KEY.encode(&payload).into(),
+                    server: Digest(*server),
+                    pinned: *pinned != 0,
+                })
+            }
+            _ => Err(armor::SERVICE_KEY.too_new()),
+        }
+    }
+}
+
+serde_as_text!([] ServiceKey, expose);
+
+/// One of the types in [`kind`].
+pub trait Kind {
+    #[doc(hidden)]
+    const ARMOR: Armor;
+}
+
+/// The kinds of [`Token`], which keep one from being passed for another.
+pub mod kind {
+    use crate::armor::{Armor, LOGIN, MACHINE, PASS, VM};
+
+    macro_rules! kinds {
+        ($($name:ident = $armor:ident),*) => {$(
+            #[derive(Clone)]
+            pub enum $name {}
+
+            impl super::Kind for $name {
+                const ARMOR: Armor = $armor;
+            }
+        )*};
+    }
+    kinds!(Login = LOGIN, Machine = MACHINE, Pass = PASS, Vm = VM);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_service_key_carries_its_servers_pin_however_it_was_pasted() {
+        let pin = Digest::of("ca");
+        let key = ServiceKey::draw(pin, true);
+        let pasted: ServiceKey = format!(" {}\r\n", key.expose().to_uppercase()).parse().unwrap();
+        assert_eq!((pasted.digest(), pasted.pin()), (key.digest(), Some(pin)));
+
+        let unpinned: ServiceKey = ServiceKey::draw(pin, false).expose().parse().unwrap();
+        assert_eq!((unpinned.server(), unpinned.pin()), (pin, None));
+    }
+
+    #[test]
+    fn debug_output_holds_no_secret() {
+        let (key, login) = (ServiceKey::draw(Digest::of("ca"), true), LoginToken::draw());
+        assert!(!format!("{key:?} {login:?}").contains("devvm_"));
+    }
+
+    #[test]
+    fn one_kind_of_token_is_not_another() {
+        assert!(MachineToken::draw().expose().parse::<LoginToken>().is_err());
+    }
+}

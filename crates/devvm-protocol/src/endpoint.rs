@@ -1,0 +1,132 @@
+//! Where a server is, and how to know that it is the right one.
+
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use crate::text::{excerpt, unwrap_paste};
+use crate::{Digest, Invalid};
+
+/// The common name of every server's own CA.
+pub const CA_NAME: &str = "devvm-server CA";
+
+/// A client with a pin offers this beside `http/1.1`, and gets the server's own certificate even
+/// where the operator has added another. So adding one locks out no VM that is already enrolled.
+pub const PINNED_ALPN: &[u8] = b"devvm-pinned";
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Endpoint {
+    pub url: ServerUrl,
+    pub trust: Trust,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Trust {
+    /// The digest of a public key (SPKI) in the server's chain. Names and dates are not checked.
+    Pin(Digest),
+    /// CA certificates, as PEM.
+    Roots(String),
+    /// The platform's trust store.
+    Platform,
+}
+
+text_type! {
+    /// `https://host[:port]`, in one spelling.
+    ServerUrl
+}
+
+impl ServerUrl {
+    pub fn host(&self) -> Host {
+        Host(self.url().host_str().unwrap_or_default().trim_matches(['[', ']']).to_owned())
+    }
+
+    pub fn port(&self) -> u16 {
+        self.url().port().unwrap_or(443)
+    }
+
+    /// The host and port, as messages name a server.
+    pub fn authority(&self) -> &str {
+        self.0.trim_start_matches("https://")
+    }
+
+    fn url(&self) -> Url {
+        Url::parse(&self.0).expect("checked when it was parsed")
+    }
+}
+
+impl FromStr for ServerUrl {
+    type Err = Invalid;
+
+    fn from_str(text: &str) -> Result<Self, Invalid> {
+        let text = unwrap_paste(text);
+        // These two are not quoted back, since they may be secrets.
+        if text.contains('@') || crate::redact(text) != text {
+            return Err(invalid!("a server's URL cannot hold a user name, password or key"));
+        }
+        let refuse = |why: &str| {
+            invalid!("{} is not a URL like https://salt.example.com:9999: {why}", excerpt(text))
+        };
+        let scheme = if text.contains("://") { "" } else { "https://" };
+        let url = Url::parse(&format!("{scheme}{text}")).map_err(|e| refuse(&e.to_string()))?;
+        if url.scheme() != "https" {
+            return Err(refuse("devvm speaks only https"));
+        }
+        if url.path() != "/" || url.query().is_some() || url.fragment().is_some() {
+            return Err(refuse("it must end after the port"));
+        }
+        let parsed = Self(url.origin().ascii_serialization());
+        parsed.host().as_str().parse::<Host>()?;
+        Ok(parsed)
+    }
+}
+
+text_type! {
+    /// A host name or an IP address, without brackets or a port.
+    Host
+}
+
+impl FromStr for Host {
+    type Err = Invalid;
+
+    fn from_str(text: &str) -> Result<Self, Invalid> {
+        let host = unwrap_paste(text).to_ascii_lowercase();
+        if let Ok(address) = host.trim_matches(['[', ']']).parse::<std::net::IpAddr>() {
+            return Ok(Self(address.to_string()));
+        }
+        let fits = |b: u8| b.is_ascii_alphanumeric() || b".-_".contains(&b);
+        if !(1..=253).contains(&host.len()) || !host.bytes().all(fits) {
+            return Err(invalid!("{} is not a host name or IP address alone", excerpt(text)));
+        }
+        Ok(Self(host))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_server_has_one_spelling() {
+        for text in ["https://salt.test:9999", " HTTPS://Salt.Test:9999/\r\n", "salt.test:9999"] {
+            assert_eq!(text.parse::<ServerUrl>().unwrap().as_str(), "https://salt.test:9999");
+        }
+        let url: ServerUrl = "https://[::1]".parse().unwrap();
+        assert_eq!((url.host().as_str(), url.port()), ("::1", 443));
+    }
+
+    #[test]
+    fn a_url_is_https_and_holds_nothing_else() {
+        for (text, why) in [
+            ("http://salt.test", "only https"),
+            ("https://salt.test/hook/dev/service", "end after the port"),
+            ("https://me:hunter2@salt.test", "password"),
+            ("https://salt.test:99999", "port"),
+        ] {
+            let error = text.parse::<ServerUrl>().unwrap_err().to_string();
+            assert!(error.contains(why) && !error.contains("hunter2"), "{error}");
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! The bodies of the `/v1` routes. Readers ignore fields that they do not know.
+
+use std::fmt;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Digest, GroupName, Host, Label, LoginToken, MachineToken, Pass, Prefix, Proof, PublicKey, VmId,
+    VmToken,
+};
+
+/// The most that a request's body may hold, in bytes.
+pub const BODY_LIMIT: usize = 16 * 1024;
+
+/// The answer to `GET /v1/group`: the group that a service key or a login belongs to.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Membership {
+    pub server_id: Digest,
+    pub group: GroupName,
+    pub prefix: Prefix,
+}
+
+/// `POST /v1/logins`
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct LoginRequest {
+    pub owner: Label,
+    /// If given, a key of another group is refused.
+    pub group: Option<GroupName>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct LoginGrant {
+    pub token: LoginToken,
+    #[serde(flatten)]
+    pub membership: Membership,
+}
+
+/// `POST /v1/tickets`
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct TicketRequest {
+    pub machine_token: MachineToken,
+    pub project: Option<Label>,
+    pub name: Option<Label>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct TicketGrant {
+    pub pass: Pass,
+    pub prefix: Prefix,
+    /// The machine's VM, if it has one.
+    pub vm: Option<VmId>,
+}
+
+/// `POST /v1/machines/claim`: a new login takes over the machines of an earlier one.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct ClaimRequest {
+    pub machine_tokens: Vec<MachineToken>,
+}
+
+/// `POST /v1/vms`
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct EnrolRequest {
+    pub id: VmId,
+    pub public_key: PublicKey,
+    pub vm_token: VmToken,
+    /// Needed only where the master already holds this key and the server has no record of it.
+    pub proof: Option<Proof>,
+    /// Used with a service key. A ticket's VM belongs to the login that asked for the ticket.
+    pub owner: Option<Label>,
+}
+
+/// A VM as its own agent sees it.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Enrolment {
+    pub vm: Vm,
+    pub master: Master,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Master {
+    pub addresses: Vec<Host>,
+    pub port: u16,
+    pub publish_port: u16,
+    pub public_key: PublicKey,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Vm {
+    pub id: VmId,
+    pub group: GroupName,
+    pub state: VmState,
+    /// Self-declared.
+    pub owner: Label,
+    pub project: Option<Label>,
+    /// The machine's name in its Vagrantfile.
+    pub name: Option<Label>,
+    /// The digest of the machine's token. A VM that joined with a service key has none.
+    pub machine_id: Option<Digest>,
+    pub created_at: Timestamp,
+    /// When its agent last called.
+    pub seen_at: Timestamp,
+    /// Why the VM is not active.
+    pub cause: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum VmState {
+    /// The master accepts its key.
+    Active,
+    /// Its key is off the master until it joins again.
+    Lapsed,
+    /// Final.
+    Removed,
+    /// A state of a newer server.
+    #[serde(other)]
+    Unknown,
+}
+
+impl fmt::Display for VmState {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// The answer to `GET /v1/vms`.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct VmList {
+    pub vms: Vec<Vm>,
+}
+
+/// The answer to a removal.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Removal {
+    /// Absent if the machine had no VM.
+    pub id: Option<VmId>,
+}
+
+/// The answer to `GET /v1/agents/{arch}`.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct AgentInfo {
+    pub sha256: Digest,
+}
+
+/// The answer of a route that has nothing to tell.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Done {}

@@ -1,0 +1,45 @@
+//! The ticket: all that a guest needs to enrol, as one word on its standard input.
+
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Digest, Endpoint, GroupName, Invalid, Pass, Prefix, armor};
+
+/// The payload is this version byte, then JSON. Fields may be added without raising it.
+const VERSION: u8 = 1;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Ticket {
+    /// The server, at the address by which the guest reaches it.
+    pub endpoint: Endpoint,
+    /// The pin of the server's CA, which names the server under any address.
+    pub server_id: Digest,
+    pub group: GroupName,
+    pub prefix: Prefix,
+    /// The digest of the machine's token. A guest that enrolled as another machine is a clone.
+    pub machine: Digest,
+    /// Absent when the host could not ask the server. The ticket then serves only a guest that is
+    /// already enrolled.
+    pub pass: Option<Pass>,
+}
+
+impl Ticket {
+    pub fn expose(&self) -> String {
+        let mut payload = vec![VERSION];
+        serde_json::to_writer(&mut payload, self).expect("a ticket is plain data");
+        armor::TICKET.encode(&payload)
+    }
+}
+
+impl FromStr for Ticket {
+    type Err = Invalid;
+
+    fn from_str(text: &str) -> Result<Self, Invalid> {
+        match armor::TICKET.decode(text)?.as_slice() {
+            [VERSION, json @ ..] => serde_json::from_slice(json).ok(),
+            _ => None,
+        }
+        .ok_or_else(|| armor::TICKET.too_new())
+    }
+}

@@ -1,0 +1,84 @@
+-- Times are milliseconds since 1970, by the server's clock.
+-- Credentials are stored only as the hex SHA-256 of their text.
+
+CREATE TABLE service_keys (
+    id         TEXT PRIMARY KEY,
+    digest     TEXT NOT NULL UNIQUE,
+    group_name TEXT NOT NULL,
+    created_at BIGINT NOT NULL,
+    retired_at BIGINT,
+    revoked_at BIGINT
+);
+
+CREATE TABLE logins (
+    id            TEXT PRIMARY KEY,
+    digest        TEXT NOT NULL UNIQUE,
+    key_id        TEXT NOT NULL REFERENCES service_keys,
+    group_name    TEXT NOT NULL,
+    owner         TEXT NOT NULL,
+    created_at    BIGINT NOT NULL,
+    logged_out_at BIGINT,
+    revoked_at    BIGINT
+);
+CREATE INDEX logins_by_key ON logins (key_id);
+
+CREATE TABLE machines (
+    id           TEXT PRIMARY KEY, -- the digest of the machine token
+    group_name   TEXT NOT NULL,
+    project      TEXT,
+    name         TEXT,
+    destroyed_at BIGINT
+);
+
+CREATE TABLE tickets (
+    digest     TEXT PRIMARY KEY,
+    machine_id TEXT NOT NULL REFERENCES machines,
+    login_id   TEXT NOT NULL REFERENCES logins,
+    expires_at BIGINT NOT NULL,
+    spent_by   TEXT
+);
+CREATE INDEX tickets_by_expiry ON tickets (expires_at);
+
+CREATE TABLE vms (
+    id           TEXT PRIMARY KEY,
+    group_name   TEXT NOT NULL,
+    state        TEXT NOT NULL CHECK (state IN ('active', 'lapsed', 'removed')),
+    cause        TEXT,
+    -- 1 once the master has been made to match the state.
+    applied      INTEGER NOT NULL,
+    public_key   TEXT NOT NULL,
+    token_digest TEXT NOT NULL UNIQUE,
+    machine_id   TEXT REFERENCES machines,
+    -- A VM belongs to its login if it has one, and otherwise to the key that it joined with.
+    login_id     TEXT REFERENCES logins,
+    key_id       TEXT REFERENCES service_keys,
+    owner        TEXT NOT NULL,
+    created_at   BIGINT NOT NULL,
+    seen_at      BIGINT NOT NULL
+);
+CREATE UNIQUE INDEX one_vm_per_machine ON vms (machine_id) WHERE state <> 'removed';
+CREATE INDEX vms_by_login ON vms (login_id) WHERE state <> 'removed';
+CREATE INDEX vms_to_apply ON vms (id) WHERE applied = 0;
+
+-- Kept by triggers, so that checking a quota does not count a whole group.
+CREATE TABLE group_sizes (
+    group_name TEXT PRIMARY KEY,
+    active     BIGINT NOT NULL
+);
+CREATE TRIGGER count_new_vm AFTER INSERT ON vms BEGIN
+    INSERT INTO group_sizes VALUES (NEW.group_name, NEW.state = 'active')
+    ON CONFLICT DO UPDATE SET active = active + excluded.active;
+END;
+CREATE TRIGGER count_changed_vm AFTER UPDATE OF state ON vms BEGIN
+    UPDATE group_sizes SET active = active + (NEW.state = 'active') - (OLD.state = 'active')
+    WHERE group_name = NEW.group_name;
+END;
+
+-- One row: the removals since the master was last asked for a new AES key.
+CREATE TABLE rotation (
+    owed        BIGINT NOT NULL,
+    first_owed  BIGINT,
+    latest_owed BIGINT,
+    asked_at    BIGINT
+);
+INSERT INTO rotation (owed) VALUES (0);

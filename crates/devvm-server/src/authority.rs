@@ -1,0 +1,122 @@
+//! The server's own CA, whose pin names the server, and the certificates that it presents.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use devvm_local::file::{self, Draft};
+use devvm_local::{Context, Failure, Result, input};
+use devvm_protocol::{CA_NAME, Digest, Host, PINNED_ALPN};
+use rcgen::{
+    BasicConstraints, CertificateParams, DnType, ExtendedKeyUsagePurpose, IsCa, Issuer, KeyPair,
+    KeyUsagePurpose,
+};
+use rustls::ServerConfig;
+use rustls::crypto::aws_lc_rs::default_provider;
+use rustls::pki_types::pem::PemObject;
+use rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use rustls::server::{ClientHello, ParsedCertificate, ResolvesServerCert};
+use rustls::sign::CertifiedKey;
+
+use crate::folder::Folder;
+use crate::settings::{Settings, Tls};
+
+const DAY: Duration = Duration::from_secs(24 * 60 * 60);
+const CA_DAYS: u32 = 30 * 365;
+/// The longest life that macOS accepts. A new one is issued at every start.
+const LEAF_DAYS: u32 = 820;
+
+pub fn create(folder: &Folder) -> Result<()> {
+    let make = || -> Result<_, rcgen::Error> {
+        let key = KeyPair::generate()?;
+        let mut params = parameters(CA_NAME, &[], CA_DAYS)?;
+        params.is_ca = IsCa::Ca(BasicConstraints::Constrained(0));
+        params.key_usages = vec![KeyUsagePurpose::KeyCertSign];
+        Ok((params.self_signed(&key)?.pem(), key.serialize_pem()))
+    };
+    let (certificate, key) = make().map_err(Failure::new).context("cannot make the CA")?;
+    Draft::new(&folder.ca_key(), file::PRIVATE).replace(key)?;
+    Draft::new(&folder.ca_certificate(), file::PUBLIC).replace(certificate)
+}
+
+pub fn pin(folder: &Folder) -> Result<Digest> {
+    let chain = read_chain(&folder.ca_certificate())?;
+    let ca = ParsedCertificate::try_from(&chain[0]).map_err(Failure::new);
+    Ok(Digest::of(ca.context("cannot read the CA's certificate")?.subject_public_key_info()))
+}
+
+pub fn tls(folder: &Folder, settings: &Settings) -> Result<Arc<ServerConfig>> {
+    let certificates = Certificates {
+        own: issue(folder, &settings.url.host())?,
+        operators: settings.tls.as_ref().map(load_operators).transpose()?,
+    };
+    let mut config = ServerConfig::builder_with_provider(default_provider().into())
+        .with_safe_default_protocol_versions()
+        .map_err(Failure::new)?
+        .with_no_client_auth()
+        .with_cert_resolver(Arc::new(certificates));
+    config.alpn_protocols = vec![b"http/1.1".to_vec()];
+    Ok(config.into())
+}
+
+pub fn load_operators(tls: &Tls) -> Result<Arc<CertifiedKey>> {
+    let unusable = |cause: &dyn std::fmt::Display| {
+        Failure::new(format_args!("cannot use {} as the certificate's key", tls.key.display()))
+            .cause(cause)
+            .hint(format_args!("give the unencrypted PEM key of {}", tls.certificate.display()))
+    };
+    let key = PrivateKeyDer::from_pem_slice(input::read_file(&tls.key)?.as_bytes());
+    let key = key.map_err(|_| unusable(&"it holds no private key"))?;
+    CertifiedKey::from_der(read_chain(&tls.certificate)?, key, &default_provider())
+        .map(Arc::new)
+        .map_err(|error| unusable(&error))
+}
+
+#[derive(Debug)]
+struct Certificates {
+    own: Arc<CertifiedKey>,
+    operators: Option<Arc<CertifiedKey>>,
+}
+
+impl ResolvesServerCert for Certificates {
+    fn resolve(&self, hello: ClientHello<'_>) -> Option<Arc<CertifiedKey>> {
+        let pinned = hello.alpn().is_some_and(|mut offered| offered.any(|p| p == PINNED_ALPN));
+        Some(self.operators.as_ref().filter(|_| !pinned).unwrap_or(&self.own).clone())
+    }
+}
+
+/// The chain includes the CA, since that is where clients look for their pin.
+fn issue(folder: &Folder, host: &Host) -> Result<Arc<CertifiedKey>> {
+    let ca = read_chain(&folder.ca_certificate())?.swap_remove(0);
+    let ca_key = input::read_file(&folder.ca_key())?;
+    let make = || -> Result<_, Box<dyn std::error::Error>> {
+        let issuer = Issuer::from_ca_cert_der(&ca, KeyPair::from_pem(&ca_key)?)?;
+        let key = KeyPair::generate()?;
+        let names = [host.as_str(), "localhost", "127.0.0.1"];
+        let mut params = parameters("devvm-server", &names, LEAF_DAYS)?;
+        params.extended_key_usages = vec![ExtendedKeyUsagePurpose::ServerAuth];
+        params.use_authority_key_identifier_extension = true;
+        let chain = vec![params.signed_by(&key, &issuer)?.into(), ca.clone()];
+        Ok(CertifiedKey::from_der(chain, key.into(), &default_provider())?)
+    };
+    make().map(Arc::new).map_err(Failure::new).context("cannot issue the server's certificate")
+}
+
+fn parameters(name: &str, hosts: &[&str], days: u32) -> Result<CertificateParams, rcgen::Error> {
+    let hosts: Vec<_> = hosts.iter().map(ToString::to_string).collect();
+    let mut params = CertificateParams::new(hosts)?;
+    params.distinguished_name.push(DnType::CommonName, name);
+    params.not_before = (SystemTime::now() - DAY).into();
+    params.not_after = (SystemTime::now() + DAY * days).into();
+    Ok(params)
+}
+
+/// At least one certificate.
+fn read_chain(path: &Path) -> Result<Vec<CertificateDer<'static>>> {
+    let text = input::read_file(path)?;
+    match CertificateDer::pem_slice_iter(text.as_bytes()).collect::<Result<Vec<_>, _>>() {
+        Ok(chain) if !chain.is_empty() => Ok(chain),
+        _ => Err(Failure::new(format_args!("{} holds no whole certificate", path.display()))
+            .hint("it must be PEM, the server's own certificate first")),
+    }
+}

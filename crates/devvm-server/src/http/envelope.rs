@@ -1,0 +1,137 @@
+//! What surrounds every request: its id, its line in the log, the limit on failed
+//! authentications, and the problem document.
+
+use std::net::IpAddr;
+use std::num::NonZeroU32;
+use std::sync::Arc;
+use std::time::Instant;
+
+use axum::Extension;
+use axum::extract::{MatchedPath, Request, State};
+use axum::http::header::{CONTENT_LENGTH, CONTENT_TYPE, RETRY_AFTER, WWW_AUTHENTICATE};
+use axum::http::{HeaderValue, StatusCode};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+use devvm_protocol::{Code, Problem};
+use governor::{DefaultKeyedRateLimiter, Quota};
+use tracing::Instrument;
+
+use super::extract::check_size;
+use crate::registry::Refusal;
+
+const FAILURES_PER_MINUTE: NonZeroU32 = NonZeroU32::new(30).expect("not zero");
+
+/// Counts only failures, so a valid credential behind the same NAT always works.
+#[derive(Clone)]
+pub struct FailureLimit(Arc<DefaultKeyedRateLimiter<IpAddr>>);
+
+impl FailureLimit {
+    pub fn new() -> Self {
+        Self(DefaultKeyedRateLimiter::keyed(Quota::per_minute(FAILURES_PER_MINUTE)).into())
+    }
+
+    fn count(&self, peer: IpAddr, refusal: Refusal) -> Refusal {
+        if self.0.len() > 1024 {
+            self.0.retain_recent();
+        }
+        if status(refusal.code) != StatusCode::UNAUTHORIZED || self.0.check_key(&peer).is_ok() {
+            return refusal;
+        }
+        Refusal::new(
+            Code::TooManyFailures,
+            format_args!(
+                "over {FAILURES_PER_MINUTE} bad credentials a minute came from {peer}, this one too"
+            ),
+            "a valid credential still works; to learn what is wrong with this one, wait a moment",
+        )
+    }
+}
+
+/// Leaves the rendering to `wrap`, which knows the request's id.
+impl IntoResponse for Refusal {
+    fn into_response(self) -> Response {
+        Extension(self).into_response()
+    }
+}
+
+pub async fn wrap(
+    State(limit): State<FailureLimit>,
+    Extension(peer): Extension<IpAddr>,
+    request: Request,
+    next: Next,
+) -> Response {
+    let started = Instant::now();
+    let id = format!("{:016x}", rand::random::<u64>());
+    let span = tracing::info_span!("request", request_id = %id, %peer);
+    // The route and not the path, which is a stranger's text.
+    let route = request.extensions().get::<MatchedPath>().map_or("-", MatchedPath::as_str);
+    let call = format!("{} {route}", request.method());
+
+    let mut response = match check_size(&request) {
+        // In a task of its own, a request runs to its end even if the client hangs up.
+        Ok(()) => {
+            tokio::spawn(next.run(request).instrument(span.clone())).await.unwrap_or_else(|_| {
+                Refusal::new(Code::Internal, "the server has a bug", "please report it")
+                    .into_response()
+            })
+        }
+        Err(refusal) => refusal.into_response(),
+    };
+
+    let _entered = span.enter();
+    let ms = started.elapsed().as_millis();
+    match response.extensions_mut().remove::<Refusal>().map(|refusal| limit.count(peer, refusal)) {
+        Some(refusal) => {
+            let (status, cause) = (status(refusal.code).as_u16(), &refusal.detail);
+            tracing::warn!(status, code = ?refusal.code, ?cause, ms, "{call}");
+            render(refusal, &id, &mut response);
+        }
+        None if call.ends_with("/healthz") => {}
+        None => tracing::info!(status = response.status().as_u16(), ms, "{call}"),
+    }
+    response.headers_mut().extend(HeaderValue::try_from(id).ok().map(|id| (REQUEST_ID, id)));
+    response
+}
+
+const REQUEST_ID: axum::http::HeaderName = axum::http::HeaderName::from_static("x-request-id");
+
+fn render(Refusal { code, detail, hint }: Refusal, request_id: &str, response: &mut Response) {
+    let status = status(code);
+    let title = status.canonical_reason().unwrap_or_default().to_owned();
+    let request_id = request_id.to_owned();
+    let problem = Problem { title, status: status.as_u16(), code, detail, hint, request_id };
+    *response.status_mut() = status;
+    *response.body_mut() = axum::Json(problem).into_response().into_body();
+    let headers = response.headers_mut();
+    headers.remove(CONTENT_LENGTH);
+    headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/problem+json"));
+    match status {
+        StatusCode::UNAUTHORIZED => {
+            headers.insert(WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"))
+        }
+        StatusCode::TOO_MANY_REQUESTS => headers.insert(RETRY_AFTER, HeaderValue::from(2)),
+        _ => None,
+    };
+}
+
+fn status(code: Code) -> StatusCode {
+    use Code::*;
+    match code {
+        BadCredential | UnknownKey | AnotherServersKey | KeyRetired | KeyRevoked | UnknownLogin
+        | LoginEnded | LoginRevoked | UnknownVmToken | UnknownTicket | TicketExpired
+        | TicketSpent | TicketVoid => StatusCode::UNAUTHORIZED,
+        WrongGroup | UnknownGroup | IdOutsideGroup | NotYourVm | KeyRejected => {
+            StatusCode::FORBIDDEN
+        }
+        NoSuchRoute | UnknownVm | NoAgent => StatusCode::NOT_FOUND,
+        WrongMethod => StatusCode::METHOD_NOT_ALLOWED,
+        RequestTimeout => StatusCode::REQUEST_TIMEOUT,
+        IdTaken | QuotaExceeded => StatusCode::CONFLICT,
+        VmRemoved | MachineDestroyed => StatusCode::GONE,
+        BodyTooLarge => StatusCode::PAYLOAD_TOO_LARGE,
+        InvalidRequest | InvalidId | InvalidPublicKey => StatusCode::UNPROCESSABLE_ENTITY,
+        TooManyFailures => StatusCode::TOO_MANY_REQUESTS,
+        KeyStoreFailed | DatabaseFailed => StatusCode::SERVICE_UNAVAILABLE,
+        _ => StatusCode::INTERNAL_SERVER_ERROR,
+    }
+}

@@ -1,0 +1,129 @@
+//! The edge: where headers, paths and bodies become types, or refusals.
+
+use std::str::FromStr;
+use std::sync::Arc;
+
+use axum::body::{HttpBody, to_bytes};
+use axum::extract::{FromRequest, FromRequestParts, Path, Request};
+use axum::http::header::AUTHORIZATION;
+use axum::http::request::Parts;
+use devvm_protocol::message::BODY_LIMIT;
+use devvm_protocol::{Code, Invalid};
+use serde::de::DeserializeOwned;
+
+use super::listener::REQUEST_TIME;
+use crate::registry::{Admission, EnrolledVm, KeyHolder, Owner, Refusal, Registry, Result};
+
+const SEE_DOCS: &str = "send what devvm's API reference describes for this route";
+const ID_FORM: &str = "an id is its group's prefix and 16 lowercase hex digits";
+
+/// The text of `Authorization: Bearer`.
+pub struct Bearer(String);
+
+impl Bearer {
+    pub fn parse<T: FromStr<Err = Invalid>>(&self) -> Result<T> {
+        self.0.parse().map_err(|error| Refusal::new(Code::BadCredential, error, SEE_DOCS))
+    }
+}
+
+impl<S: Sync> FromRequestParts<S> for Bearer {
+    type Rejection = Refusal;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
+        let header = parts.headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok());
+        match header.and_then(|value| value.split_once(' ')) {
+            Some((scheme, text)) if scheme.eq_ignore_ascii_case("bearer") => Ok(Self(text.into())),
+            _ => Err(Refusal::new(
+                Code::BadCredential,
+                "the request has no credential",
+                "send one as `Authorization: Bearer …`",
+            )),
+        }
+    }
+}
+
+macro_rules! authenticated {
+    ($proof:ty, |$registry:ident, $bearer:ident| $check:expr) => {
+        impl FromRequestParts<Arc<Registry>> for $proof {
+            type Rejection = Refusal;
+
+            async fn from_request_parts(
+                parts: &mut Parts,
+                $registry: &Arc<Registry>,
+            ) -> Result<Self> {
+                let $bearer = Bearer::from_request_parts(parts, $registry).await?;
+                $check
+            }
+        }
+    };
+}
+
+authenticated!(KeyHolder, |registry, bearer| registry.key_holder(&bearer.parse()?).await);
+authenticated!(Owner, |registry, bearer| registry.owner(&bearer.parse()?).await);
+authenticated!(EnrolledVm, |registry, bearer| registry.enrolled_vm(&bearer.parse()?).await);
+authenticated!(Admission, |registry, bearer| match bearer.parse() {
+    Ok(pass) => registry.ticket_holder(&pass).await,
+    Err(_) => registry.key_holder(&bearer.parse()?).await.map(Admission::Key),
+});
+
+/// The one parameter of a route's path.
+pub struct Segment<T>(pub T);
+
+impl<S: Send + Sync, T: FromStr<Err = Invalid>> FromRequestParts<S> for Segment<T> {
+    type Rejection = Refusal;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self> {
+        let Path((name, text)) = Path::<Vec<(String, String)>>::from_request_parts(parts, state)
+            .await
+            .map(|Path(mut pairs)| Path(pairs.pop().unwrap_or_default()))
+            .map_err(|error| Refusal::new(Code::InvalidRequest, error, SEE_DOCS))?;
+        text.parse().map(Self).map_err(|error| bad_field(&name, error))
+    }
+}
+
+/// A JSON body, within the limits of size and time.
+pub struct Body<T>(pub T);
+
+impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for Body<T> {
+    type Rejection = Refusal;
+
+    async fn from_request(request: Request, _: &S) -> Result<Self> {
+        check_size(&request)?;
+        let bytes = tokio::time::timeout(REQUEST_TIME, to_bytes(request.into_body(), BODY_LIMIT))
+            .await
+            .map_err(|_| {
+                let detail = format!("the request's body did not arrive within {REQUEST_TIME:?}");
+                Refusal::new(Code::RequestTimeout, detail, "send it again")
+            })?
+            .map_err(|_| too_large())?;
+        let value: serde_json::Value = serde_json::from_slice(&bytes).map_err(|error| {
+            Refusal::new(
+                Code::InvalidRequest,
+                format_args!("the body is not JSON: {error}"),
+                SEE_DOCS,
+            )
+        })?;
+        serde_path_to_error::deserialize(value)
+            .map(Self)
+            .map_err(|error| bad_field(&error.path().to_string(), error.inner()))
+    }
+}
+
+/// Refuses a body that is announced as too large, before any of it is read.
+pub fn check_size(request: &Request) -> Result<()> {
+    if request.body().size_hint().lower() > BODY_LIMIT as u64 { Err(too_large()) } else { Ok(()) }
+}
+
+fn too_large() -> Refusal {
+    let detail = format!("the request's body is over the limit of {} KiB", BODY_LIMIT / 1024);
+    Refusal::new(Code::BodyTooLarge, detail, SEE_DOCS)
+}
+
+fn bad_field(name: &str, why: impl std::fmt::Display) -> Refusal {
+    match name {
+        "id" => Refusal::new(Code::InvalidId, why, ID_FORM),
+        "public_key" => Refusal::new(Code::InvalidPublicKey, why, "send the text of minion.pub"),
+        "." => Refusal::new(Code::InvalidRequest, why, SEE_DOCS),
+        _ => Refusal::new(Code::InvalidRequest, format_args!("`{name}`: {why}"), SEE_DOCS),
+    }
+}

@@ -1,0 +1,66 @@
+//! Accepting connections, with a deadline on slow clients and a clean stop.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Extension;
+use hyper::server::conn::http1;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::server::graceful::GracefulShutdown;
+use hyper_util::service::TowerToHyperService;
+use rustls::ServerConfig;
+use tokio::net::TcpListener;
+use tokio::time::{Instant, timeout, timeout_at};
+use tokio_rustls::TlsAcceptor;
+use tower_layer::Layer;
+
+use crate::registry::Registry;
+
+/// For the handshake and a request's head together, and once more for its body.
+pub const REQUEST_TIME: Duration = Duration::from_secs(10);
+/// For the requests that are under way at a stop.
+const GRACE: Duration = Duration::from_secs(5);
+
+pub async fn serve(
+    listener: TcpListener,
+    tls: Arc<ServerConfig>,
+    registry: Arc<Registry>,
+    stop: impl Future<Output = ()>,
+) {
+    let router = super::routes::router(registry);
+    let acceptor = TlsAcceptor::from(tls);
+    let connections = GracefulShutdown::new();
+    let mut stop = std::pin::pin!(stop);
+    loop {
+        let accepted = tokio::select! {
+            accepted = listener.accept() => accepted,
+            () = &mut stop => break,
+        };
+        let (stream, peer) = match accepted {
+            Ok(accepted) => accepted,
+            Err(error) => {
+                // Most likely no descriptor is free, until some connection meets its deadline.
+                tracing::error!(%error, "cannot accept a connection");
+                tokio::time::sleep(Duration::from_millis(200)).await;
+                continue;
+            }
+        };
+        let service = Extension(peer.ip().to_canonical()).layer(router.clone());
+        let (acceptor, watcher) = (acceptor.clone(), connections.watcher());
+        let deadline = Instant::now() + REQUEST_TIME;
+        tokio::spawn(async move {
+            stream.set_nodelay(true).ok()?;
+            let stream = timeout_at(deadline, acceptor.accept(stream)).await.ok()?.ok()?;
+            let connection = http1::Builder::new()
+                .timer(TokioTimer::new())
+                .header_read_timeout(deadline.saturating_duration_since(Instant::now()))
+                .max_buf_size(32 * 1024)
+                .serve_connection(TokioIo::new(stream), TowerToHyperService::new(service));
+            watcher.watch(connection).await.ok()
+        });
+    }
+    drop(listener);
+    if timeout(GRACE, connections.shutdown()).await.is_err() {
+        tracing::warn!("closed connections that were still open after {GRACE:?}");
+    }
+}

@@ -1,0 +1,105 @@
+//! The one step that makes the master match a record. Enrolment, removal and recovery all take it,
+//! and it may be repeated or killed at any point.
+
+use std::fs::File;
+
+use devvm_local::file;
+use devvm_protocol::message::{Vm, VmState};
+use devvm_protocol::{PublicKey, VmId};
+
+use super::{Refusal, Registry, Result, blocking};
+use crate::salt::Standing;
+use crate::store::VmRecord;
+
+/// The sole right to touch one id's files on the master. It is a file lock, because the operator's
+/// commands run in other processes than the server.
+pub(super) struct IdLock {
+    pub(super) id: VmId,
+    _file: File,
+}
+
+impl Registry {
+    pub(super) async fn apply(&self, id: &VmId) -> Result<()> {
+        self.apply_locked(&self.lock(id).await?).await.map(drop)
+    }
+
+    /// Returns the VM in the state that the master now matches.
+    pub(super) async fn apply_locked(&self, lock: &IdLock) -> Result<Option<Vm>> {
+        let Some(record) = self.store.read().await?.vm(&lock.id).await? else { return Ok(None) };
+        if record.applied {
+            return Ok(Some(record.vm));
+        }
+        let VmRecord { vm, public_key, .. } = record;
+        let id = vm.id.clone();
+        if vm.state != VmState::Active {
+            self.withdraw(lock, public_key).await?;
+            let mut tx = self.store.write().await?;
+            tx.owe_rotation(self.clock.now()).await?;
+            tx.mark_applied(&id, false).await?;
+            tx.commit().await?;
+            tracing::info!(id = %id, cause = vm.cause, "key removed");
+            return Ok(Some(vm));
+        }
+
+        let standing = self.on_master(move |master| master.keys.accept(&id, &public_key)).await?;
+        let mut tx = self.store.write().await?;
+        if standing == Standing::Accepted {
+            tx.mark_applied(&vm.id, true).await?;
+            tracing::info!(id = %vm.id, "key accepted");
+        } else {
+            self.mark_lapsed(&mut tx, &vm.id, standing.as_cause()).await?;
+        }
+        let after = tx.vm(&vm.id).await?;
+        tx.commit().await?;
+        Ok(after.map(|record| record.vm))
+    }
+
+    pub(super) async fn mark_lapsed(
+        &self,
+        tx: &mut crate::store::Tx,
+        id: &VmId,
+        cause: &str,
+    ) -> Result<()> {
+        if tx.vm(id).await?.is_some_and(|record| record.vm.state == VmState::Active) {
+            tx.set_state(id, VmState::Lapsed, Some(cause)).await?;
+        }
+        Ok(())
+    }
+
+    /// Takes a key off the master, with what the master has cached of its minion.
+    pub(super) async fn withdraw(&self, lock: &IdLock, key: PublicKey) -> Result<()> {
+        let id = lock.id.clone();
+        self.on_master(move |master| {
+            master.keys.withdraw(&id, &key)?;
+            match (&master.cache, master.keys.standing(&id, &key)?) {
+                (None, _) | (_, Standing::AnotherIsAccepted) => Ok(()),
+                (Some(cache), _) => cache.purge(&id),
+            }
+        })
+        .await
+    }
+
+    pub(super) async fn standing(&self, id: &VmId, key: &PublicKey) -> Result<Standing> {
+        let (id, key) = (id.clone(), key.clone());
+        self.on_master(move |master| master.keys.standing(&id, &key)).await
+    }
+
+    /// Ids share 16 locks by their last digit, so hold only one at a time.
+    pub(super) async fn lock(&self, id: &VmId) -> Result<IdLock> {
+        let digit = &id.as_str()[id.as_str().len() - 1..];
+        let path = self.folder.locks().join(digit);
+        let file = blocking(move || file::lock(&path)).await.map_err(Refusal::key_store)?;
+        Ok(IdLock { id: id.clone(), _file: file })
+    }
+}
+
+impl Standing {
+    /// Why a VM with this standing cannot be active.
+    pub(super) fn as_cause(self) -> &'static str {
+        match self {
+            Self::Rejected => "banned: its key was rejected on the master",
+            Self::AnotherIsAccepted => "the master accepts another key under its id",
+            _ => "its key was deleted on the master",
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! Turns a credential into the proof value that the registry's other methods demand.
+
+use devvm_protocol::{Code, Digest, GroupName, LoginToken, Pass, ServiceKey, VmToken};
+
+use super::{Refusal, Registry, Result};
+use crate::clock::minute;
+use crate::store::{KeyRecord, LoginRecord, TicketRecord, Tx, VmRecord};
+
+const NEW_KEY: &str = "ask the server's operator for a current service key, and use that";
+const LOG_IN: &str = "run `devvm login`; your VMs will still be yours";
+const NEW_TICKET: &str = "run `vagrant up` or `devvm up` again, which gets a new ticket";
+
+/// Someone who showed a service key that is in force.
+pub struct KeyHolder(KeyRecord);
+
+/// A developer who showed a login that is in force.
+pub struct Owner(LoginRecord);
+
+/// A guest that showed its VM token. The VM may be in any state.
+pub struct EnrolledVm(VmRecord);
+
+/// The right to enrol.
+pub enum Admission {
+    Key(KeyHolder),
+    Ticket(TicketRecord, Owner),
+}
+
+impl KeyHolder {
+    pub fn key(&self) -> &KeyRecord {
+        &self.0
+    }
+}
+
+impl Owner {
+    pub fn login(&self) -> &LoginRecord {
+        &self.0
+    }
+}
+
+impl EnrolledVm {
+    pub fn record(&self) -> &VmRecord {
+        &self.0
+    }
+}
+
+impl Admission {
+    pub fn group(&self) -> &GroupName {
+        match self {
+            Self::Key(holder) => &holder.0.group,
+            Self::Ticket(_, owner) => &owner.0.group,
+        }
+    }
+}
+
+impl Registry {
+    pub async fn key_holder(&self, key: &ServiceKey) -> Result<KeyHolder> {
+        let Some(record) = self.store.read().await?.key_by_digest(key.digest()).await? else {
+            return Err(if key.server() == self.server_id {
+                Refusal::new(
+                    Code::UnknownKey,
+                    "this server does not know that service key",
+                    NEW_KEY,
+                )
+            } else {
+                let detail = "that service key was made by another devvm server";
+                Refusal::new(
+                    Code::AnotherServersKey,
+                    detail,
+                    "check the address, or use this server's key",
+                )
+            });
+        };
+        self.check_key(&record)?;
+        Ok(KeyHolder(record))
+    }
+
+    /// Checks the key again where it is used, so that no login slips past a revocation.
+    pub(super) async fn use_key(&self, tx: &mut Tx, holder: &KeyHolder) -> Result<()> {
+        self.check_key(tx.key(&holder.0.id).await?.as_ref().unwrap_or(&holder.0))
+    }
+
+    fn check_key(&self, key: &KeyRecord) -> Result<()> {
+        let (code, how) = match (key.revoked_at, key.retired_at) {
+            (Some(at), _) => (Code::KeyRevoked, format!("was revoked on {}", minute(at))),
+            (_, Some(at)) => (Code::KeyRetired, format!("was retired on {}", minute(at))),
+            _ => return Ok(()),
+        };
+        let KeyRecord { id, group, .. } = key;
+        Err(Refusal::new(
+            code,
+            format_args!("the service key {id} of group {group} {how}"),
+            NEW_KEY,
+        ))
+    }
+
+    pub async fn owner(&self, token: &LoginToken) -> Result<Owner> {
+        let mut tx = self.store.read().await?;
+        let login = tx.login_by_digest(token.digest()).await?;
+        in_force(&mut tx, login).await
+    }
+
+    pub async fn enrolled_vm(&self, token: &VmToken) -> Result<EnrolledVm> {
+        let record = self.store.read().await?.vm_by_token(token.digest()).await?;
+        record.map(EnrolledVm).ok_or_else(|| {
+            let hint = "run `vagrant up` or `devvm-agent join` to enrol it";
+            Refusal::new(Code::UnknownVmToken, "this server has no record of this VM", hint)
+        })
+    }
+
+    pub async fn ticket_holder(&self, pass: &Pass) -> Result<Admission> {
+        let (ticket, owner) =
+            self.live_ticket(&mut self.store.read().await?, pass.digest()).await?;
+        Ok(Admission::Ticket(ticket, owner))
+    }
+
+    /// A ticket that has not expired or become void. It may be spent.
+    pub(super) async fn live_ticket(
+        &self,
+        tx: &mut Tx,
+        pass: Digest,
+    ) -> Result<(TicketRecord, Owner)> {
+        let Some(ticket) = tx.ticket(pass).await? else {
+            let detail = "this server does not know that ticket: it expired long ago, or is another server's";
+            return Err(Refusal::new(Code::UnknownTicket, detail, NEW_TICKET));
+        };
+        if ticket.expires_at <= self.clock.now() {
+            let detail = format!("the ticket expired on {}", minute(ticket.expires_at));
+            return Err(Refusal::new(Code::TicketExpired, detail, NEW_TICKET));
+        }
+        if tx.machine(ticket.machine).await?.is_none_or(|machine| machine.destroyed_at.is_some()) {
+            let detail = "the ticket is void, because its machine was destroyed";
+            return Err(Refusal::new(Code::TicketVoid, detail, NEW_TICKET));
+        }
+        let login = tx.login(&ticket.login_id).await?;
+        Ok((ticket, in_force(tx, login).await?))
+    }
+}
+
+async fn in_force(tx: &mut Tx, login: Option<LoginRecord>) -> Result<Owner> {
+    let Some(login) = login else {
+        return Err(Refusal::new(
+            Code::UnknownLogin,
+            "this server does not know your login",
+            LOG_IN,
+        ));
+    };
+    check_not_revoked(tx, &login).await?;
+    match login.logged_out_at {
+        Some(at) => {
+            let detail = format!("the login was ended by `devvm logout` on {}", minute(at));
+            Err(Refusal::new(Code::LoginEnded, detail, LOG_IN))
+        }
+        None => Ok(Owner(login)),
+    }
+}
+
+pub(super) async fn check_not_revoked(tx: &mut Tx, login: &LoginRecord) -> Result<()> {
+    let Some(at) = login.revoked_at else { return Ok(()) };
+    let LoginRecord { owner, group, .. } = login;
+    let key = tx.key(&login.key_id).await?;
+    let what =
+        if key.is_some_and(|key| key.revoked_at == Some(at)) { "its service key" } else { "it" };
+    Err(Refusal::new(
+        Code::LoginRevoked,
+        format_args!(
+            "the login of {owner} to group {group} has ended: {what} was revoked on {}",
+            minute(at)
+        ),
+        "ask the server's operator for a current service key, then run `devvm login`",
+    ))
+}

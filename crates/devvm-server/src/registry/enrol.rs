@@ -1,0 +1,251 @@
+//! Enrolment: the first join, its retries, and every later join of the same VM.
+
+use devvm_protocol::message::{EnrolRequest, Enrolment, Vm, VmState};
+use devvm_protocol::{Code, Digest, GroupName, Label, VmId};
+
+use super::{Admission, EnrolledVm, Refusal, Registry, Result};
+use crate::clock::minute;
+use crate::salt::Standing;
+use crate::store::{Holder, Tx, VmRecord};
+
+impl Registry {
+    /// Succeeds only once the record is on the disk and the master accepts the key.
+    pub async fn enrol(&self, admission: &Admission, request: EnrolRequest) -> Result<Enrolment> {
+        let (id, group) = (&request.id, admission.group());
+        let prefix = self.group(group)?.prefix;
+        if id.prefix() != prefix {
+            return Err(Refusal::new(
+                Code::IdOutsideGroup,
+                format_args!("{id} is not an id of group {group}"),
+                format_args!("that group's ids are {prefix} and 16 hex digits"),
+            ));
+        }
+        let master = self.master().await?;
+
+        let lock = self.lock(id).await?;
+        let standing = self.standing(id, &request.public_key).await?;
+        let mut tx = self.store.write().await?;
+        let machine = self.spend(&mut tx, admission, id).await?;
+        let known = tx.vm(id).await?;
+        match &known {
+            Some(known) => check_same_vm(known, group, machine, &request)?,
+            None => check_id_is_free(&mut tx, standing, &request).await?,
+        }
+        check_master_can_accept(id, standing)?;
+        let replaced = match machine {
+            Some(machine) => self.vacate(&mut tx, machine, id).await?,
+            None => None,
+        };
+        let holder = holder(&mut tx, admission, known.as_ref(), request.owner.clone()).await?;
+        if known.as_ref().is_none_or(|known| known.vm.state != VmState::Active) {
+            self.check_quotas(&mut tx, group, &holder).await?;
+        }
+        match &known {
+            Some(known) => self.rejoin(&mut tx, known, &holder, machine, standing).await?,
+            None => tx.insert_vm(&self.new_record(group, holder, machine, &request)).await?,
+        }
+        tx.commit().await?;
+
+        let vm = self.apply_locked(&lock).await?;
+        drop(lock);
+        if let Some(old) = replaced {
+            self.apply(&old).await?;
+        }
+        match vm.filter(|vm| vm.state == VmState::Active) {
+            Some(vm) => Ok(Enrolment { vm, master }),
+            None => Err(Refusal::new(
+                Code::IdTaken,
+                format_args!("{id} was removed or rejected while it enrolled"),
+                "join again",
+            )),
+        }
+    }
+
+    pub async fn enrolment(&self, guest: &EnrolledVm) -> Result<Enrolment> {
+        Ok(Enrolment { vm: guest.record().vm.clone(), master: self.master().await? })
+    }
+
+    /// Uses up the admission, and returns the machine that it is for. A retry spends nothing more.
+    async fn spend(&self, tx: &mut Tx, admission: &Admission, id: &VmId) -> Result<Option<Digest>> {
+        let ticket = match admission {
+            Admission::Key(holder) => return self.use_key(tx, holder).await.map(|()| None),
+            Admission::Ticket(ticket, _) => self.live_ticket(tx, ticket.digest).await?.0,
+        };
+        match ticket.spent_by {
+            Some(other) if other != *id => Err(Refusal::new(
+                Code::TicketSpent,
+                format_args!("the ticket is spent: it already enrolled {other}"),
+                "a ticket serves one guest; run `vagrant up` or `devvm up` for this one",
+            )),
+            _ => Ok(tx.spend_ticket(ticket.digest, id).await.map(|()| Some(ticket.machine))?),
+        }
+    }
+
+    /// One machine has one id: a guest that comes with a new one has lost the old one for good.
+    async fn vacate(&self, tx: &mut Tx, machine: Digest, new: &VmId) -> Result<Option<VmId>> {
+        let Some(old) = tx.vm_of_machine(machine).await?.filter(|old| old.vm.id != *new) else {
+            return Ok(None);
+        };
+        self.mark_removed(tx, &old.vm, &format!("its machine enrolled again, as {new}")).await?;
+        Ok(Some(old.vm.id))
+    }
+
+    async fn rejoin(
+        &self,
+        tx: &mut Tx,
+        known: &VmRecord,
+        holder: &Holder,
+        machine: Option<Digest>,
+        standing: Standing,
+    ) -> Result<()> {
+        let id = &known.vm.id;
+        if known.vm.state != VmState::Active || standing != Standing::Accepted {
+            tx.set_state(id, VmState::Active, None).await?;
+        }
+        if let Some(machine) = machine {
+            tx.set_machine(id, machine).await?;
+        }
+        tx.set_holder(id, holder).await?;
+        Ok(tx.mark_seen(id, self.clock.now()).await?)
+    }
+
+    fn new_record(
+        &self,
+        group: &GroupName,
+        holder: Holder,
+        machine_id: Option<Digest>,
+        request: &EnrolRequest,
+    ) -> VmRecord {
+        let now = self.clock.now();
+        VmRecord {
+            vm: Vm {
+                id: request.id.clone(),
+                group: group.clone(),
+                state: VmState::Active,
+                owner: holder.owner,
+                project: None,
+                name: None,
+                machine_id,
+                created_at: now,
+                seen_at: now,
+                cause: None,
+            },
+            public_key: request.public_key.clone(),
+            token: request.vm_token.digest(),
+            login_id: holder.login_id,
+            key_id: holder.key_id,
+            applied: false,
+        }
+    }
+
+    /// Only active VMs count. A VM without a login has no owner to count against.
+    async fn check_quotas(&self, tx: &mut Tx, name: &GroupName, holder: &Holder) -> Result<()> {
+        let group = self.group(name)?;
+        let mut own = match &holder.login_id {
+            Some(login) => tx.vms_of_login(login).await?,
+            None => Vec::new(),
+        };
+        own.retain(|vm| vm.state == VmState::Active);
+        let (whose, setting, limit) =
+            if holder.login_id.is_some() && own.len() >= group.vms_per_owner as usize {
+                (holder.owner.to_string(), "vms_per_owner", group.vms_per_owner)
+            } else if tx.active_in_group(name).await? >= group.vms_per_group {
+                (format!("group {name}"), "vms_per_group", group.vms_per_group)
+            } else {
+                return Ok(());
+            };
+        let mut detail = format!("{whose} has reached the limit of {limit} VMs");
+        let mut hint = format!("ask the operator to raise `{setting}`");
+        if let Some(Vm { id, seen_at, .. }) = own.iter().min_by_key(|vm| vm.seen_at) {
+            detail += &format!("; your stalest is {id}, last seen on {}", minute(*seen_at));
+            hint = format!("if you no longer need it, run `devvm destroy {id}`; or {hint}");
+        }
+        Err(Refusal::new(Code::QuotaExceeded, detail, hint))
+    }
+}
+
+/// A VM that rejoins with a service key stays with its login, unless that was revoked.
+async fn holder(
+    tx: &mut Tx,
+    admission: &Admission,
+    known: Option<&VmRecord>,
+    name: Option<Label>,
+) -> Result<Holder> {
+    let key = match admission {
+        Admission::Ticket(_, owner) => return Ok(owner.as_holder()),
+        Admission::Key(holder) => holder.key(),
+    };
+    if let Some(login_id) = known.and_then(|known| known.login_id.as_ref())
+        && let Some(login) = tx.login(login_id).await?.filter(|login| login.revoked_at.is_none())
+    {
+        return Ok(Holder { login_id: Some(login.id), key_id: None, owner: login.owner });
+    }
+    let owner = name.or_else(|| known.map(|known| known.vm.owner.clone()));
+    let unnamed = || format!("key {}", key.id).parse().expect("a key's id is hex");
+    Ok(Holder {
+        login_id: None,
+        key_id: Some(key.id.clone()),
+        owner: owner.unwrap_or_else(unnamed),
+    })
+}
+
+fn check_same_vm(
+    known: &VmRecord,
+    group: &GroupName,
+    machine: Option<Digest>,
+    request: &EnrolRequest,
+) -> Result<()> {
+    let vm = &known.vm;
+    if known.token != request.vm_token.digest()
+        || known.public_key != request.public_key
+        || vm.group != *group
+    {
+        return Err(id_taken(&vm.id));
+    }
+    if vm.state == VmState::Removed {
+        return Err(super::removal::removed(vm));
+    }
+    if vm.machine_id.zip(machine).is_some_and(|(its, tickets)| its != tickets) {
+        let detail = format!("{} is the VM of another machine than the ticket's", vm.id);
+        return Err(Refusal::new(Code::NotYourVm, detail, "a copy of a VM needs an id of its own"));
+    }
+    Ok(())
+}
+
+async fn check_id_is_free(tx: &mut Tx, standing: Standing, request: &EnrolRequest) -> Result<()> {
+    let EnrolRequest { id, public_key, vm_token, proof, .. } = request;
+    if let Some(other) = tx.vm_by_token(vm_token.digest()).await? {
+        let detail = format!("that VM token belongs to {}", other.vm.id);
+        return Err(Refusal::new(Code::IdTaken, detail, "draw a new token with each new id"));
+    }
+    // A key that the master holds without a record here, as after a restore from a backup, is taken
+    // on only for its true holder: a record is what would allow its removal.
+    let is_holder = || proof.as_ref().is_some_and(|proof| public_key.verifies(proof, id, vm_token));
+    match standing {
+        Standing::AnotherIsPending => Err(id_taken(id)),
+        Standing::Accepted | Standing::Shadowed if !is_holder() => Err(id_taken(id)),
+        _ => Ok(()),
+    }
+}
+
+fn check_master_can_accept(id: &VmId, standing: Standing) -> Result<()> {
+    match standing {
+        Standing::Rejected => Err(Refusal::new(
+            Code::KeyRejected,
+            format_args!(
+                "{id} is banned: its key was rejected on the Salt master with `salt-key -r`"
+            ),
+            format_args!("ask the master's operator, who can lift the ban with `salt-key -d {id}`"),
+        )),
+        Standing::AnotherIsAccepted => Err(id_taken(id)),
+        _ => Ok(()),
+    }
+}
+
+fn id_taken(id: &VmId) -> Refusal {
+    Refusal::new(
+        Code::IdTaken,
+        format_args!("another key already holds the id {id}"),
+        "use another id: run `devvm-agent leave` in the guest, then join again",
+    )
+}

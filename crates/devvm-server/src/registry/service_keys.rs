@@ -1,0 +1,54 @@
+//! What the operator does with service keys.
+
+use devvm_protocol::{Code, GroupName, ServiceKey};
+
+use super::{Refusal, Registry, Result};
+use crate::store::{KeyRecord, Tx};
+
+impl Registry {
+    /// The key is shown this once: only its digest is kept.
+    pub async fn add_key(&self, group: &GroupName) -> Result<ServiceKey> {
+        self.group(group)?;
+        let key = ServiceKey::draw(self.server_id, self.settings().tls.is_none());
+        let record = KeyRecord {
+            id: key.digest().short(),
+            group: group.clone(),
+            created_at: self.clock.now(),
+            retired_at: None,
+            revoked_at: None,
+        };
+        let mut tx = self.store.write().await?;
+        tx.insert_key(key.digest(), &record).await?;
+        tx.commit().await?;
+        Ok(key)
+    }
+
+    pub async fn keys(&self) -> Result<Vec<KeyRecord>> {
+        Ok(self.store.read().await?.keys().await?)
+    }
+
+    /// The key admits nobody new, and its logins live on.
+    pub async fn retire_key(&self, id: &str) -> Result<KeyRecord> {
+        let mut tx = self.store.write().await?;
+        let key = named_key(&mut tx, id).await?;
+        tx.retire_key(&key.id, self.clock.now()).await?;
+        tx.commit().await?;
+        Ok(key)
+    }
+
+    /// The key admits nobody new, and its logins end.
+    pub async fn revoke_key(&self, id: &str) -> Result<KeyRecord> {
+        let mut tx = self.store.write().await?;
+        let key = named_key(&mut tx, id).await?;
+        tx.revoke_key(&key.id, self.clock.now()).await?;
+        tx.commit().await?;
+        Ok(key)
+    }
+}
+
+async fn named_key(tx: &mut Tx, id: &str) -> Result<KeyRecord> {
+    tx.key(&id.trim().to_ascii_lowercase()).await?.ok_or_else(|| {
+        let detail = format!("no service key has the id {id:?}");
+        Refusal::new(Code::UnknownKey, detail, "`devvm-server key list` shows the ids")
+    })
+}

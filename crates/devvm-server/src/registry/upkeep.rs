@@ -1,0 +1,62 @@
+//! The work that nobody asks for: finishing what was interrupted, sweeping, and rotating.
+
+use devvm_protocol::message::VmState;
+use jiff::SignedDuration;
+
+use super::{Registry, Result};
+
+/// A rotation waits for removals to stop, so that VMs destroyed together share one...
+const QUIET: SignedDuration = SignedDuration::from_secs(2);
+/// ...but no longer than this.
+const LONGEST_WAIT: SignedDuration = SignedDuration::from_secs(60);
+
+impl Registry {
+    /// Applies every record that a crash or a broken key store left unapplied.
+    pub async fn recover(&self) -> Result<()> {
+        let owed = self.store.read().await?.vms_to_apply().await?;
+        let mut outcome = Ok(());
+        for id in &owed {
+            outcome = outcome.and(self.apply(id).await);
+        }
+        outcome
+    }
+
+    /// A removed VM that still runs keeps knocking, and the master files it as pending each time.
+    pub async fn sweep_pending(&self) -> Result<()> {
+        for id in self.on_master(|master| master.keys.pending()).await? {
+            let lock = self.lock(&id).await?;
+            let record = self.store.read().await?.vm(&id).await?;
+            if let Some(record) = record.filter(|record| record.vm.state != VmState::Active) {
+                self.withdraw(&lock, record.public_key).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A removed minion can read jobs until the master's AES key changes. That makes every minion
+    /// sign in again, production's too, so it is asked for at most once per `rotate_every`.
+    pub async fn rotate_if_due(&self) -> Result<()> {
+        let Some(debt) = self.store.read().await?.rotation_debt().await? else { return Ok(()) };
+        let (salt, now) = (&self.settings().salt, self.clock.now());
+        let settled = now >= (debt.latest + QUIET).min(debt.first + LONGEST_WAIT);
+        let allowed = debt.asked_at.is_none_or(|asked| now >= asked + salt.rotate_every.0);
+        let wanted = salt.rotate_aes_key;
+        let paid = self.on_master(move |master| match master.cache.as_ref().filter(|_| wanted) {
+            None => Ok(true),
+            // The master has yet to act, so that rotation comes after these removals too.
+            Some(cache) if cache.rotation_is_pending()? => Ok(true),
+            Some(cache) if settled && allowed => {
+                cache.ask_for_rotation()?;
+                tracing::info!("asked the master for a new AES key");
+                Ok(true)
+            }
+            Some(_) => Ok(false),
+        });
+        if paid.await? {
+            let mut tx = self.store.write().await?;
+            tx.settle_rotation(&debt, now).await?;
+            tx.commit().await?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,191 @@
+//! server.toml: the policy. State lives in the database.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use devvm_local::{Failure, Result, settings};
+use devvm_protocol::{GroupName, Host, Prefix, ServerUrl};
+use jiff::{SignedDuration, Span, SpanRelativeTo};
+use serde::Deserialize;
+
+use crate::folder::Folder;
+
+pub const VERSION: u32 = 1;
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Settings {
+    #[serde(default, rename = "version")]
+    _version: u32,
+    pub url: ServerUrl,
+    pub listen: SocketAddr,
+    pub database: Database,
+    pub tls: Option<Tls>,
+    pub salt: Salt,
+    pub groups: BTreeMap<GroupName, Group>,
+}
+
+/// An operator's own certificate.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Tls {
+    pub certificate: PathBuf,
+    pub key: PathBuf,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Salt {
+    pub masters: Vec<Host>,
+    #[serde(default = "number::<4506>")]
+    pub ret_port: u16,
+    #[serde(default = "number::<4505>")]
+    pub publish_port: u16,
+    pub pki_dir: PathBuf,
+    /// The key that minions are to expect, if it is not `pki_dir/master.pub`.
+    pub public_key: Option<PathBuf>,
+    /// These two have no defaults: a request for a rotation under a wrong id blocks all later ones.
+    pub cachedir: Option<PathBuf>,
+    pub master_id: Option<String>,
+    #[serde(default)]
+    pub preserve_minion_cache: bool,
+    #[serde(default = "yes")]
+    pub rotate_aes_key: bool,
+    #[serde(default = "minutes::<5>")]
+    pub rotate_every: Period,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Group {
+    pub prefix: Prefix,
+    #[serde(default = "days::<30>")]
+    pub lease: Period,
+    #[serde(default = "count::<20>")]
+    pub vms_per_owner: u32,
+    #[serde(default = "count::<100_000>")]
+    pub vms_per_group: u32,
+    #[serde(default)]
+    hook: bool,
+}
+
+impl Settings {
+    /// Reads and checks the file. Relative paths in it start at the server's folder.
+    pub fn load(folder: &Folder) -> Result<Self> {
+        let path = folder.settings();
+        if path.try_exists().is_ok_and(|exists| !exists) {
+            return Err(Failure::new(format_args!("there is no {}", path.display()))
+                .hint("give the folder that `devvm-server init` made as --dir"));
+        }
+        let mut settings: Self = settings::read(&path, VERSION)?;
+        let invalid = format!("{} cannot be used", path.display());
+        settings.check().map_err(|failure| failure.within(invalid))?;
+
+        let Self { database, tls, salt, .. } = &mut settings;
+        let paths = [&mut database.0, &mut salt.pki_dir].into_iter();
+        let tls = tls.iter_mut().flat_map(|tls| [&mut tls.certificate, &mut tls.key]);
+        for path in paths.chain(&mut salt.public_key).chain(&mut salt.cachedir).chain(tls) {
+            *path = folder.path().join(&path);
+        }
+        Ok(settings)
+    }
+
+    fn check(&self) -> Result<()> {
+        if self.salt.masters.is_empty() {
+            return Err(Failure::new("`masters` is empty")
+                .hint("list the address by which guests reach the Salt master"));
+        }
+        for (name, group) in &self.groups {
+            let mut earlier = self.groups.range(..name);
+            if let Some((other, _)) = earlier.find(|(_, g)| g.prefix.overlaps(&group.prefix)) {
+                return Err(Failure::new(format_args!(
+                    "the prefixes of the groups {other} and {name} overlap, so one glob in top.sls \
+                     would match both"
+                ))
+                .hint("choose prefixes of which neither starts with the other"));
+            }
+            if group.hook {
+                return Err(Failure::new(format_args!(
+                    "the group {name} has `hook = true`, and this version serves no webhook"
+                ))
+                .hint("set `hook = false`"));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The SQLite file.
+#[derive(Debug, PartialEq, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Database(pub PathBuf);
+
+impl TryFrom<String> for Database {
+    type Error = &'static str;
+
+    fn try_from(url: String) -> Result<Self, Self::Error> {
+        let path = url.trim().strip_prefix("sqlite://").filter(|path| !path.is_empty());
+        path.map(|path| Self(path.into())).ok_or("the database must be like sqlite://devvm.db")
+    }
+}
+
+/// A length of time such as `90s`, `5m` or `30d`.
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Period(pub SignedDuration);
+
+impl FromStr for Period {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let century = SignedDuration::from_hours(24 * 36_525);
+        let span = text.trim().to_lowercase().parse::<Span>();
+        match span.and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours())) {
+            Ok(length) if length.is_positive() && length <= century => Ok(Self(length)),
+            _ => Err(format!(
+                "{text:?} is not a length of time between zero and a century, such as 90s, 5m, 12h \
+                 or 30d"
+            )),
+        }
+    }
+}
+
+impl TryFrom<String> for Period {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}
+
+impl fmt::Display for Period {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0.as_secs() {
+            seconds if seconds > 0 && seconds % 86_400 == 0 => write!(f, "{}d", seconds / 86_400),
+            _ => write!(f, "{:#}", self.0),
+        }
+    }
+}
+
+fn yes() -> bool {
+    true
+}
+
+fn number<const N: u16>() -> u16 {
+    N
+}
+
+fn count<const N: u32>() -> u32 {
+    N
+}
+
+fn minutes<const N: i64>() -> Period {
+    Period(SignedDuration::from_mins(N))
+}
+
+fn days<const N: i64>() -> Period {
+    Period(SignedDuration::from_hours(24 * N))
+}

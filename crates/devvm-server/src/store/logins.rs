@@ -1,0 +1,65 @@
+//! Developers' logins.
+
+use devvm_protocol::{Digest, GroupName, Label};
+use jiff::Timestamp;
+use serde::Serialize;
+use sqlx::sqlite::SqliteRow;
+use sqlx::{Row, query};
+
+use super::{Columns, Result, Tx};
+
+#[derive(Debug, Clone, Serialize)]
+pub struct LoginRecord {
+    pub id: String,
+    pub key_id: String,
+    pub group: GroupName,
+    pub owner: Label,
+    pub created_at: Timestamp,
+    pub logged_out_at: Option<Timestamp>,
+    pub revoked_at: Option<Timestamp>,
+}
+
+fn record(row: SqliteRow) -> Result<LoginRecord> {
+    Ok(LoginRecord {
+        id: row.try_get("id")?,
+        key_id: row.try_get("key_id")?,
+        group: row.parsed("group_name")?,
+        owner: row.parsed("owner")?,
+        created_at: row.time("created_at")?,
+        logged_out_at: row.maybe_time("logged_out_at")?,
+        revoked_at: row.maybe_time("revoked_at")?,
+    })
+}
+
+impl Tx {
+    pub async fn insert_login(&mut self, digest: Digest, login: &LoginRecord) -> Result<()> {
+        query(
+            "INSERT INTO logins (id, digest, key_id, group_name, owner, created_at)
+             VALUES ($1, $2, $3, $4, $5, $6)",
+        )
+        .bind(&login.id)
+        .bind(digest.to_string())
+        .bind(&login.key_id)
+        .bind(login.group.as_str())
+        .bind(login.owner.as_str())
+        .bind(login.created_at.as_millisecond())
+        .execute(&mut *self.0)
+        .await
+        .map(drop)
+    }
+
+    pub async fn login(&mut self, id: &str) -> Result<Option<LoginRecord>> {
+        let select = query("SELECT * FROM logins WHERE id = $1").bind(id);
+        select.try_map(record).fetch_optional(&mut *self.0).await
+    }
+
+    pub async fn login_by_digest(&mut self, digest: Digest) -> Result<Option<LoginRecord>> {
+        let select = query("SELECT * FROM logins WHERE digest = $1").bind(digest.to_string());
+        select.try_map(record).fetch_optional(&mut *self.0).await
+    }
+
+    pub async fn log_out(&mut self, id: &str, now: Timestamp) -> Result<()> {
+        let update = query("UPDATE logins SET logged_out_at = $2 WHERE id = $1");
+        update.bind(id).bind(now.as_millisecond()).execute(&mut *self.0).await.map(drop)
+    }
+}

@@ -1,0 +1,50 @@
+//! Machines on developers' hosts, known by the digest of their token.
+
+use devvm_protocol::{Digest, GroupName, Label};
+use jiff::Timestamp;
+use sqlx::query;
+use sqlx::sqlite::SqliteRow;
+
+use super::{Columns, Result, Tx, text};
+
+#[derive(Debug, Clone)]
+pub struct MachineRecord {
+    pub id: Digest,
+    pub group: GroupName,
+    pub project: Option<Label>,
+    pub name: Option<Label>,
+    pub destroyed_at: Option<Timestamp>,
+}
+
+fn record(row: SqliteRow) -> Result<MachineRecord> {
+    Ok(MachineRecord {
+        id: row.parsed("id")?,
+        group: row.parsed("group_name")?,
+        project: row.maybe("project")?,
+        name: row.maybe("name")?,
+        destroyed_at: row.maybe_time("destroyed_at")?,
+    })
+}
+
+impl Tx {
+    pub async fn machine(&mut self, id: Digest) -> Result<Option<MachineRecord>> {
+        let select = query("SELECT * FROM machines WHERE id = $1").bind(id.to_string());
+        select.try_map(record).fetch_optional(&mut *self.0).await
+    }
+
+    pub async fn save_machine(&mut self, machine: &MachineRecord) -> Result<()> {
+        query(
+            "INSERT INTO machines (id, group_name, project, name, destroyed_at)
+             VALUES ($1, $2, $3, $4, $5)
+             ON CONFLICT (id) DO UPDATE SET project = $3, name = $4, destroyed_at = $5",
+        )
+        .bind(machine.id.to_string())
+        .bind(machine.group.as_str())
+        .bind(text(machine.project.as_ref()))
+        .bind(text(machine.name.as_ref()))
+        .bind(machine.destroyed_at.map(Timestamp::as_millisecond))
+        .execute(&mut *self.0)
+        .await
+        .map(drop)
+    }
+}

@@ -1,0 +1,74 @@
+//! Service keys.
+
+use devvm_protocol::{Digest, GroupName};
+use jiff::Timestamp;
+use serde::Serialize;
+use sqlx::sqlite::SqliteRow;
+use sqlx::{Row, query};
+
+use super::{Columns, Result, Tx};
+
+#[derive(Debug, Clone, Serialize)]
+pub struct KeyRecord {
+    pub id: String,
+    pub group: GroupName,
+    pub created_at: Timestamp,
+    pub retired_at: Option<Timestamp>,
+    pub revoked_at: Option<Timestamp>,
+}
+
+fn record(row: SqliteRow) -> Result<KeyRecord> {
+    Ok(KeyRecord {
+        id: row.try_get("id")?,
+        group: row.parsed("group_name")?,
+        created_at: row.time("created_at")?,
+        retired_at: row.maybe_time("retired_at")?,
+        revoked_at: row.maybe_time("revoked_at")?,
+    })
+}
+
+impl Tx {
+    pub async fn insert_key(&mut self, digest: Digest, key: &KeyRecord) -> Result<()> {
+        query(
+            "INSERT INTO service_keys (id, digest, group_name, created_at) VALUES ($1, $2, $3, $4)",
+        )
+        .bind(&key.id)
+        .bind(digest.to_string())
+        .bind(key.group.as_str())
+        .bind(key.created_at.as_millisecond())
+        .execute(&mut *self.0)
+        .await
+        .map(drop)
+    }
+
+    pub async fn key(&mut self, id: &str) -> Result<Option<KeyRecord>> {
+        let select = query("SELECT * FROM service_keys WHERE id = $1").bind(id);
+        select.try_map(record).fetch_optional(&mut *self.0).await
+    }
+
+    pub async fn key_by_digest(&mut self, digest: Digest) -> Result<Option<KeyRecord>> {
+        let select = query("SELECT * FROM service_keys WHERE digest = $1").bind(digest.to_string());
+        select.try_map(record).fetch_optional(&mut *self.0).await
+    }
+
+    pub async fn keys(&mut self) -> Result<Vec<KeyRecord>> {
+        let select = query("SELECT * FROM service_keys ORDER BY group_name, created_at");
+        select.try_map(record).fetch_all(&mut *self.0).await
+    }
+
+    pub async fn retire_key(&mut self, id: &str, now: Timestamp) -> Result<()> {
+        let sql = "UPDATE service_keys SET retired_at = $2 WHERE id = $1 AND retired_at IS NULL";
+        query(sql).bind(id).bind(now.as_millisecond()).execute(&mut *self.0).await.map(drop)
+    }
+
+    /// Revokes the key and all its logins.
+    pub async fn revoke_key(&mut self, id: &str, now: Timestamp) -> Result<()> {
+        for sql in [
+            "UPDATE service_keys SET revoked_at = $2 WHERE id = $1 AND revoked_at IS NULL",
+            "UPDATE logins SET revoked_at = $2 WHERE key_id = $1 AND revoked_at IS NULL",
+        ] {
+            query(sql).bind(id).bind(now.as_millisecond()).execute(&mut *self.0).await?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,59 @@
+//! `devvm login`
+
+use std::io::IsTerminal;
+use std::path::PathBuf;
+
+use devvm_local::{Failure, Result, input, terminal};
+use devvm_protocol::client::Client;
+use devvm_protocol::{Label, ServerUrl, ServiceKey};
+
+use crate::home::Home;
+use crate::login::Login;
+use crate::project::{Choice, Project};
+use crate::session::{self, Session};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The server [default: from devvm.toml]
+    #[arg(long, value_name = "URL", env = "DEVVM_SERVER")]
+    server: Option<ServerUrl>,
+    /// The name that the operator sees beside your VMs [default: your user name]
+    #[arg(long)]
+    name: Option<Label>,
+    /// The CA of an operator's own certificate (PEM)
+    #[arg(long, value_name = "FILE")]
+    ca_file: Option<PathBuf>,
+}
+
+/// The key decides the group, so a project with two groups needs no more than two logins.
+pub fn run(home: &Home, args: Args) -> Result<()> {
+    let mut project = Project::find(None, Choice { server: args.server, group: None })?;
+    project.ca_file = args.ca_file.or(project.ca_file);
+    let earlier = Login::all(home, project.server.as_ref(), None)?;
+    let known = earlier.first().map(|login| &login.endpoint.url);
+    let only_known = known.filter(|url| earlier.iter().all(|login| login.endpoint.url == **url));
+    let Some(server) = project.server.as_ref().or(only_known) else {
+        return Err(Failure::new("there is no server to log in to")
+            .hint("give --server URL, or run this beside a devvm.toml"));
+    };
+    let key = read_key(&project, server)?;
+    let owner = args.name.or(earlier.last().map(|login| login.owner.clone()));
+
+    let _lock = home.lock(session::LOCK)?;
+    Session::log_in(home, &project, server, None, &key, owner, Client::PATIENT)?;
+    Ok(())
+}
+
+fn read_key(project: &Project, server: &ServerUrl) -> Result<ServiceKey> {
+    if let Some(key) = input::service_key_from_environment()? {
+        return Ok(key);
+    }
+    let piped = if std::io::stdin().is_terminal() { String::new() } else { input::read_stdin()? };
+    match &project.service_key {
+        _ if !piped.trim().is_empty() => input::service_key(&piped, "standard input"),
+        Some(key) => Ok(key.clone()),
+        None if terminal::is_attended() => session::ask_for_key(server, None),
+        None => Err(Failure::new("there is no service key to log in with")
+            .hint("pipe it in, set DEVVM_SERVICE_KEY, or run this on a terminal")),
+    }
+}

@@ -1,0 +1,38 @@
+//! `devvm logout`
+
+use devvm_local::{Result, terminal};
+use devvm_protocol::client::Client;
+
+use crate::home::Home;
+use crate::login::Login;
+use crate::project::Choice;
+use crate::session::{self, Session};
+
+/// Ends every login that the options leave, wherever it is run.
+pub fn run(home: &Home, Choice { server, group }: Choice) -> Result<()> {
+    let _lock = home.lock(session::LOCK)?;
+    let logins = Login::all(home, server.as_ref(), group.as_ref())?;
+    if logins.is_empty() {
+        terminal::note("You are not logged in.");
+    }
+    for login in logins {
+        if let Err(failure) = end(&login) {
+            failure
+                .within(format_args!("the server was not told that login {} has ended", login.id))
+                .hint("if it may have been copied, have the operator revoke it")
+                .warn();
+        }
+        login.forget(home)?;
+        terminal::note(format_args!("Logged out of {login}."));
+    }
+    Ok(())
+}
+
+fn end(login: &Login) -> Result<()> {
+    let session = Session::open(login.clone(), Client::PATIENT)?;
+    match session.client.log_out(&session.token) {
+        Err(error) if error.is_outage() => Err(error.into()),
+        // A login that the server refuses has ended already.
+        _ => Ok(()),
+    }
+}

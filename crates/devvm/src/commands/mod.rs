@@ -1,0 +1,73 @@
+//! The command line. Each command is one file that parses, calls and prints.
+
+mod destroy;
+mod init;
+mod list;
+mod login;
+mod logout;
+mod plugin;
+mod up;
+mod whoami;
+
+use clap::{CommandFactory, Parser, Subcommand};
+use devvm_local::{Result, terminal};
+use devvm_protocol::client::Client;
+
+use crate::home::Home;
+use crate::project::Choice;
+use crate::queue;
+
+/// Developer VMs that the Salt master trusts from `vagrant up` to `vagrant destroy`.
+#[derive(Parser)]
+#[command(version)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Write devvm.toml and the Vagrant plugin, and show the lines for the Vagrantfile
+    Init(Choice),
+    /// Log in with a service key, from a prompt, standard input or DEVVM_SERVICE_KEY
+    Login(login::Args),
+    /// End your logins; your VMs keep running
+    Logout(Choice),
+    /// Show your logins
+    Whoami(whoami::Args),
+    /// Print the ticket with which a machine's guest enrols
+    Up(up::Args),
+    /// Take a VM's key off the master
+    Destroy(destroy::Args),
+    /// Show your VMs
+    List(list::Args),
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+    /// What the Vagrant plugin calls, besides `up` and `destroy`
+    #[command(subcommand, hide = true)]
+    Plugin(plugin::Command),
+}
+
+pub fn run(Cli { command }: Cli) -> Result<()> {
+    let home = || {
+        let home = Home::find()?;
+        queue::deliver_in_passing(&home, Client::HASTY);
+        Result::<_>::Ok(home)
+    };
+    match command {
+        Command::Init(choice) => init::run(&home()?, choice),
+        Command::Login(args) => login::run(&home()?, args),
+        Command::Logout(choice) => logout::run(&home()?, choice),
+        Command::Whoami(args) => whoami::run(&home()?, &args),
+        Command::List(args) => list::run(&home()?, &args),
+        // These have deadlines of their own, and deliver the queue when it suits those.
+        Command::Up(args) => up::run(&Home::find()?, args),
+        Command::Destroy(args) => destroy::run(&Home::find()?, args),
+        Command::Plugin(command) => plugin::run(&Home::find()?, command),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "devvm", &mut script);
+            terminal::print(String::from_utf8_lossy(&script).trim_end())
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! `devvm plugin`: the Vagrant plugin's decisions. Projects keep old copies of the plugin, so these
+//! commands are as stable as the others.
+
+use std::path::PathBuf;
+
+use devvm_local::{Result, terminal};
+use devvm_protocol::client::Client;
+use devvm_protocol::{Arch, Digest, VmId};
+
+use crate::agent_source;
+use crate::home::Home;
+use crate::machine_record::MachineRecord;
+use crate::project::{Choice, Project};
+use crate::session::Session;
+
+/// A fresh clone should fail soon, but a slow link should not fail at all.
+const CHECK_TIME: std::time::Duration = Client::HASTY.saturating_mul(2);
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Check that a new machine could enrol, logging in if need be
+    Check(Place),
+    /// Print, as JSON, the agent to put in a guest; `null` if its own will do
+    Agent {
+        #[command(flatten)]
+        place: Place,
+        /// The guest's `uname -m`
+        #[arg(long)]
+        arch: Arch,
+        /// The SHA-256 of the agent that the guest has
+        #[arg(long)]
+        installed: Option<Digest>,
+        /// The agent that the Vagrantfile names
+        #[arg(long)]
+        path: Option<PathBuf>,
+    },
+    /// Note which id a machine's guest has, for `list` to show without the server
+    Joined {
+        #[arg(long, value_name = "REF")]
+        machine: String,
+        #[arg(long)]
+        id: VmId,
+    },
+}
+
+#[derive(clap::Args)]
+pub struct Place {
+    /// The Vagrantfile's folder
+    #[arg(long, value_name = "DIR")]
+    project: PathBuf,
+    #[command(flatten)]
+    choice: Choice,
+}
+
+pub fn run(home: &Home, command: Command) -> Result<()> {
+    let find = |place: Place| Project::find(Some(&place.project), place.choice);
+    match command {
+        Command::Check(place) => {
+            Session::call(home, &find(place)?, CHECK_TIME, |session| {
+                Ok(session.client.membership(&session.token)?)
+            })?;
+            Ok(())
+        }
+        Command::Agent { place, arch, installed, path } => {
+            let agent = agent_source::find(home, &find(place)?, path, &arch, installed)?;
+            terminal::json(&agent.map(|agent| {
+                serde_json::json!({ "path": agent.path.to_string_lossy(), "sha256": agent.digest() })
+            }))
+        }
+        Command::Joined { machine, id } => match MachineRecord::find(home, &machine)? {
+            Some(record) if record.vm.as_ref() != Some(&id) => {
+                record.update(home, |record| record.vm = Some(id))
+            }
+            _ => Ok(()),
+        },
+    }
+}

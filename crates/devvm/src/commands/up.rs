@@ -1,0 +1,136 @@
+//! `devvm up`
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use clap::builder::NonEmptyStringValueParser;
+use devvm_local::{Context, Failure, Result, terminal};
+use devvm_protocol::client::Client;
+use devvm_protocol::message::TicketRequest;
+use devvm_protocol::{Endpoint, Label, Pass, ServerUrl, Ticket};
+
+use crate::home::Home;
+use crate::machine_record::MachineRecord;
+use crate::project::{Choice, Project};
+use crate::queue;
+use crate::session::Session;
+use crate::unserved::Unserved;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The provider's id of the machine: any text
+    #[arg(long, value_name = "REF", value_parser = NonEmptyStringValueParser::new())]
+    machine: String,
+    #[command(flatten)]
+    choice: Choice,
+    /// The Vagrantfile's folder. A new REF for the same project and name replaces the old machine
+    #[arg(long, value_name = "DIR")]
+    project: Option<PathBuf>,
+    /// The machine's name in the Vagrantfile
+    #[arg(long)]
+    name: Option<Label>,
+    /// The server's address as the guest sees it
+    #[arg(long, value_name = "URL")]
+    guest_server: Option<ServerUrl>,
+}
+
+/// A machine, as the command line describes it.
+struct Machine {
+    reference: String,
+    folder: Option<PathBuf>,
+    project: Option<Label>,
+    name: Option<Label>,
+}
+
+pub fn run(home: &Home, args: Args) -> Result<()> {
+    let started = Instant::now();
+    let mut project = Project::find(args.project.as_deref(), args.choice)?;
+    let folder = args
+        .project
+        .map(|path| path.canonicalize().or_else(|_| std::path::absolute(path)))
+        .transpose()?;
+    let label = folder.as_ref().map(|path| Label::from_tail(&path.to_string_lossy())).transpose();
+    let machine = Machine {
+        reference: args.machine,
+        project: label.context("cannot use the project's folder as its name")?,
+        folder,
+        name: args.name,
+    };
+
+    let known = MachineRecord::find(home, &machine.reference)?.filter(|record| record.ticketed);
+    if let Some(record) = &known {
+        project.server.get_or_insert_with(|| record.endpoint.url.clone());
+        project.group.get_or_insert_with(|| record.group.clone());
+    }
+    retire_predecessors(home, &machine)?;
+    let patience = if known.is_some() { Client::HASTY } else { Client::PATIENT };
+    if known.is_none() {
+        // Before the ticket, so that what is gone does not count against the quota.
+        queue::deliver_in_passing(home, Client::HASTY);
+    }
+
+    let (record, pass) = match (ask_for_pass(home, &project, &machine, patience), &known) {
+        (Ok((record, pass)), _) => (record, Some(pass)),
+        // Whether the guest is enrolled is for its agent to say, so it gets a ticket without a pass.
+        (Err(Unserved::Unasked(failure)), Some(record))
+            if project.group.as_ref() == Some(&record.group) =>
+        {
+            failure.within("going on without the server, which works if the VM is enrolled").warn();
+            (record.clone(), None)
+        }
+        (Err(unserved), _) => return Err(Failure::from(unserved).within("cannot get a ticket")),
+    };
+    if known.is_some() {
+        queue::deliver_in_passing(home, Client::HASTY.saturating_sub(started.elapsed()));
+    }
+
+    let MachineRecord { endpoint, server_id, group, prefix, token, .. } = record;
+    let url = args.guest_server.or(project.guest_server).unwrap_or(endpoint.url);
+    let endpoint = Endpoint { url, trust: endpoint.trust };
+    terminal::print(
+        Ticket { endpoint, server_id, group, prefix, machine: token.digest(), pass }.expose(),
+    )
+}
+
+/// A VM that was deleted outside Vagrant fires no hook. Its successor is the first sign of it.
+fn retire_predecessors(home: &Home, machine: &Machine) -> Result<()> {
+    if machine.folder.is_none() || machine.name.is_none() {
+        return Ok(());
+    }
+    let replaced = |record: &&MachineRecord| {
+        (&record.project, &record.name) == (&machine.folder, &machine.name)
+            && record.reference != machine.reference
+    };
+    MachineRecord::all(home)?
+        .iter()
+        .filter(replaced)
+        .try_for_each(|record| record.mark_destroyed(home))
+}
+
+fn ask_for_pass(
+    home: &Home,
+    project: &Project,
+    machine: &Machine,
+    patience: std::time::Duration,
+) -> Result<(MachineRecord, Pass), Unserved> {
+    let (session, (mut record, grant)) = Session::call(home, project, patience, |session| {
+        let record = MachineRecord::ensure(home, &machine.reference, &session.login)?;
+        let request = TicketRequest {
+            machine_token: record.token.clone(),
+            project: machine.project.clone(),
+            name: machine.name.clone(),
+        };
+        Ok((record, session.client.ticket(&session.token, &request)?))
+    })?;
+    let note = |record: &mut MachineRecord| {
+        record.follow(&session.login);
+        record.prefix = grant.prefix.clone();
+        record.project.clone_from(&machine.folder);
+        record.name.clone_from(&machine.name);
+        record.vm.clone_from(&grant.vm);
+        record.ticketed = true;
+    };
+    record.update(home, note)?;
+    note(&mut record);
+    Ok((record, grant.pass))
+}

@@ -1,0 +1,127 @@
+//! This host's logins: one for each server and group.
+
+use std::time::Duration;
+
+use devvm_local::record::Record;
+use devvm_local::{Failure, Result, terminal};
+use devvm_protocol::message::{LoginGrant, Membership};
+use devvm_protocol::{Endpoint, GroupName, Label, LoginToken, ServerUrl};
+use serde::{Deserialize, Serialize};
+
+use crate::home::Home;
+use crate::keyring;
+
+const FILE: &str = "logins.json";
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Login {
+    /// As the server's operator sees it.
+    pub id: String,
+    pub endpoint: Endpoint,
+    #[serde(flatten)]
+    pub membership: Membership,
+    pub owner: Label,
+    /// Absent if the keyring has it.
+    token: Option<LoginToken>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Logins {
+    logins: Vec<Login>,
+}
+
+impl Record for Logins {
+    const VERSION: u32 = 1;
+}
+
+impl Login {
+    /// The logins to `server` and `group`, or to any where one is not given.
+    pub fn all(
+        home: &Home,
+        server: Option<&ServerUrl>,
+        group: Option<&GroupName>,
+    ) -> Result<Vec<Self>> {
+        let mut logins = Logins::load(&home.path(FILE))?.unwrap_or_default().logins;
+        logins.retain(|login| {
+            server.is_none_or(|url| *url == login.endpoint.url)
+                && group.is_none_or(|name| *name == login.membership.group)
+        });
+        Ok(logins)
+    }
+
+    /// Stores a new login, and returns it with those that it replaces. The caller holds the lock.
+    pub fn store(
+        home: &Home,
+        endpoint: Endpoint,
+        owner: Label,
+        grant: &LoginGrant,
+    ) -> Result<(Self, Vec<Self>)> {
+        let id = grant.token.digest().short();
+        let earlier = Self::all(home, None, None)?;
+        let in_keyring = home.uses_keyring
+            && keyring::store(&id, &grant.token, keyring_patience())
+                .inspect_err(|why| {
+                    if earlier.iter().all(Self::is_in_keyring) {
+                        let path = home.path(FILE);
+                        terminal::note(format_args!(
+                            "Keeping logins in {}, which only you can read: {why}.",
+                            path.display()
+                        ));
+                    }
+                })
+                .is_ok();
+        let token = (!in_keyring).then(|| grant.token.clone());
+        let login = Self { id, endpoint, membership: grant.membership.clone(), owner, token };
+
+        // One server under a new address is still one server.
+        let (replaced, mut logins): (Vec<_>, Vec<_>) = earlier.into_iter().partition(|old| {
+            old.membership.group == login.membership.group
+                && (old.endpoint.url == login.endpoint.url
+                    || old.membership.server_id == login.membership.server_id)
+        });
+        logins.push(login.clone());
+        Logins { logins }.save(&home.path(FILE))?;
+        Ok((login, replaced))
+    }
+
+    /// Removes it from this host. The caller holds the lock.
+    pub fn forget(&self, home: &Home) -> Result<()> {
+        let mut logins = Self::all(home, None, None)?;
+        logins.retain(|login| login.id != self.id);
+        Logins { logins }.save(&home.path(FILE))?;
+        if self.is_in_keyring()
+            && let Err(failure) = keyring::delete(&self.id, keyring_patience())
+        {
+            failure.within(format_args!("login {} may still be in the keyring", self.id)).warn();
+        }
+        Ok(())
+    }
+
+    pub fn token(&self, patience: Duration) -> Result<LoginToken> {
+        let fetch = || keyring::fetch(&self.id, patience.min(keyring_patience()));
+        self.token.clone().map_or_else(fetch, Ok).map_err(|failure| {
+            failure.within(format_args!("cannot read your login to {self}")).hint(
+                "unlock the keyring, or run `devvm login` again; your VMs will still be yours",
+            )
+        })
+    }
+
+    pub fn is_in_keyring(&self) -> bool {
+        self.token.is_none()
+    }
+}
+
+impl std::fmt::Display for Login {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "group {} of {}", self.membership.group, self.endpoint.url.authority())
+    }
+}
+
+pub fn not_logged_in() -> Failure {
+    Failure::new("you are not logged in").hint("run `devvm login`, and give it the service key")
+}
+
+/// Someone at a terminal may be typing the keyring's password.
+fn keyring_patience() -> Duration {
+    Duration::from_secs(if terminal::is_attended() { 15 } else { 4 })
+}

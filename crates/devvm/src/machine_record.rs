@@ -1,0 +1,154 @@
+//! This host's record of each machine, kept outside `.vagrant`, which Vagrant wipes when a VM is
+//! deleted behind its back.
+
+use std::path::{Path, PathBuf};
+
+use devvm_local::record::Record;
+use devvm_local::{Context, Result, file};
+use devvm_protocol::{Digest, Endpoint, GroupName, Label, MachineToken, Prefix, VmId};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::home::Home;
+use crate::login::Login;
+
+/// Machines that exist, by their provider's id.
+const LIVE: &str = "machines";
+/// Machines that are gone, by their token's digest, until the server has been told.
+const DESTROYED: &str = "destroyed";
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct MachineRecord {
+    /// The provider's id of the machine.
+    pub reference: String,
+    pub token: MachineToken,
+    pub endpoint: Endpoint,
+    pub server_id: Digest,
+    pub group: GroupName,
+    pub prefix: Prefix,
+    /// The login that last presented the token, and its name.
+    pub login: String,
+    pub owner: Label,
+    pub project: Option<PathBuf>,
+    pub name: Option<Label>,
+    /// Whether a ticket was ever handed out, so that the guest may be enrolled.
+    pub ticketed: bool,
+    pub vm: Option<VmId>,
+    pub created_at: Timestamp,
+}
+
+impl Record for MachineRecord {
+    const VERSION: u32 = 1;
+}
+
+impl MachineRecord {
+    pub fn draw(reference: &str, login: &Login) -> Self {
+        Self {
+            reference: reference.to_owned(),
+            token: MachineToken::draw(),
+            endpoint: login.endpoint.clone(),
+            server_id: login.membership.server_id,
+            group: login.membership.group.clone(),
+            prefix: login.membership.prefix.clone(),
+            login: login.id.clone(),
+            owner: login.owner.clone(),
+            project: None,
+            name: None,
+            ticketed: false,
+            vm: None,
+            created_at: Timestamp::now(),
+        }
+    }
+
+    pub fn find(home: &Home, reference: &str) -> Result<Option<Self>> {
+        Self::load(&live_path(home, reference))
+    }
+
+    pub fn all(home: &Home) -> Result<Vec<Self>> {
+        load_folder(&home.path(LIVE))
+    }
+
+    /// The machines whose destruction the server has yet to hear of.
+    pub fn destroyed(home: &Home) -> Result<Vec<Self>> {
+        load_folder(&home.path(DESTROYED))
+    }
+
+    /// The machine's record for this login's server and group, stored before it is returned. A
+    /// record for another server or group is queued for removal, since one machine has one id.
+    pub fn ensure(home: &Home, reference: &str, login: &Login) -> Result<Self> {
+        let _lock = home.lock(LIVE)?;
+        match Self::find(home, reference)? {
+            Some(record) if record.belongs_with(login) => return Ok(record),
+            Some(elsewhere) => elsewhere.move_to_queue(home)?,
+            None => {}
+        }
+        home.subfolder(LIVE)?;
+        let record = Self::draw(reference, login);
+        record.save(&live_path(home, reference)).map(|()| record)
+    }
+
+    /// Changes the stored record, unless the machine has been destroyed meanwhile.
+    pub fn update(&self, home: &Home, change: impl FnOnce(&mut Self)) -> Result<()> {
+        let _lock = home.lock(LIVE)?;
+        let Some(mut stored) = self.stored(home)? else { return Ok(()) };
+        change(&mut stored);
+        stored.save(&live_path(home, &self.reference))
+    }
+
+    /// Notes that the machine is gone, in one step that cannot half happen.
+    pub fn mark_destroyed(&self, home: &Home) -> Result<()> {
+        let _lock = home.lock(LIVE)?;
+        self.stored(home)?.map_or(Ok(()), |stored| stored.move_to_queue(home))
+    }
+
+    /// Drops the record of a destroyed machine, once the server knows.
+    pub fn forget(&self, home: &Home) -> Result<()> {
+        file::remove(&self.queued_path(home))
+    }
+
+    pub fn belongs_with(&self, login: &Login) -> bool {
+        (self.server_id, &self.group) == (login.membership.server_id, &login.membership.group)
+    }
+
+    pub fn follow(&mut self, login: &Login) {
+        self.login.clone_from(&login.id);
+        self.owner = login.owner.clone();
+        self.endpoint = login.endpoint.clone();
+    }
+
+    /// What the server calls this machine.
+    pub fn id(&self) -> Digest {
+        self.token.digest()
+    }
+
+    fn stored(&self, home: &Home) -> Result<Option<Self>> {
+        Ok(Self::find(home, &self.reference)?.filter(|stored| stored.id() == self.id()))
+    }
+
+    fn move_to_queue(&self, home: &Home) -> Result<()> {
+        home.subfolder(DESTROYED)?;
+        file::rename(&live_path(home, &self.reference), &self.queued_path(home))
+    }
+
+    fn queued_path(&self, home: &Home) -> PathBuf {
+        home.path(DESTROYED).join(format!("{}.json", self.id()))
+    }
+}
+
+/// Named by a digest, since a provider's id may be any text, even a path.
+fn live_path(home: &Home, reference: &str) -> PathBuf {
+    home.path(LIVE).join(format!("{}.json", Digest::of(reference)))
+}
+
+/// One damaged record is reported, and does not hide the others.
+fn load_folder(folder: &Path) -> Result<Vec<MachineRecord>> {
+    let entries = file::if_present(std::fs::read_dir(folder))
+        .context(format_args!("cannot list {}", folder.display()))?;
+    let paths = entries.into_iter().flatten().flatten().map(|entry| entry.path());
+    let mut records: Vec<_> = paths
+        .filter(|path| path.extension().is_some_and(|extension| extension == "json"))
+        .filter_map(|path| MachineRecord::load(&path).inspect_err(|failure| failure.warn()).ok()?)
+        .collect();
+    records.sort_by_key(|record| record.created_at);
+    Ok(records)
+}

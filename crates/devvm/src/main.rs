@@ -1,0 +1,16 @@
+//! The developer's side: what the Vagrantfile calls on up and destroy, and `devvm list`.
+
+mod agent_source;
+mod commands;
+mod home;
+mod keyring;
+mod login;
+mod machine_record;
+mod project;
+mod queue;
+mod session;
+mod unserved;
+
+fn main() -> std::process::ExitCode {
+    devvm_local::run(commands::run)
+}

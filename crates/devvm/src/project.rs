@@ -1,0 +1,49 @@
+//! devvm.toml: which server and group a project's machines join.
+
+use std::path::{Path, PathBuf};
+
+use devvm_local::{Result, settings};
+use devvm_protocol::{Digest, GroupName, ServerUrl, ServiceKey};
+use serde::Deserialize;
+
+pub const FILE: &str = "devvm.toml";
+pub const VERSION: u32 = 1;
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Project {
+    #[serde(default, rename = "version")]
+    _version: u32,
+    pub server: Option<ServerUrl>,
+    pub group: Option<GroupName>,
+    pub guest_server: Option<ServerUrl>,
+    pub pin: Option<Digest>,
+    pub ca_file: Option<PathBuf>,
+    pub service_key: Option<ServiceKey>,
+}
+
+/// The options that choose a login, which win over devvm.toml.
+#[derive(Default, clap::Args)]
+pub struct Choice {
+    /// The server, such as https://salt.example.com:9999
+    #[arg(long, value_name = "URL", env = "DEVVM_SERVER")]
+    pub server: Option<ServerUrl>,
+    /// The group, such as linux-dev-vm
+    #[arg(long)]
+    pub group: Option<GroupName>,
+}
+
+impl Project {
+    /// The file in `start`, by default the working folder, or in the nearest folder above it.
+    pub fn find(start: Option<&Path>, choice: Choice) -> Result<Self> {
+        let start = std::path::absolute(start.unwrap_or(".".as_ref()))?;
+        let mut project = Self::default();
+        if let Some(folder) = start.ancestors().find(|folder| folder.join(FILE).is_file()) {
+            project = settings::read(&folder.join(FILE), VERSION)?;
+            project.ca_file = project.ca_file.map(|path| folder.join(path));
+        }
+        project.server = choice.server.or(project.server);
+        project.group = choice.group.or(project.group);
+        Ok(project)
+    }
+}

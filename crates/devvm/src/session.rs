@@ -1,0 +1,170 @@
+//! A login in use, and getting one where a service key is at hand.
+
+use std::time::{Duration, Instant};
+
+use devvm_local::{Context, Failure, Result, input, terminal, trust};
+use devvm_protocol::client::Client;
+use devvm_protocol::message::LoginRequest;
+use devvm_protocol::{Endpoint, GroupName, Label, LoginToken, ServerUrl, ServiceKey};
+
+use crate::home::Home;
+use crate::login::{self, Login};
+use crate::machine_record::MachineRecord;
+use crate::project::Project;
+use crate::unserved::Unserved;
+
+pub const LOCK: &str = "logins";
+
+pub struct Session {
+    pub login: Login,
+    pub token: LoginToken,
+    pub client: Client,
+}
+
+impl Session {
+    /// `patience` covers the keyring and one call together.
+    pub fn open(login: Login, patience: Duration) -> Result<Self> {
+        let started = Instant::now();
+        let token = login.token(patience)?;
+        let client = Client::new(&login.endpoint, patience.saturating_sub(started.elapsed()))?;
+        Ok(Self { login, token, client })
+    }
+
+    /// Makes `call` on the project's login. If there is none, or it has ended, logs in first with a
+    /// service key from the environment, devvm.toml or the terminal.
+    pub fn call<T>(
+        home: &Home,
+        project: &Project,
+        patience: Duration,
+        call: impl Fn(&Self) -> Result<T, Unserved>,
+    ) -> Result<(Self, T), Unserved> {
+        let stale = the_login(home, project)?;
+        let obstacle = match stale.clone().map(|login| Self::open(login, patience)) {
+            None => Unserved::Unasked(not_logged_in_to(project)),
+            Some(Err(unreadable)) => Unserved::Unasked(unreadable),
+            Some(Ok(session)) => match call(&session) {
+                Err(ended @ Unserved::LoginEnded(_)) => ended,
+                answer => return Ok((session, answer?)),
+            },
+        };
+
+        let lock = home.lock(LOCK)?;
+        // Machines come up in parallel, and the first to get the lock logs in for all.
+        let fresh = the_login(home, project)?
+            .filter(|now| stale.as_ref().is_none_or(|old| old.id != now.id));
+        let session = match fresh {
+            Some(login) => Self::open(login, patience)?,
+            None => {
+                let Some(server) =
+                    project.server.as_ref().or(stale.as_ref().map(|login| &login.endpoint.url))
+                else {
+                    return Err(obstacle);
+                };
+                let group =
+                    project.group.as_ref().or(stale.as_ref().map(|login| &login.membership.group));
+                let key = match key_at_hand(project)? {
+                    Some(key) => key,
+                    None if terminal::is_attended() => {
+                        terminal::note(Failure::from(obstacle));
+                        ask_for_key(server, group)?
+                    }
+                    None => return Err(obstacle),
+                };
+                let owner = stale.as_ref().map(|login| login.owner.clone());
+                Self::log_in(home, project, server, group, &key, owner, patience)?
+            }
+        };
+        drop(lock);
+        let answer = call(&session)?;
+        Ok((session, answer))
+    }
+
+    /// Logs in, takes over this host's machines, and ends the login that this one replaces. The
+    /// caller holds the lock.
+    pub fn log_in(
+        home: &Home,
+        project: &Project,
+        server: &ServerUrl,
+        group: Option<&GroupName>,
+        key: &ServiceKey,
+        owner: Option<Label>,
+        patience: Duration,
+    ) -> Result<Self, Unserved> {
+        let trust = trust::choose(key, project.pin, project.ca_file.as_deref())?;
+        let endpoint = Endpoint { url: server.clone(), trust };
+        let owner = owner.map_or_else(own_name, Ok)?;
+        let client = Client::new(&endpoint, patience)?;
+        let request = LoginRequest { owner: owner.clone(), group: group.cloned() };
+        let grant = client.log_in(key, &request).map_err(|error| {
+            Unserved::sort(error, |error| trust::explain(error).within("cannot log in"))
+        })?;
+
+        let (login, replaced) = Login::store(home, endpoint, owner, &grant)?;
+        terminal::note(format_args!("Logged in to {login} as {}.", login.owner));
+        let session = Self { login, token: grant.token, client };
+        session.claim_machines(home)?;
+        for old in replaced {
+            if old.membership.server_id == session.login.membership.server_id
+                && let Ok(token) = old.token(Client::HASTY)
+            {
+                // It may have ended already, and nobody is left who holds it.
+                let _ = session.client.log_out(&token);
+            }
+            old.forget(home)?;
+        }
+        Ok(session)
+    }
+
+    /// Presents the machines that were last seen under another login, so that their VMs are ours.
+    pub fn claim_machines(&self, home: &Home) -> Result<(), Unserved> {
+        let mut strays = MachineRecord::all(home)?;
+        strays.retain(|record| record.belongs_with(&self.login) && record.login != self.login.id);
+        let tokens: Vec<_> = strays.iter().map(|record| record.token.clone()).collect();
+        self.client.claim(&self.token, &tokens)?;
+        for stray in strays {
+            stray.update(home, |record| record.follow(&self.login))?;
+        }
+        Ok(())
+    }
+}
+
+/// The one login that the project means, if this host has it.
+pub fn the_login(home: &Home, project: &Project) -> Result<Option<Login>> {
+    let mut logins = Login::all(home, project.server.as_ref(), project.group.as_ref())?;
+    if logins.len() > 1 {
+        let names: Vec<_> = logins.iter().map(Login::to_string).collect();
+        return Err(Failure::new(format_args!("which login is meant: {}?", names.join(", or ")))
+            .hint("set `server` and `group` in devvm.toml, or give --server and --group"));
+    }
+    Ok(logins.pop())
+}
+
+pub fn key_at_hand(project: &Project) -> Result<Option<ServiceKey>> {
+    Ok(input::service_key_from_environment()?.or_else(|| project.service_key.clone()))
+}
+
+pub fn ask_for_key(server: &ServerUrl, group: Option<&GroupName>) -> Result<ServiceKey> {
+    let group = group.map(|name| format!("group {name} of ")).unwrap_or_default();
+    let prompt = dialoguer::Password::new()
+        .with_prompt(format!("Service key for {group}{}", server.authority()));
+    let text = prompt.interact().map_err(Failure::new).context("cannot ask for the service key")?;
+    input::service_key(&text, "the prompt")
+}
+
+pub fn not_logged_in_to(project: &Project) -> Failure {
+    let Some(server) = &project.server else {
+        return login::not_logged_in()
+            .cause("there is no devvm.toml here to name a server")
+            .hint("run `devvm init --server URL`, then `devvm login`");
+    };
+    let group = project.group.as_ref().map(|name| format!("group {name} of ")).unwrap_or_default();
+    Failure::new(format_args!("you are not logged in to {group}{}", server.authority()))
+        .hint("run `devvm login` with the group's service key, or set DEVVM_SERVICE_KEY")
+}
+
+fn own_name() -> Result<Label> {
+    let name = whoami::username().ok().and_then(|name| name.parse().ok());
+    name.ok_or_else(|| {
+        Failure::new("cannot tell your user name").hint("run `devvm login --name NAME`")
+    })
+}
