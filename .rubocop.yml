@@ -1,0 +1,21 @@
+AllCops:
+  NewCops: enable
+  SuggestExtensions: false
+  TargetRubyVersion: 2.7 # Vagrant 2.3's
+  Exclude:
+    - target/**/*
+
+Layout/LeadingCommentSpace:
+  Enabled: false # `#:` starts an inline RBS signature.
+
+Layout/LineLength:
+  Max: 100
+
+Style/StringLiterals:
+  EnforcedStyle: double_quotes
+
+Style/StringLiteralsInInterpolation:
+  EnforcedStyle: double_quotes
+
+Metrics/AbcSize:
+  Max: 25

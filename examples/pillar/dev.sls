@@ -1,0 +1,3 @@
+packages:
+  toolchain: [build-essential, pkg-config]
+  developertools: [git, jq, tmux]

@@ -1,0 +1,3 @@
+base:
+  'linux-dev-vm-*':
+    - dev

@@ -1,0 +1,146 @@
+"""The three programs, as an operator, a developer and a guest run them."""
+
+import http.client
+import json
+import os
+import ssl
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from lab.process import Daemon, Done, Env, free_port, listening, run
+from lab.salt import Master, Minion
+
+
+def program(name: str) -> Path:
+    return Path(os.environ["DEVVM_BIN"], name)
+
+
+@dataclass(frozen=True)
+class Answer:
+    status: int
+    headers: http.client.HTTPMessage
+    body: Any
+
+
+class Server:
+    """A server beside `master`. Leaving `with` kills it."""
+
+    def __init__(self, master: Master, folder: Path) -> None:
+        self.master, self.folder = master, folder
+        self.port = free_port()
+        self.url = f"https://{master.address}:{self.port}"
+        self.settings = folder / "server.toml"
+        self.log = folder.with_suffix(".log")
+        self.program = program("devvm-server")
+        self.daemon: Daemon | None = None
+        self.key = ""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.kill()
+
+    def run(self, *args: str | Path, **options: Any) -> Done:
+        path = f"{self.master.programs}:{os.environ['PATH']}"
+        return run([self.program, *args, "--dir", self.folder], env={"PATH": path}, **options)
+
+    def init(self, *args: str | Path, **options: Any) -> Self:
+        place = ["--url", self.url, "--salt-config", str(self.master.config_dir)]
+        if self.master.address == "127.0.0.1":
+            place += ["--listen", f"127.0.0.1:{self.port}"]
+        self.key = self.run("init", *place, *args, **options).word
+        return self
+
+    def start(self, **options: Any) -> Self:
+        self.daemon = Daemon([self.program, "serve", "--dir", self.folder], self.log, **options)
+        self.daemon.wait_until(lambda: listening(self.port) and self.call("GET", "/healthz"))
+        return self
+
+    def kill(self) -> None:
+        if self.daemon:
+            self.daemon.kill()
+
+    def restart(self, **options: Any) -> None:
+        self.kill()
+        self.start(**options)
+
+    def edit(self, old: str, new: str) -> None:
+        text = self.settings.read_text()
+        if old not in text:
+            raise ValueError(f"server.toml has no {old!r}")
+        self.settings.write_text(text.replace(old, new))
+
+    def add_group(self, name: str) -> str:
+        """Returns its service key."""
+        with self.settings.open("a") as settings:
+            settings.write(f'\n[groups.{name}]\nprefix = "{name}-"\n')
+        self.restart()
+        return self.run("key", "add", name).word
+
+    def vms(self, *args: str) -> dict[str, Any]:
+        return {vm["id"]: vm for vm in self.run("vm", "list", "--json", *args).json()}
+
+    def connect(self) -> http.client.HTTPSConnection:
+        tls = ssl.create_default_context(cafile=self.folder / "ca.pem")
+        # As a pinned client does: the server's own certificate, whatever its clock says.
+        tls.set_alpn_protocols(["http/1.1", "devvm-pinned"])
+        tls.verify_flags |= 0x200000  # X509_V_FLAG_NO_CHECK_TIME
+        return http.client.HTTPSConnection("127.0.0.1", self.port, timeout=60, context=tls)
+
+    def call(self, method: str, path: str, bearer: str = "", body: Any = None) -> Answer:
+        """One request on a new connection, from a client that is not ours."""
+        connection = self.connect()
+        try:
+            headers = {"Authorization": f"Bearer {bearer}"} if bearer else {}
+            data = body if body is None or isinstance(body, bytes) else json.dumps(body)
+            connection.request(method, path, data, headers)
+            response = connection.getresponse()
+            content = response.read()
+            is_json = "json" in response.headers.get("Content-Type", "")
+            return Answer(response.status, response.headers, json.loads(content) if is_json else content)
+        finally:
+            connection.close()
+
+
+class Host:
+    """A developer's computer."""
+
+    def __init__(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        self.folder, self.home = folder, folder / "devvm-home"
+        self.env = {"DEVVM_HOME": str(self.home), "HOME": str(folder)}
+
+    def run(self, *args: str | Path, env: Env | None = None, **options: Any) -> Done:
+        options.setdefault("cwd", self.folder)
+        return run([program("devvm"), *args], env=self.env | dict(env or {}), **options)
+
+    def login(self, server: Server, key: str = "", name: str = "dev") -> Self:
+        self.run("login", "--server", server.url, "--name", name, stdin=key or server.key).ok()
+        return self
+
+    def ticket(self, machine: str, *args: str | Path) -> str:
+        return self.run("up", "--machine", machine, *args).word
+
+    def vms(self) -> dict[str, Any]:
+        return {vm["id"]: vm for vm in self.run("list", "--json").json()}
+
+
+class Guest:
+    """A guest's disk, for the agent's --root."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.identity = root / "var/lib/devvm/identity.json"
+        self.pki_dir = root / "etc/salt/pki/minion"
+
+    def run(self, *args: str | Path, **options: Any) -> Done:
+        return run([program("devvm-agent"), *args, "--root", self.root], **options)
+
+    def join(self, ticket: str) -> str:
+        """Returns the id."""
+        return str(self.run("join", "--json", stdin=ticket).json()["id"])
+
+    def minion(self, version: str) -> Minion:
+        return Minion(version, self.root)

@@ -1,0 +1,56 @@
+"""Projects for real Vagrant, whose machines are containers. Run under rig/vagrant/inside."""
+
+import os
+import shutil
+from pathlib import Path
+from typing import Any, Self
+
+from lab.devvm import Host, Server
+from lab.process import REPO, Done, Env, run, write
+
+# Where guests find the host, and so the server and the master.
+HOST_ADDRESS = "172.17.0.1"
+
+
+class Project:
+    """A copy of one of the examples, pointed at `server`. Leaving `with` destroys its machines."""
+
+    def __init__(self, host: Host, server: Server, example: str = "one-vm") -> None:
+        if "DOCKER_HOST" not in os.environ or not shutil.which("vagrant"):
+            raise RuntimeError("Vagrant's rig is not running: use scripts/test")
+        self.host = host
+        for name in ("examples", "vagrant"):
+            shutil.copytree(REPO / name, host.folder / name, dirs_exist_ok=True)
+        self.folder = host.folder / "examples" / example
+        write(self.folder / "devvm.toml", f'server = "{server.url}"\ngroup = "linux-dev-vm"\n')
+        # A home of its own, so that projects share no machine index.
+        vagrant_home = host.folder / "vagrant-home"
+        vagrant_home.mkdir(exist_ok=True)
+        shutil.copy(REPO / "rig/vagrant/Vagrantfile", vagrant_home)
+        host.env["VAGRANT_HOME"] = str(vagrant_home)
+        self.env = host.env | {"PATH": f"{os.environ['DEVVM_BIN']}:{os.environ['PATH']}"}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for path in self.folder.glob(".vagrant/machines/*/docker/id"):
+            run(["docker", "rm", "--force", path.read_text()])
+
+    def vagrant(self, *args: str, env: Env | None = None, **options: Any) -> Done:
+        env = self.env | dict(env or {})
+        return run(["vagrant", *args], env=env, cwd=self.folder, timeout=600, **options)
+
+    def container(self, name: str = "default") -> str:
+        return (self.folder / f".vagrant/machines/{name}/docker/id").read_text()
+
+    def sh(self, script: str, name: str = "default") -> Done:
+        """Runs as root in the guest, and sooner than `vagrant ssh` would."""
+        return run(["docker", "exec", "-i", self.container(name), "sh", "-es"], stdin=script)
+
+    def edit(self, old: str, new: str) -> None:
+        path: Path = self.folder / "Vagrantfile"
+        text = path.read_text()
+        if old not in text:
+            raise ValueError(f"the Vagrantfile has no {old!r}")
+        path.write_text(text.replace(old, new))
