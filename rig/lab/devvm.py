@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from lab.process import Daemon, Done, Env, free_port, listening, run
+from lab.process import Argv, Daemon, Done, Env, free_port, listening, run
 from lab.salt import Master, Minion
 
 
@@ -33,6 +33,7 @@ class Server:
         self.settings = folder / "server.toml"
         self.log = folder.with_suffix(".log")
         self.program = program("devvm-server")
+        self.launcher: list[str] = []
         self.daemon: Daemon | None = None
         self.key = ""
 
@@ -54,7 +55,8 @@ class Server:
         return self
 
     def start(self, **options: Any) -> Self:
-        self.daemon = Daemon([self.program, "serve", "--dir", self.folder], self.log, **options)
+        argv: Argv = [*self.launcher, self.program, "serve", "--dir", self.folder]
+        self.daemon = Daemon(argv, self.log, **options)
         self.daemon.wait_until(lambda: listening(self.port) and self.call("GET", "/healthz"))
         return self
 
@@ -99,7 +101,9 @@ class Server:
             response = connection.getresponse()
             content = response.read()
             is_json = "json" in response.headers.get("Content-Type", "")
-            return Answer(response.status, response.headers, json.loads(content) if is_json else content)
+            return Answer(
+                response.status, response.headers, json.loads(content) if is_json else content
+            )
         finally:
             connection.close()
 

@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 from typing import Any, Self
 
-from lab.process import REPO, Daemon, Done, free_port, listening, run, write
+from lab.process import REPO, Argv, Daemon, Done, free_port, listening, run, write
 
 VERSIONS = ("3006.30", "3008.6")
 KEY_FOLDERS = ("minions", "minions_pre", "minions_rejected", "minions_denied")
@@ -62,10 +62,16 @@ class Master:
         self.cache_dir = self.root / "var/cache/salt/master"
         self.ret_port, self.publish_port = free_port(), free_port()
         self._configure()
-        argv = [self.programs / "salt-master", "-c", str(self.config_dir)]
-        self.daemon = Daemon(argv, self.root / "output.log", cwd=self.root)
+        argv: Argv = [self.programs / "salt-master", "-c", str(self.config_dir)]
+        group = pwd.getpwnam(self.user).pw_gid if self.user else None
+        options: dict[str, Any] = {"cwd": self.root, "user": self.user, "group": group}
+        self.daemon = Daemon(
+            argv, self.root / "output.log", env={"HOME": str(self.root)}, **options
+        )
         try:
-            self.daemon.wait_until(lambda: listening(self.ret_port) and listening(self.publish_port))
+            self.daemon.wait_until(
+                lambda: listening(self.ret_port) and listening(self.publish_port)
+            )
         except BaseException:
             self.__exit__()
             raise
@@ -139,13 +145,14 @@ class Minion:
 
     def __enter__(self) -> Self:
         """Runs the daemon, which `call` does not need."""
-        argv = [self.programs / "salt-minion", "-c", str(self.config_dir)]
+        argv: Argv = [self.programs / "salt-minion", "-c", str(self.config_dir)]
         self.daemon = Daemon(argv, self.root / "output.log")
         return self
 
     def __exit__(self, *_: object) -> None:
         if self.daemon:
             self.daemon.kill()
+            (self.root / "var/run/salt-minion.pid").unlink(missing_ok=True)
 
     def attempt(self, *args: str) -> Done:
         return run([self.programs / "salt-call", "-c", self.config_dir, "--out=json", *args])

@@ -36,7 +36,8 @@ pub fn service_key(text: &str, source: &str) -> Result<ServiceKey> {
 fn read(source: impl Read) -> Result<String> {
     let mut bytes = Vec::new();
     if source.take(LIMIT + 1).read_to_end(&mut bytes)? as u64 > LIMIT {
-        return Err(Failure::new("it is larger than the limit of 1 MiB"));
+        return Err(Failure::new("it is larger than the limit of 1 MiB")
+            .hint("check that it is the right input"));
     }
     // This also follows a byte-order mark, such as the one for UTF-16 that PowerShell writes.
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())

@@ -63,7 +63,8 @@ pub struct Salt {
 pub struct Group {
     pub prefix: Prefix,
     #[serde(default = "days::<30>")]
-    pub lease: Period,
+    #[serde(rename = "lease")]
+    _lease: Period,
     #[serde(default = "count::<20>")]
     pub vms_per_owner: u32,
     #[serde(default = "count::<100_000>")]

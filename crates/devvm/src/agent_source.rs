@@ -42,7 +42,9 @@ pub fn find(
                     return Ok(None);
                 }
                 Err(failure) => {
-                    return Err(failure.within(format_args!("found no agent for this {arch} guest")));
+                    return Err(
+                        failure.within(format_args!("found no agent for this {arch} guest"))
+                    );
                 }
             },
         },

@@ -1,0 +1,57 @@
+"""What devvm adds to a join, beside a minion whose key the master already holds."""
+
+import argparse
+import statistics
+import tempfile
+import time
+from collections import defaultdict
+from pathlib import Path
+
+from lab.devvm import Guest, Host, Server
+from lab.salt import Master, Minion
+
+
+def first_ping(minion: Minion) -> float:
+    started = time.monotonic()
+    if minion.call("test.ping") is not True:
+        raise RuntimeError("test.ping failed")
+    return time.monotonic() - started
+
+
+def resident_mib(server: Server) -> float:
+    assert server.daemon
+    status = Path(f"/proc/{server.daemon.process.pid}/status").read_text()
+    return int(status.split("VmRSS:")[1].split()[0]) / 1024
+
+
+def main(runs: int, scratch: Path) -> None:
+    samples: dict[str, list[float]] = defaultdict(list)
+    with Master() as master, Server(master, scratch / "server") as server:
+        host = Host(scratch / "host").login(server.init().start())
+        # The master's workers start after its ports open.
+        first_ping(Minion.by_hand(master, scratch / "warm-up", "warm-up"))
+        for run in range(runs):
+            floor = first_ping(Minion.by_hand(master, scratch / f"floor{run}", f"floor{run}"))
+            guest = Guest(scratch / f"guest{run}")
+            started = time.monotonic()
+            guest.join(host.ticket(f"m{run}"))
+            added = time.monotonic() - started
+            whole = added + first_ping(guest.minion(master.version))
+            host.run("destroy", "--machine", f"m{run}").ok()
+
+            samples["floor: first test.ping, key already accepted (s)"].append(floor)
+            samples["devvm up and devvm-agent join (s)"].append(added)
+            samples["from nothing to the first test.ping (s)"].append(whole)
+            samples["the same, as a ratio to the floor"].append(whole / floor)
+            samples["the server's resident memory (MiB)"].append(resident_mib(server))
+
+    print(f"{f'Salt {master.version}, {runs} runs':<50} median     min     max")
+    for name, values in samples.items():
+        print(f"{name:<50}{statistics.median(values):7.2f} {min(values):7.2f} {max(values):7.2f}")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
+    parser.add_argument("runs", type=int, nargs="?", default=15)
+    with tempfile.TemporaryDirectory(prefix="bench-") as folder:
+        main(parser.parse_args().runs, Path(folder))

@@ -1,0 +1,48 @@
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from lab.devvm import Guest, Host, Server
+from lab.salt import KEY_FOLDERS, Master
+
+
+@pytest.fixture
+def scratch():
+    """Shorter than tmp_path, since minions and D-Bus put Unix sockets here."""
+    with tempfile.TemporaryDirectory(prefix="t-") as folder:
+        Path(folder).chmod(0o755)
+        yield Path(folder)
+
+
+@pytest.fixture(scope="session")
+def shared_master():
+    # It leaves a request for a rotation where tests can see it.
+    with Master(settings={"loop_interval": 3600}) as master:
+        yield master
+
+
+@pytest.fixture
+def master(shared_master):
+    for name in KEY_FOLDERS:
+        shutil.rmtree(shared_master.pki_dir / name, ignore_errors=True)
+        (shared_master.pki_dir / name).mkdir()
+    (shared_master.cache_dir / ".dfn").unlink(missing_ok=True)
+    return shared_master
+
+
+@pytest.fixture
+def server(master, scratch):
+    with Server(master, scratch / "server") as server:
+        yield server.init().start()
+
+
+@pytest.fixture
+def host(server, scratch):
+    return Host(scratch / "host").login(server)
+
+
+@pytest.fixture
+def guest(scratch):
+    return Guest(scratch / "guest")

@@ -1,0 +1,110 @@
+"""What several test files do alike."""
+
+import base64
+import contextlib
+import functools
+import glob
+import hashlib
+import json
+import os
+import re
+import secrets
+
+from lab.process import run
+from lab.salt import key_pair
+
+ID = re.compile(r"linux-dev-vm-[0-9a-f]{16}")
+CREDENTIAL = re.compile(r"devvm_[a-z]+_[a-z2-7]{20,}")
+
+
+def refused(done, *words):
+    """Exit 1, no result, and a message with these words and a next step."""
+    assert (done.status, done.out) == (1, ""), done
+    assert "error: " in done.err and "hint: " in done.err, done.err
+    for word in words:
+        assert word in done.err, done.err
+
+
+def problem(answer, status, code, *words):
+    assert (answer.status, answer.body["code"]) == (status, code), answer.body
+    assert answer.headers["Content-Type"] == "application/problem+json"
+    assert answer.body["hint"] and answer.body["request_id"] == answer.headers["X-Request-Id"]
+    for word in words:
+        assert word in answer.body["detail"], answer.body
+
+
+@contextlib.contextmanager
+def unchanged(master):
+    before = master.key_files()
+    yield
+    assert master.key_files() == before
+
+
+def armor(kind, payload):
+    """A credential's text, by docs/formats.md and without our code."""
+    body = base64.b32encode(payload + hashlib.sha256(payload).digest()[:4])
+    return f"devvm_{kind}_{body.decode().rstrip('=').lower()}"
+
+
+def payload(credential):
+    body = credential.split("_")[2].upper()
+    return base64.b32decode(body + "=" * (-len(body) % 8))[:-4]
+
+
+def token(kind):
+    return armor(kind, os.urandom(32))
+
+
+def inside_ticket(ticket):
+    return json.loads(payload(ticket)[1:])
+
+
+@functools.cache
+def public_key(_which=0):
+    return key_pair()[1]
+
+
+def new_id(prefix="linux-dev-vm-"):
+    return prefix + secrets.token_hex(8)
+
+
+def enrolment(**changes):
+    return {"id": new_id(), "public_key": public_key(), "vm_token": token("vm")} | changes
+
+
+def api_login(server, key=None, owner="dev"):
+    return server.call("POST", "/v1/logins", key or server.key, {"owner": owner}).body["token"]
+
+
+def key_id(key):
+    return hashlib.sha256(key.encode()).hexdigest()[:12]
+
+
+def clock(offset):
+    """The environment of a program whose clock is off by, say, "+11m"."""
+    (library,) = glob.glob("/usr/lib/*/faketime/libfaketimeMT.so.1")
+    return {"LD_PRELOAD": library, "FAKETIME": offset, "DONT_FAKE_MONOTONIC": "1"}
+
+
+def certificate(folder, issuer="Acme Corp CA"):
+    """Makes a CA and a certificate for 127.0.0.1. Returns the paths of the CA, it and its key."""
+    folder.mkdir()
+    new = [
+        "openssl",
+        "req",
+        "-x509",
+        "-newkey",
+        "ec",
+        "-pkeyopt",
+        "ec_paramgen_curve:P-256",
+        "-nodes",
+    ]
+    run([*new, "-subj", f"/CN={issuer}", "-keyout", "ca.key", "-out", "ca.pem"], cwd=folder).ok()
+    leaf = "-subj /CN=leaf -CA ca.pem -CAkey ca.key -keyout leaf.key -out leaf.pem"
+    leaf += " -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE"
+    run([*new, *leaf.split()], cwd=folder).ok()
+    return folder / "ca.pem", folder / "leaf.pem", folder / "leaf.key"
+
+
+def files_beneath(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
