@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use devvm_local::record::Record;
 use devvm_local::{Failure, Result};
-use devvm_protocol::message::Master;
+use devvm_protocol::message::{Enrolment, Master};
 use devvm_protocol::{Digest, Endpoint, GroupName, PrivateKey, VmId, VmToken};
 use serde::{Deserialize, Serialize};
 
 use crate::guest::Guest;
+use crate::minion_files;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct State {
@@ -35,6 +36,7 @@ pub struct Identity {
 pub struct Enrolled {
     pub identity: Identity,
     pub master: Master,
+    pub lease_seconds: u64,
     pub owed: Owed,
     /// Digests of files that we wrote for an earlier identity or master, and need not set aside.
     pub superseded: Vec<Digest>,
@@ -66,6 +68,28 @@ impl State {
         guest.state_folder().join("identity.json")
     }
 
+    /// Stores what the server has confirmed. A new id or master leaves a restart owing.
+    pub fn confirm(&mut self, guest: &Guest, identity: Identity, answer: Enrolment) -> Result<()> {
+        let Enrolment { master, lease_seconds, .. } = answer;
+        let mut now = Enrolled {
+            identity,
+            master,
+            lease_seconds,
+            owed: Owed::Restart,
+            superseded: Vec::new(),
+        };
+        if let Some(before) = &self.enrolled {
+            now.superseded.clone_from(&before.superseded);
+            if (&before.identity.id, &before.master) == (&now.identity.id, &now.master) {
+                now.owed = before.owed;
+            } else {
+                now.superseded.extend(minion_files::digests(before));
+            }
+        }
+        self.enrolled = Some(now);
+        self.write(guest)
+    }
+
     pub fn identities(&self) -> impl Iterator<Item = &Identity> {
         self.enrolled.iter().map(|enrolled| &enrolled.identity).chain(&self.drawn)
     }
@@ -82,5 +106,17 @@ impl Identity {
     /// Hardware that cannot be told, then or now, proves nothing.
     pub fn was_drawn_elsewhere(&self, guest: &Guest) -> bool {
         self.hardware.as_ref().zip(guest.hardware_id()).is_some_and(|(then, now)| *then != now)
+    }
+
+    pub fn check_is_own(&self, guest: &Guest) -> Result<()> {
+        if !self.was_drawn_elsewhere(guest) {
+            return Ok(());
+        }
+        Err(Failure::new(format_args!(
+            "this guest is a copy of {}, and may not act as it",
+            self.id
+        ))
+        .cause("its hardware id is not the one that this identity was drawn on")
+        .hint("run `vagrant up` or `devvm-agent join`, which gives it an id of its own"))
     }
 }

@@ -8,6 +8,8 @@ mod minion_files;
 mod minion_service;
 mod proof;
 mod registration;
+mod set_up;
+mod units;
 
 fn main() -> std::process::ExitCode {
     #[cfg(all(target_env = "gnu", target_feature = "crt-static"))]

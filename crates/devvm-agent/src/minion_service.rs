@@ -20,22 +20,23 @@ pub fn systemctl(args: &[&str]) -> Result<String> {
 
 /// Also has it start at boot. Returns false if the guest has no such service.
 pub fn restart() -> Result<bool> {
-    let restarted = control("restart").and_then(|found| {
-        if found && has_systemd() {
-            systemctl(&["enable", SERVICE])?;
-        }
-        Ok(found)
-    });
-    restarted.context("cannot restart the minion")
+    control("restart", "enable").context("cannot restart the minion")
 }
 
+/// Also keeps it from starting at boot, when it would knock at the master under a stale name.
 pub fn stop() -> Result<()> {
-    control("stop").map(drop).context("cannot stop the minion")
+    control("stop", "disable").map(drop).context("cannot stop the minion")
 }
 
-fn control(action: &str) -> Result<bool> {
+/// `None` without systemd.
+pub fn is_running() -> Option<bool> {
+    has_systemd().then(|| systemctl(&["is-active", SERVICE]).is_ok())
+}
+
+fn control(action: &str, at_boot: &str) -> Result<bool> {
     let script = Path::new("/etc/init.d").join(SERVICE);
     if has_systemd() && systemctl(&["cat", SERVICE]).is_ok() {
+        systemctl(&[at_boot, SERVICE])?;
         systemctl(&[action, SERVICE])?;
     } else if script.exists() {
         process::output(Command::new(script).arg(action), LIMIT)?;

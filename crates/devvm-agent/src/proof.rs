@@ -1,15 +1,11 @@
 //! Proving that the master really accepts this guest.
 
-use std::net::{TcpStream, ToSocketAddrs};
 use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
 
 use devvm_local::{Failure, Result, process};
-use devvm_protocol::Host;
-use devvm_protocol::message::Master;
 
-const CONNECT_LIMIT: Duration = Duration::from_secs(5);
 const PING_LIMIT: Duration = Duration::from_secs(90);
 
 /// The minion's own settings, and then some that make `salt-call` give up where it would wait for
@@ -23,33 +19,6 @@ const IMPATIENT: &str = "auth_tries: 1\nauth_timeout: 30\nacceptance_wait_time: 
 pub fn salt_call() -> Option<PathBuf> {
     let usual = "/usr/bin:/usr/local/bin:/opt/saltstack/salt";
     which::which("salt-call").or_else(|_| which::which_in("salt-call", Some(usual), "/")).ok()
-}
-
-/// The first master with both ports open. Salt itself would blame the key, or hang.
-pub fn reach(master: &Master) -> Result<&Host> {
-    let mut failure = Failure::new("this guest cannot reach the Salt master").hint(format_args!(
-        "open TCP ports {} and {} from guests to the master, and check `masters` in server.toml",
-        master.publish_port, master.port
-    ));
-    for host in &master.addresses {
-        let mut closed = [master.port, master.publish_port].into_iter().filter_map(|port| {
-            connect(host, port).err().map(|error| format!("port {port} of {host}: {error}"))
-        });
-        match closed.next() {
-            None => return Ok(host),
-            Some(cause) => failure = failure.cause(cause),
-        }
-    }
-    Err(failure)
-}
-
-fn connect(host: &Host, port: u16) -> std::io::Result<()> {
-    let mut outcome = Err(std::io::ErrorKind::AddrNotAvailable.into());
-    for address in (host.as_str(), port).to_socket_addrs()? {
-        outcome =
-            outcome.or_else(|_| TcpStream::connect_timeout(&address, CONNECT_LIMIT).map(drop));
-    }
-    outcome
 }
 
 /// A real `test.ping`, which signs in to the master with the minion's key.

@@ -5,14 +5,13 @@ use std::time::Duration;
 
 use devvm_local::{Failure, Result, terminal, trust};
 use devvm_protocol::client::{self, Client};
-use devvm_protocol::message::{EnrolRequest, Master, Membership};
+use devvm_protocol::message::{EnrolRequest, Enrolment, Membership};
 use devvm_protocol::{
     Code, Digest, Endpoint, Label, Pass, PrivateKey, ServiceKey, Ticket, VmId, VmToken,
 };
 
 use crate::guest::Guest;
-use crate::identity::{Enrolled, Identity, Owed, State};
-use crate::minion_files;
+use crate::identity::{Enrolled, Identity, State};
 
 /// Where to join, and by what right.
 pub struct Offer {
@@ -98,7 +97,7 @@ impl Offer {
         credential: &Credential,
         identity: &Identity,
         patience: Duration,
-    ) -> Result<Option<Master>, client::Error> {
+    ) -> Result<Option<Enrolment>, client::Error> {
         let client = Client::new(&self.endpoint, patience)?;
         let mut request = EnrolRequest {
             id: identity.id.clone(),
@@ -115,7 +114,7 @@ impl Offer {
             }
         };
         match answer {
-            Ok(enrolment) => Ok(Some(enrolment.master)),
+            Ok(enrolment) => Ok(Some(enrolment)),
             Err(error) if error.code() == Some(Code::VmRemoved) => {
                 terminal::note(format_args!(
                     "{} was removed, so this guest gets a new id.",
@@ -141,7 +140,7 @@ pub fn register(guest: &Guest, state: &mut State, offer: &Offer) -> Result<()> {
 
     if let Some(identity) = own {
         match offer.send(credential, &identity, Client::HASTY) {
-            Ok(Some(master)) => return confirm(guest, state, offer, identity, master),
+            Ok(Some(answer)) => return confirm(guest, state, offer, identity, answer),
             Ok(None) => {}
             Err(error) if error.is_outage() => {
                 warn_of_outage(error, &identity.id);
@@ -163,10 +162,10 @@ pub fn register(guest: &Guest, state: &mut State, offer: &Offer) -> Result<()> {
         state.drawn = Some(identity.clone());
         state.write(guest)?;
         let step = format!("Registering {} with {}", identity.id, offer.endpoint.url.authority());
-        if let Some(master) =
+        if let Some(answer) =
             terminal::step(step, || offer.send(credential, &identity, Client::PATIENT))?
         {
-            return confirm(guest, state, offer, identity, master);
+            return confirm(guest, state, offer, identity, answer);
         }
     }
     Err(Failure::new("the server calls a newly drawn id removed").hint("tell its operator"))
@@ -177,21 +176,11 @@ fn confirm(
     state: &mut State,
     offer: &Offer,
     identity: Identity,
-    master: Master,
+    answer: Enrolment,
 ) -> Result<()> {
-    let endpoint = offer.endpoint.clone();
-    let identity = Identity { endpoint, machine: offer.machine.or(identity.machine), ..identity };
-    let mut now = Enrolled { identity, master, owed: Owed::Restart, superseded: Vec::new() };
-    if let Some(before) = &state.enrolled {
-        now.superseded.clone_from(&before.superseded);
-        if (&before.identity.id, &before.master) == (&now.identity.id, &now.master) {
-            now.owed = before.owed;
-        } else {
-            now.superseded.extend(minion_files::digests(before));
-        }
-    }
-    *state = State { enrolled: Some(now), drawn: None };
-    state.write(guest)
+    let (endpoint, machine) = (offer.endpoint.clone(), offer.machine.or(identity.machine));
+    state.drawn = None;
+    state.confirm(guest, Identity { endpoint, machine, ..identity }, answer)
 }
 
 fn warn_of_outage(error: client::Error, id: &VmId) {

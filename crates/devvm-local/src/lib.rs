@@ -4,9 +4,11 @@
 //! This crate is a part of those programs and no interface of its own.
 
 pub mod agent_binary;
+pub mod doctor;
 mod failure;
 pub mod file;
 pub mod input;
+pub mod master_ports;
 pub mod process;
 pub mod record;
 pub mod settings;

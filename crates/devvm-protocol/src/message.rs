@@ -70,11 +70,29 @@ pub struct EnrolRequest {
     pub owner: Option<Label>,
 }
 
-/// A VM as its own agent sees it.
+/// A VM, and how it stands with the master.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Enrolment {
     pub vm: Vm,
     pub master: Master,
+    pub key: KeyState,
+    /// How long the VM may stay silent.
+    pub lease_seconds: u64,
+}
+
+/// What the master holds under a VM's id at this moment.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum KeyState {
+    Accepted,
+    Missing,
+    Rejected,
+    /// Another key than the VM's is accepted.
+    Replaced,
+    /// A state of a newer server.
+    #[serde(other)]
+    Unknown,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

@@ -37,6 +37,8 @@ pub enum Code {
     AnotherServersKey,
     KeyRetired,
     KeyRevoked,
+    KeyExpired,
+    KeyUsedUp,
     UnknownLogin,
     LoginEnded,
     LoginRevoked,
@@ -54,11 +56,11 @@ pub enum Code {
     MachineDestroyed,
     NotYourVm,
     VmRemoved,
+    VmLapsed,
     QuotaExceeded,
     NoAgent,
     KeyStoreFailed,
     DatabaseFailed,
-    Internal,
     /// A code of a newer server.
     #[serde(other)]
     Other,

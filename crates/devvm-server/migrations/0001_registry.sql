@@ -6,6 +6,8 @@ CREATE TABLE service_keys (
     digest     TEXT NOT NULL UNIQUE,
     group_name TEXT NOT NULL,
     created_at BIGINT NOT NULL,
+    expires_at BIGINT,
+    uses_left  BIGINT,
     retired_at BIGINT,
     revoked_at BIGINT
 );
@@ -54,11 +56,19 @@ CREATE TABLE vms (
     key_id       TEXT REFERENCES service_keys,
     owner        TEXT NOT NULL,
     created_at   BIGINT NOT NULL,
-    seen_at      BIGINT NOT NULL
+    seen_at      BIGINT NOT NULL,
+    -- The reading of the lease clock when it was last seen.
+    renewed_on   BIGINT NOT NULL DEFAULT 0,
+    -- When its lease last ran out, for the cap on mass lapses.
+    expired_at   BIGINT,
+    -- 1 if its key went missing along with many others, and waits for `vm restore`.
+    lost         INTEGER NOT NULL DEFAULT 0
 );
 CREATE UNIQUE INDEX one_vm_per_machine ON vms (machine_id) WHERE state <> 'removed';
 CREATE INDEX vms_by_login ON vms (login_id) WHERE state <> 'removed';
 CREATE INDEX vms_to_apply ON vms (id) WHERE applied = 0;
+CREATE INDEX vms_by_renewal ON vms (group_name, renewed_on) WHERE state = 'active';
+CREATE INDEX vms_by_expiry ON vms (group_name, expired_at) WHERE expired_at IS NOT NULL;
 
 -- Kept by triggers, so that checking a quota does not count a whole group.
 CREATE TABLE group_sizes (
@@ -82,3 +92,26 @@ CREATE TABLE rotation (
     asked_at    BIGINT
 );
 INSERT INTO rotation (owed) VALUES (0);
+
+-- One row: a clock that runs only while a server does, and when it was last brought up to date.
+CREATE TABLE lease_clock (
+    reading BIGINT NOT NULL,
+    read_at BIGINT NOT NULL
+);
+INSERT INTO lease_clock VALUES (0, 0);
+
+CREATE TABLE events (
+    number     INTEGER PRIMARY KEY,
+    at         BIGINT NOT NULL,
+    action     TEXT NOT NULL,
+    actor      TEXT NOT NULL,
+    address    TEXT,
+    request_id TEXT,
+    vm         TEXT,
+    owner      TEXT,
+    group_name TEXT,
+    detail     TEXT,
+    refusal    TEXT -- its code
+);
+CREATE INDEX events_by_time ON events (at);
+CREATE INDEX events_by_vm ON events (vm) WHERE vm IS NOT NULL;

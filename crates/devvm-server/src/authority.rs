@@ -72,6 +72,18 @@ pub fn load_operators(tls: &Tls) -> Result<Arc<CertifiedKey>> {
         .map_err(|error| unusable(&error))
 }
 
+/// Fails if the operator's certificate is unusable, or past its last day.
+pub fn check_operators(tls: &Tls) -> Result<()> {
+    let chain = &load_operators(tls)?.cert;
+    let (_, leaf) = x509_parser::parse_x509_certificate(&chain[0]).map_err(Failure::new)?;
+    if leaf.validity().is_valid() {
+        return Ok(());
+    }
+    let (path, until) = (tls.certificate.display(), leaf.validity().not_after);
+    Err(Failure::new(format_args!("{path} is not valid now; its last day is {until}"))
+        .hint("replace it, then send the server SIGHUP"))
+}
+
 #[derive(Debug)]
 struct Certificates {
     own: Arc<CertifiedKey>,

@@ -23,6 +23,8 @@ pub struct Settings {
     pub url: ServerUrl,
     pub listen: SocketAddr,
     pub database: Database,
+    #[serde(default = "days::<365>")]
+    pub audit_retention: Period,
     pub tls: Option<Tls>,
     pub salt: Salt,
     pub groups: BTreeMap<GroupName, Group>,
@@ -63,8 +65,7 @@ pub struct Salt {
 pub struct Group {
     pub prefix: Prefix,
     #[serde(default = "days::<30>")]
-    #[serde(rename = "lease")]
-    _lease: Period,
+    pub lease: Period,
     #[serde(default = "count::<20>")]
     pub vms_per_owner: u32,
     #[serde(default = "count::<100_000>")]
@@ -137,6 +138,12 @@ impl TryFrom<String> for Database {
 #[derive(Debug, Clone, Copy, Deserialize)]
 #[serde(try_from = "String")]
 pub struct Period(pub SignedDuration);
+
+impl Period {
+    pub fn seconds(self) -> u64 {
+        self.0.as_secs().unsigned_abs()
+    }
+}
 
 impl FromStr for Period {
     type Err = String;

@@ -3,6 +3,7 @@
 mod agent_source;
 mod commands;
 mod home;
+mod inventory;
 mod keyring;
 mod login;
 mod machine_record;
@@ -10,6 +11,7 @@ mod project;
 mod queue;
 mod session;
 mod unserved;
+mod vagrant;
 
 fn main() -> std::process::ExitCode {
     devvm_local::run(commands::run)

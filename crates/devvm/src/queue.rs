@@ -12,7 +12,7 @@ use crate::login::Login;
 use crate::machine_record::MachineRecord;
 
 /// Delivers what it can within `patience`, and returns what still waits, each with the reason.
-pub fn deliver(home: &Home, patience: Duration) -> Result<Vec<(MachineRecord, Failure)>> {
+fn deliver(home: &Home, patience: Duration) -> Result<Vec<(MachineRecord, Failure)>> {
     let deadline = Instant::now() + patience;
     let logins = Login::all(home, None, None).unwrap_or_default();
     let mut by_server = BTreeMap::<_, Vec<_>>::new();
@@ -29,6 +29,17 @@ pub fn deliver(home: &Home, patience: Duration) -> Result<Vec<(MachineRecord, Fa
         let threads: Vec<_> = by_server.into_values().map(work).collect();
         threads.into_iter().flat_map(|thread| thread.join().unwrap_or_default()).collect()
     }))
+}
+
+/// For commands that have just destroyed something: says what is left waiting, and why.
+pub fn deliver_and_tell(home: &Home) -> Result<()> {
+    for (record, why) in deliver(home, Client::HASTY)? {
+        let what = record.vm.map_or("a machine's VM".to_owned(), |id| id.to_string());
+        why.within(format_args!("the removal of {what} is queued"))
+            .hint("the next devvm command that reaches the server delivers it")
+            .warn();
+    }
+    Ok(())
 }
 
 /// For commands whose own work is something else, and must go on whatever happens here.

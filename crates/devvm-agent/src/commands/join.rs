@@ -7,9 +7,9 @@ use devvm_local::{Context, Failure, Result, input, terminal, trust};
 use devvm_protocol::{Endpoint, Label, ServerUrl, ServiceKey, Ticket};
 
 use crate::guest::Guest;
-use crate::identity::{Enrolled, Owed, State};
+use crate::identity::State;
 use crate::registration::{self, Offer};
-use crate::{hostname, minion_files, minion_service, proof};
+use crate::set_up;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -47,9 +47,8 @@ pub fn run(guest: &Guest, args: Args) -> Result<()> {
         .and_then(|offer| registration::register(guest, &mut state, &offer))
         .context("cannot enrol this guest")?;
 
-    let enrolled = state.require_enrolled()?.clone();
-    let identity = enrolled.identity.clone();
-    let pinged = set_up(guest, enrolled)?;
+    let identity = state.require_enrolled()?.identity.clone();
+    let pinged = set_up::finish(guest, &mut state)?;
     if args.json {
         let (id, group) = (identity.id, identity.group);
         return terminal::json(&serde_json::json!({ "id": id, "group": group, "pinged": pinged }));
@@ -79,51 +78,4 @@ fn read_credential(server: Option<ServerUrl>) -> Result<Credential> {
             Err(Failure::new("cannot use the ticket on standard input").cause(error).hint(ways))
         }
     }
-}
-
-/// Does what is owed to the minion, noting each step. Returns whether it ran `test.ping`.
-fn set_up(guest: &Guest, mut enrolled: Enrolled) -> Result<bool> {
-    let owe = |enrolled: &mut Enrolled, owed| {
-        enrolled.owed = owed;
-        State { enrolled: Some(enrolled.clone()), drawn: None }.write(guest)
-    };
-    if minion_files::first_stale(guest, &enrolled)?.is_some() {
-        if enrolled.owed != Owed::Restart {
-            owe(&mut enrolled, Owed::Restart)?;
-        }
-        minion_files::write(guest, &enrolled)?;
-    }
-    if !guest.is_live() {
-        return Ok(false);
-    }
-    if let Err(failure) = hostname::set(&enrolled.identity.id) {
-        // Salt goes by the id in its settings, so a container that may not be renamed still works.
-        failure.warn();
-    }
-    if enrolled.owed == Owed::Nothing {
-        return Ok(false);
-    }
-    enrolled.superseded.clear();
-
-    let Some(salt_call) = proof::salt_call() else {
-        terminal::note(
-            "Salt is not installed yet. The minion will be accepted when it first starts.",
-        );
-        if let Err(failure) = proof::reach(&enrolled.master) {
-            failure.warn();
-        }
-        return owe(&mut enrolled, Owed::Nothing).map(|()| false);
-    };
-    if enrolled.owed == Owed::Restart {
-        if !terminal::step("Restarting the minion", minion_service::restart)? {
-            Failure::new("this guest has no salt-minion service")
-                .hint("restart the minion yourself")
-                .warn();
-        }
-        owe(&mut enrolled, Owed::Proof)?;
-    }
-    terminal::step("Proving it with test.ping", || {
-        proof::reach(&enrolled.master).and_then(|_| proof::ping(&salt_call))
-    })?;
-    owe(&mut enrolled, Owed::Nothing).map(|()| true)
 }

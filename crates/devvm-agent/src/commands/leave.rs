@@ -1,12 +1,12 @@
 //! `devvm-agent leave`
 
-use devvm_local::{Context, Result, file, terminal};
+use devvm_local::{Context, Result, terminal};
 use devvm_protocol::Code;
 use devvm_protocol::client::Client;
 
 use crate::guest::Guest;
 use crate::identity::State;
-use crate::{minion_files, minion_service};
+use crate::set_up;
 
 pub fn run(guest: &Guest) -> Result<()> {
     let _lock = guest.lock()?;
@@ -31,11 +31,5 @@ pub fn run(guest: &Guest) -> Result<()> {
     if state.identities().next().is_none() {
         terminal::note("This guest is not enrolled.");
     }
-    if let Some(enrolled) = &state.enrolled {
-        if guest.is_live() {
-            minion_service::stop()?;
-        }
-        minion_files::remove(guest, enrolled)?;
-    }
-    file::remove(&State::path(guest))
+    set_up::undo(guest, &state)
 }

@@ -1,7 +1,10 @@
 //! The command line. Each command is one file that parses, calls and prints.
 
+mod guard;
 mod join;
 mod leave;
+mod renew;
+mod seal;
 mod status;
 
 use std::path::PathBuf;
@@ -26,10 +29,17 @@ pub struct Cli {
 enum Command {
     /// Enrol, with a ticket on standard input or with --server and a service key
     Join(join::Args),
-    /// Show who this guest is, and whether the server agrees
+    /// Check each link from this guest to its master, and say how to mend the first broken one
     Status(status::Args),
     /// Give up this guest's id, and take its key off the master
     Leave,
+    /// Renew this VM's lease, and follow any change of master
+    Renew,
+    /// Wipe this guest's identity before `vagrant package`, without telling the server
+    Seal,
+    /// Fail if this guest is a copy of another; systemd runs this before the minion
+    #[command(hide = true)]
+    Guard,
 }
 
 pub fn run(cli: Cli) -> Result<()> {
@@ -38,5 +48,8 @@ pub fn run(cli: Cli) -> Result<()> {
         Command::Join(args) => join::run(&guest, args),
         Command::Status(args) => status::run(&guest, &args),
         Command::Leave => leave::run(&guest),
+        Command::Renew => renew::run(&guest),
+        Command::Seal => seal::run(&guest),
+        Command::Guard => guard::run(&guest),
     }
 }

@@ -4,8 +4,8 @@ use reqwest::Method;
 
 use super::{Client, Error, Fault, Repeat};
 use crate::message::{
-    AgentInfo, ClaimRequest, Done, EnrolRequest, Enrolment, LoginGrant, LoginRequest, Membership,
-    Removal, TicketGrant, TicketRequest, Vm, VmList,
+    AgentInfo, ClaimRequest, Done, EnrolRequest, Enrolment, LoginGrant, LoginRequest, Master,
+    Membership, Removal, TicketGrant, TicketRequest, Vm, VmList,
 };
 use crate::{Arch, Digest, Kind, LoginToken, MachineToken, ServiceKey, Token, VmId, VmToken};
 
@@ -31,6 +31,12 @@ impl<K: Kind> Bearer for Token<K> {
 }
 
 impl Client {
+    /// Whether the server could enrol a VM now. It takes no credential.
+    pub fn health(&self) -> Result<(), Error> {
+        let request = self.http.get(format!("{}/healthz", self.server));
+        self.bytes(request, Repeat::Safe, super::JSON_LIMIT).map(drop)
+    }
+
     /// Checks a service key or a login, and tells its group.
     pub fn membership(&self, bearer: &impl Bearer) -> Result<Membership, Error> {
         self.json(self.request(Method::GET, "group", bearer), Repeat::Safe)
@@ -70,12 +76,24 @@ impl Client {
         Ok(list.vms)
     }
 
+    pub fn vm(&self, login: &LoginToken, id: &VmId) -> Result<Enrolment, Error> {
+        self.json(self.request(Method::GET, &format!("vms/{id}"), login), Repeat::Safe)
+    }
+
+    pub fn master(&self, login: &LoginToken) -> Result<Master, Error> {
+        self.json(self.request(Method::GET, "master", login), Repeat::Safe)
+    }
+
     pub fn remove_vm(&self, login: &LoginToken, id: &VmId) -> Result<Removal, Error> {
         self.json(self.request(Method::DELETE, &format!("vms/{id}"), login), Repeat::Safe)
     }
 
     pub fn enrolment(&self, vm: &VmToken) -> Result<Enrolment, Error> {
         self.json(self.request(Method::GET, "vm", vm), Repeat::Safe)
+    }
+
+    pub fn renew(&self, vm: &VmToken) -> Result<Enrolment, Error> {
+        self.json(self.request(Method::POST, "vm/renew", vm), Repeat::Safe)
     }
 
     pub fn leave(&self, vm: &VmToken) -> Result<Removal, Error> {

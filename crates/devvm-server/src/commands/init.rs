@@ -83,7 +83,7 @@ async fn fill(folder: &Folder, settings: &str) -> Result<ServiceKey> {
         Draft::new(&folder.agent(&arch), file::PROGRAM).replace(agent.bytes)?;
     }
     super::with_registry(folder, async |registry| {
-        Ok(registry.add_key(&FIRST_GROUP.parse()?).await?)
+        Ok(registry.add_key(&FIRST_GROUP.parse()?, None, None).await?)
     })
     .await
 }

@@ -1,17 +1,27 @@
 //! `devvm-server key`
 
-use devvm_local::{Result, terminal};
+use devvm_local::Result;
+use devvm_local::terminal::{self, or_dash};
 use devvm_protocol::GroupName;
 use serde::Serialize;
 
 use crate::clock::minute;
 use crate::registry::Registry;
-use crate::store::KeyRecord;
+use crate::settings::Period;
+use crate::store::{KeyLife, KeyRecord};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Print a new service key for a group of server.toml
-    Add { group: GroupName },
+    Add {
+        group: GroupName,
+        /// Let it admit nobody new after this long, such as 7d
+        #[arg(long, value_name = "TIME")]
+        expires: Option<Period>,
+        /// Let it serve only this many logins and direct joins
+        #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+        uses: Option<u32>,
+    },
     /// Show the keys' ids and states
     List {
         /// Print JSON
@@ -39,8 +49,8 @@ struct Listed {
 
 pub async fn run(registry: &Registry, command: Command) -> Result<()> {
     match command {
-        Command::Add { group } => {
-            let key = registry.add_key(&group).await?;
+        Command::Add { group, expires, uses } => {
+            let key = registry.add_key(&group, expires, uses).await?;
             let id = key.digest().short();
             terminal::note(format_args!(
                 "Service key {id} of group {group}, shown only this once:"
@@ -55,7 +65,9 @@ pub async fn run(registry: &Registry, command: Command) -> Result<()> {
         Command::Revoke { id } => {
             let KeyRecord { id, group, .. } = registry.revoke_key(&id).await?;
             terminal::note(format_args!("Revoked key {id} of group {group}, and its logins."));
-            terminal::note("Its VMs are still on the master: see `vm list` and `vm remove`.");
+            terminal::note(
+                "Its VMs can no longer renew. To take one off the master now, use `vm remove`.",
+            );
         }
     }
     Ok(())
@@ -63,10 +75,12 @@ pub async fn run(registry: &Registry, command: Command) -> Result<()> {
 
 async fn list(registry: &Registry, json: bool) -> Result<()> {
     let listed = |key: KeyRecord| {
-        let state = match (key.revoked_at, key.retired_at) {
-            (Some(_), _) => "revoked",
-            (_, Some(_)) => "retired",
-            _ => "active",
+        let state = match key.life(registry.now()) {
+            KeyLife::Active => "active",
+            KeyLife::UsedUp => "used_up",
+            KeyLife::Expired(_) => "expired",
+            KeyLife::Retired(_) => "retired",
+            KeyLife::Revoked(_) => "revoked",
         };
         Listed { key, state }
     };
@@ -75,7 +89,14 @@ async fn list(registry: &Registry, json: bool) -> Result<()> {
         return terminal::json(&keys);
     }
     let rows = keys.into_iter().map(|Listed { key, state }| {
-        [key.id, key.group.to_string(), state.to_owned(), minute(key.created_at)]
+        [
+            key.id,
+            key.group.to_string(),
+            state.to_owned(),
+            minute(key.created_at),
+            or_dash(key.expires_at.map(minute)),
+            or_dash(key.uses_left),
+        ]
     });
-    terminal::table(["ID", "GROUP", "STATE", "CREATED"], rows)
+    terminal::table(["ID", "GROUP", "STATE", "CREATED", "EXPIRES", "USES LEFT"], rows)
 }

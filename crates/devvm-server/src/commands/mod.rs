@@ -1,7 +1,10 @@
 //! The command line. Each command is one file that parses, calls and prints.
 
+mod audit;
+mod doctor;
 mod init;
 mod key;
+mod login;
 mod serve;
 mod vm;
 
@@ -14,6 +17,7 @@ use devvm_local::Result;
 use crate::clock::Clock;
 use crate::folder::Folder;
 use crate::registry::Registry;
+use crate::registry::audit::Trail;
 
 /// Registers developer VMs with the Salt master beside it.
 #[derive(Parser)]
@@ -30,14 +34,21 @@ pub struct Cli {
 enum Command {
     /// Make the server's folder, and print the first group's service key
     Init(init::Args),
-    /// Run the server until SIGTERM
+    /// Run the server until SIGTERM; SIGHUP reloads server.toml
     Serve,
     /// Manage the groups' service keys
     #[command(subcommand)]
     Key(key::Command),
-    /// See and remove VMs
+    /// See, remove and restore VMs
     #[command(subcommand)]
     Vm(vm::Command),
+    /// See and revoke developers' logins
+    #[command(subcommand)]
+    Login(login::Command),
+    /// Show who did what, and what was refused
+    Audit(audit::Args),
+    /// Find the first thing that is broken, and say how to mend it
+    Doctor(doctor::Args),
 }
 
 pub fn run(cli: Cli) -> Result<()> {
@@ -49,18 +60,20 @@ pub fn run(cli: Cli) -> Result<()> {
     // The work is small and waits on the disk, so more threads would only cost memory.
     let runtime =
         tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
-    runtime.block_on(async {
-        match cli.command {
-            Command::Init(args) => init::run(&folder, args).await,
-            Command::Serve => with_registry(&folder, serve::run).await,
-            Command::Key(command) => {
-                with_registry(&folder, async |r| key::run(r, command).await).await
-            }
-            Command::Vm(command) => {
-                with_registry(&folder, async |r| vm::run(r, command).await).await
-            }
-        }
-    })
+    let actor = if matches!(cli.command, Command::Serve) { "server" } else { "operator" };
+    runtime.block_on(Trail::of(actor).follow(dispatch(&folder, cli.command)))
+}
+
+async fn dispatch(folder: &Folder, command: Command) -> Result<()> {
+    match command {
+        Command::Init(args) => init::run(folder, args).await,
+        Command::Doctor(args) => doctor::run(folder, &args).await,
+        Command::Serve => with_registry(folder, serve::run).await,
+        Command::Key(it) => with_registry(folder, async |r| key::run(r, it).await).await,
+        Command::Vm(it) => with_registry(folder, async |r| vm::run(r, it).await).await,
+        Command::Login(it) => with_registry(folder, async |r| login::run(r, it).await).await,
+        Command::Audit(it) => with_registry(folder, async |r| audit::run(r, it).await).await,
+    }
 }
 
 async fn with_registry<T>(

@@ -1,7 +1,7 @@
 //! `devvm-server vm`
 
-use devvm_local::Result;
 use devvm_local::terminal::{self, age, or_dash};
+use devvm_local::{Failure, Result};
 use devvm_protocol::{GroupName, VmId};
 
 use crate::registry::Registry;
@@ -22,6 +22,11 @@ pub enum Command {
     },
     /// Remove a VM for good, and take its key off the master
     Remove { id: String },
+    /// Put back the keys that a rebuilt master has lost
+    Restore {
+        /// Only these, even if they have lapsed
+        ids: Vec<String>,
+    },
 }
 
 pub async fn run(registry: &Registry, command: Command) -> Result<()> {
@@ -40,17 +45,48 @@ pub async fn run(registry: &Registry, command: Command) -> Result<()> {
                     or_dash(vm.project),
                     or_dash(vm.name),
                     age(vm.created_at),
+                    age(vm.seen_at),
                 ]
             });
-            let header =
-                ["ID", "GROUP", "STATE", "OWNER (SELF-DECLARED)", "PROJECT", "MACHINE", "AGE"];
+            let header = [
+                "ID",
+                "GROUP",
+                "STATE",
+                "OWNER (SELF-DECLARED)",
+                "PROJECT",
+                "MACHINE",
+                "AGE",
+                "SEEN",
+            ];
             terminal::table(header, rows)
         }
+        Command::Restore { ids } => restore(registry, &ids).await,
         Command::Remove { id } => {
             let id = VmId::from_pasted(&id)?;
             registry.remove_as_operator(&id).await?;
             terminal::note(format_args!("Removed {id}."));
             Ok(())
         }
+    }
+}
+
+/// One VM that cannot come back does not keep the others out.
+async fn restore(registry: &Registry, named: &[String]) -> Result<()> {
+    let ids: Vec<_> = match named {
+        [] => registry.drift().await?.absent().cloned().collect(),
+        _ => named.iter().map(|id| VmId::from_pasted(id)).collect::<Result<_, _>>()?,
+    };
+    let mut failed = 0;
+    for id in &ids {
+        if let Err(refusal) = registry.restore(id).await {
+            Failure::from(refusal).warn();
+            failed += 1;
+        }
+    }
+    terminal::note(format_args!("Keys put back on the master: {}.", ids.len() - failed));
+    match failed {
+        0 => Ok(()),
+        _ => Err(Failure::new(format_args!("{failed} of {} were not restored", ids.len()))
+            .hint("mend what the warnings name, and run this again")),
     }
 }

@@ -17,7 +17,8 @@ use governor::{DefaultKeyedRateLimiter, Quota};
 use tracing::Instrument;
 
 use super::extract::check_size;
-use crate::registry::Refusal;
+use crate::registry::audit::{self, Trail};
+use crate::registry::{Refusal, Registry};
 
 const FAILURES_PER_MINUTE: NonZeroU32 = NonZeroU32::new(30).expect("not zero");
 
@@ -55,7 +56,7 @@ impl IntoResponse for Refusal {
 }
 
 pub async fn wrap(
-    State(limit): State<FailureLimit>,
+    State((registry, limit)): State<(Arc<Registry>, FailureLimit)>,
     Extension(peer): Extension<IpAddr>,
     request: Request,
     next: Next,
@@ -67,30 +68,34 @@ pub async fn wrap(
     let route = request.extensions().get::<MatchedPath>().map_or("-", MatchedPath::as_str);
     let call = format!("{} {route}", request.method());
 
-    let mut response = match check_size(&request) {
-        // In a task of its own, a request runs to its end even if the client hangs up.
-        Ok(()) => {
-            tokio::spawn(next.run(request).instrument(span.clone())).await.unwrap_or_else(|_| {
-                Refusal::new(Code::Internal, "the server has a bug", "please report it")
-                    .into_response()
-            })
+    let trail = Trail::of_request(peer, &id);
+    let work = async move {
+        let mut response = match check_size(&request) {
+            Ok(()) => next.run(request).await,
+            Err(refusal) => refusal.into_response(),
+        };
+        let ms = started.elapsed().as_millis();
+        match response.extensions_mut().remove::<Refusal>().map(|it| limit.count(peer, it)) {
+            Some(refusal) => {
+                let (status, cause) = (status(refusal.code), &refusal.detail);
+                tracing::warn!(status = status.as_u16(), code = ?refusal.code, ?cause, ms, "{call}");
+                // What a stranger can cause without limit stays out of the database.
+                if status == StatusCode::UNAUTHORIZED
+                    || (status != StatusCode::TOO_MANY_REQUESTS && audit::knows_caller())
+                {
+                    registry.note_refusal(&call, &refusal).await;
+                }
+                render(refusal, &id, &mut response);
+            }
+            None if call.ends_with("/healthz") => {}
+            None => tracing::info!(status = response.status().as_u16(), ms, "{call}"),
         }
-        Err(refusal) => refusal.into_response(),
+        response.headers_mut().extend(HeaderValue::try_from(id).ok().map(|id| (REQUEST_ID, id)));
+        response
     };
-
-    let _entered = span.enter();
-    let ms = started.elapsed().as_millis();
-    match response.extensions_mut().remove::<Refusal>().map(|refusal| limit.count(peer, refusal)) {
-        Some(refusal) => {
-            let (status, cause) = (status(refusal.code).as_u16(), &refusal.detail);
-            tracing::warn!(status, code = ?refusal.code, ?cause, ms, "{call}");
-            render(refusal, &id, &mut response);
-        }
-        None if call.ends_with("/healthz") => {}
-        None => tracing::info!(status = response.status().as_u16(), ms, "{call}"),
-    }
-    response.headers_mut().extend(HeaderValue::try_from(id).ok().map(|id| (REQUEST_ID, id)));
-    response
+    // In a task of its own, a request runs to its end even if the client hangs up.
+    let finished = tokio::spawn(trail.follow(work).instrument(span)).await;
+    finished.unwrap_or_else(|_| StatusCode::INTERNAL_SERVER_ERROR.into_response())
 }
 
 const REQUEST_ID: axum::http::HeaderName = axum::http::HeaderName::from_static("x-request-id");
@@ -117,16 +122,16 @@ fn render(Refusal { code, detail, hint }: Refusal, request_id: &str, response: &
 fn status(code: Code) -> StatusCode {
     use Code::*;
     match code {
-        BadCredential | UnknownKey | AnotherServersKey | KeyRetired | KeyRevoked | UnknownLogin
-        | LoginEnded | LoginRevoked | UnknownVmToken | UnknownTicket | TicketExpired
-        | TicketSpent | TicketVoid => StatusCode::UNAUTHORIZED,
+        BadCredential | UnknownKey | AnotherServersKey | KeyRetired | KeyRevoked | KeyExpired
+        | KeyUsedUp | UnknownLogin | LoginEnded | LoginRevoked | UnknownVmToken | UnknownTicket
+        | TicketExpired | TicketSpent | TicketVoid => StatusCode::UNAUTHORIZED,
         WrongGroup | UnknownGroup | IdOutsideGroup | NotYourVm | KeyRejected => {
             StatusCode::FORBIDDEN
         }
         NoSuchRoute | UnknownVm | NoAgent => StatusCode::NOT_FOUND,
         WrongMethod => StatusCode::METHOD_NOT_ALLOWED,
         RequestTimeout => StatusCode::REQUEST_TIMEOUT,
-        IdTaken | QuotaExceeded => StatusCode::CONFLICT,
+        IdTaken | QuotaExceeded | VmLapsed => StatusCode::CONFLICT,
         VmRemoved | MachineDestroyed => StatusCode::GONE,
         BodyTooLarge => StatusCode::PAYLOAD_TOO_LARGE,
         InvalidRequest | InvalidId | InvalidPublicKey => StatusCode::UNPROCESSABLE_ENTITY,

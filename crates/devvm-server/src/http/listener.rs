@@ -10,6 +10,7 @@ use hyper_util::server::graceful::GracefulShutdown;
 use hyper_util::service::TowerToHyperService;
 use rustls::ServerConfig;
 use tokio::net::TcpListener;
+use tokio::sync::watch;
 use tokio::time::{Instant, timeout, timeout_at};
 use tokio_rustls::TlsAcceptor;
 use tower_layer::Layer;
@@ -23,12 +24,11 @@ const GRACE: Duration = Duration::from_secs(5);
 
 pub async fn serve(
     listener: TcpListener,
-    tls: Arc<ServerConfig>,
+    tls: watch::Receiver<Arc<ServerConfig>>,
     registry: Arc<Registry>,
     stop: impl Future<Output = ()>,
 ) {
     let router = super::routes::router(registry);
-    let acceptor = TlsAcceptor::from(tls);
     let connections = GracefulShutdown::new();
     let mut stop = std::pin::pin!(stop);
     loop {
@@ -46,7 +46,7 @@ pub async fn serve(
             }
         };
         let service = Extension(peer.ip().to_canonical()).layer(router.clone());
-        let (acceptor, watcher) = (acceptor.clone(), connections.watcher());
+        let (acceptor, watcher) = (TlsAcceptor::from(tls.borrow().clone()), connections.watcher());
         let deadline = Instant::now() + REQUEST_TIME;
         tokio::spawn(async move {
             stream.set_nodelay(true).ok()?;

@@ -7,8 +7,8 @@ use axum::routing::{delete, get, post};
 use axum::{Json, Router, middleware};
 use devvm_local::agent_binary::AgentBinary;
 use devvm_protocol::message::{
-    AgentInfo, ClaimRequest, Done, EnrolRequest, Enrolment, LoginGrant, LoginRequest, Membership,
-    Removal, TicketGrant, TicketRequest, VmList,
+    AgentInfo, ClaimRequest, Done, EnrolRequest, Enrolment, LoginGrant, LoginRequest, Master,
+    Membership, Removal, TicketGrant, TicketRequest, VmList,
 };
 use devvm_protocol::{Arch, Code, VmId};
 
@@ -37,13 +37,18 @@ pub fn router(registry: Arc<Registry>) -> Router {
         .route("/v1/machines/claim", post(claim))
         .route("/v1/machine", delete(destroy_machine))
         .route("/v1/vms", post(enrol).get(list))
-        .route("/v1/vms/{id}", delete(remove))
+        .route("/v1/vms/{id}", get(show).delete(remove))
+        .route("/v1/master", get(master))
+        .route("/v1/vm/renew", post(renew))
         .route("/v1/vm", get(enrolment).delete(leave))
         .route("/v1/agents/{arch}", get(agent_info))
         .route("/v1/agents/{arch}/binary", get(agent_binary))
         .fallback(no_route)
         .method_not_allowed_fallback(wrong_method)
-        .layer(middleware::from_fn_with_state(FailureLimit::new(), envelope::wrap))
+        .layer(middleware::from_fn_with_state(
+            (registry.clone(), FailureLimit::new()),
+            envelope::wrap,
+        ))
         .with_state(registry)
 }
 
@@ -117,6 +122,22 @@ async fn remove(
 
 async fn enrolment(State(registry): Shared, guest: EnrolledVm) -> Result<Json<Enrolment>> {
     registry.enrolment(&guest).await.map(Json)
+}
+
+async fn show(
+    State(registry): Shared,
+    owner: Owner,
+    Segment(id): Segment<VmId>,
+) -> Result<Json<Enrolment>> {
+    registry.own_enrolment(&owner, &id).await.map(Json)
+}
+
+async fn master(State(registry): Shared, _: Owner) -> Result<Json<Master>> {
+    registry.master().await.map(Json)
+}
+
+async fn renew(State(registry): Shared, guest: EnrolledVm) -> Result<Json<Enrolment>> {
+    registry.renew(&guest).await.map(Json)
 }
 
 async fn leave(State(registry): Shared, guest: EnrolledVm) -> Result<Json<Removal>> {

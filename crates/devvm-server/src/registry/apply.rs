@@ -7,15 +7,18 @@ use devvm_local::file;
 use devvm_protocol::message::{Vm, VmState};
 use devvm_protocol::{PublicKey, VmId};
 
+use tokio::sync::MutexGuard;
+
 use super::{Refusal, Registry, Result, blocking};
 use crate::salt::Standing;
 use crate::store::VmRecord;
 
 /// The sole right to touch one id's files on the master. It is a file lock, because the operator's
 /// commands run in other processes than the server.
-pub(super) struct IdLock {
-    pub(super) id: VmId,
+pub(super) struct IdLock<'a> {
+    id: VmId,
     _file: File,
+    _turn: MutexGuard<'a, ()>,
 }
 
 impl Registry {
@@ -24,7 +27,7 @@ impl Registry {
     }
 
     /// Returns the VM in the state that the master now matches.
-    pub(super) async fn apply_locked(&self, lock: &IdLock) -> Result<Option<Vm>> {
+    pub(super) async fn apply_locked(&self, lock: &IdLock<'_>) -> Result<Option<Vm>> {
         let Some(record) = self.store.read().await?.vm(&lock.id).await? else { return Ok(None) };
         if record.applied {
             return Ok(Some(record.vm));
@@ -54,20 +57,8 @@ impl Registry {
         Ok(after.map(|record| record.vm))
     }
 
-    pub(super) async fn mark_lapsed(
-        &self,
-        tx: &mut crate::store::Tx,
-        id: &VmId,
-        cause: &str,
-    ) -> Result<()> {
-        if tx.vm(id).await?.is_some_and(|record| record.vm.state == VmState::Active) {
-            tx.set_state(id, VmState::Lapsed, Some(cause)).await?;
-        }
-        Ok(())
-    }
-
     /// Takes a key off the master, with what the master has cached of its minion.
-    pub(super) async fn withdraw(&self, lock: &IdLock, key: PublicKey) -> Result<()> {
+    pub(super) async fn withdraw(&self, lock: &IdLock<'_>, key: PublicKey) -> Result<()> {
         let id = lock.id.clone();
         self.on_master(move |master| {
             master.keys.withdraw(&id, &key)?;
@@ -85,11 +76,13 @@ impl Registry {
     }
 
     /// Ids share 16 locks by their last digit, so hold only one at a time.
-    pub(super) async fn lock(&self, id: &VmId) -> Result<IdLock> {
+    pub(super) async fn lock(&self, id: &VmId) -> Result<IdLock<'_>> {
         let digit = &id.as_str()[id.as_str().len() - 1..];
+        // Waiting here first keeps a burst from filling every blocking thread with waiters.
+        let turn = self.turns[usize::from_str_radix(digit, 16).unwrap_or_default()].lock().await;
         let path = self.folder.locks().join(digit);
         let file = blocking(move || file::lock(&path)).await.map_err(Refusal::key_store)?;
-        Ok(IdLock { id: id.clone(), _file: file })
+        Ok(IdLock { id: id.clone(), _file: file, _turn: turn })
     }
 }
 

@@ -2,9 +2,9 @@
 
 use devvm_protocol::{Code, Digest, GroupName, LoginToken, Pass, ServiceKey, VmToken};
 
-use super::{Refusal, Registry, Result};
+use super::{Refusal, Registry, Result, audit};
 use crate::clock::minute;
-use crate::store::{KeyRecord, LoginRecord, TicketRecord, Tx, VmRecord};
+use crate::store::{KeyLife, KeyRecord, LoginRecord, TicketRecord, Tx, VmRecord};
 
 const NEW_KEY: &str = "ask the server's operator for a current service key, and use that";
 const LOG_IN: &str = "run `devvm login`; your VMs will still be yours";
@@ -34,6 +34,17 @@ impl KeyHolder {
 impl Owner {
     pub fn login(&self) -> &LoginRecord {
         &self.0
+    }
+
+    pub(super) fn check_owns(&self, record: &VmRecord) -> Result<()> {
+        if record.login_id.as_ref() == Some(&self.0.id) {
+            return Ok(());
+        }
+        Err(Refusal::new(
+            Code::NotYourVm,
+            format_args!("{} is someone else's VM", record.vm.id),
+            "`devvm list` shows yours; its owner or the server's operator can remove this one",
+        ))
     }
 }
 
@@ -70,20 +81,33 @@ impl Registry {
                 )
             });
         };
-        self.check_key(&record)?;
+        audit::called_by_key(&record);
+        self.check_key(&record, false)?;
         Ok(KeyHolder(record))
     }
 
-    /// Checks the key again where it is used, so that no login slips past a revocation.
-    pub(super) async fn use_key(&self, tx: &mut Tx, holder: &KeyHolder) -> Result<()> {
-        self.check_key(tx.key(&holder.0.id).await?.as_ref().unwrap_or(&holder.0))
+    /// Checks the key again where it is used, so that nothing slips past a revocation or the number
+    /// of uses. The retry of a join does not count, so that a key's last use can lose its answer.
+    pub(super) async fn use_key(
+        &self,
+        tx: &mut Tx,
+        holder: &KeyHolder,
+        counts: bool,
+    ) -> Result<()> {
+        self.check_key(tx.key(&holder.0.id).await?.as_ref().unwrap_or(&holder.0), counts)?;
+        if counts {
+            tx.count_use(&holder.0.id).await?;
+        }
+        Ok(())
     }
 
-    fn check_key(&self, key: &KeyRecord) -> Result<()> {
-        let (code, how) = match (key.revoked_at, key.retired_at) {
-            (Some(at), _) => (Code::KeyRevoked, format!("was revoked on {}", minute(at))),
-            (_, Some(at)) => (Code::KeyRetired, format!("was retired on {}", minute(at))),
-            _ => return Ok(()),
+    fn check_key(&self, key: &KeyRecord, needs_a_use: bool) -> Result<()> {
+        let (code, how) = match key.life(self.clock.now()) {
+            KeyLife::Revoked(at) => (Code::KeyRevoked, format!("was revoked on {}", minute(at))),
+            KeyLife::Retired(at) => (Code::KeyRetired, format!("was retired on {}", minute(at))),
+            KeyLife::Expired(at) => (Code::KeyExpired, format!("expired on {}", minute(at))),
+            KeyLife::UsedUp if needs_a_use => (Code::KeyUsedUp, "has no uses left".to_owned()),
+            KeyLife::UsedUp | KeyLife::Active => return Ok(()),
         };
         let KeyRecord { id, group, .. } = key;
         Err(Refusal::new(
@@ -96,12 +120,13 @@ impl Registry {
     pub async fn owner(&self, token: &LoginToken) -> Result<Owner> {
         let mut tx = self.store.read().await?;
         let login = tx.login_by_digest(token.digest()).await?;
+        login.iter().for_each(audit::called_by_login);
         in_force(&mut tx, login).await
     }
 
     pub async fn enrolled_vm(&self, token: &VmToken) -> Result<EnrolledVm> {
         let record = self.store.read().await?.vm_by_token(token.digest()).await?;
-        record.map(EnrolledVm).ok_or_else(|| {
+        record.inspect(|record| audit::called_by_vm(&record.vm)).map(EnrolledVm).ok_or_else(|| {
             let hint = "run `vagrant up` or `devvm-agent join` to enrol it";
             Refusal::new(Code::UnknownVmToken, "this server has no record of this VM", hint)
         })
@@ -123,6 +148,8 @@ impl Registry {
             let detail = "this server does not know that ticket: it expired long ago, or is another server's";
             return Err(Refusal::new(Code::UnknownTicket, detail, NEW_TICKET));
         };
+        let login = tx.login(&ticket.login_id).await?;
+        login.iter().for_each(audit::called_by_login);
         if ticket.expires_at <= self.clock.now() {
             let detail = format!("the ticket expired on {}", minute(ticket.expires_at));
             return Err(Refusal::new(Code::TicketExpired, detail, NEW_TICKET));
@@ -131,7 +158,6 @@ impl Registry {
             let detail = "the ticket is void, because its machine was destroyed";
             return Err(Refusal::new(Code::TicketVoid, detail, NEW_TICKET));
         }
-        let login = tx.login(&ticket.login_id).await?;
         Ok((ticket, in_force(tx, login).await?))
     }
 }

@@ -1,18 +1,20 @@
 //! Enrolment: the first join, its retries, and every later join of the same VM.
 
-use devvm_protocol::message::{EnrolRequest, Enrolment, Vm, VmState};
+use devvm_protocol::message::{EnrolRequest, Enrolment, KeyState, Vm, VmState};
 use devvm_protocol::{Code, Digest, GroupName, Label, VmId};
 
-use super::{Admission, EnrolledVm, Refusal, Registry, Result};
-use crate::clock::minute;
+use super::audit::{self, Subject};
+use super::{Admission, Refusal, Registry, Result};
 use crate::salt::Standing;
+use crate::settings::Group;
 use crate::store::{Holder, Tx, VmRecord};
 
 impl Registry {
     /// Succeeds only once the record is on the disk and the master accepts the key.
     pub async fn enrol(&self, admission: &Admission, request: EnrolRequest) -> Result<Enrolment> {
         let (id, group) = (&request.id, admission.group());
-        let prefix = self.group(group)?.prefix;
+        audit::concerns(id);
+        let Group { prefix, lease, .. } = self.group(group)?;
         if id.prefix() != prefix {
             return Err(Refusal::new(
                 Code::IdOutsideGroup,
@@ -25,8 +27,8 @@ impl Registry {
         let lock = self.lock(id).await?;
         let standing = self.standing(id, &request.public_key).await?;
         let mut tx = self.store.write().await?;
-        let machine = self.spend(&mut tx, admission, id).await?;
         let known = tx.vm(id).await?;
+        let machine = self.spend(&mut tx, admission, id, known.as_ref()).await?;
         match &known {
             Some(known) => check_same_vm(known, group, machine, &request)?,
             None => check_id_is_free(&mut tx, standing, &request).await?,
@@ -42,8 +44,13 @@ impl Registry {
         }
         match &known {
             Some(known) => self.rejoin(&mut tx, known, &holder, machine, standing).await?,
-            None => tx.insert_vm(&self.new_record(group, holder, machine, &request)).await?,
+            None => {
+                let new = self.new_record(group, holder, machine, &request);
+                tx.insert_vm(&new).await?;
+                self.note(&mut tx, "enrol", Subject::Vm(&new.vm), None).await?;
+            }
         }
+        self.start_lease(&mut tx, id).await?;
         tx.commit().await?;
 
         let vm = self.apply_locked(&lock).await?;
@@ -52,7 +59,12 @@ impl Registry {
             self.apply(&old).await?;
         }
         match vm.filter(|vm| vm.state == VmState::Active) {
-            Some(vm) => Ok(Enrolment { vm, master }),
+            Some(vm) => Ok(Enrolment {
+                vm,
+                master,
+                key: KeyState::Accepted,
+                lease_seconds: lease.seconds(),
+            }),
             None => Err(Refusal::new(
                 Code::IdTaken,
                 format_args!("{id} was removed or rejected while it enrolled"),
@@ -61,14 +73,19 @@ impl Registry {
         }
     }
 
-    pub async fn enrolment(&self, guest: &EnrolledVm) -> Result<Enrolment> {
-        Ok(Enrolment { vm: guest.record().vm.clone(), master: self.master().await? })
-    }
-
     /// Uses up the admission, and returns the machine that it is for. A retry spends nothing more.
-    async fn spend(&self, tx: &mut Tx, admission: &Admission, id: &VmId) -> Result<Option<Digest>> {
+    async fn spend(
+        &self,
+        tx: &mut Tx,
+        admission: &Admission,
+        id: &VmId,
+        known: Option<&VmRecord>,
+    ) -> Result<Option<Digest>> {
         let ticket = match admission {
-            Admission::Key(holder) => return self.use_key(tx, holder).await.map(|()| None),
+            Admission::Key(holder) => {
+                let again = known.is_some_and(|vm| vm.key_id.as_ref() == Some(&holder.key().id));
+                return self.use_key(tx, holder, !again).await.map(|()| None);
+            }
             Admission::Ticket(ticket, _) => self.live_ticket(tx, ticket.digest).await?.0,
         };
         match ticket.spent_by {
@@ -106,7 +123,9 @@ impl Registry {
             tx.set_machine(id, machine).await?;
         }
         tx.set_holder(id, holder).await?;
-        Ok(tx.mark_seen(id, self.clock.now()).await?)
+        let vm = Vm { owner: holder.owner.clone(), ..known.vm.clone() };
+        let before = vm.cause.as_ref().map(|cause| format!("it had lapsed: {cause}"));
+        self.note(tx, "rejoin", Subject::Vm(&vm), before.as_deref()).await
     }
 
     fn new_record(
@@ -136,31 +155,6 @@ impl Registry {
             key_id: holder.key_id,
             applied: false,
         }
-    }
-
-    /// Only active VMs count. A VM without a login has no owner to count against.
-    async fn check_quotas(&self, tx: &mut Tx, name: &GroupName, holder: &Holder) -> Result<()> {
-        let group = self.group(name)?;
-        let mut own = match &holder.login_id {
-            Some(login) => tx.vms_of_login(login).await?,
-            None => Vec::new(),
-        };
-        own.retain(|vm| vm.state == VmState::Active);
-        let (whose, setting, limit) =
-            if holder.login_id.is_some() && own.len() >= group.vms_per_owner as usize {
-                (holder.owner.to_string(), "vms_per_owner", group.vms_per_owner)
-            } else if tx.active_in_group(name).await? >= group.vms_per_group {
-                (format!("group {name}"), "vms_per_group", group.vms_per_group)
-            } else {
-                return Ok(());
-            };
-        let mut detail = format!("{whose} has reached the limit of {limit} VMs");
-        let mut hint = format!("ask the operator to raise `{setting}`");
-        if let Some(Vm { id, seen_at, .. }) = own.iter().min_by_key(|vm| vm.seen_at) {
-            detail += &format!("; your stalest is {id}, last seen on {}", minute(*seen_at));
-            hint = format!("if you no longer need it, run `devvm destroy {id}`; or {hint}");
-        }
-        Err(Refusal::new(Code::QuotaExceeded, detail, hint))
     }
 }
 
@@ -228,7 +222,7 @@ async fn check_id_is_free(tx: &mut Tx, standing: Standing, request: &EnrolReques
     }
 }
 
-fn check_master_can_accept(id: &VmId, standing: Standing) -> Result<()> {
+pub(super) fn check_master_can_accept(id: &VmId, standing: Standing) -> Result<()> {
     match standing {
         Standing::Rejected => Err(Refusal::new(
             Code::KeyRejected,

@@ -1,8 +1,9 @@
 //! Trading a service key for a login of one's own, and ending it.
 
-use devvm_protocol::message::{LoginGrant, LoginRequest};
+use devvm_protocol::message::{LoginGrant, LoginRequest, Vm};
 use devvm_protocol::{Code, LoginToken};
 
+use super::audit::Subject;
 use super::{KeyHolder, Owner, Refusal, Registry, Result};
 use crate::store::LoginRecord;
 
@@ -29,8 +30,9 @@ impl Registry {
             revoked_at: None,
         };
         let mut tx = self.store.write().await?;
-        self.use_key(&mut tx, holder).await?;
+        self.use_key(&mut tx, holder, true).await?;
         tx.insert_login(token.digest(), &login).await?;
+        self.note(&mut tx, "log_in", Subject::Login(&login), None).await?;
         tx.commit().await?;
         Ok(LoginGrant { token, membership })
     }
@@ -39,6 +41,26 @@ impl Registry {
     pub async fn log_out(&self, owner: &Owner) -> Result<()> {
         let mut tx = self.store.write().await?;
         tx.log_out(&owner.login().id, self.clock.now()).await?;
+        self.note(&mut tx, "log_out", Subject::Login(owner.login()), None).await?;
         Ok(tx.commit().await?)
+    }
+
+    /// Each with the number of its VMs.
+    pub async fn logins(&self) -> Result<Vec<(LoginRecord, u32)>> {
+        Ok(self.store.read().await?.logins().await?)
+    }
+
+    /// Also ends its VMs' renewals. Returns the login and those VMs.
+    pub async fn revoke_login(&self, id: &str) -> Result<(LoginRecord, Vec<Vm>)> {
+        let mut tx = self.store.write().await?;
+        let login = tx.login(&id.trim().to_ascii_lowercase()).await?.ok_or_else(|| {
+            let detail = format!("no login has the id {id:?}");
+            Refusal::new(Code::UnknownLogin, detail, "`devvm-server login list` shows the ids")
+        })?;
+        tx.revoke_login(&login.id, self.clock.now()).await?;
+        self.note(&mut tx, "revoke_login", Subject::Login(&login), None).await?;
+        let vms = tx.vms_of_login(&login.id).await?;
+        tx.commit().await?;
+        Ok((login, vms))
     }
 }

@@ -1,9 +1,10 @@
 //! Machines and their tickets. Whoever shows a machine's token, from its group, owns its VM.
 
-use devvm_protocol::message::{TicketGrant, TicketRequest};
+use devvm_protocol::message::{TicketGrant, TicketRequest, Vm};
 use devvm_protocol::{Code, MachineToken, Pass, VmId};
 use jiff::SignedDuration;
 
+use super::audit::Subject;
 use super::{Owner, Refusal, Registry, Result};
 use crate::store::{Holder, MachineRecord, TicketRecord, Tx};
 
@@ -79,6 +80,9 @@ impl Registry {
         };
         if record.login_id.as_ref() != Some(&login.id) {
             tx.set_holder(&record.vm.id, &owner.as_holder()).await?;
+            let from = format!("from {}", record.vm.owner);
+            let vm = Vm { owner: login.owner.clone(), ..record.vm.clone() };
+            self.note(tx, "take_over", Subject::Vm(&vm), Some(&from)).await?;
         }
         Ok(Some(record.vm.id))
     }

@@ -2,10 +2,14 @@
 //! master match it.
 
 mod apply;
+pub mod audit;
 mod authenticate;
+mod drift;
 mod enrol;
+mod leases;
 mod logins;
 mod machines;
+mod quota;
 mod refusal;
 mod removal;
 mod service_keys;
@@ -13,29 +17,31 @@ mod service_keys;
 mod tests;
 mod upkeep;
 
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError, RwLock};
 
 use devvm_local::file;
-use devvm_protocol::message::{Master, Membership, Vm};
-use devvm_protocol::{Code, Digest, GroupName};
+use devvm_protocol::message::{Enrolment, KeyState, Master, Membership, Vm};
+use devvm_protocol::{Code, Digest, GroupName, VmId};
 
 pub use authenticate::{Admission, EnrolledVm, KeyHolder, Owner};
+pub use drift::Drift;
 pub use refusal::{Refusal, Result};
 
 use crate::authority;
 use crate::clock::Clock;
 use crate::folder::Folder;
-use crate::salt::{Cache, KeyStore};
+use crate::salt::{Cache, KeyStore, Standing};
 use crate::settings::{Group, Settings};
-use crate::store::Store;
+use crate::store::{Store, VmRecord};
 
 pub struct Registry {
     folder: Folder,
-    settings: Arc<Settings>,
+    settings: RwLock<Arc<Settings>>,
     /// The pin of the server's CA.
     server_id: Digest,
     store: Store,
     clock: Clock,
+    turns: [tokio::sync::Mutex<()>; 16],
 }
 
 /// The Salt master, as the settings describe it.
@@ -50,7 +56,14 @@ impl Registry {
         let store = Store::open(&settings.database.0).await?;
         file::make_folder(&folder.locks(), 0o755)?;
         let server_id = authority::pin(folder)?;
-        Ok(Self { folder: folder.clone(), settings: settings.into(), server_id, store, clock })
+        Ok(Self {
+            folder: folder.clone(),
+            settings: RwLock::new(settings.into()),
+            server_id,
+            store,
+            clock,
+            turns: Default::default(),
+        })
     }
 
     pub async fn close(&self) {
@@ -62,7 +75,19 @@ impl Registry {
     }
 
     pub fn settings(&self) -> Arc<Settings> {
-        self.settings.clone()
+        self.settings.read().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    pub fn replace_settings(&self, settings: Settings) {
+        *self.settings.write().unwrap_or_else(PoisonError::into_inner) = settings.into();
+    }
+
+    pub fn server_id(&self) -> Digest {
+        self.server_id
+    }
+
+    pub fn now(&self) -> jiff::Timestamp {
+        self.clock.now()
     }
 
     pub fn membership(&self, group: &GroupName) -> Result<Membership> {
@@ -84,6 +109,30 @@ impl Registry {
         Ok(self.store.read().await?.vms(group, removed_too).await?)
     }
 
+    pub async fn own_enrolment(&self, owner: &Owner, id: &VmId) -> Result<Enrolment> {
+        let record =
+            self.store.read().await?.vm(id).await?.ok_or_else(|| removal::unknown_vm(id))?;
+        owner.check_owns(&record)?;
+        self.describe(record).await
+    }
+
+    /// Refuses a VM that could not renew, as that is what its guest needs to know.
+    pub async fn enrolment(&self, guest: &EnrolledVm) -> Result<Enrolment> {
+        leases::check_sponsor(&mut self.store.read().await?, guest.record()).await?;
+        self.describe(guest.record().clone()).await
+    }
+
+    async fn describe(&self, VmRecord { vm, public_key, .. }: VmRecord) -> Result<Enrolment> {
+        let master = self.master().await?;
+        let key = match self.standing(&vm.id, &public_key).await? {
+            Standing::Accepted | Standing::Shadowed => KeyState::Accepted,
+            Standing::Absent | Standing::AnotherIsPending => KeyState::Missing,
+            Standing::AnotherIsAccepted => KeyState::Replaced,
+            Standing::Rejected => KeyState::Rejected,
+        };
+        Ok(Enrolment { lease_seconds: self.group(&vm.group)?.lease.seconds(), vm, master, key })
+    }
+
     fn group(&self, name: &GroupName) -> Result<Group> {
         let settings = self.settings();
         settings.groups.get(name).cloned().ok_or_else(|| {
@@ -101,7 +150,7 @@ impl Registry {
     }
 
     /// What a minion needs to know of the master. Fails if the master could not take a key.
-    async fn master(&self) -> Result<Master> {
+    pub async fn master(&self) -> Result<Master> {
         let salt = &self.settings().salt;
         Ok(Master {
             addresses: salt.masters.clone(),

@@ -5,6 +5,8 @@ use std::fmt::Display;
 use devvm_local::Failure;
 use devvm_protocol::Code;
 
+const DETAIL_LIMIT: usize = 1000;
+
 pub type Result<T> = std::result::Result<T, Refusal>;
 
 #[derive(Debug, Clone, thiserror::Error)]
@@ -17,7 +19,10 @@ pub struct Refusal {
 
 impl Refusal {
     pub fn new(code: Code, detail: impl Display, hint: impl Display) -> Self {
-        Self { code, detail: devvm_protocol::redact(&detail.to_string()), hint: hint.to_string() }
+        // It may quote a stranger's request, and it is logged and stored.
+        let mut detail = devvm_protocol::redact(&detail.to_string());
+        detail.truncate(detail.floor_char_boundary(DETAIL_LIMIT));
+        Self { code, detail, hint: hint.to_string() }
     }
 
     pub(super) fn key_store(failure: Failure) -> Self {

@@ -3,6 +3,7 @@
 use devvm_protocol::message::{Removal, Vm, VmState};
 use devvm_protocol::{Code, MachineToken, VmId};
 
+use super::audit::{self, Subject};
 use super::{EnrolledVm, Owner, Refusal, Registry, Result};
 use crate::store::{MachineRecord, Tx, VmRecord};
 
@@ -12,6 +13,7 @@ impl Registry {
         let id = token.digest();
         let mut tx = self.store.write().await?;
         let Some(machine) = tx.machine(id).await? else { return Ok(Removal { id: None }) };
+        audit::called_by_machine(&machine);
         let destroyed_at = machine.destroyed_at.or(Some(self.clock.now()));
         tx.save_machine(&MachineRecord { destroyed_at, ..machine }).await?;
         let vm = tx.vm_of_machine(id).await?.map(|record| record.vm);
@@ -28,18 +30,7 @@ impl Registry {
     }
 
     pub async fn remove_own(&self, owner: &Owner, id: &VmId) -> Result<Removal> {
-        let login = owner.login();
-        self.remove(id, "its owner removed it", |record| {
-            if record.login_id.as_ref() == Some(&login.id) {
-                return Ok(());
-            }
-            Err(Refusal::new(
-                Code::NotYourVm,
-                format_args!("{id} is someone else's VM"),
-                "`devvm list` shows yours; its owner or the server's operator can remove this one",
-            ))
-        })
-        .await
+        self.remove(id, "its owner removed it", |record| owner.check_owns(record)).await
     }
 
     pub async fn leave(&self, guest: &EnrolledVm) -> Result<Removal> {
@@ -56,6 +47,7 @@ impl Registry {
         cause: &str,
         allow: impl FnOnce(&VmRecord) -> Result<()>,
     ) -> Result<Removal> {
+        audit::concerns(id);
         let mut tx = self.store.write().await?;
         let record = tx.vm(id).await?.ok_or_else(|| unknown_vm(id))?;
         allow(&record)?;
@@ -69,6 +61,7 @@ impl Registry {
     pub(super) async fn mark_removed(&self, tx: &mut Tx, vm: &Vm, cause: &str) -> Result<()> {
         if vm.state != VmState::Removed {
             tx.set_state(&vm.id, VmState::Removed, Some(cause)).await?;
+            self.note(tx, "remove", Subject::Vm(vm), Some(cause)).await?;
         }
         Ok(())
     }

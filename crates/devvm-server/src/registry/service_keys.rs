@@ -2,23 +2,33 @@
 
 use devvm_protocol::{Code, GroupName, ServiceKey};
 
+use super::audit::Subject;
 use super::{Refusal, Registry, Result};
+use crate::settings::Period;
 use crate::store::{KeyRecord, Tx};
 
 impl Registry {
     /// The key is shown this once: only its digest is kept.
-    pub async fn add_key(&self, group: &GroupName) -> Result<ServiceKey> {
+    pub async fn add_key(
+        &self,
+        group: &GroupName,
+        life: Option<Period>,
+        uses: Option<u32>,
+    ) -> Result<ServiceKey> {
         self.group(group)?;
         let key = ServiceKey::draw(self.server_id, self.settings().tls.is_none());
         let record = KeyRecord {
             id: key.digest().short(),
             group: group.clone(),
             created_at: self.clock.now(),
+            expires_at: life.map(|life| self.clock.now() + life.0),
+            uses_left: uses,
             retired_at: None,
             revoked_at: None,
         };
         let mut tx = self.store.write().await?;
         tx.insert_key(key.digest(), &record).await?;
+        self.note(&mut tx, "add_key", Subject::Key(&record), None).await?;
         tx.commit().await?;
         Ok(key)
     }
@@ -32,6 +42,7 @@ impl Registry {
         let mut tx = self.store.write().await?;
         let key = named_key(&mut tx, id).await?;
         tx.retire_key(&key.id, self.clock.now()).await?;
+        self.note(&mut tx, "retire_key", Subject::Key(&key), None).await?;
         tx.commit().await?;
         Ok(key)
     }
@@ -41,6 +52,7 @@ impl Registry {
         let mut tx = self.store.write().await?;
         let key = named_key(&mut tx, id).await?;
         tx.revoke_key(&key.id, self.clock.now()).await?;
+        self.note(&mut tx, "revoke_key", Subject::Key(&key), None).await?;
         tx.commit().await?;
         Ok(key)
     }

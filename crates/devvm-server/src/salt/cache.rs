@@ -1,12 +1,17 @@
 //! The master's cache folder: what `salt-key -d` does there, besides unlinking a key.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use devvm_local::file::{self, Draft};
-use devvm_local::{Context, Result};
+use devvm_local::{Context, Failure, Result};
 use devvm_protocol::VmId;
+use rustix::fs::{Access, access};
 
 use crate::settings;
+
+/// Ten times the default of the master's `loop_interval`.
+const LONGEST_ROTATION: Duration = Duration::from_secs(600);
 
 pub struct Cache {
     folder: PathBuf,
@@ -46,6 +51,28 @@ impl Cache {
     /// Whether the master has yet to act on a request, be it ours or `salt-key`'s.
     pub fn rotation_is_pending(&self) -> Result<bool> {
         Ok(file::read(&self.request())?.is_some_and(|id| id == self.master_id.as_bytes()))
+    }
+
+    /// Fails if a request for a rotation has lain unread, and so blocks the others.
+    pub fn check(&self) -> Result<()> {
+        let (folder, request) = (self.folder.display(), self.request());
+        access(self.folder.join("."), Access::WRITE_OK).map_err(|error| {
+            Failure::new(format_args!("the master's cache {folder} cannot be written"))
+                .cause(std::io::Error::from(error))
+                .hint("check `cachedir` in server.toml, and who owns that folder")
+        })?;
+        let age = request.metadata().ok().and_then(|found| found.modified().ok()?.elapsed().ok());
+        if age.is_some_and(|age| age > LONGEST_ROTATION) {
+            return Err(Failure::new(
+                "the master ignores a request for a new AES key, so removed VMs still get jobs",
+            )
+            .hint(format_args!(
+                "check that salt-master runs and that `master_id` in server.toml is its id, \
+                     then remove {}",
+                request.display()
+            )));
+        }
+        Ok(())
     }
 
     fn request(&self) -> PathBuf {

@@ -1,5 +1,6 @@
 //! The master's key folders. A file in `minions/` is honoured at once, with no restart or event.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::PathBuf;
 
@@ -33,6 +34,14 @@ pub enum Standing {
     AnotherIsAccepted,
     /// By `salt-key -r`, which wins over an accepted key.
     Rejected,
+}
+
+/// All that the master holds, by id alone.
+pub struct Survey {
+    pub accepted: HashSet<VmId>,
+    pub rejected: HashSet<VmId>,
+    /// Whether this store shows no trace of us, as after it was rebuilt.
+    pub is_new: bool,
 }
 
 impl KeyStore {
@@ -106,12 +115,23 @@ impl KeyStore {
         Ok(())
     }
 
-    /// The pending ids that have the form of ours. This lists a folder, so no request calls it.
-    pub fn pending(&self) -> Result<Vec<VmId>> {
-        let folder = self.pki_dir.join(PENDING);
-        let entries = file::if_present(fs::read_dir(&folder))
-            .context(format_args!("cannot list {}", folder.display()))?;
-        let names = entries.into_iter().flatten().flatten().map(|entry| entry.file_name());
+    pub fn pending(&self) -> Result<HashSet<VmId>> {
+        self.list(PENDING)
+    }
+
+    pub fn survey(&self) -> Result<Survey> {
+        self.check()?;
+        let (accepted, rejected) = (self.list(ACCEPTED)?, self.list(REJECTED)?);
+        Ok(Survey { accepted, rejected, is_new: !self.pki_dir.join(STAGING).exists() })
+    }
+
+    /// The ids that have the form of ours. This lists a folder, so no request calls it.
+    fn list(&self, name: &str) -> Result<HashSet<VmId>> {
+        let folder = self.pki_dir.join(name);
+        let read = || -> std::io::Result<Vec<_>> { fs::read_dir(&folder)?.collect() };
+        let entries =
+            file::if_present(read()).context(format_args!("cannot list {}", folder.display()))?;
+        let names = entries.into_iter().flatten().map(|entry| entry.file_name());
         Ok(names.filter_map(|name| name.to_str()?.parse().ok()).collect())
     }
 

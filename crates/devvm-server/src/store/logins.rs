@@ -62,4 +62,23 @@ impl Tx {
         let update = query("UPDATE logins SET logged_out_at = $2 WHERE id = $1");
         update.bind(id).bind(now.as_millisecond()).execute(&mut *self.0).await.map(drop)
     }
+
+    pub async fn revoke_login(&mut self, id: &str, now: Timestamp) -> Result<()> {
+        let update =
+            query("UPDATE logins SET revoked_at = $2 WHERE id = $1 AND revoked_at IS NULL");
+        update.bind(id).bind(now.as_millisecond()).execute(&mut *self.0).await.map(drop)
+    }
+
+    /// Each with the number of its VMs that are not removed.
+    pub async fn logins(&mut self) -> Result<Vec<(LoginRecord, u32)>> {
+        let select = query(
+            "SELECT *, (SELECT COUNT(*) FROM vms WHERE login_id = logins.id AND state <> 'removed') AS vms
+             FROM logins ORDER BY created_at",
+        );
+        let counted = |row: SqliteRow| {
+            let vms = row.try_get("vms")?;
+            Ok((record(row)?, vms))
+        };
+        select.try_map(counted).fetch_all(&mut *self.0).await
+    }
 }

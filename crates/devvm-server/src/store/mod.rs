@@ -1,5 +1,8 @@
 //! The database. All SQL is here, a file to a table, as methods of a transaction.
 
+mod drift;
+mod events;
+mod leases;
 mod logins;
 mod machines;
 mod rotation;
@@ -20,9 +23,11 @@ use sqlx::sqlite::{
 };
 use sqlx::{Row, Sqlite, Transaction};
 
+pub use events::{Event, EventFilter};
+pub use leases::LeaseClock;
 pub use logins::LoginRecord;
 pub use machines::MachineRecord;
-pub use service_keys::KeyRecord;
+pub use service_keys::{KeyLife, KeyRecord};
 pub use tickets::TicketRecord;
 pub use vms::{Holder, VmRecord};
 

@@ -13,8 +13,31 @@ pub struct KeyRecord {
     pub id: String,
     pub group: GroupName,
     pub created_at: Timestamp,
+    pub expires_at: Option<Timestamp>,
+    pub uses_left: Option<u32>,
     pub retired_at: Option<Timestamp>,
     pub revoked_at: Option<Timestamp>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum KeyLife {
+    Active,
+    UsedUp,
+    Expired(Timestamp),
+    Retired(Timestamp),
+    Revoked(Timestamp),
+}
+
+impl KeyRecord {
+    pub fn life(&self, now: Timestamp) -> KeyLife {
+        match (self.revoked_at, self.retired_at, self.expires_at) {
+            (Some(at), _, _) => KeyLife::Revoked(at),
+            (_, Some(at), _) => KeyLife::Retired(at),
+            (_, _, Some(at)) if at <= now => KeyLife::Expired(at),
+            _ if self.uses_left == Some(0) => KeyLife::UsedUp,
+            _ => KeyLife::Active,
+        }
+    }
 }
 
 fn record(row: SqliteRow) -> Result<KeyRecord> {
@@ -22,6 +45,8 @@ fn record(row: SqliteRow) -> Result<KeyRecord> {
         id: row.try_get("id")?,
         group: row.parsed("group_name")?,
         created_at: row.time("created_at")?,
+        expires_at: row.maybe_time("expires_at")?,
+        uses_left: row.try_get("uses_left")?,
         retired_at: row.maybe_time("retired_at")?,
         revoked_at: row.maybe_time("revoked_at")?,
     })
@@ -30,12 +55,15 @@ fn record(row: SqliteRow) -> Result<KeyRecord> {
 impl Tx {
     pub async fn insert_key(&mut self, digest: Digest, key: &KeyRecord) -> Result<()> {
         query(
-            "INSERT INTO service_keys (id, digest, group_name, created_at) VALUES ($1, $2, $3, $4)",
+            "INSERT INTO service_keys (id, digest, group_name, created_at, expires_at, uses_left)
+             VALUES ($1, $2, $3, $4, $5, $6)",
         )
         .bind(&key.id)
         .bind(digest.to_string())
         .bind(key.group.as_str())
         .bind(key.created_at.as_millisecond())
+        .bind(key.expires_at.map(Timestamp::as_millisecond))
+        .bind(key.uses_left)
         .execute(&mut *self.0)
         .await
         .map(drop)
@@ -54,6 +82,11 @@ impl Tx {
     pub async fn keys(&mut self) -> Result<Vec<KeyRecord>> {
         let select = query("SELECT * FROM service_keys ORDER BY group_name, created_at");
         select.try_map(record).fetch_all(&mut *self.0).await
+    }
+
+    pub async fn count_use(&mut self, id: &str) -> Result<()> {
+        let update = query("UPDATE service_keys SET uses_left = uses_left - 1 WHERE id = $1");
+        update.bind(id).execute(&mut *self.0).await.map(drop)
     }
 
     pub async fn retire_key(&mut self, id: &str, now: Timestamp) -> Result<()> {

@@ -2,7 +2,6 @@
 
 use devvm_protocol::message::{Vm, VmState};
 use devvm_protocol::{Digest, GroupName, Label, PublicKey, VmId};
-use jiff::Timestamp;
 use sqlx::sqlite::SqliteRow;
 use sqlx::{Row, query, query_scalar};
 
@@ -144,7 +143,7 @@ impl Tx {
         cause: Option<&str>,
     ) -> Result<()> {
         query(
-            "UPDATE vms SET state = $2, cause = $3,
+            "UPDATE vms SET state = $2, cause = $3, lost = 0,
                  applied = CASE WHEN 'active' IN (state, $2) THEN 0 ELSE applied END
              WHERE id = $1",
         )
@@ -176,10 +175,5 @@ impl Tx {
     pub async fn set_machine(&mut self, id: &VmId, machine: Digest) -> Result<()> {
         let update = query("UPDATE vms SET machine_id = $2 WHERE id = $1").bind(id.as_str());
         update.bind(machine.to_string()).execute(&mut *self.0).await.map(drop)
-    }
-
-    pub async fn mark_seen(&mut self, id: &VmId, now: Timestamp) -> Result<()> {
-        let update = query("UPDATE vms SET seen_at = $2 WHERE id = $1").bind(id.as_str());
-        update.bind(now.as_millisecond()).execute(&mut *self.0).await.map(drop)
     }
 }

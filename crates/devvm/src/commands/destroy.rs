@@ -38,13 +38,7 @@ fn by_machine(home: &Home, reference: &str) -> Result<()> {
         Some(record) => record.mark_destroyed(home)?,
         None => terminal::note("This host has no VM on record for that machine."),
     }
-    for (record, why) in queue::deliver(home, Client::HASTY)? {
-        let what = record.vm.map_or("a machine's VM".to_owned(), |id| id.to_string());
-        why.within(format_args!("the removal of {what} is queued"))
-            .hint("the next devvm command that reaches the server delivers it")
-            .warn();
-    }
-    Ok(())
+    queue::deliver_and_tell(home)
 }
 
 /// An id tells its group but not its server, so each login that fits is tried.
@@ -64,7 +58,7 @@ fn by_id(home: &Home, id: &VmId) -> Result<()> {
                 for record in
                     MachineRecord::all(home)?.iter().filter(|record| record.vm.as_ref() == Some(id))
                 {
-                    record.update(home, |record| record.vm = None)?;
+                    record.update(home, |record| (record.vm, record.ticketed) = (None, false))?;
                 }
                 terminal::note(format_args!("Removed {id}: its key is off the master."));
                 return Ok(());

@@ -1,12 +1,12 @@
 //! `devvm list`
 
 use devvm_local::terminal::{self, age, or_dash};
-use devvm_local::{Context, Result};
-use devvm_protocol::client::Client;
+use devvm_local::{Failure, Result};
 
 use crate::home::Home;
+use crate::inventory::{Inventory, Presence, Row};
 use crate::login::{self, Login};
-use crate::session::Session;
+use crate::unserved::Unserved;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -16,28 +16,49 @@ pub struct Args {
 }
 
 pub fn run(home: &Home, args: &Args) -> Result<()> {
-    let logins = Login::all(home, None, None)?;
-    if logins.is_empty() {
+    let Inventory { rows, gaps } = Inventory::take(home)?;
+    if rows.is_empty() && Login::all(home, None, None)?.is_empty() {
         return Err(login::not_logged_in());
     }
-    let mut vms = Vec::new();
-    for login in logins {
-        let session = Session::open(login, Client::PATIENT)?;
-        session.claim_machines(home)?;
-        vms.extend(session.client.vms(&session.token).context("cannot list your VMs")?);
-    }
     if args.json {
-        return terminal::json(&vms);
+        terminal::json(&rows)?;
+    } else {
+        let header = ["ID", "GROUP", "STATE", "WHERE", "PROJECT", "MACHINE", "AGE"];
+        terminal::table(header, rows.iter().map(cells))?;
+        rows.iter().filter_map(advice).for_each(terminal::note);
     }
-    let rows = vms.into_iter().map(|vm| {
-        [
-            vm.id.to_string(),
-            vm.group.to_string(),
-            vm.state.to_string(),
-            or_dash(vm.project),
-            or_dash(vm.name),
-            age(vm.created_at),
-        ]
-    });
-    terminal::table(["ID", "GROUP", "STATE", "PROJECT", "MACHINE", "AGE"], rows)
+
+    // An outage passes by itself, and a refusal does not.
+    let mut outcome = Ok(());
+    for gap in gaps {
+        let is_refusal = !matches!(gap, Unserved::Unasked(_));
+        let failure = Failure::from(gap).within("showing only what this host knows");
+        if is_refusal && outcome.is_ok() { outcome = Err(failure) } else { failure.warn() }
+    }
+    outcome
+}
+
+fn cells(row: &Row) -> [String; 7] {
+    [
+        or_dash(row.id.as_ref()),
+        row.group.to_string(),
+        row.state.to_string(),
+        row.presence.words().to_owned(),
+        or_dash(row.project.as_ref()),
+        or_dash(row.name.as_ref()),
+        age(row.created_at),
+    ]
+}
+
+fn advice(row: &Row) -> Option<String> {
+    let id = row.id.as_ref()?;
+    Some(match (row.presence, &row.cause, row.doubt.filter(|_| row.project.is_some())) {
+        (Presence::Gone, _, _) => {
+            format!("{id} is gone from its provider. `devvm prune` removes its key.")
+        }
+        (_, Some(cause), _) if cause.starts_with("banned") => format!("{id} is {cause}."),
+        (_, Some(cause), _) => format!("{id} has lapsed: {cause}. `vagrant up` brings it back."),
+        (_, _, Some(why)) => format!("Cannot tell whether {id} exists: {why}."),
+        _ => return None,
+    })
 }

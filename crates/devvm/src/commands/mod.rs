@@ -1,11 +1,13 @@
 //! The command line. Each command is one file that parses, calls and prints.
 
 mod destroy;
+mod doctor;
 mod init;
 mod list;
 mod login;
 mod logout;
 mod plugin;
+mod prune;
 mod up;
 mod whoami;
 
@@ -41,6 +43,10 @@ enum Command {
     Destroy(destroy::Args),
     /// Show your VMs
     List(list::Args),
+    /// Remove the VMs whose machines are provably gone
+    Prune(prune::Args),
+    /// Check each link from here to the master, and say how to mend the first broken one
+    Doctor(doctor::Args),
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
     /// What the Vagrant plugin calls, besides `up` and `destroy`
@@ -60,6 +66,8 @@ pub fn run(Cli { command }: Cli) -> Result<()> {
         Command::Logout(choice) => logout::run(&home()?, choice),
         Command::Whoami(args) => whoami::run(&home()?, &args),
         Command::List(args) => list::run(&home()?, &args),
+        Command::Prune(args) => prune::run(&home()?, &args),
+        Command::Doctor(args) => doctor::run(&home()?, args),
         // These have deadlines of their own, and deliver the queue when it suits those.
         Command::Up(args) => up::run(&Home::find()?, args),
         Command::Destroy(args) => destroy::run(&Home::find()?, args),

@@ -15,6 +15,7 @@ use crate::project::{Choice, Project};
 use crate::queue;
 use crate::session::Session;
 use crate::unserved::Unserved;
+use crate::vagrant::{self, Whereabouts};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -100,6 +101,8 @@ fn retire_predecessors(home: &Home, machine: &Machine) -> Result<()> {
     let replaced = |record: &&MachineRecord| {
         (&record.project, &record.name) == (&machine.folder, &machine.name)
             && record.reference != machine.reference
+            // Its project may have moved away, with a fresh clone put in its place.
+            && !matches!(vagrant::Index::read().locate(record), Whereabouts::Here { .. })
     };
     MachineRecord::all(home)?
         .iter()

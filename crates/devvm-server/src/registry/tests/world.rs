@@ -64,7 +64,8 @@ impl World {
         authority::create(&folder).unwrap();
         let clock = Clock::default();
         let registry = Registry::open(&folder, clock.clone()).await.unwrap();
-        let key = registry.add_key(&"dev".parse().unwrap()).await.unwrap();
+        registry.resume_leases().await.unwrap();
+        let key = registry.add_key(&"dev".parse().unwrap(), None, None).await.unwrap();
         Self { scratch, clock, registry, key }
     }
 

@@ -1,0 +1,25 @@
+//! `devvm-agent renew`
+
+use devvm_local::{Context, Result, terminal};
+use devvm_protocol::client::Client;
+
+use crate::guest::Guest;
+use crate::identity::State;
+use crate::set_up;
+
+pub fn run(guest: &Guest) -> Result<()> {
+    let _lock = guest.lock()?;
+    let mut state = State::read(guest)?;
+    let identity = state.require_enrolled()?.identity.clone();
+    identity.check_is_own(guest)?;
+
+    let id = identity.id.clone();
+    let answer = Client::new(&identity.endpoint, Client::PATIENT)?.renew(&identity.token);
+    state.confirm(
+        guest,
+        identity,
+        answer.context(format_args!("cannot renew the lease of {id}"))?,
+    )?;
+    terminal::note(format_args!("Renewed the lease of {id}."));
+    set_up::finish(guest, &mut state).map(drop)
+}

@@ -1,0 +1,113 @@
+//! What runs by itself in a guest with systemd: the renewal's timer, and the check for a clone.
+
+use std::path::Path;
+
+use devvm_local::file::{self, Draft};
+use devvm_local::{Context, Failure, Result};
+
+use crate::minion_service::{has_systemd, systemctl};
+
+const FOLDER: &str = "/etc/systemd/system";
+const TIMER: &str = "devvm-renew.timer";
+const SERVICE: &str = "devvm-renew.service";
+const GUARD: &str = "salt-minion.service.d/devvm.conf";
+/// systemd's own link for an enabled timer. It is made last, so it shows that all else was done.
+const ENABLED: &str = "timers.target.wants/devvm-renew.timer";
+
+const PACKAGED: &str = "/usr/bin/devvm-agent";
+const INSTALLED: &str = "/usr/local/bin/devvm-agent";
+
+/// Changes nothing, and runs nothing, where all is in place.
+pub fn install(lease_seconds: u64) -> Result<()> {
+    let installed = lasting_path().and_then(|agent| match has_systemd() {
+        true => write_units(agent, interval(lease_seconds)),
+        false => Ok(()),
+    });
+    installed.context("cannot schedule the renewal of this VM's lease")
+}
+
+pub fn remove() -> Result<()> {
+    if has_systemd() && Path::new(FOLDER).join(TIMER).exists() {
+        systemctl(&["disable", "--now", TIMER])?;
+    }
+    for name in [ENABLED, TIMER, SERVICE, GUARD] {
+        file::remove(&Path::new(FOLDER).join(name))?;
+    }
+    if has_systemd() {
+        systemctl(&["daemon-reload"])?;
+    }
+    Ok(())
+}
+
+/// `None` without systemd.
+pub fn timer_is_running() -> Option<bool> {
+    has_systemd().then(|| systemctl(&["is-active", TIMER]).is_ok())
+}
+
+pub fn tell_what_to_schedule(lease_seconds: u64) {
+    let minutes = (interval(lease_seconds) / 60).max(1);
+    let when = if minutes < 60 { format!("*/{minutes} * * * *") } else { "@hourly".to_owned() };
+    let agent = if is_packaged() { PACKAGED } else { INSTALLED };
+    Failure::new("this guest has no systemd, so nothing renews its lease, and it will lapse")
+        .hint(format_args!("add this line to root's crontab: {when} {agent} renew"))
+        .warn();
+}
+
+/// Hourly, or often enough for a short lease to survive a few misses.
+fn interval(lease_seconds: u64) -> u64 {
+    (lease_seconds / 4).clamp(5, 3600)
+}
+
+fn write_units(agent: &str, seconds: u64) -> Result<()> {
+    let timer = format!(
+        "[Unit]\nDescription=Renew this VM's devvm lease\n\n\
+         [Timer]\nOnActiveSec={first}\nOnUnitActiveSec={seconds}\nRandomizedDelaySec={spread}\n\
+         AccuracySec=1\n\n[Install]\nWantedBy=timers.target\n",
+        first = seconds.min(60),
+        spread = seconds / 20,
+    );
+    let service = format!(
+        "[Unit]\nDescription=Renew this VM's devvm lease\n\
+         Wants=network-online.target\nAfter=network-online.target\n\n\
+         [Service]\nType=oneshot\nExecStart={agent} renew\n"
+    );
+    let guard = format!(
+        "# A copy of this VM must not sign in with its key.\n[Service]\nExecStartPre=+{agent} guard\n"
+    );
+
+    let (folder, enabled) = (Path::new(FOLDER), Path::new(FOLDER).join(ENABLED));
+    file::make_folder(&folder.join("salt-minion.service.d"), 0o755)?;
+    for (name, text) in [(GUARD, guard), (SERVICE, service), (TIMER, timer)] {
+        let path = folder.join(name);
+        if file::read(&path)?.as_deref() != Some(text.as_bytes()) {
+            file::remove(&enabled)?;
+            Draft::new(&path, file::PUBLIC).replace(text)?;
+        }
+    }
+    if !enabled.exists() {
+        systemctl(&["daemon-reload"])?;
+        systemctl(&["restart", TIMER])?;
+        systemctl(&["enable", TIMER])?;
+    }
+    Ok(())
+}
+
+/// The agent may have been run from /tmp or a shared folder, which a timer cannot rely on.
+fn lasting_path() -> Result<&'static str> {
+    if is_packaged() {
+        return Ok(PACKAGED);
+    }
+    if std::env::current_exe()? != Path::new(INSTALLED) {
+        // By this name it can be read even if its file has been replaced or removed.
+        let program = std::fs::read("/proc/self/exe")?;
+        if file::read(INSTALLED.as_ref())?.as_ref() != Some(&program) {
+            file::make_folder("/usr/local/bin".as_ref(), 0o755)?;
+            Draft::new(INSTALLED.as_ref(), file::PROGRAM).replace(program)?;
+        }
+    }
+    Ok(INSTALLED)
+}
+
+fn is_packaged() -> bool {
+    std::env::current_exe().is_ok_and(|running| running == Path::new(PACKAGED))
+}

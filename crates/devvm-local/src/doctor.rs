@@ -1,0 +1,196 @@
+//! What the three doctors share: one chain of links, walked in order up to the first broken one.
+
+use std::fmt::Display;
+
+use devvm_protocol::client::{self, Fault};
+use devvm_protocol::message::{Enrolment, KeyState, Master, VmState};
+use devvm_protocol::{Code, ServerUrl};
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use crate::terminal::{self, harmless};
+use crate::{Failure, Result, master_ports};
+
+#[derive(Clone, Copy, PartialEq, PartialOrd, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Link {
+    Settings,
+    Name,
+    Port,
+    Certificate,
+    Credential,
+    Record,
+    Key,
+    MasterPorts,
+    Minion,
+}
+
+impl Link {
+    fn title(self) -> &'static str {
+        match self {
+            Self::Settings => "settings",
+            Self::Name => "name",
+            Self::Port => "port",
+            Self::Certificate => "certificate",
+            Self::Credential => "credential",
+            Self::Record => "record",
+            Self::Key => "key on the master",
+            Self::MasterPorts => "master's ports",
+            Self::Minion => "minion",
+        }
+    }
+
+    /// The link at which a call broke. Judging by the real call keeps a proxy in the picture.
+    fn of(error: &client::Error) -> Self {
+        match (&error.fault, error.code()) {
+            (Fault::Setup(_), _) => Self::Settings,
+            (Fault::Name(_), _) => Self::Name,
+            (Fault::NotPinned { .. } | Fault::Untrusted { .. }, _) => Self::Certificate,
+            (_, None) => Self::Port,
+            (_, Some(Code::KeyStoreFailed)) => Self::Key,
+            (_, Some(Code::DatabaseFailed | Code::UnknownVm | Code::NotYourVm)) => Self::Record,
+            _ => Self::Credential,
+        }
+    }
+}
+
+/// The first broken link, which ends the walk.
+pub struct Broken(pub Link, pub Failure);
+
+pub type Walk<T = ()> = Result<T, Broken>;
+
+impl From<client::Error> for Broken {
+    fn from(error: client::Error) -> Self {
+        Self(Link::of(&error), error.into())
+    }
+}
+
+/// Says which link an error belongs to.
+pub trait AtLink<T> {
+    fn at(self, link: Link) -> Walk<T>;
+}
+
+impl<T, E: Into<Failure>> AtLink<T> for Result<T, E> {
+    fn at(self, link: Link) -> Walk<T> {
+        self.map_err(|error| Broken(link, error.into()))
+    }
+}
+
+#[derive(Serialize)]
+struct Check {
+    link: Link,
+    /// Absent if it could not be checked.
+    ok: Option<bool>,
+    detail: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hint: Option<String>,
+}
+
+/// The links so far. Credentials are masked in all of it, so it is safe to paste.
+#[derive(Default, Serialize)]
+pub struct Doctor {
+    /// More fields for the JSON.
+    #[serde(flatten)]
+    pub facts: Map<String, Value>,
+    ok: bool,
+    checks: Vec<Check>,
+}
+
+impl Doctor {
+    pub fn holds(&mut self, link: Link, detail: impl Display) {
+        self.checks.push(Check { link, ok: Some(true), detail: harmless(detail), hint: None });
+    }
+
+    pub fn skips(&mut self, link: Link, why: impl Display) {
+        self.checks.push(Check { link, ok: None, detail: harmless(why), hint: None });
+    }
+
+    /// The name, the port and the certificate, from the answer of `Client::health`. If the server
+    /// calls itself unwell, a later link will say why.
+    pub fn reaches(&mut self, url: &ServerUrl, health: Result<(), client::Error>) -> Walk {
+        let broken = health.err().filter(|error| error.problem().is_none()).map(Broken::from);
+        for (link, detail) in [
+            (Link::Name, format!("{} has an address", url.host())),
+            (Link::Port, format!("port {} answers", url.port())),
+            (Link::Certificate, "it is the server's".to_owned()),
+        ] {
+            if broken.as_ref().is_none_or(|Broken(at, _)| link < *at) {
+                self.holds(link, detail);
+            }
+        }
+        broken.map_or(Ok(()), Err)
+    }
+
+    pub fn vm_is_active(&mut self, Enrolment { vm, .. }: &Enrolment) -> Walk {
+        let (id, cause) = (&vm.id, vm.cause.as_deref().unwrap_or_default());
+        let next = match vm.state {
+            VmState::Active => {
+                self.holds(Link::Record, format_args!("{id} is active"));
+                return Ok(());
+            }
+            _ if cause.starts_with("banned") => "ask the master's operator to lift the ban",
+            VmState::Removed => "run `vagrant up` or `devvm-agent join`, which gives it a new id",
+            _ => "run `vagrant up` or `devvm-agent join`, which brings it back under the same id",
+        };
+        Err(Failure::new(format_args!("{id} is {}", vm.state)).cause(cause).hint(next))
+            .at(Link::Record)
+    }
+
+    pub fn key_is_accepted(&mut self, Enrolment { vm, key, .. }: &Enrolment) -> Walk {
+        let id = &vm.id;
+        let failure = match key {
+            KeyState::Accepted => {
+                self.holds(Link::Key, format_args!("the master accepts {id}"));
+                return Ok(());
+            }
+            KeyState::Rejected => Failure::new(format_args!("the master has rejected {id}"))
+                .hint("ask the master's operator to lift the ban"),
+            KeyState::Replaced => Failure::new(format_args!(
+                "the master accepts another key as {id}"
+            ))
+            .hint(format_args!("ask its operator to run `salt-key -d {id}`, then join again")),
+            _ => Failure::new(format_args!("the master has no key for {id}")).hint(
+                "run `vagrant up` or `devvm-agent join`; if the master was rebuilt, its operator \
+                 can run `devvm-server vm restore`",
+            ),
+        };
+        Err(failure).at(Link::Key)
+    }
+
+    pub fn master_is_open(&mut self, master: &Master) -> Walk {
+        let host = master_ports::reach(master).at(Link::MasterPorts)?;
+        let Master { port, publish_port, .. } = master;
+        self.holds(
+            Link::MasterPorts,
+            format_args!("ports {publish_port} and {port} of {host} are open"),
+        );
+        Ok(())
+    }
+
+    /// Prints the chain, and fails if a link did.
+    pub fn report(mut self, walk: Walk, json: bool) -> Result<()> {
+        self.ok = walk.is_ok();
+        if let Err(Broken(link, failure)) = &walk {
+            let hint = failure.next_step().map(harmless);
+            self.checks.push(Check {
+                link: *link,
+                ok: Some(false),
+                detail: harmless(failure),
+                hint,
+            });
+        }
+        if json {
+            terminal::json(&self)?;
+        } else {
+            for Check { link, ok, detail, hint } in &self.checks {
+                let mark = ok.map_or("skipped", |ok| if ok { "ok" } else { "BROKEN" });
+                terminal::print(format_args!("{mark:<8}{:<19}{detail}", link.title()))?;
+                hint.iter()
+                    .try_for_each(|hint| terminal::print(format_args!("{:<27}hint: {hint}", "")))?;
+            }
+        }
+        walk.map_err(|Broken(link, _)| {
+            Failure::new(format_args!("the first broken link is: {}", link.title()))
+        })
+    }
+}

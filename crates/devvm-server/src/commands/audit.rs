@@ -1,0 +1,72 @@
+//! `devvm-server audit`
+
+use devvm_local::Result;
+use devvm_local::terminal::{self, or_dash};
+use devvm_protocol::{GroupName, Label, VmId};
+use jiff::Timestamp;
+use jiff::civil::DateTime;
+use jiff::tz::Offset;
+
+use crate::registry::Registry;
+use crate::settings::Period;
+use crate::store::{Event, EventFilter};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Only this VM's events
+    #[arg(long, value_name = "ID", value_parser = VmId::from_pasted)]
+    vm: Option<VmId>,
+    /// Only this owner's
+    #[arg(long, value_name = "NAME")]
+    owner: Option<Label>,
+    /// Only this group's
+    #[arg(long)]
+    group: Option<GroupName>,
+    /// From this time on: an age such as 2h, or a date or time such as 2026-03-02T14:00 (UTC)
+    #[arg(long, value_name = "TIME", value_parser = moment)]
+    since: Option<Timestamp>,
+    /// Before this time
+    #[arg(long, value_name = "TIME", value_parser = moment)]
+    until: Option<Timestamp>,
+    /// Only what was refused
+    #[arg(long)]
+    refused: bool,
+    /// Only the latest N
+    #[arg(long, value_name = "N")]
+    limit: Option<u32>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub async fn run(registry: &Registry, args: Args) -> Result<()> {
+    let Args { vm, owner, group, since, until, refused, limit, json } = args;
+    let filter = EventFilter { vm, owner, group, since, until, only_refusals: refused, limit };
+    let events = registry.events(filter).await?;
+    if json {
+        return terminal::json(&events);
+    }
+    let rows = events.into_iter().map(|event| {
+        let Event { at, action, actor, address, vm, owner, group, detail, refusal, .. } = event;
+        let action = if refusal.is_some() { format!("refused {action}") } else { action };
+        [
+            format!("{at:.0}"),
+            action,
+            or_dash(vm),
+            or_dash(owner),
+            or_dash(group),
+            actor,
+            or_dash(address),
+            or_dash(detail),
+        ]
+    });
+    terminal::table(["TIME", "ACTION", "VM", "OWNER", "GROUP", "BY", "FROM", "DETAIL"], rows)
+}
+
+fn moment(text: &str) -> Result<Timestamp, &'static str> {
+    let text = text.trim();
+    let age = || text.parse::<Period>().ok().map(|age| Timestamp::now() - age.0);
+    let in_utc = || Offset::UTC.to_timestamp(text.parse::<DateTime>().ok()?).ok();
+    let moment = text.parse().ok().or_else(in_utc).or_else(age);
+    moment.ok_or("give an age such as 2h or 7d, or a time such as 2026-03-02 or 2026-03-02T14:00")
+}

@@ -1,0 +1,132 @@
+//! Drift: what was done to our keys behind our back. The operator's `salt-key` always wins.
+
+use std::collections::BTreeSet;
+
+use devvm_protocol::VmId;
+use devvm_protocol::message::VmState;
+
+use super::audit::Subject;
+use super::enrol::check_master_can_accept;
+use super::{Registry, Result, removal};
+use crate::salt::Standing;
+
+/// How the master differs from the active VMs whose keys were written.
+#[derive(Default)]
+pub struct Drift {
+    pub written: usize,
+    pub rejected: BTreeSet<VmId>,
+    /// Missing, and not yet judged.
+    pub missing: BTreeSet<VmId>,
+    /// Missing since they went along with many others.
+    pub lost: BTreeSet<VmId>,
+    /// Marked as lost, and back on the master.
+    found: BTreeSet<VmId>,
+    store_is_new: bool,
+}
+
+impl Drift {
+    pub fn absent(&self) -> impl Iterator<Item = &VmId> {
+        self.lost.iter().chain(&self.missing)
+    }
+
+    /// Whether what is missing looks like a rebuilt master more than like `salt-key -d`.
+    fn is_wholesale(&self) -> bool {
+        let (missing, of) = (self.missing.len(), self.written - self.lost.len());
+        missing > 0
+            && (self.store_is_new
+                || (missing >= 2 && missing == of)
+                || (missing >= 3 && missing > of / 2)
+                || missing > (of / 5).max(10))
+    }
+}
+
+impl Registry {
+    pub async fn drift(&self) -> Result<Drift> {
+        // The records first: a key that they call written is then in the listing, unless it went.
+        let written = self.store.read().await?.written_vms().await?;
+        let survey = self.on_master(|master| master.keys.survey()).await?;
+        let mut drift =
+            Drift { written: written.len(), store_is_new: survey.is_new, ..Drift::default() };
+        for (id, lost) in written {
+            match (survey.rejected.contains(&id), survey.accepted.contains(&id), lost) {
+                (true, _, _) => drift.rejected.insert(id),
+                (_, true, true) => drift.found.insert(id),
+                (_, false, true) => drift.lost.insert(id),
+                (_, false, false) => drift.missing.insert(id),
+                (_, true, false) => continue,
+            };
+        }
+        Ok(drift)
+    }
+
+    /// Missing keys are judged only when two looks in a row find the same ones, so that the start of
+    /// a folder's deletion is not taken for the operator's choice of a few.
+    pub async fn follow_drift(&self, last_look: &mut Drift) -> Result<()> {
+        let drift = self.drift().await?;
+        let steady = drift.missing == last_look.missing;
+        *last_look = drift;
+        let drift = &*last_look;
+
+        let wholesale = steady && drift.is_wholesale();
+        if wholesale || !drift.found.is_empty() {
+            let mut tx = self.store.write().await?;
+            for id in &drift.found {
+                tx.set_lost(id, false).await?;
+            }
+            if wholesale {
+                for id in &drift.missing {
+                    tx.set_lost(id, true).await?;
+                }
+                let detail = format!(
+                    "{} of {} keys are missing at once",
+                    drift.missing.len(),
+                    drift.written
+                );
+                self.note(&mut tx, "keys_lost", Subject::Master, Some(&detail)).await?;
+                tracing::error!(
+                    "{detail}; if the master was rebuilt, run `devvm-server vm restore`"
+                );
+            }
+            tx.commit().await?;
+        }
+        let deleted = drift.missing.iter().filter(|_| steady && !wholesale);
+        for id in drift.rejected.iter().chain(deleted) {
+            self.lapse_if_off_master(id).await?;
+        }
+        Ok(())
+    }
+
+    /// Writes a VM's key again, with a new lease if it had lapsed. Only the operator asks for this.
+    pub async fn restore(&self, id: &VmId) -> Result<()> {
+        self.master().await?;
+        let lock = self.lock(id).await?;
+        let mut tx = self.store.write().await?;
+        let record = tx.vm(id).await?.ok_or_else(|| removal::unknown_vm(id))?;
+        if record.vm.state == VmState::Removed {
+            return Err(removal::removed(&record.vm));
+        }
+        check_master_can_accept(id, self.standing(id, &record.public_key).await?)?;
+        tx.set_state(id, VmState::Active, None).await?;
+        if record.vm.state != VmState::Active {
+            self.start_lease(&mut tx, id).await?;
+        }
+        self.note(&mut tx, "restore", Subject::Vm(&record.vm), None).await?;
+        tx.commit().await?;
+        self.apply_locked(&lock).await.map(drop)
+    }
+
+    /// Looks once more under the lock, since the VM may have rejoined meanwhile.
+    async fn lapse_if_off_master(&self, id: &VmId) -> Result<()> {
+        let lock = self.lock(id).await?;
+        let record = self.store.read().await?.vm(id).await?;
+        let Some(record) = record.filter(|record| record.applied) else { return Ok(()) };
+        let standing = self.standing(id, &record.public_key).await?;
+        if matches!(standing, Standing::Accepted | Standing::Shadowed) {
+            return Ok(());
+        }
+        let mut tx = self.store.write().await?;
+        self.mark_lapsed(&mut tx, id, standing.as_cause()).await?;
+        tx.commit().await?;
+        self.apply_locked(&lock).await.map(drop)
+    }
+}

@@ -1,0 +1,102 @@
+//! The audit trail.
+
+use devvm_protocol::{GroupName, Label, VmId};
+use jiff::Timestamp;
+use serde::Serialize;
+use sqlx::sqlite::SqliteRow;
+use sqlx::{Row, query};
+
+use super::{Columns, Result, Tx, text};
+
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct Event {
+    pub at: Timestamp,
+    pub action: String,
+    pub actor: String,
+    pub address: Option<String>,
+    pub request_id: Option<String>,
+    pub vm: Option<VmId>,
+    pub owner: Option<Label>,
+    pub group: Option<GroupName>,
+    pub detail: Option<String>,
+    /// The code, if this was refused.
+    pub refusal: Option<String>,
+}
+
+#[derive(Default)]
+pub struct EventFilter {
+    pub vm: Option<VmId>,
+    pub owner: Option<Label>,
+    pub group: Option<GroupName>,
+    pub since: Option<Timestamp>,
+    pub until: Option<Timestamp>,
+    pub only_refusals: bool,
+    /// Only this many, the latest.
+    pub limit: Option<u32>,
+}
+
+fn event(row: SqliteRow) -> Result<Event> {
+    Ok(Event {
+        at: row.time("at")?,
+        action: row.try_get("action")?,
+        actor: row.try_get("actor")?,
+        address: row.try_get("address")?,
+        request_id: row.try_get("request_id")?,
+        vm: row.maybe("vm")?,
+        owner: row.maybe("owner")?,
+        group: row.maybe("group_name")?,
+        detail: row.try_get("detail")?,
+        refusal: row.try_get("refusal")?,
+    })
+}
+
+impl Tx {
+    pub async fn insert_event(&mut self, event: Event) -> Result<()> {
+        query(
+            "INSERT INTO events (at, action, actor, address, request_id, vm, owner, group_name,
+                                 detail, refusal)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)",
+        )
+        .bind(event.at.as_millisecond())
+        .bind(event.action)
+        .bind(event.actor)
+        .bind(event.address)
+        .bind(event.request_id)
+        .bind(text(event.vm))
+        .bind(text(event.owner))
+        .bind(text(event.group))
+        .bind(event.detail)
+        .bind(event.refusal)
+        .execute(&mut *self.0)
+        .await
+        .map(drop)
+    }
+
+    /// The oldest first.
+    pub async fn events(&mut self, filter: EventFilter) -> Result<Vec<Event>> {
+        query(
+            "SELECT * FROM (
+                 SELECT * FROM events
+                 WHERE ($1 IS NULL OR vm = $1) AND ($2 IS NULL OR LOWER(owner) = LOWER($2))
+                   AND ($3 IS NULL OR group_name = $3) AND at >= $4 AND at < $5
+                   AND (NOT $6 OR refusal IS NOT NULL)
+                 ORDER BY number DESC LIMIT $7
+             ) ORDER BY number",
+        )
+        .bind(text(filter.vm))
+        .bind(text(filter.owner))
+        .bind(text(filter.group))
+        .bind(filter.since.unwrap_or(Timestamp::MIN).as_millisecond())
+        .bind(filter.until.unwrap_or(Timestamp::MAX).as_millisecond())
+        .bind(filter.only_refusals)
+        .bind(filter.limit.unwrap_or(u32::MAX))
+        .try_map(event)
+        .fetch_all(&mut *self.0)
+        .await
+    }
+
+    pub async fn forget_events(&mut self, before: Timestamp) -> Result<()> {
+        let delete = query("DELETE FROM events WHERE at < $1").bind(before.as_millisecond());
+        delete.execute(&mut *self.0).await.map(drop)
+    }
+}

@@ -1,0 +1,75 @@
+//! The lease clock, and the VMs' renewals by it.
+
+use devvm_protocol::{GroupName, VmId};
+use jiff::{SignedDuration, Timestamp};
+use sqlx::sqlite::SqliteRow;
+use sqlx::{Row, query, query_scalar};
+
+use super::{Columns, Result, Tx};
+
+/// How long a server had been running in all, at some moment.
+#[derive(Clone, Copy)]
+pub struct LeaseClock {
+    pub reading: SignedDuration,
+    pub read_at: Timestamp,
+}
+
+fn millis(time: SignedDuration) -> i64 {
+    time.as_millis().try_into().unwrap_or(i64::MAX)
+}
+
+impl Tx {
+    pub async fn lease_clock(&mut self) -> Result<LeaseClock> {
+        let clock = |row: SqliteRow| {
+            let reading = SignedDuration::from_millis(row.try_get("reading")?);
+            Ok(LeaseClock { reading, read_at: row.time("read_at")? })
+        };
+        query("SELECT * FROM lease_clock").try_map(clock).fetch_one(&mut *self.0).await
+    }
+
+    pub async fn set_lease_clock(&mut self, clock: LeaseClock) -> Result<()> {
+        let update = query("UPDATE lease_clock SET reading = $1, read_at = $2");
+        let update = update.bind(millis(clock.reading)).bind(clock.read_at.as_millisecond());
+        update.execute(&mut *self.0).await.map(drop)
+    }
+
+    pub async fn mark_renewed(&mut self, id: &VmId, clock: LeaseClock) -> Result<()> {
+        query("UPDATE vms SET seen_at = $2, renewed_on = $3 WHERE id = $1")
+            .bind(id.as_str())
+            .bind(clock.read_at.as_millisecond())
+            .bind(millis(clock.reading))
+            .execute(&mut *self.0)
+            .await
+            .map(drop)
+    }
+
+    /// The active VMs that have not renewed since that reading, the stalest first.
+    pub async fn silent_vms(
+        &mut self,
+        group: &GroupName,
+        since: SignedDuration,
+        most: u32,
+    ) -> Result<Vec<VmId>> {
+        query(
+            "SELECT id FROM vms WHERE state = 'active' AND group_name = $1 AND renewed_on <= $2
+             ORDER BY renewed_on LIMIT $3",
+        )
+        .bind(group.as_str())
+        .bind(millis(since))
+        .bind(most)
+        .try_map(|row: SqliteRow| row.parsed("id"))
+        .fetch_all(&mut *self.0)
+        .await
+    }
+
+    pub async fn mark_expired(&mut self, id: &VmId, now: Timestamp) -> Result<()> {
+        let update = query("UPDATE vms SET expired_at = $2 WHERE id = $1").bind(id.as_str());
+        update.bind(now.as_millisecond()).execute(&mut *self.0).await.map(drop)
+    }
+
+    pub async fn expired_since(&mut self, group: &GroupName, since: Timestamp) -> Result<u32> {
+        let count =
+            query_scalar("SELECT COUNT(*) FROM vms WHERE group_name = $1 AND expired_at > $2");
+        count.bind(group.as_str()).bind(since.as_millisecond()).fetch_one(&mut *self.0).await
+    }
+}

@@ -1,0 +1,127 @@
+//! `devvm doctor`
+
+use devvm_local::doctor::{AtLink, Broken, Doctor, Link, Walk};
+use devvm_local::{Failure, Result};
+use devvm_protocol::client::{Client, Fault};
+use devvm_protocol::message::Enrolment;
+use devvm_protocol::{Endpoint, Trust};
+
+use crate::home::Home;
+use crate::login::Login;
+use crate::machine_record::MachineRecord;
+use crate::project::{Choice, Project};
+use crate::session::{self, Session};
+use crate::vagrant::{Index, Whereabouts};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    choice: Choice,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(home: &Home, args: Args) -> Result<()> {
+    let mut doctor = Doctor::default();
+    let walk = walk(&mut doctor, home, args.choice);
+    doctor.report(walk, args.json)
+}
+
+fn walk(doctor: &mut Doctor, home: &Home, choice: Choice) -> Walk {
+    let project = Project::find(None, choice).at(Link::Settings)?;
+    let logins =
+        Login::all(home, project.server.as_ref(), project.group.as_ref()).at(Link::Settings)?;
+    if logins.is_empty() {
+        return without_login(doctor, &project);
+    }
+    logins.into_iter().try_for_each(|login| with_login(doctor, home, login))
+}
+
+/// The name and the port can still be checked. The pin comes only with the service key.
+fn without_login(doctor: &mut Doctor, project: &Project) -> Walk {
+    let not_logged_in = session::not_logged_in_to(project);
+    let Some(url) = &project.server else { return Err(Broken(Link::Settings, not_logged_in)) };
+    doctor.holds(Link::Settings, url);
+    let endpoint =
+        Endpoint { url: url.clone(), trust: project.pin.map_or(Trust::Platform, Trust::Pin) };
+    match Client::new(&endpoint, Client::PATIENT)?.health() {
+        Err(error) if matches!(error.fault, Fault::Untrusted { .. }) => {
+            // This notes the name and the port, and the certificate is no fault yet.
+            let _ = doctor.reaches(url, Err(error));
+            doctor.skips(Link::Certificate, "it is checked at login");
+        }
+        health => doctor.reaches(url, health)?,
+    }
+    Err(Broken(Link::Credential, not_logged_in))
+}
+
+fn with_login(doctor: &mut Doctor, home: &Home, login: Login) -> Walk {
+    doctor.holds(Link::Settings, &login);
+    doctor.reaches(&login.endpoint.url, Client::new(&login.endpoint, Client::PATIENT)?.health())?;
+
+    let session = Session::open(login, Client::PATIENT).at(Link::Credential)?;
+    let Session { login, token, client } = &session;
+    client.membership(token)?;
+    doctor.holds(Link::Credential, format_args!("login {} of {}", login.id, login.owner));
+
+    session.claim_machines(home).at(Link::Record)?;
+    let ids = client.vms(token)?.into_iter().map(|vm| vm.id);
+    let vms = ids.map(|id| client.vm(token, &id)).collect::<Result<Vec<_>, _>>()?;
+    let mut machines = MachineRecord::all(home).at(Link::Record)?;
+    machines.retain(|record| record.belongs_with(login));
+    let index = Index::read();
+    for record in &machines {
+        check_record(record, &vms, &index).at(Link::Record)?;
+    }
+    if vms.is_empty() {
+        doctor.skips(Link::Record, "you have no VM here yet");
+    }
+    vms.iter().try_for_each(|vm| doctor.vm_is_active(vm))?;
+    vms.iter().try_for_each(|vm| doctor.key_is_accepted(vm))?;
+    doctor.master_is_open(&client.master(token)?)?;
+    minions(doctor, &machines, &index)
+}
+
+fn check_record(record: &MachineRecord, vms: &[Enrolment], index: &Index) -> Result<()> {
+    let vm = vms.iter().find(|found| found.vm.machine_id == Some(record.id()));
+    match (vm, index.locate(record), &record.vm) {
+        (Some(found), Whereabouts::Gone, _) => {
+            Err(Failure::new(format_args!("{} is on record, and its machine is gone", found.vm.id))
+                .hint("run `devvm prune`"))
+        }
+        (None, Whereabouts::Here(_), _) | (None, Whereabouts::CannotTell(_), Some(_)) => {
+            let name = record.name.as_ref().map_or(&*record.reference, |name| name.as_str());
+            let place = record.project.as_ref().map(|path| format!(" in {}", path.display()));
+            Err(Failure::new(format_args!(
+                "the machine {name}{} has no VM on the server",
+                place.unwrap_or_default()
+            ))
+            .hint("run `vagrant up` there to enrol it, or `vagrant destroy`"))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Only the guest can tell, so each running one is asked for its agent's status.
+fn minions(doctor: &mut Doctor, machines: &[MachineRecord], index: &Index) -> Walk {
+    let mut asked = false;
+    for record in machines {
+        let (Whereabouts::Here(Some(entry)), Some(id)) = (index.locate(record), &record.vm) else {
+            continue;
+        };
+        if entry.state == "running" {
+            let status = entry.run_in_guest("sudo /usr/local/bin/devvm-agent status");
+            let hint = "follow the guest's hint, if it gave one; else run `vagrant up`";
+            status
+                .map_err(|failure| failure.within(format_args!("{id} is not well")).hint(hint))
+                .at(Link::Minion)?;
+            doctor.holds(Link::Minion, format_args!("the master answers the test.ping of {id}"));
+            asked = true;
+        }
+    }
+    if !asked {
+        doctor.skips(Link::Minion, "Vagrant has none of your VMs running");
+    }
+    Ok(())
+}

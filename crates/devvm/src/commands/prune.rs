@@ -1,0 +1,91 @@
+//! `devvm prune`
+
+use devvm_local::terminal::{self, or_dash};
+use devvm_local::{Failure, Result};
+
+use crate::home::Home;
+use crate::inventory::{Inventory, Presence};
+use crate::machine_record::MachineRecord;
+use crate::queue;
+use crate::vagrant::{Index, Whereabouts};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Show the plan, and remove nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Do not ask
+    #[arg(long, short, conflicts_with = "dry_run")]
+    yes: bool,
+    /// Print the VMs to remove as JSON, in the form of `list`
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(home: &Home, args: &Args) -> Result<()> {
+    ask_providers(home)?;
+    let Inventory { rows, gaps } = Inventory::take(home)?;
+    for gap in gaps {
+        Failure::from(gap).within("going by what this host knows").warn();
+    }
+    let (gone, kept): (Vec<_>, Vec<_>) =
+        rows.into_iter().partition(|row| row.presence == Presence::Gone);
+    for row in &kept {
+        if let (Some(id), Some(why)) = (&row.id, row.doubt) {
+            terminal::note(format_args!(
+                "Keeping {id}, since {why}. If it is gone, run `devvm destroy {id}`."
+            ));
+        }
+    }
+    if args.json {
+        terminal::json(&gone)?;
+    } else if !gone.is_empty() {
+        let cells = gone.iter().map(|row| {
+            [or_dash(row.id.as_ref()), or_dash(row.project.as_ref()), or_dash(row.name.as_ref())]
+        });
+        terminal::table(["TO REMOVE", "PROJECT", "MACHINE"], cells)?;
+    }
+    if gone.is_empty() {
+        terminal::note("No VM is provably gone.");
+        return Ok(());
+    }
+    if args.dry_run || !(args.yes || confirm()?) {
+        terminal::note("Removed nothing.");
+        return Ok(());
+    }
+    for record in MachineRecord::all(home)? {
+        if gone.iter().any(|row| row.machine_id == Some(record.id())) {
+            record.mark_destroyed(home)?;
+        }
+    }
+    queue::deliver_and_tell(home)
+}
+
+/// A machine that Vagrant last saw may have been deleted in the hypervisor since.
+fn ask_providers(home: &Home) -> Result<()> {
+    let index = Index::read();
+    for record in MachineRecord::all(home)? {
+        if let Whereabouts::Here(Some(entry)) = index.locate(&record) {
+            let machine = format!(
+                "{} in {}",
+                or_dash(record.name),
+                or_dash(record.project.as_ref().map(|path| path.display()))
+            );
+            if let Err(failure) =
+                terminal::step(format_args!("Asking Vagrant about {machine}"), || entry.refresh())
+            {
+                failure.within(format_args!("keeping {machine}, unchecked")).warn();
+            }
+        }
+    }
+    Ok(())
+}
+
+fn confirm() -> Result<bool> {
+    if !terminal::is_attended() {
+        return Err(Failure::new("removed nothing, since there is no terminal to ask on")
+            .hint("give --yes to remove these, or --dry-run to only see them"));
+    }
+    let question = dialoguer::Confirm::new().with_prompt("Take their keys off the master?");
+    question.default(false).wait_for_newline(true).interact().map_err(Failure::new)
+}

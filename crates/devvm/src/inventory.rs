@@ -1,0 +1,169 @@
+//! A developer's VMs, from three views: the servers' records, this host's, and Vagrant's.
+
+use std::collections::HashSet;
+
+use devvm_local::{Failure, Result};
+use devvm_protocol::client::Client;
+use devvm_protocol::message::{Vm, VmState};
+use devvm_protocol::{Digest, GroupName, Label, ServerUrl, VmId};
+use jiff::Timestamp;
+use serde::Serialize;
+
+use crate::home::Home;
+use crate::login::Login;
+use crate::machine_record::MachineRecord;
+use crate::session::Session;
+use crate::unserved::Unserved;
+use crate::vagrant::{self, Whereabouts};
+
+pub struct Inventory {
+    pub rows: Vec<Row>,
+    /// Why some rows, or all, are only what this host knows.
+    pub gaps: Vec<Unserved>,
+}
+
+#[derive(Serialize)]
+pub struct Row {
+    /// Absent if the server is away and this host never learnt it.
+    pub id: Option<VmId>,
+    pub group: GroupName,
+    /// Unknown if the server is away.
+    pub state: VmState,
+    pub owner: Label,
+    pub project: Option<String>,
+    pub name: Option<Label>,
+    pub machine_id: Option<Digest>,
+    pub created_at: Timestamp,
+    pub seen_at: Option<Timestamp>,
+    pub cause: Option<String>,
+    pub server: ServerUrl,
+    pub presence: Presence,
+    /// Why its presence cannot be told.
+    pub doubt: Option<&'static str>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Presence {
+    Here,
+    /// The login's, and on no machine that this host has a record of.
+    Elsewhere,
+    Gone,
+    WaitingForRemoval,
+    CannotTell,
+}
+
+impl Inventory {
+    pub fn take(home: &Home) -> Result<Self> {
+        let logins = Login::all(home, None, None)?;
+        // Read first: a machine that comes up meanwhile must not pass for one without a VM.
+        let (live, destroyed) = (MachineRecord::all(home)?, MachineRecord::destroyed(home)?);
+        let answers: Vec<_> = std::thread::scope(|scope| {
+            let threads: Vec<_> =
+                logins.iter().map(|login| scope.spawn(|| ask(home, login))).collect();
+            threads.into_iter().map(|thread| thread.join().expect("it does not panic")).collect()
+        });
+
+        let (mut rows, mut gaps, mut answered) = (Vec::new(), Vec::new(), Vec::new());
+        for (login, answer) in logins.iter().zip(answers) {
+            match answer {
+                Ok(vms) => {
+                    rows.extend(vms.into_iter().map(|vm| Row::from_server(vm, login)));
+                    answered.push(login);
+                }
+                Err(unserved) => gaps.push(unserved),
+            }
+        }
+
+        let (index, mut strangers) = (vagrant::Index::read(), HashSet::new());
+        let marked = live
+            .iter()
+            .map(|record| (record, false))
+            .chain(destroyed.iter().map(|record| (record, true)));
+        for (record, is_destroyed) in marked {
+            let known = rows.iter().position(|row| row.machine_id == Some(record.id()));
+            let is_settled = answered.iter().any(|login| record.belongs_with(login));
+            let row = match known {
+                Some(at) => &mut rows[at],
+                None if is_destroyed || (record.ticketed && !is_settled) => {
+                    rows.push_mut(Row::from_host(record))
+                }
+                None => continue,
+            };
+            (row.presence, row.doubt) = match index.locate(record) {
+                _ if is_destroyed => (Presence::WaitingForRemoval, None),
+                Whereabouts::Here(_) => (Presence::Here, None),
+                Whereabouts::Gone => (Presence::Gone, None),
+                Whereabouts::CannotTell(why) => (Presence::CannotTell, Some(why)),
+            };
+            if !is_destroyed && row.id != record.vm {
+                record.update(home, |record| record.vm.clone_from(&row.id))?;
+            }
+            if !is_destroyed && !logins.iter().any(|login| record.belongs_with(login)) {
+                strangers.insert((&record.group, record.endpoint.url.authority()));
+            }
+        }
+        gaps.extend(strangers.into_iter().map(|(group, server)| {
+            let failure =
+                Failure::new(format_args!("you are not logged in to group {group} of {server}"));
+            Unserved::Unasked(failure.hint("run `devvm login`; your VMs will still be yours"))
+        }));
+        Ok(Self { rows, gaps })
+    }
+}
+
+fn ask(home: &Home, login: &Login) -> Result<Vec<Vm>, Unserved> {
+    let session = Session::open(login.clone(), Client::HASTY)?;
+    session.claim_machines(home)?;
+    Ok(session.client.vms(&session.token)?)
+}
+
+impl Row {
+    fn from_server(vm: Vm, login: &Login) -> Self {
+        Self {
+            id: Some(vm.id),
+            group: vm.group,
+            state: vm.state,
+            owner: vm.owner,
+            project: vm.project.map(|label| label.to_string()),
+            name: vm.name,
+            machine_id: vm.machine_id,
+            created_at: vm.created_at,
+            seen_at: Some(vm.seen_at),
+            cause: vm.cause,
+            server: login.endpoint.url.clone(),
+            presence: Presence::Elsewhere,
+            doubt: None,
+        }
+    }
+
+    fn from_host(record: &MachineRecord) -> Self {
+        Self {
+            id: record.vm.clone(),
+            group: record.group.clone(),
+            state: VmState::Unknown,
+            owner: record.owner.clone(),
+            project: record.project.as_ref().map(|path| path.display().to_string()),
+            name: record.name.clone(),
+            machine_id: Some(record.id()),
+            created_at: record.created_at,
+            seen_at: None,
+            cause: None,
+            server: record.endpoint.url.clone(),
+            presence: Presence::CannotTell,
+            doubt: None,
+        }
+    }
+}
+
+impl Presence {
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::Here => "here",
+            Self::Elsewhere => "elsewhere",
+            Self::Gone => "gone",
+            Self::WaitingForRemoval => "waiting for removal",
+            Self::CannotTell => "cannot tell",
+        }
+    }
+}
