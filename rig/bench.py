@@ -5,17 +5,21 @@ import statistics
 import tempfile
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from pathlib import Path
 
 from lab.devvm import Guest, Host, Server
 from lab.salt import Master, Minion
 
 
-def first_ping(minion: Minion) -> float:
+def timed(work: Callable[[], object]) -> float:
     started = time.monotonic()
-    if minion.call("test.ping") is not True:
-        raise RuntimeError("test.ping failed")
+    work()
     return time.monotonic() - started
+
+
+def first_ping(minion: Minion) -> float:
+    return timed(lambda: minion.attempt("test.ping").ok())
 
 
 def resident_mib(server: Server) -> float:
@@ -44,6 +48,17 @@ def main(runs: int, scratch: Path) -> None:
             samples["from nothing to the first test.ping (s)"].append(whole)
             samples["the same, as a ratio to the floor"].append(whole / floor)
             samples["the server's resident memory (MiB)"].append(resident_mib(server))
+
+        guest.join(host.ticket("offline"))
+        with server.away():
+            for _ in range(3):
+                samples["up and join, enrolled, with a silent server (s)"].append(
+                    timed(lambda: guest.join(host.ticket("offline")))
+                )
+            for _ in range(3):
+                samples["destroy, with a silent server (s)"].append(
+                    timed(lambda: host.run("destroy", "--machine", "offline").ok())
+                )
 
     print(f"{f'Salt {master.version}, {runs} runs':<50} median     min     max")
     for name, values in samples.items():

@@ -108,3 +108,17 @@ def certificate(folder, issuer="Acme Corp CA"):
 
 def files_beneath(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def broken_link(done, link, *words):
+    """A doctor's JSON ends at this link, and says how to mend it. Returns the links before it."""
+    report = json.loads(done.out)
+    *before, last = report["checks"]
+    assert (done.status, report["ok"], last["link"], last["ok"]) == (1, False, link, False), (
+        done.out
+    )
+    assert False not in [check["ok"] for check in before] and last["hint"]
+    assert not CREDENTIAL.search(done.out + done.err)
+    for word in words:
+        assert word in f"{last['detail']} {last['hint']}", done.out
+    return [check["link"] for check in before]

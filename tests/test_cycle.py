@@ -95,8 +95,7 @@ def test_the_minion_refuses_any_other_master_by_either_pin(scratch, version):
         with guest.minion(version):
             wait_for(lambda: "The master key has changed" in log.read_text())
         (guest.pki_dir / "minion_master.pub").unlink()
-        with guest.minion(version):
-            wait_for(lambda: "fingerprint" in log.read_text())
+        assert "fingerprint" in guest.minion(version).attempt("test.ping").err
 
         server.edit(f"{scratch}/other.pub", f"{master.pki_dir}/master.pub")
         server.restart()
@@ -132,7 +131,7 @@ def test_what_a_box_shipped_is_set_aside_and_comes_back(master, server, host, gu
     (guest.root / "etc/salt/minion_id").write_text("box-builder")
     (guest.pki_dir / "minion_master.pub").write_text("another master's key")
     (guest.root / "etc/salt/minion.d").mkdir()
-    (guest.root / "etc/salt/minion.d/box.conf").write_text("id: box\nfile_client: local\n")
+    (guest.root / "etc/salt/minion.d/box.conf").write_text("id: box\nfile_client: local\nhash_type: sha512\n")
     names = ["minion_id", *(f"pki/minion/{path.name}" for path in guest.pki_dir.iterdir())]
     before = {name: (shipped.config_dir / name).read_text() for name in names}
 

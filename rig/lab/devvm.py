@@ -1,14 +1,18 @@
 """The three programs, as an operator, a developer and a guest run them."""
 
+import contextlib
 import http.client
 import json
 import os
+import signal
 import ssl
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from lab.process import Argv, Daemon, Done, Env, free_port, listening, run
+from lab import relay
+from lab.process import Argv, Daemon, Done, Env, free_port, listening, run, wait_for
 from lab.salt import Master, Minion
 
 
@@ -45,7 +49,11 @@ class Server:
 
     def run(self, *args: str | Path, **options: Any) -> Done:
         path = f"{self.master.programs}:{os.environ['PATH']}"
-        return run([self.program, *args, "--dir", self.folder], env={"PATH": path}, **options)
+        return run(
+            [*self.launcher, self.program, *args, "--dir", self.folder],
+            env={"PATH": path},
+            **options,
+        )
 
     def init(self, *args: str | Path, **options: Any) -> Self:
         place = ["--url", self.url, "--salt-config", str(self.master.config_dir)]
@@ -74,11 +82,39 @@ class Server:
             raise ValueError(f"server.toml has no {old!r}")
         self.settings.write_text(text.replace(old, new))
 
+    def reload(self) -> str:
+        """Sends SIGHUP, and returns what the server logs of it."""
+        assert self.daemon
+        start = len(self.log.read_text())
+        self.daemon.process.send_signal(signal.SIGHUP)
+
+        def verdict() -> list[str]:
+            lines = self.log.read_text()[start:].splitlines()
+            return [line for line in lines if "reloaded" in line or "old settings" in line]
+
+        return wait_for(verdict)[0]
+
+    def change(self, old: str, new: str) -> None:
+        self.edit(old, new)
+        if "reloaded" not in (verdict := self.reload()):
+            raise ValueError(verdict)
+
+    def state(self, vm_id: str) -> str:
+        return str(self.vms("--all")[vm_id]["state"])
+
+    @contextlib.contextmanager
+    def away(self) -> Iterator[None]:
+        """As from off the VPN: its port takes connections, and nothing ever answers."""
+        self.kill()
+        with relay.serving(relay.silence, self.port, self.master.address):
+            yield
+        self.start()
+
     def add_group(self, name: str) -> str:
         """Returns its service key."""
         with self.settings.open("a") as settings:
             settings.write(f'\n[groups.{name}]\nprefix = "{name}-"\n')
-        self.restart()
+        self.reload()
         return self.run("key", "add", name).word
 
     def vms(self, *args: str) -> dict[str, Any]:

@@ -50,11 +50,9 @@ class Saboteur:
         self.struck: str | None = None
         self._fault: Fault = "kill"
         self._left = 0
-        self._stay_full = False
 
-    def arm(self, fault: Fault, nth: int, *, stay_full: bool = False) -> None:
-        """With `stay_full`, every later write fails too, until `disarm`."""
-        self.struck, self._fault, self._stay_full, self._left = None, fault, stay_full, nth
+    def arm(self, fault: Fault, nth: int) -> None:
+        self.struck, self._fault, self._left = None, fault, nth
 
     def disarm(self) -> None:
         self._left = 0
@@ -109,7 +107,7 @@ class Saboteur:
         os.close(listener)
 
     def _strikes(self, name: str, thread: int, args: list[int]) -> bool:
-        if self._left == 0:
+        if self._left <= 0:
             return False
         try:
             if name in ON_PATH:
@@ -123,9 +121,8 @@ class Saboteur:
         sends = self._fault == "kill" and target.startswith("socket:")
         if not sends and not f"{target}/".startswith(self.watched):
             return False
-        if self._left > 1:
-            self._left -= 1
+        self._left -= 1
+        if self._left != 0:
             return False
-        self._left = 1 if self._stay_full else 0
-        self.struck = self.struck or f"{name} {target}"
+        self.struck = f"{name} {target}"
         return True

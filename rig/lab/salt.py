@@ -152,7 +152,6 @@ class Minion:
     def __exit__(self, *_: object) -> None:
         if self.daemon:
             self.daemon.kill()
-            (self.root / "var/run/salt-minion.pid").unlink(missing_ok=True)
 
     def attempt(self, *args: str) -> Done:
         return run([self.programs / "salt-call", "-c", self.config_dir, "--out=json", *args])

@@ -54,3 +54,14 @@ class Project:
         if old not in text:
             raise ValueError(f"the Vagrantfile has no {old!r}")
         path.write_text(text.replace(old, new))
+
+    def configure(self, ruby: str) -> None:
+        """Adds a line to the Vagrantfile, with `config` in scope."""
+        self.edit("  config.vm.box", f"  {ruby}\n  config.vm.box")
+
+    def docker(self, ruby: str) -> None:
+        """Adds a line to the provider's settings, which are `d`."""
+        self.configure(f"config.vm.provider(:docker) {{ |d| {ruby} }}")
+
+    def without_highstate(self) -> None:
+        self.edit("config.vm.provision :salt", "# config.vm.provision :salt")

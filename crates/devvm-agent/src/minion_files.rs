@@ -40,7 +40,8 @@ fn settings(Enrolled { identity, master, .. }: &Enrolled) -> String {
         ("master_port", json!(master.port)),
         ("publish_port", json!(master.publish_port)),
         ("master_finger", json!(master.public_key.salt_finger())),
-        // A box may have been built masterless, or with its keys elsewhere.
+        // A box may have been built masterless, with its keys elsewhere, or for another digest.
+        ("hash_type", json!("sha256")),
         ("file_client", json!("remote")),
         ("pki_dir", json!(format!("/{PKI_DIR}"))),
     ];

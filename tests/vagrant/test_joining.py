@@ -1,4 +1,4 @@
-"""The plugin and the examples, in real Vagrant."""
+"""The plugin and the examples, from `up` to a configured VM."""
 
 import contextlib
 import json
@@ -7,38 +7,14 @@ import threading
 from pathlib import Path
 
 import pexpect
-import pytest
 
 from helpers import CREDENTIAL, ID, inside_ticket
 from lab.devvm import Host, program
 from lab.process import environment, free_port, run, wait_for, write
-from lab.salt import Master
 from lab.vagrant import HOST_ADDRESS, Project
 
 DEVVM = "config.vm.provision :devvm"
 MINION_STARTED = "systemctl show --value -p InvocationID salt-minion"
-
-
-@pytest.fixture(scope="session")
-def shared_master():
-    with Master(address=HOST_ADDRESS) as master:
-        yield master
-
-
-@pytest.fixture
-def project(host, server):
-    with Project(host, server) as project:
-        yield project
-
-
-def docker_option(project, line):
-    project.edit(
-        "  config.vm.box", f"  config.vm.provider(:docker) {{ |d| {line} }}\n  config.vm.box"
-    )
-
-
-def without_salt_provisioner(project):
-    project.edit("config.vm.provision :salt", "# config.vm.provision :salt")
 
 
 def test_a_vm_keeps_one_id_from_up_to_destroy(master, host, project):
@@ -78,7 +54,7 @@ def test_a_vm_keeps_one_id_from_up_to_destroy(master, host, project):
 
 
 def test_a_guest_without_salt_joins_and_the_salt_provisioner_installs_it(master, project):
-    docker_option(project, 'd.env = { "WITHOUT_SALT" => "1" }')
+    project.docker('d.env = { "WITHOUT_SALT" => "1" }')
     bootstrap = "#!/bin/sh\nset -e\n/opt/salt/install\nsystemctl enable --now salt-minion\n"
     write(project.folder.parent / "install-salt.sh", bootstrap)
     project.edit(f"  {DEVVM}\n", "")  # Even if it is listed after :salt.
@@ -116,7 +92,7 @@ def test_after_a_failed_join_the_next_up_enrols_and_provisions(master, server, p
 
 def test_a_fresh_clone_fails_before_the_boot_or_asks_for_the_key(master, server, scratch):
     with Project(Host(scratch / "new"), server) as project:
-        without_salt_provisioner(project)
+        project.without_highstate()
 
         def fails_early(words, **options):
             done = project.vagrant("up", **options)
@@ -206,7 +182,7 @@ def test_no_secret_is_in_any_output_or_arguments_and_none_of_the_hosts_in_the_gu
 
 
 def test_the_agent_comes_from_the_first_of_four_sources(server, host, project, scratch):
-    without_salt_provisioner(project)
+    project.without_highstate()
     agent = program("devvm-agent").read_bytes()
 
     def marked(path, mark):

@@ -1,0 +1,45 @@
+"""A disk that is really full."""
+
+import contextlib
+import shutil
+
+from helpers import refused
+from lab.devvm import Guest
+from lab.process import run
+
+
+def test_a_full_disk_is_a_clear_refusal_with_no_half_written_key(master, server, host, scratch):
+    # Real ones: a file system each for the master's keys and for the server's folder.
+    server.kill()
+    for folder in (master.pki_dir, server.folder):
+        with small_disk(folder, scratch / "aside") as fill:
+            guest = Guest(scratch / folder.name / "guest")
+            server.start()
+            ticket = host.ticket(folder.name)
+            before = master.key_files()
+            ballast = fill()
+            done = guest.run("join", stdin=ticket)
+            refused(done, "operator")
+            assert "No space left" in done.err or "disk is full" in done.err
+            assert master.key_files() == before
+            ballast.unlink()
+            assert guest.join(ticket) in master.keys()
+            server.kill()
+
+
+@contextlib.contextmanager
+def small_disk(folder, aside):
+    def fill():
+        with contextlib.suppress(OSError), (folder / "ballast").open("wb", buffering=0) as out:
+            for _ in range(2**16):
+                out.write(bytes(4096))
+        return folder / "ballast"
+
+    run(["cp", "--archive", folder, aside]).ok()
+    run(["mount", "-t", "tmpfs", "-o", "size=128m", "none", folder]).ok()
+    try:
+        run(["cp", "--archive", f"{aside}/.", folder]).ok()
+        yield fill
+    finally:
+        run(["umount", "--lazy", folder]).ok()
+        shutil.rmtree(aside)
