@@ -131,7 +131,8 @@ def test_what_a_box_shipped_is_set_aside_and_comes_back(master, server, host, gu
     (guest.root / "etc/salt/minion_id").write_text("box-builder")
     (guest.pki_dir / "minion_master.pub").write_text("another master's key")
     (guest.root / "etc/salt/minion.d").mkdir()
-    (guest.root / "etc/salt/minion.d/box.conf").write_text("id: box\nfile_client: local\nhash_type: sha512\n")
+    settings = "id: box\nfile_client: local\nhash_type: sha512\n"
+    (guest.root / "etc/salt/minion.d/box.conf").write_text(settings)
     names = ["minion_id", *(f"pki/minion/{path.name}" for path in guest.pki_dir.iterdir())]
     before = {name: (shipped.config_dir / name).read_text() for name in names}
 

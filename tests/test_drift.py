@@ -33,6 +33,22 @@ def test_salt_key_r_bans_until_the_operator_lifts_it(master, server, host, guest
     assert master.keys() == {vm} and guest.run("renew").status == 0
 
 
+def test_a_key_accepted_by_hand_is_never_there_without_a_lease(master, server, host, guest):
+    vm = guest.join(host.ticket("m1"))
+    key = (guest.pki_dir / "minion.pub").read_text()
+    master.run("salt-key", "--yes", "--include-accepted", "--reject", vm).ok()
+    wait_for(lambda: server.state(vm) == "lapsed")
+    master.run("salt-key", "--yes", "--include-rejected", "--accept", vm).ok()
+    wait_for(lambda: server.state(vm) == "active")
+
+    master.put_key(vm, key, "minions_pre")  # On Salt 3008 this would shut it out.
+    wait_for(lambda: master.key_files() == {f"minions/{vm}": key})
+
+    host.run("destroy", "--machine", "m1").ok()
+    master.put_key(vm, key)  # As from a backup of the master.
+    wait_for(lambda: master.keys() == set())
+
+
 def test_a_rebuilt_master_lapses_nobody_and_restore_mends_it(scratch):
     with Master() as old, Server(old, scratch / "server") as server:
         server.init().start()

@@ -13,7 +13,7 @@ def test_a_full_disk_is_a_clear_refusal_with_no_half_written_key(master, server,
     server.kill()
     for folder in (master.pki_dir, server.folder):
         with small_disk(folder, scratch / "aside") as fill:
-            guest = Guest(scratch / folder.name / "guest")
+            guest = Guest(scratch / "guests" / folder.name)
             server.start()
             ticket = host.ticket(folder.name)
             before = master.key_files()

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from helpers import refused
+from helpers import refused, token
 from lab.devvm import Guest, Host, Server
 
 
@@ -80,6 +80,23 @@ def test_a_vm_that_this_host_has_no_record_of_is_elsewhere(master, server, host,
     )
     for anyone in (host, laptop):
         assert anyone.run("prune", "--yes", "--json").json() == []
+    assert master.keys() == {vm}
+
+
+def test_outside_vagrant_a_new_machine_in_the_same_place_replaces_the_old(master, host, scratch):
+    def up(ref, name):
+        return Guest(scratch / ref).join(host.ticket(ref, "--project", ".", "--name", name))
+
+    up("m1", "web")
+    assert {up("m2", "db"), up("m3", "web")} == master.keys()
+
+
+def test_a_destroy_that_the_server_has_no_record_of_says_so(master, server, host, guest):
+    vm = guest.join(host.ticket("m1"))
+    host.vms()
+    (path,) = (host.home / "machines").iterdir()
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"token": token("machine")}))
+    assert f"salt-key -d {vm}" in host.run("destroy", "--machine", "m1").ok().err
     assert master.keys() == {vm}
 
 

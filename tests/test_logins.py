@@ -140,6 +140,10 @@ def test_a_machine_moved_to_another_group_gets_a_new_id_and_loses_the_old(
 ):
     guest.join(host.ticket("m1"))
     host.login(server, server.add_group("linux-qa-vm"))
+    server.kill()
+    refused(host.run("up", "--machine", "m1", "--group", "linux-qa-vm"), "cannot reach")
+    server.start()
+    assert len(host.vms()) == 1
     vm = guest.join(host.ticket("m1", "--group", "linux-qa-vm"))
     assert vm.startswith("linux-qa-vm-") and master.keys() == {vm}
 

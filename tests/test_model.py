@@ -29,6 +29,7 @@ class Machine:
     ref: str
     guest: Guest
     vm: str | None = None
+    key: str = ""
     state: str | None = None  # active, lapsed or banned
     ticks: int = 0
     on_disk: str | None = None
@@ -83,6 +84,7 @@ class Fleet:
             assert done.word not in self.ever
             machine.vm = machine.on_disk = done.word
             machine.state, machine.ticks = "active", 0
+            machine.key = (machine.guest.pki_dir / "minion.pub").read_text()
             machine.own_ids.add(machine.vm)
             self.ever.add(machine.vm)
 
@@ -208,7 +210,7 @@ class Fleet:
             return {vm: row["state"] for vm, row in self.server.vms().items()}
 
         wanted = {m.vm: m.state.replace("banned", "lapsed") for m in self.machines if m.vm}
-        active = {m.vm: m.guest for m in self.machines if m.state == "active"}
+        active = {m.vm: m.key for m in self.machines if m.state == "active"}
         keys = active.keys() | self.foreign.keys()
         with contextlib.suppress(TimeoutError):
             wait_for(lambda: self.master.keys() == keys and states() == wanted, step=0.1)
@@ -217,8 +219,7 @@ class Fleet:
             name: (self.master.pki_dir / "minions" / name).read_text()
             for name in self.master.keys()
         }
-        own = {vm: (guest.pki_dir / "minion.pub").read_text() for vm, guest in active.items()}
-        assert accepted == self.foreign | own
+        assert accepted == self.foreign | active
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("DEVVM_SEEDS", 6))))

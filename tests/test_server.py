@@ -6,8 +6,8 @@ import socket
 import sqlite3
 import tomllib
 
-from helpers import CREDENTIAL, enrolment, files_beneath, inside_ticket, problem, refused
-from lab.devvm import Guest, Host, Server
+from helpers import CREDENTIAL, api_login, enrolment, files_beneath, inside_ticket, problem, refused
+from lab.devvm import Server
 from lab.process import run, wait_for, write
 
 
@@ -145,20 +145,25 @@ def test_no_credential_is_stored_or_logged_by_the_server(server, host, guest):
     assert [text for text in [*credentials, private] if text[-40:].encode() in on_server] == []
 
 
-def test_no_request_lists_the_accepted_keys_or_opens_the_masters_private_key(
-    master, server, scratch
-):
+def test_no_request_lists_the_accepted_keys_or_opens_the_masters_private_key(server, scratch):
     trace = scratch / "trace"
     server.kill()
-    server.launcher = ["strace", "-fy", "-o", str(trace), "-e", "trace=getdents64,openat"]
-    host = Host(scratch / "host").login(server.start())
-    vm = Guest(scratch / "guest").join(host.ticket("m1"))
-    assert list(host.vms()) == [vm]
-    host.run("destroy", "--machine", "m1").ok()
-    wait_for(lambda: "minions_pre>" in trace.read_text())  # The sweep, which is no request.
-    calls = trace.read_text().splitlines()
-    assert any(f"minions/{vm}" in call for call in calls)
-    assert [c for c in calls if "master.pem" in c or ("getdents" in c and "/minions>" in c)] == []
+    server.launcher = ["strace", "-f", "--seccomp-bpf", "-tt", "-o", str(trace), "-e", "openat"]
+    login = api_login(server.start())
+    for _ in range(50):
+        vm = server.call("POST", "/v1/vms", server.key, request := enrolment()).body["vm"]["id"]
+        assert server.call("GET", "/v1/vms", login).status == 200
+        assert server.call("POST", "/v1/vm/renew", request["vm_token"]).status == 200
+        assert server.call("DELETE", "/v1/vm", request["vm_token"]).status == 200
+
+    def listings():
+        calls = trace.read_text().splitlines()
+        return [call for call in calls if '/minions"' in call and "O_DIRECTORY" in call]
+
+    # Only the check for drift lists them, and never twice in one second.
+    seconds = [call.split()[1][:8] for call in wait_for(listings)]
+    assert len(seconds) == len(set(seconds))
+    assert f"minions/{vm}" in trace.read_text() and "master.pem" not in trace.read_text()
 
 
 def test_a_newer_database_is_refused_untouched(server):

@@ -52,6 +52,12 @@ module Devvm
       machine.config.vm.provisioners.find { |entry| entry.type == :devvm }
     end
 
+    # Also true where the Vagrantfile has lost its line since `devvm up` left its mark.
+    #: (Vagrant::Machine) -> bool
+    def self.manages?(machine)
+      !entry(machine).nil? || machine.data_dir.parent.join("devvm").file?
+    end
+
     #: (Vagrant::Machine) -> void
     def initialize(machine)
       @machine = machine
@@ -76,6 +82,14 @@ module Devvm
       raise Error, "cannot run `devvm` (#{e.message}).\n  hint: install it on the PATH"
     end
 
+    # For what must not fail the command that it is a part of.
+    #: (*String, **untyped) -> void
+    def try(*words, **options)
+      run(*words, **options)
+    rescue Error => e
+      @machine.ui.warn(e.message)
+    end
+
     # Lets devvm ask its questions on the terminal.
     #: (*String, **untyped) -> void
     def converse(*words, **options)
@@ -97,7 +111,9 @@ module Devvm
     # Vagrant's launcher points variables such as SSL_CERT_FILE at its own files.
     def command(words, options)
       flags = options.compact.map { |name, value| "--#{name.to_s.tr("_", "-")}=#{value}" }
-      [Vagrant.original_env.reject { |_, value| value.empty? }, "devvm", *words, *flags]
+      launchers = Vagrant.in_installer? ? { "SSL_CERT_FILE" => nil } : {}
+      users = Vagrant.original_env.reject { |_, value| value.empty? }
+      [launchers.merge(users), "devvm", *words, *flags]
     end
   end
 
@@ -176,7 +192,7 @@ module Devvm
 
     def provision
       id = join(ticket)
-      host.run("plugin", "joined", machine: machine.id, id: id)
+      host.try("plugin", "joined", machine: machine.id, id: id)
       machine.ui.detail("Enrolled as #{id}")
     ensure
       # Vagrant marks the machine provisioned beforehand, so the next `up` would skip :salt.
@@ -296,15 +312,20 @@ module Devvm
       id = machine.id
       @app.call(env)
     ensure
-      remove(machine, id) if id && machine.id.nil? && Host.entry(machine)
+      gone = id && machine.id.nil?
+      Host.new(machine).try("destroy", machine: id) if gone && Host.manages?(machine)
     end
+  end
 
-    private
-
-    def remove(machine, id)
-      Host.new(machine).run("destroy", machine: id)
-    rescue Error => e
-      machine.ui.warn(e.message) # Raising would fail a destroy that has already happened.
+  # A machine that was deleted in the hypervisor has no id left by the time of `vagrant destroy`.
+  class RemoveKeyOfAbsent < Middleware
+    def call(env)
+      machine = env[:machine]
+      if machine.id.nil? && Host.manages?(machine)
+        options = { project: machine.env.root_path, name: machine.name }
+        Host.new(machine).try("plugin", "absent", **options)
+      end
+      @app.call(env)
     end
   end
 
@@ -316,6 +337,7 @@ module Devvm
     config(:devvm, :provisioner) { Config }
     provisioner(:devvm) { Provisioner }
     action_hook(:devvm_check, :machine_action_up) { |hook| hook.prepend(CheckBeforeBoot) }
+    action_hook(:devvm_absent, :machine_action_destroy) { |hook| hook.prepend(RemoveKeyOfAbsent) }
     action_hook(:devvm) do |hook|
       hook.before(Vagrant::Action::Builtin::Provision, RunAlways)
       hook.before(Vagrant::Action::Builtin::ProvisionerCleanup, RemoveKey)

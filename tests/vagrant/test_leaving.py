@@ -91,6 +91,16 @@ def test_a_vm_deleted_in_the_hypervisor_goes_at_the_next_up_or_prune(master, hos
         assert terminal.wait() == 0 and master.keys() == left
 
 
+def test_destroy_finds_the_key_after_a_deletion_or_without_the_vagrantfiles_line(master, project):
+    project.vagrant("up").ok()
+    run(["docker", "rm", "--force", project.container()]).ok()
+    assert "Removed" in project.vagrant("destroy", "--force").ok().out and not master.keys()
+
+    project.vagrant("up").ok()
+    project.edit("config.vm.provision :devvm", "")
+    assert "Removed" in project.vagrant("destroy", "--force").ok().out and not master.keys()
+
+
 def test_a_vm_whose_folder_moved_or_was_cleaned_is_never_pruned(master, host, project):
     project.vagrant("up").ok()
     (vm,) = master.keys()
@@ -103,9 +113,13 @@ def test_a_vm_whose_folder_moved_or_was_cleaned_is_never_pruned(master, host, pr
     home.rename(moved)
     is_kept("has moved")
     shutil.copytree(moved, home, ignore=shutil.ignore_patterns(".vagrant"))
-    is_kept("has nothing on it")
     project.vagrant("status").ok()  # Now it looks just like a machine that Vagrant has forgotten.
-    is_kept("was replaced")
+    project.vagrant("global-status", "--prune").ok()
+    is_kept("removed or replaced")
+    project.vagrant("up").ok()
+    assert len(master.keys()) == 2
+    project.vagrant("destroy", "--force").ok()
+    is_kept("removed or replaced")
 
     project.folder = moved
     project.vagrant("up").ok()

@@ -19,6 +19,8 @@ pub struct Offer {
     place: Membership,
     machine: Option<Digest>,
     credential: Option<Credential>,
+    /// For a guest that is enrolled already.
+    patience: Duration,
 }
 
 enum Credential {
@@ -28,9 +30,16 @@ enum Credential {
 
 impl Offer {
     pub fn from_ticket(ticket: Ticket) -> Self {
-        let Ticket { endpoint, server_id, group, prefix, machine, pass } = ticket;
+        let Ticket { endpoint, server_id, group, prefix, machine, pass, active } = ticket;
+        let patience = if active { Client::HASTY } else { Client::PATIENT };
         let place = Membership { server_id, group, prefix };
-        Self { endpoint, place, machine: Some(machine), credential: pass.map(Credential::Pass) }
+        Self {
+            endpoint,
+            place,
+            machine: Some(machine),
+            credential: pass.map(Credential::Pass),
+            patience,
+        }
     }
 
     /// Asks the server for the key's group. A guest that is enrolled there can do without.
@@ -44,7 +53,7 @@ impl Offer {
         let own = state.enrolled.as_ref().map(|enrolled| &enrolled.identity);
         let own = own.filter(|identity| !identity.was_drawn_elsewhere(guest));
         let here = own.filter(|identity| identity.server_id == key.server());
-        let patience = if here.is_some() { Client::HASTY } else { Client::PATIENT };
+        let patience = Client::PATIENT;
         let (place, credential) = match (Client::new(&endpoint, patience)?.membership(&key), here) {
             (Ok(place), _) => (place, Some(Credential::Key(key, owner))),
             (Err(error), Some(Identity { server_id, group, id, .. })) if error.is_outage() => {
@@ -59,7 +68,7 @@ impl Offer {
                 "this guest is already enrolled as {id}, and the key is for another group or server"
             ))
             .hint("to move it, run `devvm-agent leave` first")),
-            None => Ok(Self { endpoint, place, machine: None, credential }),
+            None => Ok(Self { endpoint, place, machine: None, credential, patience }),
         }
     }
 
@@ -139,7 +148,7 @@ pub fn register(guest: &Guest, state: &mut State, offer: &Offer) -> Result<()> {
     };
 
     if let Some(identity) = own {
-        match offer.send(credential, &identity, Client::HASTY) {
+        match offer.send(credential, &identity, offer.patience) {
             Ok(Some(answer)) => return confirm(guest, state, offer, identity, answer),
             Ok(None) => {}
             Err(error) if error.is_outage() => {

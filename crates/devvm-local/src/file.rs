@@ -105,7 +105,7 @@ pub fn make_folder(path: &Path, mode: u32) -> Result<()> {
 pub fn lock(path: &Path) -> Result<File> {
     // Reading is right enough to lock, so a lock that root made serves the folder's owner too.
     let locked = File::open(path)
-        .or_else(|_| File::options().append(true).create(true).open(path))
+        .or_else(|_| File::options().read(true).append(true).create(true).open(path))
         .and_then(|file| file.lock().map(|()| file));
     locked.context(format_args!("cannot lock {}", path.display()))
 }

@@ -50,6 +50,8 @@ pub struct TicketGrant {
     pub prefix: Prefix,
     /// The machine's VM, if it has one.
     pub vm: Option<VmId>,
+    /// Whether that VM is active.
+    pub active: bool,
 }
 
 /// `POST /v1/machines/claim`: a new login takes over the machines of an earlier one.
@@ -154,6 +156,8 @@ pub struct VmList {
 pub struct Removal {
     /// Absent if the machine had no VM.
     pub id: Option<VmId>,
+    /// False if the server has never heard of the machine.
+    pub known: bool,
 }
 
 /// The answer to `GET /v1/agents/{arch}`.

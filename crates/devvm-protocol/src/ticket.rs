@@ -22,6 +22,8 @@ pub struct Ticket {
     /// Absent when the host could not ask the server. The ticket then serves only a guest that is
     /// already enrolled.
     pub pass: Option<Pass>,
+    /// Whether the machine's VM is active already, so that its guest need not wait for the server.
+    pub active: bool,
 }
 
 impl Ticket {

@@ -33,6 +33,8 @@ pub struct MachineRecord {
     pub name: Option<Label>,
     /// Whether a ticket was ever handed out, so that the guest may be enrolled.
     pub ticketed: bool,
+    /// Whether it has left its mark in the project's `.vagrant`.
+    pub marked: bool,
     pub vm: Option<VmId>,
     pub created_at: Timestamp,
 }
@@ -55,6 +57,7 @@ impl MachineRecord {
             project: None,
             name: None,
             ticketed: false,
+            marked: false,
             vm: None,
             created_at: Timestamp::now(),
         }

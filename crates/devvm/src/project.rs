@@ -47,3 +47,8 @@ impl Project {
         Ok(project)
     }
 }
+
+/// A project's folder in the one spelling that records use.
+pub fn folder(path: &Path) -> Result<PathBuf> {
+    Ok(path.canonicalize().or_else(|_| std::path::absolute(path))?)
+}

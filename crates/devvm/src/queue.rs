@@ -2,14 +2,17 @@
 //! logout and with a locked keyring.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use devvm_local::{Failure, Result, terminal};
+use devvm_protocol::Label;
 use devvm_protocol::client::Client;
 
 use crate::home::Home;
 use crate::login::Login;
 use crate::machine_record::MachineRecord;
+use crate::vagrant::{Index, Whereabouts};
 
 /// Delivers what it can within `patience`, and returns what still waits, each with the reason.
 fn deliver(home: &Home, patience: Duration) -> Result<Vec<(MachineRecord, Failure)>> {
@@ -31,9 +34,37 @@ fn deliver(home: &Home, patience: Duration) -> Result<Vec<(MachineRecord, Failur
     }))
 }
 
+/// Queues the earlier machines of this project and name. One that was deleted outside Vagrant fires
+/// no hook, so the next `up` or `destroy` in its place is the first sign of it.
+pub fn add_predecessors(
+    home: &Home,
+    project: &Path,
+    name: &Label,
+    successor: Option<&str>,
+) -> Result<()> {
+    let index = Index::read();
+    for record in MachineRecord::all(home)? {
+        let same_place =
+            (record.project.as_deref(), record.name.as_ref()) == (Some(project), Some(name));
+        if !same_place || successor == Some(&record.reference) {
+            continue;
+        }
+        match index.locate(&record) {
+            Whereabouts::Gone => record.mark_destroyed(home)?,
+            // Outside Vagrant, the caller's word is all there is.
+            Whereabouts::CannotTell(_) if !record.marked && successor.is_some() => {
+                record.mark_destroyed(home)?
+            }
+            // It may have moved away with its folder, and a fresh clone been put in its place.
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
 /// For commands that have just destroyed something: says what is left waiting, and why.
-pub fn deliver_and_tell(home: &Home) -> Result<()> {
-    for (record, why) in deliver(home, Client::HASTY)? {
+pub fn deliver_and_tell(home: &Home, patience: Duration) -> Result<()> {
+    for (record, why) in deliver(home, patience)? {
         let what = record.vm.map_or("a machine's VM".to_owned(), |id| id.to_string());
         why.within(format_args!("the removal of {what} is queued"))
             .hint("the next devvm command that reaches the server delivers it")
@@ -73,6 +104,13 @@ fn deliver_to_one(
             })?;
         if let Some(id) = removal.id {
             terminal::note(format_args!("Removed {id}: its key is off the master."));
+        }
+        if let Some(id) = record.vm.as_ref().filter(|_| !removal.known) {
+            Failure::new(format_args!("the server has no record of {id}, so it removed no key"))
+                .hint(format_args!(
+                    "if its database is from a backup, its operator can run `salt-key -d {id}`"
+                ))
+                .warn();
         }
         record.forget(home)
     };

@@ -22,11 +22,12 @@ pub struct Session {
 }
 
 impl Session {
-    /// `patience` covers the keyring and one call together.
+    /// `patience` covers the keyring and one call together, unless someone is there to unlock it.
     pub fn open(login: Login, patience: Duration) -> Result<Self> {
-        let started = Instant::now();
-        let token = login.token(patience)?;
-        let client = Client::new(&login.endpoint, patience.saturating_sub(started.elapsed()))?;
+        let (started, attended) = (Instant::now(), terminal::is_attended());
+        let token = login.token(if attended { Duration::MAX } else { patience })?;
+        let spent = if attended { Duration::ZERO } else { started.elapsed() };
+        let client = Client::new(&login.endpoint, patience.saturating_sub(spent))?;
         Ok(Self { login, token, client })
     }
 

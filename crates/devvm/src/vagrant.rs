@@ -2,21 +2,28 @@
 //!
 //! Neither source is enough alone. The machine index is a cache, and a missing entry does not mean
 //! that the VM is gone; a project's `.vagrant` may have been deleted or moved while the VM lives on.
+//!
+//! So `up` leaves a mark beside the provider's folder, which Vagrant empties when the provider has
+//! lost the machine. Our mark without its id is proof of that. No mark proves nothing.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
 
+use devvm_local::file::{self, Draft};
 use devvm_local::{Result, process};
 use serde::Deserialize;
 
 use crate::machine_record::MachineRecord;
 
+/// The plugin knows this name too.
+const MARK: &str = "devvm";
+
 pub enum Whereabouts {
-    /// Vagrant has this very machine, under this entry if it is in the index.
-    Here(Option<Entry>),
+    /// Vagrant has this very machine.
+    Here(Entry),
     /// Vagrant has forgotten it, as it does only when the provider no longer has it.
     Gone,
     CannotTell(&'static str),
@@ -26,14 +33,14 @@ pub enum Whereabouts {
 pub struct Entry {
     name: String,
     provider: String,
-    /// As of Vagrant's last look.
+    /// As of Vagrant's last look, and empty if the index does not have it.
     pub state: String,
     local_data_path: PathBuf,
     vagrantfile_path: PathBuf,
 }
 
-/// `None` if it cannot be read.
-pub struct Index(Option<Vec<Entry>>);
+/// Empty if it cannot be read.
+pub struct Index(Vec<Entry>);
 
 impl Index {
     pub fn read() -> Self {
@@ -56,49 +63,57 @@ impl Index {
             }
             serde_json::from_slice::<Stored>(&fs::read(folder.join("index")).ok()?).ok()
         };
-        Self(read().map(|stored| stored.machines.into_values().collect()))
+        Self(read().map(|stored| stored.machines.into_values().collect()).unwrap_or_default())
     }
 
     pub fn locate(&self, record: &MachineRecord) -> Whereabouts {
-        let is_it = |provider: &Path| {
-            fs::read_to_string(provider.join("id"))
-                .is_ok_and(|id| id.trim() == record.reference.trim())
-        };
-        let mut entries = self.0.iter().flatten();
-        // By the machine's id and not its folder, which finds a project that has moved.
-        if let Some(entry) = entries.clone().find(|entry| is_it(&entry.folder())) {
-            return Whereabouts::Here(Some(entry.clone()));
+        // The index also knows of a `.vagrant` that is kept elsewhere.
+        let in_project = project_entry(record);
+        if let Some(entry) = self.0.iter().chain(&in_project).find(|entry| entry.is(record)) {
+            return Whereabouts::Here(entry.clone());
         }
-        let (Some(project), Some(name)) = (&record.project, &record.name) else {
-            return Whereabouts::CannotTell("it did not come up through Vagrant");
-        };
-        if !project.is_dir() {
+        let Some(folder) = machine_folder(record).filter(|_| record.marked) else {
             return Whereabouts::CannotTell(
-                "its project's folder has moved, or its disk is not mounted",
+                "it did not come up through Vagrant in its project's folder",
             );
-        }
-        let Ok(providers) = fs::read_dir(project.join(".vagrant/machines").join(name.as_str()))
-        else {
-            return Whereabouts::CannotTell("its project's .vagrant folder has nothing on it");
         };
-        if providers.flatten().any(|provider| is_it(&provider.path())) {
-            return Whereabouts::Here(None);
+        match fs::read_to_string(folder.join(MARK)) {
+            Ok(mark) if mark == record.reference => Whereabouts::Gone,
+            _ if record.project.as_ref().is_some_and(|project| project.is_dir()) => {
+                Whereabouts::CannotTell("its project's .vagrant folder was removed or replaced")
+            }
+            _ => Whereabouts::CannotTell(
+                "its project's folder has moved, or its disk is not mounted",
+            ),
         }
-        if self.0.is_none() {
-            return Whereabouts::CannotTell("Vagrant's machine index cannot be read");
-        }
-        // When the provider loses a machine, Vagrant drops its entry along with its id. An entry that
-        // has lost its id means that the files went and not the machine.
-        let is_orphan = |entry: &Entry| {
-            entry.name == name.as_str()
-                && entry.vagrantfile_path.canonicalize().is_ok_and(|path| path == *project)
-                && !entry.folder().join("id").exists()
-        };
-        if entries.any(is_orphan) {
-            return Whereabouts::CannotTell("its project's .vagrant folder was replaced");
-        }
-        Whereabouts::Gone
     }
+}
+
+/// Leaves our mark, if Vagrant has this machine in its project. Returns whether it did.
+pub fn mark(record: &MachineRecord) -> Result<bool> {
+    let Some(folder) = project_entry(record).and(machine_folder(record)) else { return Ok(false) };
+    let path = folder.join(MARK);
+    if file::read(&path)?.as_deref() != Some(record.reference.as_bytes()) {
+        Draft::new(&path, file::PUBLIC).replace(&record.reference)?;
+    }
+    Ok(true)
+}
+
+fn machine_folder(record: &MachineRecord) -> Option<PathBuf> {
+    Some(record.project.as_ref()?.join(".vagrant/machines").join(record.name.as_ref()?.as_str()))
+}
+
+/// The machine as its project has it. Vagrant never updates the index when a project moves.
+fn project_entry(record: &MachineRecord) -> Option<Entry> {
+    let (project, name) = (record.project.as_ref()?, record.name.as_ref()?);
+    let entry = |provider: fs::DirEntry| Entry {
+        name: name.to_string(),
+        provider: provider.file_name().to_string_lossy().into_owned(),
+        state: String::new(),
+        local_data_path: project.join(".vagrant"),
+        vagrantfile_path: project.clone(),
+    };
+    fs::read_dir(machine_folder(record)?).ok()?.flatten().map(entry).find(|entry| entry.is(record))
 }
 
 impl Entry {
@@ -120,7 +135,8 @@ impl Entry {
         process::output(&mut command, Duration::from_secs(180))
     }
 
-    fn folder(&self) -> PathBuf {
-        self.local_data_path.join("machines").join(&self.name).join(&self.provider)
+    fn is(&self, record: &MachineRecord) -> bool {
+        let folder = self.local_data_path.join("machines").join(&self.name).join(&self.provider);
+        fs::read_to_string(folder.join("id")).is_ok_and(|id| id.trim() == record.reference.trim())
     }
 }

@@ -1,14 +1,16 @@
 //! Drift: what was done to our keys behind our back. The operator's `salt-key` always wins.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use devvm_protocol::VmId;
 use devvm_protocol::message::VmState;
 
+use super::apply::IdLock;
 use super::audit::Subject;
 use super::enrol::check_master_can_accept;
 use super::{Registry, Result, removal};
 use crate::salt::Standing;
+use crate::store::VmRecord;
 
 /// How the master differs from the active VMs whose keys were written.
 #[derive(Default)]
@@ -21,6 +23,8 @@ pub struct Drift {
     pub lost: BTreeSet<VmId>,
     /// Marked as lost, and back on the master.
     found: BTreeSet<VmId>,
+    /// Accepted, and not among the written: never ours, or put back by hand.
+    unexpected: HashSet<VmId>,
     store_is_new: bool,
 }
 
@@ -44,11 +48,11 @@ impl Registry {
     pub async fn drift(&self) -> Result<Drift> {
         // The records first: a key that they call written is then in the listing, unless it went.
         let written = self.store.read().await?.written_vms().await?;
-        let survey = self.on_master(|master| master.keys.survey()).await?;
+        let mut survey = self.on_master(|master| master.keys.survey()).await?;
         let mut drift =
             Drift { written: written.len(), store_is_new: survey.is_new, ..Drift::default() };
         for (id, lost) in written {
-            match (survey.rejected.contains(&id), survey.accepted.contains(&id), lost) {
+            match (survey.rejected.contains(&id), survey.accepted.remove(&id), lost) {
                 (true, _, _) => drift.rejected.insert(id),
                 (_, true, true) => drift.found.insert(id),
                 (_, false, true) => drift.lost.insert(id),
@@ -56,7 +60,7 @@ impl Registry {
                 (_, true, false) => continue,
             };
         }
-        Ok(drift)
+        Ok(Drift { unexpected: survey.accepted, ..drift })
     }
 
     /// Missing keys are judged only when two looks in a row find the same ones, so that the start of
@@ -93,13 +97,45 @@ impl Registry {
         for id in drift.rejected.iter().chain(deleted) {
             self.lapse_if_off_master(id).await?;
         }
+        for id in &drift.unexpected {
+            self.follow_acceptance(id).await?;
+        }
         Ok(())
     }
 
     /// Writes a VM's key again, with a new lease if it had lapsed. Only the operator asks for this.
     pub async fn restore(&self, id: &VmId) -> Result<()> {
         self.master().await?;
+        self.restore_locked(&self.lock(id).await?, id).await
+    }
+
+    /// A key that is back on the master, by `salt-key -a` or from a backup, must not be there
+    /// without a lease. A lapsed VM becomes active, and a removed one stays removed.
+    async fn follow_acceptance(&self, id: &VmId) -> Result<()> {
+        let inactive = || async {
+            let record = self.store.read().await?.vm(id).await?;
+            Result::Ok(record.filter(|record| record.applied && record.vm.state != VmState::Active))
+        };
+        if inactive().await?.is_none() {
+            return Ok(());
+        }
         let lock = self.lock(id).await?;
+        let Some(VmRecord { vm, public_key, .. }) = inactive().await? else { return Ok(()) };
+        if !matches!(self.standing(id, &public_key).await?, Standing::Accepted | Standing::Shadowed)
+        {
+            return Ok(());
+        }
+        if vm.state == VmState::Lapsed {
+            return self.restore_locked(&lock, id).await;
+        }
+        let mut tx = self.store.write().await?;
+        tx.set_state(id, vm.state, vm.cause.as_deref()).await?;
+        self.note(&mut tx, "key_returned", Subject::Vm(&vm), Some("it is taken off again")).await?;
+        tx.commit().await?;
+        self.apply_locked(&lock).await.map(drop)
+    }
+
+    async fn restore_locked(&self, lock: &IdLock<'_>, id: &VmId) -> Result<()> {
         let mut tx = self.store.write().await?;
         let record = tx.vm(id).await?.ok_or_else(|| removal::unknown_vm(id))?;
         if record.vm.state == VmState::Removed {
@@ -112,7 +148,7 @@ impl Registry {
         }
         self.note(&mut tx, "restore", Subject::Vm(&record.vm), None).await?;
         tx.commit().await?;
-        self.apply_locked(&lock).await.map(drop)
+        self.apply_locked(lock).await.map(drop)
     }
 
     /// Looks once more under the lock, since the VM may have rejoined meanwhile.

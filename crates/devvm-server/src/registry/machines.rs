@@ -1,7 +1,7 @@
 //! Machines and their tickets. Whoever shows a machine's token, from its group, owns its VM.
 
-use devvm_protocol::message::{TicketGrant, TicketRequest, Vm};
-use devvm_protocol::{Code, MachineToken, Pass, VmId};
+use devvm_protocol::message::{TicketGrant, TicketRequest, Vm, VmState};
+use devvm_protocol::{Code, MachineToken, Pass};
 use jiff::SignedDuration;
 
 use super::audit::Subject;
@@ -55,7 +55,8 @@ impl Registry {
         })
         .await?;
         tx.commit().await?;
-        Ok(TicketGrant { pass, prefix, vm })
+        let active = vm.as_ref().is_some_and(|vm| vm.state == VmState::Active);
+        Ok(TicketGrant { pass, prefix, vm: vm.map(|vm| vm.id), active })
     }
 
     /// Tokens that are unknown, or of another group, are passed over.
@@ -72,7 +73,7 @@ impl Registry {
         tx: &mut Tx,
         owner: &Owner,
         machine: &MachineToken,
-    ) -> Result<Option<VmId>> {
+    ) -> Result<Option<Vm>> {
         let login = owner.login();
         let found = tx.vm_of_machine(machine.digest()).await?;
         let Some(record) = found.filter(|record| record.vm.group == login.group) else {
@@ -84,7 +85,7 @@ impl Registry {
             let vm = Vm { owner: login.owner.clone(), ..record.vm.clone() };
             self.note(tx, "take_over", Subject::Vm(&vm), Some(&from)).await?;
         }
-        Ok(Some(record.vm.id))
+        Ok(Some(record.vm))
     }
 }
 

@@ -12,7 +12,9 @@ impl Registry {
     pub async fn destroy_machine(&self, token: &MachineToken) -> Result<Removal> {
         let id = token.digest();
         let mut tx = self.store.write().await?;
-        let Some(machine) = tx.machine(id).await? else { return Ok(Removal { id: None }) };
+        let Some(machine) = tx.machine(id).await? else {
+            return Ok(Removal { id: None, known: false });
+        };
         audit::called_by_machine(&machine);
         let destroyed_at = machine.destroyed_at.or(Some(self.clock.now()));
         tx.save_machine(&MachineRecord { destroyed_at, ..machine }).await?;
@@ -26,7 +28,7 @@ impl Registry {
         for id in &owed {
             self.apply(id).await?;
         }
-        Ok(Removal { id: vm.map(|vm| vm.id).or(owed.into_iter().next()) })
+        Ok(Removal { id: vm.map(|vm| vm.id).or(owed.into_iter().next()), known: true })
     }
 
     pub async fn remove_own(&self, owner: &Owner, id: &VmId) -> Result<Removal> {
@@ -54,7 +56,7 @@ impl Registry {
         self.mark_removed(&mut tx, &record.vm, cause).await?;
         tx.commit().await?;
         self.apply(id).await?;
-        Ok(Removal { id: Some(record.vm.id) })
+        Ok(Removal { id: Some(record.vm.id), known: true })
     }
 
     /// The caller commits, and then applies.

@@ -4,6 +4,8 @@ use devvm_protocol::message::VmState;
 use jiff::SignedDuration;
 
 use super::{Registry, Result};
+use crate::salt::Standing;
+use crate::store::VmRecord;
 
 /// A rotation waits for removals to stop, so that VMs destroyed together share one...
 const QUIET: SignedDuration = SignedDuration::from_secs(2);
@@ -21,13 +23,22 @@ impl Registry {
         outcome
     }
 
-    /// A removed VM that still runs keeps knocking, and the master files it as pending each time.
+    /// A VM whose key is off the master keeps knocking, and the master files it as pending each time.
+    /// If its key has come back meanwhile, that file still shuts it out on Salt 3008.
     pub async fn sweep_pending(&self) -> Result<()> {
         for id in self.on_master(|master| master.keys.pending()).await? {
             let lock = self.lock(&id).await?;
-            let record = self.store.read().await?.vm(&id).await?;
-            if let Some(record) = record.filter(|record| record.vm.state != VmState::Active) {
-                self.withdraw(&lock, record.public_key).await?;
+            let Some(VmRecord { vm, public_key, .. }) = self.store.read().await?.vm(&id).await?
+            else {
+                continue;
+            };
+            match (vm.state, self.standing(&id, &public_key).await?) {
+                (VmState::Active, Standing::Shadowed) => {
+                    self.on_master(move |master| master.keys.accept(&id, &public_key)).await?;
+                }
+                // The check for drift decides on a key that was accepted by hand.
+                (VmState::Active, _) | (_, Standing::Shadowed) => {}
+                _ => self.withdraw(&lock, public_key).await?,
             }
         }
         Ok(())

@@ -135,24 +135,20 @@ impl Tx {
         .map(drop)
     }
 
-    /// Also notes that the master has to follow, unless the key was off it and stays off.
+    /// Also notes that the master has to follow.
     pub async fn set_state(
         &mut self,
         id: &VmId,
         state: VmState,
         cause: Option<&str>,
     ) -> Result<()> {
-        query(
-            "UPDATE vms SET state = $2, cause = $3, lost = 0,
-                 applied = CASE WHEN 'active' IN (state, $2) THEN 0 ELSE applied END
-             WHERE id = $1",
-        )
-        .bind(id.as_str())
-        .bind(state.to_string())
-        .bind(cause)
-        .execute(&mut *self.0)
-        .await
-        .map(drop)
+        query("UPDATE vms SET state = $2, cause = $3, lost = 0, applied = 0 WHERE id = $1")
+            .bind(id.as_str())
+            .bind(state.to_string())
+            .bind(cause)
+            .execute(&mut *self.0)
+            .await
+            .map(drop)
     }
 
     /// Does nothing if the VM has since gone from active to inactive, or back.

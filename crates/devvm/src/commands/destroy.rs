@@ -38,7 +38,7 @@ fn by_machine(home: &Home, reference: &str) -> Result<()> {
         Some(record) => record.mark_destroyed(home)?,
         None => terminal::note("This host has no VM on record for that machine."),
     }
-    queue::deliver_and_tell(home)
+    queue::deliver_and_tell(home, Client::HASTY)
 }
 
 /// An id tells its group but not its server, so each login that fits is tried.

@@ -107,7 +107,7 @@ fn check_record(record: &MachineRecord, vms: &[Enrolment], index: &Index) -> Res
 fn minions(doctor: &mut Doctor, machines: &[MachineRecord], index: &Index) -> Walk {
     let mut asked = false;
     for record in machines {
-        let (Whereabouts::Here(Some(entry)), Some(id)) = (index.locate(record), &record.vm) else {
+        let (Whereabouts::Here(entry), Some(id)) = (index.locate(record), &record.vm) else {
             continue;
         };
         if entry.state == "running" {

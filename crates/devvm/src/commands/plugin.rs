@@ -5,12 +5,13 @@ use std::path::PathBuf;
 
 use devvm_local::{Result, terminal};
 use devvm_protocol::client::Client;
-use devvm_protocol::{Arch, Digest, VmId};
+use devvm_protocol::{Arch, Digest, Label, VmId};
 
 use crate::agent_source;
 use crate::home::Home;
 use crate::machine_record::MachineRecord;
-use crate::project::{Choice, Project};
+use crate::project::{self, Choice, Project};
+use crate::queue;
 use crate::session::Session;
 
 /// A fresh clone should fail soon, but a slow link should not fail at all.
@@ -33,6 +34,13 @@ pub enum Command {
         /// The agent that the Vagrantfile names
         #[arg(long)]
         path: Option<PathBuf>,
+    },
+    /// Remove the VM of a machine that Vagrant no longer has, if that is provable
+    Absent {
+        #[arg(long, value_name = "DIR")]
+        project: PathBuf,
+        #[arg(long)]
+        name: Label,
     },
     /// Note which id a machine's guest has, for `list` to show without the server
     Joined {
@@ -66,6 +74,10 @@ pub fn run(home: &Home, command: Command) -> Result<()> {
             terminal::json(&agent.map(|agent| {
                 serde_json::json!({ "path": agent.path.to_string_lossy(), "sha256": agent.digest() })
             }))
+        }
+        Command::Absent { project, name } => {
+            queue::add_predecessors(home, &project::folder(&project)?, &name, None)?;
+            queue::deliver_and_tell(home, Client::HASTY)
         }
         Command::Joined { machine, id } => match MachineRecord::find(home, &machine)? {
             Some(record) if record.vm.as_ref() != Some(&id) => {

@@ -2,6 +2,7 @@
 
 use devvm_local::terminal::{self, or_dash};
 use devvm_local::{Failure, Result};
+use devvm_protocol::client::Client;
 
 use crate::home::Home;
 use crate::inventory::{Inventory, Presence};
@@ -58,14 +59,14 @@ pub fn run(home: &Home, args: &Args) -> Result<()> {
             record.mark_destroyed(home)?;
         }
     }
-    queue::deliver_and_tell(home)
+    queue::deliver_and_tell(home, Client::PATIENT)
 }
 
 /// A machine that Vagrant last saw may have been deleted in the hypervisor since.
 fn ask_providers(home: &Home) -> Result<()> {
     let index = Index::read();
     for record in MachineRecord::all(home)? {
-        if let Whereabouts::Here(Some(entry)) = index.locate(&record) {
+        if let Whereabouts::Here(entry) = index.locate(&record) {
             let machine = format!(
                 "{} in {}",
                 or_dash(record.name),

@@ -6,16 +6,16 @@ use std::time::Instant;
 use clap::builder::NonEmptyStringValueParser;
 use devvm_local::{Context, Failure, Result, terminal};
 use devvm_protocol::client::Client;
-use devvm_protocol::message::TicketRequest;
-use devvm_protocol::{Endpoint, Label, Pass, ServerUrl, Ticket};
+use devvm_protocol::message::{TicketGrant, TicketRequest};
+use devvm_protocol::{Endpoint, Label, ServerUrl, Ticket};
 
 use crate::home::Home;
 use crate::machine_record::MachineRecord;
-use crate::project::{Choice, Project};
+use crate::project::{self, Choice, Project};
 use crate::queue;
 use crate::session::Session;
 use crate::unserved::Unserved;
-use crate::vagrant::{self, Whereabouts};
+use crate::vagrant;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -46,10 +46,7 @@ struct Machine {
 pub fn run(home: &Home, args: Args) -> Result<()> {
     let started = Instant::now();
     let mut project = Project::find(args.project.as_deref(), args.choice)?;
-    let folder = args
-        .project
-        .map(|path| path.canonicalize().or_else(|_| std::path::absolute(path)))
-        .transpose()?;
+    let folder = args.project.as_deref().map(project::folder).transpose()?;
     let label = folder.as_ref().map(|path| Label::from_tail(&path.to_string_lossy())).transpose();
     let machine = Machine {
         reference: args.machine,
@@ -63,15 +60,17 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
         project.server.get_or_insert_with(|| record.endpoint.url.clone());
         project.group.get_or_insert_with(|| record.group.clone());
     }
-    retire_predecessors(home, &machine)?;
+    if let (Some(folder), Some(name)) = (&machine.folder, &machine.name) {
+        queue::add_predecessors(home, folder, name, Some(&machine.reference))?;
+    }
     let patience = if known.is_some() { Client::HASTY } else { Client::PATIENT };
     if known.is_none() {
         // Before the ticket, so that what is gone does not count against the quota.
         queue::deliver_in_passing(home, Client::HASTY);
     }
 
-    let (record, pass) = match (ask_for_pass(home, &project, &machine, patience), &known) {
-        (Ok((record, pass)), _) => (record, Some(pass)),
+    let (record, grant) = match (ask_for_pass(home, &project, &machine, patience), &known) {
+        (Ok((record, grant)), _) => (record, Some(grant)),
         // Whether the guest is enrolled is for its agent to say, so it gets a ticket without a pass.
         (Err(Unserved::Unasked(failure)), Some(record))
             if project.group.as_ref() == Some(&record.group) =>
@@ -88,26 +87,9 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
     let MachineRecord { endpoint, server_id, group, prefix, token, .. } = record;
     let url = args.guest_server.or(project.guest_server).unwrap_or(endpoint.url);
     let endpoint = Endpoint { url, trust: endpoint.trust };
-    terminal::print(
-        Ticket { endpoint, server_id, group, prefix, machine: token.digest(), pass }.expose(),
-    )
-}
-
-/// A VM that was deleted outside Vagrant fires no hook. Its successor is the first sign of it.
-fn retire_predecessors(home: &Home, machine: &Machine) -> Result<()> {
-    if machine.folder.is_none() || machine.name.is_none() {
-        return Ok(());
-    }
-    let replaced = |record: &&MachineRecord| {
-        (&record.project, &record.name) == (&machine.folder, &machine.name)
-            && record.reference != machine.reference
-            // Its project may have moved away, with a fresh clone put in its place.
-            && !matches!(vagrant::Index::read().locate(record), Whereabouts::Here { .. })
-    };
-    MachineRecord::all(home)?
-        .iter()
-        .filter(replaced)
-        .try_for_each(|record| record.mark_destroyed(home))
+    let (pass, active) = grant.map_or((None, false), |grant| (Some(grant.pass), grant.active));
+    let machine = token.digest();
+    terminal::print(Ticket { endpoint, server_id, group, prefix, machine, pass, active }.expose())
 }
 
 fn ask_for_pass(
@@ -115,8 +97,14 @@ fn ask_for_pass(
     project: &Project,
     machine: &Machine,
     patience: std::time::Duration,
-) -> Result<(MachineRecord, Pass), Unserved> {
+) -> Result<(MachineRecord, TicketGrant), Unserved> {
     let (session, (mut record, grant)) = Session::call(home, project, patience, |session| {
+        if MachineRecord::find(home, &machine.reference)?
+            .is_some_and(|old| !old.belongs_with(&session.login))
+        {
+            // The machine is about to give up its VM for one in another group, so that must work.
+            session.client.membership(&session.token)?;
+        }
         let record = MachineRecord::ensure(home, &machine.reference, &session.login)?;
         let request = TicketRequest {
             machine_token: record.token.clone(),
@@ -125,15 +113,11 @@ fn ask_for_pass(
         };
         Ok((record, session.client.ticket(&session.token, &request)?))
     })?;
-    let note = |record: &mut MachineRecord| {
-        record.follow(&session.login);
-        record.prefix = grant.prefix.clone();
-        record.project.clone_from(&machine.folder);
-        record.name.clone_from(&machine.name);
-        record.vm.clone_from(&grant.vm);
-        record.ticketed = true;
-    };
-    record.update(home, note)?;
-    note(&mut record);
-    Ok((record, grant.pass))
+    record.follow(&session.login);
+    record.project.clone_from(&machine.folder);
+    record.name.clone_from(&machine.name);
+    record.marked = vagrant::mark(&record)?;
+    (record.prefix, record.vm, record.ticketed) = (grant.prefix.clone(), grant.vm.clone(), true);
+    record.update(home, |stored| stored.clone_from(&record))?;
+    Ok((record, grant))
 }
