@@ -203,7 +203,7 @@ module Devvm
 
     def ticket
       options = { machine: machine.id, name: machine.name, guest_server: config.guest_server }
-      host.run("up", **host.place(config), **options)
+      host.run("up", *("--fresh" if @first_time), **host.place(config), **options)
           .tap { |secret| Vagrant::Util::CredentialScrubber.sensitive(secret) }
     end
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use devvm_local::record::Record;
 use devvm_local::{Failure, Result};
-use devvm_protocol::message::{Enrolment, Master};
+use devvm_protocol::message::Master;
 use devvm_protocol::{Digest, Endpoint, GroupName, PrivateKey, VmId, VmToken};
 use serde::{Deserialize, Serialize};
 
@@ -30,13 +30,16 @@ pub struct Identity {
     /// If either is another now, this guest is a copy.
     pub machine: Option<Digest>,
     pub hardware: Option<String>,
+    /// Whether the id and key were found in the guest, and are yet to be confirmed as its own.
+    pub inherited: bool,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Enrolled {
     pub identity: Identity,
     pub master: Master,
-    pub lease_seconds: u64,
+    /// Absent if it joined by the webhook, and no server knows it.
+    pub lease_seconds: Option<u64>,
     pub owed: Owed,
     /// Digests of files that we wrote for an earlier identity or master, and need not set aside.
     pub superseded: Vec<Digest>,
@@ -68,9 +71,14 @@ impl State {
         guest.state_folder().join("identity.json")
     }
 
-    /// Stores what the server has confirmed. A new id or master leaves a restart owing.
-    pub fn confirm(&mut self, guest: &Guest, identity: Identity, answer: Enrolment) -> Result<()> {
-        let Enrolment { master, lease_seconds, .. } = answer;
+    /// Stores an enrolment. A new id or master leaves a restart owing.
+    pub fn confirm(
+        &mut self,
+        guest: &Guest,
+        identity: Identity,
+        master: Master,
+        lease_seconds: Option<u64>,
+    ) -> Result<()> {
         let mut now = Enrolled {
             identity,
             master,
@@ -90,8 +98,13 @@ impl State {
         self.write(guest)
     }
 
+    /// Those that a server may know.
     pub fn identities(&self) -> impl Iterator<Item = &Identity> {
-        self.enrolled.iter().map(|enrolled| &enrolled.identity).chain(&self.drawn)
+        self.enrolled
+            .iter()
+            .filter(|enrolled| !enrolled.is_by_webhook())
+            .map(|enrolled| &enrolled.identity)
+            .chain(&self.drawn)
     }
 
     pub fn require_enrolled(&self) -> Result<&Enrolled> {
@@ -102,10 +115,27 @@ impl State {
     }
 }
 
+impl Enrolled {
+    pub fn is_by_webhook(&self) -> bool {
+        self.lease_seconds.is_none()
+    }
+}
+
 impl Identity {
     /// Hardware that cannot be told, then or now, proves nothing.
     pub fn was_drawn_elsewhere(&self, guest: &Guest) -> bool {
         self.hardware.as_ref().zip(guest.hardware_id()).is_some_and(|(then, now)| *then != now)
+    }
+
+    /// Whether this guest is the machine that the identity is of, as far as can be told.
+    pub fn is_of_machine(&self, machine: Option<Digest>, guest: &Guest) -> bool {
+        let same = match (self.machine, machine) {
+            (Some(then), Some(now)) => then == now,
+            // It joined with a key and now comes under Vagrant: only the hardware can vouch for it.
+            (None, Some(_)) => self.hardware.is_some() && guest.hardware_id().is_some(),
+            (_, None) => true,
+        };
+        same && !self.was_drawn_elsewhere(guest)
     }
 
     pub fn check_is_own(&self, guest: &Guest) -> Result<()> {

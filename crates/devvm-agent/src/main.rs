@@ -4,12 +4,14 @@ mod commands;
 mod guest;
 mod hostname;
 mod identity;
+mod inheritance;
 mod minion_files;
 mod minion_service;
 mod proof;
 mod registration;
 mod set_up;
 mod units;
+mod webhook;
 
 fn main() -> std::process::ExitCode {
     #[cfg(all(target_env = "gnu", target_feature = "crt-static"))]

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use devvm_local::Result;
 use devvm_local::file::{self, Draft};
-use devvm_protocol::Digest;
+use devvm_local::{Result, terminal};
+use devvm_protocol::{Digest, PrivateKey};
 use serde_json::json;
 
 use crate::guest::Guest;
@@ -14,24 +14,28 @@ use crate::identity::Enrolled;
 pub const SETTINGS: &str = "etc/salt/minion.d/zz-devvm.conf";
 const PKI_DIR: &str = "etc/salt/pki/minion";
 
+const PRIVATE_KEY: &str = "etc/salt/pki/minion/minion.pem";
+const MASTER_KEY: &str = "etc/salt/pki/minion/minion_master.pub";
+
 struct Wanted {
     path: &'static str,
     mode: u32,
     contents: String,
 }
 
-fn wanted(enrolled: &Enrolled) -> [Wanted; 5] {
+fn wanted(enrolled: &Enrolled) -> Vec<Wanted> {
     let Enrolled { identity, master, .. } = enrolled;
     let public =
         |path, contents: &str| Wanted { path, mode: file::PUBLIC, contents: contents.into() };
-    [
-        Wanted { mode: 0o400, ..public("etc/salt/pki/minion/minion.pem", identity.key.expose()) },
+    let mut files = vec![
+        Wanted { mode: 0o400, ..public(PRIVATE_KEY, identity.key.expose()) },
         // The minion does not derive this one, and hangs without it.
         public("etc/salt/pki/minion/minion.pub", identity.key.public().as_str()),
-        public("etc/salt/pki/minion/minion_master.pub", master.public_key.as_str()),
         public("etc/salt/minion_id", identity.id.as_str()),
-        public(SETTINGS, &settings(enrolled)),
-    ]
+    ];
+    files.extend(master.public_key.iter().map(|key| public(MASTER_KEY, key.as_str())));
+    files.push(public(SETTINGS, &settings(enrolled)));
+    files
 }
 
 fn settings(Enrolled { identity, master, .. }: &Enrolled) -> String {
@@ -39,12 +43,13 @@ fn settings(Enrolled { identity, master, .. }: &Enrolled) -> String {
         ("id", json!(identity.id)),
         ("master_port", json!(master.port)),
         ("publish_port", json!(master.publish_port)),
-        ("master_finger", json!(master.public_key.salt_finger())),
         // A box may have been built masterless, with its keys elsewhere, or for another digest.
         ("hash_type", json!("sha256")),
         ("file_client", json!("remote")),
         ("pki_dir", json!(format!("/{PKI_DIR}"))),
     ];
+    settings
+        .extend(master.public_key.iter().map(|key| ("master_finger", json!(key.salt_finger()))));
     match master.addresses.as_slice() {
         [only] => settings.extend([("master", json!(only)), ("master_type", json!("str"))]),
         several => settings.extend([
@@ -81,18 +86,19 @@ pub fn write(guest: &Guest, enrolled: &Enrolled) -> Result<()> {
         let path = guest.path(name);
         match file::read(&path)? {
             Some(found) if found == contents.as_bytes() => continue,
-            Some(found)
-                if name != SETTINGS && !enrolled.superseded.contains(&Digest::of(&found)) =>
-            {
-                let spare = (1..).map(|n| aside(&path, n)).find(|spare| !spare.exists());
-                let spare = spare.expect("some number is free");
-                file::rename(&path, &spare)?;
-                devvm_local::terminal::note(format_args!(
-                    "Set the earlier file aside as {}.",
-                    spare.display()
-                ));
+            Some(found) if name == SETTINGS || says_the_same(&found, &contents) => {}
+            found => {
+                if found.is_some_and(|found| !enrolled.superseded.contains(&Digest::of(found))) {
+                    set_aside(&path)?;
+                }
+                // With no key of the master to write, one that came with another identity must go.
+                if name == PRIVATE_KEY
+                    && enrolled.master.public_key.is_none()
+                    && guest.path(MASTER_KEY).exists()
+                {
+                    set_aside(&guest.path(MASTER_KEY))?;
+                }
             }
-            _ => {}
         }
         Draft::new(&path, mode).replace(contents)?;
     }
@@ -113,6 +119,21 @@ pub fn remove(guest: &Guest, enrolled: &Enrolled) -> Result<()> {
             }
         }
     }
+    Ok(())
+}
+
+/// An inherited key in another wrapping is no earlier file, and must leave no copy behind.
+fn says_the_same(found: &[u8], wanted: &str) -> bool {
+    let found = String::from_utf8_lossy(found);
+    found.trim() == wanted.trim()
+        || found.parse::<PrivateKey>().is_ok_and(|key| key.expose() == wanted)
+}
+
+fn set_aside(path: &Path) -> Result<()> {
+    let spare =
+        (1..).map(|n| aside(path, n)).find(|spare| !spare.exists()).expect("some number is free");
+    file::rename(path, &spare)?;
+    terminal::note(format_args!("Set the earlier file aside as {}.", spare.display()));
     Ok(())
 }
 

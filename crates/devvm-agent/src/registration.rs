@@ -12,6 +12,7 @@ use devvm_protocol::{
 
 use crate::guest::Guest;
 use crate::identity::{Enrolled, Identity, State};
+use crate::inheritance;
 
 /// Where to join, and by what right.
 pub struct Offer {
@@ -21,6 +22,8 @@ pub struct Offer {
     credential: Option<Credential>,
     /// For a guest that is enrolled already.
     patience: Duration,
+    /// Whether an id and key in the guest can only be its box's.
+    fresh: bool,
 }
 
 enum Credential {
@@ -30,7 +33,8 @@ enum Credential {
 
 impl Offer {
     pub fn from_ticket(ticket: Ticket) -> Self {
-        let Ticket { endpoint, server_id, group, prefix, machine, pass, active } = ticket;
+        let Ticket { endpoint, server_id, group, prefix, machine, pass, active, fresh, .. } =
+            ticket;
         let patience = if active { Client::HASTY } else { Client::PATIENT };
         let place = Membership { server_id, group, prefix };
         Self {
@@ -39,6 +43,7 @@ impl Offer {
             machine: Some(machine),
             credential: pass.map(Credential::Pass),
             patience,
+            fresh,
         }
     }
 
@@ -50,9 +55,12 @@ impl Offer {
         key: ServiceKey,
         owner: Option<Label>,
     ) -> Result<Self> {
-        let own = state.enrolled.as_ref().map(|enrolled| &enrolled.identity);
+        let own = state.enrolled.as_ref().filter(|enrolled| !enrolled.is_by_webhook());
+        let own = own.map(|enrolled| &enrolled.identity);
         let own = own.filter(|identity| !identity.was_drawn_elsewhere(guest));
-        let here = own.filter(|identity| identity.server_id == key.server());
+        let here = own.filter(|identity| {
+            key.server().map_or(identity.endpoint == endpoint, |maker| maker == identity.server_id)
+        });
         let patience = Client::PATIENT;
         let (place, credential) = match (Client::new(&endpoint, patience)?.membership(&key), here) {
             (Ok(place), _) => (place, Some(Credential::Key(key, owner))),
@@ -68,29 +76,44 @@ impl Offer {
                 "this guest is already enrolled as {id}, and the key is for another group or server"
             ))
             .hint("to move it, run `devvm-agent leave` first")),
-            None => Ok(Self { endpoint, place, machine: None, credential, patience }),
+            None => Ok(Self { endpoint, place, machine: None, credential, patience, fresh: false }),
         }
     }
 
     /// Whether `identity` is this guest's own for this offer, and not that of a VM it was copied from.
     fn fits(&self, identity: &Identity, guest: &Guest) -> bool {
-        let same_machine = match (identity.machine, self.machine) {
-            (Some(then), Some(now)) => then == now,
-            // It joined with a key and now comes under Vagrant: only the hardware can vouch for it.
-            (None, Some(_)) => identity.hardware.is_some() && guest.hardware_id().is_some(),
-            (_, None) => true,
-        };
         let Membership { server_id, group, prefix } = &self.place;
-        same_machine
-            && !identity.was_drawn_elsewhere(guest)
+        identity.is_of_machine(self.machine, guest)
             && (&identity.server_id, &identity.group, &identity.id.prefix())
                 == (server_id, group, prefix)
     }
 
     fn draw(&self, guest: &Guest) -> Identity {
+        self.identity(guest, VmId::draw(&self.place.prefix), PrivateKey::draw())
+    }
+
+    /// What the minion had before: its own by the webhook, or by hand before it had an agent.
+    fn inherit(&self, guest: &Guest, state: &State) -> Option<Identity> {
+        let identity = match &state.enrolled {
+            Some(own) if own.is_by_webhook() && own.identity.is_of_machine(self.machine, guest) => {
+                let Identity { id, key, token, .. } = own.identity.clone();
+                Identity { token, ..self.identity(guest, id, key) }
+            }
+            None if !self.fresh => {
+                let (id, key) = inheritance::find(guest, &self.place.prefix)?;
+                self.identity(guest, id, key)
+            }
+            _ => return None,
+        };
+        (identity.id.prefix() == self.place.prefix)
+            .then_some(Identity { inherited: true, ..identity })
+    }
+
+    fn identity(&self, guest: &Guest, id: VmId, key: PrivateKey) -> Identity {
         Identity {
-            id: VmId::draw(&self.place.prefix),
-            key: PrivateKey::draw(),
+            id,
+            key,
+            inherited: false,
             token: VmToken::draw(),
             endpoint: self.endpoint.clone(),
             server_id: self.place.server_id,
@@ -100,7 +123,7 @@ impl Offer {
         }
     }
 
-    /// `None` if the id is removed for good.
+    /// `None` if the id is removed for good, or was inherited and is not this guest's.
     fn send(
         &self,
         credential: &Credential,
@@ -114,6 +137,7 @@ impl Offer {
             vm_token: identity.token.clone(),
             proof: Some(identity.key.prove(&identity.id, &identity.token)),
             owner: None,
+            inherited: identity.inherited,
         };
         let answer = match credential {
             Credential::Pass(pass) => client.enrol(pass, &request),
@@ -129,6 +153,12 @@ impl Offer {
                     "{} was removed, so this guest gets a new id.",
                     identity.id
                 ));
+                Ok(None)
+            }
+            Err(error)
+                if identity.inherited
+                    && matches!(error.code(), Some(Code::IdTaken | Code::UnknownVm)) =>
+            {
                 Ok(None)
             }
             Err(error) => Err(error),
@@ -157,17 +187,19 @@ pub fn register(guest: &Guest, state: &mut State, offer: &Offer) -> Result<()> {
             }
             Err(error) => return Err(error.into()),
         }
-    } else if let Some(Enrolled { identity, .. }) = &state.enrolled {
+    } else if let Some(Enrolled { identity, .. }) = &state.enrolled
+        && !identity.is_of_machine(offer.machine, guest)
+    {
         terminal::note(format_args!(
             "{} is another machine's id, so this guest gets its own.",
             identity.id
         ));
     }
 
-    let mut earlier = state.drawn.clone().filter(|identity| offer.fits(identity, guest));
-    // Twice at most: what an earlier try drew may have been removed since, but not what is new.
-    for _ in 0..2 {
-        let identity = earlier.take().unwrap_or_else(|| offer.draw(guest));
+    // What an earlier try stored comes first, since the server may have it. Only the last is new.
+    let earlier = state.drawn.clone().filter(|identity| offer.fits(identity, guest));
+    let first = earlier.or_else(|| offer.inherit(guest, state));
+    for identity in first.into_iter().chain(std::iter::once_with(|| offer.draw(guest))) {
         state.drawn = Some(identity.clone());
         state.write(guest)?;
         let step = format!("Registering {} with {}", identity.id, offer.endpoint.url.authority());
@@ -189,9 +221,10 @@ fn confirm(
 ) -> Result<()> {
     let (endpoint, machine) = (offer.endpoint.clone(), offer.machine.or(identity.machine));
     state.drawn = None;
-    state.confirm(guest, Identity { endpoint, machine, ..identity }, answer)
+    let identity = Identity { endpoint, machine, inherited: false, ..identity };
+    state.confirm(guest, identity, answer.master, Some(answer.lease_seconds))
 }
 
-fn warn_of_outage(error: client::Error, id: &VmId) {
+pub fn warn_of_outage(error: client::Error, id: &VmId) {
     Failure::from(error).within(format_args!("going on as {id}, without the server")).warn();
 }

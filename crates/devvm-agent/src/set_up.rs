@@ -1,13 +1,26 @@
 //! The half of a join that changes the guest, and its undoing.
 
+use std::path::Path;
+
 use devvm_local::{Failure, Result, file, master_ports, terminal};
 
 use crate::guest::Guest;
 use crate::identity::{Owed, State};
 use crate::{hostname, minion_files, minion_service, proof, units};
 
-/// Does what is owed to the minion, and notes each step. Returns whether it ran `test.ping`.
-pub fn finish(guest: &Guest, state: &mut State) -> Result<bool> {
+#[derive(Clone, Copy, PartialEq)]
+pub enum Outcome {
+    Pinged,
+    SaltIsMissing,
+    NothingToProve,
+}
+
+/// Does what is owed to the minion, and notes each step. `prove` is given the path of `salt-call`.
+pub fn finish(
+    guest: &Guest,
+    state: &mut State,
+    prove: impl FnOnce(&Path) -> Result<()>,
+) -> Result<Outcome> {
     let enrolled = state.require_enrolled()?.clone();
     let mut owed = enrolled.owed;
     if minion_files::first_stale(guest, &enrolled)?.is_some() {
@@ -15,7 +28,7 @@ pub fn finish(guest: &Guest, state: &mut State) -> Result<bool> {
         minion_files::write(guest, &enrolled)?;
     }
     if !guest.is_live() {
-        return Ok(false);
+        return Ok(Outcome::NothingToProve);
     }
     if let Err(failure) = hostname::set(&enrolled.identity.id) {
         // Salt goes by the id in its settings, so a container that may not be renamed still works.
@@ -23,10 +36,10 @@ pub fn finish(guest: &Guest, state: &mut State) -> Result<bool> {
     }
     units::install(enrolled.lease_seconds)?;
     if owed == Owed::Nothing {
-        return Ok(false);
+        return Ok(Outcome::NothingToProve);
     }
-    if !minion_service::has_systemd() {
-        units::tell_what_to_schedule(enrolled.lease_seconds);
+    if let Some(lease) = enrolled.lease_seconds.filter(|_| !minion_service::has_systemd()) {
+        units::tell_what_to_schedule(lease);
     }
 
     let Some(salt_call) = proof::salt_call() else {
@@ -36,7 +49,7 @@ pub fn finish(guest: &Guest, state: &mut State) -> Result<bool> {
         if let Err(failure) = master_ports::reach(&enrolled.master) {
             failure.warn();
         }
-        return owe(guest, state, Owed::Nothing).map(|_| false);
+        return owe(guest, state, Owed::Nothing).map(|_| Outcome::SaltIsMissing);
     };
     if owed == Owed::Restart {
         if !terminal::step("Restarting the minion", minion_service::restart)? {
@@ -47,9 +60,9 @@ pub fn finish(guest: &Guest, state: &mut State) -> Result<bool> {
         owe(guest, state, Owed::Proof)?;
     }
     terminal::step("Proving it with test.ping", || {
-        master_ports::reach(&enrolled.master).and_then(|_| proof::ping(&salt_call))
+        master_ports::reach(&enrolled.master).and_then(|_| prove(&salt_call))
     })?;
-    owe(guest, state, Owed::Nothing).map(|_| true)
+    owe(guest, state, Owed::Nothing).map(|_| Outcome::Pinged)
 }
 
 /// Leaves nothing of the identity. Its own file goes last, so that a retry can finish the rest.

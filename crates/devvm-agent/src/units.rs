@@ -17,10 +17,10 @@ const ENABLED: &str = "timers.target.wants/devvm-renew.timer";
 const PACKAGED: &str = "/usr/bin/devvm-agent";
 const INSTALLED: &str = "/usr/local/bin/devvm-agent";
 
-/// Changes nothing, and runs nothing, where all is in place.
-pub fn install(lease_seconds: u64) -> Result<()> {
+/// Changes nothing, and runs nothing, where all is in place. Without a lease there is no timer.
+pub fn install(lease_seconds: Option<u64>) -> Result<()> {
     let installed = lasting_path().and_then(|agent| match has_systemd() {
-        true => write_units(agent, interval(lease_seconds)),
+        true => write_units(agent, lease_seconds.map(interval)),
         false => Ok(()),
     });
     installed.context("cannot schedule the renewal of this VM's lease")
@@ -58,7 +58,45 @@ fn interval(lease_seconds: u64) -> u64 {
     (lease_seconds / 4).clamp(5, 3600)
 }
 
-fn write_units(agent: &str, seconds: u64) -> Result<()> {
+fn write_units(agent: &str, renew_every: Option<u64>) -> Result<()> {
+    let (folder, enabled) = (Path::new(FOLDER), Path::new(FOLDER).join(ENABLED));
+    let guard = format!(
+        "# A copy of this VM must not sign in with its key.\n[Service]\nExecStartPre=+{agent} guard\n"
+    );
+    let mut units = vec![(GUARD, guard)];
+    match renew_every {
+        Some(seconds) => units.extend(renewal(agent, seconds)),
+        None if folder.join(TIMER).exists() => remove()?,
+        None => {}
+    }
+
+    file::make_folder(&folder.join("salt-minion.service.d"), 0o755)?;
+    let mut changed = false;
+    for (name, text) in units {
+        let path = folder.join(name);
+        if file::read(&path)?.as_deref() != Some(text.as_bytes()) {
+            file::remove(&enabled)?;
+            Draft::new(&path, file::PUBLIC).replace(text)?;
+            changed = true;
+        }
+    }
+    let must_start = renew_every.is_some() && !enabled.exists();
+    if changed || must_start {
+        systemctl(&["daemon-reload"])?;
+    }
+    if must_start {
+        systemctl(&["restart", TIMER])?;
+        systemctl(&["enable", TIMER])?;
+    }
+    Ok(())
+}
+
+fn renewal(agent: &str, seconds: u64) -> [(&'static str, String); 2] {
+    let service = format!(
+        "[Unit]\nDescription=Renew this VM's devvm lease\n\
+         Wants=network-online.target\nAfter=network-online.target\n\n\
+         [Service]\nType=oneshot\nExecStart={agent} renew\n"
+    );
     let timer = format!(
         "[Unit]\nDescription=Renew this VM's devvm lease\n\n\
          [Timer]\nOnActiveSec={first}\nOnUnitActiveSec={seconds}\nRandomizedDelaySec={spread}\n\
@@ -66,30 +104,7 @@ fn write_units(agent: &str, seconds: u64) -> Result<()> {
         first = seconds.min(60),
         spread = seconds / 20,
     );
-    let service = format!(
-        "[Unit]\nDescription=Renew this VM's devvm lease\n\
-         Wants=network-online.target\nAfter=network-online.target\n\n\
-         [Service]\nType=oneshot\nExecStart={agent} renew\n"
-    );
-    let guard = format!(
-        "# A copy of this VM must not sign in with its key.\n[Service]\nExecStartPre=+{agent} guard\n"
-    );
-
-    let (folder, enabled) = (Path::new(FOLDER), Path::new(FOLDER).join(ENABLED));
-    file::make_folder(&folder.join("salt-minion.service.d"), 0o755)?;
-    for (name, text) in [(GUARD, guard), (SERVICE, service), (TIMER, timer)] {
-        let path = folder.join(name);
-        if file::read(&path)?.as_deref() != Some(text.as_bytes()) {
-            file::remove(&enabled)?;
-            Draft::new(&path, file::PUBLIC).replace(text)?;
-        }
-    }
-    if !enabled.exists() {
-        systemctl(&["daemon-reload"])?;
-        systemctl(&["restart", TIMER])?;
-        systemctl(&["enable", TIMER])?;
-    }
-    Ok(())
+    [(SERVICE, service), (TIMER, timer)]
 }
 
 /// The agent may have been run from /tmp or a shared folder, which a timer cannot rely on.

@@ -121,6 +121,12 @@ impl Doctor {
         broken.map_or(Ok(()), Err)
     }
 
+    pub fn skips_what_the_webhook_hides(&mut self) {
+        for link in [Link::Credential, Link::Record, Link::Key] {
+            self.skips(link, "the webhook does not tell");
+        }
+    }
+
     pub fn vm_is_active(&mut self, Enrolment { vm, .. }: &Enrolment) -> Walk {
         let (id, cause) = (&vm.id, vm.cause.as_deref().unwrap_or_default());
         let next = match vm.state {

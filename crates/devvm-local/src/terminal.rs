@@ -9,7 +9,7 @@ use indicatif::ProgressBar;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use crate::{Context, Result};
+use crate::{Context, Failure, Result};
 
 /// Prints a result as it is. A reader that has gone, such as `head`, is no error.
 pub fn print(text: impl Display) -> Result<()> {
@@ -74,6 +74,16 @@ pub fn step<T>(what: impl Display, work: impl FnOnce() -> T) -> T {
 /// Whether a person is there to answer a question.
 pub fn is_attended() -> bool {
     io::stdin().is_terminal() && io::stderr().is_terminal()
+}
+
+/// Asks before something that cannot be undone. Without a terminal, that is an error.
+pub fn confirm(question: &str) -> Result<bool> {
+    if !is_attended() {
+        return Err(Failure::new("changed nothing, since there is no terminal to ask on")
+            .hint("give --yes to go ahead, or --dry-run to only see the plan"));
+    }
+    let question = dialoguer::Confirm::new().with_prompt(question);
+    question.default(false).wait_for_newline(true).interact().map_err(Failure::new)
 }
 
 /// Masks credentials, and spells out what would move the cursor or reorder a line.

@@ -12,7 +12,11 @@ pub fn choose(key: &ServiceKey, pin: Option<Digest>, ca_file: Option<&Path>) -> 
     if key.pin().zip(pin).is_some_and(|(keys, given)| keys != given) {
         return Err(another_servers_key().cause("it carries another pin than `pin` in devvm.toml"));
     }
-    Ok(match (key.pin().or(pin), ca_file) {
+    given(key.pin().or(pin), ca_file)
+}
+
+pub fn given(pin: Option<Digest>, ca_file: Option<&Path>) -> Result<Trust> {
+    Ok(match (pin, ca_file) {
         (Some(pin), _) => Trust::Pin(pin),
         (None, Some(path)) => Trust::Roots(input::read_file(path)?),
         (None, None) => Trust::Platform,

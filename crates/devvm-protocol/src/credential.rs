@@ -57,11 +57,12 @@ impl<K> fmt::Debug for Token<K> {
 
 serde_as_text!([K: Kind] Token<K>, expose);
 
-/// A group's shared key. Besides its secret it carries what is needed to trust the server.
+/// A group's shared key. One that a devvm server made also carries what is needed to trust that
+/// server. Any other word is taken as a key of the webhook recipe, which a server can import.
 #[derive(Clone, Debug)]
 pub struct ServiceKey {
     text: SecretString,
-    server: Digest,
+    server: Option<Digest>,
     pinned: bool,
 }
 
@@ -73,7 +74,7 @@ impl ServiceKey {
     pub fn draw(server: Digest, pinned: bool) -> Self {
         let secret: [u8; 32] = rand::random();
         let payload = [&[Self::VERSION, pinned.into()][..], &secret, &server.0].concat();
-        Self { text: armor::SERVICE_KEY.encode(&payload).into(), server, pinned }
+        Self { text: armor::SERVICE_KEY.encode(&payload).into(), server: Some(server), pinned }
     }
 
     pub fn expose(&self) -> &str {
@@ -85,13 +86,13 @@ impl ServiceKey {
     }
 
     /// The pin of the CA of the server that made this key, which also names that server.
-    pub fn server(&self) -> Digest {
+    pub fn server(&self) -> Option<Digest> {
         self.server
     }
 
     /// The pin to hold the server to, unless it uses an operator's own certificate.
     pub fn pin(&self) -> Option<Digest> {
-        self.pinned.then_some(self.server)
+        self.server.filter(|_| self.pinned)
     }
 }
 
@@ -99,12 +100,21 @@ impl FromStr for ServiceKey {
     type Err = Invalid;
 
     fn from_str(text: &str) -> Result<Self, Invalid> {
+        let word = crate::text::unwrap_paste(text);
+        let is_ours = word.to_ascii_lowercase().contains("devvm_");
+        if !is_ours && (8..=256).contains(&word.len()) && word.bytes().all(|b| b.is_ascii_graphic())
+        {
+            // Letter case means nothing in hex, and may in anything else.
+            let is_hex = word.bytes().all(|b| b.is_ascii_hexdigit());
+            let text = if is_hex { word.to_ascii_lowercase() } else { word.to_owned() };
+            return Ok(Self { text: text.into(), server: None, pinned: false });
+        }
         let payload = armor::SERVICE_KEY.decode(text)?;
         match payload.split_last_chunk() {
             Some(([Self::VERSION, pinned, secret @ ..], server)) if secret.len() == 32 => {
                 Ok(Self {
                     text: armor::SERVICE_KEY.encode(&payload).into(),
-                    server: Digest(*server),
+                    server: Some(Digest(*server)),
                     pinned: *pinned != 0,
                 })
             }
@@ -150,7 +160,20 @@ mod tests {
         assert_eq!((pasted.digest(), pasted.pin()), (key.digest(), Some(pin)));
 
         let unpinned: ServiceKey = ServiceKey::draw(pin, false).expose().parse().unwrap();
-        assert_eq!((unpinned.server(), unpinned.pin()), (pin, None));
+        assert_eq!((unpinned.server(), unpinned.pin()), (Some(pin), None));
+    }
+
+    #[test]
+    fn a_recipes_key_is_a_word_that_keeps_its_case_unless_it_is_hex() {
+        for (text, clean) in
+            [(" 0123ABCDEF\r\n", "0123abcdef"), ("\u{feff}Tr0ub4dor&3", "Tr0ub4dor&3")]
+        {
+            let key: ServiceKey = text.parse().unwrap();
+            assert_eq!((key.expose(), key.server()), (clean, None));
+        }
+        for text in ["short", "two words here", "KEY=devvm_key_abcdefgh"] {
+            assert!(text.parse::<ServiceKey>().is_err(), "{text}");
+        }
     }
 
     #[test]

@@ -26,4 +26,4 @@ pub use name::{Arch, GroupName, Label, Prefix, VmId};
 pub use problem::{Code, Problem};
 pub use rsa_key::{PrivateKey, Proof, PublicKey};
 pub use text::Invalid;
-pub use ticket::Ticket;
+pub use ticket::{HookTicket, Ticket};

@@ -6,8 +6,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Digest, GroupName, Host, Label, LoginToken, MachineToken, Pass, Prefix, Proof, PublicKey, VmId,
-    VmToken,
+    Digest, GroupName, Host, Label, LoginToken, MachineToken, Pass, Prefix, Proof, PublicKey,
+    ServiceKey, VmId, VmToken,
 };
 
 /// The most that a request's body may hold, in bytes.
@@ -66,10 +66,14 @@ pub struct EnrolRequest {
     pub id: VmId,
     pub public_key: PublicKey,
     pub vm_token: VmToken,
-    /// Needed only where the master already holds this key and the server has no record of it.
+    /// Needed only where the master already holds this key, and no agent has registered it.
     pub proof: Option<Proof>,
     /// Used with a service key. A ticket's VM belongs to the login that asked for the ticket.
     pub owner: Option<Label>,
+    /// Whether the id and key were the minion's before it had an agent. They are then refused unless
+    /// the master has them too.
+    #[serde(default)]
+    pub inherited: bool,
 }
 
 /// A VM, and how it stands with the master.
@@ -102,7 +106,8 @@ pub struct Master {
     pub addresses: Vec<Host>,
     pub port: u16,
     pub publish_port: u16,
-    pub public_key: PublicKey,
+    /// A devvm server always gives it. Without it, a minion trusts the first master that it meets.
+    pub public_key: Option<PublicKey>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -120,6 +125,8 @@ pub struct Vm {
     pub created_at: Timestamp,
     /// When its agent last called.
     pub seen_at: Timestamp,
+    /// False if it came in by the hook or by import, and so has no lease.
+    pub has_agent: bool,
     /// Why the VM is not active.
     pub cause: Option<String>,
 }
@@ -169,3 +176,30 @@ pub struct AgentInfo {
 /// The answer of a route that has nothing to tell.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Done {}
+
+/// The webhook recipe's route, on salt-api and on a devvm server alike.
+pub const HOOK_PATH: &str = "/hook/dev/service";
+
+/// `POST /hook/dev/service`, as a form or as JSON.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct HookRequest {
+    pub id: VmId,
+    pub key: ServiceKey,
+    pub action: HookAction,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum HookAction {
+    Register,
+    Unregister,
+}
+
+/// salt-api says `success` whatever happens. A devvm server says it only when it is true.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct HookAnswer {
+    pub success: bool,
+    /// The minion's key has yet to arrive, and will be accepted when it does.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub held: bool,
+}

@@ -59,6 +59,7 @@ pub enum Code {
     VmLapsed,
     QuotaExceeded,
     NoAgent,
+    HookIsOff,
     KeyStoreFailed,
     DatabaseFailed,
     /// A code of a newer server.

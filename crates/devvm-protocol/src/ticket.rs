@@ -4,7 +4,8 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Digest, Endpoint, GroupName, Invalid, Pass, Prefix, armor};
+use crate::message::Master;
+use crate::{Digest, Endpoint, GroupName, Invalid, Pass, Prefix, ServiceKey, VmId, armor};
 
 /// The payload is this version byte, then JSON. Fields may be added without raising it.
 const VERSION: u8 = 1;
@@ -24,6 +25,22 @@ pub struct Ticket {
     pub pass: Option<Pass>,
     /// Whether the machine's VM is active already, so that its guest need not wait for the server.
     pub active: bool,
+    /// Whether the machine was just made from its box. An id and key in it are then the box's, and
+    /// not its own to keep.
+    pub fresh: bool,
+    /// In place of a pass, for a master that has only the webhook recipe.
+    pub hook: Option<HookTicket>,
+}
+
+/// All that a devvm server would have told the guest, and the service key itself.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct HookTicket {
+    pub key: ServiceKey,
+    /// The host draws it, so that it can unregister a guest that is halted.
+    pub id: VmId,
+    /// Whether an earlier ticket had this id, so that the master may hold another key under it.
+    pub reissued: bool,
+    pub master: Master,
 }
 
 impl Ticket {

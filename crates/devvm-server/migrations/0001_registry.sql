@@ -49,7 +49,8 @@ CREATE TABLE vms (
     -- 1 once the master has been made to match the state.
     applied      INTEGER NOT NULL,
     public_key   TEXT NOT NULL,
-    token_digest TEXT NOT NULL UNIQUE,
+    -- Absent for a VM without an agent, which came in by the hook or by import.
+    token_digest TEXT UNIQUE,
     machine_id   TEXT REFERENCES machines,
     -- A VM belongs to its login if it has one, and otherwise to the key that it joined with.
     login_id     TEXT REFERENCES logins,
@@ -67,8 +68,16 @@ CREATE TABLE vms (
 CREATE UNIQUE INDEX one_vm_per_machine ON vms (machine_id) WHERE state <> 'removed';
 CREATE INDEX vms_by_login ON vms (login_id) WHERE state <> 'removed';
 CREATE INDEX vms_to_apply ON vms (id) WHERE applied = 0;
-CREATE INDEX vms_by_renewal ON vms (group_name, renewed_on) WHERE state = 'active';
+CREATE INDEX vms_by_renewal ON vms (group_name, renewed_on)
+    WHERE state = 'active' AND token_digest IS NOT NULL;
 CREATE INDEX vms_by_expiry ON vms (group_name, expired_at) WHERE expired_at IS NOT NULL;
+
+-- The hook's `register` calls that came before their minion's key.
+CREATE TABLE holds (
+    vm_id      TEXT PRIMARY KEY,
+    key_id     TEXT NOT NULL REFERENCES service_keys,
+    expires_at BIGINT NOT NULL
+);
 
 -- Kept by triggers, so that checking a quota does not count a whole group.
 CREATE TABLE group_sizes (

@@ -6,6 +6,7 @@ mod clock;
 mod commands;
 mod folder;
 mod http;
+mod reach;
 mod registry;
 mod salt;
 mod settings;

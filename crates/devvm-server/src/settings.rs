@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use devvm_local::{Failure, Result, settings};
-use devvm_protocol::{GroupName, Host, Prefix, ServerUrl};
+use devvm_protocol::{Digest, GroupName, Host, Prefix, ServerUrl};
 use jiff::{SignedDuration, Span, SpanRelativeTo};
 use serde::Deserialize;
 
@@ -46,7 +46,12 @@ pub struct Salt {
     pub ret_port: u16,
     #[serde(default = "number::<4505>")]
     pub publish_port: u16,
-    pub pki_dir: PathBuf,
+    /// One of these two says how the master is reached.
+    pub pki_dir: Option<PathBuf>,
+    pub api: Option<Api>,
+    /// The master's settings folder, for `reach`.
+    pub config_dir: Option<PathBuf>,
+    pub pillar_dir: Option<PathBuf>,
     /// The key that minions are to expect, if it is not `pki_dir/master.pub`.
     pub public_key: Option<PathBuf>,
     /// These two have no defaults: a request for a rotation under a wrong id blocks all later ones.
@@ -60,6 +65,22 @@ pub struct Salt {
     pub rotate_every: Period,
 }
 
+/// A salt-api with our runner behind it.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Api {
+    pub url: ServerUrl,
+    pub user: String,
+    pub password_file: PathBuf,
+    pub eauth: String,
+    pub pin: Option<Digest>,
+    pub ca_file: Option<PathBuf>,
+    #[serde(default)]
+    pub pillar: bool,
+    #[serde(default = "minutes::<1>")]
+    pub poll_every: Period,
+}
+
 #[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Group {
@@ -71,7 +92,7 @@ pub struct Group {
     #[serde(default = "count::<100_000>")]
     pub vms_per_group: u32,
     #[serde(default)]
-    hook: bool,
+    pub hook: bool,
 }
 
 impl Settings {
@@ -87,9 +108,14 @@ impl Settings {
         settings.check().map_err(|failure| failure.within(invalid))?;
 
         let Self { database, tls, salt, .. } = &mut settings;
-        let paths = [&mut database.0, &mut salt.pki_dir].into_iter();
-        let tls = tls.iter_mut().flat_map(|tls| [&mut tls.certificate, &mut tls.key]);
-        for path in paths.chain(&mut salt.public_key).chain(&mut salt.cachedir).chain(tls) {
+        let Salt { pki_dir, public_key, cachedir, config_dir, pillar_dir, api, .. } = salt;
+        let mut paths = vec![&mut database.0];
+        paths.extend([pki_dir, public_key, cachedir, config_dir, pillar_dir].into_iter().flatten());
+        paths.extend(tls.iter_mut().flat_map(|tls| [&mut tls.certificate, &mut tls.key]));
+        paths.extend(
+            api.iter_mut().flat_map(|api| api.ca_file.iter_mut().chain([&mut api.password_file])),
+        );
+        for path in paths {
             *path = folder.path().join(&path);
         }
         Ok(settings)
@@ -100,6 +126,15 @@ impl Settings {
             return Err(Failure::new("`masters` is empty")
                 .hint("list the address by which guests reach the Salt master"));
         }
+        let Salt { pki_dir, api, pillar_dir, .. } = &self.salt;
+        if pki_dir.is_some() == api.is_some() {
+            return Err(Failure::new("[salt] needs either `pki_dir` or [salt.api]")
+                .hint("give `pki_dir` beside the master, and [salt.api] away from it"));
+        }
+        if api.is_some() && pillar_dir.is_some() {
+            return Err(Failure::new("`pillar_dir` is for a server beside its master")
+                .hint("set `pillar = true` in [salt.api], and `pillar_dir` on the master"));
+        }
         for (name, group) in &self.groups {
             let mut earlier = self.groups.range(..name);
             if let Some((other, _)) = earlier.find(|(_, g)| g.prefix.overlaps(&group.prefix)) {
@@ -108,12 +143,6 @@ impl Settings {
                      would match both"
                 ))
                 .hint("choose prefixes of which neither starts with the other"));
-            }
-            if group.hook {
-                return Err(Failure::new(format_args!(
-                    "the group {name} has `hook = true`, and this version serves no webhook"
-                ))
-                .hint("set `hook = false`"));
             }
         }
         Ok(())

@@ -9,7 +9,7 @@ use devvm_protocol::client::Client;
 use devvm_protocol::{Arch, Digest};
 
 use crate::home::Home;
-use crate::project::Project;
+use crate::project::{Project, Protocol};
 use crate::session::Session;
 
 const DOWNLOAD_TIME: std::time::Duration = std::time::Duration::from_secs(300);
@@ -53,6 +53,11 @@ pub fn find(
 }
 
 fn from_server(home: &Home, project: &Project, arch: &Arch, optional: bool) -> Result<AgentBinary> {
+    if project.protocol == Protocol::Webhook {
+        return Err(Failure::new("the webhook hands out no agents").hint(
+            "put devvm-agent beside devvm, or name one with the `agent` option in the Vagrantfile",
+        ));
+    }
     let patience = if optional { Client::HASTY } else { Client::PATIENT };
     let (session, info) = Session::call(home, project, patience, |session| {
         Ok(session.client.agent_info(&session.token, arch)?)

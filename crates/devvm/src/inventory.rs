@@ -37,6 +37,8 @@ pub struct Row {
     pub seen_at: Option<Timestamp>,
     pub cause: Option<String>,
     pub server: ServerUrl,
+    /// If so, this is all that anyone but the master knows.
+    pub by_webhook: bool,
     pub presence: Presence,
     /// Why its presence cannot be told.
     pub doubt: Option<&'static str>,
@@ -99,7 +101,10 @@ impl Inventory {
             if !is_destroyed && row.id != record.vm {
                 record.update(home, |record| record.vm.clone_from(&row.id))?;
             }
-            if !is_destroyed && !logins.iter().any(|login| record.belongs_with(login)) {
+            if !is_destroyed
+                && !row.by_webhook
+                && !logins.iter().any(|login| record.belongs_with(login))
+            {
                 strangers.insert((&record.group, record.endpoint.url.authority()));
             }
         }
@@ -132,6 +137,7 @@ impl Row {
             seen_at: Some(vm.seen_at),
             cause: vm.cause,
             server: login.endpoint.url.clone(),
+            by_webhook: false,
             presence: Presence::Elsewhere,
             doubt: None,
         }
@@ -150,6 +156,7 @@ impl Row {
             seen_at: None,
             cause: None,
             server: record.endpoint.url.clone(),
+            by_webhook: record.hook_key.is_some(),
             presence: Presence::CannotTell,
             doubt: None,
         }

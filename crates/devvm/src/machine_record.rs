@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use devvm_local::record::Record;
 use devvm_local::{Context, Result, file};
-use devvm_protocol::{Digest, Endpoint, GroupName, Label, MachineToken, Prefix, VmId};
+use devvm_protocol::message::Membership;
+use devvm_protocol::{Digest, Endpoint, GroupName, Label, MachineToken, Prefix, ServiceKey, VmId};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -36,7 +37,24 @@ pub struct MachineRecord {
     /// Whether it has left its mark in the project's `.vagrant`.
     pub marked: bool,
     pub vm: Option<VmId>,
+    /// The service key, if the machine joined by the webhook and has no login.
+    pub hook_key: Option<ServiceKey>,
     pub created_at: Timestamp,
+}
+
+/// Where a machine joins, and as whose.
+pub struct Place<'a> {
+    pub endpoint: &'a Endpoint,
+    pub membership: &'a Membership,
+    pub login: &'a str,
+    pub owner: &'a Label,
+    pub hook_key: Option<&'a ServiceKey>,
+}
+
+impl<'a> From<&'a Login> for Place<'a> {
+    fn from(Login { endpoint, membership, id, owner, .. }: &'a Login) -> Self {
+        Self { endpoint, membership, login: id, owner, hook_key: None }
+    }
 }
 
 impl Record for MachineRecord {
@@ -44,21 +62,22 @@ impl Record for MachineRecord {
 }
 
 impl MachineRecord {
-    pub fn draw(reference: &str, login: &Login) -> Self {
+    fn draw(reference: &str, place: &Place) -> Self {
         Self {
             reference: reference.to_owned(),
             token: MachineToken::draw(),
-            endpoint: login.endpoint.clone(),
-            server_id: login.membership.server_id,
-            group: login.membership.group.clone(),
-            prefix: login.membership.prefix.clone(),
-            login: login.id.clone(),
-            owner: login.owner.clone(),
+            endpoint: place.endpoint.clone(),
+            server_id: place.membership.server_id,
+            group: place.membership.group.clone(),
+            prefix: place.membership.prefix.clone(),
+            login: place.login.to_owned(),
+            owner: place.owner.clone(),
             project: None,
             name: None,
             ticketed: false,
             marked: false,
             vm: None,
+            hook_key: place.hook_key.cloned(),
             created_at: Timestamp::now(),
         }
     }
@@ -76,17 +95,27 @@ impl MachineRecord {
         load_folder(&home.path(DESTROYED))
     }
 
-    /// The machine's record for this login's server and group, stored before it is returned. A
-    /// record for another server or group is queued for removal, since one machine has one id.
-    pub fn ensure(home: &Home, reference: &str, login: &Login) -> Result<Self> {
+    /// The machine's record for this place, stored before it is returned. A record for another
+    /// server or group is queued for removal, since one machine has one id.
+    pub fn ensure(home: &Home, reference: &str, place: &Place) -> Result<Self> {
         let _lock = home.lock(LIVE)?;
+        let mut record = Self::draw(reference, place);
         match Self::find(home, reference)? {
-            Some(record) if record.belongs_with(login) => return Ok(record),
+            Some(old) if (old.server_id, &old.group) == (record.server_id, &record.group) => {
+                return Ok(old);
+            }
+            // To, from or between webhooks it is one master by another door, and the VM keeps its id.
+            Some(old)
+                if old.prefix == record.prefix
+                    && old.hook_key.as_ref().or(place.hook_key).is_some() =>
+            {
+                let Self { token, project, name, marked, vm, created_at, .. } = old;
+                record = Self { token, project, name, marked, vm, created_at, ..record };
+            }
             Some(elsewhere) => elsewhere.move_to_queue(home)?,
             None => {}
         }
         home.subfolder(LIVE)?;
-        let record = Self::draw(reference, login);
         record.save(&live_path(home, reference)).map(|()| record)
     }
 

@@ -12,6 +12,7 @@ mod queue;
 mod session;
 mod unserved;
 mod vagrant;
+mod webhook;
 
 fn main() -> std::process::ExitCode {
     devvm_local::run(commands::run)

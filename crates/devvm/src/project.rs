@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use devvm_local::{Result, settings};
-use devvm_protocol::{Digest, GroupName, ServerUrl, ServiceKey};
+use devvm_protocol::{Digest, GroupName, Host, Prefix, ServerUrl, ServiceKey};
 use serde::Deserialize;
 
 pub const FILE: &str = "devvm.toml";
@@ -20,6 +20,22 @@ pub struct Project {
     pub pin: Option<Digest>,
     pub ca_file: Option<PathBuf>,
     pub service_key: Option<ServiceKey>,
+    #[serde(default)]
+    pub protocol: Protocol,
+    /// These are for the webhook, which tells a guest nothing.
+    pub prefix: Option<Prefix>,
+    pub master: Option<Host>,
+    pub master_port: Option<u16>,
+    pub publish_port: Option<u16>,
+    pub master_key_file: Option<PathBuf>,
+}
+
+#[derive(Default, Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Protocol {
+    #[default]
+    Devvm,
+    Webhook,
 }
 
 /// The options that choose a login, which win over devvm.toml.
@@ -40,7 +56,9 @@ impl Project {
         let mut project = Self::default();
         if let Some(folder) = start.ancestors().find(|folder| folder.join(FILE).is_file()) {
             project = settings::read(&folder.join(FILE), VERSION)?;
-            project.ca_file = project.ca_file.map(|path| folder.join(path));
+            for path in project.ca_file.iter_mut().chain(&mut project.master_key_file) {
+                *path = folder.join(&path);
+            }
         }
         project.server = choice.server.or(project.server);
         project.group = choice.group.or(project.group);

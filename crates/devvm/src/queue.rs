@@ -6,13 +6,14 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use devvm_local::{Failure, Result, terminal};
-use devvm_protocol::Label;
-use devvm_protocol::client::Client;
+use devvm_protocol::client::{self, Client};
+use devvm_protocol::{Code, Label};
 
 use crate::home::Home;
 use crate::login::Login;
 use crate::machine_record::MachineRecord;
 use crate::vagrant::{Index, Whereabouts};
+use crate::webhook::{self, KeptKey};
 
 /// Delivers what it can within `patience`, and returns what still waits, each with the reason.
 fn deliver(home: &Home, patience: Duration) -> Result<Vec<(MachineRecord, Failure)>> {
@@ -23,6 +24,13 @@ fn deliver(home: &Home, patience: Duration) -> Result<Vec<(MachineRecord, Failur
         // The server may have moved since the machine was destroyed.
         if let Some(login) = logins.iter().find(|login| record.belongs_with(login)) {
             record.follow(login);
+        }
+        // Or the webhook's key may have changed.
+        if record.hook_key.is_some()
+            && let Some(kept) =
+                KeptKey::all(home, Some(&record.endpoint.url), Some(&record.group))?.pop()
+        {
+            record.hook_key = Some(kept.key);
         }
         by_server.entry(record.endpoint.url.clone()).or_default().push(record);
     }
@@ -94,25 +102,42 @@ fn deliver_to_one(
     let mut send = |record: &MachineRecord| {
         away.clone().map_or(Ok(()), Err)?;
         let patience = deadline.saturating_duration_since(Instant::now());
-        let removal = Client::new(&record.endpoint, patience)?
-            .destroy_machine(&record.token)
-            .map_err(|error| {
-                let answered = error.problem().is_some() || error.is_another_server();
-                let failure = Failure::from(error);
-                away = (!answered).then(|| failure.clone());
-                failure
-            })?;
-        if let Some(id) = removal.id {
-            terminal::note(format_args!("Removed {id}: its key is off the master."));
-        }
-        if let Some(id) = record.vm.as_ref().filter(|_| !removal.known) {
-            Failure::new(format_args!("the server has no record of {id}, so it removed no key"))
-                .hint(format_args!(
-                    "if its database is from a backup, its operator can run `salt-key -d {id}`"
-                ))
-                .warn();
-        }
+        tell(&Client::new(&record.endpoint, patience)?, record).map_err(|error| {
+            let answered = error.problem().is_some() || error.is_another_server();
+            let failure = Failure::from(error);
+            away = (!answered).then(|| failure.clone());
+            failure
+        })?;
         record.forget(home)
     };
     records.into_iter().filter_map(|record| send(&record).err().map(|why| (record, why))).collect()
+}
+
+fn tell(client: &Client, record: &MachineRecord) -> Result<(), client::Error> {
+    if let Some(key) = &record.hook_key {
+        let Some(id) = &record.vm else { return Ok(()) };
+        match client.hook(&webhook::unregistration(id, key)) {
+            Ok(_) => terminal::note(format_args!("Asked the webhook to remove {id}.")),
+            // A devvm server's hook knows its own mind, and will not change it.
+            Err(error) if matches!(error.code(), Some(Code::UnknownVm | Code::NotYourVm)) => {
+                Failure::from(error)
+                    .within(format_args!("the key of {id} is still on the master"))
+                    .warn();
+            }
+            Err(error) => return Err(error),
+        }
+        return Ok(());
+    }
+    let removal = client.destroy_machine(&record.token)?;
+    if let Some(id) = removal.id {
+        terminal::note(format_args!("Removed {id}: its key is off the master."));
+    }
+    if let Some(id) = record.vm.as_ref().filter(|_| !removal.known) {
+        Failure::new(format_args!("the server has no record of {id}, so it removed no key"))
+            .hint(format_args!(
+                "if its database is from a backup, its operator can run `salt-key -d {id}`"
+            ))
+            .warn();
+    }
+    Ok(())
 }

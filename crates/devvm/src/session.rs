@@ -163,7 +163,7 @@ pub fn not_logged_in_to(project: &Project) -> Failure {
         .hint("run `devvm login` with the group's service key, or set DEVVM_SERVICE_KEY")
 }
 
-fn own_name() -> Result<Label> {
+pub fn own_name() -> Result<Label> {
     let name = whoami::username().ok().and_then(|name| name.parse().ok());
     name.ok_or_else(|| {
         Failure::new("cannot tell your user name").hint("run `devvm login --name NAME`")

@@ -4,12 +4,14 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use devvm_local::{Context, Failure, Result, input, terminal, trust};
-use devvm_protocol::{Endpoint, Label, ServerUrl, ServiceKey, Ticket};
+use devvm_protocol::client::Client;
+use devvm_protocol::{Digest, Endpoint, HookTicket, Label, ServerUrl, ServiceKey, Ticket};
 
 use crate::guest::Guest;
 use crate::identity::State;
 use crate::registration::{self, Offer};
-use crate::set_up;
+use crate::set_up::{self, Outcome};
+use crate::{proof, webhook};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,6 +24,9 @@ pub struct Args {
     /// With --server: the CA of an operator's own certificate (PEM)
     #[arg(long, value_name = "FILE", requires = "server")]
     ca_file: Option<PathBuf>,
+    /// With --server: its pin, for an imported key, which carries none
+    #[arg(long, requires = "server")]
+    pin: Option<Digest>,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -37,23 +42,59 @@ pub fn run(guest: &Guest, args: Args) -> Result<()> {
     let _lock = guest.lock()?;
     let mut state = State::read(guest)?;
     let offer = match credential {
-        Credential::Ticket(ticket) => Ok(Offer::from_ticket(*ticket)),
+        Credential::Ticket(ticket) => match &ticket.hook {
+            Some(hook) => {
+                let outcome = by_webhook(guest, &mut state, &ticket, hook)
+                    .context("cannot enrol this guest")?;
+                return print(&state, outcome, args.json);
+            }
+            None => Ok(Offer::from_ticket(*ticket)),
+        },
         Credential::Key(url, key) => {
-            let trust = trust::choose(&key, None, args.ca_file.as_deref())?;
+            let trust = trust::choose(&key, args.pin, args.ca_file.as_deref())?;
             Offer::from_key(guest, &state, Endpoint { url, trust }, key, args.name)
         }
     };
     offer
         .and_then(|offer| registration::register(guest, &mut state, &offer))
         .context("cannot enrol this guest")?;
+    let outcome = set_up::finish(guest, &mut state, proof::ping)?;
+    print(&state, outcome, args.json)
+}
 
-    let identity = state.require_enrolled()?.identity.clone();
-    let pinged = set_up::finish(guest, &mut state)?;
-    if args.json {
-        let (id, group) = (identity.id, identity.group);
+fn by_webhook(
+    guest: &Guest,
+    state: &mut State,
+    ticket: &Ticket,
+    hook: &HookTicket,
+) -> Result<Outcome> {
+    let before = state.enrolled.as_ref().map(|enrolled| enrolled.identity.id.clone());
+    let knock = webhook::enrol(guest, state, ticket, hook)?;
+    let outcome = set_up::finish(guest, state, |salt_call| {
+        knock.until_answered(salt_call, webhook::PATIENCE)
+    })?;
+    if outcome != Outcome::Pinged {
+        // One call is what brings back a running minion whose key was deleted.
+        let id = &state.require_enrolled()?.identity.id;
+        let is_old = before.as_ref() == Some(id);
+        match knock.once(if is_old { Client::HASTY } else { Client::PATIENT }) {
+            Err(error) if is_old && error.is_outage() => registration::warn_of_outage(error, id),
+            called => called?,
+        }
+    }
+    if outcome == Outcome::SaltIsMissing {
+        webhook::knock_later(ticket)?;
+    }
+    Ok(outcome)
+}
+
+fn print(state: &State, outcome: Outcome, json: bool) -> Result<()> {
+    let (identity, pinged) = (&state.require_enrolled()?.identity, outcome == Outcome::Pinged);
+    if json {
+        let (id, group) = (&identity.id, &identity.group);
         return terminal::json(&serde_json::json!({ "id": id, "group": group, "pinged": pinged }));
     }
-    terminal::print(identity.id)
+    terminal::print(&identity.id)
 }
 
 fn read_credential(server: Option<ServerUrl>) -> Result<Credential> {

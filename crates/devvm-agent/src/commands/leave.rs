@@ -1,6 +1,6 @@
 //! `devvm-agent leave`
 
-use devvm_local::{Context, Result, terminal};
+use devvm_local::{Context, Failure, Result, terminal};
 use devvm_protocol::Code;
 use devvm_protocol::client::Client;
 
@@ -28,8 +28,17 @@ pub fn run(guest: &Guest) -> Result<()> {
             }
         }
     }
-    if state.identities().next().is_none() {
-        terminal::note("This guest is not enrolled.");
+    match &state.enrolled {
+        Some(enrolled) if enrolled.is_by_webhook() => {
+            let id = &enrolled.identity.id;
+            Failure::new(format_args!(
+                "{id} joined by the webhook, so its key is still on the master"
+            ))
+            .hint(format_args!("run `devvm destroy {id}` on the host, which has the service key"))
+            .warn();
+        }
+        None if state.drawn.is_none() => terminal::note("This guest is not enrolled."),
+        _ => {}
     }
     set_up::undo(guest, &state)
 }

@@ -5,21 +5,22 @@ use devvm_protocol::client::Client;
 
 use crate::guest::Guest;
 use crate::identity::State;
-use crate::set_up;
+use crate::{proof, set_up};
 
 pub fn run(guest: &Guest) -> Result<()> {
     let _lock = guest.lock()?;
     let mut state = State::read(guest)?;
+    if state.require_enrolled()?.is_by_webhook() {
+        terminal::note("This VM joined by the webhook, and has no lease to renew.");
+        return Ok(());
+    }
     let identity = state.require_enrolled()?.identity.clone();
     identity.check_is_own(guest)?;
 
     let id = identity.id.clone();
     let answer = Client::new(&identity.endpoint, Client::PATIENT)?.renew(&identity.token);
-    state.confirm(
-        guest,
-        identity,
-        answer.context(format_args!("cannot renew the lease of {id}"))?,
-    )?;
+    let answer = answer.context(format_args!("cannot renew the lease of {id}"))?;
+    state.confirm(guest, identity, answer.master, Some(answer.lease_seconds))?;
     terminal::note(format_args!("Renewed the lease of {id}."));
-    set_up::finish(guest, &mut state).map(drop)
+    set_up::finish(guest, &mut state, proof::ping).map(drop)
 }

@@ -39,15 +39,12 @@ fn walk(doctor: &mut Doctor, guest: &Guest) -> Walk {
     doctor.holds(Link::Settings, format_args!("{id}, in group {group} of {url}"));
 
     let client = Client::new(&identity.endpoint, Client::PATIENT)?;
-    doctor.reaches(url, client.health())?;
-    let answer = client.enrolment(&identity.token)?;
-    doctor.facts.insert("state".to_owned(), json!(answer.vm.state));
-    doctor.holds(Link::Credential, "the server takes this VM's token");
-    doctor.vm_is_active(&answer)?;
-    doctor.key_is_accepted(&answer)?;
-    if answer.master != *master {
-        let failure = Failure::new("the master's address, ports or key have changed");
-        return Err(Broken(Link::MasterPorts, failure.hint(JOIN)));
+    if enrolled.is_by_webhook() {
+        doctor.reaches(url, client.answers())?;
+        doctor.skips_what_the_webhook_hides();
+    } else {
+        doctor.reaches(url, client.health())?;
+        on_the_server(doctor, &client, enrolled)?;
     }
     if !guest.is_live() {
         doctor.skips(Link::MasterPorts, "not checked with --root");
@@ -55,12 +52,25 @@ fn walk(doctor: &mut Doctor, guest: &Guest) -> Walk {
         return Ok(());
     }
     doctor.master_is_open(master)?;
-    minion().at(Link::Minion)?;
+    minion(enrolled).at(Link::Minion)?;
     doctor.holds(Link::Minion, "the master answers its test.ping");
     Ok(())
 }
 
-fn minion() -> Result<()> {
+fn on_the_server(doctor: &mut Doctor, client: &Client, enrolled: &Enrolled) -> Walk {
+    let answer = client.enrolment(&enrolled.identity.token)?;
+    doctor.facts.insert("state".to_owned(), json!(answer.vm.state));
+    doctor.holds(Link::Credential, "the server takes this VM's token");
+    doctor.vm_is_active(&answer)?;
+    doctor.key_is_accepted(&answer)?;
+    if answer.master != enrolled.master {
+        let failure = Failure::new("the master's address, ports or key have changed");
+        return Err(Broken(Link::MasterPorts, failure.hint(JOIN)));
+    }
+    Ok(())
+}
+
+fn minion(enrolled: &Enrolled) -> Result<()> {
     let salt_call = proof::salt_call().ok_or_else(|| {
         Failure::new("Salt is not installed")
             .hint("install salt-minion, as Vagrant's :salt provisioner does")
@@ -70,7 +80,7 @@ fn minion() -> Result<()> {
             "run `systemctl start salt-minion`; `journalctl -u salt-minion` says why it stopped",
         ));
     }
-    if units::timer_is_running() == Some(false) {
+    if !enrolled.is_by_webhook() && units::timer_is_running() == Some(false) {
         return Err(Failure::new("nothing renews the lease, so this VM will lapse")
             .hint("run `systemctl enable --now devvm-renew.timer`"));
     }

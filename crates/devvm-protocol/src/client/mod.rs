@@ -2,6 +2,7 @@
 
 mod error;
 mod routes;
+mod salt_api;
 mod tls;
 
 use std::time::{Duration, Instant};
@@ -14,6 +15,7 @@ use tokio::runtime::{Builder, Runtime};
 
 pub use error::{Error, Fault};
 pub use routes::Bearer;
+pub use salt_api::SaltToken;
 
 use crate::{Endpoint, Problem, ServerUrl};
 

@@ -31,13 +31,15 @@ impl Witness {
 pub(super) fn configure(trust: &Trust) -> Result<(ClientConfig, Witness), String> {
     let provider = Arc::new(crypto::aws_lc_rs::default_provider());
     let mut protocols = vec![b"http/1.1".to_vec()];
+    let mut given = Vec::new();
     let rule = match trust {
         Trust::Pin(pin) => {
             protocols.push(PINNED_ALPN.to_vec());
             Rule::Pin(*pin)
         }
         Trust::Roots(pem) => {
-            roots(CertificateDer::pem_slice_iter(pem.as_bytes()).flatten(), &provider)?
+            given.extend(CertificateDer::pem_slice_iter(pem.as_bytes()).flatten());
+            roots(given.iter().cloned(), &provider)?
         }
         Trust::Platform => match PlatformVerifier::new(provider.clone()) {
             Ok(verifier) => Rule::Authorities(Arc::new(verifier)),
@@ -46,7 +48,7 @@ pub(super) fn configure(trust: &Trust) -> Result<(ClientConfig, Witness), String
         },
     };
     let witness = Witness::default();
-    let verifier = Verifier { rule, provider: provider.clone(), witness: witness.clone() };
+    let verifier = Verifier { rule, given, provider: provider.clone(), witness: witness.clone() };
     let mut config = ClientConfig::builder_with_provider(provider)
         .with_safe_default_protocol_versions()
         .map_err(|error| error.to_string())?
@@ -78,6 +80,8 @@ enum Rule {
 #[derive(Debug)]
 struct Verifier {
     rule: Rule,
+    /// The CA file's certificates. A self-signed one, as salt-api often has, vouches for itself.
+    given: Vec<CertificateDer<'static>>,
     provider: Arc<CryptoProvider>,
     witness: Witness,
 }
@@ -117,6 +121,7 @@ impl ServerCertVerifier for Verifier {
     ) -> Result<ServerCertVerified, rustls::Error> {
         let issuer = || parse(leaf).map_or("nobody known".to_owned(), |c| c.issuer().to_string());
         let fault = match &self.rule {
+            _ if self.given.contains(leaf) => return Ok(ServerCertVerified::assertion()),
             Rule::Pin(pin) => match self.is_pinned(*pin, leaf, rest) {
                 Some(()) => return Ok(ServerCertVerified::assertion()),
                 None => Fault::NotPinned { issuer: issuer() },

@@ -9,7 +9,6 @@ use crate::authority;
 use crate::clock::Clock;
 use crate::folder::Folder;
 use crate::registry::{Registry, blocking};
-use crate::salt::Cache;
 use crate::store::KeyLife;
 
 #[derive(clap::Args)]
@@ -44,15 +43,13 @@ async fn walk(doctor: &mut Doctor, registry: &Registry) -> Walk {
     keys(doctor, registry).await.at(Link::Key)?;
     doctor.master_is_open(&registry.master().await.at(Link::Key)?)?;
 
-    match Cache::new(&settings.salt) {
-        Some(cache) => {
-            cache.check().at(Link::Minion)?;
-            doctor.holds(Link::Minion, "removed minions can be cut off");
-        }
-        None => doctor.skips(
+    if registry.check_rotation().await.at(Link::Minion)? {
+        doctor.holds(Link::Minion, "removed minions can be cut off");
+    } else {
+        doctor.skips(
             Link::Minion,
             "without `cachedir` and `master_id`, removed VMs keep getting jobs",
-        ),
+        );
     }
     Ok(())
 }

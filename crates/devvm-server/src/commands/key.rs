@@ -1,7 +1,7 @@
 //! `devvm-server key`
 
-use devvm_local::Result;
 use devvm_local::terminal::{self, or_dash};
+use devvm_local::{Failure, Result, input};
 use devvm_protocol::GroupName;
 use serde::Serialize;
 
@@ -15,6 +15,9 @@ pub enum Command {
     /// Print a new service key for a group of server.toml
     Add {
         group: GroupName,
+        /// Take an existing key of the webhook recipe from standard input, and print nothing
+        #[arg(long)]
+        import: bool,
         /// Let it admit nobody new after this long, such as 7d
         #[arg(long, value_name = "TIME")]
         expires: Option<Period>,
@@ -49,8 +52,31 @@ struct Listed {
 
 pub async fn run(registry: &Registry, command: Command) -> Result<()> {
     match command {
-        Command::Add { group, expires, uses } => {
-            let key = registry.add_key(&group, expires, uses).await?;
+        Command::Add { group, import: true, expires, uses } => {
+            let key = input::service_key(&input::read_stdin()?, "standard input")?;
+            if key.server().is_some_and(|maker| maker != registry.server_id()) {
+                return Err(Failure::new(
+                    "that key is another devvm server's, and carries its pin",
+                )
+                .hint("leave out --import, for a key of this server"));
+            }
+            let key = registry.add_key(&group, key, expires, uses).await?;
+            terminal::note(format_args!(
+                "Imported service key {} of group {group}.",
+                key.digest().short()
+            ));
+            terminal::note(format_args!(
+                "To log in with it, devvm.toml needs: pin = \"{}\"",
+                registry.server_id()
+            ));
+            if key.expose().len() < 32 {
+                Failure::new("that key is short enough to be guessed")
+                    .hint("replace it soon")
+                    .warn();
+            }
+        }
+        Command::Add { group, expires, uses, .. } => {
+            let key = registry.add_key(&group, registry.draw_key(), expires, uses).await?;
             let id = key.digest().short();
             terminal::note(format_args!(
                 "Service key {id} of group {group}, shown only this once:"

@@ -5,6 +5,7 @@ mod doctor;
 mod init;
 mod key;
 mod login;
+mod reach;
 mod serve;
 mod vm;
 
@@ -33,13 +34,13 @@ pub struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Make the server's folder, and print the first group's service key
-    Init(init::Args),
+    Init(Box<init::Args>),
     /// Run the server until SIGTERM; SIGHUP reloads server.toml
     Serve,
     /// Manage the groups' service keys
     #[command(subcommand)]
     Key(key::Command),
-    /// See, remove and restore VMs
+    /// See, remove, restore and import VMs
     #[command(subcommand)]
     Vm(vm::Command),
     /// See and revoke developers' logins
@@ -47,6 +48,8 @@ enum Command {
     Login(login::Command),
     /// Show who did what, and what was refused
     Audit(audit::Args),
+    /// Show what a holder of a group's key can get from top.sls; exit 1 on a warning
+    Reach(reach::Args),
     /// Find the first thing that is broken, and say how to mend it
     Doctor(doctor::Args),
 }
@@ -66,8 +69,9 @@ pub fn run(cli: Cli) -> Result<()> {
 
 async fn dispatch(folder: &Folder, command: Command) -> Result<()> {
     match command {
-        Command::Init(args) => init::run(folder, args).await,
+        Command::Init(args) => init::run(folder, *args).await,
         Command::Doctor(args) => doctor::run(folder, &args).await,
+        Command::Reach(args) => reach::run(folder, &args),
         Command::Serve => with_registry(folder, serve::run).await,
         Command::Key(it) => with_registry(folder, async |r| key::run(r, it).await).await,
         Command::Vm(it) => with_registry(folder, async |r| vm::run(r, it).await).await,

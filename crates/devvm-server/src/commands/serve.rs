@@ -10,9 +10,10 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::watch;
 
 use crate::registry::{self, Drift, Registry};
-use crate::salt::{Cache, KeyStore};
 use crate::settings::Settings;
 use crate::{authority, http};
+
+const SECOND: Duration = Duration::from_secs(1);
 
 pub async fn run(registry: &Arc<Registry>) -> Result<()> {
     tracing_subscriber::fmt()
@@ -32,7 +33,7 @@ pub async fn run(registry: &Arc<Registry>) -> Result<()> {
             .cause(error)
             .hint("stop what uses that port, such as salt-api, or change `listen` in server.toml")
     })?;
-    if Cache::new(&settings.salt).is_none() {
+    if registry.check_rotation().await.is_ok_and(|possible| !possible) {
         tracing::warn!(
             "[salt] lacks `cachedir` or `master_id`, so removals neither purge the master's cache \
              nor rotate its AES key"
@@ -55,7 +56,7 @@ pub async fn run(registry: &Arc<Registry>) -> Result<()> {
     };
     let reloads = async {
         while hangup.recv().await.is_some() {
-            match reload(registry, &settings, &new_tls) {
+            match reload(registry, &settings, &new_tls).await {
                 Ok(()) => tracing::info!("reloaded server.toml"),
                 Err(failure) => {
                     let (cause, hint) = (failure.to_string(), failure.next_step());
@@ -65,15 +66,25 @@ pub async fn run(registry: &Arc<Registry>) -> Result<()> {
         }
     };
     let mut suspects = Drift::default();
+    let fixed = |time: Duration| move |_| time;
+    // A chore that grows with the fleet gets a twentieth of the time at most. Through salt-api, each
+    // look is a job on the master.
+    let polling = |took: Duration| match &registry.settings().salt.api {
+        Some(api) => api.poll_every.0.unsigned_abs(),
+        None => (took * 20).clamp(SECOND, 60 * SECOND),
+    };
     let upkeep = async {
         tokio::join!(
             reloads,
-            every(1, "finish owed work", async || registry.recover().await),
-            every(1, "rotate the AES key", async || registry.rotate_if_due().await),
-            every(1, "check the leases", async || registry.check_leases().await),
-            every(1, "check for drift", async || registry.follow_drift(&mut suspects).await),
-            every(2, "sweep the pending keys", async || registry.sweep_pending().await),
-            every(60, "trim the audit trail", async || registry.trim_events().await),
+            every(fixed(SECOND / 4), "honour held calls", async || registry.honour_holds().await),
+            every(fixed(SECOND), "finish owed work", async || registry.recover().await),
+            every(fixed(SECOND), "rotate the AES key", async || registry.rotate_if_due().await),
+            every(fixed(SECOND), "check the leases", async || registry.check_leases().await),
+            every(polling, "check for drift", async || registry.follow_drift(&mut suspects).await),
+            every(polling, "sweep the pending keys", async || registry.sweep_pending().await),
+            every(fixed(60 * SECOND), "trim the audit trail", async || registry
+                .trim_events()
+                .await),
         )
     };
     tracing::info!(address = %listener.local_addr()?, url = %settings.url, "listening");
@@ -85,7 +96,7 @@ pub async fn run(registry: &Arc<Registry>) -> Result<()> {
 }
 
 /// Takes the whole file or none of it.
-fn reload(
+async fn reload(
     registry: &Registry,
     at_start: &Settings,
     tls: &watch::Sender<Arc<ServerConfig>>,
@@ -94,19 +105,22 @@ fn reload(
     if (settings.listen, &settings.database) != (at_start.listen, &at_start.database) {
         return Err(Failure::new("`listen` or `database` has changed").hint("restart the server"));
     }
-    KeyStore::new(&settings.salt).check()?;
-    tls.send_replace(authority::tls(registry.folder(), &settings)?);
-    registry.replace_settings(settings);
+    let certificates = authority::tls(registry.folder(), &settings)?;
+    registry.replace_settings(settings).await?;
+    tls.send_replace(certificates);
     Ok(())
 }
 
-/// Repeats a chore for ever. A failure is logged when it starts or changes, not each time.
-async fn every(seconds: u64, what: &str, mut chore: impl AsyncFnMut() -> registry::Result<()>) {
+/// Repeats a chore for ever, with a rest that may depend on how long it took. A failure is logged when
+/// it starts or changes, not each time.
+async fn every(
+    rest: impl Fn(Duration) -> Duration,
+    what: &str,
+    mut chore: impl AsyncFnMut() -> registry::Result<()>,
+) {
     let (mut failing, mut took) = (None, Duration::ZERO);
     loop {
-        // A chore that grows with the fleet gets a twentieth of the time at most.
-        let rest = (took * 20).min(Duration::from_secs(60));
-        tokio::time::sleep(rest.max(Duration::from_secs(seconds))).await;
+        tokio::time::sleep(rest(took)).await;
         let started = Instant::now();
         let cause = chore().await.err().map(|refusal| refusal.detail);
         took = started.elapsed();

@@ -4,7 +4,7 @@ use devvm_local::terminal::{self, age, or_dash};
 use devvm_local::{Failure, Result};
 use devvm_protocol::{GroupName, VmId};
 
-use crate::registry::Registry;
+use crate::registry::{self, Registry};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -22,6 +22,21 @@ pub enum Command {
     },
     /// Remove a VM for good, and take its key off the master
     Remove { id: String },
+    /// Adopt the accepted keys that fit a group, after showing them
+    Import {
+        /// Only this group's
+        #[arg(long)]
+        group: Option<GroupName>,
+        /// Show them, and adopt none
+        #[arg(long)]
+        dry_run: bool,
+        /// Do not ask
+        #[arg(long, short, conflicts_with = "dry_run")]
+        yes: bool,
+        /// Print them as JSON
+        #[arg(long)]
+        json: bool,
+    },
     /// Put back the keys that a rebuilt master has lost
     Restore {
         /// Only these, even if they have lapsed
@@ -60,6 +75,24 @@ pub async fn run(registry: &Registry, command: Command) -> Result<()> {
             ];
             terminal::table(header, rows)
         }
+        Command::Import { group, dry_run, yes, json } => {
+            let found = registry.importable(group.as_ref()).await?;
+            if json {
+                let rows =
+                    found.iter().map(|(id, group)| serde_json::json!({ "id": id, "group": group }));
+                terminal::json(&rows.collect::<Vec<_>>())?;
+            } else {
+                terminal::table(
+                    ["TO IMPORT", "GROUP"],
+                    found.iter().map(|(id, group)| [id.to_string(), group.to_string()]),
+                )?;
+            }
+            if found.is_empty() || dry_run || !(yes || terminal::confirm("Adopt these VMs?")?) {
+                terminal::note("Imported nothing.");
+                return Ok(());
+            }
+            each(&found, "VMs imported", async |(id, group)| registry.import(id, group).await).await
+        }
         Command::Restore { ids } => restore(registry, &ids).await,
         Command::Remove { id } => {
             let id = VmId::from_pasted(&id)?;
@@ -70,23 +103,31 @@ pub async fn run(registry: &Registry, command: Command) -> Result<()> {
     }
 }
 
-/// One VM that cannot come back does not keep the others out.
 async fn restore(registry: &Registry, named: &[String]) -> Result<()> {
     let ids: Vec<_> = match named {
         [] => registry.drift().await?.absent().cloned().collect(),
         _ => named.iter().map(|id| VmId::from_pasted(id)).collect::<Result<_, _>>()?,
     };
+    each(&ids, "Keys put back on the master", async |id| registry.restore(id).await).await
+}
+
+/// One VM that is refused does not keep the others out.
+async fn each<T>(
+    vms: &[T],
+    done: &str,
+    work: impl AsyncFn(&T) -> registry::Result<()>,
+) -> Result<()> {
     let mut failed = 0;
-    for id in &ids {
-        if let Err(refusal) = registry.restore(id).await {
+    for vm in vms {
+        if let Err(refusal) = work(vm).await {
             Failure::from(refusal).warn();
             failed += 1;
         }
     }
-    terminal::note(format_args!("Keys put back on the master: {}.", ids.len() - failed));
+    terminal::note(format_args!("{done}: {}.", vms.len() - failed));
     match failed {
         0 => Ok(()),
-        _ => Err(Failure::new(format_args!("{failed} of {} were not restored", ids.len()))
+        _ => Err(Failure::new(format_args!("{failed} of {} failed", vms.len()))
             .hint("mend what the warnings name, and run this again")),
     }
 }

@@ -12,6 +12,7 @@ use axum::http::header::{CONTENT_LENGTH, CONTENT_TYPE, RETRY_AFTER, WWW_AUTHENTI
 use axum::http::{HeaderValue, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
+use devvm_protocol::message::HOOK_PATH;
 use devvm_protocol::{Code, Problem};
 use governor::{DefaultKeyedRateLimiter, Quota};
 use tracing::Instrument;
@@ -85,7 +86,7 @@ pub async fn wrap(
                 {
                     registry.note_refusal(&call, &refusal).await;
                 }
-                render(refusal, &id, &mut response);
+                render(refusal, &id, call.ends_with(HOOK_PATH), &mut response);
             }
             None if call.ends_with("/healthz") => {}
             None => tracing::info!(status = response.status().as_u16(), ms, "{call}"),
@@ -100,13 +101,23 @@ pub async fn wrap(
 
 const REQUEST_ID: axum::http::HeaderName = axum::http::HeaderName::from_static("x-request-id");
 
-fn render(Refusal { code, detail, hint }: Refusal, request_id: &str, response: &mut Response) {
+fn render(
+    Refusal { code, detail, hint }: Refusal,
+    request_id: &str,
+    is_hook: bool,
+    response: &mut Response,
+) {
     let status = status(code);
     let title = status.canonical_reason().unwrap_or_default().to_owned();
     let request_id = request_id.to_owned();
     let problem = Problem { title, status: status.as_u16(), code, detail, hint, request_id };
     *response.status_mut() = status;
-    *response.body_mut() = axum::Json(problem).into_response().into_body();
+    let mut body = serde_json::json!(problem);
+    if is_hook {
+        // Whoever reads salt-api's answer looks for this.
+        body["success"] = false.into();
+    }
+    *response.body_mut() = axum::Json(body).into_response().into_body();
     let headers = response.headers_mut();
     headers.remove(CONTENT_LENGTH);
     headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/problem+json"));
@@ -125,7 +136,7 @@ fn status(code: Code) -> StatusCode {
         BadCredential | UnknownKey | AnotherServersKey | KeyRetired | KeyRevoked | KeyExpired
         | KeyUsedUp | UnknownLogin | LoginEnded | LoginRevoked | UnknownVmToken | UnknownTicket
         | TicketExpired | TicketSpent | TicketVoid => StatusCode::UNAUTHORIZED,
-        WrongGroup | UnknownGroup | IdOutsideGroup | NotYourVm | KeyRejected => {
+        WrongGroup | UnknownGroup | IdOutsideGroup | NotYourVm | HookIsOff | KeyRejected => {
             StatusCode::FORBIDDEN
         }
         NoSuchRoute | UnknownVm | NoAgent => StatusCode::NOT_FOUND,

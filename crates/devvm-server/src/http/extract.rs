@@ -3,9 +3,9 @@
 use std::str::FromStr;
 use std::sync::Arc;
 
-use axum::body::{HttpBody, to_bytes};
+use axum::body::{Bytes, HttpBody, to_bytes};
 use axum::extract::{FromRequest, FromRequestParts, Path, Request};
-use axum::http::header::AUTHORIZATION;
+use axum::http::header::{AUTHORIZATION, CONTENT_TYPE};
 use axum::http::request::Parts;
 use devvm_protocol::message::BODY_LIMIT;
 use devvm_protocol::{Code, Invalid};
@@ -88,25 +88,46 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for Body<T> {
     type Rejection = Refusal;
 
     async fn from_request(request: Request, _: &S) -> Result<Self> {
-        check_size(&request)?;
-        let bytes = tokio::time::timeout(REQUEST_TIME, to_bytes(request.into_body(), BODY_LIMIT))
-            .await
-            .map_err(|_| {
-                let detail = format!("the request's body did not arrive within {REQUEST_TIME:?}");
-                Refusal::new(Code::RequestTimeout, detail, "send it again")
-            })?
-            .map_err(|_| too_large())?;
-        let value: serde_json::Value = serde_json::from_slice(&bytes).map_err(|error| {
-            Refusal::new(
-                Code::InvalidRequest,
-                format_args!("the body is not JSON: {error}"),
-                SEE_DOCS,
-            )
-        })?;
-        serde_path_to_error::deserialize(value)
-            .map(Self)
-            .map_err(|error| bad_field(&error.path().to_string(), error.inner()))
+        parse(json(&read(request).await?)?).map(Self)
     }
+}
+
+/// The same, or a form as `curl -d` sends it.
+pub struct FormOrBody<T>(pub T);
+
+impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for FormOrBody<T> {
+    type Rejection = Refusal;
+
+    async fn from_request(request: Request, _: &S) -> Result<Self> {
+        let kind = request.headers().get(CONTENT_TYPE).and_then(|value| value.to_str().ok());
+        let is_json =
+            kind.is_some_and(|kind| kind.to_ascii_lowercase().starts_with("application/json"));
+        let bytes = read(request).await?;
+        if is_json {
+            return parse(json(&bytes)?).map(Self);
+        }
+        parse(serde_urlencoded::Deserializer::new(form_urlencoded::parse(&bytes))).map(Self)
+    }
+}
+
+async fn read(request: Request) -> Result<Bytes> {
+    let late = |_| {
+        let detail = format!("the request's body did not arrive within {REQUEST_TIME:?}");
+        Refusal::new(Code::RequestTimeout, detail, "send it again")
+    };
+    let body = tokio::time::timeout(REQUEST_TIME, to_bytes(request.into_body(), BODY_LIMIT));
+    body.await.map_err(late)?.map_err(|_| too_large())
+}
+
+fn json(bytes: &[u8]) -> Result<serde_json::Value> {
+    serde_json::from_slice(bytes).map_err(|error| {
+        Refusal::new(Code::InvalidRequest, format_args!("the body is not JSON: {error}"), SEE_DOCS)
+    })
+}
+
+fn parse<'de, T: DeserializeOwned>(fields: impl serde::Deserializer<'de>) -> Result<T> {
+    serde_path_to_error::deserialize(fields)
+        .map_err(|error| bad_field(&error.path().to_string(), error.inner()))
 }
 
 /// Refuses a body that is announced as too large, before any of it is read.
@@ -123,6 +144,12 @@ fn bad_field(name: &str, why: impl std::fmt::Display) -> Refusal {
     match name {
         "id" => Refusal::new(Code::InvalidId, why, ID_FORM),
         "public_key" => Refusal::new(Code::InvalidPublicKey, why, "send the text of minion.pub"),
+        // Not quoted: it may be a key with a slip in it.
+        "key" => Refusal::new(
+            Code::BadCredential,
+            "`key` is not a whole service key",
+            "send the group's service key",
+        ),
         "." => Refusal::new(Code::InvalidRequest, why, SEE_DOCS),
         _ => Refusal::new(Code::InvalidRequest, format_args!("`{name}`: {why}"), SEE_DOCS),
     }

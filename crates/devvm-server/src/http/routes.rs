@@ -7,13 +7,13 @@ use axum::routing::{delete, get, post};
 use axum::{Json, Router, middleware};
 use devvm_local::agent_binary::AgentBinary;
 use devvm_protocol::message::{
-    AgentInfo, ClaimRequest, Done, EnrolRequest, Enrolment, LoginGrant, LoginRequest, Master,
-    Membership, Removal, TicketGrant, TicketRequest, VmList,
+    AgentInfo, ClaimRequest, Done, EnrolRequest, Enrolment, HOOK_PATH, HookAnswer, HookRequest,
+    LoginGrant, LoginRequest, Master, Membership, Removal, TicketGrant, TicketRequest, VmList,
 };
 use devvm_protocol::{Arch, Code, VmId};
 
 use super::envelope::{self, FailureLimit};
-use super::extract::{Bearer, Body, Segment};
+use super::extract::{Bearer, Body, FormOrBody, Segment};
 use crate::registry::{
     Admission, EnrolledVm, KeyHolder, Owner, Refusal, Registry, Result, blocking,
 };
@@ -30,6 +30,7 @@ pub fn router(registry: Arc<Registry>) -> Router {
     };
     Router::new()
         .route("/healthz", get(health))
+        .route(HOOK_PATH, post(hook))
         .route("/v1/group", get(membership))
         .route("/v1/logins", post(log_in))
         .route("/v1/login", delete(log_out))
@@ -58,6 +59,13 @@ async fn health(State(registry): Shared) -> Result<&'static str> {
         tracing::error!(cause = ?refusal.detail, "unhealthy");
         Refusal::new(refusal.code, "the server cannot enrol VMs now", "its log has the cause")
     })
+}
+
+async fn hook(
+    State(registry): Shared,
+    FormOrBody(request): FormOrBody<HookRequest>,
+) -> Result<Json<HookAnswer>> {
+    registry.hook(request).await.map(Json)
 }
 
 async fn membership(State(registry): Shared, bearer: Bearer) -> Result<Json<Membership>> {

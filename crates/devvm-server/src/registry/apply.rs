@@ -10,7 +10,7 @@ use devvm_protocol::{PublicKey, VmId};
 use tokio::sync::MutexGuard;
 
 use super::{Refusal, Registry, Result, blocking};
-use crate::salt::Standing;
+use crate::salt::{Facts, Keys, Standing};
 use crate::store::VmRecord;
 
 /// The sole right to touch one id's files on the master. It is a file lock, because the operator's
@@ -44,7 +44,9 @@ impl Registry {
             return Ok(Some(vm));
         }
 
-        let standing = self.on_master(move |master| master.keys.accept(&id, &public_key)).await?;
+        // First, so that the minion never signs in without it.
+        self.write_pillar(lock, &vm).await?;
+        let standing = self.on_master(move |master| master.accept(&id, &public_key)).await?;
         let mut tx = self.store.write().await?;
         if standing == Standing::Accepted {
             tx.mark_applied(&vm.id, true).await?;
@@ -60,19 +62,21 @@ impl Registry {
     /// Takes a key off the master, with what the master has cached of its minion.
     pub(super) async fn withdraw(&self, lock: &IdLock<'_>, key: PublicKey) -> Result<()> {
         let id = lock.id.clone();
-        self.on_master(move |master| {
-            master.keys.withdraw(&id, &key)?;
-            match (&master.cache, master.keys.standing(&id, &key)?) {
-                (None, _) | (_, Standing::AnotherIsAccepted) => Ok(()),
-                (Some(cache), _) => cache.purge(&id),
-            }
-        })
-        .await
+        self.on_master(move |master| master.withdraw(&id, &key)).await
+    }
+
+    pub(super) async fn write_pillar(&self, _: &IdLock<'_>, vm: &Vm) -> Result<()> {
+        let (id, facts) = (vm.id.clone(), Facts::of(vm));
+        self.on_master(move |master| master.write_pillar(&id, &facts)).await
+    }
+
+    pub(super) async fn look(&self, id: &VmId) -> Result<Keys> {
+        let id = id.clone();
+        self.on_master(move |master| master.look(&id)).await
     }
 
     pub(super) async fn standing(&self, id: &VmId, key: &PublicKey) -> Result<Standing> {
-        let (id, key) = (id.clone(), key.clone());
-        self.on_master(move |master| master.keys.standing(&id, &key)).await
+        Ok(self.look(id).await?.standing(key))
     }
 
     /// Ids share 16 locks by their last digit, so hold only one at a time.

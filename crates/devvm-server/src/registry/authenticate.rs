@@ -1,10 +1,10 @@
 //! Turns a credential into the proof value that the registry's other methods demand.
 
-use devvm_protocol::{Code, Digest, GroupName, LoginToken, Pass, ServiceKey, VmToken};
+use devvm_protocol::{Code, Digest, GroupName, Label, LoginToken, Pass, ServiceKey, VmToken};
 
 use super::{Refusal, Registry, Result, audit};
 use crate::clock::minute;
-use crate::store::{KeyLife, KeyRecord, LoginRecord, TicketRecord, Tx, VmRecord};
+use crate::store::{Holder, KeyLife, KeyRecord, LoginRecord, TicketRecord, Tx, VmRecord};
 
 const NEW_KEY: &str = "ask the server's operator for a current service key, and use that";
 const LOG_IN: &str = "run `devvm login`; your VMs will still be yours";
@@ -28,6 +28,16 @@ pub enum Admission {
 impl KeyHolder {
     pub fn key(&self) -> &KeyRecord {
         &self.0
+    }
+
+    /// For a VM that belongs to no login.
+    pub(super) fn as_holder(&self, name: Option<Label>) -> Holder {
+        let unnamed = || format!("key {}", self.0.id).parse().expect("a key's id is hex");
+        Holder {
+            login_id: None,
+            key_id: Some(self.0.id.clone()),
+            owner: name.unwrap_or_else(unnamed),
+        }
     }
 }
 
@@ -66,7 +76,7 @@ impl Admission {
 impl Registry {
     pub async fn key_holder(&self, key: &ServiceKey) -> Result<KeyHolder> {
         let Some(record) = self.store.read().await?.key_by_digest(key.digest()).await? else {
-            return Err(if key.server() == self.server_id {
+            return Err(if key.server().is_none_or(|maker| maker == self.server_id) {
                 Refusal::new(
                     Code::UnknownKey,
                     "this server does not know that service key",
@@ -86,6 +96,13 @@ impl Registry {
         Ok(KeyHolder(record))
     }
 
+    /// The holder of a key that was shown earlier, if it is still in force.
+    pub(super) async fn earlier_holder(&self, key_id: &str) -> Result<KeyHolder> {
+        let record = self.store.read().await?.key(key_id).await?.ok_or(sqlx::Error::RowNotFound)?;
+        audit::called_by_key(&record);
+        self.check_key(&record, false).map(|()| KeyHolder(record))
+    }
+
     /// Checks the key again where it is used, so that nothing slips past a revocation or the number
     /// of uses. The retry of a join does not count, so that a key's last use can lose its answer.
     pub(super) async fn use_key(
@@ -101,7 +118,7 @@ impl Registry {
         Ok(())
     }
 
-    fn check_key(&self, key: &KeyRecord, needs_a_use: bool) -> Result<()> {
+    pub(super) fn check_key(&self, key: &KeyRecord, needs_a_use: bool) -> Result<()> {
         let (code, how) = match key.life(self.clock.now()) {
             KeyLife::Revoked(at) => (Code::KeyRevoked, format!("was revoked on {}", minute(at))),
             KeyLife::Retired(at) => (Code::KeyRetired, format!("was retired on {}", minute(at))),

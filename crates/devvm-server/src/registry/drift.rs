@@ -48,7 +48,7 @@ impl Registry {
     pub async fn drift(&self) -> Result<Drift> {
         // The records first: a key that they call written is then in the listing, unless it went.
         let written = self.store.read().await?.written_vms().await?;
-        let mut survey = self.on_master(|master| master.keys.survey()).await?;
+        let mut survey = self.on_master(|master| master.survey()).await?;
         let mut drift =
             Drift { written: written.len(), store_is_new: survey.is_new, ..Drift::default() };
         for (id, lost) in written {

@@ -14,14 +14,7 @@ impl Registry {
     pub async fn enrol(&self, admission: &Admission, request: EnrolRequest) -> Result<Enrolment> {
         let (id, group) = (&request.id, admission.group());
         audit::concerns(id);
-        let Group { prefix, lease, .. } = self.group(group)?;
-        if id.prefix() != prefix {
-            return Err(Refusal::new(
-                Code::IdOutsideGroup,
-                format_args!("{id} is not an id of group {group}"),
-                format_args!("that group's ids are {prefix} and 16 hex digits"),
-            ));
-        }
+        let Group { lease, .. } = self.group_of(id, group)?;
         let master = self.master().await?;
 
         let lock = self.lock(id).await?;
@@ -31,7 +24,12 @@ impl Registry {
         let machine = self.spend(&mut tx, admission, id, known.as_ref()).await?;
         match &known {
             Some(known) => check_same_vm(known, group, machine, &request)?,
-            None => check_id_is_free(&mut tx, standing, &request).await?,
+            None => check_id_is_free(standing, &request)?,
+        }
+        let token = request.vm_token.digest();
+        if let Some(other) = tx.vm_by_token(token).await?.filter(|other| other.vm.id != *id) {
+            let detail = format!("that VM token belongs to {}", other.vm.id);
+            return Err(Refusal::new(Code::IdTaken, detail, "draw a new token with each new id"));
         }
         check_master_can_accept(id, standing)?;
         let replaced = match machine {
@@ -43,9 +41,14 @@ impl Registry {
             self.check_quotas(&mut tx, group, &holder).await?;
         }
         match &known {
-            Some(known) => self.rejoin(&mut tx, known, &holder, machine, standing).await?,
+            Some(known) => {
+                tx.set_keys(id, &known.public_key, Some(token)).await?;
+                self.rejoin(&mut tx, known, &holder, machine, standing).await?;
+            }
             None => {
-                let new = self.new_record(group, holder, machine, &request);
+                let mut new =
+                    VmRecord::new(id, group, request.public_key.clone(), holder, self.clock.now());
+                (new.token, new.vm.machine_id) = (Some(token), machine);
                 tx.insert_vm(&new).await?;
                 self.note(&mut tx, "enrol", Subject::Vm(&new.vm), None).await?;
             }
@@ -54,6 +57,10 @@ impl Registry {
         tx.commit().await?;
 
         let vm = self.apply_locked(&lock).await?;
+        if let Some(vm) = vm.as_ref().filter(|vm| known.is_some() && vm.state == VmState::Active) {
+            // Its owner or project may be new.
+            self.write_pillar(&lock, vm).await?;
+        }
         drop(lock);
         if let Some(old) = replaced {
             self.apply(&old).await?;
@@ -107,7 +114,7 @@ impl Registry {
         Ok(Some(old.vm.id))
     }
 
-    async fn rejoin(
+    pub(super) async fn rejoin(
         &self,
         tx: &mut Tx,
         known: &VmRecord,
@@ -128,38 +135,22 @@ impl Registry {
         self.note(tx, "rejoin", Subject::Vm(&vm), before.as_deref()).await
     }
 
-    fn new_record(
-        &self,
-        group: &GroupName,
-        holder: Holder,
-        machine_id: Option<Digest>,
-        request: &EnrolRequest,
-    ) -> VmRecord {
-        let now = self.clock.now();
-        VmRecord {
-            vm: Vm {
-                id: request.id.clone(),
-                group: group.clone(),
-                state: VmState::Active,
-                owner: holder.owner,
-                project: None,
-                name: None,
-                machine_id,
-                created_at: now,
-                seen_at: now,
-                cause: None,
-            },
-            public_key: request.public_key.clone(),
-            token: request.vm_token.digest(),
-            login_id: holder.login_id,
-            key_id: holder.key_id,
-            applied: false,
+    /// The group, if `id` is one of its ids.
+    pub(super) fn group_of(&self, id: &VmId, name: &GroupName) -> Result<Group> {
+        let group = self.group(name)?;
+        if id.prefix() == group.prefix {
+            return Ok(group);
         }
+        Err(Refusal::new(
+            Code::IdOutsideGroup,
+            format_args!("{id} is not an id of group {name}"),
+            format_args!("that group's ids are {} and 16 hex digits", group.prefix),
+        ))
     }
 }
 
 /// A VM that rejoins with a service key stays with its login, unless that was revoked.
-async fn holder(
+pub(super) async fn holder(
     tx: &mut Tx,
     admission: &Admission,
     known: Option<&VmRecord>,
@@ -167,20 +158,14 @@ async fn holder(
 ) -> Result<Holder> {
     let key = match admission {
         Admission::Ticket(_, owner) => return Ok(owner.as_holder()),
-        Admission::Key(holder) => holder.key(),
+        Admission::Key(holder) => holder,
     };
     if let Some(login_id) = known.and_then(|known| known.login_id.as_ref())
         && let Some(login) = tx.login(login_id).await?.filter(|login| login.revoked_at.is_none())
     {
         return Ok(Holder { login_id: Some(login.id), key_id: None, owner: login.owner });
     }
-    let owner = name.or_else(|| known.map(|known| known.vm.owner.clone()));
-    let unnamed = || format!("key {}", key.id).parse().expect("a key's id is hex");
-    Ok(Holder {
-        login_id: None,
-        key_id: Some(key.id.clone()),
-        owner: owner.unwrap_or_else(unnamed),
-    })
+    Ok(key.as_holder(name.or_else(|| known.map(|known| known.vm.owner.clone()))))
 }
 
 fn check_same_vm(
@@ -190,10 +175,10 @@ fn check_same_vm(
     request: &EnrolRequest,
 ) -> Result<()> {
     let vm = &known.vm;
-    if known.token != request.vm_token.digest()
-        || known.public_key != request.public_key
-        || vm.group != *group
-    {
+    // A VM without an agent has no token, so its first agent shows that it holds the private key.
+    let is_its_guest =
+        known.token.map_or_else(|| holds_key(request), |token| token == request.vm_token.digest());
+    if !is_its_guest || known.public_key != request.public_key || vm.group != *group {
         return Err(id_taken(&vm.id));
     }
     if vm.state == VmState::Removed {
@@ -206,20 +191,21 @@ fn check_same_vm(
     Ok(())
 }
 
-async fn check_id_is_free(tx: &mut Tx, standing: Standing, request: &EnrolRequest) -> Result<()> {
-    let EnrolRequest { id, public_key, vm_token, proof, .. } = request;
-    if let Some(other) = tx.vm_by_token(vm_token.digest()).await? {
-        let detail = format!("that VM token belongs to {}", other.vm.id);
-        return Err(Refusal::new(Code::IdTaken, detail, "draw a new token with each new id"));
-    }
+fn check_id_is_free(standing: Standing, request: &EnrolRequest) -> Result<()> {
     // A key that the master holds without a record here, as after a restore from a backup, is taken
     // on only for its true holder: a record is what would allow its removal.
-    let is_holder = || proof.as_ref().is_some_and(|proof| public_key.verifies(proof, id, vm_token));
     match standing {
-        Standing::AnotherIsPending => Err(id_taken(id)),
-        Standing::Accepted | Standing::Shadowed if !is_holder() => Err(id_taken(id)),
+        Standing::AnotherIsPending => Err(id_taken(&request.id)),
+        Standing::Accepted | Standing::Shadowed if !holds_key(request) => {
+            Err(id_taken(&request.id))
+        }
+        Standing::Absent if request.inherited => Err(super::removal::unknown_vm(&request.id)),
         _ => Ok(()),
     }
+}
+
+fn holds_key(EnrolRequest { id, public_key, vm_token, proof, .. }: &EnrolRequest) -> bool {
+    proof.as_ref().is_some_and(|proof| public_key.verifies(proof, id, vm_token))
 }
 
 pub(super) fn check_master_can_accept(id: &VmId, standing: Standing) -> Result<()> {
@@ -236,7 +222,7 @@ pub(super) fn check_master_can_accept(id: &VmId, standing: Standing) -> Result<(
     }
 }
 
-fn id_taken(id: &VmId) -> Refusal {
+pub(super) fn id_taken(id: &VmId) -> Refusal {
     Refusal::new(
         Code::IdTaken,
         format_args!("another key already holds the id {id}"),

@@ -6,6 +6,8 @@ pub mod audit;
 mod authenticate;
 mod drift;
 mod enrol;
+mod hook;
+mod import;
 mod leases;
 mod logins;
 mod machines;
@@ -30,13 +32,14 @@ pub use refusal::{Refusal, Result};
 use crate::authority;
 use crate::clock::Clock;
 use crate::folder::Folder;
-use crate::salt::{Cache, KeyStore, Standing};
+use crate::salt::{self, Backend, Standing};
 use crate::settings::{Group, Settings};
 use crate::store::{Store, VmRecord};
 
 pub struct Registry {
     folder: Folder,
-    settings: RwLock<Arc<Settings>>,
+    /// The settings, and the way to the master that they describe.
+    current: RwLock<(Arc<Settings>, Arc<dyn Backend>)>,
     /// The pin of the server's CA.
     server_id: Digest,
     store: Store,
@@ -44,21 +47,17 @@ pub struct Registry {
     turns: [tokio::sync::Mutex<()>; 16],
 }
 
-/// The Salt master, as the settings describe it.
-struct SaltMaster {
-    keys: KeyStore,
-    cache: Option<Cache>,
-}
-
 impl Registry {
     pub async fn open(folder: &Folder, clock: Clock) -> devvm_local::Result<Self> {
         let settings = Settings::load(folder)?;
         let store = Store::open(&settings.database.0).await?;
         file::make_folder(&folder.locks(), 0o755)?;
+        let master = salt::open(&settings.salt)?;
+        let current = RwLock::new((settings.into(), master));
         let server_id = authority::pin(folder)?;
         Ok(Self {
             folder: folder.clone(),
-            settings: RwLock::new(settings.into()),
+            current,
             server_id,
             store,
             clock,
@@ -75,11 +74,25 @@ impl Registry {
     }
 
     pub fn settings(&self) -> Arc<Settings> {
-        self.settings.read().unwrap_or_else(PoisonError::into_inner).clone()
+        self.current.read().unwrap_or_else(PoisonError::into_inner).0.clone()
     }
 
-    pub fn replace_settings(&self, settings: Settings) {
-        *self.settings.write().unwrap_or_else(PoisonError::into_inner) = settings.into();
+    /// Refuses settings by which the master could not take a key.
+    pub async fn replace_settings(&self, settings: Settings) -> devvm_local::Result<()> {
+        let master = salt::open(&settings.salt)?;
+        let master = blocking(move || master.check().map(|_| master)).await?;
+        *self.current.write().unwrap_or_else(PoisonError::into_inner) = (settings.into(), master);
+        Ok(())
+    }
+
+    /// Whether removed minions can be cut off at all. Fails if that is stuck.
+    pub async fn check_rotation(&self) -> devvm_local::Result<bool> {
+        let master = self.backend();
+        blocking(move || master.check_rotation()).await
+    }
+
+    fn backend(&self) -> Arc<dyn Backend> {
+        self.current.read().unwrap_or_else(PoisonError::into_inner).1.clone()
     }
 
     pub fn server_id(&self) -> Digest {
@@ -156,18 +169,17 @@ impl Registry {
             addresses: salt.masters.clone(),
             port: salt.ret_port,
             publish_port: salt.publish_port,
-            public_key: self.on_master(|master| master.keys.check()).await?,
+            public_key: Some(self.on_master(|master| master.check()).await?),
         })
     }
 
-    /// Runs file work on the master off the async threads.
+    /// Runs work on the master off the async threads.
     async fn on_master<T: Send + 'static>(
         &self,
-        work: impl FnOnce(&SaltMaster) -> devvm_local::Result<T> + Send + 'static,
+        work: impl FnOnce(&dyn Backend) -> devvm_local::Result<T> + Send + 'static,
     ) -> Result<T> {
-        let salt = &self.settings().salt;
-        let master = SaltMaster { keys: KeyStore::new(salt), cache: Cache::new(salt) };
-        blocking(move || work(&master)).await.map_err(Refusal::key_store)
+        let master = self.backend();
+        blocking(move || work(&*master)).await.map_err(Refusal::key_store)
     }
 }
 

@@ -43,7 +43,7 @@ impl Registry {
         self.remove(id, "the operator removed it", |_| Ok(())).await
     }
 
-    async fn remove(
+    pub(super) async fn remove(
         &self,
         id: &VmId,
         cause: &str,

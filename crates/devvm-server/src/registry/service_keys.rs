@@ -8,15 +8,19 @@ use crate::settings::Period;
 use crate::store::{KeyRecord, Tx};
 
 impl Registry {
-    /// The key is shown this once: only its digest is kept.
+    pub fn draw_key(&self) -> ServiceKey {
+        ServiceKey::draw(self.server_id, self.settings().tls.is_none())
+    }
+
+    /// Only its digest is kept.
     pub async fn add_key(
         &self,
         group: &GroupName,
+        key: ServiceKey,
         life: Option<Period>,
         uses: Option<u32>,
     ) -> Result<ServiceKey> {
         self.group(group)?;
-        let key = ServiceKey::draw(self.server_id, self.settings().tls.is_none());
         let record = KeyRecord {
             id: key.digest().short(),
             group: group.clone(),
@@ -27,6 +31,14 @@ impl Registry {
             revoked_at: None,
         };
         let mut tx = self.store.write().await?;
+        if let Some(KeyRecord { id, group, .. }) = tx.key_by_digest(key.digest()).await? {
+            let detail = format!("that key is already service key {id}, of group {group}");
+            return Err(Refusal::new(
+                Code::InvalidRequest,
+                detail,
+                "each group needs a key of its own",
+            ));
+        }
         tx.insert_key(key.digest(), &record).await?;
         self.note(&mut tx, "add_key", Subject::Key(&record), None).await?;
         tx.commit().await?;

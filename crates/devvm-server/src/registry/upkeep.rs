@@ -26,7 +26,7 @@ impl Registry {
     /// A VM whose key is off the master keeps knocking, and the master files it as pending each time.
     /// If its key has come back meanwhile, that file still shuts it out on Salt 3008.
     pub async fn sweep_pending(&self) -> Result<()> {
-        for id in self.on_master(|master| master.keys.pending()).await? {
+        for id in self.on_master(|master| master.pending()).await? {
             let lock = self.lock(&id).await?;
             let Some(VmRecord { vm, public_key, .. }) = self.store.read().await?.vm(&id).await?
             else {
@@ -34,7 +34,7 @@ impl Registry {
             };
             match (vm.state, self.standing(&id, &public_key).await?) {
                 (VmState::Active, Standing::Shadowed) => {
-                    self.on_master(move |master| master.keys.accept(&id, &public_key)).await?;
+                    self.on_master(move |master| master.accept(&id, &public_key)).await?;
                 }
                 // The check for drift decides on a key that was accepted by hand.
                 (VmState::Active, _) | (_, Standing::Shadowed) => {}
@@ -51,19 +51,12 @@ impl Registry {
         let (salt, now) = (&self.settings().salt, self.clock.now());
         let settled = now >= (debt.latest + QUIET).min(debt.first + LONGEST_WAIT);
         let allowed = debt.asked_at.is_none_or(|asked| now >= asked + salt.rotate_every.0);
-        let wanted = salt.rotate_aes_key;
-        let paid = self.on_master(move |master| match master.cache.as_ref().filter(|_| wanted) {
-            None => Ok(true),
-            // The master has yet to act, so that rotation comes after these removals too.
-            Some(cache) if cache.rotation_is_pending()? => Ok(true),
-            Some(cache) if settled && allowed => {
-                cache.ask_for_rotation()?;
+        // A request that the master has yet to read comes after these removals too, and so pays.
+        let ask = settled && allowed;
+        if !salt.rotate_aes_key || self.on_master(move |master| master.rotate(ask)).await? {
+            if salt.rotate_aes_key {
                 tracing::info!("asked the master for a new AES key");
-                Ok(true)
             }
-            Some(_) => Ok(false),
-        });
-        if paid.await? {
             let mut tx = self.store.write().await?;
             tx.settle_rotation(&debt, now).await?;
             tx.commit().await?;

@@ -9,6 +9,7 @@ use devvm_local::{Context, Failure, Result, input};
 use devvm_protocol::{PublicKey, VmId};
 use rustix::fs::{Access, access};
 
+use super::{Keys, Standing, Survey, is_same};
 use crate::settings;
 
 const ACCEPTED: &str = "minions";
@@ -23,38 +24,17 @@ pub struct KeyStore {
     public_key: PathBuf,
 }
 
-/// What the master holds under an id, compared with one key.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Standing {
-    Absent,
-    Accepted,
-    /// Accepted, but on Salt 3008 a pending key of the same id wins.
-    Shadowed,
-    AnotherIsPending,
-    AnotherIsAccepted,
-    /// By `salt-key -r`, which wins over an accepted key.
-    Rejected,
-}
-
-/// All that the master holds, by id alone.
-pub struct Survey {
-    pub accepted: HashSet<VmId>,
-    pub rejected: HashSet<VmId>,
-    /// Whether this store shows no trace of us, as after it was rebuilt.
-    pub is_new: bool,
-}
-
 impl KeyStore {
     pub fn new(salt: &settings::Salt) -> Self {
-        let public_key = salt.public_key.clone().unwrap_or_else(|| salt.pki_dir.join("master.pub"));
-        Self { pki_dir: salt.pki_dir.clone(), public_key }
+        let pki_dir = salt.pki_dir.clone().unwrap_or_default();
+        let public_key = salt.public_key.clone().unwrap_or_else(|| pki_dir.join("master.pub"));
+        Self { pki_dir, public_key }
     }
 
-    /// Checks that a key written now would take effect, and returns the master's own.
     pub fn check(&self) -> Result<PublicKey> {
         if self.pki_dir.join(".mmap_keys.idx").exists() {
             return Err(Failure::new("the master's mmap_key driver ignores key files")
-                .hint("set `keys.cache_driver: localfs_key` on the master"));
+                .hint("reach this master through salt-api, with [salt.api] in server.toml"));
         }
         let folder = self.pki_dir.join(ACCEPTED);
         // With the final dot, a file in the folder's place fails too.
@@ -68,29 +48,21 @@ impl KeyStore {
         text.parse().context(format_args!("cannot use {}", self.public_key.display()))
     }
 
-    pub fn standing(&self, id: &VmId, key: &PublicKey) -> Result<Standing> {
-        if self.holds(REJECTED, id, key)?.is_some() {
-            return Ok(Standing::Rejected);
-        }
-        Ok(match (self.holds(ACCEPTED, id, key)?, self.holds(PENDING, id, key)?) {
-            (Some(false), _) => Standing::AnotherIsAccepted,
-            (Some(true), None) => Standing::Accepted,
-            (Some(true), Some(_)) => Standing::Shadowed,
-            (None, Some(false)) => Standing::AnotherIsPending,
-            (None, _) => Standing::Absent,
-        })
+    pub fn look(&self, id: &VmId) -> Result<Keys> {
+        let [accepted, pending, rejected] =
+            [ACCEPTED, PENDING, REJECTED].map(|name| self.read(name, id));
+        Ok(Keys { accepted: accepted?, pending: pending?, rejected: rejected? })
     }
 
-    /// Makes the master accept `key`, unless the id is rejected or another key is accepted under
-    /// it. Returns how things stand afterwards.
     pub fn accept(&self, id: &VmId, key: &PublicKey) -> Result<Standing> {
-        match self.standing(id, key)? {
+        // Made even if no draft needs it, as it is also the trace that `survey` looks for.
+        let staging = self.pki_dir.join(STAGING);
+        file::make_folder(&staging, 0o700)?;
+        match self.look(id)?.standing(key) {
             Standing::Absent | Standing::AnotherIsPending => {
-                let staging = self.pki_dir.join(STAGING);
-                file::make_folder(&staging, 0o700)?;
                 let path = self.path(ACCEPTED, id);
                 if !Draft::new(&path, file::PUBLIC).staged_in(&staging).create(key.as_str())? {
-                    return self.standing(id, key);
+                    return Ok(self.look(id)?.standing(key));
                 }
             }
             Standing::Shadowed => {}
@@ -99,16 +71,15 @@ impl KeyStore {
         if self.path(PENDING, id).exists() {
             file::remove(&self.path(PENDING, id))?;
         }
-        self.standing(id, key)
+        Ok(self.look(id)?.standing(key))
     }
 
-    /// Removes `key`, and only that, from wherever it waits or is accepted. A rejection stays.
     pub fn withdraw(&self, id: &VmId, key: &PublicKey) -> Result<()> {
         // A missing folder is an unmounted disk or a wrong path, and no proof that the key is gone.
         let folder = self.pki_dir.join(ACCEPTED);
         fs::metadata(folder.join(".")).context(format_args!("cannot open {}", folder.display()))?;
         for folder in [ACCEPTED, PENDING, DENIED] {
-            if self.holds(folder, id, key)? == Some(true) {
+            if self.read(folder, id)?.is_some_and(|text| is_same(&text, key)) {
                 file::remove(&self.path(folder, id))?;
             }
         }
@@ -125,7 +96,6 @@ impl KeyStore {
         Ok(Survey { accepted, rejected, is_new: !self.pki_dir.join(STAGING).exists() })
     }
 
-    /// The ids that have the form of ours. This lists a folder, so no request calls it.
     fn list(&self, name: &str) -> Result<HashSet<VmId>> {
         let folder = self.pki_dir.join(name);
         let read = || -> std::io::Result<Vec<_>> { fs::read_dir(&folder)?.collect() };
@@ -135,11 +105,9 @@ impl KeyStore {
         Ok(names.filter_map(|name| name.to_str()?.parse().ok()).collect())
     }
 
-    /// Whether the file there is `key`, or `None` if there is no file.
-    fn holds(&self, folder: &str, id: &VmId, key: &PublicKey) -> Result<Option<bool>> {
+    fn read(&self, folder: &str, id: &VmId) -> Result<Option<String>> {
         let bytes = file::read(&self.path(folder, id))?;
-        // Line by line, as Salt compares: it forgives CRLF, and no other wrapping.
-        Ok(bytes.map(|b| String::from_utf8_lossy(&b).trim().lines().eq(key.as_str().lines())))
+        Ok(bytes.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
     }
 
     fn path(&self, folder: &str, id: &VmId) -> PathBuf {

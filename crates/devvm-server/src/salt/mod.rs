@@ -1,8 +1,113 @@
-//! The Salt master beside this server, reached through its files alone.
+//! The Salt master, reached through its files or through salt-api.
 
+mod api;
 mod cache;
+mod files;
 mod key_store;
+mod pillar;
 pub mod probe;
+mod python;
+pub mod top;
 
-pub use cache::Cache;
-pub use key_store::{KeyStore, Standing};
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use devvm_local::Result;
+use devvm_protocol::{PublicKey, VmId};
+use serde::Deserialize;
+
+pub use api::SaltApi;
+pub use pillar::Facts;
+
+use crate::settings;
+
+/// A way to the master. Every method blocks, and is safe to repeat.
+pub trait Backend: Send + Sync {
+    /// Checks that a key written now would take effect, and returns the master's own.
+    fn check(&self) -> Result<PublicKey>;
+
+    fn look(&self, id: &VmId) -> Result<Keys>;
+
+    /// Makes the master accept `key`, unless the id is rejected or another key is accepted under
+    /// it. Returns how things stand afterwards.
+    fn accept(&self, id: &VmId, key: &PublicKey) -> Result<Standing>;
+
+    /// Removes `key`, and only that, with its minion's cache and pillar. A rejection stays.
+    fn withdraw(&self, id: &VmId, key: &PublicKey) -> Result<()>;
+
+    /// Does nothing unless the settings ask for pillar.
+    fn write_pillar(&self, id: &VmId, facts: &Facts) -> Result<()>;
+
+    /// These two list the master's keys, so no request calls them.
+    fn pending(&self) -> Result<HashSet<VmId>>;
+    fn survey(&self) -> Result<Survey>;
+
+    /// Asks for a new AES key if `ask`. Returns whether one is on its way, or none can be had.
+    fn rotate(&self, ask: bool) -> Result<bool>;
+
+    /// Whether removed minions can be cut off at all. Fails if that is stuck.
+    fn check_rotation(&self) -> Result<bool>;
+}
+
+pub fn open(salt: &settings::Salt) -> Result<Arc<dyn Backend>> {
+    Ok(match &salt.api {
+        Some(api) => Arc::new(SaltApi::new(api)?),
+        None => Arc::new(files::Files::new(salt)),
+    })
+}
+
+/// The texts that the master holds under one id.
+#[derive(Default, Deserialize)]
+pub struct Keys {
+    pub accepted: Option<String>,
+    pub pending: Option<String>,
+    pub rejected: Option<String>,
+}
+
+/// What the master holds under an id, compared with one key.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Standing {
+    Absent,
+    Accepted,
+    /// Accepted, but on Salt 3008 a pending key of the same id wins.
+    Shadowed,
+    AnotherIsPending,
+    AnotherIsAccepted,
+    /// By `salt-key -r`, which wins over an accepted key.
+    Rejected,
+}
+
+/// All that the master holds, by id alone. Ids of another form than ours are left out.
+#[derive(Deserialize)]
+pub struct Survey {
+    pub accepted: HashSet<VmId>,
+    pub rejected: HashSet<VmId>,
+    /// Whether this store shows no trace of us, as after it was rebuilt.
+    #[serde(default)]
+    pub is_new: bool,
+}
+
+impl Keys {
+    pub fn standing(&self, key: &PublicKey) -> Standing {
+        let is_it = |text: &Option<String>| text.as_ref().map(|text| is_same(text, key));
+        match (&self.rejected, is_it(&self.accepted), is_it(&self.pending)) {
+            (Some(_), _, _) => Standing::Rejected,
+            (_, Some(false), _) => Standing::AnotherIsAccepted,
+            (_, Some(true), None) => Standing::Accepted,
+            (_, Some(true), Some(_)) => Standing::Shadowed,
+            (_, None, Some(false)) => Standing::AnotherIsPending,
+            (_, None, _) => Standing::Absent,
+        }
+    }
+}
+
+/// A key that a minion sent. It must be in our own form, or we could not write it back as the minion
+/// sends it.
+pub fn parse_key(text: &str) -> Option<PublicKey> {
+    text.parse().ok().filter(|key| is_same(text, key))
+}
+
+/// Line by line, as Salt compares: it forgives CRLF, and no other wrapping.
+fn is_same(text: &str, key: &PublicKey) -> bool {
+    text.trim().lines().eq(key.as_str().lines())
+}

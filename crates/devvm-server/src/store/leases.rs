@@ -43,7 +43,7 @@ impl Tx {
             .map(drop)
     }
 
-    /// The active VMs that have not renewed since that reading, the stalest first.
+    /// The active VMs with an agent that have not renewed since that reading, the stalest first.
     pub async fn silent_vms(
         &mut self,
         group: &GroupName,
@@ -52,6 +52,7 @@ impl Tx {
     ) -> Result<Vec<VmId>> {
         query(
             "SELECT id FROM vms WHERE state = 'active' AND group_name = $1 AND renewed_on <= $2
+               AND token_digest IS NOT NULL
              ORDER BY renewed_on LIMIT $3",
         )
         .bind(group.as_str())

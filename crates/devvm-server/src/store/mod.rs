@@ -2,6 +2,7 @@
 
 mod drift;
 mod events;
+mod holds;
 mod leases;
 mod logins;
 mod machines;

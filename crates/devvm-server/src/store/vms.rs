@@ -2,6 +2,7 @@
 
 use devvm_protocol::message::{Vm, VmState};
 use devvm_protocol::{Digest, GroupName, Label, PublicKey, VmId};
+use jiff::Timestamp;
 use sqlx::sqlite::SqliteRow;
 use sqlx::{Row, query, query_scalar};
 
@@ -11,7 +12,7 @@ use super::{Columns, Result, Tx, text};
 pub struct VmRecord {
     pub vm: Vm,
     pub public_key: PublicKey,
-    pub token: Digest,
+    pub token: Option<Digest>,
     pub login_id: Option<String>,
     pub key_id: Option<String>,
     /// Whether the master has been made to match the state.
@@ -23,6 +24,33 @@ pub struct Holder {
     pub login_id: Option<String>,
     pub key_id: Option<String>,
     pub owner: Label,
+}
+
+impl VmRecord {
+    /// An active VM that is yet to be applied, and has no agent or machine.
+    pub fn new(
+        id: &VmId,
+        group: &GroupName,
+        key: PublicKey,
+        holder: Holder,
+        now: Timestamp,
+    ) -> Self {
+        let Holder { login_id, key_id, owner } = holder;
+        let vm = Vm {
+            id: id.clone(),
+            group: group.clone(),
+            state: VmState::Active,
+            owner,
+            project: None,
+            name: None,
+            machine_id: None,
+            created_at: now,
+            seen_at: now,
+            has_agent: false,
+            cause: None,
+        };
+        Self { vm, public_key: key, token: None, login_id, key_id, applied: false }
+    }
 }
 
 macro_rules! select_vms {
@@ -50,6 +78,7 @@ fn summary(row: &SqliteRow) -> Result<Vm> {
         machine_id: row.maybe("machine_id")?,
         created_at: row.time("created_at")?,
         seen_at: row.time("seen_at")?,
+        has_agent: row.try_get::<Option<&str>, _>("token_digest")?.is_some(),
         cause: row.try_get("cause")?,
     })
 }
@@ -58,7 +87,7 @@ fn record(row: SqliteRow) -> Result<VmRecord> {
     Ok(VmRecord {
         vm: summary(&row)?,
         public_key: row.parsed("public_key")?,
-        token: row.parsed("token_digest")?,
+        token: row.maybe("token_digest")?,
         login_id: row.try_get("login_id")?,
         key_id: row.try_get("key_id")?,
         applied: row.try_get("applied")?,
@@ -124,7 +153,7 @@ impl Tx {
         .bind(new.vm.id.as_str())
         .bind(new.vm.group.as_str())
         .bind(new.public_key.as_str())
-        .bind(new.token.to_string())
+        .bind(text(new.token))
         .bind(text(new.vm.machine_id))
         .bind(&new.login_id)
         .bind(&new.key_id)
@@ -166,6 +195,17 @@ impl Tx {
             .execute(&mut *self.0)
             .await
             .map(drop)
+    }
+
+    pub async fn set_keys(
+        &mut self,
+        id: &VmId,
+        key: &PublicKey,
+        token: Option<Digest>,
+    ) -> Result<()> {
+        let update = query("UPDATE vms SET public_key = $2, token_digest = $3 WHERE id = $1")
+            .bind(id.as_str());
+        update.bind(key.as_str()).bind(text(token)).execute(&mut *self.0).await.map(drop)
     }
 
     pub async fn set_machine(&mut self, id: &VmId, machine: Digest) -> Result<()> {

@@ -12,6 +12,7 @@ use crate::machine_record::MachineRecord;
 use crate::project::{Choice, Project};
 use crate::session::{self, Session};
 use crate::vagrant::{Index, Whereabouts};
+use crate::webhook::Hook;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -30,6 +31,9 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
 
 fn walk(doctor: &mut Doctor, home: &Home, choice: Choice) -> Walk {
     let project = Project::find(None, choice).at(Link::Settings)?;
+    if let Some(hook) = Hook::of(&project).at(Link::Settings)? {
+        return with_webhook(doctor, home, &project, &hook);
+    }
     let logins =
         Login::all(home, project.server.as_ref(), project.group.as_ref()).at(Link::Settings)?;
     if logins.is_empty() {
@@ -54,6 +58,25 @@ fn without_login(doctor: &mut Doctor, project: &Project) -> Walk {
         health => doctor.reaches(url, health)?,
     }
     Err(Broken(Link::Credential, not_logged_in))
+}
+
+fn with_webhook(doctor: &mut Doctor, home: &Home, project: &Project, hook: &Hook) -> Walk {
+    let url = &hook.endpoint.url;
+    let master = Hook::master(project, url).at(Link::Settings)?;
+    doctor.holds(
+        Link::Settings,
+        format_args!("group {} of the webhook at {url}", hook.membership.group),
+    );
+    doctor.reaches(url, Client::new(&hook.endpoint, Client::PATIENT)?.answers())?;
+    let at_hand = session::key_at_hand(project).at(Link::Credential)?;
+    if at_hand.is_none() && hook.kept_key(home).at(Link::Credential)?.is_none() {
+        return Err(Broken(Link::Credential, session::not_logged_in_to(project)));
+    }
+    doctor.skips_what_the_webhook_hides();
+    doctor.master_is_open(&master)?;
+    let mut machines = MachineRecord::all(home).at(Link::Minion)?;
+    machines.retain(|record| record.server_id == hook.membership.server_id);
+    minions(doctor, &machines, &Index::read())
 }
 
 fn with_login(doctor: &mut Doctor, home: &Home, login: Login) -> Walk {

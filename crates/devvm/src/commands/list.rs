@@ -7,6 +7,7 @@ use crate::home::Home;
 use crate::inventory::{Inventory, Presence, Row};
 use crate::login::{self, Login};
 use crate::unserved::Unserved;
+use crate::webhook::KeptKey;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -17,7 +18,9 @@ pub struct Args {
 
 pub fn run(home: &Home, args: &Args) -> Result<()> {
     let Inventory { rows, gaps } = Inventory::take(home)?;
-    if rows.is_empty() && Login::all(home, None, None)?.is_empty() {
+    let has_webhook =
+        !KeptKey::all(home, None, None)?.is_empty() || rows.iter().any(|row| row.by_webhook);
+    if rows.is_empty() && !has_webhook && Login::all(home, None, None)?.is_empty() {
         return Err(login::not_logged_in());
     }
     if args.json {
@@ -26,6 +29,12 @@ pub fn run(home: &Home, args: &Args) -> Result<()> {
         let header = ["ID", "GROUP", "STATE", "WHERE", "PROJECT", "MACHINE", "AGE"];
         terminal::table(header, rows.iter().map(cells))?;
         rows.iter().filter_map(advice).for_each(terminal::note);
+    }
+
+    if has_webhook {
+        terminal::note(
+            "The webhook cannot be asked, so its VMs are shown from this host's own records.",
+        );
     }
 
     // An outage passes by itself, and a refusal does not.

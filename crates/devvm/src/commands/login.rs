@@ -3,14 +3,15 @@
 use std::io::IsTerminal;
 use std::path::PathBuf;
 
-use devvm_local::{Failure, Result, input, terminal};
+use devvm_local::{Context, Failure, Result, input, terminal};
 use devvm_protocol::client::Client;
-use devvm_protocol::{Label, ServerUrl, ServiceKey};
+use devvm_protocol::{Digest, GroupName, Label, ServerUrl, ServiceKey};
 
 use crate::home::Home;
 use crate::login::Login;
 use crate::project::{Choice, Project};
 use crate::session::{self, Session};
+use crate::webhook::Hook;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -23,12 +24,20 @@ pub struct Args {
     /// The CA of an operator's own certificate (PEM)
     #[arg(long, value_name = "FILE")]
     ca_file: Option<PathBuf>,
+    /// The server's pin, for an imported key, which carries none
+    #[arg(long)]
+    pin: Option<Digest>,
+    /// The key's group, which only a webhook cannot tell by itself
+    #[arg(long)]
+    group: Option<GroupName>,
 }
 
 /// The key decides the group, so a project with two groups needs no more than two logins.
 pub fn run(home: &Home, args: Args) -> Result<()> {
-    let mut project = Project::find(None, Choice { server: args.server, group: None })?;
+    let mut project =
+        Project::find(None, Choice { server: args.server, group: args.group.clone() })?;
     project.ca_file = args.ca_file.or(project.ca_file);
+    project.pin = args.pin.or(project.pin);
     let earlier = Login::all(home, project.server.as_ref(), None)?;
     let known = earlier.first().map(|login| &login.endpoint.url);
     let only_known = known.filter(|url| earlier.iter().all(|login| login.endpoint.url == **url));
@@ -40,7 +49,15 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
     let owner = args.name.or(earlier.last().map(|login| login.owner.clone()));
 
     let _lock = home.lock(session::LOCK)?;
-    Session::log_in(home, &project, server, None, &key, owner, Client::PATIENT)?;
+    if let Some(hook) = Hook::of(&project)? {
+        hook.check(Client::PATIENT).context("cannot log in")?;
+        hook.keep(home, key, owner)?;
+        terminal::note(
+            "Kept the service key, in a file that only you can read. The webhook cannot say if it is right.",
+        );
+        return Ok(());
+    }
+    Session::log_in(home, &project, server, args.group.as_ref(), &key, owner, Client::PATIENT)?;
     Ok(())
 }
 

@@ -7,12 +7,19 @@ use crate::home::Home;
 use crate::login::Login;
 use crate::project::Choice;
 use crate::session::{self, Session};
+use crate::webhook::KeptKey;
 
 /// Ends every login that the options leave, wherever it is run.
 pub fn run(home: &Home, Choice { server, group }: Choice) -> Result<()> {
     let _lock = home.lock(session::LOCK)?;
     let logins = Login::all(home, server.as_ref(), group.as_ref())?;
-    if logins.is_empty() {
+    let kept = KeptKey::forget(home, server.as_ref(), group.as_ref())?;
+    for KeptKey { group, server, .. } in &kept {
+        terminal::note(format_args!(
+            "Forgot the key of group {group} of {server}. Its machines' records keep a copy."
+        ));
+    }
+    if logins.is_empty() && kept.is_empty() {
         terminal::note("You are not logged in.");
     }
     for login in logins {

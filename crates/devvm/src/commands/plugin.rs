@@ -13,6 +13,7 @@ use crate::machine_record::MachineRecord;
 use crate::project::{self, Choice, Project};
 use crate::queue;
 use crate::session::Session;
+use crate::webhook::Hook;
 
 /// A fresh clone should fail soon, but a slow link should not fail at all.
 const CHECK_TIME: std::time::Duration = Client::HASTY.saturating_mul(2);
@@ -64,7 +65,13 @@ pub fn run(home: &Home, command: Command) -> Result<()> {
     let find = |place: Place| Project::find(Some(&place.project), place.choice);
     match command {
         Command::Check(place) => {
-            Session::call(home, &find(place)?, CHECK_TIME, |session| {
+            let project = find(place)?;
+            if let Some(hook) = Hook::of(&project)? {
+                Hook::master(&project, &hook.endpoint.url)?;
+                hook.key(home, &project)?;
+                return hook.check(CHECK_TIME);
+            }
+            Session::call(home, &project, CHECK_TIME, |session| {
                 Ok(session.client.membership(&session.token)?)
             })?;
             Ok(())

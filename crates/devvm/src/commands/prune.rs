@@ -50,7 +50,7 @@ pub fn run(home: &Home, args: &Args) -> Result<()> {
         terminal::note("No VM is provably gone.");
         return Ok(());
     }
-    if args.dry_run || !(args.yes || confirm()?) {
+    if args.dry_run || !(args.yes || terminal::confirm("Take their keys off the master?")?) {
         terminal::note("Removed nothing.");
         return Ok(());
     }
@@ -80,13 +80,4 @@ fn ask_providers(home: &Home) -> Result<()> {
         }
     }
     Ok(())
-}
-
-fn confirm() -> Result<bool> {
-    if !terminal::is_attended() {
-        return Err(Failure::new("removed nothing, since there is no terminal to ask on")
-            .hint("give --yes to remove these, or --dry-run to only see them"));
-    }
-    let question = dialoguer::Confirm::new().with_prompt("Take their keys off the master?");
-    question.default(false).wait_for_newline(true).interact().map_err(Failure::new)
 }

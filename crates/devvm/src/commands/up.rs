@@ -7,15 +7,16 @@ use clap::builder::NonEmptyStringValueParser;
 use devvm_local::{Context, Failure, Result, terminal};
 use devvm_protocol::client::Client;
 use devvm_protocol::message::{TicketGrant, TicketRequest};
-use devvm_protocol::{Endpoint, Label, ServerUrl, Ticket};
+use devvm_protocol::{Endpoint, HookTicket, Label, ServerUrl, Ticket, VmId};
 
 use crate::home::Home;
-use crate::machine_record::MachineRecord;
+use crate::machine_record::{MachineRecord, Place};
 use crate::project::{self, Choice, Project};
 use crate::queue;
 use crate::session::Session;
 use crate::unserved::Unserved;
 use crate::vagrant;
+use crate::webhook::{Hook, KeptKey};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -33,6 +34,9 @@ pub struct Args {
     /// The server's address as the guest sees it
     #[arg(long, value_name = "URL")]
     guest_server: Option<ServerUrl>,
+    /// The machine was just made from its box, so any minion id and key in it are not its own
+    #[arg(long)]
+    fresh: bool,
 }
 
 /// A machine, as the command line describes it.
@@ -63,6 +67,13 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
     if let (Some(folder), Some(name)) = (&machine.folder, &machine.name) {
         queue::add_predecessors(home, folder, name, Some(&machine.reference))?;
     }
+    let guest_server = args.guest_server.or(project.guest_server.clone());
+    if let Some(hook) = Hook::of(&project)? {
+        queue::deliver_in_passing(home, Client::HASTY);
+        let (record, hook) = for_webhook(home, &project, &machine, &hook, guest_server.as_ref())?;
+        let ticket = Ticket { hook: Some(hook), ..ticket(record, guest_server, args.fresh) };
+        return terminal::print(ticket.expose());
+    }
     let patience = if known.is_some() { Client::HASTY } else { Client::PATIENT };
     if known.is_none() {
         // Before the ticket, so that what is gone does not count against the quota.
@@ -73,7 +84,7 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
         (Ok((record, grant)), _) => (record, Some(grant)),
         // Whether the guest is enrolled is for its agent to say, so it gets a ticket without a pass.
         (Err(Unserved::Unasked(failure)), Some(record))
-            if project.group.as_ref() == Some(&record.group) =>
+            if project.group.as_ref() == Some(&record.group) && record.hook_key.is_none() =>
         {
             failure.within("going on without the server, which works if the VM is enrolled").warn();
             (record.clone(), None)
@@ -84,12 +95,56 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
         queue::deliver_in_passing(home, Client::HASTY.saturating_sub(started.elapsed()));
     }
 
-    let MachineRecord { endpoint, server_id, group, prefix, token, .. } = record;
-    let url = args.guest_server.or(project.guest_server).unwrap_or(endpoint.url);
-    let endpoint = Endpoint { url, trust: endpoint.trust };
     let (pass, active) = grant.map_or((None, false), |grant| (Some(grant.pass), grant.active));
-    let machine = token.digest();
-    terminal::print(Ticket { endpoint, server_id, group, prefix, machine, pass, active }.expose())
+    terminal::print(Ticket { pass, active, ..ticket(record, guest_server, args.fresh) }.expose())
+}
+
+/// One that names the machine, and gives it no right yet.
+fn ticket(record: MachineRecord, guest_server: Option<ServerUrl>, fresh: bool) -> Ticket {
+    let machine = record.id();
+    let MachineRecord { endpoint, server_id, group, prefix, .. } = record;
+    let endpoint = Endpoint { url: guest_server.unwrap_or(endpoint.url), trust: endpoint.trust };
+    Ticket {
+        endpoint,
+        server_id,
+        group,
+        prefix,
+        machine,
+        pass: None,
+        active: false,
+        fresh,
+        hook: None,
+    }
+}
+
+/// The id is on the disk before any guest has it, so that a destroy can always name it.
+fn for_webhook(
+    home: &Home,
+    project: &Project,
+    machine: &Machine,
+    hook: &Hook,
+    guest_server: Option<&ServerUrl>,
+) -> Result<(MachineRecord, HookTicket)> {
+    let Hook { endpoint, membership } = hook;
+    let master = Hook::master(project, guest_server.unwrap_or(&endpoint.url))?;
+    let KeptKey { key, owner, .. } = hook.key(home, project)?;
+    let place = Place { endpoint, membership, login: "", owner: &owner, hook_key: Some(&key) };
+    let mut record = MachineRecord::ensure(home, &machine.reference, &place)?;
+
+    let reissued = record.vm.is_some();
+    let id = record.vm.get_or_insert_with(|| VmId::draw(&membership.prefix)).clone();
+    (record.endpoint, record.hook_key) = (endpoint.clone(), Some(key.clone()));
+    machine.note_ticket(home, &mut record)?;
+    Ok((record, HookTicket { key, id, reissued, master }))
+}
+
+impl Machine {
+    fn note_ticket(&self, home: &Home, record: &mut MachineRecord) -> Result<()> {
+        record.project.clone_from(&self.folder);
+        record.name.clone_from(&self.name);
+        (record.marked, record.ticketed) = (vagrant::mark(record)?, true);
+        record.update(home, |stored| stored.clone_from(record))
+    }
 }
 
 fn ask_for_pass(
@@ -105,7 +160,7 @@ fn ask_for_pass(
             // The machine is about to give up its VM for one in another group, so that must work.
             session.client.membership(&session.token)?;
         }
-        let record = MachineRecord::ensure(home, &machine.reference, &session.login)?;
+        let record = MachineRecord::ensure(home, &machine.reference, &Place::from(&session.login))?;
         let request = TicketRequest {
             machine_token: record.token.clone(),
             project: machine.project.clone(),
@@ -114,10 +169,7 @@ fn ask_for_pass(
         Ok((record, session.client.ticket(&session.token, &request)?))
     })?;
     record.follow(&session.login);
-    record.project.clone_from(&machine.folder);
-    record.name.clone_from(&machine.name);
-    record.marked = vagrant::mark(&record)?;
-    (record.prefix, record.vm, record.ticketed) = (grant.prefix.clone(), grant.vm.clone(), true);
-    record.update(home, |stored| stored.clone_from(&record))?;
+    (record.prefix, record.vm) = (grant.prefix.clone(), grant.vm.clone());
+    machine.note_ticket(home, &mut record)?;
     Ok((record, grant))
 }

@@ -9,6 +9,7 @@ use crate::home::Home;
 use crate::login::{self, Login};
 use crate::session::Session;
 use crate::unserved::Unserved;
+use crate::webhook::KeptKey;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -28,7 +29,17 @@ struct Row {
 }
 
 pub fn run(home: &Home, args: &Args) -> Result<()> {
-    let rows: Vec<_> = Login::all(home, None, None)?.into_iter().map(row).collect();
+    let mut rows: Vec<_> = Login::all(home, None, None)?.into_iter().map(row).collect();
+    rows.extend(KeptKey::all(home, None, None)?.into_iter().map(
+        |KeptKey { server, group, owner, .. }| Row {
+            owner,
+            group,
+            server,
+            login: "webhook".to_owned(),
+            stored_in: "file",
+            state: "unknown",
+        },
+    ));
     if rows.is_empty() {
         return Err(login::not_logged_in());
     }

@@ -38,6 +38,7 @@ impl Guest {
             vm_token: VmToken::draw(),
             proof: None,
             owner: None,
+            inherited: false,
         };
         Self { machine: MachineToken::draw(), request }
     }
@@ -65,7 +66,10 @@ impl World {
         let clock = Clock::default();
         let registry = Registry::open(&folder, clock.clone()).await.unwrap();
         registry.resume_leases().await.unwrap();
-        let key = registry.add_key(&"dev".parse().unwrap(), None, None).await.unwrap();
+        let key = registry
+            .add_key(&"dev".parse().unwrap(), registry.draw_key(), None, None)
+            .await
+            .unwrap();
         Self { scratch, clock, registry, key }
     }
 

@@ -1,0 +1,124 @@
+//! Joining a master that has only the webhook recipe.
+//!
+//! Its answer means nothing, and a call that comes before the minion's key is lost. So the call is
+//! repeated until a real `test.ping` passes. The service key is held in memory only.
+
+use std::io::Write;
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use devvm_local::{Context, Failure, Result};
+use devvm_protocol::client::{self, Client, Fault};
+use devvm_protocol::message::{HookAction, HookRequest};
+use devvm_protocol::{Endpoint, HookTicket, PrivateKey, ServiceKey, Ticket, VmId, VmToken};
+
+use crate::guest::Guest;
+use crate::identity::{Identity, State};
+use crate::{inheritance, proof};
+
+/// The reactor takes a second or two, and more on a busy master.
+pub const PATIENCE: Duration = Duration::from_secs(60);
+
+/// The means to call the hook for one id.
+pub struct Knock {
+    endpoint: Endpoint,
+    key: ServiceKey,
+    id: VmId,
+}
+
+/// Settles the guest's identity, and stores it. The master hears of it by the `Knock`.
+pub fn enrol(
+    guest: &Guest,
+    state: &mut State,
+    ticket: &Ticket,
+    hook: &HookTicket,
+) -> Result<Knock> {
+    let own = state.enrolled.as_ref().map(|enrolled| &enrolled.identity).filter(|identity| {
+        identity.is_of_machine(Some(ticket.machine), guest) && identity.id.prefix() == ticket.prefix
+    });
+    let kept = own.map(|identity| (identity.id.clone(), identity.key.clone()));
+    let inherited = || {
+        inheritance::find(guest, &ticket.prefix)
+            .filter(|_| !ticket.fresh && state.enrolled.is_none())
+    };
+    let (id, key) = match kept.or_else(inherited) {
+        Some(found) => found,
+        None => {
+            if hook.reissued {
+                // As after a snapshot from before the enrolment: the id's old key is lost for good.
+                Knock::new(ticket, hook, &hook.id).call(HookAction::Unregister, Client::PATIENT)?;
+            }
+            (hook.id.clone(), PrivateKey::draw())
+        }
+    };
+    let knock = Knock::new(ticket, hook, &id);
+    let identity = Identity {
+        id,
+        key,
+        // A server that knew this VM will know it again by its token.
+        token: own.map_or_else(VmToken::draw, |identity| identity.token.clone()),
+        endpoint: ticket.endpoint.clone(),
+        server_id: ticket.server_id,
+        group: ticket.group.clone(),
+        machine: Some(ticket.machine),
+        hardware: guest.hardware_id(),
+        inherited: false,
+    };
+    state.drawn = None;
+    state.confirm(guest, identity, hook.master.clone(), None).map(|()| knock)
+}
+
+impl Knock {
+    pub fn new(ticket: &Ticket, hook: &HookTicket, id: &VmId) -> Self {
+        Self { endpoint: ticket.endpoint.clone(), key: hook.key.clone(), id: id.clone() }
+    }
+
+    pub fn once(&self, patience: Duration) -> Result<(), client::Error> {
+        self.call(HookAction::Register, patience)
+    }
+
+    /// Each ping leaves the key pending, and takes long enough to pace the calls.
+    pub fn until_answered(&self, salt_call: &Path, patience: Duration) -> Result<()> {
+        let deadline = Instant::now() + patience;
+        loop {
+            match self.once(Client::PATIENT) {
+                // salt-api does this under a burst.
+                Err(error) if matches!(error.fault, Fault::Status { status: 500.., .. }) => {}
+                called => called.context("cannot call the webhook")?,
+            }
+            match proof::ping(salt_call) {
+                Err(failure) if Instant::now() >= deadline => {
+                    return Err(failure.within(format_args!("the master did not accept {} within {patience:?}", self.id)).hint(
+                        "the webhook answers success to anything: check the service key, the group's \
+                         prefix, and the reactor in the master's log",
+                    ));
+                }
+                Err(_) => {}
+                Ok(()) => return Ok(()),
+            }
+        }
+    }
+
+    fn call(&self, action: HookAction, patience: Duration) -> Result<(), client::Error> {
+        let request = HookRequest { id: self.id.clone(), key: self.key.clone(), action };
+        Client::new(&self.endpoint, patience)?.hook(&request).map(drop)
+    }
+}
+
+/// Leaves `devvm-agent knock` running, for a minion that a later provisioner will install.
+pub fn knock_later(ticket: &Ticket) -> Result<()> {
+    let start = || -> std::io::Result<()> {
+        let mut command = Command::new(std::env::current_exe()?);
+        command
+            .arg("knock")
+            .process_group(0)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
+        let stdin = command.spawn()?.stdin.take();
+        stdin.ok_or(std::io::ErrorKind::BrokenPipe)?.write_all(ticket.expose().as_bytes())
+    };
+    start().map_err(Failure::from).context("cannot wait for Salt in the background")
+}

@@ -1,0 +1,66 @@
+//! The routes of a stock salt-api: the recipe's webhook, and runners.
+
+use reqwest::RequestBuilder;
+use reqwest::header::ACCEPT;
+use secrecy::{ExposeSecret, SecretString};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::{Client, Error, Fault, JSON_LIMIT, Repeat};
+use crate::message::{HOOK_PATH, HookAnswer, HookRequest};
+
+/// A session of an eauth user.
+#[derive(Debug, Clone)]
+pub struct SaltToken(SecretString);
+
+#[derive(Deserialize)]
+struct Returned<T> {
+    #[serde(rename = "return")]
+    value: (T,),
+}
+
+impl Client {
+    /// Whether anything answers here, with the right certificate.
+    pub fn answers(&self) -> Result<(), Error> {
+        match self.bytes(self.http.get(self.server.as_str()), Repeat::Safe, JSON_LIMIT) {
+            Err(error) if !matches!(error.fault, Fault::Status { .. } | Fault::Refused { .. }) => {
+                Err(error)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub fn hook(&self, request: &HookRequest) -> Result<HookAnswer, Error> {
+        self.json(self.post(HOOK_PATH, request), Repeat::Safe)
+    }
+
+    pub fn salt_login(&self, user: &str, password: &str, eauth: &str) -> Result<SaltToken, Error> {
+        #[derive(Deserialize)]
+        struct Session {
+            token: String,
+        }
+        let body = json!({ "username": user, "password": password, "eauth": eauth });
+        let session: Returned<Session> = self.json(self.post("/login", &body), Repeat::Safe)?;
+        Ok(SaltToken(session.value.0.token.into()))
+    }
+
+    /// What the runner returned, which may be Salt's account of why it could not. The runner must be
+    /// safe to repeat.
+    pub fn salt_runner(
+        &self,
+        token: &SaltToken,
+        function: &str,
+        arguments: &Value,
+    ) -> Result<Value, Error> {
+        let body = json!({ "client": "runner", "fun": function, "kwarg": arguments });
+        let request = self.post("/", &body).header("X-Auth-Token", token.0.expose_secret());
+        self.json(request, Repeat::Safe).map(|returned: Returned<Value>| returned.value.0)
+    }
+
+    fn post(&self, path: &str, body: &impl Serialize) -> RequestBuilder {
+        self.http
+            .post(format!("{}{path}", self.server))
+            .header(ACCEPT, "application/json")
+            .json(body)
+    }
+}

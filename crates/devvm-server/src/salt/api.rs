@@ -1,0 +1,185 @@
+//! The back end for a master elsewhere: our runner, through salt-api.
+
+use std::collections::HashSet;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use devvm_local::{Context, Failure, Result, input, trust};
+use devvm_protocol::client::{self, Client, Fault, SaltToken};
+use devvm_protocol::{Endpoint, PublicKey, VmId};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use super::{Backend, Facts, Keys, Standing, Survey};
+use crate::settings;
+
+/// Short of a client's patience, so that it hears the cause and not a time-out of its own.
+const PATIENCE: Duration = Duration::from_secs(12);
+/// Each call is a job on the master, and anyone may ask for `/healthz`.
+const CHECK_LASTS: Duration = Duration::from_secs(30);
+const FAILURE_LASTS: Duration = Duration::from_secs(1);
+
+pub struct SaltApi {
+    settings: settings::Api,
+    endpoint: Endpoint,
+    token: Mutex<Option<SaltToken>>,
+    checked: Mutex<Option<(Instant, Result<PublicKey>)>>,
+}
+
+#[derive(Deserialize)]
+pub struct Described {
+    pub public_key: PublicKey,
+    pub ret_port: u16,
+    pub publish_port: u16,
+}
+
+/// What the runner returns.
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Answer<T> {
+    Ok(T),
+    Error(String),
+}
+
+impl SaltApi {
+    pub fn new(settings: &settings::Api) -> Result<Self> {
+        let trust = trust::given(settings.pin, settings.ca_file.as_deref())?;
+        let endpoint = Endpoint { url: settings.url.clone(), trust };
+        Ok(Self {
+            settings: settings.clone(),
+            endpoint,
+            token: Mutex::default(),
+            checked: Mutex::default(),
+        })
+    }
+
+    pub fn describe(&self) -> Result<Described> {
+        self.run("master", &json!({}))
+    }
+
+    /// For all but `check` itself: after a failure, the last check no longer holds.
+    fn call<T: DeserializeOwned>(&self, function: &str, arguments: &Value) -> Result<T> {
+        self.run(function, arguments).inspect_err(|_| *locked(&self.checked) = None)
+    }
+
+    fn run<T: DeserializeOwned>(&self, function: &str, arguments: &Value) -> Result<T> {
+        let function = format!("devvm.{function}");
+        let returned = self
+            .send(&function, arguments)
+            .context(format_args!("salt-api did not run {function}"))?;
+        match Answer::deserialize(&returned) {
+            Ok(Answer::Ok(value)) => Ok(value),
+            Ok(Answer::Error(why)) => {
+                Err(Failure::new(format_args!("{function} failed on the master"))
+                    .cause(why)
+                    .hint("check `devvm` in the master's settings, and its disk"))
+            }
+            // Salt reports a missing runner, a denial or a traceback inside an HTTP 200.
+            Err(_) => Err(Failure::new(format_args!("salt-api did not run {function}"))
+                .cause(
+                    returned
+                        .as_str()
+                        .and_then(|text| text.trim().lines().last())
+                        .map_or(returned.to_string(), str::to_owned),
+                )
+                .hint(
+                    "check that the master has devvm's runner, and that the eauth user may call it",
+                )),
+        }
+    }
+
+    /// Tokens expire, and salt-api forgets them at a restart. So a refused one is replaced, once.
+    fn send(&self, function: &str, arguments: &Value) -> Result<Value> {
+        let client = Client::new(&self.endpoint, PATIENCE)?;
+        let known = locked(&self.token).clone();
+        if let Some(token) = known {
+            match client.salt_runner(&token, function, arguments) {
+                Err(error) if matches!(error.fault, Fault::Status { status: 401, .. }) => {}
+                answer => return answer.map_err(|error| self.explain(&error)),
+            }
+        }
+        let settings::Api { user, password_file, eauth, .. } = &self.settings;
+        let password = input::read_file(password_file)?;
+        let token = client
+            .salt_login(user, password.trim(), eauth)
+            .map_err(|error| self.explain(&error))?;
+        *locked(&self.token) = Some(token.clone());
+        client.salt_runner(&token, function, arguments).map_err(|error| self.explain(&error))
+    }
+
+    fn explain(&self, error: &client::Error) -> Failure {
+        let (server, user) = (self.endpoint.url.authority(), &self.settings.user);
+        match error.fault {
+            Fault::Status { status: 401 | 403, .. } => Failure::new(format_args!("{server} refused the user {user}"))
+                .hint("check `password_file` and `eauth`, and that `external_auth` lets that user call the runner"),
+            Fault::Status { status, .. } => Failure::new(format_args!("{server} answered HTTP {status}"))
+                .hint("check that salt-master runs, and that `netapi_enable_clients` has `runner`"),
+            Fault::NotPinned { .. } | Fault::Untrusted { .. } => {
+                Failure::new(error).hint("check `pin` or `ca_file` in [salt.api]")
+            }
+            _ => Failure::new(error).hint("check that salt-api and salt-master run, and `url` in [salt.api]"),
+        }
+    }
+}
+
+impl Backend for SaltApi {
+    fn check(&self) -> Result<PublicKey> {
+        // Held throughout, so that a burst makes one call.
+        let mut checked = locked(&self.checked);
+        let is_fresh = |(at, outcome): &&(Instant, Result<_>)| {
+            at.elapsed() < if outcome.is_ok() { CHECK_LASTS } else { FAILURE_LASTS }
+        };
+        if let Some((_, outcome)) = checked.as_ref().filter(is_fresh) {
+            return outcome.clone();
+        }
+        let outcome = self.describe().map(|master| master.public_key);
+        *checked = Some((Instant::now(), outcome.clone()));
+        outcome
+    }
+
+    fn look(&self, id: &VmId) -> Result<Keys> {
+        self.call("look", &json!({ "minion": id }))
+    }
+
+    fn accept(&self, id: &VmId, key: &PublicKey) -> Result<Standing> {
+        let keys: Keys = self.call("accept", &json!({ "minion": id, "key": key }))?;
+        Ok(keys.standing(key))
+    }
+
+    fn withdraw(&self, id: &VmId, key: &PublicKey) -> Result<()> {
+        self.call("withdraw", &json!({ "minion": id, "key": key }))
+    }
+
+    fn write_pillar(&self, id: &VmId, facts: &Facts) -> Result<()> {
+        if !self.settings.pillar {
+            return Ok(());
+        }
+        self.call("pillar", &json!({ "minion": id, "facts": facts }))
+    }
+
+    fn pending(&self) -> Result<HashSet<VmId>> {
+        #[derive(Deserialize)]
+        struct Listing {
+            pending: HashSet<VmId>,
+        }
+        self.call("survey", &json!({})).map(|listing: Listing| listing.pending)
+    }
+
+    fn survey(&self) -> Result<Survey> {
+        self.call("survey", &json!({}))
+    }
+
+    /// Only looking would cost a job each second, to spare a rotation now and then.
+    fn rotate(&self, ask: bool) -> Result<bool> {
+        if ask { self.call("rotate", &json!({})) } else { Ok(false) }
+    }
+
+    fn check_rotation(&self) -> Result<bool> {
+        Ok(true)
+    }
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

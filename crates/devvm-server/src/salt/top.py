@@ -1,0 +1,137 @@
+"""Renders a master's top files for one id with Salt's own code, and prints their entries as JSON.
+
+It renders no pillar file, and writes only to a scratch cache.
+"""
+
+import ast
+import copy
+import fnmatch
+import json
+import re
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import salt.config
+import salt.pillar
+import salt.state
+import salt.utils.minions
+
+Json = dict[str, Any]
+ENGINES = {"G": "grain", "P": "grain_pcre", "I": "pillar", "J": "pillar_pcre"}
+ENGINES |= {"L": "list", "S": "ipcidr", "E": "pcre", "R": "range"}
+
+
+def glob_as_regex(glob: str) -> str:
+    # Piece by piece: for a whole glob, fnmatch writes groups that only Python understands.
+    pieces = re.findall(r"\[!?\]?[^\]]*\]|.", glob, re.DOTALL)
+    return "".join(re.sub(r"\\[Zz]$", "", fnmatch.translate(piece)) for piece in pieces) + r"\z"
+
+
+def condition(matcher: str, target: Any, nodegroups: Json) -> Json:
+    """What a match depends on, as a tree."""
+    if matcher == "compound":
+        return compound(list(target) if isinstance(target, list) else str(target).split(), nodegroups)
+    if matcher == "nodegroup":
+        return compound([f"N@{target}"], nodegroups)
+    if matcher == "glob":
+        return {"id": glob_as_regex(str(target))}
+    if matcher == "pcre":
+        return {"id": str(target).replace(r"\Z", r"\z")}
+    if matcher == "list":
+        return {"any": [{"id": re.escape(name) + r"\z"} for name in str(target).split(",")]}
+    if matcher.startswith(("grain", "ipcidr")):
+        return {"chosen": "grains"}  # Salt takes a minion's addresses from its grains.
+    if matcher.startswith("pillar"):
+        return {"chosen": "pillar"}
+    return {"unknown": f"it uses the {matcher} matcher"}
+
+
+def compound(words: list[str], nodegroups: Json) -> Json:
+    """As Salt's matcher does it: a Python expression, with `and` implied before `not`."""
+    atoms: list[Json] = []
+    source: list[str] = []
+    while words:
+        word = words.pop(0)
+        if word in ("and", "or", "not", "(", ")"):
+            implied = word == "not" and source and source[-1] not in ("and", "or", "(")
+            source += ["and", word] if implied else [word]
+            continue
+        target = salt.utils.minions.parse_target(word)
+        if target["engine"] == "N":
+            words = list(salt.utils.minions.nodegroup_comp(target["pattern"], nodegroups)) + words
+            continue
+        source.append(str(len(atoms)))
+        matcher = ENGINES.get(target["engine"], "glob")
+        atoms.append(condition(matcher, target["pattern"] if target["engine"] else word, nodegroups))
+
+    def tree(node: ast.expr) -> Json:
+        if isinstance(node, ast.BoolOp):
+            return {"all" if isinstance(node.op, ast.And) else "any": [*map(tree, node.values)]}
+        if isinstance(node, ast.UnaryOp):
+            return {"not": tree(node.operand)}
+        return atoms[int(ast.unparse(node))]
+
+    try:
+        return tree(ast.parse(" ".join(source), mode="eval").body)
+    except (SyntaxError, ValueError):
+        return {"unknown": "it is not a valid compound expression"}
+
+
+def entries(env: str, body: Json, nodegroups: Json, outer: list[Json]) -> Iterator[Json]:
+    for target, items in body.items():
+        items = [items] if isinstance(items, str) else items or []
+        options = {key: item[key] for item in items if isinstance(item, dict) for key in item}
+        conditions = [*outer, condition(options.pop("match", "compound"), target, nodegroups)]
+        nested = options.pop("subfilter", {})
+        names = [item for item in items if isinstance(item, str)]
+        names += [f"{key}:{name}" for key, name in options.items() if key not in ("order", "ignore_missing")]
+        yield {"env": env, "target": str(target), "names": names, "condition": {"all": conditions}}
+        yield from entries(env, nested, nodegroups, conditions)
+
+
+def describe(top: Json, roots: Json, name: str, master: Json) -> Json:
+    paths = [Path(root, name) for folders in roots.values() for root in folders]
+    code = {
+        str(path): " ".join(re.findall(r"\{[{%].*?[%}]\}|\A#!.*", path.read_text(), re.DOTALL))
+        for path in paths
+        if path.is_file()
+    }
+    found = (entries(env, body, master["nodegroups"], []) for env, body in top.items())
+    return {
+        "entries": [entry for each in found for entry in each],
+        "templates": [path for path, text in code.items() if text],
+        "steered": [path for path, text in code.items() if re.search(r"grains|pillar|config\.", text)],
+    }
+
+
+def main(settings: str, minion_id: str, scratch: str) -> Json:
+    master = salt.config.master_config(settings)
+    unread = [f"the ext_pillar {name}" for source in master["ext_pillar"] or [] for name in source]
+    unread += [f"the master_tops module {name}" for name in master["master_tops"] or []]
+    unread += [f"the file server {name}" for name in master["fileserver_backend"] if name != "roots"]
+
+    opts = salt.config.apply_minion_config({"id": minion_id, "root_dir": scratch})
+    shared = "file_roots pillar_roots nodegroups renderer state_top top_file_merging_strategy"
+    opts.update({name: master[name] for name in shared.split()})
+    opts.update({name: master[name] for name in ("env_order", "default_top", "state_top_saltenv") if name in master})
+    opts.update(file_client="local", cachedir=scratch, grains={"id": minion_id}, pillar={})
+
+    pillar = salt.pillar.Pillar(copy.deepcopy(opts), opts["grains"], minion_id, None)
+    pillar_top, errors = pillar.get_top()
+    if errors:
+        sys.exit(f"the pillar's top file does not render: {' '.join(errors)}")
+    # With no pillar to compile, no value can end up in an error.
+    states = salt.state.HighState({**opts, "pillar_roots": {"base": []}})
+    name = master["state_top"].removeprefix("salt://")
+    return {
+        "states": describe(states.get_top(), master["file_roots"], name, master),
+        "pillar": describe(pillar_top, master["pillar_roots"], name, master),
+        "unread": unread,
+    }
+
+
+with tempfile.TemporaryDirectory() as folder:
+    print(json.dumps(main(sys.argv[1], sys.argv[2], folder)))

@@ -1,0 +1,54 @@
+//! The master's two top files, as Salt renders them for one id.
+
+use std::path::Path;
+
+use devvm_local::Result;
+use devvm_protocol::VmId;
+use serde::Deserialize;
+
+use super::python;
+
+#[derive(Deserialize)]
+pub struct Tops {
+    pub states: Top,
+    pub pillar: Top,
+    /// Other sources of states or pillar, which no top file shows.
+    pub unread: Vec<String>,
+}
+
+#[derive(Deserialize)]
+pub struct Top {
+    pub entries: Vec<Entry>,
+    /// The files that may render otherwise for another VM.
+    pub templates: Vec<String>,
+    /// Those of them that read what a guest chooses.
+    pub steered: Vec<String>,
+}
+
+#[derive(Deserialize)]
+pub struct Entry {
+    pub env: String,
+    pub target: String,
+    pub names: Vec<String>,
+    pub condition: Condition,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Condition {
+    /// A regular expression that matches at the start of the id.
+    Id(String),
+    /// A test of the guest's `grains` or `pillar`.
+    Chosen(String),
+    /// Why it cannot be analysed.
+    Unknown(String),
+    All(Vec<Condition>),
+    Any(Vec<Condition>),
+    Not(Box<Condition>),
+}
+
+impl Tops {
+    pub fn render(config_dir: &Path, id: &VmId) -> Result<Self> {
+        python::run(include_str!("top.py"), config_dir, [id.as_str()])
+    }
+}

@@ -1,0 +1,44 @@
+//! The hook's calls that wait for their minion's key.
+
+use devvm_protocol::VmId;
+use jiff::Timestamp;
+use sqlx::sqlite::SqliteRow;
+use sqlx::{Row, query};
+
+use super::{Columns, Result, Tx};
+
+impl Tx {
+    /// Also forgets the holds that have expired.
+    pub async fn hold(
+        &mut self,
+        id: &VmId,
+        key_id: &str,
+        now: Timestamp,
+        until: Timestamp,
+    ) -> Result<()> {
+        let expired = query("DELETE FROM holds WHERE expires_at <= $1").bind(now.as_millisecond());
+        expired.execute(&mut *self.0).await?;
+        query("INSERT INTO holds VALUES ($1, $2, $3) ON CONFLICT (vm_id) DO UPDATE SET key_id = $2, expires_at = $3")
+            .bind(id.as_str())
+            .bind(key_id)
+            .bind(until.as_millisecond())
+            .execute(&mut *self.0)
+            .await
+            .map(drop)
+    }
+
+    /// Each with the id of the service key that asked.
+    pub async fn holds(&mut self, now: Timestamp) -> Result<Vec<(VmId, String)>> {
+        query("SELECT vm_id, key_id FROM holds WHERE expires_at > $1")
+            .bind(now.as_millisecond())
+            .try_map(|row: SqliteRow| Ok((row.parsed("vm_id")?, row.try_get("key_id")?)))
+            .fetch_all(&mut *self.0)
+            .await
+    }
+
+    /// Returns whether there was one.
+    pub async fn release(&mut self, id: &VmId) -> Result<bool> {
+        let delete = query("DELETE FROM holds WHERE vm_id = $1").bind(id.as_str());
+        Ok(delete.execute(&mut *self.0).await?.rows_affected() > 0)
+    }
+}

@@ -1,0 +1,138 @@
+//! A master that has only the webhook recipe. It has no logins, so this host keeps the service key
+//! itself, in a private file: a destroy needs it, and must not wait for a keyring.
+
+use std::time::Duration;
+
+use devvm_local::record::Record;
+use devvm_local::{Context, Failure, Result, input, terminal, trust};
+use devvm_protocol::client::Client;
+use devvm_protocol::message::{HookAction, HookRequest, Master, Membership};
+use devvm_protocol::{Digest, Endpoint, GroupName, Label, ServerUrl, ServiceKey, VmId};
+use serde::{Deserialize, Serialize};
+
+use crate::home::Home;
+use crate::project::{Project, Protocol};
+use crate::session;
+
+const FILE: &str = "webhook-keys.json";
+
+/// One group of one webhook, as devvm.toml describes it.
+pub struct Hook {
+    pub endpoint: Endpoint,
+    pub membership: Membership,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct KeptKey {
+    pub server: ServerUrl,
+    pub group: GroupName,
+    pub owner: Label,
+    pub key: ServiceKey,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct KeptKeys {
+    keys: Vec<KeptKey>,
+}
+
+impl Record for KeptKeys {
+    const VERSION: u32 = 1;
+}
+
+impl Hook {
+    /// `None` unless the project has `protocol = "webhook"`.
+    pub fn of(project: &Project) -> Result<Option<Self>> {
+        if project.protocol != Protocol::Webhook {
+            return Ok(None);
+        }
+        let (Some(url), Some(group)) = (project.server.clone(), project.group.clone()) else {
+            return Err(Failure::new("the webhook cannot be asked for its address or group")
+                .hint("set `server` and `group` in devvm.toml"));
+        };
+        let prefix = project.prefix.clone().map_or_else(|| format!("{group}-").parse(), Ok)?;
+        let membership = Membership { server_id: Digest::of(url.as_str()), group, prefix };
+        let trust = trust::given(project.pin, project.ca_file.as_deref())?;
+        Ok(Some(Self { endpoint: Endpoint { url, trust }, membership }))
+    }
+
+    /// Unless devvm.toml says otherwise, the master is where the guest finds salt-api.
+    pub fn master(project: &Project, url: &ServerUrl) -> Result<Master> {
+        let read = |path: &std::path::PathBuf| {
+            input::read_file(path)?.parse().context(format_args!("cannot use {}", path.display()))
+        };
+        Ok(Master {
+            addresses: vec![project.master.clone().unwrap_or_else(|| url.host())],
+            port: project.master_port.unwrap_or(4506),
+            publish_port: project.publish_port.unwrap_or(4505),
+            public_key: project.master_key_file.as_ref().map(read).transpose()?,
+        })
+    }
+
+    /// That is all that can be checked: the webhook answers the same to any key.
+    pub fn check(&self, patience: Duration) -> Result<()> {
+        Ok(Client::new(&self.endpoint, patience)?.answers()?)
+    }
+
+    pub fn kept_key(&self, home: &Home) -> Result<Option<KeptKey>> {
+        Ok(KeptKey::all(home, Some(&self.endpoint.url), Some(&self.membership.group))?.pop())
+    }
+
+    /// The key at hand, else the one that is kept, else one from the terminal.
+    pub fn key(&self, home: &Home, project: &Project) -> Result<KeptKey> {
+        let _lock = home.lock(session::LOCK)?;
+        let kept = self.kept_key(home)?;
+        let key = match (session::key_at_hand(project)?, &kept) {
+            (Some(key), _) => key,
+            (None, Some(kept)) => return Ok(kept.clone()),
+            (None, None) if terminal::is_attended() => {
+                session::ask_for_key(&self.endpoint.url, Some(&self.membership.group))?
+            }
+            (None, None) => return Err(session::not_logged_in_to(project)),
+        };
+        self.keep(home, key, kept.map(|kept| kept.owner))
+    }
+
+    /// The caller holds the lock.
+    pub fn keep(&self, home: &Home, key: ServiceKey, owner: Option<Label>) -> Result<KeptKey> {
+        let (server, group) = (self.endpoint.url.clone(), self.membership.group.clone());
+        let new = KeptKey { owner: owner.map_or_else(session::own_name, Ok)?, server, group, key };
+        let mut keys = KeptKey::all(home, None, None)?;
+        keys.retain(|old| !old.is_for(Some(&new.server), Some(&new.group)));
+        keys.push(new.clone());
+        KeptKeys { keys }.save(&home.path(FILE)).map(|()| new)
+    }
+}
+
+impl KeptKey {
+    pub fn all(
+        home: &Home,
+        server: Option<&ServerUrl>,
+        group: Option<&GroupName>,
+    ) -> Result<Vec<Self>> {
+        let mut keys = KeptKeys::load(&home.path(FILE))?.unwrap_or_default().keys;
+        keys.retain(|kept| kept.is_for(server, group));
+        Ok(keys)
+    }
+
+    /// Returns those that it dropped. The caller holds the lock.
+    pub fn forget(
+        home: &Home,
+        server: Option<&ServerUrl>,
+        group: Option<&GroupName>,
+    ) -> Result<Vec<Self>> {
+        let (dropped, keys): (Vec<_>, _) =
+            Self::all(home, None, None)?.into_iter().partition(|kept| kept.is_for(server, group));
+        if !dropped.is_empty() {
+            KeptKeys { keys }.save(&home.path(FILE))?;
+        }
+        Ok(dropped)
+    }
+
+    fn is_for(&self, server: Option<&ServerUrl>, group: Option<&GroupName>) -> bool {
+        server.is_none_or(|url| *url == self.server) && group.is_none_or(|name| *name == self.group)
+    }
+}
+
+pub fn unregistration(id: &VmId, key: &ServiceKey) -> HookRequest {
+    HookRequest { id: id.clone(), key: key.clone(), action: HookAction::Unregister }
+}

@@ -1,0 +1,238 @@
+"""The runner through which a devvm-server works on a master that it is not beside.
+
+It trusts its caller with nothing. Each id must be one of the prefixes in the master's
+`devvm:prefixes` and 16 hex digits, and no key is overwritten, or deleted unless it is the
+one given. Each function returns {"ok": result} or {"error": cause}, since salt-api answers
+HTTP 200 either way.
+"""
+
+import contextlib
+import os
+import re
+from pathlib import Path
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import salt.cache
+import salt.crypt
+import salt.utils.atomicfile
+
+if TYPE_CHECKING:
+    __opts__: dict[str, Any] = {}  # Salt's loader supplies it.
+
+Answer = dict[str, Any]
+FOLDERS = {"accepted": "minions", "pending": "minions_pre", "rejected": "minions_rejected"}
+PEM = re.compile(r"-----BEGIN PUBLIC KEY-----\n([A-Za-z0-9+/=]{1,64}\n){6,24}-----END PUBLIC KEY-----\n")
+PILLAR_FIELDS = ("owner", "group", "project", "machine")
+
+
+class _Files:
+    """Salt 3006's key store."""
+
+    def __init__(self) -> None:
+        self.root = Path(__opts__["pki_dir"])
+
+    def look(self, minion: str) -> dict[str, str]:
+        paths = {state: self.root / name / minion for state, name in FOLDERS.items()}
+        return {state: path.read_text() for state, path in paths.items() if path.is_file()}
+
+    def states(self) -> dict[str, list[str]]:
+        return {state: os.listdir(self.root / name) for state, name in FOLDERS.items()}
+
+    def accept(self, minion: str, key: str) -> None:
+        # Any name in minions/ can sign in, so the draft is kept outside it.
+        draft = self.root / f".devvm-{minion}"
+        _write(draft, key)
+        with contextlib.suppress(FileExistsError):
+            os.link(draft, self.root / "minions" / minion)
+        draft.unlink()
+        _flush(self.root / "minions")
+        self.delete(minion, "pending")
+
+    def delete(self, minion: str, state: str) -> None:
+        with contextlib.suppress(FileNotFoundError):
+            (self.root / FOLDERS[state] / minion).unlink()
+        _flush(self.root / FOLDERS[state])
+
+    def master_key(self) -> str:
+        return (self.root / "master.pub").read_text()
+
+
+class _Driver:
+    """Any key driver of Salt 3008 and later. It keeps one key for an id."""
+
+    def __init__(self) -> None:
+        self.cache = salt.cache.Cache(dict(__opts__), driver=__opts__["keys.cache_driver"])
+
+    def look(self, minion: str) -> dict[str, str]:
+        entry = self.cache.fetch("keys", minion)
+        return {entry["state"]: entry["pub"]} if entry else {}
+
+    def states(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {state: [] for state in FOLDERS}
+        for minion in filter(_is_ours, self.cache.list("keys")):
+            for state in self.look(minion):
+                found[state].append(minion)
+        return found
+
+    def accept(self, minion: str, key: str) -> None:
+        self.cache.flush("keys", minion)
+        self.cache.store("keys", minion, {"state": "accepted", "pub": key})
+
+    def delete(self, minion: str, state: str) -> None:
+        self.cache.flush("keys", minion)
+
+    def master_key(self) -> str:
+        name = "cluster.pub" if __opts__.get("cluster_id") else "master.pub"
+        return str(self.cache.fetch("master_keys", name) or _Files().master_key())
+
+
+def master() -> Answer:
+    """What a minion needs to know of this master."""
+
+    def work() -> dict[str, Any]:
+        ports = {name: int(__opts__[name]) for name in ("ret_port", "publish_port")}
+        return {"public_key": _store().master_key(), **ports}
+
+    return _answer(work)
+
+
+def look(minion: str) -> Answer:
+    """The keys under one id, by their state."""
+    return _answer(lambda: _store().look(_checked(minion)))
+
+
+def survey() -> Answer:
+    """The ids of devvm's groups, by their state."""
+
+    def work() -> dict[str, list[str]]:
+        return {state: list(filter(_is_ours, ids)) for state, ids in _store().states().items()}
+
+    return _answer(work)
+
+
+def accept(minion: str, key: str) -> Answer:
+    """Accepts the key, unless the id is rejected or has another. Returns what `look` does."""
+
+    def work() -> dict[str, str]:
+        store, public = _store(), _checked_key(key)
+        found = store.look(_checked(minion))
+        free = "rejected" not in found and _same(found.get("accepted", public), public)
+        if free and set(found) != {"accepted"}:
+            store.accept(minion, public)
+        return dict(store.look(minion))
+
+    return _answer(work)
+
+
+def withdraw(minion: str, key: str) -> Answer:
+    """Removes this key, and what the master has cached of its minion. A rejection stays."""
+
+    def work() -> None:
+        store, public = _store(), _checked_key(key)
+        found = store.look(_checked(minion))
+        for state in ("accepted", "pending"):
+            if "rejected" not in found and _same(found.get(state, ""), public):
+                store.delete(minion, state)
+        if "accepted" not in store.look(minion):
+            _forget(minion)
+
+    return _answer(work)
+
+
+def rotate() -> Answer:
+    """Asks for a new AES key, unless the master has `rotate_aes_key: False`."""
+
+    def work() -> bool:
+        if __opts__["rotate_aes_key"]:
+            own_id = [__opts__["id"]] if "keys.cache_driver" in __opts__ else []
+            salt.crypt.dropfile(__opts__["cachedir"], __opts__["user"], *own_id)
+        return True
+
+    return _answer(work)
+
+
+def pillar(minion: str, facts: dict[str, str | None]) -> Answer:
+    """Writes a VM's file for the `stack` ext_pillar, into `devvm:pillar_dir`."""
+
+    def quote(text: str | None) -> str:
+        # The file is rendered as Jinja, on the master. So all but plain characters are escapes.
+        spelt = re.sub(r"[^\w ./@-]", lambda m: f"\\U{ord(m[0]):08x}", str(text), flags=re.ASCII)
+        return "null" if text is None else f'"{spelt}"'
+
+    def work() -> None:
+        if not (folder := _settings().get("pillar_dir")):
+            raise ValueError("the master's settings have no devvm:pillar_dir")
+        lines = "".join(f"  {name}: {quote(facts.get(name))}\n" for name in PILLAR_FIELDS)
+        os.makedirs(folder, exist_ok=True)
+        _write(Path(folder, "stack.cfg"), "{{ minion_id }}.yml\n")
+        _write(Path(folder, f"{_checked(minion)}.yml"), f"devvm:\n{lines}")
+
+    return _answer(work)
+
+
+def _answer(work: Callable[[], Any]) -> Answer:
+    try:
+        return {"ok": work()}
+    except (OSError, ValueError) as error:
+        return {"error": str(error)}
+
+
+def _settings() -> dict[str, Any]:
+    return dict(__opts__.get("devvm") or {})
+
+
+def _store() -> Any:
+    if not _settings().get("prefixes"):
+        raise ValueError("the master's settings have no devvm:prefixes")
+    return _Driver() if "keys.cache_driver" in __opts__ else _Files()
+
+
+def _is_ours(minion: Any) -> bool:
+    match = isinstance(minion, str) and re.fullmatch(r"([a-z0-9][a-z0-9-]*)[0-9a-f]{16}", minion)
+    return bool(match and match[1] in list(_settings().get("prefixes", [])))
+
+
+def _checked(minion: Any) -> str:
+    if not _is_ours(minion):
+        raise ValueError(f"{minion!r} is not one of the master's devvm:prefixes and 16 hex digits")
+    return str(minion)
+
+
+def _checked_key(key: Any) -> str:
+    text = f"{str(key).strip()}\n"
+    if not PEM.fullmatch(text):
+        raise ValueError("the key is not a public key in PEM")
+    return text
+
+
+def _same(one: str, other: str) -> bool:
+    return one.strip().splitlines() == other.strip().splitlines()
+
+
+def _forget(minion: str) -> None:
+    paths = [Path(__opts__["cachedir"], "sessions", minion)]
+    if folder := _settings().get("pillar_dir"):
+        paths.append(Path(folder, f"{minion}.yml"))
+    for path in paths:
+        path.unlink(missing_ok=True)
+    if not __opts__.get("preserve_minion_cache"):
+        cache = salt.cache.factory(__opts__)
+        cache.flush(f"minions/{minion}")
+        for bank in ("grains", "pillar", "mine"):
+            cache.flush(bank, minion)
+
+
+def _write(path: Path, text: str) -> None:
+    with salt.utils.atomicfile.atomic_open(str(path), "w") as file:
+        file.write(text)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _flush(folder: Path) -> None:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
