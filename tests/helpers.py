@@ -11,7 +11,7 @@ import re
 import secrets
 
 from lab.process import run
-from lab.salt import key_pair
+from lab.salt import Minion, key_pair
 
 ID = re.compile(r"linux-dev-vm-[0-9a-f]{16}")
 CREDENTIAL = re.compile(r"devvm_[a-z]+_[a-z2-7]{20,}")
@@ -122,3 +122,9 @@ def broken_link(done, link, *words):
     for word in words:
         assert word in f"{last['detail']} {last['hint']}", done.out
     return [check["link"] for check in before]
+
+
+def recipe_minion(master, root, minion_id=None):
+    """A minion as the recipe starts it: with an id and a master, and no key yet."""
+    link = {"id": minion_id or new_id(), "master": "127.0.0.1", "master_port": master.ret_port}
+    return link["id"], Minion(master.version, root, link)

@@ -40,6 +40,7 @@ def test_a_wrong_key(server, try_key):
     try_key(armor("key", bytes(body)), "does not know that service key")
     try_key(server.key[:-9], "cut off or mistyped")
     try_key("hunter2", "not a service key")
+    try_key(server.key[10:], "not one that devvm made", "--pin")
 
 
 def test_a_retired_key_admits_nobody_new_and_its_logins_live_on(server, host, scratch, try_key):

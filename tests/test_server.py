@@ -49,7 +49,7 @@ def test_init_says_why_it_cannot_work_with_this_salt(master, scratch):
     server = Server(master, scratch / "server")
     write(scratch / "salt/master", f"root_dir: {scratch}\nkeys.cache_driver: mmap_key\n")
     init = ["init", "--url", server.url, "--salt-config"]
-    refused(server.run(*init, scratch / "salt"), "mmap_key")
+    refused(server.run(*init, scratch / "salt"), "mmap_key", "--salt-api")
     refused(server.run(*init, scratch / "nowhere"), "not a folder")
     no_salt = [server.program, *init, scratch / "salt", "--dir", server.folder]
     refused(run(no_salt, env={"PATH": "/nonexistent"}), "salt-master is not on the PATH")

@@ -6,6 +6,7 @@ import json
 import os
 import signal
 import ssl
+import urllib.parse
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +15,7 @@ from typing import Any, Self
 from lab import relay
 from lab.process import Argv, Daemon, Done, Env, free_port, listening, run, wait_for
 from lab.salt import Master, Minion
+from lab.salt_api import HOOK, RECIPE_KEY, SaltApi
 
 
 def program(name: str) -> Path:
@@ -56,11 +58,33 @@ class Server:
         )
 
     def init(self, *args: str | Path, **options: Any) -> Self:
-        place = ["--url", self.url, "--salt-config", str(self.master.config_dir)]
+        place = ["--url", self.url]
+        if "--salt-api" not in args:
+            place += ["--salt-config", str(self.master.config_dir)]
         if self.master.address == "127.0.0.1":
             place += ["--listen", f"127.0.0.1:{self.port}"]
         self.key = self.run("init", *place, *args, **options).word
         return self
+
+    def init_away(self, api: SaltApi) -> Self:
+        files = [
+            "--salt-api-password-file",
+            str(api.password_file),
+            "--salt-api-ca-file",
+            str(api.certificate),
+        ]
+        return self.init("--salt-api", api.url, *files)
+
+    def take_the_hook(self) -> Self:
+        """As an operator does who moves from the recipe."""
+        self.change("hook = false", "hook = true")
+        self.run("key", "add", "linux-dev-vm", "--import", stdin=f"{RECIPE_KEY}\n").ok()
+        return self
+
+    def hook(self, minion_id: str, action: str, key: str = RECIPE_KEY) -> tuple[int, Any]:
+        form = urllib.parse.urlencode({"id": minion_id, "key": key, "action": action})
+        answer = self.call("POST", HOOK, body=form.encode())
+        return answer.status, answer.body
 
     def start(self, **options: Any) -> Self:
         argv: Argv = [*self.launcher, self.program, "serve", "--dir", self.folder]
@@ -132,6 +156,8 @@ class Server:
         connection = self.connect()
         try:
             headers = {"Authorization": f"Bearer {bearer}"} if bearer else {}
+            if not isinstance(body, bytes):
+                headers["Content-Type"] = "application/json"
             data = body if body is None or isinstance(body, bytes) else json.dumps(body)
             connection.request(method, path, data, headers)
             response = connection.getresponse()

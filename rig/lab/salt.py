@@ -54,7 +54,10 @@ class Master:
         self.programs = programs(version)
         self.settings = settings or {}
 
-    def __enter__(self) -> Self:
+    def prepare(self) -> Self:
+        """Writes its settings and trees, which `with` does too."""
+        if hasattr(self, "root"):
+            return self
         # Not under pytest's long paths: Salt puts Unix sockets here.
         self.root = Path(tempfile.mkdtemp(prefix="master-"))
         self.config_dir = self.root / "etc/salt"
@@ -62,6 +65,10 @@ class Master:
         self.cache_dir = self.root / "var/cache/salt/master"
         self.ret_port, self.publish_port = free_port(), free_port()
         self._configure()
+        return self
+
+    def __enter__(self) -> Self:
+        self.prepare()
         argv: Argv = [self.programs / "salt-master", "-c", str(self.config_dir)]
         group = pwd.getpwnam(self.user).pw_gid if self.user else None
         options: dict[str, Any] = {"cwd": self.root, "user": self.user, "group": group}
@@ -110,6 +117,7 @@ class Master:
             "loop_interval": 1,
             "worker_threads": 3,
             "file_roots": {"base": [str(self.root / "srv/salt")]},
+            "ext_pillar": [{"stack": str(self.root / "srv/devvm-pillar/stack.cfg")}],
             "pillar_roots": {"base": [str(self.root / "srv/pillar")]},
         }
         if self.version >= "3008":

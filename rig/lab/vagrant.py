@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from lab.devvm import Host, Server
 from lab.process import REPO, Done, Env, run, write
+from lab.salt_api import SaltApi
 
 # Where guests find the host, and so the server and the master.
 HOST_ADDRESS = "172.17.0.1"
@@ -15,7 +16,7 @@ HOST_ADDRESS = "172.17.0.1"
 class Project:
     """A copy of one of the examples, pointed at `server`. Leaving `with` destroys its machines."""
 
-    def __init__(self, host: Host, server: Server, example: str = "one-vm") -> None:
+    def __init__(self, host: Host, server: Server | SaltApi, example: str = "one-vm") -> None:
         if "DOCKER_HOST" not in os.environ or not shutil.which("vagrant"):
             raise RuntimeError("Vagrant's rig is not running: use scripts/test")
         self.host = host
@@ -62,6 +63,16 @@ class Project:
     def docker(self, ruby: str) -> None:
         """Adds a line to the provider's settings, which are `d`."""
         self.configure(f"config.vm.provider(:docker) {{ |d| {ruby} }}")
+
+    def use_webhook(self, api: SaltApi) -> None:
+        """The example's devvm.toml, for this master."""
+        text = (REPO / "examples/webhook/devvm.toml").read_text()
+        ports = f"master_port = {api.master.ret_port}\npublish_port = {api.master.publish_port}\n"
+        write(
+            self.folder / "devvm.toml",
+            text.replace("https://salt.example.com:9999", api.url) + ports,
+        )
+        shutil.copy(api.certificate, self.folder)
 
     def without_highstate(self) -> None:
         self.edit("config.vm.provision :salt", "# config.vm.provision :salt")

@@ -10,6 +10,7 @@ mod minion_service;
 mod proof;
 mod registration;
 mod set_up;
+mod sign_in;
 mod units;
 mod webhook;
 

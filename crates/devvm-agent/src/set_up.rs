@@ -1,34 +1,30 @@
 //! The half of a join that changes the guest, and its undoing.
 
-use std::path::Path;
-
 use devvm_local::{Failure, Result, file, master_ports, terminal};
 
 use crate::guest::Guest;
-use crate::identity::{Owed, State};
-use crate::{hostname, minion_files, minion_service, proof, units};
+use crate::identity::{Enrolled, Owed, State};
+use crate::webhook::Knock;
+use crate::{hostname, minion_files, minion_service, proof, sign_in, units};
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Outcome {
-    Pinged,
-    SaltIsMissing,
-    NothingToProve,
-}
-
-/// Does what is owed to the minion, and notes each step. `prove` is given the path of `salt-call`.
-pub fn finish(
-    guest: &Guest,
-    state: &mut State,
-    prove: impl FnOnce(&Path) -> Result<()>,
-) -> Result<Outcome> {
+/// Does what is owed to the minion, and notes each step. Returns whether it ran `test.ping`.
+///
+/// A join by the webhook brings a `knock`, since its key is not accepted yet.
+pub fn finish(guest: &Guest, state: &mut State, knock: Option<&Knock>) -> Result<bool> {
     let enrolled = state.require_enrolled()?.clone();
     let mut owed = enrolled.owed;
     if minion_files::first_stale(guest, &enrolled)?.is_some() {
         owed = owe(guest, state, Owed::Restart)?;
         minion_files::write(guest, &enrolled)?;
     }
+    let accepted_without_salt = || {
+        let Enrolled { identity, master, .. } = &enrolled;
+        let signs_in = || sign_in::attempt(master, &identity.id, identity.key.public());
+        knock
+            .map_or(Ok(()), |knock| master_ports::reach(master).and_then(|_| knock.until(signs_in)))
+    };
     if !guest.is_live() {
-        return Ok(Outcome::NothingToProve);
+        return accepted_without_salt().map(|()| false);
     }
     if let Err(failure) = hostname::set(&enrolled.identity.id) {
         // Salt goes by the id in its settings, so a container that may not be renamed still works.
@@ -36,20 +32,21 @@ pub fn finish(
     }
     units::install(enrolled.lease_seconds)?;
     if owed == Owed::Nothing {
-        return Ok(Outcome::NothingToProve);
+        return Ok(false);
     }
     if let Some(lease) = enrolled.lease_seconds.filter(|_| !minion_service::has_systemd()) {
         units::tell_what_to_schedule(lease);
     }
 
     let Some(salt_call) = proof::salt_call() else {
+        accepted_without_salt()?;
         terminal::note(
             "Salt is not installed yet. The minion will be accepted when it first starts.",
         );
         if let Err(failure) = master_ports::reach(&enrolled.master) {
             failure.warn();
         }
-        return owe(guest, state, Owed::Nothing).map(|_| Outcome::SaltIsMissing);
+        return owe(guest, state, Owed::Nothing).map(|_| false);
     };
     if owed == Owed::Restart {
         if !terminal::step("Restarting the minion", minion_service::restart)? {
@@ -60,9 +57,11 @@ pub fn finish(
         owe(guest, state, Owed::Proof)?;
     }
     terminal::step("Proving it with test.ping", || {
-        master_ports::reach(&enrolled.master).and_then(|_| prove(&salt_call))
+        master_ports::reach(&enrolled.master)?;
+        let ping = || proof::ping(&salt_call);
+        knock.map_or_else(ping, |knock| knock.until(ping))
     })?;
-    owe(guest, state, Owed::Nothing).map(|_| Outcome::Pinged)
+    owe(guest, state, Owed::Nothing).map(|_| true)
 }
 
 /// Leaves nothing of the identity. Its own file goes last, so that a retry can finish the rest.

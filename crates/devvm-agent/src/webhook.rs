@@ -3,23 +3,21 @@
 //! Its answer means nothing, and a call that comes before the minion's key is lost. So the call is
 //! repeated until a real `test.ping` passes. The service key is held in memory only.
 
-use std::io::Write;
-use std::os::unix::process::CommandExt;
-use std::path::Path;
-use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use devvm_local::{Context, Failure, Result};
+use devvm_local::{Context, Result};
 use devvm_protocol::client::{self, Client, Fault};
 use devvm_protocol::message::{HookAction, HookRequest};
 use devvm_protocol::{Endpoint, HookTicket, PrivateKey, ServiceKey, Ticket, VmId, VmToken};
 
 use crate::guest::Guest;
 use crate::identity::{Identity, State};
-use crate::{inheritance, proof};
+use crate::inheritance;
 
 /// The reactor takes a second or two, and more on a busy master.
-pub const PATIENCE: Duration = Duration::from_secs(60);
+const PATIENCE: Duration = Duration::from_secs(60);
+/// The least time from one call to the next, for a proof that is quicker than `test.ping`.
+const PACE: Duration = Duration::from_millis(500);
 
 /// The means to call the hook for one id.
 pub struct Knock {
@@ -71,7 +69,7 @@ pub fn enrol(
 }
 
 impl Knock {
-    pub fn new(ticket: &Ticket, hook: &HookTicket, id: &VmId) -> Self {
+    fn new(ticket: &Ticket, hook: &HookTicket, id: &VmId) -> Self {
         Self { endpoint: ticket.endpoint.clone(), key: hook.key.clone(), id: id.clone() }
     }
 
@@ -79,23 +77,24 @@ impl Knock {
         self.call(HookAction::Register, patience)
     }
 
-    /// Each ping leaves the key pending, and takes long enough to pace the calls.
-    pub fn until_answered(&self, salt_call: &Path, patience: Duration) -> Result<()> {
-        let deadline = Instant::now() + patience;
+    /// A failed `proof` leaves the key pending, for the next call to accept.
+    pub fn until(&self, proof: impl Fn() -> Result<()>) -> Result<()> {
+        let deadline = Instant::now() + PATIENCE;
         loop {
+            let next = Instant::now() + PACE;
             match self.once(Client::PATIENT) {
                 // salt-api does this under a burst.
                 Err(error) if matches!(error.fault, Fault::Status { status: 500.., .. }) => {}
                 called => called.context("cannot call the webhook")?,
             }
-            match proof::ping(salt_call) {
+            match proof() {
                 Err(failure) if Instant::now() >= deadline => {
-                    return Err(failure.within(format_args!("the master did not accept {} within {patience:?}", self.id)).hint(
+                    return Err(failure.within(format_args!("the master did not accept {} within {PATIENCE:?}", self.id)).hint(
                         "the webhook answers success to anything: check the service key, the group's \
                          prefix, and the reactor in the master's log",
                     ));
                 }
-                Err(_) => {}
+                Err(_) => std::thread::sleep(next.saturating_duration_since(Instant::now())),
                 Ok(()) => return Ok(()),
             }
         }
@@ -105,20 +104,4 @@ impl Knock {
         let request = HookRequest { id: self.id.clone(), key: self.key.clone(), action };
         Client::new(&self.endpoint, patience)?.hook(&request).map(drop)
     }
-}
-
-/// Leaves `devvm-agent knock` running, for a minion that a later provisioner will install.
-pub fn knock_later(ticket: &Ticket) -> Result<()> {
-    let start = || -> std::io::Result<()> {
-        let mut command = Command::new(std::env::current_exe()?);
-        command
-            .arg("knock")
-            .process_group(0)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::null())
-            .stderr(Stdio::null());
-        let stdin = command.spawn()?.stdin.take();
-        stdin.ok_or(std::io::ErrorKind::BrokenPipe)?.write_all(ticket.expose().as_bytes())
-    };
-    start().map_err(Failure::from).context("cannot wait for Salt in the background")
 }

@@ -9,8 +9,8 @@ HTTP 200 either way.
 import contextlib
 import os
 import re
-from pathlib import Path
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import salt.cache
@@ -22,7 +22,9 @@ if TYPE_CHECKING:
 
 Answer = dict[str, Any]
 FOLDERS = {"accepted": "minions", "pending": "minions_pre", "rejected": "minions_rejected"}
-PEM = re.compile(r"-----BEGIN PUBLIC KEY-----\n([A-Za-z0-9+/=]{1,64}\n){6,24}-----END PUBLIC KEY-----\n")
+PEM = re.compile(
+    r"-----BEGIN PUBLIC KEY-----\n([A-Za-z0-9+/=]{1,64}\n){6,24}-----END PUBLIC KEY-----\n"
+)
 PILLAR_FIELDS = ("owner", "group", "project", "machine")
 
 
@@ -83,8 +85,11 @@ class _Driver:
         self.cache.flush("keys", minion)
 
     def master_key(self) -> str:
-        name = "cluster.pub" if __opts__.get("cluster_id") else "master.pub"
-        return str(self.cache.fetch("master_keys", name) or _Files().master_key())
+        own = str(__opts__["id"]).removesuffix("_master")
+        for name in ["cluster"] if __opts__.get("cluster_id") else [own, "master"]:
+            if key := self.cache.fetch("master_keys", f"{name}.pub"):
+                return str(key)
+        return _Files().master_key()
 
 
 def master() -> Answer:

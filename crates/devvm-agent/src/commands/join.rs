@@ -8,10 +8,9 @@ use devvm_protocol::client::Client;
 use devvm_protocol::{Digest, Endpoint, HookTicket, Label, ServerUrl, ServiceKey, Ticket};
 
 use crate::guest::Guest;
-use crate::identity::State;
+use crate::identity::{Enrolled, Owed, State};
 use crate::registration::{self, Offer};
-use crate::set_up::{self, Outcome};
-use crate::{proof, webhook};
+use crate::{set_up, webhook};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -44,9 +43,9 @@ pub fn run(guest: &Guest, args: Args) -> Result<()> {
     let offer = match credential {
         Credential::Ticket(ticket) => match &ticket.hook {
             Some(hook) => {
-                let outcome = by_webhook(guest, &mut state, &ticket, hook)
+                let pinged = by_webhook(guest, &mut state, &ticket, hook)
                     .context("cannot enrol this guest")?;
-                return print(&state, outcome, args.json);
+                return print(&state, pinged, args.json);
             }
             None => Ok(Offer::from_ticket(*ticket)),
         },
@@ -58,8 +57,8 @@ pub fn run(guest: &Guest, args: Args) -> Result<()> {
     offer
         .and_then(|offer| registration::register(guest, &mut state, &offer))
         .context("cannot enrol this guest")?;
-    let outcome = set_up::finish(guest, &mut state, proof::ping)?;
-    print(&state, outcome, args.json)
+    let pinged = set_up::finish(guest, &mut state, None)?;
+    print(&state, pinged, args.json)
 }
 
 fn by_webhook(
@@ -67,29 +66,21 @@ fn by_webhook(
     state: &mut State,
     ticket: &Ticket,
     hook: &HookTicket,
-) -> Result<Outcome> {
-    let before = state.enrolled.as_ref().map(|enrolled| enrolled.identity.id.clone());
+) -> Result<bool> {
     let knock = webhook::enrol(guest, state, ticket, hook)?;
-    let outcome = set_up::finish(guest, state, |salt_call| {
-        knock.until_answered(salt_call, webhook::PATIENCE)
-    })?;
-    if outcome != Outcome::Pinged {
+    let Enrolled { identity, owed, .. } = state.require_enrolled()?;
+    if *owed == Owed::Nothing {
         // One call is what brings back a running minion whose key was deleted.
-        let id = &state.require_enrolled()?.identity.id;
-        let is_old = before.as_ref() == Some(id);
-        match knock.once(if is_old { Client::HASTY } else { Client::PATIENT }) {
-            Err(error) if is_old && error.is_outage() => registration::warn_of_outage(error, id),
+        match knock.once(Client::HASTY) {
+            Err(error) if error.is_outage() => registration::warn_of_outage(error, &identity.id),
             called => called?,
         }
     }
-    if outcome == Outcome::SaltIsMissing {
-        webhook::knock_later(ticket)?;
-    }
-    Ok(outcome)
+    set_up::finish(guest, state, Some(&knock))
 }
 
-fn print(state: &State, outcome: Outcome, json: bool) -> Result<()> {
-    let (identity, pinged) = (&state.require_enrolled()?.identity, outcome == Outcome::Pinged);
+fn print(state: &State, pinged: bool, json: bool) -> Result<()> {
+    let identity = &state.require_enrolled()?.identity;
     if json {
         let (id, group) = (&identity.id, &identity.group);
         return terminal::json(&serde_json::json!({ "id": id, "group": group, "pinged": pinged }));

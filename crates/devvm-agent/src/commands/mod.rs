@@ -2,7 +2,6 @@
 
 mod guard;
 mod join;
-mod knock;
 mod leave;
 mod renew;
 mod seal;
@@ -41,9 +40,6 @@ enum Command {
     /// Fail if this guest is a copy of another; systemd runs this before the minion
     #[command(hide = true)]
     Guard,
-    /// Call the webhook once Salt is installed; `join` leaves this running
-    #[command(hide = true)]
-    Knock,
 }
 
 pub fn run(cli: Cli) -> Result<()> {
@@ -54,7 +50,6 @@ pub fn run(cli: Cli) -> Result<()> {
         Command::Leave => leave::run(&guest),
         Command::Renew => renew::run(&guest),
         Command::Seal => seal::run(&guest),
-        Command::Knock => knock::run(&guest),
         Command::Guard => guard::run(&guest),
     }
 }

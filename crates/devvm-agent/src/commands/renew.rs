@@ -5,7 +5,7 @@ use devvm_protocol::client::Client;
 
 use crate::guest::Guest;
 use crate::identity::State;
-use crate::{proof, set_up};
+use crate::set_up;
 
 pub fn run(guest: &Guest) -> Result<()> {
     let _lock = guest.lock()?;
@@ -22,5 +22,5 @@ pub fn run(guest: &Guest) -> Result<()> {
     let answer = answer.context(format_args!("cannot renew the lease of {id}"))?;
     state.confirm(guest, identity, answer.master, Some(answer.lease_seconds))?;
     terminal::note(format_args!("Renewed the lease of {id}."));
-    set_up::finish(guest, &mut state, proof::ping).map(drop)
+    set_up::finish(guest, &mut state, None).map(drop)
 }

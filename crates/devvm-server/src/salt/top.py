@@ -33,7 +33,9 @@ def glob_as_regex(glob: str) -> str:
 def condition(matcher: str, target: Any, nodegroups: Json) -> Json:
     """What a match depends on, as a tree."""
     if matcher == "compound":
-        return compound(list(target) if isinstance(target, list) else str(target).split(), nodegroups)
+        return compound(
+            list(target) if isinstance(target, list) else str(target).split(), nodegroups
+        )
     if matcher == "nodegroup":
         return compound([f"N@{target}"], nodegroups)
     if matcher == "glob":
@@ -65,7 +67,9 @@ def compound(words: list[str], nodegroups: Json) -> Json:
             continue
         source.append(str(len(atoms)))
         matcher = ENGINES.get(target["engine"], "glob")
-        atoms.append(condition(matcher, target["pattern"] if target["engine"] else word, nodegroups))
+        atoms.append(
+            condition(matcher, target["pattern"] if target["engine"] else word, nodegroups)
+        )
 
     def tree(node: ast.expr) -> Json:
         if isinstance(node, ast.BoolOp):
@@ -87,7 +91,11 @@ def entries(env: str, body: Json, nodegroups: Json, outer: list[Json]) -> Iterat
         conditions = [*outer, condition(options.pop("match", "compound"), target, nodegroups)]
         nested = options.pop("subfilter", {})
         names = [item for item in items if isinstance(item, str)]
-        names += [f"{key}:{name}" for key, name in options.items() if key not in ("order", "ignore_missing")]
+        names += [
+            f"{key}:{name}"
+            for key, name in options.items()
+            if key not in ("order", "ignore_missing")
+        ]
         yield {"env": env, "target": str(target), "names": names, "condition": {"all": conditions}}
         yield from entries(env, nested, nodegroups, conditions)
 
@@ -103,7 +111,9 @@ def describe(top: Json, roots: Json, name: str, master: Json) -> Json:
     return {
         "entries": [entry for each in found for entry in each],
         "templates": [path for path, text in code.items() if text],
-        "steered": [path for path, text in code.items() if re.search(r"grains|pillar|config\.", text)],
+        "steered": [
+            path for path, text in code.items() if re.search(r"grains|pillar|config\.", text)
+        ],
     }
 
 
@@ -111,12 +121,20 @@ def main(settings: str, minion_id: str, scratch: str) -> Json:
     master = salt.config.master_config(settings)
     unread = [f"the ext_pillar {name}" for source in master["ext_pillar"] or [] for name in source]
     unread += [f"the master_tops module {name}" for name in master["master_tops"] or []]
-    unread += [f"the file server {name}" for name in master["fileserver_backend"] if name != "roots"]
+    unread += [
+        f"the file server {name}" for name in master["fileserver_backend"] if name != "roots"
+    ]
 
     opts = salt.config.apply_minion_config({"id": minion_id, "root_dir": scratch})
     shared = "file_roots pillar_roots nodegroups renderer state_top top_file_merging_strategy"
     opts.update({name: master[name] for name in shared.split()})
-    opts.update({name: master[name] for name in ("env_order", "default_top", "state_top_saltenv") if name in master})
+    opts.update(
+        {
+            name: master[name]
+            for name in ("env_order", "default_top", "state_top_saltenv")
+            if name in master
+        }
+    )
     opts.update(file_client="local", cachedir=scratch, grains={"id": minion_id}, pillar={})
 
     pillar = salt.pillar.Pillar(copy.deepcopy(opts), opts["grains"], minion_id, None)

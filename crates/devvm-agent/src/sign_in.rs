@@ -1,0 +1,53 @@
+//! A minion's first message to its master, for a guest that has no minion yet.
+//!
+//! The webhook accepts only a key that is pending, and Vagrant's `:salt` provisioner gives up unless
+//! the key is accepted by the time it has installed Salt. So the agent presents the key itself.
+
+use std::time::Duration;
+
+use devvm_local::{Failure, Result, master_ports};
+use devvm_protocol::message::Master;
+use devvm_protocol::{Digest, PublicKey, VmId};
+use serde::Deserialize;
+use serde_json::json;
+use zeromq::{ReqSocket, Socket, SocketRecv, SocketSend};
+
+const LIMIT: Duration = Duration::from_secs(10);
+
+#[derive(Deserialize)]
+struct Signed {
+    #[serde(with = "serde_bytes")]
+    load: Vec<u8>,
+}
+
+#[derive(Deserialize)]
+struct Reply {
+    /// `pub` if it holds a session for our key. A refusal has none.
+    enc: Option<String>,
+}
+
+/// Succeeds if the master accepts the key. If it has not seen it before, the key is pending now.
+pub fn attempt(master: &Master, id: &VmId, key: &PublicKey) -> Result<()> {
+    let host = master_ports::reach(master)?.as_str();
+    let host = if host.contains(':') { format!("[{host}]") } else { host.to_owned() };
+    // The nonce only guards the session key in the reply, which is not read here.
+    let load = json!({ "cmd": "_auth", "id": id, "pub": key.as_str().trim(), "nonce": Digest::of(id.as_str()).short(),
+        "enc_algo": "OAEP-SHA224", "sig_algo": "PKCS1v15-SHA224" });
+    let request = json!({ "enc": "clear", "version": 3, "load": load });
+
+    let exchange = async {
+        let mut socket = ReqSocket::new();
+        socket.connect(&format!("tcp://{host}:{}", master.port)).await?;
+        socket.send(rmp_serde::to_vec_named(&request)?.into()).await?;
+        let reply: Vec<u8> = socket.recv().await?.try_into()?;
+        let Signed { load } = rmp_serde::from_slice(&reply)?;
+        Ok::<Reply, Box<dyn std::error::Error>>(rmp_serde::from_slice(&load)?)
+    };
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let reply = runtime.block_on(async { tokio::time::timeout(LIMIT, exchange).await? });
+    match reply {
+        Ok(Reply { enc }) if enc.as_deref() == Some("pub") => Ok(()),
+        Ok(_) => Err(Failure::new("the master has the key, and has not accepted it")),
+        Err(error) => Err(Failure::new("the master did not answer over ZeroMQ").cause(error)),
+    }
+}

@@ -1,0 +1,196 @@
+"""The same promises on both back ends, on each Salt, and what only salt-api can get wrong."""
+
+import contextlib
+import json
+
+import pytest
+
+from helpers import enrolment, new_id, problem, public_key, recipe_minion, refused
+from lab import relay
+from lab.devvm import Guest, Host, Server
+from lab.process import wait_for
+from lab.salt import VERSIONS, Master, Minion
+from lab.salt_api import SaltApi
+
+HOSTILE = "{{ salt['cmd.run']('id') }} {% raise %} {# \" \\ : é 😀 ' &a *b"
+
+
+@contextlib.contextmanager
+def beside(master, scratch):
+    with master, Server(master, scratch / "server") as server:
+        server.init().edit('# pillar_dir = "', f'pillar_dir = "{master.root}')
+        yield server.start()
+
+
+@contextlib.contextmanager
+def away(master, scratch):
+    with SaltApi(master, "runner") as api, Server(master, scratch / "server") as server:
+        server.init_away(api).edit("pillar = false", "pillar = true")
+        server.edit('poll_every = "1m"', 'poll_every = "3s"')
+        server.api = api
+        yield server.start()
+
+
+def keys(master):
+    """By Salt's own tool, which knows any key store."""
+    listing = master.run("salt-key", "--list=all", "--out=json").json()
+    return {state: set(ids) for state, ids in listing.items() if ids}
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+@pytest.mark.parametrize("place", [beside, away])
+def test_a_back_end_keeps_the_registrys_promises(scratch, place, version):
+    master = Master(version)
+    with place(master, scratch) as server:
+        # A join is trusted at once, and its pillar is text.
+        host, guest = Host(scratch / "host").login(server, name=HOSTILE), Guest(scratch / "guest")
+        vm = guest.join(host.ticket("m1", "--name", "null"))
+        minion = guest.minion(version)
+        unmask = ["unmask=True"] if version >= "3008" else []
+        facts = {"owner": HOSTILE, "group": "linux-dev-vm", "project": None, "machine": "null"}
+        assert minion.call("pillar.get", "devvm", *unmask) == facts
+        assert keys(master) == {"minions": {vm}}
+
+        # The operator's hand wins.
+        master.run("salt-key", "--yes", "--delete", vm).ok()
+        wait_for(lambda: server.state(vm) == "lapsed", step=0.5)
+        assert guest.join(host.ticket("m1", "--name", "web")) == vm
+        assert minion.call("pillar.get", "devvm:machine", *unmask) == "web"
+        banned = enrolment()
+        assert server.call("POST", "/v1/vms", server.key, banned).status == 200
+        master.run("salt-key", "--yes", "--include-accepted", "--reject", banned["id"]).ok()
+        problem(server.call("POST", "/v1/vms", server.key, banned), 403, "key_rejected")
+        server.run("vm", "remove", banned["id"]).ok()
+
+        # Another's key is neither overwritten nor removed, until it is imported.
+        old, old_minion = recipe_minion(master, scratch / "old")
+        old_minion.attempt("test.ping")
+        problem(server.call("POST", "/v1/vms", server.key, enrolment(id=old)), 409, "id_taken")
+        master.run("salt-key", "--yes", "--accept", old).ok()
+        problem(server.call("POST", "/v1/vms", server.key, enrolment(id=old)), 409, "id_taken")
+        assert old in server.run("vm", "import", "--yes").word
+        server.take_the_hook()
+        assert server.hook(old, "unregister")[0] == 200
+
+        # An early call to the hook is held.
+        early, early_minion = recipe_minion(master, scratch / "early")
+        assert server.hook(early, "register")[1]["held"]
+        wait_for(lambda: early_minion.attempt("test.ping").status == 0)
+
+        # A removal takes the key, the cache and the pillar, and asks for a rotation.
+        assert list(master.cache_dir.glob(f"*/{vm}*"))
+        host.run("destroy", vm).ok()
+        assert not list(master.cache_dir.glob(f"*/{vm}*")) + list(master.root.glob(f"srv/*/{vm}*"))
+        assert minion.attempt("test.ping").status != 0
+        wanted = {"minions": {early}, "minions_rejected": {banned["id"]}}
+        wait_for(lambda: keys(master) == wanted)
+        assert "asked the master for a new AES key" in server.log.read_text()
+        wait_for(lambda: not (master.cache_dir / ".dfn").exists())
+        server.run("doctor").ok()
+
+
+def test_salt_api_serves_a_key_store_that_is_not_files(scratch):
+    # Only as far as signing in: with this driver, Salt 3008.6 gives no minion its pillar, even one
+    # that salt-key has accepted.
+    master = Master(VERSIONS[1], settings={"keys.cache_driver": "mmap_key", "log_level": "info"})
+    with away(master, scratch) as server:
+        host, guest = Host(scratch / "host").login(server), Guest(scratch / "guest")
+        vm = guest.join(host.ticket("m1"))
+        assert keys(master) == {"minions": {vm}} and not list(master.pki_dir.glob("minions/*"))
+        assert "authenticate" not in guest.minion(master.version).attempt("test.ping").err
+        assert f"Authentication accepted from {vm}" in master.daemon.log.read_text()
+
+        master.run("salt-key", "--yes", "--delete", vm).ok()
+        wait_for(lambda: server.state(vm) == "lapsed", step=0.5)
+        assert guest.join(host.ticket("m1")) == vm and keys(master) == {"minions": {vm}}
+        host.run("destroy", vm).ok()
+        assert keys(master) == {}
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_salt_api_may_forget_tokens_fail_inside_a_200_and_go_away(scratch, version):
+    master = Master(version, settings={"token_expire": 4})
+    with away(master, scratch) as server:
+        api, host = server.api, Host(scratch / "host").login(server)
+        server.change('poll_every = "3s"', 'poll_every = "1h"')
+
+        def token_has_expired(token):
+            return api.post("/", {"client": "runner", "fun": "devvm.master"}, token)[0] == 401
+
+        first = Guest(scratch / "first").join(host.ticket("m1"))
+        later = log_in(api)
+        wait_for(lambda: token_has_expired(later), step=1)  # Ours is older still.
+        second = Guest(scratch / "second").join(host.ticket("m2"))
+
+        runner = master.config_dir / "runners/devvm.py"
+        whole = runner.read_text()
+        runner.write_text(
+            whole.replace("def work() -> dict[str, str]:", "1 / 0\n\n    def work():")
+        )
+        guest = Guest(scratch / "third")
+        refused(guest.run("join", stdin=host.ticket("m3")), "devvm.accept", "ZeroDivisionError")
+        assert master.keys() == {first, second}
+        runner.write_text(whole)
+        third = guest.join(host.ticket("m3"))
+
+        # The line goes dead once the master has the key, and before the server knows it.
+        before, guest, cut = master.keys(), Guest(scratch / "fourth"), [True]
+        with relay.serving(
+            lambda c: relay.splice(c, api.port, lambda: cut[0] and master.keys() != before)
+        ) as port:
+            server.change(api.url, f"https://127.0.0.1:{port}")
+            refused(guest.run("join", stdin=host.ticket("m4")), "salt-api")
+            assert server.call("GET", "/healthz").status == 503
+            assert "is queued" in host.run("destroy", "--machine", "m1").ok().err
+            cut[0] = False
+            wait_for(lambda: server.call("GET", "/healthz").status == 200, step=0.5)
+            fourth = guest.join(host.ticket("m4"))
+            wait_for(lambda: master.keys() == {second, third, fourth} == set(server.vms()))
+
+        api.password_file.write_text("wrong")
+        refused(
+            Server(master, scratch / "other").run("init", *away_flags(server)), "refused the user"
+        )
+        assert not (scratch / "other").exists()
+
+
+def away_flags(server):
+    api = server.api
+    flags = ["--url", server.url, "--salt-api", api.url, "--salt-api-ca-file", api.certificate]
+    return [*flags, "--salt-api-password-file", api.password_file]
+
+
+def log_in(api):
+    user = {"username": "devvm", "password": api.password_file.read_text().strip(), "eauth": "file"}
+    return {"X-Auth-Token": json.loads(api.post("/login", user)[1])["return"][0]["token"]}
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_the_eauth_user_can_call_only_the_runner_and_the_runner_only_touches_our_ids(
+    scratch, version
+):
+    with SaltApi(Master(version), "runner") as api:
+        master, token = api.master, log_in(api)
+        Minion.by_hand(master, scratch / "production", "prod-db")
+        key = (master.pki_dir / "minions/prod-db").read_text()
+        master.put_key(taken := new_id(), public_key(1))
+        before = master.key_files()
+
+        def call(fun, client="runner", **kwarg):
+            status, body = api.post("/", {"client": client, "fun": fun, "kwarg": kwarg}, token)
+            return json.loads(body)["return"][0] if status == 200 else status
+
+        assert call("devvm.survey")["ok"] == {"accepted": [taken], "pending": [], "rejected": []}
+        for name in ("prod-db", "*", f"{taken},prod-db", f"../{taken}", new_id("prod-"), [taken]):
+            assert "prefixes" in call("devvm.withdraw", minion=name, key=key)["error"]
+        assert "prefixes" in call("devvm.accept", minion="prod-web", key=key)["error"]
+        assert call("devvm.accept", minion=taken, key=key)["ok"] == {"accepted": public_key(1)}
+        assert call("devvm.withdraw", minion=taken, key=key) == {"ok": None}
+
+        for refusal in (
+            call("jobs.list_jobs"),
+            call("test.arg"),
+            call("key.delete", "wheel", match="prod-db"),
+        ):
+            assert refusal in (400, 401, 403) or "auth" in json.dumps(refusal).lower(), refusal
+        assert master.key_files() == before
