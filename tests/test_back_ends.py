@@ -51,11 +51,13 @@ def test_a_back_end_keeps_the_registrys_promises(scratch, place, version):
         assert minion.call("pillar.get", "devvm", *unmask) == facts
         assert keys(master) == {"minions": {vm}}
 
-        # The operator's hand wins.
+        # The operator's hand wins. The VM that comes back has the session that the master remembers.
+        session = (master.cache_dir / "sessions" / vm).read_bytes()
         master.run("salt-key", "--yes", "--delete", vm).ok()
         wait_for(lambda: server.state(vm) == "lapsed", step=0.5)
         assert guest.join(host.ticket("m1", "--name", "web")) == vm
         assert minion.call("pillar.get", "devvm:machine", *unmask) == "web"
+        assert (master.cache_dir / "sessions" / vm).read_bytes() == session
         banned = enrolment()
         assert server.call("POST", "/v1/vms", server.key, banned).status == 200
         master.run("salt-key", "--yes", "--include-accepted", "--reject", banned["id"]).ok()

@@ -130,7 +130,7 @@ def accept(minion: str, key: str) -> Answer:
     return _answer(work)
 
 
-def withdraw(minion: str, key: str) -> Answer:
+def withdraw(minion: str, key: str, for_good: bool = False) -> Answer:
     """Removes this key, and what the master has cached of its minion. A rejection stays."""
 
     def work() -> None:
@@ -140,7 +140,7 @@ def withdraw(minion: str, key: str) -> Answer:
             if "rejected" not in found and _same(found.get(state, ""), public):
                 store.delete(minion, state)
         if "accepted" not in store.look(minion):
-            _forget(minion)
+            _forget(minion, for_good)
 
     return _answer(work)
 
@@ -215,8 +215,9 @@ def _same(one: str, other: str) -> bool:
     return one.strip().splitlines() == other.strip().splitlines()
 
 
-def _forget(minion: str) -> None:
-    paths = [Path(__opts__["cachedir"], "sessions", minion)]
+def _forget(minion: str, for_good: bool) -> None:
+    # Salt 3006's workers each remember a session, and would disagree if its id came back.
+    paths = [Path(__opts__["cachedir"], "sessions", minion)] if for_good else []
     if folder := _settings().get("pillar_dir"):
         paths.append(Path(folder, f"{minion}.yml"))
     for path in paths:

@@ -35,7 +35,7 @@ impl Registry {
         let VmRecord { vm, public_key, .. } = record;
         let id = vm.id.clone();
         if vm.state != VmState::Active {
-            self.withdraw(lock, public_key).await?;
+            self.withdraw(lock, &vm, public_key).await?;
             let mut tx = self.store.write().await?;
             tx.owe_rotation(self.clock.now()).await?;
             tx.mark_applied(&id, false).await?;
@@ -60,9 +60,10 @@ impl Registry {
     }
 
     /// Takes a key off the master, with what the master has cached of its minion.
-    pub(super) async fn withdraw(&self, lock: &IdLock<'_>, key: PublicKey) -> Result<()> {
+    pub(super) async fn withdraw(&self, lock: &IdLock<'_>, vm: &Vm, key: PublicKey) -> Result<()> {
         let id = lock.id.clone();
-        self.on_master(move |master| master.withdraw(&id, &key)).await
+        let for_good = super::hook::is_removed_for_good(vm);
+        self.on_master(move |master| master.withdraw(&id, &key, for_good)).await
     }
 
     pub(super) async fn write_pillar(&self, _: &IdLock<'_>, vm: &Vm) -> Result<()> {

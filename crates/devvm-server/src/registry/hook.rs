@@ -1,6 +1,6 @@
 //! The webhook recipe's two actions, for one exact id and with a true answer.
 
-use devvm_protocol::message::{HookAction, HookAnswer, HookRequest, VmState};
+use devvm_protocol::message::{HookAction, HookAnswer, HookRequest, Vm, VmState};
 use devvm_protocol::{Code, PublicKey, VmId};
 use jiff::SignedDuration;
 
@@ -64,10 +64,8 @@ impl Registry {
             return Ok(false);
         }
         let known = tx.vm(id).await?;
-        // Some Vagrantfiles keep their id from one machine to the next.
         if let Some(VmRecord { vm, .. }) = &known
-            && vm.state == VmState::Removed
-            && vm.cause.as_deref() != Some(UNREGISTERED)
+            && is_removed_for_good(vm)
         {
             return Err(Refusal { hint: "draw a new id".to_owned(), ..removal::removed(vm) });
         }
@@ -173,6 +171,12 @@ impl Registry {
             hint,
         ))
     }
+}
+
+/// Some Vagrantfiles keep their id from one machine to the next, so the hook may take back an id that
+/// it removed itself.
+pub(super) fn is_removed_for_good(vm: &Vm) -> bool {
+    vm.state == VmState::Removed && vm.cause.as_deref() != Some(UNREGISTERED)
 }
 
 enum Candidate {

@@ -38,7 +38,7 @@ impl Registry {
                 }
                 // The check for drift decides on a key that was accepted by hand.
                 (VmState::Active, _) | (_, Standing::Shadowed) => {}
-                _ => self.withdraw(&lock, public_key).await?,
+                _ => self.withdraw(&lock, &vm, public_key).await?,
             }
         }
         Ok(())

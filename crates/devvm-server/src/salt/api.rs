@@ -147,8 +147,8 @@ impl Backend for SaltApi {
         Ok(keys.standing(key))
     }
 
-    fn withdraw(&self, id: &VmId, key: &PublicKey) -> Result<()> {
-        self.call("withdraw", &json!({ "minion": id, "key": key }))
+    fn withdraw(&self, id: &VmId, key: &PublicKey, for_good: bool) -> Result<()> {
+        self.call("withdraw", &json!({ "minion": id, "key": key, "for_good": for_good }))
     }
 
     fn write_pillar(&self, id: &VmId, facts: &Facts) -> Result<()> {

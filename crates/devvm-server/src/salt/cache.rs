@@ -29,9 +29,9 @@ impl Cache {
         })
     }
 
-    /// Forgets a minion's session, grains, pillar and mine, in the layouts of Salt 3006 and 3008.
-    pub fn purge(&self, id: &VmId) -> Result<()> {
-        let mut files = vec![format!("sessions/{id}")];
+    /// Forgets a minion's grains, pillar and mine, in the layouts of Salt 3006 and 3008.
+    pub fn purge(&self, id: &VmId, session_too: bool) -> Result<()> {
+        let mut files = Vec::from_iter(session_too.then(|| format!("sessions/{id}")));
         if !self.preserve {
             file::remove_folder(&self.folder.join("minions").join(id.as_str()))?;
             files.extend(["grains", "pillar", "mine"].map(|bank| format!("{bank}/{id}.p")));

@@ -40,11 +40,11 @@ impl Backend for Files {
         self.keys.accept(id, key)
     }
 
-    fn withdraw(&self, id: &VmId, key: &PublicKey) -> Result<()> {
+    fn withdraw(&self, id: &VmId, key: &PublicKey, for_good: bool) -> Result<()> {
         self.keys.withdraw(id, key)?;
         self.pillar_dir.iter().try_for_each(|folder| pillar::remove(folder, id))?;
         match &self.cache {
-            Some(cache) if self.keys.look(id)?.accepted.is_none() => cache.purge(id),
+            Some(cache) if self.keys.look(id)?.accepted.is_none() => cache.purge(id, for_good),
             _ => Ok(()),
         }
     }

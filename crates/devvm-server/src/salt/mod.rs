@@ -33,7 +33,10 @@ pub trait Backend: Send + Sync {
     fn accept(&self, id: &VmId, key: &PublicKey) -> Result<Standing>;
 
     /// Removes `key`, and only that, with its minion's cache and pillar. A rejection stays.
-    fn withdraw(&self, id: &VmId, key: &PublicKey) -> Result<()>;
+    ///
+    /// The minion's session goes only `for_good`. Salt 3006's workers each remember it, so an id that
+    /// came back after its deletion would meet workers that disagree, for up to a day.
+    fn withdraw(&self, id: &VmId, key: &PublicKey, for_good: bool) -> Result<()>;
 
     /// Does nothing unless the settings ask for pillar.
     fn write_pillar(&self, id: &VmId, facts: &Facts) -> Result<()>;
