@@ -1,6 +1,7 @@
 """What devvm adds to a join, beside a minion whose key the master already holds."""
 
 import argparse
+import secrets
 import statistics
 import tempfile
 import time
@@ -9,7 +10,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from lab.devvm import Guest, Host, Server
-from lab.salt import Master, Minion
+from lab.process import wait_for
+from lab.salt import Master, Minion, key_pair
 
 
 def timed(work: Callable[[], object]) -> float:
@@ -20,6 +22,13 @@ def timed(work: Callable[[], object]) -> float:
 
 def first_ping(minion: Minion) -> float:
     return timed(lambda: minion.attempt("test.ping").ok())
+
+
+def held_call(server: Server) -> float:
+    master, vm_id = server.master, f"linux-dev-vm-{secrets.token_hex(8)}"
+    server.hook(vm_id, "register")
+    master.put_key(vm_id, key_pair()[1], "minions_pre")
+    return timed(lambda: wait_for((master.pki_dir / "minions" / vm_id).exists, step=0.005))
 
 
 def resident_mib(server: Server) -> float:
@@ -48,6 +57,10 @@ def main(runs: int, scratch: Path) -> None:
             samples["from nothing to the first test.ping (s)"].append(whole)
             samples["the same, as a ratio to the floor"].append(whole / floor)
             samples["the server's resident memory (MiB)"].append(resident_mib(server))
+
+        server.take_the_hook()
+        for _ in range(runs):
+            samples["a held call of the hook, from the key's arrival (s)"].append(held_call(server))
 
         guest.join(host.ticket("offline"))
         with server.away():

@@ -51,7 +51,7 @@ def test_a_back_end_keeps_the_registrys_promises(scratch, place, version):
         assert minion.call("pillar.get", "devvm", *unmask) == facts
         assert keys(master) == {"minions": {vm}}
 
-        # The operator's hand wins. The VM that comes back has the session that the master remembers.
+        # The operator's hand wins. A VM that comes back has the session that the master remembers.
         session = (master.cache_dir / "sessions" / vm).read_bytes()
         master.run("salt-key", "--yes", "--delete", vm).ok()
         wait_for(lambda: server.state(vm) == "lapsed", step=0.5)

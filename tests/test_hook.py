@@ -1,10 +1,11 @@
 """Old Vagrantfiles against our server, and the VMs that they have left on the master."""
 
 import json
+import shutil
 
 import pytest
 
-from helpers import clock, new_id, public_key, recipe_minion, refused, unchanged
+from helpers import clock, key_id, new_id, public_key, recipe_minion, refused, unchanged
 from lab.devvm import Guest, Host, Server
 from lab.process import REPO, Daemon, run, wait_for, write
 from lab.salt import VERSIONS, Master, Minion
@@ -92,8 +93,10 @@ def test_the_hook_tells_the_truth(master, server, host, guest):
     hooked, unknown, banned = registered(master, server), new_id(), new_id()
     master.put_key(unknown, public_key())
     master.put_key(banned, public_key(), "minions_rejected")
+    master.put_key(reused := registered(master, server), public_key(1), "minions_denied")
     qa_key = server.add_group("linux-qa-vm")
     with unchanged(master):
+        denied(server.hook(reused, "register"), 409, "id_taken")
         denied(server.hook(hooked, "delete"), 422, "invalid_request")
         denied(server.hook(hooked, "unregister", ""), 401, "bad_credential")
         denied(server.hook(hooked, "unregister", qa_key), 403, "id_outside_group")
@@ -105,6 +108,16 @@ def test_the_hook_tells_the_truth(master, server, host, guest):
         assert server.call("POST", HOOK, body=twice.encode()).status == 422
     assert RECIPE_KEY not in server.log.read_text() + server.run("audit").word
     refused(server.run("key", "add", "linux-qa-vm", "--import", stdin=RECIPE_KEY), "already")
+
+
+def test_a_retired_key_still_unregisters_and_a_revoked_one_does_not(master, server):
+    first, second = registered(master, server), registered(master, server)
+    server.run("key", "retire", key_id(RECIPE_KEY)).ok()
+    denied(server.hook(new_id(), "register"), 401, "key_retired")
+    assert server.hook(first, "unregister") == SUCCESS
+    server.run("key", "revoke", key_id(RECIPE_KEY)).ok()
+    denied(server.hook(second, "unregister"), 401, "key_revoked")
+    assert master.keys() == {second}
 
 
 def test_import_shows_then_adopts_what_fits_and_none_of_it_lapses(master, server, host, guest):
@@ -159,6 +172,9 @@ def test_an_id_is_not_inherited_without_its_private_key_or_from_a_box(
     key = (master.pki_dir / "minions" / vm).read_text()
 
     assert Guest(scratch / "impostor").join(host.ticket("m1")) != vm
+    shutil.copytree(scratch / "box", scratch / "image")
+    direct = ["join", "--server", server.url, "--fresh"]
+    assert Guest(scratch / "image").run(*direct, stdin=server.key).word != vm
     assert Guest(scratch / "box").join(host.ticket("m2", "--fresh")) != vm
     assert Guest(scratch / "deleted").join(host.ticket("m3")) != deleted
     assert (master.pki_dir / "minions" / vm).read_text() == key and server.vms()[vm][
@@ -206,5 +222,16 @@ def test_the_webhook_protocol_also_works_on_our_servers_hook(master, server, gue
     vm = guest.join(host.ticket("m1"))
     assert Guest(scratch / "restored").join(host.ticket("m1")) == vm  # A new key under the same id.
     assert Guest(scratch / "restored").minion(master.version).call("test.ping") is True
+    host.run("destroy", "--machine", "m1").ok()
+    assert master.keys() == set()
+
+
+def test_a_machine_that_left_the_webhook_and_never_joined_loses_its_key(
+    master, server, guest, scratch
+):
+    host = webhook_host(scratch, master, server.url, server.folder / "ca.pem")
+    guest.join(host.ticket("m1"))
+    (host.folder / "devvm.toml").unlink()
+    host.login(server).ticket("m1")
     host.run("destroy", "--machine", "m1").ok()
     assert master.keys() == set()

@@ -102,7 +102,12 @@ def test_what_cannot_be_analysed_is_listed(server):
     )
 
     steered = "base:\n  '*':\n    - {{ grains.get('role', 'none') }}\n"
-    status, report = reach(server, pillar=steered)
-    assert status == 1 and "reads grains or pillar" in report["warnings"][0]["why"]
+    write(server.master.root / "srv/pillar/roles.sls", steered)
+    write(server.master.root / "srv/pillar/map.jinja", "{% set role = grains.get('role', 'x') %}")
+    imported = "{% from 'map.jinja' import role %}\nbase: {'*': [{{ role }}]}\n"
+    for top in (steered, "include: [roles]\nbase: {'*': [dev]}\n", imported):
+        status, report = reach(server, pillar=top)
+        assert status == 1 and "may read grains or pillar" in report["warnings"][0]["why"]
+    assert reach(server, states=steered)[0] == 1
     write(server.master.root / "srv/pillar/top.sls", "base: [")
     refused(server.run("reach", "linux-dev-vm"), "top file")

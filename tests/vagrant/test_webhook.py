@@ -44,12 +44,16 @@ def test_up_and_destroy_against_a_stock_salt_api(api, project):
     assert "this host's own records" in listed.err
     host.run("doctor", cwd=project.folder).ok()
 
+    project.sh("cd /; tar -cf snapshot.tar var/lib/devvm etc/salt").ok()
     # As after a snapshot from before the enrolment: the master still has the old key.
     project.sh(
         "systemctl stop salt-minion; rm -r /var/lib/devvm /etc/salt/pki /etc/salt/minion*/"
     ).ok()
     project.vagrant("provision", "--provision-with", "devvm").ok()
     assert master.keys() == {vm}
+    # And then the later snapshot, whose key has been replaced meanwhile.
+    project.sh("cd /; tar -xf snapshot.tar").ok()
+    assert "test.ping" in project.vagrant("provision", "--provision-with", "devvm").ok().out
 
     project.vagrant("halt").ok()
     api.kill()

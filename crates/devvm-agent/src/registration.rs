@@ -54,6 +54,7 @@ impl Offer {
         endpoint: Endpoint,
         key: ServiceKey,
         owner: Option<Label>,
+        fresh: bool,
     ) -> Result<Self> {
         let own = state.enrolled.as_ref().filter(|enrolled| !enrolled.is_by_webhook());
         let own = own.map(|enrolled| &enrolled.identity);
@@ -76,7 +77,7 @@ impl Offer {
                 "this guest is already enrolled as {id}, and the key is for another group or server"
             ))
             .hint("to move it, run `devvm-agent leave` first")),
-            None => Ok(Self { endpoint, place, machine: None, credential, patience, fresh: false }),
+            None => Ok(Self { endpoint, place, machine: None, credential, patience, fresh }),
         }
     }
 

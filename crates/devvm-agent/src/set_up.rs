@@ -19,7 +19,10 @@ pub fn finish(guest: &Guest, state: &mut State, knock: Option<&Knock>) -> Result
     }
     let accepted_without_salt = || {
         let Enrolled { identity, master, .. } = &enrolled;
-        let signs_in = || sign_in::attempt(master, &identity.id, identity.key.public());
+        let signs_in = || match sign_in::attempt(master, &identity.id, identity.key.public())? {
+            true => Ok(()),
+            false => Err(Failure::new("the master has the key, and has not accepted it")),
+        };
         knock
             .map_or(Ok(()), |knock| master_ports::reach(master).and_then(|_| knock.until(signs_in)))
     };
@@ -78,7 +81,7 @@ pub fn undo(guest: &Guest, state: &State) -> Result<()> {
     file::remove(&State::path(guest))
 }
 
-fn owe(guest: &Guest, state: &mut State, owed: Owed) -> Result<Owed> {
+pub fn owe(guest: &Guest, state: &mut State, owed: Owed) -> Result<Owed> {
     if let Some(enrolled) = state.enrolled.as_mut().filter(|enrolled| enrolled.owed != owed) {
         if enrolled.owed == Owed::Restart {
             enrolled.superseded.clear();

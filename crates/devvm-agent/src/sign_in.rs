@@ -26,8 +26,8 @@ struct Reply {
     enc: Option<String>,
 }
 
-/// Succeeds if the master accepts the key. If it has not seen it before, the key is pending now.
-pub fn attempt(master: &Master, id: &VmId, key: &PublicKey) -> Result<()> {
+/// Whether the master accepts the key. If it has not seen it before, the key is pending now.
+pub fn attempt(master: &Master, id: &VmId, key: &PublicKey) -> Result<bool> {
     let host = master_ports::reach(master)?.as_str();
     let host = if host.contains(':') { format!("[{host}]") } else { host.to_owned() };
     // The nonce only guards the session key in the reply, which is not read here.
@@ -46,8 +46,7 @@ pub fn attempt(master: &Master, id: &VmId, key: &PublicKey) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let reply = runtime.block_on(async { tokio::time::timeout(LIMIT, exchange).await? });
     match reply {
-        Ok(Reply { enc }) if enc.as_deref() == Some("pub") => Ok(()),
-        Ok(_) => Err(Failure::new("the master has the key, and has not accepted it")),
+        Ok(Reply { enc }) => Ok(enc.as_deref() == Some("pub")),
         Err(error) => Err(Failure::new("the master did not answer over ZeroMQ").cause(error)),
     }
 }

@@ -46,7 +46,7 @@ pub fn enrol(
         None => {
             if hook.reissued {
                 // As after a snapshot from before the enrolment: the id's old key is lost for good.
-                Knock::new(ticket, hook, &hook.id).call(HookAction::Unregister, Client::PATIENT)?;
+                Knock::new(ticket, hook, &hook.id).start_over()?;
             }
             (hook.id.clone(), PrivateKey::draw())
         }
@@ -75,6 +75,11 @@ impl Knock {
 
     pub fn once(&self, patience: Duration) -> Result<(), client::Error> {
         self.call(HookAction::Register, patience)
+    }
+
+    /// Has the master drop whatever key it has for this id.
+    pub fn start_over(&self) -> Result<(), client::Error> {
+        self.call(HookAction::Unregister, Client::PATIENT)
     }
 
     /// A failed `proof` leaves the key pending, for the next call to accept.

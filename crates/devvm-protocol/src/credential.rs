@@ -81,8 +81,12 @@ impl ServiceKey {
         self.text.expose_secret()
     }
 
+    /// Letter case means nothing in hex, and may in anything else. The text keeps its case all the
+    /// same, since a reactor compares it as it is.
     pub fn digest(&self) -> Digest {
-        Digest::of(self.expose())
+        let text = self.expose();
+        let is_hex = text.bytes().all(|b| b.is_ascii_hexdigit());
+        if is_hex { Digest::of(text.to_ascii_lowercase()) } else { Digest::of(text) }
     }
 
     /// The pin of the CA of the server that made this key, which also names that server.
@@ -104,10 +108,7 @@ impl FromStr for ServiceKey {
         let is_ours = word.to_ascii_lowercase().contains("devvm_");
         if !is_ours && (8..=256).contains(&word.len()) && word.bytes().all(|b| b.is_ascii_graphic())
         {
-            // Letter case means nothing in hex, and may in anything else.
-            let is_hex = word.bytes().all(|b| b.is_ascii_hexdigit());
-            let text = if is_hex { word.to_ascii_lowercase() } else { word.to_owned() };
-            return Ok(Self { text: text.into(), server: None, pinned: false });
+            return Ok(Self { text: word.into(), server: None, pinned: false });
         }
         let payload = armor::SERVICE_KEY.decode(text)?;
         match payload.split_last_chunk() {
@@ -169,7 +170,8 @@ mod tests {
             [(" 0123ABCDEF\r\n", "0123abcdef"), ("\u{feff}Tr0ub4dor&3", "Tr0ub4dor&3")]
         {
             let key: ServiceKey = text.parse().unwrap();
-            assert_eq!((key.expose(), key.server()), (clean, None));
+            assert_eq!((key.digest(), key.server()), (Digest::of(clean), None));
+            assert!(text.contains(key.expose()));
         }
         for text in ["short", "two words here", "KEY=devvm_key_abcdefgh"] {
             assert!(text.parse::<ServiceKey>().is_err(), "{text}");

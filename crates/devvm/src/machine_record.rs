@@ -39,7 +39,16 @@ pub struct MachineRecord {
     pub vm: Option<VmId>,
     /// The service key, if the machine joined by the webhook and has no login.
     pub hook_key: Option<ServiceKey>,
+    /// A webhook that it joined by earlier, whose master may be another.
+    pub former: Option<FormerHook>,
     pub created_at: Timestamp,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct FormerHook {
+    pub endpoint: Endpoint,
+    pub key: ServiceKey,
+    pub id: VmId,
 }
 
 /// Where a machine joins, and as whose.
@@ -78,6 +87,7 @@ impl MachineRecord {
             marked: false,
             vm: None,
             hook_key: place.hook_key.cloned(),
+            former: None,
             created_at: Timestamp::now(),
         }
     }
@@ -104,13 +114,15 @@ impl MachineRecord {
             Some(old) if (old.server_id, &old.group) == (record.server_id, &record.group) => {
                 return Ok(old);
             }
-            // To, from or between webhooks it is one master by another door, and the VM keeps its id.
+            // To, from or between webhooks it is most likely one master by another door, and the VM keeps its id.
             Some(old)
                 if old.prefix == record.prefix
                     && old.hook_key.as_ref().or(place.hook_key).is_some() =>
             {
-                let Self { token, project, name, marked, vm, created_at, .. } = old;
-                record = Self { token, project, name, marked, vm, created_at, ..record };
+                let Self { token, project, name, marked, vm, created_at, endpoint, .. } = old;
+                let former =
+                    old.hook_key.zip(vm.clone()).map(|(key, id)| FormerHook { endpoint, key, id });
+                record = Self { token, project, name, marked, vm, created_at, former, ..record };
             }
             Some(elsewhere) => elsewhere.move_to_queue(home)?,
             None => {}

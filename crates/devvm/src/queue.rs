@@ -7,11 +7,11 @@ use std::time::{Duration, Instant};
 
 use devvm_local::{Failure, Result, terminal};
 use devvm_protocol::client::{self, Client};
-use devvm_protocol::{Code, Label};
+use devvm_protocol::{Code, Label, VmId};
 
 use crate::home::Home;
 use crate::login::Login;
-use crate::machine_record::MachineRecord;
+use crate::machine_record::{FormerHook, MachineRecord};
 use crate::vagrant::{Index, Whereabouts};
 use crate::webhook::{self, KeptKey};
 
@@ -102,20 +102,40 @@ fn deliver_to_one(
     let mut send = |record: &MachineRecord| {
         away.clone().map_or(Ok(()), Err)?;
         let patience = deadline.saturating_duration_since(Instant::now());
-        tell(&Client::new(&record.endpoint, patience)?, record).map_err(|error| {
+        let removed = tell(&Client::new(&record.endpoint, patience)?, record).map_err(|error| {
             let answered = error.problem().is_some() || error.is_another_server();
             let failure = Failure::from(error);
             away = (!answered).then(|| failure.clone());
             failure
         })?;
+        if let Some(former) =
+            record.former.as_ref().filter(|former| removed.as_ref() != Some(&former.id))
+        {
+            tell_former(former, deadline.saturating_duration_since(Instant::now()));
+        }
         record.forget(home)
     };
     records.into_iter().filter_map(|record| send(&record).err().map(|why| (record, why))).collect()
 }
 
-fn tell(client: &Client, record: &MachineRecord) -> Result<(), client::Error> {
+/// Tried once, since that webhook may have been shut down for good.
+fn tell_former(FormerHook { endpoint, key, id }: &FormerHook, patience: Duration) {
+    let told = Client::new(endpoint, patience)
+        .and_then(|client| client.hook(&webhook::unregistration(id, key)));
+    if let Err(error) = told {
+        Failure::from(error)
+            .within(format_args!("{id} may still be on the master that it first joined"))
+            .hint(format_args!(
+                "if that is another master, its operator can run `salt-key -d {id}`"
+            ))
+            .warn();
+    }
+}
+
+/// Returns the id that is known to be off the master.
+fn tell(client: &Client, record: &MachineRecord) -> Result<Option<VmId>, client::Error> {
     if let Some(key) = &record.hook_key {
-        let Some(id) = &record.vm else { return Ok(()) };
+        let Some(id) = &record.vm else { return Ok(None) };
         match client.hook(&webhook::unregistration(id, key)) {
             Ok(_) => terminal::note(format_args!("Asked the webhook to remove {id}.")),
             // A devvm server's hook knows its own mind, and will not change it.
@@ -126,10 +146,10 @@ fn tell(client: &Client, record: &MachineRecord) -> Result<(), client::Error> {
             }
             Err(error) => return Err(error),
         }
-        return Ok(());
+        return Ok(None);
     }
     let removal = client.destroy_machine(&record.token)?;
-    if let Some(id) = removal.id {
+    if let Some(id) = &removal.id {
         terminal::note(format_args!("Removed {id}: its key is off the master."));
     }
     if let Some(id) = record.vm.as_ref().filter(|_| !removal.known) {
@@ -139,5 +159,5 @@ fn tell(client: &Client, record: &MachineRecord) -> Result<(), client::Error> {
             ))
             .warn();
     }
-    Ok(())
+    Ok(removal.id)
 }

@@ -38,6 +38,10 @@ class _Files:
         paths = {state: self.root / name / minion for state, name in FOLDERS.items()}
         return {state: path.read_text() for state, path in paths.items() if path.is_file()}
 
+    def denied(self, minion: str) -> str | None:
+        path = self.root / "minions_denied" / minion
+        return path.read_text() if path.is_file() else None
+
     def states(self) -> dict[str, list[str]]:
         return {state: os.listdir(self.root / name) for state, name in FOLDERS.items()}
 
@@ -69,6 +73,9 @@ class _Driver:
     def look(self, minion: str) -> dict[str, str]:
         entry = self.cache.fetch("keys", minion)
         return {entry["state"]: entry["pub"]} if entry else {}
+
+    def denied(self, minion: str) -> str | None:
+        return next(iter(self.cache.fetch("denied_keys", minion) or []), None)
 
     def states(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {state: [] for state in FOLDERS}
@@ -104,7 +111,7 @@ def master() -> Answer:
 
 def look(minion: str) -> Answer:
     """The keys under one id, by their state."""
-    return _answer(lambda: _store().look(_checked(minion)))
+    return _answer(lambda: {**_store().look(_checked(minion)), "denied": _store().denied(minion)})
 
 
 def survey() -> Answer:

@@ -10,7 +10,7 @@ use devvm_protocol::{Digest, Endpoint, HookTicket, Label, ServerUrl, ServiceKey,
 use crate::guest::Guest;
 use crate::identity::{Enrolled, Owed, State};
 use crate::registration::{self, Offer};
-use crate::{set_up, webhook};
+use crate::{set_up, sign_in, webhook};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,6 +26,9 @@ pub struct Args {
     /// With --server: its pin, for an imported key, which carries none
     #[arg(long, requires = "server")]
     pin: Option<Digest>,
+    /// With --server: this guest is new from an image, so a minion id and key in it are not its own
+    #[arg(long, requires = "server")]
+    fresh: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -51,7 +54,7 @@ pub fn run(guest: &Guest, args: Args) -> Result<()> {
         },
         Credential::Key(url, key) => {
             let trust = trust::choose(&key, args.pin, args.ca_file.as_deref())?;
-            Offer::from_key(guest, &state, Endpoint { url, trust }, key, args.name)
+            Offer::from_key(guest, &state, Endpoint { url, trust }, key, args.name, args.fresh)
         }
     };
     offer
@@ -68,11 +71,17 @@ fn by_webhook(
     hook: &HookTicket,
 ) -> Result<bool> {
     let knock = webhook::enrol(guest, state, ticket, hook)?;
-    let Enrolled { identity, owed, .. } = state.require_enrolled()?;
+    let Enrolled { identity, master, owed, .. } = state.require_enrolled()?;
     if *owed == Owed::Nothing {
-        // One call is what brings back a running minion whose key was deleted.
         match knock.once(Client::HASTY) {
             Err(error) if error.is_outage() => registration::warn_of_outage(error, &identity.id),
+            // Its key was deleted, or a restored snapshot's id has had another key since.
+            _ if sign_in::attempt(master, &identity.id, identity.key.public())
+                .is_ok_and(|accepted| !accepted) =>
+            {
+                knock.start_over()?;
+                set_up::owe(guest, state, Owed::Restart)?;
+            }
             called => called?,
         }
     }

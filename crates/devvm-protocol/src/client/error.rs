@@ -90,10 +90,6 @@ impl Error {
                 "check the address; if a proxy inspects TLS, have it pass this server by, or list \
                  the server in NO_PROXY"
             }
-            Fault::Untrusted { issuer, .. } if issuer.contains(CA_NAME) => {
-                "your key is not one that devvm made, so it carries no pin: check that it is whole, \
-                 or give the server's pin as `pin` in devvm.toml or with --pin"
-            }
             Fault::Untrusted { .. } => {
                 "if that is your company's CA, give its certificate as `ca_file` in devvm.toml or \
                  with --ca-file"

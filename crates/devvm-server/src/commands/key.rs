@@ -65,10 +65,12 @@ pub async fn run(registry: &Registry, command: Command) -> Result<()> {
                 "Imported service key {} of group {group}.",
                 key.digest().short()
             ));
-            terminal::note(format_args!(
-                "To log in with it, devvm.toml needs: pin = \"{}\"",
-                registry.server_id()
-            ));
+            if registry.settings().tls.is_none() {
+                let pin = registry.server_id();
+                terminal::note(format_args!(
+                    "To log in with it, devvm.toml needs: pin = \"{pin}\""
+                ));
+            }
             if key.expose().len() < 32 {
                 Failure::new("that key is short enough to be guessed")
                     .hint("replace it soon")

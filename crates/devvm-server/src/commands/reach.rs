@@ -93,7 +93,7 @@ impl Report {
         for path in top.templates {
             if top.steered.contains(&path) {
                 self.warnings.push(about_file(format!(
-                    "{path} is a template that reads grains or pillar, which a guest chooses"
+                    "{path} is a template that may read grains or pillar, which a guest chooses"
                 )));
             }
             self.not_analysed.push(about_file(format!(

@@ -75,6 +75,20 @@ impl Admission {
 
 impl Registry {
     pub async fn key_holder(&self, key: &ServiceKey) -> Result<KeyHolder> {
+        let record = self.known_key(key).await?;
+        self.check_key(&record, false).map(|()| KeyHolder(record))
+    }
+
+    /// A key that admits nobody new may still take its VMs away, unless it was revoked.
+    pub(super) async fn key_for_removal(&self, key: &ServiceKey) -> Result<KeyRecord> {
+        let record = self.known_key(key).await?;
+        if record.revoked_at.is_some() {
+            self.check_key(&record, false)?;
+        }
+        Ok(record)
+    }
+
+    async fn known_key(&self, key: &ServiceKey) -> Result<KeyRecord> {
         let Some(record) = self.store.read().await?.key_by_digest(key.digest()).await? else {
             return Err(if key.server().is_none_or(|maker| maker == self.server_id) {
                 Refusal::new(
@@ -92,8 +106,7 @@ impl Registry {
             });
         };
         audit::called_by_key(&record);
-        self.check_key(&record, false)?;
-        Ok(KeyHolder(record))
+        Ok(record)
     }
 
     /// The holder of a key that was shown earlier, if it is still in force.

@@ -8,7 +8,7 @@ use super::audit::{self, Subject, Trail};
 use super::enrol::{check_master_can_accept, holder, id_taken};
 use super::{Admission, KeyHolder, Refusal, Registry, Result, removal};
 use crate::salt::{Keys, Standing, parse_key};
-use crate::store::{Tx, VmRecord};
+use crate::store::{KeyRecord, Tx, VmRecord};
 
 const HOLD: SignedDuration = SignedDuration::from_mins(2);
 const MOST_HOLDS: usize = 1000;
@@ -16,10 +16,11 @@ const UNREGISTERED: &str = "the hook unregistered it";
 
 impl Registry {
     pub async fn hook(&self, HookRequest { id, key, action }: HookRequest) -> Result<HookAnswer> {
-        let holder = self.key_holder(&key).await?;
         let held = match action {
-            HookAction::Register => self.register(holder, &id, true).await?,
-            HookAction::Unregister => self.unregister(&holder, &id).await.map(|()| false)?,
+            HookAction::Register => self.register(self.key_holder(&key).await?, &id, true).await?,
+            HookAction::Unregister => {
+                self.unregister(&self.key_for_removal(&key).await?, &id).await.map(|()| false)?
+            }
         };
         Ok(HookAnswer { success: true, held })
     }
@@ -55,9 +56,11 @@ impl Registry {
 
     /// Returns whether the call is held. One that `is_new` makes a hold, and one that is not uses it.
     async fn register(&self, key: KeyHolder, id: &VmId, is_new: bool) -> Result<bool> {
-        self.check_hook(&key, id)?;
+        self.check_hook(key.key(), id)?;
         self.master().await?;
         let lock = self.lock(id).await?;
+        // A removal that is still owed would otherwise pass for an accepted key.
+        self.apply_locked(&lock).await?;
         let keys = self.look(id).await?;
         let mut tx = self.store.write().await?;
         if !tx.release(id).await? && !is_new {
@@ -133,7 +136,7 @@ impl Registry {
         Ok(tx.hold(id, &key.key().id, now, now + HOLD).await?)
     }
 
-    async fn unregister(&self, key: &KeyHolder, id: &VmId) -> Result<()> {
+    async fn unregister(&self, key: &KeyRecord, id: &VmId) -> Result<()> {
         self.check_hook(key, id)?;
         let mut tx = self.store.write().await?;
         let was_held = tx.release(id).await?;
@@ -148,7 +151,7 @@ impl Registry {
             return Err(Refusal { hint, ..removal::unknown_vm(id) });
         }
         let has_no_agent = |record: &VmRecord| match record.token {
-            None if record.vm.group == key.key().group => Ok(()),
+            None if record.vm.group == key.group => Ok(()),
             _ => Err(Refusal::new(
                 Code::NotYourVm,
                 format_args!("{id} did not come in by this group's hook or by import"),
@@ -158,9 +161,9 @@ impl Registry {
         self.remove(id, UNREGISTERED, has_no_agent).await.map(drop)
     }
 
-    fn check_hook(&self, key: &KeyHolder, id: &VmId) -> Result<()> {
+    fn check_hook(&self, key: &KeyRecord, id: &VmId) -> Result<()> {
         audit::concerns(id);
-        let name = &key.key().group;
+        let name = &key.group;
         if self.group_of(id, name)?.hook {
             return Ok(());
         }
@@ -193,6 +196,15 @@ fn candidate(id: &VmId, keys: &Keys, known: Option<&VmRecord>) -> Result<Candida
     let known = known.filter(|known| known.vm.state != VmState::Removed);
     if let Some(Standing::AnotherIsAccepted | Standing::AnotherIsPending) =
         known.map(|known| keys.standing(&known.public_key))
+    {
+        return Err(id_taken(id));
+    }
+    // The master denies a minion that comes under an accepted id with another key.
+    if keys
+        .accepted
+        .as_ref()
+        .zip(keys.denied.as_ref())
+        .is_some_and(|(its, other)| its.trim() != other.trim())
     {
         return Err(id_taken(id));
     }

@@ -49,9 +49,9 @@ impl KeyStore {
     }
 
     pub fn look(&self, id: &VmId) -> Result<Keys> {
-        let [accepted, pending, rejected] =
-            [ACCEPTED, PENDING, REJECTED].map(|name| self.read(name, id));
-        Ok(Keys { accepted: accepted?, pending: pending?, rejected: rejected? })
+        let [accepted, pending, rejected, denied] =
+            [ACCEPTED, PENDING, REJECTED, DENIED].map(|name| self.read(name, id));
+        Ok(Keys { accepted: accepted?, pending: pending?, rejected: rejected?, denied: denied? })
     }
 
     pub fn accept(&self, id: &VmId, key: &PublicKey) -> Result<Standing> {

@@ -65,6 +65,7 @@ pub struct Keys {
     pub accepted: Option<String>,
     pub pending: Option<String>,
     pub rejected: Option<String>,
+    pub denied: Option<String>,
 }
 
 /// What the master holds under an id, compared with one key.

@@ -100,20 +100,33 @@ def entries(env: str, body: Json, nodegroups: Json, outer: list[Json]) -> Iterat
         yield from entries(env, nested, nodegroups, conditions)
 
 
-def describe(top: Json, roots: Json, name: str, master: Json) -> Json:
-    paths = [Path(root, name) for folders in roots.values() for root in folders]
+def watch(module: Any) -> list[str]:
+    """Collects the files that this part of Salt renders: its top files, and those they include."""
+    rendered: list[str] = []
+    render = module.compile_template
+
+    def noting(template: Any, *args: Any, **options: Any) -> Any:
+        rendered.append(str(template))
+        return render(template, *args, **options)
+
+    module.compile_template = noting
+    return rendered
+
+
+def describe(top: Json, rendered: list[str], master: Json) -> Json:
+    paths = [Path(name) for name in dict.fromkeys(rendered)]
     code = {
         str(path): " ".join(re.findall(r"\{[{%].*?[%}]\}|\A#!.*", path.read_text(), re.DOTALL))
         for path in paths
         if path.is_file()
     }
     found = (entries(env, body, master["nodegroups"], []) for env, body in top.items())
+    # Whatever it imports or calls may read them too.
+    steering = r"grains|pillar|\bsalt\b|\bimport|\binclude\b"
     return {
         "entries": [entry for each in found for entry in each],
         "templates": [path for path, text in code.items() if text],
-        "steered": [
-            path for path, text in code.items() if re.search(r"grains|pillar|config\.", text)
-        ],
+        "steered": [path for path, text in code.items() if re.search(steering, text)],
     }
 
 
@@ -137,16 +150,19 @@ def main(settings: str, minion_id: str, scratch: str) -> Json:
     )
     opts.update(file_client="local", cachedir=scratch, grains={"id": minion_id}, pillar={})
 
+    for roots in ("file_roots", "pillar_roots"):
+        if "__env__" in master[roots]:
+            unread.append(f"an environment that a guest names, by __env__ in {roots},")
+    state_files, pillar_files = watch(salt.state), watch(salt.pillar)
     pillar = salt.pillar.Pillar(copy.deepcopy(opts), opts["grains"], minion_id, None)
     pillar_top, errors = pillar.get_top()
     if errors:
         sys.exit(f"the pillar's top file does not render: {' '.join(errors)}")
     # With no pillar to compile, no value can end up in an error.
     states = salt.state.HighState({**opts, "pillar_roots": {"base": []}})
-    name = master["state_top"].removeprefix("salt://")
     return {
-        "states": describe(states.get_top(), master["file_roots"], name, master),
-        "pillar": describe(pillar_top, master["pillar_roots"], name, master),
+        "states": describe(states.get_top(), state_files, master),
+        "pillar": describe(pillar_top, pillar_files, master),
         "unread": unread,
     }
 
