@@ -73,9 +73,9 @@ def main(runs: int, scratch: Path) -> None:
                     timed(lambda: host.run("destroy", "--machine", "offline").ok())
                 )
 
-    print(f"{f'Salt {master.version}, {runs} runs':<50} median     min     max")
+    print(f"{f'Salt {master.version}, {runs} runs':<54} median     min     max")
     for name, values in samples.items():
-        print(f"{name:<50}{statistics.median(values):7.2f} {min(values):7.2f} {max(values):7.2f}")
+        print(f"{name:<54}{statistics.median(values):7.2f} {min(values):7.2f} {max(values):7.2f}")
 
 
 if __name__ == "__main__":
