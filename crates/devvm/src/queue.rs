@@ -1,6 +1,7 @@
 //! Telling servers of destroyed machines. It takes only the machine token, so it works after a
 //! logout and with a locked keyring.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -50,7 +51,8 @@ pub fn add_predecessors(
     name: &Label,
     successor: Option<&str>,
 ) -> Result<()> {
-    let index = Index::read();
+    // Most calls find no predecessor, and so need not wait for Vagrant's lock.
+    let index = LazyCell::new(Index::read);
     for record in MachineRecord::all(home)? {
         let same_place =
             (record.project.as_deref(), record.name.as_ref()) == (Some(project), Some(name));

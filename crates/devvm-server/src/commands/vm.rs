@@ -1,6 +1,6 @@
 //! `devvm-server vm`
 
-use devvm_local::terminal::{self, age, or_dash};
+use devvm_local::terminal::{self, Consent, age, or_dash};
 use devvm_local::{Failure, Result};
 use devvm_protocol::{GroupName, VmId};
 
@@ -27,12 +27,8 @@ pub enum Command {
         /// Only this group's
         #[arg(long)]
         group: Option<GroupName>,
-        /// Show them, and adopt none
-        #[arg(long)]
-        dry_run: bool,
-        /// Do not ask
-        #[arg(long, short, conflicts_with = "dry_run")]
-        yes: bool,
+        #[command(flatten)]
+        consent: Consent,
         /// Print them as JSON
         #[arg(long)]
         json: bool,
@@ -75,7 +71,7 @@ pub async fn run(registry: &Registry, command: Command) -> Result<()> {
             ];
             terminal::table(header, rows)
         }
-        Command::Import { group, dry_run, yes, json } => {
+        Command::Import { group, consent, json } => {
             let found = registry.importable(group.as_ref()).await?;
             if json {
                 let rows =
@@ -87,7 +83,7 @@ pub async fn run(registry: &Registry, command: Command) -> Result<()> {
                     found.iter().map(|(id, group)| [id.to_string(), group.to_string()]),
                 )?;
             }
-            if found.is_empty() || dry_run || !(yes || terminal::confirm("Adopt these VMs?")?) {
+            if found.is_empty() || !consent.is_given("Adopt these VMs?")? {
                 terminal::note("Imported nothing.");
                 return Ok(());
             }

@@ -9,7 +9,6 @@ use super::apply::IdLock;
 use super::audit::Subject;
 use super::enrol::check_master_can_accept;
 use super::{Registry, Result, removal};
-use crate::salt::Standing;
 use crate::store::VmRecord;
 
 /// How the master differs from the active VMs whose keys were written.
@@ -121,8 +120,7 @@ impl Registry {
         }
         let lock = self.lock(id).await?;
         let Some(VmRecord { vm, public_key, .. }) = inactive().await? else { return Ok(()) };
-        if !matches!(self.standing(id, &public_key).await?, Standing::Accepted | Standing::Shadowed)
-        {
+        if !self.standing(id, &public_key).await?.is_accepted() {
             return Ok(());
         }
         if vm.state == VmState::Lapsed {
@@ -157,7 +155,7 @@ impl Registry {
         let record = self.store.read().await?.vm(id).await?;
         let Some(record) = record.filter(|record| record.applied) else { return Ok(()) };
         let standing = self.standing(id, &record.public_key).await?;
-        if matches!(standing, Standing::Accepted | Standing::Shadowed) {
+        if standing.is_accepted() {
             return Ok(());
         }
         let mut tx = self.store.write().await?;

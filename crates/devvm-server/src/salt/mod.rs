@@ -91,6 +91,13 @@ pub struct Survey {
     pub is_new: bool,
 }
 
+impl Standing {
+    /// Whether this key is among the accepted, even if a pending one is in its way.
+    pub fn is_accepted(self) -> bool {
+        matches!(self, Self::Accepted | Self::Shadowed)
+    }
+}
+
 impl Keys {
     pub fn standing(&self, key: &PublicKey) -> Standing {
         let is_it = |text: &Option<String>| text.as_ref().map(|text| is_same(text, key));

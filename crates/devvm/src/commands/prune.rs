@@ -1,6 +1,6 @@
 //! `devvm prune`
 
-use devvm_local::terminal::{self, or_dash};
+use devvm_local::terminal::{self, Consent, or_dash};
 use devvm_local::{Failure, Result};
 use devvm_protocol::client::Client;
 
@@ -12,12 +12,8 @@ use crate::vagrant::{Index, Whereabouts};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Show the plan, and remove nothing
-    #[arg(long)]
-    dry_run: bool,
-    /// Do not ask
-    #[arg(long, short, conflicts_with = "dry_run")]
-    yes: bool,
+    #[command(flatten)]
+    consent: Consent,
     /// Print the VMs to remove as JSON, in the form of `list`
     #[arg(long)]
     json: bool,
@@ -50,7 +46,7 @@ pub fn run(home: &Home, args: &Args) -> Result<()> {
         terminal::note("No VM is provably gone.");
         return Ok(());
     }
-    if args.dry_run || !(args.yes || terminal::confirm("Take their keys off the master?")?) {
+    if !args.consent.is_given("Take their keys off the master?")? {
         terminal::note("Removed nothing.");
         return Ok(());
     }
