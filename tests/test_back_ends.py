@@ -86,7 +86,7 @@ def test_a_back_end_keeps_the_registrys_promises(scratch, place, version):
         assert minion.attempt("test.ping").status != 0
         wanted = {"minions": {early}, "minions_rejected": {banned["id"]}}
         wait_for(lambda: keys(master) == wanted)
-        assert "asked the master for a new AES key" in server.log.read_text()
+        wait_for(lambda: "asked the master for a new AES key" in server.log.read_text())
         wait_for(lambda: not (master.cache_dir / ".dfn").exists())
         server.run("doctor").ok()
 
