@@ -100,7 +100,7 @@ def test_salt_api_serves_a_key_store_that_is_not_files(scratch):
         vm = guest.join(host.ticket("m1"))
         assert keys(master) == {"minions": {vm}} and not list(master.pki_dir.glob("minions/*"))
         assert "authenticate" not in guest.minion(master.version).attempt("test.ping").err
-        assert f"Authentication accepted from {vm}" in master.daemon.log.read_text()
+        wait_for(lambda: f"Authentication accepted from {vm}" in master.daemon.log.read_text())
 
         master.run("salt-key", "--yes", "--delete", vm).ok()
         wait_for(lambda: server.state(vm) == "lapsed", step=0.5)

@@ -34,7 +34,7 @@ def test_a_vm_is_trusted_from_its_first_attempt_until_its_destroy(scratch, versi
         assert list(minion.call("pillar.items")) == ["dev_setting"]
         assert all(state["result"] for state in minion.call("state.apply").values())
         assert vm in (guest.root / "etc/motd").read_text()
-        assert "Authentication accepted" in master.daemon.log.read_text()
+        wait_for(lambda: "Authentication accepted" in master.daemon.log.read_text())
         assert "placed in pending" not in master.daemon.log.read_text()
         listed = host.vms()[vm]
         assert [listed[field] for field in ("group", "state", "owner", "project", "name")] == [
@@ -60,7 +60,7 @@ def test_a_vm_is_trusted_from_its_first_attempt_until_its_destroy(scratch, versi
             master.run("salt", "--timeout=20", "*", "cmd.run", touch, "template=jinja")
             assert (production.root / "job").exists() and not (guest.root / "job").exists()
 
-            assert "placed in pending" in master.daemon.log.read_text()
+            wait_for(lambda: "placed in pending" in master.daemon.log.read_text())
         wait_for(lambda: not master.keys("minions_pre"))
 
 
