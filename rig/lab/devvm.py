@@ -1,9 +1,12 @@
 """The three programs, as an operator, a developer and a guest run them."""
 
+import base64
 import contextlib
+import hashlib
 import http.client
 import json
 import os
+import re
 import signal
 import ssl
 import urllib.parse
@@ -13,6 +16,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from lab import relay
+from lab.aws import ACCOUNT
 from lab.process import Argv, Daemon, Done, Env, free_port, listening, run, wait_for
 from lab.salt import Master, Minion
 from lab.salt_api import HOOK, RECIPE_KEY, SaltApi
@@ -32,9 +36,9 @@ class Answer:
 class Server:
     """A server beside `master`. Leaving `with` kills it."""
 
-    def __init__(self, master: Master, folder: Path) -> None:
+    def __init__(self, master: Master, folder: Path, port: int = 0) -> None:
         self.master, self.folder = master, folder
-        self.port = free_port()
+        self.address, self.port = "127.0.0.1", port or free_port()
         self.url = f"https://{master.address}:{self.port}"
         self.settings = folder / "server.toml"
         self.log = folder.with_suffix(".log")
@@ -89,7 +93,9 @@ class Server:
     def start(self, **options: Any) -> Self:
         argv: Argv = [*self.launcher, self.program, "serve", "--dir", self.folder]
         self.daemon = Daemon(argv, self.log, **options)
-        self.daemon.wait_until(lambda: listening(self.port) and self.call("GET", "/healthz"))
+        self.daemon.wait_until(
+            lambda: listening(self.port, self.address) and self.call("GET", "/healthz")
+        )
         return self
 
     def kill(self) -> None:
@@ -141,6 +147,19 @@ class Server:
         self.reload()
         return self.run("key", "add", name).word
 
+    def pin(self) -> str:
+        key = run(["openssl", "x509", "-in", self.folder / "ca.pem", "-noout", "-pubkey"]).ok().out
+        return hashlib.sha256(base64.b64decode("".join(key.splitlines()[1:-1]))).hexdigest()
+
+    def use_sts(self, url: str) -> None:
+        self.change("\n[salt]", f'\n[aws]\nsts_endpoint = "{url}"\n\n[salt]')
+
+    def admit(self, *names: str) -> None:
+        """Makes these roles and users, such as "role/dev", the first group's whole list."""
+        arns = json.dumps([f"arn:aws:iam::{ACCOUNT}:{name}" for name in names])
+        old = re.findall(r"(?m)^(?:# )?aws_identities.*", self.settings.read_text())[0]
+        self.change(old, f"aws_identities = {arns}")
+
     def vms(self, *args: str) -> dict[str, Any]:
         return {vm["id"]: vm for vm in self.run("vm", "list", "--json", *args).json()}
 
@@ -149,7 +168,7 @@ class Server:
         # As a pinned client does: the server's own certificate, whatever its clock says.
         tls.set_alpn_protocols(["http/1.1", "devvm-pinned"])
         tls.verify_flags |= 0x200000  # X509_V_FLAG_NO_CHECK_TIME
-        return http.client.HTTPSConnection("127.0.0.1", self.port, timeout=60, context=tls)
+        return http.client.HTTPSConnection(self.address, self.port, timeout=60, context=tls)
 
     def call(self, method: str, path: str, bearer: str = "", body: Any = None) -> Answer:
         """One request on a new connection, from a client that is not ours."""

@@ -42,14 +42,20 @@ class Done:
 
 
 def environment(more: Env) -> dict[str, str]:
-    """The caller's, less whatever could lead a program to the caller's own devvm or keyring."""
-    own = ("DEVVM_", "DBUS_", "XDG_", "SALT_", "PYTHONPATH")
+    """The caller's, less whatever could lead a program to the caller's own devvm, keyring or AWS."""
+    own = ("AWS_", "ECS_", "DEVVM_", "DBUS_", "XDG_", "SALT_", "PYTHONPATH")
     kept = {
         name: value
         for name, value in os.environ.items()
         if not name.startswith(own) and not name.upper().endswith("_PROXY")
     }
-    return kept | {"DBUS_SESSION_BUS_ADDRESS": "unix:path=/nonexistent"} | dict(more)
+    nowhere = {
+        "DBUS_SESSION_BUS_ADDRESS": "unix:path=/nonexistent",
+        "AWS_CONFIG_FILE": "/nonexistent",
+        "AWS_SHARED_CREDENTIALS_FILE": "/nonexistent",
+        "AWS_EC2_METADATA_DISABLED": "true",
+    }
+    return kept | nowhere | dict(more)
 
 
 def run(
@@ -127,9 +133,9 @@ class _Ports:
 free_port = _Ports()
 
 
-def listening(port: int) -> bool:
+def listening(port: int, address: str = "127.0.0.1") -> bool:
     with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
+        return probe.connect_ex((address, port)) == 0
 
 
 def write(path: Path, text: str) -> Path:

@@ -76,9 +76,15 @@ impl State {
         &mut self,
         guest: &Guest,
         identity: Identity,
-        master: Master,
+        mut master: Master,
         lease_seconds: Option<u64>,
     ) -> Result<()> {
+        // Each server names its own master first, which is no reason to restart a minion.
+        if let Some(before) = self.enrolled.as_ref().filter(|it| it.identity.id == identity.id)
+            && before.master.is_same_as(&master)
+        {
+            master.addresses.clone_from(&before.master.addresses);
+        }
         let mut now = Enrolled {
             identity,
             master,

@@ -7,10 +7,12 @@ mod identity;
 mod inheritance;
 mod minion_files;
 mod minion_service;
+mod offer;
 mod proof;
 mod registration;
 mod set_up;
 mod sign_in;
+mod tags;
 mod units;
 mod webhook;
 

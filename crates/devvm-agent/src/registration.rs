@@ -3,84 +3,17 @@
 
 use std::time::Duration;
 
-use devvm_local::{Failure, Result, terminal, trust};
+use devvm_local::{Failure, Result, terminal};
 use devvm_protocol::client::{self, Client};
 use devvm_protocol::message::{EnrolRequest, Enrolment, Membership};
-use devvm_protocol::{
-    Code, Digest, Endpoint, Label, Pass, PrivateKey, ServiceKey, Ticket, VmId, VmToken,
-};
+use devvm_protocol::{Code, PrivateKey, VmId, VmToken};
 
 use crate::guest::Guest;
 use crate::identity::{Enrolled, Identity, State};
 use crate::inheritance;
-
-/// Where to join, and by what right.
-pub struct Offer {
-    endpoint: Endpoint,
-    place: Membership,
-    machine: Option<Digest>,
-    credential: Option<Credential>,
-    /// For a guest that is enrolled already.
-    patience: Duration,
-    /// Whether an id and key in the guest can only be its box's.
-    fresh: bool,
-}
-
-enum Credential {
-    Pass(Pass),
-    Key(ServiceKey, Option<Label>),
-}
+use crate::offer::{Credential, Offer, warn_of_outage};
 
 impl Offer {
-    pub fn from_ticket(ticket: Ticket) -> Self {
-        let Ticket { endpoint, server_id, group, prefix, machine, pass, active, fresh, .. } =
-            ticket;
-        let patience = if active { Client::HASTY } else { Client::PATIENT };
-        let place = Membership { server_id, group, prefix };
-        Self {
-            endpoint,
-            place,
-            machine: Some(machine),
-            credential: pass.map(Credential::Pass),
-            patience,
-            fresh,
-        }
-    }
-
-    /// Asks the server for the key's group. A guest that is enrolled there can do without.
-    pub fn from_key(
-        guest: &Guest,
-        state: &State,
-        endpoint: Endpoint,
-        key: ServiceKey,
-        owner: Option<Label>,
-        fresh: bool,
-    ) -> Result<Self> {
-        let own = state.enrolled.as_ref().filter(|enrolled| !enrolled.is_by_webhook());
-        let own = own.map(|enrolled| &enrolled.identity);
-        let own = own.filter(|identity| !identity.was_drawn_elsewhere(guest));
-        let here = own.filter(|identity| {
-            key.server().map_or(identity.endpoint == endpoint, |maker| maker == identity.server_id)
-        });
-        let patience = Client::PATIENT;
-        let (place, credential) = match (Client::new(&endpoint, patience)?.membership(&key), here) {
-            (Ok(place), _) => (place, Some(Credential::Key(key, owner))),
-            (Err(error), Some(Identity { server_id, group, id, .. })) if error.is_outage() => {
-                warn_of_outage(error, id);
-                let (server_id, group, prefix) = (*server_id, group.clone(), id.prefix());
-                (Membership { server_id, group, prefix }, None)
-            }
-            (Err(error), _) => return Err(trust::explain(error)),
-        };
-        match own.filter(|own| (own.server_id, &own.group) != (place.server_id, &place.group)) {
-            Some(Identity { id, .. }) => Err(Failure::new(format_args!(
-                "this guest is already enrolled as {id}, and the key is for another group or server"
-            ))
-            .hint("to move it, run `devvm-agent leave` first")),
-            None => Ok(Self { endpoint, place, machine: None, credential, patience, fresh }),
-        }
-    }
-
     /// Whether `identity` is this guest's own for this offer, and not that of a VM it was copied from.
     fn fits(&self, identity: &Identity, guest: &Guest) -> bool {
         let Membership { server_id, group, prefix } = &self.place;
@@ -142,6 +75,7 @@ impl Offer {
         };
         let answer = match credential {
             Credential::Pass(pass) => client.enrol(pass, &request),
+            Credential::Login(login) => client.enrol(login, &request),
             Credential::Key(key, owner) => {
                 request.owner.clone_from(owner);
                 client.enrol(key, &request)
@@ -203,7 +137,7 @@ pub fn register(guest: &Guest, state: &mut State, offer: &Offer) -> Result<()> {
     for identity in first.into_iter().chain(std::iter::once_with(|| offer.draw(guest))) {
         state.drawn = Some(identity.clone());
         state.write(guest)?;
-        let step = format!("Registering {} with {}", identity.id, offer.endpoint.url.authority());
+        let step = format!("Registering {} with {}", identity.id, offer.endpoint.address.name());
         if let Some(answer) =
             terminal::step(step, || offer.send(credential, &identity, Client::PATIENT))?
         {
@@ -224,8 +158,4 @@ fn confirm(
     state.drawn = None;
     let identity = Identity { endpoint, machine, inherited: false, ..identity };
     state.confirm(guest, identity, answer.master, Some(answer.lease_seconds))
-}
-
-pub fn warn_of_outage(error: client::Error, id: &VmId) {
-    Failure::from(error).within(format_args!("going on as {id}, without the server")).warn();
 }

@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use devvm_protocol::client::{self, Fault};
 use devvm_protocol::message::{Enrolment, KeyState, Master, VmState};
-use devvm_protocol::{Code, ServerUrl};
+use devvm_protocol::{Address, Code};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -44,10 +44,11 @@ impl Link {
     fn of(error: &client::Error) -> Self {
         match (&error.fault, error.code()) {
             (Fault::Setup(_), _) => Self::Settings,
-            (Fault::Name(_), _) => Self::Name,
+            (Fault::Name(_) | Fault::NotFound { .. }, _) => Self::Name,
             (Fault::NotPinned { .. } | Fault::Untrusted { .. }, _) => Self::Certificate,
             (_, None) => Self::Port,
             (_, Some(Code::KeyStoreFailed)) => Self::Key,
+            (_, Some(Code::MasterNotFound)) => Self::MasterPorts,
             (_, Some(Code::DatabaseFailed | Code::UnknownVm | Code::NotYourVm)) => Self::Record,
             _ => Self::Credential,
         }
@@ -107,11 +108,11 @@ impl Doctor {
 
     /// The name, the port and the certificate, from the answer of `Client::health`. If the server
     /// calls itself unwell, a later link will say why.
-    pub fn reaches(&mut self, url: &ServerUrl, health: Result<(), client::Error>) -> Walk {
+    pub fn reaches(&mut self, server: &Address, health: Result<(), client::Error>) -> Walk {
         let broken = health.err().filter(|error| error.problem().is_none()).map(Broken::from);
         for (link, detail) in [
-            (Link::Name, format!("{} has an address", url.host())),
-            (Link::Port, format!("port {} answers", url.port())),
+            (Link::Name, format!("{} has an address", server.name())),
+            (Link::Port, "it answers".to_owned()),
             (Link::Certificate, "it is the server's".to_owned()),
         ] {
             if broken.as_ref().is_none_or(|Broken(at, _)| link < *at) {

@@ -3,7 +3,8 @@
 use std::fmt;
 use std::process::ExitCode;
 
-use devvm_protocol::client;
+use clap::error::{ContextKind, ContextValue};
+use devvm_protocol::{aws, client};
 
 use crate::terminal;
 
@@ -71,6 +72,12 @@ impl From<client::Error> for Failure {
     }
 }
 
+impl From<aws::Error> for Failure {
+    fn from(error: aws::Error) -> Self {
+        Self { what: error.what, causes: error.causes, hint: Some(error.hint) }
+    }
+}
+
 impl From<devvm_protocol::Invalid> for Failure {
     fn from(error: devvm_protocol::Invalid) -> Self {
         Self::new(error)
@@ -103,8 +110,19 @@ impl<T, E: Into<Failure>> Context<T> for Result<T, E> {
 pub fn run<Args: clap::Parser>(program: impl FnOnce(Args) -> Result<()>) -> ExitCode {
     let args = match Args::try_parse() {
         Ok(args) => args,
-        Err(usage) if usage.use_stderr() => {
-            // Clap quotes a stray argument, which may be a key.
+        Err(mut usage) if usage.use_stderr() => {
+            // Clap quotes a stray argument, which may be a key, or a discovery string with secrets.
+            for kind in
+                [ContextKind::InvalidValue, ContextKind::InvalidArg, ContextKind::InvalidSubcommand]
+            {
+                if let Some(ContextValue::String(text)) = usage.get(kind)
+                    && let Some((start, _)) = text.split_once('=')
+                {
+                    let shown =
+                        format!("{}=…", start.split_whitespace().next().unwrap_or_default());
+                    usage.insert(kind, ContextValue::String(shown));
+                }
+            }
             usage.to_string().lines().for_each(terminal::note);
             return ExitCode::from(2);
         }

@@ -103,11 +103,22 @@ pub fn make_folder(path: &Path, mode: u32) -> Result<()> {
 
 /// Waits until no other thread or process holds this lock, and holds it until the file is dropped.
 pub fn lock(path: &Path) -> Result<File> {
-    // Reading is right enough to lock, so a lock that root made serves the folder's owner too.
-    let locked = File::open(path)
-        .or_else(|_| File::options().read(true).append(true).create(true).open(path))
-        .and_then(|file| file.lock().map(|()| file));
+    let locked = open_lock(path).and_then(|file| file.lock().map(|()| file));
     locked.context(format_args!("cannot lock {}", path.display()))
+}
+
+/// The same, or `None` at once if it is held.
+pub fn try_lock(path: &Path) -> Result<Option<File>> {
+    let locked = open_lock(path).and_then(|file| match file.try_lock() {
+        Err(fs::TryLockError::WouldBlock) => Ok(None),
+        outcome => Ok(outcome.map(|()| Some(file))?),
+    });
+    locked.context(format_args!("cannot lock {}", path.display()))
+}
+
+/// Reading is right enough to lock, so a lock that root made serves the folder's owner too.
+fn open_lock(path: &Path) -> io::Result<File> {
+    File::open(path).or_else(|_| File::options().read(true).append(true).create(true).open(path))
 }
 
 /// Turns "no such file" into `None`.

@@ -7,6 +7,7 @@ pub mod agent_binary;
 pub mod doctor;
 mod failure;
 pub mod file;
+pub mod iam;
 pub mod input;
 pub mod master_ports;
 pub mod process;

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use devvm_protocol::closest;
 use serde::de::DeserializeOwned;
 
 use crate::{Failure, Result, input};
@@ -44,13 +45,6 @@ pub(crate) fn check_version(path: &Path, found: u32, known: u32) -> Result<()> {
     Err(Failure::new(format_args!("{} is in the format of a newer devvm", path.display()))
         .cause(format_args!("it has version {found}, and this program knows up to {known}"))
         .hint("upgrade this program; the file was left as it is"))
-}
-
-/// The candidate that `typed` is most likely a slip for.
-pub fn closest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let typed = typed.to_lowercase();
-    let scored = candidates.into_iter().map(|name| (strsim::jaro_winkler(&typed, name), name));
-    scored.filter(|(score, _)| *score > 0.7).max_by(|a, b| a.0.total_cmp(&b.0)).map(|best| best.1)
 }
 
 /// Reads serde's "unknown field `typed`, expected one of `a`, `b`".

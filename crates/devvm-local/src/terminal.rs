@@ -47,6 +47,10 @@ pub fn or_dash(value: Option<impl Display>) -> String {
     value.map_or("-".to_owned(), |value| value.to_string())
 }
 
+pub fn yes_or_no(is_so: bool) -> String {
+    if is_so { "yes" } else { "no" }.to_owned()
+}
+
 /// The time since `moment` in its largest unit, such as `3d`.
 pub fn age(moment: Timestamp) -> String {
     let seconds = Timestamp::now().duration_since(moment).as_secs().max(0);

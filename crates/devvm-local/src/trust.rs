@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use devvm_protocol::client::{Error, Fault};
-use devvm_protocol::{CA_NAME, Digest, ServiceKey, Trust};
+use devvm_protocol::client::Error;
+use devvm_protocol::{Digest, ServiceKey, Trust};
 
 use crate::{Failure, Result, input};
 
@@ -25,8 +25,8 @@ pub fn given(pin: Option<Digest>, ca_file: Option<&Path>) -> Result<Trust> {
 
 /// Explains a failed call on a service key. The key is never sent to a server that lacks its pin.
 pub fn explain(error: Error) -> Failure {
-    match &error.fault {
-        Fault::Untrusted { issuer, .. } if issuer.contains(CA_NAME) => Failure::new(
+    match error {
+        _ if error.is_untrusted_own_ca() => Failure::new(
             "the service key is not one that devvm made for this server, so it carries no pin",
         )
         .hint(

@@ -109,6 +109,8 @@ mod tests {
     }
 
     proptest! {
+        #![proptest_config(crate::text::seeded())]
+
         #[test]
         fn masking_takes_any_text(text in "(devvm_key_|devvm_vm_|DEVVM_|[a-z]{0,9}|\\PC){0,12}") {
             prop_assert_eq!(redact(&redact(&text)), redact(&text));

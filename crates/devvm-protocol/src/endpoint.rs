@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use crate::text::{excerpt, unwrap_paste};
-use crate::{Digest, Invalid};
+use crate::{Address, Digest, Invalid};
 
 /// The common name of every server's own CA.
 pub const CA_NAME: &str = "devvm-server CA";
@@ -16,9 +16,24 @@ pub const CA_NAME: &str = "devvm-server CA";
 pub const PINNED_ALPN: &[u8] = b"devvm-pinned";
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Endpoint {
-    pub url: ServerUrl,
+    pub address: Address,
     pub trust: Trust,
+    /// What a discovery string last gave, so that a server that has not moved needs no AWS.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub found: Vec<ServerUrl>,
+}
+
+impl Endpoint {
+    pub fn new(address: impl Into<Address>, trust: Trust) -> Self {
+        Self { address: address.into(), trust, found: Vec::new() }
+    }
+
+    /// Those that are known without a search.
+    pub fn urls(&self) -> &[ServerUrl] {
+        if self.found.is_empty() { self.address.listed() } else { &self.found }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -63,8 +78,8 @@ impl FromStr for ServerUrl {
     fn from_str(text: &str) -> Result<Self, Invalid> {
         let text = unwrap_paste(text);
         // These two are not quoted back, since they may be secrets.
-        if text.contains('@') || crate::redact(text) != text {
-            return Err(invalid!("a server's URL cannot hold a user name, password or key"));
+        if text.contains(['@', '=']) || crate::redact(text) != text {
+            return Err(invalid!("a server's URL cannot hold a user name, password, key or query"));
         }
         let refuse = |why: &str| {
             invalid!("{} is not a URL like https://salt.example.com:9999: {why}", excerpt(text))
@@ -88,13 +103,19 @@ text_type! {
     Host
 }
 
+impl From<std::net::IpAddr> for Host {
+    fn from(address: std::net::IpAddr) -> Self {
+        Self(address.to_string())
+    }
+}
+
 impl FromStr for Host {
     type Err = Invalid;
 
     fn from_str(text: &str) -> Result<Self, Invalid> {
         let host = unwrap_paste(text).to_ascii_lowercase();
         if let Ok(address) = host.trim_matches(['[', ']']).parse::<std::net::IpAddr>() {
-            return Ok(Self(address.to_string()));
+            return Ok(address.into());
         }
         let fits = |b: u8| b.is_ascii_alphanumeric() || b".-_".contains(&b);
         if !(1..=253).contains(&host.len()) || !host.bytes().all(fits) {

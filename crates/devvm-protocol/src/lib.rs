@@ -1,29 +1,41 @@
 //! What the devvm programs say to each other: ids, credentials, the `/v1` messages and, with the
-//! feature `client`, the one HTTP client.
+//! feature `client`, the one HTTP client. The feature `aws` adds discovery, tags and IAM identities.
 //!
 //! Every type here is checked when it is parsed, so code that takes one need not check it again.
 
 #[macro_use]
 mod text;
 
+mod address;
 mod armor;
+mod arn;
+#[cfg(feature = "aws")]
+pub mod aws;
 #[cfg(feature = "client")]
 pub mod client;
 mod credential;
 mod digest;
+mod discovery;
 mod endpoint;
+mod identity_token;
 pub mod message;
 mod name;
 mod problem;
+mod region;
 mod rsa_key;
 mod ticket;
 
+pub use address::Address;
 pub use armor::redact;
+pub use arn::{Arn, Principal};
 pub use credential::{Kind, LoginToken, MachineToken, Pass, ServiceKey, Token, VmToken, kind};
 pub use digest::Digest;
+pub use discovery::Discovery;
 pub use endpoint::{CA_NAME, Endpoint, Host, PINNED_ALPN, ServerUrl, Trust};
+pub use identity_token::IdentityToken;
 pub use name::{Arch, GroupName, Label, Prefix, VmId};
 pub use problem::{Code, Problem};
+pub use region::Region;
 pub use rsa_key::{PrivateKey, Proof, PublicKey};
-pub use text::Invalid;
+pub use text::{Invalid, closest};
 pub use ticket::{HookTicket, Ticket};

@@ -6,8 +6,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Digest, GroupName, Host, Label, LoginToken, MachineToken, Pass, Prefix, Proof, PublicKey,
-    ServiceKey, VmId, VmToken,
+    Arn, Digest, GroupName, Host, IdentityToken, Label, LoginToken, MachineToken, Pass, Prefix,
+    Proof, PublicKey, ServiceKey, VmId, VmToken,
 };
 
 /// The most that a request's body may hold, in bytes.
@@ -34,6 +34,44 @@ pub struct LoginGrant {
     pub token: LoginToken,
     #[serde(flatten)]
     pub membership: Membership,
+    /// The name that the operator sees.
+    pub owner: Label,
+}
+
+/// The answer to `POST /v1/aws/challenges`.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct AwsChallenge {
+    /// It serves once, within 10 minutes.
+    pub challenge: String,
+}
+
+/// `POST /v1/aws/logins` and `POST /v1/aws/identity`
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct AwsProof {
+    /// Signed with `devvm:SERVER:CHALLENGE` as its `x-k8s-aws-id`.
+    pub token: IdentityToken,
+    /// What the client has checked the server to be: its pin, or else its host and port.
+    pub server: String,
+    pub challenge: String,
+    /// Needed only where several groups list the identity.
+    pub group: Option<GroupName>,
+}
+
+impl AwsProof {
+    /// The value of `x-k8s-aws-id`, which `aws eks get-token` calls the cluster's name.
+    pub fn audience(server: &str, challenge: &str) -> String {
+        format!("devvm:{server}:{challenge}")
+    }
+}
+
+/// The answer to `POST /v1/aws/identity`.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct AwsIdentity {
+    pub arn: Arn,
+    /// The groups that list it.
+    pub groups: Vec<GroupName>,
+    /// If the group that was asked for is not among them, or none is: what the operator would add.
+    pub to_add: Option<String>,
 }
 
 /// `POST /v1/tickets`
@@ -110,13 +148,27 @@ pub struct Master {
     pub public_key: Option<PublicKey>,
 }
 
+impl Master {
+    /// Whatever the order of the addresses.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        let sorted = |master: &Self| {
+            let mut master = master.clone();
+            master.addresses.sort();
+            master
+        };
+        sorted(self) == sorted(other)
+    }
+}
+
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Vm {
     pub id: VmId,
     pub group: GroupName,
     pub state: VmState,
-    /// Self-declared.
+    /// Self-declared, unless `verified`.
     pub owner: Label,
+    /// Whether AWS IAM vouched for the owner, which is then an ARN.
+    pub verified: bool,
     pub project: Option<Label>,
     /// The machine's name in its Vagrantfile.
     pub name: Option<Label>,

@@ -195,6 +195,8 @@ mod tests {
     }
 
     proptest! {
+        #![proptest_config(crate::text::seeded())]
+
         #[test]
         fn a_drawn_id_parses_and_keeps_its_prefix(text in "[a-z0-9][a-z0-9-]{0,46}") {
             let prefix: Prefix = text.parse().unwrap();

@@ -60,6 +60,12 @@ pub enum Code {
     QuotaExceeded,
     NoAgent,
     HookIsOff,
+    AwsIsOff,
+    BadAwsToken,
+    BadChallenge,
+    NotMapped,
+    StsFailed,
+    MasterNotFound,
     KeyStoreFailed,
     DatabaseFailed,
     /// A code of a newer server.

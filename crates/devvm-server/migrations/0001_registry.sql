@@ -15,7 +15,9 @@ CREATE TABLE service_keys (
 CREATE TABLE logins (
     id            TEXT PRIMARY KEY,
     digest        TEXT NOT NULL UNIQUE,
-    key_id        TEXT NOT NULL REFERENCES service_keys,
+    -- It was made with a service key, or by an AWS identity.
+    key_id        TEXT REFERENCES service_keys,
+    aws_arn       TEXT,
     group_name    TEXT NOT NULL,
     owner         TEXT NOT NULL,
     created_at    BIGINT NOT NULL,
@@ -124,3 +126,9 @@ CREATE TABLE events (
 );
 CREATE INDEX events_by_time ON events (at);
 CREATE INDEX events_by_vm ON events (vm) WHERE vm IS NOT NULL;
+
+CREATE TABLE spent_challenges (
+    challenge  TEXT PRIMARY KEY,
+    expires_at BIGINT NOT NULL
+);
+CREATE INDEX spent_challenges_by_expiry ON spent_challenges (expires_at);

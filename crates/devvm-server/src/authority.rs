@@ -45,6 +45,12 @@ pub fn pin(folder: &Folder) -> Result<Digest> {
     Ok(Digest::of(ca.context("cannot read the CA's certificate")?.subject_public_key_info()))
 }
 
+/// What only the servers with this CA know.
+pub fn secret(folder: &Folder) -> Result<Vec<u8>> {
+    let key = KeyPair::from_pem(&input::read_file(&folder.ca_key())?).map_err(Failure::new);
+    Ok(key.context("cannot read the CA's key")?.serialize_der())
+}
+
 pub fn tls(folder: &Folder, settings: &Settings) -> Result<Arc<ServerConfig>> {
     let certificates = Certificates {
         own: issue(folder, &settings.url.host())?,

@@ -2,6 +2,7 @@
 //! and `salt` the master's key store.
 
 mod authority;
+mod challenge;
 mod clock;
 mod commands;
 mod folder;

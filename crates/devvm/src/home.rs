@@ -36,4 +36,9 @@ impl Home {
     pub fn lock(&self, name: &str) -> Result<File> {
         file::lock(&self.subfolder("locks")?.join(name))
     }
+
+    /// `None` if somebody has it.
+    pub fn try_lock(&self, name: &str) -> Result<Option<File>> {
+        file::try_lock(&self.subfolder("locks")?.join(name))
+    }
 }

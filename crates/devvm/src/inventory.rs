@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use devvm_local::{Failure, Result};
 use devvm_protocol::client::Client;
 use devvm_protocol::message::{Vm, VmState};
-use devvm_protocol::{Digest, GroupName, Label, ServerUrl, VmId};
+use devvm_protocol::{Digest, GroupName, Label, VmId};
 use jiff::Timestamp;
 use serde::Serialize;
 
@@ -30,13 +30,14 @@ pub struct Row {
     /// Unknown if the server is away.
     pub state: VmState,
     pub owner: Label,
+    pub verified: bool,
     pub project: Option<String>,
     pub name: Option<Label>,
     pub machine_id: Option<Digest>,
     pub created_at: Timestamp,
     pub seen_at: Option<Timestamp>,
     pub cause: Option<String>,
-    pub server: ServerUrl,
+    pub server: String,
     /// If so, this is all that anyone but the master knows.
     pub by_webhook: bool,
     pub presence: Presence,
@@ -105,7 +106,7 @@ impl Inventory {
                 && !row.by_webhook
                 && !logins.iter().any(|login| record.belongs_with(login))
             {
-                strangers.insert((&record.group, record.endpoint.url.authority()));
+                strangers.insert((&record.group, record.endpoint.address.name()));
             }
         }
         gaps.extend(strangers.into_iter().map(|(group, server)| {
@@ -130,13 +131,14 @@ impl Row {
             group: vm.group,
             state: vm.state,
             owner: vm.owner,
+            verified: vm.verified,
             project: vm.project.map(|label| label.to_string()),
             name: vm.name,
             machine_id: vm.machine_id,
             created_at: vm.created_at,
             seen_at: Some(vm.seen_at),
             cause: vm.cause,
-            server: login.endpoint.url.clone(),
+            server: login.endpoint.address.to_string(),
             by_webhook: false,
             presence: Presence::Elsewhere,
             doubt: None,
@@ -149,13 +151,14 @@ impl Row {
             group: record.group.clone(),
             state: VmState::Unknown,
             owner: record.owner.clone(),
+            verified: false,
             project: record.project.as_ref().map(|path| path.display().to_string()),
             name: record.name.clone(),
             machine_id: Some(record.id()),
             created_at: record.created_at,
             seen_at: None,
             cause: None,
-            server: record.endpoint.url.clone(),
+            server: record.endpoint.address.to_string(),
             by_webhook: record.hook_key.is_some(),
             presence: Presence::CannotTell,
             doubt: None,

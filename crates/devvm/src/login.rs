@@ -5,11 +5,12 @@ use std::time::Duration;
 use devvm_local::record::Record;
 use devvm_local::{Failure, Result, terminal};
 use devvm_protocol::message::{LoginGrant, Membership};
-use devvm_protocol::{Endpoint, GroupName, Label, LoginToken, ServerUrl};
+use devvm_protocol::{Address, Endpoint, GroupName, Label, LoginToken};
 use serde::{Deserialize, Serialize};
 
 use crate::home::Home;
 use crate::keyring;
+use crate::session::LOCK;
 
 const FILE: &str = "logins.json";
 
@@ -38,24 +39,19 @@ impl Login {
     /// The logins to `server` and `group`, or to any where one is not given.
     pub fn all(
         home: &Home,
-        server: Option<&ServerUrl>,
+        server: Option<&Address>,
         group: Option<&GroupName>,
     ) -> Result<Vec<Self>> {
         let mut logins = Logins::load(&home.path(FILE))?.unwrap_or_default().logins;
         logins.retain(|login| {
-            server.is_none_or(|url| *url == login.endpoint.url)
+            server.is_none_or(|url| url.overlaps(&login.endpoint.address))
                 && group.is_none_or(|name| *name == login.membership.group)
         });
         Ok(logins)
     }
 
     /// Stores a new login, and returns it with those that it replaces. The caller holds the lock.
-    pub fn store(
-        home: &Home,
-        endpoint: Endpoint,
-        owner: Label,
-        grant: &LoginGrant,
-    ) -> Result<(Self, Vec<Self>)> {
+    pub fn store(home: &Home, endpoint: Endpoint, grant: &LoginGrant) -> Result<(Self, Vec<Self>)> {
         let id = grant.token.digest().short();
         let earlier = Self::all(home, None, None)?;
         let in_keyring = home.uses_keyring
@@ -71,17 +67,39 @@ impl Login {
                 })
                 .is_ok();
         let token = (!in_keyring).then(|| grant.token.clone());
-        let login = Self { id, endpoint, membership: grant.membership.clone(), owner, token };
+        let login = Self {
+            id,
+            endpoint,
+            membership: grant.membership.clone(),
+            owner: grant.owner.clone(),
+            token,
+        };
 
         // One server under a new address is still one server.
         let (replaced, mut logins): (Vec<_>, Vec<_>) = earlier.into_iter().partition(|old| {
             old.membership.group == login.membership.group
-                && (old.endpoint.url == login.endpoint.url
+                && (old.endpoint.address.overlaps(&login.endpoint.address)
                     || old.membership.server_id == login.membership.server_id)
         });
         logins.push(login.clone());
         Logins { logins }.save(&home.path(FILE))?;
         Ok((login, replaced))
+    }
+
+    /// Notes where the server is now. That is only a help, so it waits for nobody's login.
+    pub fn remember_address(&self, home: &Home) -> Result<()> {
+        let mut logins = Self::all(home, None, None)?;
+        let is_stale = |old: &Self| old.id == self.id && old.endpoint != self.endpoint;
+        if logins.iter().any(is_stale)
+            && let Some(_lock) = home.try_lock(LOCK)?
+        {
+            logins = Self::all(home, None, None)?;
+            for old in logins.iter_mut().filter(|old| is_stale(old)) {
+                old.endpoint = self.endpoint.clone();
+            }
+            Logins { logins }.save(&home.path(FILE))?;
+        }
+        Ok(())
     }
 
     /// Removes it from this host. The caller holds the lock.
@@ -113,12 +131,13 @@ impl Login {
 
 impl std::fmt::Display for Login {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "group {} of {}", self.membership.group, self.endpoint.url.authority())
+        write!(f, "group {} of {}", self.membership.group, self.endpoint.address.name())
     }
 }
 
 pub fn not_logged_in() -> Failure {
-    Failure::new("you are not logged in").hint("run `devvm login`, and give it the service key")
+    Failure::new("you are not logged in")
+        .hint("run `devvm login` with the service key, or `devvm login --aws`")
 }
 
 /// Someone at a terminal may be typing the keyring's password.

@@ -2,8 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use devvm_local::{Result, settings};
-use devvm_protocol::{Digest, GroupName, Host, Prefix, ServerUrl, ServiceKey};
+use devvm_local::{Result, iam, settings, trust};
+use devvm_protocol::client::Client;
+use devvm_protocol::{
+    Address, Digest, Endpoint, GroupName, Host, Prefix, ServerUrl, ServiceKey, aws,
+};
 use serde::Deserialize;
 
 pub const FILE: &str = "devvm.toml";
@@ -14,14 +17,16 @@ pub const VERSION: u32 = 1;
 pub struct Project {
     #[serde(default, rename = "version")]
     _version: u32,
-    pub server: Option<ServerUrl>,
+    pub server: Option<Address>,
     pub group: Option<GroupName>,
-    pub guest_server: Option<ServerUrl>,
+    pub guest_server: Option<Address>,
     pub pin: Option<Digest>,
     pub ca_file: Option<PathBuf>,
     pub service_key: Option<ServiceKey>,
     #[serde(default)]
     pub protocol: Protocol,
+    #[serde(default)]
+    pub login: LoginBy,
     /// These are for the webhook, which tells a guest nothing.
     pub prefix: Option<Prefix>,
     pub master: Option<Host>,
@@ -38,12 +43,21 @@ pub enum Protocol {
     Webhook,
 }
 
+/// How to log in where the command line does not say.
+#[derive(Default, Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum LoginBy {
+    #[default]
+    ServiceKey,
+    Aws,
+}
+
 /// The options that choose a login, which win over devvm.toml.
 #[derive(Default, clap::Args)]
 pub struct Choice {
-    /// The server, such as https://salt.example.com:9999
-    #[arg(long, value_name = "URL", env = "DEVVM_SERVER")]
-    pub server: Option<ServerUrl>,
+    /// The server: URLs such as https://salt.example.com:9999, between commas, or a discovery string
+    #[arg(long, value_name = "URL", env = "DEVVM_SERVER", hide_env_values = true)]
+    pub server: Option<Address>,
     /// The group, such as linux-dev-vm
     #[arg(long)]
     pub group: Option<GroupName>,
@@ -64,9 +78,21 @@ impl Project {
         project.group = choice.group.or(project.group);
         Ok(project)
     }
+
+    /// Whom to trust where no service key says.
+    pub fn endpoint(&self, server: &Address) -> Result<Endpoint> {
+        Ok(Endpoint::new(server.clone(), trust::given(self.pin, self.ca_file.as_deref())?))
+    }
 }
 
 /// A project's folder in the one spelling that records use.
 pub fn folder(path: &Path) -> Result<PathBuf> {
     Ok(path.canonicalize().or_else(|_| std::path::absolute(path))?)
+}
+
+/// Searches, if `address` is a discovery string.
+pub fn urls(address: &Address) -> Result<Vec<ServerUrl>> {
+    let Address::Discovered(discovery) = address else { return Ok(address.listed().to_vec()) };
+    let found = aws::block_on(aws::discover(discovery, iam::patience(Client::PATIENT)))?;
+    Ok(found.iter().map(|found| discovery.url_at(found.address)).collect())
 }

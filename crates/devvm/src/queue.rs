@@ -29,11 +29,11 @@ fn deliver(home: &Home, patience: Duration) -> Result<Vec<(MachineRecord, Failur
         // Or the webhook's key may have changed.
         if record.hook_key.is_some()
             && let Some(kept) =
-                KeptKey::all(home, Some(&record.endpoint.url), Some(&record.group))?.pop()
+                KeptKey::all(home, Some(&record.endpoint.address), Some(&record.group))?.pop()
         {
             record.hook_key = Some(kept.key);
         }
-        by_server.entry(record.endpoint.url.clone()).or_default().push(record);
+        by_server.entry(record.endpoint.address.to_string()).or_default().push(record);
     }
     // A thread for each server, so that one that is away does not use up the others' time.
     Ok(std::thread::scope(|scope| {

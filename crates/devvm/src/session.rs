@@ -2,18 +2,26 @@
 
 use std::time::{Duration, Instant};
 
+use devvm_local::iam::{Prover, Way};
 use devvm_local::{Context, Failure, Result, input, terminal, trust};
 use devvm_protocol::client::Client;
 use devvm_protocol::message::LoginRequest;
-use devvm_protocol::{Endpoint, GroupName, Label, LoginToken, ServerUrl, ServiceKey};
+use devvm_protocol::{Address, Endpoint, GroupName, Label, LoginToken, ServiceKey, Trust};
 
 use crate::home::Home;
 use crate::login::{self, Login};
 use crate::machine_record::MachineRecord;
-use crate::project::Project;
+use crate::project::{LoginBy, Project};
 use crate::unserved::Unserved;
 
 pub const LOCK: &str = "logins";
+
+/// What to log in with.
+pub enum Right {
+    /// With the name to show, by default the user's.
+    Key(ServiceKey, Option<Label>),
+    Iam(Prover),
+}
 
 pub struct Session {
     pub login: Login,
@@ -45,7 +53,7 @@ impl Session {
             Some(Err(unreadable)) => Unserved::Unasked(unreadable),
             Some(Ok(session)) => match call(&session) {
                 Err(ended @ Unserved::LoginEnded(_)) => ended,
-                answer => return Ok((session, answer?)),
+                answer => return session.done(home, answer?),
             },
         };
 
@@ -57,27 +65,34 @@ impl Session {
             Some(login) => Self::open(login, patience)?,
             None => {
                 let Some(server) =
-                    project.server.as_ref().or(stale.as_ref().map(|login| &login.endpoint.url))
+                    project.server.as_ref().or(stale.as_ref().map(|login| &login.endpoint.address))
                 else {
                     return Err(obstacle);
                 };
                 let group =
                     project.group.as_ref().or(stale.as_ref().map(|login| &login.membership.group));
-                let key = match key_at_hand(project)? {
-                    Some(key) => key,
+                let owner = stale.as_ref().map(|login| login.owner.clone());
+                let right = match key_at_hand(project)? {
+                    Some(key) => Right::Key(key, owner),
+                    None if project.login == LoginBy::Aws => Right::Iam(Way::default().prover()?),
                     None if terminal::is_attended() => {
                         terminal::note(Failure::from(obstacle));
-                        ask_for_key(server, group)?
+                        Right::Key(ask_for_key(server, group)?, owner)
                     }
                     None => return Err(obstacle),
                 };
-                let owner = stale.as_ref().map(|login| login.owner.clone());
-                Self::log_in(home, project, server, group, &key, owner, patience)?
+                Self::log_in(home, project, server, group, right, patience)?
             }
         };
         drop(lock);
         let answer = call(&session)?;
-        Ok((session, answer))
+        session.done(home, answer)
+    }
+
+    fn done<T>(mut self, home: &Home, answer: T) -> Result<(Self, T), Unserved> {
+        self.login.endpoint = self.client.endpoint();
+        self.login.remember_address(home)?;
+        Ok((self, answer))
     }
 
     /// Logs in, takes over this host's machines, and ends the login that this one replaces. The
@@ -85,22 +100,32 @@ impl Session {
     pub fn log_in(
         home: &Home,
         project: &Project,
-        server: &ServerUrl,
+        server: &Address,
         group: Option<&GroupName>,
-        key: &ServiceKey,
-        owner: Option<Label>,
+        right: Right,
         patience: Duration,
     ) -> Result<Self, Unserved> {
-        let trust = trust::choose(key, project.pin, project.ca_file.as_deref())?;
-        let endpoint = Endpoint { url: server.clone(), trust };
-        let owner = owner.map_or_else(own_name, Ok)?;
-        let client = Client::new(&endpoint, patience)?;
-        let request = LoginRequest { owner: owner.clone(), group: group.cloned() };
-        let grant = client.log_in(key, &request).map_err(|error| {
-            Unserved::sort(error, |error| trust::explain(error).within("cannot log in"))
-        })?;
-
-        let (login, replaced) = Login::store(home, endpoint, owner, &grant)?;
+        let (client, grant) = match right {
+            Right::Key(key, owner) => {
+                let trust = trust::choose(&key, project.pin, project.ca_file.as_deref())?;
+                let client = Client::new(&Endpoint::new(server.clone(), trust), patience)?;
+                let request =
+                    LoginRequest { owner: owner.map_or_else(own_name, Ok)?, group: group.cloned() };
+                let grant = client.log_in(&key, &request).map_err(|error| {
+                    Unserved::sort(error, |error| trust::explain(error).within("cannot log in"))
+                })?;
+                (client, grant)
+            }
+            Right::Iam(prover) => {
+                let client = Client::new(&project.endpoint(server)?, patience)?;
+                let grant =
+                    prover.present(&client, group, Client::aws_log_in)?.map_err(|error| {
+                        Unserved::sort(error, |error| prover.explain(error).within("cannot log in"))
+                    })?;
+                (client, grant)
+            }
+        };
+        let (login, replaced) = Login::store(home, client.endpoint(), &grant)?;
         terminal::note(format_args!("Logged in to {login} as {}.", login.owner));
         let session = Self { login, token: grant.token, client };
         session.claim_machines(home)?;
@@ -137,6 +162,12 @@ pub fn the_login(home: &Home, project: &Project) -> Result<Option<Login>> {
         return Err(Failure::new(format_args!("which login is meant: {}?", names.join(", or ")))
             .hint("set `server` and `group` in devvm.toml, or give --server and --group"));
     }
+    // The project's list of servers may have grown. Under a pin, no address in it can be a stranger.
+    if let Some((login, server)) = logins.first_mut().zip(project.server.as_ref())
+        && matches!(login.endpoint.trust, Trust::Pin(_))
+    {
+        login.endpoint.address = server.clone();
+    }
     Ok(logins.pop())
 }
 
@@ -144,10 +175,10 @@ pub fn key_at_hand(project: &Project) -> Result<Option<ServiceKey>> {
     Ok(input::service_key_from_environment()?.or_else(|| project.service_key.clone()))
 }
 
-pub fn ask_for_key(server: &ServerUrl, group: Option<&GroupName>) -> Result<ServiceKey> {
+pub fn ask_for_key(server: &Address, group: Option<&GroupName>) -> Result<ServiceKey> {
     let group = group.map(|name| format!("group {name} of ")).unwrap_or_default();
-    let prompt = dialoguer::Password::new()
-        .with_prompt(format!("Service key for {group}{}", server.authority()));
+    let prompt =
+        dialoguer::Password::new().with_prompt(format!("Service key for {group}{}", server.name()));
     let text = prompt.interact().map_err(Failure::new).context("cannot ask for the service key")?;
     input::service_key(&text, "the prompt")
 }
@@ -159,8 +190,14 @@ pub fn not_logged_in_to(project: &Project) -> Failure {
             .hint("run `devvm init --server URL`, then `devvm login`");
     };
     let group = project.group.as_ref().map(|name| format!("group {name} of ")).unwrap_or_default();
-    Failure::new(format_args!("you are not logged in to {group}{}", server.authority()))
-        .hint("run `devvm login` with the group's service key, or set DEVVM_SERVICE_KEY")
+    Failure::new(format_args!("you are not logged in to {group}{}", server.name())).hint(
+        match project.login {
+            LoginBy::Aws => "run `devvm login --aws`",
+            LoginBy::ServiceKey => {
+                "run `devvm login` with the group's service key, or set DEVVM_SERVICE_KEY"
+            }
+        },
+    )
 }
 
 pub fn own_name() -> Result<Label> {

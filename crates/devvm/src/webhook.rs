@@ -4,14 +4,14 @@
 use std::time::Duration;
 
 use devvm_local::record::Record;
-use devvm_local::{Context, Failure, Result, input, terminal, trust};
+use devvm_local::{Context, Failure, Result, input, terminal};
 use devvm_protocol::client::Client;
 use devvm_protocol::message::{HookAction, HookRequest, Master, Membership};
-use devvm_protocol::{Digest, Endpoint, GroupName, Label, ServerUrl, ServiceKey, VmId};
+use devvm_protocol::{Address, Digest, Endpoint, GroupName, Label, ServiceKey, VmId};
 use serde::{Deserialize, Serialize};
 
 use crate::home::Home;
-use crate::project::{Project, Protocol};
+use crate::project::{self, Project, Protocol};
 use crate::session;
 
 const FILE: &str = "webhook-keys.json";
@@ -24,7 +24,7 @@ pub struct Hook {
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct KeptKey {
-    pub server: ServerUrl,
+    pub server: Address,
     pub group: GroupName,
     pub owner: Label,
     pub key: ServiceKey,
@@ -50,18 +50,24 @@ impl Hook {
                 .hint("set `server` and `group` in devvm.toml"));
         };
         let prefix = project.prefix.clone().map_or_else(|| format!("{group}-").parse(), Ok)?;
-        let membership = Membership { server_id: Digest::of(url.as_str()), group, prefix };
-        let trust = trust::given(project.pin, project.ca_file.as_deref())?;
-        Ok(Some(Self { endpoint: Endpoint { url, trust }, membership }))
+        let membership = Membership { server_id: Digest::of(url.to_string()), group, prefix };
+        Ok(Some(Self { endpoint: project.endpoint(&url)?, membership }))
     }
 
     /// Unless devvm.toml says otherwise, the master is where the guest finds salt-api.
-    pub fn master(project: &Project, url: &ServerUrl) -> Result<Master> {
+    pub fn master(&self, project: &Project, guest_server: Option<&Address>) -> Result<Master> {
+        let addresses = match &project.master {
+            Some(host) => vec![host.clone()],
+            None => {
+                let api = guest_server.unwrap_or(&self.endpoint.address);
+                project::urls(api)?.iter().map(|url| url.host()).collect()
+            }
+        };
         let read = |path: &std::path::PathBuf| {
             input::read_file(path)?.parse().context(format_args!("cannot use {}", path.display()))
         };
         Ok(Master {
-            addresses: vec![project.master.clone().unwrap_or_else(|| url.host())],
+            addresses,
             port: project.master_port.unwrap_or(4506),
             publish_port: project.publish_port.unwrap_or(4505),
             public_key: project.master_key_file.as_ref().map(read).transpose()?,
@@ -74,7 +80,7 @@ impl Hook {
     }
 
     pub fn kept_key(&self, home: &Home) -> Result<Option<KeptKey>> {
-        Ok(KeptKey::all(home, Some(&self.endpoint.url), Some(&self.membership.group))?.pop())
+        Ok(KeptKey::all(home, Some(&self.endpoint.address), Some(&self.membership.group))?.pop())
     }
 
     /// The key at hand, else the one that is kept, else one from the terminal.
@@ -85,7 +91,7 @@ impl Hook {
             (Some(key), _) => key,
             (None, Some(kept)) => return Ok(kept.clone()),
             (None, None) if terminal::is_attended() => {
-                session::ask_for_key(&self.endpoint.url, Some(&self.membership.group))?
+                session::ask_for_key(&self.endpoint.address, Some(&self.membership.group))?
             }
             (None, None) => return Err(session::not_logged_in_to(project)),
         };
@@ -94,7 +100,7 @@ impl Hook {
 
     /// The caller holds the lock.
     pub fn keep(&self, home: &Home, key: ServiceKey, owner: Option<Label>) -> Result<KeptKey> {
-        let (server, group) = (self.endpoint.url.clone(), self.membership.group.clone());
+        let (server, group) = (self.endpoint.address.clone(), self.membership.group.clone());
         let new = KeptKey { owner: owner.map_or_else(session::own_name, Ok)?, server, group, key };
         let mut keys = KeptKey::all(home, None, None)?;
         keys.retain(|old| !old.is_for(Some(&new.server), Some(&new.group)));
@@ -106,7 +112,7 @@ impl Hook {
 impl KeptKey {
     pub fn all(
         home: &Home,
-        server: Option<&ServerUrl>,
+        server: Option<&Address>,
         group: Option<&GroupName>,
     ) -> Result<Vec<Self>> {
         let mut keys = KeptKeys::load(&home.path(FILE))?.unwrap_or_default().keys;
@@ -117,7 +123,7 @@ impl KeptKey {
     /// Returns those that it dropped. The caller holds the lock.
     pub fn forget(
         home: &Home,
-        server: Option<&ServerUrl>,
+        server: Option<&Address>,
         group: Option<&GroupName>,
     ) -> Result<Vec<Self>> {
         let (dropped, keys): (Vec<_>, _) =
@@ -128,8 +134,9 @@ impl KeptKey {
         Ok(dropped)
     }
 
-    fn is_for(&self, server: Option<&ServerUrl>, group: Option<&GroupName>) -> bool {
-        server.is_none_or(|url| *url == self.server) && group.is_none_or(|name| *name == self.group)
+    fn is_for(&self, server: Option<&Address>, group: Option<&GroupName>) -> bool {
+        server.is_none_or(|url| url.overlaps(&self.server))
+            && group.is_none_or(|name| *name == self.group)
     }
 }
 

@@ -3,32 +3,42 @@
 use std::io::IsTerminal;
 use std::path::PathBuf;
 
-use devvm_local::{Context, Failure, Result, input, terminal, trust};
+use devvm_local::{Context, Failure, Result, iam, input, terminal, trust};
 use devvm_protocol::client::Client;
-use devvm_protocol::{Digest, Endpoint, HookTicket, Label, ServerUrl, ServiceKey, Ticket};
+use devvm_protocol::{Address, Digest, Endpoint, GroupName, HookTicket, Label, ServiceKey, Ticket};
 
 use crate::guest::Guest;
 use crate::identity::{Enrolled, Owed, State};
-use crate::registration::{self, Offer};
-use crate::{set_up, sign_in, webhook};
+use crate::offer::{self, Offer, Right};
+use crate::tags::{Directions, Wait};
+use crate::{registration, set_up, sign_in, webhook};
 
 #[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("direct").multiple(true).args(["server", "aws"]))]
 pub struct Args {
-    /// Join this server with a service key, from DEVVM_SERVICE_KEY or standard input
-    #[arg(long, value_name = "URL", env = "DEVVM_SERVER")]
-    server: Option<ServerUrl>,
-    /// With --server: the owner's name to show to the operator
-    #[arg(long, requires = "server")]
+    /// Join this server, by its URLs or a discovery string. Without --aws, a service key comes from
+    /// DEVVM_SERVICE_KEY or standard input
+    #[arg(long, value_name = "URL", env = "DEVVM_SERVER", hide_env_values = true)]
+    server: Option<Address>,
+    /// With a service key: the owner's name to show to the operator
+    #[arg(long, requires = "server", conflicts_with = "aws")]
     name: Option<Label>,
-    /// With --server: the CA of an operator's own certificate (PEM)
-    #[arg(long, value_name = "FILE", requires = "server")]
+    /// The CA of an operator's own certificate (PEM)
+    #[arg(long, value_name = "FILE", requires = "direct")]
     ca_file: Option<PathBuf>,
-    /// With --server: its pin, for an imported key, which carries none
-    #[arg(long, requires = "server")]
+    /// The server's pin, which AWS and an imported key do not carry
+    #[arg(long, requires = "direct")]
     pin: Option<Digest>,
-    /// With --server: this guest is new from an image, so a minion id and key in it are not its own
-    #[arg(long, requires = "server")]
+    /// This guest is new from an image, so a minion id and key in it are not its own
+    #[arg(long, requires = "direct")]
     fresh: bool,
+    #[command(flatten)]
+    iam: iam::Way,
+    /// With --aws: the group, if several list this identity
+    #[arg(long, requires = "aws")]
+    group: Option<GroupName>,
+    #[command(flatten)]
+    wait: Wait,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -36,13 +46,21 @@ pub struct Args {
 
 enum Credential {
     Ticket(Box<Ticket>),
-    Key(ServerUrl, ServiceKey),
+    Key(Address, ServiceKey),
+    Iam(Directions),
 }
 
 pub fn run(guest: &Guest, args: Args) -> Result<()> {
-    let credential = read_credential(args.server)?;
+    let credential = match args.server {
+        Some(server) if args.iam.aws => {
+            Credential::Iam(Directions { server, group: None, pin: None })
+        }
+        None if args.iam.aws => Credential::Iam(args.wait.directions()?),
+        server => read_credential(server)?,
+    };
     let _lock = guest.lock()?;
     let mut state = State::read(guest)?;
+    let ca_file = args.ca_file.as_deref();
     let offer = match credential {
         Credential::Ticket(ticket) => match &ticket.hook {
             Some(hook) => {
@@ -52,9 +70,14 @@ pub fn run(guest: &Guest, args: Args) -> Result<()> {
             }
             None => Ok(Offer::from_ticket(*ticket)),
         },
-        Credential::Key(url, key) => {
-            let trust = trust::choose(&key, args.pin, args.ca_file.as_deref())?;
-            Offer::from_key(guest, &state, Endpoint { url, trust }, key, args.name, args.fresh)
+        Credential::Key(server, key) => {
+            let endpoint = Endpoint::new(server, trust::choose(&key, args.pin, ca_file)?);
+            Offer::direct(guest, &state, &endpoint, Right::Key(key, args.name), args.fresh)
+        }
+        Credential::Iam(Directions { server, group, pin }) => {
+            let endpoint = Endpoint::new(server, trust::given(args.pin.or(pin), ca_file)?);
+            let right = Right::Iam(args.iam.prover()?, args.group.or(group));
+            Offer::direct(guest, &state, &endpoint, right, args.fresh)
         }
     };
     offer
@@ -74,7 +97,7 @@ fn by_webhook(
     let Enrolled { identity, master, owed, .. } = state.require_enrolled()?;
     if *owed == Owed::Nothing {
         match knock.once(Client::HASTY) {
-            Err(error) if error.is_outage() => registration::warn_of_outage(error, &identity.id),
+            Err(error) if error.is_outage() => offer::warn_of_outage(error, &identity.id),
             // Its key was deleted, or a restored snapshot's id has had another key since.
             _ if sign_in::attempt(master, &identity.id, identity.key.public())
                 .is_ok_and(|accepted| !accepted) =>
@@ -97,14 +120,14 @@ fn print(state: &State, pinged: bool, json: bool) -> Result<()> {
     terminal::print(&identity.id)
 }
 
-fn read_credential(server: Option<ServerUrl>) -> Result<Credential> {
+fn read_credential(server: Option<Address>) -> Result<Credential> {
     if let Some(url) = &server
         && let Some(key) = input::service_key_from_environment()?
     {
         return Ok(Credential::Key(url.clone(), key));
     }
     let ways = "pipe in the output of `devvm up`; or give --server URL and a service key, in \
-                DEVVM_SERVICE_KEY or on standard input";
+                DEVVM_SERVICE_KEY or on standard input; or give --aws";
     if std::io::stdin().is_terminal() {
         return Err(Failure::new("there is no ticket or service key to join with").hint(ways));
     }

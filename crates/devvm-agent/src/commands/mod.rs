@@ -6,6 +6,7 @@ mod leave;
 mod renew;
 mod seal;
 mod status;
+mod tags;
 
 use std::path::PathBuf;
 
@@ -27,8 +28,8 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Enrol, with a ticket on standard input or with --server and a service key
-    Join(join::Args),
+    /// Enrol, with a ticket on standard input with --server and a service key, or with --aws
+    Join(Box<join::Args>),
     /// Check each link from this guest to its master, and say how to mend the first broken one
     Status(status::Args),
     /// Give up this guest's id, and take its key off the master
@@ -37,19 +38,22 @@ enum Command {
     Renew,
     /// Wipe this guest's identity before `vagrant package`, without telling the server
     Seal,
+    /// Print this EC2 instance's tags
+    Tags(tags::Args),
     /// Fail if this guest is a copy of another; systemd runs this before the minion
     #[command(hide = true)]
     Guard,
 }
 
 pub fn run(cli: Cli) -> Result<()> {
-    let guest = Guest::new(cli.root)?;
+    let guest = || Guest::new(cli.root);
     match cli.command {
-        Command::Join(args) => join::run(&guest, args),
-        Command::Status(args) => status::run(&guest, &args),
-        Command::Leave => leave::run(&guest),
-        Command::Renew => renew::run(&guest),
-        Command::Seal => seal::run(&guest),
-        Command::Guard => guard::run(&guest),
+        Command::Tags(args) => tags::run(&args),
+        Command::Join(args) => join::run(&guest()?, *args),
+        Command::Status(args) => status::run(&guest()?, &args),
+        Command::Leave => leave::run(&guest()?),
+        Command::Renew => renew::run(&guest()?),
+        Command::Seal => seal::run(&guest()?),
+        Command::Guard => guard::run(&guest()?),
     }
 }

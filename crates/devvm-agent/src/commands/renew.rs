@@ -14,12 +14,14 @@ pub fn run(guest: &Guest) -> Result<()> {
         terminal::note("This VM joined by the webhook, and has no lease to renew.");
         return Ok(());
     }
-    let identity = state.require_enrolled()?.identity.clone();
+    let mut identity = state.require_enrolled()?.identity.clone();
     identity.check_is_own(guest)?;
 
     let id = identity.id.clone();
-    let answer = Client::new(&identity.endpoint, Client::PATIENT)?.renew(&identity.token);
-    let answer = answer.context(format_args!("cannot renew the lease of {id}"))?;
+    let client = Client::new(&identity.endpoint, Client::PATIENT)?;
+    let answer =
+        client.renew(&identity.token).context(format_args!("cannot renew the lease of {id}"))?;
+    identity.endpoint = client.endpoint();
     state.confirm(guest, identity, answer.master, Some(answer.lease_seconds))?;
     terminal::note(format_args!("Renewed the lease of {id}."));
     set_up::finish(guest, &mut state, None).map(drop)

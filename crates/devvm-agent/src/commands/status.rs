@@ -28,8 +28,8 @@ fn walk(doctor: &mut Doctor, guest: &Guest) -> Walk {
     let state = State::read(guest).at(Link::Settings)?;
     let enrolled = state.require_enrolled().at(Link::Settings)?;
     let Enrolled { identity, master, .. } = enrolled;
-    let (id, group, url) = (&identity.id, &identity.group, &identity.endpoint.url);
-    let facts = [("id", json!(id)), ("group", json!(group)), ("server", json!(url))];
+    let (id, group, url) = (&identity.id, &identity.group, &identity.endpoint.address);
+    let facts = [("id", json!(id)), ("group", json!(group)), ("server", json!(url.to_string()))];
     doctor.facts.extend(facts.map(|(name, value)| (name.to_owned(), value)));
     identity.check_is_own(guest).at(Link::Settings)?;
     if let Some(path) = minion_files::first_stale(guest, enrolled).at(Link::Settings)? {
@@ -63,7 +63,7 @@ fn on_the_server(doctor: &mut Doctor, client: &Client, enrolled: &Enrolled) -> W
     doctor.holds(Link::Credential, "the server takes this VM's token");
     doctor.vm_is_active(&answer)?;
     doctor.key_is_accepted(&answer)?;
-    if answer.master != enrolled.master {
+    if !answer.master.is_same_as(&enrolled.master) {
         let failure = Failure::new("the master's address, ports or key have changed");
         return Err(Broken(Link::MasterPorts, failure.hint(JOIN)));
     }

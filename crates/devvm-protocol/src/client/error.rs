@@ -4,12 +4,16 @@ use std::error::Error as _;
 use std::fmt;
 use std::time::Duration;
 
-use crate::{CA_NAME, Code, Problem, ServerUrl};
+use crate::{CA_NAME, Code, Problem};
 
 #[derive(Debug)]
+#[non_exhaustive]
 pub struct Error {
-    pub server: ServerUrl,
+    /// The address that failed, as messages name it.
+    pub server: String,
     pub fault: Fault,
+    /// Why its other addresses did not serve either.
+    pub others: Vec<Error>,
 }
 
 #[derive(Debug)]
@@ -19,6 +23,11 @@ pub enum Fault {
     Setup(String),
     /// The server's name has no address.
     Name(String),
+    /// A discovery string gave no address.
+    NotFound {
+        why: String,
+        hint: String,
+    },
     /// Nothing was sent.
     Connect(String),
     /// The request may have been carried out, but its answer did not arrive.
@@ -46,8 +55,22 @@ pub enum Fault {
 }
 
 impl Error {
-    pub(super) fn new(server: &ServerUrl, fault: Fault) -> Self {
-        Self { server: server.clone(), fault }
+    pub(super) fn new(server: impl fmt::Display, fault: Fault) -> Self {
+        Self { server: server.to_string(), fault, others: Vec::new() }
+    }
+
+    /// Of the failures at several addresses, the one that says most leads.
+    pub(super) fn among(mut failures: Vec<Self>) -> Self {
+        failures.sort_by_key(|failure| match failure.fault {
+            Fault::NotFound { .. } => 0,
+            Fault::NotPinned { .. } | Fault::Untrusted { .. } => 1,
+            _ => 2,
+        });
+        let mut failures = failures.into_iter();
+        let first = failures.next();
+        let first =
+            first.unwrap_or_else(|| Self::new("the server", Fault::Name("none is listed".into())));
+        Self { others: failures.take(4).collect(), ..first }
     }
 
     /// The server's own word, if it refused.
@@ -72,10 +95,16 @@ impl Error {
         matches!(&self.fault, Fault::NotPinned { issuer } if issuer.contains(CA_NAME))
     }
 
+    /// Whether a devvm server answered with its own CA's certificate, and there was no pin for it.
+    pub fn is_untrusted_own_ca(&self) -> bool {
+        matches!(&self.fault, Fault::Untrusted { issuer, .. } if issuer.contains(CA_NAME))
+    }
+
     /// The next step for whoever reads the error.
     pub fn hint(&self) -> String {
         match &self.fault {
             Fault::Refused { problem, .. } => return problem.hint.clone(),
+            Fault::NotFound { hint, .. } => hint,
             Fault::Setup(_) => "check the CA file and the proxy variables",
             Fault::Name(_) => "check the name's spelling, and your network or VPN",
             Fault::Connect(_) | Fault::TimedOut(_) => {
@@ -105,10 +134,11 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let server = self.server.authority();
+        let server = &self.server;
         match &self.fault {
             Fault::Setup(why) => write!(f, "cannot prepare to call {server}: {why}"),
             Fault::Name(why) => write!(f, "cannot reach {server}: its name is unknown: {why}"),
+            Fault::NotFound { why, .. } => write!(f, "cannot find the server by {server}: {why}"),
             Fault::Connect(why) => write!(f, "cannot reach {server}: {why}"),
             Fault::Lost(why) => write!(f, "the connection to {server} broke: {why}"),
             Fault::TimedOut(after) => write!(f, "{server} did not answer within {after:.1?}"),
@@ -126,7 +156,8 @@ impl fmt::Display for Error {
             Fault::Refused { problem, .. } => {
                 write!(f, "{server} refused: {} (request {})", problem.detail, problem.request_id)
             }
-        }
+        }?;
+        self.others.iter().try_for_each(|other| write!(f, "; also, {other}"))
     }
 }
 

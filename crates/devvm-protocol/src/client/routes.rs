@@ -2,10 +2,10 @@
 
 use reqwest::Method;
 
-use super::{Client, Error, Fault, Repeat};
+use super::{Call, Client, Error, Fault, Repeat};
 use crate::message::{
-    AgentInfo, ClaimRequest, Done, EnrolRequest, Enrolment, LoginGrant, LoginRequest, Master,
-    Membership, Removal, TicketGrant, TicketRequest, Vm, VmList,
+    AgentInfo, AwsChallenge, AwsIdentity, AwsProof, ClaimRequest, Done, EnrolRequest, Enrolment,
+    LoginGrant, LoginRequest, Master, Membership, Removal, TicketGrant, TicketRequest, Vm, VmList,
 };
 use crate::{Arch, Digest, Kind, LoginToken, MachineToken, ServiceKey, Token, VmId, VmToken};
 
@@ -33,75 +33,87 @@ impl<K: Kind> Bearer for Token<K> {
 impl Client {
     /// Whether the server could enrol a VM now. It takes no credential.
     pub fn health(&self) -> Result<(), Error> {
-        let request = self.http.get(format!("{}/healthz", self.server));
-        self.bytes(request, Repeat::Safe, super::JSON_LIMIT).map(drop)
+        self.bytes(Call::new(Method::GET, "/healthz"), Repeat::Safe).map(drop)
     }
 
     /// Checks a service key or a login, and tells its group.
     pub fn membership(&self, bearer: &impl Bearer) -> Result<Membership, Error> {
-        self.json(self.request(Method::GET, "group", bearer), Repeat::Safe)
+        self.json(v1(Method::GET, "group", bearer), Repeat::Safe)
     }
 
     pub fn log_in(&self, key: &ServiceKey, body: &LoginRequest) -> Result<LoginGrant, Error> {
-        self.json(self.request(Method::POST, "logins", key).json(body), Repeat::OnlyIfUnsent)
+        self.json(v1(Method::POST, "logins", key).json(body), Repeat::OnlyIfUnsent)
+    }
+
+    pub fn aws_challenge(&self) -> Result<AwsChallenge, Error> {
+        self.json(Call::new(Method::POST, "/v1/aws/challenges"), Repeat::Safe)
+    }
+
+    /// Who the server takes the signer for, and which groups list it. Nobody is logged in.
+    pub fn aws_identity(&self, proof: &AwsProof) -> Result<AwsIdentity, Error> {
+        self.json(Call::new(Method::POST, "/v1/aws/identity").json(proof), Repeat::OnlyIfUnsent)
+    }
+
+    pub fn aws_log_in(&self, proof: &AwsProof) -> Result<LoginGrant, Error> {
+        self.json(Call::new(Method::POST, "/v1/aws/logins").json(proof), Repeat::OnlyIfUnsent)
     }
 
     pub fn log_out(&self, login: &LoginToken) -> Result<Done, Error> {
-        self.json(self.request(Method::DELETE, "login", login), Repeat::Safe)
+        self.json(v1(Method::DELETE, "login", login), Repeat::Safe)
     }
 
     pub fn ticket(&self, login: &LoginToken, body: &TicketRequest) -> Result<TicketGrant, Error> {
-        self.json(self.request(Method::POST, "tickets", login).json(body), Repeat::Safe)
+        self.json(v1(Method::POST, "tickets", login).json(body), Repeat::Safe)
     }
 
     pub fn claim(&self, login: &LoginToken, machines: &[MachineToken]) -> Result<(), Error> {
         machines.chunks(CLAIMS_PER_REQUEST).try_for_each(|chunk| {
             let body = ClaimRequest { machine_tokens: chunk.to_vec() };
-            let request = self.request(Method::POST, "machines/claim", login).json(&body);
+            let request = v1(Method::POST, "machines/claim", login).json(&body);
             self.json(request, Repeat::Safe).map(|Done {}| ())
         })
     }
 
     pub fn destroy_machine(&self, machine: &MachineToken) -> Result<Removal, Error> {
-        self.json(self.request(Method::DELETE, "machine", machine), Repeat::Safe)
+        self.json(v1(Method::DELETE, "machine", machine), Repeat::Safe)
     }
 
-    /// Registers a key, on a ticket's pass or a service key.
+    /// Registers a key, on a ticket's pass, a service key or a login.
     pub fn enrol(&self, bearer: &impl Bearer, body: &EnrolRequest) -> Result<Enrolment, Error> {
-        self.json(self.request(Method::POST, "vms", bearer).json(body), Repeat::Safe)
+        self.json(v1(Method::POST, "vms", bearer).json(body), Repeat::Safe)
     }
 
     pub fn vms(&self, login: &LoginToken) -> Result<Vec<Vm>, Error> {
-        let list: VmList = self.json(self.request(Method::GET, "vms", login), Repeat::Safe)?;
+        let list: VmList = self.json(v1(Method::GET, "vms", login), Repeat::Safe)?;
         Ok(list.vms)
     }
 
     pub fn vm(&self, login: &LoginToken, id: &VmId) -> Result<Enrolment, Error> {
-        self.json(self.request(Method::GET, &format!("vms/{id}"), login), Repeat::Safe)
+        self.json(v1(Method::GET, &format!("vms/{id}"), login), Repeat::Safe)
     }
 
     pub fn master(&self, login: &LoginToken) -> Result<Master, Error> {
-        self.json(self.request(Method::GET, "master", login), Repeat::Safe)
+        self.json(v1(Method::GET, "master", login), Repeat::Safe)
     }
 
     pub fn remove_vm(&self, login: &LoginToken, id: &VmId) -> Result<Removal, Error> {
-        self.json(self.request(Method::DELETE, &format!("vms/{id}"), login), Repeat::Safe)
+        self.json(v1(Method::DELETE, &format!("vms/{id}"), login), Repeat::Safe)
     }
 
     pub fn enrolment(&self, vm: &VmToken) -> Result<Enrolment, Error> {
-        self.json(self.request(Method::GET, "vm", vm), Repeat::Safe)
+        self.json(v1(Method::GET, "vm", vm), Repeat::Safe)
     }
 
     pub fn renew(&self, vm: &VmToken) -> Result<Enrolment, Error> {
-        self.json(self.request(Method::POST, "vm/renew", vm), Repeat::Safe)
+        self.json(v1(Method::POST, "vm/renew", vm), Repeat::Safe)
     }
 
     pub fn leave(&self, vm: &VmToken) -> Result<Removal, Error> {
-        self.json(self.request(Method::DELETE, "vm", vm), Repeat::Safe)
+        self.json(v1(Method::DELETE, "vm", vm), Repeat::Safe)
     }
 
     pub fn agent_info(&self, login: &LoginToken, arch: &Arch) -> Result<AgentInfo, Error> {
-        self.json(self.request(Method::GET, &format!("agents/{arch}"), login), Repeat::Safe)
+        self.json(v1(Method::GET, &format!("agents/{arch}"), login), Repeat::Safe)
     }
 
     /// Downloads the agent that `info` describes.
@@ -111,12 +123,18 @@ impl Client {
         arch: &Arch,
         info: &AgentInfo,
     ) -> Result<Vec<u8>, Error> {
-        let request = self.request(Method::GET, &format!("agents/{arch}/binary"), login);
-        let binary = self.bytes(request, Repeat::Safe, AGENT_LIMIT)?;
+        let mut call = v1(Method::GET, &format!("agents/{arch}/binary"), login);
+        call.limit = AGENT_LIMIT;
+        let binary = self.bytes(call, Repeat::Safe)?;
         if Digest::of(&binary) != info.sha256 {
             let why = "the agent that it sent does not have the digest that it announced";
-            return Err(Error::new(&self.server, Fault::Garbled(why.to_owned())));
+            return Err(self.error(Fault::Garbled(why.to_owned())));
         }
         Ok(binary)
     }
+}
+
+fn v1(method: Method, path: &str, bearer: &impl Bearer) -> Call {
+    Call::new(method, format!("/v1/{path}"))
+        .header("authorization", format!("Bearer {}", bearer.secret()))
 }

@@ -1,12 +1,11 @@
 //! The routes of a stock salt-api: the recipe's webhook, and runners.
 
-use reqwest::RequestBuilder;
-use reqwest::header::ACCEPT;
+use reqwest::Method;
 use secrecy::{ExposeSecret, SecretString};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Client, Error, Fault, JSON_LIMIT, Repeat};
+use super::{Call, Client, Error, Fault, Repeat};
 use crate::message::{HOOK_PATH, HookAnswer, HookRequest};
 
 /// A session of an eauth user.
@@ -22,7 +21,7 @@ struct Returned<T> {
 impl Client {
     /// Whether anything answers here, with the right certificate.
     pub fn answers(&self) -> Result<(), Error> {
-        match self.bytes(self.http.get(self.server.as_str()), Repeat::Safe, JSON_LIMIT) {
+        match self.bytes(Call::new(Method::GET, "/"), Repeat::Safe) {
             Err(error) if !matches!(error.fault, Fault::Status { .. } | Fault::Refused { .. }) => {
                 Err(error)
             }
@@ -31,7 +30,7 @@ impl Client {
     }
 
     pub fn hook(&self, request: &HookRequest) -> Result<HookAnswer, Error> {
-        self.json(self.post(HOOK_PATH, request), Repeat::Safe)
+        self.json(post(HOOK_PATH, request), Repeat::Safe)
     }
 
     pub fn salt_login(&self, user: &str, password: &str, eauth: &str) -> Result<SaltToken, Error> {
@@ -40,7 +39,7 @@ impl Client {
             token: String,
         }
         let body = json!({ "username": user, "password": password, "eauth": eauth });
-        let session: Returned<Session> = self.json(self.post("/login", &body), Repeat::Safe)?;
+        let session: Returned<Session> = self.json(post("/login", &body), Repeat::Safe)?;
         Ok(SaltToken(session.value.0.token.into()))
     }
 
@@ -53,14 +52,11 @@ impl Client {
         arguments: &Value,
     ) -> Result<Value, Error> {
         let body = json!({ "client": "runner", "fun": function, "kwarg": arguments });
-        let request = self.post("/", &body).header("X-Auth-Token", token.0.expose_secret());
+        let request = post("/", &body).header("X-Auth-Token", token.0.expose_secret());
         self.json(request, Repeat::Safe).map(|returned: Returned<Value>| returned.value.0)
     }
+}
 
-    fn post(&self, path: &str, body: &impl Serialize) -> RequestBuilder {
-        self.http
-            .post(format!("{}{path}", self.server))
-            .header(ACCEPT, "application/json")
-            .json(body)
-    }
+fn post(path: &str, body: &impl Serialize) -> Call {
+    Call::new(Method::POST, path).header("accept", "application/json").json(body)
 }

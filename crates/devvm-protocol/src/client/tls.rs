@@ -20,7 +20,7 @@ use crate::{Digest, PINNED_ALPN, Trust};
 
 /// Remembers whose certificate was turned down, which the error from reqwest no longer tells.
 #[derive(Debug, Clone, Default)]
-pub(super) struct Witness(Arc<Mutex<Option<Fault>>>);
+pub(crate) struct Witness(Arc<Mutex<Option<Fault>>>);
 
 impl Witness {
     pub(super) fn take(&self) -> Option<Fault> {
@@ -28,7 +28,7 @@ impl Witness {
     }
 }
 
-pub(super) fn configure(trust: &Trust) -> Result<(ClientConfig, Witness), String> {
+pub(crate) fn configure(trust: &Trust) -> Result<(ClientConfig, Witness), String> {
     let provider = Arc::new(crypto::aws_lc_rs::default_provider());
     let mut protocols = vec![b"http/1.1".to_vec()];
     let mut given = Vec::new();

@@ -22,7 +22,12 @@ pub async fn run(folder: &Folder, args: &Args) -> Result<()> {
     let mut doctor = Doctor::default();
     let walk = async {
         let registry = Registry::open(folder, Clock::default()).await.at(Link::Settings)?;
-        doctor.holds(Link::Settings, folder.settings().display());
+        let pin = registry.server_id();
+        doctor.facts.insert("pin".to_owned(), pin.to_string().into());
+        doctor.holds(
+            Link::Settings,
+            format_args!("{}; the pin is {pin}", folder.settings().display()),
+        );
         let walk = walk(&mut doctor, &registry).await;
         registry.close().await;
         walk
@@ -33,15 +38,15 @@ pub async fn run(folder: &Folder, args: &Args) -> Result<()> {
 
 async fn walk(doctor: &mut Doctor, registry: &Registry) -> Walk {
     let settings = registry.settings();
-    let endpoint = Endpoint { url: settings.url.clone(), trust: Trust::Pin(registry.server_id()) };
+    let endpoint = Endpoint::new(settings.url.clone(), Trust::Pin(registry.server_id()));
     let health = blocking(move || Ok(Client::new(&endpoint, Client::PATIENT)?.health()));
-    doctor.reaches(&settings.url, health.await.at(Link::Port)?)?;
+    doctor.reaches(&settings.url.clone().into(), health.await.at(Link::Port)?)?;
     settings.tls.iter().try_for_each(authority::check_operators).at(Link::Certificate)?;
 
     credentials(doctor, registry).await.at(Link::Credential)?;
     records(doctor, registry).await.at(Link::Record)?;
     keys(doctor, registry).await.at(Link::Key)?;
-    doctor.master_is_open(&registry.master().await.at(Link::Key)?)?;
+    doctor.master_is_open(&registry.master().await.at(Link::MasterPorts)?)?;
 
     if registry.check_rotation().await.at(Link::Minion)? {
         doctor.holds(Link::Minion, "removed minions can be cut off");
@@ -57,14 +62,14 @@ async fn walk(doctor: &mut Doctor, registry: &Registry) -> Walk {
 /// A group is shut if nobody at all can get a ticket or join it.
 async fn credentials(doctor: &mut Doctor, registry: &Registry) -> Result<()> {
     let (keys, logins) = (registry.keys().await?, registry.logins().await?);
-    for group in registry.settings().groups.keys() {
+    for (group, rules) in &registry.settings().groups {
         let has_key = keys
             .iter()
             .any(|key| key.group == *group && key.life(registry.now()) == KeyLife::Active);
         let has_login = logins.iter().any(|(login, _)| {
             login.group == *group && login.revoked_at.or(login.logged_out_at).is_none()
         });
-        if !has_key && !has_login {
+        if !has_key && !has_login && rules.aws_identities.is_empty() {
             return Err(Failure::new(format_args!(
                 "group {group} has no service key or login in force"
             ))

@@ -9,12 +9,13 @@ use devvm_local::agent_binary::AgentBinary;
 use devvm_local::file::{self, Draft};
 use devvm_local::settings::quote;
 use devvm_local::{Context, Failure, Result, terminal};
-use devvm_protocol::{Host, ServerUrl, ServiceKey};
+use devvm_protocol::{ServerUrl, ServiceKey};
 
 use crate::folder::Folder;
 use crate::registry::blocking;
 use crate::salt::SaltApi;
 use crate::salt::probe::MasterOptions;
+use crate::settings::MasterAddress;
 use crate::{authority, settings};
 
 const FIRST_GROUP: &str = "linux-dev-vm";
@@ -30,9 +31,9 @@ pub struct Args {
     /// The Salt master's settings folder
     #[arg(long, value_name = "DIR", default_value = "/etc/salt")]
     salt_config: PathBuf,
-    /// Where guests reach the Salt master; may be repeated [default: the host of --salt-api or --url]
+    /// Where guests reach the Salt master, or a discovery string; may be repeated [default: the host of --salt-api or --url]
     #[arg(long, value_name = "HOST")]
-    master: Vec<Host>,
+    master: Vec<MasterAddress>,
     /// Your own certificate chain (PEM), in place of the server's CA
     #[arg(long, value_name = "FILE", requires = "tls_key")]
     tls_certificate: Option<PathBuf>,
@@ -172,8 +173,18 @@ fn ask_salt(args: &Args) -> Result<String> {
 }
 
 fn settings_text(args: &Args, salt: &str) -> Result<String> {
-    let default_master = [args.api.salt_api.as_ref().unwrap_or(&args.url).host()];
+    let default_master =
+        [MasterAddress::Host(args.api.salt_api.as_ref().unwrap_or(&args.url).host())];
     let masters = if args.master.is_empty() { &default_master[..] } else { &args.master };
+    if masters
+        .iter()
+        .any(|it| matches!(it, MasterAddress::Discovered(it) if it.expose() != it.to_string()))
+    {
+        return Err(Failure::new(
+            "that discovery string holds keys, which other users can read in arguments",
+        )
+        .hint("leave them out, or name a `profile` in their place"));
+    }
     let listen = args.listen.unwrap_or((Ipv4Addr::UNSPECIFIED, args.url.port()).into());
     let tls = match (&args.tls_certificate, &args.tls_key) {
         (Some(certificate), Some(key)) => {

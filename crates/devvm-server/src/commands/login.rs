@@ -45,9 +45,14 @@ pub async fn run(registry: &Registry, command: Command) -> Result<()> {
                     vm.id
                 ));
             }
-            terminal::note(format_args!(
-                "Whoever has service key {key_id} can log in again, until you retire it."
-            ));
+            terminal::note(match key_id {
+                Some(id) => {
+                    format!("Whoever has service key {id} can log in again, until you retire it.")
+                }
+                None => {
+                    "They can log in again, for as long as `aws_identities` lists them.".to_owned()
+                }
+            });
             Ok(())
         }
     }
@@ -57,6 +62,7 @@ async fn list(registry: &Registry, all: bool, json: bool) -> Result<()> {
     let listed = |(login, vms): (LoginRecord, u32)| {
         let state = match (login.revoked_at, login.logged_out_at) {
             (Some(_), _) => "revoked",
+            _ if registry.is_unmapped(&login) => "unmapped",
             (_, Some(_)) => "logged_out",
             _ => "active",
         };
@@ -67,19 +73,17 @@ async fn list(registry: &Registry, all: bool, json: bool) -> Result<()> {
         return terminal::json(&logins);
     }
     let rows = logins.into_iter().map(|Listed { login, state, vms }| {
-        let LoginRecord { id, owner, group, key_id, created_at, .. } = login;
+        let LoginRecord { id, owner, group, key_id, aws_arn, created_at, .. } = login;
         [
             id,
             owner.to_string(),
+            terminal::yes_or_no(aws_arn.is_some()),
             group.to_string(),
             state.into(),
             vms.to_string(),
-            key_id,
+            terminal::or_dash(key_id),
             minute(created_at),
         ]
     });
-    terminal::table(
-        ["ID", "OWNER (SELF-DECLARED)", "GROUP", "STATE", "VMS", "KEY", "CREATED"],
-        rows,
-    )
+    terminal::table(["ID", "OWNER", "VERIFIED", "GROUP", "STATE", "VMS", "KEY", "CREATED"], rows)
 }

@@ -73,6 +73,7 @@ pub async fn run(registry: &Arc<Registry>) -> Result<()> {
         Some(api) => api.poll_every.0.unsigned_abs(),
         None => (took * 20).clamp(SECOND, 60 * SECOND),
     };
+    let searching = |_| registry.settings().salt.discover_every.0.unsigned_abs();
     let upkeep = async {
         tokio::join!(
             reloads,
@@ -82,6 +83,7 @@ pub async fn run(registry: &Arc<Registry>) -> Result<()> {
             every(fixed(SECOND), "check the leases", async || registry.check_leases().await),
             every(polling, "check for drift", async || registry.follow_drift(&mut suspects).await),
             every(polling, "sweep the pending keys", async || registry.sweep_pending().await),
+            every(searching, "find the masters", async || registry.find_masters_again().await),
             every(fixed(60 * SECOND), "trim the audit trail", async || registry
                 .trim_events()
                 .await),

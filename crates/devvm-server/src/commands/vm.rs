@@ -53,22 +53,15 @@ pub async fn run(registry: &Registry, command: Command) -> Result<()> {
                     vm.group.to_string(),
                     vm.state.to_string(),
                     vm.owner.to_string(),
+                    terminal::yes_or_no(vm.verified),
                     or_dash(vm.project),
                     or_dash(vm.name),
                     age(vm.created_at),
                     age(vm.seen_at),
                 ]
             });
-            let header = [
-                "ID",
-                "GROUP",
-                "STATE",
-                "OWNER (SELF-DECLARED)",
-                "PROJECT",
-                "MACHINE",
-                "AGE",
-                "SEEN",
-            ];
+            let header =
+                ["ID", "GROUP", "STATE", "OWNER", "VERIFIED", "PROJECT", "MACHINE", "AGE", "SEEN"];
             terminal::table(header, rows)
         }
         Command::Import { group, consent, json } => {

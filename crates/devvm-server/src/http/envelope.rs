@@ -135,10 +135,11 @@ fn status(code: Code) -> StatusCode {
     match code {
         BadCredential | UnknownKey | AnotherServersKey | KeyRetired | KeyRevoked | KeyExpired
         | KeyUsedUp | UnknownLogin | LoginEnded | LoginRevoked | UnknownVmToken | UnknownTicket
-        | TicketExpired | TicketSpent | TicketVoid => StatusCode::UNAUTHORIZED,
-        WrongGroup | UnknownGroup | IdOutsideGroup | NotYourVm | HookIsOff | KeyRejected => {
-            StatusCode::FORBIDDEN
+        | TicketExpired | TicketSpent | TicketVoid | BadAwsToken | BadChallenge | NotMapped => {
+            StatusCode::UNAUTHORIZED
         }
+        WrongGroup | UnknownGroup | IdOutsideGroup | NotYourVm | HookIsOff | AwsIsOff
+        | KeyRejected => StatusCode::FORBIDDEN,
         NoSuchRoute | UnknownVm | NoAgent => StatusCode::NOT_FOUND,
         WrongMethod => StatusCode::METHOD_NOT_ALLOWED,
         RequestTimeout => StatusCode::REQUEST_TIMEOUT,
@@ -147,7 +148,9 @@ fn status(code: Code) -> StatusCode {
         BodyTooLarge => StatusCode::PAYLOAD_TOO_LARGE,
         InvalidRequest | InvalidId | InvalidPublicKey => StatusCode::UNPROCESSABLE_ENTITY,
         TooManyFailures => StatusCode::TOO_MANY_REQUESTS,
-        KeyStoreFailed | DatabaseFailed => StatusCode::SERVICE_UNAVAILABLE,
+        KeyStoreFailed | DatabaseFailed | StsFailed | MasterNotFound => {
+            StatusCode::SERVICE_UNAVAILABLE
+        }
         _ => StatusCode::INTERNAL_SERVER_ERROR,
     }
 }

@@ -61,9 +61,10 @@ macro_rules! authenticated {
 authenticated!(KeyHolder, |registry, bearer| registry.key_holder(&bearer.parse()?).await);
 authenticated!(Owner, |registry, bearer| registry.owner(&bearer.parse()?).await);
 authenticated!(EnrolledVm, |registry, bearer| registry.enrolled_vm(&bearer.parse()?).await);
-authenticated!(Admission, |registry, bearer| match bearer.parse() {
-    Ok(pass) => registry.ticket_holder(&pass).await,
-    Err(_) => registry.key_holder(&bearer.parse()?).await.map(Admission::Key),
+authenticated!(Admission, |registry, bearer| match (bearer.parse(), bearer.parse()) {
+    (Ok(pass), _) => registry.ticket_holder(&pass).await,
+    (_, Ok(login)) => registry.owner(&login).await.map(Admission::Login),
+    _ => registry.key_holder(&bearer.parse()?).await.map(Admission::Key),
 });
 
 /// The one parameter of a route's path.
@@ -144,6 +145,9 @@ fn bad_field(name: &str, why: impl std::fmt::Display) -> Refusal {
     match name {
         "id" => Refusal::new(Code::InvalidId, why, ID_FORM),
         "public_key" => Refusal::new(Code::InvalidPublicKey, why, "send the text of minion.pub"),
+        "token" => {
+            Refusal::new(Code::BadAwsToken, why, "send a token such as `aws eks get-token` makes")
+        }
         // Not quoted: it may be a key with a slip in it.
         "key" => Refusal::new(
             Code::BadCredential,

@@ -7,8 +7,9 @@ use axum::routing::{delete, get, post};
 use axum::{Json, Router, middleware};
 use devvm_local::agent_binary::AgentBinary;
 use devvm_protocol::message::{
-    AgentInfo, ClaimRequest, Done, EnrolRequest, Enrolment, HOOK_PATH, HookAnswer, HookRequest,
-    LoginGrant, LoginRequest, Master, Membership, Removal, TicketGrant, TicketRequest, VmList,
+    AgentInfo, AwsChallenge, AwsIdentity, AwsProof, ClaimRequest, Done, EnrolRequest, Enrolment,
+    HOOK_PATH, HookAnswer, HookRequest, LoginGrant, LoginRequest, Master, Membership, Removal,
+    TicketGrant, TicketRequest, VmList,
 };
 use devvm_protocol::{Arch, Code, VmId};
 
@@ -33,6 +34,9 @@ pub fn router(registry: Arc<Registry>) -> Router {
         .route(HOOK_PATH, post(hook))
         .route("/v1/group", get(membership))
         .route("/v1/logins", post(log_in))
+        .route("/v1/aws/challenges", post(aws_challenge))
+        .route("/v1/aws/identity", post(aws_identity))
+        .route("/v1/aws/logins", post(aws_log_in))
         .route("/v1/login", delete(log_out))
         .route("/v1/tickets", post(ticket))
         .route("/v1/machines/claim", post(claim))
@@ -82,6 +86,24 @@ async fn log_in(
     Body(request): Body<LoginRequest>,
 ) -> Result<Json<LoginGrant>> {
     registry.log_in(&holder, request).await.map(Json)
+}
+
+async fn aws_challenge(State(registry): Shared) -> Result<Json<AwsChallenge>> {
+    registry.aws_challenge().map(Json)
+}
+
+async fn aws_identity(
+    State(registry): Shared,
+    Body(proof): Body<AwsProof>,
+) -> Result<Json<AwsIdentity>> {
+    registry.aws_identity(registry.verify(proof).await?).map(Json)
+}
+
+async fn aws_log_in(
+    State(registry): Shared,
+    Body(proof): Body<AwsProof>,
+) -> Result<Json<LoginGrant>> {
+    registry.log_in_by_iam(registry.verify(proof).await?).await.map(Json)
 }
 
 async fn log_out(State(registry): Shared, owner: Owner) -> Result<Json<Done>> {

@@ -4,8 +4,8 @@
 use std::cell::RefCell;
 use std::net::IpAddr;
 
-use devvm_protocol::VmId;
 use devvm_protocol::message::Vm;
+use devvm_protocol::{Arn, VmId};
 
 use super::{Refusal, Registry, Result};
 use crate::store::{Event, EventFilter, KeyRecord, LoginRecord, MachineRecord, Tx};
@@ -53,6 +53,10 @@ pub(super) fn called_by_key(key: &KeyRecord) {
 
 pub(super) fn called_by_login(login: &LoginRecord) {
     learn(format!("login {}", login.id), |trail| Subject::Login(login).name_in(trail));
+}
+
+pub(super) fn called_by_arn(arn: &Arn) {
+    learn(arn.to_string(), |_| ());
 }
 
 pub(super) fn called_by_vm(vm: &Vm) {

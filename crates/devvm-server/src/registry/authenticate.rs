@@ -22,6 +22,7 @@ pub struct EnrolledVm(VmRecord);
 /// The right to enrol.
 pub enum Admission {
     Key(KeyHolder),
+    Login(Owner),
     Ticket(TicketRecord, Owner),
 }
 
@@ -68,7 +69,7 @@ impl Admission {
     pub fn group(&self) -> &GroupName {
         match self {
             Self::Key(holder) => &holder.0.group,
-            Self::Ticket(_, owner) => &owner.0.group,
+            Self::Login(owner) | Self::Ticket(_, owner) => &owner.0.group,
         }
     }
 }
@@ -151,7 +152,7 @@ impl Registry {
         let mut tx = self.store.read().await?;
         let login = tx.login_by_digest(token.digest()).await?;
         login.iter().for_each(audit::called_by_login);
-        in_force(&mut tx, login).await
+        self.in_force(&mut tx, login).await
     }
 
     pub async fn enrolled_vm(&self, token: &VmToken) -> Result<EnrolledVm> {
@@ -188,40 +189,52 @@ impl Registry {
             let detail = "the ticket is void, because its machine was destroyed";
             return Err(Refusal::new(Code::TicketVoid, detail, NEW_TICKET));
         }
-        Ok((ticket, in_force(tx, login).await?))
+        Ok((ticket, self.in_force(tx, login).await?))
     }
-}
 
-async fn in_force(tx: &mut Tx, login: Option<LoginRecord>) -> Result<Owner> {
-    let Some(login) = login else {
-        return Err(Refusal::new(
-            Code::UnknownLogin,
-            "this server does not know your login",
-            LOG_IN,
-        ));
-    };
-    check_not_revoked(tx, &login).await?;
-    match login.logged_out_at {
-        Some(at) => {
-            let detail = format!("the login was ended by `devvm logout` on {}", minute(at));
-            Err(Refusal::new(Code::LoginEnded, detail, LOG_IN))
+    async fn in_force(&self, tx: &mut Tx, login: Option<LoginRecord>) -> Result<Owner> {
+        let Some(login) = login else {
+            return Err(Refusal::new(
+                Code::UnknownLogin,
+                "this server does not know your login",
+                LOG_IN,
+            ));
+        };
+        self.check_not_revoked(tx, &login).await?;
+        match login.logged_out_at {
+            Some(at) => {
+                let detail = format!("the login was ended by `devvm logout` on {}", minute(at));
+                Err(Refusal::new(Code::LoginEnded, detail, LOG_IN))
+            }
+            None => Ok(Owner(login)),
         }
-        None => Ok(Owner(login)),
     }
-}
 
-pub(super) async fn check_not_revoked(tx: &mut Tx, login: &LoginRecord) -> Result<()> {
-    let Some(at) = login.revoked_at else { return Ok(()) };
-    let LoginRecord { owner, group, .. } = login;
-    let key = tx.key(&login.key_id).await?;
-    let what =
-        if key.is_some_and(|key| key.revoked_at == Some(at)) { "its service key" } else { "it" };
-    Err(Refusal::new(
-        Code::LoginRevoked,
-        format_args!(
-            "the login of {owner} to group {group} has ended: {what} was revoked on {}",
-            minute(at)
-        ),
-        "ask the server's operator for a current service key, then run `devvm login`",
-    ))
+    pub(super) async fn check_not_revoked(&self, tx: &mut Tx, login: &LoginRecord) -> Result<()> {
+        let LoginRecord { owner, group, .. } = login;
+        if self.is_unmapped(login) {
+            return Err(Refusal::new(
+                Code::LoginRevoked,
+                format_args!(
+                    "the login of {owner} has ended: group {group} no longer lists that identity"
+                ),
+                "ask the server's operator, or log in as another identity",
+            ));
+        }
+        let Some(at) = login.revoked_at else { return Ok(()) };
+        let key = tx.key(login.key_id.as_deref().unwrap_or_default()).await?;
+        let what = if key.is_some_and(|key| key.revoked_at == Some(at)) {
+            "its service key"
+        } else {
+            "it"
+        };
+        Err(Refusal::new(
+            Code::LoginRevoked,
+            format_args!(
+                "the login of {owner} to group {group} has ended: {what} was revoked on {}",
+                minute(at)
+            ),
+            "ask the server's operator for a current service key, then run `devvm login`",
+        ))
+    }
 }

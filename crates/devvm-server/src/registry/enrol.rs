@@ -36,7 +36,7 @@ impl Registry {
             Some(machine) => self.vacate(&mut tx, machine, id).await?,
             None => None,
         };
-        let holder = holder(&mut tx, admission, known.as_ref(), request.owner.clone()).await?;
+        let holder = self.holder(&mut tx, admission, known.as_ref(), request.owner.clone()).await?;
         if known.as_ref().is_none_or(|known| known.vm.state != VmState::Active) {
             self.check_quotas(&mut tx, group, &holder).await?;
         }
@@ -93,6 +93,7 @@ impl Registry {
                 let again = known.is_some_and(|vm| vm.key_id.as_ref() == Some(&holder.key().id));
                 return self.use_key(tx, holder, !again).await.map(|()| None);
             }
+            Admission::Login(_) => return Ok(None),
             Admission::Ticket(ticket, _) => self.live_ticket(tx, ticket.digest).await?.0,
         };
         match ticket.spent_by {
@@ -135,6 +136,30 @@ impl Registry {
         self.note(tx, "rejoin", Subject::Vm(&vm), before.as_deref()).await
     }
 
+    /// A VM that rejoins without a ticket stays with its login, unless that was revoked.
+    pub(super) async fn holder(
+        &self,
+        tx: &mut Tx,
+        admission: &Admission,
+        known: Option<&VmRecord>,
+        name: Option<Label>,
+    ) -> Result<Holder> {
+        if !matches!(admission, Admission::Ticket(..))
+            && let Some(login_id) = known.and_then(|known| known.login_id.as_ref())
+            && let Some(login) = tx.login(login_id).await?
+            && login.revoked_at.is_none()
+            && !self.is_unmapped(&login)
+        {
+            return Ok(Holder { login_id: Some(login.id), key_id: None, owner: login.owner });
+        }
+        Ok(match admission {
+            Admission::Login(owner) | Admission::Ticket(_, owner) => owner.as_holder(),
+            Admission::Key(key) => {
+                key.as_holder(name.or_else(|| known.map(|known| known.vm.owner.clone())))
+            }
+        })
+    }
+
     /// The group, if `id` is one of its ids.
     pub(super) fn group_of(&self, id: &VmId, name: &GroupName) -> Result<Group> {
         let group = self.group(name)?;
@@ -147,25 +172,6 @@ impl Registry {
             format_args!("that group's ids are {} and 16 hex digits", group.prefix),
         ))
     }
-}
-
-/// A VM that rejoins with a service key stays with its login, unless that was revoked.
-pub(super) async fn holder(
-    tx: &mut Tx,
-    admission: &Admission,
-    known: Option<&VmRecord>,
-    name: Option<Label>,
-) -> Result<Holder> {
-    let key = match admission {
-        Admission::Ticket(_, owner) => return Ok(owner.as_holder()),
-        Admission::Key(holder) => holder,
-    };
-    if let Some(login_id) = known.and_then(|known| known.login_id.as_ref())
-        && let Some(login) = tx.login(login_id).await?.filter(|login| login.revoked_at.is_none())
-    {
-        return Ok(Holder { login_id: Some(login.id), key_id: None, owner: login.owner });
-    }
-    Ok(key.as_holder(name.or_else(|| known.map(|known| known.vm.owner.clone()))))
 }
 
 fn check_same_vm(

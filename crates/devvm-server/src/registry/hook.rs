@@ -5,7 +5,7 @@ use devvm_protocol::{Code, PublicKey, VmId};
 use jiff::SignedDuration;
 
 use super::audit::{self, Subject, Trail};
-use super::enrol::{check_master_can_accept, holder, id_taken};
+use super::enrol::{check_master_can_accept, id_taken};
 use super::{Admission, KeyHolder, Refusal, Registry, Result, removal};
 use crate::salt::{Keys, Standing, parse_key};
 use crate::store::{KeyRecord, Tx, VmRecord};
@@ -102,7 +102,7 @@ impl Registry {
         });
         self.use_key(tx, &key, !again).await?;
         let group = key.key().group.clone();
-        let holder = holder(tx, &Admission::Key(key), known.as_ref(), None).await?;
+        let holder = self.holder(tx, &Admission::Key(key), known.as_ref(), None).await?;
         if known.as_ref().is_none_or(|known| known.vm.state != VmState::Active) {
             self.check_quotas(tx, &group, &holder).await?;
         }

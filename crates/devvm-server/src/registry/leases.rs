@@ -8,7 +8,6 @@ use devvm_protocol::{Code, GroupName, VmId};
 use jiff::SignedDuration;
 
 use super::audit::Subject;
-use super::authenticate::check_not_revoked;
 use super::{EnrolledVm, Refusal, Registry, Result, removal};
 use crate::clock::minute;
 use crate::settings::Group;
@@ -25,7 +24,7 @@ impl Registry {
         let mut tx = self.store.write().await?;
         let mut record = tx.vm(id).await?.ok_or_else(|| removal::unknown_vm(id))?;
         match record.vm.state {
-            VmState::Active => check_sponsor(&mut tx, &record).await?,
+            VmState::Active => self.check_sponsor(&mut tx, &record).await?,
             VmState::Removed => return Err(removal::removed(&record.vm)),
             _ => {
                 return Err(Refusal::new(
@@ -94,6 +93,28 @@ impl Registry {
         Ok(held)
     }
 
+    /// A VM survives its owner's holiday and logout, but not the revocation of its login or key.
+    pub(super) async fn check_sponsor(&self, tx: &mut Tx, record: &VmRecord) -> Result<()> {
+        if let Some(id) = &record.login_id
+            && let Some(login) = tx.login(id).await?
+        {
+            return self.check_not_revoked(tx, &login).await;
+        }
+        if let Some(id) = &record.key_id
+            && let Some(at) = tx.key(id).await?.and_then(|key| key.revoked_at)
+        {
+            return Err(Refusal::new(
+                Code::KeyRevoked,
+                format_args!(
+                    "the service key {id} that this VM joined with was revoked on {}",
+                    minute(at)
+                ),
+                "run `devvm-agent join` with a current service key",
+            ));
+        }
+        Ok(())
+    }
+
     /// The caller commits, and then applies.
     pub(super) async fn mark_lapsed(&self, tx: &mut Tx, id: &VmId, cause: &str) -> Result<()> {
         if let Some(record) = tx.vm(id).await?.filter(|record| record.vm.state == VmState::Active) {
@@ -131,26 +152,4 @@ async fn due(tx: &mut Tx, name: &GroupName, group: &Group, clock: LeaseClock) ->
     let lapsed = tx.expired_since(name, clock.read_at - SignedDuration::from_hours(1)).await?;
     let cap = ((tx.active_in_group(name).await? + lapsed) / 5).max(10);
     Ok(tx.silent_vms(name, clock.reading - group.lease.0, cap.saturating_sub(lapsed)).await?)
-}
-
-/// A VM survives its owner's holiday and logout, but not the revocation of its login or key.
-pub(super) async fn check_sponsor(tx: &mut Tx, record: &VmRecord) -> Result<()> {
-    if let Some(id) = &record.login_id
-        && let Some(login) = tx.login(id).await?
-    {
-        return check_not_revoked(tx, &login).await;
-    }
-    if let Some(id) = &record.key_id
-        && let Some(at) = tx.key(id).await?.and_then(|key| key.revoked_at)
-    {
-        return Err(Refusal::new(
-            Code::KeyRevoked,
-            format_args!(
-                "the service key {id} that this VM joined with was revoked on {}",
-                minute(at)
-            ),
-            "run `devvm-agent join` with a current service key",
-        ));
-    }
-    Ok(())
 }

@@ -1,11 +1,11 @@
 //! Trading a service key for a login of one's own, and ending it.
 
 use devvm_protocol::message::{LoginGrant, LoginRequest, Vm};
-use devvm_protocol::{Code, LoginToken};
+use devvm_protocol::{Arn, Code, GroupName, Label, LoginToken};
 
 use super::audit::Subject;
 use super::{KeyHolder, Owner, Refusal, Registry, Result};
-use crate::store::LoginRecord;
+use crate::store::{LoginRecord, Tx};
 
 impl Registry {
     pub async fn log_in(&self, holder: &KeyHolder, request: LoginRequest) -> Result<LoginGrant> {
@@ -18,23 +18,35 @@ impl Registry {
                 format_args!("use the service key of group {wanted}"),
             ));
         }
-        let membership = self.membership(&key.group)?;
-        let token = LoginToken::draw();
+        let mut tx = self.store.write().await?;
+        self.use_key(&mut tx, holder, true).await?;
+        self.grant_login(tx, &key.group, request.owner, Some(key.id.clone()), None).await
+    }
+
+    /// Commits `tx`, with a login by a key or by an AWS identity.
+    pub(super) async fn grant_login(
+        &self,
+        mut tx: Tx,
+        group: &GroupName,
+        owner: Label,
+        key_id: Option<String>,
+        aws_arn: Option<Arn>,
+    ) -> Result<LoginGrant> {
+        let (membership, token) = (self.membership(group)?, LoginToken::draw());
         let login = LoginRecord {
             id: token.digest().short(),
-            key_id: key.id.clone(),
-            group: key.group.clone(),
-            owner: request.owner,
+            key_id,
+            aws_arn,
+            group: group.clone(),
+            owner,
             created_at: self.clock.now(),
             logged_out_at: None,
             revoked_at: None,
         };
-        let mut tx = self.store.write().await?;
-        self.use_key(&mut tx, holder, true).await?;
         tx.insert_login(token.digest(), &login).await?;
         self.note(&mut tx, "log_in", Subject::Login(&login), None).await?;
         tx.commit().await?;
-        Ok(LoginGrant { token, membership })
+        Ok(LoginGrant { token, membership, owner: login.owner })
     }
 
     /// Its VMs stay as they are, for a later login to take over.

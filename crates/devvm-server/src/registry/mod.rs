@@ -7,10 +7,12 @@ mod authenticate;
 mod drift;
 mod enrol;
 mod hook;
+mod iam;
 mod import;
 mod leases;
 mod logins;
 mod machines;
+mod masters;
 mod quota;
 mod refusal;
 mod removal;
@@ -22,14 +24,16 @@ mod upkeep;
 use std::sync::{Arc, PoisonError, RwLock};
 
 use devvm_local::file;
-use devvm_protocol::message::{Enrolment, KeyState, Master, Membership, Vm};
-use devvm_protocol::{Code, Digest, GroupName, VmId};
+use devvm_protocol::aws::Sts;
+use devvm_protocol::message::{Enrolment, KeyState, Membership, Vm};
+use devvm_protocol::{Code, Digest, GroupName, Host, VmId};
 
 pub use authenticate::{Admission, EnrolledVm, KeyHolder, Owner};
 pub use drift::Drift;
 pub use refusal::{Refusal, Result};
 
 use crate::authority;
+use crate::challenge::Challenges;
 use crate::clock::Clock;
 use crate::folder::Folder;
 use crate::salt::{self, Backend, Standing};
@@ -45,6 +49,10 @@ pub struct Registry {
     store: Store,
     clock: Clock,
     turns: [tokio::sync::Mutex<()>; 16],
+    master_addresses: tokio::sync::Mutex<Option<Vec<Host>>>,
+    challenges: Challenges,
+    sts: Sts,
+    sts_turns: tokio::sync::Semaphore,
 }
 
 impl Registry {
@@ -62,6 +70,10 @@ impl Registry {
             store,
             clock,
             turns: Default::default(),
+            master_addresses: None.into(),
+            challenges: Challenges::new(&authority::secret(folder)?),
+            sts: Sts::default(),
+            sts_turns: tokio::sync::Semaphore::new(iam::CHECKS_AT_ONCE),
         })
     }
 
@@ -81,6 +93,10 @@ impl Registry {
     pub async fn replace_settings(&self, settings: Settings) -> devvm_local::Result<()> {
         let master = salt::open(&settings.salt)?;
         let master = blocking(move || master.check().map(|_| master)).await?;
+        if settings.salt.masters != self.settings().salt.masters {
+            let found = masters::find(&settings).await?;
+            *self.master_addresses.lock().await = Some(found);
+        }
         *self.current.write().unwrap_or_else(PoisonError::into_inner) = (settings.into(), master);
         Ok(())
     }
@@ -131,7 +147,7 @@ impl Registry {
 
     /// Refuses a VM that could not renew, as that is what its guest needs to know.
     pub async fn enrolment(&self, guest: &EnrolledVm) -> Result<Enrolment> {
-        leases::check_sponsor(&mut self.store.read().await?, guest.record()).await?;
+        self.check_sponsor(&mut self.store.read().await?, guest.record()).await?;
         self.describe(guest.record().clone()).await
     }
 
@@ -150,7 +166,7 @@ impl Registry {
         let settings = self.settings();
         settings.groups.get(name).cloned().ok_or_else(|| {
             let names = settings.groups.keys().map(GroupName::as_str);
-            let hint = match devvm_local::settings::closest(name.as_str(), names) {
+            let hint = match devvm_protocol::closest(name.as_str(), names) {
                 Some(close) => format!("did you mean {close}? If not, the operator can add"),
                 None => "the operator can add".to_owned(),
             };
@@ -159,17 +175,6 @@ impl Registry {
                 format_args!("this server has no group {name}"),
                 format_args!("{hint} [groups.{name}] and its `prefix` to server.toml"),
             )
-        })
-    }
-
-    /// What a minion needs to know of the master. Fails if the master could not take a key.
-    pub async fn master(&self) -> Result<Master> {
-        let salt = &self.settings().salt;
-        Ok(Master {
-            addresses: salt.masters.clone(),
-            port: salt.ret_port,
-            publish_port: salt.publish_port,
-            public_key: Some(self.on_master(|master| master.check()).await?),
         })
     }
 

@@ -45,7 +45,7 @@ enum Answer<T> {
 impl SaltApi {
     pub fn new(settings: &settings::Api) -> Result<Self> {
         let trust = trust::given(settings.pin, settings.ca_file.as_deref())?;
-        let endpoint = Endpoint { url: settings.url.clone(), trust };
+        let endpoint = Endpoint::new(settings.url.clone(), trust);
         Ok(Self {
             settings: settings.clone(),
             endpoint,
@@ -109,7 +109,7 @@ impl SaltApi {
     }
 
     fn explain(&self, error: &client::Error) -> Failure {
-        let (server, user) = (self.endpoint.url.authority(), &self.settings.user);
+        let (server, user) = (self.settings.url.authority(), &self.settings.user);
         match error.fault {
             Fault::Status { status: 401 | 403, .. } => Failure::new(format_args!("{server} refused the user {user}"))
                 .hint("check `password_file` and `eauth`, and that `external_auth` lets that user call the runner"),

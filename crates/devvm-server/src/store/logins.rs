@@ -1,17 +1,19 @@
 //! Developers' logins.
 
-use devvm_protocol::{Digest, GroupName, Label};
+use devvm_protocol::{Arn, Digest, GroupName, Label};
 use jiff::Timestamp;
 use serde::Serialize;
 use sqlx::sqlite::SqliteRow;
 use sqlx::{Row, query};
 
-use super::{Columns, Result, Tx};
+use super::{Columns, Result, Tx, text};
 
 #[derive(Debug, Clone, Serialize)]
 pub struct LoginRecord {
     pub id: String,
-    pub key_id: String,
+    pub key_id: Option<String>,
+    /// In place of a key: who STS said that it was.
+    pub aws_arn: Option<Arn>,
     pub group: GroupName,
     pub owner: Label,
     pub created_at: Timestamp,
@@ -23,6 +25,7 @@ fn record(row: SqliteRow) -> Result<LoginRecord> {
     Ok(LoginRecord {
         id: row.try_get("id")?,
         key_id: row.try_get("key_id")?,
+        aws_arn: row.maybe("aws_arn")?,
         group: row.parsed("group_name")?,
         owner: row.parsed("owner")?,
         created_at: row.time("created_at")?,
@@ -34,8 +37,8 @@ fn record(row: SqliteRow) -> Result<LoginRecord> {
 impl Tx {
     pub async fn insert_login(&mut self, digest: Digest, login: &LoginRecord) -> Result<()> {
         query(
-            "INSERT INTO logins (id, digest, key_id, group_name, owner, created_at)
-             VALUES ($1, $2, $3, $4, $5, $6)",
+            "INSERT INTO logins (id, digest, key_id, group_name, owner, created_at, aws_arn)
+             VALUES ($1, $2, $3, $4, $5, $6, $7)",
         )
         .bind(&login.id)
         .bind(digest.to_string())
@@ -43,6 +46,7 @@ impl Tx {
         .bind(login.group.as_str())
         .bind(login.owner.as_str())
         .bind(login.created_at.as_millisecond())
+        .bind(text(login.aws_arn.as_ref()))
         .execute(&mut *self.0)
         .await
         .map(drop)

@@ -1,5 +1,6 @@
 //! The database. All SQL is here, a file to a table, as methods of a transaction.
 
+mod challenges;
 mod drift;
 mod events;
 mod holds;

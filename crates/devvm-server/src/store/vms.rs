@@ -41,6 +41,7 @@ impl VmRecord {
             group: group.clone(),
             state: VmState::Active,
             owner,
+            verified: false,
             project: None,
             name: None,
             machine_id: None,
@@ -56,7 +57,8 @@ impl VmRecord {
 macro_rules! select_vms {
     ($condition:literal) => {
         query(concat!(
-            "SELECT vms.*, machines.project, machines.name
+            "SELECT vms.*, machines.project, machines.name,
+                (SELECT aws_arn FROM logins WHERE logins.id = vms.login_id) AS aws_arn
              FROM vms LEFT JOIN machines ON machines.id = vms.machine_id WHERE ",
             $condition
         ))
@@ -73,6 +75,7 @@ fn summary(row: &SqliteRow) -> Result<Vm> {
             _ => VmState::Removed,
         },
         owner: row.parsed("owner")?,
+        verified: row.try_get::<Option<&str>, _>("aws_arn")?.is_some(),
         project: row.maybe("project")?,
         name: row.maybe("name")?,
         machine_id: row.maybe("machine_id")?,

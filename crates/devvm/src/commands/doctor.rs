@@ -47,8 +47,7 @@ fn without_login(doctor: &mut Doctor, project: &Project) -> Walk {
     let not_logged_in = session::not_logged_in_to(project);
     let Some(url) = &project.server else { return Err(Broken(Link::Settings, not_logged_in)) };
     doctor.holds(Link::Settings, url);
-    let endpoint =
-        Endpoint { url: url.clone(), trust: project.pin.map_or(Trust::Platform, Trust::Pin) };
+    let endpoint = Endpoint::new(url.clone(), project.pin.map_or(Trust::Platform, Trust::Pin));
     match Client::new(&endpoint, Client::PATIENT)?.health() {
         Err(error) if matches!(error.fault, Fault::Untrusted { .. }) => {
             // This notes the name and the port, and the certificate is no fault yet.
@@ -61,8 +60,8 @@ fn without_login(doctor: &mut Doctor, project: &Project) -> Walk {
 }
 
 fn with_webhook(doctor: &mut Doctor, home: &Home, project: &Project, hook: &Hook) -> Walk {
-    let url = &hook.endpoint.url;
-    let master = Hook::master(project, url).at(Link::Settings)?;
+    let url = &hook.endpoint.address;
+    let master = hook.master(project, None).at(Link::Settings)?;
     doctor.holds(
         Link::Settings,
         format_args!("group {} of the webhook at {url}", hook.membership.group),
@@ -81,7 +80,10 @@ fn with_webhook(doctor: &mut Doctor, home: &Home, project: &Project, hook: &Hook
 
 fn with_login(doctor: &mut Doctor, home: &Home, login: Login) -> Walk {
     doctor.holds(Link::Settings, &login);
-    doctor.reaches(&login.endpoint.url, Client::new(&login.endpoint, Client::PATIENT)?.health())?;
+    doctor.reaches(
+        &login.endpoint.address,
+        Client::new(&login.endpoint, Client::PATIENT)?.health(),
+    )?;
 
     let session = Session::open(login, Client::PATIENT).at(Link::Credential)?;
     let Session { login, token, client } = &session;

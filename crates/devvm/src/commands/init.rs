@@ -5,7 +5,7 @@ use std::path::Path;
 use devvm_local::file::{self, Draft};
 use devvm_local::settings::quote;
 use devvm_local::{Failure, Result, terminal};
-use devvm_protocol::ServerUrl;
+use devvm_protocol::Address;
 
 use crate::home::Home;
 use crate::login::Login;
@@ -23,7 +23,7 @@ pub fn run(home: &Home, choice: Choice) -> Result<()> {
     if Path::new(project::FILE).exists() {
         let (server, group) = (choice.server, choice.group);
         let found = Project::find(None, Choice::default())?;
-        if server.is_some_and(|url| found.server != Some(url))
+        if server.is_some_and(|given| found.server.as_ref().is_none_or(|its| !its.overlaps(&given)))
             || group.is_some_and(|name| found.group != Some(name))
         {
             return Err(Failure::new("devvm.toml exists, and names another server or group")
@@ -51,8 +51,15 @@ pub fn run(home: &Home, choice: Choice) -> Result<()> {
 fn settings(home: &Home, Choice { server, group }: Choice) -> Result<String> {
     let logins = Login::all(home, server.as_ref(), group.as_ref())?;
     let only = logins.first().filter(|_| logins.len() == 1);
-    let server =
-        server.or(only.map(|login| login.endpoint.url.clone())).map_or_else(ask_for_server, Ok)?;
+    let server = server
+        .or(only.map(|login| login.endpoint.address.clone()))
+        .map_or_else(ask_for_server, Ok)?;
+    if server.to_string() != server.expose() {
+        return Err(Failure::new(
+            "that discovery string holds keys, and devvm.toml is for committing",
+        )
+        .hint("leave them out, or name a `profile` in their place"));
+    }
     let group = group.or(only.map(|login| login.membership.group.clone()));
     Ok(format!(
         "# Which Salt master this project's VMs join. Safe to commit.\n\
@@ -63,7 +70,7 @@ fn settings(home: &Home, Choice { server, group }: Choice) -> Result<String> {
     ))
 }
 
-fn ask_for_server() -> Result<ServerUrl> {
+fn ask_for_server() -> Result<Address> {
     if !terminal::is_attended() {
         return Err(Failure::new("devvm.toml needs the server's URL")
             .hint("run `devvm init --server https://salt.example.com:9999`"));

@@ -3,33 +3,36 @@
 use std::io::IsTerminal;
 use std::path::PathBuf;
 
+use devvm_local::iam::Way;
 use devvm_local::{Context, Failure, Result, input, terminal};
 use devvm_protocol::client::Client;
-use devvm_protocol::{Digest, GroupName, Label, ServerUrl, ServiceKey};
+use devvm_protocol::{Address, Digest, GroupName, Label, ServiceKey};
 
 use crate::home::Home;
 use crate::login::Login;
-use crate::project::{Choice, Project};
-use crate::session::{self, Session};
+use crate::project::{Choice, LoginBy, Project, Protocol};
+use crate::session::{self, Right, Session};
 use crate::webhook::Hook;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// The server [default: from devvm.toml]
-    #[arg(long, value_name = "URL", env = "DEVVM_SERVER")]
-    server: Option<ServerUrl>,
+    #[arg(long, value_name = "URL", env = "DEVVM_SERVER", hide_env_values = true)]
+    server: Option<Address>,
     /// The name that the operator sees beside your VMs [default: your user name]
-    #[arg(long)]
+    #[arg(long, conflicts_with = "aws")]
     name: Option<Label>,
     /// The CA of an operator's own certificate (PEM)
     #[arg(long, value_name = "FILE")]
     ca_file: Option<PathBuf>,
-    /// The server's pin, for an imported key, which carries none
+    /// The server's pin, which AWS and an imported key do not carry
     #[arg(long)]
     pin: Option<Digest>,
-    /// The key's group, which only a webhook cannot tell by itself
+    /// The group: for a webhook, or for an AWS identity that several groups list
     #[arg(long)]
     group: Option<GroupName>,
+    #[command(flatten)]
+    iam: Way,
 }
 
 /// The key decides the group, so a project with two groups needs no more than two logins.
@@ -39,12 +42,25 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
     project.ca_file = args.ca_file.or(project.ca_file);
     project.pin = args.pin.or(project.pin);
     let earlier = Login::all(home, project.server.as_ref(), None)?;
-    let known = earlier.first().map(|login| &login.endpoint.url);
-    let only_known = known.filter(|url| earlier.iter().all(|login| login.endpoint.url == **url));
+    let known = earlier.first().map(|login| &login.endpoint.address);
+    let only_known =
+        known.filter(|url| earlier.iter().all(|login| login.endpoint.address == **url));
     let Some(server) = project.server.as_ref().or(only_known) else {
         return Err(Failure::new("there is no server to log in to")
             .hint("give --server URL, or run this beside a devvm.toml"));
     };
+    if args.iam.aws || (project.login == LoginBy::Aws && session::key_at_hand(&project)?.is_none())
+    {
+        if project.protocol == Protocol::Webhook {
+            return Err(
+                Failure::new("the webhook takes no AWS identity").hint("use its service key")
+            );
+        }
+        let right = Right::Iam(args.iam.prover().context("cannot log in")?);
+        let _lock = home.lock(session::LOCK)?;
+        Session::log_in(home, &project, server, project.group.as_ref(), right, Client::PATIENT)?;
+        return Ok(());
+    }
     let key = read_key(&project, server)?;
     let owner = args.name.or(earlier.last().map(|login| login.owner.clone()));
 
@@ -57,11 +73,18 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
         );
         return Ok(());
     }
-    Session::log_in(home, &project, server, args.group.as_ref(), &key, owner, Client::PATIENT)?;
+    Session::log_in(
+        home,
+        &project,
+        server,
+        args.group.as_ref(),
+        Right::Key(key, owner),
+        Client::PATIENT,
+    )?;
     Ok(())
 }
 
-fn read_key(project: &Project, server: &ServerUrl) -> Result<ServiceKey> {
+fn read_key(project: &Project, server: &Address) -> Result<ServiceKey> {
     if let Some(key) = input::service_key_from_environment()? {
         return Ok(key);
     }

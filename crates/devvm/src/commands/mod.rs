@@ -1,6 +1,7 @@
 //! The command line. Each command is one file that parses, calls and prints.
 
 mod destroy;
+mod discover;
 mod doctor;
 mod init;
 mod list;
@@ -31,11 +32,11 @@ pub struct Cli {
 enum Command {
     /// Write devvm.toml and the Vagrant plugin, and show the lines for the Vagrantfile
     Init(Choice),
-    /// Log in with a service key, from a prompt, standard input or DEVVM_SERVICE_KEY
+    /// Log in with a service key, from a prompt, standard input or DEVVM_SERVICE_KEY; or with --aws
     Login(login::Args),
     /// End your logins; your VMs keep running
     Logout(Choice),
-    /// Show your logins
+    /// Show your logins; with --aws, who AWS and the server take you for
     Whoami(whoami::Args),
     /// Print the ticket with which a machine's guest enrols
     Up(up::Args),
@@ -47,6 +48,8 @@ enum Command {
     Prune(prune::Args),
     /// Check each link from here to the master, and say how to mend the first broken one
     Doctor(doctor::Args),
+    /// Print the addresses of the EC2 instances or ECS tasks that a discovery string matches
+    Discover(discover::Args),
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
     /// What the Vagrant plugin calls, besides `up` and `destroy`
@@ -64,7 +67,7 @@ pub fn run(Cli { command }: Cli) -> Result<()> {
         Command::Init(choice) => init::run(&home()?, choice),
         Command::Login(args) => login::run(&home()?, args),
         Command::Logout(choice) => logout::run(&home()?, choice),
-        Command::Whoami(args) => whoami::run(&home()?, &args),
+        Command::Whoami(args) => whoami::run(&home()?, args),
         Command::List(args) => list::run(&home()?, &args),
         Command::Prune(args) => prune::run(&home()?, &args),
         Command::Doctor(args) => doctor::run(&home()?, args),
@@ -72,6 +75,7 @@ pub fn run(Cli { command }: Cli) -> Result<()> {
         Command::Up(args) => up::run(&Home::find()?, args),
         Command::Destroy(args) => destroy::run(&Home::find()?, args),
         Command::Plugin(command) => plugin::run(&Home::find()?, command),
+        Command::Discover(args) => discover::run(&args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "devvm", &mut script);

@@ -67,7 +67,7 @@ pub fn run(home: &Home, command: Command) -> Result<()> {
         Command::Check(place) => {
             let project = find(place)?;
             if let Some(hook) = Hook::of(&project)? {
-                Hook::master(&project, &hook.endpoint.url)?;
+                hook.master(&project, None)?;
                 hook.key(home, &project)?;
                 return hook.check(CHECK_TIME);
             }

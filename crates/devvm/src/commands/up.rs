@@ -7,7 +7,7 @@ use clap::builder::NonEmptyStringValueParser;
 use devvm_local::{Context, Failure, Result, terminal};
 use devvm_protocol::client::Client;
 use devvm_protocol::message::{TicketGrant, TicketRequest};
-use devvm_protocol::{Endpoint, HookTicket, Label, ServerUrl, Ticket, VmId};
+use devvm_protocol::{Address, Endpoint, HookTicket, Label, Ticket, VmId};
 
 use crate::home::Home;
 use crate::machine_record::{MachineRecord, Place};
@@ -33,7 +33,7 @@ pub struct Args {
     name: Option<Label>,
     /// The server's address as the guest sees it
     #[arg(long, value_name = "URL")]
-    guest_server: Option<ServerUrl>,
+    guest_server: Option<Address>,
     /// The machine was just made from its box, so any minion id and key in it are not its own
     #[arg(long)]
     fresh: bool,
@@ -61,7 +61,7 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
 
     let known = MachineRecord::find(home, &machine.reference)?.filter(|record| record.ticketed);
     if let Some(record) = &known {
-        project.server.get_or_insert_with(|| record.endpoint.url.clone());
+        project.server.get_or_insert_with(|| record.endpoint.address.clone());
         project.group.get_or_insert_with(|| record.group.clone());
     }
     if let (Some(folder), Some(name)) = (&machine.folder, &machine.name) {
@@ -71,7 +71,7 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
     if let Some(hook) = Hook::of(&project)? {
         queue::deliver_in_passing(home, Client::HASTY);
         let (record, hook) = for_webhook(home, &project, &machine, &hook, guest_server.as_ref())?;
-        let ticket = Ticket { hook: Some(hook), ..ticket(record, guest_server, args.fresh) };
+        let ticket = Ticket { hook: Some(hook), ..ticket(record, guest_server, args.fresh)? };
         return terminal::print(ticket.expose());
     }
     let patience = if known.is_some() { Client::HASTY } else { Client::PATIENT };
@@ -96,15 +96,21 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
     }
 
     let (pass, active) = grant.map_or((None, false), |grant| (Some(grant.pass), grant.active));
-    terminal::print(Ticket { pass, active, ..ticket(record, guest_server, args.fresh) }.expose())
+    terminal::print(Ticket { pass, active, ..ticket(record, guest_server, args.fresh)? }.expose())
 }
 
 /// One that names the machine, and gives it no right yet.
-fn ticket(record: MachineRecord, guest_server: Option<ServerUrl>, fresh: bool) -> Ticket {
+fn ticket(record: MachineRecord, guest_server: Option<Address>, fresh: bool) -> Result<Ticket> {
     let machine = record.id();
     let MachineRecord { endpoint, server_id, group, prefix, .. } = record;
-    let endpoint = Endpoint { url: guest_server.unwrap_or(endpoint.url), trust: endpoint.trust };
-    Ticket {
+    // The guest is given what the host has found, and so needs no AWS credentials of its own.
+    let address = match guest_server {
+        Some(address) => address,
+        None if endpoint.found.is_empty() => Address::Listed(project::urls(&endpoint.address)?),
+        None => Address::Listed(endpoint.found),
+    };
+    let endpoint = Endpoint::new(address, endpoint.trust);
+    Ok(Ticket {
         endpoint,
         server_id,
         group,
@@ -114,7 +120,7 @@ fn ticket(record: MachineRecord, guest_server: Option<ServerUrl>, fresh: bool) -
         active: false,
         fresh,
         hook: None,
-    }
+    })
 }
 
 /// The id is on the disk before any guest has it, so that a destroy can always name it.
@@ -123,10 +129,10 @@ fn for_webhook(
     project: &Project,
     machine: &Machine,
     hook: &Hook,
-    guest_server: Option<&ServerUrl>,
+    guest_server: Option<&Address>,
 ) -> Result<(MachineRecord, HookTicket)> {
     let Hook { endpoint, membership } = hook;
-    let master = Hook::master(project, guest_server.unwrap_or(&endpoint.url))?;
+    let master = hook.master(project, guest_server)?;
     let KeptKey { key, owner, .. } = hook.key(home, project)?;
     let place = Place { endpoint, membership, login: "", owner: &owner, hook_key: Some(&key) };
     let mut record = MachineRecord::ensure(home, &machine.reference, &place)?;

@@ -1,18 +1,33 @@
 //! `devvm whoami`
 
+use std::path::PathBuf;
+
+use devvm_local::iam::Way;
 use devvm_local::{Failure, Result, terminal};
 use devvm_protocol::client::Client;
-use devvm_protocol::{GroupName, Label, ServerUrl};
+use devvm_protocol::message::AwsIdentity;
+use devvm_protocol::{Digest, GroupName, Label};
 use serde::Serialize;
 
 use crate::home::Home;
 use crate::login::{self, Login};
+use crate::project::{Choice, LoginBy, Project};
 use crate::session::Session;
 use crate::unserved::Unserved;
 use crate::webhook::KeptKey;
 
 #[derive(clap::Args)]
 pub struct Args {
+    #[command(flatten)]
+    iam: Way,
+    #[command(flatten)]
+    choice: Choice,
+    /// With --aws: the server's pin
+    #[arg(long, requires = "aws")]
+    pin: Option<Digest>,
+    /// With --aws: the CA of an operator's own certificate (PEM)
+    #[arg(long, value_name = "FILE", requires = "aws")]
+    ca_file: Option<PathBuf>,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -22,25 +37,31 @@ pub struct Args {
 struct Row {
     owner: Label,
     group: GroupName,
-    server: ServerUrl,
+    server: String,
     login: String,
     stored_in: &'static str,
     state: &'static str,
 }
 
-pub fn run(home: &Home, args: &Args) -> Result<()> {
+pub fn run(home: &Home, args: Args) -> Result<()> {
+    if args.iam.aws {
+        return by_iam(args);
+    }
     let mut rows: Vec<_> = Login::all(home, None, None)?.into_iter().map(row).collect();
     rows.extend(KeptKey::all(home, None, None)?.into_iter().map(
         |KeptKey { server, group, owner, .. }| Row {
             owner,
             group,
-            server,
+            server: server.to_string(),
             login: "webhook".to_owned(),
             stored_in: "file",
             state: "unknown",
         },
     ));
     if rows.is_empty() {
+        if !args.json && Project::find(None, Choice::default())?.login == LoginBy::Aws {
+            return by_iam(args);
+        }
         return Err(login::not_logged_in());
     }
     if args.json {
@@ -73,8 +94,49 @@ fn row(login: Login) -> Row {
         stored_in: if login.is_in_keyring() { "keyring" } else { "file" },
         owner: login.owner,
         group: login.membership.group,
-        server: login.endpoint.url,
+        server: login.endpoint.address.to_string(),
         login: login.id,
         state,
     }
+}
+
+/// What a login by AWS would meet, without making one.
+fn by_iam(args: Args) -> Result<()> {
+    let mut project = Project::find(None, args.choice)?;
+    project.pin = args.pin.or(project.pin);
+    project.ca_file = args.ca_file.or(project.ca_file);
+    let prover = args.iam.prover()?;
+    let AwsIdentity { arn, groups, to_add } = match &project.server {
+        Some(server) => {
+            let client = Client::new(&project.endpoint(server)?, Client::PATIENT)?;
+            let answer = prover.present(&client, project.group.as_ref(), Client::aws_identity)?;
+            answer.map_err(|error| prover.explain(error))?
+        }
+        None => AwsIdentity { arn: prover.caller()?, groups: Vec::new(), to_add: None },
+    };
+    let groups = project.server.is_some().then_some(groups);
+    if args.json {
+        let source = &prover.source;
+        terminal::json(
+            &serde_json::json!({ "arn": arn, "source": source, "groups": groups, "to_add": to_add }),
+        )?;
+    } else {
+        let names =
+            groups.map(|all| all.iter().map(GroupName::as_str).collect::<Vec<_>>().join(", "));
+        let names = names.as_deref().unwrap_or("unknown: there is no --server or devvm.toml");
+        terminal::say(format_args!("identity     {arn}"))?;
+        terminal::say(format_args!("credentials  {}", prover.source))?;
+        terminal::say(format_args!(
+            "groups       {}",
+            if names.is_empty() { "none" } else { names }
+        ))?;
+        if let Some(lines) = &to_add {
+            terminal::print("\nThe operator can add to server.toml:")?;
+            lines.lines().try_for_each(terminal::say)?;
+        }
+    }
+    to_add.map_or(Ok(()), |_| {
+        Err(Failure::new("the server would refuse this identity")
+            .hint("send its operator those lines, or choose other credentials with --profile"))
+    })
 }

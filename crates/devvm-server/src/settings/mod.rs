@@ -1,16 +1,17 @@
 //! server.toml: the policy. State lives in the database.
 
+mod values;
+
 use std::collections::BTreeMap;
-use std::fmt;
 use std::net::SocketAddr;
 use std::path::PathBuf;
-use std::str::FromStr;
 
 use devvm_local::{Failure, Result, settings};
-use devvm_protocol::{Digest, GroupName, Host, Prefix, ServerUrl};
-use jiff::{SignedDuration, Span, SpanRelativeTo};
+use devvm_protocol::{Digest, GroupName, Prefix, Principal, ServerUrl};
+use jiff::SignedDuration;
 use serde::Deserialize;
 
+pub use self::values::{Database, MasterAddress, Masters, Origin, Period};
 use crate::folder::Folder;
 
 pub const VERSION: u32 = 1;
@@ -26,6 +27,7 @@ pub struct Settings {
     #[serde(default = "days::<365>")]
     pub audit_retention: Period,
     pub tls: Option<Tls>,
+    pub aws: Option<Aws>,
     pub salt: Salt,
     pub groups: BTreeMap<GroupName, Group>,
 }
@@ -41,7 +43,10 @@ pub struct Tls {
 #[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Salt {
-    pub masters: Vec<Host>,
+    pub masters: Masters,
+    /// How often a discovery string in `masters` is looked up again.
+    #[serde(default = "minutes::<1>")]
+    pub discover_every: Period,
     #[serde(default = "number::<4506>")]
     pub ret_port: u16,
     #[serde(default = "number::<4505>")]
@@ -63,6 +68,12 @@ pub struct Salt {
     pub rotate_aes_key: bool,
     #[serde(default = "minutes::<5>")]
     pub rotate_every: Period,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Aws {
+    pub sts_endpoint: Option<Origin>,
 }
 
 /// A salt-api with our runner behind it.
@@ -93,6 +104,8 @@ pub struct Group {
     pub vms_per_group: u32,
     #[serde(default)]
     pub hook: bool,
+    #[serde(default)]
+    pub aws_identities: Vec<Principal>,
 }
 
 impl Settings {
@@ -122,7 +135,7 @@ impl Settings {
     }
 
     fn check(&self) -> Result<()> {
-        if self.salt.masters.is_empty() {
+        if self.salt.masters.0.is_empty() {
             return Err(Failure::new("`masters` is empty")
                 .hint("list the address by which guests reach the Salt master"));
         }
@@ -146,64 +159,6 @@ impl Settings {
             }
         }
         Ok(())
-    }
-}
-
-/// The SQLite file.
-#[derive(Debug, PartialEq, Deserialize)]
-#[serde(try_from = "String")]
-pub struct Database(pub PathBuf);
-
-impl TryFrom<String> for Database {
-    type Error = &'static str;
-
-    fn try_from(url: String) -> Result<Self, Self::Error> {
-        let path = url.trim().strip_prefix("sqlite://").filter(|path| !path.is_empty());
-        path.map(|path| Self(path.into())).ok_or("the database must be like sqlite://devvm.db")
-    }
-}
-
-/// A length of time such as `90s`, `5m` or `30d`.
-#[derive(Debug, Clone, Copy, Deserialize)]
-#[serde(try_from = "String")]
-pub struct Period(pub SignedDuration);
-
-impl Period {
-    pub fn seconds(self) -> u64 {
-        self.0.as_secs().unsigned_abs()
-    }
-}
-
-impl FromStr for Period {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let century = SignedDuration::from_hours(24 * 36_525);
-        let span = text.trim().to_lowercase().parse::<Span>();
-        match span.and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours())) {
-            Ok(length) if length.is_positive() && length <= century => Ok(Self(length)),
-            _ => Err(format!(
-                "{text:?} is not a length of time between zero and a century, such as 90s, 5m, 12h \
-                 or 30d"
-            )),
-        }
-    }
-}
-
-impl TryFrom<String> for Period {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        text.parse()
-    }
-}
-
-impl fmt::Display for Period {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.0.as_secs() {
-            seconds if seconds > 0 && seconds % 86_400 == 0 => write!(f, "{}d", seconds / 86_400),
-            _ => write!(f, "{:#}", self.0),
-        }
     }
 }
 

@@ -1,0 +1,246 @@
+//! One signed call to AWS. No route, no permission and throttling are three different outcomes.
+
+use std::time::{Duration, SystemTime};
+
+use aws_sigv4::http_request::{
+    SignableBody, SignableRequest, SigningInstructions, SigningSettings, sign,
+};
+use aws_sigv4::sign::v4::SigningParams;
+use backon::{BackoffBuilder, ExponentialBuilder};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use tokio::time::Instant;
+use url::Url;
+
+use super::credentials::Signer;
+use super::transport::{Answer, request};
+use super::{Aws, Error, Result, variable};
+use crate::{Region, discovery};
+
+/// Three silent tries, and their pauses, end well within 20 s.
+const TRY_LIMIT: Duration = Duration::from_secs(5);
+const SILENT_TRIES: usize = 3;
+const BODY_LIMIT: usize = 256 << 20;
+
+pub(super) struct Call {
+    pub service: &'static str,
+    pub action: &'static str,
+    headers: Vec<(&'static str, String)>,
+    body: String,
+}
+
+/// What AWS says of a failure, in any of its three shapes.
+#[derive(Default, Deserialize)]
+pub(super) struct Complaint {
+    #[serde(rename = "Code", alias = "__type")]
+    pub code: String,
+    #[serde(default, rename = "Message", alias = "message")]
+    pub message: String,
+}
+
+impl Call {
+    /// For EC2 and STS, which take a form and answer in XML.
+    pub fn form(
+        service: &'static str,
+        version: &str,
+        action: &'static str,
+        fields: &[(String, String)],
+    ) -> Self {
+        let mut form = url::form_urlencoded::Serializer::new(String::new());
+        form.append_pair("Action", action).append_pair("Version", version).extend_pairs(fields);
+        let headers = vec![("content-type", "application/x-www-form-urlencoded".to_owned())];
+        Self { service, action, headers, body: form.finish() }
+    }
+
+    pub fn json(
+        service: &'static str,
+        target: &str,
+        action: &'static str,
+        body: &serde_json::Value,
+    ) -> Self {
+        let headers = vec![
+            ("content-type", "application/x-amz-json-1.1".to_owned()),
+            ("x-amz-target", format!("{target}.{action}")),
+        ];
+        Self { service, action, headers, body: body.to_string() }
+    }
+
+    pub fn read<T: DeserializeOwned>(&self, body: &[u8]) -> std::result::Result<T, String> {
+        if self.headers.len() > 1 {
+            return serde_json::from_slice(body).map_err(|error| error.to_string());
+        }
+        quick_xml::de::from_reader(body).map_err(|error| error.to_string())
+    }
+}
+
+impl Aws {
+    pub(super) async fn call<T: DeserializeOwned>(&self, call: &Call) -> Result<T> {
+        let (region, _) = self.region().await?;
+        let (url, signer) = (self.endpoint(call.service, region)?, self.signer().await?);
+        let (name, host) = (format!("{}:{}", call.service, call.action), url.authority());
+        let mut pauses = self.pauses();
+        let mut silences = 0;
+        loop {
+            let error = match self.send(call, &url, region, TRY_LIMIT).await? {
+                Ok(Answer { status: 200, body, .. }) => {
+                    return call.read(&body).map_err(|why| {
+                        let what = format!("{host} did not answer {name} as AWS does");
+                        Error::new(what, "check the endpoint and any proxy")
+                            .cause(signer.mask(&why))
+                    });
+                }
+                Ok(answer) => {
+                    let complaint = Complaint::of(&answer);
+                    let said = signer.mask(&format!("{}: {}", complaint.code, complaint.message));
+                    if !complaint.passes(answer.status) {
+                        return Err(self.refusal(&name, &complaint).await.cause(said));
+                    }
+                    let what = format!("AWS is throttling or failing {name} in {region}");
+                    Error::new(what, "try again in a while").cause(said)
+                }
+                Err(why) => {
+                    silences += 1;
+                    let hint = format!(
+                        "from a private subnet, this needs a NAT gateway, or the VPC endpoint \
+                         com.amazonaws.{region}.{} with port 443 open; elsewhere, check the network, \
+                         the region and HTTPS_PROXY",
+                        call.service
+                    );
+                    Error::new(format_args!("cannot reach {host} for {name}"), hint).cause(why)
+                }
+            };
+            if silences == SILENT_TRIES || !self.wait(&mut pauses, &error).await {
+                return Err(error);
+            }
+        }
+    }
+
+    /// One try. The inner error is why no answer came.
+    pub(super) async fn send(
+        &self,
+        call: &Call,
+        url: &Url,
+        region: &Region,
+        limit: Duration,
+    ) -> Result<std::result::Result<Answer, String>> {
+        let own = || call.headers.iter().map(|(name, value)| (*name, value.as_str()));
+        let body = call.body.as_bytes();
+        let signable = SignableRequest::new("POST", url.as_str(), own(), SignableBody::Bytes(body));
+        let signed = self.sign(call.service, region, signable, SigningSettings::default()).await?;
+        let limit = limit.min(self.deadline.saturating_duration_since(Instant::now()));
+        Ok(match request("POST", url.as_str(), own().chain(signed.headers()), body, limit) {
+            Ok(request) => self.transport.send(request, BODY_LIMIT).await,
+            Err(why) => Err(why),
+        })
+    }
+
+    pub(super) async fn sign(
+        &self,
+        service: &str,
+        region: &Region,
+        request: std::result::Result<SignableRequest<'_>, aws_sigv4::http_request::SigningError>,
+        settings: SigningSettings,
+    ) -> Result<SigningInstructions> {
+        let Signer { credentials, source } = self.signer().await?;
+        let identity = credentials.clone().into();
+        let attempt = || -> std::result::Result<_, Box<dyn std::error::Error>> {
+            let params = SigningParams::builder().identity(&identity).region(region.as_str());
+            let params = params.name(service).time(SystemTime::now()).settings(settings).build()?;
+            Ok(sign(request?, &params.into())?.into_parts().0)
+        };
+        attempt().map_err(|error| {
+            let what = format!("cannot sign with the credentials from {source}");
+            Error::new(what, "look for stray characters in them").cause(error)
+        })
+    }
+
+    /// The string's own endpoint serves STS only if nothing names another for it.
+    pub(super) fn endpoint(&self, service: &str, region: &Region) -> Result<Url> {
+        let configured = variable(&format!("AWS_ENDPOINT_URL_{}", service.to_ascii_uppercase()))
+            .or_else(|| variable("AWS_ENDPOINT_URL"))
+            .or_else(|| self.profiles.get("endpoint_url").map(str::to_owned));
+        if let Some(own) = &self.given.endpoint
+            && (service != "sts" || configured.is_none())
+        {
+            return Ok(own.clone());
+        }
+        let domain = region.known_domain().unwrap_or("amazonaws.com");
+        let text = configured.unwrap_or_else(|| format!("{service}.{region}.{domain}"));
+        discovery::endpoint(&text).ok_or_else(|| {
+            let what = format!("the endpoint for {service} is no URL");
+            Error::new(what, "mend AWS_ENDPOINT_URL, or `endpoint_url` in the profile")
+        })
+    }
+
+    pub(super) fn pauses(&self) -> impl Iterator<Item = Duration> + use<> {
+        let pauses = ExponentialBuilder::new().with_min_delay(Duration::from_millis(250));
+        pauses.with_max_delay(Duration::from_secs(4)).without_max_times().with_jitter().build()
+    }
+
+    /// Says why, and sleeps. Returns false, at once, if no time would be left for another try.
+    pub(super) async fn wait(
+        &self,
+        pauses: &mut impl Iterator<Item = Duration>,
+        why: &(impl std::fmt::Display + Sync),
+    ) -> bool {
+        let in_time =
+            |pause: &Duration| Instant::now() + *pause + Duration::from_secs(1) < self.deadline;
+        let Some(pause) = pauses.next().filter(in_time) else { return false };
+        (self.progress)(&format!("Trying again in {pause:.1?}: {why}"));
+        tokio::time::sleep(pause).await;
+        true
+    }
+
+    async fn refusal(&self, action: &str, complaint: &Complaint) -> Error {
+        let source = self.source().await.unwrap_or_default();
+        match complaint.code.as_str() {
+            "UnauthorizedOperation" | "AccessDenied" | "AccessDeniedException" => Error::new(
+                format_args!("{} may not call {action}", self.identity().await),
+                format_args!(
+                    r#"add this statement to its IAM policy: {{"Effect": "Allow", "Action": "{action}", "Resource": "*"}}"#
+                ),
+            ),
+            "ClusterNotFoundException" => Error::new(
+                format_args!("AWS refused {action}"),
+                "check `ecs_cluster` and the region",
+            ),
+            _ => Error::new(
+                format_args!("AWS refused {action}, signed by the credentials from {source}"),
+                "check that they are current and for this region, and this machine's clock",
+            ),
+        }
+    }
+}
+
+impl Complaint {
+    pub fn of(answer: &Answer) -> Self {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "PascalCase")]
+        struct Wrapped {
+            errors: Option<Box<Wrapped>>,
+            error: Option<Complaint>,
+        }
+        let in_xml = || {
+            let outer: Wrapped = quick_xml::de::from_reader(&*answer.body).ok()?;
+            outer.error.or_else(|| outer.errors?.error)
+        };
+        let found: Option<Self> = serde_json::from_slice(&answer.body).ok().or_else(in_xml);
+        let Self { code, message } = found.unwrap_or_else(|| Self {
+            code: format!("HTTP {}", answer.status),
+            message: "and not in AWS's words".to_owned(),
+        });
+        // After its first line, a complaint about a signature quotes the whole request.
+        let message = message.trim().lines().next().unwrap_or_default().chars().take(400).collect();
+        Self {
+            code: code.rsplit('#').next().unwrap_or_default().chars().take(80).collect(),
+            message,
+        }
+    }
+
+    /// Whether waiting may mend it.
+    pub fn passes(&self, status: u16) -> bool {
+        matches!(status, 429 | 500..)
+            || self.code.contains("Throttl")
+            || self.code == "RequestLimitExceeded"
+    }
+}

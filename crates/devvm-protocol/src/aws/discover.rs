@@ -1,0 +1,68 @@
+//! From a discovery string to addresses.
+
+use std::net::IpAddr;
+
+use aws_credential_types::Credentials;
+use futures_util::future::BoxFuture;
+use serde::Serialize;
+
+use super::{Aws, Error, Given, Patience, Result};
+use crate::{Discovery, discovery};
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[non_exhaustive]
+pub struct Found {
+    pub address: IpAddr,
+    /// The instance's id, or the task's ARN.
+    pub id: String,
+}
+
+/// At least one address, in a steady order. Finding none is an error that says where it looked.
+pub async fn discover(wanted: &Discovery, patience: Patience) -> Result<Vec<Found>> {
+    // Its state is large, and would be a part of every future that might come to call it.
+    let search: BoxFuture<_> = Box::pin(search(wanted, patience));
+    search.await
+}
+
+async fn search(wanted: &Discovery, patience: Patience) -> Result<Vec<Found>> {
+    let keys = wanted.get("access_key_id").zip(wanted.get("secret_access_key"));
+    let session = wanted.get("session_token").map(str::to_owned);
+    let given = Given {
+        region: wanted.get("region").and_then(|region| region.parse().ok()),
+        credentials: keys.map(|(id, secret)| Credentials::new(id, secret, session, None, "devvm")),
+        endpoint: wanted.get("endpoint").and_then(discovery::endpoint),
+    };
+    let aws = Aws { given, ..Aws::new(wanted.get("profile"), patience).await? };
+    let (kind, matches) = match wanted.get("service") {
+        Some("ecs") => ("ECS task", aws.tasks(wanted).await?),
+        _ => ("EC2 instance", aws.instances(wanted).await?),
+    };
+    let mut found = matches.concat();
+    found.sort();
+    found.dedup();
+    if !found.is_empty() {
+        return Ok(found);
+    }
+
+    let address = wanted.get("addr_type").unwrap_or("private_v4");
+    let error = match matches.len() {
+        0 => Error::new(
+            format_args!("no running {kind} matches"),
+            "check the region, the account and the tags, whose letter case counts",
+        ),
+        count => Error::new(
+            format_args!("no running {kind} that matches has a {address} address, out of {count}"),
+            "choose another `addr_type`; a task needs the awsvpc network mode",
+        ),
+    };
+    let (region, source) = aws.region().await?;
+    let identity = aws.identity().await;
+    let scope =
+        ["ecs_cluster", "ecs_family"].map(|key| Some(format!("{key}={}", wanted.get(key)?)));
+    let tags = wanted.tags().map(|(key, value)| format!("tag:{key}={value}"));
+    let filter: Vec<_> = tags.chain(scope.into_iter().flatten()).collect();
+    Err(error
+        .cause(format_args!("the region is {region}, from {source}"))
+        .cause(format_args!("the identity is {identity}"))
+        .cause(format_args!("the filter is {}", filter.join(" "))))
+}

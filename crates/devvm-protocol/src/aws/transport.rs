@@ -1,0 +1,127 @@
+//! HTTP for AWS, also for aws-config's own calls: one TLS stack, with proxies, and no redirects.
+
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use aws_smithy_runtime_api::client::http::{
+    HttpClient, HttpConnector, HttpConnectorFuture, HttpConnectorSettings, SharedHttpConnector,
+};
+use aws_smithy_runtime_api::client::orchestrator::{HttpRequest, HttpResponse};
+use aws_smithy_runtime_api::client::result::ConnectorError;
+use aws_smithy_runtime_api::client::runtime_components::RuntimeComponents;
+use reqwest::header::HeaderMap;
+use reqwest::{Method, Request, redirect};
+
+use super::error::root_cause;
+use crate::Trust;
+use crate::client::tls;
+
+const CONNECT_LIMIT: Duration = Duration::from_secs(4);
+const BODY_LIMIT: usize = 64 << 20;
+
+/// Each client is built when it is first needed, since reading the trust store takes time.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Transport {
+    plain: Arc<OnceLock<Result<reqwest::Client, String>>>,
+    secure: Arc<OnceLock<Result<reqwest::Client, String>>>,
+}
+
+pub(super) struct Answer {
+    pub status: u16,
+    headers: HeaderMap,
+    pub body: Vec<u8>,
+}
+
+impl Transport {
+    /// Fails, with the cause, only if no whole answer came.
+    pub async fn send(&self, request: Request, body_limit: usize) -> Result<Answer, String> {
+        let client = match request.url().scheme() {
+            "https" => self.secure.get_or_init(secure),
+            // The metadata services, whose credentials no proxy should see.
+            _ => self
+                .plain
+                .get_or_init(|| build(reqwest::Client::builder().no_proxy().tls_certs_only([]))),
+        };
+        let why = |error: reqwest::Error| match error.is_timeout() {
+            true => "it timed out".to_owned(),
+            false => root_cause(&error.without_url()),
+        };
+        let mut response = client.clone()?.execute(request).await.map_err(why)?;
+        let mut body = Vec::new();
+        while let Some(chunk) = response.chunk().await.map_err(why)? {
+            if body.len() + chunk.len() > body_limit {
+                return Err(format!("its answer is over {} KiB", body_limit >> 10));
+            }
+            body.extend_from_slice(&chunk);
+        }
+        Ok(Answer { status: response.status().as_u16(), headers: response.headers().clone(), body })
+    }
+}
+
+pub(super) fn request<'a>(
+    method: &str,
+    url: &str,
+    headers: impl IntoIterator<Item = (&'a str, &'a str)>,
+    body: &[u8],
+    limit: Duration,
+) -> Result<Request, String> {
+    let build = || -> Result<_, Box<dyn std::error::Error>> {
+        let mut request = Request::new(method.parse::<Method>()?, url.parse()?);
+        for (name, value) in headers {
+            request
+                .headers_mut()
+                .append(name.parse::<reqwest::header::HeaderName>()?, value.parse()?);
+        }
+        *request.body_mut() = (method != "GET").then(|| body.to_vec().into());
+        *request.timeout_mut() = Some(limit);
+        Ok(request)
+    };
+    build().map_err(|error| format!("the request cannot be written: {error}"))
+}
+
+fn secure() -> Result<reqwest::Client, String> {
+    let trust = match super::variable("AWS_CA_BUNDLE") {
+        Some(path) => Trust::Roots(
+            std::fs::read_to_string(path).map_err(|error| format!("AWS_CA_BUNDLE: {error}"))?,
+        ),
+        None => Trust::Platform,
+    };
+    build(reqwest::Client::builder().tls_backend_preconfigured(tls::configure(&trust)?.0))
+}
+
+fn build(builder: reqwest::ClientBuilder) -> Result<reqwest::Client, String> {
+    let builder = builder.redirect(redirect::Policy::none()).connect_timeout(CONNECT_LIMIT);
+    builder.build().map_err(|error| root_cause(&error))
+}
+
+impl HttpClient for Transport {
+    fn http_connector(
+        &self,
+        settings: &HttpConnectorSettings,
+        _: &RuntimeComponents,
+    ) -> SharedHttpConnector {
+        let limit = settings.connect_timeout().zip(settings.read_timeout()).map(|(a, b)| a + b);
+        SharedHttpConnector::new(Connector(self.clone(), limit.unwrap_or(CONNECT_LIMIT)))
+    }
+}
+
+#[derive(Debug)]
+struct Connector(Transport, Duration);
+
+impl HttpConnector for Connector {
+    fn call(&self, wanted: HttpRequest) -> HttpConnectorFuture {
+        let (transport, body) = (self.0.clone(), wanted.body().bytes().unwrap_or_default());
+        let request = request(wanted.method(), wanted.uri(), wanted.headers(), body, self.1);
+        HttpConnectorFuture::new(async move {
+            let failed = |why: String| ConnectorError::io(why.into());
+            let request = request.map_err(failed)?;
+            let host = request.url().authority().to_owned();
+            let Answer { status, headers, body } = (transport.send(request, BODY_LIMIT).await)
+                .map_err(|why| failed(format!("cannot reach {host}: {why}")))?;
+            let status = status.try_into().map_err(|_| failed("no HTTP status".to_owned()))?;
+            let mut response = HttpResponse::new(status, body.into());
+            *response.headers_mut() = headers.try_into().unwrap_or_default();
+            Ok(response)
+        })
+    }
+}

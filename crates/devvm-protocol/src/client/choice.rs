@@ -1,0 +1,102 @@
+//! Choosing among a server's addresses.
+//!
+//! They are asked for `/healthz` in turn, each with a short head start, so that one that is silent
+//! costs little and no request is sent twice. Addresses that were found earlier go before a new search.
+
+use std::time::Duration;
+
+use futures_util::StreamExt;
+use futures_util::stream::FuturesUnordered;
+use reqwest::Method;
+use tokio::time::{Instant, sleep, timeout};
+
+use super::line::{Call, Line};
+use super::{Client, Error, Fault, locked};
+use crate::{Address, Discovery, ServerUrl};
+
+const HEAD_START: Duration = Duration::from_millis(300);
+
+enum Step {
+    Probe(ServerUrl),
+    Search(Discovery),
+}
+
+enum Outcome {
+    Healthy(Line),
+    /// It is the right server, and may still do what needs no master.
+    Unwell(Line),
+    Found(Vec<ServerUrl>),
+    Failed(Error),
+}
+
+impl Client {
+    pub(super) async fn choose(&self, deadline: Instant) -> Result<Line, Error> {
+        let endpoint = self.endpoint();
+        if let [only] = endpoint.address.listed() {
+            return Line::new(only, &endpoint.trust)
+                .map_err(|fault| Error::new(only.authority(), fault));
+        }
+        let mut steps: Vec<_> = endpoint.urls().iter().cloned().map(Step::Probe).collect();
+        if let Address::Discovered(discovery) = &endpoint.address {
+            steps.push(Step::Search(discovery.clone()));
+        }
+        steps.reverse();
+        let (mut running, mut unwell, mut failures) = (FuturesUnordered::new(), None, Vec::new());
+        loop {
+            running.extend(steps.pop().map(|step| self.take(step, deadline)));
+            let outcome = tokio::select! {
+                outcome = running.next() => outcome,
+                () = sleep(HEAD_START), if !steps.is_empty() => continue,
+            };
+            match outcome {
+                None => return unwell.ok_or_else(|| Error::among(failures)),
+                Some(Outcome::Healthy(line)) => return Ok(line),
+                Some(Outcome::Unwell(line)) => unwell = unwell.or(Some(line)),
+                Some(Outcome::Failed(error)) => failures.push(error),
+                Some(Outcome::Found(urls)) => {
+                    let new = urls.iter().filter(|url| !endpoint.found.contains(url));
+                    steps.extend(new.rev().cloned().map(Step::Probe));
+                    locked(&self.endpoint).found = urls;
+                }
+            }
+        }
+    }
+
+    /// Ends a little before the deadline, so that the cause is told and not a bare time-out.
+    async fn take(&self, step: Step, deadline: Instant) -> Outcome {
+        let left = deadline.saturating_duration_since(Instant::now()).mul_f32(0.8);
+        let url = match step {
+            Step::Probe(url) => url,
+            Step::Search(discovery) => {
+                return search(&discovery, left).await.map_or_else(
+                    |fault| Outcome::Failed(Error::new(&discovery, fault)),
+                    Outcome::Found,
+                );
+            }
+        };
+        let line = match Line::new(&url, &self.endpoint().trust) {
+            Ok(line) => line,
+            Err(fault) => return Outcome::Failed(Error::new(url.authority(), fault)),
+        };
+        let health = Call::new(Method::GET, "/healthz");
+        match timeout(left, line.send(&health)).await.unwrap_or(Err(Fault::TimedOut(left))) {
+            Ok(_) => Outcome::Healthy(line),
+            Err(Fault::Refused { .. } | Fault::Status { .. }) => Outcome::Unwell(line),
+            Err(fault) => Outcome::Failed(Error::new(url.authority(), fault)),
+        }
+    }
+}
+
+#[cfg(feature = "aws")]
+async fn search(discovery: &Discovery, limit: Duration) -> Result<Vec<ServerUrl>, Fault> {
+    let patience = crate::aws::Patience { limit, progress: |_| () };
+    match crate::aws::discover(discovery, patience).await {
+        Ok(found) => Ok(found.iter().map(|found| discovery.url_at(found.address)).collect()),
+        Err(error) => Err(Fault::NotFound { why: error.to_string(), hint: error.hint }),
+    }
+}
+
+#[cfg(not(feature = "aws"))]
+async fn search(_: &Discovery, _: Duration) -> Result<Vec<ServerUrl>, Fault> {
+    Err(Fault::Setup("this program was built without the feature `aws`".to_owned()))
+}

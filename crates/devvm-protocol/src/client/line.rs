@@ -1,0 +1,95 @@
+//! The connection to one address, and one try at a request on it.
+
+use std::time::Duration;
+
+use reqwest::header::{CONTENT_TYPE, RETRY_AFTER};
+use reqwest::{Method, Response, redirect};
+use serde::Serialize;
+
+use super::{Fault, tls};
+use crate::{Problem, ServerUrl, Trust};
+
+/// A request, for whichever address takes it.
+pub(super) struct Call {
+    method: Method,
+    path: String,
+    headers: Vec<(&'static str, String)>,
+    body: Option<Vec<u8>>,
+    pub limit: usize,
+}
+
+impl Call {
+    pub fn new(method: Method, path: impl Into<String>) -> Self {
+        Self { method, path: path.into(), headers: Vec::new(), body: None, limit: 64 << 20 }
+    }
+
+    pub fn header(mut self, name: &'static str, value: impl Into<String>) -> Self {
+        self.headers.push((name, value.into()));
+        self
+    }
+
+    pub fn json(self, body: &impl Serialize) -> Self {
+        let body = Some(serde_json::to_vec(body).expect("a request is plain data"));
+        Self { body, ..self }
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Line {
+    pub url: ServerUrl,
+    http: reqwest::Client,
+    witness: tls::Witness,
+}
+
+impl Line {
+    pub fn new(url: &ServerUrl, trust: &Trust) -> Result<Self, Fault> {
+        let (tls, witness) = tls::configure(trust).map_err(Fault::Setup)?;
+        let http = reqwest::Client::builder()
+            .tls_backend_preconfigured(tls)
+            .redirect(redirect::Policy::none())
+            .user_agent(concat!("devvm/", env!("CARGO_PKG_VERSION")))
+            .build()
+            .map_err(|error| Fault::Setup(error.to_string()))?;
+        Ok(Self { url: url.clone(), http, witness })
+    }
+
+    pub async fn send(&self, call: &Call) -> Result<Vec<u8>, Fault> {
+        let mut request =
+            self.http.request(call.method.clone(), format!("{}{}", self.url, call.path));
+        for (name, value) in &call.headers {
+            request = request.header(*name, value);
+        }
+        if let Some(body) = &call.body {
+            request = request.header(CONTENT_TYPE, "application/json").body(body.clone());
+        }
+        let response = request.send().await.map_err(|error| self.explain(&error))?;
+        let status = response.status();
+        let retry_after = response
+            .headers()
+            .get(RETRY_AFTER)
+            .and_then(|value| value.to_str().ok()?.parse().ok().map(Duration::from_secs));
+        let body = self.read(response, call.limit).await?;
+        if status.is_success() {
+            return Ok(body);
+        }
+        Err(match serde_json::from_slice::<Problem>(&body) {
+            Ok(problem) => Fault::Refused { problem: Box::new(problem), retry_after },
+            Err(_) => Fault::Status { status: status.as_u16(), retry_after },
+        })
+    }
+
+    async fn read(&self, mut response: Response, limit: usize) -> Result<Vec<u8>, Fault> {
+        let mut body = Vec::new();
+        while let Some(chunk) = response.chunk().await.map_err(|error| self.explain(&error))? {
+            if body.len() + chunk.len() > limit {
+                return Err(Fault::Garbled(format!("its answer is over {} MiB", limit >> 20)));
+            }
+            body.extend_from_slice(&chunk);
+        }
+        Ok(body)
+    }
+
+    fn explain(&self, error: &reqwest::Error) -> Fault {
+        self.witness.take().unwrap_or_else(|| Fault::from_transport(error))
+    }
+}

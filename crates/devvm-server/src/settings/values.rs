@@ -1,0 +1,148 @@
+//! The kinds of value that server.toml has, each checked as it is read.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use devvm_protocol::{Discovery, Host};
+use jiff::{SignedDuration, Span, SpanRelativeTo};
+use serde::Deserialize;
+use url::Url;
+
+/// The SQLite file.
+#[derive(Debug, PartialEq, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Database(pub PathBuf);
+
+impl TryFrom<String> for Database {
+    type Error = &'static str;
+
+    fn try_from(url: String) -> Result<Self, Self::Error> {
+        let path = url.trim().strip_prefix("sqlite://").filter(|path| !path.is_empty());
+        path.map(|path| Self(path.into())).ok_or("the database must be like sqlite://devvm.db")
+    }
+}
+
+/// A length of time such as `90s`, `5m` or `30d`.
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Period(pub SignedDuration);
+
+impl Period {
+    pub fn seconds(self) -> u64 {
+        self.0.as_secs().unsigned_abs()
+    }
+}
+
+impl FromStr for Period {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let century = SignedDuration::from_hours(24 * 36_525);
+        let span = text.trim().to_lowercase().parse::<Span>();
+        match span.and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours())) {
+            Ok(length) if length.is_positive() && length <= century => Ok(Self(length)),
+            _ => Err(format!(
+                "{text:?} is not a length of time between zero and a century, such as 90s, 5m, 12h \
+                 or 30d"
+            )),
+        }
+    }
+}
+
+impl TryFrom<String> for Period {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}
+
+impl fmt::Display for Period {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0.as_secs() {
+            seconds if seconds > 0 && seconds % 86_400 == 0 => write!(f, "{}d", seconds / 86_400),
+            _ => write!(f, "{:#}", self.0),
+        }
+    }
+}
+
+/// A list, or one entry alone.
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(try_from = "Texts")]
+pub struct Masters(pub Vec<MasterAddress>);
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum MasterAddress {
+    Host(Host),
+    Discovered(Discovery),
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "`masters` is a list of hosts or discovery strings")]
+enum Texts {
+    One(String),
+    Several(Vec<String>),
+}
+
+impl TryFrom<Texts> for Masters {
+    type Error = String;
+
+    fn try_from(texts: Texts) -> Result<Self, String> {
+        let texts = match texts {
+            Texts::One(text) => vec![text],
+            Texts::Several(texts) => texts,
+        };
+        texts.iter().map(|text| text.parse()).collect::<Result<_, _>>().map(Self)
+    }
+}
+
+impl FromStr for MasterAddress {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let parsed = match Discovery::is_meant_by(text) {
+            true => text.parse().map(Self::Discovered),
+            false => text.parse().map(Self::Host),
+        };
+        match parsed.map_err(|error| error.to_string())? {
+            Self::Discovered(discovery) if discovery.port().is_some() => {
+                Err("a master's ports are `ret_port` and `publish_port`, so leave `port` out"
+                    .to_owned())
+            }
+            address => Ok(address),
+        }
+    }
+}
+
+impl fmt::Display for MasterAddress {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Host(host) => host.fmt(f),
+            Self::Discovered(discovery) => discovery.fmt(f),
+        }
+    }
+}
+
+/// A scheme, a host and a port. Whoever answers there decides who logs in, so it is https unless it
+/// is this host.
+#[derive(Debug, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Origin(pub Url);
+
+impl TryFrom<String> for Origin {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        let is_sound = |url: &Url| {
+            let is_local =
+                url.host_str().is_some_and(|host| ["127.0.0.1", "[::1]"].contains(&host));
+            (url.scheme() == "https" || is_local)
+                && format!("{}/", url.origin().ascii_serialization()) == url.as_str()
+        };
+        let url = Url::parse(&text).ok().filter(is_sound);
+        url.map(Self).ok_or(
+            "the endpoint must be https and a host, like https://sts.us-east-1.amazonaws.com",
+        )
+    }
+}

@@ -1,0 +1,26 @@
+//! The challenges that have been used, until they would have expired anyway.
+
+use jiff::Timestamp;
+use sqlx::query;
+
+use super::{Result, Tx};
+
+impl Tx {
+    pub async fn is_spent(&mut self, challenge: &str) -> Result<bool> {
+        let select = query("SELECT challenge FROM spent_challenges WHERE challenge = $1");
+        Ok(select.bind(challenge).fetch_optional(&mut *self.0).await?.is_some())
+    }
+
+    /// Also forgets those that expired `long_ago`.
+    pub async fn spend_challenge(
+        &mut self,
+        challenge: &str,
+        expiry: Timestamp,
+        long_ago: Timestamp,
+    ) -> Result<()> {
+        let delete = query("DELETE FROM spent_challenges WHERE expires_at < $1");
+        delete.bind(long_ago.as_millisecond()).execute(&mut *self.0).await?;
+        let insert = query("INSERT INTO spent_challenges VALUES ($1, $2)").bind(challenge);
+        insert.bind(expiry.as_millisecond()).execute(&mut *self.0).await.map(drop)
+    }
+}
