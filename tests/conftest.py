@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from lab.devvm import Guest, Host, Server
+from lab.postgres import Postgres
 from lab.salt import KEY_FOLDERS, Master
 
 
@@ -33,9 +34,25 @@ def master(shared_master):
 
 
 @pytest.fixture
-def server(master, scratch):
+def database(request):
+    """A new PostgreSQL database's URL where a test asks for one, and else None for SQLite."""
+    if getattr(request, "param", "sqlite") == "postgres":
+        return request.getfixturevalue("postgres").new_database()
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as postgres:
+        yield postgres
+
+
+@pytest.fixture
+def server(master, scratch, database):
     with Server(master, scratch / "server") as server:
-        yield server.init().start()
+        server.init()
+        if database:
+            server.run("database", "move", "--to", database).ok()
+        yield server.start()
 
 
 @pytest.fixture

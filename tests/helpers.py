@@ -6,11 +6,11 @@ import functools
 import glob
 import hashlib
 import json
-import os
 import re
 import secrets
 
-from lab.process import run
+from lab.load import token as token
+from lab.process import run, write
 from lab.salt import Minion, key_pair
 
 ID = re.compile(r"linux-dev-vm-[0-9a-f]{16}")
@@ -40,19 +40,9 @@ def unchanged(master):
     assert master.key_files() == before
 
 
-def armor(kind, payload):
-    """A credential's text, by docs/formats.md and without our code."""
-    body = base64.b32encode(payload + hashlib.sha256(payload).digest()[:4])
-    return f"devvm_{kind}_{body.decode().rstrip('=').lower()}"
-
-
 def payload(credential):
     body = credential.split("_")[2].upper()
     return base64.b32decode(body + "=" * (-len(body) % 8))[:-4]
-
-
-def token(kind):
-    return armor(kind, os.urandom(32))
 
 
 def inside_ticket(ticket):
@@ -84,6 +74,26 @@ def clock(offset):
     """The environment of a program whose clock is off by, say, "+11m"."""
     (library,) = glob.glob("/usr/lib/*/faketime/libfaketimeMT.so.1")
     return {"LD_PRELOAD": library, "FAKETIME": offset, "DONT_FAKE_MONOTONIC": "1"}
+
+
+def moving_clock(folder):
+    """The environment of a program, and a function that sets its clock off while it runs."""
+
+    def set_clock(offset):
+        write(folder / "clock.new", f"{offset}\n").rename(folder / "clock")
+
+    set_clock("+0")
+    env = clock("") | {"FAKETIME_TIMESTAMP_FILE": f"{folder}/clock", "FAKETIME_NO_CACHE": "1"}
+    del env["FAKETIME"]
+    return env, set_clock
+
+
+def page_session(server, link):
+    """Signs in as the page's script does. Returns a function that gets a path."""
+    answer = server.call("POST", "/v1/page-sessions", link.split("#")[1])
+    cookie, *attributes = answer.headers["Set-Cookie"].split("; ")
+    assert {"HttpOnly", "Secure", "SameSite=Lax"} <= set(attributes)
+    return lambda path: server.call("GET", path, headers={"Cookie": cookie})
 
 
 def certificate(folder, issuer="Acme Corp CA"):

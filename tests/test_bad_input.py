@@ -6,7 +6,6 @@ import re
 import pytest
 
 from helpers import (
-    armor,
     clock,
     enrolment,
     key_id,
@@ -14,6 +13,7 @@ from helpers import (
     problem,
     public_key,
     refused,
+    token,
     unchanged,
 )
 from lab.devvm import Guest, Host, Server
@@ -37,7 +37,7 @@ def try_key(master, server, guest, scratch):
 def test_a_wrong_key(server, try_key):
     body = bytearray(payload(server.key))
     body[5] ^= 1
-    try_key(armor("key", bytes(body)), "does not know that service key")
+    try_key(token("key", bytes(body)), "does not know that service key")
     try_key(server.key[:-9], "cut off or mistyped")
     try_key("hunter2", "not a service key")
     try_key(server.key[10:], "not one that devvm made", "--pin")
@@ -101,7 +101,7 @@ def test_what_is_no_whole_ticket(server, host, guest):
     refused(guest.run("join", stdin=ticket[: len(ticket) // 2]), "cut off")
     refused(guest.run("join"), "ticket is empty")
     refused(guest.run("join", stdin=server.key), "this is a service key", "--server")
-    refused(guest.run("join", stdin=armor("ticket", b"\x02{}")), "newer devvm")
+    refused(guest.run("join", stdin=token("ticket", b"\x02{}")), "newer devvm")
     assert "limit of 1 MiB" in guest.run("join", stdin="x" * (2**20 + 1)).err
     assert not guest.root.exists()
 

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 
 import pytest
 
-from helpers import clock, new_id, public_key
+from helpers import moving_clock, new_id, public_key
 from lab import relay
 from lab.devvm import Guest
 from lab.faults import Saboteur
@@ -44,22 +44,16 @@ class Fleet:
         self.machines, self.foreign, self.ever, self.names = [], {}, set(), iter(range(10_000))
         self.online, self.ahead = True, 0
         self.saboteur = Saboteur(server.folder, master.pki_dir, scratch / "guests", host.home)
-        self.set_clock(0)
+        self.env, self.move_clock = moving_clock(scratch)
         server.edit('"30d"', f'"{LEASE}"')
         self.restart()
 
     def set_clock(self, seconds):
         self.ahead += seconds
-        (self.scratch / "clock.new").write_text(f"+{self.ahead}\n")
-        (self.scratch / "clock.new").rename(self.scratch / "clock")
+        self.move_clock(f"+{self.ahead}")
 
     def restart(self):
-        env = clock("") | {
-            "FAKETIME_TIMESTAMP_FILE": f"{self.scratch}/clock",
-            "FAKETIME_NO_CACHE": "1",
-        }
-        del env["FAKETIME"]
-        self.server.restart(env=env, popen=self.saboteur.popen)
+        self.server.restart(env=self.env, popen=self.saboteur.popen)
 
     def pick(self, wanted=lambda _: True):
         fitting = [machine for machine in self.machines if wanted(machine)]

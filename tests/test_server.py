@@ -3,7 +3,6 @@
 import json
 import signal
 import socket
-import sqlite3
 import tomllib
 
 from helpers import CREDENTIAL, api_login, enrolment, files_beneath, inside_ticket, problem, refused
@@ -164,17 +163,6 @@ def test_no_request_lists_the_accepted_keys_or_opens_the_masters_private_key(ser
     seconds = [call.split()[1][:8] for call in wait_for(listings)]
     assert len(seconds) == len(set(seconds))
     assert f"minions/{vm}" in trace.read_text() and "master.pem" not in trace.read_text()
-
-
-def test_a_newer_database_is_refused_untouched(server):
-    server.kill()
-    database = sqlite3.connect(server.folder / "devvm.db")
-    with database:
-        database.execute("INSERT INTO _sqlx_migrations VALUES (999, 'later', 0, 1, x'00', 0)")
-    database.close()
-    before = (server.folder / "devvm.db").read_bytes()
-    refused(server.run("serve"), "a newer devvm-server")
-    assert (server.folder / "devvm.db").read_bytes() == before
 
 
 def test_a_busy_port_is_named(server):

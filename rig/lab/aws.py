@@ -4,6 +4,7 @@ import datetime
 import hashlib
 import hmac
 import json
+import re
 import secrets
 import sys
 import threading
@@ -109,6 +110,7 @@ class Mock:
         self.launched = "2020-01-01T00:00:00Z"
         self.exposed_tags: dict[str, str] | None = None
         self.actions: dict[str, Callable[[dict[str, Any]], Reply]] = {}
+        self.only_region = ""
         self.heard: list[str] = []
         self._imds_token = secrets.token_hex(8)
 
@@ -216,11 +218,11 @@ class Mock:
         pairs = urllib.parse.parse_qsl(query)
         given = {name.removeprefix("X-Amz-"): value for name, value in pairs}
         if header := request.headers["Authorization"]:
-            given |= (part.strip().split("=") for part in header.split(" ", 1)[1].split(","))
+            given |= re.findall(r"(\w+)=([^,]+)", header)
             given |= {name: request.headers[f"X-Amz-{name}"] for name in ("Date", "Security-Token")}
         key_id, _, scope = given.get("Credential", "").partition("/")
         keys = self.known.get(key_id)
-        if not keys or given.get("Security-Token") != keys.session:
+        if not keys or self.only_region not in scope or given.get("Security-Token") != keys.session:
             return None
         quoted = sorted(
             (urllib.parse.quote(name, safe=""), urllib.parse.quote(value, safe=""))

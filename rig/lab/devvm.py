@@ -102,6 +102,11 @@ class Server:
         if self.daemon:
             self.daemon.kill()
 
+    def stop(self) -> None:
+        assert self.daemon
+        self.daemon.process.terminate()
+        self.daemon.process.wait(60)
+
     def restart(self, **options: Any) -> None:
         self.kill()
         self.start(**options)
@@ -170,11 +175,15 @@ class Server:
         tls.verify_flags |= 0x200000  # X509_V_FLAG_NO_CHECK_TIME
         return http.client.HTTPSConnection(self.address, self.port, timeout=60, context=tls)
 
-    def call(self, method: str, path: str, bearer: str = "", body: Any = None) -> Answer:
+    def call(
+        self, method: str, path: str, bearer: str = "", body: Any = None, headers: Env | None = None
+    ) -> Answer:
         """One request on a new connection, from a client that is not ours."""
         connection = self.connect()
         try:
-            headers = {"Authorization": f"Bearer {bearer}"} if bearer else {}
+            headers = dict(headers or {}) | (
+                {"Authorization": f"Bearer {bearer}"} if bearer else {}
+            )
             if not isinstance(body, bytes):
                 headers["Content-Type"] = "application/json"
             data = body if body is None or isinstance(body, bytes) else json.dumps(body)

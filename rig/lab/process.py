@@ -42,7 +42,7 @@ class Done:
 
 
 def environment(more: Env) -> dict[str, str]:
-    """The caller's, less whatever could lead a program to the caller's own devvm, keyring or AWS."""
+    """The caller's, less whatever could lead a program to its own devvm, keyring or AWS."""
     own = ("AWS_", "ECS_", "DEVVM_", "DBUS_", "XDG_", "SALT_", "PYTHONPATH")
     kept = {
         name: value

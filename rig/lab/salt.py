@@ -49,7 +49,9 @@ class Master:
         address: str = "127.0.0.1",
         user: str | None = None,
         settings: Settings | None = None,
+        root: Path | None = None,
     ) -> None:
+        self._wanted_root = root
         self.version, self.address, self.user = version, address, user
         self.programs = programs(version)
         self.settings = settings or {}
@@ -59,7 +61,7 @@ class Master:
         if hasattr(self, "root"):
             return self
         # Not under pytest's long paths: Salt puts Unix sockets here.
-        self.root = Path(tempfile.mkdtemp(prefix="master-"))
+        self.root = self._wanted_root or Path(tempfile.mkdtemp(prefix="master-"))
         self.config_dir = self.root / "etc/salt"
         self.pki_dir = self.config_dir / "pki/master"
         self.cache_dir = self.root / "var/cache/salt/master"
@@ -76,9 +78,11 @@ class Master:
             argv, self.root / "output.log", env={"HOME": str(self.root)}, **options
         )
         try:
-            self.daemon.wait_until(
-                lambda: listening(self.ret_port) and listening(self.publish_port)
+            address, ports = (
+                self.settings.get("interface", "127.0.0.1"),
+                (self.ret_port, self.publish_port),
             )
+            self.daemon.wait_until(lambda: all(listening(port, address) for port in ports))
         except BaseException:
             self.__exit__()
             raise

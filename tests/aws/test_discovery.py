@@ -188,6 +188,8 @@ def test_a_slip_is_named_and_no_secret_is_shown(mock, bare):
         (["login"], {"env": {"DEVVM_SERVER": slip}}, 2, "did you mean"),
         (["login", "--help"], {"env": {"DEVVM_SERVER": slip}}, 0, "DEVVM_SERVER"),
         (["login"], {"cwd": bare.folder / "project"}, 1, "did you mean"),
+        (["login", "--group", f"provider=aws secret_access_key={SECRET}"], {}, 2, "group name"),
+        (["login", "--pin", f"provider=aws secret_access_key={SECRET}"], {}, 2, "digest"),
         (["init", "--server", whole], {}, 1, "holds keys"),
     ]:
         done = bare.run(*args, **options)
@@ -248,7 +250,7 @@ def test_renewal_follows_a_master_that_has_moved(moto, server, host, guest):
     refused(guest.run("join", stdin=ticket), "cannot find the masters", f"tag:master={tag}")
 
     first = moto.launch({"master": tag}, ec2, PrivateIpAddress="10.0.0.1")
-    guest.join(ticket)
+    wait_for(lambda: guest.run("join", stdin=ticket).status == 0, step=0.3)
     assert 'master: "10.0.0.1"' in settings.read_text()
     start = len(server.log.read_text())
     ec2.terminate_instances(InstanceIds=[first])
@@ -259,6 +261,10 @@ def test_renewal_follows_a_master_that_has_moved(moto, server, host, guest):
     moto.launch({"master": tag}, ec2, PrivateIpAddress="127.0.0.1")
     wait_for(lambda: guest.run("renew").ok() and '"127.0.0.1"' in settings.read_text(), step=0.3)
     assert guest.minion(server.master.version).call("test.ping") is True
+
+    # An entry that finds nothing does not hide the others.
+    server.change(masters, 'masters = ["provider=aws tag:master=none", "salt.test"]')
+    assert guest.run("renew").ok() and 'master: "salt.test"' in settings.read_text()
 
 
 def test_a_misspelt_profile_is_an_error_and_a_named_one_signs(mock, bare):

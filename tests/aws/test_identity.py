@@ -233,3 +233,19 @@ def test_only_a_plain_answer_from_sts_counts(mock, admit, server):
         mock.actions["GetCallerIdentity"] = lambda _, reply=reply: reply
         problem(server.call("POST", "/v1/aws/logins", body=good), 503, "sts_failed")
     assert set(mock.heard) == {"GetCallerIdentity"}
+
+
+def test_a_broken_profile_never_becomes_another_identity(mock, admit, dev):
+    admit("role/instance-role")
+    role = f"arn:aws:iam::{ACCOUNT}:role/x"
+    write(dev.folder / "config", f"[profile dev]\nsource_profile = typo\nrole_arn = {role}\n")
+    done = dev.run("login", "--aws", env=mock.on_instance | {"AWS_PROFILE": "dev"})
+    refused(done, "profile dev", "typo")
+
+
+def test_clients_sign_for_the_one_region_that_the_server_reaches(mock, admit, server, dev):
+    admit("role/instance-role")
+    mock.only_region = "ap-south-1"
+    refused(dev.run("login", "--aws", env=mock.role.env), "STS does not take")
+    server.change("[aws]", '[aws]\nsts_region = "ap-south-1"')
+    dev.run("login", "--aws", env=mock.role.env).ok()

@@ -35,7 +35,7 @@ def test_no_route_names_the_endpoint_and_what_it_needs(mock, guest, silent):
         env = mock.on_instance | {"AWS_ENDPOINT_URL_EC2": f"http://127.0.0.1:{port}"}
         done = guest.run("tags", env=env)
     refused(done, f"127.0.0.1:{port}", "NAT gateway", f"com.amazonaws.{REGION}.ec2")
-    assert "no tags" not in done.err and done.err.count("Trying again") == 2
+    assert "no tags" not in done.err and done.err.count("Trying again") == (0 if silent else 2)
 
 
 def test_a_denial_names_the_identity_the_action_and_the_statement_and_is_not_retried(mock, guest):

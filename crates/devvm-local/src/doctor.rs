@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use devvm_protocol::client::{self, Fault};
-use devvm_protocol::message::{Enrolment, KeyState, Master, VmState};
+use devvm_protocol::message::{BANNED, Enrolment, KeyState, Master, Vm, VmState};
 use devvm_protocol::{Address, Code};
 use serde::Serialize;
 use serde_json::{Map, Value};
@@ -129,18 +129,9 @@ impl Doctor {
     }
 
     pub fn vm_is_active(&mut self, Enrolment { vm, .. }: &Enrolment) -> Walk {
-        let (id, cause) = (&vm.id, vm.cause.as_deref().unwrap_or_default());
-        let next = match vm.state {
-            VmState::Active => {
-                self.holds(Link::Record, format_args!("{id} is active"));
-                return Ok(());
-            }
-            _ if cause.starts_with("banned") => "ask the master's operator to lift the ban",
-            VmState::Removed => "run `vagrant up` or `devvm-agent join`, which gives it a new id",
-            _ => "run `vagrant up` or `devvm-agent join`, which brings it back under the same id",
-        };
-        Err(Failure::new(format_args!("{id} is {}", vm.state)).cause(cause).hint(next))
-            .at(Link::Record)
+        check_is_active(vm).at(Link::Record)?;
+        self.holds(Link::Record, format_args!("{} is active", vm.id));
+        Ok(())
     }
 
     pub fn key_is_accepted(&mut self, Enrolment { vm, key, .. }: &Enrolment) -> Walk {
@@ -200,4 +191,15 @@ impl Doctor {
             Failure::new(format_args!("the first broken link is: {}", link.title()))
         })
     }
+}
+
+pub fn check_is_active(vm: &Vm) -> Result<()> {
+    let next = match vm.state {
+        VmState::Active => return Ok(()),
+        _ if vm.cause.as_deref() == Some(BANNED) => "ask the master's operator to lift the ban",
+        VmState::Removed => "run `vagrant up` or `devvm-agent join`, which gives it a new id",
+        _ => "run `vagrant up` or `devvm-agent join`, which brings it back under the same id",
+    };
+    let cause = vm.cause.as_deref().unwrap_or_default();
+    Err(Failure::new(format_args!("{} is {}", vm.id, vm.state)).cause(cause).hint(next))
 }

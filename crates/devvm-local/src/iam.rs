@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use devvm_protocol::aws::{self, Aws, Patience};
 use devvm_protocol::client::{self, Client};
-use devvm_protocol::message::AwsProof;
+use devvm_protocol::message::{AwsChallenge, AwsProof};
 use devvm_protocol::{GroupName, IdentityToken, Trust};
 
 use crate::{Context, Failure, Result, process, terminal};
@@ -71,8 +71,8 @@ impl Prover {
         group: Option<&GroupName>,
         call: impl FnOnce(&Client, &AwsProof) -> Result<T, client::Error>,
     ) -> Result<Result<T, client::Error>> {
-        let challenge = match client.aws_challenge() {
-            Ok(answer) => answer.challenge,
+        let AwsChallenge { challenge, region } = match client.aws_challenge() {
+            Ok(answer) => answer,
             Err(error) => return Ok(Err(error)),
         };
         // It goes into a header, and perhaps into a command's arguments.
@@ -88,7 +88,7 @@ impl Prover {
         };
         let audience = AwsProof::audience(&server, &challenge);
         let token = match &self.signer {
-            Signer::Aws(aws) => aws::block_on(aws.token(&audience))?,
+            Signer::Aws(aws) => aws::block_on(aws.token(&audience, region))?,
             Signer::Command(words) => {
                 run(words, &audience).context("cannot get a token by --exec")?
             }

@@ -9,6 +9,7 @@ mod failure;
 pub mod file;
 pub mod iam;
 pub mod input;
+pub mod manual;
 pub mod master_ports;
 pub mod process;
 pub mod record;

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use comfy_table::{Table, presets};
 use indicatif::ProgressBar;
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
 use crate::{Context, Failure, Result};
@@ -53,8 +53,12 @@ pub fn yes_or_no(is_so: bool) -> String {
 
 /// The time since `moment` in its largest unit, such as `3d`.
 pub fn age(moment: Timestamp) -> String {
-    let seconds = Timestamp::now().duration_since(moment).as_secs().max(0);
-    format!("{:#}", indicatif::HumanDuration(Duration::from_secs(seconds.unsigned_abs())))
+    span(Timestamp::now().duration_since(moment))
+}
+
+pub fn span(length: SignedDuration) -> String {
+    let seconds = length.as_secs().max(0).unsigned_abs();
+    format!("{:#}", indicatif::HumanDuration(Duration::from_secs(seconds)))
 }
 
 pub fn note(text: impl Display) {

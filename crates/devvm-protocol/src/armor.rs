@@ -20,8 +20,9 @@ pub(crate) const LOGIN: Armor = Armor { prefix: "devvm_login_", name: "login tok
 pub(crate) const MACHINE: Armor = Armor { prefix: "devvm_machine_", name: "machine token" };
 pub(crate) const TICKET: Armor = Armor { prefix: "devvm_ticket_", name: "ticket" };
 pub(crate) const PASS: Armor = Armor { prefix: "devvm_pass_", name: "ticket's pass" };
+pub(crate) const PAGE: Armor = Armor { prefix: "devvm_page_", name: "page token" };
 pub(crate) const VM: Armor = Armor { prefix: "devvm_vm_", name: "VM token" };
-const ALL: [Armor; 6] = [SERVICE_KEY, LOGIN, MACHINE, TICKET, PASS, VM];
+const ALL: [Armor; 7] = [SERVICE_KEY, LOGIN, MACHINE, TICKET, PASS, VM, PAGE];
 
 impl Armor {
     pub(crate) fn encode(&self, payload: &[u8]) -> String {

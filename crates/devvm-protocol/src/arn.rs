@@ -20,15 +20,15 @@ text_type! {
 }
 
 impl Arn {
-    /// What an operator would list to admit it.
-    pub fn principal(&self) -> Principal {
-        let Parts { partition, account, kind, names, .. } =
-            Parts::of(&self.0).expect("checked when it was parsed");
-        Principal(match (kind, names.as_slice()) {
+    /// What an operator would list to admit it. A federated user chooses its own name, and has none.
+    pub fn principal(&self) -> Option<Principal> {
+        let Parts { partition, account, kind, names, .. } = Parts::of(&self.0)?;
+        Some(Principal(match (kind, names.as_slice()) {
             ("assumed-role", [role, _]) => format!("arn:{partition}:iam::{account}:role/{role}"),
             ("user", [.., user]) => format!("arn:{partition}:iam::{account}:user/{user}"),
-            _ => self.0.clone(),
-        })
+            ("root", _) => self.0.clone(),
+            _ => return None,
+        }))
     }
 }
 
@@ -51,8 +51,8 @@ impl FromStr for Arn {
 impl Principal {
     /// Names ignore letter case, as in IAM.
     pub fn admits(&self, caller: &Arn) -> bool {
-        let (listed, seen) =
-            (self.0.to_ascii_lowercase(), caller.principal().0.to_ascii_lowercase());
+        let Some(seen) = caller.principal() else { return false };
+        let (listed, seen) = (self.0.to_ascii_lowercase(), seen.0.to_ascii_lowercase());
         match listed.strip_suffix('*') {
             // Only the suffix varies, or `Dev_*` would admit the permission set `Dev_Admin`.
             Some(stem) => seen.strip_prefix(stem).is_some_and(|suffix| {
@@ -86,7 +86,7 @@ impl FromStr for Principal {
                 "is one session of a role; list the role, arn:{partition}:iam::{account}:role/{}",
                 names[0]
             ))),
-            ("iam", "role" | "user", 1..) | ("iam", "root", 0) | ("sts", "federated-user", 1) => {
+            ("iam", "role" | "user", 1..) | ("iam", "root", 0) => {
                 Ok(Self(format!("arn:{partition}:{service}::{account}:{kind}{name}")))
             }
             _ => Err(refuse(like)),
@@ -180,6 +180,7 @@ mod tests {
             ("arn:aws:iam::111122223333:role/*", "wildcard"),
             ("arn:aws:iam::*:role/dev", "is not like"),
             ("arn:aws:sts::111122223333:assumed-role/dev/me", "111122223333:role/dev"),
+            ("arn:aws:sts::111122223333:federated-user/me", "is not like"),
             ("arn:aws:iam::111122223333:group/devs", "is not like"),
         ] {
             assert!(text.parse::<Principal>().unwrap_err().0.contains(why), "{text}");
@@ -193,8 +194,8 @@ mod tests {
         fn the_line_that_a_refusal_suggests_admits_the_caller(
             text in "arn:aws(-cn)?:(iam|sts)::[0-9]{12}:(root|user|assumed-role|federated-user)(/[a-zA-Z*:=@]{0,3}){0,3}"
         ) {
-            if let Ok(caller) = text.parse::<Arn>() {
-                prop_assert!(caller.principal().as_str().parse::<Principal>().unwrap().admits(&caller));
+            if let Ok(caller) = text.parse::<Arn>() && let Some(line) = caller.principal() {
+                prop_assert!(line.as_str().parse::<Principal>().unwrap().admits(&caller));
             }
         }
     }

@@ -17,6 +17,8 @@ pub type MachineToken = Token<kind::Machine>;
 pub type Pass = Token<kind::Pass>;
 /// Proves that a guest is the VM that registered an id.
 pub type VmToken = Token<kind::Vm>;
+/// A sign-in link to the fleet page, or the session that it was traded for.
+pub type PageToken = Token<kind::Page>;
 
 /// A plain credential of kind `K`. Serde writes it in the clear.
 #[derive(Clone)]
@@ -134,7 +136,7 @@ pub trait Kind {
 
 /// The kinds of [`Token`], which keep one from being passed for another.
 pub mod kind {
-    use crate::armor::{Armor, LOGIN, MACHINE, PASS, VM};
+    use crate::armor::{Armor, LOGIN, MACHINE, PAGE, PASS, VM};
 
     macro_rules! kinds {
         ($($name:ident = $armor:ident),*) => {$(
@@ -146,7 +148,7 @@ pub mod kind {
             }
         )*};
     }
-    kinds!(Login = LOGIN, Machine = MACHINE, Pass = PASS, Vm = VM);
+    kinds!(Login = LOGIN, Machine = MACHINE, Pass = PASS, Vm = VM, Page = PAGE);
 }
 
 #[cfg(test)]

@@ -20,6 +20,8 @@ mod endpoint;
 mod identity_token;
 pub mod message;
 mod name;
+#[cfg(feature = "openapi")]
+mod openapi;
 mod problem;
 mod region;
 mod rsa_key;
@@ -28,7 +30,9 @@ mod ticket;
 pub use address::Address;
 pub use armor::redact;
 pub use arn::{Arn, Principal};
-pub use credential::{Kind, LoginToken, MachineToken, Pass, ServiceKey, Token, VmToken, kind};
+pub use credential::{
+    Kind, LoginToken, MachineToken, PageToken, Pass, ServiceKey, Token, VmToken, kind,
+};
 pub use digest::Digest;
 pub use discovery::Discovery;
 pub use endpoint::{CA_NAME, Endpoint, Host, PINNED_ALPN, ServerUrl, Trust};

@@ -6,15 +6,19 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Arn, Digest, GroupName, Host, IdentityToken, Label, LoginToken, MachineToken, Pass, Prefix,
-    Proof, PublicKey, ServiceKey, VmId, VmToken,
+    Arn, Digest, GroupName, Host, IdentityToken, Label, LoginToken, MachineToken, PageToken, Pass,
+    Prefix, Proof, PublicKey, Region, ServerUrl, ServiceKey, VmId, VmToken,
 };
+
+/// The `cause` of a VM whose key was rejected with `salt-key -r`. Its words never change.
+pub const BANNED: &str = "banned: its key was rejected on the master";
 
 /// The most that a request's body may hold, in bytes.
 pub const BODY_LIMIT: usize = 16 * 1024;
 
 /// The answer to `GET /v1/group`: the group that a service key or a login belongs to.
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Membership {
     pub server_id: Digest,
     pub group: GroupName,
@@ -23,6 +27,7 @@ pub struct Membership {
 
 /// `POST /v1/logins`
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct LoginRequest {
     pub owner: Label,
     /// If given, a key of another group is refused.
@@ -30,6 +35,7 @@ pub struct LoginRequest {
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct LoginGrant {
     pub token: LoginToken,
     #[serde(flatten)]
@@ -40,13 +46,17 @@ pub struct LoginGrant {
 
 /// The answer to `POST /v1/aws/challenges`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct AwsChallenge {
     /// It serves once, within 10 minutes.
     pub challenge: String,
+    /// The region to sign for, if the server can reach only one.
+    pub region: Option<Region>,
 }
 
 /// `POST /v1/aws/logins` and `POST /v1/aws/identity`
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct AwsProof {
     /// Signed with `devvm:SERVER:CHALLENGE` as its `x-k8s-aws-id`.
     pub token: IdentityToken,
@@ -66,6 +76,7 @@ impl AwsProof {
 
 /// The answer to `POST /v1/aws/identity`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct AwsIdentity {
     pub arn: Arn,
     /// The groups that list it.
@@ -76,6 +87,7 @@ pub struct AwsIdentity {
 
 /// `POST /v1/tickets`
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct TicketRequest {
     pub machine_token: MachineToken,
     pub project: Option<Label>,
@@ -83,6 +95,7 @@ pub struct TicketRequest {
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct TicketGrant {
     pub pass: Pass,
     pub prefix: Prefix,
@@ -94,12 +107,14 @@ pub struct TicketGrant {
 
 /// `POST /v1/machines/claim`: a new login takes over the machines of an earlier one.
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct ClaimRequest {
     pub machine_tokens: Vec<MachineToken>,
 }
 
 /// `POST /v1/vms`
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct EnrolRequest {
     pub id: VmId,
     pub public_key: PublicKey,
@@ -116,6 +131,7 @@ pub struct EnrolRequest {
 
 /// A VM, and how it stands with the master.
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Enrolment {
     pub vm: Vm,
     pub master: Master,
@@ -126,6 +142,7 @@ pub struct Enrolment {
 
 /// What the master holds under a VM's id at this moment.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum KeyState {
@@ -140,6 +157,7 @@ pub enum KeyState {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Master {
     pub addresses: Vec<Host>,
     pub port: u16,
@@ -161,6 +179,7 @@ impl Master {
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Vm {
     pub id: VmId,
     pub group: GroupName,
@@ -184,6 +203,7 @@ pub struct Vm {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum VmState {
@@ -206,12 +226,14 @@ impl fmt::Display for VmState {
 
 /// The answer to `GET /v1/vms`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct VmList {
     pub vms: Vec<Vm>,
 }
 
 /// The answer to a removal.
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Removal {
     /// Absent if the machine had no VM.
     pub id: Option<VmId>,
@@ -221,12 +243,30 @@ pub struct Removal {
 
 /// The answer to `GET /v1/agents/{arch}`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct AgentInfo {
     pub sha256: Digest,
 }
 
+/// The answer to `POST /v1/page-links`.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct PageLink {
+    /// It goes after `/sign-in#`, and serves once, within 2 minutes.
+    pub token: PageToken,
+}
+
+pub const SIGN_IN_PATH: &str = "/sign-in";
+
+impl PageLink {
+    pub fn at(&self, server: &ServerUrl) -> String {
+        format!("{server}{SIGN_IN_PATH}#{}", self.token.expose())
+    }
+}
+
 /// The answer of a route that has nothing to tell.
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Done {}
 
 /// The webhook recipe's route, on salt-api and on a devvm server alike.
@@ -234,6 +274,7 @@ pub const HOOK_PATH: &str = "/hook/dev/service";
 
 /// `POST /hook/dev/service`, as a form or as JSON.
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct HookRequest {
     pub id: VmId,
     pub key: ServiceKey,
@@ -241,6 +282,7 @@ pub struct HookRequest {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum HookAction {
     Register,
@@ -249,6 +291,7 @@ pub enum HookAction {
 
 /// salt-api says `success` whatever happens. A devvm server says it only when it is true.
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct HookAnswer {
     pub success: bool,
     /// The minion's key has yet to arrive, and will be accepted when it does.

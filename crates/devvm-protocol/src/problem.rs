@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Problem {
     /// The status's standard phrase, as the RFC asks of a document without a `type`.
     #[serde(default)]
@@ -21,6 +22,7 @@ pub struct Problem {
 
 /// The part of a refusal that programs may rely on. A code never changes its meaning.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Code {
@@ -60,6 +62,7 @@ pub enum Code {
     QuotaExceeded,
     NoAgent,
     HookIsOff,
+    NotSignedIn,
     AwsIsOff,
     BadAwsToken,
     BadChallenge,
@@ -71,4 +74,10 @@ pub enum Code {
     /// A code of a newer server.
     #[serde(other)]
     Other,
+}
+
+impl std::fmt::Display for Code {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(f)
+    }
 }

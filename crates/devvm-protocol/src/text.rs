@@ -60,7 +60,9 @@ pub(crate) fn unwrap_paste(text: &str) -> &str {
 /// The start of a rejected text, quoted and escaped for a message.
 pub(crate) fn excerpt(text: &str) -> String {
     let text = crate::redact(text);
-    let start: String = text.chars().take(80).collect();
+    // It may be a discovery string in the wrong place, with secrets.
+    let head = text.split_inclusive('=').next().unwrap_or_default();
+    let start: String = head.chars().take(80).collect();
     let more = if start.len() < text.len() { "…" } else { "" };
     format!("{start:?}{more}")
 }

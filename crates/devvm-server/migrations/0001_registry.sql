@@ -1,3 +1,4 @@
+-- For SQLite and PostgreSQL alike, so every column is TEXT or BIGINT.
 -- Times are milliseconds since 1970, by the server's clock.
 -- Credentials are stored only as the hex SHA-256 of their text.
 
@@ -48,8 +49,6 @@ CREATE TABLE vms (
     group_name   TEXT NOT NULL,
     state        TEXT NOT NULL CHECK (state IN ('active', 'lapsed', 'removed')),
     cause        TEXT,
-    -- 1 once the master has been made to match the state.
-    applied      INTEGER NOT NULL,
     public_key   TEXT NOT NULL,
     -- Absent for a VM without an agent, which came in by the hook or by import.
     token_digest TEXT UNIQUE,
@@ -64,12 +63,12 @@ CREATE TABLE vms (
     renewed_on   BIGINT NOT NULL DEFAULT 0,
     -- When its lease last ran out, for the cap on mass lapses.
     expired_at   BIGINT,
-    -- 1 if its key went missing along with many others, and waits for `vm restore`.
-    lost         INTEGER NOT NULL DEFAULT 0
+    -- The key before the hook took this id back, which a master that was away may still have.
+    former_key   TEXT
 );
 CREATE UNIQUE INDEX one_vm_per_machine ON vms (machine_id) WHERE state <> 'removed';
-CREATE INDEX vms_by_login ON vms (login_id) WHERE state <> 'removed';
-CREATE INDEX vms_to_apply ON vms (id) WHERE applied = 0;
+CREATE INDEX vms_by_machine ON vms (machine_id) WHERE machine_id IS NOT NULL;
+CREATE INDEX vms_by_login ON vms (login_id, state) WHERE login_id IS NOT NULL;
 CREATE INDEX vms_by_renewal ON vms (group_name, renewed_on)
     WHERE state = 'active' AND token_digest IS NOT NULL;
 CREATE INDEX vms_by_expiry ON vms (group_name, expired_at) WHERE expired_at IS NOT NULL;
@@ -81,28 +80,35 @@ CREATE TABLE holds (
     expires_at BIGINT NOT NULL
 );
 
--- Kept by triggers, so that checking a quota does not count a whole group.
+-- So that checking a quota does not count a whole group.
 CREATE TABLE group_sizes (
-    group_name TEXT PRIMARY KEY,
-    active     BIGINT NOT NULL
+    group_name TEXT NOT NULL,
+    state      TEXT NOT NULL,
+    vms        BIGINT NOT NULL,
+    PRIMARY KEY (group_name, state)
 );
-CREATE TRIGGER count_new_vm AFTER INSERT ON vms BEGIN
-    INSERT INTO group_sizes VALUES (NEW.group_name, NEW.state = 'active')
-    ON CONFLICT DO UPDATE SET active = active + excluded.active;
-END;
-CREATE TRIGGER count_changed_vm AFTER UPDATE OF state ON vms BEGIN
-    UPDATE group_sizes SET active = active + (NEW.state = 'active') - (OLD.state = 'active')
-    WHERE group_name = NEW.group_name;
-END;
 
--- One row: the removals since the master was last asked for a new AES key.
-CREATE TABLE rotation (
-    owed        BIGINT NOT NULL,
-    first_owed  BIGINT,
-    latest_owed BIGINT,
-    asked_at    BIGINT
+CREATE TABLE masters (
+    name           TEXT PRIMARY KEY,
+    place          TEXT,
+    seen_at        BIGINT NOT NULL,
+    -- The removals since it was last asked for a new AES key.
+    removals       BIGINT NOT NULL DEFAULT 0,
+    first_removal  BIGINT,
+    latest_removal BIGINT,
+    asked_at       BIGINT
 );
-INSERT INTO rotation (owed) VALUES (0);
+
+CREATE TABLE placements (
+    vm_id   TEXT NOT NULL REFERENCES vms,
+    master  TEXT NOT NULL REFERENCES masters,
+    -- The changes to the VM since the master was last made to match it.
+    owed    BIGINT NOT NULL,
+    trouble TEXT CHECK (trouble IN ('lost', 'banned')),
+    PRIMARY KEY (vm_id, master)
+);
+CREATE INDEX placements_owed ON placements (master) WHERE owed > 0;
+CREATE INDEX placements_in_trouble ON placements (master, trouble) WHERE trouble IS NOT NULL;
 
 -- One row: a clock that runs only while a server does, and when it was last brought up to date.
 CREATE TABLE lease_clock (
@@ -112,7 +118,7 @@ CREATE TABLE lease_clock (
 INSERT INTO lease_clock VALUES (0, 0);
 
 CREATE TABLE events (
-    number     INTEGER PRIMARY KEY,
+    number     BIGINT PRIMARY KEY,
     at         BIGINT NOT NULL,
     action     TEXT NOT NULL,
     actor      TEXT NOT NULL,
@@ -122,13 +128,22 @@ CREATE TABLE events (
     owner      TEXT,
     group_name TEXT,
     detail     TEXT,
-    refusal    TEXT -- its code
+    refusal    TEXT, -- its code
+    shift      BIGINT NOT NULL -- what it added to the number of active VMs
 );
 CREATE INDEX events_by_time ON events (at);
-CREATE INDEX events_by_vm ON events (vm) WHERE vm IS NOT NULL;
+CREATE INDEX events_by_vm ON events (vm, number) WHERE vm IS NOT NULL;
+CREATE INDEX events_that_shift ON events (at, shift) WHERE shift <> 0;
 
 CREATE TABLE spent_challenges (
     challenge  TEXT PRIMARY KEY,
     expires_at BIGINT NOT NULL
 );
 CREATE INDEX spent_challenges_by_expiry ON spent_challenges (expires_at);
+
+CREATE TABLE page_sessions (
+    digest     TEXT PRIMARY KEY,
+    stage      TEXT NOT NULL CHECK (stage IN ('link', 'session')),
+    login_id   TEXT REFERENCES logins, -- absent for the operator
+    expires_at BIGINT NOT NULL
+);

@@ -7,6 +7,7 @@ use std::time::{Duration, SystemTime};
 use devvm_local::file::{self, Draft};
 use devvm_local::{Context, Failure, Result, input};
 use devvm_protocol::{CA_NAME, Digest, Host, PINNED_ALPN};
+use jiff::Timestamp;
 use rcgen::{
     BasicConstraints, CertificateParams, DnType, ExtendedKeyUsagePurpose, IsCa, Issuer, KeyPair,
     KeyUsagePurpose,
@@ -18,13 +19,15 @@ use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::server::{ClientHello, ParsedCertificate, ResolvesServerCert};
 use rustls::sign::CertifiedKey;
 
+use crate::clock::minute;
 use crate::folder::Folder;
 use crate::settings::{Settings, Tls};
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 const CA_DAYS: u32 = 30 * 365;
-/// The longest life that macOS accepts. A new one is issued at every start.
-const LEAF_DAYS: u32 = 820;
+const LEAF_DAYS: u32 = 90;
+/// A new one is also issued at every start.
+const RENEWAL_DAYS: u32 = 30;
 
 pub fn create(folder: &Folder) -> Result<()> {
     let make = || -> Result<_, rcgen::Error> {
@@ -51,18 +54,46 @@ pub fn secret(folder: &Folder) -> Result<Vec<u8>> {
     Ok(key.context("cannot read the CA's key")?.serialize_der())
 }
 
-pub fn tls(folder: &Folder, settings: &Settings) -> Result<Arc<ServerConfig>> {
-    let certificates = Certificates {
-        own: issue(folder, &settings.url.host())?,
-        operators: settings.tls.as_ref().map(load_operators).transpose()?,
-    };
-    let mut config = ServerConfig::builder_with_provider(default_provider().into())
-        .with_safe_default_protocol_versions()
-        .map_err(Failure::new)?
-        .with_no_client_auth()
-        .with_cert_resolver(Arc::new(certificates));
-    config.alpn_protocols = vec![b"http/1.1".to_vec()];
-    Ok(config.into())
+/// The certificates in use.
+#[derive(Clone)]
+pub struct Presented {
+    pub config: Arc<ServerConfig>,
+    certificates: Arc<Certificates>,
+    issued_at: SystemTime,
+}
+
+impl Presented {
+    pub fn new(folder: &Folder, settings: &Settings) -> Result<Self> {
+        let certificates = Arc::new(Certificates {
+            own: issue(folder, &settings.url.host())?,
+            operators: settings.tls.as_ref().map(load_operators).transpose()?,
+        });
+        let mut config = ServerConfig::builder_with_provider(default_provider().into())
+            .with_safe_default_protocol_versions()
+            .map_err(Failure::new)?
+            .with_no_client_auth()
+            .with_cert_resolver(certificates.clone());
+        config.alpn_protocols = vec![b"http/1.1".to_vec()];
+        Ok(Self { config: config.into(), certificates, issued_at: SystemTime::now() })
+    }
+
+    /// Whether our own is due for renewal, or the operator has replaced theirs.
+    pub fn is_stale(&self, settings: &Settings) -> bool {
+        let on_disk =
+            settings.tls.as_ref().map(|tls| read_chain(&tls.certificate).unwrap_or_default());
+        self.issued_at.elapsed().unwrap_or_else(|back| back.duration()) > DAY * RENEWAL_DAYS
+            || on_disk.as_ref() != self.certificates.operators.as_ref().map(|key| &key.cert)
+    }
+
+    pub fn expiries(&self) -> impl Iterator<Item = (&'static str, Timestamp)> {
+        let Certificates { own, operators } = &*self.certificates;
+        let named = [
+            ("own", own.cert.first()),
+            ("ca", own.cert.last()),
+            ("operator", operators.as_ref().and_then(|key| key.cert.first())),
+        ];
+        named.into_iter().filter_map(|(name, der)| Some((name, last_moment(der?)?)))
+    }
 }
 
 pub fn load_operators(tls: &Tls) -> Result<Arc<CertifiedKey>> {
@@ -78,16 +109,22 @@ pub fn load_operators(tls: &Tls) -> Result<Arc<CertifiedKey>> {
         .map_err(|error| unusable(&error))
 }
 
-/// Fails if the operator's certificate is unusable, or past its last day.
-pub fn check_operators(tls: &Tls) -> Result<()> {
-    let chain = &load_operators(tls)?.cert;
-    let (_, leaf) = x509_parser::parse_x509_certificate(&chain[0]).map_err(Failure::new)?;
-    if leaf.validity().is_valid() {
+/// Fails if the operator's certificate is unusable, or ends before `moment`.
+pub fn check_operators(tls: &Tls, moment: Timestamp) -> Result<()> {
+    let Some(end) = last_moment(&load_operators(tls)?.cert[0]).filter(|end| *end < moment) else {
         return Ok(());
-    }
-    let (path, until) = (tls.certificate.display(), leaf.validity().not_after);
-    Err(Failure::new(format_args!("{path} is not valid now; its last day is {until}"))
-        .hint("replace it, then send the server SIGHUP"))
+    };
+    Err(Failure::new(format_args!(
+        "{} is valid only until {}",
+        tls.certificate.display(),
+        minute(end)
+    ))
+    .hint("replace it and its key; the server takes them up by itself"))
+}
+
+fn last_moment(der: &CertificateDer) -> Option<Timestamp> {
+    let (_, certificate) = x509_parser::parse_x509_certificate(der).ok()?;
+    Timestamp::from_second(certificate.validity().not_after.timestamp()).ok()
 }
 
 #[derive(Debug)]

@@ -3,6 +3,7 @@
 
 mod authority;
 mod challenge;
+mod chores;
 mod clock;
 mod commands;
 mod folder;

@@ -10,8 +10,9 @@ mod tags;
 
 use std::path::PathBuf;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use devvm_local::Result;
+use devvm_local::manual::Manual;
 
 use crate::guest::Guest;
 
@@ -43,11 +44,14 @@ enum Command {
     /// Fail if this guest is a copy of another; systemd runs this before the minion
     #[command(hide = true)]
     Guard,
+    #[command(flatten)]
+    Manual(Manual),
 }
 
 pub fn run(cli: Cli) -> Result<()> {
     let guest = || Guest::new(cli.root);
     match cli.command {
+        Command::Manual(command) => command.run(Cli::command()),
         Command::Tags(args) => tags::run(&args),
         Command::Join(args) => join::run(&guest()?, *args),
         Command::Status(args) => status::run(&guest()?, &args),

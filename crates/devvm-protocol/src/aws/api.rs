@@ -17,8 +17,8 @@ use super::transport::{Answer, request};
 use super::{Aws, Error, Result, variable};
 use crate::{Region, discovery};
 
-/// Three silent tries, and their pauses, end well within 20 s.
-const TRY_LIMIT: Duration = Duration::from_secs(5);
+/// All tries that get no answer share this, and end well within 20 s with their pauses.
+const SILENCE_LIMIT: Duration = Duration::from_secs(15);
 const SILENT_TRIES: usize = 3;
 const BODY_LIMIT: usize = 256 << 20;
 
@@ -79,9 +79,14 @@ impl Aws {
         let (url, signer) = (self.endpoint(call.service, region)?, self.signer().await?);
         let (name, host) = (format!("{}:{}", call.service, call.action), url.authority());
         let mut pauses = self.pauses();
-        let mut silences = 0;
+        let (mut silences, mut allowance) = (0, SILENCE_LIMIT);
         loop {
-            let error = match self.send(call, &url, region, TRY_LIMIT).await? {
+            let started = Instant::now();
+            if started >= self.deadline {
+                let what = format!("ran out of time before {name}");
+                return Err(Error::new(what, "try again; for ECS, name the `ecs_cluster`"));
+            }
+            let error = match self.send(call, &url, region, allowance).await? {
                 Ok(Answer { status: 200, body, .. }) => {
                     return call.read(&body).map_err(|why| {
                         let what = format!("{host} did not answer {name} as AWS does");
@@ -100,6 +105,7 @@ impl Aws {
                 }
                 Err(why) => {
                     silences += 1;
+                    allowance = allowance.saturating_sub(started.elapsed());
                     let hint = format!(
                         "from a private subnet, this needs a NAT gateway, or the VPC endpoint \
                          com.amazonaws.{region}.{} with port 443 open; elsewhere, check the network, \
@@ -109,7 +115,10 @@ impl Aws {
                     Error::new(format_args!("cannot reach {host} for {name}"), hint).cause(why)
                 }
             };
-            if silences == SILENT_TRIES || !self.wait(&mut pauses, &error).await {
+            if silences == SILENT_TRIES
+                || allowance.is_zero()
+                || !self.wait(&mut pauses, &error).await
+            {
                 return Err(error);
             }
         }
@@ -154,17 +163,17 @@ impl Aws {
         })
     }
 
-    /// The string's own endpoint serves STS only if nothing names another for it.
+    /// The string's own endpoint serves STS too only where it is a stand-in for all of AWS.
     pub(super) fn endpoint(&self, service: &str, region: &Region) -> Result<Url> {
         let configured = variable(&format!("AWS_ENDPOINT_URL_{}", service.to_ascii_uppercase()))
             .or_else(|| variable("AWS_ENDPOINT_URL"))
             .or_else(|| self.profiles.get("endpoint_url").map(str::to_owned));
+        let domain = region.known_domain().unwrap_or("amazonaws.com");
         if let Some(own) = &self.given.endpoint
-            && (service != "sts" || configured.is_none())
+            && (service != "sts" || (configured.is_none() && !own.authority().contains(domain)))
         {
             return Ok(own.clone());
         }
-        let domain = region.known_domain().unwrap_or("amazonaws.com");
         let text = configured.unwrap_or_else(|| format!("{service}.{region}.{domain}"));
         discovery::endpoint(&text).ok_or_else(|| {
             let what = format!("the endpoint for {service} is no URL");

@@ -54,7 +54,7 @@ impl Aws {
             let failure = match timeout_at(self.deadline, provider.provide_credentials()).await {
                 Ok(Ok(credentials)) => return Ok(Signer { credentials, source }),
                 Ok(Err(error @ CredentialsError::CredentialsNotLoaded(_)))
-                    if !source.starts_with("profile") || self.profiles.signing_in().is_none() =>
+                    if !source.starts_with("profile") || !self.profiles.names_a_source() =>
                 {
                     missed = missed.cause(format_args!("{source}: {}", root_cause(&error)));
                     continue;
@@ -68,6 +68,9 @@ impl Aws {
                 }
                 Some(name) if source.starts_with("profile") => {
                     format!("run `aws sso login --profile {name}`")
+                }
+                _ if self.profiles.get("login_session").is_some() => {
+                    "for an `aws login` session, set the keys that `aws configure export-credentials --format env` prints".to_owned()
                 }
                 _ => {
                     "`aws sts get-caller-identity` should fail likewise; mend that first".to_owned()

@@ -63,6 +63,11 @@ impl Profiles {
             .map(Profile::name)
     }
 
+    /// If so, its failure is final, and does not hand over to some other identity.
+    pub fn names_a_source(&self) -> bool {
+        self.signing_in().is_some() || self.get("role_arn").or(self.get("login_session")).is_some()
+    }
+
     pub fn describe(&self) -> String {
         let how = [
             ("role_arn", ", which assumes a role"),

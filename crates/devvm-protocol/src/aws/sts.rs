@@ -40,8 +40,11 @@ impl Aws {
     }
 
     /// A proof that serves only with `audience` as its signed header. Nothing is sent to STS.
-    pub async fn token(&self, audience: &str) -> Result<IdentityToken> {
-        let region = self.any_region().await?;
+    pub async fn token(&self, audience: &str, region: Option<Region>) -> Result<IdentityToken> {
+        let region = match region {
+            Some(region) => region,
+            None => self.any_region().await?,
+        };
         let mut url = self.endpoint("sts", &region)?;
         url.query_pairs_mut().append_pair("Action", ACTION).append_pair("Version", VERSION);
         let mut settings = SigningSettings::default();

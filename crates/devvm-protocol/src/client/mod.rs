@@ -97,6 +97,7 @@ impl Client {
             .with_jitter()
             .build();
         loop {
+            let started = Instant::now();
             let in_use = locked(&self.line).clone();
             let line = match in_use {
                 Some(line) => line,
@@ -114,7 +115,11 @@ impl Client {
                 .next()
                 .and_then(|pause| pause_after(&error.fault, repeat, has_others, pause))
             {
-                Some(pause) if pause < deadline.saturating_duration_since(Instant::now()) => {
+                // A try as slow as this one must fit, or its cause would be lost to a time-out.
+                Some(pause)
+                    if pause + started.elapsed()
+                        < deadline.saturating_duration_since(Instant::now()) =>
+                {
                     tokio::time::sleep(pause).await;
                 }
                 _ => return Err(error),

@@ -5,7 +5,8 @@ use reqwest::Method;
 use super::{Call, Client, Error, Fault, Repeat};
 use crate::message::{
     AgentInfo, AwsChallenge, AwsIdentity, AwsProof, ClaimRequest, Done, EnrolRequest, Enrolment,
-    LoginGrant, LoginRequest, Master, Membership, Removal, TicketGrant, TicketRequest, Vm, VmList,
+    LoginGrant, LoginRequest, Master, Membership, PageLink, Removal, TicketGrant, TicketRequest,
+    Vm, VmList,
 };
 use crate::{Arch, Digest, Kind, LoginToken, MachineToken, ServiceKey, Token, VmId, VmToken};
 
@@ -56,6 +57,10 @@ impl Client {
 
     pub fn aws_log_in(&self, proof: &AwsProof) -> Result<LoginGrant, Error> {
         self.json(Call::new(Method::POST, "/v1/aws/logins").json(proof), Repeat::OnlyIfUnsent)
+    }
+
+    pub fn page_link(&self, login: &LoginToken) -> Result<PageLink, Error> {
+        self.json(v1(Method::POST, "page-links", login), Repeat::Safe)
     }
 
     pub fn log_out(&self, login: &LoginToken) -> Result<Done, Error> {

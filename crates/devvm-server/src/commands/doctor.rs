@@ -1,15 +1,13 @@
 //! `devvm-server doctor`
 
-use devvm_local::doctor::{AtLink, Doctor, Link, Walk};
+use devvm_local::doctor::{AtLink, Broken, Doctor, Link, Walk};
 use devvm_local::{Failure, Result};
 use devvm_protocol::client::Client;
 use devvm_protocol::{Endpoint, Trust};
 
-use crate::authority;
 use crate::clock::Clock;
 use crate::folder::Folder;
 use crate::registry::{Registry, blocking};
-use crate::store::KeyLife;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -41,11 +39,18 @@ async fn walk(doctor: &mut Doctor, registry: &Registry) -> Walk {
     let endpoint = Endpoint::new(settings.url.clone(), Trust::Pin(registry.server_id()));
     let health = blocking(move || Ok(Client::new(&endpoint, Client::PATIENT)?.health()));
     doctor.reaches(&settings.url.clone().into(), health.await.at(Link::Port)?)?;
-    settings.tls.iter().try_for_each(authority::check_operators).at(Link::Certificate)?;
-
-    credentials(doctor, registry).await.at(Link::Credential)?;
-    records(doctor, registry).await.at(Link::Record)?;
+    let warnings = registry.warnings().await.at(Link::Record)?;
+    let check = |link| {
+        let first = warnings.iter().find(|(at, _)| *at == link);
+        first.map_or(Ok(()), |(_, failure)| Err(Broken(link, failure.clone())))
+    };
+    check(Link::Certificate)?;
+    check(Link::Credential)?;
+    doctor.holds(Link::Credential, "each group has a way in");
+    check(Link::Record)?;
+    doctor.holds(Link::Record, "each VM's lease can end");
     keys(doctor, registry).await.at(Link::Key)?;
+    check(Link::Key)?;
     doctor.master_is_open(&registry.master().await.at(Link::MasterPorts)?)?;
 
     if registry.check_rotation().await.at(Link::Minion)? {
@@ -56,46 +61,6 @@ async fn walk(doctor: &mut Doctor, registry: &Registry) -> Walk {
             "without `cachedir` and `master_id`, removed VMs keep getting jobs",
         );
     }
-    Ok(())
-}
-
-/// A group is shut if nobody at all can get a ticket or join it.
-async fn credentials(doctor: &mut Doctor, registry: &Registry) -> Result<()> {
-    let (keys, logins) = (registry.keys().await?, registry.logins().await?);
-    for (group, rules) in &registry.settings().groups {
-        let has_key = keys
-            .iter()
-            .any(|key| key.group == *group && key.life(registry.now()) == KeyLife::Active);
-        let has_login = logins.iter().any(|(login, _)| {
-            login.group == *group && login.revoked_at.or(login.logged_out_at).is_none()
-        });
-        if !has_key && !has_login && rules.aws_identities.is_empty() {
-            return Err(Failure::new(format_args!(
-                "group {group} has no service key or login in force"
-            ))
-            .hint(format_args!("run `devvm-server key add {group}`")));
-        }
-    }
-    doctor.holds(Link::Credential, "each group has a service key or login in force");
-    Ok(())
-}
-
-async fn records(doctor: &mut Doctor, registry: &Registry) -> Result<()> {
-    if let Some((group, waiting)) = registry.lapses_held_back().await?.first() {
-        return Err(Failure::new(format_args!(
-            "{waiting} VMs of group {group} are past their lease, and the cap on lapses holds them back"
-        ))
-        .hint("check that guests can reach this server; if they are really gone, just wait"));
-    }
-    let (vms, settings) = (registry.all_vms(None, false).await?, registry.settings());
-    if let Some(vm) = vms.iter().find(|vm| !settings.groups.contains_key(&vm.group)) {
-        return Err(Failure::new(format_args!(
-            "{} is in group {}, which server.toml no longer has, so no lease will end it",
-            vm.id, vm.group
-        ))
-        .hint("put the group back, or remove its VMs with `vm remove`"));
-    }
-    doctor.holds(Link::Record, format_args!("VMs on record: {}", vms.len()));
     Ok(())
 }
 

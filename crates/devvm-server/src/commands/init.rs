@@ -1,6 +1,5 @@
 //! `devvm-server init`
 
-use std::fs;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::{PathBuf, absolute};
 use std::sync::Arc;
@@ -11,7 +10,7 @@ use devvm_local::settings::quote;
 use devvm_local::{Context, Failure, Result, terminal};
 use devvm_protocol::{ServerUrl, ServiceKey};
 
-use crate::folder::Folder;
+use crate::folder::{DATABASE, Folder};
 use crate::registry::blocking;
 use crate::salt::SaltApi;
 use crate::salt::probe::MasterOptions;
@@ -71,15 +70,8 @@ struct ApiArgs {
 
 pub async fn run(folder: &Folder, args: Args) -> Result<()> {
     let path = folder.path();
-    let entries = file::if_present(fs::read_dir(path))
-        .context(format_args!("cannot use {}", path.display()))?;
-    if entries.is_some_and(|mut entries| entries.next().is_some()) {
-        return Err(Failure::new(format_args!(
-            "{} already exists and is not empty",
-            path.display()
-        ))
-        .hint("init never overwrites: choose another --dir, or use `key add` for a new key"));
-    }
+    let otherwise = "init never overwrites: choose another --dir, or use `key add` for a new key";
+    folder.check_is_unused(otherwise)?;
     let args = Arc::new(args);
     let asking = args.clone();
     let salt = blocking(move || {
@@ -88,9 +80,8 @@ pub async fn run(folder: &Folder, args: Args) -> Result<()> {
     let salt = salt.await.context("cannot read the Salt master's settings")?;
     let text = settings_text(&args, &salt)?;
 
-    file::make_folder(path, 0o700)?;
-    // The folder was empty, so all that is in it after a failure is ours.
-    let key = fill(folder, &text).await.inspect_err(|_| empty(folder))?;
+    folder.create(otherwise)?;
+    let key = fill(folder, &text).await.inspect_err(|_| folder.empty())?;
 
     terminal::note(format_args!(
         "Wrote {}. The CA's pin is {}.",
@@ -105,25 +96,21 @@ pub async fn run(folder: &Folder, args: Args) -> Result<()> {
 async fn fill(folder: &Folder, settings: &str) -> Result<ServiceKey> {
     authority::create(folder)?;
     // SQLite gives its other files the mode and owner of this one.
-    Draft::new(&folder.path().join("devvm.db"), file::PRIVATE).replace("")?;
+    Draft::new(&folder.path().join(DATABASE), file::PRIVATE).replace("")?;
     Draft::new(&folder.settings(), file::PUBLIC).replace(settings)?;
     file::make_folder(&folder.agents(), 0o755)?;
     if let Some(agent) = AgentBinary::beside_this_program()?
         && let Some(arch) = agent.arch()
+        && !folder.agent(&arch).exists()
     {
         file::make_folder(&folder.agents().join(arch.as_str()), 0o755)?;
         Draft::new(&folder.agent(&arch), file::PROGRAM).replace(agent.bytes)?;
     }
     super::with_registry(folder, async |registry| {
+        registry.report_out().await?;
         Ok(registry.add_key(&FIRST_GROUP.parse()?, registry.draw_key(), None, None).await?)
     })
     .await
-}
-
-fn empty(folder: &Folder) {
-    for entry in fs::read_dir(folder.path()).into_iter().flatten().flatten() {
-        let _ = fs::remove_file(entry.path()).or_else(|_| fs::remove_dir_all(entry.path()));
-    }
 }
 
 /// The lines of `[salt]` that say how the master is reached.

@@ -1,10 +1,14 @@
 //! The command line. Each command is one file that parses, calls and prints.
 
 mod audit;
+mod backup;
+mod database;
 mod doctor;
 mod init;
 mod key;
 mod login;
+mod master;
+mod open;
 mod reach;
 mod serve;
 mod vm;
@@ -14,6 +18,7 @@ use std::path::PathBuf;
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 use devvm_local::Result;
+use devvm_local::manual::Manual;
 
 use crate::clock::Clock;
 use crate::folder::Folder;
@@ -36,7 +41,7 @@ enum Command {
     /// Make the server's folder, and print the first group's service key
     Init(Box<init::Args>),
     /// Run the server until SIGTERM; SIGHUP reloads server.toml
-    Serve,
+    Serve(serve::Args),
     /// Manage the groups' service keys
     #[command(subcommand)]
     Key(key::Command),
@@ -52,18 +57,34 @@ enum Command {
     Reach(reach::Args),
     /// Find the first thing that is broken, and say how to mend it
     Doctor(doctor::Args),
+    /// Print a link that signs you in to the fleet page, to see all VMs
+    Open,
+    /// Copy the settings, the CA and the registry as of one moment, while the server runs
+    Backup(backup::Args),
+    /// Move the registry between SQLite and PostgreSQL
+    #[command(subcommand)]
+    Database(database::Command),
+    /// See and forget the masters that share this registry
+    #[command(subcommand)]
+    Master(master::Command),
+    #[command(flatten)]
+    Manual(Manual),
 }
 
 pub fn run(cli: Cli) -> Result<()> {
     // Clap cannot require an option that may stand both before and after a subcommand.
-    let folder = Folder::new(cli.dir.unwrap_or_else(|| {
-        let message = "give the server's folder as --dir DIR, or in DEVVM_SERVER_DIR";
-        Cli::command().error(ErrorKind::MissingRequiredArgument, message).exit()
-    }));
+    let folder = Folder::new(
+        cli.dir.or(matches!(cli.command, Command::Manual(_)).then(PathBuf::new)).unwrap_or_else(
+            || {
+                let message = "give the server's folder as --dir DIR, or in DEVVM_SERVER_DIR";
+                Cli::command().error(ErrorKind::MissingRequiredArgument, message).exit()
+            },
+        ),
+    );
     // The work is small and waits on the disk, so more threads would only cost memory.
     let runtime =
         tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
-    let actor = if matches!(cli.command, Command::Serve) { "server" } else { "operator" };
+    let actor = if matches!(cli.command, Command::Serve(_)) { "server" } else { "operator" };
     runtime.block_on(Trail::of(actor).follow(dispatch(&folder, cli.command)))
 }
 
@@ -72,7 +93,12 @@ async fn dispatch(folder: &Folder, command: Command) -> Result<()> {
         Command::Init(args) => init::run(folder, *args).await,
         Command::Doctor(args) => doctor::run(folder, &args).await,
         Command::Reach(args) => reach::run(folder, &args),
-        Command::Serve => with_registry(folder, serve::run).await,
+        Command::Manual(command) => command.run(Cli::command()),
+        Command::Serve(it) => with_registry(folder, async |r| serve::run(r, &it).await).await,
+        Command::Open => with_registry(folder, async |r| open::run(r).await).await,
+        Command::Backup(it) => with_registry(folder, async |r| backup::run(r, it).await).await,
+        Command::Database(it) => with_registry(folder, async |r| database::run(r, it).await).await,
+        Command::Master(it) => with_registry(folder, async |r| master::run(r, it).await).await,
         Command::Key(it) => with_registry(folder, async |r| key::run(r, it).await).await,
         Command::Vm(it) => with_registry(folder, async |r| vm::run(r, it).await).await,
         Command::Login(it) => with_registry(folder, async |r| login::run(r, it).await).await,

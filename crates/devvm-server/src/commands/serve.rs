@@ -1,50 +1,62 @@
 //! `devvm-server serve`
 
+use std::net::SocketAddr;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
-use devvm_local::{Failure, Result};
-use rustls::ServerConfig;
+use devvm_local::{Failure, Result, file};
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::watch;
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
 
-use crate::registry::{self, Drift, Registry};
+use crate::authority::Presented;
+use crate::registry::Registry;
 use crate::settings::Settings;
-use crate::{authority, http};
+use crate::{chores, http};
 
-const SECOND: Duration = Duration::from_secs(1);
+#[derive(clap::Args)]
+pub struct Args {
+    /// How to write the log, which goes to standard error
+    #[arg(long, value_enum, env = "DEVVM_LOG_FORMAT", default_value = "text", ignore_case = true)]
+    log_format: LogFormat,
+}
 
-pub async fn run(registry: &Arc<Registry>) -> Result<()> {
-    tracing_subscriber::fmt()
-        .with_writer(std::io::stderr)
-        .with_target(false)
-        .log_internal_errors(false)
-        .init();
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum LogFormat {
+    Text,
+    Json,
+}
+
+pub async fn run(registry: &Arc<Registry>, args: &Args) -> Result<()> {
+    start_log(args.log_format);
     let (mut terminate, mut interrupt) =
         (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-
     let mut hangup = signal(SignalKind::hangup())?;
 
-    let settings = registry.settings();
-    let (new_tls, tls) = watch::channel(authority::tls(registry.folder(), &settings)?);
-    let listener = TcpListener::bind(settings.listen).await.map_err(|error| {
-        Failure::new(format_args!("cannot listen on {}", settings.listen))
-            .cause(error)
-            .hint("stop what uses that port, such as salt-api, or change `listen` in server.toml")
+    let (folder, settings) = (registry.folder(), registry.settings());
+    let (new_tls, tls) = watch::channel(Presented::new(folder, &settings)?);
+    let listener = listen(settings.listen, "listen").await?;
+    let metrics = match settings.metrics_listen {
+        Some(address) => Some(listen(address, "metrics_listen").await?),
+        None => None,
+    };
+    let _serving = file::try_lock(&folder.serving_lock())?.ok_or_else(|| {
+        Failure::new("this folder is being served or moved already")
+            .hint("each server needs its own")
     })?;
+    registry.report_in().await?;
+    registry.resume_leases().await?;
     if registry.check_rotation().await.is_ok_and(|possible| !possible) {
         tracing::warn!(
             "[salt] lacks `cachedir` or `master_id`, so removals neither purge the master's cache \
              nor rotate its AES key"
         );
     }
-    registry.resume_leases().await?;
-    // Neither stops the server: the master may start later, and `/healthz` tells the truth.
-    for outcome in [registry.health().await, registry.recover().await] {
-        if let Err(refusal) = outcome {
-            tracing::error!(cause = ?refusal.detail, hint = refusal.hint, "at start-up");
-        }
+    // This does not stop the server: the master may start later, and `/healthz` tells the truth.
+    if let Err(refusal) = registry.health().await {
+        tracing::error!(cause = refusal.detail, hint = refusal.hint, "at start-up");
     }
 
     let stop = async {
@@ -56,81 +68,58 @@ pub async fn run(registry: &Arc<Registry>) -> Result<()> {
     };
     let reloads = async {
         while hangup.recv().await.is_some() {
-            match reload(registry, &settings, &new_tls).await {
+            match reload(registry, &new_tls).await {
                 Ok(()) => tracing::info!("reloaded server.toml"),
                 Err(failure) => {
                     let (cause, hint) = (failure.to_string(), failure.next_step());
-                    tracing::error!(?cause, hint, "the old settings stay in force");
+                    tracing::error!(cause, hint, "the old settings stay in force");
                 }
             }
         }
     };
-    let mut suspects = Drift::default();
-    let fixed = |time: Duration| move |_| time;
-    // A chore that grows with the fleet gets a twentieth of the time at most. Through salt-api, each
-    // look is a job on the master.
-    let polling = |took: Duration| match &registry.settings().salt.api {
-        Some(api) => api.poll_every.0.unsigned_abs(),
-        None => (took * 20).clamp(SECOND, 60 * SECOND),
-    };
-    let searching = |_| registry.settings().salt.discover_every.0.unsigned_abs();
-    let upkeep = async {
-        tokio::join!(
-            reloads,
-            every(fixed(SECOND / 4), "honour held calls", async || registry.honour_holds().await),
-            every(fixed(SECOND), "finish owed work", async || registry.recover().await),
-            every(fixed(SECOND), "rotate the AES key", async || registry.rotate_if_due().await),
-            every(fixed(SECOND), "check the leases", async || registry.check_leases().await),
-            every(polling, "check for drift", async || registry.follow_drift(&mut suspects).await),
-            every(polling, "sweep the pending keys", async || registry.sweep_pending().await),
-            every(searching, "find the masters", async || registry.find_masters_again().await),
-            every(fixed(60 * SECOND), "trim the audit trail", async || registry
-                .trim_events()
-                .await),
-        )
-    };
     tracing::info!(address = %listener.local_addr()?, url = %settings.url, "listening");
     tokio::select! {
-        () = http::serve(listener, tls, registry.clone(), stop) => {}
-        _ = upkeep => {}
+        () = http::serve(listener, metrics, tls, registry.clone(), stop) => {}
+        _ = async { tokio::join!(reloads, chores::run(registry, &new_tls)) } => {}
     }
+    // Its name is then free at once. If the database is away, it is free a little later.
+    let _ = tokio::time::timeout(std::time::Duration::from_secs(1), registry.report_out()).await;
     Ok(())
+}
+
+fn start_log(format: LogFormat) {
+    let layer = tracing_subscriber::fmt::layer()
+        .with_writer(std::io::stderr)
+        .with_target(false)
+        .log_internal_errors(false);
+    // Only our own lines: the AWS libraries would log key ids at each search.
+    let log = tracing_subscriber::registry()
+        .with(Targets::new().with_target("devvm_server", Level::INFO));
+    match format {
+        LogFormat::Text => log.with(layer).init(),
+        LogFormat::Json => log.with(layer.json().flatten_event(true).with_span_list(false)).init(),
+    }
+}
+
+async fn listen(address: SocketAddr, setting: &str) -> Result<TcpListener> {
+    TcpListener::bind(address).await.map_err(|error| {
+        Failure::new(format_args!("cannot listen on {address}")).cause(error).hint(format_args!(
+            "stop what uses that port, such as salt-api, or change `{setting}` in server.toml"
+        ))
+    })
 }
 
 /// Takes the whole file or none of it.
-async fn reload(
-    registry: &Registry,
-    at_start: &Settings,
-    tls: &watch::Sender<Arc<ServerConfig>>,
-) -> Result<()> {
+async fn reload(registry: &Registry, tls: &watch::Sender<Presented>) -> Result<()> {
     let settings = Settings::load(registry.folder())?;
-    if (settings.listen, &settings.database) != (at_start.listen, &at_start.database) {
-        return Err(Failure::new("`listen` or `database` has changed").hint("restart the server"));
+    let fixed =
+        |it: &Settings| (it.listen, it.metrics_listen, it.database.clone(), it.salt.name.clone());
+    if fixed(&settings) != fixed(&registry.settings()) {
+        return Err(Failure::new("`listen`, `metrics_listen`, `database` or `name` has changed")
+            .hint("restart the server"));
     }
-    let certificates = authority::tls(registry.folder(), &settings)?;
+    let certificates = Presented::new(registry.folder(), &settings)?;
     registry.replace_settings(settings).await?;
     tls.send_replace(certificates);
     Ok(())
-}
-
-/// Repeats a chore for ever, with a rest that may depend on how long it took. A failure is logged when
-/// it starts or changes, not each time.
-async fn every(
-    rest: impl Fn(Duration) -> Duration,
-    what: &str,
-    mut chore: impl AsyncFnMut() -> registry::Result<()>,
-) {
-    let (mut failing, mut took) = (None, Duration::ZERO);
-    loop {
-        tokio::time::sleep(rest(took)).await;
-        let started = Instant::now();
-        let cause = chore().await.err().map(|refusal| refusal.detail);
-        took = started.elapsed();
-        match &cause {
-            _ if cause == failing => {}
-            Some(cause) => tracing::error!(?cause, "cannot {what}; trying again"),
-            None => tracing::info!("can {what} again"),
-        }
-        failing = cause;
-    }
 }

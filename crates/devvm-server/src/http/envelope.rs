@@ -18,6 +18,8 @@ use governor::{DefaultKeyedRateLimiter, Quota};
 use tracing::Instrument;
 
 use super::extract::check_size;
+use super::metrics::Traffic;
+use super::page::{self, ForBrowser};
 use crate::registry::audit::{self, Trail};
 use crate::registry::{Refusal, Registry};
 
@@ -57,7 +59,7 @@ impl IntoResponse for Refusal {
 }
 
 pub async fn wrap(
-    State((registry, limit)): State<(Arc<Registry>, FailureLimit)>,
+    State((registry, limit, traffic)): State<(Arc<Registry>, FailureLimit, Traffic)>,
     Extension(peer): Extension<IpAddr>,
     request: Request,
     next: Next,
@@ -65,9 +67,11 @@ pub async fn wrap(
     let started = Instant::now();
     let id = format!("{:016x}", rand::random::<u64>());
     let span = tracing::info_span!("request", request_id = %id, %peer);
-    // The route and not the path, which is a stranger's text.
+    // Neither the path nor any method, which are a stranger's text.
     let route = request.extensions().get::<MatchedPath>().map_or("-", MatchedPath::as_str);
-    let call = format!("{} {route}", request.method());
+    let method =
+        Some(request.method().as_str()).filter(|name| ["GET", "POST", "DELETE"].contains(name));
+    let call = format!("{} {route}", method.unwrap_or("OTHER"));
 
     let trail = Trail::of_request(peer, &id);
     let work = async move {
@@ -75,14 +79,20 @@ pub async fn wrap(
             Ok(()) => next.run(request).await,
             Err(refusal) => refusal.into_response(),
         };
-        let ms = started.elapsed().as_millis();
-        match response.extensions_mut().remove::<Refusal>().map(|it| limit.count(peer, it)) {
+        let ms = u64::try_from(started.elapsed().as_millis()).unwrap_or(u64::MAX);
+        let refusal = response.extensions_mut().remove::<Refusal>().map(|it| limit.count(peer, it));
+        let outcome = refusal.as_ref().map_or("ok".to_owned(), |refusal| refusal.code.to_string());
+        traffic.count(&call, outcome, started.elapsed());
+        match refusal {
             Some(refusal) => {
                 let (status, cause) = (status(refusal.code), &refusal.detail);
-                tracing::warn!(status = status.as_u16(), code = ?refusal.code, ?cause, ms, "{call}");
+                tracing::warn!(status = status.as_u16(), code = %refusal.code, cause, ms, "{call}");
                 // What a stranger can cause without limit stays out of the database.
+                // Nor does a database that is failing get more to do.
                 if status == StatusCode::UNAUTHORIZED
-                    || (status != StatusCode::TOO_MANY_REQUESTS && audit::knows_caller())
+                    || (status != StatusCode::TOO_MANY_REQUESTS
+                        && refusal.code != Code::DatabaseFailed
+                        && audit::knows_caller())
                 {
                     registry.note_refusal(&call, &refusal).await;
                 }
@@ -112,15 +122,20 @@ fn render(
     let request_id = request_id.to_owned();
     let problem = Problem { title, status: status.as_u16(), code, detail, hint, request_id };
     *response.status_mut() = status;
-    let mut body = serde_json::json!(problem);
-    if is_hook {
-        // Whoever reads salt-api's answer looks for this.
-        body["success"] = false.into();
-    }
-    *response.body_mut() = axum::Json(body).into_response().into_body();
+    let (kind, body) = if response.extensions().get::<ForBrowser>().is_some() {
+        ("text/html; charset=utf-8", page::refusal(&problem))
+    } else {
+        let mut body = serde_json::json!(problem);
+        if is_hook {
+            // Whoever reads salt-api's answer looks for this.
+            body["success"] = false.into();
+        }
+        ("application/problem+json", body.to_string())
+    };
+    *response.body_mut() = body.into();
     let headers = response.headers_mut();
     headers.remove(CONTENT_LENGTH);
-    headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/problem+json"));
+    headers.insert(CONTENT_TYPE, HeaderValue::from_static(kind));
     match status {
         StatusCode::UNAUTHORIZED => {
             headers.insert(WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"))
@@ -135,9 +150,8 @@ fn status(code: Code) -> StatusCode {
     match code {
         BadCredential | UnknownKey | AnotherServersKey | KeyRetired | KeyRevoked | KeyExpired
         | KeyUsedUp | UnknownLogin | LoginEnded | LoginRevoked | UnknownVmToken | UnknownTicket
-        | TicketExpired | TicketSpent | TicketVoid | BadAwsToken | BadChallenge | NotMapped => {
-            StatusCode::UNAUTHORIZED
-        }
+        | TicketExpired | TicketSpent | TicketVoid | BadAwsToken | BadChallenge | NotMapped
+        | NotSignedIn => StatusCode::UNAUTHORIZED,
         WrongGroup | UnknownGroup | IdOutsideGroup | NotYourVm | HookIsOff | AwsIsOff
         | KeyRejected => StatusCode::FORBIDDEN,
         NoSuchRoute | UnknownVm | NoAgent => StatusCode::NOT_FOUND,

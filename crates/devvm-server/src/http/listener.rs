@@ -1,34 +1,36 @@
 //! Accepting connections, with a deadline on slow clients and a clean stop.
 
-use std::sync::Arc;
 use std::time::Duration;
 
-use axum::Extension;
+use axum::{Extension, Router};
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::graceful::GracefulShutdown;
 use hyper_util::service::TowerToHyperService;
-use rustls::ServerConfig;
+use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpListener;
 use tokio::sync::watch;
 use tokio::time::{Instant, timeout, timeout_at};
 use tokio_rustls::TlsAcceptor;
 use tower_layer::Layer;
 
-use crate::registry::Registry;
+use crate::authority::Presented;
 
 /// For the handshake and a request's head together, and once more for its body.
 pub const REQUEST_TIME: Duration = Duration::from_secs(10);
 /// For the requests that are under way at a stop.
 const GRACE: Duration = Duration::from_secs(5);
 
+trait Stream: AsyncRead + AsyncWrite + Send + Unpin {}
+
+impl<S: AsyncRead + AsyncWrite + Send + Unpin> Stream for S {}
+
 pub async fn serve(
     listener: TcpListener,
-    tls: watch::Receiver<Arc<ServerConfig>>,
-    registry: Arc<Registry>,
+    tls: Option<watch::Receiver<Presented>>,
+    router: Router,
     stop: impl Future<Output = ()>,
 ) {
-    let router = super::routes::router(registry);
     let connections = GracefulShutdown::new();
     let mut stop = std::pin::pin!(stop);
     loop {
@@ -46,11 +48,19 @@ pub async fn serve(
             }
         };
         let service = Extension(peer.ip().to_canonical()).layer(router.clone());
-        let (acceptor, watcher) = (TlsAcceptor::from(tls.borrow().clone()), connections.watcher());
+        let (acceptor, watcher) = (
+            tls.as_ref().map(|tls| TlsAcceptor::from(tls.borrow().config.clone())),
+            connections.watcher(),
+        );
         let deadline = Instant::now() + REQUEST_TIME;
         tokio::spawn(async move {
             stream.set_nodelay(true).ok()?;
-            let stream = timeout_at(deadline, acceptor.accept(stream)).await.ok()?.ok()?;
+            let stream: Box<dyn Stream> = match acceptor {
+                Some(acceptor) => {
+                    Box::new(timeout_at(deadline, acceptor.accept(stream)).await.ok()?.ok()?)
+                }
+                None => Box::new(stream),
+            };
             let connection = http1::Builder::new()
                 .timer(TokioTimer::new())
                 .header_read_timeout(deadline.saturating_duration_since(Instant::now()))

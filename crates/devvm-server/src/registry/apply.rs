@@ -4,14 +4,14 @@
 use std::fs::File;
 
 use devvm_local::file;
-use devvm_protocol::message::{Vm, VmState};
+use devvm_protocol::message::{BANNED, Vm, VmState};
 use devvm_protocol::{PublicKey, VmId};
 
 use tokio::sync::MutexGuard;
 
 use super::{Refusal, Registry, Result, blocking};
 use crate::salt::{Facts, Keys, Standing};
-use crate::store::VmRecord;
+use crate::store::{Trouble, Tx, VmRecord};
 
 /// The sole right to touch one id's files on the master. It is a file lock, because the operator's
 /// commands run in other processes than the server.
@@ -29,16 +29,21 @@ impl Registry {
     /// Returns the VM in the state that the master now matches.
     pub(super) async fn apply_locked(&self, lock: &IdLock<'_>) -> Result<Option<Vm>> {
         let Some(record) = self.store.read().await?.vm(&lock.id).await? else { return Ok(None) };
-        if record.applied {
+        if record.owed == 0 {
             return Ok(Some(record.vm));
         }
-        let VmRecord { vm, public_key, .. } = record;
+        let VmRecord { vm, public_key, former_key, owed, .. } = record;
+        if let Some(former) = former_key.filter(|former| *former != public_key)
+            && self.standing(&vm.id, &former).await?.is_accepted()
+        {
+            self.withdraw(lock, &vm, former).await?;
+        }
         let id = vm.id.clone();
         if vm.state != VmState::Active {
             self.withdraw(lock, &vm, public_key).await?;
             let mut tx = self.store.write().await?;
             tx.owe_rotation(self.clock.now()).await?;
-            tx.mark_applied(&id, false).await?;
+            tx.mark_applied(&id, owed).await?;
             tx.commit().await?;
             tracing::info!(id = %id, cause = vm.cause, "key removed");
             return Ok(Some(vm));
@@ -49,10 +54,10 @@ impl Registry {
         let standing = self.on_master(move |master| master.accept(&id, &public_key)).await?;
         let mut tx = self.store.write().await?;
         if standing == Standing::Accepted {
-            tx.mark_applied(&vm.id, true).await?;
+            tx.mark_applied(&vm.id, owed).await?;
             tracing::info!(id = %vm.id, "key accepted");
         } else {
-            self.mark_lapsed(&mut tx, &vm.id, standing.as_cause()).await?;
+            self.lapse_by_master(&mut tx, &vm.id, standing).await?;
         }
         let after = tx.vm(&vm.id).await?;
         tx.commit().await?;
@@ -89,15 +94,21 @@ impl Registry {
         let file = blocking(move || file::lock(&path)).await.map_err(Refusal::key_store)?;
         Ok(IdLock { id: id.clone(), _file: file, _turn: turn })
     }
-}
 
-impl Standing {
-    /// Why a VM with this standing cannot be active.
-    pub(super) fn as_cause(self) -> &'static str {
-        match self {
-            Self::Rejected => "banned: its key was rejected on the master",
-            Self::AnotherIsAccepted => "the master accepts another key under its id",
+    /// For a VM that this master does not accept. A ban is noted, for other masters' servers to see.
+    pub(super) async fn lapse_by_master(
+        &self,
+        tx: &mut Tx,
+        id: &VmId,
+        standing: Standing,
+    ) -> Result<()> {
+        let cause = match standing {
+            Standing::Rejected => {
+                tx.set_trouble(id, Some(Trouble::Banned)).await.map(|()| BANNED)?
+            }
+            Standing::AnotherIsAccepted => "the master accepts another key under its id",
             _ => "its key was deleted on the master",
-        }
+        };
+        self.mark_lapsed(tx, id, cause).await
     }
 }

@@ -4,7 +4,7 @@
 use std::cell::RefCell;
 use std::net::IpAddr;
 
-use devvm_protocol::message::Vm;
+use devvm_protocol::message::{Vm, VmState};
 use devvm_protocol::{Arn, VmId};
 
 use super::{Refusal, Registry, Result};
@@ -53,6 +53,10 @@ pub(super) fn called_by_key(key: &KeyRecord) {
 
 pub(super) fn called_by_login(login: &LoginRecord) {
     learn(format!("login {}", login.id), |trail| Subject::Login(login).name_in(trail));
+}
+
+pub(super) fn called_by_operator() {
+    learn("operator".to_owned(), |_| ());
 }
 
 pub(super) fn called_by_arn(arn: &Arn) {
@@ -118,6 +122,14 @@ impl Registry {
         let (at, action, detail) = (self.clock.now(), action.to_owned(), detail.map(str::to_owned));
         let mut event =
             Event { at, action, actor, address, request_id, detail, ..Event::default() };
+        // The VM is as it was before the change, unless it is new.
+        if let Subject::Vm(vm) = subject {
+            event.shift = match (event.action.as_str(), vm.state == VmState::Active) {
+                ("enrol" | "import", _) | ("rejoin" | "restore", false) => 1,
+                ("lapse" | "remove", true) => -1,
+                _ => 0,
+            };
+        }
         subject.name_in(&mut event);
         Ok(tx.insert_event(event).await?)
     }
@@ -128,7 +140,7 @@ impl Registry {
             at: self.clock.now(),
             action: call.to_owned(),
             detail: Some(refusal.detail.clone()),
-            refusal: serde_json::json!(refusal.code).as_str().map(str::to_owned),
+            refusal: Some(refusal.code.to_string()),
             ..so_far()
         };
         let write = async {

@@ -192,7 +192,7 @@ impl Registry {
         Ok((ticket, self.in_force(tx, login).await?))
     }
 
-    async fn in_force(&self, tx: &mut Tx, login: Option<LoginRecord>) -> Result<Owner> {
+    pub(super) async fn in_force(&self, tx: &mut Tx, login: Option<LoginRecord>) -> Result<Owner> {
         let Some(login) = login else {
             return Err(Refusal::new(
                 Code::UnknownLogin,

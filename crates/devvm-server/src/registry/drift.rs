@@ -7,9 +7,9 @@ use devvm_protocol::message::VmState;
 
 use super::apply::IdLock;
 use super::audit::Subject;
-use super::enrol::check_master_can_accept;
+use super::enrol::check_masters_can_accept;
 use super::{Registry, Result, removal};
-use crate::store::VmRecord;
+use crate::store::{Trouble, VmRecord};
 
 /// How the master differs from the active VMs whose keys were written.
 #[derive(Default)]
@@ -20,7 +20,7 @@ pub struct Drift {
     pub missing: BTreeSet<VmId>,
     /// Missing since they went along with many others.
     pub lost: BTreeSet<VmId>,
-    /// Marked as lost, and back on the master.
+    /// Marked as lost or banned, and no longer so.
     found: BTreeSet<VmId>,
     /// Accepted, and not among the written: never ours, or put back by hand.
     unexpected: HashSet<VmId>,
@@ -47,9 +47,11 @@ impl Registry {
     pub async fn drift(&self) -> Result<Drift> {
         // The records first: a key that they call written is then in the listing, unless it went.
         let written = self.store.read().await?.written_vms().await?;
+        let banned = self.store.read().await?.banned_here().await?;
         let mut survey = self.on_master(|master| master.survey()).await?;
         let mut drift =
             Drift { written: written.len(), store_is_new: survey.is_new, ..Drift::default() };
+        drift.found.extend(banned.into_iter().filter(|id| !survey.rejected.contains(id)));
         for (id, lost) in written {
             match (survey.rejected.contains(&id), survey.accepted.remove(&id), lost) {
                 (true, _, _) => drift.rejected.insert(id),
@@ -74,11 +76,11 @@ impl Registry {
         if wholesale || !drift.found.is_empty() {
             let mut tx = self.store.write().await?;
             for id in &drift.found {
-                tx.set_lost(id, false).await?;
+                tx.set_trouble(id, None).await?;
             }
             if wholesale {
                 for id in &drift.missing {
-                    tx.set_lost(id, true).await?;
+                    tx.set_trouble(id, Some(Trouble::Lost)).await?;
                 }
                 let detail = format!(
                     "{} of {} keys are missing at once",
@@ -113,7 +115,9 @@ impl Registry {
     async fn follow_acceptance(&self, id: &VmId) -> Result<()> {
         let inactive = || async {
             let record = self.store.read().await?.vm(id).await?;
-            Result::Ok(record.filter(|record| record.applied && record.vm.state != VmState::Active))
+            Result::Ok(
+                record.filter(|record| record.owed == 0 && record.vm.state != VmState::Active),
+            )
         };
         if inactive().await?.is_none() {
             return Ok(());
@@ -127,19 +131,20 @@ impl Registry {
             return self.restore_locked(&lock, id).await;
         }
         let mut tx = self.store.write().await?;
-        tx.set_state(id, vm.state, vm.cause.as_deref()).await?;
+        tx.owe(id).await?;
         self.note(&mut tx, "key_returned", Subject::Vm(&vm), Some("it is taken off again")).await?;
         tx.commit().await?;
         self.apply_locked(&lock).await.map(drop)
     }
 
     async fn restore_locked(&self, lock: &IdLock<'_>, id: &VmId) -> Result<()> {
+        let keys = self.look(id).await?;
         let mut tx = self.store.write().await?;
         let record = tx.vm(id).await?.ok_or_else(|| removal::unknown_vm(id))?;
         if record.vm.state == VmState::Removed {
             return Err(removal::removed(&record.vm));
         }
-        check_master_can_accept(id, self.standing(id, &record.public_key).await?)?;
+        check_masters_can_accept(&mut tx, id, keys.standing(&record.public_key)).await?;
         tx.set_state(id, VmState::Active, None).await?;
         if record.vm.state != VmState::Active {
             self.start_lease(&mut tx, id).await?;
@@ -153,13 +158,16 @@ impl Registry {
     async fn lapse_if_off_master(&self, id: &VmId) -> Result<()> {
         let lock = self.lock(id).await?;
         let record = self.store.read().await?.vm(id).await?;
-        let Some(record) = record.filter(|record| record.applied) else { return Ok(()) };
+        let Some(record) = record.filter(|record| record.owed == 0) else { return Ok(()) };
         let standing = self.standing(id, &record.public_key).await?;
         if standing.is_accepted() {
             return Ok(());
         }
         let mut tx = self.store.write().await?;
-        self.mark_lapsed(&mut tx, id, standing.as_cause()).await?;
+        // Another master's server may have let it rejoin since.
+        if tx.vm(id).await?.is_some_and(|record| record.owed == 0) {
+            self.lapse_by_master(&mut tx, id, standing).await?;
+        }
         tx.commit().await?;
         self.apply_locked(&lock).await.map(drop)
     }

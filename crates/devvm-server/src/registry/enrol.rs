@@ -31,7 +31,7 @@ impl Registry {
             let detail = format!("that VM token belongs to {}", other.vm.id);
             return Err(Refusal::new(Code::IdTaken, detail, "draw a new token with each new id"));
         }
-        check_master_can_accept(id, standing)?;
+        check_masters_can_accept(&mut tx, id, standing).await?;
         let replaced = match machine {
             Some(machine) => self.vacate(&mut tx, machine, id).await?,
             None => None,
@@ -124,7 +124,9 @@ impl Registry {
         standing: Standing,
     ) -> Result<()> {
         let id = &known.vm.id;
-        if known.vm.state != VmState::Active || standing != Standing::Accepted {
+        // The other masters cannot be seen from here, and their pillar may be out of date.
+        let has_others = self.settings().database.is_shared();
+        if known.vm.state != VmState::Active || standing != Standing::Accepted || has_others {
             tx.set_state(id, VmState::Active, None).await?;
         }
         if let Some(machine) = machine {
@@ -214,8 +216,12 @@ fn holds_key(EnrolRequest { id, public_key, vm_token, proof, .. }: &EnrolRequest
     proof.as_ref().is_some_and(|proof| public_key.verifies(proof, id, vm_token))
 }
 
-pub(super) fn check_master_can_accept(id: &VmId, standing: Standing) -> Result<()> {
-    match standing {
+pub(super) async fn check_masters_can_accept(
+    tx: &mut Tx,
+    id: &VmId,
+    standing: Standing,
+) -> Result<()> {
+    match if tx.is_banned_elsewhere(id).await? { Standing::Rejected } else { standing } {
         Standing::Rejected => Err(Refusal::new(
             Code::KeyRejected,
             format_args!(

@@ -22,7 +22,8 @@ pub struct Verified {
 impl Registry {
     pub fn aws_challenge(&self) -> Result<AwsChallenge> {
         self.check_aws_is_on()?;
-        Ok(AwsChallenge { challenge: self.challenges.issue(self.now()) })
+        let region = self.settings().aws.as_ref().and_then(|aws| aws.sts_region.clone());
+        Ok(AwsChallenge { challenge: self.challenges.issue(self.now()), region })
     }
 
     /// Sends nothing to STS until all that can be checked here has passed.
@@ -75,14 +76,19 @@ impl Registry {
 
     pub fn aws_identity(&self, Verified { arn, wanted }: Verified) -> Result<AwsIdentity> {
         wanted.as_ref().map(|name| self.group(name)).transpose()?;
+        let principal = arn.principal().ok_or_else(|| {
+            let detail =
+                format!("{arn} cannot be listed, since a federated user chooses its own name");
+            Refusal::new(Code::NotMapped, detail, "use a role or an IAM user")
+        })?;
         let settings = self.settings();
         let groups: Vec<_> =
             settings.groups.keys().filter(|name| self.lists(name, &arn)).cloned().collect();
         let is_listed = wanted.as_ref().map_or(!groups.is_empty(), |name| groups.contains(name));
         let only = settings.groups.keys().next().filter(|_| settings.groups.len() == 1);
         let table = wanted.as_ref().or(only).map_or("GROUP", GroupName::as_str);
-        let to_add = (!is_listed)
-            .then(|| format!("[groups.{table}]\naws_identities = [\"{}\"]", arn.principal()));
+        let to_add =
+            (!is_listed).then(|| format!("[groups.{table}]\naws_identities = [\"{}\"]", principal));
         Ok(AwsIdentity { arn, groups, to_add })
     }
 

@@ -65,7 +65,8 @@ impl Registry {
     pub async fn check_leases(&self) -> Result<()> {
         let stored = self.store.read().await?.lease_clock().await?;
         let clock = self.read_lease_clock(stored);
-        if clock.read_at.duration_since(stored.read_at).abs() >= HEARTBEAT {
+        // Servers whose clocks differ a little must not take turns at setting it back and ahead.
+        if !(-LONGEST_GAP..HEARTBEAT).contains(&clock.read_at.duration_since(stored.read_at)) {
             let mut tx = self.store.write().await?;
             tx.set_lease_clock(clock).await?;
             tx.commit().await?;
@@ -138,7 +139,7 @@ impl Registry {
         Ok(())
     }
 
-    fn read_lease_clock(&self, stored: LeaseClock) -> LeaseClock {
+    pub(super) fn read_lease_clock(&self, stored: LeaseClock) -> LeaseClock {
         let now = self.clock.now();
         let gap = Some(now.duration_since(stored.read_at));
         let ran = gap.filter(|gap| (SignedDuration::ZERO..=LONGEST_GAP).contains(gap));

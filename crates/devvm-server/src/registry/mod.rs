@@ -4,8 +4,10 @@
 mod apply;
 pub mod audit;
 mod authenticate;
+mod checkup;
 mod drift;
 mod enrol;
+mod fleet;
 mod hook;
 mod iam;
 mod import;
@@ -13,6 +15,7 @@ mod leases;
 mod logins;
 mod machines;
 mod masters;
+mod peers;
 mod quota;
 mod refusal;
 mod removal;
@@ -20,25 +23,34 @@ mod service_keys;
 #[cfg(test)]
 mod tests;
 mod upkeep;
+mod viewers;
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, PoisonError, RwLock};
+use std::time::Duration;
 
-use devvm_local::file;
+use devvm_local::Failure;
+use devvm_local::file::{self, Draft};
 use devvm_protocol::aws::Sts;
-use devvm_protocol::message::{Enrolment, KeyState, Membership, Vm};
-use devvm_protocol::{Code, Digest, GroupName, Host, VmId};
+use devvm_protocol::message::{Enrolment, Membership, Vm};
+use devvm_protocol::{Code, Digest, GroupName, VmId};
 
 pub use authenticate::{Admission, EnrolledVm, KeyHolder, Owner};
 pub use drift::Drift;
+pub use fleet::{Day, Fleet, Story};
+pub use peers::REPORT_EVERY;
 pub use refusal::{Refusal, Result};
+pub use viewers::{SESSION_LIFE, Viewer, not_signed_in};
 
 use crate::authority;
 use crate::challenge::Challenges;
 use crate::clock::Clock;
 use crate::folder::Folder;
-use crate::salt::{self, Backend, Standing};
-use crate::settings::{Group, Settings};
+use crate::salt::{self, Backend};
+use crate::settings::{Database, Group, Settings};
 use crate::store::{Store, VmRecord};
+
+const HEALTH_LIMIT: Duration = Duration::from_secs(8);
 
 pub struct Registry {
     folder: Folder,
@@ -49,7 +61,9 @@ pub struct Registry {
     store: Store,
     clock: Clock,
     turns: [tokio::sync::Mutex<()>; 16],
-    master_addresses: tokio::sync::Mutex<Option<Vec<Host>>>,
+    known_masters: tokio::sync::Mutex<masters::Known>,
+    /// Whether the last regular write failed.
+    cannot_write: AtomicBool,
     challenges: Challenges,
     sts: Sts,
     sts_turns: tokio::sync::Semaphore,
@@ -58,7 +72,7 @@ pub struct Registry {
 impl Registry {
     pub async fn open(folder: &Folder, clock: Clock) -> devvm_local::Result<Self> {
         let settings = Settings::load(folder)?;
-        let store = Store::open(&settings.database.0).await?;
+        let store = Store::open(&settings.database, settings.salt.name.as_str()).await?;
         file::make_folder(&folder.locks(), 0o755)?;
         let master = salt::open(&settings.salt)?;
         let current = RwLock::new((settings.into(), master));
@@ -70,8 +84,9 @@ impl Registry {
             store,
             clock,
             turns: Default::default(),
-            master_addresses: None.into(),
+            known_masters: Default::default(),
             challenges: Challenges::new(&authority::secret(folder)?),
+            cannot_write: false.into(),
             sts: Sts::default(),
             sts_turns: tokio::sync::Semaphore::new(iam::CHECKS_AT_ONCE),
         })
@@ -93,10 +108,6 @@ impl Registry {
     pub async fn replace_settings(&self, settings: Settings) -> devvm_local::Result<()> {
         let master = salt::open(&settings.salt)?;
         let master = blocking(move || master.check().map(|_| master)).await?;
-        if settings.salt.masters != self.settings().salt.masters {
-            let found = masters::find(&settings).await?;
-            *self.master_addresses.lock().await = Some(found);
-        }
         *self.current.write().unwrap_or_else(PoisonError::into_inner) = (settings.into(), master);
         Ok(())
     }
@@ -126,8 +137,47 @@ impl Registry {
 
     /// Whether a VM could enrol now.
     pub async fn health(&self) -> Result<()> {
+        // SQLite would go on writing to a file that has been deleted.
+        if let Database::Sqlite(path) = &self.settings().database {
+            path.metadata().map_err(sqlx::Error::Io)?;
+        }
+        if self.cannot_write.load(Ordering::Relaxed) {
+            self.report_in().await?;
+        }
         self.store.read().await?.rotation_debt().await?;
         self.master().await.map(drop)
+    }
+
+    /// The same, for a monitor, which must hear of a database or disk that hangs.
+    pub async fn timely_health(self: Arc<Self>) -> Result<()> {
+        let check = tokio::spawn(async move { self.health().await });
+        let outcome =
+            tokio::time::timeout(HEALTH_LIMIT, check).await.ok().and_then(|ended| ended.ok());
+        outcome.unwrap_or_else(|| {
+            let detail =
+                format!("the database or the master did not answer within {HEALTH_LIMIT:?}");
+            Err(Refusal::new(Code::DatabaseFailed, detail, "check both"))
+        })
+    }
+
+    /// Copies the registry as of one moment into an empty database, whole or not at all.
+    pub async fn copy_into(&self, database: &Database) -> devvm_local::Result<()> {
+        if let Database::Sqlite(path) = database {
+            Draft::new(path, file::PRIVATE).create("")?;
+        }
+        let target = Store::open(database, self.settings().salt.name.as_str()).await?;
+        let copy = async {
+            let mut tx = target.write().await?;
+            if !tx.is_empty().await? {
+                let detail = format!("{database} holds a registry already");
+                return Err(Refusal::new(Code::InvalidRequest, detail, "give an empty database"));
+            }
+            self.store.snapshot().await?.copy_into(&mut tx).await?;
+            Ok(tx.commit().await?)
+        };
+        let copied = copy.await;
+        target.close().await;
+        Ok(copied?)
     }
 
     pub async fn vms_of(&self, owner: &Owner) -> Result<Vec<Vm>> {
@@ -153,12 +203,7 @@ impl Registry {
 
     async fn describe(&self, VmRecord { vm, public_key, .. }: VmRecord) -> Result<Enrolment> {
         let master = self.master().await?;
-        let key = match self.standing(&vm.id, &public_key).await? {
-            Standing::Accepted | Standing::Shadowed => KeyState::Accepted,
-            Standing::Absent | Standing::AnotherIsPending => KeyState::Missing,
-            Standing::AnotherIsAccepted => KeyState::Replaced,
-            Standing::Rejected => KeyState::Rejected,
-        };
+        let key = self.standing(&vm.id, &public_key).await?.into();
         Ok(Enrolment { lease_seconds: self.group(&vm.group)?.lease.seconds(), vm, master, key })
     }
 
@@ -191,5 +236,5 @@ impl Registry {
 pub async fn blocking<T: Send + 'static>(
     work: impl FnOnce() -> devvm_local::Result<T> + Send + 'static,
 ) -> devvm_local::Result<T> {
-    tokio::task::spawn_blocking(work).await.map_err(devvm_local::Failure::new)?
+    tokio::task::spawn_blocking(work).await.map_err(Failure::new)?
 }

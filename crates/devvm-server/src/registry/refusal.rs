@@ -20,7 +20,7 @@ pub struct Refusal {
 impl Refusal {
     pub fn new(code: Code, detail: impl Display, hint: impl Display) -> Self {
         // It may quote a stranger's request, and it is logged and stored.
-        let mut detail = devvm_protocol::redact(&detail.to_string());
+        let mut detail = devvm_protocol::redact(&detail.to_string()).replace('\0', "\\0");
         detail.truncate(detail.floor_char_boundary(DETAIL_LIMIT));
         Self { code, detail, hint: hint.to_string() }
     }
@@ -40,7 +40,7 @@ impl From<sqlx::Error> for Refusal {
         Self::new(
             Code::DatabaseFailed,
             format_args!("the server's database failed: {error}"),
-            "try again once the server's operator has checked its disk",
+            "try again once the server's operator has checked it, and its disk",
         )
     }
 }

@@ -13,6 +13,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use devvm_local::Result;
+use devvm_protocol::message::KeyState;
 use devvm_protocol::{PublicKey, VmId};
 use serde::Deserialize;
 
@@ -95,6 +96,17 @@ impl Standing {
     /// Whether this key is among the accepted, even if a pending one is in its way.
     pub fn is_accepted(self) -> bool {
         matches!(self, Self::Accepted | Self::Shadowed)
+    }
+}
+
+impl From<Standing> for KeyState {
+    fn from(standing: Standing) -> Self {
+        match standing {
+            Standing::Accepted | Standing::Shadowed => Self::Accepted,
+            Standing::Absent | Standing::AnotherIsPending => Self::Missing,
+            Standing::AnotherIsAccepted => Self::Replaced,
+            Standing::Rejected => Self::Rejected,
+        }
     }
 }
 

@@ -6,8 +6,9 @@ use std::collections::BTreeMap;
 use std::net::SocketAddr;
 use std::path::PathBuf;
 
-use devvm_local::{Failure, Result, settings};
-use devvm_protocol::{Digest, GroupName, Prefix, Principal, ServerUrl};
+use devvm_local::file::{self, Draft};
+use devvm_local::{Failure, Result, input, settings};
+use devvm_protocol::{Digest, GroupName, Prefix, Principal, Region, ServerUrl};
 use jiff::SignedDuration;
 use serde::Deserialize;
 
@@ -23,6 +24,7 @@ pub struct Settings {
     _version: u32,
     pub url: ServerUrl,
     pub listen: SocketAddr,
+    pub metrics_listen: Option<SocketAddr>,
     pub database: Database,
     #[serde(default = "days::<365>")]
     pub audit_retention: Period,
@@ -43,6 +45,9 @@ pub struct Tls {
 #[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Salt {
+    /// What the registry calls this master. It has the form of a group's name.
+    #[serde(default = "first_master")]
+    pub name: GroupName,
     pub masters: Masters,
     /// How often a discovery string in `masters` is looked up again.
     #[serde(default = "minutes::<1>")]
@@ -74,6 +79,8 @@ pub struct Salt {
 #[serde(deny_unknown_fields)]
 pub struct Aws {
     pub sts_endpoint: Option<Origin>,
+    /// That endpoint's, since STS takes only what is signed for its own region.
+    pub sts_region: Option<Region>,
 }
 
 /// A salt-api with our runner behind it.
@@ -122,7 +129,8 @@ impl Settings {
 
         let Self { database, tls, salt, .. } = &mut settings;
         let Salt { pki_dir, public_key, cachedir, config_dir, pillar_dir, api, .. } = salt;
-        let mut paths = vec![&mut database.0];
+        *database = database.beneath(folder.path());
+        let mut paths = Vec::new();
         paths.extend([pki_dir, public_key, cachedir, config_dir, pillar_dir].into_iter().flatten());
         paths.extend(tls.iter_mut().flat_map(|tls| [&mut tls.certificate, &mut tls.key]));
         paths.extend(
@@ -160,6 +168,20 @@ impl Settings {
         }
         Ok(())
     }
+}
+
+/// Gives `to` the server.toml of `from`, with its comments, and with another `database`.
+pub fn write_with_database(from: &Folder, to: &Folder, url: &str) -> Result<()> {
+    let text = input::read_file(&from.settings())?;
+    let mut document: toml_edit::DocumentMut =
+        text.parse().map_err(|_| Failure::new("server.toml has just changed"))?;
+    document["database"] = toml_edit::value(url);
+    // It may hold a password now.
+    Draft::new(&to.settings(), file::PRIVATE).replace(document.to_string())
+}
+
+fn first_master() -> GroupName {
+    "main".parse().expect("it is a name")
 }
 
 fn yes() -> bool {

@@ -1,25 +1,74 @@
 //! The kinds of value that server.toml has, each checked as it is read.
 
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use devvm_protocol::{Discovery, Host};
 use jiff::{SignedDuration, Span, SpanRelativeTo};
 use serde::Deserialize;
-use url::Url;
+use url::{Position, Url};
 
-/// The SQLite file.
-#[derive(Debug, PartialEq, Deserialize)]
+/// `Display` leaves a password out.
+#[derive(Clone, PartialEq, Deserialize)]
 #[serde(try_from = "String")]
-pub struct Database(pub PathBuf);
+pub enum Database {
+    Sqlite(PathBuf),
+    Postgres(Url),
+}
+
+impl Database {
+    /// Whether other servers may use it too.
+    pub fn is_shared(&self) -> bool {
+        matches!(self, Self::Postgres(_))
+    }
+
+    pub fn beneath(&self, folder: &Path) -> Self {
+        match self {
+            Self::Sqlite(path) => Self::Sqlite(folder.join(path)),
+            Self::Postgres(_) => self.clone(),
+        }
+    }
+
+    pub fn url(&self) -> std::io::Result<Url> {
+        match self {
+            Self::Postgres(url) => Ok(url.clone()),
+            Self::Sqlite(path) => {
+                let file = Url::from_file_path(std::path::absolute(path)?).expect("it is absolute");
+                format!("sqlite://{}", file.path()).parse().map_err(std::io::Error::other)
+            }
+        }
+    }
+}
 
 impl TryFrom<String> for Database {
     type Error = &'static str;
 
-    fn try_from(url: String) -> Result<Self, Self::Error> {
-        let path = url.trim().strip_prefix("sqlite://").filter(|path| !path.is_empty());
-        path.map(|path| Self(path.into())).ok_or("the database must be like sqlite://devvm.db")
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        let (scheme, rest) = text.trim().split_once("://").unwrap_or_default();
+        let database = match scheme.to_ascii_lowercase().as_str() {
+            "sqlite" if !rest.is_empty() => Some(Self::Sqlite(rest.into())),
+            "postgres" | "postgresql" => text.parse().ok().map(Self::Postgres),
+            _ => None,
+        };
+        database.ok_or("the database must be like sqlite://devvm.db or postgres://USER@HOST/NAME")
+    }
+}
+
+impl fmt::Display for Database {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Sqlite(path) => path.display().fmt(f),
+            Self::Postgres(url) => {
+                write!(f, "postgres://{}", &url[Position::BeforeHost..Position::AfterPath])
+            }
+        }
+    }
+}
+
+impl fmt::Debug for Database {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
     }
 }
 

@@ -3,7 +3,7 @@
 use devvm_protocol::{GroupName, Label, VmId};
 use jiff::Timestamp;
 use serde::Serialize;
-use sqlx::sqlite::SqliteRow;
+use sqlx::any::AnyRow;
 use sqlx::{Row, query};
 
 use super::{Columns, Result, Tx, text};
@@ -21,6 +21,9 @@ pub struct Event {
     pub detail: Option<String>,
     /// The code, if this was refused.
     pub refusal: Option<String>,
+    /// What it added to the number of active VMs.
+    #[serde(skip)]
+    pub shift: i64,
 }
 
 #[derive(Default)]
@@ -35,7 +38,7 @@ pub struct EventFilter {
     pub limit: Option<u32>,
 }
 
-fn event(row: SqliteRow) -> Result<Event> {
+fn event(row: AnyRow) -> Result<Event> {
     Ok(Event {
         at: row.time("at")?,
         action: row.try_get("action")?,
@@ -47,6 +50,7 @@ fn event(row: SqliteRow) -> Result<Event> {
         group: row.maybe("group_name")?,
         detail: row.try_get("detail")?,
         refusal: row.try_get("refusal")?,
+        shift: row.try_get("shift")?,
     })
 }
 
@@ -54,8 +58,9 @@ impl Tx {
     pub async fn insert_event(&mut self, event: Event) -> Result<()> {
         query(
             "INSERT INTO events (at, action, actor, address, request_id, vm, owner, group_name,
-                                 detail, refusal)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)",
+                                 detail, refusal, shift, number)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11,
+                 (SELECT COALESCE(MAX(number), 0) + 1 FROM events))",
         )
         .bind(event.at.as_millisecond())
         .bind(event.action)
@@ -67,6 +72,7 @@ impl Tx {
         .bind(text(event.group))
         .bind(event.detail)
         .bind(event.refusal)
+        .bind(event.shift)
         .execute(&mut *self.0)
         .await
         .map(drop)
@@ -81,7 +87,7 @@ impl Tx {
                    AND ($3 IS NULL OR group_name = $3) AND at >= $4 AND at < $5
                    AND (NOT $6 OR refusal IS NOT NULL)
                  ORDER BY number DESC LIMIT $7
-             ) ORDER BY number",
+             ) AS latest ORDER BY number",
         )
         .bind(text(filter.vm))
         .bind(text(filter.owner))
@@ -89,10 +95,16 @@ impl Tx {
         .bind(filter.since.unwrap_or(Timestamp::MIN).as_millisecond())
         .bind(filter.until.unwrap_or(Timestamp::MAX).as_millisecond())
         .bind(filter.only_refusals)
-        .bind(filter.limit.unwrap_or(u32::MAX))
+        .bind(filter.limit.map_or(i64::MAX, i64::from))
         .try_map(event)
         .fetch_all(&mut *self.0)
         .await
+    }
+
+    /// The latest first.
+    pub async fn history(&mut self, id: &VmId, most: u32) -> Result<Vec<Event>> {
+        let select = query("SELECT * FROM events WHERE vm = $1 ORDER BY number DESC LIMIT $2");
+        select.bind(id.as_str()).bind(i64::from(most)).try_map(event).fetch_all(&mut *self.0).await
     }
 
     pub async fn forget_events(&mut self, before: Timestamp) -> Result<()> {

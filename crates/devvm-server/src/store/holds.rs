@@ -2,7 +2,7 @@
 
 use devvm_protocol::VmId;
 use jiff::Timestamp;
-use sqlx::sqlite::SqliteRow;
+use sqlx::any::AnyRow;
 use sqlx::{Row, query};
 
 use super::{Columns, Result, Tx};
@@ -31,7 +31,7 @@ impl Tx {
     pub async fn holds(&mut self, now: Timestamp) -> Result<Vec<(VmId, String)>> {
         query("SELECT vm_id, key_id FROM holds WHERE expires_at > $1")
             .bind(now.as_millisecond())
-            .try_map(|row: SqliteRow| Ok((row.parsed("vm_id")?, row.try_get("key_id")?)))
+            .try_map(|row: AnyRow| Ok((row.parsed("vm_id")?, row.try_get("key_id")?)))
             .fetch_all(&mut *self.0)
             .await
     }

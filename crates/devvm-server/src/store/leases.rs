@@ -2,8 +2,8 @@
 
 use devvm_protocol::{GroupName, VmId};
 use jiff::{SignedDuration, Timestamp};
-use sqlx::sqlite::SqliteRow;
-use sqlx::{Row, query, query_scalar};
+use sqlx::any::AnyRow;
+use sqlx::{Row, query};
 
 use super::{Columns, Result, Tx};
 
@@ -20,7 +20,7 @@ fn millis(time: SignedDuration) -> i64 {
 
 impl Tx {
     pub async fn lease_clock(&mut self) -> Result<LeaseClock> {
-        let clock = |row: SqliteRow| {
+        let clock = |row: AnyRow| {
             let reading = SignedDuration::from_millis(row.try_get("reading")?);
             Ok(LeaseClock { reading, read_at: row.time("read_at")? })
         };
@@ -57,8 +57,8 @@ impl Tx {
         )
         .bind(group.as_str())
         .bind(millis(since))
-        .bind(most)
-        .try_map(|row: SqliteRow| row.parsed("id"))
+        .bind(i64::from(most))
+        .try_map(|row: AnyRow| row.parsed("id"))
         .fetch_all(&mut *self.0)
         .await
     }
@@ -70,7 +70,12 @@ impl Tx {
 
     pub async fn expired_since(&mut self, group: &GroupName, since: Timestamp) -> Result<u32> {
         let count =
-            query_scalar("SELECT COUNT(*) FROM vms WHERE group_name = $1 AND expired_at > $2");
-        count.bind(group.as_str()).bind(since.as_millisecond()).fetch_one(&mut *self.0).await
+            query("SELECT COUNT(*) AS vms FROM vms WHERE group_name = $1 AND expired_at > $2");
+        count
+            .bind(group.as_str())
+            .bind(since.as_millisecond())
+            .fetch_one(&mut *self.0)
+            .await?
+            .count("vms")
     }
 }

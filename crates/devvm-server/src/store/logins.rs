@@ -3,7 +3,7 @@
 use devvm_protocol::{Arn, Digest, GroupName, Label};
 use jiff::Timestamp;
 use serde::Serialize;
-use sqlx::sqlite::SqliteRow;
+use sqlx::any::AnyRow;
 use sqlx::{Row, query};
 
 use super::{Columns, Result, Tx, text};
@@ -21,7 +21,7 @@ pub struct LoginRecord {
     pub revoked_at: Option<Timestamp>,
 }
 
-fn record(row: SqliteRow) -> Result<LoginRecord> {
+fn record(row: AnyRow) -> Result<LoginRecord> {
     Ok(LoginRecord {
         id: row.try_get("id")?,
         key_id: row.try_get("key_id")?,
@@ -79,10 +79,19 @@ impl Tx {
             "SELECT *, (SELECT COUNT(*) FROM vms WHERE login_id = logins.id AND state <> 'removed') AS vms
              FROM logins ORDER BY created_at",
         );
-        let counted = |row: SqliteRow| {
-            let vms = row.try_get("vms")?;
+        let counted = |row: AnyRow| {
+            let vms = row.count("vms")?;
             Ok((record(row)?, vms))
         };
         select.try_map(counted).fetch_all(&mut *self.0).await
+    }
+
+    /// Those with a login by a service key that has not ended.
+    pub async fn groups_with_logins(&mut self) -> Result<Vec<GroupName>> {
+        let select = query(
+            "SELECT DISTINCT group_name FROM logins
+             WHERE key_id IS NOT NULL AND revoked_at IS NULL AND logged_out_at IS NULL",
+        );
+        select.try_map(|row: AnyRow| row.parsed("group_name")).fetch_all(&mut *self.0).await
     }
 }

@@ -2,8 +2,8 @@
 
 use devvm_protocol::{Digest, GroupName, Label};
 use jiff::Timestamp;
+use sqlx::any::AnyRow;
 use sqlx::query;
-use sqlx::sqlite::SqliteRow;
 
 use super::{Columns, Result, Tx, text};
 
@@ -16,7 +16,7 @@ pub struct MachineRecord {
     pub destroyed_at: Option<Timestamp>,
 }
 
-fn record(row: SqliteRow) -> Result<MachineRecord> {
+fn record(row: AnyRow) -> Result<MachineRecord> {
     Ok(MachineRecord {
         id: row.parsed("id")?,
         group: row.parsed("group_name")?,

@@ -1,34 +1,38 @@
-//! The database. All SQL is here, a file to a table, as methods of a transaction.
+//! The database. All SQL is here, the same for SQLite and PostgreSQL,
+//! a file to a table, as methods of a transaction.
 
 mod challenges;
-mod drift;
+mod connect;
+mod copy;
 mod events;
+mod fleet;
 mod holds;
 mod leases;
 mod logins;
 mod machines;
+mod masters;
+mod page_sessions;
+mod placements;
 mod rotation;
 mod service_keys;
 mod tickets;
 mod vms;
 
-use std::path::Path;
 use std::str::FromStr;
-use std::time::Duration;
+use std::sync::Arc;
 
-use devvm_local::Failure;
 use jiff::Timestamp;
-use sqlx::migrate::MigrateError;
-use sqlx::sqlite::{
-    SqliteConnectOptions, SqliteJournalMode, SqlitePool, SqlitePoolOptions, SqliteRow,
-    SqliteSynchronous,
-};
-use sqlx::{Row, Sqlite, Transaction};
+use sqlx::any::AnyRow;
+use sqlx::{Any, AnyPool, Row, Transaction};
 
 pub use events::{Event, EventFilter};
+pub use fleet::{PAGE_SIZE, Search, Show, Sort, Turnover};
 pub use leases::LeaseClock;
 pub use logins::LoginRecord;
 pub use machines::MachineRecord;
+pub use masters::MasterRecord;
+pub use page_sessions::{PageGrant, Stage};
+pub use placements::Trouble;
 pub use service_keys::{KeyLife, KeyRecord};
 pub use tickets::TicketRecord;
 pub use vms::{Holder, VmRecord};
@@ -36,46 +40,16 @@ pub use vms::{Holder, VmRecord};
 pub type Result<T> = sqlx::Result<T>;
 
 pub struct Store {
-    /// SQLite has one writer at a time. Queueing for one connection is fairer than its polling.
-    writer: SqlitePool,
-    readers: SqlitePool,
+    writer: AnyPool,
+    readers: AnyPool,
+    is_shared: bool,
+    master: Arc<str>,
 }
 
-/// A transaction. Dropped without `commit`, it changes nothing.
-pub struct Tx(Transaction<'static, Sqlite>);
+/// A transaction, and the name of this server's master. Dropped without `commit`, it changes nothing.
+pub struct Tx(Transaction<'static, Any>, Arc<str>);
 
 impl Store {
-    /// Opens an existing file, and brings its tables up to date.
-    pub async fn open(path: &Path) -> devvm_local::Result<Self> {
-        let failed = |cause: &dyn std::fmt::Display| {
-            Failure::new(format_args!("cannot open the database {}", path.display())).cause(cause)
-        };
-        let options = SqliteConnectOptions::new()
-            .filename(path)
-            .journal_mode(SqliteJournalMode::Wal)
-            .synchronous(SqliteSynchronous::Full)
-            .busy_timeout(Duration::from_secs(10));
-        let pool = |size| SqlitePoolOptions::new().max_connections(size).test_before_acquire(false);
-        let writer = pool(1).connect_with(options.clone()).await.map_err(|error| {
-            failed(&error).hint("check `database` in server.toml, and who owns the file")
-        })?;
-        sqlx::migrate!().run(&writer).await.map_err(|error| match error {
-            MigrateError::VersionMissing(_) => failed(&"a newer devvm-server wrote it")
-                .hint("upgrade devvm-server; the database was left as it is"),
-            other => failed(&other),
-        })?;
-        Ok(Self { writer, readers: pool(3).connect_lazy_with(options) })
-    }
-
-    pub async fn read(&self) -> Result<Tx> {
-        self.readers.begin().await.map(Tx)
-    }
-
-    /// Takes the write lock at once, so that what the transaction reads stays true.
-    pub async fn write(&self) -> Result<Tx> {
-        self.writer.begin_with("BEGIN IMMEDIATE").await.map(Tx)
-    }
-
     pub async fn close(&self) {
         self.readers.close().await;
         self.writer.close().await;
@@ -98,6 +72,8 @@ trait Columns {
 
     fn maybe_time(&self, name: &str) -> Result<Option<Timestamp>>;
 
+    fn maybe_count(&self, name: &str) -> Result<Option<u32>>;
+
     fn parsed<T: FromStr<Err: std::error::Error + Send + Sync + 'static>>(
         &self,
         name: &str,
@@ -105,12 +81,16 @@ trait Columns {
         self.maybe(name)?.ok_or_else(|| sqlx::Error::ColumnNotFound(name.to_owned()))
     }
 
+    fn count(&self, name: &str) -> Result<u32> {
+        self.maybe_count(name)?.ok_or_else(|| sqlx::Error::ColumnNotFound(name.to_owned()))
+    }
+
     fn time(&self, name: &str) -> Result<Timestamp> {
         self.maybe_time(name)?.ok_or_else(|| sqlx::Error::ColumnNotFound(name.to_owned()))
     }
 }
 
-impl Columns for SqliteRow {
+impl Columns for AnyRow {
     fn maybe<T: FromStr<Err: std::error::Error + Send + Sync + 'static>>(
         &self,
         name: &str,
@@ -122,6 +102,11 @@ impl Columns for SqliteRow {
     fn maybe_time(&self, name: &str) -> Result<Option<Timestamp>> {
         let number: Option<i64> = self.try_get(name)?;
         number.map(Timestamp::from_millisecond).transpose().map_err(sqlx::Error::decode)
+    }
+
+    fn maybe_count(&self, name: &str) -> Result<Option<u32>> {
+        let number: Option<i64> = self.try_get(name)?;
+        number.map(u32::try_from).transpose().map_err(sqlx::Error::decode)
     }
 }
 

@@ -1,7 +1,7 @@
 //! The rotation of the master's AES key that removals leave owing.
 
 use jiff::Timestamp;
-use sqlx::sqlite::SqliteRow;
+use sqlx::any::AnyRow;
 use sqlx::{Row, query};
 
 use super::{Columns, Result, Tx};
@@ -17,22 +17,24 @@ pub struct RotationDebt {
 impl Tx {
     pub async fn owe_rotation(&mut self, now: Timestamp) -> Result<()> {
         let update = query(
-            "UPDATE rotation SET owed = owed + 1, latest_owed = $1,
-                 first_owed = CASE WHEN owed = 0 THEN $1 ELSE first_owed END",
+            "UPDATE masters SET removals = removals + 1, latest_removal = $1,
+                 first_removal = CASE WHEN removals = 0 THEN $1 ELSE first_removal END
+             WHERE name = $2",
         );
-        update.bind(now.as_millisecond()).execute(&mut *self.0).await.map(drop)
+        update.bind(now.as_millisecond()).bind(&*self.1).execute(&mut *self.0).await.map(drop)
     }
 
     pub async fn rotation_debt(&mut self) -> Result<Option<RotationDebt>> {
-        let debt = |row: SqliteRow| {
+        let debt = |row: AnyRow| {
             Ok(RotationDebt {
-                removals: row.try_get("owed")?,
-                first: row.time("first_owed")?,
-                latest: row.time("latest_owed")?,
+                removals: row.try_get("removals")?,
+                first: row.time("first_removal")?,
+                latest: row.time("latest_removal")?,
                 asked_at: row.maybe_time("asked_at")?,
             })
         };
-        query("SELECT * FROM rotation WHERE owed > 0")
+        query("SELECT * FROM masters WHERE name = $1 AND removals > 0")
+            .bind(&*self.1)
             .try_map(debt)
             .fetch_optional(&mut *self.0)
             .await
@@ -41,7 +43,8 @@ impl Tx {
     /// Removals that came after `debt` was read stay owed.
     pub async fn settle_rotation(&mut self, debt: &RotationDebt, now: Timestamp) -> Result<()> {
         let update =
-            query("UPDATE rotation SET owed = owed - $1, asked_at = $2").bind(debt.removals);
-        update.bind(now.as_millisecond()).execute(&mut *self.0).await.map(drop)
+            query("UPDATE masters SET removals = removals - $1, asked_at = $2 WHERE name = $3")
+                .bind(debt.removals);
+        update.bind(now.as_millisecond()).bind(&*self.1).execute(&mut *self.0).await.map(drop)
     }
 }

@@ -3,7 +3,7 @@
 use devvm_protocol::{Digest, GroupName};
 use jiff::Timestamp;
 use serde::Serialize;
-use sqlx::sqlite::SqliteRow;
+use sqlx::any::AnyRow;
 use sqlx::{Row, query};
 
 use super::{Columns, Result, Tx};
@@ -40,13 +40,13 @@ impl KeyRecord {
     }
 }
 
-fn record(row: SqliteRow) -> Result<KeyRecord> {
+fn record(row: AnyRow) -> Result<KeyRecord> {
     Ok(KeyRecord {
         id: row.try_get("id")?,
         group: row.parsed("group_name")?,
         created_at: row.time("created_at")?,
         expires_at: row.maybe_time("expires_at")?,
-        uses_left: row.try_get("uses_left")?,
+        uses_left: row.maybe_count("uses_left")?,
         retired_at: row.maybe_time("retired_at")?,
         revoked_at: row.maybe_time("revoked_at")?,
     })
@@ -63,7 +63,7 @@ impl Tx {
         .bind(key.group.as_str())
         .bind(key.created_at.as_millisecond())
         .bind(key.expires_at.map(Timestamp::as_millisecond))
-        .bind(key.uses_left)
+        .bind(key.uses_left.map(i64::from))
         .execute(&mut *self.0)
         .await
         .map(drop)

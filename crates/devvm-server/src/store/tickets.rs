@@ -2,7 +2,7 @@
 
 use devvm_protocol::{Digest, VmId};
 use jiff::Timestamp;
-use sqlx::sqlite::SqliteRow;
+use sqlx::any::AnyRow;
 use sqlx::{Row, query};
 
 use super::{Columns, Result, Tx};
@@ -16,7 +16,7 @@ pub struct TicketRecord {
     pub spent_by: Option<VmId>,
 }
 
-fn record(row: SqliteRow) -> Result<TicketRecord> {
+fn record(row: AnyRow) -> Result<TicketRecord> {
     Ok(TicketRecord {
         digest: row.parsed("digest")?,
         machine: row.parsed("machine_id")?,

@@ -3,8 +3,8 @@
 use devvm_protocol::message::{Vm, VmState};
 use devvm_protocol::{Digest, GroupName, Label, PublicKey, VmId};
 use jiff::Timestamp;
-use sqlx::sqlite::SqliteRow;
-use sqlx::{Row, query, query_scalar};
+use sqlx::any::AnyRow;
+use sqlx::{AssertSqlSafe, Row, query};
 
 use super::{Columns, Result, Tx, text};
 
@@ -15,8 +15,9 @@ pub struct VmRecord {
     pub token: Option<Digest>,
     pub login_id: Option<String>,
     pub key_id: Option<String>,
-    /// Whether the master has been made to match the state.
-    pub applied: bool,
+    pub former_key: Option<PublicKey>,
+    /// The changes since this server's master was last made to match it.
+    pub owed: i64,
 }
 
 /// Whom a VM belongs to.
@@ -50,30 +51,28 @@ impl VmRecord {
             has_agent: false,
             cause: None,
         };
-        Self { vm, public_key: key, token: None, login_id, key_id, applied: false }
+        Self { vm, public_key: key, token: None, login_id, key_id, former_key: None, owed: 1 }
     }
 }
 
-macro_rules! select_vms {
-    ($condition:literal) => {
-        query(concat!(
-            "SELECT vms.*, machines.project, machines.name,
-                (SELECT aws_arn FROM logins WHERE logins.id = vms.login_id) AS aws_arn
-             FROM vms LEFT JOIN machines ON machines.id = vms.machine_id WHERE ",
-            $condition
-        ))
-    };
+/// The columns of a `Vm`, from `vms` joined with `machines`.
+pub(super) const SUMMARY: &str = "vms.id, vms.group_name, state, cause, owner, project, name, machine_id,
+    created_at, seen_at, token_digest, (SELECT aws_arn FROM logins WHERE logins.id = login_id) AS aws_arn";
+const FROM: &str = "FROM vms LEFT JOIN machines ON machines.id = vms.machine_id";
+
+fn state(row: &AnyRow) -> Result<VmState> {
+    Ok(match row.try_get("state")? {
+        "active" => VmState::Active,
+        "lapsed" => VmState::Lapsed,
+        _ => VmState::Removed,
+    })
 }
 
-fn summary(row: &SqliteRow) -> Result<Vm> {
+pub(super) fn summary(row: &AnyRow) -> Result<Vm> {
     Ok(Vm {
         id: row.parsed("id")?,
         group: row.parsed("group_name")?,
-        state: match row.try_get("state")? {
-            "active" => VmState::Active,
-            "lapsed" => VmState::Lapsed,
-            _ => VmState::Removed,
-        },
+        state: state(row)?,
         owner: row.parsed("owner")?,
         verified: row.try_get::<Option<&str>, _>("aws_arn")?.is_some(),
         project: row.maybe("project")?,
@@ -86,72 +85,99 @@ fn summary(row: &SqliteRow) -> Result<Vm> {
     })
 }
 
-fn record(row: SqliteRow) -> Result<VmRecord> {
+fn record(row: AnyRow) -> Result<VmRecord> {
     Ok(VmRecord {
         vm: summary(&row)?,
         public_key: row.parsed("public_key")?,
         token: row.maybe("token_digest")?,
         login_id: row.try_get("login_id")?,
         key_id: row.try_get("key_id")?,
-        applied: row.try_get("applied")?,
+        former_key: row.maybe("former_key")?,
+        owed: row.try_get::<Option<i64>, _>("owed")?.unwrap_or(0),
     })
 }
 
 impl Tx {
     pub async fn vm(&mut self, id: &VmId) -> Result<Option<VmRecord>> {
-        let select = select_vms!("vms.id = $1").bind(id.as_str());
-        select.try_map(record).fetch_optional(&mut *self.0).await
+        self.vm_where("vms.id = $1", id.to_string()).await
     }
 
     pub async fn vm_by_token(&mut self, token: Digest) -> Result<Option<VmRecord>> {
-        let select = select_vms!("token_digest = $1").bind(token.to_string());
-        select.try_map(record).fetch_optional(&mut *self.0).await
+        self.vm_where("token_digest = $1", token.to_string()).await
     }
 
     /// The machine's one VM that is not removed.
     pub async fn vm_of_machine(&mut self, machine: Digest) -> Result<Option<VmRecord>> {
-        let select = select_vms!("machine_id = $1 AND state <> 'removed'");
-        select.bind(machine.to_string()).try_map(record).fetch_optional(&mut *self.0).await
+        self.vm_where("machine_id = $1 AND state <> 'removed'", machine.to_string()).await
+    }
+
+    async fn vm_where(
+        &mut self,
+        condition: &'static str,
+        value: String,
+    ) -> Result<Option<VmRecord>> {
+        let select = query(AssertSqlSafe(format!(
+            "SELECT {SUMMARY}, public_key, former_key, login_id, key_id,
+                 (SELECT owed FROM placements WHERE vm_id = vms.id AND master = $2) AS owed
+             {FROM} WHERE {condition}"
+        )));
+        select.bind(value).bind(&*self.1).try_map(record).fetch_optional(&mut *self.0).await
     }
 
     pub async fn vms_of_login(&mut self, login_id: &str) -> Result<Vec<Vm>> {
-        let select = select_vms!("login_id = $1 AND state <> 'removed' ORDER BY created_at");
+        let condition = "login_id = $1 AND state IN ('active', 'lapsed')";
+        let select = query(AssertSqlSafe(format!(
+            "SELECT {SUMMARY} {FROM} WHERE {condition} ORDER BY created_at"
+        )));
         select.bind(login_id).try_map(|row| summary(&row)).fetch_all(&mut *self.0).await
     }
 
     pub async fn vms(&mut self, group: Option<&GroupName>, removed_too: bool) -> Result<Vec<Vm>> {
-        select_vms!(
-            "($1 IS NULL OR vms.group_name = $1) AND ($2 OR state <> 'removed') ORDER BY created_at"
-        )
-        .bind(text(group))
-        .bind(removed_too)
-        .try_map(|row| summary(&row))
-        .fetch_all(&mut *self.0)
-        .await
-    }
-
-    pub async fn vms_to_apply(&mut self) -> Result<Vec<VmId>> {
-        let select = query("SELECT id FROM vms WHERE applied = 0");
-        select.try_map(|row: SqliteRow| row.parsed("id")).fetch_all(&mut *self.0).await
-    }
-
-    pub async fn vms_of_machine_to_apply(&mut self, machine: Digest) -> Result<Vec<VmId>> {
-        let select = query("SELECT id FROM vms WHERE applied = 0 AND machine_id = $1");
-        let select = select.bind(machine.to_string());
-        select.try_map(|row: SqliteRow| row.parsed("id")).fetch_all(&mut *self.0).await
+        let condition = "($1 IS NULL OR vms.group_name = $1) AND ($2 OR state <> 'removed')";
+        let select = query(AssertSqlSafe(format!(
+            "SELECT {SUMMARY} {FROM} WHERE {condition} ORDER BY created_at"
+        )));
+        select
+            .bind(text(group))
+            .bind(removed_too)
+            .try_map(|row| summary(&row))
+            .fetch_all(&mut *self.0)
+            .await
     }
 
     pub async fn active_in_group(&mut self, group: &GroupName) -> Result<u32> {
-        let select = query_scalar("SELECT active FROM group_sizes WHERE group_name = $1");
-        Ok(select.bind(group.as_str()).fetch_optional(&mut *self.0).await?.unwrap_or(0))
+        let select =
+            query("SELECT vms FROM group_sizes WHERE group_name = $1 AND state = 'active'");
+        select
+            .bind(group.as_str())
+            .fetch_optional(&mut *self.0)
+            .await?
+            .map_or(Ok(0), |row| row.count("vms"))
+    }
+
+    pub async fn group_sizes(&mut self) -> Result<Vec<(GroupName, VmState, u32)>> {
+        let size = |row: AnyRow| Ok((row.parsed("group_name")?, state(&row)?, row.count("vms")?));
+        query("SELECT * FROM group_sizes ORDER BY group_name, state")
+            .try_map(size)
+            .fetch_all(&mut *self.0)
+            .await
+    }
+
+    /// Adds to the size of the VM's group in its present state.
+    async fn count_vm(&mut self, id: &VmId, more: i64) -> Result<()> {
+        let upsert = query(
+            "INSERT INTO group_sizes SELECT group_name, state, $2 FROM vms WHERE id = $1
+             ON CONFLICT (group_name, state) DO UPDATE SET vms = group_sizes.vms + $2",
+        );
+        upsert.bind(id.as_str()).bind(more).execute(&mut *self.0).await.map(drop)
     }
 
     /// Inserts an active VM that is yet to be applied.
     pub async fn insert_vm(&mut self, new: &VmRecord) -> Result<()> {
         query(
-            "INSERT INTO vms (id, group_name, state, applied, public_key, token_digest, machine_id,
+            "INSERT INTO vms (id, group_name, state, public_key, token_digest, machine_id,
                               login_id, key_id, owner, created_at, seen_at)
-             VALUES ($1, $2, 'active', 0, $3, $4, $5, $6, $7, $8, $9, $9)",
+             VALUES ($1, $2, 'active', $3, $4, $5, $6, $7, $8, $9, $9)",
         )
         .bind(new.vm.id.as_str())
         .bind(new.vm.group.as_str())
@@ -163,30 +189,23 @@ impl Tx {
         .bind(new.vm.owner.as_str())
         .bind(new.vm.created_at.as_millisecond())
         .execute(&mut *self.0)
-        .await
-        .map(drop)
+        .await?;
+        self.count_vm(&new.vm.id, 1).await?;
+        self.owe(&new.vm.id).await
     }
 
-    /// Also notes that the master has to follow.
+    /// Also notes that each master has to follow.
     pub async fn set_state(
         &mut self,
         id: &VmId,
         state: VmState,
         cause: Option<&str>,
     ) -> Result<()> {
-        query("UPDATE vms SET state = $2, cause = $3, lost = 0, applied = 0 WHERE id = $1")
-            .bind(id.as_str())
-            .bind(state.to_string())
-            .bind(cause)
-            .execute(&mut *self.0)
-            .await
-            .map(drop)
-    }
-
-    /// Does nothing if the VM has since gone from active to inactive, or back.
-    pub async fn mark_applied(&mut self, id: &VmId, as_active: bool) -> Result<()> {
-        let update = query("UPDATE vms SET applied = 1 WHERE id = $1 AND (state = 'active') = $2");
-        update.bind(id.as_str()).bind(as_active).execute(&mut *self.0).await.map(drop)
+        self.count_vm(id, -1).await?;
+        let update = query("UPDATE vms SET state = $2, cause = $3 WHERE id = $1").bind(id.as_str());
+        update.bind(state.to_string()).bind(cause).execute(&mut *self.0).await?;
+        self.count_vm(id, 1).await?;
+        self.owe(id).await
     }
 
     pub async fn set_holder(&mut self, id: &VmId, holder: &Holder) -> Result<()> {
@@ -206,7 +225,9 @@ impl Tx {
         key: &PublicKey,
         token: Option<Digest>,
     ) -> Result<()> {
-        let update = query("UPDATE vms SET public_key = $2, token_digest = $3 WHERE id = $1")
+        let update = query("UPDATE vms SET former_key = COALESCE(NULLIF(public_key, $2), former_key), public_key = $2,
+                 token_digest = $3
+             WHERE id = $1")
             .bind(id.as_str());
         update.bind(key.as_str()).bind(text(token)).execute(&mut *self.0).await.map(drop)
     }

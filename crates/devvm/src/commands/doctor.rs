@@ -78,12 +78,12 @@ fn with_webhook(doctor: &mut Doctor, home: &Home, project: &Project, hook: &Hook
     minions(doctor, &machines, &Index::read())
 }
 
-fn with_login(doctor: &mut Doctor, home: &Home, login: Login) -> Walk {
+fn with_login(doctor: &mut Doctor, home: &Home, mut login: Login) -> Walk {
     doctor.holds(Link::Settings, &login);
-    doctor.reaches(
-        &login.endpoint.address,
-        Client::new(&login.endpoint, Client::PATIENT)?.health(),
-    )?;
+    let client = Client::new(&login.endpoint, Client::PATIENT)?;
+    doctor.reaches(&login.endpoint.address, client.health())?;
+    login.endpoint = client.endpoint();
+    login.remember_address(home).at(Link::Settings)?;
 
     let session = Session::open(login, Client::PATIENT).at(Link::Credential)?;
     let Session { login, token, client } = &session;

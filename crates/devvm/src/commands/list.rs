@@ -3,6 +3,8 @@
 use devvm_local::terminal::{self, age, or_dash};
 use devvm_local::{Failure, Result};
 
+use devvm_protocol::message::BANNED;
+
 use crate::home::Home;
 use crate::inventory::{Inventory, Presence, Row};
 use crate::login::{self, Login};
@@ -65,7 +67,7 @@ fn advice(row: &Row) -> Option<String> {
         (Presence::Gone, _, _) => {
             format!("{id} is gone from its provider. `devvm prune` removes its key.")
         }
-        (_, Some(cause), _) if cause.starts_with("banned") => format!("{id} is {cause}."),
+        (_, Some(cause), _) if cause == BANNED => format!("{id} is {cause}."),
         (_, Some(cause), _) => format!("{id} has lapsed: {cause}. `vagrant up` brings it back."),
         (_, _, Some(why)) => format!("Cannot tell whether {id} exists: {why}."),
         _ => return None,

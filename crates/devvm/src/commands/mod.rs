@@ -7,13 +7,15 @@ mod init;
 mod list;
 mod login;
 mod logout;
+mod open;
 mod plugin;
 mod prune;
 mod up;
 mod whoami;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use devvm_local::{Result, terminal};
+use devvm_local::Result;
+use devvm_local::manual::Manual;
 use devvm_protocol::client::Client;
 
 use crate::home::Home;
@@ -50,8 +52,10 @@ enum Command {
     Doctor(doctor::Args),
     /// Print the addresses of the EC2 instances or ECS tasks that a discovery string matches
     Discover(discover::Args),
-    /// Print a shell's completion script
-    Completions { shell: clap_complete::Shell },
+    /// Show your VMs in a browser
+    Open(open::Args),
+    #[command(flatten)]
+    Manual(Manual),
     /// What the Vagrant plugin calls, besides `up` and `destroy`
     #[command(subcommand, hide = true)]
     Plugin(plugin::Command),
@@ -69,6 +73,7 @@ pub fn run(Cli { command }: Cli) -> Result<()> {
         Command::Logout(choice) => logout::run(&home()?, choice),
         Command::Whoami(args) => whoami::run(&home()?, args),
         Command::List(args) => list::run(&home()?, &args),
+        Command::Open(args) => open::run(&home()?, args),
         Command::Prune(args) => prune::run(&home()?, &args),
         Command::Doctor(args) => doctor::run(&home()?, args),
         // These have deadlines of their own, and deliver the queue when it suits those.
@@ -76,10 +81,6 @@ pub fn run(Cli { command }: Cli) -> Result<()> {
         Command::Destroy(args) => destroy::run(&Home::find()?, args),
         Command::Plugin(command) => plugin::run(&Home::find()?, command),
         Command::Discover(args) => discover::run(&args),
-        Command::Completions { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "devvm", &mut script);
-            terminal::print(String::from_utf8_lossy(&script).trim_end())
-        }
+        Command::Manual(command) => command.run(Cli::command()),
     }
 }

@@ -65,6 +65,7 @@ impl World {
         authority::create(&folder).unwrap();
         let clock = Clock::default();
         let registry = Registry::open(&folder, clock.clone()).await.unwrap();
+        registry.report_in().await.unwrap();
         registry.resume_leases().await.unwrap();
         let key = registry
             .add_key(&"dev".parse().unwrap(), registry.draw_key(), None, None)

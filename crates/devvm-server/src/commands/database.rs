@@ -1,0 +1,40 @@
+//! `devvm-server database`
+
+use devvm_local::{Failure, Result, file, terminal};
+
+use crate::registry::Registry;
+use crate::settings::{self, Database};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Copy the registry into an empty database, and point server.toml at it. Stop the server first
+    Move {
+        /// Such as postgres://devvm@db.example.com/devvm, with any password in PGPASSWORD
+        #[arg(long, value_name = "URL")]
+        to: String,
+    },
+}
+
+pub async fn run(registry: &Registry, Command::Move { to }: Command) -> Result<()> {
+    let folder = registry.folder();
+    let target =
+        Database::try_from(to.clone()).map_err(|why| Failure::new(why).hint("mend --to"))?;
+    let is_shared = registry.settings().database.is_shared();
+    let serving = file::try_lock(&folder.serving_lock())?;
+    if serving.is_none()
+        || (is_shared && registry.masters().await?.iter().any(|it| registry.is_served(it)))
+    {
+        return Err(Failure::new(
+            "a server is using the database, and what it writes would be left behind",
+        )
+        .hint("stop it, and run this again"));
+    }
+    let target = target.beneath(folder.path());
+    registry.copy_into(&target).await?;
+    settings::write_with_database(folder, folder, to.trim())?;
+    terminal::note(format_args!(
+        "Moved the registry to {target}. {} was left as it is.",
+        registry.settings().database
+    ));
+    Ok(())
+}

@@ -1,0 +1,12 @@
+//! `devvm-server open`
+
+use devvm_local::{Result, terminal};
+
+use crate::registry::{Registry, Viewer};
+
+/// A master's host has no browser, so the link is only printed.
+pub async fn run(registry: &Registry) -> Result<()> {
+    let link = registry.page_link(&Viewer::Operator).await?;
+    terminal::note("This link signs you in once, within 2 minutes, to see all VMs:");
+    terminal::print(link.at(&registry.settings().url))
+}

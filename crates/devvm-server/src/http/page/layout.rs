@@ -1,0 +1,95 @@
+//! What surrounds every page, and the small parts that pages share. maud escapes all text.
+
+use devvm_local::terminal::age;
+use devvm_protocol::Problem;
+use devvm_protocol::message::Vm;
+use jiff::Timestamp;
+use maud::{DOCTYPE, Markup, html};
+
+use crate::clock::minute;
+use crate::registry::Viewer;
+
+pub fn page(title: &str, viewer: Option<&Viewer>, content: Markup) -> Markup {
+    html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { (title) " · devvm" }
+                link rel="icon" href="data:,";
+                link rel="stylesheet" href="/style.css";
+            }
+            body {
+                header {
+                    a.brand href="/" { "devvm" }
+                    @if let Some(viewer) = viewer {
+                        span.quiet {
+                            @match viewer {
+                                Viewer::Operator => "Operator: all VMs",
+                                Viewer::Developer(owner) => {
+                                    bdi { (owner.login().owner) } ", in " (owner.login().group)
+                                }
+                            }
+                        }
+                        form method="post" action="/sign-out" { button { "Sign out" } }
+                    }
+                }
+                main { (content) }
+            }
+        }
+    }
+}
+
+pub fn refusal(problem: &Problem) -> String {
+    let content = html! {
+        h1 { (problem.title) }
+        (warning(&problem.detail, Some(&problem.hint)))
+        p.quiet { "Request " (problem.request_id) }
+    };
+    page(&problem.title, None, content).into_string()
+}
+
+/// The link's token is in its fragment, which reaches no log, proxy or chat preview.
+pub fn signing_in() -> Markup {
+    let content = html! {
+        h1 { "Signing in" }
+        p #status role="status" { "This step needs JavaScript. The other pages do not." }
+        script src="/sign-in.js" {}
+    };
+    page("Signing in", None, content)
+}
+
+/// As a command line would show it, with what is between backticks as code.
+pub fn warning(what: &str, hint: Option<&str>) -> Markup {
+    html! {
+        div.warning role="alert" {
+            p { strong { (what) } }
+            p {
+                @for (at, part) in hint.unwrap_or_default().split('`').enumerate() {
+                    @if at % 2 == 1 { code { (part) } } @else { (part) }
+                }
+            }
+        }
+    }
+}
+
+pub fn owner(vm: &Vm) -> Markup {
+    html! {
+        bdi { (vm.owner) }
+        @if vm.verified { " " span.badge title="AWS IAM vouched for this owner" { "verified" } }
+    }
+}
+
+pub fn state(vm: &Vm) -> Markup {
+    html! { span class={ "state " (vm.state) } { (vm.state) } }
+}
+
+pub fn ago(moment: Timestamp) -> Markup {
+    html! { time datetime=(format!("{moment:.0}")) title=(minute(moment)) { (age(moment)) " ago" } }
+}
+
+/// With commas between the thousands.
+pub fn number(count: u32) -> String {
+    indicatif::HumanCount(count.into()).to_string()
+}

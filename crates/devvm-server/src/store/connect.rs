@@ -1,0 +1,84 @@
+//! Opening SQLite or PostgreSQL. All that differs between the two is in this file.
+
+use std::time::Duration;
+
+use devvm_local::Failure;
+use sqlx::any::{AnyConnectOptions, AnyPoolOptions};
+use sqlx::migrate::MigrateError;
+use sqlx::{AnyPool, ConnectOptions, Executor};
+
+use super::{Result, Store, Tx};
+use crate::settings::Database;
+
+/// Short of a client's patience, so that it hears the cause.
+const PATIENCE: Duration = Duration::from_secs(10);
+
+impl Store {
+    /// Opens an existing database, and brings its tables up to date. `master` is the one that this
+    /// server applies the registry to.
+    pub async fn open(database: &Database, master: &str) -> devvm_local::Result<Self> {
+        let failed = |cause: &dyn std::fmt::Display| {
+            Failure::new(format_args!("cannot open the database {database}")).cause(cause)
+        };
+        let unreachable = |error: sqlx::Error| {
+            failed(&error).hint(match database {
+                Database::Sqlite(_) => "check `database` in server.toml, and who owns the file",
+                Database::Postgres(_) => "check that PostgreSQL runs, and the URL and PGPASSWORD",
+            })
+        };
+        sqlx::any::install_default_drivers();
+        let options = AnyConnectOptions::from_url(&database.url()?).map_err(unreachable)?;
+        let pool = |size| pool(database, options.clone(), size);
+        // Writers take turns anyway. Queueing for a connection is fairer than SQLite's polling.
+        let (writer, readers) = (pool(if database.is_shared() { 2 } else { 1 }), pool(3));
+        writer.acquire().await.map_err(unreachable)?;
+        sqlx::migrate!().run(&writer).await.map_err(|error| match error {
+            MigrateError::VersionMissing(_) => failed(&"a newer devvm-server wrote it")
+                .hint("upgrade devvm-server; the database was left as it is"),
+            other => failed(&other).hint("check that its user may make tables"),
+        })?;
+        if !database.is_shared() {
+            // Only now, since this writes to a file that has just come from a backup.
+            writer.execute("PRAGMA journal_mode = WAL").await.map_err(unreachable)?;
+        }
+        Ok(Self { writer, readers, is_shared: database.is_shared(), master: master.into() })
+    }
+
+    pub async fn read(&self) -> Result<Tx> {
+        Ok(Tx(self.readers.begin().await?, self.master.clone()))
+    }
+
+    /// Sees the database as of its first query, however long it lasts.
+    pub async fn snapshot(&self) -> Result<Tx> {
+        let begin = if self.is_shared { "BEGIN ISOLATION LEVEL REPEATABLE READ" } else { "BEGIN" };
+        Ok(Tx(self.readers.begin_with(begin).await?, self.master.clone()))
+    }
+
+    /// Takes the one write lock of all servers at once, so that what the transaction reads stays true.
+    pub async fn write(&self) -> Result<Tx> {
+        if !self.is_shared {
+            return Ok(Tx(self.writer.begin_with("BEGIN IMMEDIATE").await?, self.master.clone()));
+        }
+        let mut tx = self.writer.begin_with("BEGIN ISOLATION LEVEL READ COMMITTED").await?;
+        tx.execute("LOCK TABLE lease_clock IN EXCLUSIVE MODE").await?;
+        Ok(Tx(tx, self.master.clone()))
+    }
+}
+
+fn pool(database: &Database, options: AnyConnectOptions, size: u32) -> AnyPool {
+    let session = match database {
+        Database::Sqlite(_) => "PRAGMA busy_timeout = 10000; PRAGMA synchronous = FULL",
+        // A server that freezes with the write lock must not hold the others up for good.
+        Database::Postgres(_) => {
+            "SET lock_timeout = '10s'; SET idle_in_transaction_session_timeout = '20s'"
+        }
+    };
+    AnyPoolOptions::new()
+        .max_connections(size)
+        .acquire_timeout(PATIENCE)
+        .test_before_acquire(database.is_shared())
+        .after_connect(move |connection, _| {
+            Box::pin(async move { connection.execute(session).await.map(drop) })
+        })
+        .connect_lazy_with(options)
+}

@@ -1,0 +1,70 @@
+//! Copying a whole registry into an empty database of either kind.
+
+use futures_util::TryStreamExt;
+use sqlx::any::AnyRow;
+use sqlx::{AssertSqlSafe, Column, Row, ValueRef, query};
+
+use super::{Result, Tx};
+
+/// Each comes after those that it refers to.
+const TABLES: [&str; 13] = [
+    "service_keys",
+    "logins",
+    "machines",
+    "tickets",
+    "vms",
+    "masters",
+    "placements",
+    "holds",
+    "group_sizes",
+    "lease_clock",
+    "events",
+    "spent_challenges",
+    "page_sessions",
+];
+const ROWS_AT_ONCE: usize = 40;
+
+impl Tx {
+    pub async fn is_empty(&mut self) -> Result<bool> {
+        let select =
+            query("SELECT name FROM masters UNION ALL SELECT id FROM service_keys LIMIT 1");
+        Ok(select.fetch_optional(&mut *self.0).await?.is_none())
+    }
+
+    pub async fn copy_into(&mut self, target: &mut Tx) -> Result<()> {
+        query("DELETE FROM lease_clock").execute(&mut *target.0).await?;
+        for table in TABLES {
+            let rows = query(AssertSqlSafe(format!("SELECT * FROM {table}"))).fetch(&mut *self.0);
+            let mut batches = rows.try_chunks(ROWS_AT_ONCE);
+            while let Some(batch) = batches.try_next().await.map_err(|failed| failed.1)? {
+                target.insert_rows(table, &batch).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Every column is text or a number. A null is spelt out, as a bound one would need its type.
+    async fn insert_rows(&mut self, table: &str, rows: &[AnyRow]) -> Result<()> {
+        let (mut tuples, mut values) = (Vec::new(), Vec::new());
+        for row in rows {
+            let mut cells = Vec::new();
+            for at in 0..row.len() {
+                cells.push(if row.try_get_raw(at)?.is_null() {
+                    "NULL".to_owned()
+                } else if let Ok(number) = row.try_get::<i64, _>(at) {
+                    number.to_string()
+                } else {
+                    values.push(row.try_get::<String, _>(at)?);
+                    format!("${}", values.len())
+                });
+            }
+            tuples.push(cells.join(", "));
+        }
+        let names: Vec<_> = rows[0].columns().iter().map(Column::name).collect();
+        let sql =
+            format!("INSERT INTO {table} ({}) VALUES ({})", names.join(", "), tuples.join("), ("));
+        let insert =
+            values.into_iter().fold(query(AssertSqlSafe(sql)), |insert, it| insert.bind(it));
+        insert.persistent(false).execute(&mut *self.0).await.map(drop)
+    }
+}

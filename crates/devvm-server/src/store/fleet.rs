@@ -1,0 +1,167 @@
+//! What the fleet page asks: one page of VMs, and their numbers over time.
+//!
+//! SQL is put together here from constants, numbers and group names. What a user typed is bound.
+
+use devvm_protocol::GroupName;
+use devvm_protocol::message::Vm;
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+use sqlx::any::AnyRow;
+use sqlx::{AssertSqlSafe, Row, query};
+
+use super::vms::{SUMMARY, summary};
+use super::{Columns, Result, Tx};
+
+pub const PAGE_SIZE: u32 = 50;
+const DAY_MS: i64 = 24 * 60 * 60 * 1000;
+
+/// The page's query string.
+#[derive(Default, Clone, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Search {
+    /// Words that must each be somewhere in the row.
+    pub q: String,
+    pub show: Show,
+    pub sort: Sort,
+    pub reverse: bool,
+    /// From 0.
+    pub page: u32,
+}
+
+#[derive(Default, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Show {
+    #[default]
+    Current,
+    Active,
+    Lapsed,
+    Removed,
+    All,
+}
+
+#[derive(Default, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Sort {
+    Id,
+    Owner,
+    Group,
+    Project,
+    State,
+    #[default]
+    Seen,
+    Lease,
+}
+
+pub struct Listed {
+    pub vm: Vm,
+    /// The reading of the lease clock at which it lapses, if it has a lease.
+    pub lapses_on: Option<SignedDuration>,
+}
+
+/// One day, in UTC.
+#[derive(Default, Clone, Copy)]
+pub struct Turnover {
+    pub joins: u32,
+    /// With lapses, since those take a key off the master too.
+    pub removals: u32,
+}
+
+impl Tx {
+    /// One page of a login's VMs or of everyone's, and how many match in all.
+    pub async fn search(
+        &mut self,
+        login: Option<&str>,
+        search: &Search,
+        leases: &[(&GroupName, SignedDuration)],
+    ) -> Result<(Vec<Listed>, u32)> {
+        let mut binds = Vec::from_iter(login.map(str::to_owned));
+        let mut filter = match search.show {
+            Show::Current => "state <> 'removed'",
+            Show::Active => "state = 'active'",
+            Show::Lapsed => "state = 'lapsed'",
+            Show::Removed => "state = 'removed'",
+            Show::All => "true",
+        }
+        .to_owned();
+        filter.extend(login.map(|_| " AND login_id = $1"));
+        for word in search
+            .q
+            .split(|c: char| c.is_whitespace() || c.is_control())
+            .filter(|w| !w.is_empty())
+            .take(8)
+        {
+            binds.push(format!(
+                "%{}%",
+                word.replace('!', "!!").replace('%', "!%").replace('_', "!_")
+            ));
+            filter += &format!(
+                " AND LOWER(vms.id || ' ' || owner || ' ' || vms.group_name || ' ' || COALESCE(project, '')
+                    || ' ' || COALESCE(name, '')) LIKE LOWER(${}) ESCAPE '!'",
+                binds.len()
+            );
+        }
+        let arms =
+            leases.iter().map(|(name, lease)| format!(" WHEN '{name}' THEN {}", lease.as_millis()));
+        let lapses_on = format!(
+            "CASE WHEN state = 'active' AND token_digest IS NOT NULL
+             THEN renewed_on + CASE vms.group_name WHEN '' THEN 0{} END END",
+            arms.collect::<String>()
+        );
+        let key = match search.sort {
+            Sort::Id => "vms.id",
+            Sort::Owner => "LOWER(owner)",
+            Sort::Group => "vms.group_name",
+            Sort::Project => "LOWER(project)",
+            Sort::State => "state",
+            Sort::Seen => "-seen_at",
+            Sort::Lease => &lapses_on,
+        };
+        let order =
+            format!("{key} {} NULLS LAST, vms.id", if search.reverse { "DESC" } else { "ASC" });
+        let from = "FROM vms LEFT JOIN machines ON machines.id = vms.machine_id";
+        let offset = u64::from(search.page) * u64::from(PAGE_SIZE);
+        let ask = |sql| {
+            let select = query(AssertSqlSafe(sql)).persistent(false);
+            binds.iter().fold(select, |select, text| select.bind(text))
+        };
+
+        let count = ask(format!("SELECT COUNT(*) AS vms {from} WHERE {filter}"));
+        let count = count.fetch_one(&mut *self.0).await?.count("vms")?;
+        // Only ids are sorted, so that a late page does not sort whole rows.
+        let rows = ask(format!(
+            "SELECT {SUMMARY}, {lapses_on} AS lapses_on {from} WHERE vms.id IN (
+                 SELECT vms.id {from} WHERE {filter} ORDER BY {order} LIMIT {PAGE_SIZE} OFFSET {offset}
+             ) ORDER BY {order}"
+        ));
+        let listed = |row: AnyRow| {
+            let lapses_on =
+                row.try_get::<Option<i64>, _>("lapses_on")?.map(SignedDuration::from_millis);
+            Ok(Listed { vm: summary(&row)?, lapses_on })
+        };
+        Ok((rows.try_map(listed).fetch_all(&mut *self.0).await?, count))
+    }
+
+    /// Each of the `days` that end with that of `now`.
+    pub async fn turnover(
+        &mut self,
+        login: Option<&str>,
+        now: Timestamp,
+        days: u8,
+    ) -> Result<Vec<Turnover>> {
+        let start = (now.as_millisecond() / DAY_MS + 1 - i64::from(days)) * DAY_MS;
+        let own = login.map_or("", |_| "AND vm IN (SELECT id FROM vms WHERE login_id = $1)");
+        let select = query(AssertSqlSafe(format!(
+            "SELECT (at - {start}) / {DAY_MS} AS day, shift, COUNT(*) AS vms FROM events
+             WHERE shift <> 0 AND at >= {start} {own} GROUP BY day, shift"
+        )));
+        let select = login.into_iter().fold(select.persistent(false), |select, id| select.bind(id));
+        let mut turnover = vec![Turnover::default(); days.into()];
+        for row in select.fetch_all(&mut *self.0).await? {
+            // Another server's clock may be a little ahead.
+            let day = &mut turnover[(row.count("day")? as usize).min(usize::from(days) - 1)];
+            let is_join = row.try_get::<i64, _>("shift")? > 0;
+            *(if is_join { &mut day.joins } else { &mut day.removals }) += row.count("vms")?;
+        }
+        Ok(turnover)
+    }
+}

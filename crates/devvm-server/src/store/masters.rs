@@ -1,0 +1,66 @@
+//! The masters that this registry is applied to, each by a server of its own.
+
+use jiff::Timestamp;
+use serde::Serialize;
+use sqlx::any::AnyRow;
+use sqlx::{Row, query};
+
+use super::{Columns, Result, Tx};
+
+#[derive(Debug, Clone, Serialize)]
+pub struct MasterRecord {
+    pub name: String,
+    /// Where its server runs. Absent after a clean stop.
+    pub place: Option<String>,
+    pub seen_at: Timestamp,
+    /// The VMs that it has yet to be made to match.
+    pub owed: u32,
+    pub lost: u32,
+    /// The removals that wait for a new AES key.
+    pub unrotated: u32,
+}
+
+impl Tx {
+    pub async fn masters(&mut self) -> Result<Vec<MasterRecord>> {
+        let record = |row: AnyRow| {
+            Ok(MasterRecord {
+                name: row.try_get("name")?,
+                place: row.try_get("place")?,
+                seen_at: row.time("seen_at")?,
+                owed: row.count("owed")?,
+                lost: row.count("lost")?,
+                unrotated: row.count("removals")?,
+            })
+        };
+        let select = query(
+            "SELECT *, (SELECT COUNT(*) FROM placements WHERE master = name AND owed > 0) AS owed,
+                 (SELECT COUNT(*) FROM placements WHERE master = name AND trouble = 'lost') AS lost
+             FROM masters ORDER BY name",
+        );
+        select.try_map(record).fetch_all(&mut *self.0).await
+    }
+
+    /// A master that is new is owed every VM.
+    pub async fn report_in(&mut self, place: Option<&str>, now: Timestamp) -> Result<()> {
+        let update = query("UPDATE masters SET place = $2, seen_at = $3 WHERE name = $1");
+        let update = update.bind(&*self.1).bind(place).bind(now.as_millisecond());
+        if update.execute(&mut *self.0).await?.rows_affected() > 0 {
+            return Ok(());
+        }
+        let insert = query("INSERT INTO masters (name, place, seen_at) VALUES ($1, $2, $3)");
+        insert.bind(&*self.1).bind(place).bind(now.as_millisecond()).execute(&mut *self.0).await?;
+        let owe = query(
+            "INSERT INTO placements (vm_id, master, owed) SELECT id, $1, 1 FROM vms WHERE state <> 'removed'",
+        );
+        owe.bind(&*self.1).execute(&mut *self.0).await.map(drop)
+    }
+
+    pub async fn forget_master(&mut self, name: &str) -> Result<()> {
+        for sql in
+            ["DELETE FROM placements WHERE master = $1", "DELETE FROM masters WHERE name = $1"]
+        {
+            query(sql).bind(name).execute(&mut *self.0).await?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,32 @@
+//! `devvm open`
+
+use devvm_local::{Failure, Result, terminal};
+use devvm_protocol::client::Client;
+
+use crate::home::Home;
+use crate::project::{Choice, Project};
+use crate::session::Session;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    choice: Choice,
+    /// Only print the link, as without a terminal
+    #[arg(long)]
+    print: bool,
+}
+
+pub fn run(home: &Home, args: Args) -> Result<()> {
+    let project = Project::find(None, args.choice)?;
+    let (session, grant) = Session::call(home, &project, Client::PATIENT, |session| {
+        session.claim_machines(home)?;
+        Ok(session.client.page_link(&session.token)?)
+    })?;
+    let link = grant.at(&session.client.url().expect("it has just answered"));
+    terminal::note("This link signs you in once, within 2 minutes:");
+    terminal::print(&link)?;
+    if !args.print && terminal::is_attended() && open::that_detached(&link).is_err() {
+        Failure::new("found no browser to start").hint("open the link yourself").warn();
+    }
+    Ok(())
+}

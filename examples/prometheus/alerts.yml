@@ -1,0 +1,32 @@
+# Alert rules for a job named devvm that scrapes each server's `metrics_listen`.
+groups:
+  - name: devvm
+    rules:
+      - alert: DevvmDown
+        expr: up{job="devvm"} == 0 or devvm_healthy == 0
+        for: 5m
+        annotations:
+          summary: No VM can join here. Run devvm-server doctor.
+      - alert: DevvmFailingRequests
+        expr: sum by (instance) (rate(devvm_requests_total{outcome=~".*_failed"}[5m])) > 0
+        for: 10m
+        annotations:
+          summary: The database, the key store or STS keeps failing. The log has the cause.
+      - alert: DevvmMasterBehind
+        expr: max by (master) (devvm_owed_keys) > 0 or max by (master) (devvm_master_served) == 0
+        for: 10m
+        annotations:
+          summary: A master is not following the registry, and may still accept removed VMs.
+      - alert: DevvmKeysLost
+        expr: max by (master) (devvm_lost_keys) > 0
+        annotations:
+          summary: Many keys went at once. If the master was rebuilt, run devvm-server vm restore.
+      - alert: DevvmLapsesHeldBack
+        expr: max by (group) (devvm_lapses_held_back) > 0
+        for: 15m
+        annotations:
+          summary: Many VMs have stopped renewing. Check that guests can reach the server.
+      - alert: DevvmCertificateEnding
+        expr: devvm_certificate_expiry_timestamp_seconds - time() < 14 * 86400
+        annotations:
+          summary: A certificate ends within two weeks.

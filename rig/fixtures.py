@@ -1,0 +1,57 @@
+"""Has the built programs write one of each stored format, into a new folder of tests/formats.
+
+Run it when a format gets a new version. Its keys and tokens open nothing but these files.
+"""
+
+import argparse
+import shutil
+from pathlib import Path
+
+from lab.aws import Mock
+from lab.devvm import Guest, Host, Server
+from lab.postgres import Postgres
+from lab.process import REPO, write
+from lab.salt import Master
+
+# A test puts its own master's folder and its own port in their places.
+PORT, MASTER = 19999, "/tmp/master-fixture"
+
+
+def main(folder: Path) -> None:
+    master = Master(root=Path(MASTER))
+    with master, Server(master, folder / "server", PORT) as server, Mock() as aws:
+        write(folder / "service-key", server.init().start().take_the_hook().key)
+        host = Host(folder / "host").login(server)
+        host.run("init").ok()
+        for name in "kept", "destroyed":
+            ticket = host.ticket(name, "--project", "/srv/project", "--name", name)
+            Guest(folder / name).join(write(folder / f"ticket-{name}", ticket).read_text())
+        hook = f'server = "{server.url}"\ngroup = "linux-dev-vm"\npin = "{server.pin()}"\n'
+        settings = write(folder / "webhook/devvm.toml", f'{hook}protocol = "webhook"\n')
+        host.run("login", cwd=settings.parent, stdin=server.key).ok()
+
+        server.use_sts(aws.url)
+        server.admit("role/instance-role")
+        place = ["--server", server.url, "--pin", server.pin()]
+        Guest(folder / "by-aws").run("join", "--aws", *place, env=aws.role.env | aws.env).ok()
+        server.stop()
+        host.run("destroy", "--machine", "destroyed").ok()
+
+        with Postgres() as postgres:
+            url, text = postgres.new_database(), server.settings.read_text()
+            server.run("database", "move", "--to", url).ok()
+            write(folder / "postgres.sql", postgres.dump(url))
+            server.settings.write_text(text)
+    server.log.unlink()
+    for name in "server/agents", "server/locks", "host/vagrant", "host/devvm-home/locks":
+        shutil.rmtree(folder / name)
+    for name in "destroyed", "kept/etc", "by-aws/etc":
+        shutil.rmtree(folder / name)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("name", help="such as 2")
+    new = REPO / "tests/formats" / parser.parse_args().name
+    new.mkdir(parents=True)
+    main(new)

@@ -1,0 +1,60 @@
+"""A large fleet, written straight into a stopped server's SQLite file and its master's keys."""
+
+import contextlib
+import hashlib
+import random
+import sqlite3
+import time
+
+from lab.devvm import Server
+
+GROUP = "linux-dev-vm"
+DAY = 86_400_000
+PROJECTS = ["api", "billing", "build-farm", "docs", "search", "web"]
+
+
+def populate(server: Server, count: int) -> None:
+    """Ten VMs to a login, which joined over 40 days. The master's own key stands in for theirs."""
+    chance, now = random.Random(count), int(time.time() * 1000)
+    public_key = (server.master.pki_dir / "master.pub").read_text().strip() + "\n"
+    (server.master.pki_dir / "devvm_staging").mkdir(exist_ok=True)
+    with contextlib.closing(sqlite3.connect(server.folder / "devvm.db")) as database, database:
+        key_id, name, number = database.execute(
+            "SELECT id, name, (SELECT MAX(number) FROM events) FROM service_keys, masters"
+        ).fetchone()
+
+        def insert(table: str, **row: object) -> None:
+            marks = ", ".join("?" * len(row))
+            database.execute(
+                f"INSERT INTO {table} ({', '.join(row)}) VALUES ({marks})", [*row.values()]
+            )
+
+        for at in range(count):
+            vm, owner = f"{GROUP}-{chance.getrandbits(64):016x}", f"dev{at // 10}"
+            digest, joined = (
+                hashlib.sha256(vm.encode()).hexdigest(),
+                now - chance.randrange(40 * DAY),
+            )
+            shared = {"group_name": GROUP, "owner": owner}
+            if at % 10 == 0:
+                login = digest[:12]
+                insert(
+                    "logins", id=login, digest=digest, key_id=key_id, created_at=joined, **shared
+                )
+            project = f"/home/{owner}/{chance.choice(PROJECTS)}"
+            insert("machines", id=digest, group_name=GROUP, project=project, name="default")
+            silent = int((now - joined) * chance.random() ** 4 / 2)
+            insert(
+                "vms",
+                **{"id": vm, "state": "active", "public_key": public_key, "token_digest": digest},
+                **{"machine_id": digest, "login_id": login, "created_at": joined},
+                **{"seen_at": now - silent, "renewed_on": -silent},
+                **shared,
+            )
+            insert("placements", vm_id=vm, master=name, owed=0)
+            event = {"action": "enrol", "actor": f"login {login}", "vm": vm, "shift": 1}
+            insert("events", number=number + 1 + at, at=joined, **event, **shared)
+            server.master.put_key(vm, public_key)
+        database.execute(
+            "REPLACE INTO group_sizes SELECT group_name, state, COUNT(*) FROM vms GROUP BY 1, 2"
+        )

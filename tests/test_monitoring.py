@@ -1,0 +1,147 @@
+"""`/healthz`, the metrics with their alert rules, JSON logs, and the API against its document."""
+
+import json
+import os
+import re
+import time
+import urllib.request
+from pathlib import Path
+
+import pytest
+
+from helpers import api_login, enrolment, problem, token
+from lab.aws import TOOLS, Mock
+from lab.process import REPO, free_port, run, wait_for, write
+
+RULES = REPO / "examples/prometheus/alerts.yml"
+
+
+def promtool(*args, **options):
+    return run([Path(os.environ["DEVVM_RIG"], "promtool"), *args], **options)
+
+
+@pytest.fixture
+def scrape(server):
+    port = free_port()
+    server.edit('# metrics_listen = "127.0.0.1:9998"', f'metrics_listen = "127.0.0.1:{port}"')
+    server.restart()
+
+    def scrape():
+        text = urllib.request.urlopen(f"http://127.0.0.1:{port}/metrics").read().decode()
+        lines = [line.rsplit(" ", 1) for line in text.splitlines() if not line.startswith("#")]
+        return {name: float(value) for name, value in lines}
+
+    return scrape
+
+
+def test_health_fails_with_the_key_store_and_with_the_database(master, server):
+    for path, code in [
+        (master.pki_dir / "minions", "key_store_failed"),
+        (server.folder / "devvm.db", "database_failed"),
+    ]:
+        path.rename(path.with_name("away"))
+        problem(server.call("GET", "/healthz"), 503, code)
+        path.with_name("away").rename(path)
+        assert server.call("GET", "/healthz").status == 200
+
+
+def test_the_metrics_tell_the_fleet_the_traffic_and_what_is_owed(master, server, scrape):
+    bodies = [enrolment() for _ in range(3)]
+    for body in bodies:
+        server.call("POST", "/v1/vms", server.key, body)
+    server.call("POST", "/v1/vms", token("pass"), enrolment())
+    server.call("BREW", '/v1/vms/"}', token("login"))
+    (master.pki_dir / "minions").rename(master.pki_dir / "away")
+    assert server.call("DELETE", "/v1/vm", bodies[0]["vm_token"]).status == 503
+    metrics = scrape()
+    (master.pki_dir / "away").rename(master.pki_dir / "minions")
+
+    wanted = {
+        'devvm_vms{group="linux-dev-vm",state="active"}': 2,
+        'devvm_vms{group="linux-dev-vm",state="lapsed"}': 0,
+        'devvm_vms{group="linux-dev-vm",state="removed"}': 1,
+        'devvm_requests_total{route="POST /v1/vms",outcome="ok"}': 3,
+        'devvm_requests_total{route="POST /v1/vms",outcome="unknown_ticket"}': 1,
+        'devvm_request_duration_seconds_count{route="POST /v1/vms"}': 4,
+        'devvm_owed_keys{master="main"}': 1,
+        "devvm_healthy": 0,
+    }
+    assert {name: metrics.get(name) for name in wanted} == wanted and "BREW" not in str(metrics)
+    ends = metrics['devvm_certificate_expiry_timestamp_seconds{certificate="own"}']
+    assert round((ends - time.time()) / 86400) == 90
+    wait_for(lambda: scrape()['devvm_owed_keys{master="main"}'] == 0)
+    assert scrape()["devvm_healthy"] == 1 and server.call("GET", "/metrics").status == 404
+    assert set(re.findall(r"devvm_\w+", RULES.read_text())) <= {n.split("{")[0] for n in metrics}
+
+
+def test_each_alert_fires_on_its_fault_and_not_before(scratch):
+    promtool("check", "rules", RULES).ok()
+    faults = {
+        "DevvmDown": ("devvm_healthy", "1x30 0x30"),
+        "DevvmFailingRequests": ('devvm_requests_total{outcome="database_failed"}', "0x30 1+1x30"),
+        "DevvmMasterBehind": ("devvm_owed_keys", "0 1 0x29 1x30"),
+        "DevvmKeysLost": ("devvm_lost_keys", "0x30 5x30"),
+        "DevvmLapsesHeldBack": ("devvm_lapses_held_back", "0x30 5x30"),
+        "DevvmCertificateEnding": ("devvm_certificate_expiry_timestamp_seconds", "1212000x60"),
+    }
+    assert set(faults) == set(re.findall(r"alert: (\w+)", RULES.read_text()))
+    firing = 'count(ALERTS{alertstate="firing"}) or vector(0)'
+    test = {
+        "input_series": [{"series": name, "values": values} for name, values in faults.values()],
+        "interval": "1m",
+        "promql_expr_test": [
+            {"expr": firing, "eval_time": at, "exp_samples": [{"labels": "{}", "value": count}]}
+            for at, count in [("25m", 0), ("55m", len(faults))]
+        ],
+    }
+    document = json.dumps({"rule_files": [str(RULES)], "tests": [test]})
+    promtool("test", "rules", write(scratch / "test.yml", document)).ok()
+
+
+def test_json_logs_are_one_object_a_line_with_the_requests_id(server):
+    server.kill()
+    server.log.unlink()
+    server.start(env={"DEVVM_LOG_FORMAT": "json"})
+    answer = server.call("GET", "/v1/vms", token("login"))
+    lines = [json.loads(line) for line in server.log.read_text().splitlines()]
+    (line,) = [x for x in lines if x.get("span", {}).get("request_id") == answer.body["request_id"]]
+    wanted = {"level": "WARN", "status": 401, "code": "unknown_login", "message": "GET /v1/vms"}
+    assert wanted.items() <= line.items() and line["cause"] == answer.body["detail"]
+
+
+def test_schemathesis_finds_no_failure_and_no_answer_outside_the_document(server, scratch):
+    document = server.call("GET", "/v1/openapi.json").body
+    assert document == json.loads((REPO / "docs/openapi.json").read_text())
+    server.take_the_hook()
+    login, body, machine = api_login(server), enrolment(), token("machine")
+    ticket = server.call("POST", "/v1/tickets", login, {"machine_token": machine}).body["pass"]
+    server.call("POST", "/v1/vms", ticket, body)
+
+    # Real values among the random ones, so that successes are checked too.
+    def example(path, value):
+        content = document["paths"][path]["post"]["requestBody"]["content"]
+        content["application/json"]["example"] = value
+
+    example("/v1/vms", enrolment())
+    example("/v1/tickets", {"machine_token": token("machine")})
+    example("/hook/dev/service", {"id": enrolment()["id"], "key": server.key, "action": "register"})
+    document["paths"]["/v1/vms/{id}"]["get"]["parameters"][0]["example"] = body["id"]
+    checks = "not_a_server_error,status_code_conformance,content_type_conformance"
+    command = [TOOLS / "schemathesis", "run", write(scratch / "api.json", json.dumps(document))]
+    command += ["--url", server.url, "--tls-verify", server.folder / "ca.pem", "--seed=1"]
+    command += [f"--checks={checks},response_schema_conformance", "--max-examples=25"]
+    command += ["--phases=examples,coverage,fuzzing", "--suppress-health-check=all"]
+    with Mock() as aws:
+        server.use_sts(aws.url)
+        for bearer, choice in [
+            (login, "--exclude-path=/v1/login"),
+            (server.key, "--include-path-regex=^/v1/(group|logins|vms)$"),
+            (body["vm_token"], "--include-path-regex=^/v1/vm(/renew)?$"),
+            (machine, "--include-path=/v1/machine"),
+            (login, "--include-path=/v1/login"),
+        ]:
+            run([*command, choice, "-H", f"Authorization: Bearer {bearer}"], cwd=scratch).ok()
+    log = server.log.read_text()
+    assert "status=5" not in log and "panicked" not in log
+    for route in "POST /v1/vms", "GET /v1/vms/{id}", "POST /v1/logins", "POST /hook/dev/service":
+        assert f"{route} status=200" in log

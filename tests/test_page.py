@@ -1,0 +1,151 @@
+"""The fleet page, in a real Chromium."""
+
+import re
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from helpers import clock, enrolment, page_session, problem
+from lab.devvm import Guest, Host, Server
+from lab.fleet import populate
+from lab.process import wait_for
+from lab.salt import Master
+
+MARKUP = "<img src=x onerror=\"document.title='run'\"></td><b>é&amp;"
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    path = shutil.which("chromium")
+    assert path, "Chromium is not installed: use scripts/test"
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def visit(chromium):
+    """Opens a link in a new profile. In the end, nothing was asked of another host or blocked."""
+    contexts, strays = [], []
+
+    def visit(link, **options):
+        contexts.append(chromium.new_context(ignore_https_errors=True, **options))
+        page, origin = contexts[-1].new_page(), "/".join(link.split("/")[:3])
+        page.on("request", lambda asked: asked.url.startswith(origin) or strays.append(asked.url))
+        page.on(
+            "console", lambda said: "Content Security" in said.text and strays.append(said.text)
+        )
+        page.goto(link)
+        return page
+
+    yield visit
+    for context in contexts:
+        context.close()
+    assert strays == []
+
+
+def ids(page):
+    return page.locator("#vms tbody th").all_inner_texts()
+
+
+def test_a_developer_signs_in_searches_and_opens_a_vm_by_keyboard(server, host, scratch, visit):
+    api, web = (
+        Guest(scratch / name).join(host.ticket(name, "--project", f"/src/{name}", "--name", MARKUP))
+        for name in ("api", "web")
+    )
+    other = Host(scratch / "other").login(server, name=MARKUP)
+    theirs = Guest(scratch / "theirs").join(other.ticket("m1"))
+    other.run("destroy", web)
+
+    link = host.run("open").word
+    page = visit(link)
+    expect(page.get_by_role("heading", name="2 active")).to_be_visible()
+    assert set(ids(page)) == {api, web} and "devvm_page" not in page.url
+
+    def tab_to(text):
+        for _ in range(30):
+            page.keyboard.press("Tab")
+            if text in page.evaluate("document.activeElement.outerHTML"):
+                return
+        pytest.fail(f"{text} is out of the keyboard's reach")
+
+    tab_to('type="search"')
+    page.keyboard.type("SRC/web\n")
+    expect(page.locator("#vms tbody th")).to_have_text([web])
+    tab_to(f'href="/vms/{web}"')
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("heading", name=web)).to_be_visible()
+    expect(page.get_by_text(MARKUP, exact=True)).to_be_visible()
+    assert page.locator("tbody tr td:nth-child(2)").all_inner_texts() == ["enrol"]
+
+    # Another's VM is as one that does not exist.
+    page.goto(f"{server.url}/?show=all&q={theirs}")
+    assert ids(page) == []
+    assert page.goto(f"{server.url}/vms/{theirs}").status == 404
+    expect(visit(link).get_by_role("status")).to_contain_text("has been used")
+
+    # The operator sees all, and a refusal too.
+    everyone = visit(server.run("open").word)
+    expect(everyone.get_by_text(MARKUP, exact=True)).to_be_visible()
+    assert set(ids(everyone)) == {api, web, theirs} and everyone.locator("img, b").count() == 0
+    everyone.get_by_role("searchbox").fill(f'">{MARKUP}')
+    everyone.get_by_role("button", name="Search").click()
+    expect(everyone.get_by_text("No VM matches")).to_be_visible()
+    assert everyone.locator("img, b").count() == 0
+    everyone.goto(f"{server.url}/vms/{web}")
+    expect(everyone.get_by_text("someone else's VM")).to_be_visible()
+    everyone.get_by_role("button", name="Sign out").click()
+    expect(everyone.get_by_role("alert")).to_contain_text("devvm open")
+    assert "devvm_page" not in server.log.read_text()
+
+
+def test_a_link_is_short_lived_and_a_session_ends_with_its_login(server, host):
+    late, get = host.run("open").word, page_session(server, host.run("open").word)
+    operator = page_session(server, server.run("open").word)
+    assert server.call("GET", "/").status == 401 and get("/").status == 200
+    cookie = {"Cookie": f"__Host-devvm={late.split('#')[1]}"}
+    assert server.call("GET", "/", headers=cookie).status == 401
+    server.restart(env=clock("+3m"))
+    problem(server.call("POST", "/v1/page-sessions", late.split("#")[1]), 401, "not_signed_in")
+    assert get("/").status == 200
+    host.run("logout").ok()
+    assert (get("/").status, operator("/").status) == (401, 200)
+    server.restart(env=clock("+9h"))
+    assert operator("/").status == 401
+
+
+def test_what_a_doctor_would_warn_of_is_at_the_top(master, server, host, guest):
+    vm = guest.join(host.ticket("m1"))
+    for _ in range(4):
+        server.call("POST", "/v1/vms", server.key, enrolment())
+    (master.pki_dir / "minions" / vm).unlink()
+    wait_for(lambda: server.state(vm) == "lapsed")
+    for name in master.keys():
+        (master.pki_dir / "minions" / name).unlink()
+    operator = page_session(server, server.run("open").word)
+    wait_for(lambda: b"has lost the keys of 4" in operator("/").body, step=0.3)
+    own = page_session(server, host.run("open").word)("/").body.decode()
+    assert own.index(f"{vm} is lapsed") < own.index("<svg") and "has lost" not in own
+
+
+def test_it_pages_through_a_hundred_thousand_vms_in_light_and_dark(scratch, visit):
+    with Master() as master, Server(master, scratch / "server") as server:
+        populate(server.init(), 100_000)
+        page = visit(server.start().run("open").word)
+        expect(page.get_by_text("100,000 VMs, page 1 of 2,000")).to_be_visible()
+        page.get_by_role("link", name="Id", exact=True).click()
+        page.wait_for_url(re.compile("sort=id"))
+        page.get_by_role("link", name="Last", exact=True).click()
+        expect(page.get_by_text("page 2,000 of 2,000")).to_be_visible()
+        assert ids(page) == sorted(master.keys())[-50:]
+        page.get_by_role("searchbox").fill("/dev4242/")
+        page.keyboard.press("Enter")
+        expect(page.locator("#vms tbody th")).to_have_count(10)
+
+        grounds = []
+        for scheme in "light", "dark":
+            page.emulate_media(color_scheme=scheme)
+            ground = page.evaluate("getComputedStyle(document.body).backgroundColor")
+            grounds.append(int(re.findall(r"\d+", ground)[0]))
+        assert grounds[0] > 200 and grounds[1] < 50

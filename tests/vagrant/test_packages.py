@@ -1,0 +1,148 @@
+"""The main job from each way of installing devvm, outside the checkout."""
+
+import shutil
+import tarfile
+
+import pytest
+
+from helpers import ID
+from lab.devvm import Guest, Host, Server, program
+from lab.process import REPO, run, write
+
+# What Salt's own packages would set up, with the master as the user salt.
+MASTER = """
+useradd --system salt
+install /opt/salt/bin/salt-master /usr/bin
+echo /opt/salt >/usr/lib/python3/dist-packages/salt.pth
+install -d -o salt -g salt /etc/salt/pki/master /var/cache/salt/master /run/salt/master
+install -d -o salt -g salt /var/log/salt
+echo '{user: salt, loop_interval: 1, enable_fqdns_grains: false}' >/etc/salt/master
+printf '[Service]\\nExecStart=/usr/bin/salt-master\\n' >/etc/systemd/system/salt-master.service
+systemctl start salt-master
+timeout 120 bash -c 'until (: </dev/tcp/127.0.0.1/4506) 2>/dev/null; do sleep 0.5; done'
+"""
+# The README's lines.
+OPERATOR = """
+dpkg --install /vagrant/*.deb >&2
+devvm-server init --dir /var/lib/devvm-server --url https://127.0.0.1:9999
+systemctl enable --now devvm-server
+timeout 60 sh -c 'until curl -sfk https://127.0.0.1:9999/healthz; do sleep 0.2; done' >&2
+"""
+
+
+@pytest.fixture(scope="module")
+def dist(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dist")
+    run([REPO / "scripts/release", folder], env={"DEVVM_BIN": str(programs())}).ok()
+    return folder
+
+
+def programs():
+    return program("devvm").parent
+
+
+def the_main_job(master, scratch):
+    with Server(master, scratch / "server") as server:
+        host, guest = Host(scratch / "host").login(server.init().start()), Guest(scratch / "guest")
+        vm = guest.join(host.ticket("m1"))
+        assert guest.minion(master.version).call("test.ping") is True and vm in host.vms()
+        host.run("destroy", "--machine", "m1").ok()
+        assert master.keys() == set()
+
+
+def test_the_debian_packages_under_the_real_unit(dist, project):
+    for package in dist.glob("*.deb"):
+        shutil.copy(package, project.folder)
+    project.vagrant("up", "--no-provision").ok()
+    project.sh(MASTER).ok()
+    key = project.sh(OPERATOR).word
+
+    def developer(command):
+        return project.sh(f"runuser -l vagrant -c '{command}'").word
+
+    developer(f"echo {key} | devvm login --server https://127.0.0.1:9999")
+    vm = developer("devvm up --machine m1 | sudo devvm-agent join")
+    assert ID.fullmatch(vm) and vm in developer("devvm list")
+    developer("sudo devvm-agent status && sudo devvm-server doctor --dir /var/lib/devvm-server")
+
+    # The server hands out its package's agent, where the host has none of its own.
+    project.sh("mv /usr/bin/devvm-agent /root").ok()
+    assert '"sha256"' in developer("devvm plugin agent --project . --arch $(uname -m)")
+
+    def as_the_server(command):
+        pid = "$(systemctl show --value -p MainPID devvm-server)"
+        return project.sh(f"nsenter -t {pid} -m runuser -u salt -- sh -c '{command}'").status == 0
+
+    assert project.sh("ps -o user= -C devvm-server").word == "salt"
+    assert as_the_server(f"test -w /etc/salt/pki/master/minions/{vm}")
+    for command in [
+        "cat /etc/salt/pki/master/master.pem",
+        ": >>/etc/salt/pki/master/master.pub",
+        "cat /var/cache/salt/master/.salt_key",
+        "touch /var/cache/salt/master/extmods/x",
+        "touch /var/log/salt/x",
+        "ls /run/salt/master",
+    ]:
+        project.sh(f"runuser -u salt -- sh -c '{command}'").ok()
+        assert not as_the_server(command), command
+
+    project.sh(
+        "dpkg --install /vagrant/devvm-server_*.deb && systemctl is-active devvm-server"
+    ).ok()
+    developer(f"devvm destroy {vm}")
+    assert project.sh("ls /etc/salt/pki/master/minions").word == ""
+    rotated = "journalctl -u devvm-server | grep -q 'a new AES key'"
+    project.sh(f'timeout 60 sh -c "until {rotated}; do sleep 0.5; done"').ok()
+    project.sh("dpkg --purge devvm-server && test -f /var/lib/devvm-server/ca.key").ok()
+    assert project.sh("systemctl is-active devvm-server").status != 0
+
+
+def test_the_gem(dist, master, host, project):
+    shutil.rmtree(host.folder / "vagrant")
+    project.edit("require_relative", "# require_relative")
+    (gem,) = dist.glob("*.gem")
+    project.vagrant("plugin", "install", "--plugin-clean-sources", str(gem)).ok()
+    project.vagrant("up").ok()
+    (vm,) = master.keys()
+    assert vm in project.sh("cat /etc/motd").word
+    project.vagrant("destroy", "--force").ok()
+    assert master.keys() == set()
+
+
+def test_the_archive(dist, master, scratch, monkeypatch):
+    (sums,) = dist.glob("SHA256SUMS-*")
+    assert len(run(["sha256sum", "--check", sums], cwd=dist).word.splitlines()) == 5
+    with tarfile.open(*dist.glob("*.tar.gz")) as archive:
+        archive.extractall(scratch / "unpacked")
+    (top,) = (scratch / "unpacked").iterdir()
+    assert "\\-\\-aws" in (top / "share/man/man1/devvm-agent-join.1").read_text()
+    assert "backup" in (top / "share/bash-completion/completions/devvm-server").read_text()
+    monkeypatch.setenv("DEVVM_BIN", str(top / "bin"))
+    the_main_job(master, scratch)
+
+
+@pytest.mark.timeout(1800)
+def test_cargo_install_from_a_git_url(master, scratch, monkeypatch):
+    source = scratch / "source"
+    listed = run(["git", "ls-files", "--cached", "--others", "--exclude-standard"], cwd=REPO).word
+    for name in listed.splitlines():
+        if (REPO / name).exists():
+            shutil.copy(REPO / name, write(source / name, ""))
+    who = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
+    for words in ["init"], ["add", "."], [*who, "commit", "--message=All"]:
+        run(["git", *words], cwd=source).ok()
+    # The checkout's build folder only spares compiling the dependencies again.
+    install = [
+        "cargo",
+        "install",
+        "--locked",
+        "--debug",
+        "--git",
+        source.as_uri(),
+        "--root",
+        scratch,
+    ]
+    install += ["--target-dir", programs().parents[1], "devvm", "devvm-agent", "devvm-server"]
+    run(["nice", *install], cwd=scratch, timeout=1700).ok()
+    monkeypatch.setenv("DEVVM_BIN", str(scratch / "bin"))
+    the_main_job(master, scratch)

@@ -1,0 +1,4 @@
+# frozen_string_literal: true
+
+# Vagrant loads a plugin by its gem's name.
+require_relative "devvm"
