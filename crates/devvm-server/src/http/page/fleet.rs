@@ -1,6 +1,7 @@
 //! The first page: warnings, the chart, and the table to search, sort and page through.
 
 use devvm_local::terminal::{or_dash, span};
+use jiff::SignedDuration;
 use maud::{Markup, html};
 
 use super::chart;
@@ -69,7 +70,7 @@ fn table(fleet: &Fleet, search: &Search) -> Markup {
                         td.text { bdi { (or_dash(vm.project.as_ref())) } }
                         td { (state(vm)) }
                         td { (ago(vm.seen_at)) }
-                        td { (or_dash(lease.map(|left| format!("{} left", span(left))))) }
+                        td { (or_dash(lease.map(remaining))) }
                     }
                 }
             }
@@ -90,6 +91,14 @@ fn pages(matches: u32, search: &Search) -> Markup {
             @if search.page > 0 { (to(0, "First")) (to((search.page - 1).min(last), "Previous")) }
             @if search.page < last { (to(search.page + 1, "Next")) (to(last, "Last")) }
         }
+    }
+}
+
+/// Leases are set in days, so weeks would be too coarse.
+fn remaining(left: SignedDuration) -> String {
+    match left.as_hours() / 24 {
+        days @ 2.. => format!("{days}d left"),
+        _ => format!("{} left", span(left)),
     }
 }
 
