@@ -7,8 +7,8 @@ import glob
 import hashlib
 import json
 import re
-import secrets
 
+from lab.load import new_id as new_id
 from lab.load import token as token
 from lab.process import run, write
 from lab.salt import Minion, key_pair
@@ -54,10 +54,6 @@ def public_key(_which=0):
     return key_pair()[1]
 
 
-def new_id(prefix="linux-dev-vm-"):
-    return prefix + secrets.token_hex(8)
-
-
 def enrolment(**changes):
     return {"id": new_id(), "public_key": public_key(), "vm_token": token("vm")} | changes
 
@@ -86,14 +82,6 @@ def moving_clock(folder):
     env = clock("") | {"FAKETIME_TIMESTAMP_FILE": f"{folder}/clock", "FAKETIME_NO_CACHE": "1"}
     del env["FAKETIME"]
     return env, set_clock
-
-
-def page_session(server, link):
-    """Signs in as the page's script does. Returns a function that gets a path."""
-    answer = server.call("POST", "/v1/page-sessions", link.split("#")[1])
-    cookie, *attributes = answer.headers["Set-Cookie"].split("; ")
-    assert {"HttpOnly", "Secure", "SameSite=Lax"} <= set(attributes)
-    return lambda path: server.call("GET", path, headers={"Cookie": cookie})
 
 
 def certificate(folder, issuer="Acme Corp CA"):

@@ -6,7 +6,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from helpers import clock, enrolment, page_session, problem
+from helpers import clock, enrolment, problem
 from lab.devvm import Guest, Host, Server
 from lab.fleet import populate
 from lab.process import wait_for
@@ -62,6 +62,8 @@ def test_a_developer_signs_in_searches_and_opens_a_vm_by_keyboard(server, host, 
     page = visit(link)
     expect(page.get_by_role("heading", name="2 active")).to_be_visible()
     assert set(ids(page)) == {api, web} and "devvm_page" not in page.url
+    (cookie,) = page.context.cookies()
+    assert (cookie["httpOnly"], cookie["secure"], cookie["sameSite"]) == (True, True, "Lax")
 
     def tab_to(text):
         for _ in range(30):
@@ -101,8 +103,8 @@ def test_a_developer_signs_in_searches_and_opens_a_vm_by_keyboard(server, host, 
 
 
 def test_a_link_is_short_lived_and_a_session_ends_with_its_login(server, host):
-    late, get = host.run("open").word, page_session(server, host.run("open").word)
-    operator = page_session(server, server.run("open").word)
+    late, get = host.run("open").word, server.page_session(host.run("open").word)
+    operator = server.page_session(server.run("open").word)
     assert server.call("GET", "/").status == 401 and get("/").status == 200
     cookie = {"Cookie": f"__Host-devvm={late.split('#')[1]}"}
     assert server.call("GET", "/", headers=cookie).status == 401
@@ -123,9 +125,9 @@ def test_what_a_doctor_would_warn_of_is_at_the_top(master, server, host, guest):
     wait_for(lambda: server.state(vm) == "lapsed")
     for name in master.keys():
         (master.pki_dir / "minions" / name).unlink()
-    operator = page_session(server, server.run("open").word)
+    operator = server.page_session(server.run("open").word)
     wait_for(lambda: b"has lost the keys of 4" in operator("/").body, step=0.3)
-    own = page_session(server, host.run("open").word)("/").body.decode()
+    own = server.page_session(host.run("open").word)("/").body.decode()
     assert own.index(f"{vm} is lapsed") < own.index("<svg") and "has lost" not in own
 
 
@@ -142,6 +144,11 @@ def test_it_pages_through_a_hundred_thousand_vms_in_light_and_dark(scratch, visi
         page.get_by_role("searchbox").fill("/dev4242/")
         page.keyboard.press("Enter")
         expect(page.locator("#vms tbody th")).to_have_count(10)
+
+        full = server.call("POST", "/v1/vms", server.key, enrolment())
+        problem(full, 409, "quota_exceeded", "limit of 100000")
+        server.run("vm", "remove", ids(page)[0]).ok()
+        assert server.call("POST", "/v1/vms", server.key, enrolment()).status == 200
 
         grounds = []
         for scheme in "light", "dark":

@@ -10,7 +10,7 @@ import test_boundaries
 import test_drift
 import test_hook
 import test_policy
-from helpers import api_login, enrolment, page_session, problem, refused, token
+from helpers import api_login, enrolment, problem, refused, token
 from lab.devvm import Guest
 from lab.postgres import PASSWORD
 from lab.process import wait_for
@@ -66,7 +66,7 @@ def test_the_page_searches_sorts_and_counts(server, host, scratch):
     ]
     host.run("destroy", vms[2]).ok()
     for link in server.run("open").word, host.run("open").word:
-        get = page_session(server, link)
+        get = server.page_session(link)
 
         def shown(query, get=get):
             text = get(f"/?{query}").body.decode()

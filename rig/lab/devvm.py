@@ -10,7 +10,7 @@ import re
 import signal
 import ssl
 import urllib.parse
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -168,6 +168,12 @@ class Server:
     def vms(self, *args: str) -> dict[str, Any]:
         return {vm["id"]: vm for vm in self.run("vm", "list", "--json", *args).json()}
 
+    def page_session(self, link: str) -> Callable[[str], Answer]:
+        """Signs in as the page's script does. Returns a function that gets a path."""
+        answer = self.call("POST", "/v1/page-sessions", link.split("#")[1])
+        cookie = answer.headers["Set-Cookie"].split("; ")[0]
+        return lambda path: self.call("GET", path, headers={"Cookie": cookie})
+
     def connect(self) -> http.client.HTTPSConnection:
         tls = ssl.create_default_context(cafile=self.folder / "ca.pem")
         # As a pinned client does: the server's own certificate, whatever its clock says.
@@ -213,6 +219,9 @@ class Host:
     def login(self, server: Server, key: str = "", name: str = "dev") -> Self:
         self.run("login", "--server", server.url, "--name", name, stdin=key or server.key).ok()
         return self
+
+    def token(self) -> str:
+        return str(json.loads((self.home / "logins.json").read_text())["logins"][0]["token"])
 
     def ticket(self, machine: str, *args: str | Path) -> str:
         return self.run("up", "--machine", machine, *args).word

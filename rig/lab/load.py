@@ -22,6 +22,10 @@ def token(kind: str, payload: bytes | None = None) -> str:
     return f"devvm_{kind}_{body.decode().rstrip('=').lower()}"
 
 
+def new_id(prefix: str = "linux-dev-vm-") -> str:
+    return prefix + secrets.token_hex(8)
+
+
 class Load:
     """Runs inside `with`. A request is repeated, at any server, until one has answered it."""
 
@@ -58,7 +62,7 @@ class Load:
         try:
             while not self._stop.is_set():
                 if chance.random() > len(own) / self.most:
-                    vm, vm_token = f"linux-dev-vm-{secrets.token_hex(8)}", token("vm")
+                    vm, vm_token = new_id(), token("vm")
                     body = {"id": vm, "public_key": self._key, "vm_token": vm_token}
                     self._insist(chance, "POST", "/v1/vms", self.servers[0].key, body)
                     self.alive[vm] = vm_token

@@ -7,6 +7,7 @@ import socketserver
 import ssl
 import threading
 from collections.abc import Callable, Iterator
+from pathlib import Path
 
 Handler = Callable[[socket.socket], None]
 
@@ -60,14 +61,22 @@ def proxy(seen: list[str], port: int) -> Handler:
     return handle
 
 
-def impostor(chain: str, key: str, heard: list[bytes], answer: bytes = b"") -> Handler:
+def scripted(
+    chain: str | Path, key: str | Path, answer: Handler, heard: list[bytes] | None = None
+) -> Handler:
     """Speaks TLS with the given certificate, and notes any request that it is trusted with."""
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     tls.load_cert_chain(chain, key)
 
     def handle(client: socket.socket) -> None:
         with tls.wrap_socket(client, server_side=True) as secured:
-            heard.append(secured.recv(65536))
-            secured.sendall(answer)
+            request = secured.recv(65536)
+            if heard is not None:
+                heard.append(request)
+            answer(secured)
 
     return handle
+
+
+def impostor(chain: str, key: str, heard: list[bytes], answer: bytes = b"") -> Handler:
+    return scripted(chain, key, lambda client: client.sendall(answer), heard)

@@ -1,6 +1,7 @@
 """Projects for real Vagrant, whose machines are containers. Run under rig/vagrant/inside."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 from typing import Any, Self
@@ -76,3 +77,9 @@ class Project:
 
     def without_highstate(self) -> None:
         self.edit("config.vm.provision :salt", "# config.vm.provision :salt")
+
+    def ssh_commands_of_a_boot(self) -> int:
+        """Halts the machine first. The empty command is Vagrant's poll for the boot's end."""
+        self.vagrant("halt").ok()
+        log = self.vagrant("up", env={"VAGRANT_LOG": "info"}).ok().err
+        return len(re.findall(r"ssh: Execute: \S", log))

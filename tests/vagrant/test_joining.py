@@ -247,3 +247,11 @@ def test_the_shell_example(master, server, scratch):
         project.vagrant("ssh", "-c", "sudo devvm-agent leave", "--", "-T").ok()
         assert master.keys() == set()
         assert project.sh("systemctl is-active salt-minion").out.strip() != "active"
+
+
+def test_an_enrolled_machine_costs_one_ssh_command(project):
+    project.without_highstate()
+    project.vagrant("up").ok()
+    with_devvm = project.ssh_commands_of_a_boot()
+    project.edit(DEVVM, "")
+    assert with_devvm == project.ssh_commands_of_a_boot() + 1

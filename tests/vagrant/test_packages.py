@@ -1,13 +1,15 @@
 """The main job from each way of installing devvm, outside the checkout."""
 
+import os
 import shutil
 import tarfile
+from pathlib import Path
 
 import pytest
 
 from helpers import ID
 from lab.devvm import Guest, Host, Server, program
-from lab.process import REPO, run, write
+from lab.process import REPO, run
 
 # What Salt's own packages would set up, with the master as the user salt.
 MASTER = """
@@ -71,10 +73,12 @@ def test_the_debian_packages_under_the_real_unit(dist, project):
 
     def as_the_server(command):
         pid = "$(systemctl show --value -p MainPID devvm-server)"
-        return project.sh(f"nsenter -t {pid} -m runuser -u salt -- sh -c '{command}'").status == 0
+        user = "setpriv --reuid=salt --regid=salt --clear-groups"
+        script = f"nsenter -t {pid} -m {user} sh -c '{command}'"
+        return run(["docker", "exec", "--privileged", project.container(), "sh", "-c", script])
 
     assert project.sh("ps -o user= -C devvm-server").word == "salt"
-    assert as_the_server(f"test -w /etc/salt/pki/master/minions/{vm}")
+    as_the_server(f"test -w /etc/salt/pki/master/minions/{vm}").ok()
     for command in [
         "cat /etc/salt/pki/master/master.pem",
         ": >>/etc/salt/pki/master/master.pub",
@@ -84,7 +88,7 @@ def test_the_debian_packages_under_the_real_unit(dist, project):
         "ls /run/salt/master",
     ]:
         project.sh(f"runuser -u salt -- sh -c '{command}'").ok()
-        assert not as_the_server(command), command
+        assert as_the_server(command).status != 0, command
 
     project.sh(
         "dpkg --install /vagrant/devvm-server_*.deb && systemctl is-active devvm-server"
@@ -121,28 +125,9 @@ def test_the_archive(dist, master, scratch, monkeypatch):
     the_main_job(master, scratch)
 
 
-@pytest.mark.timeout(1800)
 def test_cargo_install_from_a_git_url(master, scratch, monkeypatch):
-    source = scratch / "source"
-    listed = run(["git", "ls-files", "--cached", "--others", "--exclude-standard"], cwd=REPO).word
-    for name in listed.splitlines():
-        if (REPO / name).exists():
-            shutil.copy(REPO / name, write(source / name, ""))
-    who = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
-    for words in ["init"], ["add", "."], [*who, "commit", "--message=All"]:
-        run(["git", *words], cwd=source).ok()
-    # The checkout's build folder only spares compiling the dependencies again.
-    install = [
-        "cargo",
-        "install",
-        "--locked",
-        "--debug",
-        "--git",
-        source.as_uri(),
-        "--root",
-        scratch,
-    ]
-    install += ["--target-dir", programs().parents[1], "devvm", "devvm-agent", "devvm-server"]
-    run(["nice", *install], cwd=scratch, timeout=1700).ok()
-    monkeypatch.setenv("DEVVM_BIN", str(scratch / "bin"))
+    # It asks the registry, so scripts/test runs it before the tests lose their network.
+    installed = Path(os.environ["DEVVM_RIG"], "installed")
+    assert (installed / ".crates.toml").read_text().count("git+file://") == 3
+    monkeypatch.setenv("DEVVM_BIN", str(installed / "bin"))
     the_main_job(master, scratch)

@@ -6,6 +6,7 @@ mod hostname;
 mod identity;
 mod inheritance;
 mod minion_files;
+mod minion_key;
 mod minion_service;
 mod offer;
 mod proof;

@@ -10,8 +10,8 @@ use devvm_protocol::{Code, PrivateKey, VmId, VmToken};
 
 use crate::guest::Guest;
 use crate::identity::{Enrolled, Identity, State};
-use crate::inheritance;
 use crate::offer::{Credential, Offer, warn_of_outage};
+use crate::{inheritance, minion_key};
 
 impl Offer {
     /// Whether `identity` is this guest's own for this offer, and not that of a VM it was copied from.
@@ -23,7 +23,7 @@ impl Offer {
     }
 
     fn draw(&self, guest: &Guest) -> Identity {
-        self.identity(guest, VmId::draw(&self.place.prefix), PrivateKey::draw())
+        self.identity(guest, VmId::draw(&self.place.prefix), minion_key::draw())
     }
 
     /// What the minion had before: its own by the webhook, or by hand before it had an agent.

@@ -8,11 +8,11 @@ use std::time::{Duration, Instant};
 use devvm_local::{Context, Result};
 use devvm_protocol::client::{self, Client, Fault};
 use devvm_protocol::message::{HookAction, HookRequest};
-use devvm_protocol::{Endpoint, HookTicket, PrivateKey, ServiceKey, Ticket, VmId, VmToken};
+use devvm_protocol::{Endpoint, HookTicket, ServiceKey, Ticket, VmId, VmToken};
 
 use crate::guest::Guest;
 use crate::identity::{Identity, State};
-use crate::inheritance;
+use crate::{inheritance, minion_key};
 
 /// The reactor takes a second or two, and more on a busy master.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -48,7 +48,7 @@ pub fn enrol(
                 // As after a snapshot from before the enrolment: the id's old key is lost for good.
                 Knock::new(ticket, hook, &hook.id).start_over()?;
             }
-            (hook.id.clone(), PrivateKey::draw())
+            (hook.id.clone(), minion_key::draw())
         }
     };
     let knock = Knock::new(ticket, hook, &id);

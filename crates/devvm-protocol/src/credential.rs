@@ -190,4 +190,15 @@ mod tests {
     fn one_kind_of_token_is_not_another() {
         assert!(MachineToken::draw().expose().parse::<LoginToken>().is_err());
     }
+
+    proptest::proptest! {
+        #![proptest_config(crate::text::seeded())]
+
+        #[test]
+        fn a_key_that_parses_is_the_same_key_when_it_is_sent(text in "[ \"'\r\n]{0,2}[ -~é]{6,12}[ \"'\r\n]{0,2}") {
+            if let Ok(key) = text.parse::<ServiceKey>() {
+                assert_eq!(key.expose().parse::<ServiceKey>().unwrap().digest(), key.digest());
+            }
+        }
+    }
 }

@@ -62,3 +62,34 @@ impl FromStr for Ticket {
         .ok_or_else(|| armor::TICKET.too_new())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::Trust;
+
+    proptest! {
+        #![proptest_config(crate::text::seeded())]
+
+        #[test]
+        fn a_damaged_ticket_is_refused_or_is_the_same_ticket(at: prop::sample::Index, slip in "[a-zA-Z2-7 é\n]{0,2}") {
+            let whole = Ticket {
+                endpoint: Endpoint::new("a:1,b:2".parse::<crate::Address>().unwrap(), Trust::Platform),
+                server_id: Digest::of("ca"),
+                group: "dev".parse().unwrap(),
+                prefix: "dev-".parse().unwrap(),
+                machine: Digest::of("machine"),
+                pass: None,
+                active: true,
+                fresh: false,
+                hook: None,
+            }
+            .expose();
+            let (mut text, at) = (whole.clone(), at.index(whole.len()));
+            text.replace_range(at..=at, &slip);
+            prop_assert!(text.parse::<Ticket>().ok().is_none_or(|ticket| ticket.expose() == whole));
+        }
+    }
+}

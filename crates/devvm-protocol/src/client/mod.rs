@@ -117,7 +117,7 @@ impl Client {
             {
                 // A try as slow as this one must fit, or its cause would be lost to a time-out.
                 Some(pause)
-                    if pause + started.elapsed()
+                    if pause.saturating_add(started.elapsed())
                         < deadline.saturating_duration_since(Instant::now()) =>
                 {
                     tokio::time::sleep(pause).await;

@@ -18,6 +18,7 @@ use governor::{DefaultKeyedRateLimiter, Quota};
 use tracing::Instrument;
 
 use super::extract::check_size;
+use super::listener::Peer;
 use super::metrics::Traffic;
 use super::page::{self, ForBrowser};
 use crate::registry::audit::{self, Trail};
@@ -60,11 +61,11 @@ impl IntoResponse for Refusal {
 
 pub async fn wrap(
     State((registry, limit, traffic)): State<(Arc<Registry>, FailureLimit, Traffic)>,
-    Extension(peer): Extension<IpAddr>,
+    Extension(connection): Extension<Peer>,
     request: Request,
     next: Next,
 ) -> Response {
-    let started = Instant::now();
+    let (started, peer) = (Instant::now(), connection.address);
     let id = format!("{:016x}", rand::random::<u64>());
     let span = tracing::info_span!("request", request_id = %id, %peer);
     // Neither the path nor any method, which are a stranger's text.
@@ -106,6 +107,7 @@ pub async fn wrap(
     };
     // In a task of its own, a request runs to its end even if the client hangs up.
     let finished = tokio::spawn(trail.follow(work).instrument(span)).await;
+    connection.was_answered();
     finished.unwrap_or_else(|_| StatusCode::INTERNAL_SERVER_ERROR.into_response())
 }
 

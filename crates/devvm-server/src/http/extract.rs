@@ -11,7 +11,7 @@ use devvm_protocol::message::BODY_LIMIT;
 use devvm_protocol::{Code, Invalid};
 use serde::de::DeserializeOwned;
 
-use super::listener::REQUEST_TIME;
+use super::listener::{Peer, REQUEST_TIME};
 use crate::registry::{Admission, EnrolledVm, KeyHolder, Owner, Refusal, Registry, Result};
 
 const SEE_DOCS: &str = "send what devvm's API reference describes for this route";
@@ -113,10 +113,11 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for FormOrBody<T> {
 
 async fn read(request: Request) -> Result<Bytes> {
     let late = |_| {
-        let detail = format!("the request's body did not arrive within {REQUEST_TIME:?}");
+        let detail = format!("the whole request did not arrive within {REQUEST_TIME:?}");
         Refusal::new(Code::RequestTimeout, detail, "send it again")
     };
-    let body = tokio::time::timeout(REQUEST_TIME, to_bytes(request.into_body(), BODY_LIMIT));
+    let deadline = request.extensions().get::<Peer>().expect("the listener adds it").deadline();
+    let body = tokio::time::timeout_at(deadline, to_bytes(request.into_body(), BODY_LIMIT));
     body.await.map_err(late)?.map_err(|_| too_large())
 }
 

@@ -1,5 +1,7 @@
 //! Accepting connections, with a deadline on slow clients and a clean stop.
 
+use std::net::IpAddr;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use axum::{Extension, Router};
@@ -16,10 +18,32 @@ use tower_layer::Layer;
 
 use crate::authority::Presented;
 
-/// For the handshake and a request's head together, and once more for its body.
+/// For the handshake and the first request together, and for each later request.
 pub const REQUEST_TIME: Duration = Duration::from_secs(10);
+/// Ends a client that stops reading its answers, and is ample for the download of an agent.
+const CONNECTION_TIME: Duration = Duration::from_secs(600);
 /// For the requests that are under way at a stop.
 const GRACE: Duration = Duration::from_secs(5);
+
+/// The other end of a connection.
+#[derive(Clone)]
+pub struct Peer {
+    pub address: IpAddr,
+    deadline: Arc<Mutex<Instant>>,
+}
+
+impl Peer {
+    /// For the body of the request whose head has arrived. One that came with its head is never late.
+    pub fn deadline(&self) -> Instant {
+        let set = *self.deadline.lock().unwrap_or_else(PoisonError::into_inner);
+        set.max(Instant::now() + Duration::from_secs(1))
+    }
+
+    pub fn was_answered(&self) {
+        *self.deadline.lock().unwrap_or_else(PoisonError::into_inner) =
+            Instant::now() + REQUEST_TIME;
+    }
+}
 
 trait Stream: AsyncRead + AsyncWrite + Send + Unpin {}
 
@@ -47,12 +71,13 @@ pub async fn serve(
                 continue;
             }
         };
-        let service = Extension(peer.ip().to_canonical()).layer(router.clone());
+        let deadline = Instant::now() + REQUEST_TIME;
+        let peer = Peer { address: peer.ip().to_canonical(), deadline: Arc::new(deadline.into()) };
+        let service = Extension(peer).layer(router.clone());
         let (acceptor, watcher) = (
             tls.as_ref().map(|tls| TlsAcceptor::from(tls.borrow().config.clone())),
             connections.watcher(),
         );
-        let deadline = Instant::now() + REQUEST_TIME;
         tokio::spawn(async move {
             stream.set_nodelay(true).ok()?;
             let stream: Box<dyn Stream> = match acceptor {
@@ -66,7 +91,7 @@ pub async fn serve(
                 .header_read_timeout(deadline.saturating_duration_since(Instant::now()))
                 .max_buf_size(32 * 1024)
                 .serve_connection(TokioIo::new(stream), TowerToHyperService::new(service));
-            watcher.watch(connection).await.ok()
+            timeout(CONNECTION_TIME, watcher.watch(connection)).await.ok()?.ok()
         });
     }
     drop(listener);

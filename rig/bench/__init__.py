@@ -1,0 +1,1 @@
+"""devvm beside the webhook recipe, and at three sizes. docs/performance.md has the method."""

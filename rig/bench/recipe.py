@@ -1,0 +1,137 @@
+"""devvm and the recipe on one master, in turns: a join, a burst, and idle memory."""
+
+import contextlib
+import http.client
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from bench.samples import Samples, memory_mib, timed
+from lab.devvm import Guest, Host, Server
+from lab.load import new_id, token
+from lab.process import REPO, Argv, Daemon, wait_for
+from lab.salt import Master, Minion, key_pair
+from lab.salt_api import HOOK, RECIPE_KEY, SaltApi
+
+WAYS = ("floor", "devvm", "tuned recipe", "recipe as written")
+BURST, CLIENTS = 200, 16
+# The recipe never says that it has finished.
+QUIET, LONGEST_BURST = 5, 90
+
+
+def first_ping(way: str, api: SaltApi, host: Host, root: Path) -> tuple[float, float]:
+    """Seconds until the minion is started, and until a `test.ping` beside it has passed."""
+    master, vm = api.master, new_id()
+    link = {"id": vm, "master": "127.0.0.1", "master_port": master.ret_port}
+    if way == "recipe as written":
+        link["acceptance_wait_time"] = 10
+    minion = (
+        Minion.by_hand(master, root, vm) if way == "floor" else Minion(master.version, root, link)
+    )
+    hook = [f"{api.url}{HOOK}", vm, RECIPE_KEY]
+    scripts: dict[str, Argv] = {
+        "tuned recipe": [REPO / "rig/recipe/guest-tuned", *hook, root / "etc/salt/pki/minion"],
+        "recipe as written": [REPO / "rig/recipe/guest", *hook],
+    }
+    script = scripts.get(way, ["sh", "-c", '"$@" &', "guest"])
+    # The shell stays, so that its process group is still ours to end.
+    argv: Argv = ["sh", "-c", '"$@"; echo "ended $?"; exec sleep 300', "sh", *script]
+
+    started = time.monotonic()
+    if way == "devvm":
+        Guest(root).join(host.ticket(vm))
+    prepared = time.monotonic() - started
+    guest = Daemon([*argv, minion.programs / "salt-minion", "-c", minion.config_dir], root / "log")
+    try:
+        wait_for(lambda: "ended 0" in guest.log.read_text(), step=0.005)
+        wait_for(lambda: minion.attempt("test.ping").status == 0)
+        return prepared, time.monotonic() - started
+    finally:
+        guest.kill()
+
+
+def burst(master: Master, send: Callable[[str], int], ids: list[str]) -> tuple[float, int, int]:
+    """Keys accepted a second, keys never accepted, and answers other than 200."""
+
+    def status(vm: str) -> int:
+        with contextlib.suppress(OSError, http.client.HTTPException):
+            return send(vm)
+        return 0
+
+    started = last = time.monotonic()
+    accepted = 0
+    with ThreadPoolExecutor(CLIENTS) as clients:
+        answers = [clients.submit(status, vm) for vm in ids]
+        while accepted < len(ids) and time.monotonic() < started + LONGEST_BURST:
+            time.sleep(0.02)
+            if (count := len(master.keys() & set(ids))) > accepted:
+                accepted, last = count, time.monotonic()
+            if time.monotonic() > last + QUIET and all(answer.done() for answer in answers):
+                break
+    if accepted == len(ids):
+        last = time.monotonic()  # With the last answer.
+    failed = sum(answer.result() != 200 for answer in answers)
+    return accepted / (last - started) if accepted else 0, len(ids) - accepted, failed
+
+
+def bursts(samples: Samples, api: SaltApi, server: Server) -> None:
+    master, key = api.master, key_pair()[1]
+    tokens = {new_id(): token("vm") for _ in range(BURST)}
+    pending = [new_id() for _ in range(BURST)]
+
+    def enrol(vm: str) -> int:
+        body = {"id": vm, "public_key": key, "vm_token": tokens[vm]}
+        return server.call("POST", "/v1/vms", server.key, body).status
+
+    results = {"devvm": burst(master, enrol, list(tokens))}
+    for vm_token in tokens.values():
+        server.call("DELETE", "/v1/vm", vm_token)
+    for vm in pending:
+        master.put_key(vm, key, "minions_pre")
+    results["recipe"] = burst(master, lambda vm: api.hook(vm, "register")[0], pending)
+    api.settle()
+    for path in [
+        master.pki_dir / name / vm for vm in pending for name in ("minions", "minions_pre")
+    ]:
+        path.unlink(missing_ok=True)
+    for way, figures in results.items():
+        for name, figure in zip(
+            ("keys a second", "keys lost", "HTTP errors"), figures, strict=True
+        ):
+            samples[f"burst, {way}: {name}"].append(figure)
+
+
+def measure(samples: Samples, runs: int, scratch: Path) -> None:
+    master = Master(settings={"loop_interval": 60, "worker_threads": 5})
+    with SaltApi(master, "recipe") as api, Server(master, scratch / "server") as server:
+        server.init().edit("vms_per_owner = 20", f"vms_per_owner = {runs}")
+        host = Host(scratch / "host").login(server.start())
+        # The master's workers start after its ports open.
+        first_ping("floor", api, host, scratch / "warm-up")
+        for run in range(runs):
+            # The recipe as written is mostly its sleeps, so a few runs tell all.
+            for way in WAYS[: 4 if run % 5 == 0 else 3]:
+                prepared, whole = first_ping(way, api, host, scratch / f"{run}-{WAYS.index(way)}")
+                samples[f"first ping, {way} (s)"].append(whole)
+                if way == "devvm":
+                    samples["first ping, devvm: of which up and join (s)"].append(prepared)
+            alone = Minion.by_hand(master, scratch / f"{run}-alone", new_id())
+            samples["first ping, floor with no daemon beside it (s)"].append(
+                timed(alone.call, "test.ping")
+            )
+            samples["memory, devvm-server (MiB)"].append(memory_mib(server.daemon))
+            samples["memory, salt-api (MiB)"].append(memory_mib(api.daemon))
+        ours = "first ping, devvm (s)"
+        samples.compare("devvm to the floor", ours, "first ping, floor (s)", "aim: at most 1.2")
+        samples.compare(
+            "devvm to the tuned recipe", ours, "first ping, tuned recipe (s)", "aim: under 1"
+        )
+        samples.compare("devvm to the recipe as written", ours, "first ping, recipe as written (s)")
+        memory = "memory, devvm-server (MiB)", "memory, salt-api (MiB)"
+        samples.compare("memory, devvm-server to salt-api", *memory, "aim: at most 0.33")
+
+        for _ in range(min(runs, 3)):
+            bursts(samples, api, server)
+        rates = "burst, devvm: keys a second", "burst, recipe: keys a second"
+        samples.compare("devvm's rate to the recipe's", *rates, "aim: at least 30")

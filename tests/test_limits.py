@@ -1,0 +1,239 @@
+"""Each limit just under and ten times over, and a server under siege. Memory and time are capped.
+
+The cap on lapses is in the registry's own tests, and 100,000 VMs in a group are in test_page.py.
+"""
+
+import contextlib
+import json
+import socket
+import threading
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from cryptography.hazmat.primitives.asymmetric.rsa import RSAPublicNumbers
+from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
+
+from helpers import api_login, enrolment, problem, refused, token
+from lab import relay
+from lab.devvm import Guest, Host, program
+from lab.process import run, write
+
+# Threads' stacks count as data too. Few files are allowed until the program asks for more.
+CAPPED = ["prlimit", f"--data={384 << 20}", "--cpu=120", "--nofile=256:4096"]
+KIB, MIB = 1 << 10, 1 << 20
+pytestmark = pytest.mark.timeout(300)
+
+
+@pytest.fixture
+def server(server):
+    server.launcher = CAPPED
+    server.restart()
+    yield server
+    assert server.call("GET", "/healthz").status == 200
+
+
+def capped(name, *args, **options):
+    return run([*CAPPED, program(name), *args], timeout=60, **options)
+
+
+def test_a_body(server):
+    body = json.dumps({"owner": "dev"}).encode()
+    assert server.call("POST", "/v1/logins", server.key, body.ljust(16 * KIB)).status == 200
+    for size in 16 * KIB + 1, 160 * KIB:
+        # It is refused unread: none of it is ever sent.
+        headers = {"Content-Length": str(size)}
+        answer = server.call("POST", "/v1/logins", server.key, headers=headers)
+        problem(answer, 413, "body_too_large", "16 KiB")
+    chunk = b"%x\r\n%s" % (160 * KIB, b" " * (16 * KIB + 1))
+    answer = server.call("POST", "/v1/logins", server.key, chunk, {"Transfer-Encoding": "chunked"})
+    problem(answer, 413, "body_too_large", "16 KiB")
+
+
+def test_the_time_for_a_whole_request(server):
+    def trickle(head_seconds, body_seconds):
+        body = b'{"owner": "dev"}'
+        head = f"POST /v1/logins HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {server.key}\r\n"
+        head = f"{head}Content-Length: {len(body)}\r\n\r\n".encode()
+        with contextlib.closing(server.connect()) as connection:
+            connection.connect()
+            for part, seconds in (head, head_seconds), (body, body_seconds):
+                connection.sock.sendall(part[:-1])
+                connection.sock.settimeout(seconds or 0.01)
+                with contextlib.suppress(TimeoutError):
+                    return connection.sock.recv(4096)[:12]
+                connection.sock.sendall(part[-1:])
+            connection.sock.settimeout(60)
+            return connection.sock.recv(4096)[:12]
+
+    with ThreadPoolExecutor(4) as pool:
+        answers = list(pool.map(trickle, [3, 100, 0, 7], [3, 0, 100, 7]))
+    assert answers == [b"HTTP/1.1 200", b"", b"HTTP/1.1 408", b"HTTP/1.1 408"]
+
+
+def test_failed_authentications(server):
+    answers = [server.call("GET", "/v1/vms", token("login")) for _ in range(300)]
+    assert {answer.status for answer in answers[:30]} == {401}
+    limited = [answer for answer in answers if answer.status != 401]
+    problem(limited[0], 429, "too_many_failures", "30 bad credentials a minute")
+    assert len(limited) > 200 and server.call("GET", "/v1/group", server.key).status == 200
+
+
+def test_a_public_key(master, server):
+    def enrol(bits):
+        key = RSAPublicNumbers(65537, (1 << bits - 1) + 1).public_key()
+        pem = key.public_bytes(Encoding.PEM, PublicFormat.SubjectPublicKeyInfo).decode()
+        return server.call("POST", "/v1/vms", server.key, enrolment(public_key=pem))
+
+    assert [enrol(bits).status for bits in (2048, 8192)] == [200, 200]
+    for bits in 204, 2047, 8193, 81920:
+        problem(enrol(bits), 422, "invalid_public_key", "2048 to 8192 bits")
+    assert len(master.keys()) == 2
+
+
+def test_a_name(server):
+    login = api_login(server)
+    for path, bearer, field in [
+        ("/v1/logins", server.key, "owner"),
+        ("/v1/vms", server.key, "owner"),
+        ("/v1/tickets", login, "project"),
+        ("/v1/tickets", login, "name"),
+    ]:
+        body = enrolment(machine_token=token("machine"))
+        assert server.call("POST", path, bearer, body | {field: "é" * 128}).status == 200
+        for text, words in [("é" * 1280, "limit is 256"), ("a\x85b", "control character")]:
+            answer = server.call("POST", path, bearer, body | {field: text})
+            problem(answer, 422, "invalid_request", field, words)
+
+
+def test_a_settings_file_and_standard_input(server, host, guest):
+    ticket, settings = host.ticket("m1"), server.settings.read_text()
+    project = f'server = "{server.url}"\n'
+    for size in MIB, 10 * MIB:
+        write(host.folder / "devvm.toml", project.ljust(size))
+        server.settings.write_text(settings.ljust(size))
+        for done in [
+            capped("devvm-agent", "join", "--root", guest.root, stdin=ticket.ljust(size)),
+            capped("devvm", "up", "--machine", "m2", env=host.env, cwd=host.folder),
+            server.run("key", "list"),
+        ]:
+            done.ok() if size == MIB else refused(done, "limit of 1 MiB")
+    endless = [*CAPPED, "sh", "-c", '"$0" join --root "$1" </dev/zero', program("devvm-agent")]
+    refused(run([*endless, guest.root]), "limit of 1 MiB")
+
+
+def test_the_vms_of_an_owner_and_of_a_group(master, server):
+    def attempt(bearer, count):
+        with ThreadPoolExecutor(8) as pool:
+            send = [("POST", "/v1/vms", bearer, enrolment()) for _ in range(count)]
+            answers = list(pool.map(lambda request: server.call(*request), send))
+        return Counter(answer.status for answer in answers), answers[-1]
+
+    counts, last = attempt(api_login(server), 200)
+    assert counts == {200: 20, 409: 180}
+    problem(last, 409, "quota_exceeded", "limit of 20", "stalest is linux-dev-vm-")
+    server.change("vms_per_owner = 20", "vms_per_group = 25")
+    counts, last = attempt(server.key, 230)
+    assert counts == {200: 5, 409: 225} and len(master.keys()) == 25
+    problem(last, 409, "quota_exceeded", "limit of 25")
+
+
+def test_guests_join_among_idle_and_slow_connections_and_wrong_keys(master, server, host, scratch):
+    stop = threading.Event()
+
+    def flood():
+        statuses = Counter()
+        while not stop.is_set() and statuses.total() < 20_000:
+            statuses[server.call("POST", "/v1/vms", token("pass"), enrolment()).status] += 1
+        return statuses
+
+    with contextlib.ExitStack() as stack, ThreadPoolExecutor(3) as pool:
+        floods = [pool.submit(flood) for _ in range(3)]
+        held, joined = [], set()
+        try:
+            for wave in range(3):
+                for _ in range(250):
+                    held.append(
+                        stack.enter_context(socket.create_connection(("127.0.0.1", server.port)))
+                    )
+                for _ in range(50):
+                    slow = stack.enter_context(contextlib.closing(server.connect()))
+                    slow.send(b"POST /v1/vms HTTP/1.1\r\nHost: x\r\n")
+                joined.add(Guest(scratch / f"guest{wave}").join(host.ticket(f"m{wave}")))
+        finally:
+            stop.set()
+        assert master.keys() == joined
+        assert sum((it.result() for it in floods), Counter()).keys() == {401, 429}
+        # All the idle ones are closed by the server.
+        for idle in held:
+            idle.settimeout(60)
+            assert idle.recv(1) == b""
+    assert "cannot accept" not in server.log.read_text()
+
+
+def answering(server, answer):
+    """Has the server's own CA, so that the pin holds, and answers every request with `answer`."""
+    return relay.scripted(server.folder / "ca.pem", server.folder / "ca.key", answer)
+
+
+def endless(client):
+    client.sendall(b"HTTP/1.1 200 OK\r\n\r\n")
+    for _ in range(1000):
+        client.sendall(b"[" * MIB)
+
+
+def dripping(client):
+    client.sendall(b"HTTP/1.1 200 OK\r\n\r\n")
+    for _ in range(120):
+        client.sendall(b" ")
+        time.sleep(0.5)
+
+
+def fixed(head, body=b""):
+    return lambda client: client.sendall(
+        b"%s\r\nContent-Length: %d\r\n\r\n%s" % (head, len(body), body)
+    )
+
+
+@pytest.mark.parametrize(
+    ("answer", "cause"),
+    [
+        pytest.param(
+            lambda client: client.sendall(b"\x00\xffrubbish\r\n\r\n"), "broke", id="bytes"
+        ),
+        pytest.param(fixed(b"HTTP/1.1 200 OK", b"<html>\x1b[2J"), "not devvm's", id="html"),
+        pytest.param(fixed(b"HTTP/1.1 200 OK", b"[" * 100_000), "not devvm's", id="nesting"),
+        pytest.param(fixed(b"HTTP/1.1 307 Go\r\nLocation: /there"), "HTTP 307", id="redirect"),
+        pytest.param(
+            fixed(b"HTTP/1.1 503 Wait\r\nRetry-After: 18446744073709551615"), "HTTP 503", id="wait"
+        ),
+        pytest.param(endless, "is over", id="endless"),
+        pytest.param(dripping, "did not answer within", id="dripping"),
+        pytest.param(relay.silence, "did not answer within", id="nothing"),
+    ],
+)
+def test_each_client_fails_in_time_and_says_why(server, host, guest, scratch, answer, cause):
+    guest.join(host.ticket("m1"))
+    ticket, identity = host.ticket("m2"), guest.identity.read_text()
+    newcomer = Host(scratch / "newcomer")
+    calls = [
+        ("devvm", ["login", "--server", server.url], {"stdin": server.key, "env": newcomer.env}, 1),
+        ("devvm", ["up", "--machine", "m3"], {"env": host.env}, 1),
+        ("devvm", ["list"], {"env": host.env}, 0),
+        ("devvm", ["destroy", "--machine", "m2"], {"env": host.env}, 0),
+        ("devvm-agent", ["join", "--root", scratch / "new"], {"stdin": ticket}, 1),
+        ("devvm-agent", ["renew", "--root", guest.root], {}, 1),
+    ]
+    server.kill()
+    with relay.serving(answering(server, answer), server.port), ThreadPoolExecutor(6) as pool:
+        ended = list(
+            pool.map(lambda call: capped(call[0], *call[1], cwd=scratch, **call[2]), calls)
+        )
+    for (*_, status), done in zip(calls, ended, strict=True):
+        # Those that can do without the server give it 2.4 s, whatever it is sending.
+        causes = [cause, "did not answer within"] if status == 0 else [cause]
+        assert done.status == status and any(it in done.err for it in causes), done
+        assert "\x1b" not in done.err
+    assert guest.identity.read_text() == identity
+    server.start()
