@@ -1,23 +1,21 @@
 """devvm and the recipe on one master, in turns: a join, a burst, and idle memory."""
 
-import contextlib
-import http.client
+import json
+import os
 import time
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from bench.samples import Samples, memory_mib, timed
+from bench.samples import Samples, memory_mib
 from lab.devvm import Guest, Host, Server
 from lab.load import new_id, token
-from lab.process import REPO, Argv, Daemon, wait_for
+from lab.process import REPO, Argv, Daemon, run, wait_for
 from lab.salt import Master, Minion, key_pair
 from lab.salt_api import HOOK, RECIPE_KEY, SaltApi
 
 WAYS = ("floor", "devvm", "tuned recipe", "recipe as written")
 BURST, CLIENTS = 200, 16
 # The recipe never says that it has finished.
-QUIET, LONGEST_BURST = 5, 90
+QUIET = 5
 
 
 def first_ping(way: str, api: SaltApi, host: Host, root: Path) -> tuple[float, float]:
@@ -51,28 +49,23 @@ def first_ping(way: str, api: SaltApi, host: Host, root: Path) -> tuple[float, f
         guest.kill()
 
 
-def burst(master: Master, send: Callable[[str], int], ids: list[str]) -> tuple[float, int, int]:
-    """Keys accepted a second, keys never accepted, and answers other than 200."""
-
-    def status(vm: str) -> int:
-        with contextlib.suppress(OSError, http.client.HTTPException):
-            return send(vm)
-        return 0
-
-    started = last = time.monotonic()
-    accepted = 0
-    with ThreadPoolExecutor(CLIENTS) as clients:
-        answers = [clients.submit(status, vm) for vm in ids]
-        while accepted < len(ids) and time.monotonic() < started + LONGEST_BURST:
-            time.sleep(0.02)
-            if (count := len(master.keys() & set(ids))) > accepted:
-                accepted, last = count, time.monotonic()
-            if time.monotonic() > last + QUIET and all(answer.done() for answer in answers):
-                break
-    if accepted == len(ids):
-        last = time.monotonic()  # With the last answer.
-    failed = sum(answer.result() != 200 for answer in answers)
-    return accepted / (last - started) if accepted else 0, len(ids) - accepted, failed
+def burst(
+    master: Master, url: str, trust: object, calls: dict[str, object]
+) -> tuple[float, int, int]:
+    """Keys accepted a second, keys never accepted, and calls that failed."""
+    plan = {
+        "endpoint": {"address": url, "trust": trust},
+        "clients": CLIENTS,
+        "calls": [*calls.values()],
+    }
+    started = time.monotonic()
+    failed = int(run([os.environ["DEVVM_BURST"]], stdin=json.dumps(plan)).word)
+    last, accepted = time.monotonic(), len(master.keys() & calls.keys())
+    while accepted < len(calls) and time.monotonic() < last + QUIET:
+        time.sleep(0.02)
+        if (count := len(master.keys() & calls.keys())) > accepted:
+            last, accepted = time.monotonic(), count
+    return accepted / (last - started), len(calls) - accepted, failed
 
 
 def bursts(samples: Samples, api: SaltApi, server: Server) -> None:
@@ -80,16 +73,17 @@ def bursts(samples: Samples, api: SaltApi, server: Server) -> None:
     tokens = {new_id(): token("vm") for _ in range(BURST)}
     pending = [new_id() for _ in range(BURST)]
 
-    def enrol(vm: str) -> int:
-        body = {"id": vm, "public_key": key, "vm_token": tokens[vm]}
-        return server.call("POST", "/v1/vms", server.key, body).status
-
-    results = {"devvm": burst(master, enrol, list(tokens))}
+    calls: dict[str, object] = {
+        vm: {"enrol": [server.key, {"id": vm, "public_key": key, "vm_token": vm_token}]}
+        for vm, vm_token in tokens.items()
+    }
+    results = {"devvm": burst(master, server.url, {"pin": server.pin()}, calls)}
     for vm_token in tokens.values():
         server.call("DELETE", "/v1/vm", vm_token)
     for vm in pending:
         master.put_key(vm, key, "minions_pre")
-    results["recipe"] = burst(master, lambda vm: api.hook(vm, "register")[0], pending)
+    calls = {vm: {"hook": {"id": vm, "key": RECIPE_KEY, "action": "register"}} for vm in pending}
+    results["recipe"] = burst(master, api.url, {"roots": api.certificate.read_text()}, calls)
     api.settle()
     for path in [
         master.pki_dir / name / vm for vm in pending for name in ("minions", "minions_pre")
@@ -97,7 +91,7 @@ def bursts(samples: Samples, api: SaltApi, server: Server) -> None:
         path.unlink(missing_ok=True)
     for way, figures in results.items():
         for name, figure in zip(
-            ("keys a second", "keys lost", "HTTP errors"), figures, strict=True
+            ("keys a second", "keys lost", "calls failed"), figures, strict=True
         ):
             samples[f"burst, {way}: {name}"].append(figure)
 
@@ -109,17 +103,13 @@ def measure(samples: Samples, runs: int, scratch: Path) -> None:
         host = Host(scratch / "host").login(server.start())
         # The master's workers start after its ports open.
         first_ping("floor", api, host, scratch / "warm-up")
-        for run in range(runs):
+        for turn in range(runs):
             # The recipe as written is mostly its sleeps, so a few runs tell all.
-            for way in WAYS[: 4 if run % 5 == 0 else 3]:
-                prepared, whole = first_ping(way, api, host, scratch / f"{run}-{WAYS.index(way)}")
+            for way in WAYS[: 4 if turn % 5 == 0 else 3]:
+                prepared, whole = first_ping(way, api, host, scratch / f"{turn}-{WAYS.index(way)}")
                 samples[f"first ping, {way} (s)"].append(whole)
                 if way == "devvm":
                     samples["first ping, devvm: of which up and join (s)"].append(prepared)
-            alone = Minion.by_hand(master, scratch / f"{run}-alone", new_id())
-            samples["first ping, floor with no daemon beside it (s)"].append(
-                timed(alone.call, "test.ping")
-            )
             samples["memory, devvm-server (MiB)"].append(memory_mib(server.daemon))
             samples["memory, salt-api (MiB)"].append(memory_mib(api.daemon))
         ours = "first ping, devvm (s)"
@@ -131,7 +121,7 @@ def measure(samples: Samples, runs: int, scratch: Path) -> None:
         memory = "memory, devvm-server (MiB)", "memory, salt-api (MiB)"
         samples.compare("memory, devvm-server to salt-api", *memory, "aim: at most 0.33")
 
-        for _ in range(min(runs, 3)):
+        for _ in range(min(runs, 5)):
             bursts(samples, api, server)
         rates = "burst, devvm: keys a second", "burst, recipe: keys a second"
         samples.compare("devvm's rate to the recipe's", *rates, "aim: at least 30")

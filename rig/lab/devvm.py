@@ -2,6 +2,7 @@
 
 import base64
 import contextlib
+import functools
 import hashlib
 import http.client
 import json
@@ -24,6 +25,15 @@ from lab.salt_api import HOOK, RECIPE_KEY, SaltApi
 
 def program(name: str) -> Path:
     return Path(os.environ["DEVVM_BIN"], name)
+
+
+@functools.cache
+def pinned_to(ca: str) -> ssl.SSLContext:
+    """As a pinned client does: the server's own certificate, whatever its clock says."""
+    tls = ssl.create_default_context(cadata=ca)
+    tls.set_alpn_protocols(["http/1.1", "devvm-pinned"])
+    tls.verify_flags |= 0x200000  # X509_V_FLAG_NO_CHECK_TIME
+    return tls
 
 
 @dataclass(frozen=True)
@@ -175,10 +185,7 @@ class Server:
         return lambda path: self.call("GET", path, headers={"Cookie": cookie})
 
     def connect(self) -> http.client.HTTPSConnection:
-        tls = ssl.create_default_context(cafile=self.folder / "ca.pem")
-        # As a pinned client does: the server's own certificate, whatever its clock says.
-        tls.set_alpn_protocols(["http/1.1", "devvm-pinned"])
-        tls.verify_flags |= 0x200000  # X509_V_FLAG_NO_CHECK_TIME
+        tls = pinned_to((self.folder / "ca.pem").read_text())
         return http.client.HTTPSConnection(self.address, self.port, timeout=60, context=tls)
 
     def call(

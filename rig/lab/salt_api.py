@@ -59,8 +59,9 @@ class SaltApi:
     def post(
         self, path: str, body: Any, headers: dict[str, str] | None = None
     ) -> tuple[int, bytes]:
-        tls = ssl.create_default_context(cafile=self.certificate)
-        connection = http.client.HTTPSConnection("127.0.0.1", self.port, timeout=60, context=tls)
+        connection = http.client.HTTPSConnection(
+            "127.0.0.1", self.port, timeout=60, context=self._tls
+        )
         kind = "x-www-form-urlencoded" if isinstance(body, str) else "json"
         try:
             data = body if isinstance(body, str) else json.dumps(body)
@@ -92,6 +93,7 @@ class SaltApi:
             "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=salt -keyout api.key -out api.crt"
         )
         run([*new.split(), "-addext", "subjectAltName=IP:127.0.0.1"], cwd=folder).ok()
+        self._tls = ssl.create_default_context(cafile=self.certificate)
 
         if self.role == "runner":
             text = (

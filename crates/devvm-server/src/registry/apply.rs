@@ -52,16 +52,15 @@ impl Registry {
         // First, so that the minion never signs in without it.
         self.write_pillar(lock, &vm).await?;
         let standing = self.on_master(move |master| master.accept(&id, &public_key)).await?;
-        let mut tx = self.store.write().await?;
-        if standing == Standing::Accepted {
-            tx.mark_applied(&vm.id, owed).await?;
-            tracing::info!(id = %vm.id, "key accepted");
-        } else {
+        if standing != Standing::Accepted {
+            let mut tx = self.store.write().await?;
             self.lapse_by_master(&mut tx, &vm.id, standing).await?;
+            tx.commit().await?;
+        } else if self.store.write_one().await?.mark_applied(&vm.id, owed).await? {
+            tracing::info!(id = %vm.id, "key accepted");
+            return Ok(Some(vm));
         }
-        let after = tx.vm(&vm.id).await?;
-        tx.commit().await?;
-        Ok(after.map(|record| record.vm))
+        Ok(self.store.read().await?.vm(&vm.id).await?.map(|record| record.vm))
     }
 
     /// Takes a key off the master, with what the master has cached of its minion.
@@ -72,6 +71,9 @@ impl Registry {
     }
 
     pub(super) async fn write_pillar(&self, _: &IdLock<'_>, vm: &Vm) -> Result<()> {
+        if !self.settings().salt.gives_pillar() {
+            return Ok(());
+        }
         let (id, facts) = (vm.id.clone(), Facts::of(vm));
         self.on_master(move |master| master.write_pillar(&id, &facts)).await
     }

@@ -126,7 +126,7 @@ impl Registry {
         counts: bool,
     ) -> Result<()> {
         self.check_key(tx.key(&holder.0.id).await?.as_ref().unwrap_or(&holder.0), counts)?;
-        if counts {
+        if counts && holder.0.uses_left.is_some() {
             tx.count_use(&holder.0.id).await?;
         }
         Ok(())

@@ -7,7 +7,7 @@ use devvm_protocol::message::VmState;
 
 use super::apply::IdLock;
 use super::audit::Subject;
-use super::enrol::check_masters_can_accept;
+use super::enrol::{check_master_can_accept, check_no_ban_elsewhere};
 use super::{Registry, Result, removal};
 use crate::store::{Trouble, VmRecord};
 
@@ -144,7 +144,8 @@ impl Registry {
         if record.vm.state == VmState::Removed {
             return Err(removal::removed(&record.vm));
         }
-        check_masters_can_accept(&mut tx, id, keys.standing(&record.public_key)).await?;
+        check_master_can_accept(id, keys.standing(&record.public_key))?;
+        check_no_ban_elsewhere(&mut tx, id).await?;
         tx.set_state(id, VmState::Active, None).await?;
         if record.vm.state != VmState::Active {
             self.start_lease(&mut tx, id).await?;

@@ -23,7 +23,10 @@ impl Registry {
         let known = tx.vm(id).await?;
         let machine = self.spend(&mut tx, admission, id, known.as_ref()).await?;
         match &known {
-            Some(known) => check_same_vm(known, group, machine, &request)?,
+            Some(known) => {
+                check_same_vm(known, group, machine, &request)?;
+                check_no_ban_elsewhere(&mut tx, id).await?;
+            }
             None => check_id_is_free(standing, &request)?,
         }
         let token = request.vm_token.digest();
@@ -31,7 +34,7 @@ impl Registry {
             let detail = format!("that VM token belongs to {}", other.vm.id);
             return Err(Refusal::new(Code::IdTaken, detail, "draw a new token with each new id"));
         }
-        check_masters_can_accept(&mut tx, id, standing).await?;
+        check_master_can_accept(id, standing)?;
         let replaced = match machine {
             Some(machine) => self.vacate(&mut tx, machine, id).await?,
             None => None,
@@ -216,12 +219,15 @@ fn holds_key(EnrolRequest { id, public_key, vm_token, proof, .. }: &EnrolRequest
     proof.as_ref().is_some_and(|proof| public_key.verifies(proof, id, vm_token))
 }
 
-pub(super) async fn check_masters_can_accept(
-    tx: &mut Tx,
-    id: &VmId,
-    standing: Standing,
-) -> Result<()> {
-    match if tx.is_banned_elsewhere(id).await? { Standing::Rejected } else { standing } {
+pub(super) async fn check_no_ban_elsewhere(tx: &mut Tx, id: &VmId) -> Result<()> {
+    match tx.is_banned_elsewhere(id).await? {
+        true => check_master_can_accept(id, Standing::Rejected),
+        false => Ok(()),
+    }
+}
+
+pub(super) fn check_master_can_accept(id: &VmId, standing: Standing) -> Result<()> {
+    match standing {
         Standing::Rejected => Err(Refusal::new(
             Code::KeyRejected,
             format_args!(

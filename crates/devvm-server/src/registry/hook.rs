@@ -5,7 +5,7 @@ use devvm_protocol::{Code, PublicKey, VmId};
 use jiff::SignedDuration;
 
 use super::audit::{self, Subject, Trail};
-use super::enrol::{check_masters_can_accept, id_taken};
+use super::enrol::{check_master_can_accept, check_no_ban_elsewhere, id_taken};
 use super::{Admission, KeyHolder, Refusal, Registry, Result, removal};
 use crate::salt::{Keys, Standing, parse_key};
 use crate::store::{KeyRecord, Tx, VmRecord};
@@ -72,8 +72,7 @@ impl Registry {
         {
             return Err(Refusal { hint: "draw a new id".to_owned(), ..removal::removed(vm) });
         }
-        let ban = if keys.rejected.is_some() { Standing::Rejected } else { Standing::Absent };
-        check_masters_can_accept(&mut tx, id, ban).await?;
+        check_no_ban_elsewhere(&mut tx, id).await?;
         let held = match candidate(id, &keys, known.as_ref())? {
             Candidate::AlreadyAccepted => false,
             Candidate::NotYet => self.hold(&mut tx, &key, id).await.map(|()| true)?,
@@ -192,6 +191,9 @@ enum Candidate {
 
 /// A VM on record keeps its key: whoever else knocks under its id does not get its place.
 fn candidate(id: &VmId, keys: &Keys, known: Option<&VmRecord>) -> Result<Candidate> {
+    if keys.rejected.is_some() {
+        check_master_can_accept(id, Standing::Rejected)?;
+    }
     let known = known.filter(|known| known.vm.state != VmState::Removed);
     if let Some(Standing::AnotherIsAccepted | Standing::AnotherIsPending) =
         known.map(|known| keys.standing(&known.public_key))

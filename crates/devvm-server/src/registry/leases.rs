@@ -38,12 +38,13 @@ impl Registry {
         record.vm.seen_at = self.start_lease(&mut tx, id).await?.read_at;
         tx.commit().await?;
         // This is also how a VM gets its pillar once the operator has turned that on.
-        let lock = self.lock(id).await?;
-        let now = self.store.read().await?.vm(id).await?;
-        if let Some(now) = now.filter(|now| now.vm.state == VmState::Active) {
-            self.write_pillar(&lock, &now.vm).await?;
+        if self.settings().salt.gives_pillar() {
+            let lock = self.lock(id).await?;
+            let now = self.store.read().await?.vm(id).await?;
+            if let Some(now) = now.filter(|now| now.vm.state == VmState::Active) {
+                self.write_pillar(&lock, &now.vm).await?;
+            }
         }
-        drop(lock);
         self.describe(record).await
     }
 

@@ -152,9 +152,6 @@ impl Backend for SaltApi {
     }
 
     fn write_pillar(&self, id: &VmId, facts: &Facts) -> Result<()> {
-        if !self.settings.pillar {
-            return Ok(());
-        }
         self.call("pillar", &json!({ "minion": id, "facts": facts }))
     }
 

@@ -39,7 +39,6 @@ pub trait Backend: Send + Sync {
     /// came back after its deletion would meet workers that disagree, for up to a day.
     fn withdraw(&self, id: &VmId, key: &PublicKey, for_good: bool) -> Result<()>;
 
-    /// Does nothing unless the settings ask for pillar.
     fn write_pillar(&self, id: &VmId, facts: &Facts) -> Result<()>;
 
     /// These two list the master's keys, so no request calls them.

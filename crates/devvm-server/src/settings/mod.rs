@@ -115,6 +115,12 @@ pub struct Group {
     pub aws_identities: Vec<Principal>,
 }
 
+impl Salt {
+    pub fn gives_pillar(&self) -> bool {
+        self.api.as_ref().map_or(self.pillar_dir.is_some(), |api| api.pillar)
+    }
+}
+
 impl Settings {
     /// Reads and checks the file. Relative paths in it start at the server's folder.
     pub fn load(folder: &Folder) -> Result<Self> {

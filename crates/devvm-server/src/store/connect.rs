@@ -7,7 +7,7 @@ use sqlx::any::{AnyConnectOptions, AnyPoolOptions};
 use sqlx::migrate::MigrateError;
 use sqlx::{AnyPool, ConnectOptions, Executor};
 
-use super::{Result, Store, Tx};
+use super::{Held, Result, Store, Tx};
 use crate::settings::Database;
 
 /// Short of a client's patience, so that it hears the cause.
@@ -44,24 +44,34 @@ impl Store {
         Ok(Self { writer, readers, is_shared: database.is_shared(), master: master.into() })
     }
 
+    /// Each query sees the latest commit.
     pub async fn read(&self) -> Result<Tx> {
-        Ok(Tx(self.readers.begin().await?, self.master.clone()))
+        Ok(self.holding(Held::Alone(self.readers.acquire().await?)))
+    }
+
+    /// For one statement that needs nothing read first. It commits by itself.
+    pub async fn write_one(&self) -> Result<Tx> {
+        Ok(self.holding(Held::Alone(self.writer.acquire().await?)))
     }
 
     /// Sees the database as of its first query, however long it lasts.
     pub async fn snapshot(&self) -> Result<Tx> {
         let begin = if self.is_shared { "BEGIN ISOLATION LEVEL REPEATABLE READ" } else { "BEGIN" };
-        Ok(Tx(self.readers.begin_with(begin).await?, self.master.clone()))
+        Ok(self.holding(Held::Begun(self.readers.begin_with(begin).await?)))
     }
 
     /// Takes the one write lock of all servers at once, so that what the transaction reads stays true.
     pub async fn write(&self) -> Result<Tx> {
         if !self.is_shared {
-            return Ok(Tx(self.writer.begin_with("BEGIN IMMEDIATE").await?, self.master.clone()));
+            return Ok(self.holding(Held::Begun(self.writer.begin_with("BEGIN IMMEDIATE").await?)));
         }
         let mut tx = self.writer.begin_with("BEGIN ISOLATION LEVEL READ COMMITTED").await?;
         tx.execute("LOCK TABLE lease_clock IN EXCLUSIVE MODE").await?;
-        Ok(Tx(tx, self.master.clone()))
+        Ok(self.holding(Held::Begun(tx)))
+    }
+
+    fn holding(&self, held: Held) -> Tx {
+        Tx(held, self.master.clone())
     }
 }
 

@@ -18,12 +18,14 @@ mod service_keys;
 mod tickets;
 mod vms;
 
+use std::ops::{Deref, DerefMut};
 use std::str::FromStr;
 use std::sync::Arc;
 
 use jiff::Timestamp;
 use sqlx::any::AnyRow;
-use sqlx::{Any, AnyPool, Row, Transaction};
+use sqlx::pool::PoolConnection;
+use sqlx::{Any, AnyConnection, AnyPool, Row, Transaction};
 
 pub use events::{Event, EventFilter};
 pub use fleet::{PAGE_SIZE, Search, Show, Sort, Turnover};
@@ -47,7 +49,33 @@ pub struct Store {
 }
 
 /// A transaction, and the name of this server's master. Dropped without `commit`, it changes nothing.
-pub struct Tx(Transaction<'static, Any>, Arc<str>);
+pub struct Tx(Held, Arc<str>);
+
+/// Beginning and ending a transaction costs as much as two queries, so a lone statement has none.
+enum Held {
+    Alone(PoolConnection<Any>),
+    Begun(Transaction<'static, Any>),
+}
+
+impl Deref for Held {
+    type Target = AnyConnection;
+
+    fn deref(&self) -> &AnyConnection {
+        match self {
+            Self::Alone(connection) => connection,
+            Self::Begun(transaction) => transaction,
+        }
+    }
+}
+
+impl DerefMut for Held {
+    fn deref_mut(&mut self) -> &mut AnyConnection {
+        match self {
+            Self::Alone(connection) => connection,
+            Self::Begun(transaction) => transaction,
+        }
+    }
+}
 
 impl Store {
     pub async fn close(&self) {
@@ -59,7 +87,10 @@ impl Store {
 impl Tx {
     /// Returns once the changes are on the disk.
     pub async fn commit(self) -> Result<()> {
-        self.0.commit().await
+        match self.0 {
+            Held::Alone(_) => Ok(()),
+            Held::Begun(transaction) => transaction.commit().await,
+        }
     }
 }
 

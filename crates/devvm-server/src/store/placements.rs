@@ -34,11 +34,18 @@ impl Tx {
         upsert.bind(id.as_str()).execute(&mut *self.0).await.map(drop)
     }
 
-    /// Does nothing if the record has changed since `owed` was read.
-    pub async fn mark_applied(&mut self, id: &VmId, owed: i64) -> Result<()> {
+    /// Does nothing, and returns false, if the record has changed since `owed` was read.
+    pub async fn mark_applied(&mut self, id: &VmId, owed: i64) -> Result<bool> {
         let update =
             query("UPDATE placements SET owed = 0 WHERE vm_id = $1 AND master = $2 AND owed = $3");
-        update.bind(id.as_str()).bind(&*self.1).bind(owed).execute(&mut *self.0).await.map(drop)
+        Ok(update
+            .bind(id.as_str())
+            .bind(&*self.1)
+            .bind(owed)
+            .execute(&mut *self.0)
+            .await?
+            .rows_affected()
+            > 0)
     }
 
     pub async fn vms_to_apply(&mut self) -> Result<Vec<VmId>> {
