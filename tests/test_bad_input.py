@@ -200,3 +200,17 @@ def test_wrong_usage_exits_2_and_does_not_echo_a_key(server, host, guest):
         run([server.program, "serve"]),
     ):
         assert done.status == 2 and server.key not in done.err
+
+
+def test_a_choice_may_have_any_case_and_a_lookalike_is_named(server, host):
+    start = f'server = "{server.url}"\n'
+    write(host.folder / "devvm.toml", f'{start}protocol = " DevVM"\nlogin = "Service_Key"\n')
+    host.ticket("m1")
+    for line, words in [
+        ('protocol = "webhok"', "did you mean `webhook`?"),
+        ('group\u00a0= "g"', "U+00A0"),
+        ("group = \u201cg\u201d", "U+201C"),
+        ('group = "g"\rpin = ""', "U+000D"),
+    ]:
+        write(host.folder / "devvm.toml", start + line)
+        refused(host.run("up", "--machine", "m1"), "line 2", words)

@@ -3,13 +3,14 @@
 use std::path::Path;
 
 use devvm_protocol::closest;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IntoDeserializer};
+use serde::{Deserialize, Deserializer};
 
 use crate::{Failure, Result, input};
 
 /// Reads a file whose optional key `version` may be at most `known`.
 pub fn read<T: DeserializeOwned>(path: &Path, known: u32) -> Result<T> {
-    #[derive(serde::Deserialize)]
+    #[derive(Deserialize)]
     struct Head {
         version: Option<u32>,
     }
@@ -27,9 +28,24 @@ fn parse<T: DeserializeOwned>(text: &str, path: &Path) -> Result<T> {
             .cause(error.message())
             .hint(match suggestion(error.message()) {
                 Some(name) => format!("did you mean `{name}`?"),
-                None => "mend that line and run the command again".to_owned(),
+                None => match text
+                    .lines()
+                    .nth(line - 1)
+                    .and_then(|line| line.chars().find(is_lookalike))
+                {
+                    Some(c) => format!(
+                        "it holds U+{:04X}, where a plain space, quote or line end belongs",
+                        u32::from(c)
+                    ),
+                    None => "mend that line and run the command again".to_owned(),
+                },
             })
     })
+}
+
+/// For a choice such as `protocol = "Webhook"`, whose letter case and spaces do not count.
+pub fn choice<'de, D: Deserializer<'de>, T: Deserialize<'de>>(from: D) -> Result<T, D::Error> {
+    T::deserialize(String::deserialize(from)?.trim().to_lowercase().into_deserializer())
 }
 
 /// Writes `text` as a TOML string.
@@ -51,4 +67,9 @@ pub(crate) fn check_version(path: &Path, found: u32, known: u32) -> Result<()> {
 fn suggestion(message: &str) -> Option<&str> {
     let mut names = message.strip_prefix("unknown ")?.split('`').skip(1).step_by(2);
     closest(names.next()?, names)
+}
+
+/// What a web page or a word processor puts in, and an editor does not show.
+fn is_lookalike(c: &char) -> bool {
+    (c.is_whitespace() && !c.is_ascii()) || "\r\u{200b}“”‘’".contains(*c)
 }

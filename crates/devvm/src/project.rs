@@ -23,9 +23,9 @@ pub struct Project {
     pub pin: Option<Digest>,
     pub ca_file: Option<PathBuf>,
     pub service_key: Option<ServiceKey>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "settings::choice")]
     pub protocol: Protocol,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "settings::choice")]
     pub login: LoginBy,
     /// These are for the webhook, which tells a guest nothing.
     pub prefix: Option<Prefix>,
