@@ -17,5 +17,9 @@ Style/StringLiterals:
 Style/StringLiteralsInInterpolation:
   EnforcedStyle: double_quotes
 
+Naming/FileName:
+  Exclude:
+    - vagrant/vagrant-devvm.rb # Vagrant looks for the name of the gem.
+
 Metrics/AbcSize:
   Max: 25

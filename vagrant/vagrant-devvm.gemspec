@@ -7,7 +7,7 @@ Gem::Specification.new do |gem|
   gem.description = "The :devvm provisioner. It needs the devvm program on the PATH."
   gem.authors = ["The devvm authors"]
   gem.licenses = ["MIT", "Apache-2.0"]
-  gem.required_ruby_version = ">= 3.0"
+  gem.required_ruby_version = ">= 2.7"
   gem.files = %w[vagrant/devvm.rb vagrant/vagrant-devvm.rb LICENSE-APACHE LICENSE-MIT]
   gem.require_paths = ["vagrant"]
   gem.metadata["rubygems_mfa_required"] = "true"

@@ -12,7 +12,7 @@ use aws_credential_types::provider::error::CredentialsError;
 use tokio::time::timeout_at;
 
 use super::error::root_cause;
-use super::profiles::Chosen;
+use super::profiles::ChosenBy;
 use super::{Aws, Error, Result};
 
 pub(super) struct Signer {
@@ -92,9 +92,9 @@ impl Aws {
             ProfileFileCredentialsProvider::builder().configure(&config).profile_name(name);
         let profile = (self.profiles.describe(), Box::new(profile.build()) as _);
         let overruled = match self.profiles.chosen {
-            Chosen::ByName => return Ok(vec![profile]),
-            Chosen::ByVariable => format!(", which wins over AWS_PROFILE={name}"),
-            Chosen::ByDefault => String::new(),
+            ChosenBy::Name => return Ok(vec![profile]),
+            ChosenBy::Variable => format!(", which wins over AWS_PROFILE={name}"),
+            ChosenBy::Default => String::new(),
         };
         Ok(vec![
             (

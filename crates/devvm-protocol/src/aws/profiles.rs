@@ -10,22 +10,22 @@ use crate::text::closest;
 
 pub(super) struct Profiles {
     all: ProfileSet,
-    pub chosen: Chosen,
+    pub chosen: ChosenBy,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Chosen {
-    ByName,
-    ByVariable,
-    ByDefault,
+pub(super) enum ChosenBy {
+    Name,
+    Variable,
+    Default,
 }
 
 impl Profiles {
     pub async fn load(name: Option<&str>) -> Result<Self> {
         let (name, chosen) = match (name, variable("AWS_PROFILE")) {
-            (Some(name), _) => (name.to_owned(), Chosen::ByName),
-            (None, Some(name)) => (name, Chosen::ByVariable),
-            (None, None) => ("default".to_owned(), Chosen::ByDefault),
+            (Some(name), _) => (name.to_owned(), ChosenBy::Name),
+            (None, Some(name)) => (name, ChosenBy::Variable),
+            (None, None) => ("default".to_owned(), ChosenBy::Default),
         };
         let (fs, env, files) = Default::default();
         let all =
@@ -35,12 +35,12 @@ impl Profiles {
             Error::new("cannot read the AWS profiles", "mend that line")
                 .cause(root_cause(&error).lines().next().unwrap_or_default())
         })?;
-        if chosen != Chosen::ByDefault && all.get_profile(&name).is_none() {
+        if chosen != ChosenBy::Default && all.get_profile(&name).is_none() {
             let hint = match closest(&name, all.profiles()) {
                 Some(close) => format!("did you mean {close}?"),
                 None => "`aws configure list-profiles` shows the profiles".to_owned(),
             };
-            let by = if chosen == Chosen::ByVariable { ", which AWS_PROFILE names" } else { "" };
+            let by = if chosen == ChosenBy::Variable { ", which AWS_PROFILE names" } else { "" };
             return Err(Error::new(format_args!("there is no AWS profile {name}{by}"), hint));
         }
         Ok(Self { all, chosen })
