@@ -13,8 +13,8 @@ from lab.postgres import Postgres
 from lab.process import REPO, write
 from lab.salt import Master
 
-# A test puts its own master's folder and its own port in their places.
-PORT, MASTER = 19999, "/tmp/master-fixture"
+# A test puts its own port and folders in their places.
+PORT, MASTER, FOLDER = 19999, "/tmp/master-fixture", Path("/tmp/devvm-fixture")
 
 
 def main(folder: Path) -> None:
@@ -53,5 +53,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("name", help="such as 2")
     new = REPO / "tests/formats" / parser.parse_args().name
-    new.mkdir(parents=True)
-    main(new)
+    FOLDER.mkdir()
+    try:
+        main(FOLDER)
+        shutil.copytree(FOLDER, new)
+    finally:
+        shutil.rmtree(FOLDER)

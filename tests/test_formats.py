@@ -1,11 +1,13 @@
 """Every stored format, as its program once wrote it, opens whole. Never edit tests/formats."""
 
+import re
 import shutil
+import socket
 from pathlib import Path
 
 import pytest
 
-from fixtures import MASTER, PORT
+from fixtures import FOLDER, MASTER, PORT
 from helpers import refused
 from lab.devvm import Guest, Host, Server
 
@@ -21,7 +23,9 @@ def test_what_a_release_stored_carries_on(stored, master, scratch, database, pos
             path.write_text(path.read_text().replace(f":{PORT}", f":{server.port}"))
         server.edit(MASTER, str(master.root))
         if database:
-            postgres.psql(database, (old / "postgres.sql").read_text()).ok()
+            here = f"{socket.gethostname()}:{old.resolve()}"
+            dump = re.sub(rf"[\w.-]+:{FOLDER}", here, (old / "postgres.sql").read_text())
+            postgres.psql(database, dump).ok()
             server.edit("sqlite://devvm.db", database)
         server.run("vm", "restore").ok()
         server.start()

@@ -153,9 +153,10 @@ def test_a_master_that_was_away_drops_an_ids_former_key(pair):
     one.hook(vm, "register")
     settled(pair, [vm])
     two.kill()
-    one.hook(vm, "unregister")
-    one.master.put_key(vm, public_key(1), "minions_pre")
-    one.hook(vm, "register")
+    for which in 2, 1:
+        one.hook(vm, "unregister")
+        one.master.put_key(vm, public_key(which), "minions_pre")
+        one.hook(vm, "register")
     two.start()
     wait_for(lambda: [m["owed"] for m in one.run("master", "list", "--json").json()] == [0, 0])
     assert one.state(vm) == "active"
@@ -168,8 +169,10 @@ def test_a_master_needs_its_own_name_and_a_new_one_gets_every_key(pair):
     vm = one.call("POST", "/v1/vms", one.key, enrolment()).body["vm"]["id"]
     broken_link(one.run("doctor", "--json"), "key", "second has had no server", "master forget")
     two.edit('"second"', '"main"')
-    refused(two.run("serve"), "main already has a server", "`name`")
     refused(one.run("master", "forget", "main"), "its server runs")
+    one.stop()
+    refused(two.run("serve"), "main already has a server", "`name`")
+    one.start()
     one.run("master", "forget", "second").ok()
     one.run("doctor").ok()
 

@@ -110,6 +110,7 @@ def test_a_move_to_postgresql_and_back_keeps_every_row(master, server, host, gue
         with contextlib.closing(sqlite3.connect(server.folder / name)) as file:
             tables = file.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
             ours = [table for (table,) in tables if table != "_sqlx_migrations"]
+            file.execute("UPDATE masters SET seen_at = 0")  # A move sets it.
             return {table: set(file.execute(f"SELECT * FROM {table}")) for table in ours}
 
     vm = guest.join(host.ticket("m1", "--name", "é 123"))
@@ -126,7 +127,10 @@ def test_a_move_to_postgresql_and_back_keeps_every_row(master, server, host, gue
     assert all(before.values()), "a table is empty, so its copy is not tested"
 
     refused(server.run("database", "move", "--to", postgres.url("absent")), "does not exist")
-    assert PASSWORD not in server.run("database", "move", "--to", url).ok().err
+    unescaped = server.run("database", "move", "--to", url.replace(PASSWORD, "/hunter2"))
+    refused(unescaped, "%2F")
+    assert "hunter2" not in unescaped.err
+    assert PASSWORD not in server.run("database", "move", "--to", "-", stdin=f"{url}\r\n").ok().err
     refused(server.run("database", "move", "--to", "sqlite://devvm.db"), "holds a registry")
     server.run("database", "move", "--to", "sqlite://back.db").ok()
     assert rows("back.db") == before and "# Settings of" in server.settings.read_text()

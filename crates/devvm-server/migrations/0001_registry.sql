@@ -62,9 +62,7 @@ CREATE TABLE vms (
     -- The reading of the lease clock when it was last seen.
     renewed_on   BIGINT NOT NULL DEFAULT 0,
     -- When its lease last ran out, for the cap on mass lapses.
-    expired_at   BIGINT,
-    -- The key before the hook took this id back, which a master that was away may still have.
-    former_key   TEXT
+    expired_at   BIGINT
 );
 CREATE UNIQUE INDEX one_vm_per_machine ON vms (machine_id) WHERE state <> 'removed';
 CREATE INDEX vms_by_machine ON vms (machine_id) WHERE machine_id IS NOT NULL;
@@ -90,7 +88,9 @@ CREATE TABLE group_sizes (
 
 CREATE TABLE masters (
     name           TEXT PRIMARY KEY,
+    -- The host and folder of its server, and 1 unless that has stopped cleanly.
     place          TEXT,
+    running        BIGINT NOT NULL,
     seen_at        BIGINT NOT NULL,
     -- The removals since it was last asked for a new AES key.
     removals       BIGINT NOT NULL DEFAULT 0,
@@ -105,6 +105,8 @@ CREATE TABLE placements (
     -- The changes to the VM since the master was last made to match it.
     owed    BIGINT NOT NULL,
     trouble TEXT CHECK (trouble IN ('lost', 'banned')),
+    -- Its key as of then, if the hook has since taken the id back with another.
+    former_key TEXT,
     PRIMARY KEY (vm_id, master)
 );
 CREATE INDEX placements_owed ON placements (master) WHERE owed > 0;

@@ -3,15 +3,32 @@
 use std::fmt::Display;
 use std::time::{Duration, Instant};
 
+use devvm_protocol::Code;
 use tokio::sync::watch;
 
 use crate::authority::Presented;
-use crate::registry::{Drift, REPORT_EVERY, Registry};
+use crate::registry::{Drift, REPORT_EVERY, Refusal, Registry};
 
 const SECOND: Duration = Duration::from_secs(1);
 
-/// Never returns.
-pub async fn run(registry: &Registry, tls: &watch::Sender<Presented>) {
+/// Returns only if another server has taken this master's name, which must stop this one.
+pub async fn run(registry: &Registry, tls: &watch::Sender<Presented>) -> Refusal {
+    let reports = async {
+        loop {
+            tokio::time::sleep(REPORT_EVERY.unsigned_abs()).await;
+            // Any other failure is told by `/healthz`.
+            if let Err(refusal @ Refusal { code: Code::IdTaken, .. }) = registry.report_in().await {
+                return refusal;
+            }
+        }
+    };
+    tokio::select! {
+        refusal = reports => refusal,
+        () = repeat_all(registry, tls) => unreachable!("chores never end"),
+    }
+}
+
+async fn repeat_all(registry: &Registry, tls: &watch::Sender<Presented>) {
     let mut suspects = Drift::default();
     let fixed = |time: Duration| move |_| time;
     // A chore that grows with the fleet gets a twentieth of the time at most. Through salt-api, each
@@ -46,7 +63,6 @@ pub async fn run(registry: &Registry, tls: &watch::Sender<Presented>) {
         every(polling, "check for drift", async || registry.follow_drift(&mut suspects).await),
         every(polling, "sweep the pending keys", async || registry.sweep_pending().await),
         every(searching, "find the masters", async || registry.find_masters_again().await),
-        every(fixed(REPORT_EVERY.unsigned_abs()), "report in", async || registry.report_in().await),
         every(fixed(2 * SECOND), "renew the certificates", renew),
         every(fixed(60 * SECOND), "trim the audit trail", async || registry.trim_events().await),
     );

@@ -124,6 +124,7 @@ CREATE TABLE public.machines (
 CREATE TABLE public.masters (
     name text NOT NULL,
     place text,
+    running bigint NOT NULL,
     seen_at bigint NOT NULL,
     removals bigint DEFAULT 0 NOT NULL,
     first_removal bigint,
@@ -154,6 +155,7 @@ CREATE TABLE public.placements (
     master text NOT NULL,
     owed bigint NOT NULL,
     trouble text,
+    former_key text,
     CONSTRAINT placements_trouble_check CHECK ((trouble = ANY (ARRAY['lost'::text, 'banned'::text])))
 );
 
@@ -216,7 +218,6 @@ CREATE TABLE public.vms (
     seen_at bigint NOT NULL,
     renewed_on bigint DEFAULT 0 NOT NULL,
     expired_at bigint,
-    former_key text,
     CONSTRAINT vms_state_check CHECK ((state = ANY (ARRAY['active'::text, 'lapsed'::text, 'removed'::text])))
 );
 
@@ -225,22 +226,22 @@ CREATE TABLE public.vms (
 -- Data for Name: _sqlx_migrations; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public._sqlx_migrations VALUES (1, 'registry', '2026-12-25 17:54:16.566201+00', true, '\x53efab622cadbfcdc7b7f3ae22b31e9aa7522c211fb3ec0556a75e702f6a26ebdb589d401e6e4b5f6de69a25c8073cac', 46160120);
+INSERT INTO public._sqlx_migrations VALUES (1, 'registry', '2026-12-25 19:18:02.98048+00', true, '\xa6a2d72c91ab849d6d770c8e3964cbe5b4a0d0ae1e4e644b876481096749bb7e4d980e7521bb36d902e55a1ff7b259c2', 39525501);
 
 
 --
 -- Data for Name: events; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.events VALUES (1, 1798221253292, 'add_key', 'operator', NULL, NULL, NULL, NULL, 'linux-dev-vm', 'key d13309e1b501', NULL, 0);
-INSERT INTO public.events VALUES (2, 1798221253597, 'add_key', 'operator', NULL, NULL, NULL, NULL, 'linux-dev-vm', 'key 3eb1bd439947', NULL, 0);
-INSERT INTO public.events VALUES (3, 1798221253729, 'log_in', 'key d13309e1b501', '127.0.0.1', '38a148fa7bc0ce67', NULL, 'dev', 'linux-dev-vm', 'login 7ff933227e77', NULL, 0);
-INSERT INTO public.events VALUES (4, 1798221254221, 'enrol', 'login 7ff933227e77', '127.0.0.1', '80452dcce479e1d4', 'linux-dev-vm-835b1780bd0930bb', 'dev', 'linux-dev-vm', NULL, NULL, 1);
-INSERT INTO public.events VALUES (5, 1798221254675, 'enrol', 'login 7ff933227e77', '127.0.0.1', '4ee1965b69b7d617', 'linux-dev-vm-ca6a7a4046c80d27', 'dev', 'linux-dev-vm', NULL, NULL, 1);
-INSERT INTO public.events VALUES (6, 1798221254775, 'GET /', 'unknown', '127.0.0.1', '5e4b5e81b898b5f1', NULL, NULL, NULL, 'you are not signed in', 'not_signed_in', 0);
-INSERT INTO public.events VALUES (7, 1798221254917, 'log_in', 'arn:aws:sts::111122223333:assumed-role/instance-role/i-0123456789abcdef0', '127.0.0.1', '23bb2e6657bde32b', NULL, 'arn:aws:sts::111122223333:assumed-role/instance-role/i-0123456789abcdef0', 'linux-dev-vm', 'login b7c6d91341b8', NULL, 0);
-INSERT INTO public.events VALUES (8, 1798221254971, 'enrol', 'login b7c6d91341b8', '127.0.0.1', 'e161e02a07f88e91', 'linux-dev-vm-d5453e784943374d', 'arn:aws:sts::111122223333:assumed-role/instance-role/i-0123456789abcdef0', 'linux-dev-vm', NULL, NULL, 1);
-INSERT INTO public.events VALUES (9, 1798221254985, 'log_out', 'login b7c6d91341b8', '127.0.0.1', 'b8353eff94017edf', NULL, 'arn:aws:sts::111122223333:assumed-role/instance-role/i-0123456789abcdef0', 'linux-dev-vm', 'login b7c6d91341b8', NULL, 0);
+INSERT INTO public.events VALUES (1, 1798226279746, 'add_key', 'operator', NULL, NULL, NULL, NULL, 'linux-dev-vm', 'key 2d66a5764c3c', NULL, 0);
+INSERT INTO public.events VALUES (2, 1798226280011, 'add_key', 'operator', NULL, NULL, NULL, NULL, 'linux-dev-vm', 'key 3eb1bd439947', NULL, 0);
+INSERT INTO public.events VALUES (3, 1798226280182, 'log_in', 'key 2d66a5764c3c', '127.0.0.1', '9b8bad00ba2f2345', NULL, 'dev', 'linux-dev-vm', 'login 1f0b3fe8ef2d', NULL, 0);
+INSERT INTO public.events VALUES (4, 1798226280580, 'enrol', 'login 1f0b3fe8ef2d', '127.0.0.1', '4d9628feee9dc15c', 'linux-dev-vm-287914dd685983dc', 'dev', 'linux-dev-vm', NULL, NULL, 1);
+INSERT INTO public.events VALUES (5, 1798226281020, 'enrol', 'login 1f0b3fe8ef2d', '127.0.0.1', '113dd3a905283bde', 'linux-dev-vm-408f4f1a02b35dd1', 'dev', 'linux-dev-vm', NULL, NULL, 1);
+INSERT INTO public.events VALUES (6, 1798226281129, 'GET /', 'unknown', '127.0.0.1', 'b5de17b5c3adfcf4', NULL, NULL, NULL, 'you are not signed in', 'not_signed_in', 0);
+INSERT INTO public.events VALUES (7, 1798226281264, 'log_in', 'arn:aws:sts::111122223333:assumed-role/instance-role/i-0123456789abcdef0', '127.0.0.1', '88a9ccef8e1eb0e7', NULL, 'arn:aws:sts::111122223333:assumed-role/instance-role/i-0123456789abcdef0', 'linux-dev-vm', 'login 7c03661ebbb7', NULL, 0);
+INSERT INTO public.events VALUES (8, 1798226281308, 'enrol', 'login 7c03661ebbb7', '127.0.0.1', 'b41f9e4f67957359', 'linux-dev-vm-28cb3585ffcf3aa5', 'arn:aws:sts::111122223333:assumed-role/instance-role/i-0123456789abcdef0', 'linux-dev-vm', NULL, NULL, 1);
+INSERT INTO public.events VALUES (9, 1798226281321, 'log_out', 'login 7c03661ebbb7', '127.0.0.1', '4b1925b2982de8b4', NULL, 'arn:aws:sts::111122223333:assumed-role/instance-role/i-0123456789abcdef0', 'linux-dev-vm', 'login 7c03661ebbb7', NULL, 0);
 
 
 --
@@ -260,30 +261,30 @@ INSERT INTO public.group_sizes VALUES ('linux-dev-vm', 'active', 3);
 -- Data for Name: lease_clock; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.lease_clock VALUES (0, 1798221253487);
+INSERT INTO public.lease_clock VALUES (0, 1798226279887);
 
 
 --
 -- Data for Name: logins; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.logins VALUES ('7ff933227e77', '7ff933227e77abe2480e127a6d20149d48aed729714bf156a70e270dcab42a44', 'd13309e1b501', NULL, 'linux-dev-vm', 'dev', 1798221253729, NULL, NULL);
-INSERT INTO public.logins VALUES ('b7c6d91341b8', 'b7c6d91341b8a2ef9ba4a68192ff6c2861250b1e5c58e11bbc6a34fc0bb411ee', NULL, 'arn:aws:sts::111122223333:assumed-role/instance-role/i-0123456789abcdef0', 'linux-dev-vm', 'arn:aws:sts::111122223333:assumed-role/instance-role/i-0123456789abcdef0', 1798221254917, 1798221254985, NULL);
+INSERT INTO public.logins VALUES ('1f0b3fe8ef2d', '1f0b3fe8ef2d3c786b3adf476053ba10ca6b42aa85b7b0f3f247a02b35a471a6', '2d66a5764c3c', NULL, 'linux-dev-vm', 'dev', 1798226280181, NULL, NULL);
+INSERT INTO public.logins VALUES ('7c03661ebbb7', '7c03661ebbb74d035753c4802237610331248bbafd76cb866793ee88d1336b94', NULL, 'arn:aws:sts::111122223333:assumed-role/instance-role/i-0123456789abcdef0', 'linux-dev-vm', 'arn:aws:sts::111122223333:assumed-role/instance-role/i-0123456789abcdef0', 1798226281263, 1798226281321, NULL);
 
 
 --
 -- Data for Name: machines; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.machines VALUES ('a4590e17af7367efd1d839fea7babe08b7ed6edb98187e9afb99eaa1f8470941', 'linux-dev-vm', '/srv/project', 'kept', NULL);
-INSERT INTO public.machines VALUES ('3ef3c3bcf780af8cc8cc0f38b81762e86e0ad822def0406981b2ae1bc817e0c0', 'linux-dev-vm', '/srv/project', 'destroyed', NULL);
+INSERT INTO public.machines VALUES ('89b3e7caa1d702b9d1c73fef99a246031bb4a8559cc29b85b388e0900718a5f6', 'linux-dev-vm', '/srv/project', 'kept', NULL);
+INSERT INTO public.machines VALUES ('90fc77fc342db16618f2a129e9701b5d6e06c69939c1be6ed9eafd1c7ed5cd4c', 'linux-dev-vm', '/srv/project', 'destroyed', NULL);
 
 
 --
 -- Data for Name: masters; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.masters VALUES ('main', NULL, 1798221254994, 0, NULL, NULL, NULL);
+INSERT INTO public.masters VALUES ('main', 'vm:/tmp/devvm-fixture/server', 0, 1798226283039, 0, NULL, NULL, NULL);
 
 
 --
@@ -296,68 +297,68 @@ INSERT INTO public.masters VALUES ('main', NULL, 1798221254994, 0, NULL, NULL, N
 -- Data for Name: placements; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.placements VALUES ('linux-dev-vm-835b1780bd0930bb', 'main', 0, NULL);
-INSERT INTO public.placements VALUES ('linux-dev-vm-ca6a7a4046c80d27', 'main', 0, NULL);
-INSERT INTO public.placements VALUES ('linux-dev-vm-d5453e784943374d', 'main', 0, NULL);
+INSERT INTO public.placements VALUES ('linux-dev-vm-287914dd685983dc', 'main', 0, NULL, NULL);
+INSERT INTO public.placements VALUES ('linux-dev-vm-408f4f1a02b35dd1', 'main', 0, NULL, NULL);
+INSERT INTO public.placements VALUES ('linux-dev-vm-28cb3585ffcf3aa5', 'main', 0, NULL, NULL);
 
 
 --
 -- Data for Name: service_keys; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.service_keys VALUES ('d13309e1b501', 'd13309e1b50139a9b2ed08e7e042d3b990b5788186b5e70e7e6910136c10e6f3', 'linux-dev-vm', 1798221253291, NULL, NULL, NULL, NULL);
-INSERT INTO public.service_keys VALUES ('3eb1bd439947', '3eb1bd439947eb762998e566ccc2e099c791118b2f40579cc4f7da2b5061b7f9', 'linux-dev-vm', 1798221253593, NULL, NULL, NULL, NULL);
+INSERT INTO public.service_keys VALUES ('2d66a5764c3c', '2d66a5764c3c9160dd801264af1210ee8901e253ce2af347a106a6f1230ffdb5', 'linux-dev-vm', 1798226279745, NULL, NULL, NULL, NULL);
+INSERT INTO public.service_keys VALUES ('3eb1bd439947', '3eb1bd439947eb762998e566ccc2e099c791118b2f40579cc4f7da2b5061b7f9', 'linux-dev-vm', 1798226280006, NULL, NULL, NULL, NULL);
 
 
 --
 -- Data for Name: spent_challenges; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.spent_challenges VALUES ('000000006b2eb01e9237a40a42b0e468e62cc95a95fc4c6105865a7607ac5e21ab03b0f92923ad7274fab70a153e6f85', 1798221854000);
+INSERT INTO public.spent_challenges VALUES ('000000006b2ec3c10610751abd2561ae20ef6c17a72bfdea905a06866f918a1893f9a5f4d0a9ec7cd4cbfde231759957', 1798226881000);
 
 
 --
 -- Data for Name: tickets; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.tickets VALUES ('ae8cf482a6b05f843680737068b3c4c66f2f385934db29b85984a69857a0e1d3', 'a4590e17af7367efd1d839fea7babe08b7ed6edb98187e9afb99eaa1f8470941', '7ff933227e77', 1798221853878, 'linux-dev-vm-835b1780bd0930bb');
-INSERT INTO public.tickets VALUES ('d783ff185035b84d8f8e2a2e241290e8bba2a1325f83a0218708ca3ce4004836', '3ef3c3bcf780af8cc8cc0f38b81762e86e0ad822def0406981b2ae1bc817e0c0', '7ff933227e77', 1798221854319, 'linux-dev-vm-ca6a7a4046c80d27');
+INSERT INTO public.tickets VALUES ('d67373a720e0f6c5b8184dfd913181a6ed8a5b3cef673e90540108ce09c7d26c', '89b3e7caa1d702b9d1c73fef99a246031bb4a8559cc29b85b388e0900718a5f6', '1f0b3fe8ef2d', 1798226880335, 'linux-dev-vm-287914dd685983dc');
+INSERT INTO public.tickets VALUES ('dfd4160facedb52277e27a6fbcb4770e18ab9cff08917183bd8ecff5679c8cee', '90fc77fc342db16618f2a129e9701b5d6e06c69939c1be6ed9eafd1c7ed5cd4c', '1f0b3fe8ef2d', 1798226880748, 'linux-dev-vm-408f4f1a02b35dd1');
 
 
 --
 -- Data for Name: vms; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.vms VALUES ('linux-dev-vm-835b1780bd0930bb', 'linux-dev-vm', 'active', NULL, '-----BEGIN PUBLIC KEY-----
-MIIBIjANBgkqhkiG9w0BAQEFAAOCAQ8AMIIBCgKCAQEA7E5ShsGPz9LYYlAR4mcF
-SaKvZ8g27UwEOsjBQvwf0ov7ORFIdWef+KAKSkvwhqNkBdnGpIWV0DwXHM19CDXN
-mP/ZLQMGzVZE2j6dkebzi1yN8lDEJYcstXIhRX1PUpEIvJ6K58jig7WBZusszp1q
-3syB/vsuT/pnPmjpVSXQKlItcqi/ZPUazZs98oAg4b4NP3Tt+f3Mu7i7gn+4QvxI
-LRDcuaHhcINtM/ChDc7Xxw7g496eWUfQkEuSCoKW+T2c4zJCezEkKSdpLtS/J0Co
-qcMp4SQiiBlzoHsTWL+QIGkDieelG/cfpsYgXuuTdCQE7ibUEMhBOSBKuqRVHZnS
-tQIDAQAB
+INSERT INTO public.vms VALUES ('linux-dev-vm-287914dd685983dc', 'linux-dev-vm', 'active', NULL, '-----BEGIN PUBLIC KEY-----
+MIIBIjANBgkqhkiG9w0BAQEFAAOCAQ8AMIIBCgKCAQEAmZnROUuNpwroShnQMHsZ
+7LGa1pSQntY5u3av31CkmGjtVTyQJa3X5tDOzFMWXPokjiYOiwV4wU4VbRYTSrTB
+EZDH1heP4p1E5SV8H3ZoWl3/mil4D9nyxUPrMtehVwLn6ohysbPuorfCJ+j6iO65
+TBdlYs/aduoojyHAjZLC2Ru01BSuSTyVu9hQ7NelllRsFMIQMgAE4nu+1UQRxawk
+INy3YNOtCuN2xkk9uDGRmGpMXOVTUEcXbn0bFZ9ezjWRUovh52u7Wa1ArE5WeZAc
+lWMktH3nqGCaylRh+rJFX1uhjeROEwtAUHvrZsVCr4Ss1EU4rusFPMOC4f1VS9Vs
+3QIDAQAB
 -----END PUBLIC KEY-----
-', 'b72a9952e08b2d57864777fd3c37fa41163ca2e5a721288ca752760d5c29df75', 'a4590e17af7367efd1d839fea7babe08b7ed6edb98187e9afb99eaa1f8470941', '7ff933227e77', NULL, 'dev', 1798221254217, 1798221254222, 735, NULL, NULL);
-INSERT INTO public.vms VALUES ('linux-dev-vm-ca6a7a4046c80d27', 'linux-dev-vm', 'active', NULL, '-----BEGIN PUBLIC KEY-----
-MIIBIjANBgkqhkiG9w0BAQEFAAOCAQ8AMIIBCgKCAQEAqiMk91m1hcaqKLQSv4AF
-N2/3E0r5tubyTUtB9ITlp1N5ol4J28kV61v8dfVPolaUlesMpyPpgCt9REUJrder
-+MtRJgopjysXcwfY2KnqmNllKTt7uH6CdDDySBkRIlxRqqgy6njpeXHBYh3f22I8
-M55dkKXxhXJ/hMo5xTHT8yo/j/TQj1wtGkoCAqykzoFBIWR/i1pjDqQdO+3aIvqM
-i4He5l42NiScVB4LfSLe/jtLJrk8Yp5u4Rh0LejsLlY1M0lyZy8eBhVSEnnH24le
-fMQPe3Pq77iiX47zYTSCuc4ToQwSO9JZblWuFdh2xfW+/lY5j0y7th4qaWsl4F8X
-VwIDAQAB
+', '2dabf7c321ed5f9a388fa0976ec0d55af1c13b28138bb730888a153b01f6e8e0', '89b3e7caa1d702b9d1c73fef99a246031bb4a8559cc29b85b388e0900718a5f6', '1f0b3fe8ef2d', NULL, 'dev', 1798226280579, 1798226280580, 693, NULL);
+INSERT INTO public.vms VALUES ('linux-dev-vm-408f4f1a02b35dd1', 'linux-dev-vm', 'active', NULL, '-----BEGIN PUBLIC KEY-----
+MIIBIjANBgkqhkiG9w0BAQEFAAOCAQ8AMIIBCgKCAQEA9aAAMaPCfeMwdT0bD7Am
+LPCvOwb+OPxMpXOsH8WrvXbx47G5LRgmq06pcVHlJ0Y+f2qlPie5Zh3hv6JAE4Qq
++F5Dzw4Jwaz8wZgPOHZgsFJAmShnkqPGLaCJwTD/K0OTizSybV5cIvuYyfHUAkaq
+XWpcu1SxIeUnNTPhTR49RTJr6fBQPzP4f/vuPNYiYyA2jwSwiplsmgffPAPntfM4
+T1KTMbpe5F/0NrE1Lqf4bIlO4sCeGgKc96dWKNWE/m345kcsM5Y4QKghdjGxQl2g
+o4BofagUT3Y0d6Gdl35pl7YqmbEWrvmh/lY49H8wYRcVl230Is7SbERANrrvDrGe
+aQIDAQAB
 -----END PUBLIC KEY-----
-', '46ec488a8818c9712587c4bdc54b5ee46e8279f3e92d3eafc5f315256a270cbe', '3ef3c3bcf780af8cc8cc0f38b81762e86e0ad822def0406981b2ae1bc817e0c0', '7ff933227e77', NULL, 'dev', 1798221254675, 1798221254676, 1189, NULL, NULL);
-INSERT INTO public.vms VALUES ('linux-dev-vm-d5453e784943374d', 'linux-dev-vm', 'active', NULL, '-----BEGIN PUBLIC KEY-----
-MIIBIjANBgkqhkiG9w0BAQEFAAOCAQ8AMIIBCgKCAQEAosdaGYacNALvGzLn86ao
-26UIY2ABB9jEgdwG8ElNDd6suyRlFK0N0js/9EbyRTqVO5dtsb0bxjzdNz/FYURH
-r9f6nfKwvcd04VZ1l5HGpz/HnDqpYoQCaI+SorfHg1km0cGaM4+TQTxvvMOqTZvK
-yssAiocYGwBSlaIfVEAn3fbKRYy4tKq5oO7kxEBA3OIG+OxYF2HfPJFFe/1hFbcg
-C0vbXQi6A0jKFLR/V5vXaIGkVYtq4Ef15Y5aZzF9iJbCuoK6LU3qGhYwo/DQzaF3
-jgf4vOO1kcUu/e2g06/Q6CwBmBXmRAue1BU16fUBS9GZoVyPMVzQ7wWzKyifFeTL
-pwIDAQAB
+', 'a378a211b9153101c8a98b97da593112d4cb62efd348351b199a9d645db47d8c', '90fc77fc342db16618f2a129e9701b5d6e06c69939c1be6ed9eafd1c7ed5cd4c', '1f0b3fe8ef2d', NULL, 'dev', 1798226281020, 1798226281020, 1133, NULL);
+INSERT INTO public.vms VALUES ('linux-dev-vm-28cb3585ffcf3aa5', 'linux-dev-vm', 'active', NULL, '-----BEGIN PUBLIC KEY-----
+MIIBIjANBgkqhkiG9w0BAQEFAAOCAQ8AMIIBCgKCAQEAsndIQDIwkGr/Gq9kbCel
+aiypoHRZhwiyT3xBgmoT5ooBqxZI0r7eTLWxVAwSiCMarIlT+E9b+Q0mPafSbqnY
+9i1NnuT9wFn+G+2d3YHYsSt3OX499A2Xi8el7Ar/YeYkIruK/Fgp9dQgiO+HS4ho
+bxSTFUVMSRSlTHaV4YVGcv4NLlynbtWkpezLVMkljYEsEMiBdSvDpIU4Ar5OqawB
+xxpulTibXM+/cIWzepXyf6oUa7Vm2OaS4h2oAAeZLj10lDZBcsHQPpuU25jZBV9E
+vvV3My27J7Ktfmu83Xt7oDuvc4L5b274OXwuahQtxR1y2tbjAJQYvSdRnbic0J3A
+BQIDAQAB
 -----END PUBLIC KEY-----
-', '33f910fb7230f5eb9442ab624ce7bfe1f813194d4533f8de80811d6969f663a5', NULL, 'b7c6d91341b8', NULL, 'arn:aws:sts::111122223333:assumed-role/instance-role/i-0123456789abcdef0', 1798221254971, 1798221254971, 1484, NULL, NULL);
+', 'c6c2f4da45bcd0e504f3e11d1bdef3ff6bfcb0a13ce258148b4d93ce4ce78650', NULL, '7c03661ebbb7', NULL, 'arn:aws:sts::111122223333:assumed-role/instance-role/i-0123456789abcdef0', 1798226281308, 1798226281308, 1421, NULL);
 
 
 --

@@ -1,6 +1,6 @@
 //! `devvm-server database`
 
-use devvm_local::{Failure, Result, file, terminal};
+use devvm_local::{Failure, Result, file, input, terminal};
 
 use crate::registry::Registry;
 use crate::settings::{self, Database};
@@ -9,7 +9,8 @@ use crate::settings::{self, Database};
 pub enum Command {
     /// Copy the registry into an empty database, and point server.toml at it. Stop the server first
     Move {
-        /// Such as postgres://devvm@db.example.com/devvm, with any password in PGPASSWORD
+        /// Such as postgres://devvm@db.example.com/devvm; or -, to read one with a password from
+        /// standard input
         #[arg(long, value_name = "URL")]
         to: String,
     },
@@ -17,6 +18,7 @@ pub enum Command {
 
 pub async fn run(registry: &Registry, Command::Move { to }: Command) -> Result<()> {
     let folder = registry.folder();
+    let to = if to == "-" { input::read_stdin()? } else { to };
     let target =
         Database::try_from(to.clone()).map_err(|why| Failure::new(why).hint("mend --to"))?;
     let is_shared = registry.settings().database.is_shared();

@@ -40,16 +40,17 @@ pub async fn run(registry: &Registry, command: Command) -> Result<()> {
                 return terminal::json(&masters);
             }
             let rows = masters.into_iter().map(|Listed { master, served }| {
-                let place = or_dash(master.place.filter(|_| served));
+                let place = or_dash(master.place);
                 [
                     master.name,
                     place,
+                    terminal::yes_or_no(served),
                     age(master.seen_at),
                     master.owed.to_string(),
                     master.lost.to_string(),
                 ]
             });
-            terminal::table(["NAME", "SERVER", "SEEN", "BEHIND", "LOST"], rows)
+            terminal::table(["NAME", "SERVER", "RUNNING", "SEEN", "BEHIND", "LOST"], rows)
         }
     }
 }

@@ -84,9 +84,10 @@ pub async fn run(registry: &Arc<Registry>, args: &Args) -> Result<()> {
     tracing::info!(address = %listener.local_addr()?, url = %settings.url, "listening");
     tokio::select! {
         () = http::serve(listener, metrics, tls, registry.clone(), stop) => {}
-        _ = async { tokio::join!(reloads, chores::run(registry, &new_tls)) } => {}
+        () = reloads => {}
+        refusal = chores::run(registry, &new_tls) => return Err(refusal.into()),
     }
-    // Its name is then free at once. If the database is away, it is free a little later.
+    // If the database is away, the others notice by its silence.
     let _ = tokio::time::timeout(std::time::Duration::from_secs(1), registry.report_out()).await;
     Ok(())
 }

@@ -14,11 +14,14 @@ use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry as Page;
 use tokio::sync::watch;
+use tokio::time::timeout;
 
 use crate::authority::Presented;
 use crate::registry::{Registry, Result};
 
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+/// Within the 10 s that Prometheus waits by default.
+const READ_LIMIT: Duration = Duration::from_secs(8);
 type Labels = Vec<(&'static str, String)>;
 
 #[derive(Clone)]
@@ -62,8 +65,9 @@ pub fn router(
             expiries,
         );
         // What the database cannot tell is left out, and this says so.
-        let is_healthy = registry.clone().timely_health().await.is_ok()
-            & fleet(&mut page, &registry).await.is_ok();
+        let read = timeout(READ_LIMIT, fleet(&mut page, &registry));
+        let is_healthy =
+            matches!(tokio::join!(registry.clone().timely_health(), read), (Ok(()), Ok(Ok(()))));
         gauge(
             &mut page,
             "healthy",

@@ -170,9 +170,15 @@ impl Registry {
             let mut tx = target.write().await?;
             if !tx.is_empty().await? {
                 let detail = format!("{database} holds a registry already");
-                return Err(Refusal::new(Code::InvalidRequest, detail, "give an empty database"));
+                return Err(Refusal::new(
+                    Code::InvalidRequest,
+                    detail,
+                    "give an empty database; if a move was cut short, empty this one and repeat it",
+                ));
             }
             self.store.snapshot().await?.copy_into(&mut tx).await?;
+            tx.forget_places().await?;
+            tx.report_in(&self.place(), false, self.now()).await?;
             Ok(tx.commit().await?)
         };
         let copied = copy.await;

@@ -1,5 +1,7 @@
 //! The masters of this registry. Each has a server beside it, which reports in while it runs.
 
+use std::sync::atomic::Ordering;
+
 use devvm_protocol::Code;
 use jiff::SignedDuration;
 
@@ -11,40 +13,36 @@ pub const REPORT_EVERY: SignedDuration = SignedDuration::from_secs(10);
 const SILENCE: SignedDuration = SignedDuration::from_secs(45);
 
 impl Registry {
-    /// Two servers under one name would each take the other's keys for written, and then for deleted.
     pub async fn report_in(&self) -> Result<()> {
-        let (settings, place) = (self.settings(), self.place());
-        let write = async {
-            let mut tx = self.store.write().await?;
-            let own = tx
-                .masters()
-                .await?
-                .into_iter()
-                .find(|master| master.name == settings.salt.name.as_str());
-            if let Some(MasterRecord { name, place: Some(other), .. }) =
-                own.filter(|own| settings.database.is_shared() && self.is_served(own))
-                && other != place
-            {
-                return Err(Refusal::new(
-                    Code::DatabaseFailed,
-                    format_args!("the master {name} already has a server, at {other}"),
-                    format_args!(
-                        "give this master its own `name` under [salt]; if that server is gone, wait {SILENCE:#}"
-                    ),
-                ));
-            }
-            tx.report_in(Some(&place), self.now()).await?;
-            Ok(tx.commit().await?)
-        };
-        let outcome = write.await;
-        self.cannot_write.store(outcome.is_err(), std::sync::atomic::Ordering::Relaxed);
+        let outcome = self.report(true).await;
+        self.cannot_write.store(outcome.is_err(), Ordering::Relaxed);
         outcome
     }
 
     /// Also how a master comes to be known before its server has ever run.
     pub async fn report_out(&self) -> Result<()> {
+        self.report(false).await
+    }
+
+    /// Two servers under one name would each take the other's keys for written, and then for deleted.
+    /// So a name stays with its place, and the refusal is `IdTaken`.
+    async fn report(&self, running: bool) -> Result<()> {
+        let (settings, place) = (self.settings(), self.place());
         let mut tx = self.store.write().await?;
-        tx.report_in(None, self.now()).await?;
+        let name = settings.salt.name.as_str();
+        let own = tx.masters().await?.into_iter().find(|master| master.name == name);
+        let elsewhere = own.and_then(|own| own.place).filter(|other| *other != place);
+        if let Some(other) = elsewhere.filter(|_| settings.database.is_shared()) {
+            return Err(Refusal::new(
+                Code::IdTaken,
+                format_args!("the master {name} already has a server, at {other}"),
+                format_args!(
+                    "give this master its own `name` under [salt]; or, if this server replaces that one, \
+                     run `devvm-server master forget {name}`"
+                ),
+            ));
+        }
+        tx.report_in(&place, running, self.now()).await?;
         Ok(tx.commit().await?)
     }
 
@@ -53,7 +51,7 @@ impl Registry {
     }
 
     pub fn is_served(&self, master: &MasterRecord) -> bool {
-        master.place.is_some() && self.now().duration_since(master.seen_at) < SILENCE
+        master.running && self.now().duration_since(master.seen_at) < SILENCE
     }
 
     pub async fn forget_master(&self, name: &str) -> Result<()> {
@@ -63,12 +61,10 @@ impl Registry {
         };
         match tx.masters().await?.iter().find(|master| master.name == name) {
             None => return Err(refuse("is unknown", "`devvm-server master list` shows the names")),
-            Some(master)
-                if self.is_served(master) || name == self.settings().salt.name.as_str() =>
-            {
+            Some(master) if self.is_served(master) => {
                 return Err(refuse(
-                    "is this one, or its server runs",
-                    "stop that server, and run this beside another",
+                    "is in use: its server runs",
+                    "stop it first; after a crash, wait a minute",
                 ));
             }
             Some(_) => tx.forget_master(name).await?,
@@ -77,7 +73,7 @@ impl Registry {
         Ok(tx.commit().await?)
     }
 
-    fn place(&self) -> String {
+    pub(super) fn place(&self) -> String {
         let folder = std::fs::canonicalize(self.folder.path()).unwrap_or_default();
         format!("{}:{}", rustix::system::uname().nodename().to_string_lossy(), folder.display())
     }

@@ -18,7 +18,9 @@ impl Registry {
         let owed = self.store.read().await?.vms_to_apply().await?;
         let mut outcome = Ok(());
         for id in &owed {
-            outcome = outcome.and(self.apply(id).await);
+            // A connection whose peer has lost power never answers, and must not hold up the rest.
+            let applied = tokio::time::timeout(LONGEST_WAIT.unsigned_abs(), self.apply(id)).await;
+            outcome = outcome.and(applied.unwrap_or(Err(sqlx::Error::PoolTimedOut.into())));
         }
         outcome
     }

@@ -12,7 +12,7 @@ use devvm_protocol::{Digest, GroupName, Prefix, Principal, Region, ServerUrl};
 use jiff::SignedDuration;
 use serde::Deserialize;
 
-pub use self::values::{Database, MasterAddress, Masters, Origin, Period};
+pub use self::values::{Database, MasterAddress, MasterName, Masters, Origin, Period};
 use crate::folder::Folder;
 
 pub const VERSION: u32 = 1;
@@ -45,9 +45,9 @@ pub struct Tls {
 #[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Salt {
-    /// What the registry calls this master. It has the form of a group's name.
-    #[serde(default = "first_master")]
-    pub name: GroupName,
+    /// What the registry calls this master.
+    #[serde(default)]
+    pub name: MasterName,
     pub masters: Masters,
     /// How often a discovery string in `masters` is looked up again.
     #[serde(default = "minutes::<1>")]
@@ -184,10 +184,6 @@ pub fn write_with_database(from: &Folder, to: &Folder, url: &str) -> Result<()> 
     document["database"] = toml_edit::value(url);
     // It may hold a password now.
     Draft::new(&to.settings(), file::PRIVATE).replace(document.to_string())
-}
-
-fn first_master() -> GroupName {
-    "main".parse().expect("it is a name")
 }
 
 fn yes() -> bool {

@@ -48,7 +48,16 @@ impl TryFrom<String> for Database {
         let (scheme, rest) = text.trim().split_once("://").unwrap_or_default();
         let database = match scheme.to_ascii_lowercase().as_str() {
             "sqlite" if !rest.is_empty() => Some(Self::Sqlite(rest.into())),
-            "postgres" | "postgresql" => text.parse().ok().map(Self::Postgres),
+            "postgres" | "postgresql" => {
+                // Else a part of the password would pass for the host or the name, and be shown.
+                let before_host = rest.rsplit_once('@').map_or("", |(before, _)| before);
+                if before_host.contains(['/', '?', '#']) {
+                    return Err(
+                        "write / ? # and @ in a password or an option as %2F %3F %23 and %40",
+                    );
+                }
+                text.parse().ok().map(Self::Postgres)
+            }
             _ => None,
         };
         database.ok_or("the database must be like sqlite://devvm.db or postgres://USER@HOST/NAME")
@@ -113,6 +122,32 @@ impl fmt::Display for Period {
             seconds if seconds > 0 && seconds % 86_400 == 0 => write!(f, "{}d", seconds / 86_400),
             _ => write!(f, "{:#}", self.0),
         }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(try_from = "String")]
+pub struct MasterName(String);
+
+impl MasterName {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl Default for MasterName {
+    fn default() -> Self {
+        Self("main".to_owned())
+    }
+}
+
+impl TryFrom<String> for MasterName {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        let host =
+            text.parse::<Host>().map_err(|_| "`name` may hold only a-z, 0-9, '.', '_' and '-'")?;
+        Ok(Self(host.to_string()))
     }
 }
 

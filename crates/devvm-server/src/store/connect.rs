@@ -23,7 +23,9 @@ impl Store {
         let unreachable = |error: sqlx::Error| {
             failed(&error).hint(match database {
                 Database::Sqlite(_) => "check `database` in server.toml, and who owns the file",
-                Database::Postgres(_) => "check that PostgreSQL runs, and the URL and PGPASSWORD",
+                Database::Postgres(_) => {
+                    "check that PostgreSQL runs, and the URL with its password"
+                }
             })
         };
         sqlx::any::install_default_drivers();
@@ -35,6 +37,9 @@ impl Store {
         sqlx::migrate!().run(&writer).await.map_err(|error| match error {
             MigrateError::VersionMissing(_) => failed(&"a newer devvm-server wrote it")
                 .hint("upgrade devvm-server; the database was left as it is"),
+            MigrateError::VersionMismatch(_) => {
+                failed(&"its tables are not those of any release").hint("restore it from a backup")
+            }
             other => failed(&other).hint("check that its user may make tables"),
         })?;
         if !database.is_shared() {

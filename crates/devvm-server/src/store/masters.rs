@@ -10,8 +10,11 @@ use super::{Columns, Result, Tx};
 #[derive(Debug, Clone, Serialize)]
 pub struct MasterRecord {
     pub name: String,
-    /// Where its server runs. Absent after a clean stop.
+    /// The host and folder of its server.
     pub place: Option<String>,
+    /// False after a clean stop.
+    #[serde(skip)]
+    pub running: bool,
     pub seen_at: Timestamp,
     /// The VMs that it has yet to be made to match.
     pub owed: u32,
@@ -26,6 +29,7 @@ impl Tx {
             Ok(MasterRecord {
                 name: row.try_get("name")?,
                 place: row.try_get("place")?,
+                running: row.count("running")? == 1,
                 seen_at: row.time("seen_at")?,
                 owed: row.count("owed")?,
                 lost: row.count("lost")?,
@@ -41,18 +45,32 @@ impl Tx {
     }
 
     /// A master that is new is owed every VM.
-    pub async fn report_in(&mut self, place: Option<&str>, now: Timestamp) -> Result<()> {
-        let update = query("UPDATE masters SET place = $2, seen_at = $3 WHERE name = $1");
-        let update = update.bind(&*self.1).bind(place).bind(now.as_millisecond());
+    pub async fn report_in(&mut self, place: &str, running: bool, now: Timestamp) -> Result<()> {
+        let update =
+            query("UPDATE masters SET place = $2, seen_at = $3, running = $4 WHERE name = $1");
+        let update =
+            update.bind(&*self.1).bind(place).bind(now.as_millisecond()).bind(i64::from(running));
         if update.execute(&mut *self.0).await?.rows_affected() > 0 {
             return Ok(());
         }
-        let insert = query("INSERT INTO masters (name, place, seen_at) VALUES ($1, $2, $3)");
-        insert.bind(&*self.1).bind(place).bind(now.as_millisecond()).execute(&mut *self.0).await?;
+        let insert =
+            query("INSERT INTO masters (name, place, seen_at, running) VALUES ($1, $2, $3, $4)");
+        insert
+            .bind(&*self.1)
+            .bind(place)
+            .bind(now.as_millisecond())
+            .bind(i64::from(running))
+            .execute(&mut *self.0)
+            .await?;
         let owe = query(
             "INSERT INTO placements (vm_id, master, owed) SELECT id, $1, 1 FROM vms WHERE state <> 'removed'",
         );
         owe.bind(&*self.1).execute(&mut *self.0).await.map(drop)
+    }
+
+    /// In a copy, whose servers may come to run anywhere.
+    pub async fn forget_places(&mut self) -> Result<()> {
+        query("UPDATE masters SET place = NULL, running = 0").execute(&mut *self.0).await.map(drop)
     }
 
     pub async fn forget_master(&mut self, name: &str) -> Result<()> {

@@ -36,8 +36,10 @@ impl Tx {
 
     /// Does nothing, and returns false, if the record has changed since `owed` was read.
     pub async fn mark_applied(&mut self, id: &VmId, owed: i64) -> Result<bool> {
-        let update =
-            query("UPDATE placements SET owed = 0 WHERE vm_id = $1 AND master = $2 AND owed = $3");
+        let update = query(
+            "UPDATE placements SET owed = 0, former_key = NULL
+             WHERE vm_id = $1 AND master = $2 AND owed = $3",
+        );
         Ok(update
             .bind(id.as_str())
             .bind(&*self.1)

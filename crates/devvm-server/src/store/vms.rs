@@ -117,9 +117,8 @@ impl Tx {
         value: String,
     ) -> Result<Option<VmRecord>> {
         let select = query(AssertSqlSafe(format!(
-            "SELECT {SUMMARY}, public_key, former_key, login_id, key_id,
-                 (SELECT owed FROM placements WHERE vm_id = vms.id AND master = $2) AS owed
-             {FROM} WHERE {condition}"
+            "SELECT {SUMMARY}, public_key, login_id, key_id, former_key, owed
+             {FROM} LEFT JOIN placements ON vm_id = vms.id AND master = $2 WHERE {condition}"
         )));
         select.bind(value).bind(&*self.1).try_map(record).fetch_optional(&mut *self.0).await
     }
@@ -225,9 +224,12 @@ impl Tx {
         key: &PublicKey,
         token: Option<Digest>,
     ) -> Result<()> {
-        let update = query("UPDATE vms SET former_key = COALESCE(NULLIF(public_key, $2), former_key), public_key = $2,
-                 token_digest = $3
-             WHERE id = $1")
+        let remember = query(
+            "UPDATE placements SET former_key = (SELECT NULLIF(public_key, $2) FROM vms WHERE id = $1)
+             WHERE vm_id = $1 AND former_key IS NULL",
+        );
+        remember.bind(id.as_str()).bind(key.as_str()).execute(&mut *self.0).await?;
+        let update = query("UPDATE vms SET public_key = $2, token_digest = $3 WHERE id = $1")
             .bind(id.as_str());
         update.bind(key.as_str()).bind(text(token)).execute(&mut *self.0).await.map(drop)
     }
