@@ -78,7 +78,7 @@ def test_the_certificate(server, doctors, scratch):
 
     server.edit("# [tls]", f'[tls]\ncertificate = "{leaf}"\nkey = "{key}"')
     server.start().launcher = ["env", *(f"{k}={v}" for k, v in clock("+60d").items())]
-    find(doctors, "certificate", server="is not valid now")
+    find(doctors, "certificate", server="is valid only until")
 
 
 def test_the_credential(server, doctors, scratch):

@@ -26,9 +26,15 @@ timeout 120 bash -c 'until (: </dev/tcp/127.0.0.1/4506) 2>/dev/null; do sleep 0.
 # The README's lines.
 OPERATOR = """
 dpkg --install /vagrant/*.deb >&2
-devvm-server init --dir /var/lib/devvm-server --url https://127.0.0.1:9999
+devvm-server init --url https://127.0.0.1:9999
 systemctl enable --now devvm-server
 timeout 60 sh -c 'until curl -sfk https://127.0.0.1:9999/healthz; do sleep 0.2; done' >&2
+"""
+# A reload runs with all of the unit's restrictions.
+PROBE = """
+mkdir /run/systemd/system/devvm-server.service.d && cd /run/systemd/system/devvm-server.service.d
+printf '[Service]\\nExecReload=\\nExecReload=/bin/sh /etc/probe\\n' >probe.conf
+systemctl daemon-reload
 """
 
 
@@ -65,18 +71,16 @@ def test_the_debian_packages_under_the_real_unit(dist, project):
     developer(f"echo {key} | devvm login --server https://127.0.0.1:9999")
     vm = developer("devvm up --machine m1 | sudo devvm-agent join")
     assert ID.fullmatch(vm) and vm in developer("devvm list")
-    developer("sudo devvm-agent status && sudo devvm-server doctor --dir /var/lib/devvm-server")
+    developer("sudo devvm-agent status && sudo devvm-server doctor")
 
     # The server hands out its package's agent, where the host has none of its own.
     project.sh("mv /usr/bin/devvm-agent /root").ok()
     assert '"sha256"' in developer("devvm plugin agent --project . --arch $(uname -m)")
 
     def as_the_server(command):
-        pid = "$(systemctl show --value -p MainPID devvm-server)"
-        user = "setpriv --reuid=salt --regid=salt --clear-groups"
-        script = f"nsenter -t {pid} -m {user} sh -c '{command}'"
-        return run(["docker", "exec", "--privileged", project.container(), "sh", "-c", script])
+        return project.sh(f"echo '{command}' >/etc/probe && systemctl reload devvm-server")
 
+    project.sh(PROBE).ok()
     assert project.sh("ps -o user= -C devvm-server").word == "salt"
     as_the_server(f"test -w /etc/salt/pki/master/minions/{vm}").ok()
     for command in [
