@@ -156,6 +156,21 @@ def test_salt_api_may_forget_tokens_fail_inside_a_200_and_go_away(scratch, versi
         assert not (scratch / "other").exists()
 
 
+def test_a_call_that_salt_api_fails_once_is_repeated(scratch):
+    with away(Master(), scratch) as server:
+        api, heard, failures = server.api, [], []
+        answer = b"HTTP/1.1 500 Error\r\nConnection: close\r\nContent-Length: 0\r\n\r\n"
+        fail = relay.impostor(api.certificate, api.certificate.with_suffix(".key"), heard, answer)
+        server.change('poll_every = "3s"', 'poll_every = "1h"')
+        with relay.serving(
+            lambda c: failures.pop()(c) if failures else relay.splice(c, api.port)
+        ) as port:
+            server.change(api.url, f"https://127.0.0.1:{port}")
+            failures.append(fail)
+            assert server.call("POST", "/v1/vms", server.key, enrolment()).status == 200
+        assert len(heard) == 1
+
+
 def away_flags(server):
     api = server.api
     flags = ["--url", server.url, "--salt-api", api.url, "--salt-api-ca-file", api.certificate]

@@ -92,9 +92,16 @@ impl SaltApi {
     /// Tokens expire, and salt-api forgets them at a restart. So a refused one is replaced, once.
     fn send(&self, function: &str, arguments: &Value) -> Result<Value> {
         let client = Client::new(&self.endpoint, PATIENCE)?;
+        // salt-api fails a sound call now and then, and each of ours is safe to repeat.
+        let run = |token: &SaltToken| match client.salt_runner(token, function, arguments) {
+            Err(error) if matches!(error.fault, Fault::Status { status: 500, .. }) => {
+                client.salt_runner(token, function, arguments)
+            }
+            answer => answer,
+        };
         let known = locked(&self.token).clone();
         if let Some(token) = known {
-            match client.salt_runner(&token, function, arguments) {
+            match run(&token) {
                 Err(error) if matches!(error.fault, Fault::Status { status: 401, .. }) => {}
                 answer => return answer.map_err(|error| self.explain(&error)),
             }
@@ -105,7 +112,7 @@ impl SaltApi {
             .salt_login(user, password.trim(), eauth)
             .map_err(|error| self.explain(&error))?;
         *locked(&self.token) = Some(token.clone());
-        client.salt_runner(&token, function, arguments).map_err(|error| self.explain(&error))
+        run(&token).map_err(|error| self.explain(&error))
     }
 
     fn explain(&self, error: &client::Error) -> Failure {
