@@ -88,6 +88,19 @@ def test_kills_and_database_crashes_leave_both_masters_with_exactly_the_active_v
         wait_for(lambda server=server: "a new AES key" in server.log.read_text())
 
 
+def test_a_developer_hears_that_the_database_is_down(pair, postgres, scratch):
+    host = Host(scratch / "host").login(pair[0])
+    both = ",".join(server.url for server in pair)
+    postgres.crash()
+    try:
+        refused(host.run("up", "--machine", "m1", "--server", both), "Connection refused")
+        broken_link(host.run("doctor", "--json"), "record", "database failed")
+        refused(pair[0].run("vm", "list"), "Connection refused")
+    finally:
+        postgres.start()
+    assert host.ticket("m1")
+
+
 def test_a_vm_outlives_a_master_and_its_server(postgres, scratch):
     with twin_masters() as masters, beside_each(masters, postgres, scratch) as (one, two):
         host, guest = Host(scratch / "host").login(one), Guest(scratch / "guest")

@@ -126,7 +126,7 @@ def test_a_move_to_postgresql_and_back_keeps_every_row(master, server, host, gue
     before = rows("devvm.db")
     assert all(before.values()), "a table is empty, so its copy is not tested"
 
-    refused(server.run("database", "move", "--to", postgres.url("absent")), "does not exist")
+    refused(server.run("database", "move", "--to", postgres.url("absent")), "does not exist\n")
     unescaped = server.run("database", "move", "--to", url.replace(PASSWORD, "/hunter2"))
     refused(unescaped, "%2F")
     assert "hunter2" not in unescaped.err

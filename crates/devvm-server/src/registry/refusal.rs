@@ -39,7 +39,7 @@ impl From<sqlx::Error> for Refusal {
     fn from(error: sqlx::Error) -> Self {
         Self::new(
             Code::DatabaseFailed,
-            format_args!("the server's database failed: {error}"),
+            format_args!("the server's database failed: {}", crate::store::describe(&error)),
             "try again once the server's operator has checked it, and its disk",
         )
     }

@@ -27,6 +27,7 @@ use sqlx::any::AnyRow;
 use sqlx::pool::PoolConnection;
 use sqlx::{Any, AnyConnection, AnyPool, Row, Transaction};
 
+pub use connect::describe;
 pub use events::{Event, EventFilter};
 pub use fleet::{PAGE_SIZE, Search, Show, Sort, Turnover};
 pub use leases::LeaseClock;
@@ -46,6 +47,7 @@ pub struct Store {
     readers: AnyPool,
     is_shared: bool,
     master: Arc<str>,
+    probing: tokio::sync::Mutex<()>,
 }
 
 /// A transaction, and the name of this server's master. Dropped without `commit`, it changes nothing.
