@@ -197,7 +197,7 @@ def test_wrong_usage_exits_2_and_does_not_echo_a_key(server, host, guest):
         host.run("login", "--server", server.key),
         host.run("destroy"),
         guest.run("join", server.key),
-        run([server.program, "serve"]),
+        server.run("serve", server.key),
     ):
         assert done.status == 2 and server.key not in done.err
 

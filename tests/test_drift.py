@@ -27,6 +27,7 @@ def test_salt_key_r_bans_until_the_operator_lifts_it(master, server, host, guest
         assert f"{vm} is banned" in host.run("list").err
         refused(guest.run("join", stdin=host.ticket("m1")), "is banned")
         refused(guest.run("join", "--server", server.url, stdin=server.key), "is banned")
+        refused(guest.run("renew"), "lift the ban")
         refused(server.run("vm", "restore", vm), "is banned")
     master.run("salt-key", "--yes", "--delete", vm).ok()
     server.run("vm", "restore", vm).ok()

@@ -186,6 +186,7 @@ def test_an_imported_key_logs_in_with_the_pin_from_devvm_toml(master, server, gu
     note = server.run("key", "add", "linux-dev-vm", "--import", stdin="Tr0ub4dor&3").ok().err
     (pin,) = [line.split(": ", 1)[1] for line in note.splitlines() if "pin = " in line]
     assert "short enough to be guessed" in note
+    refused(server.run("key", "add", "linux-dev-vm", "--import", stdin="short"), "8 to 256")
     host = Host(scratch / "host")
     write(host.folder / "devvm.toml", f'server = "{server.url}"\n{pin}\n')
     host.run("login", stdin="Tr0ub4dor&3\r\n").ok()

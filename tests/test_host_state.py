@@ -53,7 +53,7 @@ def test_a_server_that_is_away_does_not_hold_up_another(master, server, host, sc
         with server.away():
             listed = host.run("list", "--json")
             assert [vm["state"] for vm in listed.json()] == ["active", "unknown"]
-            assert "showing only what this host knows" in listed.err
+            assert "showing only what this host knows of group linux-dev-vm" in listed.err
             host.run("destroy", "--machine", "stuck").ok()
             assert f"Removed {free}" in host.run("destroy", "--machine", "free").ok().err
             assert master.keys() == {stuck}

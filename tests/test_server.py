@@ -72,8 +72,10 @@ def test_the_operator_lists_and_removes_vms_with_the_server_down(master, server,
     assert (
         vm in run([server.program, "vm", "list"], env={"DEVVM_SERVER_DIR": str(server.folder)}).word
     )
+    for command in ["vm", "list"], ["audit"]:
+        refused(server.run(*command, "--group", "linux-dev-wm"), "did you mean linux-dev-vm")
     server.run("vm", "remove", vm).ok()
-    assert master.keys() == set() and server.vms() == {}
+    assert master.keys() == set() and server.vms("--group", "linux-dev-vm") == {}
     assert server.vms("--all")[vm]["cause"] == "the operator removed it"
 
     server.start()  # The rotation stayed owed.

@@ -198,7 +198,10 @@ pub fn check_is_active(vm: &Vm) -> Result<()> {
         VmState::Active => return Ok(()),
         _ if vm.cause.as_deref() == Some(BANNED) => "ask the master's operator to lift the ban",
         VmState::Removed => "run `vagrant up` or `devvm-agent join`, which gives it a new id",
-        _ => "run `vagrant up` or `devvm-agent join`, which brings it back under the same id",
+        _ => {
+            "run `vagrant up` or `devvm-agent join`, which brings it back under the same id; if its \
+             machine is gone, `devvm destroy ID`"
+        }
     };
     let cause = vm.cause.as_deref().unwrap_or_default();
     Err(Failure::new(format_args!("{} is {}", vm.id, vm.state)).cause(cause).hint(next))

@@ -37,7 +37,7 @@ fn parse<T: DeserializeOwned>(text: &str, path: &Path) -> Result<T> {
                         "it holds U+{:04X}, where a plain space, quote or line end belongs",
                         u32::from(c)
                     ),
-                    None => "mend that line and run the command again".to_owned(),
+                    None => "mend that line and try again".to_owned(),
                 },
             })
     })

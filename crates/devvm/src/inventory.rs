@@ -18,8 +18,8 @@ use crate::vagrant::{self, Whereabouts};
 
 pub struct Inventory {
     pub rows: Vec<Row>,
-    /// Why some rows, or all, are only what this host knows.
-    pub gaps: Vec<Unserved>,
+    /// The groups whose rows are only what this host knows, and why.
+    pub gaps: Vec<(GroupName, Unserved)>,
 }
 
 #[derive(Serialize)]
@@ -74,7 +74,7 @@ impl Inventory {
                     rows.extend(vms.into_iter().map(|vm| Row::from_server(vm, login)));
                     answered.push(login);
                 }
-                Err(unserved) => gaps.push(unserved),
+                Err(unserved) => gaps.push((login.membership.group.clone(), unserved)),
             }
         }
 
@@ -112,7 +112,8 @@ impl Inventory {
         gaps.extend(strangers.into_iter().map(|(group, server)| {
             let failure =
                 Failure::new(format_args!("you are not logged in to group {group} of {server}"));
-            Unserved::Unasked(failure.hint("run `devvm login`; your VMs will still be yours"))
+            let failure = failure.hint("run `devvm login`; your VMs will still be yours");
+            (group.clone(), Unserved::Unasked(failure))
         }));
         Ok(Self { rows, gaps })
     }

@@ -29,7 +29,7 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Enrol, with a ticket on standard input with --server and a service key, or with --aws
+    /// Enrol with a ticket on standard input, with --server and a service key, or with --aws
     Join(Box<join::Args>),
     /// Check each link from this guest to its master, and say how to mend the first broken one
     Status(status::Args),

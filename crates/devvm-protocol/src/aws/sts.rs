@@ -66,8 +66,7 @@ impl Aws {
             read(&self.send(&call, &url, region, ASIDE_LIMIT).await.ok()?.ok()?)
         };
         let (arn, source) = (ask.await, self.source().await.unwrap_or_default());
-        let name =
-            arn.map_or("an identity that STS did not name".to_owned(), |arn| arn.to_string());
+        let name = arn.map_or("a caller that STS did not name".to_owned(), |arn| arn.to_string());
         format!("{name} (credentials from {source})")
     }
 

@@ -97,7 +97,7 @@ async fn fill(folder: &Folder, settings: &str) -> Result<ServiceKey> {
     authority::create(folder)?;
     // SQLite gives its other files the mode and owner of this one.
     Draft::new(&folder.path().join(DATABASE), file::PRIVATE).replace("")?;
-    Draft::new(&folder.settings(), file::PUBLIC).replace(settings)?;
+    Draft::new(&folder.settings(), file::PRIVATE).replace(settings)?;
     file::make_folder(&folder.agents(), 0o755)?;
     if let Some(agent) = AgentBinary::beside_this_program()?
         && let Some(arch) = agent.arch()

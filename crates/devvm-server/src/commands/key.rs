@@ -15,11 +15,11 @@ pub enum Command {
     /// Print a new service key for a group of server.toml
     Add {
         group: GroupName,
-        /// Take an existing key of the webhook recipe from standard input, and print nothing
+        /// Take an existing key of the webhook recipe from standard input
         #[arg(long)]
         import: bool,
         /// Let it admit nobody new after this long, such as 7d
-        #[arg(long, value_name = "TIME")]
+        #[arg(long, value_name = "LENGTH")]
         expires: Option<Period>,
         /// Let it serve only this many logins and direct joins
         #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
@@ -53,7 +53,10 @@ struct Listed {
 pub async fn run(registry: &Registry, command: Command) -> Result<()> {
     match command {
         Command::Add { group, import: true, expires, uses } => {
-            let key = input::service_key(&input::read_stdin()?, "standard input")?;
+            let key =
+                input::service_key(&input::read_stdin()?, "standard input").map_err(|failure| {
+                    failure.hint("a key of the recipe has 8 to 256 visible ASCII characters")
+                })?;
             if key.server().is_some_and(|maker| maker != registry.server_id()) {
                 return Err(Failure::new(
                     "that key is another devvm server's, and carries its pin",

@@ -15,7 +15,6 @@ mod vm;
 
 use std::path::PathBuf;
 
-use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 use devvm_local::Result;
 use devvm_local::manual::Manual;
@@ -30,8 +29,8 @@ use crate::registry::audit::Trail;
 #[command(version)]
 pub struct Cli {
     /// The server's folder
-    #[arg(long, global = true, env = "DEVVM_SERVER_DIR")]
-    dir: Option<PathBuf>,
+    #[arg(long, global = true, env = "DEVVM_SERVER_DIR", default_value = "/var/lib/devvm-server")]
+    dir: PathBuf,
     #[command(subcommand)]
     command: Command,
 }
@@ -72,15 +71,7 @@ enum Command {
 }
 
 pub fn run(cli: Cli) -> Result<()> {
-    // Clap cannot require an option that may stand both before and after a subcommand.
-    let folder = Folder::new(
-        cli.dir.or(matches!(cli.command, Command::Manual(_)).then(PathBuf::new)).unwrap_or_else(
-            || {
-                let message = "give the server's folder as --dir DIR, or in DEVVM_SERVER_DIR";
-                Cli::command().error(ErrorKind::MissingRequiredArgument, message).exit()
-            },
-        ),
-    );
+    let folder = Folder::new(cli.dir);
     // The work is small and waits on the disk, so more threads would only cost memory.
     let runtime =
         tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;

@@ -154,7 +154,8 @@ impl Registry {
     }
 
     pub async fn events(&self, filter: EventFilter) -> Result<Vec<Event>> {
-        Ok(self.store.read().await?.events(filter).await?)
+        let group = filter.group.clone();
+        self.unless_mistyped(group.as_ref(), self.store.read().await?.events(filter).await?)
     }
 
     pub async fn trim_events(&self) -> Result<()> {

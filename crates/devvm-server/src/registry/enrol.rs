@@ -233,7 +233,7 @@ pub(super) fn check_master_can_accept(id: &VmId, standing: Standing) -> Result<(
             format_args!(
                 "{id} is banned: its key was rejected on the Salt master with `salt-key -r`"
             ),
-            format_args!("ask the master's operator, who can lift the ban with `salt-key -d {id}`"),
+            format_args!("the master's operator can lift the ban with `salt-key -d {id}`"),
         )),
         Standing::AnotherIsAccepted => Err(id_taken(id)),
         _ => Ok(()),

@@ -3,7 +3,7 @@
 //! They run on the lease clock, which stands still while the server does. So its own downtime, a
 //! restored backup or a jump of the system's clock lapses nobody.
 
-use devvm_protocol::message::{Enrolment, VmState};
+use devvm_protocol::message::{BANNED, Enrolment, VmState};
 use devvm_protocol::{Code, GroupName, VmId};
 use jiff::SignedDuration;
 
@@ -27,10 +27,17 @@ impl Registry {
             VmState::Active => self.check_sponsor(&mut tx, &record).await?,
             VmState::Removed => return Err(removal::removed(&record.vm)),
             _ => {
+                let cause = record.vm.cause.unwrap_or_default();
+                let hint = match cause.as_str() {
+                    BANNED => "ask the master's operator to lift the ban",
+                    _ => {
+                        "run `vagrant up`, or `devvm-agent join` with a service key, to bring it back"
+                    }
+                };
                 return Err(Refusal::new(
                     Code::VmLapsed,
-                    format_args!("{id} has lapsed: {}", record.vm.cause.unwrap_or_default()),
-                    "run `vagrant up`, or `devvm-agent join` with a service key, to bring it back",
+                    format_args!("{id} has lapsed: {cause}"),
+                    hint,
                 ));
             }
         }

@@ -191,7 +191,13 @@ impl Registry {
     }
 
     pub async fn all_vms(&self, group: Option<&GroupName>, removed_too: bool) -> Result<Vec<Vm>> {
-        Ok(self.store.read().await?.vms(group, removed_too).await?)
+        self.unless_mistyped(group, self.store.read().await?.vms(group, removed_too).await?)
+    }
+
+    /// A group that server.toml no longer has may still have rows. One with neither is a slip.
+    fn unless_mistyped<T>(&self, group: Option<&GroupName>, rows: Vec<T>) -> Result<Vec<T>> {
+        group.filter(|_| rows.is_empty()).map(|name| self.group(name)).transpose()?;
+        Ok(rows)
     }
 
     pub async fn own_enrolment(&self, owner: &Owner, id: &VmId) -> Result<Enrolment> {
@@ -224,7 +230,9 @@ impl Registry {
             Refusal::new(
                 Code::UnknownGroup,
                 format_args!("this server has no group {name}"),
-                format_args!("{hint} [groups.{name}] and its `prefix` to server.toml"),
+                format_args!(
+                    "{hint} [groups.{name}] and its `prefix` to server.toml, and send SIGHUP"
+                ),
             )
         })
     }

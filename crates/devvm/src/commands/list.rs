@@ -41,9 +41,10 @@ pub fn run(home: &Home, args: &Args) -> Result<()> {
 
     // An outage passes by itself, and a refusal does not.
     let mut outcome = Ok(());
-    for gap in gaps {
+    for (group, gap) in gaps {
         let is_refusal = !matches!(gap, Unserved::Unasked(_));
-        let failure = Failure::from(gap).within("showing only what this host knows");
+        let failure = Failure::from(gap)
+            .within(format_args!("showing only what this host knows of group {group}"));
         if is_refusal && outcome.is_ok() { outcome = Err(failure) } else { failure.warn() }
     }
     outcome
@@ -68,7 +69,9 @@ fn advice(row: &Row) -> Option<String> {
             format!("{id} is gone from its provider. `devvm prune` removes its key.")
         }
         (_, Some(cause), _) if cause == BANNED => format!("{id} is {cause}."),
-        (_, Some(cause), _) => format!("{id} has lapsed: {cause}. `vagrant up` brings it back."),
+        (_, Some(cause), _) => format!(
+            "{id} has lapsed: {cause}. `vagrant up` brings it back, and `devvm destroy` ends it."
+        ),
         (_, _, Some(why)) => format!("Cannot tell whether {id} exists: {why}."),
         _ => return None,
     })

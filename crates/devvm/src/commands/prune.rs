@@ -22,8 +22,10 @@ pub struct Args {
 pub fn run(home: &Home, args: &Args) -> Result<()> {
     ask_providers(home)?;
     let Inventory { rows, gaps } = Inventory::take(home)?;
-    for gap in gaps {
-        Failure::from(gap).within("going by what this host knows").warn();
+    for (group, gap) in gaps {
+        Failure::from(gap)
+            .within(format_args!("going by what this host knows of group {group}"))
+            .warn();
     }
     let (gone, kept): (Vec<_>, Vec<_>) =
         rows.into_iter().partition(|row| row.presence == Presence::Gone);
