@@ -89,6 +89,7 @@ pub fn rename(from: &Path, to: &Path) -> Result<()> {
 
 /// Makes a folder with `mode` and its parent's owner, unless it exists. Missing parents are
 /// ordinary folders.
+#[cfg_attr(not(unix), expect(unused_variables))]
 pub fn make_folder(path: &Path, mode: u32) -> Result<()> {
     if path.is_dir() {
         return Ok(());

@@ -55,7 +55,8 @@ text_type! {
 
 impl ServerUrl {
     pub fn host(&self) -> Host {
-        Host(self.url().host_str().unwrap_or_default().trim_matches(['[', ']']).to_owned())
+        Host::exactly(self.url().host_str().unwrap_or_default())
+            .expect("checked when it was parsed")
     }
 
     pub fn port(&self) -> u16 {
@@ -77,10 +78,7 @@ impl FromStr for ServerUrl {
 
     fn from_str(text: &str) -> Result<Self, Invalid> {
         let text = unwrap_paste(text);
-        // These two are not quoted back, since they may be secrets.
-        if text.contains(['@', '=']) || crate::redact(text) != text {
-            return Err(invalid!("a server's URL cannot hold a user name, password, key or query"));
-        }
+        check_has_no_secret(text)?;
         let refuse = |why: &str| {
             invalid!("{} is not a URL like https://salt.example.com:9999: {why}", excerpt(text))
         };
@@ -92,10 +90,20 @@ impl FromStr for ServerUrl {
         if url.path() != "/" || url.query().is_some() || url.fragment().is_some() {
             return Err(refuse("it must end after the port"));
         }
-        let parsed = Self(url.origin().ascii_serialization());
-        parsed.host().as_str().parse::<Host>()?;
-        Ok(parsed)
+        // What is stored must parse again, and escapes may have hidden something.
+        let origin = url.origin().ascii_serialization();
+        check_has_no_secret(&origin)?;
+        Host::exactly(url.host_str().unwrap_or_default())?;
+        Ok(Self(origin))
     }
+}
+
+/// Such a text is not quoted back.
+fn check_has_no_secret(text: &str) -> Result<(), Invalid> {
+    if text.contains(['@', '=']) || crate::redact(text) != text {
+        return Err(invalid!("a server's URL cannot hold a user name, password, key or query"));
+    }
+    Ok(())
 }
 
 text_type! {
@@ -113,7 +121,13 @@ impl FromStr for Host {
     type Err = Invalid;
 
     fn from_str(text: &str) -> Result<Self, Invalid> {
-        let host = unwrap_paste(text).to_ascii_lowercase();
+        Self::exactly(unwrap_paste(text))
+    }
+}
+
+impl Host {
+    fn exactly(text: &str) -> Result<Self, Invalid> {
+        let host = text.to_ascii_lowercase();
         if let Ok(address) = host.trim_matches(['[', ']']).parse::<std::net::IpAddr>() {
             return Ok(address.into());
         }
@@ -145,6 +159,11 @@ mod tests {
             ("https://salt.test/hook/dev/service", "end after the port"),
             ("https://me:hunter2@salt.test", "password"),
             ("https://salt.test:99999", "port"),
+            ("https://%64evvm_key_hunter2aaaaaaaaaaaaaaaaaaaaaaaa", "key"),
+            ("devvm_key_tǛaaaaaaaaaaaaaaaaaaaaaaaa", "key"),
+            ("https://salt.test`:9999", "not a host name"),
+            ("https://'salt.test':9999", "not a host name"),
+            ("x\"\\", "not a host name"),
         ] {
             let error = text.parse::<ServerUrl>().unwrap_err().to_string();
             assert!(error.contains(why) && !error.contains("hunter2"), "{error}");
