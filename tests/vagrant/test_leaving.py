@@ -128,7 +128,8 @@ def test_a_vm_whose_folder_moved_or_was_cleaned_is_never_pruned(master, host, pr
 
 def test_three_machines_in_parallel_get_three_ids_on_one_login(master, server, host, project):
     host.run("logout").ok()
-    project.configure("%w[a b c].each { |name| config.vm.define name }")
+    # No hex digits: Vagrant first tries a name as the start of an id in its index.
+    project.configure("%w[x y z].each { |name| config.vm.define name }")
     project.vagrant("up", "--parallel", env={"DEVVM_SERVICE_KEY": server.key}).ok()
     assert presence(host) == dict.fromkeys(master.keys(), "here") and len(master.keys()) == 3
     assert [login["vms"] for login in server.run("login", "list", "--json").json()] == [3]
