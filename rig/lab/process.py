@@ -72,9 +72,36 @@ def run(
         try:
             data = stdin.encode() if isinstance(stdin, str) else stdin
             out, err = process.communicate(data, timeout)
+        except subprocess.TimeoutExpired as late:
+            late.add_note(f"its processes:\n{_family(process.pid)}")
+            late.add_note(f"its output:\n{_last_words(process)}")
+            raise
         finally:
             process.kill()
     return Done(process.returncode, out.decode(errors="replace"), err.decode(errors="replace"))
+
+
+def _family(pid: int) -> str:
+    """A process and all beneath it, each with what it waits for."""
+    ps = ["ps", "-eHww", "--no-headers", "-o", "pid,ppid,stat,etime,wchan:24,args"]
+    members, lines = {pid}, []
+    for line in subprocess.check_output(ps, errors="replace").splitlines():
+        own, parent = map(int, line.split()[:2])
+        if own == pid or parent in members:
+            members.add(own)
+            lines.append(line[:300])
+    return "\n".join(lines)
+
+
+def _last_words(process: "subprocess.Popen[bytes]") -> str:
+    """On SIGQUIT, Docker and the rig's Vagrant also print where each thread stands."""
+    process.send_signal(signal.SIGQUIT)
+    streams: tuple[bytes | None, bytes | None]
+    try:
+        streams = process.communicate(timeout=5)
+    except subprocess.TimeoutExpired as late:
+        streams = late.stdout, late.stderr
+    return "\n".join(text[-6000:].decode(errors="replace") for text in streams if text)
 
 
 class Daemon:

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import subprocess
 from pathlib import Path
 from typing import Any, Self
 
@@ -36,12 +37,23 @@ class Project:
         return self
 
     def __exit__(self, *_: object) -> None:
-        for path in self.folder.glob(".vagrant/machines/*/docker/id"):
-            run(["docker", "rm", "--force", path.read_text()])
+        for container in self._containers():
+            run(["docker", "rm", "--force", container])
 
-    def vagrant(self, *args: str, env: Env | None = None, **options: Any) -> Done:
+    def vagrant(
+        self, *args: str, env: Env | None = None, timeout: float = 600, **options: Any
+    ) -> Done:
         env = self.env | dict(env or {})
-        return run(["vagrant", *args], env=env, cwd=self.folder, timeout=600, **options)
+        try:
+            return run(["vagrant", *args], env=env, cwd=self.folder, timeout=timeout, **options)
+        except subprocess.TimeoutExpired as late:
+            for container in self._containers():
+                top = run(["docker", "top", container, "-Ho", "pid,stat,etime,wchan:24,args"])
+                late.add_note(f"a guest's processes:\n{top.out}{top.err}")
+            raise
+
+    def _containers(self) -> list[str]:
+        return [path.read_text() for path in self.folder.glob(".vagrant/machines/*/docker/id")]
 
     def container(self, name: str = "default") -> str:
         return (self.folder / f".vagrant/machines/{name}/docker/id").read_text()
