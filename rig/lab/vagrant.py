@@ -40,12 +40,10 @@ class Project:
         for container in self._containers():
             run(["docker", "rm", "--force", container])
 
-    def vagrant(
-        self, *args: str, env: Env | None = None, timeout: float = 600, **options: Any
-    ) -> Done:
+    def vagrant(self, *args: str, env: Env | None = None, **options: Any) -> Done:
         env = self.env | dict(env or {})
         try:
-            return run(["vagrant", *args], env=env, cwd=self.folder, timeout=timeout, **options)
+            return run(["vagrant", *args], env=env, cwd=self.folder, timeout=600, **options)
         except subprocess.TimeoutExpired as late:
             for container in self._containers():
                 top = run(["docker", "top", container, "-Ho", "pid,stat,etime,wchan:24,args"])
