@@ -1,26 +1,24 @@
 """What the rig does to keep Vagrant's own races out of the other tests."""
 
-# As at the end of a boot, but always while the thread has the machine's entry in the index.
-KILLS_A_THREAD_THAT_ASKS_FOR_THE_STATE = """
-config.trigger.after(:up) do |trigger|
-  trigger.ruby do |env, machine|
-    inside, killed = Queue.new, Queue.new
-    env.machine_index.define_singleton_method(:set) do |entry|
-      inside << true
-      killed.pop
-      super(entry)
-    end
-    thread = Thread.new { machine.state }
-    inside.pop
-    thread.kill
-    killed.close
-    thread.join
-    puts "afterwards it is #{machine.state.id}"
+TELLS_OF_QUERIES_AND_KILLS = """
+Vagrant::Machine.prepend(Module.new do
+  def state
+    puts "state asked" unless Thread.current[:asked]
+    Thread.current[:asked] = true
+    super
   end
-end
+end)
+Thread.prepend(Module.new do
+  def kill
+    puts(self[:asked] ? "killed one that asks" : "killed another")
+    super
+  end
+end)
 """
 
 
-def test_a_killed_thread_leaves_the_machine_index_unlocked(project):
-    project.configure(KILLS_A_THREAD_THAT_ASKS_FOR_THE_STATE)
-    assert "afterwards it is running" in project.vagrant("up", "--no-provision").ok().out
+def test_a_boot_kills_no_thread_that_asks_for_the_state(project):
+    project.configure(TELLS_OF_QUERIES_AND_KILLS)
+    out = project.vagrant("up", "--no-provision").ok().out
+    assert "state asked" in out and "killed another" in out
+    assert "killed one that asks" not in out
