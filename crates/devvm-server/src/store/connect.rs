@@ -8,7 +8,7 @@ use sqlx::migrate::MigrateError;
 use sqlx::{AnyPool, ConnectOptions, Connection, Executor};
 use tokio::sync::Mutex;
 
-use super::{Held, Result, Store, Tx};
+use super::{Held, Result, Store, Tx, migrations};
 use crate::settings::Database;
 
 /// Short of a client's patience, so that it hears the cause.
@@ -40,7 +40,7 @@ impl Store {
         let store =
             Self { writer, readers, is_shared, master: master.into(), probing: Mutex::default() };
         store.write_one().await.map_err(unreachable)?;
-        sqlx::migrate!().run(&store.writer).await.map_err(|error| match error {
+        migrations::all().run(&store.writer).await.map_err(|error| match error {
             MigrateError::VersionMissing(_) => failed(&"a newer devvm-server wrote it")
                 .hint("upgrade devvm-server; the database was left as it is"),
             MigrateError::VersionMismatch(_) => {

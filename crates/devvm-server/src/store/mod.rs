@@ -11,6 +11,7 @@ mod leases;
 mod logins;
 mod machines;
 mod masters;
+mod migrations;
 mod page_sessions;
 mod placements;
 mod rotation;
