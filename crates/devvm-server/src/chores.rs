@@ -1,91 +1,172 @@
-//! What a running server does by itself, and how often.
+//! What a running server does by itself, and how often. Each chore is a task of its own, so one that
+//! is slow or stuck holds up no other.
 
-use std::fmt::Display;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use devvm_local::{Failure, Result};
 use devvm_protocol::Code;
 use tokio::sync::watch;
+use tokio::task::JoinSet;
+use tokio::time::sleep;
 
 use crate::authority::Presented;
-use crate::registry::{Drift, REPORT_EVERY, Refusal, Registry};
+use crate::blocking::blocking;
+use crate::registry::audit::Trail;
+use crate::registry::{Drift, REPORT_EVERY, Registry};
 
 const SECOND: Duration = Duration::from_secs(1);
 
-/// Returns only if another server has taken this master's name, which must stop this one.
-pub async fn run(registry: &Registry, tls: &watch::Sender<Presented>) -> Refusal {
-    let reports = async {
-        loop {
-            tokio::time::sleep(REPORT_EVERY.unsigned_abs()).await;
-            // Any other failure is told by `/healthz`.
-            if let Err(refusal @ Refusal { code: Code::IdTaken, .. }) = registry.report_in().await {
-                return refusal;
-            }
-        }
-    };
-    tokio::select! {
-        refusal = reports => refusal,
-        () = repeat_all(registry, tls) => unreachable!("chores never end"),
+/// Runs the chores until it is dropped. It returns only if the server must stop: another server
+/// has taken this master's name, or a chore has panicked.
+pub async fn run(registry: &Arc<Registry>, certificates: &watch::Sender<Presented>) -> Failure {
+    let mut tasks = JoinSet::new();
+    tasks.spawn(send_heartbeats(registry.clone()));
+    for chore in Chore::all() {
+        let work = chore.repeat(registry.clone(), certificates.clone());
+        tasks.spawn(Trail::of("server").follow(work));
+    }
+    match tasks.join_next().await.expect("there are tasks") {
+        Ok(failure) => failure,
+        Err(panic) => Failure::new("a chore has stopped").cause(panic),
     }
 }
 
-async fn repeat_all(registry: &Registry, tls: &watch::Sender<Presented>) {
-    let mut suspects = Drift::default();
-    let fixed = |time: Duration| move |_| time;
-    // A chore that grows with the fleet gets a twentieth of the time at most. Through salt-api, each
-    // look is a job on the master.
-    let polling = |took: Duration| match &registry.settings().salt.api {
-        Some(api) => api.poll_every.0.unsigned_abs(),
-        None => (took * 20).clamp(SECOND, 60 * SECOND),
-    };
-    let searching = |_| match registry.knows_a_master() {
-        true => registry.settings().salt.discover_every.0.unsigned_abs(),
-        false => 2 * SECOND,
-    };
-    // With several masters, most work is owed because another server has just taken a request.
-    let following = if registry.settings().database.is_shared() { SECOND / 4 } else { SECOND };
-    let renew = async || {
-        if tls.borrow().is_stale(&registry.settings()) {
-            tls.send_replace(Presented::new(registry.folder(), &registry.settings())?);
+async fn send_heartbeats(registry: Arc<Registry>) -> Failure {
+    loop {
+        sleep(REPORT_EVERY.unsigned_abs()).await;
+        match registry.report_in().await {
+            Err(refusal) if refusal.code == Code::IdTaken => return refusal.into(),
+            // Any other failure shows in `/healthz`.
+            _ => {}
+        }
+    }
+}
+
+enum Chore {
+    ApplyOwedKeys,
+    HonourHolds,
+    RotateAesKey,
+    CheckLeases,
+    /// With what the last look found.
+    FollowDrift(Box<Drift>),
+    SweepPendingKeys,
+    FindMasters,
+    RenewCertificates,
+    TrimAuditTrail,
+}
+
+impl Chore {
+    fn all() -> [Self; 9] {
+        [
+            Self::ApplyOwedKeys,
+            Self::HonourHolds,
+            Self::RotateAesKey,
+            Self::CheckLeases,
+            Self::FollowDrift(Box::default()),
+            Self::SweepPendingKeys,
+            Self::FindMasters,
+            Self::RenewCertificates,
+            Self::TrimAuditTrail,
+        ]
+    }
+
+    /// Never returns. A failure is logged when it starts or changes, not each time.
+    async fn repeat(
+        mut self,
+        registry: Arc<Registry>,
+        certificates: watch::Sender<Presented>,
+    ) -> Failure {
+        if let Self::ApplyOwedKeys = self {
+            // What a crash left owed should not wait. A failure is met again, and logged, below.
+            let _ = self.run_once(&registry, &certificates).await;
+        }
+        let what = self.description();
+        let mut last_failure = None;
+        let mut took = Duration::ZERO;
+        loop {
+            sleep(self.rest(&registry, took)).await;
+            let started = Instant::now();
+            let outcome = self.run_once(&registry, &certificates).await;
+            took = started.elapsed();
+
+            let failure = outcome.err().map(|failure| failure.to_string());
+            match &failure {
+                _ if failure == last_failure => {}
+                Some(cause) => tracing::error!(cause, "cannot {what}; trying again"),
+                None => tracing::info!("can {what} again"),
+            }
+            last_failure = failure;
+        }
+    }
+
+    async fn run_once(
+        &mut self,
+        registry: &Registry,
+        certificates: &watch::Sender<Presented>,
+    ) -> Result<()> {
+        match self {
+            Self::ApplyOwedKeys => registry.recover().await?,
+            Self::HonourHolds => registry.honour_holds().await?,
+            Self::RotateAesKey => registry.rotate_if_due().await?,
+            Self::CheckLeases => registry.check_leases().await?,
+            Self::FollowDrift(last_look) => registry.follow_drift(last_look).await?,
+            Self::SweepPendingKeys => registry.sweep_pending().await?,
+            Self::FindMasters => registry.find_masters_again().await?,
+            Self::RenewCertificates => renew_if_stale(registry, certificates.clone()).await?,
+            Self::TrimAuditTrail => registry.trim_events().await?,
+        }
+        Ok(())
+    }
+
+    /// The pause before the next turn, given how long the last one took.
+    fn rest(&self, registry: &Registry, took: Duration) -> Duration {
+        let settings = registry.settings();
+        match self {
+            // With several masters, most keys are owed because another server has just answered.
+            Self::ApplyOwedKeys if settings.database.is_shared() => SECOND / 4,
+            Self::ApplyOwedKeys | Self::RotateAesKey | Self::CheckLeases => SECOND,
+            Self::HonourHolds => SECOND / 4,
+            Self::FollowDrift(_) | Self::SweepPendingKeys => match &settings.salt.api {
+                // Through salt-api, each look is a job on the master.
+                Some(api) => api.poll_every.0.unsigned_abs(),
+                // These grow with the fleet, so they get a twentieth of the time at most.
+                None => (took * 20).clamp(SECOND, 60 * SECOND),
+            },
+            Self::FindMasters if registry.knows_a_master() => {
+                settings.salt.discover_every.0.unsigned_abs()
+            }
+            Self::FindMasters | Self::RenewCertificates => 2 * SECOND,
+            Self::TrimAuditTrail => 60 * SECOND,
+        }
+    }
+
+    /// Completes "cannot …" in the log.
+    fn description(&self) -> &'static str {
+        match self {
+            Self::ApplyOwedKeys => "finish owed work",
+            Self::HonourHolds => "honour held calls",
+            Self::RotateAesKey => "rotate the AES key",
+            Self::CheckLeases => "check the leases",
+            Self::FollowDrift(_) => "check for drift",
+            Self::SweepPendingKeys => "sweep the pending keys",
+            Self::FindMasters => "find the masters",
+            Self::RenewCertificates => "renew the certificates",
+            Self::TrimAuditTrail => "trim the audit trail",
+        }
+    }
+}
+
+async fn renew_if_stale(registry: &Registry, certificates: watch::Sender<Presented>) -> Result<()> {
+    let folder = registry.folder().clone();
+    let settings = registry.settings();
+    blocking(move || {
+        let in_use = certificates.borrow().clone();
+        if in_use.is_stale(&settings) {
+            certificates.send_replace(Presented::new(&folder, &settings)?);
             tracing::info!("renewed the certificates");
         }
-        devvm_local::Result::<()>::Ok(())
-    };
-    let recover = async {
-        // A failure is met again, and logged, in a moment.
-        let _ = registry.recover().await;
-        every(fixed(following), "finish owed work", async || registry.recover().await).await;
-    };
-    tokio::join!(
-        recover,
-        every(fixed(SECOND / 4), "honour held calls", async || registry.honour_holds().await),
-        every(fixed(SECOND), "rotate the AES key", async || registry.rotate_if_due().await),
-        every(fixed(SECOND), "check the leases", async || registry.check_leases().await),
-        every(polling, "check for drift", async || registry.follow_drift(&mut suspects).await),
-        every(polling, "sweep the pending keys", async || registry.sweep_pending().await),
-        every(searching, "find the masters", async || registry.find_masters_again().await),
-        every(fixed(2 * SECOND), "renew the certificates", renew),
-        every(fixed(60 * SECOND), "trim the audit trail", async || registry.trim_events().await),
-    );
-}
-
-/// Repeats a chore for ever, with a rest that may depend on how long it took. A failure is logged when
-/// it starts or changes, not each time.
-async fn every<E: Display>(
-    rest: impl Fn(Duration) -> Duration,
-    what: &str,
-    mut chore: impl AsyncFnMut() -> Result<(), E>,
-) {
-    let (mut failing, mut took) = (None, Duration::ZERO);
-    loop {
-        tokio::time::sleep(rest(took)).await;
-        let started = Instant::now();
-        let cause = chore().await.err().map(|error| error.to_string());
-        took = started.elapsed();
-        match &cause {
-            _ if cause == failing => {}
-            Some(cause) => tracing::error!(cause, "cannot {what}; trying again"),
-            None => tracing::info!("can {what} again"),
-        }
-        failing = cause;
-    }
+        Ok(())
+    })
+    .await
 }

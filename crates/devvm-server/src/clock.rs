@@ -16,7 +16,6 @@ impl Clock {
         Timestamp::now() + SignedDuration::from_secs(self.seconds_ahead.load(Ordering::Relaxed))
     }
 
-    #[cfg(test)]
     pub fn advance(&self, by: SignedDuration) {
         self.seconds_ahead.fetch_add(by.as_secs(), Ordering::Relaxed);
     }

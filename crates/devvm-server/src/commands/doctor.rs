@@ -5,9 +5,10 @@ use devvm_local::{Failure, Result};
 use devvm_protocol::client::Client;
 use devvm_protocol::{Endpoint, Trust};
 
+use crate::blocking::blocking;
 use crate::clock::Clock;
 use crate::folder::Folder;
-use crate::registry::{Registry, blocking};
+use crate::registry::Registry;
 
 #[derive(clap::Args)]
 pub struct Args {

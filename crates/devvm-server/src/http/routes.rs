@@ -23,9 +23,8 @@ use super::envelope::{self, FailureLimit};
 use super::extract::{Bearer, Body, FormOrBody, Segment};
 use super::metrics::Traffic;
 use super::{openapi, page};
-use crate::registry::{
-    Admission, EnrolledVm, KeyHolder, Owner, Refusal, Registry, Result, Viewer, blocking,
-};
+use crate::blocking::blocking;
+use crate::registry::{Admission, EnrolledVm, KeyHolder, Owner, Refusal, Registry, Result, Viewer};
 
 pub type Shared = State<Arc<Registry>>;
 

@@ -9,7 +9,8 @@ use devvm_protocol::{PublicKey, VmId};
 
 use tokio::sync::MutexGuard;
 
-use super::{Refusal, Registry, Result, blocking};
+use super::{Refusal, Registry, Result};
+use crate::blocking::blocking;
 use crate::salt::{Facts, Keys, Standing};
 use crate::store::{Trouble, Tx, VmRecord};
 

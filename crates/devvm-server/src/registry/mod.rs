@@ -29,7 +29,6 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, PoisonError, RwLock};
 use std::time::Duration;
 
-use devvm_local::Failure;
 use devvm_local::file::{self, Draft};
 use devvm_protocol::aws::Sts;
 use devvm_protocol::message::{Enrolment, Membership, Vm};
@@ -43,6 +42,7 @@ pub use refusal::{Refusal, Result};
 pub use viewers::{SESSION_LIFE, Viewer, not_signed_in};
 
 use crate::authority;
+use crate::blocking::blocking;
 use crate::challenge::Challenges;
 use crate::clock::Clock;
 use crate::folder::Folder;
@@ -245,10 +245,4 @@ impl Registry {
         let master = self.backend();
         blocking(move || work(&*master)).await.map_err(Refusal::key_store)
     }
-}
-
-pub async fn blocking<T: Send + 'static>(
-    work: impl FnOnce() -> devvm_local::Result<T> + Send + 'static,
-) -> devvm_local::Result<T> {
-    tokio::task::spawn_blocking(work).await.map_err(Failure::new)?
 }

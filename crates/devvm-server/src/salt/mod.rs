@@ -17,7 +17,7 @@ use devvm_protocol::message::KeyState;
 use devvm_protocol::{PublicKey, VmId};
 use serde::Deserialize;
 
-pub use api::SaltApi;
+pub use api::{Described, SaltApi};
 pub use pillar::Facts;
 
 use crate::settings;

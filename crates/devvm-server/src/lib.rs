@@ -1,0 +1,22 @@
+//! The registration server. `http` parses and renders, `registry` holds the rules, `store` the SQL,
+//! and `salt` the master's key store.
+//!
+//! This is a library so that the tests can run a server inside their own process, on a clock that
+//! they move. It is no interface for other programs, and may change in any release.
+
+mod authority;
+mod blocking;
+mod challenge;
+mod chores;
+pub mod clock;
+pub mod commands;
+pub mod folder;
+mod http;
+pub mod log;
+mod reach;
+pub mod registry;
+pub mod salt;
+pub mod server;
+pub mod settings;
+pub mod setup;
+pub mod store;

@@ -1,0 +1,127 @@
+//! A running server: its start, its requests and chores, a reload of its settings, and its stop.
+
+use std::fs::File;
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use devvm_local::{Failure, Result, file};
+use tokio::net::TcpListener;
+use tokio::sync::watch;
+
+use crate::authority::Presented;
+use crate::blocking::blocking;
+use crate::registry::Registry;
+use crate::settings::Settings;
+use crate::{chores, http};
+
+/// How long a stopping server tries to record its stop. Without that, the other servers notice
+/// that its heartbeat has ended.
+const LAST_WRITE: Duration = Duration::from_secs(1);
+
+pub struct Listeners {
+    pub api: TcpListener,
+    pub metrics: Option<TcpListener>,
+}
+
+impl Listeners {
+    pub async fn bind(settings: &Settings) -> Result<Self> {
+        let api = listen(settings.listen, "listen").await?;
+        let metrics = match settings.metrics_listen {
+            Some(address) => Some(listen(address, "metrics_listen").await?),
+            None => None,
+        };
+        Ok(Self { api, metrics })
+    }
+}
+
+pub struct Server {
+    registry: Arc<Registry>,
+    certificates: watch::Sender<Presented>,
+    _serving_lock: File,
+}
+
+impl Server {
+    /// Takes the folder for this server, and records that it runs.
+    pub async fn start(registry: Arc<Registry>) -> Result<Self> {
+        let folder = registry.folder();
+        let certificates = watch::Sender::new(Presented::new(folder, &registry.settings())?);
+        let serving_lock = file::try_lock(&folder.serving_lock())?.ok_or_else(|| {
+            Failure::new("this folder is being served or moved already")
+                .hint("each server needs its own")
+        })?;
+        registry.report_in().await?;
+        registry.resume_leases().await?;
+        if registry.check_rotation().await.is_ok_and(|possible| !possible) {
+            tracing::warn!(
+                "[salt] lacks `cachedir` or `master_id`, so removals neither purge the master's \
+                 cache nor rotate its AES key"
+            );
+        }
+        // This does not stop the server: the master may start later, and `/healthz` tells the truth.
+        if let Err(refusal) = registry.health().await {
+            tracing::error!(cause = %refusal, hint = refusal.hint, "at start-up");
+        }
+        Ok(Self { registry, certificates, _serving_lock: serving_lock })
+    }
+
+    /// Answers requests and does the chores, until `stop` completes.
+    pub async fn run(&self, listeners: Listeners, stop: impl Future<Output = ()>) -> Result<()> {
+        let Listeners { api, metrics } = listeners;
+        let url = &self.registry.settings().url;
+        tracing::info!(address = %api.local_addr()?, %url, "listening");
+        let certificates = self.certificates.subscribe();
+        tokio::select! {
+            () = http::serve(api, metrics, certificates, self.registry.clone(), stop) => {}
+            failure = chores::run(&self.registry, &self.certificates) => return Err(failure),
+        }
+        let _ = tokio::time::timeout(LAST_WRITE, self.registry.report_out()).await;
+        Ok(())
+    }
+
+    /// Reads server.toml again, takes all of it or none, and logs which.
+    pub async fn reload(&self) {
+        match self.try_reload().await {
+            Ok(()) => tracing::info!("reloaded server.toml"),
+            Err(failure) => {
+                let cause = failure.to_string();
+                tracing::error!(cause, hint = failure.next_step(), "the old settings stay in force");
+            }
+        }
+    }
+
+    async fn try_reload(&self) -> Result<()> {
+        let folder = self.registry.folder().clone();
+        let old = self.registry.settings();
+        let (new, certificates) = blocking(move || {
+            let new = Settings::load(&folder)?;
+            check_needs_no_restart(&old, &new)?;
+            let certificates = Presented::new(&folder, &new)?;
+            Ok((new, certificates))
+        })
+        .await?;
+        self.registry.replace_settings(new).await?;
+        self.certificates.send_replace(certificates);
+        Ok(())
+    }
+}
+
+fn check_needs_no_restart(old: &Settings, new: &Settings) -> Result<()> {
+    let is_unchanged = old.listen == new.listen
+        && old.metrics_listen == new.metrics_listen
+        && old.database == new.database
+        && old.salt.name == new.salt.name;
+    if is_unchanged {
+        return Ok(());
+    }
+    Err(Failure::new("`listen`, `metrics_listen`, `database` or `name` has changed")
+        .hint("restart the server"))
+}
+
+async fn listen(address: SocketAddr, setting: &str) -> Result<TcpListener> {
+    TcpListener::bind(address).await.map_err(|error| {
+        Failure::new(format_args!("cannot listen on {address}")).cause(error).hint(format_args!(
+            "stop what uses that port, such as salt-api, or change `{setting}` in server.toml"
+        ))
+    })
+}

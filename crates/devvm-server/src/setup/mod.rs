@@ -1,0 +1,60 @@
+//! Making a new server's folder: its CA, settings and database, and the first service key.
+
+mod settings_file;
+
+use devvm_local::Result;
+use devvm_local::agent_binary::AgentBinary;
+use devvm_local::file::{self, Draft};
+use devvm_protocol::ServiceKey;
+
+pub use self::settings_file::{MasterAccess, NewSettings};
+use crate::authority;
+use crate::clock::Clock;
+use crate::folder::{DATABASE, Folder};
+use crate::registry::Registry;
+use crate::registry::audit::Trail;
+
+pub const FIRST_GROUP: &str = "linux-dev-vm";
+const IF_IN_USE: &str =
+    "init never overwrites: choose another --dir, or use `key add` for a new key";
+
+pub fn check_is_unused(folder: &Folder) -> Result<()> {
+    folder.check_is_unused(IF_IN_USE)
+}
+
+/// Returns the first group's service key. A failure leaves the folder empty.
+pub async fn create(folder: &Folder, settings: &NewSettings) -> Result<ServiceKey> {
+    folder.create(IF_IN_USE)?;
+    fill(folder, settings).await.inspect_err(|_| folder.empty())
+}
+
+async fn fill(folder: &Folder, settings: &NewSettings) -> Result<ServiceKey> {
+    authority::create(folder)?;
+    // SQLite gives its other files the mode and owner of this one.
+    Draft::new(&folder.path().join(DATABASE), file::PRIVATE).replace("")?;
+    Draft::new(&folder.settings(), file::PRIVATE).replace(settings.text())?;
+    copy_agent(folder)?;
+
+    let registry = Registry::open(folder, Clock::default()).await?;
+    let key = Trail::of("operator").follow(add_first_key(&registry)).await;
+    registry.close().await;
+    key
+}
+
+/// Lets the server hand out the agent that was installed beside it, unless its package has one.
+fn copy_agent(folder: &Folder) -> Result<()> {
+    file::make_folder(&folder.agents(), 0o755)?;
+    if let Some(agent) = AgentBinary::beside_this_program()?
+        && let Some(arch) = agent.arch()
+        && !folder.agent(&arch).exists()
+    {
+        file::make_folder(&folder.agents().join(arch.as_str()), 0o755)?;
+        Draft::new(&folder.agent(&arch), file::PROGRAM).replace(agent.bytes)?;
+    }
+    Ok(())
+}
+
+async fn add_first_key(registry: &Registry) -> Result<ServiceKey> {
+    registry.report_out().await?;
+    Ok(registry.add_key(&FIRST_GROUP.parse()?, registry.draw_key(), None, None).await?)
+}
