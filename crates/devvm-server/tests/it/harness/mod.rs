@@ -1,0 +1,29 @@
+//! What the tests stand on: a real server in a scratch folder, and the real programs to call it.
+
+pub mod certificate;
+mod database;
+pub mod files;
+mod guest;
+mod host;
+mod http;
+mod log;
+mod master;
+mod port;
+mod postgres;
+mod program;
+pub mod relay;
+pub mod sample;
+mod server;
+mod wait;
+mod world;
+
+pub use database::{Database, on_each_database};
+pub use guest::Guest;
+pub use host::Host;
+pub use http::{Answer, Request};
+pub use master::Master;
+pub use port::Port;
+pub use program::{Output, Program};
+pub use server::Server;
+pub use wait::{in_parallel, wait_for, wait_until};
+pub use world::World;

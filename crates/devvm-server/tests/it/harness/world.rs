@@ -1,0 +1,57 @@
+//! One test's surroundings, all in one scratch folder.
+
+use std::path::PathBuf;
+
+use tempfile::TempDir;
+
+use super::{Database, Guest, Host, Master, Server};
+
+pub struct World {
+    pub server: Server,
+    pub master: Master,
+    /// Last, so that it is deleted after the server has stopped.
+    scratch: TempDir,
+}
+
+impl World {
+    /// A running server on SQLite, as `devvm-server init` sets one up.
+    pub fn new() -> Self {
+        Self::on(&Database::Sqlite)
+    }
+
+    pub fn on(database: &Database) -> Self {
+        let world = Self::with_stopped_server(database);
+        world.server.start();
+        world
+    }
+
+    pub fn with_stopped_server(database: &Database) -> Self {
+        let scratch = tempfile::Builder::new().prefix("devvm-test-").tempdir().unwrap();
+        let master = Master::new(scratch.path().join("master"));
+        let server = Server::init(scratch.path().join("server"), &master);
+        if let Database::Postgres(url) = database {
+            server.run(&["database", "move", "--to", url]).ok();
+        }
+        Self { server, master, scratch }
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.scratch.path().join(name)
+    }
+
+    /// The usual developer's computer, logged in as "dev".
+    pub fn developer(&self) -> Host {
+        let host = self.host("host");
+        host.log_in(&self.server);
+        host
+    }
+
+    /// A computer on which nobody has logged in.
+    pub fn host(&self, name: &str) -> Host {
+        Host::new(self.path(name))
+    }
+
+    pub fn guest(&self, name: &str) -> Guest {
+        Guest::new(self.path(name))
+    }
+}

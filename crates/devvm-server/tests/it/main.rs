@@ -1,0 +1,9 @@
+//! The real programs and the real client against the real server, with no root, Salt or Docker.
+//!
+//! All of these tests are one program, since each further one would cost a link.
+
+#![allow(clippy::unwrap_used)]
+
+mod harness;
+
+mod snapshots;
