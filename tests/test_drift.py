@@ -2,7 +2,9 @@
 
 import shutil
 
-from helpers import clock, public_key, refused, unchanged
+import pytest
+
+from helpers import public_key, refused, unchanged
 from lab.devvm import Guest, Server
 from lab.process import wait_for
 from lab.salt import Master
@@ -19,6 +21,7 @@ def test_salt_key_d_lapses_and_the_server_never_puts_the_key_back(master, server
     assert guest.join(host.ticket("m1")) == vm and master.keys() == {vm}
 
 
+@pytest.mark.parametrize("database", ["sqlite", "postgres"], indirect=True)
 def test_salt_key_r_bans_until_the_operator_lifts_it(master, server, host, guest):
     vm = guest.join(host.ticket("m1"))
     master.run("salt-key", "--yes", "--include-accepted", "--reject", vm).ok()
@@ -71,17 +74,3 @@ def test_a_rebuilt_master_lapses_nobody_and_restore_mends_it(scratch):
             assert new.keys() == ids | {"prod-db"}
             guests[0].run("renew").ok()  # It learns the new master's ports and key.
             assert guests[0].minion(new.version).call("test.ping") is True
-
-
-def test_a_server_that_was_down_for_longer_than_the_lease_lapses_nobody(
-    master, server, host, guest
-):
-    vm = guest.join(host.ticket("m1"))
-    server.restart(env=clock("+90d"))
-    # This VM's short lease shows that the server has looked at the leases.
-    key = server.add_group("brief")
-    server.change('prefix = "brief-"', 'prefix = "brief-"\nlease = "1s"')
-    brief = Guest(guest.root / "brief").run("join", "--server", server.url, stdin=key).word
-    wait_for(lambda: server.state(brief) == "lapsed")
-    wait_for(lambda: master.keys() == {vm})
-    guest.run("renew").ok()

@@ -1,11 +1,10 @@
 """Old Vagrantfiles against our server, and the VMs that they have left on the master."""
 
-import json
 import shutil
 
 import pytest
 
-from helpers import clock, key_id, new_id, public_key, recipe_minion, refused, unchanged
+from helpers import new_id, public_key, recipe_minion, unchanged
 from lab.devvm import Guest, Host, Server
 from lab.process import REPO, Daemon, run, wait_for, write
 from lab.salt import VERSIONS, Master, Minion
@@ -58,86 +57,6 @@ def test_the_recipes_guest_script_enrols_a_real_minion_and_its_curl_removes_it(s
         assert master.keys() == set() and minion.attempt("test.ping").status != 0
 
 
-def test_json_and_repeats_and_a_key_in_another_case(master, server):
-    master.put_key(vm := new_id(), public_key(), "minions_pre")
-    for _ in range(2):
-        answer = server.call(
-            "POST", HOOK, body={"id": vm, "key": RECIPE_KEY.upper(), "action": "register"}
-        )
-        assert (answer.status, answer.body) == SUCCESS
-    assert master.key_files() == {f"minions/{vm}": public_key()}
-    assert server.hook(vm, "unregister") == server.hook(vm, "unregister", server.key) == SUCCESS
-
-    master.put_key(vm, public_key(1), "minions_pre")  # A Vagrantfile that keeps its id.
-    assert server.hook(vm, "register") == SUCCESS
-    assert master.key_files() == {f"minions/{vm}": public_key(1)}
-
-
-def test_a_held_call_survives_a_restart_and_lasts_two_minutes(master, server):
-    kept, cancelled, expired, late = (new_id() for _ in range(4))
-    assert server.hook(expired, "register") == HELD
-    server.restart(env=clock("+100"))
-    assert server.hook(kept, "register") == server.hook(cancelled, "register") == HELD
-    assert server.hook(cancelled, "unregister") == SUCCESS
-    server.restart(env=clock("+121"))
-    assert server.hook(late, "register") == HELD
-    for vm in (expired, cancelled, kept, late):
-        master.put_key(vm, public_key(), "minions_pre")
-    wait_for(
-        lambda: master.keys() == {kept, late} and master.keys("minions_pre") == {expired, cancelled}
-    )
-
-
-def test_the_hook_tells_the_truth(master, server, host, guest):
-    agents = guest.join(host.ticket("m1"))
-    hooked, unknown, banned = registered(master, server), new_id(), new_id()
-    master.put_key(unknown, public_key())
-    master.put_key(banned, public_key(), "minions_rejected")
-    master.put_key(reused := registered(master, server), public_key(1), "minions_denied")
-    qa_key = server.add_group("linux-qa-vm")
-    with unchanged(master):
-        denied(server.hook(reused, "register"), 409, "id_taken")
-        denied(server.hook(hooked, "delete"), 422, "invalid_request")
-        denied(server.hook(hooked, "unregister", ""), 401, "bad_credential")
-        denied(server.hook(hooked, "unregister", qa_key), 403, "id_outside_group")
-        denied(server.hook(new_id("linux-qa-vm-"), "register", qa_key), 403, "hook_is_off")
-        denied(server.hook(banned, "register"), 403, "key_rejected")
-        denied(server.hook(agents, "unregister"), 403, "not_your_vm")
-        denied(server.hook(unknown, "unregister"), 404, "unknown_vm")
-        twice = f"id={hooked}&id=prod-db&key={RECIPE_KEY}&action=unregister"
-        assert server.call("POST", HOOK, body=twice.encode()).status == 422
-    assert RECIPE_KEY not in server.log.read_text() + server.run("audit").word
-    refused(server.run("key", "add", "linux-qa-vm", "--import", stdin=RECIPE_KEY), "already")
-
-
-def test_a_retired_key_still_unregisters_and_a_revoked_one_does_not(master, server):
-    first, second = registered(master, server), registered(master, server)
-    server.run("key", "retire", key_id(RECIPE_KEY)).ok()
-    denied(server.hook(new_id(), "register"), 401, "key_retired")
-    assert server.hook(first, "unregister") == SUCCESS
-    server.run("key", "revoke", key_id(RECIPE_KEY)).ok()
-    denied(server.hook(second, "unregister"), 401, "key_revoked")
-    assert master.keys() == {second}
-
-
-def test_import_shows_then_adopts_what_fits_and_none_of_it_lapses(master, server, host, guest):
-    old, foreign = new_id(), ["prod-db", new_id("linux-qa-vm-"), "linux-dev-vm-1"]
-    for name in (old, *foreign):
-        master.put_key(name, public_key())
-    hooked, agents = registered(master, server), guest.join(host.ticket("m1"))
-    with unchanged(master):
-        assert old in server.run("vm", "import", "--dry-run").word
-        assert server.run("vm", "import").status == 1 and old not in server.vms()
-        assert server.run("vm", "import", "--yes", "--json").json() == [
-            {"id": old, "group": "linux-dev-vm"}
-        ]
-
-    server.change('lease = "30d"', 'lease = "1s"')
-    wait_for(lambda: agents not in master.keys())
-    assert master.keys() == {old, hooked, *foreign}
-    assert server.hook(old, "unregister") == SUCCESS and old not in master.keys()
-
-
 @pytest.mark.parametrize("way", ["hook", "import", "neither"])
 def test_an_agent_keeps_the_id_and_key_of_a_vm_that_had_none(master, server, host, guest, way):
     vm, minion = recipe_minion(master, guest.root)
@@ -180,21 +99,6 @@ def test_an_id_is_not_inherited_without_its_private_key_or_from_a_box(
     assert (master.pki_dir / "minions" / vm).read_text() == key and server.vms()[vm][
         "has_agent"
     ] is False
-
-
-def test_an_imported_key_logs_in_with_the_pin_from_devvm_toml(master, server, guest, scratch):
-    note = server.run("key", "add", "linux-dev-vm", "--import", stdin="Tr0ub4dor&3").ok().err
-    (pin,) = [line.split(": ", 1)[1] for line in note.splitlines() if "pin = " in line]
-    assert "short enough to be guessed" in note
-    refused(server.run("key", "add", "linux-dev-vm", "--import", stdin="short"), "8 to 256")
-    host = Host(scratch / "host")
-    write(host.folder / "devvm.toml", f'server = "{server.url}"\n{pin}\n')
-    host.run("login", stdin="Tr0ub4dor&3\r\n").ok()
-    refused(host.run("login", stdin="tr0ub4dor&3"), "does not know that service key")
-    guest.join(host.ticket("m1"))
-    direct = ["join", "--server", server.url, "--pin", json.loads(pin.split(" = ")[1])]
-    Guest(scratch / "direct").run(*direct, stdin=RECIPE_KEY).ok()
-    assert len(master.keys()) == 2
 
 
 def webhook_host(scratch, master, url, trust):

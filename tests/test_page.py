@@ -6,10 +6,9 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from helpers import clock, enrolment, problem
+from helpers import enrolment, problem
 from lab.devvm import Guest, Host, Server
 from lab.fleet import populate
-from lab.process import wait_for
 from lab.salt import Master
 
 MARKUP = "<img src=x onerror=\"document.title='run'\"></td><b>é&amp;"
@@ -100,35 +99,6 @@ def test_a_developer_signs_in_searches_and_opens_a_vm_by_keyboard(server, host, 
     everyone.get_by_role("button", name="Sign out").click()
     expect(everyone.get_by_role("alert")).to_contain_text("devvm open")
     assert "devvm_page" not in server.log.read_text()
-
-
-def test_a_link_is_short_lived_and_a_session_ends_with_its_login(server, host):
-    late, get = host.run("open").word, server.page_session(host.run("open").word)
-    operator = server.page_session(server.run("open").word)
-    assert server.call("GET", "/").status == 401 and get("/").status == 200
-    cookie = {"Cookie": f"__Host-devvm={late.split('#')[1]}"}
-    assert server.call("GET", "/", headers=cookie).status == 401
-    server.restart(env=clock("+3m"))
-    problem(server.call("POST", "/v1/page-sessions", late.split("#")[1]), 401, "not_signed_in")
-    assert get("/").status == 200
-    host.run("logout").ok()
-    assert (get("/").status, operator("/").status) == (401, 200)
-    server.restart(env=clock("+9h"))
-    assert operator("/").status == 401
-
-
-def test_what_a_doctor_would_warn_of_is_at_the_top(master, server, host, guest):
-    vm = guest.join(host.ticket("m1"))
-    for _ in range(4):
-        server.call("POST", "/v1/vms", server.key, enrolment())
-    (master.pki_dir / "minions" / vm).unlink()
-    wait_for(lambda: server.state(vm) == "lapsed")
-    for name in master.keys():
-        (master.pki_dir / "minions" / name).unlink()
-    operator = server.page_session(server.run("open").word)
-    wait_for(lambda: b"has lost the keys of 4" in operator("/").body, step=0.3)
-    own = server.page_session(host.run("open").word)("/").body.decode()
-    assert own.index(f"{vm} is lapsed") < own.index("<svg") and "has lost" not in own
 
 
 def test_it_pages_through_a_hundred_thousand_vms_in_light_and_dark(scratch, visit):

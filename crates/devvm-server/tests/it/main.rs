@@ -6,4 +6,10 @@
 
 mod harness;
 
+mod audit;
+mod boundaries;
+mod hook;
+mod page;
+mod policy;
 mod snapshots;
+mod storage;

@@ -1,0 +1,49 @@
+//! What both databases must do alike: races for one row, and refusing a newer release's tables.
+
+use serde_json::json;
+
+use crate::harness::sample::{POSTGRES_PASSWORD, enrolment, sorted, token};
+use crate::harness::{World, in_parallel, on_each_database};
+
+#[test]
+fn one_ticket_and_the_last_place_in_a_quota_go_to_one_of_many() {
+    on_each_database(|database| {
+        let World { server, .. } = &World::on(database);
+        server.change("vms_per_owner = 20", "vms_per_owner = 3");
+        let login = server.log_in(&server.key);
+        let new_pass = || {
+            let body = json!({ "machine_token": token("machine") });
+            server.post("/v1/tickets").bearer(&login).json(&body).send().field("pass")
+        };
+        let race = |passes: Vec<String>| {
+            sorted(in_parallel(passes.len(), |number| {
+                let answer = server.enrol(&passes[number], &enrolment());
+                if answer.status == 200 { "ok".to_owned() } else { answer.field("code") }
+            }))
+        };
+
+        assert_eq!(race(vec![new_pass(); 8]), [vec!["ok"], vec!["ticket_spent"; 7]].concat());
+        let passes = (0..8).map(|_| new_pass()).collect();
+        assert_eq!(race(passes), [vec!["ok"; 2], vec!["quota_exceeded"; 6]].concat());
+    });
+}
+
+#[test]
+fn a_database_of_a_newer_release_is_refused_untouched() {
+    on_each_database(|database| {
+        let World { server, .. } = &World::on(database);
+        server.stop();
+        database.execute(
+            server,
+            "INSERT INTO _sqlx_migrations
+             SELECT 9999, description, installed_on, success, checksum, 0
+             FROM _sqlx_migrations LIMIT 1",
+        );
+        let before = database.contents(server);
+        for command in ["serve", "audit"] {
+            let output = server.run(&[command]).refused(&["a newer devvm-server"]);
+            assert!(!output.err.contains(POSTGRES_PASSWORD));
+        }
+        assert!(database.contents(server) == before);
+    });
+}
