@@ -4,7 +4,6 @@ The cap on lapses is in the registry's own tests, and 100,000 VMs in a group are
 """
 
 import contextlib
-import json
 import socket
 import threading
 import time
@@ -12,13 +11,11 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from cryptography.hazmat.primitives.asymmetric.rsa import RSAPublicNumbers
-from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 
-from helpers import api_login, enrolment, problem, refused, token
+from helpers import enrolment, token
 from lab import relay
 from lab.devvm import Guest, Host, program
-from lab.process import run, write
+from lab.process import run
 
 # Threads' stacks count as data too. Few files are allowed until the program asks for more.
 CAPPED = ["prlimit", f"--data={384 << 20}", "--cpu=120", "--nofile=256:4096"]
@@ -36,19 +33,6 @@ def server(server):
 
 def capped(name, *args, **options):
     return run([*CAPPED, program(name), *args], timeout=60, **options)
-
-
-def test_a_body(server):
-    body = json.dumps({"owner": "dev"}).encode()
-    assert server.call("POST", "/v1/logins", server.key, body.ljust(16 * KIB)).status == 200
-    for size in 16 * KIB + 1, 160 * KIB:
-        # It is refused unread: none of it is ever sent.
-        headers = {"Content-Length": str(size)}
-        answer = server.call("POST", "/v1/logins", server.key, headers=headers)
-        problem(answer, 413, "body_too_large", "16 KiB")
-    chunk = b"%x\r\n%s" % (160 * KIB, b" " * (16 * KIB + 1))
-    answer = server.call("POST", "/v1/logins", server.key, chunk, {"Transfer-Encoding": "chunked"})
-    problem(answer, 413, "body_too_large", "16 KiB")
 
 
 def test_the_time_for_a_whole_request(server):
@@ -70,73 +54,6 @@ def test_the_time_for_a_whole_request(server):
     with ThreadPoolExecutor(4) as pool:
         answers = list(pool.map(trickle, [3, 100, 0, 7], [3, 0, 100, 7]))
     assert answers == [b"HTTP/1.1 200", b"", b"HTTP/1.1 408", b"HTTP/1.1 408"]
-
-
-def test_failed_authentications(server):
-    answers = [server.call("GET", "/v1/vms", token("login")) for _ in range(300)]
-    assert {answer.status for answer in answers[:30]} == {401}
-    limited = [answer for answer in answers if answer.status != 401]
-    problem(limited[0], 429, "too_many_failures", "30 bad credentials a minute")
-    assert len(limited) > 200 and server.call("GET", "/v1/group", server.key).status == 200
-
-
-def test_a_public_key(master, server):
-    def enrol(bits):
-        key = RSAPublicNumbers(65537, (1 << bits - 1) + 1).public_key()
-        pem = key.public_bytes(Encoding.PEM, PublicFormat.SubjectPublicKeyInfo).decode()
-        return server.call("POST", "/v1/vms", server.key, enrolment(public_key=pem))
-
-    assert [enrol(bits).status for bits in (2048, 8192)] == [200, 200]
-    for bits in 204, 2047, 8193, 81920:
-        problem(enrol(bits), 422, "invalid_public_key", "2048 to 8192 bits")
-    assert len(master.keys()) == 2
-
-
-def test_a_name(server):
-    login = api_login(server)
-    for path, bearer, field in [
-        ("/v1/logins", server.key, "owner"),
-        ("/v1/vms", server.key, "owner"),
-        ("/v1/tickets", login, "project"),
-        ("/v1/tickets", login, "name"),
-    ]:
-        body = enrolment(machine_token=token("machine"))
-        assert server.call("POST", path, bearer, body | {field: "é" * 128}).status == 200
-        for text, words in [("é" * 1280, "limit is 256"), ("a\x85b", "control character")]:
-            answer = server.call("POST", path, bearer, body | {field: text})
-            problem(answer, 422, "invalid_request", field, words)
-
-
-def test_a_settings_file_and_standard_input(server, host, guest):
-    ticket, settings = host.ticket("m1"), server.settings.read_text()
-    project = f'server = "{server.url}"\n'
-    for size in MIB, 10 * MIB:
-        write(host.folder / "devvm.toml", project.ljust(size))
-        server.settings.write_text(settings.ljust(size))
-        for done in [
-            capped("devvm-agent", "join", "--root", guest.root, stdin=ticket.ljust(size)),
-            capped("devvm", "up", "--machine", "m2", env=host.env, cwd=host.folder),
-            server.run("key", "list"),
-        ]:
-            done.ok() if size == MIB else refused(done, "limit of 1 MiB")
-    endless = [*CAPPED, "sh", "-c", '"$0" join --root "$1" </dev/zero', program("devvm-agent")]
-    refused(run([*endless, guest.root]), "limit of 1 MiB")
-
-
-def test_the_vms_of_an_owner_and_of_a_group(master, server):
-    def attempt(bearer, count):
-        with ThreadPoolExecutor(8) as pool:
-            send = [("POST", "/v1/vms", bearer, enrolment()) for _ in range(count)]
-            answers = list(pool.map(lambda request: server.call(*request), send))
-        return Counter(answer.status for answer in answers), answers[-1]
-
-    counts, last = attempt(api_login(server), 200)
-    assert counts == {200: 20, 409: 180}
-    problem(last, 409, "quota_exceeded", "limit of 20", "stalest is linux-dev-vm-")
-    server.change("vms_per_owner = 20", "vms_per_group = 25")
-    counts, last = attempt(server.key, 230)
-    assert counts == {200: 5, 409: 225} and len(master.keys()) == 25
-    problem(last, 409, "quota_exceeded", "limit of 25")
 
 
 def test_guests_join_among_idle_and_slow_connections_and_wrong_keys(master, server, host, scratch):

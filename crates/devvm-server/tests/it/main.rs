@@ -7,9 +7,13 @@
 mod harness;
 
 mod audit;
+mod bad_input;
 mod boundaries;
 mod hook;
+mod limits;
 mod page;
 mod policy;
+mod serving;
+mod settings;
 mod snapshots;
 mod storage;
