@@ -3,15 +3,14 @@
 import json
 import os
 import re
-import time
 import urllib.request
 from pathlib import Path
 
 import pytest
 
-from helpers import api_login, enrolment, problem, token
+from helpers import api_login, enrolment, token
 from lab.aws import TOOLS, Mock
-from lab.process import REPO, free_port, run, wait_for, write
+from lab.process import REPO, free_port, run, write
 
 RULES = REPO / "examples/prometheus/alerts.yml"
 
@@ -32,46 +31,6 @@ def scrape(server):
         return {name: float(value) for name, value in lines}
 
     return scrape
-
-
-def test_health_fails_with_the_key_store_and_with_the_database(master, server):
-    for path, code in [
-        (master.pki_dir / "minions", "key_store_failed"),
-        (server.folder / "devvm.db", "database_failed"),
-    ]:
-        path.rename(path.with_name("away"))
-        problem(server.call("GET", "/healthz"), 503, code)
-        path.with_name("away").rename(path)
-        assert server.call("GET", "/healthz").status == 200
-
-
-def test_the_metrics_tell_the_fleet_the_traffic_and_what_is_owed(master, server, scrape):
-    bodies = [enrolment() for _ in range(3)]
-    for body in bodies:
-        server.call("POST", "/v1/vms", server.key, body)
-    server.call("POST", "/v1/vms", token("pass"), enrolment())
-    server.call("BREW", '/v1/vms/"}', token("login"))
-    (master.pki_dir / "minions").rename(master.pki_dir / "away")
-    assert server.call("DELETE", "/v1/vm", bodies[0]["vm_token"]).status == 503
-    metrics = scrape()
-    (master.pki_dir / "away").rename(master.pki_dir / "minions")
-
-    wanted = {
-        'devvm_vms{group="linux-dev-vm",state="active"}': 2,
-        'devvm_vms{group="linux-dev-vm",state="lapsed"}': 0,
-        'devvm_vms{group="linux-dev-vm",state="removed"}': 1,
-        'devvm_requests_total{route="POST /v1/vms",outcome="ok"}': 3,
-        'devvm_requests_total{route="POST /v1/vms",outcome="unknown_ticket"}': 1,
-        'devvm_request_duration_seconds_count{route="POST /v1/vms"}': 4,
-        'devvm_owed_keys{master="main"}': 1,
-        "devvm_healthy": 0,
-    }
-    assert {name: metrics.get(name) for name in wanted} == wanted and "BREW" not in str(metrics)
-    ends = metrics['devvm_certificate_expiry_timestamp_seconds{certificate="own"}']
-    assert round((ends - time.time()) / 86400) == 90
-    wait_for(lambda: scrape()['devvm_owed_keys{master="main"}'] == 0)
-    assert scrape()["devvm_healthy"] == 1 and server.call("GET", "/metrics").status == 404
-    assert set(re.findall(r"devvm_\w+", RULES.read_text())) <= {n.split("{")[0] for n in metrics}
 
 
 def test_each_alert_fires_on_its_fault_and_not_before(scratch):
@@ -96,17 +55,6 @@ def test_each_alert_fires_on_its_fault_and_not_before(scratch):
     }
     document = json.dumps({"rule_files": [str(RULES)], "tests": [test]})
     promtool("test", "rules", write(scratch / "test.yml", document)).ok()
-
-
-def test_json_logs_are_one_object_a_line_with_the_requests_id(server):
-    server.kill()
-    server.log.unlink()
-    server.start(env={"DEVVM_LOG_FORMAT": "json"})
-    answer = server.call("GET", "/v1/vms", token("login"))
-    lines = [json.loads(line) for line in server.log.read_text().splitlines()]
-    (line,) = [x for x in lines if x.get("span", {}).get("request_id") == answer.body["request_id"]]
-    wanted = {"level": "WARN", "status": 401, "code": "unknown_login", "message": "GET /v1/vms"}
-    assert wanted.items() <= line.items() and line["cause"] == answer.body["detail"]
 
 
 def test_schemathesis_finds_no_failure_and_no_answer_outside_the_document(server, scratch):

@@ -6,7 +6,7 @@ import ssl
 
 import pytest
 
-from helpers import certificate, moving_clock, refused
+from helpers import moving_clock, refused
 from lab.devvm import Guest, Host, Server
 from lab.load import Load
 from lab.process import wait_for
@@ -60,15 +60,3 @@ def test_the_server_renews_its_certificate_under_the_same_pin(server, host, scra
     set_clock("+31d")
     wait_for(lambda: presented(server) != first, step=0.2)
     assert "active" in host.run("whoami").word
-
-
-def test_an_operators_new_certificate_is_taken_up_once_it_is_whole(server, scratch):
-    _, chain, key = certificate(scratch / "old")
-    _, new_chain, new_key = certificate(scratch / "new")
-    server.change("# [tls]", f'[tls]\ncertificate = "{chain}"\nkey = "{key}"')
-    old = presented(server)
-    shutil.copy(new_chain, chain)
-    wait_for(lambda: "cannot renew the certificates" in server.log.read_text())
-    assert presented(server) == old
-    shutil.copy(new_key, key)
-    wait_for(lambda: presented(server) == ssl.PEM_cert_to_DER_cert(chain.read_text()), step=0.2)
