@@ -10,6 +10,7 @@ mod audit;
 mod bad_input;
 mod boundaries;
 mod doctors;
+mod formats;
 mod hook;
 mod host_state;
 mod limits;

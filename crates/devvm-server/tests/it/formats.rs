@@ -1,0 +1,87 @@
+//! Every stored format, as its program once wrote it, opens whole. Never edit /tests/formats.
+
+use std::fs;
+use std::path::Path;
+
+use regex_lite::{NoExpand, Regex};
+use serde_json::Value;
+
+use crate::harness::sample::{column, sorted};
+use crate::harness::{Database, Guest, Host, Server, World, files, on_each_database};
+
+/// What rig/fixtures.py used, in whose places a test puts its own.
+const PORT: &str = ":19999";
+const MASTER: &str = "/tmp/master-fixture";
+const FOLDER: &str = "/tmp/devvm-fixture";
+
+/// Copies a set of /tests/formats to `old`. Returns its server, which has not opened anything yet.
+pub fn unpack(set: &Path, world: &World, database: &Database) -> Server {
+    let old = world.path("old");
+    files::copy_folder(set, &old);
+    let server = Server::in_folder(old.join("server"));
+    let port = format!(":{}", server.port.number());
+    for (path, contents) in files::beneath(&old) {
+        if path.extension().is_some_and(|it| it == "json" || it == "toml") {
+            fs::write(path, String::from_utf8(contents).unwrap().replace(PORT, &port)).unwrap();
+        }
+    }
+    server.edit(MASTER, world.master.root.to_str().unwrap());
+
+    if let Database::Postgres(url) = database {
+        let host_name = rustix::system::uname().nodename().to_string_lossy().into_owned();
+        let here = format!("{host_name}:{}", old.canonicalize().unwrap().display());
+        let there = Regex::new(&format!(r"[\w.-]+:{FOLDER}")).unwrap();
+        let dump = fs::read_to_string(old.join("postgres.sql")).unwrap();
+        database.execute(&server, &there.replace_all(&dump, NoExpand(&here)));
+        server.edit("sqlite://devvm.db", url);
+    }
+    server
+}
+
+#[test]
+fn what_a_release_stored_carries_on() {
+    let sets: Vec<_> = fs::read_dir(files::in_repository("tests/formats")).unwrap().collect();
+    assert!(!sets.is_empty());
+    for set in sets {
+        let set = set.unwrap().path();
+        println!("{}:", set.display());
+        on_each_database(|database| carries_on(&set, database));
+    }
+}
+
+fn carries_on(set: &Path, database: &Database) {
+    let world = World::with_stopped_server(&Database::Sqlite);
+    let server = unpack(set, &world, database);
+    let old = world.path("old");
+    server.run(&["vm", "restore"]).ok();
+    server.start();
+
+    let vms = server.vms();
+    let named = |name: Value| vms.values().find(|vm| vm["name"] == name).unwrap();
+    let kept = named("kept".into())["id"].as_str().unwrap();
+    let destroyed = named("destroyed".into())["id"].as_str().unwrap();
+    assert_eq!(vms.len(), 3);
+    assert_eq!(named(Value::Null)["verified"], true);
+    assert_eq!(world.master.keys(), sorted(vms.keys()));
+    let events = server.audit(&[]);
+    let count = |action| events.iter().filter(|event| event["action"] == action).count();
+    assert_eq!((count("enrol"), count("add_key")), (3, 2));
+
+    // The login, the webhook's key, devvm.toml, and both kinds of machine record.
+    let host = Host::new(old.join("host"));
+    let logins = host.run(&["whoami", "--json"]).notes(&format!("Removed {destroyed}")).rows();
+    assert_eq!(column(&logins, "state"), ["active", "unknown"]);
+    let listed = host.run(&["list", "--json"]).rows();
+    assert_eq!(column(&listed, "id"), [kept]);
+    assert_eq!(column(&listed, "project"), ["/srv/project"]);
+
+    // The identities, a ticket and the service key.
+    for name in ["kept", "by-aws"] {
+        Guest::new(old.join(name)).run(&["renew"]).ok();
+    }
+    assert_eq!(Guest::new(old.join("kept")).join(host.ticket("kept")), kept);
+    let ticket = fs::read(old.join("ticket-kept")).unwrap();
+    world.guest("new").try_join(ticket).refused(&[&format!("reach 127.0.0.1{PORT}")]);
+    let key = fs::read_to_string(old.join("service-key")).unwrap();
+    world.host("newcomer").log_in_with(&server, &key, "dev");
+}
