@@ -33,7 +33,11 @@ fn a_wrong_key() {
     let key = &world.server.key;
     let mut altered = payload(key);
     altered[5] ^= 1;
-    assert_key_is_refused(&world, &credential("key", &altered), &["does not know that service key"]);
+    assert_key_is_refused(
+        &world,
+        &credential("key", &altered),
+        &["does not know that service key"],
+    );
     assert_key_is_refused(&world, &key[..key.len() - 9], &["cut off or mistyped"]);
     assert_key_is_refused(&world, "hunter2", &["not a service key"]);
     assert_key_is_refused(&world, &key[10..], &["not one that devvm made", "--pin"]);
@@ -58,7 +62,8 @@ fn a_revoked_key_ends_its_logins_and_their_tickets() {
     server.run(&["key", "revoke", &key_id(&server.key)]).ok();
     assert_key_is_refused(&world, &server.key, &["was revoked on", "group linux-dev-vm"]);
     world.master.unchanged_by(|| {
-        host.run(&["up", "--machine", "m1"]).refused(&["its service key was revoked", "devvm login"]);
+        host.run(&["up", "--machine", "m1"])
+            .refused(&["its service key was revoked", "devvm login"]);
         world.guest("other").try_join(ticket).refused(&["its service key was revoked"]);
     });
     server.run(&["key", "revoke", "nonesuch"]).refused(&["key list"]);

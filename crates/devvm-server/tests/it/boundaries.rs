@@ -172,11 +172,15 @@ fn users_text_stays_text() {
         fs::create_dir(host.folder.join(name)).unwrap();
         let project = host.folder.join(name).canonicalize().unwrap();
         let project = project.to_str().unwrap();
-        let ticket = host.ticket_with(&format!("../{name}\n"), &["--project", project, "--name", name]);
+        let ticket =
+            host.ticket_with(&format!("../{name}\n"), &["--project", project, "--name", name]);
         let vm = world.guest("guest").join(ticket);
 
         for listed in [&host.vms()[&vm], &server.vms()[&vm]] {
-            assert_eq!([&listed["owner"], &listed["name"], &listed["project"]], [name, name, project]);
+            assert_eq!(
+                [&listed["owner"], &listed["name"], &listed["project"]],
+                [name, name, project]
+            );
         }
         for table in [host.run(&["list"]), server.run(&["vm", "list"]), host.run(&["whoami"])] {
             let table = table.text();
@@ -185,7 +189,8 @@ fn users_text_stays_text() {
         }
 
         for owner in ["a\x1b[2J", "a\nWARN forged", &"x".repeat(257)] {
-            let log_in = server.post("/v1/logins").bearer(&server.key).json(&json!({ "owner": owner }));
+            let log_in =
+                server.post("/v1/logins").bearer(&server.key).json(&json!({ "owner": owner }));
             log_in.send().problem(422, "invalid_request", &[]);
         }
         server.enrol(&server.key, &with(enrolment(), "id", "a\nforged"));

@@ -110,7 +110,11 @@ fn the_hook_tells_the_truth() {
         assert_denied(call(server, &reused, "register"), 409, "id_taken");
         assert_denied(call(server, &hooked, "delete"), 422, "invalid_request");
         assert_denied(call_with_key(server, &hooked, "unregister", ""), 401, "bad_credential");
-        assert_denied(call_with_key(server, &hooked, "unregister", &qa_key), 403, "id_outside_group");
+        assert_denied(
+            call_with_key(server, &hooked, "unregister", &qa_key),
+            403,
+            "id_outside_group",
+        );
         assert_denied(call_with_key(server, &qa_vm, "register", &qa_key), 403, "hook_is_off");
         assert_denied(call(server, &banned, "register"), 403, "key_rejected");
         assert_denied(call(server, &agents, "unregister"), 403, "not_your_vm");
@@ -175,7 +179,10 @@ fn an_imported_key_logs_in_with_the_pin_from_devvm_toml() {
 
     host.write_project(format!("server = \"{}\"\n{pin_line}\n", server.url));
     host.command(&["login"]).stdin("Tr0ub4dor&3\r\n").run().ok();
-    host.command(&["login"]).stdin("tr0ub4dor&3").run().refused(&["does not know that service key"]);
+    host.command(&["login"])
+        .stdin("tr0ub4dor&3")
+        .run()
+        .refused(&["does not know that service key"]);
     world.guest("guest").join(host.ticket("m1"));
 
     let pin: Value = serde_json::from_str(pin_line.strip_prefix("pin = ").unwrap()).unwrap();

@@ -158,7 +158,8 @@ fn parallel_commands_never_damage_the_state() {
     assert_eq!(kept.len(), 9);
     assert_eq!(host.vm_ids(), kept);
     assert_eq!(world.master.keys(), kept);
-    let records: Vec<Value> = host.machine_records().iter().map(|it| files::read_json(it)).collect();
+    let records: Vec<Value> =
+        host.machine_records().iter().map(|it| files::read_json(it)).collect();
     assert_eq!(sorted(column(&records, "vm")), kept);
     assert!(files::beneath(&host.state.join("destroyed")).is_empty());
 }

@@ -59,8 +59,9 @@ fn failed_authentications() {
 #[test]
 fn a_public_key() {
     on_a_capped_server("", |World { server, master, .. }| {
-        let enrol =
-            |bits| server.enrol(&server.key, &with(enrolment(), "public_key", &rsa_public_key(bits)));
+        let enrol = |bits| {
+            server.enrol(&server.key, &with(enrolment(), "public_key", &rsa_public_key(bits)))
+        };
         for bits in [2048, 8192] {
             enrol(bits).ok();
         }
@@ -112,7 +113,11 @@ fn a_settings_file_and_standard_input() {
                 Program::launched_by(CAPPED, "devvm-server").args(&["key", "list"]),
             ] {
                 let output = program.env("DEVVM_SERVER_DIR", &server.folder).run();
-                if size == MIB { output.ok() } else { output.refused(&["limit of 1 MiB"]) };
+                if size == MIB {
+                    output.ok()
+                } else {
+                    output.refused(&["limit of 1 MiB"])
+                };
             }
         }
         let endless = [CAPPED, &["sh", "-c", "\"$@\" </dev/zero", "sh"]].concat();

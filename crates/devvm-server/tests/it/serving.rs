@@ -102,7 +102,8 @@ fn no_credential_is_stored_or_logged_by_the_server() {
     let (server, host, guest) = (&world.server, world.developer(), world.guest("guest"));
     let ticket = host.ticket("m1");
     guest.join(&ticket);
-    let on_clients = files::text_beneath(&host.state) + &fs::read_to_string(&guest.identity).unwrap();
+    let on_clients =
+        files::text_beneath(&host.state) + &fs::read_to_string(&guest.identity).unwrap();
     let inside_ticket: Value = serde_json::from_slice(&payload(&ticket)[1..]).unwrap();
     let mut secrets = credentials_in(&on_clients);
     secrets.extend([server.key.clone(), inside_ticket["pass"].as_str().unwrap().to_owned()]);

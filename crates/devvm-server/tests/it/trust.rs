@@ -4,9 +4,9 @@ use std::fs;
 use std::net::TcpStream;
 use std::path::Path;
 
+use rustls::ClientConnection;
 use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
-use rustls::ClientConnection;
 
 use crate::harness::certificate::{Certificate, client_trusting};
 use crate::harness::relay::Relay;
@@ -74,7 +74,8 @@ fn an_operators_new_certificate_is_taken_up_once_it_is_whole() {
     let world = World::new();
     let server = &world.server;
     let [old, new] = ["old", "new"].map(|name| Certificate::new(&world.path(name), name, 30));
-    let [old_leaf, new_leaf] = [&old, &new].map(|it| CertificateDer::from_pem_file(&it.chain).unwrap());
+    let [old_leaf, new_leaf] =
+        [&old, &new].map(|it| CertificateDer::from_pem_file(&it.chain).unwrap());
     let presented = || presented_to_a_browser(server, &[&old.ca, &new.ca]);
     server.change("# [tls]", &old.tls_table());
     assert_eq!(presented(), old_leaf);

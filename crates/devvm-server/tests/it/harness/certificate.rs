@@ -29,7 +29,8 @@ impl Certificate {
         leaf.not_after = (SystemTime::now() + Duration::from_hours(24 * days)).into();
         let leaf = leaf.signed_by(&key, &ca).unwrap();
 
-        let [ca_path, chain, key_path] = ["ca.pem", "leaf.pem", "leaf.key"].map(|it| folder.join(it));
+        let [ca_path, chain, key_path] =
+            ["ca.pem", "leaf.pem", "leaf.key"].map(|it| folder.join(it));
         fs::create_dir(folder).unwrap();
         fs::write(&ca_path, ca.pem()).unwrap();
         fs::write(&chain, leaf.pem()).unwrap();

@@ -63,7 +63,14 @@ impl Server {
     pub fn in_folder(folder: PathBuf) -> Self {
         let port = Port::reserve();
         let url = port.url();
-        Self { folder, port, url, key: String::new(), clock: Clock::default(), running: None.into() }
+        Self {
+            folder,
+            port,
+            url,
+            key: String::new(),
+            clock: Clock::default(),
+            running: None.into(),
+        }
     }
 
     pub fn start(&self) {
@@ -254,7 +261,10 @@ impl Server {
 impl Drop for Server {
     fn drop(&mut self) {
         if std::thread::panicking() {
-            println!("The server's log:\n{}", fs::read_to_string(self.log_path()).unwrap_or_default());
+            println!(
+                "The server's log:\n{}",
+                fs::read_to_string(self.log_path()).unwrap_or_default()
+            );
         }
     }
 }
