@@ -60,7 +60,7 @@ impl Server {
         }
         // This does not stop the server: the master may start later, and `/healthz` tells the truth.
         if let Err(refusal) = registry.health().await {
-            tracing::error!(cause = %refusal, hint = refusal.hint, "at start-up");
+            tracing::error!(cause = refusal.for_the_log(), hint = refusal.hint, "at start-up");
         }
         Ok(Self { registry, certificates, _serving_lock: serving_lock })
     }
@@ -85,7 +85,11 @@ impl Server {
             Ok(()) => tracing::info!("reloaded server.toml"),
             Err(failure) => {
                 let cause = failure.to_string();
-                tracing::error!(cause, hint = failure.next_step(), "the old settings stay in force");
+                tracing::error!(
+                    cause,
+                    hint = failure.next_step(),
+                    "the old settings stay in force"
+                );
             }
         }
     }

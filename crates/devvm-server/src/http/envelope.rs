@@ -86,7 +86,7 @@ pub async fn wrap(
         traffic.count(&call, outcome, started.elapsed());
         match refusal {
             Some(refusal) => {
-                let (status, cause) = (status(refusal.code), &refusal.detail);
+                let (status, cause) = (status(refusal.code), refusal.for_the_log());
                 tracing::warn!(status = status.as_u16(), code = %refusal.code, cause, ms, "{call}");
                 // What a stranger can cause without limit stays out of the database.
                 // Nor does a database that is failing get more to do.
@@ -114,7 +114,7 @@ pub async fn wrap(
 const REQUEST_ID: axum::http::HeaderName = axum::http::HeaderName::from_static("x-request-id");
 
 fn render(
-    Refusal { code, detail, hint }: Refusal,
+    Refusal { code, detail, hint, .. }: Refusal,
     request_id: &str,
     is_hook: bool,
     response: &mut Response,

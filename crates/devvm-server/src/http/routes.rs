@@ -80,7 +80,7 @@ pub fn api() -> (Router<Arc<Registry>>, String) {
 #[utoipa::path(get, path = "/healthz", responses((status = OK, body = str)))]
 async fn health(State(registry): Shared) -> Result<&'static str> {
     registry.timely_health().await.map(|()| "ok\n").map_err(|refusal| {
-        tracing::error!(cause = refusal.detail, "unhealthy");
+        tracing::error!(cause = refusal.for_the_log(), "unhealthy");
         Refusal::new(refusal.code, "the server cannot enrol VMs now", "its log has the cause")
     })
 }

@@ -12,7 +12,7 @@ use tokio::sync::MutexGuard;
 use super::{Refusal, Registry, Result};
 use crate::blocking::blocking;
 use crate::salt::{Facts, Keys, Standing};
-use crate::store::{Trouble, Tx, VmRecord};
+use crate::store::{Trouble, VmRecord, Writer};
 
 /// The sole right to touch one id's files on the master. It is a file lock, because the operator's
 /// commands run in other processes than the server.
@@ -57,7 +57,7 @@ impl Registry {
             let mut tx = self.store.write().await?;
             self.lapse_by_master(&mut tx, &vm.id, standing).await?;
             tx.commit().await?;
-        } else if self.store.write_one().await?.mark_applied(&vm.id, owed).await? {
+        } else if self.store.mark_applied(&vm.id, owed).await? {
             tracing::info!(id = %vm.id, "key accepted");
             return Ok(Some(vm));
         }
@@ -101,7 +101,7 @@ impl Registry {
     /// For a VM that this master does not accept. A ban is noted, for other masters' servers to see.
     pub(super) async fn lapse_by_master(
         &self,
-        tx: &mut Tx,
+        tx: &mut Writer,
         id: &VmId,
         standing: Standing,
     ) -> Result<()> {

@@ -8,7 +8,7 @@ use devvm_protocol::message::{Vm, VmState};
 use devvm_protocol::{Arn, VmId};
 
 use super::{Refusal, Registry, Result};
-use crate::store::{Event, EventFilter, KeyRecord, LoginRecord, MachineRecord, Tx};
+use crate::store::{Event, EventFilter, KeyRecord, LoginRecord, MachineRecord, Writer};
 
 const STRANGER: &str = "unknown";
 
@@ -113,7 +113,7 @@ impl Subject<'_> {
 impl Registry {
     pub(super) async fn note(
         &self,
-        tx: &mut Tx,
+        tx: &mut Writer,
         action: &str,
         subject: Subject<'_>,
         detail: Option<&str>,

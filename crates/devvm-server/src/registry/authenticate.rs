@@ -4,7 +4,9 @@ use devvm_protocol::{Code, Digest, GroupName, Label, LoginToken, Pass, ServiceKe
 
 use super::{Refusal, Registry, Result, audit};
 use crate::clock::minute;
-use crate::store::{Holder, KeyLife, KeyRecord, LoginRecord, TicketRecord, Tx, VmRecord};
+use crate::store::{
+    Holder, KeyLife, KeyRecord, LoginRecord, Reader, TicketRecord, VmRecord, Writer,
+};
 
 const NEW_KEY: &str = "ask the server's operator for a current service key, and use that";
 const LOG_IN: &str = "run `devvm login`; your VMs will still be yours";
@@ -112,7 +114,13 @@ impl Registry {
 
     /// The holder of a key that was shown earlier, if it is still in force.
     pub(super) async fn earlier_holder(&self, key_id: &str) -> Result<KeyHolder> {
-        let record = self.store.read().await?.key(key_id).await?.ok_or(sqlx::Error::RowNotFound)?;
+        let record = self
+            .store
+            .read()
+            .await?
+            .key(key_id)
+            .await?
+            .ok_or(crate::store::Error::Missing("service key"))?;
         audit::called_by_key(&record);
         self.check_key(&record, false).map(|()| KeyHolder(record))
     }
@@ -121,7 +129,7 @@ impl Registry {
     /// of uses. The retry of a join does not count, so that a key's last use can lose its answer.
     pub(super) async fn use_key(
         &self,
-        tx: &mut Tx,
+        tx: &mut Writer,
         holder: &KeyHolder,
         counts: bool,
     ) -> Result<()> {
@@ -172,7 +180,7 @@ impl Registry {
     /// A ticket that has not expired or become void. It may be spent.
     pub(super) async fn live_ticket(
         &self,
-        tx: &mut Tx,
+        tx: &mut Reader,
         pass: Digest,
     ) -> Result<(TicketRecord, Owner)> {
         let Some(ticket) = tx.ticket(pass).await? else {
@@ -192,7 +200,11 @@ impl Registry {
         Ok((ticket, self.in_force(tx, login).await?))
     }
 
-    pub(super) async fn in_force(&self, tx: &mut Tx, login: Option<LoginRecord>) -> Result<Owner> {
+    pub(super) async fn in_force(
+        &self,
+        tx: &mut Reader,
+        login: Option<LoginRecord>,
+    ) -> Result<Owner> {
         let Some(login) = login else {
             return Err(Refusal::new(
                 Code::UnknownLogin,
@@ -210,7 +222,11 @@ impl Registry {
         }
     }
 
-    pub(super) async fn check_not_revoked(&self, tx: &mut Tx, login: &LoginRecord) -> Result<()> {
+    pub(super) async fn check_not_revoked(
+        &self,
+        tx: &mut Reader,
+        login: &LoginRecord,
+    ) -> Result<()> {
         let LoginRecord { owner, group, .. } = login;
         if self.is_unmapped(login) {
             return Err(Refusal::new(

@@ -7,7 +7,7 @@ use super::audit::{self, Subject};
 use super::{Admission, Refusal, Registry, Result};
 use crate::salt::Standing;
 use crate::settings::Group;
-use crate::store::{Holder, Tx, VmRecord};
+use crate::store::{Holder, Reader, VmRecord, Writer};
 
 impl Registry {
     /// Succeeds only once the record is on the disk and the master accepts the key.
@@ -86,7 +86,7 @@ impl Registry {
     /// Uses up the admission, and returns the machine that it is for. A retry spends nothing more.
     async fn spend(
         &self,
-        tx: &mut Tx,
+        tx: &mut Writer,
         admission: &Admission,
         id: &VmId,
         known: Option<&VmRecord>,
@@ -110,7 +110,7 @@ impl Registry {
     }
 
     /// One machine has one id: a guest that comes with a new one has lost the old one for good.
-    async fn vacate(&self, tx: &mut Tx, machine: Digest, new: &VmId) -> Result<Option<VmId>> {
+    async fn vacate(&self, tx: &mut Writer, machine: Digest, new: &VmId) -> Result<Option<VmId>> {
         let Some(old) = tx.vm_of_machine(machine).await?.filter(|old| old.vm.id != *new) else {
             return Ok(None);
         };
@@ -120,7 +120,7 @@ impl Registry {
 
     pub(super) async fn rejoin(
         &self,
-        tx: &mut Tx,
+        tx: &mut Writer,
         known: &VmRecord,
         holder: &Holder,
         machine: Option<Digest>,
@@ -144,7 +144,7 @@ impl Registry {
     /// A VM that rejoins without a ticket stays with its login, unless that was revoked.
     pub(super) async fn holder(
         &self,
-        tx: &mut Tx,
+        tx: &mut Reader,
         admission: &Admission,
         known: Option<&VmRecord>,
         name: Option<Label>,
@@ -219,7 +219,7 @@ fn holds_key(EnrolRequest { id, public_key, vm_token, proof, .. }: &EnrolRequest
     proof.as_ref().is_some_and(|proof| public_key.verifies(proof, id, vm_token))
 }
 
-pub(super) async fn check_no_ban_elsewhere(tx: &mut Tx, id: &VmId) -> Result<()> {
+pub(super) async fn check_no_ban_elsewhere(tx: &mut Reader, id: &VmId) -> Result<()> {
     match tx.is_banned_elsewhere(id).await? {
         true => check_master_can_accept(id, Standing::Rejected),
         false => Ok(()),

@@ -8,7 +8,7 @@ use super::audit::{self, Subject, Trail};
 use super::enrol::{check_master_can_accept, check_no_ban_elsewhere, id_taken};
 use super::{Admission, KeyHolder, Refusal, Registry, Result, removal};
 use crate::salt::{Keys, Standing, parse_key};
-use crate::store::{KeyRecord, Tx, VmRecord};
+use crate::store::{KeyRecord, VmRecord, Writer};
 
 const HOLD: SignedDuration = SignedDuration::from_mins(2);
 const MOST_HOLDS: usize = 1000;
@@ -92,7 +92,7 @@ impl Registry {
 
     async fn admit(
         &self,
-        tx: &mut Tx,
+        tx: &mut Writer,
         key: KeyHolder,
         id: &VmId,
         public: PublicKey,
@@ -121,7 +121,7 @@ impl Registry {
         self.start_lease(tx, id).await.map(drop)
     }
 
-    async fn hold(&self, tx: &mut Tx, key: &KeyHolder, id: &VmId) -> Result<()> {
+    async fn hold(&self, tx: &mut Writer, key: &KeyHolder, id: &VmId) -> Result<()> {
         let now = self.clock.now();
         // What would be refused later is refused now, while the caller can hear it.
         self.check_key(key.key(), true)?;

@@ -7,7 +7,7 @@ use devvm_protocol::{Arn, Code, GroupName, Label};
 
 use super::{Refusal, Registry, Result, audit};
 use crate::challenge;
-use crate::store::{LoginRecord, Tx};
+use crate::store::{LoginRecord, Reader};
 
 /// A stranger can have the server call STS, and must not have it do so without bound.
 pub(super) const CHECKS_AT_ONCE: usize = 32;
@@ -149,7 +149,7 @@ impl Registry {
     }
 }
 
-async fn check_unspent(tx: &mut Tx, challenge: &str) -> Result<()> {
+async fn check_unspent(tx: &mut Reader, challenge: &str) -> Result<()> {
     match tx.is_spent(challenge).await? {
         true => Err(Refusal::new(Code::BadChallenge, "the challenge has been used already", AGAIN)),
         false => Ok(()),

@@ -11,7 +11,7 @@ use super::audit::Subject;
 use super::{EnrolledVm, Refusal, Registry, Result, removal};
 use crate::clock::minute;
 use crate::settings::Group;
-use crate::store::{LeaseClock, Tx, VmRecord};
+use crate::store::{LeaseClock, Reader, VmRecord, Writer};
 
 /// How often a running server stores the lease clock.
 const HEARTBEAT: SignedDuration = SignedDuration::from_mins(1);
@@ -55,7 +55,7 @@ impl Registry {
         self.describe(record).await
     }
 
-    pub(super) async fn start_lease(&self, tx: &mut Tx, id: &VmId) -> Result<LeaseClock> {
+    pub(super) async fn start_lease(&self, tx: &mut Writer, id: &VmId) -> Result<LeaseClock> {
         let clock = self.read_lease_clock(tx.lease_clock().await?);
         tx.mark_renewed(id, clock).await?;
         Ok(clock)
@@ -103,7 +103,7 @@ impl Registry {
     }
 
     /// A VM survives its owner's holiday and logout, but not the revocation of its login or key.
-    pub(super) async fn check_sponsor(&self, tx: &mut Tx, record: &VmRecord) -> Result<()> {
+    pub(super) async fn check_sponsor(&self, tx: &mut Reader, record: &VmRecord) -> Result<()> {
         if let Some(id) = &record.login_id
             && let Some(login) = tx.login(id).await?
         {
@@ -125,7 +125,7 @@ impl Registry {
     }
 
     /// The caller commits, and then applies.
-    pub(super) async fn mark_lapsed(&self, tx: &mut Tx, id: &VmId, cause: &str) -> Result<()> {
+    pub(super) async fn mark_lapsed(&self, tx: &mut Writer, id: &VmId, cause: &str) -> Result<()> {
         if let Some(record) = tx.vm(id).await?.filter(|record| record.vm.state == VmState::Active) {
             tx.set_state(id, VmState::Lapsed, Some(cause)).await?;
             self.note(tx, "lapse", Subject::Vm(&record.vm), Some(cause)).await?;
@@ -157,7 +157,12 @@ impl Registry {
 
 /// Many leases that end together point to a fault, such as a firewall, more than to idle VMs. So in
 /// an hour only 10 VMs lapse, or a fifth of the group if that is more.
-async fn due(tx: &mut Tx, name: &GroupName, group: &Group, clock: LeaseClock) -> Result<Vec<VmId>> {
+async fn due(
+    tx: &mut Reader,
+    name: &GroupName,
+    group: &Group,
+    clock: LeaseClock,
+) -> Result<Vec<VmId>> {
     let lapsed = tx.expired_since(name, clock.read_at - SignedDuration::from_hours(1)).await?;
     let cap = ((tx.active_in_group(name).await? + lapsed) / 5).max(10);
     Ok(tx.silent_vms(name, clock.reading - group.lease.0, cap.saturating_sub(lapsed)).await?)

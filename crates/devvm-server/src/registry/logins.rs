@@ -5,7 +5,7 @@ use devvm_protocol::{Arn, Code, GroupName, Label, LoginToken};
 
 use super::audit::Subject;
 use super::{KeyHolder, Owner, Refusal, Registry, Result};
-use crate::store::{LoginRecord, Tx};
+use crate::store::{LoginRecord, Writer};
 
 impl Registry {
     pub async fn log_in(&self, holder: &KeyHolder, request: LoginRequest) -> Result<LoginGrant> {
@@ -26,7 +26,7 @@ impl Registry {
     /// Commits `tx`, with a login by a key or by an AWS identity.
     pub(super) async fn grant_login(
         &self,
-        mut tx: Tx,
+        mut tx: Writer,
         group: &GroupName,
         owner: Label,
         key_id: Option<String>,

@@ -6,7 +6,7 @@ use jiff::SignedDuration;
 
 use super::audit::Subject;
 use super::{Owner, Refusal, Registry, Result};
-use crate::store::{Holder, MachineRecord, TicketRecord, Tx};
+use crate::store::{Holder, MachineRecord, TicketRecord, Writer};
 
 const TICKET_LIFE: SignedDuration = SignedDuration::from_mins(10);
 /// So long an expired ticket is told from an unknown one.
@@ -70,7 +70,7 @@ impl Registry {
 
     async fn take_over(
         &self,
-        tx: &mut Tx,
+        tx: &mut Writer,
         owner: &Owner,
         machine: &MachineToken,
     ) -> Result<Option<Vm>> {

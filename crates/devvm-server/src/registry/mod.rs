@@ -139,7 +139,7 @@ impl Registry {
     pub async fn health(&self) -> Result<()> {
         // SQLite would go on writing to a file that has been deleted.
         if let Database::Sqlite(path) = &self.settings().database {
-            path.metadata().map_err(sqlx::Error::Io)?;
+            path.metadata().map_err(crate::store::Error::Unreachable)?;
         }
         if self.cannot_write.load(Ordering::Relaxed) {
             self.report_in().await?;

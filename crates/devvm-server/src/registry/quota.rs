@@ -5,13 +5,13 @@ use devvm_protocol::{Code, GroupName};
 
 use super::{Refusal, Registry, Result};
 use crate::clock::minute;
-use crate::store::{Holder, Tx};
+use crate::store::{Holder, Reader};
 
 impl Registry {
     /// Only active VMs count. A VM without a login has no owner to count against.
     pub(super) async fn check_quotas(
         &self,
-        tx: &mut Tx,
+        tx: &mut Reader,
         name: &GroupName,
         holder: &Holder,
     ) -> Result<()> {

@@ -5,16 +5,20 @@ use std::fmt::Display;
 use devvm_local::Failure;
 use devvm_protocol::Code;
 
+use crate::store;
+
 const DETAIL_LIMIT: usize = 1000;
 
 pub type Result<T> = std::result::Result<T, Refusal>;
 
-#[derive(Debug, Clone, thiserror::Error)]
-#[error("{detail}")]
+#[derive(Debug, Clone)]
 pub struct Refusal {
     pub code: Code,
+    /// What the caller is told.
     pub detail: String,
     pub hint: String,
+    /// What lies behind it, for the log and the operator's own commands. No caller gets it.
+    pub cause: Option<String>,
 }
 
 impl Refusal {
@@ -22,7 +26,19 @@ impl Refusal {
         // It may quote a stranger's request, and it is logged and stored.
         let mut detail = devvm_protocol::redact(&detail.to_string()).replace('\0', "\\0");
         detail.truncate(detail.floor_char_boundary(DETAIL_LIMIT));
-        Self { code, detail, hint: hint.to_string() }
+        Self { code, detail, hint: hint.to_string(), cause: None }
+    }
+
+    pub fn because(self, cause: impl Display) -> Self {
+        Self { cause: Some(cause.to_string()), ..self }
+    }
+
+    /// The detail with its cause.
+    pub fn for_the_log(&self) -> String {
+        match &self.cause {
+            Some(cause) => format!("{}: {cause}", self.detail),
+            None => self.detail.clone(),
+        }
     }
 
     pub(super) fn key_store(failure: Failure) -> Self {
@@ -35,18 +51,27 @@ impl Refusal {
     }
 }
 
-impl From<sqlx::Error> for Refusal {
-    fn from(error: sqlx::Error) -> Self {
-        Self::new(
+impl From<store::Error> for Refusal {
+    fn from(error: store::Error) -> Self {
+        let summary = error.summary();
+        let refusal = Self::new(
             Code::DatabaseFailed,
-            format_args!("the server's database failed: {}", crate::store::describe(&error)),
+            format_args!("the server's database failed: {summary}"),
             "try again once the server's operator has checked it, and its disk",
-        )
+        );
+        match error {
+            store::Error::Unreachable(_) | store::Error::TimedOut => refusal,
+            with_more_to_say => refusal.because(with_more_to_say),
+        }
     }
 }
 
 impl From<Refusal> for Failure {
     fn from(refusal: Refusal) -> Self {
-        Self::new(refusal.detail).hint(refusal.hint)
+        let failure = Self::new(refusal.detail).hint(refusal.hint);
+        match refusal.cause {
+            Some(cause) => failure.cause(cause),
+            None => failure,
+        }
     }
 }

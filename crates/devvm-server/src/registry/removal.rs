@@ -5,7 +5,7 @@ use devvm_protocol::{Code, MachineToken, VmId};
 
 use super::audit::{self, Subject};
 use super::{EnrolledVm, Owner, Refusal, Registry, Result};
-use crate::store::{MachineRecord, Tx, VmRecord};
+use crate::store::{MachineRecord, VmRecord, Writer};
 
 impl Registry {
     /// Also voids the machine's tickets. A machine that is unknown never had a VM, which is success.
@@ -60,7 +60,7 @@ impl Registry {
     }
 
     /// The caller commits, and then applies.
-    pub(super) async fn mark_removed(&self, tx: &mut Tx, vm: &Vm, cause: &str) -> Result<()> {
+    pub(super) async fn mark_removed(&self, tx: &mut Writer, vm: &Vm, cause: &str) -> Result<()> {
         if vm.state != VmState::Removed {
             tx.set_state(&vm.id, VmState::Removed, Some(cause)).await?;
             self.note(tx, "remove", Subject::Vm(vm), Some(cause)).await?;

@@ -5,7 +5,7 @@ use devvm_protocol::{Code, GroupName, ServiceKey};
 use super::audit::Subject;
 use super::{Refusal, Registry, Result};
 use crate::settings::Period;
-use crate::store::{KeyRecord, Tx};
+use crate::store::{KeyRecord, Reader};
 
 impl Registry {
     pub fn draw_key(&self) -> ServiceKey {
@@ -70,7 +70,7 @@ impl Registry {
     }
 }
 
-async fn named_key(tx: &mut Tx, id: &str) -> Result<KeyRecord> {
+async fn named_key(tx: &mut Reader, id: &str) -> Result<KeyRecord> {
     tx.key(&id.trim().to_ascii_lowercase()).await?.ok_or_else(|| {
         let detail = format!("no service key has the id {id:?}");
         Refusal::new(Code::UnknownKey, detail, "`devvm-server key list` shows the ids")

@@ -20,7 +20,7 @@ impl Registry {
         for id in &owed {
             // A connection whose peer has lost power never answers, and must not hold up the rest.
             let applied = tokio::time::timeout(LONGEST_WAIT.unsigned_abs(), self.apply(id)).await;
-            outcome = outcome.and(applied.unwrap_or(Err(sqlx::Error::PoolTimedOut.into())));
+            outcome = outcome.and(applied.unwrap_or(Err(crate::store::Error::TimedOut.into())));
         }
         outcome
     }

@@ -6,7 +6,7 @@ use jiff::SignedDuration;
 
 use super::audit::{self, Subject};
 use super::{Owner, Refusal, Registry, Result};
-use crate::store::{PageGrant, Stage, Tx};
+use crate::store::{PageGrant, Reader, Stage, Writer};
 
 const LINK_LIFE: SignedDuration = SignedDuration::from_mins(2);
 pub const SESSION_LIFE: SignedDuration = SignedDuration::from_hours(8);
@@ -49,7 +49,7 @@ impl Registry {
 
     async fn grant_page(
         &self,
-        mut tx: Tx,
+        mut tx: Writer,
         viewer: &Viewer,
         stage: Stage,
         life: SignedDuration,
@@ -62,7 +62,12 @@ impl Registry {
     }
 
     /// A developer's session ends with the login.
-    async fn page_viewer(&self, tx: &mut Tx, token: &PageToken, stage: Stage) -> Result<Viewer> {
+    async fn page_viewer(
+        &self,
+        tx: &mut Reader,
+        token: &PageToken,
+        stage: Stage,
+    ) -> Result<Viewer> {
         let grant = tx.page_grant(token.digest(), stage, self.now()).await?.ok_or_else(|| {
             let detail = match stage {
                 Stage::Link => format!("this link has been used, or is over {LINK_LIFE:#} old"),

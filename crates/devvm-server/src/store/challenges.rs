@@ -3,14 +3,16 @@
 use jiff::Timestamp;
 use sqlx::query;
 
-use super::{Result, Tx};
+use super::{Reader, Result, Writer};
 
-impl Tx {
+impl Reader {
     pub async fn is_spent(&mut self, challenge: &str) -> Result<bool> {
         let select = query("SELECT challenge FROM spent_challenges WHERE challenge = $1");
-        Ok(select.bind(challenge).fetch_optional(&mut *self.0).await?.is_some())
+        Ok(select.bind(challenge).fetch_optional(self.connection()).await?.is_some())
     }
+}
 
+impl Writer {
     /// Also forgets those that expired `long_ago`.
     pub async fn spend_challenge(
         &mut self,
@@ -19,8 +21,9 @@ impl Tx {
         long_ago: Timestamp,
     ) -> Result<()> {
         let delete = query("DELETE FROM spent_challenges WHERE expires_at < $1");
-        delete.bind(long_ago.as_millisecond()).execute(&mut *self.0).await?;
+        delete.bind(long_ago.as_millisecond()).execute(self.connection()).await?;
         let insert = query("INSERT INTO spent_challenges VALUES ($1, $2)").bind(challenge);
-        insert.bind(expiry.as_millisecond()).execute(&mut *self.0).await.map(drop)
+        insert.bind(expiry.as_millisecond()).execute(self.connection()).await?;
+        Ok(())
     }
 }

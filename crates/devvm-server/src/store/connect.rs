@@ -1,20 +1,32 @@
-//! Opening SQLite or PostgreSQL. All that differs between the two is in this file.
+//! Opening SQLite or PostgreSQL, and beginning to read or write, which each does in its own way.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use devvm_local::Failure;
 use sqlx::any::{AnyConnectOptions, AnyPoolOptions};
 use sqlx::migrate::MigrateError;
-use sqlx::{AnyPool, ConnectOptions, Connection, Executor};
+use sqlx::pool::PoolConnection;
+use sqlx::{Any, AnyPool, ConnectOptions, Connection as _, Executor};
 use tokio::sync::Mutex;
 
-use super::{Held, Result, Store, Tx, migrations};
+use super::handles::Connection;
+use super::{Error, Reader, Result, Writer, migrations};
 use crate::settings::Database;
 
-/// Short of a client's patience, so that it hears the cause.
+/// Less than a client waits, so that it gets our error and not its own time-out.
 const PATIENCE: Duration = Duration::from_secs(10);
-/// Time for PostgreSQL to restart unnoticed. A client with several servers waits for it twice.
+/// How long PostgreSQL may be down, as for a restart, before a request fails.
 const GRACE: Duration = Duration::from_secs(3);
+
+pub struct Store {
+    writers: AnyPool,
+    readers: AnyPool,
+    /// Whether other servers may use it too, which means that it is PostgreSQL.
+    is_shared: bool,
+    master: Arc<str>,
+    probing: Mutex<()>,
+}
 
 impl Store {
     /// Opens an existing database, and brings its tables up to date. `master` is the one that this
@@ -23,8 +35,8 @@ impl Store {
         let failed = |cause: &dyn std::fmt::Display| {
             Failure::new(format_args!("cannot open the database {database}")).cause(cause)
         };
-        let unreachable = |error: sqlx::Error| {
-            failed(&describe(&error)).hint(match database {
+        let unreachable = |error: Error| {
+            failed(&error).hint(match database {
                 Database::Sqlite(_) => "check `database` in server.toml, and who owns the file",
                 Database::Postgres(_) => {
                     "check that PostgreSQL runs, and the URL with its password"
@@ -32,15 +44,20 @@ impl Store {
             })
         };
         sqlx::any::install_default_drivers();
-        let options = AnyConnectOptions::from_url(&database.url()?).map_err(unreachable)?;
-        let pool = |size| pool(database, options.clone(), size);
-        // Writers take turns anyway. Queueing for a connection is fairer than SQLite's polling.
+        let options = AnyConnectOptions::from_url(&database.url()?);
+        let options = options.map_err(|error| unreachable(error.into()))?;
         let is_shared = database.is_shared();
-        let (writer, readers) = (pool(if is_shared { 2 } else { 1 }), pool(3));
-        let store =
-            Self { writer, readers, is_shared, master: master.into(), probing: Mutex::default() };
-        store.write_one().await.map_err(unreachable)?;
-        migrations::all().run(&store.writer).await.map_err(|error| match error {
+        // Writers take turns anyway. Queueing for a connection is fairer than SQLite's polling.
+        let most_writers = if is_shared { 2 } else { 1 };
+        let store = Self {
+            writers: pool(database, options.clone(), most_writers),
+            readers: pool(database, options, 3),
+            is_shared,
+            master: master.into(),
+            probing: Mutex::default(),
+        };
+        store.writable_connection().await.map_err(unreachable)?;
+        migrations::all().run(&store.writers).await.map_err(|error| match error {
             MigrateError::VersionMissing(_) => failed(&"a newer devvm-server wrote it")
                 .hint("upgrade devvm-server; the database was left as it is"),
             MigrateError::VersionMismatch(_) => {
@@ -49,43 +66,58 @@ impl Store {
             other => failed(&other).hint("check that its user may make tables"),
         })?;
         if !is_shared {
-            // Only now, since this writes to a file that has just come from a backup.
-            store.writer.execute("PRAGMA journal_mode = WAL").await.map_err(unreachable)?;
+            // After the migrations, since it writes, and a database that is refused must stay as it is.
+            let switched = store.writers.execute("PRAGMA journal_mode = WAL").await;
+            switched.map_err(|error| unreachable(error.into()))?;
         }
         Ok(store)
     }
 
-    /// Each query sees the latest commit.
-    pub async fn read(&self) -> Result<Tx> {
-        Ok(self.holding(Held::Alone(self.unless_down(self.readers.acquire()).await?)))
+    pub async fn close(&self) {
+        self.readers.close().await;
+        self.writers.close().await;
     }
 
-    /// For one statement that needs nothing read first. It commits by itself.
-    pub async fn write_one(&self) -> Result<Tx> {
-        Ok(self.holding(Held::Alone(self.unless_down(self.writer.acquire()).await?)))
+    /// Each query sees the latest commit.
+    pub async fn read(&self) -> Result<Reader> {
+        let connection = self.unless_down(self.readers.acquire()).await?;
+        Ok(Reader::new(Connection::Plain(connection), self.master.clone()))
     }
 
     /// Sees the database as of its first query, however long it lasts.
-    pub async fn snapshot(&self) -> Result<Tx> {
+    pub async fn snapshot(&self) -> Result<Reader> {
         let begin = if self.is_shared { "BEGIN ISOLATION LEVEL REPEATABLE READ" } else { "BEGIN" };
-        Ok(self.holding(Held::Begun(self.unless_down(self.readers.begin_with(begin)).await?)))
+        let transaction = self.unless_down(self.readers.begin_with(begin)).await?;
+        Ok(Reader::new(Connection::InTransaction(transaction), self.master.clone()))
     }
 
     /// Takes the one write lock of all servers at once, so that what the transaction reads stays true.
-    pub async fn write(&self) -> Result<Tx> {
-        if !self.is_shared {
-            return Ok(self.holding(Held::Begun(self.writer.begin_with("BEGIN IMMEDIATE").await?)));
-        }
-        let begin = self.writer.begin_with("BEGIN ISOLATION LEVEL READ COMMITTED");
-        let mut tx = self.unless_down(begin).await?;
-        tx.execute("LOCK TABLE lease_clock IN EXCLUSIVE MODE").await?;
-        Ok(self.holding(Held::Begun(tx)))
+    pub async fn write(&self) -> Result<Writer> {
+        let transaction = if self.is_shared {
+            let begin = self.writers.begin_with("BEGIN ISOLATION LEVEL READ COMMITTED");
+            let mut transaction = self.unless_down(begin).await?;
+            transaction.execute("LOCK TABLE lease_clock IN EXCLUSIVE MODE").await?;
+            transaction
+        } else {
+            self.writers.begin_with("BEGIN IMMEDIATE").await?
+        };
+        Ok(Writer::new(transaction, self.master.clone()))
     }
 
-    /// A pool retries a refused connection until its patience ends, and then tells only of a time-out.
-    async fn unless_down<T>(&self, from_pool: impl Future<Output = Result<T>>) -> Result<T> {
+    /// For one statement that needs nothing read first. It commits by itself.
+    pub(super) async fn writable_connection(&self) -> Result<PoolConnection<Any>> {
+        self.unless_down(self.writers.acquire()).await
+    }
+
+    pub(super) fn master(&self) -> &str {
+        &self.master
+    }
+
+    /// A pool retries a refused connection until its patience ends, and then reports only a time-out.
+    /// So after a while this also connects directly, to fail sooner and with the real cause.
+    async fn unless_down<T>(&self, from_pool: impl Future<Output = sqlx::Result<T>>) -> Result<T> {
         if !self.is_shared {
-            return from_pool.await;
+            return Ok(from_pool.await?);
         }
         let probe = Box::pin(async {
             tokio::time::sleep(GRACE).await;
@@ -93,19 +125,10 @@ impl Store {
             self.readers.connect_options().connect().await?.close().await
         });
         tokio::select! {
-            outcome = from_pool => outcome,
-            Err(error @ sqlx::Error::Io(_)) = probe => Err(error),
+            outcome = from_pool => Ok(outcome?),
+            Err(sqlx::Error::Io(error)) = probe => Err(Error::Unreachable(error)),
         }
     }
-
-    fn holding(&self, held: Held) -> Tx {
-        Tx(held, self.master.clone())
-    }
-}
-
-/// sqlx would add a line number of PostgreSQL's source.
-pub fn describe(error: &sqlx::Error) -> String {
-    error.as_database_error().map_or_else(|| error.to_string(), |error| error.message().to_owned())
 }
 
 fn pool(database: &Database, options: AnyConnectOptions, size: u32) -> AnyPool {

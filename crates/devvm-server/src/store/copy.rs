@@ -4,7 +4,7 @@ use futures_util::TryStreamExt;
 use sqlx::any::AnyRow;
 use sqlx::{AssertSqlSafe, Column, Row, ValueRef, query};
 
-use super::{Result, Tx};
+use super::{Reader, Result, Writer};
 
 /// Each comes after those that it refers to.
 const TABLES: [&str; 13] = [
@@ -24,17 +24,18 @@ const TABLES: [&str; 13] = [
 ];
 const ROWS_AT_ONCE: usize = 40;
 
-impl Tx {
+impl Reader {
     pub async fn is_empty(&mut self) -> Result<bool> {
         let select =
             query("SELECT name FROM masters UNION ALL SELECT id FROM service_keys LIMIT 1");
-        Ok(select.fetch_optional(&mut *self.0).await?.is_none())
+        Ok(select.fetch_optional(self.connection()).await?.is_none())
     }
 
-    pub async fn copy_into(&mut self, target: &mut Tx) -> Result<()> {
-        query("DELETE FROM lease_clock").execute(&mut *target.0).await?;
+    pub async fn copy_into(&mut self, target: &mut Writer) -> Result<()> {
+        query("DELETE FROM lease_clock").execute(target.connection()).await?;
         for table in TABLES {
-            let rows = query(AssertSqlSafe(format!("SELECT * FROM {table}"))).fetch(&mut *self.0);
+            let rows =
+                query(AssertSqlSafe(format!("SELECT * FROM {table}"))).fetch(self.connection());
             let mut batches = rows.try_chunks(ROWS_AT_ONCE);
             while let Some(batch) = batches.try_next().await.map_err(|failed| failed.1)? {
                 target.insert_rows(table, &batch).await?;
@@ -42,7 +43,9 @@ impl Tx {
         }
         Ok(())
     }
+}
 
+impl Writer {
     /// Every column is text or a number. A null is spelt out, as a bound one would need its type.
     async fn insert_rows(&mut self, table: &str, rows: &[AnyRow]) -> Result<()> {
         let (mut tuples, mut values) = (Vec::new(), Vec::new());
@@ -65,6 +68,7 @@ impl Tx {
             format!("INSERT INTO {table} ({}) VALUES ({})", names.join(", "), tuples.join("), ("));
         let insert =
             values.into_iter().fold(query(AssertSqlSafe(sql)), |insert, it| insert.bind(it));
-        insert.persistent(false).execute(&mut *self.0).await.map(drop)
+        insert.persistent(false).execute(self.connection()).await?;
+        Ok(())
     }
 }

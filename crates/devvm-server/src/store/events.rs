@@ -6,7 +6,7 @@ use serde::Serialize;
 use sqlx::any::AnyRow;
 use sqlx::{Row, query};
 
-use super::{Columns, Result, Tx, text};
+use super::{Columns, Reader, Result, Writer, text};
 
 #[derive(Debug, Clone, Default, Serialize)]
 pub struct Event {
@@ -38,7 +38,7 @@ pub struct EventFilter {
     pub limit: Option<u32>,
 }
 
-fn event(row: AnyRow) -> Result<Event> {
+fn event(row: AnyRow) -> sqlx::Result<Event> {
     Ok(Event {
         at: row.time("at")?,
         action: row.try_get("action")?,
@@ -54,30 +54,7 @@ fn event(row: AnyRow) -> Result<Event> {
     })
 }
 
-impl Tx {
-    pub async fn insert_event(&mut self, event: Event) -> Result<()> {
-        query(
-            "INSERT INTO events (at, action, actor, address, request_id, vm, owner, group_name,
-                                 detail, refusal, shift, number)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11,
-                 (SELECT COALESCE(MAX(number), 0) + 1 FROM events))",
-        )
-        .bind(event.at.as_millisecond())
-        .bind(event.action)
-        .bind(event.actor)
-        .bind(event.address)
-        .bind(event.request_id)
-        .bind(text(event.vm))
-        .bind(text(event.owner))
-        .bind(text(event.group))
-        .bind(event.detail)
-        .bind(event.refusal)
-        .bind(event.shift)
-        .execute(&mut *self.0)
-        .await
-        .map(drop)
-    }
-
+impl Reader {
     /// The oldest first.
     pub async fn events(&mut self, filter: EventFilter) -> Result<Vec<Event>> {
         query(
@@ -97,18 +74,50 @@ impl Tx {
         .bind(filter.only_refusals)
         .bind(filter.limit.map_or(i64::MAX, i64::from))
         .try_map(event)
-        .fetch_all(&mut *self.0)
+        .fetch_all(self.connection())
         .await
+        .map_err(Into::into)
     }
 
     /// The latest first.
     pub async fn history(&mut self, id: &VmId, most: u32) -> Result<Vec<Event>> {
         let select = query("SELECT * FROM events WHERE vm = $1 ORDER BY number DESC LIMIT $2");
-        select.bind(id.as_str()).bind(i64::from(most)).try_map(event).fetch_all(&mut *self.0).await
+        Ok(select
+            .bind(id.as_str())
+            .bind(i64::from(most))
+            .try_map(event)
+            .fetch_all(self.connection())
+            .await?)
+    }
+}
+
+impl Writer {
+    pub async fn insert_event(&mut self, event: Event) -> Result<()> {
+        query(
+            "INSERT INTO events (at, action, actor, address, request_id, vm, owner, group_name,
+                                 detail, refusal, shift, number)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11,
+                 (SELECT COALESCE(MAX(number), 0) + 1 FROM events))",
+        )
+        .bind(event.at.as_millisecond())
+        .bind(event.action)
+        .bind(event.actor)
+        .bind(event.address)
+        .bind(event.request_id)
+        .bind(text(event.vm))
+        .bind(text(event.owner))
+        .bind(text(event.group))
+        .bind(event.detail)
+        .bind(event.refusal)
+        .bind(event.shift)
+        .execute(self.connection())
+        .await?;
+        Ok(())
     }
 
     pub async fn forget_events(&mut self, before: Timestamp) -> Result<()> {
         let delete = query("DELETE FROM events WHERE at < $1").bind(before.as_millisecond());
-        delete.execute(&mut *self.0).await.map(drop)
+        delete.execute(self.connection()).await?;
+        Ok(())
     }
 }

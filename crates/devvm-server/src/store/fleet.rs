@@ -10,7 +10,7 @@ use sqlx::any::AnyRow;
 use sqlx::{AssertSqlSafe, Row, query};
 
 use super::vms::{SUMMARY, summary};
-use super::{Columns, Result, Tx};
+use super::{Columns, Reader, Result};
 
 pub const PAGE_SIZE: u32 = 50;
 const DAY_MS: i64 = 24 * 60 * 60 * 1000;
@@ -66,7 +66,7 @@ pub struct Turnover {
     pub removals: u32,
 }
 
-impl Tx {
+impl Reader {
     /// One page of a login's VMs or of everyone's, and how many match in all.
     pub async fn search(
         &mut self,
@@ -126,7 +126,7 @@ impl Tx {
         };
 
         let count = ask(format!("SELECT COUNT(*) AS vms {from} WHERE {filter}"));
-        let count = count.fetch_one(&mut *self.0).await?.count("vms")?;
+        let count = count.fetch_one(self.connection()).await?.count("vms")?;
         // Only ids are sorted, so that a late page does not sort whole rows.
         let rows = ask(format!(
             "SELECT {SUMMARY}, {lapses_on} AS lapses_on {from} WHERE vms.id IN (
@@ -138,7 +138,7 @@ impl Tx {
                 row.try_get::<Option<i64>, _>("lapses_on")?.map(SignedDuration::from_millis);
             Ok(Listed { vm: summary(&row)?, lapses_on })
         };
-        Ok((rows.try_map(listed).fetch_all(&mut *self.0).await?, count))
+        Ok((rows.try_map(listed).fetch_all(self.connection()).await?, count))
     }
 
     /// Each of the `days` that end with that of `now`.
@@ -156,7 +156,7 @@ impl Tx {
         )));
         let select = login.into_iter().fold(select.persistent(false), |select, id| select.bind(id));
         let mut turnover = vec![Turnover::default(); days.into()];
-        for row in select.fetch_all(&mut *self.0).await? {
+        for row in select.fetch_all(self.connection()).await? {
             // Another server's clock may be a little ahead.
             let day = &mut turnover[(row.count("day")? as usize).min(usize::from(days) - 1)];
             let is_join = row.try_get::<i64, _>("shift")? > 0;

@@ -5,9 +5,21 @@ use jiff::Timestamp;
 use sqlx::any::AnyRow;
 use sqlx::{Row, query};
 
-use super::{Columns, Result, Tx};
+use super::{Columns, Reader, Result, Writer};
 
-impl Tx {
+impl Reader {
+    /// Each with the id of the service key that asked.
+    pub async fn holds(&mut self, now: Timestamp) -> Result<Vec<(VmId, String)>> {
+        query("SELECT vm_id, key_id FROM holds WHERE expires_at > $1")
+            .bind(now.as_millisecond())
+            .try_map(|row: AnyRow| Ok((row.parsed("vm_id")?, row.try_get("key_id")?)))
+            .fetch_all(self.connection())
+            .await
+            .map_err(Into::into)
+    }
+}
+
+impl Writer {
     /// Also forgets the holds that have expired.
     pub async fn hold(
         &mut self,
@@ -17,28 +29,19 @@ impl Tx {
         until: Timestamp,
     ) -> Result<()> {
         let expired = query("DELETE FROM holds WHERE expires_at <= $1").bind(now.as_millisecond());
-        expired.execute(&mut *self.0).await?;
+        expired.execute(self.connection()).await?;
         query("INSERT INTO holds VALUES ($1, $2, $3) ON CONFLICT (vm_id) DO UPDATE SET key_id = $2, expires_at = $3")
             .bind(id.as_str())
             .bind(key_id)
             .bind(until.as_millisecond())
-            .execute(&mut *self.0)
-            .await
-            .map(drop)
-    }
-
-    /// Each with the id of the service key that asked.
-    pub async fn holds(&mut self, now: Timestamp) -> Result<Vec<(VmId, String)>> {
-        query("SELECT vm_id, key_id FROM holds WHERE expires_at > $1")
-            .bind(now.as_millisecond())
-            .try_map(|row: AnyRow| Ok((row.parsed("vm_id")?, row.try_get("key_id")?)))
-            .fetch_all(&mut *self.0)
-            .await
+            .execute(self.connection())
+            .await?;
+        Ok(())
     }
 
     /// Returns whether there was one.
     pub async fn release(&mut self, id: &VmId) -> Result<bool> {
         let delete = query("DELETE FROM holds WHERE vm_id = $1").bind(id.as_str());
-        Ok(delete.execute(&mut *self.0).await?.rows_affected() > 0)
+        Ok(delete.execute(self.connection()).await?.rows_affected() > 0)
     }
 }

@@ -5,7 +5,7 @@ use jiff::{SignedDuration, Timestamp};
 use sqlx::any::AnyRow;
 use sqlx::{Row, query};
 
-use super::{Columns, Result, Tx};
+use super::{Columns, Reader, Result, Writer};
 
 /// How long a server had been running in all, at some moment.
 #[derive(Clone, Copy)]
@@ -18,29 +18,13 @@ fn millis(time: SignedDuration) -> i64 {
     time.as_millis().try_into().unwrap_or(i64::MAX)
 }
 
-impl Tx {
+impl Reader {
     pub async fn lease_clock(&mut self) -> Result<LeaseClock> {
         let clock = |row: AnyRow| {
             let reading = SignedDuration::from_millis(row.try_get("reading")?);
             Ok(LeaseClock { reading, read_at: row.time("read_at")? })
         };
-        query("SELECT * FROM lease_clock").try_map(clock).fetch_one(&mut *self.0).await
-    }
-
-    pub async fn set_lease_clock(&mut self, clock: LeaseClock) -> Result<()> {
-        let update = query("UPDATE lease_clock SET reading = $1, read_at = $2");
-        let update = update.bind(millis(clock.reading)).bind(clock.read_at.as_millisecond());
-        update.execute(&mut *self.0).await.map(drop)
-    }
-
-    pub async fn mark_renewed(&mut self, id: &VmId, clock: LeaseClock) -> Result<()> {
-        query("UPDATE vms SET seen_at = $2, renewed_on = $3 WHERE id = $1")
-            .bind(id.as_str())
-            .bind(clock.read_at.as_millisecond())
-            .bind(millis(clock.reading))
-            .execute(&mut *self.0)
-            .await
-            .map(drop)
+        Ok(query("SELECT * FROM lease_clock").try_map(clock).fetch_one(self.connection()).await?)
     }
 
     /// The active VMs with an agent that have not renewed since that reading, the stalest first.
@@ -59,23 +43,40 @@ impl Tx {
         .bind(millis(since))
         .bind(i64::from(most))
         .try_map(|row: AnyRow| row.parsed("id"))
-        .fetch_all(&mut *self.0)
+        .fetch_all(self.connection())
         .await
-    }
-
-    pub async fn mark_expired(&mut self, id: &VmId, now: Timestamp) -> Result<()> {
-        let update = query("UPDATE vms SET expired_at = $2 WHERE id = $1").bind(id.as_str());
-        update.bind(now.as_millisecond()).execute(&mut *self.0).await.map(drop)
+        .map_err(Into::into)
     }
 
     pub async fn expired_since(&mut self, group: &GroupName, since: Timestamp) -> Result<u32> {
         let count =
             query("SELECT COUNT(*) AS vms FROM vms WHERE group_name = $1 AND expired_at > $2");
-        count
-            .bind(group.as_str())
-            .bind(since.as_millisecond())
-            .fetch_one(&mut *self.0)
-            .await?
-            .count("vms")
+        let count = count.bind(group.as_str()).bind(since.as_millisecond());
+        Ok(count.fetch_one(self.connection()).await?.count("vms")?)
+    }
+}
+
+impl Writer {
+    pub async fn set_lease_clock(&mut self, clock: LeaseClock) -> Result<()> {
+        let update = query("UPDATE lease_clock SET reading = $1, read_at = $2");
+        let update = update.bind(millis(clock.reading)).bind(clock.read_at.as_millisecond());
+        update.execute(self.connection()).await?;
+        Ok(())
+    }
+
+    pub async fn mark_renewed(&mut self, id: &VmId, clock: LeaseClock) -> Result<()> {
+        query("UPDATE vms SET seen_at = $2, renewed_on = $3 WHERE id = $1")
+            .bind(id.as_str())
+            .bind(clock.read_at.as_millisecond())
+            .bind(millis(clock.reading))
+            .execute(self.connection())
+            .await?;
+        Ok(())
+    }
+
+    pub async fn mark_expired(&mut self, id: &VmId, now: Timestamp) -> Result<()> {
+        let update = query("UPDATE vms SET expired_at = $2 WHERE id = $1").bind(id.as_str());
+        update.bind(now.as_millisecond()).execute(self.connection()).await?;
+        Ok(())
     }
 }

@@ -6,7 +6,7 @@ use serde::Serialize;
 use sqlx::any::AnyRow;
 use sqlx::{Row, query};
 
-use super::{Columns, Result, Tx, text};
+use super::{Columns, Reader, Result, Writer, text};
 
 #[derive(Debug, Clone, Serialize)]
 pub struct LoginRecord {
@@ -21,7 +21,7 @@ pub struct LoginRecord {
     pub revoked_at: Option<Timestamp>,
 }
 
-fn record(row: AnyRow) -> Result<LoginRecord> {
+fn record(row: AnyRow) -> sqlx::Result<LoginRecord> {
     Ok(LoginRecord {
         id: row.try_get("id")?,
         key_id: row.try_get("key_id")?,
@@ -34,43 +34,15 @@ fn record(row: AnyRow) -> Result<LoginRecord> {
     })
 }
 
-impl Tx {
-    pub async fn insert_login(&mut self, digest: Digest, login: &LoginRecord) -> Result<()> {
-        query(
-            "INSERT INTO logins (id, digest, key_id, group_name, owner, created_at, aws_arn)
-             VALUES ($1, $2, $3, $4, $5, $6, $7)",
-        )
-        .bind(&login.id)
-        .bind(digest.to_string())
-        .bind(&login.key_id)
-        .bind(login.group.as_str())
-        .bind(login.owner.as_str())
-        .bind(login.created_at.as_millisecond())
-        .bind(text(login.aws_arn.as_ref()))
-        .execute(&mut *self.0)
-        .await
-        .map(drop)
-    }
-
+impl Reader {
     pub async fn login(&mut self, id: &str) -> Result<Option<LoginRecord>> {
         let select = query("SELECT * FROM logins WHERE id = $1").bind(id);
-        select.try_map(record).fetch_optional(&mut *self.0).await
+        Ok(select.try_map(record).fetch_optional(self.connection()).await?)
     }
 
     pub async fn login_by_digest(&mut self, digest: Digest) -> Result<Option<LoginRecord>> {
         let select = query("SELECT * FROM logins WHERE digest = $1").bind(digest.to_string());
-        select.try_map(record).fetch_optional(&mut *self.0).await
-    }
-
-    pub async fn log_out(&mut self, id: &str, now: Timestamp) -> Result<()> {
-        let update = query("UPDATE logins SET logged_out_at = $2 WHERE id = $1");
-        update.bind(id).bind(now.as_millisecond()).execute(&mut *self.0).await.map(drop)
-    }
-
-    pub async fn revoke_login(&mut self, id: &str, now: Timestamp) -> Result<()> {
-        let update =
-            query("UPDATE logins SET revoked_at = $2 WHERE id = $1 AND revoked_at IS NULL");
-        update.bind(id).bind(now.as_millisecond()).execute(&mut *self.0).await.map(drop)
+        Ok(select.try_map(record).fetch_optional(self.connection()).await?)
     }
 
     /// Each with the number of its VMs that are not removed.
@@ -83,7 +55,7 @@ impl Tx {
             let vms = row.count("vms")?;
             Ok((record(row)?, vms))
         };
-        select.try_map(counted).fetch_all(&mut *self.0).await
+        Ok(select.try_map(counted).fetch_all(self.connection()).await?)
     }
 
     /// Those with a login by a service key that has not ended.
@@ -92,6 +64,41 @@ impl Tx {
             "SELECT DISTINCT group_name FROM logins
              WHERE key_id IS NOT NULL AND revoked_at IS NULL AND logged_out_at IS NULL",
         );
-        select.try_map(|row: AnyRow| row.parsed("group_name")).fetch_all(&mut *self.0).await
+        Ok(select
+            .try_map(|row: AnyRow| row.parsed("group_name"))
+            .fetch_all(self.connection())
+            .await?)
+    }
+}
+
+impl Writer {
+    pub async fn insert_login(&mut self, digest: Digest, login: &LoginRecord) -> Result<()> {
+        query(
+            "INSERT INTO logins (id, digest, key_id, group_name, owner, created_at, aws_arn)
+             VALUES ($1, $2, $3, $4, $5, $6, $7)",
+        )
+        .bind(&login.id)
+        .bind(digest.to_string())
+        .bind(&login.key_id)
+        .bind(login.group.as_str())
+        .bind(login.owner.as_str())
+        .bind(login.created_at.as_millisecond())
+        .bind(text(login.aws_arn.as_ref()))
+        .execute(self.connection())
+        .await?;
+        Ok(())
+    }
+
+    pub async fn log_out(&mut self, id: &str, now: Timestamp) -> Result<()> {
+        let update = query("UPDATE logins SET logged_out_at = $2 WHERE id = $1");
+        update.bind(id).bind(now.as_millisecond()).execute(self.connection()).await?;
+        Ok(())
+    }
+
+    pub async fn revoke_login(&mut self, id: &str, now: Timestamp) -> Result<()> {
+        let update =
+            query("UPDATE logins SET revoked_at = $2 WHERE id = $1 AND revoked_at IS NULL");
+        update.bind(id).bind(now.as_millisecond()).execute(self.connection()).await?;
+        Ok(())
     }
 }

@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use sqlx::any::AnyRow;
 use sqlx::query;
 
-use super::{Columns, Result, Tx, text};
+use super::{Columns, Reader, Result, Writer, text};
 
 #[derive(Debug, Clone)]
 pub struct MachineRecord {
@@ -16,7 +16,7 @@ pub struct MachineRecord {
     pub destroyed_at: Option<Timestamp>,
 }
 
-fn record(row: AnyRow) -> Result<MachineRecord> {
+fn record(row: AnyRow) -> sqlx::Result<MachineRecord> {
     Ok(MachineRecord {
         id: row.parsed("id")?,
         group: row.parsed("group_name")?,
@@ -26,12 +26,14 @@ fn record(row: AnyRow) -> Result<MachineRecord> {
     })
 }
 
-impl Tx {
+impl Reader {
     pub async fn machine(&mut self, id: Digest) -> Result<Option<MachineRecord>> {
         let select = query("SELECT * FROM machines WHERE id = $1").bind(id.to_string());
-        select.try_map(record).fetch_optional(&mut *self.0).await
+        Ok(select.try_map(record).fetch_optional(self.connection()).await?)
     }
+}
 
+impl Writer {
     pub async fn save_machine(&mut self, machine: &MachineRecord) -> Result<()> {
         query(
             "INSERT INTO machines (id, group_name, project, name, destroyed_at)
@@ -43,8 +45,8 @@ impl Tx {
         .bind(text(machine.project.as_ref()))
         .bind(text(machine.name.as_ref()))
         .bind(machine.destroyed_at.map(Timestamp::as_millisecond))
-        .execute(&mut *self.0)
-        .await
-        .map(drop)
+        .execute(self.connection())
+        .await?;
+        Ok(())
     }
 }

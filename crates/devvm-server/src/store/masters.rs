@@ -5,7 +5,7 @@ use serde::Serialize;
 use sqlx::any::AnyRow;
 use sqlx::{Row, query};
 
-use super::{Columns, Result, Tx};
+use super::{Columns, Reader, Result, Writer};
 
 #[derive(Debug, Clone, Serialize)]
 pub struct MasterRecord {
@@ -23,7 +23,7 @@ pub struct MasterRecord {
     pub unrotated: u32,
 }
 
-impl Tx {
+impl Reader {
     pub async fn masters(&mut self) -> Result<Vec<MasterRecord>> {
         let record = |row: AnyRow| {
             Ok(MasterRecord {
@@ -41,43 +41,50 @@ impl Tx {
                  (SELECT COUNT(*) FROM placements WHERE master = name AND trouble = 'lost') AS lost
              FROM masters ORDER BY name",
         );
-        select.try_map(record).fetch_all(&mut *self.0).await
+        Ok(select.try_map(record).fetch_all(self.connection()).await?)
     }
+}
 
+impl Writer {
     /// A master that is new is owed every VM.
     pub async fn report_in(&mut self, place: &str, running: bool, now: Timestamp) -> Result<()> {
         let update =
             query("UPDATE masters SET place = $2, seen_at = $3, running = $4 WHERE name = $1");
-        let update =
-            update.bind(&*self.1).bind(place).bind(now.as_millisecond()).bind(i64::from(running));
-        if update.execute(&mut *self.0).await?.rows_affected() > 0 {
+        let update = update
+            .bind(self.master())
+            .bind(place)
+            .bind(now.as_millisecond())
+            .bind(i64::from(running));
+        if update.execute(self.connection()).await?.rows_affected() > 0 {
             return Ok(());
         }
         let insert =
             query("INSERT INTO masters (name, place, seen_at, running) VALUES ($1, $2, $3, $4)");
         insert
-            .bind(&*self.1)
+            .bind(self.master())
             .bind(place)
             .bind(now.as_millisecond())
             .bind(i64::from(running))
-            .execute(&mut *self.0)
+            .execute(self.connection())
             .await?;
         let owe = query(
             "INSERT INTO placements (vm_id, master, owed) SELECT id, $1, 1 FROM vms WHERE state <> 'removed'",
         );
-        owe.bind(&*self.1).execute(&mut *self.0).await.map(drop)
+        owe.bind(self.master()).execute(self.connection()).await?;
+        Ok(())
     }
 
     /// In a copy, whose servers may come to run anywhere.
     pub async fn forget_places(&mut self) -> Result<()> {
-        query("UPDATE masters SET place = NULL, running = 0").execute(&mut *self.0).await.map(drop)
+        query("UPDATE masters SET place = NULL, running = 0").execute(self.connection()).await?;
+        Ok(())
     }
 
     pub async fn forget_master(&mut self, name: &str) -> Result<()> {
         for sql in
             ["DELETE FROM placements WHERE master = $1", "DELETE FROM masters WHERE name = $1"]
         {
-            query(sql).bind(name).execute(&mut *self.0).await?;
+            query(sql).bind(name).execute(self.connection()).await?;
         }
         Ok(())
     }

@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use sqlx::any::AnyRow;
 use sqlx::{Row, query};
 
-use super::{Result, Tx};
+use super::{Reader, Result, Writer};
 
 #[derive(Clone, Copy)]
 pub enum Stage {
@@ -27,28 +27,7 @@ impl Stage {
     }
 }
 
-impl Tx {
-    /// Also forgets those that have expired.
-    pub async fn insert_page_grant(
-        &mut self,
-        digest: Digest,
-        stage: Stage,
-        grant: &PageGrant,
-        now: Timestamp,
-        until: Timestamp,
-    ) -> Result<()> {
-        let expired = query("DELETE FROM page_sessions WHERE expires_at <= $1");
-        expired.bind(now.as_millisecond()).execute(&mut *self.0).await?;
-        query("INSERT INTO page_sessions VALUES ($1, $2, $3, $4)")
-            .bind(digest.to_string())
-            .bind(stage.as_str())
-            .bind(&grant.login_id)
-            .bind(until.as_millisecond())
-            .execute(&mut *self.0)
-            .await
-            .map(drop)
-    }
-
+impl Reader {
     pub async fn page_grant(
         &mut self,
         digest: Digest,
@@ -60,12 +39,37 @@ impl Tx {
             .bind(stage.as_str())
             .bind(now.as_millisecond())
             .try_map(|row: AnyRow| Ok(PageGrant { login_id: row.try_get("login_id")? }))
-            .fetch_optional(&mut *self.0)
+            .fetch_optional(self.connection())
             .await
+            .map_err(Into::into)
+    }
+}
+
+impl Writer {
+    /// Also forgets those that have expired.
+    pub async fn insert_page_grant(
+        &mut self,
+        digest: Digest,
+        stage: Stage,
+        grant: &PageGrant,
+        now: Timestamp,
+        until: Timestamp,
+    ) -> Result<()> {
+        let expired = query("DELETE FROM page_sessions WHERE expires_at <= $1");
+        expired.bind(now.as_millisecond()).execute(self.connection()).await?;
+        query("INSERT INTO page_sessions VALUES ($1, $2, $3, $4)")
+            .bind(digest.to_string())
+            .bind(stage.as_str())
+            .bind(&grant.login_id)
+            .bind(until.as_millisecond())
+            .execute(self.connection())
+            .await?;
+        Ok(())
     }
 
     pub async fn end_page_grant(&mut self, digest: Digest) -> Result<()> {
         let delete = query("DELETE FROM page_sessions WHERE digest = $1");
-        delete.bind(digest.to_string()).execute(&mut *self.0).await.map(drop)
+        delete.bind(digest.to_string()).execute(self.connection()).await?;
+        Ok(())
     }
 }

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use sqlx::any::AnyRow;
 use sqlx::{Row, query};
 
-use super::{Columns, Result, Tx};
+use super::{Columns, Reader, Result, Writer};
 
 pub struct RotationDebt {
     pub removals: i64,
@@ -14,16 +14,7 @@ pub struct RotationDebt {
     pub asked_at: Option<Timestamp>,
 }
 
-impl Tx {
-    pub async fn owe_rotation(&mut self, now: Timestamp) -> Result<()> {
-        let update = query(
-            "UPDATE masters SET removals = removals + 1, latest_removal = $1,
-                 first_removal = CASE WHEN removals = 0 THEN $1 ELSE first_removal END
-             WHERE name = $2",
-        );
-        update.bind(now.as_millisecond()).bind(&*self.1).execute(&mut *self.0).await.map(drop)
-    }
-
+impl Reader {
     pub async fn rotation_debt(&mut self) -> Result<Option<RotationDebt>> {
         let debt = |row: AnyRow| {
             Ok(RotationDebt {
@@ -34,10 +25,23 @@ impl Tx {
             })
         };
         query("SELECT * FROM masters WHERE name = $1 AND removals > 0")
-            .bind(&*self.1)
+            .bind(self.master())
             .try_map(debt)
-            .fetch_optional(&mut *self.0)
+            .fetch_optional(self.connection())
             .await
+            .map_err(Into::into)
+    }
+}
+
+impl Writer {
+    pub async fn owe_rotation(&mut self, now: Timestamp) -> Result<()> {
+        let update = query(
+            "UPDATE masters SET removals = removals + 1, latest_removal = $1,
+                 first_removal = CASE WHEN removals = 0 THEN $1 ELSE first_removal END
+             WHERE name = $2",
+        );
+        update.bind(now.as_millisecond()).bind(self.master()).execute(self.connection()).await?;
+        Ok(())
     }
 
     /// Removals that came after `debt` was read stay owed.
@@ -45,6 +49,7 @@ impl Tx {
         let update =
             query("UPDATE masters SET removals = removals - $1, asked_at = $2 WHERE name = $3")
                 .bind(debt.removals);
-        update.bind(now.as_millisecond()).bind(&*self.1).execute(&mut *self.0).await.map(drop)
+        update.bind(now.as_millisecond()).bind(self.master()).execute(self.connection()).await?;
+        Ok(())
     }
 }

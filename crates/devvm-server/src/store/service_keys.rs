@@ -6,7 +6,7 @@ use serde::Serialize;
 use sqlx::any::AnyRow;
 use sqlx::{Row, query};
 
-use super::{Columns, Result, Tx};
+use super::{Columns, Reader, Result, Writer};
 
 #[derive(Debug, Clone, Serialize)]
 pub struct KeyRecord {
@@ -40,7 +40,7 @@ impl KeyRecord {
     }
 }
 
-fn record(row: AnyRow) -> Result<KeyRecord> {
+fn record(row: AnyRow) -> sqlx::Result<KeyRecord> {
     Ok(KeyRecord {
         id: row.try_get("id")?,
         group: row.parsed("group_name")?,
@@ -52,7 +52,24 @@ fn record(row: AnyRow) -> Result<KeyRecord> {
     })
 }
 
-impl Tx {
+impl Reader {
+    pub async fn key(&mut self, id: &str) -> Result<Option<KeyRecord>> {
+        let select = query("SELECT * FROM service_keys WHERE id = $1").bind(id);
+        Ok(select.try_map(record).fetch_optional(self.connection()).await?)
+    }
+
+    pub async fn key_by_digest(&mut self, digest: Digest) -> Result<Option<KeyRecord>> {
+        let select = query("SELECT * FROM service_keys WHERE digest = $1").bind(digest.to_string());
+        Ok(select.try_map(record).fetch_optional(self.connection()).await?)
+    }
+
+    pub async fn keys(&mut self) -> Result<Vec<KeyRecord>> {
+        let select = query("SELECT * FROM service_keys ORDER BY group_name, created_at");
+        Ok(select.try_map(record).fetch_all(self.connection()).await?)
+    }
+}
+
+impl Writer {
     pub async fn insert_key(&mut self, digest: Digest, key: &KeyRecord) -> Result<()> {
         query(
             "INSERT INTO service_keys (id, digest, group_name, created_at, expires_at, uses_left)
@@ -64,34 +81,21 @@ impl Tx {
         .bind(key.created_at.as_millisecond())
         .bind(key.expires_at.map(Timestamp::as_millisecond))
         .bind(key.uses_left.map(i64::from))
-        .execute(&mut *self.0)
-        .await
-        .map(drop)
-    }
-
-    pub async fn key(&mut self, id: &str) -> Result<Option<KeyRecord>> {
-        let select = query("SELECT * FROM service_keys WHERE id = $1").bind(id);
-        select.try_map(record).fetch_optional(&mut *self.0).await
-    }
-
-    pub async fn key_by_digest(&mut self, digest: Digest) -> Result<Option<KeyRecord>> {
-        let select = query("SELECT * FROM service_keys WHERE digest = $1").bind(digest.to_string());
-        select.try_map(record).fetch_optional(&mut *self.0).await
-    }
-
-    pub async fn keys(&mut self) -> Result<Vec<KeyRecord>> {
-        let select = query("SELECT * FROM service_keys ORDER BY group_name, created_at");
-        select.try_map(record).fetch_all(&mut *self.0).await
+        .execute(self.connection())
+        .await?;
+        Ok(())
     }
 
     pub async fn count_use(&mut self, id: &str) -> Result<()> {
         let update = query("UPDATE service_keys SET uses_left = uses_left - 1 WHERE id = $1");
-        update.bind(id).execute(&mut *self.0).await.map(drop)
+        update.bind(id).execute(self.connection()).await?;
+        Ok(())
     }
 
     pub async fn retire_key(&mut self, id: &str, now: Timestamp) -> Result<()> {
         let sql = "UPDATE service_keys SET retired_at = $2 WHERE id = $1 AND retired_at IS NULL";
-        query(sql).bind(id).bind(now.as_millisecond()).execute(&mut *self.0).await.map(drop)
+        query(sql).bind(id).bind(now.as_millisecond()).execute(self.connection()).await?;
+        Ok(())
     }
 
     /// Revokes the key and all its logins.
@@ -100,7 +104,7 @@ impl Tx {
             "UPDATE service_keys SET revoked_at = $2 WHERE id = $1 AND revoked_at IS NULL",
             "UPDATE logins SET revoked_at = $2 WHERE key_id = $1 AND revoked_at IS NULL",
         ] {
-            query(sql).bind(id).bind(now.as_millisecond()).execute(&mut *self.0).await?;
+            query(sql).bind(id).bind(now.as_millisecond()).execute(self.connection()).await?;
         }
         Ok(())
     }

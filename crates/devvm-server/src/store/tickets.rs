@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use sqlx::any::AnyRow;
 use sqlx::{Row, query};
 
-use super::{Columns, Result, Tx};
+use super::{Columns, Reader, Result, Writer};
 
 #[derive(Debug, Clone)]
 pub struct TicketRecord {
@@ -16,7 +16,7 @@ pub struct TicketRecord {
     pub spent_by: Option<VmId>,
 }
 
-fn record(row: AnyRow) -> Result<TicketRecord> {
+fn record(row: AnyRow) -> sqlx::Result<TicketRecord> {
     Ok(TicketRecord {
         digest: row.parsed("digest")?,
         machine: row.parsed("machine_id")?,
@@ -26,30 +26,34 @@ fn record(row: AnyRow) -> Result<TicketRecord> {
     })
 }
 
-impl Tx {
+impl Reader {
+    pub async fn ticket(&mut self, digest: Digest) -> Result<Option<TicketRecord>> {
+        let select = query("SELECT * FROM tickets WHERE digest = $1").bind(digest.to_string());
+        Ok(select.try_map(record).fetch_optional(self.connection()).await?)
+    }
+}
+
+impl Writer {
     pub async fn insert_ticket(&mut self, ticket: &TicketRecord) -> Result<()> {
         query("INSERT INTO tickets (digest, machine_id, login_id, expires_at) VALUES ($1, $2, $3, $4)")
             .bind(ticket.digest.to_string())
             .bind(ticket.machine.to_string())
             .bind(&ticket.login_id)
             .bind(ticket.expires_at.as_millisecond())
-            .execute(&mut *self.0)
-            .await
-            .map(drop)
-    }
-
-    pub async fn ticket(&mut self, digest: Digest) -> Result<Option<TicketRecord>> {
-        let select = query("SELECT * FROM tickets WHERE digest = $1").bind(digest.to_string());
-        select.try_map(record).fetch_optional(&mut *self.0).await
+            .execute(self.connection())
+            .await?;
+        Ok(())
     }
 
     pub async fn spend_ticket(&mut self, digest: Digest, by: &VmId) -> Result<()> {
         let update = query("UPDATE tickets SET spent_by = $2 WHERE digest = $1");
-        update.bind(digest.to_string()).bind(by.as_str()).execute(&mut *self.0).await.map(drop)
+        update.bind(digest.to_string()).bind(by.as_str()).execute(self.connection()).await?;
+        Ok(())
     }
 
     pub async fn forget_tickets(&mut self, expired_before: Timestamp) -> Result<()> {
         let delete = query("DELETE FROM tickets WHERE expires_at < $1");
-        delete.bind(expired_before.as_millisecond()).execute(&mut *self.0).await.map(drop)
+        delete.bind(expired_before.as_millisecond()).execute(self.connection()).await?;
+        Ok(())
     }
 }

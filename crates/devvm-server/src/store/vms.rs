@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use sqlx::any::AnyRow;
 use sqlx::{AssertSqlSafe, Row, query};
 
-use super::{Columns, Result, Tx, text};
+use super::{Columns, Reader, Result, Writer, text};
 
 #[derive(Debug, Clone)]
 pub struct VmRecord {
@@ -60,7 +60,7 @@ pub(super) const SUMMARY: &str = "vms.id, vms.group_name, state, cause, owner, p
     created_at, seen_at, token_digest, (SELECT aws_arn FROM logins WHERE logins.id = login_id) AS aws_arn";
 const FROM: &str = "FROM vms LEFT JOIN machines ON machines.id = vms.machine_id";
 
-fn state(row: &AnyRow) -> Result<VmState> {
+fn state(row: &AnyRow) -> sqlx::Result<VmState> {
     Ok(match row.try_get("state")? {
         "active" => VmState::Active,
         "lapsed" => VmState::Lapsed,
@@ -68,7 +68,7 @@ fn state(row: &AnyRow) -> Result<VmState> {
     })
 }
 
-pub(super) fn summary(row: &AnyRow) -> Result<Vm> {
+pub(super) fn summary(row: &AnyRow) -> sqlx::Result<Vm> {
     Ok(Vm {
         id: row.parsed("id")?,
         group: row.parsed("group_name")?,
@@ -85,7 +85,7 @@ pub(super) fn summary(row: &AnyRow) -> Result<Vm> {
     })
 }
 
-fn record(row: AnyRow) -> Result<VmRecord> {
+fn record(row: AnyRow) -> sqlx::Result<VmRecord> {
     Ok(VmRecord {
         vm: summary(&row)?,
         public_key: row.parsed("public_key")?,
@@ -97,7 +97,7 @@ fn record(row: AnyRow) -> Result<VmRecord> {
     })
 }
 
-impl Tx {
+impl Reader {
     pub async fn vm(&mut self, id: &VmId) -> Result<Option<VmRecord>> {
         self.vm_where("vms.id = $1", id.to_string()).await
     }
@@ -120,7 +120,12 @@ impl Tx {
             "SELECT {SUMMARY}, public_key, login_id, key_id, former_key, owed
              {FROM} LEFT JOIN placements ON vm_id = vms.id AND master = $2 WHERE {condition}"
         )));
-        select.bind(value).bind(&*self.1).try_map(record).fetch_optional(&mut *self.0).await
+        Ok(select
+            .bind(value)
+            .bind(self.master())
+            .try_map(record)
+            .fetch_optional(self.connection())
+            .await?)
     }
 
     pub async fn vms_of_login(&mut self, login_id: &str) -> Result<Vec<Vm>> {
@@ -128,7 +133,7 @@ impl Tx {
         let select = query(AssertSqlSafe(format!(
             "SELECT {SUMMARY} {FROM} WHERE {condition} ORDER BY created_at"
         )));
-        select.bind(login_id).try_map(|row| summary(&row)).fetch_all(&mut *self.0).await
+        Ok(select.bind(login_id).try_map(|row| summary(&row)).fetch_all(self.connection()).await?)
     }
 
     pub async fn vms(&mut self, group: Option<&GroupName>, removed_too: bool) -> Result<Vec<Vm>> {
@@ -140,35 +145,39 @@ impl Tx {
             .bind(text(group))
             .bind(removed_too)
             .try_map(|row| summary(&row))
-            .fetch_all(&mut *self.0)
+            .fetch_all(self.connection())
             .await
+            .map_err(Into::into)
     }
 
     pub async fn active_in_group(&mut self, group: &GroupName) -> Result<u32> {
         let select =
             query("SELECT vms FROM group_sizes WHERE group_name = $1 AND state = 'active'");
-        select
-            .bind(group.as_str())
-            .fetch_optional(&mut *self.0)
-            .await?
-            .map_or(Ok(0), |row| row.count("vms"))
+        match select.bind(group.as_str()).fetch_optional(self.connection()).await? {
+            Some(row) => Ok(row.count("vms")?),
+            None => Ok(0),
+        }
     }
 
     pub async fn group_sizes(&mut self) -> Result<Vec<(GroupName, VmState, u32)>> {
         let size = |row: AnyRow| Ok((row.parsed("group_name")?, state(&row)?, row.count("vms")?));
         query("SELECT * FROM group_sizes ORDER BY group_name, state")
             .try_map(size)
-            .fetch_all(&mut *self.0)
+            .fetch_all(self.connection())
             .await
+            .map_err(Into::into)
     }
+}
 
+impl Writer {
     /// Adds to the size of the VM's group in its present state.
     async fn count_vm(&mut self, id: &VmId, more: i64) -> Result<()> {
         let upsert = query(
             "INSERT INTO group_sizes SELECT group_name, state, $2 FROM vms WHERE id = $1
              ON CONFLICT (group_name, state) DO UPDATE SET vms = group_sizes.vms + $2",
         );
-        upsert.bind(id.as_str()).bind(more).execute(&mut *self.0).await.map(drop)
+        upsert.bind(id.as_str()).bind(more).execute(self.connection()).await?;
+        Ok(())
     }
 
     /// Inserts an active VM that is yet to be applied.
@@ -187,7 +196,7 @@ impl Tx {
         .bind(&new.key_id)
         .bind(new.vm.owner.as_str())
         .bind(new.vm.created_at.as_millisecond())
-        .execute(&mut *self.0)
+        .execute(self.connection())
         .await?;
         self.count_vm(&new.vm.id, 1).await?;
         self.owe(&new.vm.id).await
@@ -202,7 +211,7 @@ impl Tx {
     ) -> Result<()> {
         self.count_vm(id, -1).await?;
         let update = query("UPDATE vms SET state = $2, cause = $3 WHERE id = $1").bind(id.as_str());
-        update.bind(state.to_string()).bind(cause).execute(&mut *self.0).await?;
+        update.bind(state.to_string()).bind(cause).execute(self.connection()).await?;
         self.count_vm(id, 1).await?;
         self.owe(id).await
     }
@@ -213,9 +222,9 @@ impl Tx {
             .bind(&holder.login_id)
             .bind(&holder.key_id)
             .bind(holder.owner.as_str())
-            .execute(&mut *self.0)
-            .await
-            .map(drop)
+            .execute(self.connection())
+            .await?;
+        Ok(())
     }
 
     pub async fn set_keys(
@@ -228,14 +237,16 @@ impl Tx {
             "UPDATE placements SET former_key = (SELECT NULLIF(public_key, $2) FROM vms WHERE id = $1)
              WHERE vm_id = $1 AND former_key IS NULL",
         );
-        remember.bind(id.as_str()).bind(key.as_str()).execute(&mut *self.0).await?;
+        remember.bind(id.as_str()).bind(key.as_str()).execute(self.connection()).await?;
         let update = query("UPDATE vms SET public_key = $2, token_digest = $3 WHERE id = $1")
             .bind(id.as_str());
-        update.bind(key.as_str()).bind(text(token)).execute(&mut *self.0).await.map(drop)
+        update.bind(key.as_str()).bind(text(token)).execute(self.connection()).await?;
+        Ok(())
     }
 
     pub async fn set_machine(&mut self, id: &VmId, machine: Digest) -> Result<()> {
         let update = query("UPDATE vms SET machine_id = $2 WHERE id = $1").bind(id.as_str());
-        update.bind(machine.to_string()).execute(&mut *self.0).await.map(drop)
+        update.bind(machine.to_string()).execute(self.connection()).await?;
+        Ok(())
     }
 }

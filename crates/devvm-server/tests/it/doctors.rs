@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::time::SystemTime;
 
-use self::Doctor::{OfGuest, OfHost, OfServer};
+use self::Doctor::{InGuest, OnHost, OnServer};
 use crate::harness::certificate::Certificate;
 use crate::harness::relay::Relay;
 use crate::harness::sample::{UNKNOWN_HOST, credentials_in, enrolment, key_id};
@@ -23,9 +23,9 @@ const CHAIN: [&str; 9] = [
 
 #[derive(Clone, Copy)]
 enum Doctor {
-    OfHost,
-    OfGuest,
-    OfServer,
+    OnHost,
+    InGuest,
+    OnServer,
 }
 
 /// A developer with one healthy VM.
@@ -46,9 +46,9 @@ impl Patient {
 
     fn ask(&self, doctor: Doctor) -> Output {
         match doctor {
-            OfHost => self.host.run(&["doctor", "--json"]),
-            OfGuest => self.guest.run(&["status", "--json"]),
-            OfServer => self.world.server.run(&["doctor", "--json"]),
+            OnHost => self.host.run(&["doctor", "--json"]),
+            InGuest => self.guest.run(&["status", "--json"]),
+            OnServer => self.world.server.run(&["doctor", "--json"]),
         }
     }
 
@@ -64,7 +64,7 @@ impl Patient {
 
     #[track_caller]
     fn assert_all_find(&self, link: &str, words: &str) {
-        for doctor in [OfHost, OfGuest, OfServer] {
+        for doctor in [OnHost, InGuest, OnServer] {
             self.assert_finds(doctor, link, words);
         }
     }
@@ -88,15 +88,15 @@ fn the_settings() {
     host.write_project(format!("service_key = \"{}\"\nsevrer = \"x\"\n", world.server.key));
     world.server.edit("listen =", "lisen =");
     fs::remove_file(guest.pki_dir.join("minion.pub")).unwrap();
-    patient.assert_finds(OfHost, "settings", "`server`");
-    patient.assert_finds(OfServer, "settings", "`listen`");
-    patient.assert_finds(OfGuest, "settings", "minion.pub");
+    patient.assert_finds(OnHost, "settings", "`server`");
+    patient.assert_finds(OnServer, "settings", "`listen`");
+    patient.assert_finds(InGuest, "settings", "minion.pub");
 
     // As its hint says.
     guest.run(&["renew"]).ok();
-    patient.ask(OfGuest).ok();
+    patient.ask(InGuest).ok();
     guest.run(&["seal"]).ok();
-    patient.assert_finds(OfGuest, "settings", "not enrolled");
+    patient.assert_finds(InGuest, "settings", "not enrolled");
 }
 
 #[test]
@@ -129,7 +129,7 @@ fn the_certificate() {
 
     server.edit("# [tls]", &ending_soon.tls_table());
     server.start();
-    patient.assert_finds(OfServer, "certificate", "is valid only until");
+    patient.assert_finds(OnServer, "certificate", "is valid only until");
 }
 
 #[test]
@@ -137,9 +137,9 @@ fn the_credential() {
     let patient = Patient::new();
     let server = &patient.world.server;
     server.run(&["key", "revoke", &key_id(&server.key)]).ok();
-    patient.assert_finds(OfHost, "credential", "was revoked");
-    patient.assert_finds(OfGuest, "credential", "was revoked");
-    patient.assert_finds(OfServer, "credential", "key add");
+    patient.assert_finds(OnHost, "credential", "was revoked");
+    patient.assert_finds(InGuest, "credential", "was revoked");
+    patient.assert_finds(OnServer, "credential", "key add");
 
     let stranger = patient.world.host("stranger");
     stranger.run(&["doctor", "--json"]).broken_at("settings", &["devvm init"]);
@@ -154,12 +154,12 @@ fn the_record() {
     host.vms();
     world.master.delete_key(vm);
     world.server.wait_for_state(vm, "lapsed");
-    patient.assert_finds(OfHost, "record", "same id");
-    patient.assert_finds(OfGuest, "record", "same id");
+    patient.assert_finds(OnHost, "record", "same id");
+    patient.assert_finds(InGuest, "record", "same id");
 
     world.server.run(&["vm", "remove", vm]).ok();
-    patient.assert_finds(OfHost, "record", "no VM on the server");
-    patient.assert_finds(OfGuest, "record", "a new id");
+    patient.assert_finds(OnHost, "record", "no VM on the server");
+    patient.assert_finds(InGuest, "record", "a new id");
 }
 
 #[test]
@@ -171,8 +171,8 @@ fn the_record_when_the_cap_holds_lapses_back() {
     }
     server.change("lease = \"30d\"", "lease = \"1s\"");
     wait_until(|| master.keys().len() == 3);
-    wait_until(|| patient.ask(OfServer).out.contains("3 VMs"));
-    patient.assert_finds(OfServer, "record", "the cap on lapses");
+    wait_until(|| patient.ask(OnServer).out.contains("3 VMs"));
+    patient.assert_finds(OnServer, "record", "the cap on lapses");
 }
 
 #[test]
@@ -181,14 +181,14 @@ fn the_key_on_the_master() {
     let World { server, master, .. } = &patient.world;
     fs::remove_dir_all(master.pki_dir.join("devvm_staging")).unwrap();
     fs::remove_dir_all(master.pki_dir.join("minions")).unwrap();
-    patient.assert_finds(OfServer, "key", "cannot be written");
-    patient.ask(OfGuest).broken_at("key", &["cannot be written"]);
-    patient.ask(OfHost).broken_at("key", &["cannot be written"]);
+    patient.assert_finds(OnServer, "key", "cannot be written");
+    patient.ask(InGuest).broken_at("key", &["cannot be written"]);
+    patient.ask(OnHost).broken_at("key", &["cannot be written"]);
 
     fs::create_dir(master.pki_dir.join("minions")).unwrap();
     patient.assert_all_find("key", "devvm-server vm restore");
     server.run(&["vm", "restore"]).ok();
-    for doctor in [OfHost, OfGuest, OfServer] {
+    for doctor in [OnHost, InGuest, OnServer] {
         patient.ask(doctor).ok();
     }
 }
@@ -201,9 +201,9 @@ fn the_masters_ports() {
     let line = |port: &Port| format!("publish_port = {}", port.number());
     server.change(&line(&master.publish_port), &line(&closed));
     let words = format!("port {}", closed.number());
-    patient.assert_finds(OfHost, "master_ports", &words);
-    patient.assert_finds(OfServer, "master_ports", &words);
-    patient.assert_finds(OfGuest, "master_ports", "changed");
+    patient.assert_finds(OnHost, "master_ports", &words);
+    patient.assert_finds(OnServer, "master_ports", &words);
+    patient.assert_finds(InGuest, "master_ports", "changed");
 }
 
 #[test]
@@ -212,5 +212,5 @@ fn a_rotation_that_the_master_ignores() {
     let request = patient.world.master.rotation_request();
     fs::write(&request, "an old id").unwrap();
     File::open(request).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
-    patient.assert_finds(OfServer, "minion", "master_id");
+    patient.assert_finds(OnServer, "minion", "master_id");
 }

@@ -47,3 +47,20 @@ fn a_database_of_a_newer_release_is_refused_untouched() {
         assert!(database.contents(server) == before);
     });
 }
+
+#[test]
+fn the_databases_own_words_go_to_the_log_and_the_operator_and_to_no_caller() {
+    on_each_database(|database| {
+        let world = World::on(database);
+        let server = &world.server;
+        database.execute(server, "ALTER TABLE service_keys RENAME TO hidden");
+
+        let answer = server.get("/v1/group").bearer(&server.key).send();
+        answer.problem(503, "database_failed", &["the server's database failed"]);
+        assert!(!answer.body.contains("service_keys"), "{}", answer.body);
+        let log = server.log();
+        let line = log.lines().find(|line| line.contains(&answer.field("request_id"))).unwrap();
+        assert!(line.contains("service_keys"), "{line}");
+        server.run(&["key", "list"]).refused(&["service_keys"]);
+    });
+}
