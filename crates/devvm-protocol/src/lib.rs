@@ -14,6 +14,7 @@ pub mod aws;
 #[cfg(feature = "client")]
 pub mod client;
 mod credential;
+mod credential_id;
 mod digest;
 mod discovery;
 mod endpoint;
@@ -33,6 +34,7 @@ pub use arn::{Arn, Principal};
 pub use credential::{
     Kind, LoginToken, MachineToken, PageToken, Pass, ServiceKey, Token, VmToken, kind,
 };
+pub use credential_id::{KeyId, LoginId};
 pub use digest::Digest;
 pub use discovery::Discovery;
 pub use endpoint::{CA_NAME, Endpoint, Host, PINNED_ALPN, ServerUrl, Trust};

@@ -2,7 +2,7 @@
 
 use devvm_local::terminal::{self, or_dash};
 use devvm_local::{Failure, Result, input};
-use devvm_protocol::GroupName;
+use devvm_protocol::{GroupName, KeyId};
 use serde::Serialize;
 
 use crate::clock::minute;
@@ -66,7 +66,7 @@ pub async fn run(registry: &Registry, command: Command) -> Result<()> {
             let key = registry.add_key(&group, key, expires, uses).await?;
             terminal::note(format_args!(
                 "Imported service key {} of group {group}.",
-                key.digest().short()
+                KeyId::of(&key)
             ));
             if registry.settings().tls.is_none() {
                 let pin = registry.server_id();
@@ -82,7 +82,7 @@ pub async fn run(registry: &Registry, command: Command) -> Result<()> {
         }
         Command::Add { group, expires, uses, .. } => {
             let key = registry.add_key(&group, registry.draw_key(), expires, uses).await?;
-            let id = key.digest().short();
+            let id = KeyId::of(&key);
             terminal::note(format_args!(
                 "Service key {id} of group {group}, shown only this once:"
             ));
@@ -90,11 +90,11 @@ pub async fn run(registry: &Registry, command: Command) -> Result<()> {
         }
         Command::List { json } => list(registry, json).await?,
         Command::Retire { id } => {
-            let KeyRecord { id, group, .. } = registry.retire_key(&id).await?;
+            let KeyRecord { id, group, .. } = registry.retire_key(&parse_id(&id)?).await?;
             terminal::note(format_args!("Retired key {id} of group {group}. Its logins live on."));
         }
         Command::Revoke { id } => {
-            let KeyRecord { id, group, .. } = registry.revoke_key(&id).await?;
+            let KeyRecord { id, group, .. } = registry.revoke_key(&parse_id(&id)?).await?;
             terminal::note(format_args!("Revoked key {id} of group {group}, and its logins."));
             terminal::note(
                 "Its VMs can no longer renew. To take one off the master now, use `vm remove`.",
@@ -102,6 +102,10 @@ pub async fn run(registry: &Registry, command: Command) -> Result<()> {
         }
     }
     Ok(())
+}
+
+fn parse_id(text: &str) -> Result<KeyId> {
+    text.parse().map_err(|why| Failure::new(why).hint("`devvm-server key list` shows the ids"))
 }
 
 async fn list(registry: &Registry, json: bool) -> Result<()> {
@@ -121,7 +125,7 @@ async fn list(registry: &Registry, json: bool) -> Result<()> {
     }
     let rows = keys.into_iter().map(|Listed { key, state }| {
         [
-            key.id,
+            key.id.to_string(),
             key.group.to_string(),
             state.to_owned(),
             minute(key.created_at),

@@ -1,6 +1,8 @@
 //! `devvm-server login`
 
-use devvm_local::{Result, terminal};
+use devvm_local::{Failure, Result, terminal};
+use devvm_protocol::{Arn, GroupName, KeyId, Label, LoginId};
+use jiff::Timestamp;
 use serde::Serialize;
 
 use crate::clock::minute;
@@ -27,8 +29,14 @@ pub enum Command {
 
 #[derive(Serialize)]
 struct Listed {
-    #[serde(flatten)]
-    login: LoginRecord,
+    id: LoginId,
+    key_id: Option<KeyId>,
+    aws_arn: Option<Arn>,
+    group: GroupName,
+    owner: Label,
+    created_at: Timestamp,
+    logged_out_at: Option<Timestamp>,
+    revoked_at: Option<Timestamp>,
     state: &'static str,
     vms: u32,
 }
@@ -37,7 +45,10 @@ pub async fn run(registry: &Registry, command: Command) -> Result<()> {
     match command {
         Command::List { all, json } => list(registry, all, json).await,
         Command::Revoke { id } => {
-            let (LoginRecord { id, owner, key_id, .. }, vms) = registry.revoke_login(&id).await?;
+            let id = id
+                .parse()
+                .map_err(|why| Failure::new(why).hint("`devvm-server login list` shows the ids"))?;
+            let (LoginRecord { id, owner, origin, .. }, vms) = registry.revoke_login(&id).await?;
             terminal::note(format_args!("Revoked login {id} of {owner}."));
             for vm in vms {
                 terminal::note(format_args!(
@@ -45,7 +56,7 @@ pub async fn run(registry: &Registry, command: Command) -> Result<()> {
                     vm.id
                 ));
             }
-            terminal::note(match key_id {
+            terminal::note(match origin.key_id() {
                 Some(id) => {
                     format!("Whoever has service key {id} can log in again, until you retire it.")
                 }
@@ -66,16 +77,27 @@ async fn list(registry: &Registry, all: bool, json: bool) -> Result<()> {
             (_, Some(_)) => "logged_out",
             _ => "active",
         };
-        (all || state == "active" || vms > 0).then_some(Listed { login, state, vms })
+        (all || state == "active" || vms > 0).then_some(Listed {
+            key_id: login.origin.key_id().cloned(),
+            aws_arn: login.origin.aws_arn().cloned(),
+            id: login.id,
+            group: login.group,
+            owner: login.owner,
+            created_at: login.created_at,
+            logged_out_at: login.logged_out_at,
+            revoked_at: login.revoked_at,
+            state,
+            vms,
+        })
     };
     let logins: Vec<_> = registry.logins().await?.into_iter().filter_map(listed).collect();
     if json {
         return terminal::json(&logins);
     }
-    let rows = logins.into_iter().map(|Listed { login, state, vms }| {
-        let LoginRecord { id, owner, group, key_id, aws_arn, created_at, .. } = login;
+    let rows = logins.into_iter().map(|login| {
+        let Listed { id, owner, group, key_id, aws_arn, created_at, state, vms, .. } = login;
         [
-            id,
+            id.to_string(),
             owner.to_string(),
             terminal::yes_or_no(aws_arn.is_some()),
             group.to_string(),

@@ -1,11 +1,13 @@
 //! Turns a credential into the proof value that the registry's other methods demand.
 
-use devvm_protocol::{Code, Digest, GroupName, Label, LoginToken, Pass, ServiceKey, VmToken};
+use devvm_protocol::{
+    Code, Digest, GroupName, KeyId, Label, LoginToken, Pass, ServiceKey, VmToken,
+};
 
 use super::{Refusal, Registry, Result, audit};
 use crate::clock::minute;
 use crate::store::{
-    Holder, KeyLife, KeyRecord, LoginRecord, Reader, TicketRecord, VmRecord, Writer,
+    Holder, KeyLife, KeyRecord, LoginRecord, Reader, Sponsor, TicketRecord, VmRecord, Writer,
 };
 
 const NEW_KEY: &str = "ask the server's operator for a current service key, and use that";
@@ -36,11 +38,7 @@ impl KeyHolder {
     /// For a VM that belongs to no login.
     pub(super) fn as_holder(&self, name: Option<Label>) -> Holder {
         let unnamed = || format!("key {}", self.0.id).parse().expect("a key's id is hex");
-        Holder {
-            login_id: None,
-            key_id: Some(self.0.id.clone()),
-            owner: name.unwrap_or_else(unnamed),
-        }
+        Holder { sponsor: Sponsor::Key(self.0.id.clone()), owner: name.unwrap_or_else(unnamed) }
     }
 }
 
@@ -50,7 +48,7 @@ impl Owner {
     }
 
     pub(super) fn check_owns(&self, record: &VmRecord) -> Result<()> {
-        if record.login_id.as_ref() == Some(&self.0.id) {
+        if record.sponsor.login_id() == Some(&self.0.id) {
             return Ok(());
         }
         Err(Refusal::new(
@@ -113,7 +111,7 @@ impl Registry {
     }
 
     /// The holder of a key that was shown earlier, if it is still in force.
-    pub(super) async fn earlier_holder(&self, key_id: &str) -> Result<KeyHolder> {
+    pub(super) async fn earlier_holder(&self, key_id: &KeyId) -> Result<KeyHolder> {
         let record = self
             .store
             .read()
@@ -238,7 +236,10 @@ impl Registry {
             ));
         }
         let Some(at) = login.revoked_at else { return Ok(()) };
-        let key = tx.key(login.key_id.as_deref().unwrap_or_default()).await?;
+        let key = match login.origin.key_id() {
+            Some(id) => tx.key(id).await?,
+            None => None,
+        };
         let what = if key.is_some_and(|key| key.revoked_at == Some(at)) {
             "its service key"
         } else {

@@ -7,7 +7,7 @@ use super::audit::{self, Subject};
 use super::{Admission, Refusal, Registry, Result};
 use crate::salt::Standing;
 use crate::settings::Group;
-use crate::store::{Holder, Reader, VmRecord, Writer};
+use crate::store::{Holder, Reader, Sponsor, VmRecord, Writer};
 
 impl Registry {
     /// Succeeds only once the record is on the disk and the master accepts the key.
@@ -93,7 +93,7 @@ impl Registry {
     ) -> Result<Option<Digest>> {
         let ticket = match admission {
             Admission::Key(holder) => {
-                let again = known.is_some_and(|vm| vm.key_id.as_ref() == Some(&holder.key().id));
+                let again = known.is_some_and(|vm| vm.sponsor.key_id() == Some(&holder.key().id));
                 return self.use_key(tx, holder, !again).await.map(|()| None);
             }
             Admission::Login(_) => return Ok(None),
@@ -150,12 +150,12 @@ impl Registry {
         name: Option<Label>,
     ) -> Result<Holder> {
         if !matches!(admission, Admission::Ticket(..))
-            && let Some(login_id) = known.and_then(|known| known.login_id.as_ref())
+            && let Some(login_id) = known.and_then(|known| known.sponsor.login_id())
             && let Some(login) = tx.login(login_id).await?
             && login.revoked_at.is_none()
             && !self.is_unmapped(&login)
         {
-            return Ok(Holder { login_id: Some(login.id), key_id: None, owner: login.owner });
+            return Ok(Holder { sponsor: Sponsor::Login(login.id), owner: login.owner });
         }
         Ok(match admission {
             Admission::Login(owner) | Admission::Ticket(_, owner) => owner.as_holder(),

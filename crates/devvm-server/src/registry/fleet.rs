@@ -60,8 +60,10 @@ impl Registry {
 
     pub async fn story(&self, viewer: &Viewer, id: &VmId) -> Result<Story> {
         let mut tx = self.store.read().await?;
-        let may_see = |login: Option<&str>| viewer.login_id().is_none_or(|own| login == Some(own));
-        let record = tx.vm(id).await?.filter(|record| may_see(record.login_id.as_deref()));
+        let may_see = |login: Option<&devvm_protocol::LoginId>| {
+            viewer.login_id().is_none_or(|own| login == Some(own))
+        };
+        let record = tx.vm(id).await?.filter(|record| may_see(record.sponsor.login_id()));
         let record = record.ok_or_else(|| removal::unknown_vm(id))?;
         let mut events = tx.history(id, HISTORY_LIMIT).await?;
         drop(tx);

@@ -99,7 +99,7 @@ impl Registry {
         known: Option<VmRecord>,
     ) -> Result<()> {
         let again = known.as_ref().is_some_and(|known| {
-            known.vm.state != VmState::Removed && known.key_id.as_ref() == Some(&key.key().id)
+            known.vm.state != VmState::Removed && known.sponsor.key_id() == Some(&key.key().id)
         });
         self.use_key(tx, &key, !again).await?;
         let group = key.key().group.clone();

@@ -7,7 +7,7 @@ use devvm_protocol::{Arn, Code, GroupName, Label};
 
 use super::{Refusal, Registry, Result, audit};
 use crate::challenge;
-use crate::store::{LoginRecord, Reader};
+use crate::store::{LoginOrigin, LoginRecord, Reader};
 
 /// A stranger can have the server call STS, and must not have it do so without bound.
 pub(super) const CHECKS_AT_ONCE: usize = 32;
@@ -117,12 +117,12 @@ impl Registry {
             ));
         };
         let owner = Label::from_tail(arn.as_str()).expect("an ARN is visible text");
-        self.grant_login(self.store.write().await?, group, owner, None, Some(arn)).await
+        self.grant_login(self.store.write().await?, group, owner, LoginOrigin::Aws(arn)).await
     }
 
     /// Whether a login was made by an identity that its group no longer lists.
     pub fn is_unmapped(&self, login: &LoginRecord) -> bool {
-        login.aws_arn.as_ref().is_some_and(|arn| !self.lists(&login.group, arn))
+        login.origin.aws_arn().is_some_and(|arn| !self.lists(&login.group, arn))
     }
 
     fn lists(&self, group: &GroupName, arn: &Arn) -> bool {

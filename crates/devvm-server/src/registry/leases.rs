@@ -104,12 +104,12 @@ impl Registry {
 
     /// A VM survives its owner's holiday and logout, but not the revocation of its login or key.
     pub(super) async fn check_sponsor(&self, tx: &mut Reader, record: &VmRecord) -> Result<()> {
-        if let Some(id) = &record.login_id
+        if let Some(id) = record.sponsor.login_id()
             && let Some(login) = tx.login(id).await?
         {
             return self.check_not_revoked(tx, &login).await;
         }
-        if let Some(id) = &record.key_id
+        if let Some(id) = record.sponsor.key_id()
             && let Some(at) = tx.key(id).await?.and_then(|key| key.revoked_at)
         {
             return Err(Refusal::new(

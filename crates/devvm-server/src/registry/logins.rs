@@ -1,11 +1,11 @@
 //! Trading a service key for a login of one's own, and ending it.
 
 use devvm_protocol::message::{LoginGrant, LoginRequest, Vm};
-use devvm_protocol::{Arn, Code, GroupName, Label, LoginToken};
+use devvm_protocol::{Code, GroupName, Label, LoginId, LoginToken};
 
 use super::audit::Subject;
 use super::{KeyHolder, Owner, Refusal, Registry, Result};
-use crate::store::{LoginRecord, Writer};
+use crate::store::{LoginOrigin, LoginRecord, Writer};
 
 impl Registry {
     pub async fn log_in(&self, holder: &KeyHolder, request: LoginRequest) -> Result<LoginGrant> {
@@ -20,7 +20,7 @@ impl Registry {
         }
         let mut tx = self.store.write().await?;
         self.use_key(&mut tx, holder, true).await?;
-        self.grant_login(tx, &key.group, request.owner, Some(key.id.clone()), None).await
+        self.grant_login(tx, &key.group, request.owner, LoginOrigin::Key(key.id.clone())).await
     }
 
     /// Commits `tx`, with a login by a key or by an AWS identity.
@@ -29,14 +29,12 @@ impl Registry {
         mut tx: Writer,
         group: &GroupName,
         owner: Label,
-        key_id: Option<String>,
-        aws_arn: Option<Arn>,
+        origin: LoginOrigin,
     ) -> Result<LoginGrant> {
         let (membership, token) = (self.membership(group)?, LoginToken::draw());
         let login = LoginRecord {
-            id: token.digest().short(),
-            key_id,
-            aws_arn,
+            id: LoginId::of(&token),
+            origin,
             group: group.clone(),
             owner,
             created_at: self.clock.now(),
@@ -63,10 +61,10 @@ impl Registry {
     }
 
     /// Also ends its VMs' renewals. Returns the login and those VMs.
-    pub async fn revoke_login(&self, id: &str) -> Result<(LoginRecord, Vec<Vm>)> {
+    pub async fn revoke_login(&self, id: &LoginId) -> Result<(LoginRecord, Vec<Vm>)> {
         let mut tx = self.store.write().await?;
-        let login = tx.login(&id.trim().to_ascii_lowercase()).await?.ok_or_else(|| {
-            let detail = format!("no login has the id {id:?}");
+        let login = tx.login(id).await?.ok_or_else(|| {
+            let detail = format!("no login has the id \"{id}\"");
             Refusal::new(Code::UnknownLogin, detail, "`devvm-server login list` shows the ids")
         })?;
         tx.revoke_login(&login.id, self.clock.now()).await?;

@@ -6,7 +6,7 @@ use jiff::SignedDuration;
 
 use super::audit::Subject;
 use super::{Owner, Refusal, Registry, Result};
-use crate::store::{Holder, MachineRecord, TicketRecord, Writer};
+use crate::store::{Holder, MachineRecord, Sponsor, TicketRecord, Writer};
 
 const TICKET_LIFE: SignedDuration = SignedDuration::from_mins(10);
 /// So long an expired ticket is told from an unknown one.
@@ -79,7 +79,7 @@ impl Registry {
         let Some(record) = found.filter(|record| record.vm.group == login.group) else {
             return Ok(None);
         };
-        if record.login_id.as_ref() != Some(&login.id) {
+        if record.sponsor.login_id() != Some(&login.id) {
             tx.set_holder(&record.vm.id, &owner.as_holder()).await?;
             let from = format!("from {}", record.vm.owner);
             let vm = Vm { owner: login.owner.clone(), ..record.vm.clone() };
@@ -92,6 +92,6 @@ impl Registry {
 impl Owner {
     pub(super) fn as_holder(&self) -> Holder {
         let login = self.login();
-        Holder { login_id: Some(login.id.clone()), key_id: None, owner: login.owner.clone() }
+        Holder { sponsor: Sponsor::Login(login.id.clone()), owner: login.owner.clone() }
     }
 }

@@ -16,13 +16,13 @@ impl Registry {
         holder: &Holder,
     ) -> Result<()> {
         let group = self.group(name)?;
-        let mut own = match &holder.login_id {
+        let mut own = match holder.sponsor.login_id() {
             Some(login) => tx.vms_of_login(login).await?,
             None => Vec::new(),
         };
         own.retain(|vm| vm.state == VmState::Active);
         let (whose, setting, limit) =
-            if holder.login_id.is_some() && own.len() >= group.vms_per_owner as usize {
+            if holder.sponsor.login_id().is_some() && own.len() >= group.vms_per_owner as usize {
                 (holder.owner.to_string(), "vms_per_owner", group.vms_per_owner)
             } else if tx.active_in_group(name).await? >= group.vms_per_group {
                 (format!("group {name}"), "vms_per_group", group.vms_per_group)

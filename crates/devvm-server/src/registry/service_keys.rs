@@ -1,6 +1,6 @@
 //! What the operator does with service keys.
 
-use devvm_protocol::{Code, GroupName, ServiceKey};
+use devvm_protocol::{Code, GroupName, KeyId, ServiceKey};
 
 use super::audit::Subject;
 use super::{Refusal, Registry, Result};
@@ -22,7 +22,7 @@ impl Registry {
     ) -> Result<ServiceKey> {
         self.group(group)?;
         let record = KeyRecord {
-            id: key.digest().short(),
+            id: KeyId::of(&key),
             group: group.clone(),
             created_at: self.clock.now(),
             expires_at: life.map(|life| self.clock.now() + life.0),
@@ -50,7 +50,7 @@ impl Registry {
     }
 
     /// The key admits nobody new, and its logins live on.
-    pub async fn retire_key(&self, id: &str) -> Result<KeyRecord> {
+    pub async fn retire_key(&self, id: &KeyId) -> Result<KeyRecord> {
         let mut tx = self.store.write().await?;
         let key = named_key(&mut tx, id).await?;
         tx.retire_key(&key.id, self.clock.now()).await?;
@@ -60,7 +60,7 @@ impl Registry {
     }
 
     /// The key admits nobody new, and its logins end.
-    pub async fn revoke_key(&self, id: &str) -> Result<KeyRecord> {
+    pub async fn revoke_key(&self, id: &KeyId) -> Result<KeyRecord> {
         let mut tx = self.store.write().await?;
         let key = named_key(&mut tx, id).await?;
         tx.revoke_key(&key.id, self.clock.now()).await?;
@@ -70,9 +70,9 @@ impl Registry {
     }
 }
 
-async fn named_key(tx: &mut Reader, id: &str) -> Result<KeyRecord> {
-    tx.key(&id.trim().to_ascii_lowercase()).await?.ok_or_else(|| {
-        let detail = format!("no service key has the id {id:?}");
+async fn named_key(tx: &mut Reader, id: &KeyId) -> Result<KeyRecord> {
+    tx.key(id).await?.ok_or_else(|| {
+        let detail = format!("no service key has the id \"{id}\"");
         Refusal::new(Code::UnknownKey, detail, "`devvm-server key list` shows the ids")
     })
 }

@@ -55,7 +55,7 @@ impl Registry {
         life: SignedDuration,
     ) -> Result<PageToken> {
         let (token, now) = (PageToken::draw(), self.now());
-        let grant = PageGrant { login_id: viewer.login_id().map(str::to_owned) };
+        let grant = PageGrant { login_id: viewer.login_id().cloned() };
         tx.insert_page_grant(token.digest(), stage, &grant, now, now + life).await?;
         tx.commit().await?;
         Ok(token)
@@ -86,7 +86,7 @@ impl Registry {
 }
 
 impl Viewer {
-    pub fn login_id(&self) -> Option<&str> {
+    pub fn login_id(&self) -> Option<&devvm_protocol::LoginId> {
         match self {
             Self::Operator => None,
             Self::Developer(owner) => Some(&owner.login().id),

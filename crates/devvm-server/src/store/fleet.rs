@@ -2,8 +2,8 @@
 //!
 //! SQL is put together here from constants, numbers and group names. What a user typed is bound.
 
-use devvm_protocol::GroupName;
 use devvm_protocol::message::Vm;
+use devvm_protocol::{GroupName, LoginId};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use sqlx::any::AnyRow;
@@ -70,11 +70,11 @@ impl Reader {
     /// One page of a login's VMs or of everyone's, and how many match in all.
     pub async fn search(
         &mut self,
-        login: Option<&str>,
+        login: Option<&LoginId>,
         search: &Search,
         leases: &[(&GroupName, SignedDuration)],
     ) -> Result<(Vec<Listed>, u32)> {
-        let mut binds = Vec::from_iter(login.map(str::to_owned));
+        let mut binds = Vec::from_iter(login.map(LoginId::to_string));
         let mut filter = match search.show {
             Show::Current => "state <> 'removed'",
             Show::Active => "state = 'active'",
@@ -144,7 +144,7 @@ impl Reader {
     /// Each of the `days` that end with that of `now`.
     pub async fn turnover(
         &mut self,
-        login: Option<&str>,
+        login: Option<&LoginId>,
         now: Timestamp,
         days: u8,
     ) -> Result<Vec<Turnover>> {
@@ -154,7 +154,8 @@ impl Reader {
             "SELECT (at - {start}) / {DAY_MS} AS day, shift, COUNT(*) AS vms FROM events
              WHERE shift <> 0 AND at >= {start} {own} GROUP BY day, shift"
         )));
-        let select = login.into_iter().fold(select.persistent(false), |select, id| select.bind(id));
+        let select =
+            login.into_iter().fold(select.persistent(false), |select, id| select.bind(id.as_str()));
         let mut turnover = vec![Turnover::default(); days.into()];
         for row in select.fetch_all(self.connection()).await? {
             // Another server's clock may be a little ahead.

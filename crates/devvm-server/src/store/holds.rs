@@ -1,18 +1,18 @@
 //! The hook's calls that wait for their minion's key.
 
-use devvm_protocol::VmId;
+use devvm_protocol::{KeyId, VmId};
 use jiff::Timestamp;
 use sqlx::any::AnyRow;
-use sqlx::{Row, query};
+use sqlx::query;
 
 use super::{Columns, Reader, Result, Writer};
 
 impl Reader {
     /// Each with the id of the service key that asked.
-    pub async fn holds(&mut self, now: Timestamp) -> Result<Vec<(VmId, String)>> {
+    pub async fn holds(&mut self, now: Timestamp) -> Result<Vec<(VmId, KeyId)>> {
         query("SELECT vm_id, key_id FROM holds WHERE expires_at > $1")
             .bind(now.as_millisecond())
-            .try_map(|row: AnyRow| Ok((row.parsed("vm_id")?, row.try_get("key_id")?)))
+            .try_map(|row: AnyRow| Ok((row.parsed("vm_id")?, row.parsed("key_id")?)))
             .fetch_all(self.connection())
             .await
             .map_err(Into::into)
@@ -24,7 +24,7 @@ impl Writer {
     pub async fn hold(
         &mut self,
         id: &VmId,
-        key_id: &str,
+        key_id: &KeyId,
         now: Timestamp,
         until: Timestamp,
     ) -> Result<()> {
@@ -32,7 +32,7 @@ impl Writer {
         expired.execute(self.connection()).await?;
         query("INSERT INTO holds VALUES ($1, $2, $3) ON CONFLICT (vm_id) DO UPDATE SET key_id = $2, expires_at = $3")
             .bind(id.as_str())
-            .bind(key_id)
+            .bind(key_id.as_str())
             .bind(until.as_millisecond())
             .execute(self.connection())
             .await?;

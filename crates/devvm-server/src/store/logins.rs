@@ -1,19 +1,16 @@
 //! Developers' logins.
 
-use devvm_protocol::{Arn, Digest, GroupName, Label};
+use devvm_protocol::{Arn, Digest, GroupName, KeyId, Label, LoginId};
 use jiff::Timestamp;
-use serde::Serialize;
 use sqlx::any::AnyRow;
-use sqlx::{Row, query};
+use sqlx::query;
 
 use super::{Columns, Reader, Result, Writer, text};
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone)]
 pub struct LoginRecord {
-    pub id: String,
-    pub key_id: Option<String>,
-    /// In place of a key: who STS said that it was.
-    pub aws_arn: Option<Arn>,
+    pub id: LoginId,
+    pub origin: LoginOrigin,
     pub group: GroupName,
     pub owner: Label,
     pub created_at: Timestamp,
@@ -21,11 +18,38 @@ pub struct LoginRecord {
     pub revoked_at: Option<Timestamp>,
 }
 
+/// What was shown to get a login.
+#[derive(Debug, Clone)]
+pub enum LoginOrigin {
+    Key(KeyId),
+    /// With who STS said that it was.
+    Aws(Arn),
+}
+
+impl LoginOrigin {
+    pub fn key_id(&self) -> Option<&KeyId> {
+        match self {
+            Self::Key(id) => Some(id),
+            Self::Aws(_) => None,
+        }
+    }
+
+    pub fn aws_arn(&self) -> Option<&Arn> {
+        match self {
+            Self::Key(_) => None,
+            Self::Aws(arn) => Some(arn),
+        }
+    }
+}
+
 fn record(row: AnyRow) -> sqlx::Result<LoginRecord> {
+    let origin = match row.maybe("aws_arn")? {
+        Some(arn) => LoginOrigin::Aws(arn),
+        None => LoginOrigin::Key(row.parsed("key_id")?),
+    };
     Ok(LoginRecord {
-        id: row.try_get("id")?,
-        key_id: row.try_get("key_id")?,
-        aws_arn: row.maybe("aws_arn")?,
+        id: row.parsed("id")?,
+        origin,
         group: row.parsed("group_name")?,
         owner: row.parsed("owner")?,
         created_at: row.time("created_at")?,
@@ -35,8 +59,8 @@ fn record(row: AnyRow) -> sqlx::Result<LoginRecord> {
 }
 
 impl Reader {
-    pub async fn login(&mut self, id: &str) -> Result<Option<LoginRecord>> {
-        let select = query("SELECT * FROM logins WHERE id = $1").bind(id);
+    pub async fn login(&mut self, id: &LoginId) -> Result<Option<LoginRecord>> {
+        let select = query("SELECT * FROM logins WHERE id = $1").bind(id.as_str());
         Ok(select.try_map(record).fetch_optional(self.connection()).await?)
     }
 
@@ -77,28 +101,28 @@ impl Writer {
             "INSERT INTO logins (id, digest, key_id, group_name, owner, created_at, aws_arn)
              VALUES ($1, $2, $3, $4, $5, $6, $7)",
         )
-        .bind(&login.id)
+        .bind(login.id.as_str())
         .bind(digest.to_string())
-        .bind(&login.key_id)
+        .bind(text(login.origin.key_id()))
         .bind(login.group.as_str())
         .bind(login.owner.as_str())
         .bind(login.created_at.as_millisecond())
-        .bind(text(login.aws_arn.as_ref()))
+        .bind(text(login.origin.aws_arn()))
         .execute(self.connection())
         .await?;
         Ok(())
     }
 
-    pub async fn log_out(&mut self, id: &str, now: Timestamp) -> Result<()> {
+    pub async fn log_out(&mut self, id: &LoginId, now: Timestamp) -> Result<()> {
         let update = query("UPDATE logins SET logged_out_at = $2 WHERE id = $1");
-        update.bind(id).bind(now.as_millisecond()).execute(self.connection()).await?;
+        update.bind(id.as_str()).bind(now.as_millisecond()).execute(self.connection()).await?;
         Ok(())
     }
 
-    pub async fn revoke_login(&mut self, id: &str, now: Timestamp) -> Result<()> {
+    pub async fn revoke_login(&mut self, id: &LoginId, now: Timestamp) -> Result<()> {
         let update =
             query("UPDATE logins SET revoked_at = $2 WHERE id = $1 AND revoked_at IS NULL");
-        update.bind(id).bind(now.as_millisecond()).execute(self.connection()).await?;
+        update.bind(id.as_str()).bind(now.as_millisecond()).execute(self.connection()).await?;
         Ok(())
     }
 }

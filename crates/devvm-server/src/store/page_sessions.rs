@@ -1,11 +1,11 @@
 //! The fleet page's sign-in links, and the sessions that they are traded for.
 
-use devvm_protocol::Digest;
+use devvm_protocol::{Digest, LoginId};
 use jiff::Timestamp;
 use sqlx::any::AnyRow;
-use sqlx::{Row, query};
+use sqlx::query;
 
-use super::{Reader, Result, Writer};
+use super::{Columns, Reader, Result, Writer, text};
 
 #[derive(Clone, Copy)]
 pub enum Stage {
@@ -15,7 +15,7 @@ pub enum Stage {
 
 pub struct PageGrant {
     /// Absent for the operator.
-    pub login_id: Option<String>,
+    pub login_id: Option<LoginId>,
 }
 
 impl Stage {
@@ -38,7 +38,7 @@ impl Reader {
             .bind(digest.to_string())
             .bind(stage.as_str())
             .bind(now.as_millisecond())
-            .try_map(|row: AnyRow| Ok(PageGrant { login_id: row.try_get("login_id")? }))
+            .try_map(|row: AnyRow| Ok(PageGrant { login_id: row.maybe("login_id")? }))
             .fetch_optional(self.connection())
             .await
             .map_err(Into::into)
@@ -60,7 +60,7 @@ impl Writer {
         query("INSERT INTO page_sessions VALUES ($1, $2, $3, $4)")
             .bind(digest.to_string())
             .bind(stage.as_str())
-            .bind(&grant.login_id)
+            .bind(text(grant.login_id.as_ref()))
             .bind(until.as_millisecond())
             .execute(self.connection())
             .await?;

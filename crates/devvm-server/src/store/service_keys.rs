@@ -1,16 +1,16 @@
 //! Service keys.
 
-use devvm_protocol::{Digest, GroupName};
+use devvm_protocol::{Digest, GroupName, KeyId};
 use jiff::Timestamp;
 use serde::Serialize;
 use sqlx::any::AnyRow;
-use sqlx::{Row, query};
+use sqlx::query;
 
 use super::{Columns, Reader, Result, Writer};
 
 #[derive(Debug, Clone, Serialize)]
 pub struct KeyRecord {
-    pub id: String,
+    pub id: KeyId,
     pub group: GroupName,
     pub created_at: Timestamp,
     pub expires_at: Option<Timestamp>,
@@ -42,7 +42,7 @@ impl KeyRecord {
 
 fn record(row: AnyRow) -> sqlx::Result<KeyRecord> {
     Ok(KeyRecord {
-        id: row.try_get("id")?,
+        id: row.parsed("id")?,
         group: row.parsed("group_name")?,
         created_at: row.time("created_at")?,
         expires_at: row.maybe_time("expires_at")?,
@@ -53,8 +53,8 @@ fn record(row: AnyRow) -> sqlx::Result<KeyRecord> {
 }
 
 impl Reader {
-    pub async fn key(&mut self, id: &str) -> Result<Option<KeyRecord>> {
-        let select = query("SELECT * FROM service_keys WHERE id = $1").bind(id);
+    pub async fn key(&mut self, id: &KeyId) -> Result<Option<KeyRecord>> {
+        let select = query("SELECT * FROM service_keys WHERE id = $1").bind(id.as_str());
         Ok(select.try_map(record).fetch_optional(self.connection()).await?)
     }
 
@@ -75,7 +75,7 @@ impl Writer {
             "INSERT INTO service_keys (id, digest, group_name, created_at, expires_at, uses_left)
              VALUES ($1, $2, $3, $4, $5, $6)",
         )
-        .bind(&key.id)
+        .bind(key.id.as_str())
         .bind(digest.to_string())
         .bind(key.group.as_str())
         .bind(key.created_at.as_millisecond())
@@ -86,25 +86,29 @@ impl Writer {
         Ok(())
     }
 
-    pub async fn count_use(&mut self, id: &str) -> Result<()> {
+    pub async fn count_use(&mut self, id: &KeyId) -> Result<()> {
         let update = query("UPDATE service_keys SET uses_left = uses_left - 1 WHERE id = $1");
-        update.bind(id).execute(self.connection()).await?;
+        update.bind(id.as_str()).execute(self.connection()).await?;
         Ok(())
     }
 
-    pub async fn retire_key(&mut self, id: &str, now: Timestamp) -> Result<()> {
+    pub async fn retire_key(&mut self, id: &KeyId, now: Timestamp) -> Result<()> {
         let sql = "UPDATE service_keys SET retired_at = $2 WHERE id = $1 AND retired_at IS NULL";
-        query(sql).bind(id).bind(now.as_millisecond()).execute(self.connection()).await?;
+        query(sql).bind(id.as_str()).bind(now.as_millisecond()).execute(self.connection()).await?;
         Ok(())
     }
 
     /// Revokes the key and all its logins.
-    pub async fn revoke_key(&mut self, id: &str, now: Timestamp) -> Result<()> {
+    pub async fn revoke_key(&mut self, id: &KeyId, now: Timestamp) -> Result<()> {
         for sql in [
             "UPDATE service_keys SET revoked_at = $2 WHERE id = $1 AND revoked_at IS NULL",
             "UPDATE logins SET revoked_at = $2 WHERE key_id = $1 AND revoked_at IS NULL",
         ] {
-            query(sql).bind(id).bind(now.as_millisecond()).execute(self.connection()).await?;
+            query(sql)
+                .bind(id.as_str())
+                .bind(now.as_millisecond())
+                .execute(self.connection())
+                .await?;
         }
         Ok(())
     }

@@ -1,9 +1,9 @@
 //! Tickets.
 
-use devvm_protocol::{Digest, VmId};
+use devvm_protocol::{Digest, LoginId, VmId};
 use jiff::Timestamp;
 use sqlx::any::AnyRow;
-use sqlx::{Row, query};
+use sqlx::query;
 
 use super::{Columns, Reader, Result, Writer};
 
@@ -11,7 +11,7 @@ use super::{Columns, Reader, Result, Writer};
 pub struct TicketRecord {
     pub digest: Digest,
     pub machine: Digest,
-    pub login_id: String,
+    pub login_id: LoginId,
     pub expires_at: Timestamp,
     pub spent_by: Option<VmId>,
 }
@@ -20,7 +20,7 @@ fn record(row: AnyRow) -> sqlx::Result<TicketRecord> {
     Ok(TicketRecord {
         digest: row.parsed("digest")?,
         machine: row.parsed("machine_id")?,
-        login_id: row.try_get("login_id")?,
+        login_id: row.parsed("login_id")?,
         expires_at: row.time("expires_at")?,
         spent_by: row.maybe("spent_by")?,
     })
@@ -38,7 +38,7 @@ impl Writer {
         query("INSERT INTO tickets (digest, machine_id, login_id, expires_at) VALUES ($1, $2, $3, $4)")
             .bind(ticket.digest.to_string())
             .bind(ticket.machine.to_string())
-            .bind(&ticket.login_id)
+            .bind(ticket.login_id.as_str())
             .bind(ticket.expires_at.as_millisecond())
             .execute(self.connection())
             .await?;

@@ -1,7 +1,7 @@
 //! VMs: the state that the master is to be in.
 
 use devvm_protocol::message::{Vm, VmState};
-use devvm_protocol::{Digest, GroupName, Label, PublicKey, VmId};
+use devvm_protocol::{Digest, GroupName, KeyId, Label, LoginId, PublicKey, VmId};
 use jiff::Timestamp;
 use sqlx::any::AnyRow;
 use sqlx::{AssertSqlSafe, Row, query};
@@ -13,17 +13,41 @@ pub struct VmRecord {
     pub vm: Vm,
     pub public_key: PublicKey,
     pub token: Option<Digest>,
-    pub login_id: Option<String>,
-    pub key_id: Option<String>,
+    pub sponsor: Sponsor,
     pub former_key: Option<PublicKey>,
     /// The changes since this server's master was last made to match it.
     pub owed: i64,
 }
 
+/// The credential that a VM depends on. Once that is revoked, the VM can no longer renew its lease.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Sponsor {
+    Login(LoginId),
+    /// It joined with a service key, and belongs to no login.
+    Key(KeyId),
+    /// The operator imported it.
+    Nobody,
+}
+
+impl Sponsor {
+    pub fn login_id(&self) -> Option<&LoginId> {
+        match self {
+            Self::Login(id) => Some(id),
+            Self::Key(_) | Self::Nobody => None,
+        }
+    }
+
+    pub fn key_id(&self) -> Option<&KeyId> {
+        match self {
+            Self::Key(id) => Some(id),
+            Self::Login(_) | Self::Nobody => None,
+        }
+    }
+}
+
 /// Whom a VM belongs to.
 pub struct Holder {
-    pub login_id: Option<String>,
-    pub key_id: Option<String>,
+    pub sponsor: Sponsor,
     pub owner: Label,
 }
 
@@ -36,7 +60,7 @@ impl VmRecord {
         holder: Holder,
         now: Timestamp,
     ) -> Self {
-        let Holder { login_id, key_id, owner } = holder;
+        let Holder { sponsor, owner } = holder;
         let vm = Vm {
             id: id.clone(),
             group: group.clone(),
@@ -51,7 +75,7 @@ impl VmRecord {
             has_agent: false,
             cause: None,
         };
-        Self { vm, public_key: key, token: None, login_id, key_id, former_key: None, owed: 1 }
+        Self { vm, public_key: key, token: None, sponsor, former_key: None, owed: 1 }
     }
 }
 
@@ -86,12 +110,16 @@ pub(super) fn summary(row: &AnyRow) -> sqlx::Result<Vm> {
 }
 
 fn record(row: AnyRow) -> sqlx::Result<VmRecord> {
+    let sponsor = match (row.maybe("login_id")?, row.maybe("key_id")?) {
+        (Some(login), _) => Sponsor::Login(login),
+        (None, Some(key)) => Sponsor::Key(key),
+        (None, None) => Sponsor::Nobody,
+    };
     Ok(VmRecord {
         vm: summary(&row)?,
         public_key: row.parsed("public_key")?,
         token: row.maybe("token_digest")?,
-        login_id: row.try_get("login_id")?,
-        key_id: row.try_get("key_id")?,
+        sponsor,
         former_key: row.maybe("former_key")?,
         owed: row.try_get::<Option<i64>, _>("owed")?.unwrap_or(0),
     })
@@ -128,12 +156,16 @@ impl Reader {
             .await?)
     }
 
-    pub async fn vms_of_login(&mut self, login_id: &str) -> Result<Vec<Vm>> {
+    pub async fn vms_of_login(&mut self, login_id: &LoginId) -> Result<Vec<Vm>> {
         let condition = "login_id = $1 AND state IN ('active', 'lapsed')";
         let select = query(AssertSqlSafe(format!(
             "SELECT {SUMMARY} {FROM} WHERE {condition} ORDER BY created_at"
         )));
-        Ok(select.bind(login_id).try_map(|row| summary(&row)).fetch_all(self.connection()).await?)
+        Ok(select
+            .bind(login_id.as_str())
+            .try_map(|row| summary(&row))
+            .fetch_all(self.connection())
+            .await?)
     }
 
     pub async fn vms(&mut self, group: Option<&GroupName>, removed_too: bool) -> Result<Vec<Vm>> {
@@ -192,8 +224,8 @@ impl Writer {
         .bind(new.public_key.as_str())
         .bind(text(new.token))
         .bind(text(new.vm.machine_id))
-        .bind(&new.login_id)
-        .bind(&new.key_id)
+        .bind(text(new.sponsor.login_id()))
+        .bind(text(new.sponsor.key_id()))
         .bind(new.vm.owner.as_str())
         .bind(new.vm.created_at.as_millisecond())
         .execute(self.connection())
@@ -219,8 +251,8 @@ impl Writer {
     pub async fn set_holder(&mut self, id: &VmId, holder: &Holder) -> Result<()> {
         query("UPDATE vms SET login_id = $2, key_id = $3, owner = $4 WHERE id = $1")
             .bind(id.as_str())
-            .bind(&holder.login_id)
-            .bind(&holder.key_id)
+            .bind(text(holder.sponsor.login_id()))
+            .bind(text(holder.sponsor.key_id()))
             .bind(holder.owner.as_str())
             .execute(self.connection())
             .await?;

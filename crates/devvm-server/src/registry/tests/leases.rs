@@ -76,7 +76,7 @@ async fn a_vm_survives_its_owners_logout_and_not_a_revocation() {
     world.registry.log_out(&owner).await.unwrap();
     renew(&world, guest).await.unwrap();
 
-    world.registry.revoke_key(&world.key.digest().short()).await.unwrap();
+    world.registry.revoke_key(&devvm_protocol::KeyId::of(&world.key)).await.unwrap();
     assert_eq!(renew(&world, guest).await.unwrap_err().code, Code::LoginRevoked);
     serve(&world, 60).await;
     assert_eq!(world.accepted().len(), 0);
