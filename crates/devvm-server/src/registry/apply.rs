@@ -12,7 +12,7 @@ use tokio::sync::MutexGuard;
 use super::{Refusal, Registry, Result};
 use crate::blocking::blocking;
 use crate::salt::{Facts, Keys, Standing};
-use crate::store::{Trouble, VmRecord, Writer};
+use crate::store::{Cause, Trouble, VmRecord, Writer};
 
 /// The sole right to touch one id's files on the master. It is a file lock, because the operator's
 /// commands run in other processes than the server.
@@ -33,15 +33,16 @@ impl Registry {
         if record.owed == 0 {
             return Ok(Some(record.vm));
         }
+        let for_good = record.is_removed_for_good();
         let VmRecord { vm, public_key, former_key, owed, .. } = record;
         if let Some(former) = former_key.filter(|former| *former != public_key)
             && self.standing(&vm.id, &former).await?.is_accepted()
         {
-            self.withdraw(lock, &vm, former).await?;
+            self.withdraw(lock, for_good, former).await?;
         }
         let id = vm.id.clone();
         if vm.state != VmState::Active {
-            self.withdraw(lock, &vm, public_key).await?;
+            self.withdraw(lock, for_good, public_key).await?;
             let mut tx = self.store.write().await?;
             tx.owe_rotation(self.clock.now()).await?;
             tx.mark_applied(&id, owed).await?;
@@ -65,9 +66,13 @@ impl Registry {
     }
 
     /// Takes a key off the master, with what the master has cached of its minion.
-    pub(super) async fn withdraw(&self, lock: &IdLock<'_>, vm: &Vm, key: PublicKey) -> Result<()> {
+    pub(super) async fn withdraw(
+        &self,
+        lock: &IdLock<'_>,
+        for_good: bool,
+        key: PublicKey,
+    ) -> Result<()> {
         let id = lock.id.clone();
-        let for_good = super::hook::is_removed_for_good(vm);
         self.on_master(move |master| master.withdraw(&id, &key, for_good)).await
     }
 
@@ -106,12 +111,15 @@ impl Registry {
         standing: Standing,
     ) -> Result<()> {
         let cause = match standing {
-            Standing::Rejected => {
-                tx.set_trouble(id, Some(Trouble::Banned)).await.map(|()| BANNED)?
+            Standing::Rejected => tx
+                .set_trouble(id, Some(Trouble::Banned))
+                .await
+                .map(|()| Cause::Banned.worded(BANNED))?,
+            Standing::AnotherIsAccepted => {
+                Cause::KeyReplaced.worded("the master accepts another key under its id")
             }
-            Standing::AnotherIsAccepted => "the master accepts another key under its id",
-            _ => "its key was deleted on the master",
+            _ => Cause::KeyDeleted.worded("its key was deleted on the master"),
         };
-        self.mark_lapsed(tx, id, cause).await
+        self.mark_lapsed(tx, id, &cause).await
     }
 }

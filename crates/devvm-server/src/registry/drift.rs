@@ -146,7 +146,7 @@ impl Registry {
         }
         check_master_can_accept(id, keys.standing(&record.public_key))?;
         check_no_ban_elsewhere(&mut tx, id).await?;
-        tx.set_state(id, VmState::Active, None).await?;
+        tx.set_active(id).await?;
         if record.vm.state != VmState::Active {
             self.start_lease(&mut tx, id).await?;
         }

@@ -7,7 +7,7 @@ use super::audit::{self, Subject};
 use super::{Admission, Refusal, Registry, Result};
 use crate::salt::Standing;
 use crate::settings::Group;
-use crate::store::{Holder, Reader, Sponsor, VmRecord, Writer};
+use crate::store::{Cause, Holder, Reader, Sponsor, VmRecord, Writer};
 
 impl Registry {
     /// Succeeds only once the record is on the disk and the master accepts the key.
@@ -114,7 +114,12 @@ impl Registry {
         let Some(old) = tx.vm_of_machine(machine).await?.filter(|old| old.vm.id != *new) else {
             return Ok(None);
         };
-        self.mark_removed(tx, &old.vm, &format!("its machine enrolled again, as {new}")).await?;
+        self.mark_removed(
+            tx,
+            &old.vm,
+            &Cause::Superseded.worded(format!("its machine enrolled again, as {new}")),
+        )
+        .await?;
         Ok(Some(old.vm.id))
     }
 
@@ -130,7 +135,7 @@ impl Registry {
         // The other masters cannot be seen from here, and their pillar may be out of date.
         let has_others = self.settings().database.is_shared();
         if known.vm.state != VmState::Active || standing != Standing::Accepted || has_others {
-            tx.set_state(id, VmState::Active, None).await?;
+            tx.set_active(id).await?;
         }
         if let Some(machine) = machine {
             tx.set_machine(id, machine).await?;

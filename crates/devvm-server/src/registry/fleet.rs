@@ -38,19 +38,19 @@ pub struct Story {
 
 impl Registry {
     pub async fn fleet(&self, viewer: &Viewer, search: &Search) -> Result<Fleet> {
-        let (settings, login) = (self.settings(), viewer.login_id());
+        let (settings, scope) = (self.settings(), viewer.scope());
         let (warnings, mut active) = self.standing_of(viewer).await?;
         let leases: Vec<_> =
             settings.groups.iter().map(|(name, group)| (name, group.lease.0)).collect();
         let mut tx = self.store.read().await?;
         let reading = self.read_lease_clock(tx.lease_clock().await?).reading;
-        let (listed, matches) = tx.search(login, search, &leases).await?;
+        let (listed, matches) = tx.search(&scope, search, &leases).await?;
         let rows =
             listed.into_iter().map(|it| (it.vm, it.lapses_on.map(|on| on - reading))).collect();
 
         // Only today's number is on record, so the others are counted back from it.
         let (mut days, mut date) = (Vec::new(), Offset::UTC.to_datetime(self.now()).date());
-        for turnover in tx.turnover(login, self.now(), CHART_DAYS).await?.into_iter().rev() {
+        for turnover in tx.turnover(&scope, self.now(), CHART_DAYS).await?.into_iter().rev() {
             days.insert(0, Day { date, active, turnover });
             active = (active + turnover.removals).saturating_sub(turnover.joins);
             date = date.yesterday().unwrap_or(date);
@@ -60,14 +60,14 @@ impl Registry {
 
     pub async fn story(&self, viewer: &Viewer, id: &VmId) -> Result<Story> {
         let mut tx = self.store.read().await?;
-        let may_see = |login: Option<&devvm_protocol::LoginId>| {
-            viewer.login_id().is_none_or(|own| login == Some(own))
-        };
-        let record = tx.vm(id).await?.filter(|record| may_see(record.sponsor.login_id()));
+        let record = tx.vm(id).await?.filter(|record| match viewer {
+            Viewer::Operator => true,
+            Viewer::Developer(owner) => owner.check_owns(record).is_ok(),
+        });
         let record = record.ok_or_else(|| removal::unknown_vm(id))?;
         let mut events = tx.history(id, HISTORY_LIMIT).await?;
         drop(tx);
-        if viewer.login_id().is_some() {
+        if let Viewer::Developer(_) = viewer {
             // A refusal tells of whoever was refused, who may be someone else.
             events.retain(|event| event.refusal.is_none());
         }

@@ -1,6 +1,6 @@
 //! The webhook recipe's two actions, for one exact id and with a true answer.
 
-use devvm_protocol::message::{HookAction, HookAnswer, HookRequest, Vm, VmState};
+use devvm_protocol::message::{HookAction, HookAnswer, HookRequest, VmState};
 use devvm_protocol::{Code, PublicKey, VmId};
 use jiff::SignedDuration;
 
@@ -8,11 +8,10 @@ use super::audit::{self, Subject, Trail};
 use super::enrol::{check_master_can_accept, check_no_ban_elsewhere, id_taken};
 use super::{Admission, KeyHolder, Refusal, Registry, Result, removal};
 use crate::salt::{Keys, Standing, parse_key};
-use crate::store::{KeyRecord, VmRecord, Writer};
+use crate::store::{Cause, KeyRecord, VmRecord, Writer};
 
 const HOLD: SignedDuration = SignedDuration::from_mins(2);
 const MOST_HOLDS: usize = 1000;
-const UNREGISTERED: &str = "the hook unregistered it";
 
 impl Registry {
     pub async fn hook(&self, HookRequest { id, key, action }: HookRequest) -> Result<HookAnswer> {
@@ -67,10 +66,13 @@ impl Registry {
             return Ok(false);
         }
         let known = tx.vm(id).await?;
-        if let Some(VmRecord { vm, .. }) = &known
-            && is_removed_for_good(vm)
+        if let Some(record) = &known
+            && record.is_removed_for_good()
         {
-            return Err(Refusal { hint: "draw a new id".to_owned(), ..removal::removed(vm) });
+            return Err(Refusal {
+                hint: "draw a new id".to_owned(),
+                ..removal::removed(&record.vm)
+            });
         }
         check_no_ban_elsewhere(&mut tx, id).await?;
         let held = match candidate(id, &keys, known.as_ref())? {
@@ -159,7 +161,9 @@ impl Registry {
                 "its owner removes it with `vagrant destroy` or `devvm destroy`",
             )),
         };
-        self.remove(id, UNREGISTERED, has_no_agent).await.map(drop)
+        self.remove(id, Cause::Unregistered.worded("the hook unregistered it"), has_no_agent)
+            .await
+            .map(drop)
     }
 
     fn check_hook(&self, key: &KeyRecord, id: &VmId) -> Result<()> {
@@ -175,12 +179,6 @@ impl Registry {
             hint,
         ))
     }
-}
-
-/// Some Vagrantfiles keep their id from one machine to the next, so the hook may take back an id that
-/// it removed itself.
-pub(super) fn is_removed_for_good(vm: &Vm) -> bool {
-    vm.state == VmState::Removed && vm.cause.as_deref() != Some(UNREGISTERED)
 }
 
 enum Candidate {

@@ -3,7 +3,7 @@
 //! They run on the lease clock, which stands still while the server does. So its own downtime, a
 //! restored backup or a jump of the system's clock lapses nobody.
 
-use devvm_protocol::message::{BANNED, Enrolment, VmState};
+use devvm_protocol::message::{Enrolment, VmState};
 use devvm_protocol::{Code, GroupName, VmId};
 use jiff::SignedDuration;
 
@@ -11,7 +11,7 @@ use super::audit::Subject;
 use super::{EnrolledVm, Refusal, Registry, Result, removal};
 use crate::clock::minute;
 use crate::settings::Group;
-use crate::store::{LeaseClock, Reader, VmRecord, Writer};
+use crate::store::{Cause, LeaseClock, Reader, Reason, VmRecord, Writer};
 
 /// How often a running server stores the lease clock.
 const HEARTBEAT: SignedDuration = SignedDuration::from_mins(1);
@@ -28,8 +28,8 @@ impl Registry {
             VmState::Removed => return Err(removal::removed(&record.vm)),
             _ => {
                 let cause = record.vm.cause.unwrap_or_default();
-                let hint = match cause.as_str() {
-                    BANNED => "ask the master's operator to lift the ban",
+                let hint = match record.cause {
+                    Some(Cause::Banned) => "ask the master's operator to lift the ban",
                     _ => {
                         "run `vagrant up`, or `devvm-agent join` with a service key, to bring it back"
                     }
@@ -125,10 +125,15 @@ impl Registry {
     }
 
     /// The caller commits, and then applies.
-    pub(super) async fn mark_lapsed(&self, tx: &mut Writer, id: &VmId, cause: &str) -> Result<()> {
+    pub(super) async fn mark_lapsed(
+        &self,
+        tx: &mut Writer,
+        id: &VmId,
+        reason: &Reason,
+    ) -> Result<()> {
         if let Some(record) = tx.vm(id).await?.filter(|record| record.vm.state == VmState::Active) {
-            tx.set_state(id, VmState::Lapsed, Some(cause)).await?;
-            self.note(tx, "lapse", Subject::Vm(&record.vm), Some(cause)).await?;
+            tx.set_inactive(id, reason).await?;
+            self.note(tx, "lapse", Subject::Vm(&record.vm), Some(&reason.sentence)).await?;
         }
         Ok(())
     }
@@ -137,7 +142,12 @@ impl Registry {
         let mut tx = self.store.write().await?;
         let ids = due(&mut tx, name, group, clock).await?;
         for id in &ids {
-            self.mark_lapsed(&mut tx, id, &format!("its lease of {} ran out", group.lease)).await?;
+            self.mark_lapsed(
+                &mut tx,
+                id,
+                &Cause::LeaseRanOut.worded(format!("its lease of {} ran out", group.lease)),
+            )
+            .await?;
             tx.mark_expired(id, clock.read_at).await?;
         }
         tx.commit().await?;

@@ -5,7 +5,7 @@ use devvm_protocol::{Code, MachineToken, VmId};
 
 use super::audit::{self, Subject};
 use super::{EnrolledVm, Owner, Refusal, Registry, Result};
-use crate::store::{MachineRecord, VmRecord, Writer};
+use crate::store::{Cause, MachineRecord, Reason, VmRecord, Writer};
 
 impl Registry {
     /// Also voids the machine's tickets. A machine that is unknown never had a VM, which is success.
@@ -20,7 +20,12 @@ impl Registry {
         tx.save_machine(&MachineRecord { destroyed_at, ..machine }).await?;
         let vm = tx.vm_of_machine(id).await?.map(|record| record.vm);
         if let Some(vm) = &vm {
-            self.mark_removed(&mut tx, vm, "its machine was destroyed").await?;
+            self.mark_removed(
+                &mut tx,
+                vm,
+                &Cause::MachineDestroyed.worded("its machine was destroyed"),
+            )
+            .await?;
         }
         // This also finds the VM of an earlier try, whose key may still be on the master.
         let owed = tx.vms_of_machine_to_apply(id).await?;
@@ -32,38 +37,52 @@ impl Registry {
     }
 
     pub async fn remove_own(&self, owner: &Owner, id: &VmId) -> Result<Removal> {
-        self.remove(id, "its owner removed it", |record| owner.check_owns(record)).await
+        self.remove(id, Cause::RemovedByOwner.worded("its owner removed it"), |record| {
+            owner.check_owns(record)
+        })
+        .await
     }
 
     pub async fn leave(&self, guest: &EnrolledVm) -> Result<Removal> {
-        self.remove(&guest.record().vm.id, "it left with `devvm-agent leave`", |_| Ok(())).await
+        self.remove(
+            &guest.record().vm.id,
+            Cause::Left.worded("it left with `devvm-agent leave`"),
+            |_| Ok(()),
+        )
+        .await
     }
 
     pub async fn remove_as_operator(&self, id: &VmId) -> Result<Removal> {
-        self.remove(id, "the operator removed it", |_| Ok(())).await
+        self.remove(id, Cause::RemovedByOperator.worded("the operator removed it"), |_| Ok(()))
+            .await
     }
 
     pub(super) async fn remove(
         &self,
         id: &VmId,
-        cause: &str,
+        reason: Reason,
         allow: impl FnOnce(&VmRecord) -> Result<()>,
     ) -> Result<Removal> {
         audit::concerns(id);
         let mut tx = self.store.write().await?;
         let record = tx.vm(id).await?.ok_or_else(|| unknown_vm(id))?;
         allow(&record)?;
-        self.mark_removed(&mut tx, &record.vm, cause).await?;
+        self.mark_removed(&mut tx, &record.vm, &reason).await?;
         tx.commit().await?;
         self.apply(id).await?;
         Ok(Removal { id: Some(record.vm.id), known: true })
     }
 
     /// The caller commits, and then applies.
-    pub(super) async fn mark_removed(&self, tx: &mut Writer, vm: &Vm, cause: &str) -> Result<()> {
+    pub(super) async fn mark_removed(
+        &self,
+        tx: &mut Writer,
+        vm: &Vm,
+        reason: &Reason,
+    ) -> Result<()> {
         if vm.state != VmState::Removed {
-            tx.set_state(&vm.id, VmState::Removed, Some(cause)).await?;
-            self.note(tx, "remove", Subject::Vm(vm), Some(cause)).await?;
+            tx.set_inactive(&vm.id, reason).await?;
+            self.note(tx, "remove", Subject::Vm(vm), Some(&reason.sentence)).await?;
         }
         Ok(())
     }

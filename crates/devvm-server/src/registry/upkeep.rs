@@ -30,17 +30,18 @@ impl Registry {
     pub async fn sweep_pending(&self) -> Result<()> {
         for id in self.on_master(|master| master.pending()).await? {
             let lock = self.lock(&id).await?;
-            let Some(VmRecord { vm, public_key, .. }) = self.store.read().await?.vm(&id).await?
-            else {
+            let Some(record) = self.store.read().await?.vm(&id).await? else {
                 continue;
             };
+            let for_good = record.is_removed_for_good();
+            let VmRecord { vm, public_key, .. } = record;
             match (vm.state, self.standing(&id, &public_key).await?) {
                 (VmState::Active, Standing::Shadowed) => {
                     self.on_master(move |master| master.accept(&id, &public_key)).await?;
                 }
                 // The check for drift decides on a key that was accepted by hand.
                 (VmState::Active, _) | (_, Standing::Shadowed) => {}
-                _ => self.withdraw(&lock, &vm, public_key).await?,
+                _ => self.withdraw(&lock, for_good, public_key).await?,
             }
         }
         Ok(())

@@ -6,7 +6,7 @@ use jiff::SignedDuration;
 
 use super::audit::{self, Subject};
 use super::{Owner, Refusal, Registry, Result};
-use crate::store::{PageGrant, Reader, Stage, Writer};
+use crate::store::{Reader, Scope, Stage, Writer};
 
 const LINK_LIFE: SignedDuration = SignedDuration::from_mins(2);
 pub const SESSION_LIFE: SignedDuration = SignedDuration::from_hours(8);
@@ -28,7 +28,7 @@ impl Registry {
         self.page_viewer(&mut self.store.read().await?, link, Stage::Link).await?;
         let mut tx = self.store.write().await?;
         let viewer = self.page_viewer(&mut tx, link, Stage::Link).await?;
-        tx.end_page_grant(link.digest()).await?;
+        tx.delete_page_token(link.digest()).await?;
         let subject = match &viewer {
             Viewer::Operator => Subject::Master,
             Viewer::Developer(owner) => Subject::Login(owner.login()),
@@ -43,7 +43,7 @@ impl Registry {
 
     pub async fn sign_out(&self, _: &Viewer, session: &PageToken) -> Result<()> {
         let mut tx = self.store.write().await?;
-        tx.end_page_grant(session.digest()).await?;
+        tx.delete_page_token(session.digest()).await?;
         Ok(tx.commit().await?)
     }
 
@@ -55,8 +55,7 @@ impl Registry {
         life: SignedDuration,
     ) -> Result<PageToken> {
         let (token, now) = (PageToken::draw(), self.now());
-        let grant = PageGrant { login_id: viewer.login_id().cloned() };
-        tx.insert_page_grant(token.digest(), stage, &grant, now, now + life).await?;
+        tx.insert_page_token(token.digest(), stage, &viewer.scope(), now, now + life).await?;
         tx.commit().await?;
         Ok(token)
     }
@@ -68,14 +67,14 @@ impl Registry {
         token: &PageToken,
         stage: Stage,
     ) -> Result<Viewer> {
-        let grant = tx.page_grant(token.digest(), stage, self.now()).await?.ok_or_else(|| {
+        let scope = tx.page_scope(token.digest(), stage, self.now()).await?.ok_or_else(|| {
             let detail = match stage {
                 Stage::Link => format!("this link has been used, or is over {LINK_LIFE:#} old"),
                 Stage::Session => "your session has ended".to_owned(),
             };
             not_signed_in(&detail)
         })?;
-        let Some(id) = grant.login_id else {
+        let Scope::Login(id) = scope else {
             audit::called_by_operator();
             return Ok(Viewer::Operator);
         };
@@ -86,10 +85,10 @@ impl Registry {
 }
 
 impl Viewer {
-    pub fn login_id(&self) -> Option<&devvm_protocol::LoginId> {
+    pub fn scope(&self) -> Scope {
         match self {
-            Self::Operator => None,
-            Self::Developer(owner) => Some(&owner.login().id),
+            Self::Operator => Scope::Everyone,
+            Self::Developer(owner) => Scope::Login(owner.login().id.clone()),
         }
     }
 }

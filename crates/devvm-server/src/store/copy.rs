@@ -20,7 +20,7 @@ const TABLES: [&str; 13] = [
     "lease_clock",
     "events",
     "spent_challenges",
-    "page_sessions",
+    "page_tokens",
 ];
 const ROWS_AT_ONCE: usize = 40;
 

@@ -2,17 +2,18 @@
 //!
 //! SQL is put together here from constants, numbers and group names. What a user typed is bound.
 
+use devvm_protocol::GroupName;
 use devvm_protocol::message::Vm;
-use devvm_protocol::{GroupName, LoginId};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use sqlx::any::AnyRow;
 use sqlx::{AssertSqlSafe, Row, query};
 
 use super::vms::{SUMMARY, summary};
-use super::{Columns, Reader, Result};
+use super::{Columns, Reader, Result, Scope};
 
 pub const PAGE_SIZE: u32 = 50;
+const MOST_WORDS: usize = 8;
 const DAY_MS: i64 = 24 * 60 * 60 * 1000;
 
 /// The page's query string.
@@ -26,6 +27,13 @@ pub struct Search {
     pub reverse: bool,
     /// From 0.
     pub page: u32,
+}
+
+impl Search {
+    fn words(&self) -> impl Iterator<Item = &str> {
+        let words = self.q.split(|c: char| c.is_whitespace() || c.is_control());
+        words.filter(|word| !word.is_empty()).take(MOST_WORDS)
+    }
 }
 
 #[derive(Default, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -67,14 +75,14 @@ pub struct Turnover {
 }
 
 impl Reader {
-    /// One page of a login's VMs or of everyone's, and how many match in all.
+    /// One page of the VMs that match, and how many match in all.
     pub async fn search(
         &mut self,
-        login: Option<&LoginId>,
+        scope: &Scope,
         search: &Search,
         leases: &[(&GroupName, SignedDuration)],
     ) -> Result<(Vec<Listed>, u32)> {
-        let mut binds = Vec::from_iter(login.map(LoginId::to_string));
+        let mut binds = Vec::new();
         let mut filter = match search.show {
             Show::Current => "state <> 'removed'",
             Show::Active => "state = 'active'",
@@ -83,17 +91,13 @@ impl Reader {
             Show::All => "true",
         }
         .to_owned();
-        filter.extend(login.map(|_| " AND login_id = $1"));
-        for word in search
-            .q
-            .split(|c: char| c.is_whitespace() || c.is_control())
-            .filter(|w| !w.is_empty())
-            .take(8)
-        {
-            binds.push(format!(
-                "%{}%",
-                word.replace('!', "!!").replace('%', "!%").replace('_', "!_")
-            ));
+        if let Scope::Login(id) = scope {
+            binds.push(id.to_string());
+            filter += " AND login_id = $1";
+        }
+        for word in search.words() {
+            let literal = word.replace('!', "!!").replace('%', "!%").replace('_', "!_");
+            binds.push(format!("%{literal}%"));
             filter += &format!(
                 " AND LOWER(vms.id || ' ' || owner || ' ' || vms.group_name || ' ' || COALESCE(project, '')
                     || ' ' || COALESCE(name, '')) LIKE LOWER(${}) ESCAPE '!'",
@@ -144,24 +148,32 @@ impl Reader {
     /// Each of the `days` that end with that of `now`.
     pub async fn turnover(
         &mut self,
-        login: Option<&LoginId>,
+        scope: &Scope,
         now: Timestamp,
         days: u8,
     ) -> Result<Vec<Turnover>> {
         let start = (now.as_millisecond() / DAY_MS + 1 - i64::from(days)) * DAY_MS;
-        let own = login.map_or("", |_| "AND vm IN (SELECT id FROM vms WHERE login_id = $1)");
+        let own = match scope {
+            Scope::Everyone => "",
+            Scope::Login(_) => "AND vm IN (SELECT id FROM vms WHERE login_id = $1)",
+        };
         let select = query(AssertSqlSafe(format!(
             "SELECT (at - {start}) / {DAY_MS} AS day, shift, COUNT(*) AS vms FROM events
              WHERE shift <> 0 AND at >= {start} {own} GROUP BY day, shift"
         )));
-        let select =
-            login.into_iter().fold(select.persistent(false), |select, id| select.bind(id.as_str()));
+        let mut select = select.persistent(false);
+        if let Scope::Login(id) = scope {
+            select = select.bind(id.as_str());
+        }
         let mut turnover = vec![Turnover::default(); days.into()];
         for row in select.fetch_all(self.connection()).await? {
             // Another server's clock may be a little ahead.
             let day = &mut turnover[(row.count("day")? as usize).min(usize::from(days) - 1)];
-            let is_join = row.try_get::<i64, _>("shift")? > 0;
-            *(if is_join { &mut day.joins } else { &mut day.removals }) += row.count("vms")?;
+            if row.try_get::<i64, _>("shift")? > 0 {
+                day.joins += row.count("vms")?;
+            } else {
+                day.removals += row.count("vms")?;
+            }
         }
         Ok(turnover)
     }

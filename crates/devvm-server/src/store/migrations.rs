@@ -6,8 +6,10 @@
 use sqlx::SqlSafeStr;
 use sqlx::migrate::{Migration, MigrationType, Migrator};
 
-const MIGRATIONS: [(i64, &str, &str); 1] =
-    [(1, "registry", include_str!("../../migrations/0001_registry.sql"))];
+const MIGRATIONS: [(i64, &str, &str); 2] = [
+    (1, "registry", include_str!("../../migrations/0001_registry.sql")),
+    (2, "causes and viewers", include_str!("../../migrations/0002_causes_and_viewers.sql")),
+];
 
 pub fn all() -> Migrator {
     let migration = |(version, name, sql): (i64, &'static str, &'static str)| {

@@ -1,6 +1,7 @@
 //! The database. All SQL is here, a file to a table, as methods of `Reader` and `Writer`. The same
 //! queries serve SQLite and PostgreSQL.
 
+mod cause;
 mod challenges;
 mod columns;
 mod connect;
@@ -15,7 +16,7 @@ mod logins;
 mod machines;
 mod masters;
 mod migrations;
-mod page_sessions;
+mod page_tokens;
 mod placements;
 mod rotation;
 mod service_keys;
@@ -24,6 +25,7 @@ mod vms;
 
 use self::columns::{Columns, text};
 
+pub use cause::{Cause, Reason};
 pub use connect::Store;
 pub use error::{Error, Result};
 pub use events::{Event, EventFilter};
@@ -33,7 +35,7 @@ pub use leases::LeaseClock;
 pub use logins::{LoginOrigin, LoginRecord};
 pub use machines::MachineRecord;
 pub use masters::MasterRecord;
-pub use page_sessions::{PageGrant, Stage};
+pub use page_tokens::{Scope, Stage};
 pub use placements::Trouble;
 pub use service_keys::{KeyLife, KeyRecord};
 pub use tickets::TicketRecord;

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use sqlx::any::AnyRow;
 use sqlx::{AssertSqlSafe, Row, query};
 
-use super::{Columns, Reader, Result, Writer, text};
+use super::{Cause, Columns, Reader, Reason, Result, Writer, text};
 
 #[derive(Debug, Clone)]
 pub struct VmRecord {
@@ -14,6 +14,8 @@ pub struct VmRecord {
     pub public_key: PublicKey,
     pub token: Option<Digest>,
     pub sponsor: Sponsor,
+    /// Why it is not active.
+    pub cause: Option<Cause>,
     pub former_key: Option<PublicKey>,
     /// The changes since this server's master was last made to match it.
     pub owed: i64,
@@ -75,7 +77,13 @@ impl VmRecord {
             has_agent: false,
             cause: None,
         };
-        Self { vm, public_key: key, token: None, sponsor, former_key: None, owed: 1 }
+        Self { vm, public_key: key, token: None, sponsor, cause: None, former_key: None, owed: 1 }
+    }
+
+    /// Whether its id can never be used again. Some Vagrantfiles keep their id from one machine to the
+    /// next, so the hook may take back an id that it removed itself.
+    pub fn is_removed_for_good(&self) -> bool {
+        self.vm.state == VmState::Removed && self.cause != Some(Cause::Unregistered)
     }
 }
 
@@ -120,6 +128,7 @@ fn record(row: AnyRow) -> sqlx::Result<VmRecord> {
         public_key: row.parsed("public_key")?,
         token: row.maybe("token_digest")?,
         sponsor,
+        cause: row.try_get::<Option<&str>, _>("cause_code")?.and_then(Cause::from_code),
         former_key: row.maybe("former_key")?,
         owed: row.try_get::<Option<i64>, _>("owed")?.unwrap_or(0),
     })
@@ -145,7 +154,7 @@ impl Reader {
         value: String,
     ) -> Result<Option<VmRecord>> {
         let select = query(AssertSqlSafe(format!(
-            "SELECT {SUMMARY}, public_key, login_id, key_id, former_key, owed
+            "SELECT {SUMMARY}, public_key, login_id, key_id, cause_code, former_key, owed
              {FROM} LEFT JOIN placements ON vm_id = vms.id AND master = $2 WHERE {condition}"
         )));
         Ok(select
@@ -234,16 +243,29 @@ impl Writer {
         self.owe(&new.vm.id).await
     }
 
-    /// Also notes that each master has to follow.
-    pub async fn set_state(
+    pub async fn set_active(&mut self, id: &VmId) -> Result<()> {
+        self.set_state(id, VmState::Active, None).await
+    }
+
+    /// Makes it lapsed or removed, whichever the cause leads to.
+    pub async fn set_inactive(&mut self, id: &VmId, reason: &Reason) -> Result<()> {
+        self.set_state(id, reason.cause.state(), Some(reason)).await
+    }
+
+    async fn set_state(
         &mut self,
         id: &VmId,
         state: VmState,
-        cause: Option<&str>,
+        reason: Option<&Reason>,
     ) -> Result<()> {
         self.count_vm(id, -1).await?;
-        let update = query("UPDATE vms SET state = $2, cause = $3 WHERE id = $1").bind(id.as_str());
-        update.bind(state.to_string()).bind(cause).execute(self.connection()).await?;
+        query("UPDATE vms SET state = $2, cause_code = $3, cause = $4 WHERE id = $1")
+            .bind(id.as_str())
+            .bind(state.to_string())
+            .bind(reason.map(|reason| reason.cause.code()))
+            .bind(reason.map(|reason| reason.sentence.as_str()))
+            .execute(self.connection())
+            .await?;
         self.count_vm(id, 1).await?;
         self.owe(id).await
     }

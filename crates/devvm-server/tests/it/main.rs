@@ -15,6 +15,7 @@ mod hook;
 mod host_state;
 mod limits;
 mod logins;
+mod migrations;
 mod monitoring;
 mod page;
 mod policy;

@@ -4,7 +4,8 @@ use std::fs;
 use std::io::Write;
 use std::sync::Once;
 
-use sqlx::{AnyConnection, AssertSqlSafe, Connection};
+use sqlx::any::AnyRow;
+use sqlx::{AnyConnection, AssertSqlSafe, Connection, Row};
 
 use super::{Server, postgres};
 
@@ -38,9 +39,18 @@ fn report_missing_postgres() {
 
 impl Database {
     pub fn execute(&self, server: &Server, sql: &str) {
+        run(&self.url(server), sql);
+    }
+
+    /// The one text that `select` finds.
+    pub fn text(&self, server: &Server, select: &str) -> String {
+        run(&self.url(server), select)[0].get(0)
+    }
+
+    fn url(&self, server: &Server) -> String {
         match self {
-            Self::Sqlite => execute(&format!("sqlite://{}/devvm.db", server.folder.display()), sql),
-            Self::Postgres(url) => execute(url, sql),
+            Self::Sqlite => format!("sqlite://{}/devvm.db", server.folder.display()),
+            Self::Postgres(url) => url.clone(),
         }
     }
 
@@ -53,12 +63,13 @@ impl Database {
     }
 }
 
-pub(super) fn execute(url: &str, sql: &str) {
+pub(super) fn run(url: &str, sql: &str) -> Vec<AnyRow> {
     sqlx::any::install_default_drivers();
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
     runtime.block_on(async {
         let mut connection = AnyConnection::connect(url).await.unwrap();
-        sqlx::raw_sql(AssertSqlSafe(sql)).execute(&mut connection).await.unwrap();
+        let rows = sqlx::raw_sql(AssertSqlSafe(sql)).fetch_all(&mut connection).await.unwrap();
         connection.close().await.unwrap();
-    });
+        rows
+    })
 }

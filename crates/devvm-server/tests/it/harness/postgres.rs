@@ -34,7 +34,7 @@ struct Postgres {
 pub fn new_database() -> Option<String> {
     let postgres = RUNNING.as_ref()?;
     let name = format!("d{:08x}", rand::random::<u32>());
-    database::execute(&postgres.url("postgres"), &format!("CREATE DATABASE {name}"));
+    database::run(&postgres.url("postgres"), &format!("CREATE DATABASE {name}"));
     Some(postgres.url(&name))
 }
 

@@ -1,0 +1,71 @@
+//! Why a VM is not active.
+
+use devvm_protocol::message::VmState;
+
+/// What rules go by.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Cause {
+    LeaseRanOut,
+    /// By `salt-key -r`.
+    Banned,
+    KeyReplaced,
+    KeyDeleted,
+    MachineDestroyed,
+    /// Its machine enrolled again under a new id.
+    Superseded,
+    RemovedByOwner,
+    RemovedByOperator,
+    Left,
+    /// By the hook, which may later register the same id again.
+    Unregistered,
+}
+
+/// A cause, with the sentence that people read. No rule looks at the sentence.
+pub struct Reason {
+    pub cause: Cause,
+    pub sentence: String,
+}
+
+/// The values of the column `cause_code`. They are stored, so they never change.
+const CODES: [(Cause, &str); 10] = [
+    (Cause::LeaseRanOut, "lease_ran_out"),
+    (Cause::Banned, "banned"),
+    (Cause::KeyReplaced, "key_replaced"),
+    (Cause::KeyDeleted, "key_deleted"),
+    (Cause::MachineDestroyed, "machine_destroyed"),
+    (Cause::Superseded, "superseded"),
+    (Cause::RemovedByOwner, "removed_by_owner"),
+    (Cause::RemovedByOperator, "removed_by_operator"),
+    (Cause::Left, "left"),
+    (Cause::Unregistered, "unregistered"),
+];
+
+impl Cause {
+    pub fn worded(self, sentence: impl ToString) -> Reason {
+        Reason { cause: self, sentence: sentence.to_string() }
+    }
+
+    /// The state that it puts a VM in.
+    pub fn state(self) -> VmState {
+        match self {
+            Self::LeaseRanOut | Self::Banned | Self::KeyReplaced | Self::KeyDeleted => {
+                VmState::Lapsed
+            }
+            Self::MachineDestroyed
+            | Self::Superseded
+            | Self::RemovedByOwner
+            | Self::RemovedByOperator
+            | Self::Left
+            | Self::Unregistered => VmState::Removed,
+        }
+    }
+
+    pub(super) fn code(self) -> &'static str {
+        let (_, code) = CODES.iter().find(|(cause, _)| *cause == self).expect("each has a code");
+        code
+    }
+
+    pub(super) fn from_code(wanted: &str) -> Option<Self> {
+        CODES.iter().find(|(_, code)| *code == wanted).map(|(cause, _)| *cause)
+    }
+}

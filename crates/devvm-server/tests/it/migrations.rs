@@ -1,0 +1,107 @@
+//! What each migration must carry over, on a database that the release before it wrote.
+
+use aws_lc_rs::digest::{SHA256, digest};
+use data_encoding::HEXLOWER;
+use serde_json::json;
+
+use crate::formats::unpack;
+use crate::harness::sample::{new_id, public_key, token};
+use crate::harness::{Database, Server, World, files, on_each_database};
+
+/// Each sentence that version 1 stored as a VM's cause, with the state and the code that it means.
+const CAUSES: [(&str, &str, &str); 10] = [
+    ("its lease of 30d ran out", "lapsed", "lease_ran_out"),
+    ("banned: its key was rejected on the master", "lapsed", "banned"),
+    ("the master accepts another key under its id", "lapsed", "key_replaced"),
+    ("its key was deleted on the master", "lapsed", "key_deleted"),
+    ("its machine was destroyed", "removed", "machine_destroyed"),
+    ("its machine enrolled again, as vm-0123456789abcdef", "removed", "superseded"),
+    ("its owner removed it", "removed", "removed_by_owner"),
+    ("the operator removed it", "removed", "removed_by_operator"),
+    ("it left with `devvm-agent leave`", "removed", "left"),
+    ("the hook unregistered it", "removed", "unregistered"),
+];
+
+/// A server whose database is still as version 1 left it.
+fn version_1(database: &Database) -> (World, Server) {
+    let world = World::with_stopped_server(&Database::Sqlite);
+    let server = unpack(&files::in_repository("tests/formats/1"), &world, database);
+    (world, server)
+}
+
+fn hex_digest(credential: &str) -> String {
+    HEXLOWER.encode(digest(&SHA256, credential.as_bytes()).as_ref())
+}
+
+/// Adds a VM as version 1 would have. Returns its id and its token.
+fn add_vm(database: &Database, server: &Server, state: &str, cause: &str) -> (String, String) {
+    let id = new_id();
+    let vm_token = token("vm");
+    let sql = format!(
+        "INSERT INTO vms (id, group_name, state, cause, public_key, token_digest, owner, created_at, seen_at)
+         VALUES ('{id}', 'linux-dev-vm', '{state}', '{cause}', '{}', '{}', 'dev', 0, 0)",
+        public_key(),
+        hex_digest(&vm_token)
+    );
+    database.execute(server, &sql);
+    (id, vm_token)
+}
+
+#[test]
+fn each_cause_gets_its_code_and_keeps_its_sentence() {
+    on_each_database(|database| {
+        let (_world, server) = version_1(database);
+        let ids = CAUSES.map(|(sentence, state, _)| add_vm(database, &server, state, sentence).0);
+
+        let vms = server.all_vms();
+        for (id, (sentence, state, code)) in ids.iter().zip(CAUSES) {
+            assert_eq!((&vms[id]["state"], &vms[id]["cause"]), (&json!(state), &json!(sentence)));
+            let select = format!("SELECT cause_code FROM vms WHERE id = '{id}'");
+            assert_eq!(database.text(&server, &select), code);
+        }
+    });
+}
+
+#[test]
+fn a_ban_is_still_a_ban_and_only_an_unregistered_id_may_return() {
+    on_each_database(|database| {
+        let (world, server) = version_1(database);
+        let add = |state, cause| add_vm(database, &server, state, cause);
+        let (_, banned) = add("lapsed", "banned: its key was rejected on the master");
+        let (unregistered, _) = add("removed", "the hook unregistered it");
+        let (removed, _) = add("removed", "the operator removed it");
+        server.start();
+
+        let renewal = server.post("/v1/vm/renew").bearer(&banned).send();
+        assert_eq!(renewal.field("hint"), "ask the master's operator to lift the ban");
+        let key = std::fs::read_to_string(world.path("old/service-key")).unwrap();
+        let register = |id: &str| {
+            world.master.put_key("minions_pre", id, &public_key());
+            let body = json!({ "id": id, "key": key.trim(), "action": "register" });
+            server.post("/hook/dev/service").json(&body).send().status
+        };
+        assert_eq!(register(&unregistered), 200);
+        assert_eq!(register(&removed), 410);
+        assert_eq!(world.master.keys(), [unregistered]);
+    });
+}
+
+#[test]
+fn a_page_session_shows_what_it_showed_before() {
+    on_each_database(|database| {
+        let (_world, server) = version_1(database);
+        let (operators, developers) = (token("page"), token("page"));
+        let login = "(SELECT id FROM logins WHERE key_id IS NOT NULL)";
+        for (session, login) in [(&operators, "NULL"), (&developers, login)] {
+            let row = format!("'{}', 'session', {login}, 99999999999999", hex_digest(session));
+            database.execute(&server, &format!("INSERT INTO page_sessions VALUES ({row})"));
+        }
+        server.start();
+
+        let page = |session| server.page(&format!("__Host-devvm={session}"), "/").ok().body;
+        assert!(page(&operators).contains("Operator: all VMs"));
+        assert!(page(&operators).contains("3 VMs"));
+        assert!(!page(&developers).contains("Operator"));
+        assert!(page(&developers).contains("2 VMs"));
+    });
+}
