@@ -56,15 +56,15 @@ pub fn secret(folder: &Folder) -> Result<Vec<u8>> {
 
 /// The certificates in use.
 #[derive(Clone)]
-pub struct Presented {
+pub struct Certificates {
     pub config: Arc<ServerConfig>,
-    certificates: Arc<Certificates>,
+    resolver: Arc<Resolver>,
     issued_at: SystemTime,
 }
 
-impl Presented {
+impl Certificates {
     pub fn new(folder: &Folder, settings: &Settings) -> Result<Self> {
-        let certificates = Arc::new(Certificates {
+        let resolver = Arc::new(Resolver {
             own: issue(folder, &settings.url.host())?,
             operators: settings.tls.as_ref().map(load_operators).transpose()?,
         });
@@ -72,9 +72,9 @@ impl Presented {
             .with_safe_default_protocol_versions()
             .map_err(Failure::new)?
             .with_no_client_auth()
-            .with_cert_resolver(certificates.clone());
+            .with_cert_resolver(resolver.clone());
         config.alpn_protocols = vec![b"http/1.1".to_vec()];
-        Ok(Self { config: config.into(), certificates, issued_at: SystemTime::now() })
+        Ok(Self { config: config.into(), resolver, issued_at: SystemTime::now() })
     }
 
     /// Whether our own is due for renewal, or the operator has replaced theirs.
@@ -82,11 +82,11 @@ impl Presented {
         let on_disk =
             settings.tls.as_ref().map(|tls| read_chain(&tls.certificate).unwrap_or_default());
         self.issued_at.elapsed().unwrap_or_else(|back| back.duration()) > DAY * RENEWAL_DAYS
-            || on_disk.as_ref() != self.certificates.operators.as_ref().map(|key| &key.cert)
+            || on_disk.as_ref() != self.resolver.operators.as_ref().map(|key| &key.cert)
     }
 
     pub fn expiries(&self) -> impl Iterator<Item = (&'static str, Timestamp)> {
-        let Certificates { own, operators } = &*self.certificates;
+        let Resolver { own, operators } = &*self.resolver;
         let named = [
             ("own", own.cert.first()),
             ("ca", own.cert.last()),
@@ -127,13 +127,14 @@ fn last_moment(der: &CertificateDer) -> Option<Timestamp> {
     Timestamp::from_second(certificate.validity().not_after.timestamp()).ok()
 }
 
+/// Gives a client that has our pin our own certificate, and any other the operator's if there is one.
 #[derive(Debug)]
-struct Certificates {
+struct Resolver {
     own: Arc<CertifiedKey>,
     operators: Option<Arc<CertifiedKey>>,
 }
 
-impl ResolvesServerCert for Certificates {
+impl ResolvesServerCert for Resolver {
     fn resolve(&self, hello: ClientHello<'_>) -> Option<Arc<CertifiedKey>> {
         let pinned = hello.alpn().is_some_and(|mut offered| offered.any(|p| p == PINNED_ALPN));
         Some(self.operators.as_ref().filter(|_| !pinned).unwrap_or(&self.own).clone())

@@ -10,7 +10,7 @@ use tokio::sync::watch;
 use tokio::task::JoinSet;
 use tokio::time::sleep;
 
-use crate::authority::Presented;
+use crate::authority::Certificates;
 use crate::blocking::blocking;
 use crate::registry::audit::Trail;
 use crate::registry::{Drift, REPORT_EVERY, Registry};
@@ -19,7 +19,7 @@ const SECOND: Duration = Duration::from_secs(1);
 
 /// Runs the chores until it is dropped. It returns only if the server must stop: another server
 /// has taken this master's name, or a chore has panicked.
-pub async fn run(registry: &Arc<Registry>, certificates: &watch::Sender<Presented>) -> Failure {
+pub async fn run(registry: &Arc<Registry>, certificates: &watch::Sender<Certificates>) -> Failure {
     let mut tasks = JoinSet::new();
     tasks.spawn(send_heartbeats(registry.clone()));
     for chore in Chore::all() {
@@ -75,7 +75,7 @@ impl Chore {
     async fn repeat(
         mut self,
         registry: Arc<Registry>,
-        certificates: watch::Sender<Presented>,
+        certificates: watch::Sender<Certificates>,
     ) -> Failure {
         if let Self::ApplyOwedKeys = self {
             // What a crash left owed should not wait. A failure is met again, and logged, below.
@@ -103,7 +103,7 @@ impl Chore {
     async fn run_once(
         &mut self,
         registry: &Registry,
-        certificates: &watch::Sender<Presented>,
+        certificates: &watch::Sender<Certificates>,
     ) -> Result<()> {
         match self {
             Self::ApplyOwedKeys => registry.recover().await?,
@@ -157,13 +157,16 @@ impl Chore {
     }
 }
 
-async fn renew_if_stale(registry: &Registry, certificates: watch::Sender<Presented>) -> Result<()> {
+async fn renew_if_stale(
+    registry: &Registry,
+    certificates: watch::Sender<Certificates>,
+) -> Result<()> {
     let folder = registry.folder().clone();
     let settings = registry.settings();
     blocking(move || {
         let in_use = certificates.borrow().clone();
         if in_use.is_stale(&settings) {
-            certificates.send_replace(Presented::new(&folder, &settings)?);
+            certificates.send_replace(Certificates::new(&folder, &settings)?);
             tracing::info!("renewed the certificates");
         }
         Ok(())

@@ -9,7 +9,7 @@ use devvm_local::{Failure, Result, file};
 use tokio::net::TcpListener;
 use tokio::sync::watch;
 
-use crate::authority::Presented;
+use crate::authority::Certificates;
 use crate::blocking::blocking;
 use crate::registry::Registry;
 use crate::settings::Settings;
@@ -37,7 +37,7 @@ impl Listeners {
 
 pub struct Server {
     registry: Arc<Registry>,
-    certificates: watch::Sender<Presented>,
+    certificates: watch::Sender<Certificates>,
     _serving_lock: File,
 }
 
@@ -45,7 +45,7 @@ impl Server {
     /// Takes the folder for this server, and records that it runs.
     pub async fn start(registry: Arc<Registry>) -> Result<Self> {
         let folder = registry.folder();
-        let certificates = watch::Sender::new(Presented::new(folder, &registry.settings())?);
+        let certificates = watch::Sender::new(Certificates::new(folder, &registry.settings())?);
         let serving_lock = file::try_lock(&folder.serving_lock())?.ok_or_else(|| {
             Failure::new("this folder is being served or moved already")
                 .hint("each server needs its own")
@@ -100,7 +100,7 @@ impl Server {
         let (new, certificates) = blocking(move || {
             let new = Settings::load(&folder)?;
             check_needs_no_restart(&old, &new)?;
-            let certificates = Presented::new(&folder, &new)?;
+            let certificates = Certificates::new(&folder, &new)?;
             Ok((new, certificates))
         })
         .await?;

@@ -40,7 +40,7 @@ pub async fn run(registry: &Registry, command: Command) -> Result<()> {
                 return terminal::json(&masters);
             }
             let rows = masters.into_iter().map(|Listed { master, served }| {
-                let place = or_dash(master.place);
+                let place = or_dash(master.location);
                 [
                     master.name,
                     place,

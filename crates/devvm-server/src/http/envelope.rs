@@ -19,7 +19,7 @@ use tracing::Instrument;
 
 use super::extract::check_size;
 use super::listener::Peer;
-use super::metrics::Traffic;
+use super::metrics::RequestMetrics;
 use super::page::{self, ForBrowser};
 use crate::registry::audit::{self, Trail};
 use crate::registry::{Refusal, Registry};
@@ -60,7 +60,7 @@ impl IntoResponse for Refusal {
 }
 
 pub async fn wrap(
-    State((registry, limit, traffic)): State<(Arc<Registry>, FailureLimit, Traffic)>,
+    State((registry, limit, requests)): State<(Arc<Registry>, FailureLimit, RequestMetrics)>,
     Extension(connection): Extension<Peer>,
     request: Request,
     next: Next,
@@ -83,7 +83,7 @@ pub async fn wrap(
         let ms = u64::try_from(started.elapsed().as_millis()).unwrap_or(u64::MAX);
         let refusal = response.extensions_mut().remove::<Refusal>().map(|it| limit.count(peer, it));
         let outcome = refusal.as_ref().map_or("ok".to_owned(), |refusal| refusal.code.to_string());
-        traffic.count(&call, outcome, started.elapsed());
+        requests.count(&call, outcome, started.elapsed());
         match refusal {
             Some(refusal) => {
                 let (status, cause) = (status(refusal.code), refusal.for_the_log());

@@ -16,7 +16,7 @@ use tokio::time::{Instant, timeout, timeout_at};
 use tokio_rustls::TlsAcceptor;
 use tower_layer::Layer;
 
-use crate::authority::Presented;
+use crate::authority::Certificates;
 
 /// For the handshake and the first request together, and for each later request.
 pub const REQUEST_TIME: Duration = Duration::from_secs(10);
@@ -51,7 +51,7 @@ impl<S: AsyncRead + AsyncWrite + Send + Unpin> Stream for S {}
 
 pub async fn serve(
     listener: TcpListener,
-    tls: Option<watch::Receiver<Presented>>,
+    tls: Option<watch::Receiver<Certificates>>,
     router: Router,
     stop: impl Future<Output = ()>,
 ) {

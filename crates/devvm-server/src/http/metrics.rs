@@ -16,7 +16,7 @@ use prometheus_client::registry::Registry as Page;
 use tokio::sync::watch;
 use tokio::time::timeout;
 
-use crate::authority::Presented;
+use crate::authority::Certificates;
 use crate::registry::{Registry, Result};
 
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
@@ -25,12 +25,12 @@ const READ_LIMIT: Duration = Duration::from_secs(8);
 type Labels = Vec<(&'static str, String)>;
 
 #[derive(Clone)]
-pub struct Traffic {
+pub struct RequestMetrics {
     requests: Family<Labels, Counter>,
     latency: Family<Labels, Histogram, fn() -> Histogram>,
 }
 
-impl Traffic {
+impl RequestMetrics {
     pub fn new() -> Self {
         let histogram = || Histogram::new(exponential_buckets(0.001, 2.0, 15));
         Self { requests: Family::default(), latency: Family::new_with_constructor(histogram) }
@@ -46,13 +46,13 @@ impl Traffic {
 
 pub fn router(
     registry: Arc<Registry>,
-    traffic: Traffic,
-    tls: watch::Receiver<Presented>,
+    requests: RequestMetrics,
+    tls: watch::Receiver<Certificates>,
 ) -> Router {
     let scrape = async move || {
         let mut page = Page::with_prefix("devvm");
-        page.register("requests", "Requests by route and outcome", traffic.requests);
-        page.register("request_duration_seconds", "The time to answer", traffic.latency);
+        page.register("requests", "Requests by route and outcome", requests.requests);
+        page.register("request_duration_seconds", "The time to answer", requests.latency);
         let expiries = tls
             .borrow()
             .expiries()

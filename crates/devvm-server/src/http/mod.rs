@@ -13,20 +13,20 @@ use std::sync::Arc;
 use tokio::net::TcpListener;
 use tokio::sync::watch;
 
-use crate::authority::Presented;
+use crate::authority::Certificates;
 use crate::registry::Registry;
 
 pub async fn serve(
     listener: TcpListener,
     for_metrics: Option<TcpListener>,
-    tls: watch::Receiver<Presented>,
+    tls: watch::Receiver<Certificates>,
     registry: Arc<Registry>,
     stop: impl Future<Output = ()>,
 ) {
-    let traffic = metrics::Traffic::new();
+    let requests = metrics::RequestMetrics::new();
     if let Some(listener) = for_metrics {
-        let router = metrics::router(registry.clone(), traffic.clone(), tls.clone());
+        let router = metrics::router(registry.clone(), requests.clone(), tls.clone());
         tokio::spawn(listener::serve(listener, None, router, std::future::pending()));
     }
-    listener::serve(listener, Some(tls), routes::router(registry, traffic), stop).await;
+    listener::serve(listener, Some(tls), routes::router(registry, requests), stop).await;
 }

@@ -21,14 +21,14 @@ use utoipa_axum::routes;
 
 use super::envelope::{self, FailureLimit};
 use super::extract::{Bearer, Body, FormOrBody, Segment};
-use super::metrics::Traffic;
+use super::metrics::RequestMetrics;
 use super::{openapi, page};
 use crate::blocking::blocking;
 use crate::registry::{Admission, EnrolledVm, KeyHolder, Owner, Refusal, Registry, Result, Viewer};
 
 pub type Shared = State<Arc<Registry>>;
 
-pub fn router(registry: Arc<Registry>, traffic: Traffic) -> Router {
+pub fn router(registry: Arc<Registry>, requests: RequestMetrics) -> Router {
     let no_route = async || {
         let hint = "check the address; if it is right, the server is older than this client";
         Refusal::new(Code::NoSuchRoute, "this server has no such route", hint)
@@ -43,7 +43,7 @@ pub fn router(registry: Arc<Registry>, traffic: Traffic) -> Router {
         .fallback(no_route)
         .method_not_allowed_fallback(wrong_method)
         .layer(middleware::from_fn_with_state(
-            (registry.clone(), FailureLimit::new(), traffic),
+            (registry.clone(), FailureLimit::new(), requests),
             envelope::wrap,
         ))
         .with_state(registry)

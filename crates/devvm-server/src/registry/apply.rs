@@ -11,8 +11,8 @@ use tokio::sync::MutexGuard;
 
 use super::{Refusal, Registry, Result};
 use crate::blocking::blocking;
-use crate::salt::{Facts, Keys, Standing};
-use crate::store::{Cause, Trouble, VmRecord, Writer};
+use crate::salt::{Facts, KeyStatus, Keys};
+use crate::store::{Cause, KeyProblem, VmRecord, Writer};
 
 /// The sole right to touch one id's files on the master. It is a file lock, because the operator's
 /// commands run in other processes than the server.
@@ -44,7 +44,7 @@ impl Registry {
         if vm.state != VmState::Active {
             self.withdraw(lock, for_good, public_key).await?;
             let mut tx = self.store.write().await?;
-            tx.owe_rotation(self.clock.now()).await?;
+            tx.add_to_rotation_backlog(self.clock.now()).await?;
             tx.mark_applied(&id, owed).await?;
             tx.commit().await?;
             tracing::info!(id = %id, cause = vm.cause, "key removed");
@@ -54,7 +54,7 @@ impl Registry {
         // First, so that the minion never signs in without it.
         self.write_pillar(lock, &vm).await?;
         let standing = self.on_master(move |master| master.accept(&id, &public_key)).await?;
-        if standing != Standing::Accepted {
+        if standing != KeyStatus::Accepted {
             let mut tx = self.store.write().await?;
             self.lapse_by_master(&mut tx, &vm.id, standing).await?;
             tx.commit().await?;
@@ -89,8 +89,8 @@ impl Registry {
         self.on_master(move |master| master.look(&id)).await
     }
 
-    pub(super) async fn standing(&self, id: &VmId, key: &PublicKey) -> Result<Standing> {
-        Ok(self.look(id).await?.standing(key))
+    pub(super) async fn standing(&self, id: &VmId, key: &PublicKey) -> Result<KeyStatus> {
+        Ok(self.look(id).await?.status(key))
     }
 
     /// Ids share 16 locks by their last digit, so hold only one at a time.
@@ -108,14 +108,14 @@ impl Registry {
         &self,
         tx: &mut Writer,
         id: &VmId,
-        standing: Standing,
+        standing: KeyStatus,
     ) -> Result<()> {
         let cause = match standing {
-            Standing::Rejected => tx
-                .set_trouble(id, Some(Trouble::Banned))
+            KeyStatus::Rejected => tx
+                .set_key_problem(id, Some(KeyProblem::Banned))
                 .await
                 .map(|()| Cause::Banned.worded(BANNED))?,
-            Standing::AnotherIsAccepted => {
+            KeyStatus::AnotherIsAccepted => {
                 Cause::KeyReplaced.worded("the master accepts another key under its id")
             }
             _ => Cause::KeyDeleted.worded("its key was deleted on the master"),

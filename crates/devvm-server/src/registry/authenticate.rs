@@ -7,7 +7,7 @@ use devvm_protocol::{
 use super::{Refusal, Registry, Result, audit};
 use crate::clock::minute;
 use crate::store::{
-    Holder, KeyLife, KeyRecord, LoginRecord, Reader, Sponsor, TicketRecord, VmRecord, Writer,
+    KeyLife, KeyRecord, LoginRecord, Ownership, Reader, Sponsor, TicketRecord, VmRecord, Writer,
 };
 
 const NEW_KEY: &str = "ask the server's operator for a current service key, and use that";
@@ -36,9 +36,9 @@ impl KeyHolder {
     }
 
     /// For a VM that belongs to no login.
-    pub(super) fn as_holder(&self, name: Option<Label>) -> Holder {
+    pub(super) fn as_holder(&self, name: Option<Label>) -> Ownership {
         let unnamed = || format!("key {}", self.0.id).parse().expect("a key's id is hex");
-        Holder { sponsor: Sponsor::Key(self.0.id.clone()), owner: name.unwrap_or_else(unnamed) }
+        Ownership { sponsor: Sponsor::Key(self.0.id.clone()), owner: name.unwrap_or_else(unnamed) }
     }
 }
 

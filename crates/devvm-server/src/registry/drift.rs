@@ -9,7 +9,7 @@ use super::apply::IdLock;
 use super::audit::Subject;
 use super::enrol::{check_master_can_accept, check_no_ban_elsewhere};
 use super::{Registry, Result, removal};
-use crate::store::{Trouble, VmRecord};
+use crate::store::{KeyProblem, VmRecord};
 
 /// How the master differs from the active VMs whose keys were written.
 #[derive(Default)]
@@ -76,11 +76,11 @@ impl Registry {
         if wholesale || !drift.found.is_empty() {
             let mut tx = self.store.write().await?;
             for id in &drift.found {
-                tx.set_trouble(id, None).await?;
+                tx.set_key_problem(id, None).await?;
             }
             if wholesale {
                 for id in &drift.missing {
-                    tx.set_trouble(id, Some(Trouble::Lost)).await?;
+                    tx.set_key_problem(id, Some(KeyProblem::Lost)).await?;
                 }
                 let detail = format!(
                     "{} of {} keys are missing at once",
@@ -131,7 +131,7 @@ impl Registry {
             return self.restore_locked(&lock, id).await;
         }
         let mut tx = self.store.write().await?;
-        tx.owe(id).await?;
+        tx.owe_to_masters(id).await?;
         self.note(&mut tx, "key_returned", Subject::Vm(&vm), Some("it is taken off again")).await?;
         tx.commit().await?;
         self.apply_locked(&lock).await.map(drop)
@@ -144,7 +144,7 @@ impl Registry {
         if record.vm.state == VmState::Removed {
             return Err(removal::removed(&record.vm));
         }
-        check_master_can_accept(id, keys.standing(&record.public_key))?;
+        check_master_can_accept(id, keys.status(&record.public_key))?;
         check_no_ban_elsewhere(&mut tx, id).await?;
         tx.set_active(id).await?;
         if record.vm.state != VmState::Active {

@@ -5,9 +5,9 @@ use devvm_protocol::{Code, Digest, GroupName, Label, VmId};
 
 use super::audit::{self, Subject};
 use super::{Admission, Refusal, Registry, Result};
-use crate::salt::Standing;
+use crate::salt::KeyStatus;
 use crate::settings::Group;
-use crate::store::{Cause, Holder, Reader, Sponsor, VmRecord, Writer};
+use crate::store::{Cause, Ownership, Reader, Sponsor, VmRecord, Writer};
 
 impl Registry {
     /// Succeeds only once the record is on the disk and the master accepts the key.
@@ -127,20 +127,20 @@ impl Registry {
         &self,
         tx: &mut Writer,
         known: &VmRecord,
-        holder: &Holder,
+        holder: &Ownership,
         machine: Option<Digest>,
-        standing: Standing,
+        standing: KeyStatus,
     ) -> Result<()> {
         let id = &known.vm.id;
         // The other masters cannot be seen from here, and their pillar may be out of date.
         let has_others = self.settings().database.is_shared();
-        if known.vm.state != VmState::Active || standing != Standing::Accepted || has_others {
+        if known.vm.state != VmState::Active || standing != KeyStatus::Accepted || has_others {
             tx.set_active(id).await?;
         }
         if let Some(machine) = machine {
             tx.set_machine(id, machine).await?;
         }
-        tx.set_holder(id, holder).await?;
+        tx.set_ownership(id, holder).await?;
         let vm = Vm { owner: holder.owner.clone(), ..known.vm.clone() };
         let before = vm.cause.as_ref().map(|cause| format!("it had lapsed: {cause}"));
         self.note(tx, "rejoin", Subject::Vm(&vm), before.as_deref()).await
@@ -153,14 +153,14 @@ impl Registry {
         admission: &Admission,
         known: Option<&VmRecord>,
         name: Option<Label>,
-    ) -> Result<Holder> {
+    ) -> Result<Ownership> {
         if !matches!(admission, Admission::Ticket(..))
             && let Some(login_id) = known.and_then(|known| known.sponsor.login_id())
             && let Some(login) = tx.login(login_id).await?
             && login.revoked_at.is_none()
             && !self.is_unmapped(&login)
         {
-            return Ok(Holder { sponsor: Sponsor::Login(login.id), owner: login.owner });
+            return Ok(Ownership { sponsor: Sponsor::Login(login.id), owner: login.owner });
         }
         Ok(match admission {
             Admission::Login(owner) | Admission::Ticket(_, owner) => owner.as_holder(),
@@ -207,15 +207,15 @@ fn check_same_vm(
     Ok(())
 }
 
-fn check_id_is_free(standing: Standing, request: &EnrolRequest) -> Result<()> {
+fn check_id_is_free(standing: KeyStatus, request: &EnrolRequest) -> Result<()> {
     // A key that the master holds without a record here, as after a restore from a backup, is taken
     // on only for its true holder: a record is what would allow its removal.
     match standing {
-        Standing::AnotherIsPending => Err(id_taken(&request.id)),
-        Standing::Accepted | Standing::Shadowed if !holds_key(request) => {
+        KeyStatus::AnotherIsPending => Err(id_taken(&request.id)),
+        KeyStatus::Accepted | KeyStatus::Shadowed if !holds_key(request) => {
             Err(id_taken(&request.id))
         }
-        Standing::Absent if request.inherited => Err(super::removal::unknown_vm(&request.id)),
+        KeyStatus::Absent if request.inherited => Err(super::removal::unknown_vm(&request.id)),
         _ => Ok(()),
     }
 }
@@ -226,21 +226,21 @@ fn holds_key(EnrolRequest { id, public_key, vm_token, proof, .. }: &EnrolRequest
 
 pub(super) async fn check_no_ban_elsewhere(tx: &mut Reader, id: &VmId) -> Result<()> {
     match tx.is_banned_elsewhere(id).await? {
-        true => check_master_can_accept(id, Standing::Rejected),
+        true => check_master_can_accept(id, KeyStatus::Rejected),
         false => Ok(()),
     }
 }
 
-pub(super) fn check_master_can_accept(id: &VmId, standing: Standing) -> Result<()> {
+pub(super) fn check_master_can_accept(id: &VmId, standing: KeyStatus) -> Result<()> {
     match standing {
-        Standing::Rejected => Err(Refusal::new(
+        KeyStatus::Rejected => Err(Refusal::new(
             Code::KeyRejected,
             format_args!(
                 "{id} is banned: its key was rejected on the Salt master with `salt-key -r`"
             ),
             format_args!("the master's operator can lift the ban with `salt-key -d {id}`"),
         )),
-        Standing::AnotherIsAccepted => Err(id_taken(id)),
+        KeyStatus::AnotherIsAccepted => Err(id_taken(id)),
         _ => Ok(()),
     }
 }

@@ -7,7 +7,7 @@ use jiff::SignedDuration;
 use super::audit::{self, Subject, Trail};
 use super::enrol::{check_master_can_accept, check_no_ban_elsewhere, id_taken};
 use super::{Admission, KeyHolder, Refusal, Registry, Result, removal};
-use crate::salt::{Keys, Standing, parse_key};
+use crate::salt::{KeyStatus, Keys, parse_key};
 use crate::store::{Cause, KeyRecord, VmRecord, Writer};
 
 const HOLD: SignedDuration = SignedDuration::from_mins(2);
@@ -112,7 +112,7 @@ impl Registry {
         match known {
             Some(known) => {
                 tx.set_keys(id, &public, known.token).await?;
-                self.rejoin(tx, &known, &holder, None, Standing::Absent).await?;
+                self.rejoin(tx, &known, &holder, None, KeyStatus::Absent).await?;
             }
             None => {
                 let new = VmRecord::new(id, &group, public, holder, self.clock.now());
@@ -190,11 +190,11 @@ enum Candidate {
 /// A VM on record keeps its key: whoever else knocks under its id does not get its place.
 fn candidate(id: &VmId, keys: &Keys, known: Option<&VmRecord>) -> Result<Candidate> {
     if keys.rejected.is_some() {
-        check_master_can_accept(id, Standing::Rejected)?;
+        check_master_can_accept(id, KeyStatus::Rejected)?;
     }
     let known = known.filter(|known| known.vm.state != VmState::Removed);
-    if let Some(Standing::AnotherIsAccepted | Standing::AnotherIsPending) =
-        known.map(|known| keys.standing(&known.public_key))
+    if let Some(KeyStatus::AnotherIsAccepted | KeyStatus::AnotherIsPending) =
+        known.map(|known| keys.status(&known.public_key))
     {
         return Err(id_taken(id));
     }

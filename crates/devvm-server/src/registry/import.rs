@@ -5,7 +5,7 @@ use devvm_protocol::{Code, GroupName, VmId};
 use super::audit::Subject;
 use super::{Refusal, Registry, Result};
 use crate::salt::parse_key;
-use crate::store::{Holder, Sponsor, VmRecord};
+use crate::store::{Ownership, Sponsor, VmRecord};
 
 impl Registry {
     /// The accepted ids that fit a group, or the one named, and have no record.
@@ -38,8 +38,10 @@ impl Registry {
         if tx.vm(id).await?.is_some() {
             return Ok(());
         }
-        let holder =
-            Holder { sponsor: Sponsor::Nobody, owner: "imported".parse().expect("it is a name") };
+        let holder = Ownership {
+            sponsor: Sponsor::Nobody,
+            owner: "imported".parse().expect("it is a name"),
+        };
         let new = VmRecord::new(id, group, key, holder, self.clock.now());
         tx.insert_vm(&new).await?;
         self.note(&mut tx, "import", Subject::Vm(&new.vm), None).await?;

@@ -6,7 +6,7 @@ use jiff::SignedDuration;
 
 use super::audit::Subject;
 use super::{Owner, Refusal, Registry, Result};
-use crate::store::{Holder, MachineRecord, Sponsor, TicketRecord, Writer};
+use crate::store::{MachineRecord, Ownership, Sponsor, TicketRecord, Writer};
 
 const TICKET_LIFE: SignedDuration = SignedDuration::from_mins(10);
 /// So long an expired ticket is told from an unknown one.
@@ -80,7 +80,7 @@ impl Registry {
             return Ok(None);
         };
         if record.sponsor.login_id() != Some(&login.id) {
-            tx.set_holder(&record.vm.id, &owner.as_holder()).await?;
+            tx.set_ownership(&record.vm.id, &owner.as_holder()).await?;
             let from = format!("from {}", record.vm.owner);
             let vm = Vm { owner: login.owner.clone(), ..record.vm.clone() };
             self.note(tx, "take_over", Subject::Vm(&vm), Some(&from)).await?;
@@ -90,8 +90,8 @@ impl Registry {
 }
 
 impl Owner {
-    pub(super) fn as_holder(&self) -> Holder {
+    pub(super) fn as_holder(&self) -> Ownership {
         let login = self.login();
-        Holder { sponsor: Sponsor::Login(login.id.clone()), owner: login.owner.clone() }
+        Ownership { sponsor: Sponsor::Login(login.id.clone()), owner: login.owner.clone() }
     }
 }

@@ -144,7 +144,7 @@ impl Registry {
         if self.cannot_write.load(Ordering::Relaxed) {
             self.report_in().await?;
         }
-        self.store.read().await?.rotation_debt().await?;
+        self.store.read().await?.rotation_backlog().await?;
         self.master().await.map(drop)
     }
 
@@ -177,8 +177,8 @@ impl Registry {
                 ));
             }
             self.store.snapshot().await?.copy_into(&mut tx).await?;
-            tx.forget_places().await?;
-            tx.report_in(&self.place(), false, self.now()).await?;
+            tx.forget_locations().await?;
+            tx.save_heartbeat(&self.place(), false, self.now()).await?;
             Ok(tx.commit().await?)
         };
         let copied = copy.await;

@@ -31,7 +31,7 @@ impl Registry {
         let mut tx = self.store.write().await?;
         let name = settings.salt.name.as_str();
         let own = tx.masters().await?.into_iter().find(|master| master.name == name);
-        let elsewhere = own.and_then(|own| own.place).filter(|other| *other != place);
+        let elsewhere = own.and_then(|own| own.location).filter(|other| *other != place);
         if let Some(other) = elsewhere.filter(|_| settings.database.is_shared()) {
             return Err(Refusal::new(
                 Code::IdTaken,
@@ -42,7 +42,7 @@ impl Registry {
                 ),
             ));
         }
-        tx.report_in(&place, running, self.now()).await?;
+        tx.save_heartbeat(&place, running, self.now()).await?;
         Ok(tx.commit().await?)
     }
 

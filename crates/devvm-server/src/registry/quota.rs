@@ -5,7 +5,7 @@ use devvm_protocol::{Code, GroupName};
 
 use super::{Refusal, Registry, Result};
 use crate::clock::minute;
-use crate::store::{Holder, Reader};
+use crate::store::{Ownership, Reader};
 
 impl Registry {
     /// Only active VMs count. A VM without a login has no owner to count against.
@@ -13,7 +13,7 @@ impl Registry {
         &self,
         tx: &mut Reader,
         name: &GroupName,
-        holder: &Holder,
+        holder: &Ownership,
     ) -> Result<()> {
         let group = self.group(name)?;
         let mut own = match holder.sponsor.login_id() {

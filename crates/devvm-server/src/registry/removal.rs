@@ -28,7 +28,7 @@ impl Registry {
             .await?;
         }
         // This also finds the VM of an earlier try, whose key may still be on the master.
-        let owed = tx.vms_of_machine_to_apply(id).await?;
+        let owed = tx.owed_vms_of_machine(id).await?;
         tx.commit().await?;
         for id in &owed {
             self.apply(id).await?;

@@ -4,7 +4,7 @@ use devvm_protocol::message::VmState;
 use jiff::SignedDuration;
 
 use super::{Registry, Result};
-use crate::salt::Standing;
+use crate::salt::KeyStatus;
 use crate::store::VmRecord;
 
 /// A rotation waits for removals to stop, so that VMs destroyed together share one...
@@ -15,7 +15,7 @@ const LONGEST_WAIT: SignedDuration = SignedDuration::from_secs(60);
 impl Registry {
     /// Applies every record that a crash or a broken key store left unapplied.
     pub async fn recover(&self) -> Result<()> {
-        let owed = self.store.read().await?.vms_to_apply().await?;
+        let owed = self.store.read().await?.owed_vms().await?;
         let mut outcome = Ok(());
         for id in &owed {
             // A connection whose peer has lost power never answers, and must not hold up the rest.
@@ -36,11 +36,11 @@ impl Registry {
             let for_good = record.is_removed_for_good();
             let VmRecord { vm, public_key, .. } = record;
             match (vm.state, self.standing(&id, &public_key).await?) {
-                (VmState::Active, Standing::Shadowed) => {
+                (VmState::Active, KeyStatus::Shadowed) => {
                     self.on_master(move |master| master.accept(&id, &public_key)).await?;
                 }
                 // The check for drift decides on a key that was accepted by hand.
-                (VmState::Active, _) | (_, Standing::Shadowed) => {}
+                (VmState::Active, _) | (_, KeyStatus::Shadowed) => {}
                 _ => self.withdraw(&lock, for_good, public_key).await?,
             }
         }
@@ -50,10 +50,12 @@ impl Registry {
     /// A removed minion can read jobs until the master's AES key changes. That makes every minion
     /// sign in again, production's too, so it is asked for at most once per `rotate_every`.
     pub async fn rotate_if_due(&self) -> Result<()> {
-        let Some(debt) = self.store.read().await?.rotation_debt().await? else { return Ok(()) };
+        let Some(backlog) = self.store.read().await?.rotation_backlog().await? else {
+            return Ok(());
+        };
         let (salt, now) = (&self.settings().salt, self.clock.now());
-        let settled = now >= (debt.latest + QUIET).min(debt.first + LONGEST_WAIT);
-        let allowed = debt.asked_at.is_none_or(|asked| now >= asked + salt.rotate_every.0);
+        let settled = now >= (backlog.latest + QUIET).min(backlog.first + LONGEST_WAIT);
+        let allowed = backlog.asked_at.is_none_or(|asked| now >= asked + salt.rotate_every.0);
         // A request that the master has yet to read comes after these removals too, and so pays.
         let ask = settled && allowed;
         if !salt.rotate_aes_key || self.on_master(move |master| master.rotate(ask)).await? {
@@ -61,7 +63,7 @@ impl Registry {
                 tracing::info!("asked the master for a new AES key");
             }
             let mut tx = self.store.write().await?;
-            tx.settle_rotation(&debt, now).await?;
+            tx.clear_rotation_backlog(&backlog, now).await?;
             tx.commit().await?;
         }
         Ok(())

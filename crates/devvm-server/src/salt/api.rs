@@ -11,7 +11,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::{Backend, Facts, Keys, Standing, Survey};
+use super::{Backend, Facts, KeyStatus, Keys, Survey};
 use crate::settings;
 
 /// Short of a client's patience, so that it hears the cause and not a time-out of its own.
@@ -149,9 +149,9 @@ impl Backend for SaltApi {
         self.call("look", &json!({ "minion": id }))
     }
 
-    fn accept(&self, id: &VmId, key: &PublicKey) -> Result<Standing> {
+    fn accept(&self, id: &VmId, key: &PublicKey) -> Result<KeyStatus> {
         let keys: Keys = self.call("accept", &json!({ "minion": id, "key": key }))?;
-        Ok(keys.standing(key))
+        Ok(keys.status(key))
     }
 
     fn withdraw(&self, id: &VmId, key: &PublicKey, for_good: bool) -> Result<()> {

@@ -8,7 +8,7 @@ use devvm_protocol::{PublicKey, VmId};
 
 use super::cache::Cache;
 use super::key_store::KeyStore;
-use super::{Backend, Facts, Keys, Standing, Survey, pillar};
+use super::{Backend, Facts, KeyStatus, Keys, Survey, pillar};
 use crate::settings;
 
 pub struct Files {
@@ -36,7 +36,7 @@ impl Backend for Files {
         self.keys.look(id)
     }
 
-    fn accept(&self, id: &VmId, key: &PublicKey) -> Result<Standing> {
+    fn accept(&self, id: &VmId, key: &PublicKey) -> Result<KeyStatus> {
         self.keys.accept(id, key)
     }
 

@@ -9,7 +9,7 @@ use devvm_local::{Context, Failure, Result, input};
 use devvm_protocol::{PublicKey, VmId};
 use rustix::fs::{Access, access};
 
-use super::{Keys, Standing, Survey, is_same};
+use super::{KeyStatus, Keys, Survey, is_same};
 use crate::settings;
 
 const ACCEPTED: &str = "minions";
@@ -54,24 +54,24 @@ impl KeyStore {
         Ok(Keys { accepted: accepted?, pending: pending?, rejected: rejected?, denied: denied? })
     }
 
-    pub fn accept(&self, id: &VmId, key: &PublicKey) -> Result<Standing> {
+    pub fn accept(&self, id: &VmId, key: &PublicKey) -> Result<KeyStatus> {
         // Made even if no draft needs it, as it is also the trace that `survey` looks for.
         let staging = self.pki_dir.join(STAGING);
         file::make_folder(&staging, 0o700)?;
-        match self.look(id)?.standing(key) {
-            Standing::Absent | Standing::AnotherIsPending => {
+        match self.look(id)?.status(key) {
+            KeyStatus::Absent | KeyStatus::AnotherIsPending => {
                 let path = self.path(ACCEPTED, id);
                 if !Draft::new(&path, file::PUBLIC).staged_in(&staging).create(key.as_str())? {
-                    return Ok(self.look(id)?.standing(key));
+                    return Ok(self.look(id)?.status(key));
                 }
             }
-            Standing::Shadowed => {}
+            KeyStatus::Shadowed => {}
             settled => return Ok(settled),
         }
         if self.path(PENDING, id).exists() {
             file::remove(&self.path(PENDING, id))?;
         }
-        Ok(self.look(id)?.standing(key))
+        Ok(self.look(id)?.status(key))
     }
 
     pub fn withdraw(&self, id: &VmId, key: &PublicKey) -> Result<()> {

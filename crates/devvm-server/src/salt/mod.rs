@@ -31,7 +31,7 @@ pub trait Backend: Send + Sync {
 
     /// Makes the master accept `key`, unless the id is rejected or another key is accepted under
     /// it. Returns how things stand afterwards.
-    fn accept(&self, id: &VmId, key: &PublicKey) -> Result<Standing>;
+    fn accept(&self, id: &VmId, key: &PublicKey) -> Result<KeyStatus>;
 
     /// Removes `key`, and only that, with its minion's cache and pillar. A rejection stays.
     ///
@@ -70,7 +70,7 @@ pub struct Keys {
 
 /// What the master holds under an id, compared with one key.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Standing {
+pub enum KeyStatus {
     Absent,
     Accepted,
     /// Accepted, but on Salt 3008 a pending key of the same id wins.
@@ -91,34 +91,34 @@ pub struct Survey {
     pub is_new: bool,
 }
 
-impl Standing {
+impl KeyStatus {
     /// Whether this key is among the accepted, even if a pending one is in its way.
     pub fn is_accepted(self) -> bool {
         matches!(self, Self::Accepted | Self::Shadowed)
     }
 }
 
-impl From<Standing> for KeyState {
-    fn from(standing: Standing) -> Self {
-        match standing {
-            Standing::Accepted | Standing::Shadowed => Self::Accepted,
-            Standing::Absent | Standing::AnotherIsPending => Self::Missing,
-            Standing::AnotherIsAccepted => Self::Replaced,
-            Standing::Rejected => Self::Rejected,
+impl From<KeyStatus> for KeyState {
+    fn from(status: KeyStatus) -> Self {
+        match status {
+            KeyStatus::Accepted | KeyStatus::Shadowed => Self::Accepted,
+            KeyStatus::Absent | KeyStatus::AnotherIsPending => Self::Missing,
+            KeyStatus::AnotherIsAccepted => Self::Replaced,
+            KeyStatus::Rejected => Self::Rejected,
         }
     }
 }
 
 impl Keys {
-    pub fn standing(&self, key: &PublicKey) -> Standing {
+    pub fn status(&self, key: &PublicKey) -> KeyStatus {
         let is_it = |text: &Option<String>| text.as_ref().map(|text| is_same(text, key));
         match (&self.rejected, is_it(&self.accepted), is_it(&self.pending)) {
-            (Some(_), _, _) => Standing::Rejected,
-            (_, Some(false), _) => Standing::AnotherIsAccepted,
-            (_, Some(true), None) => Standing::Accepted,
-            (_, Some(true), Some(_)) => Standing::Shadowed,
-            (_, None, Some(false)) => Standing::AnotherIsPending,
-            (_, None, _) => Standing::Absent,
+            (Some(_), _, _) => KeyStatus::Rejected,
+            (_, Some(false), _) => KeyStatus::AnotherIsAccepted,
+            (_, Some(true), None) => KeyStatus::Accepted,
+            (_, Some(true), Some(_)) => KeyStatus::Shadowed,
+            (_, None, Some(false)) => KeyStatus::AnotherIsPending,
+            (_, None, _) => KeyStatus::Absent,
         }
     }
 }

@@ -11,7 +11,8 @@ use super::{Columns, Reader, Result, Writer};
 pub struct MasterRecord {
     pub name: String,
     /// The host and folder of its server.
-    pub place: Option<String>,
+    #[serde(rename = "place")]
+    pub location: Option<String>,
     /// False after a clean stop.
     #[serde(skip)]
     pub running: bool,
@@ -28,7 +29,7 @@ impl Reader {
         let record = |row: AnyRow| {
             Ok(MasterRecord {
                 name: row.try_get("name")?,
-                place: row.try_get("place")?,
+                location: row.try_get("place")?,
                 running: row.count("running")? == 1,
                 seen_at: row.time("seen_at")?,
                 owed: row.count("owed")?,
@@ -46,13 +47,18 @@ impl Reader {
 }
 
 impl Writer {
-    /// A master that is new is owed every VM.
-    pub async fn report_in(&mut self, place: &str, running: bool, now: Timestamp) -> Result<()> {
+    /// If this master is new, it is also added, and owed every VM.
+    pub async fn save_heartbeat(
+        &mut self,
+        location: &str,
+        running: bool,
+        now: Timestamp,
+    ) -> Result<()> {
         let update =
             query("UPDATE masters SET place = $2, seen_at = $3, running = $4 WHERE name = $1");
         let update = update
             .bind(self.master())
-            .bind(place)
+            .bind(location)
             .bind(now.as_millisecond())
             .bind(i64::from(running));
         if update.execute(self.connection()).await?.rows_affected() > 0 {
@@ -62,7 +68,7 @@ impl Writer {
             query("INSERT INTO masters (name, place, seen_at, running) VALUES ($1, $2, $3, $4)");
         insert
             .bind(self.master())
-            .bind(place)
+            .bind(location)
             .bind(now.as_millisecond())
             .bind(i64::from(running))
             .execute(self.connection())
@@ -74,8 +80,8 @@ impl Writer {
         Ok(())
     }
 
-    /// In a copy, whose servers may come to run anywhere.
-    pub async fn forget_places(&mut self) -> Result<()> {
+    /// Lets each master's server start from any host and folder.
+    pub async fn forget_locations(&mut self) -> Result<()> {
         query("UPDATE masters SET place = NULL, running = 0").execute(self.connection()).await?;
         Ok(())
     }

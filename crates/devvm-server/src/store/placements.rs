@@ -1,4 +1,5 @@
-//! How each VM stands with each master: what is owed to it, and what has gone wrong there.
+//! One row for each VM and master: whether that master is owed a change, and what has gone wrong
+//! with the key there.
 
 use devvm_protocol::VmId;
 use sqlx::any::{AnyArguments, AnyRow};
@@ -8,14 +9,14 @@ use sqlx::{Any, Row, query};
 use super::{Columns, Reader, Result, Store, Writer};
 
 #[derive(Clone, Copy)]
-pub enum Trouble {
+pub enum KeyProblem {
     /// Its key went missing along with many others, and waits for `vm restore`.
     Lost,
     /// By `salt-key -r`.
     Banned,
 }
 
-impl Trouble {
+impl KeyProblem {
     fn as_str(self) -> &'static str {
         match self {
             Self::Lost => "lost",
@@ -25,13 +26,13 @@ impl Trouble {
 }
 
 impl Reader {
-    pub async fn vms_to_apply(&mut self) -> Result<Vec<VmId>> {
+    pub async fn owed_vms(&mut self) -> Result<Vec<VmId>> {
         let select = query("SELECT vm_id FROM placements WHERE master = $1 AND owed > 0")
             .bind(self.master());
         Ok(select.try_map(|row: AnyRow| row.parsed("vm_id")).fetch_all(self.connection()).await?)
     }
 
-    pub async fn vms_of_machine_to_apply(
+    pub async fn owed_vms_of_machine(
         &mut self,
         machine: devvm_protocol::Digest,
     ) -> Result<Vec<VmId>> {
@@ -51,7 +52,7 @@ impl Reader {
     pub async fn written_vms(&mut self) -> Result<Vec<(VmId, bool)>> {
         let written = |row: AnyRow| {
             let trouble: Option<&str> = row.try_get("trouble")?;
-            Ok((row.parsed("id")?, trouble == Some(Trouble::Lost.as_str())))
+            Ok((row.parsed("id")?, trouble == Some(KeyProblem::Lost.as_str())))
         };
         let select = query(
             "SELECT id, trouble FROM vms JOIN placements ON vm_id = id
@@ -81,8 +82,9 @@ impl Reader {
 }
 
 impl Writer {
-    /// Notes that every master has to follow this VM's record.
-    pub async fn owe(&mut self, id: &VmId) -> Result<()> {
+    /// Notes that every master has yet to be made to match this VM. A key that was lost is then no
+    /// longer so, since it will be written again.
+    pub async fn owe_to_masters(&mut self, id: &VmId) -> Result<()> {
         let upsert = query(
             "INSERT INTO placements (vm_id, master, owed) SELECT $1, name, 1 FROM masters WHERE true
              ON CONFLICT (vm_id, master) DO UPDATE
@@ -98,10 +100,10 @@ impl Writer {
         Ok(())
     }
 
-    pub async fn set_trouble(&mut self, id: &VmId, trouble: Option<Trouble>) -> Result<()> {
+    pub async fn set_key_problem(&mut self, id: &VmId, problem: Option<KeyProblem>) -> Result<()> {
         let update = query("UPDATE placements SET trouble = $3 WHERE vm_id = $1 AND master = $2");
         let update =
-            update.bind(id.as_str()).bind(self.master()).bind(trouble.map(Trouble::as_str));
+            update.bind(id.as_str()).bind(self.master()).bind(problem.map(KeyProblem::as_str));
         update.execute(self.connection()).await?;
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! The rotation of the master's AES key that removals leave owing.
+//! The removals since the master was last asked for a new AES key.
 
 use jiff::Timestamp;
 use sqlx::any::AnyRow;
@@ -6,7 +6,7 @@ use sqlx::{Row, query};
 
 use super::{Columns, Reader, Result, Writer};
 
-pub struct RotationDebt {
+pub struct RotationBacklog {
     pub removals: i64,
     pub first: Timestamp,
     pub latest: Timestamp,
@@ -15,9 +15,9 @@ pub struct RotationDebt {
 }
 
 impl Reader {
-    pub async fn rotation_debt(&mut self) -> Result<Option<RotationDebt>> {
-        let debt = |row: AnyRow| {
-            Ok(RotationDebt {
+    pub async fn rotation_backlog(&mut self) -> Result<Option<RotationBacklog>> {
+        let backlog = |row: AnyRow| {
+            Ok(RotationBacklog {
                 removals: row.try_get("removals")?,
                 first: row.time("first_removal")?,
                 latest: row.time("latest_removal")?,
@@ -26,7 +26,7 @@ impl Reader {
         };
         query("SELECT * FROM masters WHERE name = $1 AND removals > 0")
             .bind(self.master())
-            .try_map(debt)
+            .try_map(backlog)
             .fetch_optional(self.connection())
             .await
             .map_err(Into::into)
@@ -34,7 +34,7 @@ impl Reader {
 }
 
 impl Writer {
-    pub async fn owe_rotation(&mut self, now: Timestamp) -> Result<()> {
+    pub async fn add_to_rotation_backlog(&mut self, now: Timestamp) -> Result<()> {
         let update = query(
             "UPDATE masters SET removals = removals + 1, latest_removal = $1,
                  first_removal = CASE WHEN removals = 0 THEN $1 ELSE first_removal END
@@ -44,11 +44,15 @@ impl Writer {
         Ok(())
     }
 
-    /// Removals that came after `debt` was read stay owed.
-    pub async fn settle_rotation(&mut self, debt: &RotationDebt, now: Timestamp) -> Result<()> {
+    /// Removals that came after `backlog` was read stay in it.
+    pub async fn clear_rotation_backlog(
+        &mut self,
+        backlog: &RotationBacklog,
+        now: Timestamp,
+    ) -> Result<()> {
         let update =
             query("UPDATE masters SET removals = removals - $1, asked_at = $2 WHERE name = $3")
-                .bind(debt.removals);
+                .bind(backlog.removals);
         update.bind(now.as_millisecond()).bind(self.master()).execute(self.connection()).await?;
         Ok(())
     }

@@ -48,7 +48,7 @@ impl Sponsor {
 }
 
 /// Whom a VM belongs to.
-pub struct Holder {
+pub struct Ownership {
     pub sponsor: Sponsor,
     pub owner: Label,
 }
@@ -59,10 +59,10 @@ impl VmRecord {
         id: &VmId,
         group: &GroupName,
         key: PublicKey,
-        holder: Holder,
+        ownership: Ownership,
         now: Timestamp,
     ) -> Self {
-        let Holder { sponsor, owner } = holder;
+        let Ownership { sponsor, owner } = ownership;
         let vm = Vm {
             id: id.clone(),
             group: group.clone(),
@@ -240,7 +240,7 @@ impl Writer {
         .execute(self.connection())
         .await?;
         self.count_vm(&new.vm.id, 1).await?;
-        self.owe(&new.vm.id).await
+        self.owe_to_masters(&new.vm.id).await
     }
 
     pub async fn set_active(&mut self, id: &VmId) -> Result<()> {
@@ -267,15 +267,15 @@ impl Writer {
             .execute(self.connection())
             .await?;
         self.count_vm(id, 1).await?;
-        self.owe(id).await
+        self.owe_to_masters(id).await
     }
 
-    pub async fn set_holder(&mut self, id: &VmId, holder: &Holder) -> Result<()> {
+    pub async fn set_ownership(&mut self, id: &VmId, ownership: &Ownership) -> Result<()> {
         query("UPDATE vms SET login_id = $2, key_id = $3, owner = $4 WHERE id = $1")
             .bind(id.as_str())
-            .bind(text(holder.sponsor.login_id()))
-            .bind(text(holder.sponsor.key_id()))
-            .bind(holder.owner.as_str())
+            .bind(text(ownership.sponsor.login_id()))
+            .bind(text(ownership.sponsor.key_id()))
+            .bind(ownership.owner.as_str())
             .execute(self.connection())
             .await?;
         Ok(())
