@@ -30,7 +30,7 @@ impl Registry {
     /// Returns the VM in the state that the master now matches.
     pub(super) async fn apply_locked(&self, lock: &IdLock<'_>) -> Result<Option<Vm>> {
         let Some(record) = self.store.read().await?.vm(&lock.id).await? else { return Ok(None) };
-        if record.owed == 0 {
+        if !record.is_owed() {
             return Ok(Some(record.vm));
         }
         let for_good = record.is_removed_for_good();

@@ -147,6 +147,7 @@ impl Registry {
         check_master_can_accept(id, keys.status(&record.public_key))?;
         check_no_ban_elsewhere(&mut tx, id).await?;
         tx.set_active(id).await?;
+        tx.owe_to_masters(id).await?;
         if record.vm.state != VmState::Active {
             self.start_lease(&mut tx, id).await?;
         }

@@ -7,7 +7,7 @@ use super::audit::{self, Subject};
 use super::{Admission, Refusal, Registry, Result};
 use crate::salt::KeyStatus;
 use crate::settings::Group;
-use crate::store::{Cause, Ownership, Reader, Sponsor, VmRecord, Writer};
+use crate::store::{Cause, Ownership, Reader, VmRecord, Writer};
 
 impl Registry {
     /// Succeeds only once the record is on the disk and the master accepts the key.
@@ -45,7 +45,7 @@ impl Registry {
         }
         match &known {
             Some(known) => {
-                tx.set_keys(id, &known.public_key, Some(token)).await?;
+                tx.set_token(id, token).await?;
                 self.rejoin(&mut tx, known, &holder, machine, standing).await?;
             }
             None => {
@@ -53,6 +53,7 @@ impl Registry {
                     VmRecord::new(id, group, request.public_key.clone(), holder, self.clock.now());
                 (new.token, new.vm.machine_id) = (Some(token), machine);
                 tx.insert_vm(&new).await?;
+                tx.owe_to_masters(id).await?;
                 self.note(&mut tx, "enrol", Subject::Vm(&new.vm), None).await?;
             }
         }
@@ -136,6 +137,7 @@ impl Registry {
         let has_others = self.settings().database.is_shared();
         if known.vm.state != VmState::Active || standing != KeyStatus::Accepted || has_others {
             tx.set_active(id).await?;
+            tx.owe_to_masters(id).await?;
         }
         if let Some(machine) = machine {
             tx.set_machine(id, machine).await?;
@@ -160,7 +162,7 @@ impl Registry {
             && login.revoked_at.is_none()
             && !self.is_unmapped(&login)
         {
-            return Ok(Ownership { sponsor: Sponsor::Login(login.id), owner: login.owner });
+            return Ok(Ownership::of_login(&login));
         }
         Ok(match admission {
             Admission::Login(owner) | Admission::Ticket(_, owner) => owner.as_holder(),

@@ -111,12 +111,16 @@ impl Registry {
         }
         match known {
             Some(known) => {
-                tx.set_keys(id, &public, known.token).await?;
+                if known.public_key != public {
+                    tx.remember_former_key(id, &known.public_key).await?;
+                    tx.set_public_key(id, &public).await?;
+                }
                 self.rejoin(tx, &known, &holder, None, KeyStatus::Absent).await?;
             }
             None => {
                 let new = VmRecord::new(id, &group, public, holder, self.clock.now());
                 tx.insert_vm(&new).await?;
+                tx.owe_to_masters(id).await?;
                 self.note(tx, "enrol", Subject::Vm(&new.vm), Some("by the hook")).await?;
             }
         }

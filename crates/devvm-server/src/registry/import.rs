@@ -44,6 +44,7 @@ impl Registry {
         };
         let new = VmRecord::new(id, group, key, holder, self.clock.now());
         tx.insert_vm(&new).await?;
+        tx.owe_to_masters(id).await?;
         self.note(&mut tx, "import", Subject::Vm(&new.vm), None).await?;
         tx.commit().await?;
         self.apply_locked(&lock).await.map(drop)

@@ -133,6 +133,7 @@ impl Registry {
     ) -> Result<()> {
         if let Some(record) = tx.vm(id).await?.filter(|record| record.vm.state == VmState::Active) {
             tx.set_inactive(id, reason).await?;
+            tx.owe_to_masters(id).await?;
             self.note(tx, "lapse", Subject::Vm(&record.vm), Some(&reason.sentence)).await?;
         }
         Ok(())

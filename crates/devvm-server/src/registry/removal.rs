@@ -82,6 +82,7 @@ impl Registry {
     ) -> Result<()> {
         if vm.state != VmState::Removed {
             tx.set_inactive(&vm.id, reason).await?;
+            tx.owe_to_masters(&vm.id).await?;
             self.note(tx, "remove", Subject::Vm(vm), Some(&reason.sentence)).await?;
         }
         Ok(())

@@ -1,7 +1,7 @@
 //! One row for each VM and master: whether that master is owed a change, and what has gone wrong
 //! with the key there.
 
-use devvm_protocol::VmId;
+use devvm_protocol::{Digest, PublicKey, VmId};
 use sqlx::any::{AnyArguments, AnyRow};
 use sqlx::query::Query;
 use sqlx::{Any, Row, query};
@@ -32,10 +32,7 @@ impl Reader {
         Ok(select.try_map(|row: AnyRow| row.parsed("vm_id")).fetch_all(self.connection()).await?)
     }
 
-    pub async fn owed_vms_of_machine(
-        &mut self,
-        machine: devvm_protocol::Digest,
-    ) -> Result<Vec<VmId>> {
+    pub async fn owed_vms_of_machine(&mut self, machine: Digest) -> Result<Vec<VmId>> {
         query(
             "SELECT id FROM vms JOIN placements ON vm_id = id
              WHERE machine_id = $2 AND master = $1 AND owed > 0",
@@ -91,6 +88,16 @@ impl Writer {
              SET owed = placements.owed + 1, trouble = NULLIF(placements.trouble, 'lost')",
         );
         upsert.bind(id.as_str()).execute(self.connection()).await?;
+        Ok(())
+    }
+
+    /// A master that already has an older key on note keeps that, as it is the one that it may hold.
+    pub async fn remember_former_key(&mut self, id: &VmId, key: &PublicKey) -> Result<()> {
+        query("UPDATE placements SET former_key = $2 WHERE vm_id = $1 AND former_key IS NULL")
+            .bind(id.as_str())
+            .bind(key.as_str())
+            .execute(self.connection())
+            .await?;
         Ok(())
     }
 

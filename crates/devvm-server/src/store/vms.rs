@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use sqlx::any::AnyRow;
 use sqlx::{AssertSqlSafe, Row, query};
 
-use super::{Cause, Columns, Reader, Reason, Result, Writer, text};
+use super::{Cause, Columns, LoginRecord, Reader, Reason, Result, Writer, text};
 
 #[derive(Debug, Clone)]
 pub struct VmRecord {
@@ -16,6 +16,7 @@ pub struct VmRecord {
     pub sponsor: Sponsor,
     /// Why it is not active.
     pub cause: Option<Cause>,
+    /// The key that it had before the hook took its id back, if this master may still hold that.
     pub former_key: Option<PublicKey>,
     /// The changes since this server's master was last made to match it.
     pub owed: i64,
@@ -53,8 +54,14 @@ pub struct Ownership {
     pub owner: Label,
 }
 
+impl Ownership {
+    pub fn of_login(login: &LoginRecord) -> Self {
+        Self { sponsor: Sponsor::Login(login.id.clone()), owner: login.owner.clone() }
+    }
+}
+
 impl VmRecord {
-    /// An active VM that is yet to be applied, and has no agent or machine.
+    /// An active VM that has no agent or machine.
     pub fn new(
         id: &VmId,
         group: &GroupName,
@@ -77,7 +84,16 @@ impl VmRecord {
             has_agent: false,
             cause: None,
         };
-        Self { vm, public_key: key, token: None, sponsor, cause: None, former_key: None, owed: 1 }
+        Self { vm, public_key: key, token: None, sponsor, cause: None, former_key: None, owed: 0 }
+    }
+
+    pub fn is_active(&self) -> bool {
+        self.vm.state == VmState::Active
+    }
+
+    /// Whether this server's master has yet to be made to match it.
+    pub fn is_owed(&self) -> bool {
+        self.owed > 0
     }
 
     /// Whether its id can never be used again. Some Vagrantfiles keep their id from one machine to the
@@ -221,7 +237,6 @@ impl Writer {
         Ok(())
     }
 
-    /// Inserts an active VM that is yet to be applied.
     pub async fn insert_vm(&mut self, new: &VmRecord) -> Result<()> {
         query(
             "INSERT INTO vms (id, group_name, state, public_key, token_digest, machine_id,
@@ -239,8 +254,7 @@ impl Writer {
         .bind(new.vm.created_at.as_millisecond())
         .execute(self.connection())
         .await?;
-        self.count_vm(&new.vm.id, 1).await?;
-        self.owe_to_masters(&new.vm.id).await
+        self.count_vm(&new.vm.id, 1).await
     }
 
     pub async fn set_active(&mut self, id: &VmId) -> Result<()> {
@@ -266,8 +280,7 @@ impl Writer {
             .bind(reason.map(|reason| reason.sentence.as_str()))
             .execute(self.connection())
             .await?;
-        self.count_vm(id, 1).await?;
-        self.owe_to_masters(id).await
+        self.count_vm(id, 1).await
     }
 
     pub async fn set_ownership(&mut self, id: &VmId, ownership: &Ownership) -> Result<()> {
@@ -281,20 +294,15 @@ impl Writer {
         Ok(())
     }
 
-    pub async fn set_keys(
-        &mut self,
-        id: &VmId,
-        key: &PublicKey,
-        token: Option<Digest>,
-    ) -> Result<()> {
-        let remember = query(
-            "UPDATE placements SET former_key = (SELECT NULLIF(public_key, $2) FROM vms WHERE id = $1)
-             WHERE vm_id = $1 AND former_key IS NULL",
-        );
-        remember.bind(id.as_str()).bind(key.as_str()).execute(self.connection()).await?;
-        let update = query("UPDATE vms SET public_key = $2, token_digest = $3 WHERE id = $1")
-            .bind(id.as_str());
-        update.bind(key.as_str()).bind(text(token)).execute(self.connection()).await?;
+    pub async fn set_public_key(&mut self, id: &VmId, key: &PublicKey) -> Result<()> {
+        let update = query("UPDATE vms SET public_key = $2 WHERE id = $1");
+        update.bind(id.as_str()).bind(key.as_str()).execute(self.connection()).await?;
+        Ok(())
+    }
+
+    pub async fn set_token(&mut self, id: &VmId, token: Digest) -> Result<()> {
+        let update = query("UPDATE vms SET token_digest = $2 WHERE id = $1");
+        update.bind(id.as_str()).bind(token.to_string()).execute(self.connection()).await?;
         Ok(())
     }
 
