@@ -12,8 +12,8 @@ use tokio::time::sleep;
 
 use crate::authority::Certificates;
 use crate::blocking::blocking;
-use crate::registry::audit::Trail;
-use crate::registry::{Drift, REPORT_EVERY, Registry};
+use crate::registry::reconciler::{BEAT_EVERY, Drift};
+use crate::registry::{Actor, Registry};
 
 const SECOND: Duration = Duration::from_secs(1);
 
@@ -23,8 +23,7 @@ pub async fn run(registry: &Arc<Registry>, certificates: &watch::Sender<Certific
     let mut tasks = JoinSet::new();
     tasks.spawn(send_heartbeats(registry.clone()));
     for chore in Chore::all() {
-        let work = chore.repeat(registry.clone(), certificates.clone());
-        tasks.spawn(Trail::of("server").follow(work));
+        tasks.spawn(chore.repeat(registry.clone(), certificates.clone()));
     }
     match tasks.join_next().await.expect("there are tasks") {
         Ok(failure) => failure,
@@ -34,8 +33,8 @@ pub async fn run(registry: &Arc<Registry>, certificates: &watch::Sender<Certific
 
 async fn send_heartbeats(registry: Arc<Registry>) -> Failure {
     loop {
-        sleep(REPORT_EVERY.unsigned_abs()).await;
-        match registry.report_in().await {
+        sleep(BEAT_EVERY.unsigned_abs()).await;
+        match registry.reconciler.heartbeat.beat().await {
             Err(refusal) if refusal.code == Code::IdTaken => return refusal.into(),
             // Any other failure shows in `/healthz`.
             _ => {}
@@ -105,16 +104,19 @@ impl Chore {
         registry: &Registry,
         certificates: &watch::Sender<Certificates>,
     ) -> Result<()> {
+        let server = &Actor::server();
         match self {
-            Self::ApplyOwedKeys => registry.recover().await?,
-            Self::HonourHolds => registry.honour_holds().await?,
-            Self::RotateAesKey => registry.rotate_if_due().await?,
-            Self::CheckLeases => registry.check_leases().await?,
-            Self::FollowDrift(last_look) => registry.follow_drift(last_look).await?,
-            Self::SweepPendingKeys => registry.sweep_pending().await?,
-            Self::FindMasters => registry.find_masters_again().await?,
+            Self::ApplyOwedKeys => registry.lifecycle.apply_owed(server).await?,
+            Self::HonourHolds => registry.lifecycle.honour_holds(server).await?,
+            Self::RotateAesKey => registry.reconciler.rotate_if_due().await?,
+            Self::CheckLeases => registry.lifecycle.check_leases(server).await?,
+            Self::FollowDrift(last_look) => {
+                registry.lifecycle.follow_drift(server, last_look).await?
+            }
+            Self::SweepPendingKeys => registry.reconciler.sweep_pending().await?,
+            Self::FindMasters => registry.reconciler.addresses.search_again().await?,
             Self::RenewCertificates => renew_if_stale(registry, certificates.clone()).await?,
-            Self::TrimAuditTrail => registry.trim_events().await?,
+            Self::TrimAuditTrail => registry.audit.trim().await?,
         }
         Ok(())
     }
@@ -133,7 +135,7 @@ impl Chore {
                 // These grow with the fleet, so they get a twentieth of the time at most.
                 None => (took * 20).clamp(SECOND, 60 * SECOND),
             },
-            Self::FindMasters if registry.knows_a_master() => {
+            Self::FindMasters if registry.reconciler.addresses.has_any() => {
                 settings.salt.discover_every.0.unsigned_abs()
             }
             Self::FindMasters | Self::RenewCertificates => 2 * SECOND,

@@ -6,7 +6,6 @@
 
 mod authority;
 mod blocking;
-mod challenge;
 mod chores;
 pub mod clock;
 pub mod commands;

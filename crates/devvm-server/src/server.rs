@@ -50,16 +50,16 @@ impl Server {
             Failure::new("this folder is being served or moved already")
                 .hint("each server needs its own")
         })?;
-        registry.report_in().await?;
-        registry.resume_leases().await?;
-        if registry.check_rotation().await.is_ok_and(|possible| !possible) {
+        registry.reconciler.heartbeat.beat().await?;
+        registry.lifecycle.resume_leases().await?;
+        if registry.reconciler.can_rotate().await.is_ok_and(|possible| !possible) {
             tracing::warn!(
                 "[salt] lacks `cachedir` or `master_id`, so removals neither purge the master's \
                  cache nor rotate its AES key"
             );
         }
         // This does not stop the server: the master may start later, and `/healthz` tells the truth.
-        if let Err(refusal) = registry.health().await {
+        if let Err(refusal) = registry.reports.health().await {
             tracing::error!(cause = refusal.for_the_log(), hint = refusal.hint, "at start-up");
         }
         Ok(Self { registry, certificates, _serving_lock: serving_lock })
@@ -75,7 +75,7 @@ impl Server {
             () = http::serve(api, metrics, certificates, self.registry.clone(), stop) => {}
             failure = chores::run(&self.registry, &self.certificates) => return Err(failure),
         }
-        let _ = tokio::time::timeout(LAST_WRITE, self.registry.report_out()).await;
+        let _ = tokio::time::timeout(LAST_WRITE, self.registry.reconciler.heartbeat.stop()).await;
         Ok(())
     }
 

@@ -8,6 +8,7 @@ use jiff::civil::DateTime;
 use jiff::tz::Offset;
 
 use crate::registry::Registry;
+use crate::registry::access::Operator;
 use crate::settings::Period;
 use crate::store::{Event, EventFilter};
 
@@ -39,10 +40,10 @@ pub struct Args {
     json: bool,
 }
 
-pub async fn run(registry: &Registry, args: Args) -> Result<()> {
+pub async fn run(registry: &Registry, operator: Operator, args: Args) -> Result<()> {
     let Args { vm, owner, group, since, until, refused, limit, json } = args;
     let filter = EventFilter { vm, owner, group, since, until, only_refusals: refused, limit };
-    let events = registry.events(filter).await?;
+    let events = registry.reports.events(&operator, filter).await?;
     if json {
         return terminal::json(&events);
     }

@@ -9,6 +9,7 @@ use devvm_local::{Context, Failure, Result, terminal};
 
 use crate::folder::{DATABASE, Folder};
 use crate::registry::Registry;
+use crate::registry::access::Operator;
 use crate::settings::{self, Database};
 
 #[derive(clap::Args)]
@@ -18,14 +19,14 @@ pub struct Args {
     to: PathBuf,
 }
 
-pub async fn run(registry: &Registry, Args { to }: Args) -> Result<()> {
+pub async fn run(registry: &Registry, operator: Operator, Args { to }: Args) -> Result<()> {
     let (own, backup) = (registry.folder(), Folder::new(std::path::absolute(to)?));
     if backup.path().starts_with(std::path::absolute(own.path())?) {
         return Err(Failure::new("a backup inside the server's folder would be lost with it")
             .hint("choose a folder elsewhere"));
     }
     backup.create("choose a new folder for each backup")?;
-    let written = fill(registry, &backup).await.inspect_err(|_| backup.empty());
+    let written = fill(registry, &operator, &backup).await.inspect_err(|_| backup.empty());
     written.context(format_args!("cannot back up to {}", backup.path().display()))?;
     terminal::note(format_args!(
         "Backed up to {}. It holds the CA's key, so keep it private.",
@@ -35,7 +36,7 @@ pub async fn run(registry: &Registry, Args { to }: Args) -> Result<()> {
 }
 
 /// server.toml comes last, so a backup that was cut short cannot be served.
-async fn fill(registry: &Registry, backup: &Folder) -> Result<()> {
+async fn fill(registry: &Registry, operator: &Operator, backup: &Folder) -> Result<()> {
     let own = registry.folder();
     let mut left_out = vec![own.settings(), own.locks()];
     let mut databases = vec![own.path().join(DATABASE)];
@@ -48,7 +49,7 @@ async fn fill(registry: &Registry, backup: &Folder) -> Result<()> {
         );
     }
     copy_files(own.path(), backup.path(), &left_out)?;
-    registry.copy_into(&Database::Sqlite(backup.path().join(DATABASE))).await?;
+    registry.copy_into(operator, &Database::Sqlite(backup.path().join(DATABASE))).await?;
     settings::write_with_database(own, backup, &format!("sqlite://{DATABASE}"))
 }
 

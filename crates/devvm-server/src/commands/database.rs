@@ -3,6 +3,7 @@
 use devvm_local::{Failure, Result, file, input, terminal};
 
 use crate::registry::Registry;
+use crate::registry::access::Operator;
 use crate::settings::{self, Database};
 
 #[derive(clap::Subcommand)]
@@ -16,7 +17,11 @@ pub enum Command {
     },
 }
 
-pub async fn run(registry: &Registry, Command::Move { to }: Command) -> Result<()> {
+pub async fn run(
+    registry: &Registry,
+    operator: Operator,
+    Command::Move { to }: Command,
+) -> Result<()> {
     let folder = registry.folder();
     let to = if to == "-" { input::read_stdin()? } else { to };
     let target =
@@ -24,7 +29,8 @@ pub async fn run(registry: &Registry, Command::Move { to }: Command) -> Result<(
     let is_shared = registry.settings().database.is_shared();
     let serving = file::try_lock(&folder.serving_lock())?;
     if serving.is_none()
-        || (is_shared && registry.masters().await?.iter().any(|it| registry.is_served(it)))
+        || (is_shared
+            && registry.reports.masters(&operator).await?.iter().any(|master| master.served))
     {
         return Err(Failure::new(
             "a server is using the database, and what it writes would be left behind",
@@ -32,7 +38,7 @@ pub async fn run(registry: &Registry, Command::Move { to }: Command) -> Result<(
         .hint("stop it, and run this again"));
     }
     let target = target.beneath(folder.path());
-    registry.copy_into(&target).await?;
+    registry.copy_into(&operator, &target).await?;
     settings::write_with_database(folder, folder, to.trim())?;
     terminal::note(format_args!(
         "Moved the registry to {target}. {} was left as it is.",

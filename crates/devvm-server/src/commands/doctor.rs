@@ -9,6 +9,7 @@ use crate::blocking::blocking;
 use crate::clock::Clock;
 use crate::folder::Folder;
 use crate::registry::Registry;
+use crate::registry::access::{Operator, Proof};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -20,14 +21,15 @@ pub struct Args {
 pub async fn run(folder: &Folder, args: &Args) -> Result<()> {
     let mut doctor = Doctor::default();
     let walk = async {
-        let registry = Registry::open(folder, Clock::default()).await.at(Link::Settings)?;
+        let (registry, operator) =
+            Registry::open_as_operator(folder, Clock::default()).await.at(Link::Settings)?;
         let pin = registry.server_id();
         doctor.facts.insert("pin".to_owned(), pin.to_string().into());
         doctor.holds(
             Link::Settings,
             format_args!("{}; the pin is {pin}", folder.settings().display()),
         );
-        let walk = walk(&mut doctor, &registry).await;
+        let walk = walk(&mut doctor, &registry, &operator).await;
         registry.close().await;
         walk
     };
@@ -35,12 +37,12 @@ pub async fn run(folder: &Folder, args: &Args) -> Result<()> {
     doctor.report(walk, args.json)
 }
 
-async fn walk(doctor: &mut Doctor, registry: &Registry) -> Walk {
+async fn walk(doctor: &mut Doctor, registry: &Registry, operator: &Operator) -> Walk {
     let settings = registry.settings();
     let endpoint = Endpoint::new(settings.url.clone(), Trust::Pin(registry.server_id()));
     let health = blocking(move || Ok(Client::new(&endpoint, Client::PATIENT)?.health()));
     doctor.reaches(&settings.url.clone().into(), health.await.at(Link::Port)?)?;
-    let warnings = registry.warnings().await.at(Link::Record)?;
+    let warnings = registry.reports.warnings(operator).await.at(Link::Record)?;
     let check = |link| {
         let first = warnings.iter().find(|(at, _)| *at == link);
         first.map_or(Ok(()), |(_, failure)| Err(Broken(link, failure.clone())))
@@ -50,11 +52,11 @@ async fn walk(doctor: &mut Doctor, registry: &Registry) -> Walk {
     doctor.holds(Link::Credential, "each group has a way in");
     check(Link::Record)?;
     doctor.holds(Link::Record, "each VM's lease can end");
-    keys(doctor, registry).await.at(Link::Key)?;
+    keys(doctor, registry, operator).await.at(Link::Key)?;
     check(Link::Key)?;
-    doctor.master_is_open(&registry.master().await.at(Link::MasterPorts)?)?;
+    doctor.master_is_open(&registry.reconciler.master().await.at(Link::MasterPorts)?)?;
 
-    if registry.check_rotation().await.at(Link::Minion)? {
+    if registry.reconciler.can_rotate().await.at(Link::Minion)? {
         doctor.holds(Link::Minion, "removed minions can be cut off");
     } else {
         doctor.skips(
@@ -65,8 +67,8 @@ async fn walk(doctor: &mut Doctor, registry: &Registry) -> Walk {
     Ok(())
 }
 
-async fn keys(doctor: &mut Doctor, registry: &Registry) -> Result<()> {
-    let drift = registry.drift().await?;
+async fn keys(doctor: &mut Doctor, registry: &Registry, operator: &Operator) -> Result<()> {
+    let drift = registry.reports.drift(operator).await?;
     if let Some(first) = drift.absent().next() {
         return Err(Failure::new(format_args!(
             "the master lacks the keys of {} of {} active VMs, such as {first}",
@@ -75,8 +77,9 @@ async fn keys(doctor: &mut Doctor, registry: &Registry) -> Result<()> {
         ))
         .hint("if it was rebuilt, run `devvm-server vm restore`; if they are to go, `vm remove`"));
     }
-    // The server tries this every second, so what is still owed is stuck, and this says why.
-    registry.recover().await?;
+    // A running server applies owed keys every second, so any that are left are stuck. To try them
+    // here brings out the cause.
+    registry.lifecycle.apply_owed(operator.actor()).await?;
     doctor
         .holds(Link::Key, format_args!("keys in place: {}", drift.written - drift.rejected.len()));
     Ok(())

@@ -2,11 +2,12 @@
 
 use devvm_local::terminal::{self, or_dash};
 use devvm_local::{Failure, Result, input};
-use devvm_protocol::{GroupName, KeyId};
+use devvm_protocol::{GroupName, KeyId, ServiceKey};
 use serde::Serialize;
 
 use crate::clock::minute;
 use crate::registry::Registry;
+use crate::registry::access::Operator;
 use crate::settings::Period;
 use crate::store::{KeyLife, KeyRecord};
 
@@ -50,51 +51,30 @@ struct Listed {
     state: &'static str,
 }
 
-pub async fn run(registry: &Registry, command: Command) -> Result<()> {
+pub async fn run(registry: &Registry, operator: Operator, command: Command) -> Result<()> {
     match command {
-        Command::Add { group, import: true, expires, uses } => {
-            let key =
-                input::service_key(&input::read_stdin()?, "standard input").map_err(|failure| {
-                    failure.hint("a key of the recipe has 8 to 256 visible ASCII characters")
-                })?;
-            if key.server().is_some_and(|maker| maker != registry.server_id()) {
-                return Err(Failure::new(
-                    "that key is another devvm server's, and carries its pin",
-                )
-                .hint("leave out --import, for a key of this server"));
-            }
-            let key = registry.add_key(&group, key, expires, uses).await?;
-            terminal::note(format_args!(
-                "Imported service key {} of group {group}.",
-                KeyId::of(&key)
-            ));
-            if registry.settings().tls.is_none() {
-                let pin = registry.server_id();
+        Command::Add { group, import, expires, uses } => {
+            let key = if import { read_key(registry)? } else { registry.access.draw_key() };
+            let id = registry.access.add_key(&operator, &group, &key, expires, uses).await?;
+            if import {
+                terminal::note(format_args!("Imported service key {id} of group {group}."));
+                advise_on_import(registry, &key);
+            } else {
                 terminal::note(format_args!(
-                    "To log in with it, devvm.toml needs: pin = \"{pin}\""
+                    "Service key {id} of group {group}, shown only this once:"
                 ));
-            }
-            if key.expose().len() < 32 {
-                Failure::new("that key is short enough to be guessed")
-                    .hint("replace it soon")
-                    .warn();
+                terminal::print(key.expose())?;
             }
         }
-        Command::Add { group, expires, uses, .. } => {
-            let key = registry.add_key(&group, registry.draw_key(), expires, uses).await?;
-            let id = KeyId::of(&key);
-            terminal::note(format_args!(
-                "Service key {id} of group {group}, shown only this once:"
-            ));
-            terminal::print(key.expose())?;
-        }
-        Command::List { json } => list(registry, json).await?,
+        Command::List { json } => list(registry, &operator, json).await?,
         Command::Retire { id } => {
-            let KeyRecord { id, group, .. } = registry.retire_key(&parse_id(&id)?).await?;
+            let KeyRecord { id, group, .. } =
+                registry.access.retire_key(&operator, &parse_id(&id)?).await?;
             terminal::note(format_args!("Retired key {id} of group {group}. Its logins live on."));
         }
         Command::Revoke { id } => {
-            let KeyRecord { id, group, .. } = registry.revoke_key(&parse_id(&id)?).await?;
+            let KeyRecord { id, group, .. } =
+                registry.access.revoke_key(&operator, &parse_id(&id)?).await?;
             terminal::note(format_args!("Revoked key {id} of group {group}, and its logins."));
             terminal::note(
                 "Its VMs can no longer renew. To take one off the master now, use `vm remove`.",
@@ -104,13 +84,34 @@ pub async fn run(registry: &Registry, command: Command) -> Result<()> {
     Ok(())
 }
 
+fn read_key(registry: &Registry) -> Result<ServiceKey> {
+    let key = input::service_key(&input::read_stdin()?, "standard input").map_err(|failure| {
+        failure.hint("a key of the recipe has 8 to 256 visible ASCII characters")
+    })?;
+    if key.server().is_some_and(|maker| maker != registry.server_id()) {
+        return Err(Failure::new("that key is another devvm server's, and carries its pin")
+            .hint("leave out --import, for a key of this server"));
+    }
+    Ok(key)
+}
+
+fn advise_on_import(registry: &Registry, key: &ServiceKey) {
+    if registry.settings().tls.is_none() {
+        let pin = registry.server_id();
+        terminal::note(format_args!("To log in with it, devvm.toml needs: pin = \"{pin}\""));
+    }
+    if key.expose().len() < 32 {
+        Failure::new("that key is short enough to be guessed").hint("replace it soon").warn();
+    }
+}
+
 fn parse_id(text: &str) -> Result<KeyId> {
     text.parse().map_err(|why| Failure::new(why).hint("`devvm-server key list` shows the ids"))
 }
 
-async fn list(registry: &Registry, json: bool) -> Result<()> {
-    let listed = |key: KeyRecord| {
-        let state = match key.life(registry.now()) {
+async fn list(registry: &Registry, operator: &Operator, json: bool) -> Result<()> {
+    let listed = |(key, life)| {
+        let state = match life {
             KeyLife::Active => "active",
             KeyLife::UsedUp => "used_up",
             KeyLife::Expired(_) => "expired",
@@ -119,7 +120,7 @@ async fn list(registry: &Registry, json: bool) -> Result<()> {
         };
         Listed { key, state }
     };
-    let keys: Vec<_> = registry.keys().await?.into_iter().map(listed).collect();
+    let keys: Vec<_> = registry.access.keys(operator).await?.into_iter().map(listed).collect();
     if json {
         return terminal::json(&keys);
     }

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use crate::clock::minute;
 use crate::registry::Registry;
+use crate::registry::access::{LoginState, Operator};
 use crate::store::LoginRecord;
 
 #[derive(clap::Subcommand)]
@@ -41,14 +42,15 @@ struct Listed {
     vms: u32,
 }
 
-pub async fn run(registry: &Registry, command: Command) -> Result<()> {
+pub async fn run(registry: &Registry, operator: Operator, command: Command) -> Result<()> {
     match command {
-        Command::List { all, json } => list(registry, all, json).await,
+        Command::List { all, json } => list(registry, &operator, all, json).await,
         Command::Revoke { id } => {
             let id = id
                 .parse()
                 .map_err(|why| Failure::new(why).hint("`devvm-server login list` shows the ids"))?;
-            let (LoginRecord { id, owner, origin, .. }, vms) = registry.revoke_login(&id).await?;
+            let (LoginRecord { id, owner, origin, .. }, vms) =
+                registry.access.revoke_login(&operator, &id).await?;
             terminal::note(format_args!("Revoked login {id} of {owner}."));
             for vm in vms {
                 terminal::note(format_args!(
@@ -69,15 +71,17 @@ pub async fn run(registry: &Registry, command: Command) -> Result<()> {
     }
 }
 
-async fn list(registry: &Registry, all: bool, json: bool) -> Result<()> {
+async fn list(registry: &Registry, operator: &Operator, all: bool, json: bool) -> Result<()> {
     let listed = |(login, vms): (LoginRecord, u32)| {
-        let state = match (login.revoked_at, login.logged_out_at) {
-            (Some(_), _) => "revoked",
-            _ if registry.is_unmapped(&login) => "unmapped",
-            (_, Some(_)) => "logged_out",
-            _ => "active",
+        let state = registry.access.login_state(&login);
+        let is_shown = all || state == LoginState::Active || vms > 0;
+        let state = match state {
+            LoginState::Active => "active",
+            LoginState::LoggedOut => "logged_out",
+            LoginState::Unmapped => "unmapped",
+            LoginState::Revoked => "revoked",
         };
-        (all || state == "active" || vms > 0).then_some(Listed {
+        is_shown.then_some(Listed {
             key_id: login.origin.key_id().cloned(),
             aws_arn: login.origin.aws_arn().cloned(),
             id: login.id,
@@ -90,7 +94,8 @@ async fn list(registry: &Registry, all: bool, json: bool) -> Result<()> {
             vms,
         })
     };
-    let logins: Vec<_> = registry.logins().await?.into_iter().filter_map(listed).collect();
+    let logins: Vec<_> =
+        registry.access.logins(operator).await?.into_iter().filter_map(listed).collect();
     if json {
         return terminal::json(&logins);
     }

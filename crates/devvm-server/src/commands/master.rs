@@ -2,10 +2,10 @@
 
 use devvm_local::Result;
 use devvm_local::terminal::{self, age, or_dash};
-use serde::Serialize;
 
 use crate::registry::Registry;
-use crate::store::MasterRecord;
+use crate::registry::access::Operator;
+use crate::registry::reconciler::MasterStatus;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -19,31 +19,23 @@ pub enum Command {
     Forget { name: String },
 }
 
-#[derive(Serialize)]
-struct Listed {
-    #[serde(flatten)]
-    master: MasterRecord,
-    served: bool,
-}
-
-pub async fn run(registry: &Registry, command: Command) -> Result<()> {
+pub async fn run(registry: &Registry, operator: Operator, command: Command) -> Result<()> {
     match command {
         Command::Forget { name } => {
-            registry.forget_master(&name.trim().to_ascii_lowercase()).await?;
+            let clean_name = name.trim().to_ascii_lowercase();
+            registry.reconciler.heartbeat.forget_master(&operator, &clean_name).await?;
             terminal::note(format_args!("Forgot {name}. The keys on it stay as they are."));
             Ok(())
         }
         Command::List { json } => {
-            let listed = |master| Listed { served: registry.is_served(&master), master };
-            let masters: Vec<_> = registry.masters().await?.into_iter().map(listed).collect();
+            let masters = registry.reports.masters(&operator).await?;
             if json {
                 return terminal::json(&masters);
             }
-            let rows = masters.into_iter().map(|Listed { master, served }| {
-                let place = or_dash(master.location);
+            let rows = masters.into_iter().map(|MasterStatus { master, served }| {
                 [
                     master.name,
-                    place,
+                    or_dash(master.location),
                     terminal::yes_or_no(served),
                     age(master.seen_at),
                     master.owed.to_string(),

@@ -22,7 +22,7 @@ use devvm_local::manual::Manual;
 use crate::clock::Clock;
 use crate::folder::Folder;
 use crate::registry::Registry;
-use crate::registry::audit::Trail;
+use crate::registry::access::Operator;
 
 /// Registers developer VMs with the Salt master beside it.
 #[derive(Parser)]
@@ -75,34 +75,34 @@ pub fn run(cli: Cli) -> Result<()> {
     // The work is small and waits on the disk, so more threads would only cost memory.
     let runtime =
         tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
-    let actor = if matches!(cli.command, Command::Serve(_)) { "server" } else { "operator" };
-    runtime.block_on(Trail::of(actor).follow(dispatch(&folder, cli.command)))
+    runtime.block_on(dispatch(&folder, cli.command))
 }
 
 async fn dispatch(folder: &Folder, command: Command) -> Result<()> {
     match command {
         Command::Init(args) => init::run(folder, *args).await,
+        Command::Serve(args) => serve::run(folder, &args).await,
         Command::Doctor(args) => doctor::run(folder, &args).await,
         Command::Reach(args) => reach::run(folder, &args),
         Command::Manual(command) => command.run(Cli::command()),
-        Command::Serve(it) => with_registry(folder, async |r| serve::run(r, &it).await).await,
-        Command::Open => with_registry(folder, async |r| open::run(r).await).await,
-        Command::Backup(it) => with_registry(folder, async |r| backup::run(r, it).await).await,
-        Command::Database(it) => with_registry(folder, async |r| database::run(r, it).await).await,
-        Command::Master(it) => with_registry(folder, async |r| master::run(r, it).await).await,
-        Command::Key(it) => with_registry(folder, async |r| key::run(r, it).await).await,
-        Command::Vm(it) => with_registry(folder, async |r| vm::run(r, it).await).await,
-        Command::Login(it) => with_registry(folder, async |r| login::run(r, it).await).await,
-        Command::Audit(it) => with_registry(folder, async |r| audit::run(r, it).await).await,
+        Command::Open => as_operator(folder, open::run, ()).await,
+        Command::Audit(args) => as_operator(folder, audit::run, args).await,
+        Command::Backup(args) => as_operator(folder, backup::run, args).await,
+        Command::Database(args) => as_operator(folder, database::run, args).await,
+        Command::Key(args) => as_operator(folder, key::run, args).await,
+        Command::Login(args) => as_operator(folder, login::run, args).await,
+        Command::Master(args) => as_operator(folder, master::run, args).await,
+        Command::Vm(args) => as_operator(folder, vm::run, args).await,
     }
 }
 
-async fn with_registry<T>(
+async fn as_operator<Args>(
     folder: &Folder,
-    work: impl AsyncFnOnce(&std::sync::Arc<Registry>) -> Result<T>,
-) -> Result<T> {
-    let registry = Registry::open(folder, Clock::default()).await?.into();
-    let outcome = work(&registry).await;
+    run: impl AsyncFnOnce(&Registry, Operator, Args) -> Result<()>,
+    args: Args,
+) -> Result<()> {
+    let (registry, operator) = Registry::open_as_operator(folder, Clock::default()).await?;
+    let outcome = run(&registry, operator, args).await;
     registry.close().await;
     outcome
 }

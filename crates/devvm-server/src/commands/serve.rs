@@ -6,6 +6,8 @@ use devvm_local::Result;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::signal::unix::{SignalKind, signal};
 
+use crate::clock::Clock;
+use crate::folder::Folder;
 use crate::log;
 use crate::registry::Registry;
 use crate::server::{Listeners, Server};
@@ -17,8 +19,15 @@ pub struct Args {
     log_format: log::Format,
 }
 
-pub async fn run(registry: &Arc<Registry>, args: &Args) -> Result<()> {
+pub async fn run(folder: &Folder, args: &Args) -> Result<()> {
+    let registry = Arc::new(Registry::open(folder, Clock::default()).await?);
     log::start(args.log_format, std::io::stderr);
+    let outcome = serve(&registry).await;
+    registry.close().await;
+    outcome
+}
+
+async fn serve(registry: &Arc<Registry>) -> Result<()> {
     // The usual 1024 would let that many idle connections shut everyone out.
     let files = getrlimit(Resource::Nofile);
     setrlimit(Resource::Nofile, Rlimit { current: files.maximum, ..files }).ok();

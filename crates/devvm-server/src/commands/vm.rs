@@ -4,6 +4,7 @@ use devvm_local::terminal::{self, Consent, age, or_dash};
 use devvm_local::{Failure, Result};
 use devvm_protocol::{GroupName, VmId};
 
+use crate::registry::access::Operator;
 use crate::registry::{self, Registry};
 
 #[derive(clap::Subcommand)]
@@ -40,10 +41,10 @@ pub enum Command {
     },
 }
 
-pub async fn run(registry: &Registry, command: Command) -> Result<()> {
+pub async fn run(registry: &Registry, operator: Operator, command: Command) -> Result<()> {
     match command {
         Command::List { group, all, json } => {
-            let vms = registry.all_vms(group.as_ref(), all).await?;
+            let vms = registry.reports.all_vms(&operator, group.as_ref(), all).await?;
             if json {
                 return terminal::json(&vms);
             }
@@ -65,7 +66,7 @@ pub async fn run(registry: &Registry, command: Command) -> Result<()> {
             terminal::table(header, rows)
         }
         Command::Import { group, consent, json } => {
-            let found = registry.importable(group.as_ref()).await?;
+            let found = registry.lifecycle.importable(&operator, group.as_ref()).await?;
             if json {
                 let rows =
                     found.iter().map(|(id, group)| serde_json::json!({ "id": id, "group": group }));
@@ -80,24 +81,30 @@ pub async fn run(registry: &Registry, command: Command) -> Result<()> {
                 terminal::note("Imported nothing.");
                 return Ok(());
             }
-            each(&found, "VMs imported", async |(id, group)| registry.import(id, group).await).await
+            each(&found, "VMs imported", async |(id, group)| {
+                registry.lifecycle.import(&operator, id, group).await
+            })
+            .await
         }
-        Command::Restore { ids } => restore(registry, &ids).await,
+        Command::Restore { ids } => restore(registry, &operator, &ids).await,
         Command::Remove { id } => {
             let id = VmId::from_pasted(&id)?;
-            registry.remove_as_operator(&id).await?;
+            registry.lifecycle.remove_any(&operator, &id).await?;
             terminal::note(format_args!("Removed {id}."));
             Ok(())
         }
     }
 }
 
-async fn restore(registry: &Registry, named: &[String]) -> Result<()> {
+async fn restore(registry: &Registry, operator: &Operator, named: &[String]) -> Result<()> {
     let ids: Vec<_> = match named {
-        [] => registry.drift().await?.absent().cloned().collect(),
+        [] => registry.reports.drift(operator).await?.absent().cloned().collect(),
         _ => named.iter().map(|id| VmId::from_pasted(id)).collect::<Result<_, _>>()?,
     };
-    each(&ids, "Keys put back on the master", async |id| registry.restore(id).await).await
+    each(&ids, "Keys put back on the master", async |id| {
+        registry.lifecycle.restore(operator, id).await
+    })
+    .await
 }
 
 /// One VM that is refused does not keep the others out.

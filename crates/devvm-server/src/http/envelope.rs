@@ -1,172 +1,137 @@
-//! What surrounds every request: its id, its line in the log, the limit on failed
-//! authentications, and the problem document.
+//! What surrounds every request: its id, its line in the log and the metrics, and the audit event of
+//! a refusal.
 
 use std::net::IpAddr;
-use std::num::NonZeroU32;
 use std::sync::Arc;
 use std::time::Instant;
 
 use axum::Extension;
 use axum::extract::{MatchedPath, Request, State};
-use axum::http::header::{CONTENT_LENGTH, CONTENT_TYPE, RETRY_AFTER, WWW_AUTHENTICATE};
-use axum::http::{HeaderValue, StatusCode};
+use axum::http::{HeaderName, HeaderValue, Method, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
+use devvm_protocol::Code;
 use devvm_protocol::message::HOOK_PATH;
-use devvm_protocol::{Code, Problem};
-use governor::{DefaultKeyedRateLimiter, Quota};
 use tracing::Instrument;
 
+use super::caller::Caller;
 use super::extract::check_size;
+use super::failure_limit::FailureLimit;
 use super::listener::Peer;
 use super::metrics::RequestMetrics;
-use super::page::{self, ForBrowser};
-use crate::registry::audit::{self, Trail};
-use crate::registry::{Refusal, Registry};
+use super::page::ForBrowser;
+use super::problem::{self, Audience};
+use crate::registry::{Actor, Refusal, Registry};
 
-const FAILURES_PER_MINUTE: NonZeroU32 = NonZeroU32::new(30).expect("not zero");
+const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
+const HEALTH_PATH: &str = "/healthz";
 
-/// Counts only failures, so a valid credential behind the same NAT always works.
-#[derive(Clone)]
-pub struct FailureLimit(Arc<DefaultKeyedRateLimiter<IpAddr>>);
-
-impl FailureLimit {
-    pub fn new() -> Self {
-        Self(DefaultKeyedRateLimiter::keyed(Quota::per_minute(FAILURES_PER_MINUTE)).into())
-    }
-
-    fn count(&self, peer: IpAddr, refusal: Refusal) -> Refusal {
-        if self.0.len() > 1024 {
-            self.0.retain_recent();
-        }
-        if status(refusal.code) != StatusCode::UNAUTHORIZED || self.0.check_key(&peer).is_ok() {
-            return refusal;
-        }
-        Refusal::new(
-            Code::TooManyFailures,
-            format_args!(
-                "over {FAILURES_PER_MINUTE} bad credentials a minute came from {peer}, this one too"
-            ),
-            "a valid credential still works; to learn what is wrong with this one, wait a moment",
-        )
-    }
+pub struct Envelope {
+    registry: Arc<Registry>,
+    metrics: RequestMetrics,
+    failures: FailureLimit,
 }
 
-/// Leaves the rendering to `wrap`, which knows the request's id.
-impl IntoResponse for Refusal {
-    fn into_response(self) -> Response {
-        Extension(self).into_response()
-    }
+/// A request as the log, the metrics and the audit trail name it. It holds none of the caller's text.
+struct Route {
+    method: &'static str,
+    /// The pattern that matched, such as `/v1/vms/{id}`.
+    path: Option<MatchedPath>,
 }
 
 pub async fn wrap(
-    State((registry, limit, requests)): State<(Arc<Registry>, FailureLimit, RequestMetrics)>,
+    State(envelope): State<Arc<Envelope>>,
     Extension(connection): Extension<Peer>,
     request: Request,
     next: Next,
 ) -> Response {
-    let (started, peer) = (Instant::now(), connection.address);
+    let peer = connection.address;
     let id = format!("{:016x}", rand::random::<u64>());
     let span = tracing::info_span!("request", request_id = %id, %peer);
-    // Neither the path nor any method, which are a stranger's text.
-    let route = request.extensions().get::<MatchedPath>().map_or("-", MatchedPath::as_str);
-    let method =
-        Some(request.method().as_str()).filter(|name| ["GET", "POST", "DELETE"].contains(name));
-    let call = format!("{} {route}", method.unwrap_or("OTHER"));
-
-    let trail = Trail::of_request(peer, &id);
-    let work = async move {
-        let mut response = match check_size(&request) {
-            Ok(()) => next.run(request).await,
-            Err(refusal) => refusal.into_response(),
-        };
-        let ms = u64::try_from(started.elapsed().as_millis()).unwrap_or(u64::MAX);
-        let refusal = response.extensions_mut().remove::<Refusal>().map(|it| limit.count(peer, it));
-        let outcome = refusal.as_ref().map_or("ok".to_owned(), |refusal| refusal.code.to_string());
-        requests.count(&call, outcome, started.elapsed());
-        match refusal {
-            Some(refusal) => {
-                let (status, cause) = (status(refusal.code), refusal.for_the_log());
-                tracing::warn!(status = status.as_u16(), code = %refusal.code, cause, ms, "{call}");
-                // What a stranger can cause without limit stays out of the database.
-                // Nor does a database that is failing get more to do.
-                if status == StatusCode::UNAUTHORIZED
-                    || (status != StatusCode::TOO_MANY_REQUESTS
-                        && refusal.code != Code::DatabaseFailed
-                        && audit::knows_caller())
-                {
-                    registry.note_refusal(&call, &refusal).await;
-                }
-                render(refusal, &id, call.ends_with(HOOK_PATH), &mut response);
-            }
-            None if call.ends_with("/healthz") => {}
-            None => tracing::info!(status = response.status().as_u16(), ms, "{call}"),
-        }
-        response.headers_mut().extend(HeaderValue::try_from(id).ok().map(|id| (REQUEST_ID, id)));
-        response
-    };
+    let work = async move { envelope.answer(peer, &id, request, next).await };
     // In a task of its own, a request runs to its end even if the client hangs up.
-    let finished = tokio::spawn(trail.follow(work).instrument(span)).await;
+    let finished = tokio::spawn(work.instrument(span)).await;
     connection.was_answered();
     finished.unwrap_or_else(|_| StatusCode::INTERNAL_SERVER_ERROR.into_response())
 }
 
-const REQUEST_ID: axum::http::HeaderName = axum::http::HeaderName::from_static("x-request-id");
+impl Envelope {
+    pub fn new(registry: Arc<Registry>, metrics: RequestMetrics) -> Arc<Self> {
+        Arc::new(Self { registry, metrics, failures: FailureLimit::new() })
+    }
 
-fn render(
-    Refusal { code, detail, hint, .. }: Refusal,
-    request_id: &str,
-    is_hook: bool,
-    response: &mut Response,
-) {
-    let status = status(code);
-    let title = status.canonical_reason().unwrap_or_default().to_owned();
-    let request_id = request_id.to_owned();
-    let problem = Problem { title, status: status.as_u16(), code, detail, hint, request_id };
-    *response.status_mut() = status;
-    let (kind, body) = if response.extensions().get::<ForBrowser>().is_some() {
-        ("text/html; charset=utf-8", page::refusal(&problem))
-    } else {
-        let mut body = serde_json::json!(problem);
-        if is_hook {
-            // Whoever reads salt-api's answer looks for this.
-            body["success"] = false.into();
+    async fn answer(&self, peer: IpAddr, id: &str, mut request: Request, next: Next) -> Response {
+        let started = Instant::now();
+        let route = Route::of(&request);
+        let caller = Caller::new(Actor::stranger(peer, id));
+        request.extensions_mut().insert(caller.clone());
+        let mut response = match check_size(&request) {
+            Ok(()) => next.run(request).await,
+            Err(refusal) => refusal.into_response(),
+        };
+
+        let refusal = response.extensions_mut().remove::<Refusal>();
+        let refusal = refusal.map(|refusal| self.failures.count(peer, refusal));
+        let name = route.name();
+        let took = started.elapsed();
+        let ms = u64::try_from(took.as_millis()).unwrap_or(u64::MAX);
+        self.metrics.count(&name, refusal.as_ref().map(|refusal| refusal.code), took);
+        if let Some(refusal) = refusal {
+            let status = problem::status(refusal.code).as_u16();
+            let cause = refusal.for_the_log();
+            tracing::warn!(status, code = %refusal.code, cause, ms, "{name}");
+            self.audit(&name, &caller, &refusal).await;
+            problem::render(refusal, id, route.audience(&response), &mut response);
+        } else if !route.is(HEALTH_PATH) {
+            tracing::info!(status = response.status().as_u16(), ms, "{name}");
         }
-        ("application/problem+json", body.to_string())
-    };
-    *response.body_mut() = body.into();
-    let headers = response.headers_mut();
-    headers.remove(CONTENT_LENGTH);
-    headers.insert(CONTENT_TYPE, HeaderValue::from_static(kind));
-    match status {
-        StatusCode::UNAUTHORIZED => {
-            headers.insert(WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"))
+        let id = HeaderValue::try_from(id).expect("it is hex digits");
+        response.headers_mut().insert(REQUEST_ID, id);
+        response
+    }
+
+    async fn audit(&self, route: &str, caller: &Caller, refusal: &Refusal) {
+        let actor = refusal.actor.as_deref().unwrap_or(caller.actor());
+        let is_recorded = match refusal.code {
+            Code::TooManyFailures | Code::DatabaseFailed => false,
+            // Bad credentials are limited per address. A stranger's other refusals are not, and
+            // could fill the database.
+            code if problem::status(code) == StatusCode::UNAUTHORIZED => true,
+            _ => !actor.is_stranger(),
+        };
+        if is_recorded {
+            self.registry.audit.record_refusal(route, actor, refusal).await;
         }
-        StatusCode::TOO_MANY_REQUESTS => headers.insert(RETRY_AFTER, HeaderValue::from(2)),
-        _ => None,
-    };
+    }
 }
 
-fn status(code: Code) -> StatusCode {
-    use Code::*;
-    match code {
-        BadCredential | UnknownKey | AnotherServersKey | KeyRetired | KeyRevoked | KeyExpired
-        | KeyUsedUp | UnknownLogin | LoginEnded | LoginRevoked | UnknownVmToken | UnknownTicket
-        | TicketExpired | TicketSpent | TicketVoid | BadAwsToken | BadChallenge | NotMapped
-        | NotSignedIn => StatusCode::UNAUTHORIZED,
-        WrongGroup | UnknownGroup | IdOutsideGroup | NotYourVm | HookIsOff | AwsIsOff
-        | KeyRejected => StatusCode::FORBIDDEN,
-        NoSuchRoute | UnknownVm | NoAgent => StatusCode::NOT_FOUND,
-        WrongMethod => StatusCode::METHOD_NOT_ALLOWED,
-        RequestTimeout => StatusCode::REQUEST_TIMEOUT,
-        IdTaken | QuotaExceeded | VmLapsed => StatusCode::CONFLICT,
-        VmRemoved | MachineDestroyed => StatusCode::GONE,
-        BodyTooLarge => StatusCode::PAYLOAD_TOO_LARGE,
-        InvalidRequest | InvalidId | InvalidPublicKey => StatusCode::UNPROCESSABLE_ENTITY,
-        TooManyFailures => StatusCode::TOO_MANY_REQUESTS,
-        KeyStoreFailed | DatabaseFailed | StsFailed | MasterNotFound => {
-            StatusCode::SERVICE_UNAVAILABLE
+impl Route {
+    fn of(request: &Request) -> Self {
+        let method = match *request.method() {
+            Method::GET => "GET",
+            Method::POST => "POST",
+            Method::DELETE => "DELETE",
+            _ => "OTHER",
+        };
+        Self { method, path: request.extensions().get().cloned() }
+    }
+
+    fn name(&self) -> String {
+        let path = self.path.as_ref().map_or("-", MatchedPath::as_str);
+        format!("{} {path}", self.method)
+    }
+
+    fn is(&self, pattern: &str) -> bool {
+        self.path.as_ref().is_some_and(|path| path.as_str() == pattern)
+    }
+
+    fn audience(&self, response: &Response) -> Audience {
+        if response.extensions().get::<ForBrowser>().is_some() {
+            Audience::Browser
+        } else if self.is(HOOK_PATH) {
+            Audience::Hook
+        } else {
+            Audience::Program
         }
-        _ => StatusCode::INTERNAL_SERVER_ERROR,
     }
 }

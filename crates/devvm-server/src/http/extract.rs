@@ -1,71 +1,23 @@
-//! The edge: where headers, paths and bodies become types, or refusals.
+//! From a request's path and body to checked types, or to a refusal.
 
 use std::str::FromStr;
 use std::sync::Arc;
 
 use axum::body::{Bytes, HttpBody, to_bytes};
-use axum::extract::{FromRequest, FromRequestParts, Path, Request};
-use axum::http::header::{AUTHORIZATION, CONTENT_TYPE};
+use axum::extract::{FromRequest, FromRequestParts, Path, Request, State};
+use axum::http::header::CONTENT_TYPE;
 use axum::http::request::Parts;
 use devvm_protocol::message::BODY_LIMIT;
 use devvm_protocol::{Code, Invalid};
 use serde::de::DeserializeOwned;
 
 use super::listener::{Peer, REQUEST_TIME};
-use crate::registry::{Admission, EnrolledVm, KeyHolder, Owner, Refusal, Registry, Result};
+use crate::registry::{Refusal, Registry, Result};
 
-const SEE_DOCS: &str = "send what devvm's API reference describes for this route";
+pub const SEE_DOCS: &str = "send what devvm's API reference describes for this route";
 const ID_FORM: &str = "an id is its group's prefix and 16 lowercase hex digits";
 
-/// The text of `Authorization: Bearer`.
-pub struct Bearer(String);
-
-impl Bearer {
-    pub fn parse<T: FromStr<Err = Invalid>>(&self) -> Result<T> {
-        self.0.parse().map_err(|error| Refusal::new(Code::BadCredential, error, SEE_DOCS))
-    }
-}
-
-impl<S: Sync> FromRequestParts<S> for Bearer {
-    type Rejection = Refusal;
-
-    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
-        let header = parts.headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok());
-        match header.and_then(|value| value.split_once(' ')) {
-            Some((scheme, text)) if scheme.eq_ignore_ascii_case("bearer") => Ok(Self(text.into())),
-            _ => Err(Refusal::new(
-                Code::BadCredential,
-                "the request has no credential",
-                "send one as `Authorization: Bearer …`",
-            )),
-        }
-    }
-}
-
-macro_rules! authenticated {
-    ($proof:ty, |$registry:ident, $bearer:ident| $check:expr) => {
-        impl FromRequestParts<Arc<Registry>> for $proof {
-            type Rejection = Refusal;
-
-            async fn from_request_parts(
-                parts: &mut Parts,
-                $registry: &Arc<Registry>,
-            ) -> Result<Self> {
-                let $bearer = Bearer::from_request_parts(parts, $registry).await?;
-                $check
-            }
-        }
-    };
-}
-
-authenticated!(KeyHolder, |registry, bearer| registry.key_holder(&bearer.parse()?).await);
-authenticated!(Owner, |registry, bearer| registry.owner(&bearer.parse()?).await);
-authenticated!(EnrolledVm, |registry, bearer| registry.enrolled_vm(&bearer.parse()?).await);
-authenticated!(Admission, |registry, bearer| match (bearer.parse(), bearer.parse()) {
-    (Ok(pass), _) => registry.ticket_holder(&pass).await,
-    (_, Ok(login)) => registry.owner(&login).await.map(Admission::Login),
-    _ => registry.key_holder(&bearer.parse()?).await.map(Admission::Key),
-});
+pub type Shared = State<Arc<Registry>>;
 
 /// The one parameter of a route's path.
 pub struct Segment<T>(pub T);

@@ -7,17 +7,22 @@ use axum::Router;
 use axum::http::header::CONTENT_TYPE;
 use axum::routing::get;
 use devvm_protocol::message::VmState;
+use devvm_protocol::{Code, GroupName};
 use prometheus_client::encoding::text::encode;
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
-use prometheus_client::registry::Registry as Page;
+use prometheus_client::registry::Registry as Metrics;
 use tokio::sync::watch;
 use tokio::time::timeout;
 
 use crate::authority::Certificates;
-use crate::registry::{Registry, Result};
+use crate::registry::Registry;
+use crate::registry::reconciler::MasterStatus;
+use crate::registry::reports::Totals;
+use crate::settings::Settings;
+use crate::store::GroupSize;
 
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 /// Within the 10 s that Prometheus waits by default.
@@ -36,8 +41,8 @@ impl RequestMetrics {
         Self { requests: Family::default(), latency: Family::new_with_constructor(histogram) }
     }
 
-    /// `outcome` is `ok`, or a refusal's code.
-    pub fn count(&self, route: &str, outcome: String, took: Duration) {
+    pub fn count(&self, route: &str, refusal: Option<Code>, took: Duration) {
+        let outcome = refusal.map_or("ok".to_owned(), |code| code.to_string());
         let route = ("route", route.to_owned());
         self.latency.get_or_create(&vec![route.clone()]).observe(took.as_secs_f64());
         self.requests.get_or_create(&vec![route, ("outcome", outcome)]).inc();
@@ -49,92 +54,87 @@ pub fn router(
     requests: RequestMetrics,
     tls: watch::Receiver<Certificates>,
 ) -> Router {
-    let scrape = async move || {
-        let mut page = Page::with_prefix("devvm");
-        page.register("requests", "Requests by route and outcome", requests.requests);
-        page.register("request_duration_seconds", "The time to answer", requests.latency);
-        let expiries = tls
-            .borrow()
-            .expiries()
-            .map(|(name, at)| (vec![("certificate", name.to_owned())], at.as_second()))
-            .collect();
-        gauge(
-            &mut page,
-            "certificate_expiry_timestamp_seconds",
-            "When a certificate in use ends",
-            expiries,
-        );
-        // What the database cannot tell is left out, and this says so.
-        let read = timeout(READ_LIMIT, fleet(&mut page, &registry));
-        let is_healthy =
-            matches!(tokio::join!(registry.clone().timely_health(), read), (Ok(()), Ok(Ok(()))));
-        gauge(
-            &mut page,
-            "healthy",
-            "1 if a VM could enrol now",
-            vec![(Vec::new(), is_healthy.into())],
-        );
-        let mut text = String::new();
-        encode(&mut text, &page).expect("a string takes any text");
+    let handler = async move || {
+        let text = scrape(&registry, requests, &tls).await;
         ([(CONTENT_TYPE, OPEN_METRICS)], text)
     };
-    Router::new().route("/metrics", get(move || scrape.clone()()))
+    Router::new().route("/metrics", get(move || handler.clone()()))
 }
 
-async fn fleet(page: &mut Page, registry: &Registry) -> Result<()> {
-    let (settings, masters) = (registry.settings(), registry.masters().await?);
-    // A later value replaces an earlier, so each group has its zeros.
-    let states = [VmState::Active, VmState::Lapsed, VmState::Removed];
-    let zeros =
-        settings.groups.keys().flat_map(|group| states.map(|state| (group.clone(), state, 0)));
-    let sizes = zeros.collect::<Vec<_>>().into_iter().chain(registry.group_sizes().await?);
-    let sizes = sizes.map(|(group, state, count)| {
-        (vec![("group", group.to_string()), ("state", state.to_string())], count.into())
-    });
-    gauge(page, "vms", "VMs by group and state", sizes.collect());
+async fn scrape(
+    registry: &Registry,
+    requests: RequestMetrics,
+    tls: &watch::Receiver<Certificates>,
+) -> String {
+    let mut metrics = Metrics::with_prefix("devvm");
+    metrics.register("requests", "Requests by route and outcome", requests.requests);
+    metrics.register("request_duration_seconds", "The time to answer", requests.latency);
 
-    let zeros: Vec<_> = settings.groups.keys().map(|group| (group.clone(), 0)).collect();
-    let held = zeros.into_iter().chain(registry.lapses_held_back().await?);
-    let held = held.map(|(group, count)| (vec![("group", group.to_string())], count as i64));
-    gauge(
-        page,
-        "lapses_held_back",
-        "VMs past their lease that the cap on lapses spares",
-        held.collect(),
-    );
-
-    let each = |value: &dyn Fn(&crate::store::MasterRecord) -> i64| {
-        masters
-            .iter()
-            .map(|master| (vec![("master", master.name.clone())], value(master)))
-            .collect()
-    };
-    gauge(
-        page,
-        "owed_keys",
-        "Keys yet to be written to or removed from a master",
-        each(&|it| it.owed.into()),
-    );
-    gauge(page, "lost_keys", "Keys that wait for vm restore", each(&|it| it.lost.into()));
-    gauge(
-        page,
-        "unrotated_removals",
-        "Removals that wait for a new AES key",
-        each(&|it| it.unrotated.into()),
-    );
-    gauge(
-        page,
-        "master_served",
-        "1 if a master's server runs",
-        each(&|it| registry.is_served(it).into()),
-    );
-    Ok(())
-}
-
-fn gauge(page: &mut Page, name: &str, help: &str, samples: Vec<(Labels, i64)>) {
-    let family = Family::<Labels, Gauge>::default();
-    for (labels, value) in samples {
-        family.get_or_create(&labels).set(value);
+    let help = "When a certificate in use ends";
+    let expiries = gauge(&mut metrics, "certificate_expiry_timestamp_seconds", help);
+    for (name, at) in tls.borrow().expiries() {
+        expiries.get_or_create(&vec![("certificate", name.to_owned())]).set(at.as_second());
     }
-    page.register(name, help, family);
+
+    let (health, totals) = tokio::join!(
+        registry.reports.clone().health_in_time(),
+        timeout(READ_LIMIT, registry.reports.totals())
+    );
+    // If the database does not answer, its figures are left out, and `healthy` is 0.
+    let totals = totals.ok().and_then(Result::ok);
+    if let Some(totals) = &totals {
+        add_groups(&mut metrics, &registry.settings(), totals);
+        add_masters(&mut metrics, &totals.masters);
+    }
+    let is_healthy = health.is_ok() && totals.is_some();
+    let healthy = gauge(&mut metrics, "healthy", "1 if a VM could enrol now");
+    healthy.get_or_create(&Vec::new()).set(is_healthy.into());
+
+    let mut text = String::new();
+    encode(&mut text, &metrics).expect("a string takes any text");
+    text
+}
+
+fn add_groups(metrics: &mut Metrics, settings: &Settings, totals: &Totals) {
+    let vms = gauge(metrics, "vms", "VMs by group and state");
+    let set_size = |group: &GroupName, state: VmState, count: u32| {
+        let labels = vec![("group", group.to_string()), ("state", state.to_string())];
+        vms.get_or_create(&labels).set(count.into());
+    };
+    // The database has no row for a state that none of a group's VMs has been in.
+    for group in settings.groups.keys() {
+        for state in [VmState::Active, VmState::Lapsed, VmState::Removed] {
+            set_size(group, state, 0);
+        }
+    }
+    for GroupSize { group, state, count } in &totals.group_sizes {
+        set_size(group, *state, *count);
+    }
+
+    let help = "VMs past their lease that the cap on lapses spares";
+    let held_back = gauge(metrics, "lapses_held_back", help);
+    for (group, count) in &totals.lapses_held_back {
+        held_back.get_or_create(&vec![("group", group.to_string())]).set(*count as i64);
+    }
+}
+
+fn add_masters(metrics: &mut Metrics, masters: &[MasterStatus]) {
+    let owed = gauge(metrics, "owed_keys", "Keys yet to be written to or removed from a master");
+    let lost = gauge(metrics, "lost_keys", "Keys that wait for vm restore");
+    let unrotated = gauge(metrics, "unrotated_removals", "Removals that wait for a new AES key");
+    let is_served = gauge(metrics, "master_served", "1 if a master's server runs");
+    for MasterStatus { master, served } in masters {
+        let labels = vec![("master", master.name.clone())];
+        owed.get_or_create(&labels).set(master.owed.into());
+        lost.get_or_create(&labels).set(master.lost.into());
+        unrotated.get_or_create(&labels).set(master.unrotated.into());
+        is_served.get_or_create(&labels).set((*served).into());
+    }
+}
+
+/// Adds a gauge, and returns a handle with which to set it.
+fn gauge(metrics: &mut Metrics, name: &str, help: &str) -> Family<Labels, Gauge> {
+    let family = Family::default();
+    metrics.register(name, help, family.clone());
+    family
 }

@@ -1,20 +1,30 @@
 //! The HTTPS side: accept, parse, authenticate, call the registry, render.
 
+mod authenticate;
+mod caller;
 mod envelope;
 mod extract;
+mod failure_limit;
 mod listener;
 mod metrics;
 mod openapi;
 mod page;
+mod problem;
 mod routes;
 
 use std::sync::Arc;
 
+use axum::http::header::CONTENT_TYPE;
+use axum::routing::get;
+use axum::{Router, middleware};
+use devvm_protocol::Code;
 use tokio::net::TcpListener;
 use tokio::sync::watch;
 
+use self::envelope::Envelope;
+use self::metrics::RequestMetrics;
 use crate::authority::Certificates;
-use crate::registry::Registry;
+use crate::registry::{Refusal, Registry};
 
 pub async fn serve(
     listener: TcpListener,
@@ -23,10 +33,31 @@ pub async fn serve(
     registry: Arc<Registry>,
     stop: impl Future<Output = ()>,
 ) {
-    let requests = metrics::RequestMetrics::new();
+    let requests = RequestMetrics::new();
     if let Some(listener) = for_metrics {
         let router = metrics::router(registry.clone(), requests.clone(), tls.clone());
         tokio::spawn(listener::serve(listener, None, router, std::future::pending()));
     }
-    listener::serve(listener, Some(tls), routes::router(registry, requests), stop).await;
+    listener::serve(listener, Some(tls), router(registry, requests), stop).await;
+}
+
+fn router(registry: Arc<Registry>, requests: RequestMetrics) -> Router {
+    let no_route = async || {
+        let hint = "check the address; if it is right, the server is older than this client";
+        Refusal::new(Code::NoSuchRoute, "this server has no such route", hint)
+    };
+    let wrong_method = async || {
+        Refusal::new(Code::WrongMethod, "this route does not take that method", "see `Allow`")
+    };
+    let (api, document) = routes::api();
+    let describe = async move || ([(CONTENT_TYPE, "application/json")], document);
+    api.route("/v1/openapi.json", get(move || describe.clone()()))
+        .merge(page::router())
+        .fallback(no_route)
+        .method_not_allowed_fallback(wrong_method)
+        .layer(middleware::from_fn_with_state(
+            Envelope::new(registry.clone(), requests),
+            envelope::wrap,
+        ))
+        .with_state(registry)
 }

@@ -3,51 +3,27 @@
 use std::sync::Arc;
 
 use axum::extract::State;
-use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
-use axum::routing::get;
-use axum::{Json, Router, middleware};
+use axum::{Json, Router};
 use devvm_local::agent_binary::AgentBinary;
 use devvm_protocol::message::{
     AgentInfo, AwsChallenge, AwsIdentity, AwsProof, ClaimRequest, Done, EnrolRequest, Enrolment,
-    HookAnswer, HookRequest, LoginGrant, LoginRequest, Master, Membership, PageLink, Removal,
-    TicketGrant, TicketRequest, VmList,
+    HookAction, HookAnswer, HookRequest, LoginGrant, LoginRequest, Master, Membership, PageLink,
+    Removal, TicketGrant, TicketRequest, VmList,
 };
 use devvm_protocol::{Arch, Code, VmId};
-
 use utoipa::OpenApi;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use super::envelope::{self, FailureLimit};
-use super::extract::{Bearer, Body, FormOrBody, Segment};
-use super::metrics::RequestMetrics;
+use super::authenticate::Bearer;
+use super::caller::Caller;
+use super::extract::{Body, FormOrBody, Segment, Shared};
 use super::{openapi, page};
 use crate::blocking::blocking;
-use crate::registry::{Admission, EnrolledVm, KeyHolder, Owner, Refusal, Registry, Result, Viewer};
-
-pub type Shared = State<Arc<Registry>>;
-
-pub fn router(registry: Arc<Registry>, requests: RequestMetrics) -> Router {
-    let no_route = async || {
-        let hint = "check the address; if it is right, the server is older than this client";
-        Refusal::new(Code::NoSuchRoute, "this server has no such route", hint)
-    };
-    let wrong_method = async || {
-        Refusal::new(Code::WrongMethod, "this route does not take that method", "see `Allow`")
-    };
-    let (api, document) = api();
-    let describe = async move || ([(CONTENT_TYPE, "application/json")], document);
-    api.route("/v1/openapi.json", get(move || describe.clone()()))
-        .merge(page::router())
-        .fallback(no_route)
-        .method_not_allowed_fallback(wrong_method)
-        .layer(middleware::from_fn_with_state(
-            (registry.clone(), FailureLimit::new(), requests),
-            envelope::wrap,
-        ))
-        .with_state(registry)
-}
+use crate::registry::access::{Admission, EnrolledVm, KeyHolder, Owner, Viewer};
+use crate::registry::lifecycle::Registered;
+use crate::registry::{Refusal, Registry, Result};
 
 /// The routes, and the OpenAPI document that describes them.
 pub fn api() -> (Router<Arc<Registry>>, String) {
@@ -79,10 +55,12 @@ pub fn api() -> (Router<Arc<Registry>>, String) {
 /// Whether a VM could enrol now. Anyone may ask, so a failure's cause is only in the log.
 #[utoipa::path(get, path = "/healthz", responses((status = OK, body = str)))]
 async fn health(State(registry): Shared) -> Result<&'static str> {
-    registry.timely_health().await.map(|()| "ok\n").map_err(|refusal| {
-        tracing::error!(cause = refusal.for_the_log(), "unhealthy");
-        Refusal::new(refusal.code, "the server cannot enrol VMs now", "its log has the cause")
-    })
+    registry.reports.clone().health_in_time().await.map_err(|refusal| {
+        let hint = "its log has the cause";
+        Refusal::new(refusal.code, "the server cannot enrol VMs now", hint)
+            .because(refusal.for_the_log())
+    })?;
+    Ok("ok\n")
 }
 
 /// The webhook recipe's call, for a group with `hook = true`.
@@ -92,20 +70,37 @@ async fn health(State(registry): Shared) -> Result<&'static str> {
     responses((status = OK, body = HookAnswer)))]
 async fn hook(
     State(registry): Shared,
-    FormOrBody(request): FormOrBody<HookRequest>,
+    caller: Caller,
+    FormOrBody(HookRequest { id, key, action }): FormOrBody<HookRequest>,
 ) -> Result<Json<HookAnswer>> {
-    registry.hook(request).await.map(Json)
+    let held = match action {
+        HookAction::Register => {
+            let holder = caller.proved(registry.access.key_holder(caller.actor(), &key).await?);
+            registry.lifecycle.register(holder, &id).await? == Registered::Held
+        }
+        HookAction::Unregister => {
+            let key = caller.proved(registry.access.unrevoked_key(caller.actor(), &key).await?);
+            registry.lifecycle.unregister(&key, &id).await?;
+            false
+        }
+    };
+    Ok(Json(HookAnswer { success: true, held }))
 }
 
 /// Checks a credential, and tells its group.
 #[utoipa::path(get, path = "/v1/group", security(("service_key" = []), ("login" = [])),
     responses((status = OK, body = Membership)))]
-async fn membership(State(registry): Shared, bearer: Bearer) -> Result<Json<Membership>> {
-    let group = match bearer.parse() {
-        Ok(login) => registry.owner(&login).await?.login().group.clone(),
-        Err(_) => registry.key_holder(&bearer.parse()?).await?.key().group.clone(),
+async fn membership(
+    State(registry): Shared,
+    caller: Caller,
+    bearer: Bearer,
+) -> Result<Json<Membership>> {
+    let access = &registry.access;
+    let admission = match bearer.parse() {
+        Ok(login) => Admission::Login(access.owner(caller.actor(), &login).await?),
+        Err(_) => Admission::Key(access.key_holder(caller.actor(), &bearer.parse()?).await?),
     };
-    registry.membership(&group).map(Json)
+    access.membership(caller.proved(admission).group()).map(Json)
 }
 
 /// Trades a service key for a login. Each call is a use of the key.
@@ -116,13 +111,13 @@ async fn log_in(
     holder: KeyHolder,
     Body(request): Body<LoginRequest>,
 ) -> Result<Json<LoginGrant>> {
-    registry.log_in(&holder, request).await.map(Json)
+    registry.access.log_in(&holder, request).await.map(Json)
 }
 
 /// A challenge to sign with an AWS identity.
 #[utoipa::path(post, path = "/v1/aws/challenges", responses((status = OK, body = AwsChallenge)))]
 async fn aws_challenge(State(registry): Shared) -> Result<Json<AwsChallenge>> {
-    registry.aws_challenge().map(Json)
+    registry.access.aws_challenge().map(Json)
 }
 
 /// Who the signer is taken for. It uses the challenge up.
@@ -130,9 +125,11 @@ async fn aws_challenge(State(registry): Shared) -> Result<Json<AwsChallenge>> {
     responses((status = OK, body = AwsIdentity)))]
 async fn aws_identity(
     State(registry): Shared,
+    caller: Caller,
     Body(proof): Body<AwsProof>,
 ) -> Result<Json<AwsIdentity>> {
-    registry.aws_identity(registry.verify(proof).await?).map(Json)
+    let identity = caller.proved(registry.access.aws_caller(caller.actor(), proof).await?);
+    registry.access.aws_identity(&identity).map(Json)
 }
 
 /// Trades a proof of identity for a login. It uses the challenge up.
@@ -140,16 +137,18 @@ async fn aws_identity(
     responses((status = OK, body = LoginGrant)))]
 async fn aws_log_in(
     State(registry): Shared,
+    caller: Caller,
     Body(proof): Body<AwsProof>,
 ) -> Result<Json<LoginGrant>> {
-    registry.log_in_by_iam(registry.verify(proof).await?).await.map(Json)
+    let identity = caller.proved(registry.access.aws_caller(caller.actor(), proof).await?);
+    registry.access.log_in_by_aws(&identity).await.map(Json)
 }
 
 /// Ends the login. Its VMs stay.
 #[utoipa::path(delete, path = "/v1/login", security(("login" = [])),
     responses((status = OK, body = Done)))]
 async fn log_out(State(registry): Shared, owner: Owner) -> Result<Json<Done>> {
-    registry.log_out(&owner).await.map(|()| Json(Done {}))
+    registry.access.log_out(&owner).await.map(|()| Json(Done {}))
 }
 
 /// A pass with which one machine's guest may enrol.
@@ -160,7 +159,7 @@ async fn ticket(
     owner: Owner,
     Body(request): Body<TicketRequest>,
 ) -> Result<Json<TicketGrant>> {
-    registry.issue_ticket(&owner, request).await.map(Json)
+    registry.lifecycle.issue_ticket(&owner, request).await.map(Json)
 }
 
 /// Takes over the VMs of an earlier login's machines.
@@ -171,14 +170,18 @@ async fn claim(
     owner: Owner,
     Body(request): Body<ClaimRequest>,
 ) -> Result<Json<Done>> {
-    registry.claim(&owner, &request.machine_tokens).await.map(|()| Json(Done {}))
+    registry.lifecycle.claim(&owner, &request.machine_tokens).await.map(|()| Json(Done {}))
 }
 
 /// Removes the machine's VM, and voids its tickets.
 #[utoipa::path(delete, path = "/v1/machine", security(("machine_token" = [])),
     responses((status = OK, body = Removal)))]
-async fn destroy_machine(State(registry): Shared, bearer: Bearer) -> Result<Json<Removal>> {
-    registry.destroy_machine(&bearer.parse()?).await.map(Json)
+async fn destroy_machine(
+    State(registry): Shared,
+    caller: Caller,
+    bearer: Bearer,
+) -> Result<Json<Removal>> {
+    registry.lifecycle.destroy_machine(caller.actor(), &bearer.parse()?).await.map(Json)
 }
 
 /// Enrols a VM, or brings it back. It answers once the first master accepts the key.
@@ -190,14 +193,14 @@ async fn enrol(
     admission: Admission,
     Body(request): Body<EnrolRequest>,
 ) -> Result<Json<Enrolment>> {
-    registry.enrol(&admission, request).await.map(Json)
+    registry.lifecycle.enrol(&admission, &request).await.map(Json)
 }
 
 /// The login's VMs that are not removed.
 #[utoipa::path(get, path = "/v1/vms", security(("login" = [])),
     responses((status = OK, body = VmList)))]
 async fn list(State(registry): Shared, owner: Owner) -> Result<Json<VmList>> {
-    registry.vms_of(&owner).await.map(|vms| Json(VmList { vms }))
+    registry.reports.own_vms(&owner).await.map(|vms| Json(VmList { vms }))
 }
 
 /// Removes one of the login's VMs.
@@ -208,14 +211,14 @@ async fn remove(
     owner: Owner,
     Segment(id): Segment<VmId>,
 ) -> Result<Json<Removal>> {
-    registry.remove_own(&owner, &id).await.map(Json)
+    registry.lifecycle.remove_own(&owner, &id).await.map(Json)
 }
 
 /// How the calling VM stands.
 #[utoipa::path(get, path = "/v1/vm", security(("vm_token" = [])),
     responses((status = OK, body = Enrolment)))]
 async fn enrolment(State(registry): Shared, guest: EnrolledVm) -> Result<Json<Enrolment>> {
-    registry.enrolment(&guest).await.map(Json)
+    registry.reports.enrolment(&guest).await.map(Json)
 }
 
 /// How one of the login's VMs stands.
@@ -226,42 +229,46 @@ async fn show(
     owner: Owner,
     Segment(id): Segment<VmId>,
 ) -> Result<Json<Enrolment>> {
-    registry.own_enrolment(&owner, &id).await.map(Json)
+    registry.reports.own_enrolment(&owner, &id).await.map(Json)
 }
 
 /// What a minion needs to know of the masters.
 #[utoipa::path(get, path = "/v1/master", security(("login" = [])),
     responses((status = OK, body = Master)))]
 async fn master(State(registry): Shared, _: Owner) -> Result<Json<Master>> {
-    registry.master().await.map(Json)
+    registry.reconciler.master().await.map(Json)
 }
 
 /// Renews the calling VM's lease.
 #[utoipa::path(post, path = "/v1/vm/renew", security(("vm_token" = [])),
     responses((status = OK, body = Enrolment)))]
 async fn renew(State(registry): Shared, guest: EnrolledVm) -> Result<Json<Enrolment>> {
-    registry.renew(&guest).await.map(Json)
+    registry.lifecycle.renew(&guest).await.map(Json)
 }
 
 /// Removes the calling VM.
 #[utoipa::path(delete, path = "/v1/vm", security(("vm_token" = [])),
     responses((status = OK, body = Removal)))]
 async fn leave(State(registry): Shared, guest: EnrolledVm) -> Result<Json<Removal>> {
-    registry.leave(&guest).await.map(Json)
+    registry.lifecycle.leave(&guest).await.map(Json)
 }
 
 /// A link that signs in to the fleet page, to see the login's VMs.
 #[utoipa::path(post, path = "/v1/page-links", security(("login" = [])),
     responses((status = OK, body = PageLink)))]
 async fn page_link(State(registry): Shared, owner: Owner) -> Result<Json<PageLink>> {
-    registry.page_link(&Viewer::Developer(owner)).await.map(Json)
+    registry.access.page_link(&Viewer::Developer(owner)).await.map(Json)
 }
 
 /// Trades a link's token for a session, in a cookie.
 #[utoipa::path(post, path = "/v1/page-sessions", security(("page_link" = [])),
     responses((status = OK, body = Done)))]
-async fn sign_in(State(registry): Shared, bearer: Bearer) -> Result<impl IntoResponse> {
-    let session = registry.sign_in(&bearer.parse()?).await?;
+async fn sign_in(
+    State(registry): Shared,
+    caller: Caller,
+    bearer: Bearer,
+) -> Result<impl IntoResponse> {
+    let session = registry.access.sign_in(caller.actor(), &bearer.parse()?).await?;
     Ok((page::session_cookie(Some(&session)), Json(Done {})))
 }
 
@@ -273,7 +280,9 @@ async fn agent_info(
     _: Owner,
     Segment(arch): Segment<Arch>,
 ) -> Result<Json<AgentInfo>> {
-    agent(&registry, &arch).await.map(|agent| Json(AgentInfo { sha256: agent.digest() }))
+    from_agent(&registry, &arch, |agent| agent.digest())
+        .await
+        .map(|sha256| Json(AgentInfo { sha256 }))
 }
 
 /// That agent.
@@ -284,13 +293,20 @@ async fn agent_binary(
     _: Owner,
     Segment(arch): Segment<Arch>,
 ) -> Result<Vec<u8>> {
-    agent(&registry, &arch).await.map(|agent| agent.bytes)
+    from_agent(&registry, &arch, |agent| agent.bytes).await
 }
 
-async fn agent(registry: &Registry, arch: &Arch) -> Result<AgentBinary> {
-    let path = registry.folder().agent(arch);
-    let why = match blocking(|| AgentBinary::read(path)).await {
-        Ok(Some(agent)) => return Ok(agent),
+/// Reads the agent, and runs `take` on it off the runtime's threads.
+async fn from_agent<T: Send + 'static>(
+    registry: &Registry,
+    arch: &Arch,
+    take: fn(AgentBinary) -> T,
+) -> Result<T> {
+    let folder = registry.folder().clone();
+    let wanted = arch.clone();
+    let read = move || Ok(AgentBinary::read(folder.agent(&wanted))?.map(take));
+    let why = match blocking(read).await {
+        Ok(Some(taken)) => return Ok(taken),
         Ok(None) => format!("this server has no agent for {arch} guests"),
         Err(failure) => format!("this server cannot read its agent for {arch} guests: {failure}"),
     };

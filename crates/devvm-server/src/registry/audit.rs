@@ -1,166 +1,190 @@
-//! Who did what to which VM, when and from where. An event is written in the transaction of the
-//! change that it tells of.
+//! Who did what to which VM, when and from where. An event is written in the same transaction as the
+//! change that it describes.
 
-use std::cell::RefCell;
-use std::net::IpAddr;
+use std::sync::Arc;
 
 use devvm_protocol::message::{Vm, VmState};
-use devvm_protocol::{Arn, VmId};
+use devvm_protocol::{GroupName, Label, VmId};
+use jiff::Timestamp;
 
-use super::{Refusal, Registry, Result};
-use crate::store::{Event, EventFilter, KeyRecord, LoginRecord, MachineRecord, Writer};
+use super::actor::Who;
+use super::policy::Policy;
+use super::{Actor, Refusal, Result};
+use crate::clock::Clock;
+use crate::store::{self, Event, KeyRecord, LoginRecord, Store, Writer};
 
-const STRANGER: &str = "unknown";
-
-tokio::task_local! {
-    /// What the running request or command has shown of itself so far. It travels with the task, so
-    /// that a refusal from any depth can be put down to its caller.
-    static TRAIL: RefCell<Event>;
+#[derive(Clone, Copy)]
+pub(super) enum Action {
+    AddKey,
+    RetireKey,
+    RevokeKey,
+    LogIn,
+    LogOut,
+    RevokeLogin,
+    OpenPage,
+    Enrol,
+    Import,
+    Rejoin,
+    Restore,
+    TakeOver,
+    Lapse,
+    Remove,
+    /// A removed VM's key was put back on the master by hand.
+    KeyReturned,
+    KeysLost,
+    ForgetMaster,
 }
 
-pub struct Trail(Event);
-
-/// What an event is about.
-pub(super) enum Subject<'a> {
-    Vm(&'a Vm),
-    Login(&'a LoginRecord),
-    Key(&'a KeyRecord),
-    Master,
-}
-
-impl Trail {
-    pub fn of(actor: &str) -> Self {
-        Self(Event { actor: actor.to_owned(), ..Event::default() })
-    }
-
-    pub fn of_request(peer: IpAddr, request_id: &str) -> Self {
-        let (address, request_id) = (Some(peer.to_string()), Some(request_id.to_owned()));
-        Self(Event { address, request_id, ..Self::of(STRANGER).0 })
-    }
-
-    pub fn follow<F: Future>(self, work: F) -> impl Future<Output = F::Output> {
-        TRAIL.scope(RefCell::new(self.0), work)
-    }
-}
-
-pub fn knows_caller() -> bool {
-    so_far().actor != STRANGER
-}
-
-pub(super) fn called_by_key(key: &KeyRecord) {
-    learn(format!("key {}", key.id), |trail| trail.group = Some(key.group.clone()));
-}
-
-pub(super) fn called_by_login(login: &LoginRecord) {
-    learn(format!("login {}", login.id), |trail| Subject::Login(login).name_in(trail));
-}
-
-pub(super) fn called_by_operator() {
-    learn("operator".to_owned(), |_| ());
-}
-
-pub(super) fn called_by_arn(arn: &Arn) {
-    learn(arn.to_string(), |_| ());
-}
-
-pub(super) fn called_by_vm(vm: &Vm) {
-    learn("the VM".to_owned(), |trail| Subject::Vm(vm).name_in(trail));
-}
-
-pub(super) fn called_by_machine(machine: &MachineRecord) {
-    learn(format!("machine {}", machine.id.short()), |trail| {
-        trail.group = Some(machine.group.clone())
-    });
-}
-
-pub(super) fn concerns(id: &VmId) {
-    learn(so_far().actor, |trail| trail.vm = Some(id.clone()));
-}
-
-fn learn(actor: String, more: impl FnOnce(&mut Event)) {
-    // Outside a request or a command there is nobody to put anything down to.
-    let _ = TRAIL.try_with(|trail| {
-        let mut trail = trail.borrow_mut();
-        trail.actor = actor;
-        more(&mut trail);
-    });
-}
-
-fn so_far() -> Event {
-    TRAIL.try_with(|trail| trail.borrow().clone()).unwrap_or_else(|_| Trail::of(STRANGER).0)
-}
-
-impl Subject<'_> {
-    fn name_in(&self, event: &mut Event) {
+impl Action {
+    /// These are stored and appear in JSON, so they never change.
+    fn name(self) -> &'static str {
         match self {
-            Self::Vm(vm) => {
-                event.vm = Some(vm.id.clone());
-                (event.owner, event.group) = (Some(vm.owner.clone()), Some(vm.group.clone()));
-            }
-            Self::Login(login) => {
-                event.detail = Some(format!("login {}", login.id));
-                (event.owner, event.group) = (Some(login.owner.clone()), Some(login.group.clone()));
-            }
-            Self::Key(key) => {
-                (event.detail, event.group) =
-                    (Some(format!("key {}", key.id)), Some(key.group.clone()));
-            }
-            Self::Master => {}
+            Self::AddKey => "add_key",
+            Self::RetireKey => "retire_key",
+            Self::RevokeKey => "revoke_key",
+            Self::LogIn => "log_in",
+            Self::LogOut => "log_out",
+            Self::RevokeLogin => "revoke_login",
+            Self::OpenPage => "open_page",
+            Self::Enrol => "enrol",
+            Self::Import => "import",
+            Self::Rejoin => "rejoin",
+            Self::Restore => "restore",
+            Self::TakeOver => "take_over",
+            Self::Lapse => "lapse",
+            Self::Remove => "remove",
+            Self::KeyReturned => "key_returned",
+            Self::KeysLost => "keys_lost",
+            Self::ForgetMaster => "forget_master",
+        }
+    }
+
+    /// What it adds to the number of active VMs.
+    fn shift(self, state_before: VmState) -> i64 {
+        let was_active = state_before == VmState::Active;
+        match self {
+            Self::Enrol | Self::Import => 1,
+            Self::Rejoin | Self::Restore if !was_active => 1,
+            Self::Lapse | Self::Remove if was_active => -1,
+            _ => 0,
         }
     }
 }
 
-impl Registry {
-    pub(super) async fn note(
-        &self,
-        tx: &mut Writer,
-        action: &str,
-        subject: Subject<'_>,
-        detail: Option<&str>,
-    ) -> Result<()> {
-        let Event { actor, address, request_id, .. } = so_far();
-        let (at, action, detail) = (self.clock.now(), action.to_owned(), detail.map(str::to_owned));
-        let mut event =
-            Event { at, action, actor, address, request_id, detail, ..Event::default() };
-        // The VM is as it was before the change, unless it is new.
-        if let Subject::Vm(vm) = subject {
-            event.shift = match (event.action.as_str(), vm.state == VmState::Active) {
-                ("enrol" | "import", _) | ("rejoin" | "restore", false) => 1,
-                ("lapse" | "remove", true) => -1,
-                _ => 0,
-            };
-        }
-        subject.name_in(&mut event);
-        Ok(tx.insert_event(event).await?)
+/// An event that is yet to be recorded.
+pub(super) struct Entry {
+    action: Action,
+    vm: Option<VmId>,
+    owner: Option<Label>,
+    group: Option<GroupName>,
+    detail: Option<String>,
+    shift: i64,
+}
+
+impl Entry {
+    pub fn new(action: Action) -> Self {
+        Self { action, vm: None, owner: None, group: None, detail: None, shift: 0 }
     }
 
-    /// A refusal changes nothing, so it has a transaction of its own, and the log if that fails.
-    pub async fn note_refusal(&self, call: &str, refusal: &Refusal) {
-        let event = Event {
-            at: self.clock.now(),
-            action: call.to_owned(),
-            detail: Some(refusal.detail.clone()),
-            refusal: Some(refusal.code.to_string()),
-            ..so_far()
-        };
-        let write = async {
-            let mut tx = self.store.write().await?;
-            tx.insert_event(event).await?;
-            tx.commit().await
-        };
-        if let Err(error) = write.await {
+    /// `vm` is in the state that it had before the action, unless it is new.
+    pub fn of_vm(action: Action, vm: &Vm) -> Self {
+        Self {
+            vm: Some(vm.id.clone()),
+            owner: Some(vm.owner.clone()),
+            group: Some(vm.group.clone()),
+            shift: action.shift(vm.state),
+            ..Self::new(action)
+        }
+    }
+
+    pub fn of_login(action: Action, login: &LoginRecord) -> Self {
+        Self {
+            owner: Some(login.owner.clone()),
+            group: Some(login.group.clone()),
+            detail: Some(format!("login {}", login.id)),
+            ..Self::new(action)
+        }
+    }
+
+    pub fn of_key(action: Action, key: &KeyRecord) -> Self {
+        Self {
+            group: Some(key.group.clone()),
+            detail: Some(format!("key {}", key.id)),
+            ..Self::new(action)
+        }
+    }
+
+    pub fn detail(self, detail: impl ToString) -> Self {
+        Self { detail: Some(detail.to_string()), ..self }
+    }
+
+    pub async fn record(self, writer: &mut Writer, actor: &Actor, now: Timestamp) -> Result<()> {
+        let Self { action, vm, owner, group, detail, shift } = self;
+        let event = Event { vm, owner, group, detail, shift, ..event(action.name(), actor, now) };
+        Ok(writer.insert_event(event).await?)
+    }
+}
+
+/// The writes to the trail that go with no other change.
+pub struct AuditTrail {
+    store: Arc<Store>,
+    policy: Policy,
+    clock: Clock,
+}
+
+impl AuditTrail {
+    pub(super) fn new(store: &Arc<Store>, policy: &Policy, clock: &Clock) -> Self {
+        Self { store: store.clone(), policy: policy.clone(), clock: clock.clone() }
+    }
+
+    /// If this fails, it goes to the log, so that the caller still gets the refusal itself.
+    pub async fn record_refusal(&self, call: &str, actor: &Actor, refusal: &Refusal) {
+        let event = refusal_event(call, actor, refusal, self.clock.now());
+        if let Err(error) = self.insert(event).await {
             tracing::error!(%error, "cannot add that refusal to the audit trail");
         }
     }
 
-    pub async fn events(&self, filter: EventFilter) -> Result<Vec<Event>> {
-        let group = filter.group.clone();
-        self.unless_mistyped(group.as_ref(), self.store.read().await?.events(filter).await?)
+    /// Forgets the events that are older than `audit_retention`.
+    pub async fn trim(&self) -> Result<()> {
+        let oldest = self.clock.now() - self.policy.settings().audit_retention.0;
+        let mut writer = self.store.write().await?;
+        writer.forget_events(oldest).await?;
+        Ok(writer.commit().await?)
     }
 
-    pub async fn trim_events(&self) -> Result<()> {
-        let mut tx = self.store.write().await?;
-        tx.forget_events(self.clock.now() - self.settings().audit_retention.0).await?;
-        Ok(tx.commit().await?)
+    async fn insert(&self, event: Event) -> store::Result<()> {
+        let mut writer = self.store.write().await?;
+        writer.insert_event(event).await?;
+        writer.commit().await
+    }
+}
+
+/// It is filed under the caller's own group and name, since it changed nothing of anyone else's.
+pub(super) fn refusal_event(call: &str, actor: &Actor, refusal: &Refusal, now: Timestamp) -> Event {
+    let (own_vm, owner, group) = match actor.who.clone() {
+        Who::Stranger | Who::Server | Who::Operator | Who::Aws(_) => (None, None, None),
+        Who::Key { group, .. } | Who::Machine { group, .. } => (None, None, Some(group)),
+        Who::Login { owner, group, .. } => (None, Some(owner), Some(group)),
+        Who::Vm { id, owner, group } => (Some(id), Some(owner), Some(group)),
+    };
+    Event {
+        vm: refusal.vm.clone().or(own_vm),
+        owner,
+        group,
+        detail: Some(refusal.detail.clone()),
+        refusal: Some(refusal.code.to_string()),
+        ..event(call, actor, now)
+    }
+}
+
+fn event(action: &str, actor: &Actor, now: Timestamp) -> Event {
+    Event {
+        at: now,
+        action: action.to_owned(),
+        actor: actor.who.to_string(),
+        address: actor.request.as_ref().map(|request| request.address.to_string()),
+        request_id: actor.request.as_ref().map(|request| request.id.clone()),
+        ..Event::default()
     }
 }

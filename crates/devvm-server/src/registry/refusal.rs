@@ -1,10 +1,11 @@
-//! The registry's one error: a stable code, the cause and the next step.
+//! The registry's one error: a stable code, what went wrong and the next step.
 
 use std::fmt::Display;
 
 use devvm_local::Failure;
-use devvm_protocol::Code;
+use devvm_protocol::{Code, VmId};
 
+use super::Actor;
 use crate::store;
 
 const DETAIL_LIMIT: usize = 1000;
@@ -19,6 +20,10 @@ pub struct Refusal {
     pub hint: String,
     /// What lies behind it, for the log and the operator's own commands. No caller gets it.
     pub cause: Option<String>,
+    /// Who was refused, if that was found out in the same step. A revoked key still has a name.
+    pub actor: Option<Box<Actor>>,
+    /// The VM that the request was about.
+    pub(super) vm: Option<VmId>,
 }
 
 impl Refusal {
@@ -26,11 +31,23 @@ impl Refusal {
         // It may quote a stranger's request, and it is logged and stored.
         let mut detail = devvm_protocol::redact(&detail.to_string()).replace('\0', "\\0");
         detail.truncate(detail.floor_char_boundary(DETAIL_LIMIT));
-        Self { code, detail, hint: hint.to_string(), cause: None }
+        Self { code, detail, hint: hint.to_string(), cause: None, actor: None, vm: None }
     }
 
     pub fn because(self, cause: impl Display) -> Self {
         Self { cause: Some(cause.to_string()), ..self }
+    }
+
+    pub(super) fn of(self, actor: &Actor) -> Self {
+        Self { actor: Some(Box::new(actor.clone())), ..self }
+    }
+
+    pub(super) fn about(self, id: &VmId) -> Self {
+        Self { vm: Some(id.clone()), ..self }
+    }
+
+    pub(super) fn with_hint(self, hint: &str) -> Self {
+        Self { hint: hint.to_owned(), ..self }
     }
 
     /// The detail with its cause.
@@ -39,6 +56,14 @@ impl Refusal {
             Some(cause) => format!("{}: {cause}", self.detail),
             None => self.detail.clone(),
         }
+    }
+
+    pub(super) fn unknown_vm(id: &VmId) -> Self {
+        Self::new(
+            Code::UnknownVm,
+            format_args!("this server has no record of {id}, and it touches no other keys"),
+            "check the id with `devvm list` or `devvm-server vm list`",
+        )
     }
 
     pub(super) fn key_store(failure: Failure) -> Self {

@@ -12,7 +12,7 @@ use crate::authority;
 use crate::clock::Clock;
 use crate::folder::{DATABASE, Folder};
 use crate::registry::Registry;
-use crate::registry::audit::Trail;
+use crate::registry::access::Operator;
 
 pub const FIRST_GROUP: &str = "linux-dev-vm";
 const IF_IN_USE: &str =
@@ -35,8 +35,8 @@ async fn fill(folder: &Folder, settings: &NewSettings) -> Result<ServiceKey> {
     Draft::new(&folder.settings(), file::PRIVATE).replace(settings.text())?;
     copy_agent(folder)?;
 
-    let registry = Registry::open(folder, Clock::default()).await?;
-    let key = Trail::of("operator").follow(add_first_key(&registry)).await;
+    let (registry, operator) = Registry::open_as_operator(folder, Clock::default()).await?;
+    let key = add_first_key(&registry, &operator).await;
     registry.close().await;
     key
 }
@@ -54,7 +54,9 @@ fn copy_agent(folder: &Folder) -> Result<()> {
     Ok(())
 }
 
-async fn add_first_key(registry: &Registry) -> Result<ServiceKey> {
-    registry.report_out().await?;
-    Ok(registry.add_key(&FIRST_GROUP.parse()?, registry.draw_key(), None, None).await?)
+async fn add_first_key(registry: &Registry, operator: &Operator) -> Result<ServiceKey> {
+    registry.reconciler.heartbeat.stop().await?;
+    let key = registry.access.draw_key();
+    registry.access.add_key(operator, &FIRST_GROUP.parse()?, &key, None, None).await?;
+    Ok(key)
 }

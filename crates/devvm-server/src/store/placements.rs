@@ -16,6 +16,12 @@ pub enum KeyProblem {
     Banned,
 }
 
+/// An active VM whose key has been written to this server's master.
+pub struct WrittenKey {
+    pub id: VmId,
+    pub is_lost: bool,
+}
+
 impl KeyProblem {
     fn as_str(self) -> &'static str {
         match self {
@@ -45,11 +51,11 @@ impl Reader {
         .map_err(Into::into)
     }
 
-    /// The active VMs whose key has been written, each with whether it is marked as lost.
-    pub async fn written_vms(&mut self) -> Result<Vec<(VmId, bool)>> {
+    pub async fn written_keys(&mut self) -> Result<Vec<WrittenKey>> {
         let written = |row: AnyRow| {
             let trouble: Option<&str> = row.try_get("trouble")?;
-            Ok((row.parsed("id")?, trouble == Some(KeyProblem::Lost.as_str())))
+            let is_lost = trouble == Some(KeyProblem::Lost.as_str());
+            Ok(WrittenKey { id: row.parsed("id")?, is_lost })
         };
         let select = query(
             "SELECT id, trouble FROM vms JOIN placements ON vm_id = id

@@ -54,6 +54,13 @@ pub struct Ownership {
     pub owner: Label,
 }
 
+/// How many of a group's VMs are in one state.
+pub struct GroupSize {
+    pub group: GroupName,
+    pub state: VmState,
+    pub count: u32,
+}
+
 impl Ownership {
     pub fn of_login(login: &LoginRecord) -> Self {
         Self { sponsor: Sponsor::Login(login.id.clone()), owner: login.owner.clone() }
@@ -216,8 +223,14 @@ impl Reader {
         }
     }
 
-    pub async fn group_sizes(&mut self) -> Result<Vec<(GroupName, VmState, u32)>> {
-        let size = |row: AnyRow| Ok((row.parsed("group_name")?, state(&row)?, row.count("vms")?));
+    pub async fn group_sizes(&mut self) -> Result<Vec<GroupSize>> {
+        let size = |row: AnyRow| {
+            Ok(GroupSize {
+                group: row.parsed("group_name")?,
+                state: state(&row)?,
+                count: row.count("vms")?,
+            })
+        };
         query("SELECT * FROM group_sizes ORDER BY group_name, state")
             .try_map(size)
             .fetch_all(self.connection())

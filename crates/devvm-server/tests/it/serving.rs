@@ -88,8 +88,8 @@ fn a_client_that_sends_nothing_is_closed() {
     let mut after_tls = server.get("/healthz").connect();
     after_tls.write_all(b"GET /healthz HTTP/1.1\r\n").unwrap();
 
-    assert_eq!(before_tls.read(&mut [0]).unwrap(), 0);
-    match after_tls.read(&mut [0]) {
+    assert_eq!(before_tls.read_to_end(&mut Vec::new()).unwrap(), 0);
+    match after_tls.read_to_end(&mut Vec::new()) {
         Ok(length) => assert_eq!(length, 0),
         // It was closed without TLS's own goodbye.
         Err(error) => assert_eq!(error.kind(), std::io::ErrorKind::UnexpectedEof),

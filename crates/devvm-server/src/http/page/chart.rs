@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use super::layout::number;
-use crate::registry::Day;
+use crate::registry::reports::Day;
 
 const WIDTH: f64 = 540.0;
 const HEIGHT: f64 = 110.0;

@@ -6,7 +6,7 @@ use maud::{Markup, html};
 
 use super::chart;
 use super::layout::{ago, number, owner, state, warning};
-use crate::registry::Fleet;
+use crate::registry::reports::Fleet;
 use crate::store::{PAGE_SIZE, Search, Show, Sort};
 
 const COLUMNS: [(Sort, &str); 7] = [

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use maud::{DOCTYPE, Markup, html};
 
 use crate::clock::minute;
-use crate::registry::Viewer;
+use crate::registry::access::Viewer;
 
 pub fn page(title: &str, viewer: Option<&Viewer>, content: Markup) -> Markup {
     html! {
@@ -26,7 +26,7 @@ pub fn page(title: &str, viewer: Option<&Viewer>, content: Markup) -> Markup {
                     @if let Some(viewer) = viewer {
                         span.quiet {
                             @match viewer {
-                                Viewer::Operator => "Operator: all VMs",
+                                Viewer::Operator(_) => "Operator: all VMs",
                                 Viewer::Developer(owner) => {
                                     bdi { (owner.login().owner) } ", in " (owner.login().group)
                                 }

@@ -19,9 +19,10 @@ use devvm_protocol::message::SIGN_IN_PATH;
 use devvm_protocol::{Code, PageToken, VmId};
 
 pub use self::layout::refusal;
-use super::extract::Segment;
-use super::routes::Shared;
-use crate::registry::{Refusal, Registry, Result, SESSION_LIFE, Viewer, not_signed_in};
+use super::caller::Caller;
+use super::extract::{Segment, Shared};
+use crate::registry::access::{SESSION_LIFE, Viewer, not_signed_in};
+use crate::registry::{Refusal, Registry, Result};
 
 /// With this prefix, a browser takes it only from this very host, over TLS.
 const COOKIE: &str = "__Host-devvm";
@@ -75,7 +76,9 @@ impl FromRequestParts<Arc<Registry>> for Session {
             lines.flat_map(Cookie::split_parse).flatten().find(|cookie| cookie.name() == COOKIE);
         let token = ours.and_then(|cookie| cookie.value().parse().ok());
         let token = token.ok_or_else(|| not_signed_in("you are not signed in"))?;
-        Ok(Self(registry.viewer(&token).await?, token))
+        let caller = Caller::of(parts);
+        let viewer = registry.access.viewer(caller.actor(), &token).await?;
+        Ok(Self(caller.proved(viewer), token))
     }
 }
 
@@ -87,7 +90,7 @@ async fn fleet(
     let search = serde_urlencoded::from_str(&query.unwrap_or_default()).map_err(|error| {
         Refusal::new(Code::InvalidRequest, error, "start again from the list of VMs")
     })?;
-    let fleet = registry.fleet(&viewer, &search).await?;
+    let fleet = registry.reports.fleet(&viewer, &search).await?;
     Ok(Html(layout::page("VMs", Some(&viewer), fleet::render(&fleet, &search)).into_string()))
 }
 
@@ -96,11 +99,11 @@ async fn vm(
     Session(viewer, _): Session,
     Segment(id): Segment<VmId>,
 ) -> Result<Html<String>> {
-    let story = registry.story(&viewer, &id).await?;
-    Ok(Html(layout::page(id.as_str(), Some(&viewer), vm::render(&story)).into_string()))
+    let history = registry.reports.vm_history(&viewer, &id).await?;
+    Ok(Html(layout::page(id.as_str(), Some(&viewer), vm::render(&history)).into_string()))
 }
 
 async fn sign_out(State(registry): Shared, Session(viewer, token): Session) -> Result<Response> {
-    registry.sign_out(&viewer, &token).await?;
+    registry.access.sign_out(&viewer, &token).await?;
     Ok((session_cookie(None), Redirect::to("/")).into_response())
 }

@@ -6,9 +6,9 @@ use maud::{Markup, html};
 
 use super::layout::{ago, owner, state};
 use crate::clock::minute;
-use crate::registry::Story;
+use crate::registry::reports::VmHistory;
 
-pub fn render(Story { vm, key, events }: &Story) -> Markup {
+pub fn render(VmHistory { vm, key, events }: &VmHistory) -> Markup {
     let key = match key {
         Some(KeyState::Accepted) => "accepted",
         Some(KeyState::Missing) => "none",

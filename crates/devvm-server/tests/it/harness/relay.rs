@@ -84,8 +84,11 @@ impl Drop for Relay<'_> {
 
 fn read_some(from: &mut impl Read) -> io::Result<String> {
     let mut buffer = [0; 4096];
-    match from.read(&mut buffer)? {
-        0 => Err(io::ErrorKind::UnexpectedEof.into()),
-        length => Ok(String::from_utf8_lossy(&buffer[..length]).into_owned()),
+    match from.read(&mut buffer) {
+        Ok(0) => Err(io::ErrorKind::UnexpectedEof.into()),
+        Ok(length) => Ok(String::from_utf8_lossy(&buffer[..length]).into_owned()),
+        // By the SIGCHLD of a program that another test ran.
+        Err(error) if error.kind() == io::ErrorKind::Interrupted => read_some(from),
+        Err(error) => Err(error),
     }
 }

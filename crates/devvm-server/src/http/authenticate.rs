@@ -1,0 +1,86 @@
+//! From the `Authorization` header to a proof value. A route that takes one as an argument runs only
+//! if the check has passed.
+
+use std::str::FromStr;
+use std::sync::Arc;
+
+use axum::extract::FromRequestParts;
+use axum::http::header::AUTHORIZATION;
+use axum::http::request::Parts;
+use devvm_protocol::{Code, Invalid};
+
+use super::caller::Caller;
+use super::extract::SEE_DOCS;
+use crate::registry::access::{Access, Admission, EnrolledVm, KeyHolder, Owner};
+use crate::registry::{Actor, Refusal, Registry, Result};
+
+/// The text of `Authorization: Bearer`.
+pub struct Bearer(String);
+
+impl Bearer {
+    pub fn parse<T: FromStr<Err = Invalid>>(&self) -> Result<T> {
+        self.0.parse().map_err(|error| Refusal::new(Code::BadCredential, error, SEE_DOCS))
+    }
+}
+
+impl<S: Sync> FromRequestParts<S> for Bearer {
+    type Rejection = Refusal;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
+        let header = parts.headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok());
+        match header.and_then(|value| value.split_once(' ')) {
+            Some((scheme, text)) if scheme.eq_ignore_ascii_case("bearer") => Ok(Self(text.into())),
+            _ => Err(Refusal::new(
+                Code::BadCredential,
+                "the request has no credential",
+                "send one as `Authorization: Bearer …`",
+            )),
+        }
+    }
+}
+
+async fn key_holder(access: &Access, caller: &Actor, bearer: Bearer) -> Result<KeyHolder> {
+    access.key_holder(caller, &bearer.parse()?).await
+}
+
+async fn owner(access: &Access, caller: &Actor, bearer: Bearer) -> Result<Owner> {
+    access.owner(caller, &bearer.parse()?).await
+}
+
+async fn enrolled_vm(access: &Access, caller: &Actor, bearer: Bearer) -> Result<EnrolledVm> {
+    access.enrolled_vm(caller, &bearer.parse()?).await
+}
+
+/// A service key is tried last, since an imported one can be any text.
+async fn admission(access: &Access, caller: &Actor, bearer: Bearer) -> Result<Admission> {
+    if let Ok(pass) = bearer.parse() {
+        return access.ticket_holder(caller, &pass).await;
+    }
+    if let Ok(login) = bearer.parse() {
+        return access.owner(caller, &login).await.map(Admission::Login);
+    }
+    key_holder(access, caller, bearer).await.map(Admission::Key)
+}
+
+macro_rules! extract_with {
+    ($proof:ty, $check:ident) => {
+        impl FromRequestParts<Arc<Registry>> for $proof {
+            type Rejection = Refusal;
+
+            async fn from_request_parts(
+                parts: &mut Parts,
+                registry: &Arc<Registry>,
+            ) -> Result<Self> {
+                let bearer = Bearer::from_request_parts(parts, registry).await?;
+                let caller = Caller::of(parts);
+                let proof = $check(&registry.access, caller.actor(), bearer).await?;
+                Ok(caller.proved(proof))
+            }
+        }
+    };
+}
+
+extract_with!(KeyHolder, key_holder);
+extract_with!(Owner, owner);
+extract_with!(EnrolledVm, enrolled_vm);
+extract_with!(Admission, admission);

@@ -1,0 +1,178 @@
+//! Logins: how they begin, how they are checked, and how they end.
+
+use devvm_protocol::message::{LoginGrant, LoginRequest, Vm};
+use devvm_protocol::{Code, GroupName, Label, LoginId, LoginToken};
+
+use super::{Access, KeyHolder, Operator, Owner};
+use crate::clock::minute;
+use crate::registry::audit::{Action, Entry};
+use crate::registry::{Actor, Refusal, Result};
+use crate::store::{LoginOrigin, LoginRecord, Reader, Writer};
+
+const LOG_IN: &str = "run `devvm login`; your VMs will still be yours";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum LoginState {
+    Active,
+    LoggedOut,
+    /// Its group no longer lists the AWS identity that made it.
+    Unmapped,
+    Revoked,
+}
+
+impl Access {
+    pub async fn owner(&self, caller: &Actor, token: &LoginToken) -> Result<Owner> {
+        let mut reader = self.store.read().await?;
+        let login = reader.login_by_digest(token.digest()).await?.ok_or_else(|| {
+            Refusal::new(Code::UnknownLogin, "this server does not know your login", LOG_IN)
+        })?;
+        self.owner_of(&mut reader, caller, login).await
+    }
+
+    pub async fn log_in(&self, holder: &KeyHolder, request: LoginRequest) -> Result<LoginGrant> {
+        let key = &holder.key;
+        if let Some(wanted) = request.group.filter(|wanted| *wanted != key.group) {
+            self.policy.group(&wanted)?;
+            return Err(Refusal::new(
+                Code::WrongGroup,
+                format_args!("that service key is for group {}, not {wanted}", key.group),
+                format_args!("use the service key of group {wanted}"),
+            ));
+        }
+        let mut writer = self.store.write().await?;
+        self.use_key(&mut writer, holder).await?;
+        let origin = LoginOrigin::Key(key.id.clone());
+        let grant =
+            self.grant_login(&mut writer, &holder.actor, &key.group, request.owner, origin).await?;
+        writer.commit().await?;
+        Ok(grant)
+    }
+
+    /// Its VMs stay as they are, for a later login to take over.
+    pub async fn log_out(&self, Owner { login, actor }: &Owner) -> Result<()> {
+        let mut writer = self.store.write().await?;
+        let now = self.clock.now();
+        writer.log_out(&login.id, now).await?;
+        Entry::of_login(Action::LogOut, login).record(&mut writer, actor, now).await?;
+        Ok(writer.commit().await?)
+    }
+
+    /// Each with the number of its VMs.
+    pub async fn logins(&self, _: &Operator) -> Result<Vec<(LoginRecord, u32)>> {
+        Ok(self.store.read().await?.logins().await?)
+    }
+
+    /// Also ends its VMs' renewals. Returns the login and those VMs.
+    pub async fn revoke_login(
+        &self,
+        operator: &Operator,
+        id: &LoginId,
+    ) -> Result<(LoginRecord, Vec<Vm>)> {
+        let mut writer = self.store.write().await?;
+        let login = writer.login(id).await?.ok_or_else(|| {
+            let detail = format!("no login has the id \"{id}\"");
+            Refusal::new(Code::UnknownLogin, detail, "`devvm-server login list` shows the ids")
+        })?;
+        let now = self.clock.now();
+        writer.revoke_login(id, now).await?;
+        let entry = Entry::of_login(Action::RevokeLogin, &login);
+        entry.record(&mut writer, &operator.actor, now).await?;
+        let vms = writer.vms_of_login(id).await?;
+        writer.commit().await?;
+        Ok((login, vms))
+    }
+
+    pub fn login_state(&self, login: &LoginRecord) -> LoginState {
+        if login.revoked_at.is_some() {
+            LoginState::Revoked
+        } else if self.is_unmapped(login) {
+            LoginState::Unmapped
+        } else if login.logged_out_at.is_some() {
+            LoginState::LoggedOut
+        } else {
+            LoginState::Active
+        }
+    }
+
+    /// The last step of every way to log in.
+    pub(super) async fn grant_login(
+        &self,
+        writer: &mut Writer,
+        actor: &Actor,
+        group: &GroupName,
+        owner: Label,
+        origin: LoginOrigin,
+    ) -> Result<LoginGrant> {
+        let membership = self.membership(group)?;
+        let token = LoginToken::draw();
+        let now = self.clock.now();
+        let login = LoginRecord {
+            id: LoginId::of(&token),
+            origin,
+            group: group.clone(),
+            owner,
+            created_at: now,
+            logged_out_at: None,
+            revoked_at: None,
+        };
+        writer.insert_login(token.digest(), &login).await?;
+        Entry::of_login(Action::LogIn, &login).record(writer, actor, now).await?;
+        Ok(LoginGrant { token, membership, owner: login.owner })
+    }
+
+    /// Refuses a login that is no longer in force.
+    pub(super) async fn owner_of(
+        &self,
+        reader: &mut Reader,
+        caller: &Actor,
+        login: LoginRecord,
+    ) -> Result<Owner> {
+        let actor = caller.known_as(&login);
+        self.check_not_revoked(reader, &login).await.map_err(|refusal| refusal.of(&actor))?;
+        if let Some(at) = login.logged_out_at {
+            let detail = format!("the login was ended by `devvm logout` on {}", minute(at));
+            return Err(Refusal::new(Code::LoginEnded, detail, LOG_IN).of(&actor));
+        }
+        Ok(Owner { login, actor })
+    }
+
+    /// To take an identity off its group's list counts as a revocation.
+    pub(super) async fn check_not_revoked(
+        &self,
+        reader: &mut Reader,
+        login: &LoginRecord,
+    ) -> Result<()> {
+        let LoginRecord { owner, group, .. } = login;
+        if self.is_unmapped(login) {
+            return Err(Refusal::new(
+                Code::LoginRevoked,
+                format_args!(
+                    "the login of {owner} has ended: group {group} no longer lists that identity"
+                ),
+                "ask the server's operator, or log in as another identity",
+            ));
+        }
+        let Some(at) = login.revoked_at else { return Ok(()) };
+        let mut what = "it";
+        if let LoginOrigin::Key(id) = &login.origin
+            && reader.key(id).await?.is_some_and(|key| key.revoked_at == Some(at))
+        {
+            what = "its service key";
+        }
+        let when = minute(at);
+        Err(Refusal::new(
+            Code::LoginRevoked,
+            format_args!(
+                "the login of {owner} to group {group} has ended: {what} was revoked on {when}"
+            ),
+            "ask the server's operator for a current service key, then run `devvm login`",
+        ))
+    }
+
+    fn is_unmapped(&self, login: &LoginRecord) -> bool {
+        match &login.origin {
+            LoginOrigin::Aws(arn) => !self.policy.lists(&login.group, arn),
+            LoginOrigin::Key(_) => false,
+        }
+    }
+}

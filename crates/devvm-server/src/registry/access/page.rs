@@ -1,0 +1,94 @@
+//! Who may see the fleet page. A link serves once, and is traded for a session.
+
+use devvm_protocol::message::PageLink;
+use devvm_protocol::{Code, PageToken};
+use jiff::SignedDuration;
+
+use super::{Access, Operator, Proof, Viewer};
+use crate::registry::actor::Who;
+use crate::registry::audit::{Action, Entry};
+use crate::registry::{Actor, Refusal, Result};
+use crate::store::{self, Reader, Scope, Stage, Writer};
+
+const LINK_LIFE: SignedDuration = SignedDuration::from_mins(2);
+pub const SESSION_LIFE: SignedDuration = SignedDuration::from_hours(8);
+
+impl Access {
+    pub async fn page_link(&self, viewer: &Viewer) -> Result<PageLink> {
+        let mut writer = self.store.write().await?;
+        let token = self.add_page_token(&mut writer, viewer, Stage::Link).await?;
+        writer.commit().await?;
+        Ok(PageLink { token })
+    }
+
+    /// Returns the session's token.
+    pub async fn sign_in(&self, caller: &Actor, link: &PageToken) -> Result<PageToken> {
+        // Checked first without the write lock, so that a stranger's guess never queues for it.
+        self.viewer_of(&mut self.store.read().await?, caller, link, Stage::Link).await?;
+        let mut writer = self.store.write().await?;
+        let viewer = self.viewer_of(&mut writer, caller, link, Stage::Link).await?;
+        writer.delete_page_token(link.digest()).await?;
+        let entry = match &viewer {
+            Viewer::Operator(_) => Entry::new(Action::OpenPage),
+            Viewer::Developer(owner) => Entry::of_login(Action::OpenPage, &owner.login),
+        };
+        entry.record(&mut writer, viewer.actor(), self.clock.now()).await?;
+        let session = self.add_page_token(&mut writer, &viewer, Stage::Session).await?;
+        writer.commit().await?;
+        Ok(session)
+    }
+
+    pub async fn viewer(&self, caller: &Actor, session: &PageToken) -> Result<Viewer> {
+        self.viewer_of(&mut self.store.read().await?, caller, session, Stage::Session).await
+    }
+
+    pub async fn sign_out(&self, _: &Viewer, session: &PageToken) -> Result<()> {
+        let mut writer = self.store.write().await?;
+        writer.delete_page_token(session.digest()).await?;
+        Ok(writer.commit().await?)
+    }
+
+    async fn add_page_token(
+        &self,
+        writer: &mut Writer,
+        viewer: &Viewer,
+        stage: Stage,
+    ) -> Result<PageToken> {
+        let life = match stage {
+            Stage::Link => LINK_LIFE,
+            Stage::Session => SESSION_LIFE,
+        };
+        let token = PageToken::draw();
+        let now = self.clock.now();
+        writer.insert_page_token(token.digest(), stage, &viewer.scope(), now, now + life).await?;
+        Ok(token)
+    }
+
+    /// A developer's links and sessions end with the login.
+    async fn viewer_of(
+        &self,
+        reader: &mut Reader,
+        caller: &Actor,
+        token: &PageToken,
+        stage: Stage,
+    ) -> Result<Viewer> {
+        match reader.page_scope(token.digest(), stage, self.clock.now()).await? {
+            Some(Scope::Everyone) => {
+                Ok(Viewer::Operator(Operator { actor: caller.known_as(Who::Operator) }))
+            }
+            Some(Scope::Login(id)) => {
+                let login = reader.login(&id).await?.ok_or(store::Error::Missing("login"))?;
+                Ok(Viewer::Developer(self.owner_of(reader, caller, login).await?))
+            }
+            None => Err(not_signed_in(&match stage {
+                Stage::Link => format!("this link has been used, or is over {LINK_LIFE:#} old"),
+                Stage::Session => "your session has ended".to_owned(),
+            })),
+        }
+    }
+}
+
+pub fn not_signed_in(detail: &str) -> Refusal {
+    let hint = "run `devvm open` for a new link; the operator runs `devvm-server open`";
+    Refusal::new(Code::NotSignedIn, detail, hint)
+}

@@ -1,0 +1,173 @@
+//! The proof values. To hold one is to have passed its check.
+
+use devvm_protocol::{Arn, Code, Digest, GroupName, Label};
+
+use crate::registry::actor::Who;
+use crate::registry::{Actor, Refusal, Result};
+use crate::store::{KeyRecord, LoginRecord, Ownership, Scope, Sponsor, TicketRecord, VmRecord};
+
+pub trait Proof {
+    /// Whom the audit trail names for what is done with this proof.
+    fn actor(&self) -> &Actor;
+}
+
+/// Someone who can read the server's folder, or who followed a link that such a person made.
+pub struct Operator {
+    pub(super) actor: Actor,
+}
+
+/// Someone who showed a service key that is in force.
+pub struct KeyHolder {
+    pub(super) key: KeyRecord,
+    pub(super) actor: Actor,
+}
+
+/// Someone who showed a service key that may be retired or expired. It can still remove its VMs.
+pub struct UnrevokedKey {
+    pub(super) key: KeyRecord,
+    pub(super) actor: Actor,
+}
+
+/// A developer who showed a login that is in force.
+pub struct Owner {
+    pub(super) login: LoginRecord,
+    pub(super) actor: Actor,
+}
+
+/// A guest that showed its VM token. The VM may be in any state.
+pub struct EnrolledVm {
+    pub(super) record: VmRecord,
+    pub(super) actor: Actor,
+}
+
+/// Someone for whom STS has vouched. No group need list them.
+pub struct AwsCaller {
+    pub(super) arn: Arn,
+    pub(super) wanted_group: Option<GroupName>,
+    pub(super) actor: Actor,
+}
+
+/// The right to enrol a VM.
+pub enum Admission {
+    Key(KeyHolder),
+    Login(Owner),
+    Ticket(TicketRecord, Owner),
+}
+
+/// Someone who may see the fleet page.
+pub enum Viewer {
+    Operator(Operator),
+    Developer(Owner),
+}
+
+impl Operator {
+    pub(in crate::registry) fn at_the_command_line() -> Self {
+        Self { actor: Actor { who: Who::Operator, request: None } }
+    }
+}
+
+impl KeyHolder {
+    pub fn key(&self) -> &KeyRecord {
+        &self.key
+    }
+
+    /// For a VM that belongs to no login. Without a name, the key's id stands in for the owner's.
+    pub(in crate::registry) fn ownership(&self, name: Option<Label>) -> Ownership {
+        let id = &self.key.id;
+        let unnamed = || format!("key {id}").parse().expect("a key's id is hex");
+        Ownership { sponsor: Sponsor::Key(id.clone()), owner: name.unwrap_or_else(unnamed) }
+    }
+}
+
+impl UnrevokedKey {
+    pub fn key(&self) -> &KeyRecord {
+        &self.key
+    }
+}
+
+impl Owner {
+    pub fn login(&self) -> &LoginRecord {
+        &self.login
+    }
+
+    pub(in crate::registry) fn ownership(&self) -> Ownership {
+        Ownership::of_login(&self.login)
+    }
+
+    pub(in crate::registry) fn owns(&self, record: &VmRecord) -> bool {
+        record.sponsor.login_id() == Some(&self.login.id)
+    }
+
+    pub(in crate::registry) fn check_owns(&self, record: &VmRecord) -> Result<()> {
+        if self.owns(record) {
+            return Ok(());
+        }
+        Err(Refusal::new(
+            Code::NotYourVm,
+            format_args!("{} is someone else's VM", record.vm.id),
+            "`devvm list` shows yours; its owner or the server's operator can remove this one",
+        ))
+    }
+}
+
+impl EnrolledVm {
+    pub fn record(&self) -> &VmRecord {
+        &self.record
+    }
+}
+
+impl Admission {
+    pub fn group(&self) -> &GroupName {
+        match self {
+            Self::Key(holder) => &holder.key.group,
+            Self::Login(owner) | Self::Ticket(_, owner) => &owner.login.group,
+        }
+    }
+
+    /// The machine that a ticket is for.
+    pub(in crate::registry) fn machine(&self) -> Option<Digest> {
+        match self {
+            Self::Ticket(ticket, _) => Some(ticket.machine),
+            Self::Key(_) | Self::Login(_) => None,
+        }
+    }
+}
+
+impl Viewer {
+    pub(in crate::registry) fn scope(&self) -> Scope {
+        match self {
+            Self::Operator(_) => Scope::Everyone,
+            Self::Developer(owner) => Scope::Login(owner.login.id.clone()),
+        }
+    }
+}
+
+macro_rules! with_own_actor {
+    ($($proof:ty),*) => {$(
+        impl Proof for $proof {
+            fn actor(&self) -> &Actor {
+                &self.actor
+            }
+        }
+    )*};
+}
+
+with_own_actor!(Operator, KeyHolder, UnrevokedKey, Owner, EnrolledVm, AwsCaller);
+
+impl Proof for Admission {
+    fn actor(&self) -> &Actor {
+        match self {
+            Self::Key(holder) => holder.actor(),
+            Self::Login(owner) | Self::Ticket(_, owner) => owner.actor(),
+        }
+    }
+}
+
+impl Proof for Viewer {
+    fn actor(&self) -> &Actor {
+        match self {
+            Self::Operator(operator) => operator.actor(),
+            Self::Developer(owner) => owner.actor(),
+        }
+    }
+}

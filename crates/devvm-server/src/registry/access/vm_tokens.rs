@@ -1,0 +1,47 @@
+//! A guest's own token, and whether its VM may still renew.
+
+use devvm_protocol::{Code, VmToken};
+
+use super::{Access, EnrolledVm};
+use crate::clock::minute;
+use crate::registry::{Actor, Refusal, Result};
+use crate::store::{self, Reader, Sponsor};
+
+impl Access {
+    pub async fn enrolled_vm(&self, caller: &Actor, token: &VmToken) -> Result<EnrolledVm> {
+        let Some(record) = self.store.read().await?.vm_by_token(token.digest()).await? else {
+            return Err(Refusal::new(
+                Code::UnknownVmToken,
+                "this server has no record of this VM",
+                "run `vagrant up` or `devvm-agent join` to enrol it",
+            ));
+        };
+        Ok(EnrolledVm { actor: caller.known_as(&record.vm), record })
+    }
+
+    /// A VM outlives its owner's logout and its key's retirement, but not the revocation of either.
+    pub(in crate::registry) async fn check_sponsor(
+        &self,
+        reader: &mut Reader,
+        sponsor: &Sponsor,
+    ) -> Result<()> {
+        match sponsor {
+            Sponsor::Login(id) => {
+                let login = reader.login(id).await?.ok_or(store::Error::Missing("login"))?;
+                self.check_not_revoked(reader, &login).await
+            }
+            Sponsor::Key(id) => {
+                let key = reader.key(id).await?.ok_or(store::Error::Missing("service key"))?;
+                let Some(when) = key.revoked_at.map(minute) else { return Ok(()) };
+                Err(Refusal::new(
+                    Code::KeyRevoked,
+                    format_args!(
+                        "the service key {id} that this VM joined with was revoked on {when}"
+                    ),
+                    "run `devvm-agent join` with a current service key",
+                ))
+            }
+            Sponsor::Nobody => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! Who is acting, for the audit trail. An actor gives no rights: the proof values of `access` do,
+//! and each of them carries its actor.
+
+use std::fmt;
+use std::net::IpAddr;
+
+use devvm_protocol::message::Vm;
+use devvm_protocol::{Arn, Digest, GroupName, KeyId, Label, LoginId, VmId};
+
+use crate::store::{KeyRecord, LoginRecord, MachineRecord};
+
+#[derive(Debug, Clone)]
+pub struct Actor {
+    pub(super) who: Who,
+    /// Absent for a chore or a command.
+    pub(super) request: Option<Request>,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Request {
+    pub address: IpAddr,
+    pub id: String,
+}
+
+#[derive(Debug, Clone)]
+pub(super) enum Who {
+    /// A caller who has shown no credential that we know.
+    Stranger,
+    Server,
+    Operator,
+    Aws(Arn),
+    Key {
+        id: KeyId,
+        group: GroupName,
+    },
+    Login {
+        id: LoginId,
+        group: GroupName,
+        owner: Label,
+    },
+    Machine {
+        id: Digest,
+        group: GroupName,
+    },
+    Vm {
+        id: VmId,
+        group: GroupName,
+        owner: Label,
+    },
+}
+
+impl Actor {
+    /// The running server, at its chores.
+    pub fn server() -> Self {
+        Self { who: Who::Server, request: None }
+    }
+
+    /// The sender of a request, before any credential has been looked at.
+    pub fn stranger(address: IpAddr, request_id: &str) -> Self {
+        let request = Request { address, id: request_id.to_owned() };
+        Self { who: Who::Stranger, request: Some(request) }
+    }
+
+    pub fn is_stranger(&self) -> bool {
+        matches!(self.who, Who::Stranger)
+    }
+
+    /// The same request, now that its credential has shown who sent it.
+    pub(super) fn known_as(&self, who: impl Into<Who>) -> Self {
+        Self { who: who.into(), request: self.request.clone() }
+    }
+}
+
+impl From<&KeyRecord> for Who {
+    fn from(key: &KeyRecord) -> Self {
+        Self::Key { id: key.id.clone(), group: key.group.clone() }
+    }
+}
+
+impl From<&LoginRecord> for Who {
+    fn from(login: &LoginRecord) -> Self {
+        Self::Login { id: login.id.clone(), group: login.group.clone(), owner: login.owner.clone() }
+    }
+}
+
+impl From<&MachineRecord> for Who {
+    fn from(machine: &MachineRecord) -> Self {
+        Self::Machine { id: machine.id, group: machine.group.clone() }
+    }
+}
+
+impl From<&Vm> for Who {
+    fn from(vm: &Vm) -> Self {
+        Self::Vm { id: vm.id.clone(), group: vm.group.clone(), owner: vm.owner.clone() }
+    }
+}
+
+/// As `devvm-server audit` shows it.
+impl fmt::Display for Who {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Stranger => f.write_str("unknown"),
+            Self::Server => f.write_str("server"),
+            Self::Operator => f.write_str("operator"),
+            Self::Aws(arn) => write!(f, "{arn}"),
+            Self::Key { id, .. } => write!(f, "key {id}"),
+            Self::Login { id, .. } => write!(f, "login {id}"),
+            Self::Machine { id, .. } => write!(f, "machine {}", id.short()),
+            Self::Vm { .. } => f.write_str("the VM"),
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! The clock that leases run on, and which VMs are due to lapse by it.
+//!
+//! It counts only the time during which a server runs. So the server's own downtime, a restored backup
+//! or a jump of the system's clock lapses nobody.
+
+use devvm_protocol::{GroupName, VmId};
+use jiff::{SignedDuration, Timestamp};
+
+use super::Result;
+use crate::clock::Clock;
+use crate::settings::Group;
+use crate::store::{LeaseClock, Reader, Store};
+
+/// How often a running server stores the reading.
+const STORE_EVERY: SignedDuration = SignedDuration::from_mins(1);
+/// A longer time since the last stored reading means that no server was running.
+const LONGEST_GAP: SignedDuration = SignedDuration::from_mins(5);
+/// In an hour, this many VMs of a group may lapse, or a fifth of the group if that is more. Many
+/// leases that end together point to a fault, such as a firewall, more than to idle VMs.
+const LAPSES_PER_HOUR: u32 = 10;
+
+pub async fn read(reader: &mut Reader, clock: &Clock) -> Result<LeaseClock> {
+    // The time is taken second, so that it is never before the stored reading.
+    let stored = reader.lease_clock().await?;
+    Ok(advance(stored, clock.now()))
+}
+
+/// Reads it, and stores the reading if the stored one is old.
+pub async fn tick(store: &Store, clock: &Clock) -> Result<LeaseClock> {
+    let stored = store.read().await?.lease_clock().await?;
+    let current = advance(stored, clock.now());
+    // A reading a little in the future is left alone. Otherwise, servers whose clocks differ would
+    // take turns at setting it back and ahead.
+    let age = current.read_at.duration_since(stored.read_at);
+    if !(-LONGEST_GAP..STORE_EVERY).contains(&age) {
+        let mut writer = store.write().await?;
+        writer.set_lease_clock(current).await?;
+        writer.commit().await?;
+    }
+    Ok(current)
+}
+
+/// At start-up: the time since the last stored reading does not count, however short it was.
+pub async fn resume(store: &Store, now: Timestamp) -> Result<()> {
+    let mut writer = store.write().await?;
+    let stopped = writer.lease_clock().await?;
+    writer.set_lease_clock(LeaseClock { read_at: now, ..stopped }).await?;
+    Ok(writer.commit().await?)
+}
+
+/// The VMs that are past their lease, as far as the hourly cap lets them lapse now.
+pub async fn due(
+    reader: &mut Reader,
+    name: &GroupName,
+    group: &Group,
+    clock: LeaseClock,
+) -> Result<Vec<VmId>> {
+    let an_hour_ago = clock.read_at - SignedDuration::from_hours(1);
+    let lapsed = reader.expired_since(name, an_hour_ago).await?;
+    let size_then = reader.active_in_group(name).await? + lapsed;
+    let room = (size_then / 5).max(LAPSES_PER_HOUR).saturating_sub(lapsed);
+    Ok(reader.silent_vms(name, clock.reading - group.lease.0, room).await?)
+}
+
+/// How many VMs are past their lease, and spared by the cap.
+pub async fn held_back(
+    reader: &mut Reader,
+    name: &GroupName,
+    group: &Group,
+    clock: LeaseClock,
+) -> Result<usize> {
+    let silent = reader.silent_vms(name, clock.reading - group.lease.0, u32::MAX).await?;
+    let due = due(reader, name, group, clock).await?;
+    Ok(silent.len().saturating_sub(due.len()))
+}
+
+fn advance(stored: LeaseClock, now: Timestamp) -> LeaseClock {
+    let gap = now.duration_since(stored.read_at);
+    let was_running = (SignedDuration::ZERO..=LONGEST_GAP).contains(&gap);
+    let reading = if was_running { stored.reading + gap } else { stored.reading };
+    LeaseClock { reading, read_at: now }
+}

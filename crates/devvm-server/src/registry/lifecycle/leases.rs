@@ -1,0 +1,98 @@
+//! Leases: a VM that stays silent loses its key, until it joins again.
+
+use devvm_protocol::message::{Enrolment, VmState};
+use devvm_protocol::{Code, GroupName, VmId};
+use jiff::Timestamp;
+
+use super::Lifecycle;
+use super::refusals::removed;
+use crate::registry::access::EnrolledVm;
+use crate::registry::{Actor, Refusal, Result, lease_clock};
+use crate::settings::Group;
+use crate::store::{Cause, LeaseClock, VmRecord, Writer};
+
+impl Lifecycle {
+    pub async fn renew(&self, guest: &EnrolledVm) -> Result<Enrolment> {
+        let id = &guest.record().vm.id;
+        let mut writer = self.store.write().await?;
+        let mut record = writer.vm(id).await?.ok_or_else(|| Refusal::unknown_vm(id))?;
+        check_is_active(&record)?;
+        self.access.check_sponsor(&mut writer, &record.sponsor).await?;
+        self.policy.group(&record.vm.group)?;
+        record.vm.seen_at = self.start_lease(&mut writer, id).await?;
+        writer.commit().await?;
+        self.refresh_pillar(id).await?;
+        self.reconciler.describe(record).await
+    }
+
+    /// At start-up, so that the time for which the server was down counts against no lease.
+    pub async fn resume_leases(&self) -> Result<()> {
+        lease_clock::resume(&self.store, self.clock.now()).await
+    }
+
+    /// Keeps the lease clock going, and lapses the VMs that are due.
+    pub async fn check_leases(&self, actor: &Actor) -> Result<()> {
+        let clock = lease_clock::tick(&self.store, &self.clock).await?;
+        for (name, group) in &self.policy.settings().groups {
+            // Most of the time nobody is due, which takes no write lock to see.
+            let due = lease_clock::due(&mut self.store.read().await?, name, group, clock).await?;
+            if !due.is_empty() {
+                self.lapse_due(actor, name, group, clock).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns the time at which it starts.
+    pub(super) async fn start_lease(&self, writer: &mut Writer, id: &VmId) -> Result<Timestamp> {
+        let clock = lease_clock::read(writer, &self.clock).await?;
+        writer.mark_renewed(id, clock).await?;
+        Ok(clock.read_at)
+    }
+
+    /// This is how an existing VM gets its pillar once the operator has turned that on.
+    async fn refresh_pillar(&self, id: &VmId) -> Result<()> {
+        if !self.policy.settings().salt.gives_pillar() {
+            return Ok(());
+        }
+        let lock = self.reconciler.lock(id).await?;
+        let record = self.store.read().await?.vm(id).await?;
+        if let Some(record) = record.filter(VmRecord::is_active) {
+            self.reconciler.write_pillar(&lock, &record.vm).await?;
+        }
+        Ok(())
+    }
+
+    async fn lapse_due(
+        &self,
+        actor: &Actor,
+        name: &GroupName,
+        group: &Group,
+        clock: LeaseClock,
+    ) -> Result<()> {
+        let reason =
+            Cause::LeaseRanOut.worded(format_args!("its lease of {} ran out", group.lease));
+        let mut writer = self.store.write().await?;
+        let ids = lease_clock::due(&mut writer, name, group, clock).await?;
+        for id in &ids {
+            self.lapse(&mut writer, actor, id, &reason).await?;
+            writer.mark_expired(id, clock.read_at).await?;
+        }
+        writer.commit().await?;
+        for id in &ids {
+            self.lock_and_apply(actor, id).await?;
+        }
+        Ok(())
+    }
+}
+
+fn check_is_active(VmRecord { vm, cause, .. }: &VmRecord) -> Result<()> {
+    let hint = match (vm.state, cause) {
+        (VmState::Active, _) => return Ok(()),
+        (VmState::Removed, _) => return Err(removed(vm)),
+        (_, Some(Cause::Banned)) => "ask the master's operator to lift the ban",
+        _ => "run `vagrant up`, or `devvm-agent join` with a service key, to bring it back",
+    };
+    let why = vm.cause.as_deref().unwrap_or_default();
+    Err(Refusal::new(Code::VmLapsed, format_args!("{} has lapsed: {why}", vm.id), hint))
+}

@@ -1,0 +1,77 @@
+//! Machines on developers' hosts. A login that shows a machine's token owns that machine's VM, if
+//! both are in the same group.
+
+use devvm_protocol::message::{TicketGrant, TicketRequest, Vm, VmState};
+use devvm_protocol::{Code, Digest, GroupName, MachineToken};
+
+use super::Lifecycle;
+use crate::registry::access::{Owner, Proof};
+use crate::registry::audit::{Action, Entry};
+use crate::registry::{Refusal, Result};
+use crate::store::{MachineRecord, Writer};
+
+impl Lifecycle {
+    pub async fn issue_ticket(&self, owner: &Owner, request: TicketRequest) -> Result<TicketGrant> {
+        let TicketRequest { machine_token, project, name } = request;
+        let id = machine_token.digest();
+        let group = owner.login().group.clone();
+        let prefix = self.policy.group(&group)?.prefix;
+
+        let mut writer = self.store.write().await?;
+        if let Some(known) = writer.machine(id).await? {
+            check_can_come_up(&known, &group)?;
+        }
+        writer
+            .save_machine(&MachineRecord { id, group, project, name, destroyed_at: None })
+            .await?;
+        let vm = self.take_over(&mut writer, owner, id).await?;
+        let pass = self.access.add_ticket(&mut writer, owner, id).await?;
+        writer.commit().await?;
+
+        let active = vm.as_ref().is_some_and(|vm| vm.state == VmState::Active);
+        Ok(TicketGrant { pass, prefix, vm: vm.map(|vm| vm.id), active })
+    }
+
+    /// Tokens that are unknown, or of another group, are passed over.
+    pub async fn claim(&self, owner: &Owner, machines: &[MachineToken]) -> Result<()> {
+        let mut writer = self.store.write().await?;
+        for machine in machines {
+            self.take_over(&mut writer, owner, machine.digest()).await?;
+        }
+        Ok(writer.commit().await?)
+    }
+
+    /// Returns the machine's VM, if it has one.
+    async fn take_over(
+        &self,
+        writer: &mut Writer,
+        owner: &Owner,
+        machine: Digest,
+    ) -> Result<Option<Vm>> {
+        let login = owner.login();
+        let found = writer.vm_of_machine(machine).await?;
+        let Some(record) = found.filter(|record| record.vm.group == login.group) else {
+            return Ok(None);
+        };
+        if !owner.owns(&record) {
+            writer.set_ownership(&record.vm.id, &owner.ownership()).await?;
+            let vm = Vm { owner: login.owner.clone(), ..record.vm.clone() };
+            let entry = Entry::of_vm(Action::TakeOver, &vm)
+                .detail(format_args!("from {}", record.vm.owner));
+            entry.record(writer, owner.actor(), self.clock.now()).await?;
+        }
+        Ok(Some(record.vm))
+    }
+}
+
+fn check_can_come_up(machine: &MachineRecord, group: &GroupName) -> Result<()> {
+    if machine.group != *group {
+        let detail = format!("that machine is in group {}, not {group}", machine.group);
+        return Err(Refusal::new(Code::WrongGroup, detail, "log in to the machine's group"));
+    }
+    if machine.destroyed_at.is_some() {
+        let hint = "run `devvm up` again, which draws a new token";
+        return Err(Refusal::new(Code::MachineDestroyed, "that machine was destroyed", hint));
+    }
+    Ok(())
+}

@@ -1,0 +1,46 @@
+//! How many VMs an owner and a group may have. Only active ones count.
+
+use devvm_protocol::message::{Vm, VmState};
+use devvm_protocol::{Code, GroupName};
+
+use super::Lifecycle;
+use crate::clock::minute;
+use crate::registry::{Refusal, Result};
+use crate::store::{Ownership, Reader};
+
+impl Lifecycle {
+    /// Refuses one more VM. A VM without a login counts only against its group.
+    pub(super) async fn check_quotas(
+        &self,
+        reader: &mut Reader,
+        name: &GroupName,
+        ownership: &Ownership,
+    ) -> Result<()> {
+        let group = self.policy.group(name)?;
+        let mut own = Vec::new();
+        if let Some(login) = ownership.sponsor.login_id() {
+            own = reader.vms_of_login(login).await?;
+            own.retain(|vm| vm.state == VmState::Active);
+            if own.len() >= group.vms_per_owner as usize {
+                let owner = ownership.owner.as_str();
+                return Err(exceeded(owner, "vms_per_owner", group.vms_per_owner, &own));
+            }
+        }
+        if reader.active_in_group(name).await? >= group.vms_per_group {
+            let whole_group = format!("group {name}");
+            return Err(exceeded(&whole_group, "vms_per_group", group.vms_per_group, &own));
+        }
+        Ok(())
+    }
+}
+
+/// Names the caller's VM that has been silent longest, as the one to give up.
+fn exceeded(who: &str, setting: &str, limit: u32, own: &[Vm]) -> Refusal {
+    let mut detail = format!("{who} has reached the limit of {limit} VMs");
+    let mut hint = format!("ask the operator to raise `{setting}`");
+    if let Some(Vm { id, seen_at, .. }) = own.iter().min_by_key(|vm| vm.seen_at) {
+        detail += &format!("; your stalest is {id}, last seen on {}", minute(*seen_at));
+        hint = format!("if you no longer need it, run `devvm destroy {id}`; or {hint}");
+    }
+    Refusal::new(Code::QuotaExceeded, detail, hint)
+}

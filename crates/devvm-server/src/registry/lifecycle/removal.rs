@@ -1,0 +1,71 @@
+//! Removal, by each of the four who may: the machine, the owner, the guest and the operator.
+
+use devvm_protocol::message::Removal;
+use devvm_protocol::{MachineToken, VmId};
+
+use super::Lifecycle;
+use crate::registry::access::{EnrolledVm, Operator, Owner, Proof};
+use crate::registry::{Actor, Refusal, Result};
+use crate::store::{Cause, MachineRecord, Reason, VmRecord};
+
+impl Lifecycle {
+    /// The token is all the proof that this needs. It also voids the machine's tickets. A machine that
+    /// is unknown never had a VM, which counts as success.
+    pub async fn destroy_machine(&self, caller: &Actor, token: &MachineToken) -> Result<Removal> {
+        let machine_id = token.digest();
+        let mut writer = self.store.write().await?;
+        let Some(machine) = writer.machine(machine_id).await? else {
+            return Ok(Removal { id: None, known: false });
+        };
+        let actor = caller.known_as(&machine);
+        let destroyed_at = machine.destroyed_at.or(Some(self.clock.now()));
+        writer.save_machine(&MachineRecord { destroyed_at, ..machine }).await?;
+        let vm = writer.vm_of_machine(machine_id).await?.map(|record| record.vm);
+        if let Some(vm) = &vm {
+            let reason = Cause::MachineDestroyed.worded("its machine was destroyed");
+            self.mark_removed(&mut writer, &actor, vm, &reason).await?;
+        }
+        // This also finds the VM of an earlier try, whose key may still be on the master.
+        let owed = writer.owed_vms_of_machine(machine_id).await?;
+        writer.commit().await?;
+
+        for id in &owed {
+            self.lock_and_apply(&actor, id).await.map_err(|refusal| refusal.of(&actor))?;
+        }
+        let id = vm.map(|vm| vm.id).or(owed.into_iter().next());
+        Ok(Removal { id, known: true })
+    }
+
+    pub async fn remove_own(&self, owner: &Owner, id: &VmId) -> Result<Removal> {
+        let reason = Cause::RemovedByOwner.worded("its owner removed it");
+        let removal = self.remove(owner.actor(), id, reason, |record| owner.check_owns(record));
+        removal.await.map_err(|refusal| refusal.about(id))
+    }
+
+    pub async fn leave(&self, guest: &EnrolledVm) -> Result<Removal> {
+        let reason = Cause::Left.worded("it left with `devvm-agent leave`");
+        self.remove(guest.actor(), &guest.record().vm.id, reason, |_| Ok(())).await
+    }
+
+    pub async fn remove_any(&self, operator: &Operator, id: &VmId) -> Result<Removal> {
+        let reason = Cause::RemovedByOperator.worded("the operator removed it");
+        self.remove(operator.actor(), id, reason, |_| Ok(())).await
+    }
+
+    /// `check` sees the record under the write lock, and may refuse.
+    pub(super) async fn remove(
+        &self,
+        actor: &Actor,
+        id: &VmId,
+        reason: Reason,
+        check: impl FnOnce(&VmRecord) -> Result<()>,
+    ) -> Result<Removal> {
+        let mut writer = self.store.write().await?;
+        let record = writer.vm(id).await?.ok_or_else(|| Refusal::unknown_vm(id))?;
+        check(&record)?;
+        self.mark_removed(&mut writer, actor, &record.vm, &reason).await?;
+        writer.commit().await?;
+        self.lock_and_apply(actor, id).await?;
+        Ok(Removal { id: Some(record.vm.id), known: true })
+    }
+}

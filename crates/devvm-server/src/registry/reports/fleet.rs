@@ -1,0 +1,122 @@
+//! What the fleet page shows. A developer gets one login's VMs, and no sign of others.
+
+use devvm_local::Failure;
+use devvm_local::doctor::check_is_active;
+use devvm_protocol::VmId;
+use devvm_protocol::message::{KeyState, Vm, VmState};
+use jiff::civil::Date;
+use jiff::tz::Offset;
+use jiff::{SignedDuration, Timestamp};
+
+use super::Reports;
+use crate::registry::access::{Operator, Owner, Viewer};
+use crate::registry::{Refusal, Result, lease_clock};
+use crate::store::{Event, Search, Turnover};
+
+const CHART_DAYS: u8 = 30;
+const HISTORY_LIMIT: u32 = 500;
+
+pub struct Fleet {
+    pub warnings: Vec<Failure>,
+    pub days: Vec<Day>,
+    /// Each with what is left of its lease.
+    pub rows: Vec<(Vm, Option<SignedDuration>)>,
+    pub matches: u32,
+}
+
+pub struct Day {
+    pub date: Date,
+    /// At its end.
+    pub active: u32,
+    pub turnover: Turnover,
+}
+
+pub struct VmHistory {
+    pub vm: Vm,
+    /// Absent if the master cannot be asked.
+    pub key: Option<KeyState>,
+    /// The latest first.
+    pub events: Vec<Event>,
+}
+
+struct Overview {
+    /// What the viewer's own `doctor` would warn of.
+    warnings: Vec<Failure>,
+    active: u32,
+}
+
+impl Reports {
+    pub async fn fleet(&self, viewer: &Viewer, search: &Search) -> Result<Fleet> {
+        let Overview { warnings, active } = match viewer {
+            Viewer::Operator(operator) => self.operators_overview(operator).await?,
+            Viewer::Developer(owner) => self.developers_overview(owner).await?,
+        };
+        let scope = viewer.scope();
+        let groups = &self.policy.settings().groups;
+        let leases: Vec<_> = groups.iter().map(|(name, group)| (name, group.lease.0)).collect();
+
+        let mut reader = self.store.read().await?;
+        let clock = lease_clock::read(&mut reader, &self.clock).await?;
+        let (listed, matches) = reader.search(&scope, search, &leases).await?;
+        let time_left = |lapses_on| lapses_on - clock.reading;
+        let rows = listed.into_iter().map(|it| (it.vm, it.lapses_on.map(time_left))).collect();
+        let turnover = reader.turnover(&scope, clock.read_at, CHART_DAYS).await?;
+        Ok(Fleet { warnings, days: days(turnover, clock.read_at, active), rows, matches })
+    }
+
+    pub async fn vm_history(&self, viewer: &Viewer, id: &VmId) -> Result<VmHistory> {
+        let mut reader = self.store.read().await?;
+        let record = reader.vm(id).await?.ok_or_else(|| Refusal::unknown_vm(id))?;
+        let mut events = reader.history(id, HISTORY_LIMIT).await?;
+        drop(reader);
+        if let Viewer::Developer(owner) = viewer {
+            if !owner.owns(&record) {
+                return Err(Refusal::unknown_vm(id));
+            }
+            // A refusal names whoever was refused, who may be someone else.
+            events.retain(|event| event.refusal.is_none());
+        }
+        let status = self.reconciler.key_status(id, &record.public_key).await;
+        Ok(VmHistory { vm: record.vm, key: status.ok().map(KeyState::from), events })
+    }
+
+    async fn operators_overview(&self, operator: &Operator) -> Result<Overview> {
+        let mut warnings = Vec::new();
+        warnings.extend(self.health().await.err().map(Failure::from));
+        warnings.extend(self.warnings(operator).await?.into_iter().map(|(_, failure)| failure));
+        warnings.extend(self.reconciler.can_rotate().await.err());
+
+        let mut sizes = self.store.read().await?.group_sizes().await?;
+        sizes.retain(|size| size.state == VmState::Active);
+        Ok(Overview { warnings, active: sizes.iter().map(|size| size.count).sum() })
+    }
+
+    async fn developers_overview(&self, owner: &Owner) -> Result<Overview> {
+        let mut warnings = Vec::new();
+        if self.health().await.is_err() {
+            warnings
+                .push(Failure::new("the server cannot enrol VMs now").hint("tell its operator"));
+        }
+        let mut active = 0;
+        for vm in self.own_vms(owner).await? {
+            match check_is_active(&vm) {
+                Ok(()) => active += 1,
+                Err(warning) => warnings.push(warning),
+            }
+        }
+        Ok(Overview { warnings, active })
+    }
+}
+
+/// Only today's number of active VMs is on record, so the earlier ones are counted back from it.
+fn days(turnover: Vec<Turnover>, now: Timestamp, mut active: u32) -> Vec<Day> {
+    let mut date = Offset::UTC.to_datetime(now).date();
+    let mut days = Vec::new();
+    for turnover in turnover.into_iter().rev() {
+        days.push(Day { date, active, turnover });
+        active = (active + turnover.removals).saturating_sub(turnover.joins);
+        date = date.yesterday().unwrap_or(date);
+    }
+    days.reverse();
+    days
+}

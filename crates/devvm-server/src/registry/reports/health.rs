@@ -1,0 +1,67 @@
+//! What a monitor asks. It shows no credential, so it gets only a verdict and totals.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use devvm_protocol::{Code, GroupName};
+use tokio::time::timeout;
+
+use super::Reports;
+use crate::registry::reconciler::MasterStatus;
+use crate::registry::{Refusal, Result, lease_clock};
+use crate::settings::Database;
+use crate::store::{self, GroupSize};
+
+/// Within the 10 s that most monitors wait.
+const TIME_LIMIT: Duration = Duration::from_secs(8);
+
+pub struct Totals {
+    pub group_sizes: Vec<GroupSize>,
+    /// For each group, the VMs that are past their lease and spared by the cap on lapses.
+    pub lapses_held_back: Vec<(GroupName, usize)>,
+    pub masters: Vec<MasterStatus>,
+}
+
+impl Reports {
+    /// Whether a VM could enrol now.
+    pub async fn health(&self) -> Result<()> {
+        // SQLite would go on writing to a file that has been deleted.
+        if let Database::Sqlite(path) = &self.policy.settings().database {
+            tokio::fs::metadata(path).await.map_err(store::Error::Unreachable)?;
+        }
+        self.reconciler.heartbeat.check_can_write().await?;
+        // Any query shows that the database answers.
+        self.store.read().await?.rotation_backlog().await?;
+        self.reconciler.master().await?;
+        Ok(())
+    }
+
+    /// `health`, with an answer even if the database or a disk hangs.
+    pub async fn health_in_time(self: Arc<Self>) -> Result<()> {
+        // In a task of its own, the check runs to its end and is not cut off in a transaction.
+        let check = tokio::spawn(async move { self.health().await });
+        match timeout(TIME_LIMIT, check).await {
+            Ok(Ok(verdict)) => verdict,
+            _ => Err(Refusal::new(
+                Code::DatabaseFailed,
+                format_args!("the database or the master did not answer within {TIME_LIMIT:?}"),
+                "check both",
+            )),
+        }
+    }
+
+    pub async fn totals(&self) -> Result<Totals> {
+        let mut reader = self.store.read().await?;
+        let clock = lease_clock::read(&mut reader, &self.clock).await?;
+        let mut lapses_held_back = Vec::new();
+        for (name, group) in &self.policy.settings().groups {
+            let count = lease_clock::held_back(&mut reader, name, group, clock).await?;
+            lapses_held_back.push((name.clone(), count));
+        }
+        Ok(Totals {
+            group_sizes: reader.group_sizes().await?,
+            lapses_held_back,
+            masters: self.reconciler.heartbeat.masters(&mut reader).await?,
+        })
+    }
+}

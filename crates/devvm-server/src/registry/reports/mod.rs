@@ -1,0 +1,99 @@
+//! Answers to questions, each limited to what its proof value may see.
+
+mod fleet;
+mod health;
+mod warnings;
+
+use std::sync::Arc;
+
+use devvm_protocol::message::{Enrolment, Vm};
+use devvm_protocol::{GroupName, VmId};
+
+pub use self::fleet::{Day, Fleet, VmHistory};
+pub use self::health::Totals;
+
+use super::access::{Access, EnrolledVm, Operator, Owner};
+use super::policy::Policy;
+use super::reconciler::{Drift, MasterStatus, Reconciler};
+use super::{Refusal, Result};
+use crate::clock::Clock;
+use crate::store::{Event, EventFilter, Store};
+
+pub struct Reports {
+    store: Arc<Store>,
+    policy: Policy,
+    clock: Clock,
+    access: Arc<Access>,
+    reconciler: Arc<Reconciler>,
+}
+
+impl Reports {
+    pub(super) fn new(
+        store: &Arc<Store>,
+        policy: &Policy,
+        clock: &Clock,
+        access: &Arc<Access>,
+        reconciler: &Arc<Reconciler>,
+    ) -> Self {
+        Self {
+            store: store.clone(),
+            policy: policy.clone(),
+            clock: clock.clone(),
+            access: access.clone(),
+            reconciler: reconciler.clone(),
+        }
+    }
+
+    pub async fn own_vms(&self, owner: &Owner) -> Result<Vec<Vm>> {
+        Ok(self.store.read().await?.vms_of_login(&owner.login().id).await?)
+    }
+
+    pub async fn own_enrolment(&self, owner: &Owner, id: &VmId) -> Result<Enrolment> {
+        let record = self.store.read().await?.vm(id).await?;
+        let record = record.ok_or_else(|| Refusal::unknown_vm(id))?;
+        owner.check_owns(&record)?;
+        self.reconciler.describe(record).await
+    }
+
+    /// Refuses a VM that could not renew, as that is what its guest needs to know.
+    pub async fn enrolment(&self, guest: &EnrolledVm) -> Result<Enrolment> {
+        let record = guest.record();
+        self.access.check_sponsor(&mut self.store.read().await?, &record.sponsor).await?;
+        self.reconciler.describe(record.clone()).await
+    }
+
+    pub async fn all_vms(
+        &self,
+        _: &Operator,
+        group: Option<&GroupName>,
+        removed_too: bool,
+    ) -> Result<Vec<Vm>> {
+        let vms = self.store.read().await?.vms(group, removed_too).await?;
+        self.check_no_typo(group, &vms)?;
+        Ok(vms)
+    }
+
+    pub async fn events(&self, _: &Operator, filter: EventFilter) -> Result<Vec<Event>> {
+        let group = filter.group.clone();
+        let events = self.store.read().await?.events(filter).await?;
+        self.check_no_typo(group.as_ref(), &events)?;
+        Ok(events)
+    }
+
+    pub async fn masters(&self, _: &Operator) -> Result<Vec<MasterStatus>> {
+        self.reconciler.heartbeat.masters(&mut self.store.read().await?).await
+    }
+
+    pub async fn drift(&self, _: &Operator) -> Result<Drift> {
+        self.reconciler.drift().await
+    }
+
+    /// A group that server.toml no longer has may still have rows. If it has none either, its name
+    /// was most likely mistyped.
+    fn check_no_typo<T>(&self, group: Option<&GroupName>, rows: &[T]) -> Result<()> {
+        if let (Some(name), []) = (group, rows) {
+            self.policy.group(name)?;
+        }
+        Ok(())
+    }
+}

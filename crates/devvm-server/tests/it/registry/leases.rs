@@ -1,0 +1,107 @@
+use devvm_protocol::{Code, KeyId};
+use devvm_server::registry::{Actor, Result};
+use devvm_server::store::EventFilter;
+
+use super::scene::{Machine, Scene, play, stranger};
+
+const HOUR_LEASE: (&str, &str) = ("lease = \"30d\"", "lease = \"1h\"");
+
+/// Lets time pass with the server running.
+async fn serve(scene: &Scene, minutes: u32) {
+    for _ in 0..minutes {
+        scene.wait("1m");
+        scene.registry.lifecycle.check_leases(&Actor::server()).await.unwrap();
+    }
+}
+
+async fn renew(scene: &Scene, machine: &Machine) -> Result<()> {
+    let vm = scene.registry.access.enrolled_vm(&stranger(), &machine.request.vm_token).await?;
+    scene.registry.lifecycle.renew(&vm).await.map(drop)
+}
+
+#[test]
+fn a_silent_vm_lapses_and_only_a_join_brings_it_back() {
+    play(&[HOUR_LEASE], async |scene| {
+        let owner = scene.log_in().await;
+        let machines = scene.new_vms(&owner, 2).await;
+        serve(scene, 58).await;
+        renew(scene, &machines[0]).await.unwrap();
+        assert_eq!(scene.accepted().len(), 2);
+
+        serve(scene, 2).await;
+        assert_eq!(scene.accepted(), [machines[0].vm_id()]);
+        assert_eq!(renew(scene, &machines[1]).await.unwrap_err().code, Code::VmLapsed);
+        scene.up(&owner, &machines[1]).await;
+        serve(scene, 30).await;
+        assert_eq!(scene.accepted().len(), 2);
+    });
+}
+
+#[test]
+fn the_servers_own_downtime_counts_against_no_lease() {
+    play(&[HOUR_LEASE], async |scene| {
+        scene.new_vms(&scene.log_in().await, 1).await;
+        serve(scene, 50).await;
+        // Suspended, then stopped many times for less than any gap that it would notice.
+        scene.wait("1000h");
+        scene.registry.lifecycle.check_leases(&Actor::server()).await.unwrap();
+        for _ in 0..10 {
+            scene.wait("4m");
+            scene.registry.lifecycle.resume_leases().await.unwrap();
+        }
+        serve(scene, 8).await;
+        assert_eq!(scene.accepted().len(), 1);
+        serve(scene, 2).await;
+        assert_eq!(scene.accepted().len(), 0);
+    });
+}
+
+#[test]
+fn in_an_hour_ten_lapse_or_a_fifth_of_the_group() {
+    for (size, first_hour, second_hour) in [(15, 10, 5), (100, 20, 16)] {
+        play(&[HOUR_LEASE], async |scene| {
+            scene.new_vms(&scene.log_in().await, size).await;
+            serve(scene, 60 + 58).await;
+            assert_eq!(scene.accepted().len(), size - first_hour);
+            let held = scene.registry.reports.totals().await.unwrap().lapses_held_back;
+            assert_eq!(held, [("linux-dev-vm".parse().unwrap(), size - first_hour)]);
+            serve(scene, 30).await;
+            assert_eq!(scene.accepted().len(), size - first_hour - second_hour);
+        });
+    }
+}
+
+#[test]
+fn a_vm_survives_its_owners_logout_and_not_a_revocation() {
+    play(&[HOUR_LEASE], async |scene| {
+        let owner = scene.log_in().await;
+        let machine = &scene.new_vms(&owner, 1).await[0];
+        scene.registry.access.log_out(&owner).await.unwrap();
+        renew(scene, machine).await.unwrap();
+
+        scene.registry.access.revoke_key(&scene.operator, &KeyId::of(&scene.key())).await.unwrap();
+        assert_eq!(renew(scene, machine).await.unwrap_err().code, Code::LoginRevoked);
+        serve(scene, 60).await;
+        assert_eq!(scene.accepted().len(), 0);
+    });
+}
+
+#[test]
+fn events_are_kept_for_a_year() {
+    play(&[], async |scene| {
+        for (time, kept) in [("8759h", 1), ("2h", 0)] {
+            scene.wait(time);
+            scene.registry.audit.trim().await.unwrap();
+            assert_eq!(
+                scene
+                    .registry
+                    .reports
+                    .events(&scene.operator, EventFilter::default())
+                    .await
+                    .unwrap()
+                    .len(),
+                kept
+            );
+        }
+    });
+}

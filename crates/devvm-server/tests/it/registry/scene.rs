@@ -1,0 +1,115 @@
+//! A registry with no server around it, and the steps that clients take against it.
+
+use std::net::Ipv4Addr;
+
+use devvm_protocol::message::{EnrolRequest, LoginRequest, TicketRequest};
+use devvm_protocol::{MachineToken, Pass, ServiceKey, VmToken};
+use devvm_server::folder::Folder;
+use devvm_server::registry::access::{Operator, Owner};
+use devvm_server::registry::{Actor, Registry, Result};
+
+use crate::harness::sample::{new_id, public_key};
+use crate::harness::{Database, World, on_each_database};
+
+pub struct Scene {
+    pub registry: Registry,
+    pub operator: Operator,
+    pub world: World,
+}
+
+pub struct Machine {
+    pub token: MachineToken,
+    pub request: EnrolRequest,
+}
+
+/// Runs `scenario` on each database. `edits` are pairs of old and new text for server.toml.
+pub fn play(edits: &[(&str, &str)], scenario: impl AsyncFn(&Scene)) {
+    on_each_database(|database| play_on(database, edits, &scenario));
+}
+
+fn play_on(database: &Database, edits: &[(&str, &str)], scenario: impl AsyncFn(&Scene)) {
+    let world = World::with_stopped_server(database);
+    world.server.edit("vms_per_owner = 20", "vms_per_owner = 200");
+    for (old, new) in edits {
+        world.server.edit(old, new);
+    }
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+    runtime.block_on(async {
+        let folder = Folder::new(world.server.folder.clone());
+        let clock = world.server.clock.clone();
+        let (registry, operator) = Registry::open_as_operator(&folder, clock).await.unwrap();
+        registry.lifecycle.resume_leases().await.unwrap();
+        let scene = Scene { registry, operator, world };
+        scenario(&scene).await;
+        scene.registry.close().await;
+    });
+}
+
+pub fn stranger() -> Actor {
+    Actor::stranger(Ipv4Addr::LOCALHOST.into(), "test")
+}
+
+impl Machine {
+    pub fn new() -> Self {
+        let request = EnrolRequest {
+            id: new_id().parse().unwrap(),
+            public_key: public_key().parse().unwrap(),
+            vm_token: VmToken::draw(),
+            proof: None,
+            owner: None,
+            inherited: false,
+        };
+        Self { token: MachineToken::draw(), request }
+    }
+
+    pub fn vm_id(&self) -> &str {
+        self.request.id.as_str()
+    }
+}
+
+impl Scene {
+    pub fn wait(&self, time: &str) {
+        self.world.server.clock.advance(time.parse().unwrap());
+    }
+
+    /// The ids that the master accepts.
+    pub fn accepted(&self) -> Vec<String> {
+        self.world.master.keys()
+    }
+
+    pub fn key(&self) -> ServiceKey {
+        self.world.server.key.parse().unwrap()
+    }
+
+    pub async fn log_in(&self) -> Owner {
+        let access = &self.registry.access;
+        let holder = access.key_holder(&stranger(), &self.key()).await.unwrap();
+        let request = LoginRequest { owner: "dev".parse().unwrap(), group: None };
+        let grant = access.log_in(&holder, request).await.unwrap();
+        access.owner(&stranger(), &grant.token).await.unwrap()
+    }
+
+    pub async fn ticket(&self, owner: &Owner, machine: &Machine) -> Pass {
+        let machine_token = machine.token.clone();
+        let request = TicketRequest { machine_token, project: None, name: None };
+        self.registry.lifecycle.issue_ticket(owner, request).await.unwrap().pass
+    }
+
+    pub async fn join(&self, pass: &Pass, machine: &Machine) -> Result<()> {
+        let admission = self.registry.access.ticket_holder(&stranger(), pass).await?;
+        self.registry.lifecycle.enrol(&admission, &machine.request).await?;
+        Ok(())
+    }
+
+    pub async fn up(&self, owner: &Owner, machine: &Machine) {
+        self.join(&self.ticket(owner, machine).await, machine).await.unwrap();
+    }
+
+    pub async fn new_vms(&self, owner: &Owner, count: usize) -> Vec<Machine> {
+        let machines: Vec<_> = (0..count).map(|_| Machine::new()).collect();
+        for machine in &machines {
+            self.up(owner, machine).await;
+        }
+        machines
+    }
+}
