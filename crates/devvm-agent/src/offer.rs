@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
-use devvm_local::iam::Prover;
-use devvm_local::{Failure, Result, trust};
+use devvm_connect::iam::Prover;
+use devvm_connect::trust;
+use devvm_local::{Failure, Result};
 use devvm_protocol::client::{self, Client};
 use devvm_protocol::message::Membership;
 use devvm_protocol::{

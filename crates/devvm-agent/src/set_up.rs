@@ -1,6 +1,7 @@
 //! The half of a join that changes the guest, and its undoing.
 
-use devvm_local::{Failure, Result, file, master_ports, terminal};
+use devvm_connect::master_ports;
+use devvm_local::{Failure, Result, file, terminal};
 
 use crate::guest::Guest;
 use crate::identity::{Enrolled, Owed, State};

@@ -5,7 +5,8 @@
 
 use std::time::Duration;
 
-use devvm_local::{Failure, Result, master_ports};
+use devvm_connect::master_ports;
+use devvm_local::{Failure, Result};
 use devvm_protocol::message::Master;
 use devvm_protocol::{Digest, PublicKey, VmId};
 use serde::Deserialize;

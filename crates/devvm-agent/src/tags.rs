@@ -3,7 +3,8 @@
 use std::str::FromStr;
 use std::time::Duration;
 
-use devvm_local::{Context, Failure, Result, iam};
+use devvm_connect::iam;
+use devvm_local::{Context, Failure, Result};
 use devvm_protocol::aws::{self, Aws, Tags};
 use devvm_protocol::{Address, Digest, GroupName, Invalid, closest};
 

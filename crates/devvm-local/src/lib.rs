@@ -4,17 +4,13 @@
 //! This crate is a part of those programs and no interface of its own.
 
 pub mod agent_binary;
-pub mod doctor;
 mod failure;
 pub mod file;
-pub mod iam;
 pub mod input;
 pub mod manual;
-pub mod master_ports;
 pub mod process;
 pub mod record;
 pub mod settings;
 pub mod terminal;
-pub mod trust;
 
 pub use failure::{Context, Failure, Result, run};

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use devvm_local::{Result, iam, settings, trust};
+use devvm_connect::{iam, trust};
+use devvm_local::{Result, settings};
 use devvm_protocol::client::Client;
 use devvm_protocol::{
     Address, Digest, Endpoint, GroupName, Host, Prefix, ServerUrl, ServiceKey, aws,

@@ -2,8 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use devvm_local::iam::{Prover, Way};
-use devvm_local::{Context, Failure, Result, input, terminal, trust};
+use devvm_connect::iam::{Prover, Way};
+use devvm_connect::trust;
+use devvm_local::{Context, Failure, Result, input, terminal};
 use devvm_protocol::client::Client;
 use devvm_protocol::message::LoginRequest;
 use devvm_protocol::{Address, Endpoint, GroupName, Label, LoginToken, ServiceKey, Trust};

@@ -3,7 +3,8 @@
 use std::io::IsTerminal;
 use std::path::PathBuf;
 
-use devvm_local::{Context, Failure, Result, iam, input, terminal, trust};
+use devvm_connect::{iam, trust};
+use devvm_local::{Context, Failure, Result, input, terminal};
 use devvm_protocol::client::Client;
 use devvm_protocol::{Address, Digest, Endpoint, GroupName, HookTicket, Label, ServiceKey, Ticket};
 

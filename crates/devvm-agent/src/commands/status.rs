@@ -1,6 +1,6 @@
 //! `devvm-agent status`
 
-use devvm_local::doctor::{AtLink, Broken, Doctor, Link, Walk};
+use devvm_connect::doctor::{AtLink, Broken, Doctor, Link, Walk};
 use devvm_local::{Failure, Result};
 use devvm_protocol::client::Client;
 use serde_json::json;

@@ -1,6 +1,6 @@
 //! `devvm-server doctor`
 
-use devvm_local::doctor::{AtLink, Broken, Doctor, Link, Walk};
+use devvm_connect::doctor::{AtLink, Broken, Doctor, Link, Walk};
 use devvm_local::{Failure, Result};
 use devvm_protocol::client::Client;
 use devvm_protocol::{Endpoint, Trust};

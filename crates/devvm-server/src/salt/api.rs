@@ -4,7 +4,8 @@ use std::collections::HashSet;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use devvm_local::{Context, Failure, Result, input, trust};
+use devvm_connect::trust;
+use devvm_local::{Context, Failure, Result, input};
 use devvm_protocol::client::{self, Client, Fault, SaltToken};
 use devvm_protocol::{Endpoint, PublicKey, VmId};
 use serde::Deserialize;

@@ -3,7 +3,8 @@
 use std::net::SocketAddr;
 use std::time::Duration;
 
-use devvm_local::{Failure, Result, iam, terminal};
+use devvm_connect::iam;
+use devvm_local::{Failure, Result, terminal};
 use devvm_protocol::{Discovery, aws};
 
 const LIMIT: Duration = Duration::from_secs(60);

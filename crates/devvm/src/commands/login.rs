@@ -3,7 +3,7 @@
 use std::io::IsTerminal;
 use std::path::PathBuf;
 
-use devvm_local::iam::Way;
+use devvm_connect::iam::Way;
 use devvm_local::{Context, Failure, Result, input, terminal};
 use devvm_protocol::client::Client;
 use devvm_protocol::{Address, Digest, GroupName, Label, ServiceKey};

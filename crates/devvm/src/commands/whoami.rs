@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use devvm_local::iam::Way;
+use devvm_connect::iam::Way;
 use devvm_local::{Failure, Result, terminal};
 use devvm_protocol::client::Client;
 use devvm_protocol::message::AwsIdentity;

@@ -1,7 +1,7 @@
 //! What the fleet page shows. A developer gets one login's VMs, and no sign of others.
 
+use devvm_connect::doctor::check_is_active;
 use devvm_local::Failure;
-use devvm_local::doctor::check_is_active;
 use devvm_protocol::VmId;
 use devvm_protocol::message::{KeyState, Vm, VmState};
 use jiff::civil::Date;

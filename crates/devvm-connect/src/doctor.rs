@@ -2,14 +2,15 @@
 
 use std::fmt::Display;
 
+use devvm_local::terminal::{self, harmless};
+use devvm_local::{Failure, Result};
 use devvm_protocol::client::{self, Fault};
 use devvm_protocol::message::{BANNED, Enrolment, KeyState, Master, Vm, VmState};
 use devvm_protocol::{Address, Code};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use crate::terminal::{self, harmless};
-use crate::{Failure, Result, master_ports};
+use crate::master_ports;
 
 #[derive(Clone, Copy, PartialEq, PartialOrd, Serialize)]
 #[serde(rename_all = "snake_case")]

@@ -2,10 +2,9 @@
 
 use std::path::Path;
 
+use devvm_local::{Failure, Result, input};
 use devvm_protocol::client::Error;
 use devvm_protocol::{Digest, ServiceKey, Trust};
-
-use crate::{Failure, Result, input};
 
 /// The key's own pin comes first, then a given pin, a given CA file and the platform's store.
 pub fn choose(key: &ServiceKey, pin: Option<Digest>, ca_file: Option<&Path>) -> Result<Trust> {

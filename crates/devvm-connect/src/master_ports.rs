@@ -3,10 +3,9 @@
 use std::net::{TcpStream, ToSocketAddrs};
 use std::time::Duration;
 
+use devvm_local::{Failure, Result};
 use devvm_protocol::Host;
 use devvm_protocol::message::Master;
-
-use crate::{Failure, Result};
 
 const CONNECT_LIMIT: Duration = Duration::from_secs(5);
 

@@ -3,12 +3,11 @@
 use std::process::Command;
 use std::time::Duration;
 
+use devvm_local::{Context, Failure, Result, process, terminal};
 use devvm_protocol::aws::{self, Aws, Patience};
 use devvm_protocol::client::{self, Client};
 use devvm_protocol::message::{AwsChallenge, AwsProof};
 use devvm_protocol::{GroupName, IdentityToken, Trust};
-
-use crate::{Context, Failure, Result, process, terminal};
 
 /// Someone may have to touch a hardware key for a `credential_process`.
 const PATIENCE: Patience = patience(Duration::from_secs(60));
