@@ -40,7 +40,8 @@ pub struct Enrolled {
     pub master: Master,
     /// Absent if it joined by the webhook, and no server knows it.
     pub lease_seconds: Option<u64>,
-    pub owed: Owed,
+    #[serde(rename = "owed")]
+    pub next_step: NextStep,
     /// Digests of files that we wrote for an earlier identity or master, and need not set aside.
     pub superseded: Vec<Digest>,
 }
@@ -48,7 +49,7 @@ pub struct Enrolled {
 /// What a join that was cut short has left to do.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Owed {
+pub enum NextStep {
     Restart,
     Proof,
     Nothing,
@@ -71,7 +72,7 @@ impl State {
         guest.state_folder().join("identity.json")
     }
 
-    /// Stores an enrolment. A new id or master leaves a restart owing.
+    /// Stores an enrolment. After a new id or master, the next step is a restart.
     pub fn confirm(
         &mut self,
         guest: &Guest,
@@ -89,13 +90,13 @@ impl State {
             identity,
             master,
             lease_seconds,
-            owed: Owed::Restart,
+            next_step: NextStep::Restart,
             superseded: Vec::new(),
         };
         if let Some(before) = &self.enrolled {
             now.superseded.clone_from(&before.superseded);
             if (&before.identity.id, &before.master) == (&now.identity.id, &now.master) {
-                now.owed = before.owed;
+                now.next_step = before.next_step;
             } else {
                 now.superseded.extend(minion_files::digests(before));
             }

@@ -23,7 +23,7 @@ pub fn restart() -> Result<bool> {
     control("restart", "enable").context("cannot restart the minion")
 }
 
-/// Also keeps it from starting at boot, when it would knock at the master under a stale name.
+/// Also keeps it from starting at boot, when it would try the master under a stale name.
 pub fn stop() -> Result<()> {
     control("stop", "disable").map(drop).context("cannot stop the minion")
 }

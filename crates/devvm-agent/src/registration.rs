@@ -10,20 +10,20 @@ use devvm_protocol::{Code, PrivateKey, VmId, VmToken};
 
 use crate::guest::Guest;
 use crate::identity::{Enrolled, Identity, State};
-use crate::offer::{Credential, Offer, warn_of_outage};
+use crate::join_plan::{Credential, JoinPlan, warn_of_outage};
 use crate::{inheritance, minion_key};
 
-impl Offer {
-    /// Whether `identity` is this guest's own for this offer, and not that of a VM it was copied from.
+impl JoinPlan {
+    /// Whether `identity` is this guest's own for this plan, and not that of a VM it was copied from.
     fn fits(&self, identity: &Identity, guest: &Guest) -> bool {
-        let Membership { server_id, group, prefix } = &self.place;
+        let Membership { server_id, group, prefix } = &self.membership;
         identity.is_of_machine(self.machine, guest)
             && (&identity.server_id, &identity.group, &identity.id.prefix())
                 == (server_id, group, prefix)
     }
 
     fn draw(&self, guest: &Guest) -> Identity {
-        self.identity(guest, VmId::draw(&self.place.prefix), minion_key::draw())
+        self.identity(guest, VmId::draw(&self.membership.prefix), minion_key::draw())
     }
 
     /// What the minion had before: its own by the webhook, or by hand before it had an agent.
@@ -34,12 +34,12 @@ impl Offer {
                 Identity { token, ..self.identity(guest, id, key) }
             }
             None if !self.fresh => {
-                let (id, key) = inheritance::find(guest, &self.place.prefix)?;
+                let (id, key) = inheritance::find(guest, &self.membership.prefix)?;
                 self.identity(guest, id, key)
             }
             _ => return None,
         };
-        (identity.id.prefix() == self.place.prefix)
+        (identity.id.prefix() == self.membership.prefix)
             .then_some(Identity { inherited: true, ..identity })
     }
 
@@ -50,8 +50,8 @@ impl Offer {
             inherited: false,
             token: VmToken::draw(),
             endpoint: self.endpoint.clone(),
-            server_id: self.place.server_id,
-            group: self.place.group.clone(),
+            server_id: self.membership.server_id,
+            group: self.membership.group.clone(),
             machine: self.machine,
             hardware: guest.hardware_id(),
         }
@@ -102,10 +102,10 @@ impl Offer {
 }
 
 /// Leaves the guest enrolled in `state`, on the disk too.
-pub fn register(guest: &Guest, state: &mut State, offer: &Offer) -> Result<()> {
-    let own = state.enrolled.as_ref().filter(|enrolled| offer.fits(&enrolled.identity, guest));
+pub fn register(guest: &Guest, state: &mut State, plan: &JoinPlan) -> Result<()> {
+    let own = state.enrolled.as_ref().filter(|enrolled| plan.fits(&enrolled.identity, guest));
     let own = own.map(|enrolled| enrolled.identity.clone());
-    let Some(credential) = &offer.credential else {
+    let Some(credential) = &plan.credential else {
         return own.map(drop).ok_or_else(|| {
             Failure::new("this guest is not enrolled, and the host could not get it a ticket")
                 .hint("mend what the host's warning names, then run `vagrant up` again")
@@ -113,8 +113,8 @@ pub fn register(guest: &Guest, state: &mut State, offer: &Offer) -> Result<()> {
     };
 
     if let Some(identity) = own {
-        match offer.send(credential, &identity, offer.patience) {
-            Ok(Some(answer)) => return confirm(guest, state, offer, identity, answer),
+        match plan.send(credential, &identity, plan.patience) {
+            Ok(Some(answer)) => return confirm(guest, state, plan, identity, answer),
             Ok(None) => {}
             Err(error) if error.is_outage() => {
                 warn_of_outage(error, &identity.id);
@@ -123,7 +123,7 @@ pub fn register(guest: &Guest, state: &mut State, offer: &Offer) -> Result<()> {
             Err(error) => return Err(error.into()),
         }
     } else if let Some(Enrolled { identity, .. }) = &state.enrolled
-        && !identity.is_of_machine(offer.machine, guest)
+        && !identity.is_of_machine(plan.machine, guest)
     {
         terminal::note(format_args!(
             "{} is another machine's id, so this guest gets its own.",
@@ -132,16 +132,16 @@ pub fn register(guest: &Guest, state: &mut State, offer: &Offer) -> Result<()> {
     }
 
     // What an earlier try stored comes first, since the server may have it. Only the last is new.
-    let earlier = state.drawn.clone().filter(|identity| offer.fits(identity, guest));
-    let first = earlier.or_else(|| offer.inherit(guest, state));
-    for identity in first.into_iter().chain(std::iter::once_with(|| offer.draw(guest))) {
+    let earlier = state.drawn.clone().filter(|identity| plan.fits(identity, guest));
+    let first = earlier.or_else(|| plan.inherit(guest, state));
+    for identity in first.into_iter().chain(std::iter::once_with(|| plan.draw(guest))) {
         state.drawn = Some(identity.clone());
         state.write(guest)?;
-        let step = format!("Registering {} with {}", identity.id, offer.endpoint.address.name());
+        let step = format!("Registering {} with {}", identity.id, plan.endpoint.address.name());
         if let Some(answer) =
-            terminal::step(step, || offer.send(credential, &identity, Client::PATIENT))?
+            terminal::step(step, || plan.send(credential, &identity, Client::PATIENT))?
         {
-            return confirm(guest, state, offer, identity, answer);
+            return confirm(guest, state, plan, identity, answer);
         }
     }
     Err(Failure::new("the server calls a newly drawn id removed").hint("tell its operator"))
@@ -150,11 +150,11 @@ pub fn register(guest: &Guest, state: &mut State, offer: &Offer) -> Result<()> {
 fn confirm(
     guest: &Guest,
     state: &mut State,
-    offer: &Offer,
+    plan: &JoinPlan,
     identity: Identity,
     answer: Enrolment,
 ) -> Result<()> {
-    let (endpoint, machine) = (offer.endpoint.clone(), offer.machine.or(identity.machine));
+    let (endpoint, machine) = (plan.endpoint.clone(), plan.machine.or(identity.machine));
     state.drawn = None;
     let identity = Identity { endpoint, machine, inherited: false, ..identity };
     state.confirm(guest, identity, answer.master, Some(answer.lease_seconds))

@@ -4,18 +4,18 @@ use devvm_connect::master_ports;
 use devvm_local::{Failure, Result, file, terminal};
 
 use crate::guest::Guest;
-use crate::identity::{Enrolled, Owed, State};
-use crate::webhook::Knock;
+use crate::identity::{Enrolled, NextStep, State};
+use crate::webhook::WebhookCall;
 use crate::{hostname, minion_files, minion_service, proof, sign_in, units};
 
-/// Does what is owed to the minion, and notes each step. Returns whether it ran `test.ping`.
+/// Takes the steps that are left, and stores its progress after each. Returns whether it ran `test.ping`.
 ///
-/// A join by the webhook brings a `knock`, since its key is not accepted yet.
-pub fn finish(guest: &Guest, state: &mut State, knock: Option<&Knock>) -> Result<bool> {
+/// A join by the webhook brings a `call`, since its key is not accepted yet.
+pub fn finish(guest: &Guest, state: &mut State, call: Option<&WebhookCall>) -> Result<bool> {
     let enrolled = state.require_enrolled()?.clone();
-    let mut owed = enrolled.owed;
+    let mut next_step = enrolled.next_step;
     if minion_files::first_stale(guest, &enrolled)?.is_some() {
-        owed = owe(guest, state, Owed::Restart)?;
+        next_step = set_next_step(guest, state, NextStep::Restart)?;
         minion_files::write(guest, &enrolled)?;
     }
     let accepted_without_salt = || {
@@ -24,8 +24,7 @@ pub fn finish(guest: &Guest, state: &mut State, knock: Option<&Knock>) -> Result
             true => Ok(()),
             false => Err(Failure::new("the master has the key, and has not accepted it")),
         };
-        knock
-            .map_or(Ok(()), |knock| master_ports::reach(master).and_then(|_| knock.until(signs_in)))
+        call.map_or(Ok(()), |call| master_ports::reach(master).and_then(|_| call.until(signs_in)))
     };
     if !guest.is_live() {
         return accepted_without_salt().map(|()| false);
@@ -35,7 +34,7 @@ pub fn finish(guest: &Guest, state: &mut State, knock: Option<&Knock>) -> Result
         failure.warn();
     }
     units::install(enrolled.lease_seconds)?;
-    if owed == Owed::Nothing {
+    if next_step == NextStep::Nothing {
         return Ok(false);
     }
     if let Some(lease) = enrolled.lease_seconds.filter(|_| !minion_service::has_systemd()) {
@@ -50,22 +49,22 @@ pub fn finish(guest: &Guest, state: &mut State, knock: Option<&Knock>) -> Result
         if let Err(failure) = master_ports::reach(&enrolled.master) {
             failure.warn();
         }
-        return owe(guest, state, Owed::Nothing).map(|_| false);
+        return set_next_step(guest, state, NextStep::Nothing).map(|_| false);
     };
-    if owed == Owed::Restart {
+    if next_step == NextStep::Restart {
         if !terminal::step("Restarting the minion", minion_service::restart)? {
             Failure::new("this guest has no salt-minion service")
                 .hint("restart the minion yourself")
                 .warn();
         }
-        owe(guest, state, Owed::Proof)?;
+        set_next_step(guest, state, NextStep::Proof)?;
     }
     terminal::step("Proving it with test.ping", || {
         master_ports::reach(&enrolled.master)?;
         let ping = || proof::ping(&salt_call);
-        knock.map_or_else(ping, |knock| knock.until(ping))
+        call.map_or_else(ping, |call| call.until(ping))
     })?;
-    owe(guest, state, Owed::Nothing).map(|_| true)
+    set_next_step(guest, state, NextStep::Nothing).map(|_| true)
 }
 
 /// Leaves nothing of the identity. Its own file goes last, so that a retry can finish the rest.
@@ -82,13 +81,15 @@ pub fn undo(guest: &Guest, state: &State) -> Result<()> {
     file::remove(&State::path(guest))
 }
 
-pub fn owe(guest: &Guest, state: &mut State, owed: Owed) -> Result<Owed> {
-    if let Some(enrolled) = state.enrolled.as_mut().filter(|enrolled| enrolled.owed != owed) {
-        if enrolled.owed == Owed::Restart {
+pub fn set_next_step(guest: &Guest, state: &mut State, next_step: NextStep) -> Result<NextStep> {
+    if let Some(enrolled) =
+        state.enrolled.as_mut().filter(|enrolled| enrolled.next_step != next_step)
+    {
+        if enrolled.next_step == NextStep::Restart {
             enrolled.superseded.clear();
         }
-        enrolled.owed = owed;
+        enrolled.next_step = next_step;
         state.write(guest)?;
     }
-    Ok(owed)
+    Ok(next_step)
 }

@@ -20,19 +20,19 @@ const PATIENCE: Duration = Duration::from_secs(60);
 const PACE: Duration = Duration::from_millis(500);
 
 /// The means to call the hook for one id.
-pub struct Knock {
+pub struct WebhookCall {
     endpoint: Endpoint,
     key: ServiceKey,
     id: VmId,
 }
 
-/// Settles the guest's identity, and stores it. The master hears of it by the `Knock`.
+/// Settles the guest's identity, and stores it. The master hears of it by the `WebhookCall`.
 pub fn enrol(
     guest: &Guest,
     state: &mut State,
     ticket: &Ticket,
     hook: &HookTicket,
-) -> Result<Knock> {
+) -> Result<WebhookCall> {
     let own = state.enrolled.as_ref().map(|enrolled| &enrolled.identity).filter(|identity| {
         identity.is_of_machine(Some(ticket.machine), guest) && identity.id.prefix() == ticket.prefix
     });
@@ -46,12 +46,12 @@ pub fn enrol(
         None => {
             if hook.reissued {
                 // As after a snapshot from before the enrolment: the id's old key is lost for good.
-                Knock::new(ticket, hook, &hook.id).start_over()?;
+                WebhookCall::new(ticket, hook, &hook.id).start_over()?;
             }
             (hook.id.clone(), minion_key::draw())
         }
     };
-    let knock = Knock::new(ticket, hook, &id);
+    let call = WebhookCall::new(ticket, hook, &id);
     let identity = Identity {
         id,
         key,
@@ -65,10 +65,10 @@ pub fn enrol(
         inherited: false,
     };
     state.drawn = None;
-    state.confirm(guest, identity, hook.master.clone(), None).map(|()| knock)
+    state.confirm(guest, identity, hook.master.clone(), None).map(|()| call)
 }
 
-impl Knock {
+impl WebhookCall {
     fn new(ticket: &Ticket, hook: &HookTicket, id: &VmId) -> Self {
         Self { endpoint: ticket.endpoint.clone(), key: hook.key.clone(), id: id.clone() }
     }

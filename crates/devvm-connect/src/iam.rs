@@ -20,7 +20,7 @@ pub const fn patience(limit: Duration) -> Patience {
 
 /// The options that ask for AWS, and say where the proof comes from.
 #[derive(Default, clap::Args)]
-pub struct Way {
+pub struct AwsOptions {
     /// Prove your AWS IAM identity, in place of a service key
     #[arg(long)]
     pub aws: bool,
@@ -33,7 +33,7 @@ pub struct Way {
 }
 
 /// Credentials at hand, or a command that has some.
-pub struct Prover {
+pub struct AwsProver {
     signer: Signer,
     /// Where they came from, which a refusal repeats.
     pub source: String,
@@ -44,12 +44,12 @@ enum Signer {
     Command(Vec<String>),
 }
 
-impl Way {
-    pub fn prover(&self) -> Result<Prover> {
+impl AwsOptions {
+    pub fn prover(&self) -> Result<AwsProver> {
         let Some(line) = &self.exec else {
             return Ok(aws::block_on(async {
                 let aws = Aws::new(self.profile.as_deref(), PATIENCE).await?;
-                Ok(Prover {
+                Ok(AwsProver {
                     source: aws.source().await?.to_owned(),
                     signer: Signer::Aws(aws.into()),
                 })
@@ -58,11 +58,14 @@ impl Way {
         let words = shlex::split(line).filter(|words| !words.is_empty()).ok_or_else(|| {
             Failure::new("--exec is empty, or has an open quote").hint("write it as in a shell")
         })?;
-        Ok(Prover { source: format!("the command {}", words[0]), signer: Signer::Command(words) })
+        Ok(AwsProver {
+            source: format!("the command {}", words[0]),
+            signer: Signer::Command(words),
+        })
     }
 }
 
-impl Prover {
+impl AwsProver {
     /// Fetches a challenge, signs it, and makes `call` with the proof. The inner error is the server's.
     pub fn present<T>(
         &self,

@@ -9,17 +9,17 @@ use devvm_protocol::{Digest, GroupName, Label, VmId};
 use jiff::Timestamp;
 use serde::Serialize;
 
+use crate::call_error::CallError;
 use crate::home::Home;
 use crate::login::Login;
 use crate::machine_record::MachineRecord;
 use crate::session::Session;
-use crate::unserved::Unserved;
 use crate::vagrant::{self, Whereabouts};
 
 pub struct Inventory {
     pub rows: Vec<Row>,
     /// The groups whose rows are only what this host knows, and why.
-    pub gaps: Vec<(GroupName, Unserved)>,
+    pub gaps: Vec<(GroupName, CallError)>,
 }
 
 #[derive(Serialize)]
@@ -74,7 +74,7 @@ impl Inventory {
                     rows.extend(vms.into_iter().map(|vm| Row::from_server(vm, login)));
                     answered.push(login);
                 }
-                Err(unserved) => gaps.push((login.membership.group.clone(), unserved)),
+                Err(error) => gaps.push((login.membership.group.clone(), error)),
             }
         }
 
@@ -113,13 +113,13 @@ impl Inventory {
             let failure =
                 Failure::new(format_args!("you are not logged in to group {group} of {server}"));
             let failure = failure.hint("run `devvm login`; your VMs will still be yours");
-            (group.clone(), Unserved::Unasked(failure))
+            (group.clone(), CallError::Unavailable(failure))
         }));
         Ok(Self { rows, gaps })
     }
 }
 
-fn ask(home: &Home, login: &Login) -> Result<Vec<Vm>, Unserved> {
+fn ask(home: &Home, login: &Login) -> Result<Vec<Vm>, CallError> {
     let session = Session::open(login.clone(), Client::HASTY)?;
     session.claim_machines(home)?;
     Ok(session.client.vms(&session.token)?)

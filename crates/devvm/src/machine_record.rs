@@ -52,7 +52,7 @@ pub struct FormerHook {
 }
 
 /// Where a machine joins, and as whose.
-pub struct Place<'a> {
+pub struct Destination<'a> {
     pub endpoint: &'a Endpoint,
     pub membership: &'a Membership,
     pub login: &'a str,
@@ -60,7 +60,7 @@ pub struct Place<'a> {
     pub hook_key: Option<&'a ServiceKey>,
 }
 
-impl<'a> From<&'a Login> for Place<'a> {
+impl<'a> From<&'a Login> for Destination<'a> {
     fn from(Login { endpoint, membership, id, owner, .. }: &'a Login) -> Self {
         Self { endpoint, membership, login: id, owner, hook_key: None }
     }
@@ -71,22 +71,22 @@ impl Record for MachineRecord {
 }
 
 impl MachineRecord {
-    fn draw(reference: &str, place: &Place) -> Self {
+    fn draw(reference: &str, destination: &Destination) -> Self {
         Self {
             reference: reference.to_owned(),
             token: MachineToken::draw(),
-            endpoint: place.endpoint.clone(),
-            server_id: place.membership.server_id,
-            group: place.membership.group.clone(),
-            prefix: place.membership.prefix.clone(),
-            login: place.login.to_owned(),
-            owner: place.owner.clone(),
+            endpoint: destination.endpoint.clone(),
+            server_id: destination.membership.server_id,
+            group: destination.membership.group.clone(),
+            prefix: destination.membership.prefix.clone(),
+            login: destination.login.to_owned(),
+            owner: destination.owner.clone(),
             project: None,
             name: None,
             ticketed: false,
             marked: false,
             vm: None,
-            hook_key: place.hook_key.cloned(),
+            hook_key: destination.hook_key.cloned(),
             former: None,
             created_at: Timestamp::now(),
         }
@@ -105,11 +105,11 @@ impl MachineRecord {
         load_folder(&home.path(DESTROYED))
     }
 
-    /// The machine's record for this place, stored before it is returned. A record for another
+    /// The machine's record for this destination, stored before it is returned. A record for another
     /// server or group is queued for removal, since one machine has one id.
-    pub fn ensure(home: &Home, reference: &str, place: &Place) -> Result<Self> {
+    pub fn ensure(home: &Home, reference: &str, destination: &Destination) -> Result<Self> {
         let _lock = home.lock(LIVE)?;
-        let mut record = Self::draw(reference, place);
+        let mut record = Self::draw(reference, destination);
         match Self::find(home, reference)? {
             Some(old) if (old.server_id, &old.group) == (record.server_id, &record.group) => {
                 return Ok(old);
@@ -117,7 +117,7 @@ impl MachineRecord {
             // To, from or between webhooks it is most likely one master by another door, and the VM keeps its id.
             Some(old)
                 if old.prefix == record.prefix
-                    && old.hook_key.as_ref().or(place.hook_key).is_some() =>
+                    && old.hook_key.as_ref().or(destination.hook_key).is_some() =>
             {
                 let Self { token, project, name, marked, vm, created_at, endpoint, .. } = old;
                 let former =

@@ -1,6 +1,7 @@
 //! The developer's side: what the Vagrantfile calls on up and destroy, and `devvm list`.
 
 mod agent_source;
+mod call_error;
 mod commands;
 mod home;
 mod inventory;
@@ -10,7 +11,6 @@ mod machine_record;
 mod project;
 mod queue;
 mod session;
-mod unserved;
 mod vagrant;
 mod webhook;
 

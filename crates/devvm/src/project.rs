@@ -55,7 +55,7 @@ pub enum LoginBy {
 
 /// The options that choose a login, which win over devvm.toml.
 #[derive(Default, clap::Args)]
-pub struct Choice {
+pub struct ServerOptions {
     /// The server: URLs such as https://salt.example.com:9999, between commas, or a discovery string
     #[arg(long, value_name = "URL", env = "DEVVM_SERVER", hide_env_values = true)]
     pub server: Option<Address>,
@@ -66,7 +66,7 @@ pub struct Choice {
 
 impl Project {
     /// The file in `start`, by default the working folder, or in the nearest folder above it.
-    pub fn find(start: Option<&Path>, choice: Choice) -> Result<Self> {
+    pub fn find(start: Option<&Path>, options: ServerOptions) -> Result<Self> {
         let start = std::path::absolute(start.unwrap_or(".".as_ref()))?;
         let mut project = Self::default();
         if let Some(folder) = start.ancestors().find(|folder| folder.join(FILE).is_file()) {
@@ -75,8 +75,8 @@ impl Project {
                 *path = folder.join(&path);
             }
         }
-        project.server = choice.server.or(project.server);
-        project.group = choice.group.or(project.group);
+        project.server = options.server.or(project.server);
+        project.group = options.group.or(project.group);
         Ok(project)
     }
 

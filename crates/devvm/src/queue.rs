@@ -54,9 +54,9 @@ pub fn add_predecessors(
     // Most calls find no predecessor, and so need not wait for Vagrant's lock.
     let index = LazyCell::new(Index::read);
     for record in MachineRecord::all(home)? {
-        let same_place =
+        let is_same_machine_name =
             (record.project.as_deref(), record.name.as_ref()) == (Some(project), Some(name));
-        if !same_place || successor == Some(&record.reference) {
+        if !is_same_machine_name || successor == Some(&record.reference) {
             continue;
         }
         match index.locate(&record) {

@@ -2,26 +2,26 @@
 
 use std::time::{Duration, Instant};
 
-use devvm_connect::iam::{Prover, Way};
+use devvm_connect::iam::{AwsOptions, AwsProver};
 use devvm_connect::trust;
 use devvm_local::{Context, Failure, Result, input, terminal};
 use devvm_protocol::client::Client;
 use devvm_protocol::message::LoginRequest;
 use devvm_protocol::{Address, Endpoint, GroupName, Label, LoginToken, ServiceKey, Trust};
 
+use crate::call_error::CallError;
 use crate::home::Home;
 use crate::login::{self, Login};
 use crate::machine_record::MachineRecord;
 use crate::project::{LoginBy, Project};
-use crate::unserved::Unserved;
 
 pub const LOCK: &str = "logins";
 
 /// What to log in with.
-pub enum Right {
+pub enum LoginMethod {
     /// With the name to show, by default the user's.
     Key(ServiceKey, Option<Label>),
-    Iam(Prover),
+    Aws(AwsProver),
 }
 
 pub struct Session {
@@ -46,14 +46,14 @@ impl Session {
         home: &Home,
         project: &Project,
         patience: Duration,
-        call: impl Fn(&Self) -> Result<T, Unserved>,
-    ) -> Result<(Self, T), Unserved> {
+        call: impl Fn(&Self) -> Result<T, CallError>,
+    ) -> Result<(Self, T), CallError> {
         let stale = the_login(home, project)?;
         let obstacle = match stale.clone().map(|login| Self::open(login, patience)) {
-            None => Unserved::Unasked(not_logged_in_to(project)),
-            Some(Err(unreadable)) => Unserved::Unasked(unreadable),
+            None => CallError::Unavailable(not_logged_in_to(project)),
+            Some(Err(unreadable)) => CallError::Unavailable(unreadable),
             Some(Ok(session)) => match call(&session) {
-                Err(ended @ Unserved::LoginEnded(_)) => ended,
+                Err(ended @ CallError::LoginEnded(_)) => ended,
                 answer => return session.done(home, answer?),
             },
         };
@@ -73,16 +73,18 @@ impl Session {
                 let group =
                     project.group.as_ref().or(stale.as_ref().map(|login| &login.membership.group));
                 let owner = stale.as_ref().map(|login| login.owner.clone());
-                let right = match key_at_hand(project)? {
-                    Some(key) => Right::Key(key, owner),
-                    None if project.login == LoginBy::Aws => Right::Iam(Way::default().prover()?),
+                let method = match key_at_hand(project)? {
+                    Some(key) => LoginMethod::Key(key, owner),
+                    None if project.login == LoginBy::Aws => {
+                        LoginMethod::Aws(AwsOptions::default().prover()?)
+                    }
                     None if terminal::is_attended() => {
                         terminal::note(Failure::from(obstacle));
-                        Right::Key(ask_for_key(server, group)?, owner)
+                        LoginMethod::Key(ask_for_key(server, group)?, owner)
                     }
                     None => return Err(obstacle),
                 };
-                Self::log_in(home, project, server, group, right, patience)?
+                Self::log_in(home, project, server, group, method, patience)?
             }
         };
         drop(lock);
@@ -90,7 +92,7 @@ impl Session {
         session.done(home, answer)
     }
 
-    fn done<T>(mut self, home: &Home, answer: T) -> Result<(Self, T), Unserved> {
+    fn done<T>(mut self, home: &Home, answer: T) -> Result<(Self, T), CallError> {
         self.login.endpoint = self.client.endpoint();
         self.login.remember_address(home)?;
         Ok((self, answer))
@@ -103,25 +105,29 @@ impl Session {
         project: &Project,
         server: &Address,
         group: Option<&GroupName>,
-        right: Right,
+        method: LoginMethod,
         patience: Duration,
-    ) -> Result<Self, Unserved> {
-        let (client, grant) = match right {
-            Right::Key(key, owner) => {
+    ) -> Result<Self, CallError> {
+        let (client, grant) = match method {
+            LoginMethod::Key(key, owner) => {
                 let trust = trust::choose(&key, project.pin, project.ca_file.as_deref())?;
                 let client = Client::new(&Endpoint::new(server.clone(), trust), patience)?;
                 let request =
                     LoginRequest { owner: owner.map_or_else(own_name, Ok)?, group: group.cloned() };
                 let grant = client.log_in(&key, &request).map_err(|error| {
-                    Unserved::sort(error, |error| trust::explain(error).within("cannot log in"))
+                    CallError::classify(error, |error| {
+                        trust::explain(error).within("cannot log in")
+                    })
                 })?;
                 (client, grant)
             }
-            Right::Iam(prover) => {
+            LoginMethod::Aws(prover) => {
                 let client = Client::new(&project.endpoint(server)?, patience)?;
                 let grant =
                     prover.present(&client, group, Client::aws_log_in)?.map_err(|error| {
-                        Unserved::sort(error, |error| prover.explain(error).within("cannot log in"))
+                        CallError::classify(error, |error| {
+                            prover.explain(error).within("cannot log in")
+                        })
                     })?;
                 (client, grant)
             }
@@ -143,7 +149,7 @@ impl Session {
     }
 
     /// Presents the machines that were last seen under another login, so that their VMs are ours.
-    pub fn claim_machines(&self, home: &Home) -> Result<(), Unserved> {
+    pub fn claim_machines(&self, home: &Home) -> Result<(), CallError> {
         let mut strays = MachineRecord::all(home)?;
         strays.retain(|record| record.belongs_with(&self.login) && record.login != self.login.id);
         let tokens: Vec<_> = strays.iter().map(|record| record.token.clone()).collect();

@@ -9,8 +9,8 @@ use devvm_protocol::client::Client;
 use devvm_protocol::{Address, Digest, Endpoint, GroupName, HookTicket, Label, ServiceKey, Ticket};
 
 use crate::guest::Guest;
-use crate::identity::{Enrolled, Owed, State};
-use crate::offer::{self, Offer, Right};
+use crate::identity::{Enrolled, NextStep, State};
+use crate::join_plan::{self, DirectCredential, JoinPlan};
 use crate::tags::{Directions, Wait};
 use crate::{registration, set_up, sign_in, webhook};
 
@@ -34,7 +34,7 @@ pub struct Args {
     #[arg(long, requires = "direct")]
     fresh: bool,
     #[command(flatten)]
-    iam: iam::Way,
+    iam: iam::AwsOptions,
     /// With --aws: the group, if several list this identity
     #[arg(long, requires = "aws")]
     group: Option<GroupName>,
@@ -62,27 +62,32 @@ pub fn run(guest: &Guest, args: Args) -> Result<()> {
     let _lock = guest.lock()?;
     let mut state = State::read(guest)?;
     let ca_file = args.ca_file.as_deref();
-    let offer = match credential {
+    let plan = match credential {
         Credential::Ticket(ticket) => match &ticket.hook {
             Some(hook) => {
                 let pinged = by_webhook(guest, &mut state, &ticket, hook)
                     .context("cannot enrol this guest")?;
                 return print(&state, pinged, args.json);
             }
-            None => Ok(Offer::from_ticket(*ticket)),
+            None => Ok(JoinPlan::from_ticket(*ticket)),
         },
         Credential::Key(server, key) => {
             let endpoint = Endpoint::new(server, trust::choose(&key, args.pin, ca_file)?);
-            Offer::direct(guest, &state, &endpoint, Right::Key(key, args.name), args.fresh)
+            JoinPlan::direct(
+                guest,
+                &state,
+                &endpoint,
+                DirectCredential::Key(key, args.name),
+                args.fresh,
+            )
         }
         Credential::Iam(Directions { server, group, pin }) => {
             let endpoint = Endpoint::new(server, trust::given(args.pin.or(pin), ca_file)?);
-            let right = Right::Iam(args.iam.prover()?, args.group.or(group));
-            Offer::direct(guest, &state, &endpoint, right, args.fresh)
+            let shown = DirectCredential::Iam(args.iam.prover()?, args.group.or(group));
+            JoinPlan::direct(guest, &state, &endpoint, shown, args.fresh)
         }
     };
-    offer
-        .and_then(|offer| registration::register(guest, &mut state, &offer))
+    plan.and_then(|plan| registration::register(guest, &mut state, &plan))
         .context("cannot enrol this guest")?;
     let pinged = set_up::finish(guest, &mut state, None)?;
     print(&state, pinged, args.json)
@@ -94,22 +99,22 @@ fn by_webhook(
     ticket: &Ticket,
     hook: &HookTicket,
 ) -> Result<bool> {
-    let knock = webhook::enrol(guest, state, ticket, hook)?;
-    let Enrolled { identity, master, owed, .. } = state.require_enrolled()?;
-    if *owed == Owed::Nothing {
-        match knock.once(Client::HASTY) {
-            Err(error) if error.is_outage() => offer::warn_of_outage(error, &identity.id),
+    let call = webhook::enrol(guest, state, ticket, hook)?;
+    let Enrolled { identity, master, next_step, .. } = state.require_enrolled()?;
+    if *next_step == NextStep::Nothing {
+        match call.once(Client::HASTY) {
+            Err(error) if error.is_outage() => join_plan::warn_of_outage(error, &identity.id),
             // Its key was deleted, or a restored snapshot's id has had another key since.
             _ if sign_in::attempt(master, &identity.id, identity.key.public())
                 .is_ok_and(|accepted| !accepted) =>
             {
-                knock.start_over()?;
-                set_up::owe(guest, state, Owed::Restart)?;
+                call.start_over()?;
+                set_up::set_next_step(guest, state, NextStep::Restart)?;
             }
             called => called?,
         }
     }
-    set_up::finish(guest, state, Some(&knock))
+    set_up::finish(guest, state, Some(&call))
 }
 
 fn print(state: &State, pinged: bool, json: bool) -> Result<()> {

@@ -10,7 +10,7 @@ use futures_util::stream::FuturesUnordered;
 use reqwest::Method;
 use tokio::time::{Instant, sleep, timeout};
 
-use super::line::{Call, Line};
+use super::connection::{Call, Connection};
 use super::{Client, Error, Fault, locked};
 use crate::{Address, Discovery, ServerUrl};
 
@@ -22,18 +22,18 @@ enum Step {
 }
 
 enum Outcome {
-    Healthy(Line),
+    Healthy(Connection),
     /// It is the right server, and may still do what needs no master.
-    Unwell(Line),
+    Unhealthy(Connection),
     Found(Vec<ServerUrl>),
     Failed(Error),
 }
 
 impl Client {
-    pub(super) async fn choose(&self, deadline: Instant) -> Result<Line, Error> {
+    pub(super) async fn choose(&self, deadline: Instant) -> Result<Connection, Error> {
         let endpoint = self.endpoint();
         if let [only] = endpoint.address.listed() {
-            return Line::new(only, &endpoint.trust)
+            return Connection::new(only, &endpoint.trust)
                 .map_err(|fault| Error::new(only.authority(), fault));
         }
         let mut steps: Vec<_> = endpoint.urls().iter().cloned().map(Step::Probe).collect();
@@ -41,7 +41,8 @@ impl Client {
             steps.push(Step::Search(discovery.clone()));
         }
         steps.reverse();
-        let (mut running, mut unwell, mut failures) = (FuturesUnordered::new(), None, Vec::new());
+        let (mut running, mut unhealthy, mut failures) =
+            (FuturesUnordered::new(), None, Vec::new());
         loop {
             running.extend(steps.pop().map(|step| self.take(step, deadline)));
             let outcome = tokio::select! {
@@ -49,9 +50,9 @@ impl Client {
                 () = sleep(HEAD_START), if !steps.is_empty() => continue,
             };
             match outcome {
-                None => return unwell.ok_or_else(|| Error::among(failures)),
-                Some(Outcome::Healthy(line)) => return Ok(line),
-                Some(Outcome::Unwell(line)) => unwell = unwell.or(Some(line)),
+                None => return unhealthy.ok_or_else(|| Error::among(failures)),
+                Some(Outcome::Healthy(connection)) => return Ok(connection),
+                Some(Outcome::Unhealthy(connection)) => unhealthy = unhealthy.or(Some(connection)),
                 Some(Outcome::Failed(error)) => failures.push(error),
                 Some(Outcome::Found(urls)) => {
                     let new = urls.iter().filter(|url| !endpoint.found.contains(url));
@@ -74,14 +75,14 @@ impl Client {
                 );
             }
         };
-        let line = match Line::new(&url, &self.endpoint().trust) {
-            Ok(line) => line,
+        let connection = match Connection::new(&url, &self.endpoint().trust) {
+            Ok(connection) => connection,
             Err(fault) => return Outcome::Failed(Error::new(url.authority(), fault)),
         };
         let health = Call::new(Method::GET, "/healthz");
-        match timeout(left, line.send(&health)).await.unwrap_or(Err(Fault::TimedOut(left))) {
-            Ok(_) => Outcome::Healthy(line),
-            Err(Fault::Refused { .. } | Fault::Status { .. }) => Outcome::Unwell(line),
+        match timeout(left, connection.send(&health)).await.unwrap_or(Err(Fault::TimedOut(left))) {
+            Ok(_) => Outcome::Healthy(connection),
+            Err(Fault::Refused { .. } | Fault::Status { .. }) => Outcome::Unhealthy(connection),
             Err(fault) => Outcome::Failed(Error::new(url.authority(), fault)),
         }
     }

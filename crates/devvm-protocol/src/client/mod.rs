@@ -1,8 +1,8 @@
 //! The one HTTP client: pinned, with a deadline on everything, and retries where they are safe.
 
 mod choice;
+mod connection;
 mod error;
-mod line;
 mod routes;
 mod salt_api;
 pub(crate) mod tls;
@@ -19,7 +19,7 @@ pub use error::{Error, Fault};
 pub use routes::Bearer;
 pub use salt_api::SaltToken;
 
-use self::line::{Call, Line};
+use self::connection::{Call, Connection};
 use crate::{Endpoint, ServerUrl};
 
 /// A blocking client for one server, at any of its addresses. It honours `HTTPS_PROXY`, `ALL_PROXY`
@@ -27,7 +27,7 @@ use crate::{Endpoint, ServerUrl};
 pub struct Client {
     endpoint: Mutex<Endpoint>,
     /// The address in use, until it fails.
-    line: Mutex<Option<Line>>,
+    connection: Mutex<Option<Connection>>,
     patience: Duration,
     runtime: Option<Runtime>,
 }
@@ -52,7 +52,7 @@ impl Client {
             Error::new(endpoint.address.name(), Fault::Setup(error.to_string()))
         };
         let runtime = Some(runtime.map_err(setup)?);
-        Ok(Self { endpoint: endpoint.clone().into(), line: None.into(), patience, runtime })
+        Ok(Self { endpoint: endpoint.clone().into(), connection: None.into(), patience, runtime })
     }
 
     /// As it was given, with the addresses that any search has found since.
@@ -62,7 +62,7 @@ impl Client {
 
     /// The address that took the last call, unless it was out of order.
     pub fn url(&self) -> Option<ServerUrl> {
-        locked(&self.line).as_ref().map(|line| line.url.clone())
+        locked(&self.connection).as_ref().map(|connection| connection.url.clone())
     }
 
     fn json<T: DeserializeOwned>(&self, call: Call, repeat: Repeat) -> Result<T, Error> {
@@ -79,7 +79,7 @@ impl Client {
             .block_on(async { tokio::time::timeout_at(deadline, attempts).await })
             .unwrap_or_else(|_| {
                 let error = self.error(Fault::TimedOut(self.patience));
-                locked(&self.line).take();
+                locked(&self.connection).take();
                 Err(error)
             })
     }
@@ -98,18 +98,18 @@ impl Client {
             .build();
         loop {
             let started = Instant::now();
-            let in_use = locked(&self.line).clone();
-            let line = match in_use {
-                Some(line) => line,
+            let in_use = locked(&self.connection).clone();
+            let connection = match in_use {
+                Some(connection) => connection,
                 None => self.choose(deadline).await?,
             };
-            *locked(&self.line) = Some(line.clone());
-            let error = match line.send(call).await {
+            *locked(&self.connection) = Some(connection.clone());
+            let error = match connection.send(call).await {
                 Ok(body) => return Ok(body),
                 Err(fault) => self.error(fault),
             };
             if error.is_outage() {
-                locked(&self.line).take();
+                locked(&self.connection).take();
             }
             match pauses
                 .next()

@@ -20,15 +20,15 @@ use crate::{Digest, PINNED_ALPN, Trust};
 
 /// Remembers whose certificate was turned down, which the error from reqwest no longer tells.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Witness(Arc<Mutex<Option<Fault>>>);
+pub(crate) struct LastRejection(Arc<Mutex<Option<Fault>>>);
 
-impl Witness {
+impl LastRejection {
     pub(super) fn take(&self) -> Option<Fault> {
         self.0.lock().ok()?.take()
     }
 }
 
-pub(crate) fn configure(trust: &Trust) -> Result<(ClientConfig, Witness), String> {
+pub(crate) fn configure(trust: &Trust) -> Result<(ClientConfig, LastRejection), String> {
     let provider = Arc::new(crypto::aws_lc_rs::default_provider());
     let mut protocols = vec![b"http/1.1".to_vec()];
     let mut given = Vec::new();
@@ -47,8 +47,13 @@ pub(crate) fn configure(trust: &Trust) -> Result<(ClientConfig, Witness), String
             Err(_) => roots(webpki_root_certs::TLS_SERVER_ROOT_CERTS.iter().cloned(), &provider)?,
         },
     };
-    let witness = Witness::default();
-    let verifier = Verifier { rule, given, provider: provider.clone(), witness: witness.clone() };
+    let last_rejection = LastRejection::default();
+    let verifier = Verifier {
+        rule,
+        given,
+        provider: provider.clone(),
+        last_rejection: last_rejection.clone(),
+    };
     let mut config = ClientConfig::builder_with_provider(provider)
         .with_safe_default_protocol_versions()
         .map_err(|error| error.to_string())?
@@ -56,7 +61,7 @@ pub(crate) fn configure(trust: &Trust) -> Result<(ClientConfig, Witness), String
         .with_custom_certificate_verifier(Arc::new(verifier))
         .with_no_client_auth();
     config.alpn_protocols = protocols;
-    Ok((config, witness))
+    Ok((config, last_rejection))
 }
 
 fn roots<'a>(
@@ -83,7 +88,7 @@ struct Verifier {
     /// The CA file's certificates. A self-signed one, as salt-api often has, vouches for itself.
     given: Vec<CertificateDer<'static>>,
     provider: Arc<CryptoProvider>,
-    witness: Witness,
+    last_rejection: LastRejection,
 }
 
 impl Verifier {
@@ -132,7 +137,7 @@ impl ServerCertVerifier for Verifier {
                 Err(error) => Fault::Untrusted { issuer: issuer(), why: error.to_string() },
             },
         };
-        if let Ok(mut seen) = self.witness.0.lock() {
+        if let Ok(mut seen) = self.last_rejection.0.lock() {
             *seen = Some(fault);
         }
         Err(CertificateError::UnknownIssuer.into())

@@ -9,7 +9,7 @@ use devvm_protocol::{Endpoint, Trust};
 use crate::home::Home;
 use crate::login::Login;
 use crate::machine_record::MachineRecord;
-use crate::project::{Choice, Project};
+use crate::project::{Project, ServerOptions};
 use crate::session::{self, Session};
 use crate::vagrant::{Index, Whereabouts};
 use crate::webhook::Hook;
@@ -17,7 +17,7 @@ use crate::webhook::Hook;
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    choice: Choice,
+    options: ServerOptions,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -25,12 +25,12 @@ pub struct Args {
 
 pub fn run(home: &Home, args: Args) -> Result<()> {
     let mut doctor = Doctor::default();
-    let walk = walk(&mut doctor, home, args.choice);
+    let walk = walk(&mut doctor, home, args.options);
     doctor.report(walk, args.json)
 }
 
-fn walk(doctor: &mut Doctor, home: &Home, choice: Choice) -> Walk {
-    let project = Project::find(None, choice).at(Link::Settings)?;
+fn walk(doctor: &mut Doctor, home: &Home, options: ServerOptions) -> Walk {
+    let project = Project::find(None, options).at(Link::Settings)?;
     if let Some(hook) = Hook::of(&project).at(Link::Settings)? {
         return with_webhook(doctor, home, &project, &hook);
     }
@@ -117,10 +117,10 @@ fn check_record(record: &MachineRecord, vms: &[Enrolment], index: &Index) -> Res
         }
         (None, Whereabouts::Here(_), _) | (None, Whereabouts::CannotTell(_), Some(_)) => {
             let name = record.name.as_ref().map_or(&*record.reference, |name| name.as_str());
-            let place = record.project.as_ref().map(|path| format!(" in {}", path.display()));
+            let in_project = record.project.as_ref().map(|path| format!(" in {}", path.display()));
             Err(Failure::new(format_args!(
                 "the machine {name}{} has no VM on the server",
-                place.unwrap_or_default()
+                in_project.unwrap_or_default()
             ))
             .hint("run `vagrant up` there to enrol it, or `vagrant destroy`"))
         }

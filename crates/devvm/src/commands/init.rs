@@ -9,7 +9,7 @@ use devvm_protocol::Address;
 
 use crate::home::Home;
 use crate::login::Login;
-use crate::project::{self, Choice, Project};
+use crate::project::{self, Project, ServerOptions};
 
 const PLUGIN: &str = include_str!("../../../../vagrant/devvm.rb");
 const PLUGIN_PATH: &str = "vagrant/devvm.rb";
@@ -19,10 +19,10 @@ Vagrant.configure("2") do |config|
   config.vm.provision :salt, run_highstate: true
 end"#;
 
-pub fn run(home: &Home, choice: Choice) -> Result<()> {
+pub fn run(home: &Home, options: ServerOptions) -> Result<()> {
     if Path::new(project::FILE).exists() {
-        let (server, group) = (choice.server, choice.group);
-        let found = Project::find(None, Choice::default())?;
+        let (server, group) = (options.server, options.group);
+        let found = Project::find(None, ServerOptions::default())?;
         if server.is_some_and(|given| found.server.as_ref().is_none_or(|its| !its.overlaps(&given)))
             || group.is_some_and(|name| found.group != Some(name))
         {
@@ -31,7 +31,7 @@ pub fn run(home: &Home, choice: Choice) -> Result<()> {
         }
         terminal::note("Kept devvm.toml.");
     } else {
-        Draft::new(project::FILE.as_ref(), file::PUBLIC).create(settings(home, choice)?)?;
+        Draft::new(project::FILE.as_ref(), file::PUBLIC).create(settings(home, options)?)?;
         terminal::note("Wrote devvm.toml.");
     }
 
@@ -48,7 +48,7 @@ pub fn run(home: &Home, choice: Choice) -> Result<()> {
 }
 
 /// What is not given comes from the only login that fits.
-fn settings(home: &Home, Choice { server, group }: Choice) -> Result<String> {
+fn settings(home: &Home, ServerOptions { server, group }: ServerOptions) -> Result<String> {
     let logins = Login::all(home, server.as_ref(), group.as_ref())?;
     let only = logins.first().filter(|_| logins.len() == 1);
     let server = server

@@ -5,10 +5,10 @@ use devvm_local::{Failure, Result};
 
 use devvm_protocol::message::BANNED;
 
+use crate::call_error::CallError;
 use crate::home::Home;
 use crate::inventory::{Inventory, Presence, Row};
 use crate::login::{self, Login};
-use crate::unserved::Unserved;
 use crate::webhook::KeptKey;
 
 #[derive(clap::Args)]
@@ -42,7 +42,7 @@ pub fn run(home: &Home, args: &Args) -> Result<()> {
     // An outage passes by itself, and a refusal does not.
     let mut outcome = Ok(());
     for (group, gap) in gaps {
-        let is_refusal = !matches!(gap, Unserved::Unasked(_));
+        let is_refusal = !matches!(gap, CallError::Unavailable(_));
         let failure = Failure::from(gap)
             .within(format_args!("showing only what this host knows of group {group}"));
         if is_refusal && outcome.is_ok() { outcome = Err(failure) } else { failure.warn() }

@@ -3,15 +3,15 @@
 use std::io::IsTerminal;
 use std::path::PathBuf;
 
-use devvm_connect::iam::Way;
+use devvm_connect::iam::AwsOptions;
 use devvm_local::{Context, Failure, Result, input, terminal};
 use devvm_protocol::client::Client;
 use devvm_protocol::{Address, Digest, GroupName, Label, ServiceKey};
 
 use crate::home::Home;
 use crate::login::Login;
-use crate::project::{Choice, LoginBy, Project, Protocol};
-use crate::session::{self, Right, Session};
+use crate::project::{LoginBy, Project, Protocol, ServerOptions};
+use crate::session::{self, LoginMethod, Session};
 use crate::webhook::Hook;
 
 #[derive(clap::Args)]
@@ -32,13 +32,13 @@ pub struct Args {
     #[arg(long)]
     group: Option<GroupName>,
     #[command(flatten)]
-    iam: Way,
+    iam: AwsOptions,
 }
 
 /// The key decides the group, so a project with two groups needs no more than two logins.
 pub fn run(home: &Home, args: Args) -> Result<()> {
     let mut project =
-        Project::find(None, Choice { server: args.server, group: args.group.clone() })?;
+        Project::find(None, ServerOptions { server: args.server, group: args.group.clone() })?;
     project.ca_file = args.ca_file.or(project.ca_file);
     project.pin = args.pin.or(project.pin);
     let earlier = Login::all(home, project.server.as_ref(), None)?;
@@ -56,9 +56,9 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
                 Failure::new("the webhook takes no AWS identity").hint("use its service key")
             );
         }
-        let right = Right::Iam(args.iam.prover().context("cannot log in")?);
+        let method = LoginMethod::Aws(args.iam.prover().context("cannot log in")?);
         let _lock = home.lock(session::LOCK)?;
-        Session::log_in(home, &project, server, project.group.as_ref(), right, Client::PATIENT)?;
+        Session::log_in(home, &project, server, project.group.as_ref(), method, Client::PATIENT)?;
         return Ok(());
     }
     let key = read_key(&project, server)?;
@@ -78,7 +78,7 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
         &project,
         server,
         args.group.as_ref(),
-        Right::Key(key, owner),
+        LoginMethod::Key(key, owner),
         Client::PATIENT,
     )?;
     Ok(())

@@ -5,12 +5,12 @@ use devvm_protocol::client::Client;
 
 use crate::home::Home;
 use crate::login::Login;
-use crate::project::Choice;
+use crate::project::ServerOptions;
 use crate::session::{self, Session};
 use crate::webhook::KeptKey;
 
 /// Ends every login that the options leave, wherever it is run.
-pub fn run(home: &Home, Choice { server, group }: Choice) -> Result<()> {
+pub fn run(home: &Home, ServerOptions { server, group }: ServerOptions) -> Result<()> {
     let _lock = home.lock(session::LOCK)?;
     let logins = Login::all(home, server.as_ref(), group.as_ref())?;
     let kept = KeptKey::forget(home, server.as_ref(), group.as_ref())?;

@@ -19,7 +19,7 @@ use devvm_local::manual::Manual;
 use devvm_protocol::client::Client;
 
 use crate::home::Home;
-use crate::project::Choice;
+use crate::project::ServerOptions;
 use crate::queue;
 
 /// Developer VMs that the Salt master trusts from `vagrant up` to `vagrant destroy`.
@@ -33,11 +33,11 @@ pub struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Write devvm.toml and the Vagrant plugin, and show the lines for the Vagrantfile
-    Init(Choice),
+    Init(ServerOptions),
     /// Log in with a service key, from a prompt, standard input or DEVVM_SERVICE_KEY; or with --aws
     Login(login::Args),
     /// End your logins; your VMs keep running
-    Logout(Choice),
+    Logout(ServerOptions),
     /// Show your logins; with --aws, who AWS and the server take you for
     Whoami(whoami::Args),
     /// Print the ticket with which a machine's guest enrols
@@ -68,9 +68,9 @@ pub fn run(Cli { command }: Cli) -> Result<()> {
         Result::<_>::Ok(home)
     };
     match command {
-        Command::Init(choice) => init::run(&home()?, choice),
+        Command::Init(options) => init::run(&home()?, options),
         Command::Login(args) => login::run(&home()?, args),
-        Command::Logout(choice) => logout::run(&home()?, choice),
+        Command::Logout(options) => logout::run(&home()?, options),
         Command::Whoami(args) => whoami::run(&home()?, args),
         Command::List(args) => list::run(&home()?, &args),
         Command::Open(args) => open::run(&home()?, args),

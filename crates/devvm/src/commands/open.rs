@@ -4,20 +4,20 @@ use devvm_local::{Failure, Result, terminal};
 use devvm_protocol::client::Client;
 
 use crate::home::Home;
-use crate::project::{Choice, Project};
+use crate::project::{Project, ServerOptions};
 use crate::session::Session;
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    choice: Choice,
+    options: ServerOptions,
     /// Only print the link, as without a terminal
     #[arg(long)]
     print: bool,
 }
 
 pub fn run(home: &Home, args: Args) -> Result<()> {
-    let project = Project::find(None, args.choice)?;
+    let project = Project::find(None, args.options)?;
     let (session, grant) = Session::call(home, &project, Client::PATIENT, |session| {
         session.claim_machines(home)?;
         Ok(session.client.page_link(&session.token)?)

@@ -10,7 +10,7 @@ use devvm_protocol::{Arch, Digest, Label, VmId};
 use crate::agent_source;
 use crate::home::Home;
 use crate::machine_record::MachineRecord;
-use crate::project::{self, Choice, Project};
+use crate::project::{self, Project, ServerOptions};
 use crate::queue;
 use crate::session::Session;
 use crate::webhook::Hook;
@@ -21,11 +21,11 @@ const CHECK_TIME: std::time::Duration = Client::HASTY.saturating_mul(2);
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Check that a new machine could enrol, logging in if need be
-    Check(Place),
+    Check(ProjectArgs),
     /// Print, as JSON, the agent to put in a guest; `null` if its own will do
     Agent {
         #[command(flatten)]
-        place: Place,
+        args: ProjectArgs,
         /// The guest's `uname -m`
         #[arg(long)]
         arch: Arch,
@@ -53,19 +53,19 @@ pub enum Command {
 }
 
 #[derive(clap::Args)]
-pub struct Place {
+pub struct ProjectArgs {
     /// The Vagrantfile's folder
     #[arg(long, value_name = "DIR")]
     project: PathBuf,
     #[command(flatten)]
-    choice: Choice,
+    options: ServerOptions,
 }
 
 pub fn run(home: &Home, command: Command) -> Result<()> {
-    let find = |place: Place| Project::find(Some(&place.project), place.choice);
+    let find = |args: ProjectArgs| Project::find(Some(&args.project), args.options);
     match command {
-        Command::Check(place) => {
-            let project = find(place)?;
+        Command::Check(args) => {
+            let project = find(args)?;
             if let Some(hook) = Hook::of(&project)? {
                 hook.master(&project, None)?;
                 hook.key(home, &project)?;
@@ -76,8 +76,8 @@ pub fn run(home: &Home, command: Command) -> Result<()> {
             })?;
             Ok(())
         }
-        Command::Agent { place, arch, installed, path } => {
-            let agent = agent_source::find(home, &find(place)?, path, &arch, installed)?;
+        Command::Agent { args, arch, installed, path } => {
+            let agent = agent_source::find(home, &find(args)?, path, &arch, installed)?;
             terminal::json(&agent.map(|agent| {
                 serde_json::json!({ "path": agent.path.to_string_lossy(), "sha256": agent.digest() })
             }))

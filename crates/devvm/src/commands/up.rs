@@ -9,12 +9,12 @@ use devvm_protocol::client::Client;
 use devvm_protocol::message::{TicketGrant, TicketRequest};
 use devvm_protocol::{Address, Endpoint, HookTicket, Label, Ticket, VmId};
 
+use crate::call_error::CallError;
 use crate::home::Home;
-use crate::machine_record::{MachineRecord, Place};
-use crate::project::{self, Choice, Project};
+use crate::machine_record::{Destination, MachineRecord};
+use crate::project::{self, Project, ServerOptions};
 use crate::queue;
 use crate::session::Session;
-use crate::unserved::Unserved;
 use crate::vagrant;
 use crate::webhook::{Hook, KeptKey};
 
@@ -24,7 +24,7 @@ pub struct Args {
     #[arg(long, value_name = "REF", value_parser = NonEmptyStringValueParser::new())]
     machine: String,
     #[command(flatten)]
-    choice: Choice,
+    options: ServerOptions,
     /// The Vagrantfile's folder. A new REF for the same project and name replaces the old machine
     #[arg(long, value_name = "DIR")]
     project: Option<PathBuf>,
@@ -49,7 +49,7 @@ struct Machine {
 
 pub fn run(home: &Home, args: Args) -> Result<()> {
     let started = Instant::now();
-    let mut project = Project::find(args.project.as_deref(), args.choice)?;
+    let mut project = Project::find(args.project.as_deref(), args.options)?;
     let folder = args.project.as_deref().map(project::folder).transpose()?;
     let label = folder.as_ref().map(|path| Label::from_tail(&path.to_string_lossy())).transpose();
     let machine = Machine {
@@ -83,13 +83,13 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
     let (record, grant) = match (ask_for_pass(home, &project, &machine, patience), &known) {
         (Ok((record, grant)), _) => (record, Some(grant)),
         // Whether the guest is enrolled is for its agent to say, so it gets a ticket without a pass.
-        (Err(Unserved::Unasked(failure)), Some(record))
+        (Err(CallError::Unavailable(failure)), Some(record))
             if project.group.as_ref() == Some(&record.group) && record.hook_key.is_none() =>
         {
             failure.within("going on without the server, which works if the VM is enrolled").warn();
             (record.clone(), None)
         }
-        (Err(unserved), _) => return Err(Failure::from(unserved).within("cannot get a ticket")),
+        (Err(error), _) => return Err(Failure::from(error).within("cannot get a ticket")),
     };
     if known.is_some() {
         queue::deliver_in_passing(home, Client::HASTY.saturating_sub(started.elapsed()));
@@ -134,8 +134,9 @@ fn for_webhook(
     let Hook { endpoint, membership } = hook;
     let master = hook.master(project, guest_server)?;
     let KeptKey { key, owner, .. } = hook.key(home, project)?;
-    let place = Place { endpoint, membership, login: "", owner: &owner, hook_key: Some(&key) };
-    let mut record = MachineRecord::ensure(home, &machine.reference, &place)?;
+    let destination =
+        Destination { endpoint, membership, login: "", owner: &owner, hook_key: Some(&key) };
+    let mut record = MachineRecord::ensure(home, &machine.reference, &destination)?;
 
     let reissued = record.vm.is_some();
     let id = record.vm.get_or_insert_with(|| VmId::draw(&membership.prefix)).clone();
@@ -158,7 +159,7 @@ fn ask_for_pass(
     project: &Project,
     machine: &Machine,
     patience: std::time::Duration,
-) -> Result<(MachineRecord, TicketGrant), Unserved> {
+) -> Result<(MachineRecord, TicketGrant), CallError> {
     let (session, (mut record, grant)) = Session::call(home, project, patience, |session| {
         if MachineRecord::find(home, &machine.reference)?
             .is_some_and(|old| !old.belongs_with(&session.login))
@@ -166,7 +167,8 @@ fn ask_for_pass(
             // The machine is about to give up its VM for one in another group, so that must work.
             session.client.membership(&session.token)?;
         }
-        let record = MachineRecord::ensure(home, &machine.reference, &Place::from(&session.login))?;
+        let record =
+            MachineRecord::ensure(home, &machine.reference, &Destination::from(&session.login))?;
         let request = TicketRequest {
             machine_token: record.token.clone(),
             project: machine.project.clone(),

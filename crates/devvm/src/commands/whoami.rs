@@ -2,26 +2,26 @@
 
 use std::path::PathBuf;
 
-use devvm_connect::iam::Way;
+use devvm_connect::iam::AwsOptions;
 use devvm_local::{Failure, Result, terminal};
 use devvm_protocol::client::Client;
 use devvm_protocol::message::AwsIdentity;
 use devvm_protocol::{Digest, GroupName, Label};
 use serde::Serialize;
 
+use crate::call_error::CallError;
 use crate::home::Home;
 use crate::login::{self, Login};
-use crate::project::{Choice, LoginBy, Project};
+use crate::project::{LoginBy, Project, ServerOptions};
 use crate::session::Session;
-use crate::unserved::Unserved;
 use crate::webhook::KeptKey;
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    iam: Way,
+    iam: AwsOptions,
     #[command(flatten)]
-    choice: Choice,
+    options: ServerOptions,
     /// With --aws: the server's pin
     #[arg(long, requires = "aws")]
     pin: Option<Digest>,
@@ -59,7 +59,7 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
         },
     ));
     if rows.is_empty() {
-        if !args.json && Project::find(None, Choice::default())?.login == LoginBy::Aws {
+        if !args.json && Project::find(None, ServerOptions::default())?.login == LoginBy::Aws {
             return by_iam(args);
         }
         return Err(login::not_logged_in());
@@ -86,8 +86,10 @@ fn row(login: Login) -> Row {
     };
     let (state, trouble) = match check() {
         Ok(_) => ("active", None),
-        Err(Unserved::Refused(failure) | Unserved::LoginEnded(failure)) => ("ended", Some(failure)),
-        Err(Unserved::Unasked(failure)) => ("unknown", Some(failure)),
+        Err(CallError::Refused(failure) | CallError::LoginEnded(failure)) => {
+            ("ended", Some(failure))
+        }
+        Err(CallError::Unavailable(failure)) => ("unknown", Some(failure)),
     };
     trouble.iter().for_each(Failure::warn);
     Row {
@@ -102,7 +104,7 @@ fn row(login: Login) -> Row {
 
 /// What a login by AWS would meet, without making one.
 fn by_iam(args: Args) -> Result<()> {
-    let mut project = Project::find(None, args.choice)?;
+    let mut project = Project::find(None, args.options)?;
     project.pin = args.pin.or(project.pin);
     project.ca_file = args.ca_file.or(project.ca_file);
     let prover = args.iam.prover()?;

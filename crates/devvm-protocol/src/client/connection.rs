@@ -35,22 +35,22 @@ impl Call {
 }
 
 #[derive(Clone)]
-pub(super) struct Line {
+pub(super) struct Connection {
     pub url: ServerUrl,
     http: reqwest::Client,
-    witness: tls::Witness,
+    last_rejection: tls::LastRejection,
 }
 
-impl Line {
+impl Connection {
     pub fn new(url: &ServerUrl, trust: &Trust) -> Result<Self, Fault> {
-        let (tls, witness) = tls::configure(trust).map_err(Fault::Setup)?;
+        let (tls, last_rejection) = tls::configure(trust).map_err(Fault::Setup)?;
         let http = reqwest::Client::builder()
             .tls_backend_preconfigured(tls)
             .redirect(redirect::Policy::none())
             .user_agent(concat!("devvm/", env!("CARGO_PKG_VERSION")))
             .build()
             .map_err(|error| Fault::Setup(error.to_string()))?;
-        Ok(Self { url: url.clone(), http, witness })
+        Ok(Self { url: url.clone(), http, last_rejection })
     }
 
     pub async fn send(&self, call: &Call) -> Result<Vec<u8>, Fault> {
@@ -90,6 +90,6 @@ impl Line {
     }
 
     fn explain(&self, error: &reqwest::Error) -> Fault {
-        self.witness.take().unwrap_or_else(|| Fault::from_transport(error))
+        self.last_rejection.take().unwrap_or_else(|| Fault::from_transport(error))
     }
 }

@@ -1,8 +1,8 @@
-//! Where a guest is to join, and by what right: a ticket, a service key or an AWS identity.
+//! Where a guest is to join, and with what: a ticket, a service key or an AWS identity.
 
 use std::time::Duration;
 
-use devvm_connect::iam::Prover;
+use devvm_connect::iam::AwsProver;
 use devvm_connect::trust;
 use devvm_local::{Failure, Result};
 use devvm_protocol::client::{self, Client};
@@ -14,9 +14,9 @@ use devvm_protocol::{
 use crate::guest::Guest;
 use crate::identity::{Identity, State};
 
-pub struct Offer {
+pub struct JoinPlan {
     pub endpoint: Endpoint,
-    pub place: Membership,
+    pub membership: Membership,
     pub machine: Option<Digest>,
     /// Absent if the server is away.
     pub credential: Option<Credential>,
@@ -34,20 +34,20 @@ pub enum Credential {
 }
 
 /// What a guest shows that has no ticket.
-pub enum Right {
+pub enum DirectCredential {
     Key(ServiceKey, Option<Label>),
-    Iam(Prover, Option<GroupName>),
+    Iam(AwsProver, Option<GroupName>),
 }
 
-impl Offer {
+impl JoinPlan {
     pub fn from_ticket(ticket: Ticket) -> Self {
         let Ticket { endpoint, server_id, group, prefix, machine, pass, active, fresh, .. } =
             ticket;
         let patience = if active { Client::HASTY } else { Client::PATIENT };
-        let place = Membership { server_id, group, prefix };
+        let membership = Membership { server_id, group, prefix };
         Self {
             endpoint,
-            place,
+            membership,
             machine: Some(machine),
             credential: pass.map(Credential::Pass),
             patience,
@@ -60,14 +60,14 @@ impl Offer {
         guest: &Guest,
         state: &State,
         endpoint: &Endpoint,
-        right: Right,
+        shown: DirectCredential,
         fresh: bool,
     ) -> Result<Self> {
         let own = state.enrolled.as_ref().filter(|enrolled| !enrolled.is_by_webhook());
         let own = own.map(|enrolled| &enrolled.identity);
         let own = own.filter(|identity| !identity.was_drawn_elsewhere(guest));
-        let server_id = match (&right, &endpoint.trust) {
-            (Right::Key(key, _), _) if key.server().is_some() => key.server(),
+        let server_id = match (&shown, &endpoint.trust) {
+            (DirectCredential::Key(key, _), _) if key.server().is_some() => key.server(),
             (_, Trust::Pin(pin)) => Some(*pin),
             _ => None,
         };
@@ -77,39 +77,45 @@ impl Offer {
         });
         let patience = Client::PATIENT;
         let client = Client::new(endpoint, patience)?;
-        let answer = match &right {
-            Right::Key(key, owner) => client
+        let answer = match &shown {
+            DirectCredential::Key(key, owner) => client
                 .membership(key)
-                .map(|place| (place, Credential::Key(key.clone(), owner.clone()))),
-            Right::Iam(prover, group) => {
+                .map(|membership| (membership, Credential::Key(key.clone(), owner.clone()))),
+            DirectCredential::Iam(prover, group) => {
                 let group = group.as_ref().or(here.map(|own| &own.group));
                 let grant = prover.present(&client, group, Client::aws_log_in)?;
                 grant.map(|grant| (grant.membership, Credential::Login(grant.token)))
             }
         };
-        let (place, credential) = match (answer, here, &right) {
-            (Ok((place, credential)), ..) => (place, Some(credential)),
+        let (membership, credential) = match (answer, here, &shown) {
+            (Ok((membership, credential)), ..) => (membership, Some(credential)),
             (Err(error), Some(Identity { server_id, group, id, .. }), _) if error.is_outage() => {
                 warn_of_outage(error, id);
                 let (server_id, group, prefix) = (*server_id, group.clone(), id.prefix());
                 (Membership { server_id, group, prefix }, None)
             }
-            (Err(error), _, Right::Key(..)) => return Err(trust::explain(error)),
-            (Err(error), _, Right::Iam(prover, _)) => return Err(prover.explain(error)),
+            (Err(error), _, DirectCredential::Key(..)) => return Err(trust::explain(error)),
+            (Err(error), _, DirectCredential::Iam(prover, _)) => return Err(prover.explain(error)),
         };
-        let offer =
-            Self { endpoint: client.endpoint(), place, machine: None, credential, patience, fresh };
-        match own.filter(|own| (own.server_id, &own.group) != (offer.place.server_id, &offer.place.group)) {
+        let plan = Self {
+            endpoint: client.endpoint(),
+            membership,
+            machine: None,
+            credential,
+            patience,
+            fresh,
+        };
+        match own.filter(|own| (own.server_id, &own.group) != (plan.membership.server_id, &plan.membership.group)) {
             Some(Identity { id, .. }) => Err(Failure::new(format_args!(
                 "this guest is already enrolled as {id}, and this join is for another group or server"
             ))
             .hint("to move it, run `devvm-agent leave` first")),
-            None => Ok(offer),
+            None => Ok(plan),
         }
     }
 }
 
-impl Drop for Offer {
+impl Drop for JoinPlan {
     fn drop(&mut self) {
         if let Some(Credential::Login(login)) = &self.credential {
             // Its VM renews all the same. If this fails, nobody holds the token either.

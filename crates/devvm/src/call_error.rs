@@ -3,19 +3,19 @@
 use devvm_local::Failure;
 use devvm_protocol::{Code, client};
 
-pub enum Unserved {
+pub enum CallError {
     /// The server could not be asked, or is out of order.
-    Unasked(Failure),
+    Unavailable(Failure),
     /// It no longer takes the login, which a new one mends.
     LoginEnded(Failure),
     Refused(Failure),
 }
 
-impl Unserved {
-    /// Sorts `error`, and words it with `explain`.
-    pub fn sort(error: client::Error, explain: impl FnOnce(client::Error) -> Failure) -> Self {
+impl CallError {
+    /// Picks the kind that `error` is, and words it with `explain`.
+    pub fn classify(error: client::Error, explain: impl FnOnce(client::Error) -> Failure) -> Self {
         let kind = match error.code() {
-            _ if error.is_outage() => Self::Unasked,
+            _ if error.is_outage() => Self::Unavailable,
             Some(Code::UnknownLogin | Code::LoginEnded | Code::LoginRevoked) => Self::LoginEnded,
             _ => Self::Refused,
         };
@@ -23,22 +23,22 @@ impl Unserved {
     }
 }
 
-impl From<Failure> for Unserved {
+impl From<Failure> for CallError {
     fn from(failure: Failure) -> Self {
-        Self::Unasked(failure)
+        Self::Unavailable(failure)
     }
 }
 
-impl From<client::Error> for Unserved {
+impl From<client::Error> for CallError {
     fn from(error: client::Error) -> Self {
-        Self::sort(error, Failure::from)
+        Self::classify(error, Failure::from)
     }
 }
 
-impl From<Unserved> for Failure {
-    fn from(unserved: Unserved) -> Self {
-        let (Unserved::Unasked(why) | Unserved::LoginEnded(why) | Unserved::Refused(why)) =
-            unserved;
+impl From<CallError> for Failure {
+    fn from(error: CallError) -> Self {
+        let (CallError::Unavailable(why) | CallError::LoginEnded(why) | CallError::Refused(why)) =
+            error;
         why
     }
 }
