@@ -12,7 +12,8 @@ use devvm_protocol::{
 };
 
 use crate::guest::Guest;
-use crate::identity::{Identity, State};
+use crate::identity::Identity;
+use crate::state::State;
 
 pub struct JoinPlan {
     pub endpoint: Endpoint,

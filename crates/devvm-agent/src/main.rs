@@ -13,6 +13,7 @@ mod proof;
 mod registration;
 mod set_up;
 mod sign_in;
+mod state;
 mod tags;
 mod units;
 mod webhook;

@@ -9,8 +9,9 @@ use devvm_protocol::message::{EnrolRequest, Enrolment, Membership};
 use devvm_protocol::{Code, PrivateKey, VmId, VmToken};
 
 use crate::guest::Guest;
-use crate::identity::{Enrolled, Identity, State};
+use crate::identity::{Enrolled, Identity};
 use crate::join_plan::{Credential, JoinPlan, warn_of_outage};
+use crate::state::State;
 use crate::{inheritance, minion_key};
 
 impl JoinPlan {

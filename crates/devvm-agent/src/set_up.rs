@@ -4,7 +4,8 @@ use devvm_connect::master_ports;
 use devvm_local::{Failure, Result, file, terminal};
 
 use crate::guest::Guest;
-use crate::identity::{Enrolled, NextStep, State};
+use crate::identity::{Enrolled, NextStep};
+use crate::state::State;
 use crate::webhook::WebhookCall;
 use crate::{hostname, minion_files, minion_service, proof, sign_in, units};
 

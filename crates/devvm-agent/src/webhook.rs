@@ -11,7 +11,8 @@ use devvm_protocol::message::{HookAction, HookRequest};
 use devvm_protocol::{Endpoint, HookTicket, ServiceKey, Ticket, VmId, VmToken};
 
 use crate::guest::Guest;
-use crate::identity::{Identity, State};
+use crate::identity::Identity;
+use crate::state::State;
 use crate::{inheritance, minion_key};
 
 /// The reactor takes a second or two, and more on a busy master.

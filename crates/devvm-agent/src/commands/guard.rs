@@ -3,7 +3,7 @@
 use devvm_local::Result;
 
 use crate::guest::Guest;
-use crate::identity::State;
+use crate::state::State;
 
 /// Takes no lock, since a join restarts the minion while it holds it. Only proof of a copy keeps the
 /// minion down, and an unreadable identity is none.

@@ -9,8 +9,9 @@ use devvm_protocol::client::Client;
 use devvm_protocol::{Address, Digest, Endpoint, GroupName, HookTicket, Label, ServiceKey, Ticket};
 
 use crate::guest::Guest;
-use crate::identity::{Enrolled, NextStep, State};
+use crate::identity::{Enrolled, NextStep};
 use crate::join_plan::{self, DirectCredential, JoinPlan};
+use crate::state::State;
 use crate::tags::{Directions, Wait};
 use crate::{registration, set_up, sign_in, webhook};
 

@@ -5,8 +5,8 @@ use devvm_protocol::Code;
 use devvm_protocol::client::Client;
 
 use crate::guest::Guest;
-use crate::identity::State;
 use crate::set_up;
+use crate::state::State;
 
 pub fn run(guest: &Guest) -> Result<()> {
     let _lock = guest.lock()?;

@@ -4,8 +4,8 @@ use devvm_local::{Context, Result, terminal};
 use devvm_protocol::client::Client;
 
 use crate::guest::Guest;
-use crate::identity::State;
 use crate::set_up;
+use crate::state::State;
 
 pub fn run(guest: &Guest) -> Result<()> {
     let _lock = guest.lock()?;

@@ -3,8 +3,8 @@
 use devvm_local::{Result, terminal};
 
 use crate::guest::Guest;
-use crate::identity::State;
 use crate::set_up;
+use crate::state::State;
 
 /// The server is not told: this may be a copy, whose original still needs the key.
 pub fn run(guest: &Guest) -> Result<()> {

@@ -6,7 +6,8 @@ use devvm_protocol::client::Client;
 use serde_json::json;
 
 use crate::guest::Guest;
-use crate::identity::{Enrolled, State};
+use crate::identity::Enrolled;
+use crate::state::State;
 use crate::{minion_files, minion_service, proof, units};
 
 const JOIN: &str = "run `vagrant provision`, or `devvm-agent renew`";
