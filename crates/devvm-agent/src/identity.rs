@@ -27,12 +27,38 @@ pub struct Identity {
 pub struct Enrolled {
     pub identity: Identity,
     pub master: Master,
-    /// Absent if it joined by the webhook, and no server knows it.
-    pub lease_seconds: Option<u64>,
+    #[serde(rename = "lease_seconds")]
+    pub joined_by: JoinedBy,
     #[serde(rename = "owed")]
     pub next_step: NextStep,
     /// Digests of files that we wrote for an earlier identity or master, and need not set aside.
     pub superseded: Vec<Digest>,
+}
+
+/// It is stored as the length of the lease, which is null for the webhook.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(from = "Option<u64>", into = "Option<u64>")]
+pub enum JoinedBy {
+    Server {
+        lease_seconds: u64,
+    },
+    /// No server knows this guest, and it has no lease.
+    Webhook,
+}
+
+impl From<Option<u64>> for JoinedBy {
+    fn from(stored: Option<u64>) -> Self {
+        stored.map_or(Self::Webhook, |lease_seconds| Self::Server { lease_seconds })
+    }
+}
+
+impl From<JoinedBy> for Option<u64> {
+    fn from(joined_by: JoinedBy) -> Self {
+        match joined_by {
+            JoinedBy::Server { lease_seconds } => Some(lease_seconds),
+            JoinedBy::Webhook => None,
+        }
+    }
 }
 
 /// What a join that was cut short has left to do.
@@ -46,7 +72,7 @@ pub enum NextStep {
 
 impl Enrolled {
     pub fn is_by_webhook(&self) -> bool {
-        self.lease_seconds.is_none()
+        self.joined_by == JoinedBy::Webhook
     }
 }
 

@@ -9,7 +9,7 @@ use devvm_protocol::message::{EnrolRequest, Enrolment, Membership};
 use devvm_protocol::{Code, PrivateKey, VmId, VmToken};
 
 use crate::guest::Guest;
-use crate::identity::{Enrolled, Identity};
+use crate::identity::{Enrolled, Identity, JoinedBy};
 use crate::join_plan::{Credential, JoinPlan, warn_of_outage};
 use crate::state::State;
 use crate::{inheritance, minion_key};
@@ -158,5 +158,10 @@ fn confirm(
     let (endpoint, machine) = (plan.endpoint.clone(), plan.machine.or(identity.machine));
     state.drawn = None;
     let identity = Identity { endpoint, machine, inherited: false, ..identity };
-    state.confirm(guest, identity, answer.master, Some(answer.lease_seconds))
+    state.confirm(
+        guest,
+        identity,
+        answer.master,
+        JoinedBy::Server { lease_seconds: answer.lease_seconds },
+    )
 }

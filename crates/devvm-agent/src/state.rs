@@ -8,7 +8,7 @@ use devvm_protocol::message::Master;
 use serde::{Deserialize, Serialize};
 
 use crate::guest::Guest;
-use crate::identity::{Enrolled, Identity, NextStep};
+use crate::identity::{Enrolled, Identity, JoinedBy, NextStep};
 use crate::minion_files;
 
 #[derive(Default, Serialize, Deserialize)]
@@ -41,7 +41,7 @@ impl State {
         guest: &Guest,
         identity: Identity,
         mut master: Master,
-        lease_seconds: Option<u64>,
+        joined_by: JoinedBy,
     ) -> Result<()> {
         // Each server names its own master first, which is no reason to restart a minion.
         if let Some(before) = self.enrolled.as_ref().filter(|it| it.identity.id == identity.id)
@@ -52,7 +52,7 @@ impl State {
         let mut now = Enrolled {
             identity,
             master,
-            lease_seconds,
+            joined_by,
             next_step: NextStep::Restart,
             superseded: Vec::new(),
         };

@@ -5,6 +5,7 @@ use std::path::Path;
 use devvm_local::file::{self, Draft};
 use devvm_local::{Context, Failure, Result};
 
+use crate::identity::JoinedBy;
 use crate::minion_service::{has_systemd, systemctl};
 
 const FOLDER: &str = "/etc/systemd/system";
@@ -18,9 +19,13 @@ const PACKAGED: &str = "/usr/bin/devvm-agent";
 const INSTALLED: &str = "/usr/local/bin/devvm-agent";
 
 /// Changes nothing, and runs nothing, where all is in place. Without a lease there is no timer.
-pub fn install(lease_seconds: Option<u64>) -> Result<()> {
+pub fn install(joined_by: JoinedBy) -> Result<()> {
+    let renew_every = match joined_by {
+        JoinedBy::Server { lease_seconds } => Some(interval(lease_seconds)),
+        JoinedBy::Webhook => None,
+    };
     let installed = lasting_path().and_then(|agent| match has_systemd() {
-        true => write_units(agent, lease_seconds.map(interval)),
+        true => write_units(agent, renew_every),
         false => Ok(()),
     });
     installed.context("cannot schedule the renewal of this VM's lease")

@@ -11,7 +11,7 @@ use devvm_protocol::message::{HookAction, HookRequest};
 use devvm_protocol::{Endpoint, HookTicket, ServiceKey, Ticket, VmId, VmToken};
 
 use crate::guest::Guest;
-use crate::identity::Identity;
+use crate::identity::{Identity, JoinedBy};
 use crate::state::State;
 use crate::{inheritance, minion_key};
 
@@ -66,7 +66,7 @@ pub fn enrol(
         inherited: false,
     };
     state.drawn = None;
-    state.confirm(guest, identity, hook.master.clone(), None).map(|()| call)
+    state.confirm(guest, identity, hook.master.clone(), JoinedBy::Webhook).map(|()| call)
 }
 
 impl WebhookCall {

@@ -4,6 +4,7 @@ use devvm_local::{Context, Result, terminal};
 use devvm_protocol::client::Client;
 
 use crate::guest::Guest;
+use crate::identity::JoinedBy;
 use crate::set_up;
 use crate::state::State;
 
@@ -22,7 +23,12 @@ pub fn run(guest: &Guest) -> Result<()> {
     let answer =
         client.renew(&identity.token).context(format_args!("cannot renew the lease of {id}"))?;
     identity.endpoint = client.endpoint();
-    state.confirm(guest, identity, answer.master, Some(answer.lease_seconds))?;
+    state.confirm(
+        guest,
+        identity,
+        answer.master,
+        JoinedBy::Server { lease_seconds: answer.lease_seconds },
+    )?;
     terminal::note(format_args!("Renewed the lease of {id}."));
     set_up::finish(guest, &mut state, None).map(drop)
 }
