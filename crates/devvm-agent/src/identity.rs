@@ -1,7 +1,7 @@
 //! Who this guest is, and how to tell it from a copy of itself.
 
 use devvm_local::{Failure, Result};
-use devvm_protocol::message::Master;
+use devvm_protocol::message::{Master, Membership};
 use devvm_protocol::{Digest, Endpoint, GroupName, PrivateKey, VmId, VmToken};
 use serde::{Deserialize, Serialize};
 
@@ -77,7 +77,15 @@ impl Enrolled {
 }
 
 impl Identity {
-    /// Hardware that cannot be told, then or now, proves nothing.
+    pub fn membership(&self) -> Membership {
+        Membership {
+            server_id: self.server_id,
+            group: self.group.clone(),
+            prefix: self.id.prefix(),
+        }
+    }
+
+    /// False if the hardware has no id, or had none when this identity was drawn.
     pub fn was_drawn_elsewhere(&self, guest: &Guest) -> bool {
         self.hardware.as_ref().zip(guest.hardware_id()).is_some_and(|(then, now)| *then != now)
     }

@@ -21,9 +21,9 @@ pub struct JoinPlan {
     pub machine: Option<Digest>,
     /// Absent if the server is away.
     pub credential: Option<Credential>,
-    /// For a guest that is enrolled already.
+    /// How long a guest that is enrolled already waits for the server.
     pub patience: Duration,
-    /// Whether an id and key in the guest can only be its box's.
+    /// Whether the guest is new from its box, so that an id and key found in it are not its own.
     pub fresh: bool,
 }
 
@@ -37,7 +37,7 @@ pub enum Credential {
 /// What a guest shows that has no ticket.
 pub enum DirectCredential {
     Key(ServiceKey, Option<Label>),
-    Iam(AwsProver, Option<GroupName>),
+    Aws(AwsProver, Option<GroupName>),
 }
 
 impl JoinPlan {
@@ -56,72 +56,91 @@ impl JoinPlan {
         }
     }
 
-    /// Asks the server for the group. A guest that is enrolled there can do without.
+    /// Asks the server for the group. A guest that is enrolled there can do without an answer.
     pub fn direct(
         guest: &Guest,
         state: &State,
         endpoint: &Endpoint,
-        shown: DirectCredential,
+        shown: &DirectCredential,
         fresh: bool,
     ) -> Result<Self> {
         let own = state.enrolled.as_ref().filter(|enrolled| !enrolled.is_by_webhook());
         let own = own.map(|enrolled| &enrolled.identity);
         let own = own.filter(|identity| !identity.was_drawn_elsewhere(guest));
-        let server_id = match (&shown, &endpoint.trust) {
-            (DirectCredential::Key(key, _), _) if key.server().is_some() => key.server(),
-            (_, Trust::Pin(pin)) => Some(*pin),
-            _ => None,
-        };
-        let here = own.filter(|own| {
-            server_id
-                .map_or(own.endpoint.address.overlaps(&endpoint.address), |id| id == own.server_id)
-        });
+        let own_here = own.filter(|identity| shown.is_for_server_of(identity, endpoint));
+
         let patience = Client::PATIENT;
         let client = Client::new(endpoint, patience)?;
-        let answer = match &shown {
-            DirectCredential::Key(key, owner) => client
-                .membership(key)
-                .map(|membership| (membership, Credential::Key(key.clone(), owner.clone()))),
-            DirectCredential::Iam(prover, group) => {
-                let group = group.as_ref().or(here.map(|own| &own.group));
-                let grant = prover.present(&client, group, Client::aws_log_in)?;
-                grant.map(|grant| (grant.membership, Credential::Login(grant.token)))
+        let (membership, credential) = match (shown.present(&client, own_here)?, own_here) {
+            (Ok((membership, credential)), _) => (membership, Some(credential)),
+            (Err(error), Some(identity)) if error.is_outage() => {
+                warn_of_outage(error, &identity.id);
+                (identity.membership(), None)
             }
+            (Err(error), _) => return Err(shown.explain(error)),
         };
-        let (membership, credential) = match (answer, here, &shown) {
-            (Ok((membership, credential)), ..) => (membership, Some(credential)),
-            (Err(error), Some(Identity { server_id, group, id, .. }), _) if error.is_outage() => {
-                warn_of_outage(error, id);
-                let (server_id, group, prefix) = (*server_id, group.clone(), id.prefix());
-                (Membership { server_id, group, prefix }, None)
-            }
-            (Err(error), _, DirectCredential::Key(..)) => return Err(trust::explain(error)),
-            (Err(error), _, DirectCredential::Iam(prover, _)) => return Err(prover.explain(error)),
-        };
-        let plan = Self {
-            endpoint: client.endpoint(),
-            membership,
-            machine: None,
-            credential,
-            patience,
-            fresh,
-        };
-        match own.filter(|own| (own.server_id, &own.group) != (plan.membership.server_id, &plan.membership.group)) {
-            Some(Identity { id, .. }) => Err(Failure::new(format_args!(
+        let endpoint = client.endpoint();
+        let plan = Self { endpoint, membership, machine: None, credential, patience, fresh };
+
+        if let Some(Identity { id, server_id, group, .. }) = own
+            && (*server_id != plan.membership.server_id || *group != plan.membership.group)
+        {
+            plan.end();
+            let what = format!(
                 "this guest is already enrolled as {id}, and this join is for another group or server"
-            ))
-            .hint("to move it, run `devvm-agent leave` first")),
-            None => Ok(plan),
+            );
+            return Err(Failure::new(what).hint("to move it, run `devvm-agent leave` first"));
+        }
+        Ok(plan)
+    }
+
+    /// Ends the login that was made for this join, if there is one. Its VM renews all the same.
+    pub fn end(self) {
+        if let Some(Credential::Login(login)) = &self.credential
+            && let Ok(client) = Client::new(&self.endpoint, Client::HASTY)
+        {
+            // A failure does no harm, since the token was never stored.
+            let _ = client.log_out(login);
         }
     }
 }
 
-impl Drop for JoinPlan {
-    fn drop(&mut self) {
-        if let Some(Credential::Login(login)) = &self.credential {
-            // Its VM renews all the same. If this fails, nobody holds the token either.
-            let _ =
-                Client::new(&self.endpoint, Client::HASTY).and_then(|client| client.log_out(login));
+impl DirectCredential {
+    /// Goes by the server's pin if one is known, and otherwise by its address.
+    fn is_for_server_of(&self, identity: &Identity, endpoint: &Endpoint) -> bool {
+        let in_key = match self {
+            Self::Key(key, _) => key.server(),
+            Self::Aws(..) => None,
+        };
+        match (in_key, &endpoint.trust) {
+            (Some(pin), _) | (None, &Trust::Pin(pin)) => pin == identity.server_id,
+            _ => identity.endpoint.address.overlaps(&endpoint.address),
+        }
+    }
+
+    /// The inner error is the server's.
+    fn present(
+        &self,
+        client: &Client,
+        own: Option<&Identity>,
+    ) -> Result<Result<(Membership, Credential), client::Error>> {
+        match self {
+            Self::Key(key, owner) => {
+                let credential = Credential::Key(key.clone(), owner.clone());
+                Ok(client.membership(key).map(|membership| (membership, credential)))
+            }
+            Self::Aws(prover, group) => {
+                let group = group.as_ref().or(own.map(|identity| &identity.group));
+                let answer = prover.present(client, group, Client::aws_log_in)?;
+                Ok(answer.map(|grant| (grant.membership, Credential::Login(grant.token))))
+            }
+        }
+    }
+
+    fn explain(&self, error: client::Error) -> Failure {
+        match self {
+            Self::Key(..) => trust::explain(error),
+            Self::Aws(prover, _) => prover.explain(error),
         }
     }
 }

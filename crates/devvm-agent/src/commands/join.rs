@@ -46,25 +46,24 @@ pub struct Args {
     json: bool,
 }
 
-enum Credential {
+/// What the command line, the environment or standard input gave to join with.
+enum Input {
     Ticket(Box<Ticket>),
     Key(Address, ServiceKey),
-    Iam(Directions),
+    Aws(Directions),
 }
 
 pub fn run(guest: &Guest, args: Args) -> Result<()> {
     let credential = match args.server {
-        Some(server) if args.iam.aws => {
-            Credential::Iam(Directions { server, group: None, pin: None })
-        }
-        None if args.iam.aws => Credential::Iam(args.wait.directions()?),
+        Some(server) if args.iam.aws => Input::Aws(Directions { server, group: None, pin: None }),
+        None if args.iam.aws => Input::Aws(args.wait.directions()?),
         server => read_credential(server)?,
     };
     let _lock = guest.lock()?;
     let mut state = State::read(guest)?;
     let ca_file = args.ca_file.as_deref();
     let plan = match credential {
-        Credential::Ticket(ticket) => match &ticket.hook {
+        Input::Ticket(ticket) => match &ticket.hook {
             Some(hook) => {
                 let pinged = by_webhook(guest, &mut state, &ticket, hook)
                     .context("cannot enrol this guest")?;
@@ -72,24 +71,26 @@ pub fn run(guest: &Guest, args: Args) -> Result<()> {
             }
             None => Ok(JoinPlan::from_ticket(*ticket)),
         },
-        Credential::Key(server, key) => {
+        Input::Key(server, key) => {
             let endpoint = Endpoint::new(server, trust::choose(&key, args.pin, ca_file)?);
             JoinPlan::direct(
                 guest,
                 &state,
                 &endpoint,
-                DirectCredential::Key(key, args.name),
+                &DirectCredential::Key(key, args.name),
                 args.fresh,
             )
         }
-        Credential::Iam(Directions { server, group, pin }) => {
+        Input::Aws(Directions { server, group, pin }) => {
             let endpoint = Endpoint::new(server, trust::given(args.pin.or(pin), ca_file)?);
-            let shown = DirectCredential::Iam(args.iam.prover()?, args.group.or(group));
-            JoinPlan::direct(guest, &state, &endpoint, shown, args.fresh)
+            let shown = DirectCredential::Aws(args.iam.prover()?, args.group.or(group));
+            JoinPlan::direct(guest, &state, &endpoint, &shown, args.fresh)
         }
     };
-    plan.and_then(|plan| registration::register(guest, &mut state, &plan))
-        .context("cannot enrol this guest")?;
+    let plan = plan.context("cannot enrol this guest")?;
+    let registered = registration::register(guest, &mut state, &plan);
+    plan.end();
+    registered.context("cannot enrol this guest")?;
     let pinged = set_up::finish(guest, &mut state, None)?;
     print(&state, pinged, args.json)
 }
@@ -127,11 +128,11 @@ fn print(state: &State, pinged: bool, json: bool) -> Result<()> {
     terminal::print(&identity.id)
 }
 
-fn read_credential(server: Option<Address>) -> Result<Credential> {
+fn read_credential(server: Option<Address>) -> Result<Input> {
     if let Some(url) = &server
         && let Some(key) = input::service_key_from_environment()?
     {
-        return Ok(Credential::Key(url.clone(), key));
+        return Ok(Input::Key(url.clone(), key));
     }
     let ways = "pipe in the output of `devvm up`; or give --server URL and a service key, in \
                 DEVVM_SERVICE_KEY or on standard input; or give --aws";
@@ -141,10 +142,8 @@ fn read_credential(server: Option<Address>) -> Result<Credential> {
     let text = input::read_stdin()?;
     // A ticket names its own server, whatever DEVVM_SERVER says.
     match (text.parse(), server) {
-        (Ok(ticket), _) => Ok(Credential::Ticket(Box::new(ticket))),
-        (Err(_), Some(url)) => {
-            Ok(Credential::Key(url, input::service_key(&text, "standard input")?))
-        }
+        (Ok(ticket), _) => Ok(Input::Ticket(Box::new(ticket))),
+        (Err(_), Some(url)) => Ok(Input::Key(url, input::service_key(&text, "standard input")?)),
         (Err(error), None) => {
             Err(Failure::new("cannot use the ticket on standard input").cause(error).hint(ways))
         }
