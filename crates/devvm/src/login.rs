@@ -1,5 +1,6 @@
 //! This host's logins: one for each server and group.
 
+use std::fs::File;
 use std::time::Duration;
 
 use devvm_local::record::Record;
@@ -10,9 +11,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::home::Home;
 use crate::keyring;
-use crate::session::LOCK;
 
 const FILE: &str = "logins.json";
+const LOCK: &str = "logins";
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Login {
@@ -36,6 +37,11 @@ impl Record for Logins {
 }
 
 impl Login {
+    /// Keeps other commands from changing the logins or the webhooks' keys, until it is dropped.
+    pub fn lock(home: &Home) -> Result<File> {
+        home.lock(LOCK)
+    }
+
     /// The logins to `server` and `group`, or to any where one is not given.
     pub fn all(
         home: &Home,
@@ -86,7 +92,8 @@ impl Login {
         Ok((login, replaced))
     }
 
-    /// Notes where the server is now. That is only a help, so it waits for nobody's login.
+    /// Stores the addresses that a search has found, to spare the next search. It is skipped if
+    /// another command holds the lock, as that one may be waiting at a prompt.
     pub fn remember_address(&self, home: &Home) -> Result<()> {
         let mut logins = Self::all(home, None, None)?;
         let is_stale = |old: &Self| old.id == self.id && old.endpoint != self.endpoint;

@@ -15,8 +15,6 @@ use crate::login::{self, Login};
 use crate::machine_record::MachineRecord;
 use crate::project::{LoginBy, Project};
 
-pub const LOCK: &str = "logins";
-
 /// What to log in with.
 pub enum LoginMethod {
     /// With the name to show, by default the user's.
@@ -58,7 +56,7 @@ impl Session {
             },
         };
 
-        let lock = home.lock(LOCK)?;
+        let lock = Login::lock(home)?;
         // Machines come up in parallel, and the first to get the lock logs in for all.
         let fresh = the_login(home, project)?
             .filter(|now| stale.as_ref().is_none_or(|old| old.id != now.id));

@@ -11,6 +11,7 @@ use devvm_protocol::{Address, Digest, Endpoint, GroupName, Label, ServiceKey, Vm
 use serde::{Deserialize, Serialize};
 
 use crate::home::Home;
+use crate::login::Login;
 use crate::project::{self, Project, Protocol};
 use crate::session;
 
@@ -85,7 +86,7 @@ impl Hook {
 
     /// The key at hand, else the one that is kept, else one from the terminal.
     pub fn key(&self, home: &Home, project: &Project) -> Result<KeptKey> {
-        let _lock = home.lock(session::LOCK)?;
+        let _lock = Login::lock(home)?;
         let kept = self.kept_key(home)?;
         let key = match (session::key_at_hand(project)?, &kept) {
             (Some(key), _) => key,

@@ -57,14 +57,14 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
             );
         }
         let method = LoginMethod::Aws(args.iam.prover().context("cannot log in")?);
-        let _lock = home.lock(session::LOCK)?;
+        let _lock = Login::lock(home)?;
         Session::log_in(home, &project, server, project.group.as_ref(), method, Client::PATIENT)?;
         return Ok(());
     }
     let key = read_key(&project, server)?;
     let owner = args.name.or(earlier.last().map(|login| login.owner.clone()));
 
-    let _lock = home.lock(session::LOCK)?;
+    let _lock = Login::lock(home)?;
     if let Some(hook) = Hook::of(&project)? {
         hook.check(Client::PATIENT).context("cannot log in")?;
         hook.keep(home, key, owner)?;

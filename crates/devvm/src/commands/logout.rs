@@ -6,12 +6,12 @@ use devvm_protocol::client::Client;
 use crate::home::Home;
 use crate::login::Login;
 use crate::project::ServerOptions;
-use crate::session::{self, Session};
+use crate::session::Session;
 use crate::webhook::KeptKey;
 
 /// Ends every login that the options leave, wherever it is run.
 pub fn run(home: &Home, ServerOptions { server, group }: ServerOptions) -> Result<()> {
-    let _lock = home.lock(session::LOCK)?;
+    let _lock = Login::lock(home)?;
     let logins = Login::all(home, server.as_ref(), group.as_ref())?;
     let kept = KeptKey::forget(home, server.as_ref(), group.as_ref())?;
     for KeptKey { group, server, .. } in &kept {
