@@ -160,7 +160,7 @@ impl Row {
             seen_at: None,
             cause: None,
             server: record.endpoint.address.to_string(),
-            by_webhook: record.hook_key.is_some(),
+            by_webhook: record.joined_by.is_webhook(),
             presence: Presence::CannotTell,
             doubt: None,
         }

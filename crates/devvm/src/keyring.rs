@@ -4,28 +4,29 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use devvm_local::{Failure, Result};
-use devvm_protocol::LoginToken;
+use devvm_protocol::{LoginId, LoginToken};
 use keyring::Entry;
 
-pub fn store(name: &str, token: &LoginToken, patience: Duration) -> Result<()> {
+pub fn store(id: &LoginId, token: &LoginToken, patience: Duration) -> Result<()> {
     let token = token.clone();
-    call(name, patience, move |entry| entry.set_password(token.expose()))
+    call(id, patience, move |entry| entry.set_password(token.expose()))
 }
 
-pub fn fetch(name: &str, patience: Duration) -> Result<LoginToken> {
-    Ok(call(name, patience, |entry| entry.get_password())?.parse()?)
+pub fn fetch(id: &LoginId, patience: Duration) -> Result<LoginToken> {
+    Ok(call(id, patience, |entry| entry.get_password())?.parse()?)
 }
 
-pub fn delete(name: &str, patience: Duration) -> Result<()> {
-    call(name, patience, |entry| entry.delete_credential())
+pub fn delete(id: &LoginId, patience: Duration) -> Result<()> {
+    call(id, patience, |entry| entry.delete_credential())
 }
 
 fn call<T: Send + 'static>(
-    name: &str,
+    id: &LoginId,
     patience: Duration,
     work: impl FnOnce(Entry) -> keyring::Result<T> + Send + 'static,
 ) -> Result<T> {
-    let (name, (sender, receiver)) = (format!("login {name}"), mpsc::channel());
+    let name = format!("login {id}");
+    let (sender, receiver) = mpsc::channel();
     // If it hangs, the thread ends with the process.
     std::thread::spawn(move || sender.send(Entry::new("devvm", &name).and_then(work)));
     match receiver.recv_timeout(patience) {

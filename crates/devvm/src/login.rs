@@ -6,7 +6,7 @@ use std::time::Duration;
 use devvm_local::record::Record;
 use devvm_local::{Failure, Result, terminal};
 use devvm_protocol::message::{LoginGrant, Membership};
-use devvm_protocol::{Address, Endpoint, GroupName, Label, LoginToken};
+use devvm_protocol::{Address, Endpoint, GroupName, Label, LoginId, LoginToken};
 use serde::{Deserialize, Serialize};
 
 use crate::home::Home;
@@ -18,7 +18,7 @@ const LOCK: &str = "logins";
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Login {
     /// As the server's operator sees it.
-    pub id: String,
+    pub id: LoginId,
     pub endpoint: Endpoint,
     #[serde(flatten)]
     pub membership: Membership,
@@ -58,7 +58,7 @@ impl Login {
 
     /// Stores a new login, and returns it with those that it replaces. The caller holds the lock.
     pub fn store(home: &Home, endpoint: Endpoint, grant: &LoginGrant) -> Result<(Self, Vec<Self>)> {
-        let id = grant.token.digest().short();
+        let id = LoginId::of(&grant.token);
         let earlier = Self::all(home, None, None)?;
         let in_keyring = home.uses_keyring
             && keyring::store(&id, &grant.token, keyring_patience())

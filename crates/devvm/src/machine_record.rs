@@ -11,6 +11,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::home::Home;
+use crate::joined_by::JoinedBy;
 use crate::login::Login;
 
 /// Machines that exist, by their provider's id.
@@ -27,8 +28,8 @@ pub struct MachineRecord {
     pub server_id: Digest,
     pub group: GroupName,
     pub prefix: Prefix,
-    /// The login that last presented the token, and its name.
-    pub login: String,
+    #[serde(flatten)]
+    pub joined_by: JoinedBy,
     pub owner: Label,
     pub project: Option<PathBuf>,
     pub name: Option<Label>,
@@ -37,8 +38,6 @@ pub struct MachineRecord {
     /// Whether it has left its mark in the project's `.vagrant`.
     pub marked: bool,
     pub vm: Option<VmId>,
-    /// The service key, if the machine joined by the webhook and has no login.
-    pub hook_key: Option<ServiceKey>,
     /// A webhook that it joined by earlier, whose master may be another.
     pub former: Option<FormerHook>,
     pub created_at: Timestamp,
@@ -55,14 +54,13 @@ pub struct FormerHook {
 pub struct Destination<'a> {
     pub endpoint: &'a Endpoint,
     pub membership: &'a Membership,
-    pub login: &'a str,
+    pub joined_by: JoinedBy,
     pub owner: &'a Label,
-    pub hook_key: Option<&'a ServiceKey>,
 }
 
 impl<'a> From<&'a Login> for Destination<'a> {
     fn from(Login { endpoint, membership, id, owner, .. }: &'a Login) -> Self {
-        Self { endpoint, membership, login: id, owner, hook_key: None }
+        Self { endpoint, membership, joined_by: JoinedBy::Login(id.clone()), owner }
     }
 }
 
@@ -79,14 +77,13 @@ impl MachineRecord {
             server_id: destination.membership.server_id,
             group: destination.membership.group.clone(),
             prefix: destination.membership.prefix.clone(),
-            login: destination.login.to_owned(),
+            joined_by: destination.joined_by.clone(),
             owner: destination.owner.clone(),
             project: None,
             name: None,
             ticketed: false,
             marked: false,
             vm: None,
-            hook_key: destination.hook_key.cloned(),
             former: None,
             created_at: Timestamp::now(),
         }
@@ -114,14 +111,17 @@ impl MachineRecord {
             Some(old) if (old.server_id, &old.group) == (record.server_id, &record.group) => {
                 return Ok(old);
             }
-            // To, from or between webhooks it is most likely one master by another door, and the VM keeps its id.
+            // A move to, from or between webhooks most likely leads to the same master. So the VM
+            // keeps its id.
             Some(old)
                 if old.prefix == record.prefix
-                    && old.hook_key.as_ref().or(destination.hook_key).is_some() =>
+                    && (old.joined_by.is_webhook() || record.joined_by.is_webhook()) =>
             {
                 let Self { token, project, name, marked, vm, created_at, endpoint, .. } = old;
-                let former =
-                    old.hook_key.zip(vm.clone()).map(|(key, id)| FormerHook { endpoint, key, id });
+                let former = match (old.joined_by, vm.clone()) {
+                    (JoinedBy::Webhook(key), Some(id)) => Some(FormerHook { endpoint, key, id }),
+                    _ => None,
+                };
                 record = Self { token, project, name, marked, vm, created_at, former, ..record };
             }
             Some(elsewhere) => elsewhere.move_to_queue(home)?,
@@ -155,7 +155,7 @@ impl MachineRecord {
     }
 
     pub fn follow(&mut self, login: &Login) {
-        self.login.clone_from(&login.id);
+        self.joined_by = JoinedBy::Login(login.id.clone());
         self.owner = login.owner.clone();
         self.endpoint = login.endpoint.clone();
     }

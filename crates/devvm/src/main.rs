@@ -5,6 +5,7 @@ mod call_error;
 mod commands;
 mod home;
 mod inventory;
+mod joined_by;
 mod keyring;
 mod login;
 mod machine_record;

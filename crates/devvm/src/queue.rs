@@ -11,6 +11,7 @@ use devvm_protocol::client::{self, Client};
 use devvm_protocol::{Code, Label, VmId};
 
 use crate::home::Home;
+use crate::joined_by::JoinedBy;
 use crate::login::Login;
 use crate::machine_record::{FormerHook, MachineRecord};
 use crate::vagrant::{Index, Whereabouts};
@@ -27,11 +28,11 @@ fn deliver(home: &Home, patience: Duration) -> Result<Vec<(MachineRecord, Failur
             record.follow(login);
         }
         // Or the webhook's key may have changed.
-        if record.hook_key.is_some()
+        if record.joined_by.is_webhook()
             && let Some(kept) =
                 KeptKey::all(home, Some(&record.endpoint.address), Some(&record.group))?.pop()
         {
-            record.hook_key = Some(kept.key);
+            record.joined_by = JoinedBy::Webhook(kept.key);
         }
         by_server.entry(record.endpoint.address.to_string()).or_default().push(record);
     }
@@ -43,8 +44,8 @@ fn deliver(home: &Home, patience: Duration) -> Result<Vec<(MachineRecord, Failur
     }))
 }
 
-/// Queues the earlier machines of this project and name. One that was deleted outside Vagrant fires
-/// no hook, so the next `up` or `destroy` in its place is the first sign of it.
+/// Queues the earlier machines of this project and name. If a machine is deleted outside Vagrant, our
+/// plugin does not run, so we first learn of it at the next `up` or `destroy` under its name.
 pub fn add_predecessors(
     home: &Home,
     project: &Path,
@@ -61,7 +62,7 @@ pub fn add_predecessors(
         }
         match index.locate(&record) {
             Whereabouts::Gone => record.mark_destroyed(home)?,
-            // Outside Vagrant, the caller's word is all there is.
+            // It was not Vagrant's, so nothing can confirm the caller's word that it was replaced.
             Whereabouts::CannotTell(_) if !record.marked && successor.is_some() => {
                 record.mark_destroyed(home)?
             }
@@ -136,11 +137,11 @@ fn tell_former(FormerHook { endpoint, key, id }: &FormerHook, patience: Duration
 
 /// Returns the id that is known to be off the master.
 fn tell(client: &Client, record: &MachineRecord) -> Result<Option<VmId>, client::Error> {
-    if let Some(key) = &record.hook_key {
+    if let JoinedBy::Webhook(key) = &record.joined_by {
         let Some(id) = &record.vm else { return Ok(None) };
         match client.hook(&webhook::unregistration(id, key)) {
             Ok(_) => terminal::note(format_args!("Asked the webhook to remove {id}.")),
-            // A devvm server's hook knows its own mind, and will not change it.
+            // Only a devvm server's hook refuses like this, and a later try would be refused too.
             Err(error) if matches!(error.code(), Some(Code::UnknownVm | Code::NotYourVm)) => {
                 Failure::from(error)
                     .within(format_args!("the key of {id} is still on the master"))

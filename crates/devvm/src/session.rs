@@ -149,7 +149,9 @@ impl Session {
     /// Presents the machines that were last seen under another login, so that their VMs are ours.
     pub fn claim_machines(&self, home: &Home) -> Result<(), CallError> {
         let mut strays = MachineRecord::all(home)?;
-        strays.retain(|record| record.belongs_with(&self.login) && record.login != self.login.id);
+        strays.retain(|record| {
+            record.belongs_with(&self.login) && !record.joined_by.is_login(&self.login.id)
+        });
         let tokens: Vec<_> = strays.iter().map(|record| record.token.clone()).collect();
         self.client.claim(&self.token, &tokens)?;
         for stray in strays {

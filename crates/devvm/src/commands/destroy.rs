@@ -44,7 +44,7 @@ fn by_machine(home: &Home, reference: &str) -> Result<()> {
 /// An id tells its group but not its server, so each login that fits is tried.
 fn by_id(home: &Home, id: &VmId) -> Result<()> {
     let is_by_webhook =
-        |record: &MachineRecord| record.hook_key.is_some() && record.vm.as_ref() == Some(id);
+        |record: &MachineRecord| record.joined_by.is_webhook() && record.vm.as_ref() == Some(id);
     if let Some(record) = MachineRecord::all(home)?.into_iter().find(is_by_webhook) {
         return by_machine(home, &record.reference);
     }

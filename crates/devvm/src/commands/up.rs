@@ -11,6 +11,7 @@ use devvm_protocol::{Address, Endpoint, HookTicket, Label, Ticket, VmId};
 
 use crate::call_error::CallError;
 use crate::home::Home;
+use crate::joined_by::JoinedBy;
 use crate::machine_record::{Destination, MachineRecord};
 use crate::project::{self, Project, ServerOptions};
 use crate::queue;
@@ -84,7 +85,7 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
         (Ok((record, grant)), _) => (record, Some(grant)),
         // Whether the guest is enrolled is for its agent to say, so it gets a ticket without a pass.
         (Err(CallError::Unavailable(failure)), Some(record))
-            if project.group.as_ref() == Some(&record.group) && record.hook_key.is_none() =>
+            if project.group.as_ref() == Some(&record.group) && !record.joined_by.is_webhook() =>
         {
             failure.within("going on without the server, which works if the VM is enrolled").warn();
             (record.clone(), None)
@@ -99,7 +100,7 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
     terminal::print(Ticket { pass, active, ..ticket(record, guest_server, args.fresh)? }.expose())
 }
 
-/// One that names the machine, and gives it no right yet.
+/// A ticket that names the machine. The caller adds the pass or the webhook that lets it join.
 fn ticket(record: MachineRecord, guest_server: Option<Address>, fresh: bool) -> Result<Ticket> {
     let machine = record.id();
     let MachineRecord { endpoint, server_id, group, prefix, .. } = record;
@@ -134,13 +135,14 @@ fn for_webhook(
     let Hook { endpoint, membership } = hook;
     let master = hook.master(project, guest_server)?;
     let KeptKey { key, owner, .. } = hook.key(home, project)?;
-    let destination =
-        Destination { endpoint, membership, login: "", owner: &owner, hook_key: Some(&key) };
+    let joined_by = JoinedBy::Webhook(key.clone());
+    let destination = Destination { endpoint, membership, joined_by, owner: &owner };
     let mut record = MachineRecord::ensure(home, &machine.reference, &destination)?;
 
     let reissued = record.vm.is_some();
     let id = record.vm.get_or_insert_with(|| VmId::draw(&membership.prefix)).clone();
-    (record.endpoint, record.hook_key) = (endpoint.clone(), Some(key.clone()));
+    record.endpoint = endpoint.clone();
+    record.joined_by = destination.joined_by;
     machine.note_ticket(home, &mut record)?;
     Ok((record, HookTicket { key, id, reissued, master }))
 }
@@ -149,7 +151,8 @@ impl Machine {
     fn note_ticket(&self, home: &Home, record: &mut MachineRecord) -> Result<()> {
         record.project.clone_from(&self.folder);
         record.name.clone_from(&self.name);
-        (record.marked, record.ticketed) = (vagrant::mark(record)?, true);
+        record.marked = vagrant::mark(record)?;
+        record.ticketed = true;
         record.update(home, |stored| stored.clone_from(record))
     }
 }
@@ -177,7 +180,8 @@ fn ask_for_pass(
         Ok((record, session.client.ticket(&session.token, &request)?))
     })?;
     record.follow(&session.login);
-    (record.prefix, record.vm) = (grant.prefix.clone(), grant.vm.clone());
+    record.prefix = grant.prefix.clone();
+    record.vm = grant.vm.clone();
     machine.note_ticket(home, &mut record)?;
     Ok((record, grant))
 }

@@ -97,7 +97,7 @@ fn row(login: Login) -> Row {
         owner: login.owner,
         group: login.membership.group,
         server: login.endpoint.address.to_string(),
-        login: login.id,
+        login: login.id.to_string(),
         state,
     }
 }
