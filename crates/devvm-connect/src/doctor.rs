@@ -5,7 +5,7 @@ use std::fmt::Display;
 use devvm_local::terminal::{self, harmless};
 use devvm_local::{Failure, Result};
 use devvm_protocol::client::{self, Fault};
-use devvm_protocol::message::{BANNED, Enrolment, KeyState, Master, Vm, VmState};
+use devvm_protocol::message::{Enrolment, KeyState, Master, Vm, VmState};
 use devvm_protocol::{Address, Code};
 use serde::Serialize;
 use serde_json::{Map, Value};
@@ -41,7 +41,8 @@ impl Link {
         }
     }
 
-    /// The link at which a call broke. Judging by the real call keeps a proxy in the picture.
+    /// The link at which a call broke. A separate probe of the name or the port would bypass the user's
+    /// proxy, and so might fail where the real call works.
     fn of(error: &client::Error) -> Self {
         match (&error.fault, error.code()) {
             (Fault::Setup(_), _) => Self::Settings,
@@ -197,7 +198,7 @@ impl Doctor {
 pub fn check_is_active(vm: &Vm) -> Result<()> {
     let next = match vm.state {
         VmState::Active => return Ok(()),
-        _ if vm.cause.as_deref() == Some(BANNED) => "ask the master's operator to lift the ban",
+        _ if vm.is_banned() => "ask the master's operator to lift the ban",
         VmState::Removed => "run `vagrant up` or `devvm-agent join`, which gives it a new id",
         _ => {
             "run `vagrant up` or `devvm-agent join`, which brings it back under the same id; if its \

@@ -202,6 +202,14 @@ pub struct Vm {
     pub cause: Option<String>,
 }
 
+impl Vm {
+    /// Whether its key was rejected with `salt-key -r`. `/v1` says so only by the fixed text
+    /// [`BANNED`], and this is the one place that reads it.
+    pub fn is_banned(&self) -> bool {
+        self.cause.as_deref() == Some(BANNED)
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]

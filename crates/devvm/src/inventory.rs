@@ -37,8 +37,10 @@ pub struct Row {
     pub created_at: Timestamp,
     pub seen_at: Option<Timestamp>,
     pub cause: Option<String>,
+    #[serde(skip)]
+    pub is_banned: bool,
     pub server: String,
-    /// If so, this is all that anyone but the master knows.
+    /// If so, no server knows the VM, and the row comes from this host's record alone.
     pub by_webhook: bool,
     pub presence: Presence,
     /// Why its presence cannot be told.
@@ -128,6 +130,7 @@ fn ask(home: &Home, login: &Login) -> Result<Vec<Vm>, CallError> {
 impl Row {
     fn from_server(vm: Vm, login: &Login) -> Self {
         Self {
+            is_banned: vm.is_banned(),
             id: Some(vm.id),
             group: vm.group,
             state: vm.state,
@@ -159,6 +162,7 @@ impl Row {
             created_at: record.created_at,
             seen_at: None,
             cause: None,
+            is_banned: false,
             server: record.endpoint.address.to_string(),
             by_webhook: record.joined_by.is_webhook(),
             presence: Presence::CannotTell,

@@ -3,8 +3,9 @@
 //! Neither source is enough alone. The machine index is a cache, and a missing entry does not mean
 //! that the VM is gone; a project's `.vagrant` may have been deleted or moved while the VM lives on.
 //!
-//! So `up` leaves a mark beside the provider's folder, which Vagrant empties when the provider has
-//! lost the machine. Our mark without its id is proof of that. No mark proves nothing.
+//! So `up` writes a file of our own, the mark, beside the provider's folder in `.vagrant`. When the
+//! provider has lost a machine, Vagrant empties that folder and leaves the mark. So a machine is gone if
+//! its mark is there and its id is not. If the mark is missing too, we cannot tell.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -33,8 +34,8 @@ pub enum Whereabouts {
 pub struct Entry {
     name: String,
     provider: String,
-    /// As of Vagrant's last look, and empty if the index does not have it.
-    pub state: String,
+    /// As of Vagrant's last look, if its index has the machine.
+    state: Option<String>,
     local_data_path: PathBuf,
     vagrantfile_path: PathBuf,
 }
@@ -109,7 +110,7 @@ fn project_entry(record: &MachineRecord) -> Option<Entry> {
     let entry = |provider: fs::DirEntry| Entry {
         name: name.to_string(),
         provider: provider.file_name().to_string_lossy().into_owned(),
-        state: String::new(),
+        state: None,
         local_data_path: project.join(".vagrant"),
         vagrantfile_path: project.clone(),
     };
@@ -117,6 +118,10 @@ fn project_entry(record: &MachineRecord) -> Option<Entry> {
 }
 
 impl Entry {
+    pub fn is_running(&self) -> bool {
+        self.state.as_deref() == Some("running")
+    }
+
     /// Has Vagrant ask the provider, which is how it learns of a VM deleted behind its back.
     pub fn refresh(&self) -> Result<()> {
         self.vagrant("status", &[]).map(drop)

@@ -135,7 +135,7 @@ fn minions(doctor: &mut Doctor, machines: &[MachineRecord], index: &Index) -> Wa
         let (Whereabouts::Here(entry), Some(id)) = (index.locate(record), &record.vm) else {
             continue;
         };
-        if entry.state == "running" {
+        if entry.is_running() {
             let status = entry.run_in_guest("sudo /usr/local/bin/devvm-agent status");
             let hint = "follow the guest's hint, if it gave one; else run `vagrant up`";
             status

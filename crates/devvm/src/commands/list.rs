@@ -3,8 +3,6 @@
 use devvm_local::terminal::{self, age, or_dash};
 use devvm_local::{Failure, Result};
 
-use devvm_protocol::message::BANNED;
-
 use crate::call_error::CallError;
 use crate::home::Home;
 use crate::inventory::{Inventory, Presence, Row};
@@ -68,7 +66,7 @@ fn advice(row: &Row) -> Option<String> {
         (Presence::Gone, _, _) => {
             format!("{id} is gone from its provider. `devvm prune` removes its key.")
         }
-        (_, Some(cause), _) if cause == BANNED => format!("{id} is {cause}."),
+        (_, Some(cause), _) if row.is_banned => format!("{id} is {cause}."),
         (_, Some(cause), _) => format!(
             "{id} has lapsed: {cause}. `vagrant up` brings it back, and `devvm destroy` ends it."
         ),

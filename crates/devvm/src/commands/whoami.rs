@@ -40,7 +40,26 @@ struct Row {
     server: String,
     login: String,
     stored_in: &'static str,
-    state: &'static str,
+    state: State,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum State {
+    Active,
+    Ended,
+    /// The server could not be asked.
+    Unknown,
+}
+
+impl State {
+    fn word(self) -> &'static str {
+        match self {
+            Self::Active => "active",
+            Self::Ended => "ended",
+            Self::Unknown => "unknown",
+        }
+    }
 }
 
 pub fn run(home: &Home, args: Args) -> Result<()> {
@@ -55,7 +74,7 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
             server: server.to_string(),
             login: "webhook".to_owned(),
             stored_in: "file",
-            state: "unknown",
+            state: State::Unknown,
         },
     ));
     if rows.is_empty() {
@@ -68,12 +87,12 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
         terminal::json(&rows)?;
     } else {
         let cells = rows.iter().map(|Row { owner, group, server, login, stored_in, state }| {
-            [owner.as_str(), group.as_str(), server.as_str(), login, stored_in, state]
+            [owner.as_str(), group.as_str(), server.as_str(), login, stored_in, state.word()]
                 .map(str::to_owned)
         });
         terminal::table(["NAME", "GROUP", "SERVER", "LOGIN", "STORED IN", "STATE"], cells)?;
     }
-    if rows.iter().all(|row| row.state == "ended") {
+    if rows.iter().all(|row| row.state == State::Ended) {
         return Err(Failure::new("none of your logins is in force").hint("run `devvm login`"));
     }
     Ok(())
@@ -84,14 +103,14 @@ fn row(login: Login) -> Row {
         let session = Session::open(login.clone(), Client::HASTY)?;
         Ok(session.client.membership(&session.token)?)
     };
-    let (state, trouble) = match check() {
-        Ok(_) => ("active", None),
+    let (state, problem) = match check() {
+        Ok(_) => (State::Active, None),
         Err(CallError::Refused(failure) | CallError::LoginEnded(failure)) => {
-            ("ended", Some(failure))
+            (State::Ended, Some(failure))
         }
-        Err(CallError::Unavailable(failure)) => ("unknown", Some(failure)),
+        Err(CallError::Unavailable(failure)) => (State::Unknown, Some(failure)),
     };
-    trouble.iter().for_each(Failure::warn);
+    problem.iter().for_each(Failure::warn);
     Row {
         stored_in: if login.is_in_keyring() { "keyring" } else { "file" },
         owner: login.owner,
@@ -102,7 +121,7 @@ fn row(login: Login) -> Row {
     }
 }
 
-/// What a login by AWS would meet, without making one.
+/// Shows how the server would take a login by AWS, without making one.
 fn by_iam(args: Args) -> Result<()> {
     let mut project = Project::find(None, args.options)?;
     project.pin = args.pin.or(project.pin);
@@ -123,15 +142,14 @@ fn by_iam(args: Args) -> Result<()> {
             &serde_json::json!({ "arn": arn, "source": source, "groups": groups, "to_add": to_add }),
         )?;
     } else {
-        let names =
-            groups.map(|all| all.iter().map(GroupName::as_str).collect::<Vec<_>>().join(", "));
-        let names = names.as_deref().unwrap_or("unknown: there is no --server or devvm.toml");
+        let names = match groups.as_deref() {
+            None => "unknown: there is no --server or devvm.toml".to_owned(),
+            Some([]) => "none".to_owned(),
+            Some(all) => all.iter().map(GroupName::as_str).collect::<Vec<_>>().join(", "),
+        };
         terminal::say(format_args!("identity     {arn}"))?;
         terminal::say(format_args!("credentials  {}", prover.source))?;
-        terminal::say(format_args!(
-            "groups       {}",
-            if names.is_empty() { "none" } else { names }
-        ))?;
+        terminal::say(format_args!("groups       {names}"))?;
         if let Some(lines) = &to_add {
             terminal::print("\nThe operator can add to server.toml:")?;
             lines.lines().try_for_each(terminal::say)?;
