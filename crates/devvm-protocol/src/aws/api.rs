@@ -150,7 +150,7 @@ impl Aws {
         request: std::result::Result<SignableRequest<'_>, aws_sigv4::http_request::SigningError>,
         settings: SigningSettings,
     ) -> Result<SigningInstructions> {
-        let Signer { credentials, source } = self.signer().await?;
+        let Signer { credentials, description, .. } = self.signer().await?;
         let identity = credentials.clone().into();
         let attempt = || -> std::result::Result<_, Box<dyn std::error::Error>> {
             let params = SigningParams::builder().identity(&identity).region(region.as_str());
@@ -158,7 +158,7 @@ impl Aws {
             Ok(sign(request?, &params.into())?.into_parts().0)
         };
         attempt().map_err(|error| {
-            let what = format!("cannot sign with the credentials from {source}");
+            let what = format!("cannot sign with the credentials from {description}");
             Error::new(what, "look for stray characters in them").cause(error)
         })
     }

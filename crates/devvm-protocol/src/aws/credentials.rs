@@ -13,11 +13,25 @@ use tokio::time::timeout_at;
 
 use super::error::root_cause;
 use super::profiles::ChosenBy;
+use super::transport::Unreachable;
 use super::{Aws, Error, Result};
 
 pub(super) struct Signer {
     pub credentials: Credentials,
-    pub source: String,
+    pub source: Source,
+    /// The source, as messages name it.
+    pub description: String,
+}
+
+/// Where credentials come from.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Source {
+    DiscoveryString,
+    Environment,
+    Profile,
+    WebIdentity,
+    ContainerRole,
+    InstanceRole,
 }
 
 impl Signer {
@@ -35,7 +49,7 @@ impl Signer {
 impl Aws {
     /// Where the credentials come from, in words.
     pub async fn source(&self) -> Result<&str> {
-        Ok(&self.signer().await?.source)
+        Ok(&self.signer().await?.description)
     }
 
     pub(super) async fn signer(&self) -> Result<&Signer> {
@@ -43,79 +57,87 @@ impl Aws {
     }
 
     async fn find_signer(&self) -> Result<Signer> {
+        let signer =
+            |credentials, source| Signer { credentials, source, description: self.name_of(source) };
         if let Some(credentials) = self.given.credentials.clone() {
-            return Ok(Signer { credentials, source: "the discovery string".to_owned() });
+            return Ok(signer(credentials, Source::DiscoveryString));
         }
-        let mut missed = Error::new(
+        let mut none_found = Error::new(
             "found no AWS credentials",
             "set AWS_PROFILE or run `aws configure`; on EC2, give the instance a role",
         );
         for (source, provider) in self.providers()? {
-            let failure = match timeout_at(self.deadline, provider.provide_credentials()).await {
-                Ok(Ok(credentials)) => return Ok(Signer { credentials, source }),
-                Ok(Err(error @ CredentialsError::CredentialsNotLoaded(_)))
-                    if !source.starts_with("profile") || !self.profiles.names_a_source() =>
-                {
-                    missed = missed.cause(format_args!("{source}: {}", root_cause(&error)));
-                    continue;
+            let is_final = source == Source::Profile && self.profiles.names_a_source();
+            match timeout_at(self.deadline, provider.provide_credentials()).await {
+                Ok(Ok(credentials)) => return Ok(signer(credentials, source)),
+                Ok(Err(error @ CredentialsError::CredentialsNotLoaded(_))) if !is_final => {
+                    let name = self.name_of(source);
+                    none_found = none_found.cause(format_args!("{name}: {}", root_cause(&error)));
                 }
-                Ok(Err(error)) => root_cause(&error),
-                Err(_) => "it did not answer in time".to_owned(),
-            };
-            let hint = match self.profiles.signing_in() {
-                _ if failure.starts_with("cannot reach") => {
-                    "check your network or proxy".to_owned()
+                Ok(Err(error)) => {
+                    let mut failure = self.failure_of(source).cause(root_cause(&error));
+                    if Unreachable::is_behind(&error) {
+                        failure.hint = "check your network or proxy".to_owned();
+                    }
+                    return Err(failure);
                 }
-                Some(name) if source.starts_with("profile") => {
-                    format!("run `aws sso login --profile {name}`")
-                }
-                _ if self.profiles.get("login_session").is_some() => {
-                    "for an `aws login` session, set the keys that `aws configure export-credentials --format env` prints".to_owned()
-                }
-                _ => {
-                    "`aws sts get-caller-identity` should fail likewise; mend that first".to_owned()
-                }
-            };
-            let what = format!("cannot get AWS credentials from {source}");
-            return Err(Error::new(what, hint).cause(failure));
+                Err(_) => return Err(self.failure_of(source).cause("it did not answer in time")),
+            }
         }
-        Err(missed)
+        Err(none_found)
     }
 
-    fn providers(&self) -> Result<Vec<(String, Box<dyn ProvideCredentials>)>> {
+    fn failure_of(&self, source: Source) -> Error {
+        let what = format!("cannot get AWS credentials from {}", self.name_of(source));
+        if let (Source::Profile, Some(name)) = (source, self.profiles.signing_in()) {
+            return Error::new(what, format_args!("run `aws sso login --profile {name}`"));
+        }
+        if self.profiles.get("login_session").is_some() {
+            let hint = "for an `aws login` session, set the keys that \
+                        `aws configure export-credentials --format env` prints";
+            return Error::new(what, hint);
+        }
+        Error::new(what, "`aws sts get-caller-identity` should fail likewise; mend that first")
+    }
+
+    fn name_of(&self, source: Source) -> String {
+        match source {
+            Source::DiscoveryString => "the discovery string".to_owned(),
+            Source::Environment if self.profiles.chosen == ChosenBy::Variable => format!(
+                "AWS_ACCESS_KEY_ID in the environment, which wins over AWS_PROFILE={}",
+                self.profiles.name()
+            ),
+            Source::Environment => "AWS_ACCESS_KEY_ID in the environment".to_owned(),
+            Source::Profile => self.profiles.describe(),
+            Source::WebIdentity => "AWS_WEB_IDENTITY_TOKEN_FILE".to_owned(),
+            Source::ContainerRole => "the container's role".to_owned(),
+            Source::InstanceRole => "the instance's role".to_owned(),
+        }
+    }
+
+    /// In the order in which they are tried.
+    fn providers(&self) -> Result<Vec<(Source, Box<dyn ProvideCredentials>)>> {
         // Assuming a role takes a region, and any of the partition will do.
         let region = self.region.get().cloned().or(self.configured_region()?);
         let region = region.map_or("us-east-1".to_owned(), |(region, _)| region.to_string());
         let config = self.provider_config().with_region(Some(aws_config::Region::new(region)));
-        let name = self.profiles.name();
-        let profile =
-            ProfileFileCredentialsProvider::builder().configure(&config).profile_name(name);
-        let profile = (self.profiles.describe(), Box::new(profile.build()) as _);
-        let overruled = match self.profiles.chosen {
-            ChosenBy::Name => return Ok(vec![profile]),
-            ChosenBy::Variable => format!(", which wins over AWS_PROFILE={name}"),
-            ChosenBy::Default => String::new(),
-        };
+
+        let profile = ProfileFileCredentialsProvider::builder().configure(&config);
+        let profile = profile.profile_name(self.profiles.name()).build();
+        if self.profiles.chosen == ChosenBy::Name {
+            return Ok(vec![(Source::Profile, Box::new(profile))]);
+        }
+        let environment = EnvironmentVariableCredentialsProvider::new();
+        let web_identity =
+            WebIdentityTokenCredentialsProvider::builder().configure(&config).build();
+        let container = EcsCredentialsProvider::builder().configure(&config).build();
+        let instance = ImdsCredentialsProvider::builder().imds_client(self.imds().clone()).build();
         Ok(vec![
-            (
-                format!("AWS_ACCESS_KEY_ID in the environment{overruled}"),
-                Box::new(EnvironmentVariableCredentialsProvider::new()),
-            ),
-            profile,
-            (
-                "AWS_WEB_IDENTITY_TOKEN_FILE".to_owned(),
-                Box::new(WebIdentityTokenCredentialsProvider::builder().configure(&config).build()),
-            ),
-            (
-                "the container's role".to_owned(),
-                Box::new(EcsCredentialsProvider::builder().configure(&config).build()),
-            ),
-            (
-                "the instance's role".to_owned(),
-                Box::new(
-                    ImdsCredentialsProvider::builder().imds_client(self.imds().clone()).build(),
-                ),
-            ),
+            (Source::Environment, Box::new(environment)),
+            (Source::Profile, Box::new(profile)),
+            (Source::WebIdentity, Box::new(web_identity)),
+            (Source::ContainerRole, Box::new(container)),
+            (Source::InstanceRole, Box::new(instance)),
         ])
     }
 }

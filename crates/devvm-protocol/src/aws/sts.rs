@@ -7,6 +7,7 @@ use serde::Deserialize;
 use url::{Position, Url};
 
 use super::api::{Call, Complaint};
+use super::credentials::Source;
 use super::transport::{Answer, Transport, request};
 use super::{Aws, Error, Result};
 use crate::identity_token::AUDIENCE_HEADER;
@@ -14,7 +15,7 @@ use crate::{Arn, IdentityToken, Region};
 
 const VERSION: &str = "2011-06-15";
 const ACTION: &str = "GetCallerIdentity";
-/// An identity only adorns an error, which must not wait for a subnet with no route to STS.
+/// For looking up who the caller is, only to name them in an error. The subnet may have no route to STS.
 const ASIDE_LIMIT: Duration = Duration::from_secs(2);
 const CHECK_LIMIT: Duration = Duration::from_secs(10);
 const ANSWER_LIMIT: usize = 16 << 10;
@@ -70,10 +71,11 @@ impl Aws {
         format!("{name} (credentials from {source})")
     }
 
-    /// STS answers in any region of the partition. Metadata is asked only where it gave the role.
+    /// STS answers in any region of the partition. The metadata service is asked for the region only
+    /// if the credentials came from there, since elsewhere it does not answer.
     async fn any_region(&self) -> Result<Region> {
-        let is_known =
-            self.configured_region()?.is_some() || self.source().await?.ends_with("'s role");
+        let is_known = self.configured_region()?.is_some()
+            || matches!(self.signer().await?.source, Source::ContainerRole | Source::InstanceRole);
         if is_known && let Ok((region, _)) = self.region().await {
             return Ok(region.clone());
         }

@@ -32,6 +32,20 @@ pub(super) struct Answer {
     pub body: Vec<u8>,
 }
 
+/// One of aws-config's own calls got no answer.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot reach {host}: {why}")]
+pub(super) struct Unreachable {
+    host: String,
+    why: String,
+}
+
+impl Unreachable {
+    pub fn is_behind(error: &(dyn std::error::Error + 'static)) -> bool {
+        std::iter::successors(Some(error), |&cause| cause.source()).any(|cause| cause.is::<Self>())
+    }
+}
+
 impl Transport {
     /// Fails, with the cause, only if no whole answer came.
     pub async fn send(&self, request: Request, body_limit: usize) -> Result<Answer, String> {
@@ -117,7 +131,7 @@ impl HttpConnector for Connector {
             let request = request.map_err(failed)?;
             let host = request.url().authority().to_owned();
             let Answer { status, headers, body } = (transport.send(request, BODY_LIMIT).await)
-                .map_err(|why| failed(format!("cannot reach {host}: {why}")))?;
+                .map_err(|why| ConnectorError::io(Unreachable { host, why }.into()))?;
             let status = status.try_into().map_err(|_| failed("no HTTP status".to_owned()))?;
             let mut response = HttpResponse::new(status, body.into());
             *response.headers_mut() = headers.try_into().unwrap_or_default();
