@@ -11,6 +11,8 @@ use aws_smithy_runtime_api::client::result::ConnectorError;
 use aws_smithy_runtime_api::client::runtime_components::RuntimeComponents;
 use reqwest::header::HeaderMap;
 use reqwest::{Method, Request, redirect};
+use tokio::sync::OnceCell;
+use tokio::task::spawn_blocking;
 
 use super::error::root_cause;
 use crate::Trust;
@@ -23,7 +25,7 @@ const BODY_LIMIT: usize = 64 << 20;
 #[derive(Debug, Clone, Default)]
 pub(super) struct Transport {
     plain: Arc<OnceLock<Result<reqwest::Client, String>>>,
-    secure: Arc<OnceLock<Result<reqwest::Client, String>>>,
+    secure: Arc<OnceCell<Result<reqwest::Client, String>>>,
 }
 
 pub(super) struct Answer {
@@ -50,7 +52,7 @@ impl Transport {
     /// Fails, with the cause, only if no whole answer came.
     pub async fn send(&self, request: Request, body_limit: usize) -> Result<Answer, String> {
         let client = match request.url().scheme() {
-            "https" => self.secure.get_or_init(secure),
+            "https" => self.secure.get_or_init(secure_off_the_runtime).await,
             // The metadata services, whose credentials no proxy should see.
             _ => self
                 .plain
@@ -91,6 +93,10 @@ pub(super) fn request<'a>(
         Ok(request)
     };
     build().map_err(|error| format!("the request cannot be written: {error}"))
+}
+
+async fn secure_off_the_runtime() -> Result<reqwest::Client, String> {
+    spawn_blocking(secure).await.map_err(|error| error.to_string())?
 }
 
 fn secure() -> Result<reqwest::Client, String> {
