@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 use super::{Backend, Facts, KeyStatus, Keys, Survey};
 use crate::settings;
 
-/// Short of a client's patience, so that it hears the cause and not a time-out of its own.
+/// Less than our own clients wait, so that they get our error and not their own time-out.
 const PATIENCE: Duration = Duration::from_secs(12);
 /// Each call is a job on the master, and anyone may ask for `/healthz`.
 const CHECK_LASTS: Duration = Duration::from_secs(30);
@@ -23,7 +23,7 @@ const FAILURE_LASTS: Duration = Duration::from_secs(1);
 
 pub struct SaltApi {
     settings: settings::Api,
-    endpoint: Endpoint,
+    client: Client,
     token: Mutex<Option<SaltToken>>,
     checked: Mutex<Option<(Instant, Result<PublicKey>)>>,
 }
@@ -49,7 +49,7 @@ impl SaltApi {
         let endpoint = Endpoint::new(settings.url.clone(), trust);
         Ok(Self {
             settings: settings.clone(),
-            endpoint,
+            client: Client::new(&endpoint, PATIENCE)?,
             token: Mutex::default(),
             checked: Mutex::default(),
         })
@@ -59,7 +59,7 @@ impl SaltApi {
         self.run("master", &json!({}))
     }
 
-    /// For all but `check` itself: after a failure, the last check no longer holds.
+    /// `run`, which after a failure also forgets the last check, so that the next one asks the master.
     fn call<T: DeserializeOwned>(&self, function: &str, arguments: &Value) -> Result<T> {
         self.run(function, arguments).inspect_err(|_| *locked(&self.checked) = None)
     }
@@ -92,7 +92,7 @@ impl SaltApi {
 
     /// Tokens expire, and salt-api forgets them at a restart. So a refused one is replaced, once.
     fn send(&self, function: &str, arguments: &Value) -> Result<Value> {
-        let client = Client::new(&self.endpoint, PATIENCE)?;
+        let client = &self.client;
         // salt-api fails a sound call now and then, and each of ours is safe to repeat.
         let run = |token: &SaltToken| match client.salt_runner(token, function, arguments) {
             Err(error) if matches!(error.fault, Fault::Status { status: 500, .. }) => {
