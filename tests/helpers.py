@@ -10,6 +10,7 @@ import re
 
 from lab.load import new_id as new_id
 from lab.load import token as token
+from lab.needs import require
 from lab.process import run, write
 from lab.salt import Minion, key_pair
 
@@ -68,6 +69,7 @@ def key_id(key):
 
 def clock(offset):
     """The environment of a program whose clock is off by, say, "+11m"."""
+    require("faketime")
     (library,) = glob.glob("/usr/lib/*/faketime/libfaketimeMT.so.1")
     return {"LD_PRELOAD": library, "FAKETIME": offset, "DONT_FAKE_MONOTONIC": "1"}
 

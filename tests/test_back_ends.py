@@ -91,6 +91,7 @@ def test_a_back_end_keeps_the_registrys_promises(scratch, place, version):
         server.run("doctor").ok()
 
 
+@pytest.mark.needs(VERSIONS[1])
 def test_salt_api_serves_a_key_store_that_is_not_files(scratch):
     # Only as far as signing in: with this driver, Salt 3008.6 gives no minion its pillar, even one
     # that salt-key has accepted.
@@ -156,6 +157,7 @@ def test_salt_api_may_forget_tokens_fail_inside_a_200_and_go_away(scratch, versi
         assert not (scratch / "other").exists()
 
 
+@pytest.mark.needs(VERSIONS[0])
 def test_a_call_that_salt_api_fails_once_is_repeated(scratch):
     with away(Master(), scratch) as server:
         api, heard, failures = server.api, [], []

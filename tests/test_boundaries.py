@@ -1,4 +1,4 @@
-"""What no credential can reach: other groups, other people's VMs, and keys that are not ours."""
+"""What no credential can reach on a real master: production's minions, and a rejected id."""
 
 from helpers import enrolment, new_id, public_key, refused, unchanged
 from lab.salt import Minion

@@ -64,6 +64,7 @@ def test_a_vm_is_trusted_from_its_first_attempt_until_its_destroy(scratch, versi
         wait_for(lambda: not master.keys("minions_pre"))
 
 
+@pytest.mark.needs(VERSIONS[0], "root")
 def test_the_server_needs_no_root_beside_a_master_that_has_none(scratch):
     with Master(user="nobody") as master, Server(master, scratch / "own/server") as server:
         own = scratch / "own"

@@ -1,4 +1,4 @@
-"""What the operator does on the master by hand, and leases, with the real programs."""
+"""What the operator does on the master with the real `salt-key`, and a rebuilt master."""
 
 import shutil
 
@@ -7,7 +7,7 @@ import pytest
 from helpers import public_key, refused, unchanged
 from lab.devvm import Guest, Server
 from lab.process import wait_for
-from lab.salt import Master
+from lab.salt import VERSIONS, Master
 
 
 def test_salt_key_d_lapses_and_the_server_never_puts_the_key_back(master, server, host, guest):
@@ -53,6 +53,7 @@ def test_a_key_accepted_by_hand_is_never_there_without_a_lease(master, server, h
     wait_for(lambda: master.keys() == set())
 
 
+@pytest.mark.needs(VERSIONS[0])
 def test_a_rebuilt_master_lapses_nobody_and_restore_mends_it(scratch):
     with Master() as old, Server(old, scratch / "server") as server:
         server.init().start()

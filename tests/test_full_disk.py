@@ -3,11 +3,14 @@
 import contextlib
 import shutil
 
+import pytest
+
 from helpers import refused
 from lab.devvm import Guest
 from lab.process import run
 
 
+@pytest.mark.needs("root")
 def test_a_full_disk_is_a_clear_refusal_with_no_half_written_key(master, server, host, scratch):
     # Real ones: a file system each for the master's keys and for the server's folder.
     server.kill()

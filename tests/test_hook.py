@@ -11,7 +11,6 @@ from lab.salt import VERSIONS, Master, Minion
 from lab.salt_api import HOOK, RECIPE_KEY, SaltApi
 
 SUCCESS = (200, {"success": True})
-HELD = (200, {"success": True, "held": True})
 
 
 @pytest.fixture

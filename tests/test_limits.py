@@ -1,7 +1,4 @@
-"""Each limit just under and ten times over, and a server under siege. Memory and time are capped.
-
-The cap on lapses is in the registry's own tests, and 100,000 VMs in a group are in test_page.py.
-"""
+"""Slow and hostile peers, for a server and for clients whose memory and time are capped."""
 
 import contextlib
 import socket
@@ -19,7 +16,7 @@ from lab.process import run
 
 # Threads' stacks count as data too. Few files are allowed until the program asks for more.
 CAPPED = ["prlimit", f"--data={384 << 20}", "--cpu=120", "--nofile=256:4096"]
-KIB, MIB = 1 << 10, 1 << 20
+MIB = 1 << 20
 pytestmark = pytest.mark.timeout(300)
 
 

@@ -1,4 +1,4 @@
-"""Where logins are kept, and how they begin and end."""
+"""Logins with a real keyring and a real terminal."""
 
 import signal
 

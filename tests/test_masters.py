@@ -12,7 +12,9 @@ from lab import relay
 from lab.devvm import Guest, Host, Server
 from lab.load import Load
 from lab.process import wait_for, write
-from lab.salt import KEY_FOLDERS, Master
+from lab.salt import KEY_FOLDERS, VERSIONS, Master
+
+pytestmark = pytest.mark.needs(VERSIONS[0])
 
 FIRST, SECOND = "127.0.0.1", "127.0.0.2"
 

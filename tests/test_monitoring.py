@@ -1,16 +1,15 @@
-"""`/healthz`, the metrics with their alert rules, JSON logs, and the API against its document."""
+"""The alert rules under promtool, and the API against its document under Schemathesis."""
 
 import json
 import os
 import re
-import urllib.request
 from pathlib import Path
 
 import pytest
 
 from helpers import api_login, enrolment, token
 from lab.aws import TOOLS, Mock
-from lab.process import REPO, free_port, run, write
+from lab.process import REPO, run, write
 
 RULES = REPO / "examples/prometheus/alerts.yml"
 
@@ -19,20 +18,7 @@ def promtool(*args, **options):
     return run([Path(os.environ["DEVVM_RIG"], "promtool"), *args], **options)
 
 
-@pytest.fixture
-def scrape(server):
-    port = free_port()
-    server.edit('# metrics_listen = "127.0.0.1:9998"', f'metrics_listen = "127.0.0.1:{port}"')
-    server.restart()
-
-    def scrape():
-        text = urllib.request.urlopen(f"http://127.0.0.1:{port}/metrics").read().decode()
-        lines = [line.rsplit(" ", 1) for line in text.splitlines() if not line.startswith("#")]
-        return {name: float(value) for name, value in lines}
-
-    return scrape
-
-
+@pytest.mark.needs("promtool")
 def test_each_alert_fires_on_its_fault_and_not_before(scratch):
     promtool("check", "rules", RULES).ok()
     faults = {
@@ -57,6 +43,7 @@ def test_each_alert_fires_on_its_fault_and_not_before(scratch):
     promtool("test", "rules", write(scratch / "test.yml", document)).ok()
 
 
+@pytest.mark.needs("schemathesis")
 def test_schemathesis_finds_no_failure_and_no_answer_outside_the_document(server, scratch):
     document = server.call("GET", "/v1/openapi.json").body
     assert document == json.loads((REPO / "docs/openapi.json").read_text())

@@ -4,19 +4,28 @@ import re
 import shutil
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
 
 from helpers import enrolment, problem
 from lab.devvm import Guest, Host, Server
 from lab.fleet import populate
-from lab.salt import Master
+from lab.salt import VERSIONS, Master
 
 MARKUP = "<img src=x onerror=\"document.title='run'\"></td><b>é&amp;"
-expect.set_options(timeout=30_000)
+
+
+# Playwright is imported by the fixtures, so that other tests can be collected without it.
+@pytest.fixture
+def expect(chromium):
+    from playwright.sync_api import expect
+
+    expect.set_options(timeout=30_000)
+    return expect
 
 
 @pytest.fixture(scope="module")
 def chromium():
+    from playwright.sync_api import sync_playwright
+
     path = shutil.which("chromium")
     assert path, "Chromium is not installed: use scripts/test"
     with sync_playwright() as playwright:
@@ -48,7 +57,9 @@ def ids(page):
     return page.locator("#vms tbody th").all_inner_texts()
 
 
-def test_a_developer_signs_in_searches_and_opens_a_vm_by_keyboard(server, host, scratch, visit):
+def test_a_developer_signs_in_searches_and_opens_a_vm_by_keyboard(
+    server, host, scratch, visit, expect
+):
     api, web = (
         Guest(scratch / name).join(host.ticket(name, "--project", f"/src/{name}", "--name", MARKUP))
         for name in ("api", "web")
@@ -101,7 +112,8 @@ def test_a_developer_signs_in_searches_and_opens_a_vm_by_keyboard(server, host, 
     assert "devvm_page" not in server.log.read_text()
 
 
-def test_it_pages_through_a_hundred_thousand_vms_in_light_and_dark(scratch, visit):
+@pytest.mark.needs(VERSIONS[0])
+def test_it_pages_through_a_hundred_thousand_vms_in_light_and_dark(scratch, visit, expect):
     with Master() as master, Server(master, scratch / "server") as server:
         populate(server.init(), 100_000)
         page = visit(server.start().run("open").word)

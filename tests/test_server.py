@@ -1,6 +1,8 @@
-"""The server as its operator meets it."""
+"""What `init` learns from a real Salt, and which of its files the server opens."""
 
 import tomllib
+
+import pytest
 
 from helpers import CREDENTIAL, api_login, enrolment, files_beneath, refused
 from lab.devvm import Server
@@ -52,6 +54,7 @@ def test_init_says_why_it_cannot_work_with_this_salt(master, scratch):
     assert not server.folder.exists()
 
 
+@pytest.mark.needs("strace")
 def test_no_request_lists_the_accepted_keys_or_opens_the_masters_private_key(server, scratch):
     trace = scratch / "trace"
     server.kill()

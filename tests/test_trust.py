@@ -1,4 +1,4 @@
-"""Which certificates are believed, and the way through proxies and other addresses."""
+"""A guest whose clock is wrong, and an operator's own certificate at `init`."""
 
 import pytest
 
@@ -8,6 +8,7 @@ from lab.process import write
 
 
 @pytest.mark.parametrize("offset", ["+40d", "-1000d"])
+@pytest.mark.needs("faketime")
 def test_a_guest_whose_clock_is_far_off_joins(master, server, scratch, guest, offset):
     # The agent is static and takes no preloaded library, so the server's clock is the one moved.
     server.restart(env=clock(offset))

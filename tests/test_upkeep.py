@@ -53,6 +53,7 @@ def presented(server, *protocols):
         return secured.getpeercert(binary_form=True)
 
 
+@pytest.mark.needs("faketime")
 def test_the_server_renews_its_certificate_under_the_same_pin(server, host, scratch):
     env, set_clock = moving_clock(scratch)
     server.restart(env=env)

@@ -15,6 +15,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any, Self
 
+from lab.needs import require
 from lab.process import Argv, Daemon, Done, Env, free_port, listening, run
 
 ACCOUNT = "111122223333"
@@ -25,6 +26,7 @@ Reply = tuple[int, str]
 
 
 def aws_cli(*args: str, env: Env) -> Done:
+    require("aws-cli")
     return run([TOOLS / "aws", *args], env=env)
 
 

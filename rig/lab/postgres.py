@@ -7,12 +7,14 @@ import tempfile
 from pathlib import Path
 from typing import Any, Self
 
+from lab.needs import require
 from lab.process import Daemon, Done, free_port, run, write
 
 PASSWORD = "a-password-for-tests"
 
 
 def _program(name: str) -> Path:
+    require("postgresql")
     found = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"))
     if not found:
         raise RuntimeError("PostgreSQL is not installed: use scripts/test")

@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 from typing import Any, Self
 
+from lab.needs import require
 from lab.process import REPO, Argv, Daemon, Done, free_port, listening, run, write
 
 VERSIONS = ("3006.30", "3008.6")
@@ -27,6 +28,7 @@ PILLAR = {
 
 
 def programs(version: str) -> Path:
+    require(f"salt-{version}")
     folder = Path(os.environ["DEVVM_RIG"], f"salt-{version}", "bin")
     if not (folder / "salt-master").exists():
         raise RuntimeError(f"Salt {version} is not in {folder.parent}: use scripts/test")

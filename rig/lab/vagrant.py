@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from lab.devvm import Host, Server
+from lab.needs import require
 from lab.process import REPO, Done, Env, run, write
 from lab.salt_api import SaltApi
 
@@ -19,6 +20,7 @@ class Project:
     """A copy of one of the examples, pointed at `server`. Leaving `with` destroys its machines."""
 
     def __init__(self, host: Host, server: Server | SaltApi, example: str = "one-vm") -> None:
+        require("vagrant")
         if "DOCKER_HOST" not in os.environ or not shutil.which("vagrant"):
             raise RuntimeError("Vagrant's rig is not running: use scripts/test")
         self.host = host

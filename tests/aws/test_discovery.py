@@ -29,6 +29,7 @@ def subnet(ec2):
     return ec2.create_subnet(VpcId=vpc, CidrBlock="10.7.0.0/20")["Subnet"]["SubnetId"]
 
 
+@pytest.mark.needs("aws-cli")
 def test_instances_are_those_that_the_aws_cli_finds_on_all_pages(moto, bare):
     ec2, role = moto.client("ec2"), "salt master=é"
     ids = [moto.launch({"role": role, "env": f"e{n % 2}"}, ec2) for n in range(106)]
@@ -68,6 +69,7 @@ def test_instances_are_those_that_the_aws_cli_finds_on_all_pages(moto, bare):
     assert rows[0] == {"address": "2001:db8::1", "port": 9, "id": ids[-1]}
 
 
+@pytest.mark.needs("aws-cli")
 def test_tasks_are_those_that_the_aws_cli_finds_running(moto, bare):
     manual = {"model_name": "ecs::task", "transition": {"progression": "manual", "times": 999}}
     url = f"{moto.url}/moto-api/state-manager/set-transition"

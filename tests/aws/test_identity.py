@@ -13,6 +13,8 @@ from lab.aws import ACCOUNT, REGION, TOOLS, aws_cli, complaint
 from lab.devvm import Host, Server
 from lab.process import write
 
+pytestmark = pytest.mark.needs("aws-cli")
+
 EKS = f"{TOOLS}/aws eks get-token --region {REGION} --cluster-name"
 
 
@@ -194,6 +196,7 @@ def test_each_rule_on_the_url_refuses_before_any_request(mock, admit, server):
     assert server.call("POST", "/v1/aws/logins", body=good).body["owner"] == mock.role.arn
 
 
+@pytest.mark.needs("faketime")
 def test_a_token_serves_once_and_on_one_server(mock, admit, server, scratch):
     def present(body, to=server):
         return to.call("POST", "/v1/aws/logins", body=body)

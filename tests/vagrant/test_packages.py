@@ -129,6 +129,7 @@ def test_the_archive(dist, master, scratch, monkeypatch):
     the_main_job(master, scratch)
 
 
+@pytest.mark.needs("cargo-install")
 def test_cargo_install_from_a_git_url(master, scratch, monkeypatch):
     # It asks the registry, so scripts/test runs it before the tests lose their network.
     installed = Path(os.environ["DEVVM_RIG"], "installed")

@@ -11,6 +11,8 @@ from lab.salt import VERSIONS, Master
 from lab.salt_api import HOOK, RECIPE_KEY, SaltApi
 from lab.vagrant import HOST_ADDRESS, Project
 
+pytestmark = pytest.mark.needs(VERSIONS[0])
+
 
 @pytest.fixture
 def version():
