@@ -23,8 +23,9 @@ from lab.salt import Master, Minion
 from lab.salt_api import HOOK, RECIPE_KEY, SaltApi
 
 
-def program(name: str) -> Path:
-    return Path(os.environ["DEVVM_BIN"], name)
+def program(name: str, programs: Path | None = None) -> Path:
+    """From this checkout's build, unless another folder is given."""
+    return Path(programs or os.environ["DEVVM_BIN"], name)
 
 
 @functools.cache
@@ -46,13 +47,15 @@ class Answer:
 class Server:
     """A server beside `master`. Leaving `with` kills it."""
 
-    def __init__(self, master: Master, folder: Path, port: int = 0) -> None:
+    def __init__(
+        self, master: Master, folder: Path, port: int = 0, programs: Path | None = None
+    ) -> None:
         self.master, self.folder = master, folder
         self.address, self.port = "127.0.0.1", port or free_port()
         self.url = f"https://{master.address}:{self.port}"
         self.settings = folder / "server.toml"
         self.log = folder.with_suffix(".log")
-        self.program = program("devvm-server")
+        self.program = program("devvm-server", programs)
         self.launcher: list[str] = []
         self.daemon: Daemon | None = None
         self.key = ""
@@ -214,14 +217,15 @@ class Server:
 class Host:
     """A developer's computer."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, programs: Path | None = None) -> None:
+        self.program = program("devvm", programs)
         folder.mkdir(parents=True, exist_ok=True)
         self.folder, self.home = folder, folder / "devvm-home"
         self.env = {"DEVVM_HOME": str(self.home), "HOME": str(folder)}
 
     def run(self, *args: str | Path, env: Env | None = None, **options: Any) -> Done:
         options.setdefault("cwd", self.folder)
-        return run([program("devvm"), *args], env=self.env | dict(env or {}), **options)
+        return run([self.program, *args], env=self.env | dict(env or {}), **options)
 
     def login(self, server: Server, key: str = "", name: str = "dev") -> Self:
         self.run("login", "--server", server.url, "--name", name, stdin=key or server.key).ok()
@@ -240,13 +244,14 @@ class Host:
 class Guest:
     """A guest's disk, for the agent's --root."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, programs: Path | None = None) -> None:
+        self.program = program("devvm-agent", programs)
         self.root = root
         self.identity = root / "var/lib/devvm/identity.json"
         self.pki_dir = root / "etc/salt/pki/minion"
 
     def run(self, *args: str | Path, **options: Any) -> Done:
-        return run([program("devvm-agent"), *args, "--root", self.root], **options)
+        return run([self.program, *args, "--root", self.root], **options)
 
     def join(self, ticket: str) -> str:
         """Returns the id."""
