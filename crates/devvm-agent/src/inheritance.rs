@@ -7,8 +7,8 @@ use devvm_protocol::{Prefix, PrivateKey, VmId};
 
 use crate::guest::Guest;
 
-/// Looks for an id of this group wherever Salt may have its own from. It need not be sure: the master
-/// will have this key under one id only.
+/// Looks for an id of this group in each file that Salt may take its id from. A wrong guess does no
+/// harm, since the server refuses an id under which the master does not have this key.
 pub fn find(guest: &Guest, prefix: &Prefix) -> Option<(VmId, PrivateKey)> {
     let key = input::read_file(&guest.path("etc/salt/pki/minion/minion.pem")).ok()?.parse().ok()?;
     let drop_ins =

@@ -91,7 +91,8 @@ pub fn write(guest: &Guest, enrolled: &Enrolled) -> Result<()> {
                 if found.is_some_and(|found| !enrolled.superseded.contains(&Digest::of(found))) {
                     set_aside(&path)?;
                 }
-                // With no key of the master to write, one that came with another identity must go.
+                // We have no key of the master to write. The one in the guest came with another
+                // identity, and may be another master's.
                 if name == PRIVATE_KEY
                     && enrolled.master.public_key.is_none()
                     && guest.path(MASTER_KEY).exists()
@@ -122,7 +123,8 @@ pub fn remove(guest: &Guest, enrolled: &Enrolled) -> Result<()> {
     Ok(())
 }
 
-/// An inherited key in another wrapping is no earlier file, and must leave no copy behind.
+/// Whether a file differs only in its form, as a key that we inherited may. Such a file is
+/// overwritten, because setting it aside would leave a second copy of the private key.
 fn says_the_same(found: &[u8], wanted: &str) -> bool {
     let found = String::from_utf8_lossy(found);
     found.trim() == wanted.trim()

@@ -7,8 +7,8 @@ use devvm_protocol::PrivateKey;
 
 const MOST_THREADS: usize = 4;
 
-/// The search for primes ends by chance, so each core searches, and the first key wins. The others
-/// end soon after, or with the process.
+/// How long a search for primes takes is random. So each core searches, and the first key is used.
+/// The other threads end soon after, or with the process.
 pub fn draw() -> PrivateKey {
     let (sender, receiver) = mpsc::channel();
     let cores = thread::available_parallelism().map_or(1, usize::from);

@@ -27,7 +27,8 @@ impl JoinPlan {
         self.identity(guest, VmId::draw(&self.membership.prefix), minion_key::draw())
     }
 
-    /// What the minion had before: its own by the webhook, or by hand before it had an agent.
+    /// The id and key that the minion has already: from a join by the webhook, or from before it
+    /// had an agent.
     fn inherit(&self, guest: &Guest, state: &State) -> Option<Identity> {
         let identity = match &state.enrolled {
             Some(own) if own.is_by_webhook() && own.identity.is_of_machine(self.machine, guest) => {
@@ -132,7 +133,8 @@ pub fn register(guest: &Guest, state: &mut State, plan: &JoinPlan) -> Result<()>
         ));
     }
 
-    // What an earlier try stored comes first, since the server may have it. Only the last is new.
+    // An identity that an earlier try stored comes first, since the server may have it already. A
+    // new one is drawn only if there is none, or the server refuses it.
     let earlier = state.drawn.clone().filter(|identity| plan.fits(identity, guest));
     let first = earlier.or_else(|| plan.inherit(guest, state));
     for identity in first.into_iter().chain(std::iter::once_with(|| plan.draw(guest))) {

@@ -68,7 +68,7 @@ impl State {
         self.write(guest)
     }
 
-    /// Those that a server may know.
+    /// The identities that a server may know.
     pub fn identities(&self) -> impl Iterator<Item = &Identity> {
         self.enrolled
             .iter()

@@ -118,7 +118,8 @@ fn lasting_path() -> Result<&'static str> {
         return Ok(PACKAGED);
     }
     if std::env::current_exe()? != Path::new(INSTALLED) {
-        // By this name it can be read even if its file has been replaced or removed.
+        // Through /proc, the running program can be read even if its file has been replaced or
+        // removed.
         let program = std::fs::read("/proc/self/exe")?;
         if file::read(INSTALLED.as_ref())?.as_ref() != Some(&program) {
             file::make_folder("/usr/local/bin".as_ref(), 0o755)?;

@@ -83,7 +83,8 @@ impl AwsProver {
                 Failure::new("the server's challenge is not devvm's").hint("check its address")
             );
         }
-        // Never the server's own word, or it could pass on another server's challenge as its own.
+        // The proof names the server as we have verified it, and not as it names itself. Otherwise
+        // a server could hand us another's challenge, and log in there as us.
         let server = match (client.endpoint().trust, client.url()) {
             (Trust::Pin(pin), _) => pin.to_string(),
             (_, url) => url.map(|url| url.authority().to_owned()).unwrap_or_default(),

@@ -117,7 +117,8 @@ pub fn try_lock(path: &Path) -> Result<Option<File>> {
     locked.context(format_args!("cannot lock {}", path.display()))
 }
 
-/// Reading is right enough to lock, so a lock that root made serves the folder's owner too.
+/// A file that is open for reading can be locked. So the folder's owner can use a lock file that
+/// root made.
 fn open_lock(path: &Path) -> io::Result<File> {
     File::open(path).or_else(|_| File::options().read(true).append(true).create(true).open(path))
 }
@@ -149,7 +150,7 @@ fn set_access(file: &File, mode: u32, folder: &Metadata) -> io::Result<()> {
     file.set_permissions(fs::Permissions::from_mode(mode))
 }
 
-/// A user's profile folder is private already.
+/// Windows has no modes to set, and a user's profile folder there is private already.
 #[cfg(not(unix))]
 fn set_access(_: &File, _: u32, _: &Metadata) -> io::Result<()> {
     Ok(())

@@ -69,7 +69,8 @@ fn suggestion(message: &str) -> Option<&str> {
     closest(names.next()?, names)
 }
 
-/// What a web page or a word processor puts in, and an editor does not show.
+/// Finds characters that come with text pasted from a web page or a word processor, and that look
+/// like ordinary ones in an editor.
 fn is_lookalike(c: &char) -> bool {
     (c.is_whitespace() && !c.is_ascii()) || "\r\u{200b}“”‘’".contains(*c)
 }

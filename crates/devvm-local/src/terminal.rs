@@ -1,4 +1,5 @@
-//! Results go to standard output, progress and notes to standard error. Text stays text.
+//! Results go to standard output, and progress and notes to standard error. Text from elsewhere is
+//! escaped, so that it cannot control the terminal.
 
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};

@@ -54,7 +54,8 @@ impl Principal {
         let Some(seen) = caller.principal() else { return false };
         let (listed, seen) = (self.0.to_ascii_lowercase(), seen.0.to_ascii_lowercase());
         match listed.strip_suffix('*') {
-            // Only the suffix varies, or `Dev_*` would admit the permission set `Dev_Admin`.
+            // The `*` stands only for Identity Center's random suffix. Otherwise `Dev_*` would also
+            // admit the permission set `Dev_Admin`.
             Some(stem) => seen.strip_prefix(stem).is_some_and(|suffix| {
                 suffix.len() == 16 && suffix.bytes().all(|b| b.is_ascii_hexdigit())
             }),

@@ -83,8 +83,9 @@ impl ServiceKey {
         self.text.expose_secret()
     }
 
-    /// Letter case means nothing in hex, and may in anything else. The text keeps its case all the
-    /// same, since a reactor compares it as it is.
+    /// A key that is all hex digits has the same digest in either letter case. In any other key,
+    /// case counts. The text itself is never changed, since the recipe's reactor compares it
+    /// exactly.
     pub fn digest(&self) -> Digest {
         let text = self.expose();
         let is_hex = text.bytes().all(|b| b.is_ascii_hexdigit());

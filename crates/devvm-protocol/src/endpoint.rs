@@ -90,7 +90,8 @@ impl FromStr for ServerUrl {
         if url.path() != "/" || url.query().is_some() || url.fragment().is_some() {
             return Err(refuse("it must end after the port"));
         }
-        // What is stored must parse again, and escapes may have hidden something.
+        // Percent escapes in the host may decode to characters that are not allowed. The decoded
+        // form is what is stored, so it is checked too.
         let origin = url.origin().ascii_serialization();
         check_has_no_secret(&origin)?;
         Host::exactly(url.host_str().unwrap_or_default())?;
@@ -98,7 +99,7 @@ impl FromStr for ServerUrl {
     }
 }
 
-/// Such a text is not quoted back.
+/// The error does not quote the text, which may hold a password.
 fn check_has_no_secret(text: &str) -> Result<(), Invalid> {
     if text.contains(['@', '=']) || crate::redact(text) != text {
         return Err(invalid!("a server's URL cannot hold a user name, password, key or query"));

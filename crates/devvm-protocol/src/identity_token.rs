@@ -43,7 +43,8 @@ impl IdentityToken {
         format!("{PREFIX}{}", BASE64URL_NOPAD.encode(self.url.as_str().as_bytes()))
     }
 
-    /// The rules that turn on the server: its clock, and an STS `endpoint` in its own settings.
+    /// The checks that only a server can make, since they need its clock and the STS `endpoint` in
+    /// its settings.
     pub fn check(&self, now: Timestamp, endpoint: Option<&Url>) -> Result<&Url, Invalid> {
         let Self { url, signed_at } = self;
         if endpoint.is_none_or(|own| own.origin() != url.origin()) {
@@ -164,7 +165,7 @@ mod tests {
         ] {
             assert!(passed(&format!("https://{host}/")).is_some(), "{host}");
         }
-        // The first two are buckets that anyone could own.
+        // The first two look like STS, and are S3 buckets that anyone could own.
         for host in [
             "sts.s3.amazonaws.com",
             "sts.s3-us-west-1.amazonaws.com",

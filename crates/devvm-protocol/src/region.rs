@@ -23,7 +23,7 @@ text_type! {
 }
 
 impl Region {
-    /// The domain of its partition, unless AWS has opened a new part of the world.
+    /// The domain of its partition. `None` for a region of a partition that is not listed here.
     pub(crate) fn known_domain(&self) -> Option<&'static str> {
         let area = self.0.rsplitn(3, '-').nth(2)?;
         PARTITIONS.iter().find(|(_, _, areas)| areas.contains(&area)).map(|(_, domain, _)| *domain)

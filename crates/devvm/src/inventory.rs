@@ -61,7 +61,8 @@ pub enum Presence {
 impl Inventory {
     pub fn take(home: &Home) -> Result<Self> {
         let logins = Login::all(home, None, None)?;
-        // Read first: a machine that comes up meanwhile must not pass for one without a VM.
+        // These are read before the servers are asked. Otherwise a machine that came up in between
+        // would seem to have no VM.
         let (live, destroyed) = (MachineRecord::all(home)?, MachineRecord::destroyed(home)?);
         let answers: Vec<_> = std::thread::scope(|scope| {
             let threads: Vec<_> =

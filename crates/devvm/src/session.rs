@@ -138,7 +138,8 @@ impl Session {
             if old.membership.server_id == session.login.membership.server_id
                 && let Ok(token) = old.token(Client::HASTY)
             {
-                // It may have ended already, and nobody is left who holds it.
+                // A failure does no harm: it may have ended already, and this host is about to
+                // forget it.
                 let _ = session.client.log_out(&token);
             }
             old.forget(home)?;
@@ -169,7 +170,8 @@ pub fn the_login(home: &Home, project: &Project) -> Result<Option<Login>> {
         return Err(Failure::new(format_args!("which login is meant: {}?", names.join(", or ")))
             .hint("set `server` and `group` in devvm.toml, or give --server and --group"));
     }
-    // The project's list of servers may have grown. Under a pin, no address in it can be a stranger.
+    // devvm.toml may list more servers than it did at login. With a pin, it is safe to send the
+    // login to any of them, since no other server can answer.
     if let Some((login, server)) = logins.first_mut().zip(project.server.as_ref())
         && matches!(login.endpoint.trust, Trust::Pin(_))
     {

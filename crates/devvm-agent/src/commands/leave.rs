@@ -11,7 +11,8 @@ use crate::state::State;
 pub fn run(guest: &Guest) -> Result<()> {
     let _lock = guest.lock()?;
     let state = State::read(guest)?;
-    // A join whose answer was lost may have left a key for what it drew.
+    // This includes an identity that was only drawn: if a join's answer was lost, its key is on the
+    // master.
     for identity in state.identities() {
         let id = &identity.id;
         if identity.was_drawn_elsewhere(guest) {

@@ -17,7 +17,8 @@ use super::transport::{Answer, request};
 use super::{Aws, Error, Result, variable};
 use crate::{Region, discovery};
 
-/// All tries that get no answer share this, and end well within 20 s with their pauses.
+/// The total time for all tries that get no answer. With the pauses between them, a call fails well
+/// within 20 s.
 const SILENCE_LIMIT: Duration = Duration::from_secs(15);
 const SILENT_TRIES: usize = 3;
 const BODY_LIMIT: usize = 256 << 20;
@@ -163,7 +164,8 @@ impl Aws {
         })
     }
 
-    /// The string's own endpoint serves STS too only where it is a stand-in for all of AWS.
+    /// A discovery string's `endpoint` is for EC2 or ECS. It is used for STS too only if it is a
+    /// mock of all of AWS.
     pub(super) fn endpoint(&self, service: &str, region: &Region) -> Result<Url> {
         let configured = variable(&format!("AWS_ENDPOINT_URL_{}", service.to_ascii_uppercase()))
             .or_else(|| variable("AWS_ENDPOINT_URL"))

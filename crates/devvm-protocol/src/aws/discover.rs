@@ -19,7 +19,7 @@ pub struct Found {
 
 /// At least one address, in a steady order. Finding none is an error that says where it looked.
 pub async fn discover(wanted: &Discovery, patience: Patience) -> Result<Vec<Found>> {
-    // Its state is large, and would be a part of every future that might come to call it.
+    // This future is large. Unboxed, it would enlarge every future that calls it.
     let search: BoxFuture<_> = Box::pin(search(wanted, patience));
     search.await
 }

@@ -48,7 +48,7 @@ struct Pair {
 }
 
 impl Task {
-    /// A task that is only meant to run has no server in it yet.
+    /// ECS also lists tasks that are still starting, in which no server runs yet.
     fn matches(&self, wanted: &Discovery) -> bool {
         let has = |(key, pattern)| {
             let fits = |tag: &Pair| {

@@ -63,7 +63,8 @@ impl Profiles {
             .map(Profile::name)
     }
 
-    /// If so, its failure is final, and does not hand over to some other identity.
+    /// Whether the profile says where its credentials come from. If that fails, no other source is
+    /// tried, since it would be another identity.
     pub fn names_a_source(&self) -> bool {
         self.signing_in().is_some() || self.get("role_arn").or(self.get("login_session")).is_some()
     }

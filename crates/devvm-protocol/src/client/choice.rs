@@ -63,7 +63,8 @@ impl Client {
         }
     }
 
-    /// Ends a little before the deadline, so that the cause is told and not a bare time-out.
+    /// Ends a little before the deadline, so that the error names this address or search, and is
+    /// not just a time-out of the whole call.
     async fn take(&self, step: Step, deadline: Instant) -> Outcome {
         let left = deadline.saturating_duration_since(Instant::now()).mul_f32(0.8);
         let url = match step {

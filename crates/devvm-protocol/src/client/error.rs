@@ -59,7 +59,7 @@ impl Error {
         Self { server: server.to_string(), fault, others: Vec::new() }
     }
 
-    /// Of the failures at several addresses, the one that says most leads.
+    /// Joins the failures at several addresses, with the most informative first.
     pub(super) fn among(mut failures: Vec<Self>) -> Self {
         failures.sort_by_key(|failure| match failure.fault {
             Fault::NotFound { .. } => 0,
@@ -73,7 +73,7 @@ impl Error {
         Self { others: failures.take(4).collect(), ..first }
     }
 
-    /// The server's own word, if it refused.
+    /// The server's problem document, if it refused.
     pub fn problem(&self) -> Option<&Problem> {
         match &self.fault {
             Fault::Refused { problem, .. } => Some(problem),

@@ -115,7 +115,8 @@ impl Client {
                 .next()
                 .and_then(|pause| pause_after(&error.fault, repeat, has_others, pause))
             {
-                // A try as slow as this one must fit, or its cause would be lost to a time-out.
+                // Try again only if there is time for another try as slow as this one. Otherwise
+                // the caller would see a time-out in place of this error.
                 Some(pause)
                     if pause.saturating_add(started.elapsed())
                         < deadline.saturating_duration_since(Instant::now()) =>

@@ -33,7 +33,8 @@ pub struct Peer {
 }
 
 impl Peer {
-    /// For the body of the request whose head has arrived. One that came with its head is never late.
+    /// When the body of the current request must have arrived. It is at least a second away, so a
+    /// body that is already here is always read.
     pub fn deadline(&self) -> Instant {
         let set = *self.deadline.lock().unwrap_or_else(PoisonError::into_inner);
         set.max(Instant::now() + Duration::from_secs(1))

@@ -175,7 +175,8 @@ impl Backend for SaltApi {
         self.call("survey", &json!({}))
     }
 
-    /// Only looking would cost a job each second, to spare a rotation now and then.
+    /// This does not look for a request that the master has yet to read. That would cost a job each
+    /// second, and only now and then save a rotation.
     fn rotate(&self, ask: bool) -> Result<bool> {
         if ask { self.call("rotate", &json!({})) } else { Ok(false) }
     }

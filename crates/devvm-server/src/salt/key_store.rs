@@ -55,7 +55,7 @@ impl KeyStore {
     }
 
     pub fn accept(&self, id: &VmId, key: &PublicKey) -> Result<KeyStatus> {
-        // Made even if no draft needs it, as it is also the trace that `survey` looks for.
+        // Always made, because `survey` takes a key store without this folder for a rebuilt one.
         let staging = self.pki_dir.join(STAGING);
         file::make_folder(&staging, 0o700)?;
         match self.look(id)?.status(key) {

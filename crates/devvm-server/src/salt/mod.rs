@@ -35,8 +35,9 @@ pub trait Backend: Send + Sync {
 
     /// Removes `key`, and only that, with its minion's cache and pillar. A rejection stays.
     ///
-    /// The minion's session goes only `for_good`. Salt 3006's workers each remember it, so an id that
-    /// came back after its deletion would meet workers that disagree, for up to a day.
+    /// The master's file of the minion's session key is deleted only if the removal is `for_good`.
+    /// Each of Salt 3006's workers also keeps that key in memory. If the id came back after a
+    /// deletion, they would disagree on it for up to a day.
     fn withdraw(&self, id: &VmId, key: &PublicKey, for_good: bool) -> Result<()>;
 
     fn write_pillar(&self, id: &VmId, facts: &Facts) -> Result<()>;

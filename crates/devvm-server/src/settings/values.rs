@@ -49,7 +49,8 @@ impl TryFrom<String> for Database {
         let database = match scheme.to_ascii_lowercase().as_str() {
             "sqlite" if !rest.is_empty() => Some(Self::Sqlite(rest.into())),
             "postgres" | "postgresql" => {
-                // Else a part of the password would pass for the host or the name, and be shown.
+                // Unescaped, these would make a part of the password parse as the host or the
+                // database's name, which messages show.
                 let before_host = rest.rsplit_once('@').map_or("", |(before, _)| before);
                 if before_host.contains(['/', '?', '#']) {
                     return Err(
@@ -208,8 +209,8 @@ impl fmt::Display for MasterAddress {
     }
 }
 
-/// A scheme, a host and a port. Whoever answers there decides who logs in, so it is https unless it
-/// is this host.
+/// The scheme, host and port of an STS endpoint. Whoever answers there decides who logs in, so it
+/// must be https unless it is on loopback.
 #[derive(Debug, Deserialize)]
 #[serde(try_from = "String")]
 pub struct Origin(pub Url);

@@ -46,7 +46,8 @@ impl Reader {
 }
 
 impl Writer {
-    /// Every column is text or a number. A null is spelt out, as a bound one would need its type.
+    /// Every column is text or a number. A null is written into the SQL, since PostgreSQL would
+    /// need the type of a bound one.
     async fn insert_rows(&mut self, table: &str, rows: &[AnyRow]) -> Result<()> {
         let (mut tuples, mut values) = (Vec::new(), Vec::new());
         for row in rows {

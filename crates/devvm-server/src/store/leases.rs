@@ -7,7 +7,7 @@ use sqlx::{Row, query};
 
 use super::{Columns, Reader, Result, Writer};
 
-/// How long a server had been running in all, at some moment.
+/// `reading` is how long servers had run in all, as of `read_at`.
 #[derive(Clone, Copy)]
 pub struct LeaseClock {
     pub reading: SignedDuration,

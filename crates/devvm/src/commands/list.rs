@@ -37,7 +37,7 @@ pub fn run(home: &Home, args: &Args) -> Result<()> {
         );
     }
 
-    // An outage passes by itself, and a refusal does not.
+    // An outage is only a warning, since it passes by itself. A refusal fails the command.
     let mut outcome = Ok(());
     for (group, gap) in gaps {
         let is_refusal = !matches!(gap, CallError::Unavailable(_));

@@ -35,7 +35,8 @@ pub struct Args {
     iam: AwsOptions,
 }
 
-/// The key decides the group, so a project with two groups needs no more than two logins.
+/// The service key decides the group, and devvm.toml's `group` does not. So in a project with two
+/// groups, a developer can run this once with each key.
 pub fn run(home: &Home, args: Args) -> Result<()> {
     let mut project =
         Project::find(None, ServerOptions { server: args.server, group: args.group.clone() })?;

@@ -15,7 +15,7 @@ use crate::queue;
 use crate::session::Session;
 use crate::webhook::Hook;
 
-/// A fresh clone should fail soon, but a slow link should not fail at all.
+/// Short enough that `vagrant up` off the VPN fails soon, and long enough for a slow link.
 const CHECK_TIME: std::time::Duration = Client::HASTY.saturating_mul(2);
 
 #[derive(clap::Subcommand)]
