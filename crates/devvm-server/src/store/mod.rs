@@ -21,6 +21,7 @@ mod placements;
 mod rotation;
 mod service_keys;
 mod tickets;
+mod vm_record;
 mod vms;
 
 use self::columns::{Columns, text};
@@ -39,4 +40,5 @@ pub use page_tokens::{Scope, Stage};
 pub use placements::{KeyProblem, WrittenKey};
 pub use service_keys::{KeyLife, KeyRecord};
 pub use tickets::TicketRecord;
-pub use vms::{GroupSize, Ownership, Sponsor, VmRecord};
+pub use vm_record::{Ownership, Sponsor, VmRecord};
+pub use vms::GroupSize;
