@@ -14,12 +14,16 @@ pub struct Home {
 impl Home {
     pub fn find() -> Result<Self> {
         if let Some(folder) = std::env::var_os("DEVVM_HOME").filter(|folder| !folder.is_empty()) {
-            return Ok(Self { folder: std::path::absolute(folder)?, uses_keyring: false });
+            return Ok(Self::at(std::path::absolute(folder)?));
         }
         let folders = directories::ProjectDirs::from("", "", "devvm").ok_or_else(|| {
             Failure::new("cannot find your home folder").hint("set DEVVM_HOME to a private folder")
         })?;
         Ok(Self { folder: folders.data_local_dir().to_owned(), uses_keyring: true })
+    }
+
+    pub fn at(folder: PathBuf) -> Self {
+        Self { folder, uses_keyring: false }
     }
 
     pub fn path(&self, name: &str) -> PathBuf {

@@ -196,3 +196,73 @@ fn load_folder(folder: &Path) -> Result<Vec<MachineRecord>> {
     records.sort_by_key(|record| record.created_at);
     Ok(records)
 }
+
+#[cfg(test)]
+pub mod tests {
+    use devvm_protocol::{Address, Trust};
+
+    use super::*;
+
+    pub fn by_login() -> JoinedBy {
+        JoinedBy::Login("0123456789ab".parse().unwrap())
+    }
+
+    /// Brings up the machine "m1" in the group "dev" of the server with this name.
+    pub fn up(home: &Home, server: &str, joined_by: JoinedBy) -> MachineRecord {
+        let membership = Membership {
+            server_id: Digest::of(server),
+            group: "dev".parse().unwrap(),
+            prefix: "dev-".parse().unwrap(),
+        };
+        let destination = Destination {
+            endpoint: &Endpoint::new(server.parse::<Address>().unwrap(), Trust::Platform),
+            membership: &membership,
+            joined_by,
+            owner: &"dev".parse().unwrap(),
+        };
+        MachineRecord::ensure(home, "m1", &destination).unwrap()
+    }
+
+    fn queued(home: &Home) -> Vec<Digest> {
+        MachineRecord::destroyed(home).unwrap().iter().map(MachineRecord::id).collect()
+    }
+
+    #[test]
+    fn a_machine_keeps_its_token_until_it_moves_to_another_server() {
+        let scratch = tempfile::tempdir().unwrap();
+        let home = Home::at(scratch.path().to_owned());
+        let first = up(&home, "one.test", by_login());
+        assert_eq!(up(&home, "one.test", by_login()).id(), first.id());
+        assert_eq!(queued(&home), []);
+
+        assert_ne!(up(&home, "two.test", by_login()).id(), first.id());
+        assert_eq!(queued(&home), [first.id()]);
+    }
+
+    #[test]
+    fn a_move_from_a_webhook_keeps_the_vm_and_remembers_the_webhook() {
+        let scratch = tempfile::tempdir().unwrap();
+        let home = Home::at(scratch.path().to_owned());
+        let id: VmId = "dev-0123456789abcdef".parse().unwrap();
+        let before = up(&home, "hook.test", JoinedBy::Webhook("a-recipe-key".parse().unwrap()));
+        before.update(&home, |record| record.vm = Some(id.clone())).unwrap();
+
+        let after = up(&home, "server.test", by_login());
+        assert!(!after.joined_by.is_webhook());
+        assert_eq!(after.id(), before.id());
+        assert_eq!(after.vm.as_ref(), Some(&id));
+        assert_eq!(after.former.unwrap().id, id);
+        assert_eq!(queued(&home), []);
+    }
+
+    #[test]
+    fn a_late_update_does_not_bring_a_destroyed_machine_back() {
+        let scratch = tempfile::tempdir().unwrap();
+        let home = Home::at(scratch.path().to_owned());
+        let record = up(&home, "one.test", by_login());
+        record.mark_destroyed(&home).unwrap();
+        record.update(&home, |record| record.ticketed = true).unwrap();
+        assert!(MachineRecord::all(&home).unwrap().is_empty());
+        assert_eq!(queued(&home), [record.id()]);
+    }
+}

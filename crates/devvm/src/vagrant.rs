@@ -145,3 +145,34 @@ impl Entry {
         fs::read_to_string(folder.join("id")).is_ok_and(|id| id.trim() == record.reference.trim())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::home::Home;
+    use crate::machine_record::tests::{by_login, up};
+
+    #[test]
+    fn a_machine_is_gone_only_if_our_mark_has_outlived_its_id() {
+        let scratch = tempfile::tempdir().unwrap();
+        let project = scratch.path().join("project");
+        let provider = project.join(".vagrant/machines/web/docker");
+        fs::create_dir_all(&provider).unwrap();
+        fs::write(provider.join("id"), "m1\n").unwrap();
+        let mut record = up(&Home::at(scratch.path().join("home")), "one.test", by_login());
+        record.project = Some(project.clone());
+        record.name = Some("web".parse().unwrap());
+        record.marked = mark(&record).unwrap();
+        let locate = || Index(Vec::new()).locate(&record);
+        assert!(matches!(locate(), Whereabouts::Here(_)));
+
+        fs::remove_file(provider.join("id")).unwrap();
+        assert!(matches!(locate(), Whereabouts::Gone));
+
+        fs::remove_dir_all(project.join(".vagrant")).unwrap();
+        assert!(matches!(locate(), Whereabouts::CannotTell(why) if why.contains("was removed")));
+
+        fs::remove_dir_all(&project).unwrap();
+        assert!(matches!(locate(), Whereabouts::CannotTell(why) if why.contains("has moved")));
+    }
+}
