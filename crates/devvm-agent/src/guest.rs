@@ -12,8 +12,10 @@ pub struct Guest {
 impl Guest {
     pub fn new(root: Option<PathBuf>) -> Result<Self> {
         if root.is_none() && !rustix::process::geteuid().is_root() {
-            return Err(Failure::new("devvm-agent needs root, since it keeps the minion's key")
-                .hint("run it with sudo"));
+            return Err(
+                Failure::new("devvm-agent needs root, since it keeps the minion's key")
+                    .hint("run it with sudo"),
+            );
         }
         Ok(Self { root })
     }
@@ -40,7 +42,9 @@ impl Guest {
     /// What the hypervisor calls this machine: the EC2 instance id, the DMI UUID or Xen's.
     pub fn hardware_id(&self) -> Option<String> {
         let read = |name| {
-            let text = std::fs::read_to_string(name).ok().filter(|_| self.is_live())?;
+            let text = std::fs::read_to_string(name)
+                .ok()
+                .filter(|_| self.is_live())?;
             Some(text.trim().to_ascii_lowercase()).filter(|text| !text.is_empty())
         };
         read("/sys/class/dmi/id/board_asset_tag")

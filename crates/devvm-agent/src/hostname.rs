@@ -16,7 +16,8 @@ pub fn set(id: &VmId) -> Result<()> {
     write("/etc/hostname", format!("{id}\n").into_bytes())?;
     if rustix::system::uname().nodename().to_bytes() != id.as_str().as_bytes() {
         let set = rustix::system::sethostname(id.as_str().as_bytes());
-        set.map_err(std::io::Error::from).context("cannot set the hostname")?;
+        set.map_err(std::io::Error::from)
+            .context("cannot set the hostname")?;
     }
     Ok(())
 }
@@ -42,7 +43,10 @@ fn write(path: &str, contents: Vec<u8>) -> Result<()> {
     }
     // In a container these files are mounts of their own, which cannot be replaced.
     let mounts = std::fs::read_to_string("/proc/self/mounts").unwrap_or_default();
-    if mounts.lines().any(|mount| mount.split(' ').nth(1) == path.to_str()) {
+    if mounts
+        .lines()
+        .any(|mount| mount.split(' ').nth(1) == path.to_str())
+    {
         return std::fs::write(path, contents)
             .context(format_args!("cannot write {}", path.display()));
     }

@@ -48,7 +48,9 @@ pub enum JoinedBy {
 
 impl From<Option<u64>> for JoinedBy {
     fn from(stored: Option<u64>) -> Self {
-        stored.map_or(Self::Webhook, |lease_seconds| Self::Server { lease_seconds })
+        stored.map_or(Self::Webhook, |lease_seconds| Self::Server {
+            lease_seconds,
+        })
     }
 }
 
@@ -87,7 +89,10 @@ impl Identity {
 
     /// False if the hardware has no id, or had none when this identity was drawn.
     pub fn was_drawn_elsewhere(&self, guest: &Guest) -> bool {
-        self.hardware.as_ref().zip(guest.hardware_id()).is_some_and(|(then, now)| *then != now)
+        self.hardware
+            .as_ref()
+            .zip(guest.hardware_id())
+            .is_some_and(|(then, now)| *then != now)
     }
 
     /// Whether this guest is the machine that the identity is of, as far as can be told.

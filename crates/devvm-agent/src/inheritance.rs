@@ -10,21 +10,34 @@ use crate::guest::Guest;
 /// Looks for an id of this group in each file that Salt may take its id from. A wrong guess does no
 /// harm, since the server refuses an id under which the master does not have this key.
 pub fn find(guest: &Guest, prefix: &Prefix) -> Option<(VmId, PrivateKey)> {
-    let key = input::read_file(&guest.path("etc/salt/pki/minion/minion.pem")).ok()?.parse().ok()?;
-    let drop_ins =
-        std::fs::read_dir(guest.path("etc/salt/minion.d")).into_iter().flatten().flatten();
+    let key = input::read_file(&guest.path("etc/salt/pki/minion/minion.pem"))
+        .ok()?
+        .parse()
+        .ok()?;
+    let drop_ins = std::fs::read_dir(guest.path("etc/salt/minion.d"))
+        .into_iter()
+        .flatten()
+        .flatten();
     let mut paths: Vec<PathBuf> = drop_ins.map(|entry| entry.path()).collect();
-    paths.retain(|path| path.extension().is_some_and(|extension| extension == "conf"));
+    paths.retain(|path| {
+        path.extension()
+            .is_some_and(|extension| extension == "conf")
+    });
     paths.sort_by(|a, b| b.cmp(a));
     paths.extend(
         ["etc/salt/minion", "etc/salt/minion_id", "etc/hostname"].map(|name| guest.path(name)),
     );
 
-    let id = paths.iter().filter_map(|path| input::read_file(path).ok()).find_map(|text| {
-        let code = text.lines().filter_map(|line| line.split('#').next());
-        let words =
-            code.flat_map(|line| line.split(|c: char| !c.is_ascii_alphanumeric() && c != '-'));
-        words.filter_map(|word| word.parse::<VmId>().ok()).find(|id| id.prefix() == *prefix)
-    })?;
+    let id = paths
+        .iter()
+        .filter_map(|path| input::read_file(path).ok())
+        .find_map(|text| {
+            let code = text.lines().filter_map(|line| line.split('#').next());
+            let words =
+                code.flat_map(|line| line.split(|c: char| !c.is_ascii_alphanumeric() && c != '-'));
+            words
+                .filter_map(|word| word.parse::<VmId>().ok())
+                .find(|id| id.prefix() == *prefix)
+        })?;
     Some((id, key))
 }

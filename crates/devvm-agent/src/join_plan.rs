@@ -42,10 +42,27 @@ pub enum DirectCredential {
 
 impl JoinPlan {
     pub fn from_ticket(ticket: Ticket) -> Self {
-        let Ticket { endpoint, server_id, group, prefix, machine, pass, active, fresh, .. } =
-            ticket;
-        let patience = if active { Client::HASTY } else { Client::PATIENT };
-        let membership = Membership { server_id, group, prefix };
+        let Ticket {
+            endpoint,
+            server_id,
+            group,
+            prefix,
+            machine,
+            pass,
+            active,
+            fresh,
+            ..
+        } = ticket;
+        let patience = if active {
+            Client::HASTY
+        } else {
+            Client::PATIENT
+        };
+        let membership = Membership {
+            server_id,
+            group,
+            prefix,
+        };
         Self {
             endpoint,
             membership,
@@ -64,7 +81,10 @@ impl JoinPlan {
         shown: &DirectCredential,
         fresh: bool,
     ) -> Result<Self> {
-        let own = state.enrolled.as_ref().filter(|enrolled| !enrolled.is_by_webhook());
+        let own = state
+            .enrolled
+            .as_ref()
+            .filter(|enrolled| !enrolled.is_by_webhook());
         let own = own.map(|enrolled| &enrolled.identity);
         let own = own.filter(|identity| !identity.was_drawn_elsewhere(guest));
         let own_here = own.filter(|identity| shown.is_for_server_of(identity, endpoint));
@@ -80,9 +100,21 @@ impl JoinPlan {
             (Err(error), _) => return Err(shown.explain(error)),
         };
         let endpoint = client.endpoint();
-        let plan = Self { endpoint, membership, machine: None, credential, patience, fresh };
+        let plan = Self {
+            endpoint,
+            membership,
+            machine: None,
+            credential,
+            patience,
+            fresh,
+        };
 
-        if let Some(Identity { id, server_id, group, .. }) = own
+        if let Some(Identity {
+            id,
+            server_id,
+            group,
+            ..
+        }) = own
             && (*server_id != plan.membership.server_id || *group != plan.membership.group)
         {
             plan.end();
@@ -127,7 +159,9 @@ impl DirectCredential {
         match self {
             Self::Key(key, owner) => {
                 let credential = Credential::Key(key.clone(), owner.clone());
-                Ok(client.membership(key).map(|membership| (membership, credential)))
+                Ok(client
+                    .membership(key)
+                    .map(|membership| (membership, credential)))
             }
             Self::Aws(prover, group) => {
                 let group = group.as_ref().or(own.map(|identity| &identity.group));
@@ -146,5 +180,7 @@ impl DirectCredential {
 }
 
 pub fn warn_of_outage(error: client::Error, id: &VmId) {
-    Failure::from(error).within(format_args!("going on as {id}, without the server")).warn();
+    Failure::from(error)
+        .within(format_args!("going on as {id}, without the server"))
+        .warn();
 }

@@ -24,21 +24,41 @@ struct Wanted {
 }
 
 fn wanted(enrolled: &Enrolled) -> Vec<Wanted> {
-    let Enrolled { identity, master, .. } = enrolled;
-    let public =
-        |path, contents: &str| Wanted { path, mode: file::PUBLIC, contents: contents.into() };
+    let Enrolled {
+        identity, master, ..
+    } = enrolled;
+    let public = |path, contents: &str| Wanted {
+        path,
+        mode: file::PUBLIC,
+        contents: contents.into(),
+    };
     let mut files = vec![
-        Wanted { mode: 0o400, ..public(PRIVATE_KEY, identity.key.expose()) },
+        Wanted {
+            mode: 0o400,
+            ..public(PRIVATE_KEY, identity.key.expose())
+        },
         // The minion does not derive this one, and hangs without it.
-        public("etc/salt/pki/minion/minion.pub", identity.key.public().as_str()),
+        public(
+            "etc/salt/pki/minion/minion.pub",
+            identity.key.public().as_str(),
+        ),
         public("etc/salt/minion_id", identity.id.as_str()),
     ];
-    files.extend(master.public_key.iter().map(|key| public(MASTER_KEY, key.as_str())));
+    files.extend(
+        master
+            .public_key
+            .iter()
+            .map(|key| public(MASTER_KEY, key.as_str())),
+    );
     files.push(public(SETTINGS, &settings(enrolled)));
     files
 }
 
-fn settings(Enrolled { identity, master, .. }: &Enrolled) -> String {
+fn settings(
+    Enrolled {
+        identity, master, ..
+    }: &Enrolled,
+) -> String {
     let mut settings = vec![
         ("id", json!(identity.id)),
         ("master_port", json!(master.port)),
@@ -48,8 +68,12 @@ fn settings(Enrolled { identity, master, .. }: &Enrolled) -> String {
         ("file_client", json!("remote")),
         ("pki_dir", json!(format!("/{PKI_DIR}"))),
     ];
-    settings
-        .extend(master.public_key.iter().map(|key| ("master_finger", json!(key.salt_finger()))));
+    settings.extend(
+        master
+            .public_key
+            .iter()
+            .map(|key| ("master_finger", json!(key.salt_finger()))),
+    );
     match master.addresses.as_slice() {
         [only] => settings.extend([("master", json!(only)), ("master_type", json!("str"))]),
         several => settings.extend([
@@ -60,12 +84,17 @@ fn settings(Enrolled { identity, master, .. }: &Enrolled) -> String {
         ]),
     }
     // A JSON value is a YAML value that cannot be taken for anything else.
-    let lines: String = settings.iter().map(|(key, value)| format!("{key}: {value}\n")).collect();
+    let lines: String = settings
+        .iter()
+        .map(|(key, value)| format!("{key}: {value}\n"))
+        .collect();
     format!("# Written by devvm-agent, which undoes changes to it. Use another file.\n{lines}")
 }
 
 pub fn digests(enrolled: &Enrolled) -> impl Iterator<Item = Digest> {
-    wanted(enrolled).into_iter().map(|file| Digest::of(file.contents))
+    wanted(enrolled)
+        .into_iter()
+        .map(|file| Digest::of(file.contents))
 }
 
 /// The first file that is not as it should be.
@@ -82,7 +111,12 @@ pub fn first_stale(guest: &Guest, enrolled: &Enrolled) -> Result<Option<PathBuf>
 pub fn write(guest: &Guest, enrolled: &Enrolled) -> Result<()> {
     file::make_folder(&guest.path(PKI_DIR), 0o700)?;
     file::make_folder(&guest.path("etc/salt/minion.d"), 0o755)?;
-    for Wanted { path: name, mode, contents } in wanted(enrolled) {
+    for Wanted {
+        path: name,
+        mode,
+        contents,
+    } in wanted(enrolled)
+    {
         let path = guest.path(name);
         match file::read(&path)? {
             Some(found) if found == contents.as_bytes() => continue,
@@ -108,7 +142,9 @@ pub fn write(guest: &Guest, enrolled: &Enrolled) -> Result<()> {
 
 /// Removes our files, and puts back what the box had.
 pub fn remove(guest: &Guest, enrolled: &Enrolled) -> Result<()> {
-    let ours: Vec<_> = digests(enrolled).chain(enrolled.superseded.iter().copied()).collect();
+    let ours: Vec<_> = digests(enrolled)
+        .chain(enrolled.superseded.iter().copied())
+        .collect();
     for Wanted { path: name, .. } in wanted(enrolled) {
         let path = guest.path(name);
         if file::read(&path)?
@@ -128,14 +164,21 @@ pub fn remove(guest: &Guest, enrolled: &Enrolled) -> Result<()> {
 fn says_the_same(found: &[u8], wanted: &str) -> bool {
     let found = String::from_utf8_lossy(found);
     found.trim() == wanted.trim()
-        || found.parse::<PrivateKey>().is_ok_and(|key| key.expose() == wanted)
+        || found
+            .parse::<PrivateKey>()
+            .is_ok_and(|key| key.expose() == wanted)
 }
 
 fn set_aside(path: &Path) -> Result<()> {
-    let spare =
-        (1..).map(|n| aside(path, n)).find(|spare| !spare.exists()).expect("some number is free");
+    let spare = (1..)
+        .map(|n| aside(path, n))
+        .find(|spare| !spare.exists())
+        .expect("some number is free");
     file::rename(path, &spare)?;
-    terminal::note(format_args!("Set the earlier file aside as {}.", spare.display()));
+    terminal::note(format_args!(
+        "Set the earlier file aside as {}.",
+        spare.display()
+    ));
     Ok(())
 }
 

@@ -25,7 +25,9 @@ pub fn restart() -> Result<bool> {
 
 /// Also keeps it from starting at boot, when it would try the master under a stale name.
 pub fn stop() -> Result<()> {
-    control("stop", "disable").map(drop).context("cannot stop the minion")
+    control("stop", "disable")
+        .map(drop)
+        .context("cannot stop the minion")
 }
 
 /// `None` without systemd.

@@ -18,7 +18,9 @@ const IMPATIENT: &str = "auth_tries: 1\nauth_timeout: 30\nacceptance_wait_time: 
 /// Where `salt-call` is, if Salt is installed. `sudo` often leaves /usr/local/bin off the PATH.
 pub fn salt_call() -> Option<PathBuf> {
     let usual = "/usr/bin:/usr/local/bin:/opt/saltstack/salt";
-    which::which("salt-call").or_else(|_| which::which_in("salt-call", Some(usual), "/")).ok()
+    which::which("salt-call")
+        .or_else(|_| which::which_in("salt-call", Some(usual), "/"))
+        .ok()
 }
 
 /// A real `test.ping`, which signs in to the master with the minion's key.
@@ -27,11 +29,17 @@ pub fn ping(salt_call: &std::path::Path) -> Result<()> {
     std::fs::write(settings.path().join("minion"), INCLUDES)?;
     std::fs::write(settings.path().join("impatient"), IMPATIENT)?;
     let mut command = Command::new(salt_call);
-    command.arg("--config-dir").arg(settings.path()).args(["--out=json", "test.ping"]);
+    command
+        .arg("--config-dir")
+        .arg(settings.path())
+        .args(["--out=json", "test.ping"]);
     let answered = process::output(&mut command, PING_LIMIT).and_then(|output| {
         match serde_json::from_str::<serde_json::Value>(&output) {
             Ok(answer) if answer["local"] == true => Ok(()),
-            _ => Err(Failure::new(format_args!("salt-call printed {:?}", output.trim()))),
+            _ => Err(Failure::new(format_args!(
+                "salt-call printed {:?}",
+                output.trim()
+            ))),
         }
     });
     answered.map_err(|failure| {

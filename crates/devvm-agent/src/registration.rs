@@ -17,14 +17,22 @@ use crate::{inheritance, minion_key};
 impl JoinPlan {
     /// Whether `identity` is this guest's own for this plan, and not that of a VM it was copied from.
     fn fits(&self, identity: &Identity, guest: &Guest) -> bool {
-        let Membership { server_id, group, prefix } = &self.membership;
+        let Membership {
+            server_id,
+            group,
+            prefix,
+        } = &self.membership;
         identity.is_of_machine(self.machine, guest)
             && (&identity.server_id, &identity.group, &identity.id.prefix())
                 == (server_id, group, prefix)
     }
 
     fn draw(&self, guest: &Guest) -> Identity {
-        self.identity(guest, VmId::draw(&self.membership.prefix), minion_key::draw())
+        self.identity(
+            guest,
+            VmId::draw(&self.membership.prefix),
+            minion_key::draw(),
+        )
     }
 
     /// The id and key that the minion has already: from a join by the webhook, or from before it
@@ -33,7 +41,10 @@ impl JoinPlan {
         let identity = match &state.enrolled {
             Some(own) if own.is_by_webhook() && own.identity.is_of_machine(self.machine, guest) => {
                 let Identity { id, key, token, .. } = own.identity.clone();
-                Identity { token, ..self.identity(guest, id, key) }
+                Identity {
+                    token,
+                    ..self.identity(guest, id, key)
+                }
             }
             None if !self.fresh => {
                 let (id, key) = inheritance::find(guest, &self.membership.prefix)?;
@@ -41,8 +52,10 @@ impl JoinPlan {
             }
             _ => return None,
         };
-        (identity.id.prefix() == self.membership.prefix)
-            .then_some(Identity { inherited: true, ..identity })
+        (identity.id.prefix() == self.membership.prefix).then_some(Identity {
+            inherited: true,
+            ..identity
+        })
     }
 
     fn identity(&self, guest: &Guest, id: VmId, key: PrivateKey) -> Identity {
@@ -105,7 +118,10 @@ impl JoinPlan {
 
 /// Leaves the guest enrolled in `state`, on the disk too.
 pub fn register(guest: &Guest, state: &mut State, plan: &JoinPlan) -> Result<()> {
-    let own = state.enrolled.as_ref().filter(|enrolled| plan.fits(&enrolled.identity, guest));
+    let own = state
+        .enrolled
+        .as_ref()
+        .filter(|enrolled| plan.fits(&enrolled.identity, guest));
     let own = own.map(|enrolled| enrolled.identity.clone());
     let Some(credential) = &plan.credential else {
         return own.map(drop).ok_or_else(|| {
@@ -135,12 +151,22 @@ pub fn register(guest: &Guest, state: &mut State, plan: &JoinPlan) -> Result<()>
 
     // An identity that an earlier try stored comes first, since the server may have it already. A
     // new one is drawn only if there is none, or the server refuses it.
-    let earlier = state.drawn.clone().filter(|identity| plan.fits(identity, guest));
+    let earlier = state
+        .drawn
+        .clone()
+        .filter(|identity| plan.fits(identity, guest));
     let first = earlier.or_else(|| plan.inherit(guest, state));
-    for identity in first.into_iter().chain(std::iter::once_with(|| plan.draw(guest))) {
+    for identity in first
+        .into_iter()
+        .chain(std::iter::once_with(|| plan.draw(guest)))
+    {
         state.drawn = Some(identity.clone());
         state.write(guest)?;
-        let step = format!("Registering {} with {}", identity.id, plan.endpoint.address.name());
+        let step = format!(
+            "Registering {} with {}",
+            identity.id,
+            plan.endpoint.address.name()
+        );
         if let Some(answer) =
             terminal::step(step, || plan.send(credential, &identity, Client::PATIENT))?
         {
@@ -159,11 +185,18 @@ fn confirm(
 ) -> Result<()> {
     let (endpoint, machine) = (plan.endpoint.clone(), plan.machine.or(identity.machine));
     state.drawn = None;
-    let identity = Identity { endpoint, machine, inherited: false, ..identity };
+    let identity = Identity {
+        endpoint,
+        machine,
+        inherited: false,
+        ..identity
+    };
     state.confirm(
         guest,
         identity,
         answer.master,
-        JoinedBy::Server { lease_seconds: answer.lease_seconds },
+        JoinedBy::Server {
+            lease_seconds: answer.lease_seconds,
+        },
     )
 }

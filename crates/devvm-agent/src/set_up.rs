@@ -72,13 +72,17 @@ pub fn finish(guest: &Guest, state: &mut State, webhook: Option<&WebhookCall>) -
 /// The webhook accepts only a key that the master has seen. With no minion to show it, the agent does.
 fn get_accepted_without_salt(enrolled: &Enrolled, webhook: Option<&WebhookCall>) -> Result<()> {
     let Some(call) = webhook else { return Ok(()) };
-    let Enrolled { identity, master, .. } = enrolled;
+    let Enrolled {
+        identity, master, ..
+    } = enrolled;
     master_ports::reach(master)?;
     call.until(|| {
         if sign_in::attempt(master, &identity.id, identity.key.public())? {
             return Ok(());
         }
-        Err(Failure::new("the master has the key, and has not accepted it"))
+        Err(Failure::new(
+            "the master has the key, and has not accepted it",
+        ))
     })
 }
 
@@ -97,8 +101,10 @@ pub fn undo(guest: &Guest, state: &State) -> Result<()> {
 }
 
 pub fn set_next_step(guest: &Guest, state: &mut State, next_step: NextStep) -> Result<()> {
-    if let Some(enrolled) =
-        state.enrolled.as_mut().filter(|enrolled| enrolled.next_step != next_step)
+    if let Some(enrolled) = state
+        .enrolled
+        .as_mut()
+        .filter(|enrolled| enrolled.next_step != next_step)
     {
         if enrolled.next_step == NextStep::Restart {
             enrolled.superseded.clear();

@@ -30,7 +30,11 @@ struct Reply {
 /// Whether the master accepts the key. If it has not seen it before, the key is pending now.
 pub fn attempt(master: &Master, id: &VmId, key: &PublicKey) -> Result<bool> {
     let host = master_ports::reach(master)?.as_str();
-    let host = if host.contains(':') { format!("[{host}]") } else { host.to_owned() };
+    let host = if host.contains(':') {
+        format!("[{host}]")
+    } else {
+        host.to_owned()
+    };
     // The nonce only guards the session key in the reply, which is not read here.
     let load = json!({ "cmd": "_auth", "id": id, "pub": key.as_str().trim(), "nonce": Digest::of(id.as_str()).short(),
         "enc_algo": "OAEP-SHA224", "sig_algo": "PKCS1v15-SHA224" });
@@ -38,13 +42,19 @@ pub fn attempt(master: &Master, id: &VmId, key: &PublicKey) -> Result<bool> {
 
     let exchange = async {
         let mut socket = ReqSocket::new();
-        socket.connect(&format!("tcp://{host}:{}", master.port)).await?;
-        socket.send(rmp_serde::to_vec_named(&request)?.into()).await?;
+        socket
+            .connect(&format!("tcp://{host}:{}", master.port))
+            .await?;
+        socket
+            .send(rmp_serde::to_vec_named(&request)?.into())
+            .await?;
         let reply: Vec<u8> = socket.recv().await?.try_into()?;
         let Signed { load } = rmp_serde::from_slice(&reply)?;
         Ok::<Reply, Box<dyn std::error::Error>>(rmp_serde::from_slice(&load)?)
     };
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?;
     let reply = runtime.block_on(async { tokio::time::timeout(LIMIT, exchange).await? });
     match reply {
         Ok(Reply { enc }) => Ok(enc.as_deref() == Some("pub")),

@@ -44,7 +44,10 @@ impl State {
         joined_by: JoinedBy,
     ) -> Result<()> {
         // Each server names its own master first, which is no reason to restart a minion.
-        if let Some(before) = self.enrolled.as_ref().filter(|it| it.identity.id == identity.id)
+        if let Some(before) = self
+            .enrolled
+            .as_ref()
+            .filter(|it| it.identity.id == identity.id)
             && before.master.is_same_as(&master)
         {
             master.addresses.clone_from(&before.master.addresses);

@@ -33,14 +33,16 @@ impl Wait {
     }
 
     pub fn directions(&self) -> Result<Directions> {
-        let tags =
-            self.read(|tags| tags.keys().any(|key| key.trim().eq_ignore_ascii_case(SERVER)))?;
+        let tags = self.read(|tags| {
+            tags.keys()
+                .any(|key| key.trim().eq_ignore_ascii_case(SERVER))
+        })?;
         let Some(server) = value(&tags, SERVER)? else {
             let failure = match tags.len() {
                 0 => Failure::new("AWS answered, and this instance has no tags"),
-                count => {
-                    Failure::new(format_args!("none of this instance's {count} tags is {SERVER}"))
-                }
+                count => Failure::new(format_args!(
+                    "none of this instance's {count} tags is {SERVER}"
+                )),
             };
             let others = tags
                 .keys()
@@ -60,11 +62,18 @@ impl Wait {
 }
 
 fn value<T: FromStr<Err = Invalid>>(tags: &Tags, name: &str) -> Result<Option<T>> {
-    let mut fitting = tags.iter().filter(|(key, _)| key.trim().eq_ignore_ascii_case(name));
-    let Some((_, text)) = fitting.next() else { return Ok(None) };
+    let mut fitting = tags
+        .iter()
+        .filter(|(key, _)| key.trim().eq_ignore_ascii_case(name));
+    let Some((_, text)) = fitting.next() else {
+        return Ok(None);
+    };
     let read = match fitting.any(|(_, other)| other != text) {
         true => Err(Failure::new("it is there twice, in different letter cases")),
         false => text.parse().map(Some).map_err(Failure::new),
     };
-    read.map_err(|why| why.within(format_args!("cannot use the tag {name}")).hint("mend that tag"))
+    read.map_err(|why| {
+        why.within(format_args!("cannot use the tag {name}"))
+            .hint("mend that tag")
+    })
 }

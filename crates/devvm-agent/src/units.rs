@@ -51,10 +51,16 @@ pub fn timer_is_running() -> Option<bool> {
 
 pub fn tell_what_to_schedule(lease_seconds: u64) {
     let minutes = (interval(lease_seconds) / 60).max(1);
-    let when = if minutes < 60 { format!("*/{minutes} * * * *") } else { "@hourly".to_owned() };
+    let when = if minutes < 60 {
+        format!("*/{minutes} * * * *")
+    } else {
+        "@hourly".to_owned()
+    };
     let agent = if is_packaged() { PACKAGED } else { INSTALLED };
     Failure::new("this guest has no systemd, so nothing renews its lease, and it will lapse")
-        .hint(format_args!("add this line to root's crontab: {when} {agent} renew"))
+        .hint(format_args!(
+            "add this line to root's crontab: {when} {agent} renew"
+        ))
         .warn();
 }
 

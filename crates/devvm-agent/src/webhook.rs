@@ -34,9 +34,14 @@ pub fn enrol(
     ticket: &Ticket,
     hook: &HookTicket,
 ) -> Result<WebhookCall> {
-    let own = state.enrolled.as_ref().map(|enrolled| &enrolled.identity).filter(|identity| {
-        identity.is_of_machine(Some(ticket.machine), guest) && identity.id.prefix() == ticket.prefix
-    });
+    let own = state
+        .enrolled
+        .as_ref()
+        .map(|enrolled| &enrolled.identity)
+        .filter(|identity| {
+            identity.is_of_machine(Some(ticket.machine), guest)
+                && identity.id.prefix() == ticket.prefix
+        });
     let kept = own.map(|identity| (identity.id.clone(), identity.key.clone()));
     let inherited = || {
         inheritance::find(guest, &ticket.prefix)
@@ -66,12 +71,18 @@ pub fn enrol(
         inherited: false,
     };
     state.drawn = None;
-    state.confirm(guest, identity, hook.master.clone(), JoinedBy::Webhook).map(|()| call)
+    state
+        .confirm(guest, identity, hook.master.clone(), JoinedBy::Webhook)
+        .map(|()| call)
 }
 
 impl WebhookCall {
     fn new(ticket: &Ticket, hook: &HookTicket, id: &VmId) -> Self {
-        Self { endpoint: ticket.endpoint.clone(), key: hook.key.clone(), id: id.clone() }
+        Self {
+            endpoint: ticket.endpoint.clone(),
+            key: hook.key.clone(),
+            id: id.clone(),
+        }
     }
 
     pub fn once(&self, patience: Duration) -> Result<(), client::Error> {
@@ -107,7 +118,13 @@ impl WebhookCall {
     }
 
     fn call(&self, action: HookAction, patience: Duration) -> Result<(), client::Error> {
-        let request = HookRequest { id: self.id.clone(), key: self.key.clone(), action };
-        Client::new(&self.endpoint, patience)?.hook(&request).map(drop)
+        let request = HookRequest {
+            id: self.id.clone(),
+            key: self.key.clone(),
+            action,
+        };
+        Client::new(&self.endpoint, patience)?
+            .hook(&request)
+            .map(drop)
     }
 }

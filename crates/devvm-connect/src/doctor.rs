@@ -101,17 +101,30 @@ pub struct Doctor {
 
 impl Doctor {
     pub fn holds(&mut self, link: Link, detail: impl Display) {
-        self.checks.push(Check { link, ok: Some(true), detail: harmless(detail), hint: None });
+        self.checks.push(Check {
+            link,
+            ok: Some(true),
+            detail: harmless(detail),
+            hint: None,
+        });
     }
 
     pub fn skips(&mut self, link: Link, why: impl Display) {
-        self.checks.push(Check { link, ok: None, detail: harmless(why), hint: None });
+        self.checks.push(Check {
+            link,
+            ok: None,
+            detail: harmless(why),
+            hint: None,
+        });
     }
 
     /// The name, the port and the certificate, from the answer of `Client::health`. If the server
     /// calls itself unwell, a later link will say why.
     pub fn reaches(&mut self, server: &Address, health: Result<(), client::Error>) -> Walk {
-        let broken = health.err().filter(|error| error.problem().is_none()).map(Broken::from);
+        let broken = health
+            .err()
+            .filter(|error| error.problem().is_none())
+            .map(Broken::from);
         for (link, detail) in [
             (Link::Name, format!("{} has an address", server.name())),
             (Link::Port, "it answers".to_owned()),
@@ -145,10 +158,11 @@ impl Doctor {
             }
             KeyState::Rejected => Failure::new(format_args!("the master has rejected {id}"))
                 .hint("ask the master's operator to lift the ban"),
-            KeyState::Replaced => Failure::new(format_args!(
-                "the master accepts another key as {id}"
-            ))
-            .hint(format_args!("ask its operator to run `salt-key -d {id}`, then join again")),
+            KeyState::Replaced => {
+                Failure::new(format_args!("the master accepts another key as {id}")).hint(
+                    format_args!("ask its operator to run `salt-key -d {id}`, then join again"),
+                )
+            }
             _ => Failure::new(format_args!("the master has no key for {id}")).hint(
                 "run `vagrant up` or `devvm-agent join`; if the master was rebuilt, its operator \
                  can run `devvm-server vm restore`",
@@ -159,7 +173,9 @@ impl Doctor {
 
     pub fn master_is_open(&mut self, master: &Master) -> Walk {
         let host = master_ports::reach(master).at(Link::MasterPorts)?;
-        let Master { port, publish_port, .. } = master;
+        let Master {
+            port, publish_port, ..
+        } = master;
         self.holds(
             Link::MasterPorts,
             format_args!("ports {publish_port} and {port} of {host} are open"),
@@ -182,7 +198,13 @@ impl Doctor {
         if json {
             terminal::json(&self)?;
         } else {
-            for Check { link, ok, detail, hint } in &self.checks {
+            for Check {
+                link,
+                ok,
+                detail,
+                hint,
+            } in &self.checks
+            {
                 let mark = ok.map_or("skipped", |ok| if ok { "ok" } else { "BROKEN" });
                 terminal::print(format_args!("{mark:<8}{:<19}{detail}", link.title()))?;
                 hint.iter()
@@ -206,5 +228,7 @@ pub fn check_is_active(vm: &Vm) -> Result<()> {
         }
     };
     let cause = vm.cause.as_deref().unwrap_or_default();
-    Err(Failure::new(format_args!("{} is {}", vm.id, vm.state)).cause(cause).hint(next))
+    Err(Failure::new(format_args!("{} is {}", vm.id, vm.state))
+        .cause(cause)
+        .hint(next))
 }

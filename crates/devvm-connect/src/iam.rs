@@ -15,7 +15,10 @@ const PLACEHOLDER: &str = "{audience}";
 
 /// Tells of each wait on standard error.
 pub const fn patience(limit: Duration) -> Patience {
-    Patience { limit, progress: |text| terminal::note(text) }
+    Patience {
+        limit,
+        progress: |text| terminal::note(text),
+    }
 }
 
 /// The options that ask for AWS, and say where the proof comes from.
@@ -28,7 +31,12 @@ pub struct AwsOptions {
     #[arg(long, value_name = "NAME", requires = "aws")]
     profile: Option<String>,
     /// With --aws: take the proof from a command, as in "aws eks get-token --cluster-name {audience}"
-    #[arg(long, value_name = "COMMAND", requires = "aws", conflicts_with = "profile")]
+    #[arg(
+        long,
+        value_name = "COMMAND",
+        requires = "aws",
+        conflicts_with = "profile"
+    )]
     exec: Option<String>,
 }
 
@@ -55,9 +63,11 @@ impl AwsOptions {
                 })
             })?);
         };
-        let words = shlex::split(line).filter(|words| !words.is_empty()).ok_or_else(|| {
-            Failure::new("--exec is empty, or has an open quote").hint("write it as in a shell")
-        })?;
+        let words = shlex::split(line)
+            .filter(|words| !words.is_empty())
+            .ok_or_else(|| {
+                Failure::new("--exec is empty, or has an open quote").hint("write it as in a shell")
+            })?;
         Ok(AwsProver {
             source: format!("the command {}", words[0]),
             signer: Signer::Command(words),
@@ -87,7 +97,9 @@ impl AwsProver {
         // a server could hand us another's challenge, and log in there as us.
         let server = match (client.endpoint().trust, client.url()) {
             (Trust::Pin(pin), _) => pin.to_string(),
-            (_, url) => url.map(|url| url.authority().to_owned()).unwrap_or_default(),
+            (_, url) => url
+                .map(|url| url.authority().to_owned())
+                .unwrap_or_default(),
         };
         let audience = AwsProof::audience(&server, &challenge);
         let token = match &self.signer {
@@ -96,7 +108,15 @@ impl AwsProver {
                 run(words, &audience).context("cannot get a token by --exec")?
             }
         };
-        Ok(call(client, &AwsProof { token, server, challenge, group: group.cloned() }))
+        Ok(call(
+            client,
+            &AwsProof {
+                token,
+                server,
+                challenge,
+                group: group.cloned(),
+            },
+        ))
     }
 
     /// Who the credentials are, with no server to ask.
@@ -120,7 +140,11 @@ impl AwsProver {
 
 fn run(words: &[String], audience: &str) -> Result<IdentityToken> {
     let mut command = Command::new(&words[0]);
-    command.args(words[1..].iter().map(|word| word.replace(PLACEHOLDER, audience)));
+    command.args(
+        words[1..]
+            .iter()
+            .map(|word| word.replace(PLACEHOLDER, audience)),
+    );
     let output = process::output(command.env("DEVVM_AWS_AUDIENCE", audience), PATIENCE.limit)
         .map_err(|failure| {
             failure.hint("mend the command; it runs without a shell or a terminal")
@@ -129,9 +153,11 @@ fn run(words: &[String], audience: &str) -> Result<IdentityToken> {
     let token = document["status"]["token"]
         .as_str()
         .ok_or("it printed no ExecCredential with a status.token".to_owned());
-    token.and_then(|token| token.parse().map_err(|error| format!("{error}"))).map_err(|why| {
-        Failure::new(why).hint(format_args!(
-            "use a command like `aws eks get-token --cluster-name {PLACEHOLDER}`"
-        ))
-    })
+    token
+        .and_then(|token| token.parse().map_err(|error| format!("{error}")))
+        .map_err(|why| {
+            Failure::new(why).hint(format_args!(
+                "use a command like `aws eks get-token --cluster-name {PLACEHOLDER}`"
+            ))
+        })
 }

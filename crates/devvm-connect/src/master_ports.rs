@@ -16,9 +16,13 @@ pub fn reach(master: &Master) -> Result<&Host> {
         master.publish_port, master.port
     ));
     for host in &master.addresses {
-        let mut closed = [master.port, master.publish_port].into_iter().filter_map(|port| {
-            connect(host, port).err().map(|error| format!("port {port} of {host}: {error}"))
-        });
+        let mut closed = [master.port, master.publish_port]
+            .into_iter()
+            .filter_map(|port| {
+                connect(host, port)
+                    .err()
+                    .map(|error| format!("port {port} of {host}: {error}"))
+            });
         match closed.next() {
             None => return Ok(host),
             Some(cause) => failure = failure.cause(cause),

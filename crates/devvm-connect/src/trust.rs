@@ -8,7 +8,11 @@ use devvm_protocol::{Digest, ServiceKey, Trust};
 
 /// The key's own pin comes first, then a given pin, a given CA file and the platform's store.
 pub fn choose(key: &ServiceKey, pin: Option<Digest>, ca_file: Option<&Path>) -> Result<Trust> {
-    if key.pin().zip(pin).is_some_and(|(keys, given)| keys != given) {
+    if key
+        .pin()
+        .zip(pin)
+        .is_some_and(|(keys, given)| keys != given)
+    {
         return Err(another_servers_key().cause("it carries another pin than `pin` in devvm.toml"));
     }
     given(key.pin().or(pin), ca_file)

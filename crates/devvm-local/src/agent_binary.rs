@@ -21,7 +21,11 @@ impl AgentBinary {
 
     /// The agent that was installed together with the running program.
     pub fn beside_this_program() -> Result<Option<Self>> {
-        Self::read(std::env::current_exe()?.canonicalize()?.with_file_name(NAME))
+        Self::read(
+            std::env::current_exe()?
+                .canonicalize()?
+                .with_file_name(NAME),
+        )
     }
 
     pub fn digest(&self) -> Digest {

@@ -19,7 +19,11 @@ pub struct Failure {
 
 impl Failure {
     pub fn new(what: impl fmt::Display) -> Self {
-        Self { what: what.to_string(), causes: Vec::new(), hint: None }
+        Self {
+            what: what.to_string(),
+            causes: Vec::new(),
+            hint: None,
+        }
     }
 
     pub fn cause(mut self, cause: impl fmt::Display) -> Self {
@@ -38,7 +42,8 @@ impl Failure {
 
     /// Makes this failure the cause of a wider one.
     pub fn within(mut self, what: impl fmt::Display) -> Self {
-        self.causes.insert(0, std::mem::replace(&mut self.what, what.to_string()));
+        self.causes
+            .insert(0, std::mem::replace(&mut self.what, what.to_string()));
         self
     }
 
@@ -62,7 +67,9 @@ impl Failure {
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.what)?;
-        self.causes.iter().try_for_each(|cause| write!(f, ": {cause}"))
+        self.causes
+            .iter()
+            .try_for_each(|cause| write!(f, ": {cause}"))
     }
 }
 
@@ -74,7 +81,11 @@ impl From<client::Error> for Failure {
 
 impl From<aws::Error> for Failure {
     fn from(error: aws::Error) -> Self {
-        Self { what: error.what, causes: error.causes, hint: Some(error.hint) }
+        Self {
+            what: error.what,
+            causes: error.causes,
+            hint: Some(error.hint),
+        }
     }
 }
 
@@ -112,9 +123,11 @@ pub fn run<Args: clap::Parser>(program: impl FnOnce(Args) -> Result<()>) -> Exit
         Ok(args) => args,
         Err(mut usage) if usage.use_stderr() => {
             // Clap quotes a stray argument, which may be a key, or a discovery string with secrets.
-            for kind in
-                [ContextKind::InvalidValue, ContextKind::InvalidArg, ContextKind::InvalidSubcommand]
-            {
+            for kind in [
+                ContextKind::InvalidValue,
+                ContextKind::InvalidArg,
+                ContextKind::InvalidSubcommand,
+            ] {
                 if let Some(ContextValue::String(text)) = usage.get(kind)
                     && let Some((start, _)) = text.split_once('=')
                 {

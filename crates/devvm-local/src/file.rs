@@ -23,7 +23,11 @@ pub struct Draft<'a> {
 
 impl<'a> Draft<'a> {
     pub fn new(path: &'a Path, mode: u32) -> Self {
-        Self { path, mode, staging: parent(path) }
+        Self {
+            path,
+            mode,
+            staging: parent(path),
+        }
     }
 
     /// Keeps the temporary file in another folder of the same file system.
@@ -54,8 +58,10 @@ impl<'a> Draft<'a> {
     fn stage(&self, contents: &[u8]) -> io::Result<tempfile::NamedTempFile> {
         let name = draft_name(self.path);
         if_present(fs::remove_file(self.staging.join(&name)))?;
-        let draft =
-            tempfile::Builder::new().prefix(&name).rand_bytes(0).tempfile_in(self.staging)?;
+        let draft = tempfile::Builder::new()
+            .prefix(&name)
+            .rand_bytes(0)
+            .tempfile_in(self.staging)?;
         let mut file = draft.as_file();
         file.write_all(contents)?;
         set_access(file, self.mode, &fs::metadata(parent(self.path))?)?;
@@ -84,7 +90,11 @@ pub fn remove_folder(path: &Path) -> Result<()> {
 
 pub fn rename(from: &Path, to: &Path) -> Result<()> {
     let moved = fs::rename(from, to).and_then(|()| sync_folder(parent(to)));
-    moved.context(format_args!("cannot move {} to {}", from.display(), to.display()))
+    moved.context(format_args!(
+        "cannot move {} to {}",
+        from.display(),
+        to.display()
+    ))
 }
 
 /// Makes a folder with `mode` and its parent's owner, unless it exists. Missing parents are
@@ -120,7 +130,13 @@ pub fn try_lock(path: &Path) -> Result<Option<File>> {
 /// A file that is open for reading can be locked. So the folder's owner can use a lock file that
 /// root made.
 fn open_lock(path: &Path) -> io::Result<File> {
-    File::open(path).or_else(|_| File::options().read(true).append(true).create(true).open(path))
+    File::open(path).or_else(|_| {
+        File::options()
+            .read(true)
+            .append(true)
+            .create(true)
+            .open(path)
+    })
 }
 
 /// Turns "no such file" into `None`.
@@ -132,11 +148,17 @@ pub fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
 }
 
 fn draft_name(path: &Path) -> OsString {
-    OsString::from_iter([".".as_ref(), path.file_name().unwrap_or_default(), ".tmp".as_ref()])
+    OsString::from_iter([
+        ".".as_ref(),
+        path.file_name().unwrap_or_default(),
+        ".tmp".as_ref(),
+    ])
 }
 
 fn parent(path: &Path) -> &Path {
-    path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."))
+    path.parent()
+        .filter(|parent| *parent != Path::new(""))
+        .unwrap_or(Path::new("."))
 }
 
 /// What root writes goes to the folder's owner: a master or minion that runs as `salt` hangs on a
@@ -157,7 +179,11 @@ fn set_access(_: &File, _: u32, _: &Metadata) -> io::Result<()> {
 }
 
 fn sync_folder(path: &Path) -> io::Result<()> {
-    if cfg!(unix) { File::open(path)?.sync_all() } else { Ok(()) }
+    if cfg!(unix) {
+        File::open(path)?.sync_all()
+    } else {
+        Ok(())
+    }
 }
 
 #[cfg(test)]

@@ -22,7 +22,8 @@ pub fn read_stdin() -> Result<String> {
 
 pub fn service_key_from_environment() -> Result<Option<ServiceKey>> {
     let text = std::env::var_os(SERVICE_KEY_VARIABLE).filter(|text| !text.is_empty());
-    text.map(|text| service_key(&text.to_string_lossy(), SERVICE_KEY_VARIABLE)).transpose()
+    text.map(|text| service_key(&text.to_string_lossy(), SERVICE_KEY_VARIABLE))
+        .transpose()
 }
 
 pub fn service_key(text: &str, source: &str) -> Result<ServiceKey> {

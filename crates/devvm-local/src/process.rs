@@ -14,7 +14,10 @@ pub fn output(command: &mut Command, limit: Duration) -> Result<String> {
     // Files and not pipes: a daemon that the command leaves behind would hold a pipe open.
     let run = |command: &mut Command| -> std::io::Result<_> {
         let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
-        command.stdin(Stdio::null()).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
+        command
+            .stdin(Stdio::null())
+            .stdout(stdout.try_clone()?)
+            .stderr(stderr.try_clone()?);
         let mut child = command.spawn()?;
         let status = child.wait_timeout(limit)?;
         if status.is_none() {
@@ -29,8 +32,14 @@ pub fn output(command: &mut Command, limit: Duration) -> Result<String> {
         Some(status) => Failure::new(format_args!("{name} failed ({status})")),
         None => Failure::new(format_args!("{name} did not finish within {limit:?}")),
     };
-    let lines: Vec<_> = stdout.lines().chain(stderr.lines()).filter(|l| !l.is_empty()).collect();
-    Err(lines[lines.len().saturating_sub(5)..].iter().fold(failure, Failure::cause))
+    let lines: Vec<_> = stdout
+        .lines()
+        .chain(stderr.lines())
+        .filter(|l| !l.is_empty())
+        .collect();
+    Err(lines[lines.len().saturating_sub(5)..]
+        .iter()
+        .fold(failure, Failure::cause))
 }
 
 fn text(mut file: std::fs::File) -> std::io::Result<String> {

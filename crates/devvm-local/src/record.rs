@@ -12,7 +12,9 @@ pub trait Record: Serialize + DeserializeOwned {
     const VERSION: u32;
 
     fn load(path: &Path) -> Result<Option<Self>> {
-        let Some(bytes) = file::read(path)? else { return Ok(None) };
+        let Some(bytes) = file::read(path)? else {
+            return Ok(None);
+        };
         let damaged = |error| {
             Failure::new(format_args!("{} is damaged", path.display()))
                 .cause(error)
@@ -24,7 +26,10 @@ pub trait Record: Serialize + DeserializeOwned {
     }
 
     fn save(&self, path: &Path) -> Result<()> {
-        let whole = Versioned { version: Self::VERSION, record: self };
+        let whole = Versioned {
+            version: Self::VERSION,
+            record: self,
+        };
         let text = serde_json::to_string_pretty(&whole).map_err(std::io::Error::from)?;
         Draft::new(path, file::PRIVATE).replace(text + "\n")
     }
@@ -57,10 +62,19 @@ mod tests {
     fn a_newer_format_is_refused_by_its_version_and_not_as_damage() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("note.json");
-        Note { text: "kept".into() }.save(&path).unwrap();
+        Note {
+            text: "kept".into(),
+        }
+        .save(&path)
+        .unwrap();
         assert_eq!(Note::load(&path).unwrap().unwrap().text, "kept");
 
         std::fs::write(&path, r#"{"version": 2, "text": [1]}"#).unwrap();
-        assert!(Note::load(&path).unwrap_err().to_string().contains("newer devvm"));
+        assert!(
+            Note::load(&path)
+                .unwrap_err()
+                .to_string()
+                .contains("newer devvm")
+        );
     }
 }

@@ -15,37 +15,52 @@ pub fn read<T: DeserializeOwned>(path: &Path, known: u32) -> Result<T> {
         version: Option<u32>,
     }
     let text = input::read_file(path)?;
-    check_version(path, parse::<Head>(&text, path)?.version.unwrap_or(1), known)?;
+    check_version(
+        path,
+        parse::<Head>(&text, path)?.version.unwrap_or(1),
+        known,
+    )?;
     parse(&text, path)
 }
 
 fn parse<T: DeserializeOwned>(text: &str, path: &Path) -> Result<T> {
     toml::from_str(text).map_err(|error| {
         // The error's own rendering quotes the line, which may hold a service key.
-        let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
+        let before = error
+            .span()
+            .and_then(|span| text.get(..span.start))
+            .unwrap_or_default();
         let line = before.matches('\n').count() + 1;
-        Failure::new(format_args!("{} has a mistake on line {line}", path.display()))
-            .cause(error.message())
-            .hint(match suggestion(error.message()) {
-                Some(name) => format!("did you mean `{name}`?"),
-                None => match text
-                    .lines()
-                    .nth(line - 1)
-                    .and_then(|line| line.chars().find(is_lookalike))
-                {
-                    Some(c) => format!(
-                        "it holds U+{:04X}, where a plain space, quote or line end belongs",
-                        u32::from(c)
-                    ),
-                    None => "mend that line and try again".to_owned(),
-                },
-            })
+        Failure::new(format_args!(
+            "{} has a mistake on line {line}",
+            path.display()
+        ))
+        .cause(error.message())
+        .hint(match suggestion(error.message()) {
+            Some(name) => format!("did you mean `{name}`?"),
+            None => match text
+                .lines()
+                .nth(line - 1)
+                .and_then(|line| line.chars().find(is_lookalike))
+            {
+                Some(c) => format!(
+                    "it holds U+{:04X}, where a plain space, quote or line end belongs",
+                    u32::from(c)
+                ),
+                None => "mend that line and try again".to_owned(),
+            },
+        })
     })
 }
 
 /// For a choice such as `protocol = "Webhook"`, whose letter case and spaces do not count.
 pub fn choice<'de, D: Deserializer<'de>, T: Deserialize<'de>>(from: D) -> Result<T, D::Error> {
-    T::deserialize(String::deserialize(from)?.trim().to_lowercase().into_deserializer())
+    T::deserialize(
+        String::deserialize(from)?
+            .trim()
+            .to_lowercase()
+            .into_deserializer(),
+    )
 }
 
 /// Writes `text` as a TOML string.
@@ -58,14 +73,23 @@ pub(crate) fn check_version(path: &Path, found: u32, known: u32) -> Result<()> {
     if found <= known {
         return Ok(());
     }
-    Err(Failure::new(format_args!("{} is in the format of a newer devvm", path.display()))
-        .cause(format_args!("it has version {found}, and this program knows up to {known}"))
-        .hint("upgrade this program; the file was left as it is"))
+    Err(Failure::new(format_args!(
+        "{} is in the format of a newer devvm",
+        path.display()
+    ))
+    .cause(format_args!(
+        "it has version {found}, and this program knows up to {known}"
+    ))
+    .hint("upgrade this program; the file was left as it is"))
 }
 
 /// Reads serde's "unknown field `typed`, expected one of `a`, `b`".
 fn suggestion(message: &str) -> Option<&str> {
-    let mut names = message.strip_prefix("unknown ")?.split('`').skip(1).step_by(2);
+    let mut names = message
+        .strip_prefix("unknown ")?
+        .split('`')
+        .skip(1)
+        .step_by(2);
     closest(names.next()?, names)
 }
 

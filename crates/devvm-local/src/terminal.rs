@@ -59,7 +59,10 @@ pub fn age(moment: Timestamp) -> String {
 
 pub fn span(length: SignedDuration) -> String {
     let seconds = length.as_secs().max(0).unsigned_abs();
-    format!("{:#}", indicatif::HumanDuration(Duration::from_secs(seconds)))
+    format!(
+        "{:#}",
+        indicatif::HumanDuration(Duration::from_secs(seconds))
+    )
 }
 
 pub fn note(text: impl Display) {
@@ -103,11 +106,17 @@ impl Consent {
             return Ok(self.yes);
         }
         if !is_attended() {
-            return Err(Failure::new("changed nothing, since there is no terminal to ask on")
-                .hint("give --yes to go ahead, or --dry-run to only see the plan"));
+            return Err(
+                Failure::new("changed nothing, since there is no terminal to ask on")
+                    .hint("give --yes to go ahead, or --dry-run to only see the plan"),
+            );
         }
         let question = dialoguer::Confirm::new().with_prompt(question);
-        question.default(false).wait_for_newline(true).interact().map_err(Failure::new)
+        question
+            .default(false)
+            .wait_for_newline(true)
+            .interact()
+            .map_err(Failure::new)
     }
 }
 
@@ -131,6 +140,9 @@ mod tests {
 
     #[test]
     fn text_cannot_steer_the_terminal() {
-        assert_eq!(harmless("é\x1b[2J\r\u{9b}\u{202e}x"), r"é\u{1b}[2J\r\u{9b}\u{202e}x");
+        assert_eq!(
+            harmless("é\x1b[2J\r\u{9b}\u{202e}x"),
+            r"é\u{1b}[2J\r\u{9b}\u{202e}x"
+        );
     }
 }

@@ -52,7 +52,10 @@ impl Discovery {
     /// The server at an address that this string has found.
     pub fn url_at(&self, address: IpAddr) -> ServerUrl {
         let place = SocketAddr::new(address, self.port().unwrap_or(DEFAULT_PORT));
-        place.to_string().parse().expect("an address and a port are a URL")
+        place
+            .to_string()
+            .parse()
+            .expect("an address and a port are a URL")
     }
 }
 
@@ -69,16 +72,23 @@ impl FromStr for Address {
         if Discovery::is_meant_by(text) {
             return text.parse().map(Self::Discovered);
         }
-        text.split(',').map(str::parse).collect::<Result<_, _>>().map(Self::Listed)
+        text.split(',')
+            .map(str::parse)
+            .collect::<Result<_, _>>()
+            .map(Self::Listed)
     }
 }
 
 impl fmt::Display for Address {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Listed(urls) => {
-                f.write_str(&urls.iter().map(ServerUrl::as_str).collect::<Vec<_>>().join(","))
-            }
+            Self::Listed(urls) => f.write_str(
+                &urls
+                    .iter()
+                    .map(ServerUrl::as_str)
+                    .collect::<Vec<_>>()
+                    .join(","),
+            ),
             Self::Discovered(discovery) => discovery.fmt(f),
         }
     }
@@ -93,7 +103,10 @@ impl Serialize for Address {
 impl<'de> Deserialize<'de> for Address {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
         #[derive(Deserialize)]
-        #[serde(untagged, expecting = "a server is a URL, a list of URLs or a discovery string")]
+        #[serde(
+            untagged,
+            expecting = "a server is a URL, a list of URLs or a discovery string"
+        )]
         enum Written {
             One(String),
             Several(Vec<String>),
@@ -103,7 +116,9 @@ impl<'de> Deserialize<'de> for Address {
             Written::Several(all)
                 if all.len() > 1 && all.iter().any(|t| Discovery::is_meant_by(t)) =>
             {
-                Err(invalid!("a discovery string cannot be one of several servers"))
+                Err(invalid!(
+                    "a discovery string cannot be one of several servers"
+                ))
             }
             Written::Several(all) => all.join(",").parse(),
         };

@@ -15,35 +15,69 @@ pub struct Armor {
     name: &'static str,
 }
 
-pub(crate) const SERVICE_KEY: Armor = Armor { prefix: "devvm_key_", name: "service key" };
-pub(crate) const LOGIN: Armor = Armor { prefix: "devvm_login_", name: "login token" };
-pub(crate) const MACHINE: Armor = Armor { prefix: "devvm_machine_", name: "machine token" };
-pub(crate) const TICKET: Armor = Armor { prefix: "devvm_ticket_", name: "ticket" };
-pub(crate) const PASS: Armor = Armor { prefix: "devvm_pass_", name: "ticket's pass" };
-pub(crate) const PAGE: Armor = Armor { prefix: "devvm_page_", name: "page token" };
-pub(crate) const VM: Armor = Armor { prefix: "devvm_vm_", name: "VM token" };
+pub(crate) const SERVICE_KEY: Armor = Armor {
+    prefix: "devvm_key_",
+    name: "service key",
+};
+pub(crate) const LOGIN: Armor = Armor {
+    prefix: "devvm_login_",
+    name: "login token",
+};
+pub(crate) const MACHINE: Armor = Armor {
+    prefix: "devvm_machine_",
+    name: "machine token",
+};
+pub(crate) const TICKET: Armor = Armor {
+    prefix: "devvm_ticket_",
+    name: "ticket",
+};
+pub(crate) const PASS: Armor = Armor {
+    prefix: "devvm_pass_",
+    name: "ticket's pass",
+};
+pub(crate) const PAGE: Armor = Armor {
+    prefix: "devvm_page_",
+    name: "page token",
+};
+pub(crate) const VM: Armor = Armor {
+    prefix: "devvm_vm_",
+    name: "VM token",
+};
 const ALL: [Armor; 7] = [SERVICE_KEY, LOGIN, MACHINE, TICKET, PASS, VM, PAGE];
 
 impl Armor {
     pub(crate) fn encode(&self, payload: &[u8]) -> String {
         let bytes = [payload, &Digest::of(payload).0[..CHECKSUM]].concat();
-        format!("{}{}", self.prefix, BASE32_NOPAD.encode(&bytes).to_ascii_lowercase())
+        format!(
+            "{}{}",
+            self.prefix,
+            BASE32_NOPAD.encode(&bytes).to_ascii_lowercase()
+        )
     }
 
     pub(crate) fn decode(&self, text: &str) -> Result<Vec<u8>, Invalid> {
         let Self { prefix, name } = self;
-        let word = unwrap_paste(text).split_whitespace().collect::<String>().to_ascii_lowercase();
+        let word = unwrap_paste(text)
+            .split_whitespace()
+            .collect::<String>()
+            .to_ascii_lowercase();
         let Some(body) = word.strip_prefix(prefix) else {
-            return Err(match ALL.iter().find(|other| word.starts_with(other.prefix)) {
-                Some(other) => invalid!("this is a {}, not a {name}", other.name),
-                None if word.is_empty() => invalid!("the {name} is empty"),
-                None => invalid!("this is not a {name}, which starts with {prefix}"),
-            });
+            return Err(
+                match ALL.iter().find(|other| word.starts_with(other.prefix)) {
+                    Some(other) => invalid!("this is a {}, not a {name}", other.name),
+                    None if word.is_empty() => invalid!("the {name} is empty"),
+                    None => invalid!("this is not a {name}, which starts with {prefix}"),
+                },
+            );
         };
-        let bytes = BASE32_NOPAD.decode(body.to_ascii_uppercase().as_bytes()).unwrap_or_default();
+        let bytes = BASE32_NOPAD
+            .decode(body.to_ascii_uppercase().as_bytes())
+            .unwrap_or_default();
         match bytes.split_last_chunk::<CHECKSUM>() {
             Some((payload, sum)) if Digest::of(payload).0.starts_with(sum) => Ok(payload.to_vec()),
-            _ => Err(invalid!("the {name} is cut off or mistyped: its checksum does not match")),
+            _ => Err(invalid!(
+                "the {name} is cut off or mistyped: its checksum does not match"
+            )),
         }
     }
 
@@ -59,7 +93,10 @@ pub fn redact(text: &str) -> String {
         let lower = text.to_ascii_lowercase();
         for (at, _) in lower.rmatch_indices(prefix) {
             let start = at + prefix.len();
-            let length = text[start..].bytes().take_while(u8::is_ascii_alphanumeric).count();
+            let length = text[start..]
+                .bytes()
+                .take_while(u8::is_ascii_alphanumeric)
+                .count();
             if length >= 8 {
                 text.replace_range(start..start + length, "***");
             }
@@ -92,7 +129,13 @@ mod tests {
     fn a_credential_cut_off_anywhere_says_so() {
         let whole = TICKET.encode(&[7; 40]);
         for end in TICKET.prefix.len()..whole.len() {
-            assert!(TICKET.decode(&whole[..end]).unwrap_err().0.contains("cut off"));
+            assert!(
+                TICKET
+                    .decode(&whole[..end])
+                    .unwrap_err()
+                    .0
+                    .contains("cut off")
+            );
         }
     }
 
@@ -106,7 +149,10 @@ mod tests {
     fn every_credential_in_a_message_is_masked() {
         let (key, login) = (SERVICE_KEY.encode(&[1; 32]), LOGIN.encode(&[2; 32]));
         let text = format!("é {key}, {} and '{login}'", key.to_uppercase());
-        assert_eq!(redact(&text), "é devvm_key_***, DEVVM_KEY_*** and 'devvm_login_***'");
+        assert_eq!(
+            redact(&text),
+            "é devvm_key_***, DEVVM_KEY_*** and 'devvm_login_***'"
+        );
     }
 
     proptest! {

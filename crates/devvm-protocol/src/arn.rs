@@ -22,7 +22,13 @@ text_type! {
 impl Arn {
     /// What an operator would list to admit it. A federated user chooses its own name, and has none.
     pub fn principal(&self) -> Option<Principal> {
-        let Parts { partition, account, kind, names, .. } = Parts::of(&self.0)?;
+        let Parts {
+            partition,
+            account,
+            kind,
+            names,
+            ..
+        } = Parts::of(&self.0)?;
         Some(Principal(match (kind, names.as_slice()) {
             ("assumed-role", [role, _]) => format!("arn:{partition}:iam::{account}:role/{role}"),
             ("user", [.., user]) => format!("arn:{partition}:iam::{account}:user/{user}"),
@@ -51,7 +57,9 @@ impl FromStr for Arn {
 impl Principal {
     /// Names ignore letter case, as in IAM.
     pub fn admits(&self, caller: &Arn) -> bool {
-        let Some(seen) = caller.principal() else { return false };
+        let Some(seen) = caller.principal() else {
+            return false;
+        };
         let (listed, seen) = (self.0.to_ascii_lowercase(), seen.0.to_ascii_lowercase());
         match listed.strip_suffix('*') {
             // The `*` stands only for Identity Center's random suffix. Otherwise `Dev_*` would also
@@ -74,22 +82,33 @@ impl FromStr for Principal {
         let refuse = |why: &str| invalid!("{} {why}", excerpt(&text));
         let like = "is not like arn:aws:iam::111122223333:role/NAME, or user/NAME";
         let parts = Parts::of(&text).ok_or_else(|| refuse(like))?;
-        let Parts { partition, service, account, kind, names } = &parts;
-        let name = names.last().map(|name| format!("/{name}")).unwrap_or_default();
+        let Parts {
+            partition,
+            service,
+            account,
+            kind,
+            names,
+        } = &parts;
+        let name = names
+            .last()
+            .map(|name| format!("/{name}"))
+            .unwrap_or_default();
         let may_vary = *kind == "role"
-            && name.to_ascii_lowercase().starts_with(&format!("/{IDENTITY_CENTER}"))
+            && name
+                .to_ascii_lowercase()
+                .starts_with(&format!("/{IDENTITY_CENTER}"))
             && name.ends_with("_*");
         match parts.shape() {
-            _ if name.ends_with('*') && !may_vary => {
-                Err(refuse("has a wildcard, which only AWSReservedSSO_PERMISSIONSET_* may have"))
-            }
+            _ if name.ends_with('*') && !may_vary => Err(refuse(
+                "has a wildcard, which only AWSReservedSSO_PERMISSIONSET_* may have",
+            )),
             ("sts", "assumed-role", 2) => Err(refuse(&format!(
                 "is one session of a role; list the role, arn:{partition}:iam::{account}:role/{}",
                 names[0]
             ))),
-            ("iam", "role" | "user", 1..) | ("iam", "root", 0) => {
-                Ok(Self(format!("arn:{partition}:{service}::{account}:{kind}{name}")))
-            }
+            ("iam", "role" | "user", 1..) | ("iam", "root", 0) => Ok(Self(format!(
+                "arn:{partition}:{service}::{account}:{kind}{name}"
+            ))),
             _ => Err(refuse(like)),
         }
     }
@@ -107,17 +126,30 @@ struct Parts<'a> {
 impl<'a> Parts<'a> {
     fn of(text: &'a str) -> Option<Self> {
         let fields: Vec<_> = text.splitn(6, ':').collect();
-        let ["arn", partition, service, "", account, resource] = fields[..] else { return None };
+        let ["arn", partition, service, "", account, resource] = fields[..] else {
+            return None;
+        };
         let mut names = resource.split('/');
-        let parts =
-            Self { partition, service, account, kind: names.next()?, names: names.collect() };
+        let parts = Self {
+            partition,
+            service,
+            account,
+            kind: names.next()?,
+            names: names.collect(),
+        };
         let is_name = |name: &&str| {
             let fits = |b: u8| b.is_ascii_alphanumeric() || b"+=,.@_-".contains(&b);
-            let stem = name.strip_suffix('*').filter(|_| text.find('*') == Some(text.len() - 1));
+            let stem = name
+                .strip_suffix('*')
+                .filter(|_| text.find('*') == Some(text.len() - 1));
             !name.is_empty() && stem.unwrap_or(name).bytes().all(fits)
         };
         // A path may hold any visible character.
-        let path = if service == "iam" { parts.names.len().saturating_sub(1) } else { 0 };
+        let path = if service == "iam" {
+            parts.names.len().saturating_sub(1)
+        } else {
+            0
+        };
         let is_sound = text.len() <= 2048
             && text.bytes().all(|b| b.is_ascii_graphic())
             && PARTITIONS.iter().any(|(name, ..)| *name == partition)
@@ -139,13 +171,18 @@ mod tests {
     use super::*;
 
     fn admits(listed: &str, caller: &str) -> bool {
-        let listed: Principal = format!("arn:aws:iam::111122223333:{listed}").parse().unwrap();
+        let listed: Principal = format!("arn:aws:iam::111122223333:{listed}")
+            .parse()
+            .unwrap();
         listed.admits(&caller.replace("ACCOUNT", "111122223333").parse().unwrap())
     }
 
     #[test]
     fn a_role_matches_its_sessions_whatever_its_path_and_case() {
-        assert!(admits("role/team/a/Dev", "arn:aws:sts::ACCOUNT:assumed-role/dev/me@example.com"));
+        assert!(admits(
+            "role/team/a/Dev",
+            "arn:aws:sts::ACCOUNT:assumed-role/dev/me@example.com"
+        ));
         assert!(admits("user/ci", "arn:aws:iam::ACCOUNT:user/robots/CI"));
     }
 
@@ -180,11 +217,17 @@ mod tests {
         for (text, why) in [
             ("arn:aws:iam::111122223333:role/*", "wildcard"),
             ("arn:aws:iam::*:role/dev", "is not like"),
-            ("arn:aws:sts::111122223333:assumed-role/dev/me", "111122223333:role/dev"),
+            (
+                "arn:aws:sts::111122223333:assumed-role/dev/me",
+                "111122223333:role/dev",
+            ),
             ("arn:aws:sts::111122223333:federated-user/me", "is not like"),
             ("arn:aws:iam::111122223333:group/devs", "is not like"),
         ] {
-            assert!(text.parse::<Principal>().unwrap_err().0.contains(why), "{text}");
+            assert!(
+                text.parse::<Principal>().unwrap_err().0.contains(why),
+                "{text}"
+            );
         }
     }
 

@@ -46,7 +46,10 @@ impl<K: Kind> FromStr for Token<K> {
     type Err = Invalid;
 
     fn from_str(text: &str) -> Result<Self, Invalid> {
-        let bytes = K::ARMOR.decode(text)?.try_into().map_err(|_| K::ARMOR.too_new())?;
+        let bytes = K::ARMOR
+            .decode(text)?
+            .try_into()
+            .map_err(|_| K::ARMOR.too_new())?;
         Ok(Self::from_bytes(&bytes))
     }
 }
@@ -76,7 +79,11 @@ impl ServiceKey {
     pub fn draw(server: Digest, pinned: bool) -> Self {
         let secret: [u8; 32] = rand::random();
         let payload = [&[Self::VERSION, pinned.into()][..], &secret, &server.0].concat();
-        Self { text: armor::SERVICE_KEY.encode(&payload).into(), server: Some(server), pinned }
+        Self {
+            text: armor::SERVICE_KEY.encode(&payload).into(),
+            server: Some(server),
+            pinned,
+        }
     }
 
     pub fn expose(&self) -> &str {
@@ -89,7 +96,11 @@ impl ServiceKey {
     pub fn digest(&self) -> Digest {
         let text = self.expose();
         let is_hex = text.bytes().all(|b| b.is_ascii_hexdigit());
-        if is_hex { Digest::of(text.to_ascii_lowercase()) } else { Digest::of(text) }
+        if is_hex {
+            Digest::of(text.to_ascii_lowercase())
+        } else {
+            Digest::of(text)
+        }
     }
 
     /// The pin of the CA of the server that made this key, which also names that server.
@@ -111,7 +122,11 @@ impl FromStr for ServiceKey {
         let is_ours = word.to_ascii_lowercase().contains("devvm_");
         if !is_ours && (8..=256).contains(&word.len()) && word.bytes().all(|b| b.is_ascii_graphic())
         {
-            return Ok(Self { text: word.into(), server: None, pinned: false });
+            return Ok(Self {
+                text: word.into(),
+                server: None,
+                pinned: false,
+            });
         }
         let payload = armor::SERVICE_KEY.decode(text)?;
         match payload.split_last_chunk() {
@@ -149,7 +164,13 @@ pub mod kind {
             }
         )*};
     }
-    kinds!(Login = LOGIN, Machine = MACHINE, Pass = PASS, Vm = VM, Page = PAGE);
+    kinds!(
+        Login = LOGIN,
+        Machine = MACHINE,
+        Pass = PASS,
+        Vm = VM,
+        Page = PAGE
+    );
 }
 
 #[cfg(test)]
@@ -160,7 +181,9 @@ mod tests {
     fn a_service_key_carries_its_servers_pin_however_it_was_pasted() {
         let pin = Digest::of("ca");
         let key = ServiceKey::draw(pin, true);
-        let pasted: ServiceKey = format!(" {}\r\n", key.expose().to_uppercase()).parse().unwrap();
+        let pasted: ServiceKey = format!(" {}\r\n", key.expose().to_uppercase())
+            .parse()
+            .unwrap();
         assert_eq!((pasted.digest(), pasted.pin()), (key.digest(), Some(pin)));
 
         let unpinned: ServiceKey = ServiceKey::draw(pin, false).expose().parse().unwrap();
@@ -169,9 +192,10 @@ mod tests {
 
     #[test]
     fn a_recipes_key_is_a_word_that_keeps_its_case_unless_it_is_hex() {
-        for (text, clean) in
-            [(" 0123ABCDEF\r\n", "0123abcdef"), ("\u{feff}Tr0ub4dor&3", "Tr0ub4dor&3")]
-        {
+        for (text, clean) in [
+            (" 0123ABCDEF\r\n", "0123abcdef"),
+            ("\u{feff}Tr0ub4dor&3", "Tr0ub4dor&3"),
+        ] {
             let key: ServiceKey = text.parse().unwrap();
             assert_eq!((key.digest(), key.server()), (Digest::of(clean), None));
             assert!(text.contains(key.expose()));

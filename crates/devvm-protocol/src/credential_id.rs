@@ -47,7 +47,10 @@ impl FromStr for LoginId {
 fn twelve_digits(kind: &str, text: &str) -> Result<String, Invalid> {
     let id = unwrap_paste(text).to_ascii_lowercase();
     if id.len() != 12 || !id.bytes().all(|byte| byte.is_ascii_hexdigit()) {
-        return Err(invalid!("no {kind} has the id {}: an id is 12 hex digits", excerpt(text)));
+        return Err(invalid!(
+            "no {kind} has the id {}: an id is 12 hex digits",
+            excerpt(text)
+        ));
     }
     Ok(id)
 }

@@ -32,7 +32,10 @@ impl FromStr for Digest {
     fn from_str(text: &str) -> Result<Self, Invalid> {
         let lower = unwrap_paste(text).to_ascii_lowercase();
         let digits = lower.trim_start_matches("sha256:").replace([':', ' '], "");
-        let bytes = HEXLOWER.decode(digits.as_bytes()).ok().and_then(|b| b.try_into().ok());
+        let bytes = HEXLOWER
+            .decode(digits.as_bytes())
+            .ok()
+            .and_then(|b| b.try_into().ok());
         bytes
             .map(Self)
             .ok_or_else(|| invalid!("{} is not a SHA-256 digest of 64 hex digits", excerpt(text)))

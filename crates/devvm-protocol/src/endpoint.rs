@@ -27,12 +27,20 @@ pub struct Endpoint {
 
 impl Endpoint {
     pub fn new(address: impl Into<Address>, trust: Trust) -> Self {
-        Self { address: address.into(), trust, found: Vec::new() }
+        Self {
+            address: address.into(),
+            trust,
+            found: Vec::new(),
+        }
     }
 
     /// Those that are known without a search.
     pub fn urls(&self) -> &[ServerUrl] {
-        if self.found.is_empty() { self.address.listed() } else { &self.found }
+        if self.found.is_empty() {
+            self.address.listed()
+        } else {
+            &self.found
+        }
     }
 }
 
@@ -80,7 +88,10 @@ impl FromStr for ServerUrl {
         let text = unwrap_paste(text);
         check_has_no_secret(text)?;
         let refuse = |why: &str| {
-            invalid!("{} is not a URL like https://salt.example.com:9999: {why}", excerpt(text))
+            invalid!(
+                "{} is not a URL like https://salt.example.com:9999: {why}",
+                excerpt(text)
+            )
         };
         let scheme = if text.contains("://") { "" } else { "https://" };
         let url = Url::parse(&format!("{scheme}{text}")).map_err(|e| refuse(&e.to_string()))?;
@@ -102,7 +113,9 @@ impl FromStr for ServerUrl {
 /// The error does not quote the text, which may hold a password.
 fn check_has_no_secret(text: &str) -> Result<(), Invalid> {
     if text.contains(['@', '=']) || crate::redact(text) != text {
-        return Err(invalid!("a server's URL cannot hold a user name, password, key or query"));
+        return Err(invalid!(
+            "a server's URL cannot hold a user name, password, key or query"
+        ));
     }
     Ok(())
 }
@@ -134,7 +147,10 @@ impl Host {
         }
         let fits = |b: u8| b.is_ascii_alphanumeric() || b".-_".contains(&b);
         if !(1..=253).contains(&host.len()) || !host.bytes().all(fits) {
-            return Err(invalid!("{} is not a host name or IP address alone", excerpt(text)));
+            return Err(invalid!(
+                "{} is not a host name or IP address alone",
+                excerpt(text)
+            ));
         }
         Ok(Self(host))
     }
@@ -146,8 +162,15 @@ mod tests {
 
     #[test]
     fn one_server_has_one_spelling() {
-        for text in ["https://salt.test:9999", " HTTPS://Salt.Test:9999/\r\n", "salt.test:9999"] {
-            assert_eq!(text.parse::<ServerUrl>().unwrap().as_str(), "https://salt.test:9999");
+        for text in [
+            "https://salt.test:9999",
+            " HTTPS://Salt.Test:9999/\r\n",
+            "salt.test:9999",
+        ] {
+            assert_eq!(
+                text.parse::<ServerUrl>().unwrap().as_str(),
+                "https://salt.test:9999"
+            );
         }
         let url: ServerUrl = "https://[::1]".parse().unwrap();
         assert_eq!((url.host().as_str(), url.port()), ("::1", 443));

@@ -40,7 +40,10 @@ pub struct IdentityToken {
 
 impl IdentityToken {
     pub fn expose(&self) -> String {
-        format!("{PREFIX}{}", BASE64URL_NOPAD.encode(self.url.as_str().as_bytes()))
+        format!(
+            "{PREFIX}{}",
+            BASE64URL_NOPAD.encode(self.url.as_str().as_bytes())
+        )
     }
 
     /// The checks that only a server can make, since they need its clock and the STS `endpoint` in
@@ -90,8 +93,13 @@ impl IdentityToken {
         if value("action") != "GetCallerIdentity" {
             return Err(refuse("has another action than GetCallerIdentity"));
         }
-        if !value("x-amz-signedheaders").split(';').any(|header| header == AUDIENCE_HEADER) {
-            return Err(refuse("does not sign x-k8s-aws-id, and so would serve anywhere"));
+        if !value("x-amz-signedheaders")
+            .split(';')
+            .any(|header| header == AUDIENCE_HEADER)
+        {
+            return Err(refuse(
+                "does not sign x-k8s-aws-id, and so would serve anywhere",
+            ));
         }
         let signed_at = DateTime::strptime("%Y%m%dT%H%M%SZ", value("x-amz-date"))
             .and_then(|time| Offset::UTC.to_timestamp(time))
@@ -127,7 +135,10 @@ fn is_sts(host: &str) -> bool {
     let regional = || {
         let (service, rest) = host.split_once('.')?;
         let (name, domain) = rest.split_once('.')?;
-        let region = name.parse::<Region>().ok().filter(|region| region.as_str() == name)?;
+        let region = name
+            .parse::<Region>()
+            .ok()
+            .filter(|region| region.as_str() == name)?;
         Some(["sts", "sts-fips"].contains(&service) && region.known_domain() == Some(domain))
     };
     host == "sts.amazonaws.com" || regional() == Some(true)

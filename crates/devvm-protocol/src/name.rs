@@ -91,7 +91,10 @@ impl FromStr for Arch {
     fn from_str(text: &str) -> Result<Self, Invalid> {
         let fits = |b: u8| b.is_ascii_lowercase() || b.is_ascii_digit() || b == b'_';
         if !(1..=32).contains(&text.len()) || !text.bytes().all(fits) {
-            return Err(invalid!("{} is not an architecture such as x86_64", excerpt(text)));
+            return Err(invalid!(
+                "{} is not an architecture such as x86_64",
+                excerpt(text)
+            ));
         }
         Ok(Self(text.to_owned()))
     }
@@ -125,7 +128,9 @@ impl FromStr for Label {
         }
         if text.len() > Self::LIMIT {
             let (length, limit) = (text.len(), Self::LIMIT);
-            return Err(invalid!("the name has {length} bytes, and the limit is {limit}"));
+            return Err(invalid!(
+                "the name has {length} bytes, and the limit is {limit}"
+            ));
         }
         if let Some(control) = text.chars().find(|c| c.is_control()) {
             return Err(invalid!("the name holds the control character {control:?}"));
@@ -169,7 +174,13 @@ mod tests {
     #[test]
     fn an_id_needs_a_prefix_and_sixteen_digits_and_fits_a_host_name() {
         let long = format!("{}0123456789abcdef", "x".repeat(48));
-        for text in ["", "prod-db", "0123456789abcdef", "vm-0123456789abcde", &long] {
+        for text in [
+            "",
+            "prod-db",
+            "0123456789abcdef",
+            "vm-0123456789abcde",
+            &long,
+        ] {
             assert!(text.parse::<VmId>().is_err(), "{text}");
         }
         assert!(long[1..].parse::<VmId>().is_ok());
@@ -190,8 +201,20 @@ mod tests {
     #[test]
     fn a_label_has_a_limit_and_no_control_characters() {
         assert!("x".repeat(256).parse::<Label>().is_ok());
-        assert!("x".repeat(257).parse::<Label>().unwrap_err().0.contains("limit is 256"));
-        assert!("a\x1b[2Jb".parse::<Label>().unwrap_err().0.contains("\\u{1b}"));
+        assert!(
+            "x".repeat(257)
+                .parse::<Label>()
+                .unwrap_err()
+                .0
+                .contains("limit is 256")
+        );
+        assert!(
+            "a\x1b[2Jb"
+                .parse::<Label>()
+                .unwrap_err()
+                .0
+                .contains("\\u{1b}")
+        );
     }
 
     proptest! {

@@ -14,7 +14,11 @@ pub(crate) const PARTITIONS: [(&str, &str, &[&str]); 8] = [
     ("aws-iso-e", "cloud.adc-e.uk", &["eu-isoe"]),
     ("aws-iso-f", "csp.hci.ic.gov", &["us-isof"]),
     ("aws-eusc", "amazonaws.eu", &["eusc-de"]),
-    ("aws", "amazonaws.com", &["us", "eu", "ap", "sa", "ca", "me", "af", "il", "mx"]),
+    (
+        "aws",
+        "amazonaws.com",
+        &["us", "eu", "ap", "sa", "ca", "me", "af", "il", "mx"],
+    ),
 ];
 
 text_type! {
@@ -26,7 +30,10 @@ impl Region {
     /// The domain of its partition. `None` for a region of a partition that is not listed here.
     pub(crate) fn known_domain(&self) -> Option<&'static str> {
         let area = self.0.rsplitn(3, '-').nth(2)?;
-        PARTITIONS.iter().find(|(_, _, areas)| areas.contains(&area)).map(|(_, domain, _)| *domain)
+        PARTITIONS
+            .iter()
+            .find(|(_, _, areas)| areas.contains(&area))
+            .map(|(_, domain, _)| *domain)
     }
 }
 
@@ -46,7 +53,10 @@ impl FromStr for Region {
             {
                 Ok(Self(name))
             }
-            _ => Err(invalid!("{} is not an AWS region such as us-east-1", excerpt(text))),
+            _ => Err(invalid!(
+                "{} is not an AWS region such as us-east-1",
+                excerpt(text)
+            )),
         }
     }
 }

@@ -24,8 +24,14 @@ text_type! {
 impl PublicKey {
     /// The value of `master_finger` that makes a minion accept only this master.
     pub fn salt_finger(&self) -> String {
-        let lines = self.0.split_inclusive('\n').filter(|line| !line.starts_with("-----"));
-        Digest::of(lines.collect::<String>()).0.map(|byte| HEXLOWER.encode(&[byte])).join(":")
+        let lines = self
+            .0
+            .split_inclusive('\n')
+            .filter(|line| !line.starts_with("-----"));
+        Digest::of(lines.collect::<String>())
+            .0
+            .map(|byte| HEXLOWER.encode(&[byte]))
+            .join(":")
     }
 
     /// Whether `proof` was made with this key's private half, for this id and token.
@@ -53,7 +59,9 @@ impl FromStr for PublicKey {
     fn from_str(text: &str) -> Result<Self, Invalid> {
         let block = pem::parse(text).map_err(|_| invalid!("the public key is not whole PEM"))?;
         if block.tag().contains("PRIVATE") {
-            return Err(invalid!("this is a private key, where its public half belongs"));
+            return Err(invalid!(
+                "this is a private key, where its public half belongs"
+            ));
         }
         let key = rsa::PublicKey::from_der(block.contents()).ok();
         key.as_ref()
@@ -99,7 +107,10 @@ impl PrivateKey {
 
     fn from_pair(pair: &KeyPair) -> Option<Self> {
         let pem = encode("PRIVATE KEY", pair.as_der().ok()?.as_ref()).into();
-        Some(Self { pem, public: PublicKey::from_rsa(pair.public_key())? })
+        Some(Self {
+            pem,
+            public: PublicKey::from_rsa(pair.public_key())?,
+        })
     }
 }
 
@@ -133,7 +144,10 @@ fn read_pair(text: &str) -> Option<KeyPair> {
 }
 
 fn encode(tag: &str, der: &[u8]) -> String {
-    pem::encode_config(&Pem::new(tag, der), EncodeConfig::new().set_line_ending(LineEnding::LF))
+    pem::encode_config(
+        &Pem::new(tag, der),
+        EncodeConfig::new().set_line_ending(LineEnding::LF),
+    )
 }
 
 #[cfg(test)]
@@ -147,7 +161,10 @@ mod tests {
         let pair = read_pair(private.expose()).unwrap();
         let pkcs1 = Pem::new("RSA PUBLIC KEY", pair.public_key().as_ref());
         let wide = pem::encode_config(&pkcs1, EncodeConfig::new().set_line_wrap(76));
-        for text in [wide, format!("\u{feff}{}", clean.as_str().replace('\n', "\r\n"))] {
+        for text in [
+            wide,
+            format!("\u{feff}{}", clean.as_str().replace('\n', "\r\n")),
+        ] {
             assert_eq!(text.parse::<PublicKey>().as_ref(), Ok(clean));
         }
         assert_eq!(clean.as_str().lines().nth(1).unwrap().len(), 64);
@@ -155,8 +172,14 @@ mod tests {
 
     #[test]
     fn a_private_key_is_refused_without_being_quoted() {
-        let error = PrivateKey::draw().expose().parse::<PublicKey>().unwrap_err();
-        assert_eq!(error.0, "this is a private key, where its public half belongs");
+        let error = PrivateKey::draw()
+            .expose()
+            .parse::<PublicKey>()
+            .unwrap_err();
+        assert_eq!(
+            error.0,
+            "this is a private key, where its public half belongs"
+        );
     }
 
     #[test]

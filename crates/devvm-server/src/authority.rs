@@ -45,7 +45,10 @@ pub fn create(folder: &Folder) -> Result<()> {
 pub fn pin(folder: &Folder) -> Result<Digest> {
     let chain = read_chain(&folder.ca_certificate())?;
     let ca = ParsedCertificate::try_from(&chain[0]).map_err(Failure::new);
-    Ok(Digest::of(ca.context("cannot read the CA's certificate")?.subject_public_key_info()))
+    Ok(Digest::of(
+        ca.context("cannot read the CA's certificate")?
+            .subject_public_key_info(),
+    ))
 }
 
 /// What only the servers with this CA know.
@@ -74,14 +77,23 @@ impl Certificates {
             .with_no_client_auth()
             .with_cert_resolver(resolver.clone());
         config.alpn_protocols = vec![b"http/1.1".to_vec()];
-        Ok(Self { config: config.into(), resolver, issued_at: SystemTime::now() })
+        Ok(Self {
+            config: config.into(),
+            resolver,
+            issued_at: SystemTime::now(),
+        })
     }
 
     /// Whether our own is due for renewal, or the operator has replaced theirs.
     pub fn is_stale(&self, settings: &Settings) -> bool {
-        let on_disk =
-            settings.tls.as_ref().map(|tls| read_chain(&tls.certificate).unwrap_or_default());
-        self.issued_at.elapsed().unwrap_or_else(|back| back.duration()) > DAY * RENEWAL_DAYS
+        let on_disk = settings
+            .tls
+            .as_ref()
+            .map(|tls| read_chain(&tls.certificate).unwrap_or_default());
+        self.issued_at
+            .elapsed()
+            .unwrap_or_else(|back| back.duration())
+            > DAY * RENEWAL_DAYS
             || on_disk.as_ref() != self.resolver.operators.as_ref().map(|key| &key.cert)
     }
 
@@ -90,17 +102,28 @@ impl Certificates {
         let named = [
             ("own", own.cert.first()),
             ("ca", own.cert.last()),
-            ("operator", operators.as_ref().and_then(|key| key.cert.first())),
+            (
+                "operator",
+                operators.as_ref().and_then(|key| key.cert.first()),
+            ),
         ];
-        named.into_iter().filter_map(|(name, der)| Some((name, last_moment(der?)?)))
+        named
+            .into_iter()
+            .filter_map(|(name, der)| Some((name, last_moment(der?)?)))
     }
 }
 
 pub fn load_operators(tls: &Tls) -> Result<Arc<CertifiedKey>> {
     let unusable = |cause: &dyn std::fmt::Display| {
-        Failure::new(format_args!("cannot use {} as the certificate's key", tls.key.display()))
-            .cause(cause)
-            .hint(format_args!("give the unencrypted PEM key of {}", tls.certificate.display()))
+        Failure::new(format_args!(
+            "cannot use {} as the certificate's key",
+            tls.key.display()
+        ))
+        .cause(cause)
+        .hint(format_args!(
+            "give the unencrypted PEM key of {}",
+            tls.certificate.display()
+        ))
     };
     let key = PrivateKeyDer::from_pem_slice(input::read_file(&tls.key)?.as_bytes());
     let key = key.map_err(|_| unusable(&"it holds no private key"))?;
@@ -136,8 +159,16 @@ struct Resolver {
 
 impl ResolvesServerCert for Resolver {
     fn resolve(&self, hello: ClientHello<'_>) -> Option<Arc<CertifiedKey>> {
-        let pinned = hello.alpn().is_some_and(|mut offered| offered.any(|p| p == PINNED_ALPN));
-        Some(self.operators.as_ref().filter(|_| !pinned).unwrap_or(&self.own).clone())
+        let pinned = hello
+            .alpn()
+            .is_some_and(|mut offered| offered.any(|p| p == PINNED_ALPN));
+        Some(
+            self.operators
+                .as_ref()
+                .filter(|_| !pinned)
+                .unwrap_or(&self.own)
+                .clone(),
+        )
     }
 }
 
@@ -153,9 +184,16 @@ fn issue(folder: &Folder, host: &Host) -> Result<Arc<CertifiedKey>> {
         params.extended_key_usages = vec![ExtendedKeyUsagePurpose::ServerAuth];
         params.use_authority_key_identifier_extension = true;
         let chain = vec![params.signed_by(&key, &issuer)?.into(), ca.clone()];
-        Ok(CertifiedKey::from_der(chain, key.into(), &default_provider())?)
+        Ok(CertifiedKey::from_der(
+            chain,
+            key.into(),
+            &default_provider(),
+        )?)
     };
-    make().map(Arc::new).map_err(Failure::new).context("cannot issue the server's certificate")
+    make()
+        .map(Arc::new)
+        .map_err(Failure::new)
+        .context("cannot issue the server's certificate")
 }
 
 fn parameters(name: &str, hosts: &[&str], days: u32) -> Result<CertificateParams, rcgen::Error> {
@@ -172,7 +210,10 @@ fn read_chain(path: &Path) -> Result<Vec<CertificateDer<'static>>> {
     let text = input::read_file(path)?;
     match CertificateDer::pem_slice_iter(text.as_bytes()).collect::<Result<Vec<_>, _>>() {
         Ok(chain) if !chain.is_empty() => Ok(chain),
-        _ => Err(Failure::new(format_args!("{} holds no whole certificate", path.display()))
-            .hint("it must be PEM, the server's own certificate first")),
+        _ => Err(Failure::new(format_args!(
+            "{} holds no whole certificate",
+            path.display()
+        ))
+        .hint("it must be PEM, the server's own certificate first")),
     }
 }

@@ -6,5 +6,7 @@ use devvm_local::{Failure, Result};
 pub async fn blocking<T: Send + 'static>(
     work: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.map_err(Failure::new)?
+    tokio::task::spawn_blocking(work)
+        .await
+        .map_err(Failure::new)?
 }

@@ -17,7 +17,8 @@ impl Clock {
     }
 
     pub fn advance(&self, by: SignedDuration) {
-        self.seconds_ahead.fetch_add(by.as_secs(), Ordering::Relaxed);
+        self.seconds_ahead
+            .fetch_add(by.as_secs(), Ordering::Relaxed);
     }
 }
 

@@ -24,7 +24,8 @@ impl Folder {
 
     /// Makes it, unless it is there and empty.
     pub fn create(&self, otherwise: &str) -> Result<()> {
-        self.check_is_unused(otherwise).and_then(|()| file::make_folder(&self.0, 0o700))
+        self.check_is_unused(otherwise)
+            .and_then(|()| file::make_folder(&self.0, 0o700))
     }
 
     pub fn check_is_unused(&self, otherwise: &str) -> Result<()> {
@@ -32,8 +33,10 @@ impl Folder {
         let entries =
             file::if_present(fs::read_dir(&self.0)).context(format_args!("cannot use {path}"))?;
         match entries.and_then(|mut entries| entries.next()) {
-            Some(_) => Err(Failure::new(format_args!("{path} already exists and is not empty"))
-                .hint(otherwise)),
+            Some(_) => Err(
+                Failure::new(format_args!("{path} already exists and is not empty"))
+                    .hint(otherwise),
+            ),
             None => Ok(()),
         }
     }
@@ -77,6 +80,8 @@ impl Folder {
             .ok()
             .and_then(|program| Some(beneath(program.parent()?.join(PACKAGED_AGENTS))));
         let own = beneath(self.agents());
-        packaged.filter(|packaged| packaged.exists() && !own.exists()).unwrap_or(own)
+        packaged
+            .filter(|packaged| packaged.exists() && !own.exists())
+            .unwrap_or(own)
     }
 }

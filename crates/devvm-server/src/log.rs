@@ -22,6 +22,8 @@ pub fn start(format: Format, writer: impl for<'a> MakeWriter<'a> + Send + Sync +
     let log = tracing_subscriber::registry().with(ours);
     match format {
         Format::Text => log.with(layer).init(),
-        Format::Json => log.with(layer.json().flatten_event(true).with_span_list(false)).init(),
+        Format::Json => log
+            .with(layer.json().flatten_event(true).with_span_list(false))
+            .init(),
     }
 }

@@ -52,14 +52,21 @@ pub fn judge(condition: &Condition, prefix: &Prefix) -> Verdict {
     };
     let outcomes: Vec<_> = kinds
         .into_iter()
-        .map(|(fits, id)| (evaluate(condition, &patterns.keys().copied().zip(fits).collect()), id))
+        .map(|(fits, id)| {
+            (
+                evaluate(condition, &patterns.keys().copied().zip(fits).collect()),
+                id,
+            )
+        })
         .collect();
 
     let best = outcomes
         .iter()
         .find(|(range, _)| range.surely)
         .or(outcomes.iter().find(|(range, _)| range.possibly));
-    let Some((range, id)) = best else { return Verdict::Never };
+    let Some((range, id)) = best else {
+        return Verdict::Never;
+    };
     let with_id = format!("by choosing an id such as {id}");
     let what = chosen.into_iter().collect::<Vec<_>>().join(" and ");
     match unknown {
@@ -82,18 +89,27 @@ fn atoms(condition: &Condition) -> Vec<&Condition> {
 }
 
 fn evaluate(condition: &Condition, fits: &BTreeMap<&str, bool>) -> Range {
-    let each =
-        |parts: &[Condition]| parts.iter().map(|part| evaluate(part, fits)).collect::<Vec<_>>();
+    let each = |parts: &[Condition]| {
+        parts
+            .iter()
+            .map(|part| evaluate(part, fits))
+            .collect::<Vec<_>>()
+    };
     match condition {
-        Condition::Id(regex) if fits.contains_key(regex.as_str()) => {
-            Range { surely: fits[regex.as_str()], possibly: fits[regex.as_str()] }
-        }
-        Condition::Id(_) | Condition::Chosen(_) | Condition::Unknown(_) => {
-            Range { surely: false, possibly: true }
-        }
+        Condition::Id(regex) if fits.contains_key(regex.as_str()) => Range {
+            surely: fits[regex.as_str()],
+            possibly: fits[regex.as_str()],
+        },
+        Condition::Id(_) | Condition::Chosen(_) | Condition::Unknown(_) => Range {
+            surely: false,
+            possibly: true,
+        },
         Condition::Not(part) => {
             let Range { surely, possibly } = evaluate(part, fits);
-            Range { surely: !possibly, possibly: !surely }
+            Range {
+                surely: !possibly,
+                possibly: !surely,
+            }
         }
         Condition::All(parts) => {
             let parts = each(parts);
@@ -120,7 +136,9 @@ fn compile(regex: &str) -> Option<dense::DFA<Vec<u32>>> {
         .dfa_size_limit(Some(SIZE_LIMIT))
         .determinize_size_limit(Some(SIZE_LIMIT));
     let mut builder = dense::Builder::new();
-    builder.configure(config).syntax(syntax::Config::new().unicode(false).utf8(false));
+    builder
+        .configure(config)
+        .syntax(syntax::Config::new().unicode(false).utf8(false));
     builder.build(&format!("(?:{regex})(?s:.*)")).ok()
 }
 
@@ -130,16 +148,24 @@ fn kinds_of_id(
     prefix: &Prefix,
 ) -> Option<BTreeMap<Vec<bool>, String>> {
     let anchored = start::Config::new().anchored(Anchored::Yes);
-    let start =
-        automata.iter().map(|it| it.start_state(&anchored).ok()).collect::<Option<Vec<_>>>()?;
+    let start = automata
+        .iter()
+        .map(|it| it.start_state(&anchored).ok())
+        .collect::<Option<Vec<_>>>()?;
     let mut reached = BTreeMap::from([(start, String::new())]);
-    let positions = prefix.as_str().as_bytes().chunks(1).chain([&b"0123456789abcdef"[..]; 16]);
+    let positions = prefix
+        .as_str()
+        .as_bytes()
+        .chunks(1)
+        .chain([&b"0123456789abcdef"[..]; 16]);
     for choices in positions {
         let mut next = BTreeMap::new();
         for (states, id) in &reached {
             for byte in choices {
-                let after =
-                    automata.iter().zip(states).map(|(it, state)| it.next_state(*state, *byte));
+                let after = automata
+                    .iter()
+                    .zip(states)
+                    .map(|(it, state)| it.next_state(*state, *byte));
                 next.entry(after.collect::<Vec<_>>())
                     .or_insert_with(|| format!("{id}{}", char::from(*byte)));
             }
@@ -153,7 +179,12 @@ fn kinds_of_id(
             .map(|(it, state)| it.is_match_state(it.next_eoi_state(state)))
             .collect()
     };
-    Some(reached.into_iter().map(|(states, id)| (fits(states), id)).collect())
+    Some(
+        reached
+            .into_iter()
+            .map(|(states, id)| (fits(states), id))
+            .collect(),
+    )
 }
 
 #[cfg(test)]
@@ -163,12 +194,18 @@ mod tests {
     use super::*;
 
     fn verdict(condition: Value) -> Verdict {
-        judge(&serde_json::from_value(condition).unwrap(), &"dev-".parse().unwrap())
+        judge(
+            &serde_json::from_value(condition).unwrap(),
+            &"dev-".parse().unwrap(),
+        )
     }
 
     #[test]
     fn a_pattern_is_judged_over_every_id_of_the_group() {
-        assert_eq!(verdict(json!({"id": r"dev-[0-9a-f]{16}\z"})), Verdict::Always);
+        assert_eq!(
+            verdict(json!({"id": r"dev-[0-9a-f]{16}\z"})),
+            Verdict::Always
+        );
         assert_eq!(verdict(json!({"id": "de"})), Verdict::Always);
         for never in [".*web", ".*a{17}", "db", r"dev-\z"] {
             assert_eq!(verdict(json!({"id": never})), Verdict::Never, "{never}");
@@ -180,8 +217,14 @@ mod tests {
     #[test]
     fn patterns_of_one_match_must_fit_the_same_id() {
         let (starts_a, starts_b) = (json!({"id": "dev-a"}), json!({"id": "dev-b"}));
-        assert_eq!(verdict(json!({"all": [starts_a, starts_b]})), Verdict::Never);
-        assert_eq!(verdict(json!({"any": [starts_a, {"not": starts_a}]})), Verdict::Always);
+        assert_eq!(
+            verdict(json!({"all": [starts_a, starts_b]})),
+            Verdict::Never
+        );
+        assert_eq!(
+            verdict(json!({"any": [starts_a, {"not": starts_a}]})),
+            Verdict::Always
+        );
     }
 
     #[test]

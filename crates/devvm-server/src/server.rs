@@ -52,7 +52,12 @@ impl Server {
         })?;
         registry.reconciler.heartbeat.beat().await?;
         registry.lifecycle.resume_leases().await?;
-        if registry.reconciler.can_rotate().await.is_ok_and(|possible| !possible) {
+        if registry
+            .reconciler
+            .can_rotate()
+            .await
+            .is_ok_and(|possible| !possible)
+        {
             tracing::warn!(
                 "[salt] lacks `cachedir` or `master_id`, so removals neither purge the master's \
                  cache nor rotate its AES key"
@@ -60,9 +65,17 @@ impl Server {
         }
         // This does not stop the server: the master may start later, and `/healthz` tells the truth.
         if let Err(refusal) = registry.reports.health().await {
-            tracing::error!(cause = refusal.for_the_log(), hint = refusal.hint, "at start-up");
+            tracing::error!(
+                cause = refusal.for_the_log(),
+                hint = refusal.hint,
+                "at start-up"
+            );
         }
-        Ok(Self { registry, certificates, _serving_lock: serving_lock })
+        Ok(Self {
+            registry,
+            certificates,
+            _serving_lock: serving_lock,
+        })
     }
 
     /// Answers requests and does the chores, until `stop` completes.
@@ -118,14 +131,18 @@ fn check_needs_no_restart(old: &Settings, new: &Settings) -> Result<()> {
     if is_unchanged {
         return Ok(());
     }
-    Err(Failure::new("`listen`, `metrics_listen`, `database` or `name` has changed")
-        .hint("restart the server"))
+    Err(
+        Failure::new("`listen`, `metrics_listen`, `database` or `name` has changed")
+            .hint("restart the server"),
+    )
 }
 
 async fn listen(address: SocketAddr, setting: &str) -> Result<TcpListener> {
     TcpListener::bind(address).await.map_err(|error| {
-        Failure::new(format_args!("cannot listen on {address}")).cause(error).hint(format_args!(
-            "stop what uses that port, such as salt-api, or change `{setting}` in server.toml"
-        ))
+        Failure::new(format_args!("cannot listen on {address}"))
+            .cause(error)
+            .hint(format_args!(
+                "stop what uses that port, such as salt-api, or change `{setting}` in server.toml"
+            ))
     })
 }

@@ -24,13 +24,15 @@ pub fn find(
 ) -> Result<Option<AgentBinary>> {
     let fits = |agent: &AgentBinary| agent.arch().as_ref() == Some(arch);
     let agent = match configured {
-        Some(path) => AgentBinary::read(path.clone())?.filter(fits).ok_or_else(|| {
-            Failure::new(format_args!(
-                "{} is missing, or no Linux program for {arch}",
-                path.display()
-            ))
-            .hint("mend or remove the `agent` option in the Vagrantfile")
-        })?,
+        Some(path) => AgentBinary::read(path.clone())?
+            .filter(fits)
+            .ok_or_else(|| {
+                Failure::new(format_args!(
+                    "{} is missing, or no Linux program for {arch}",
+                    path.display()
+                ))
+                .hint("mend or remove the `agent` option in the Vagrantfile")
+            })?,
         None => match AgentBinary::beside_this_program()?.filter(fits) {
             Some(agent) => agent,
             None => match from_server(home, project, arch, installed.is_some()) {
@@ -58,13 +60,19 @@ fn from_server(home: &Home, project: &Project, arch: &Arch, optional: bool) -> R
             "put devvm-agent beside devvm, or name one with the `agent` option in the Vagrantfile",
         ));
     }
-    let patience = if optional { Client::HASTY } else { Client::PATIENT };
+    let patience = if optional {
+        Client::HASTY
+    } else {
+        Client::PATIENT
+    };
     let (session, info) = Session::call(home, project, patience, |session| {
         Ok(session.client.agent_info(&session.token, arch)?)
     })?;
 
     let _lock = home.lock("agents")?;
-    let path = home.subfolder("agents")?.join(format!("{}-{}", agent_binary::NAME, info.sha256));
+    let path = home
+        .subfolder("agents")?
+        .join(format!("{}-{}", agent_binary::NAME, info.sha256));
     if let Some(cached) =
         AgentBinary::read(path.clone())?.filter(|agent| agent.digest() == info.sha256)
     {

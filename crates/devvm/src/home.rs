@@ -19,11 +19,17 @@ impl Home {
         let folders = directories::ProjectDirs::from("", "", "devvm").ok_or_else(|| {
             Failure::new("cannot find your home folder").hint("set DEVVM_HOME to a private folder")
         })?;
-        Ok(Self { folder: folders.data_local_dir().to_owned(), uses_keyring: true })
+        Ok(Self {
+            folder: folders.data_local_dir().to_owned(),
+            uses_keyring: true,
+        })
     }
 
     pub fn at(folder: PathBuf) -> Self {
-        Self { folder, uses_keyring: false }
+        Self {
+            folder,
+            uses_keyring: false,
+        }
     }
 
     pub fn path(&self, name: &str) -> PathBuf {

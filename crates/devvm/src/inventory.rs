@@ -65,9 +65,14 @@ impl Inventory {
         // would seem to have no VM.
         let (live, destroyed) = (MachineRecord::all(home)?, MachineRecord::destroyed(home)?);
         let answers: Vec<_> = std::thread::scope(|scope| {
-            let threads: Vec<_> =
-                logins.iter().map(|login| scope.spawn(|| ask(home, login))).collect();
-            threads.into_iter().map(|thread| thread.join().expect("it does not panic")).collect()
+            let threads: Vec<_> = logins
+                .iter()
+                .map(|login| scope.spawn(|| ask(home, login)))
+                .collect();
+            threads
+                .into_iter()
+                .map(|thread| thread.join().expect("it does not panic"))
+                .collect()
         });
 
         let (mut rows, mut gaps, mut answered) = (Vec::new(), Vec::new(), Vec::new());
@@ -87,7 +92,9 @@ impl Inventory {
             .map(|record| (record, false))
             .chain(destroyed.iter().map(|record| (record, true)));
         for (record, is_destroyed) in marked {
-            let known = rows.iter().position(|row| row.machine_id == Some(record.id()));
+            let known = rows
+                .iter()
+                .position(|row| row.machine_id == Some(record.id()));
             let is_settled = answered.iter().any(|login| record.belongs_with(login));
             let row = match known {
                 Some(at) => &mut rows[at],
@@ -113,8 +120,9 @@ impl Inventory {
             }
         }
         gaps.extend(strangers.into_iter().map(|(group, server)| {
-            let failure =
-                Failure::new(format_args!("you are not logged in to group {group} of {server}"));
+            let failure = Failure::new(format_args!(
+                "you are not logged in to group {group} of {server}"
+            ));
             let failure = failure.hint("run `devvm login`; your VMs will still be yours");
             (group.clone(), CallError::Unavailable(failure))
         }));
@@ -157,7 +165,10 @@ impl Row {
             state: VmState::Unknown,
             owner: record.owner.clone(),
             verified: false,
-            project: record.project.as_ref().map(|path| path.display().to_string()),
+            project: record
+                .project
+                .as_ref()
+                .map(|path| path.display().to_string()),
             name: record.name.clone(),
             machine_id: Some(record.id()),
             created_at: record.created_at,

@@ -44,8 +44,14 @@ impl TryFrom<Stored> for JoinedBy {
 impl From<JoinedBy> for Stored {
     fn from(joined_by: JoinedBy) -> Self {
         match joined_by {
-            JoinedBy::Login(id) => Self { login: id.to_string(), hook_key: None },
-            JoinedBy::Webhook(key) => Self { login: String::new(), hook_key: Some(key) },
+            JoinedBy::Login(id) => Self {
+                login: id.to_string(),
+                hook_key: None,
+            },
+            JoinedBy::Webhook(key) => Self {
+                login: String::new(),
+                hook_key: Some(key),
+            },
         }
     }
 }

@@ -9,7 +9,9 @@ use keyring::Entry;
 
 pub fn store(id: &LoginId, token: &LoginToken, patience: Duration) -> Result<()> {
     let token = token.clone();
-    call(id, patience, move |entry| entry.set_password(token.expose()))
+    call(id, patience, move |entry| {
+        entry.set_password(token.expose())
+    })
 }
 
 pub fn fetch(id: &LoginId, patience: Duration) -> Result<LoginToken> {
@@ -32,8 +34,8 @@ fn call<T: Send + 'static>(
     match receiver.recv_timeout(patience) {
         Ok(Err(keyring::Error::NoDefaultStore)) => Err(Failure::new("this session has no keyring")),
         Ok(answer) => answer.map_err(|error| Failure::new("the keyring refused").cause(error)),
-        Err(_) => {
-            Err(Failure::new(format_args!("the keyring did not answer within {patience:.1?}")))
-        }
+        Err(_) => Err(Failure::new(format_args!(
+            "the keyring did not answer within {patience:.1?}"
+        ))),
     }
 }

@@ -117,18 +117,26 @@ impl Login {
         if self.is_in_keyring()
             && let Err(failure) = keyring::delete(&self.id, keyring_patience())
         {
-            failure.within(format_args!("login {} may still be in the keyring", self.id)).warn();
+            failure
+                .within(format_args!(
+                    "login {} may still be in the keyring",
+                    self.id
+                ))
+                .warn();
         }
         Ok(())
     }
 
     pub fn token(&self, patience: Duration) -> Result<LoginToken> {
         let fetch = || keyring::fetch(&self.id, patience.min(keyring_patience()));
-        self.token.clone().map_or_else(fetch, Ok).map_err(|failure| {
-            failure.within(format_args!("cannot read your login to {self}")).hint(
+        self.token
+            .clone()
+            .map_or_else(fetch, Ok)
+            .map_err(|failure| {
+                failure.within(format_args!("cannot read your login to {self}")).hint(
                 "unlock the keyring, or run `devvm login` again; your VMs will still be yours",
             )
-        })
+            })
     }
 
     pub fn is_in_keyring(&self) -> bool {
@@ -138,7 +146,12 @@ impl Login {
 
 impl std::fmt::Display for Login {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "group {} of {}", self.membership.group, self.endpoint.address.name())
+        write!(
+            f,
+            "group {} of {}",
+            self.membership.group,
+            self.endpoint.address.name()
+        )
     }
 }
 

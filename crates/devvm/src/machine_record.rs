@@ -59,8 +59,21 @@ pub struct Destination<'a> {
 }
 
 impl<'a> From<&'a Login> for Destination<'a> {
-    fn from(Login { endpoint, membership, id, owner, .. }: &'a Login) -> Self {
-        Self { endpoint, membership, joined_by: JoinedBy::Login(id.clone()), owner }
+    fn from(
+        Login {
+            endpoint,
+            membership,
+            id,
+            owner,
+            ..
+        }: &'a Login,
+    ) -> Self {
+        Self {
+            endpoint,
+            membership,
+            joined_by: JoinedBy::Login(id.clone()),
+            owner,
+        }
     }
 }
 
@@ -117,12 +130,30 @@ impl MachineRecord {
                 if old.prefix == record.prefix
                     && (old.joined_by.is_webhook() || record.joined_by.is_webhook()) =>
             {
-                let Self { token, project, name, marked, vm, created_at, endpoint, .. } = old;
+                let Self {
+                    token,
+                    project,
+                    name,
+                    marked,
+                    vm,
+                    created_at,
+                    endpoint,
+                    ..
+                } = old;
                 let former = match (old.joined_by, vm.clone()) {
                     (JoinedBy::Webhook(key), Some(id)) => Some(FormerHook { endpoint, key, id }),
                     _ => None,
                 };
-                record = Self { token, project, name, marked, vm, created_at, former, ..record };
+                record = Self {
+                    token,
+                    project,
+                    name,
+                    marked,
+                    vm,
+                    created_at,
+                    former,
+                    ..record
+                };
             }
             Some(elsewhere) => elsewhere.move_to_queue(home)?,
             None => {}
@@ -134,7 +165,9 @@ impl MachineRecord {
     /// Changes the stored record, unless the machine has been destroyed meanwhile.
     pub fn update(&self, home: &Home, change: impl FnOnce(&mut Self)) -> Result<()> {
         let _lock = home.lock(LIVE)?;
-        let Some(mut stored) = self.stored(home)? else { return Ok(()) };
+        let Some(mut stored) = self.stored(home)? else {
+            return Ok(());
+        };
         change(&mut stored);
         stored.save(&live_path(home, &self.reference))
     }
@@ -142,7 +175,8 @@ impl MachineRecord {
     /// Notes that the machine is gone, in one step that cannot half happen.
     pub fn mark_destroyed(&self, home: &Home) -> Result<()> {
         let _lock = home.lock(LIVE)?;
-        self.stored(home)?.map_or(Ok(()), |stored| stored.move_to_queue(home))
+        self.stored(home)?
+            .map_or(Ok(()), |stored| stored.move_to_queue(home))
     }
 
     /// Drops the record of a destroyed machine, once the server knows.
@@ -181,17 +215,29 @@ impl MachineRecord {
 
 /// Named by a digest, since a provider's id may be any text, even a path.
 fn live_path(home: &Home, reference: &str) -> PathBuf {
-    home.path(LIVE).join(format!("{}.json", Digest::of(reference)))
+    home.path(LIVE)
+        .join(format!("{}.json", Digest::of(reference)))
 }
 
 /// One damaged record is reported, and does not hide the others.
 fn load_folder(folder: &Path) -> Result<Vec<MachineRecord>> {
     let entries = file::if_present(std::fs::read_dir(folder))
         .context(format_args!("cannot list {}", folder.display()))?;
-    let paths = entries.into_iter().flatten().flatten().map(|entry| entry.path());
+    let paths = entries
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path());
     let mut records: Vec<_> = paths
-        .filter(|path| path.extension().is_some_and(|extension| extension == "json"))
-        .filter_map(|path| MachineRecord::load(&path).inspect_err(|failure| failure.warn()).ok()?)
+        .filter(|path| {
+            path.extension()
+                .is_some_and(|extension| extension == "json")
+        })
+        .filter_map(|path| {
+            MachineRecord::load(&path)
+                .inspect_err(|failure| failure.warn())
+                .ok()?
+        })
         .collect();
     records.sort_by_key(|record| record.created_at);
     Ok(records)
@@ -224,7 +270,11 @@ pub mod tests {
     }
 
     fn queued(home: &Home) -> Vec<Digest> {
-        MachineRecord::destroyed(home).unwrap().iter().map(MachineRecord::id).collect()
+        MachineRecord::destroyed(home)
+            .unwrap()
+            .iter()
+            .map(MachineRecord::id)
+            .collect()
     }
 
     #[test]
@@ -244,8 +294,14 @@ pub mod tests {
         let scratch = tempfile::tempdir().unwrap();
         let home = Home::at(scratch.path().to_owned());
         let id: VmId = "dev-0123456789abcdef".parse().unwrap();
-        let before = up(&home, "hook.test", JoinedBy::Webhook("a-recipe-key".parse().unwrap()));
-        before.update(&home, |record| record.vm = Some(id.clone())).unwrap();
+        let before = up(
+            &home,
+            "hook.test",
+            JoinedBy::Webhook("a-recipe-key".parse().unwrap()),
+        );
+        before
+            .update(&home, |record| record.vm = Some(id.clone()))
+            .unwrap();
 
         let after = up(&home, "server.test", by_login());
         assert!(!after.joined_by.is_webhook());
@@ -261,7 +317,9 @@ pub mod tests {
         let home = Home::at(scratch.path().to_owned());
         let record = up(&home, "one.test", by_login());
         record.mark_destroyed(&home).unwrap();
-        record.update(&home, |record| record.ticketed = true).unwrap();
+        record
+            .update(&home, |record| record.ticketed = true)
+            .unwrap();
         assert!(MachineRecord::all(&home).unwrap().is_empty());
         assert_eq!(queued(&home), [record.id()]);
     }

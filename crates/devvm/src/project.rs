@@ -71,7 +71,11 @@ impl Project {
         let mut project = Self::default();
         if let Some(folder) = start.ancestors().find(|folder| folder.join(FILE).is_file()) {
             project = settings::read(&folder.join(FILE), VERSION)?;
-            for path in project.ca_file.iter_mut().chain(&mut project.master_key_file) {
+            for path in project
+                .ca_file
+                .iter_mut()
+                .chain(&mut project.master_key_file)
+            {
                 *path = folder.join(&path);
             }
         }
@@ -82,7 +86,10 @@ impl Project {
 
     /// Whom to trust where no service key says.
     pub fn endpoint(&self, server: &Address) -> Result<Endpoint> {
-        Ok(Endpoint::new(server.clone(), trust::given(self.pin, self.ca_file.as_deref())?))
+        Ok(Endpoint::new(
+            server.clone(),
+            trust::given(self.pin, self.ca_file.as_deref())?,
+        ))
     }
 }
 
@@ -93,7 +100,12 @@ pub fn folder(path: &Path) -> Result<PathBuf> {
 
 /// Searches, if `address` is a discovery string.
 pub fn urls(address: &Address) -> Result<Vec<ServerUrl>> {
-    let Address::Discovered(discovery) = address else { return Ok(address.listed().to_vec()) };
+    let Address::Discovered(discovery) = address else {
+        return Ok(address.listed().to_vec());
+    };
     let found = aws::block_on(aws::discover(discovery, iam::patience(Client::PATIENT)))?;
-    Ok(found.iter().map(|found| discovery.url_at(found.address)).collect())
+    Ok(found
+        .iter()
+        .map(|found| discovery.url_at(found.address))
+        .collect())
 }

@@ -34,13 +34,19 @@ fn deliver(home: &Home, patience: Duration) -> Result<Vec<(MachineRecord, Failur
         {
             record.joined_by = JoinedBy::Webhook(kept.key);
         }
-        by_server.entry(record.endpoint.address.to_string()).or_default().push(record);
+        by_server
+            .entry(record.endpoint.address.to_string())
+            .or_default()
+            .push(record);
     }
     // A thread for each server, so that one that is away does not use up the others' time.
     Ok(std::thread::scope(|scope| {
         let work = |records| scope.spawn(move || deliver_to_one(home, records, deadline));
         let threads: Vec<_> = by_server.into_values().map(work).collect();
-        threads.into_iter().flat_map(|thread| thread.join().unwrap_or_default()).collect()
+        threads
+            .into_iter()
+            .flat_map(|thread| thread.join().unwrap_or_default())
+            .collect()
     }))
 }
 
@@ -76,7 +82,9 @@ pub fn add_predecessors(
 /// For commands that have just destroyed something: says what is left waiting, and why.
 pub fn deliver_and_tell(home: &Home, patience: Duration) -> Result<()> {
     for (record, why) in deliver(home, patience)? {
-        let what = record.vm.map_or("a machine's VM".to_owned(), |id| id.to_string());
+        let what = record
+            .vm
+            .map_or("a machine's VM".to_owned(), |id| id.to_string());
         why.within(format_args!("the removal of {what} is queued"))
             .hint("the next devvm command that reaches the server delivers it")
             .warn();
@@ -111,14 +119,19 @@ fn deliver_to_one(
             away = (!answered).then(|| failure.clone());
             failure
         })?;
-        if let Some(former) =
-            record.former.as_ref().filter(|former| removed.as_ref() != Some(&former.id))
+        if let Some(former) = record
+            .former
+            .as_ref()
+            .filter(|former| removed.as_ref() != Some(&former.id))
         {
             tell_former(former, deadline.saturating_duration_since(Instant::now()));
         }
         record.forget(home)
     };
-    records.into_iter().filter_map(|record| send(&record).err().map(|why| (record, why))).collect()
+    records
+        .into_iter()
+        .filter_map(|record| send(&record).err().map(|why| (record, why)))
+        .collect()
 }
 
 /// Tried once, since that webhook may have been shut down for good.
@@ -127,7 +140,9 @@ fn tell_former(FormerHook { endpoint, key, id }: &FormerHook, patience: Duration
         .and_then(|client| client.hook(&webhook::unregistration(id, key)));
     if let Err(error) = told {
         Failure::from(error)
-            .within(format_args!("{id} may still be on the master that it first joined"))
+            .within(format_args!(
+                "{id} may still be on the master that it first joined"
+            ))
             .hint(format_args!(
                 "if that is another master, its operator can run `salt-key -d {id}`"
             ))
@@ -138,7 +153,9 @@ fn tell_former(FormerHook { endpoint, key, id }: &FormerHook, patience: Duration
 /// Returns the id that is known to be off the master.
 fn tell(client: &Client, record: &MachineRecord) -> Result<Option<VmId>, client::Error> {
     if let JoinedBy::Webhook(key) = &record.joined_by {
-        let Some(id) = &record.vm else { return Ok(None) };
+        let Some(id) = &record.vm else {
+            return Ok(None);
+        };
         match client.hook(&webhook::unregistration(id, key)) {
             Ok(_) => terminal::note(format_args!("Asked the webhook to remove {id}.")),
             // Only a devvm server's hook refuses like this, and a later try would be refused too.
@@ -156,11 +173,13 @@ fn tell(client: &Client, record: &MachineRecord) -> Result<Option<VmId>, client:
         terminal::note(format_args!("Removed {id}: its key is off the master."));
     }
     if let Some(id) = record.vm.as_ref().filter(|_| !removal.known) {
-        Failure::new(format_args!("the server has no record of {id}, so it removed no key"))
-            .hint(format_args!(
-                "if its database is from a backup, its operator can run `salt-key -d {id}`"
-            ))
-            .warn();
+        Failure::new(format_args!(
+            "the server has no record of {id}, so it removed no key"
+        ))
+        .hint(format_args!(
+            "if its database is from a backup, its operator can run `salt-key -d {id}`"
+        ))
+        .warn();
     }
     Ok(removal.id)
 }

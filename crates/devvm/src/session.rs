@@ -33,9 +33,17 @@ impl Session {
     pub fn open(login: Login, patience: Duration) -> Result<Self> {
         let (started, attended) = (Instant::now(), terminal::is_attended());
         let token = login.token(if attended { Duration::MAX } else { patience })?;
-        let spent = if attended { Duration::ZERO } else { started.elapsed() };
+        let spent = if attended {
+            Duration::ZERO
+        } else {
+            started.elapsed()
+        };
         let client = Client::new(&login.endpoint, patience.saturating_sub(spent))?;
-        Ok(Self { login, token, client })
+        Ok(Self {
+            login,
+            token,
+            client,
+        })
     }
 
     /// Makes `call` on the project's login. If there is none, or it has ended, logs in first with a
@@ -63,13 +71,17 @@ impl Session {
         let session = match fresh {
             Some(login) => Self::open(login, patience)?,
             None => {
-                let Some(server) =
-                    project.server.as_ref().or(stale.as_ref().map(|login| &login.endpoint.address))
+                let Some(server) = project
+                    .server
+                    .as_ref()
+                    .or(stale.as_ref().map(|login| &login.endpoint.address))
                 else {
                     return Err(obstacle);
                 };
-                let group =
-                    project.group.as_ref().or(stale.as_ref().map(|login| &login.membership.group));
+                let group = project
+                    .group
+                    .as_ref()
+                    .or(stale.as_ref().map(|login| &login.membership.group));
                 let owner = stale.as_ref().map(|login| login.owner.clone());
                 let method = match key_at_hand(project)? {
                     Some(key) => LoginMethod::Key(key, owner),
@@ -110,8 +122,10 @@ impl Session {
             LoginMethod::Key(key, owner) => {
                 let trust = trust::choose(&key, project.pin, project.ca_file.as_deref())?;
                 let client = Client::new(&Endpoint::new(server.clone(), trust), patience)?;
-                let request =
-                    LoginRequest { owner: owner.map_or_else(own_name, Ok)?, group: group.cloned() };
+                let request = LoginRequest {
+                    owner: owner.map_or_else(own_name, Ok)?,
+                    group: group.cloned(),
+                };
                 let grant = client.log_in(&key, &request).map_err(|error| {
                     CallError::classify(error, |error| {
                         trust::explain(error).within("cannot log in")
@@ -121,8 +135,9 @@ impl Session {
             }
             LoginMethod::Aws(prover) => {
                 let client = Client::new(&project.endpoint(server)?, patience)?;
-                let grant =
-                    prover.present(&client, group, Client::aws_log_in)?.map_err(|error| {
+                let grant = prover
+                    .present(&client, group, Client::aws_log_in)?
+                    .map_err(|error| {
                         CallError::classify(error, |error| {
                             prover.explain(error).within("cannot log in")
                         })
@@ -132,7 +147,11 @@ impl Session {
         };
         let (login, replaced) = Login::store(home, client.endpoint(), &grant)?;
         terminal::note(format_args!("Logged in to {login} as {}.", login.owner));
-        let session = Self { login, token: grant.token, client };
+        let session = Self {
+            login,
+            token: grant.token,
+            client,
+        };
         session.claim_machines(home)?;
         for old in replaced {
             if old.membership.server_id == session.login.membership.server_id
@@ -167,8 +186,11 @@ pub fn the_login(home: &Home, project: &Project) -> Result<Option<Login>> {
     let mut logins = Login::all(home, project.server.as_ref(), project.group.as_ref())?;
     if logins.len() > 1 {
         let names: Vec<_> = logins.iter().map(Login::to_string).collect();
-        return Err(Failure::new(format_args!("which login is meant: {}?", names.join(", or ")))
-            .hint("set `server` and `group` in devvm.toml, or give --server and --group"));
+        return Err(Failure::new(format_args!(
+            "which login is meant: {}?",
+            names.join(", or ")
+        ))
+        .hint("set `server` and `group` in devvm.toml, or give --server and --group"));
     }
     // devvm.toml may list more servers than it did at login. With a pin, it is safe to send the
     // login to any of them, since no other server can answer.
@@ -185,10 +207,15 @@ pub fn key_at_hand(project: &Project) -> Result<Option<ServiceKey>> {
 }
 
 pub fn ask_for_key(server: &Address, group: Option<&GroupName>) -> Result<ServiceKey> {
-    let group = group.map(|name| format!("group {name} of ")).unwrap_or_default();
+    let group = group
+        .map(|name| format!("group {name} of "))
+        .unwrap_or_default();
     let prompt =
         dialoguer::Password::new().with_prompt(format!("Service key for {group}{}", server.name()));
-    let text = prompt.interact().map_err(Failure::new).context("cannot ask for the service key")?;
+    let text = prompt
+        .interact()
+        .map_err(Failure::new)
+        .context("cannot ask for the service key")?;
     input::service_key(&text, "the prompt")
 }
 
@@ -198,15 +225,21 @@ pub fn not_logged_in_to(project: &Project) -> Failure {
             .cause("there is no devvm.toml here to name a server")
             .hint("run `devvm init --server URL`, then `devvm login`");
     };
-    let group = project.group.as_ref().map(|name| format!("group {name} of ")).unwrap_or_default();
-    Failure::new(format_args!("you are not logged in to {group}{}", server.name())).hint(
-        match project.login {
-            LoginBy::Aws => "run `devvm login --aws`",
-            LoginBy::ServiceKey => {
-                "run `devvm login` with the group's service key, or set DEVVM_SERVICE_KEY"
-            }
-        },
-    )
+    let group = project
+        .group
+        .as_ref()
+        .map(|name| format!("group {name} of "))
+        .unwrap_or_default();
+    Failure::new(format_args!(
+        "you are not logged in to {group}{}",
+        server.name()
+    ))
+    .hint(match project.login {
+        LoginBy::Aws => "run `devvm login --aws`",
+        LoginBy::ServiceKey => {
+            "run `devvm login` with the group's service key, or set DEVVM_SERVICE_KEY"
+        }
+    })
 }
 
 pub fn own_name() -> Result<Label> {

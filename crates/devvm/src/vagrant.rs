@@ -51,7 +51,9 @@ impl Index {
         }
         let read = || {
             let own = || Some(directories::BaseDirs::new()?.home_dir().join(".vagrant.d"));
-            let home = std::env::var_os("VAGRANT_HOME").map(PathBuf::from).or_else(own)?;
+            let home = std::env::var_os("VAGRANT_HOME")
+                .map(PathBuf::from)
+                .or_else(own)?;
             let folder = home.join("data/machine-index");
             // Vagrant rewrites the file in place, under this lock.
             let lock = File::open(folder.join("index.lock")).ok();
@@ -64,13 +66,22 @@ impl Index {
             }
             serde_json::from_slice::<Stored>(&fs::read(folder.join("index")).ok()?).ok()
         };
-        Self(read().map(|stored| stored.machines.into_values().collect()).unwrap_or_default())
+        Self(
+            read()
+                .map(|stored| stored.machines.into_values().collect())
+                .unwrap_or_default(),
+        )
     }
 
     pub fn locate(&self, record: &MachineRecord) -> Whereabouts {
         // The index also knows of a `.vagrant` that is kept elsewhere.
         let in_project = project_entry(record);
-        if let Some(entry) = self.0.iter().chain(&in_project).find(|entry| entry.is(record)) {
+        if let Some(entry) = self
+            .0
+            .iter()
+            .chain(&in_project)
+            .find(|entry| entry.is(record))
+        {
             return Whereabouts::Here(entry.clone());
         }
         let Some(folder) = machine_folder(record).filter(|_| record.marked) else {
@@ -80,7 +91,11 @@ impl Index {
         };
         match fs::read_to_string(folder.join(MARK)) {
             Ok(mark) if mark == record.reference => Whereabouts::Gone,
-            _ if record.project.as_ref().is_some_and(|project| project.is_dir()) => {
+            _ if record
+                .project
+                .as_ref()
+                .is_some_and(|project| project.is_dir()) =>
+            {
                 Whereabouts::CannotTell("its project's .vagrant folder was removed or replaced")
             }
             _ => Whereabouts::CannotTell(
@@ -92,7 +107,9 @@ impl Index {
 
 /// Leaves our mark, if Vagrant has this machine in its project. Returns whether it did.
 pub fn mark(record: &MachineRecord) -> Result<bool> {
-    let Some(folder) = project_entry(record).and(machine_folder(record)) else { return Ok(false) };
+    let Some(folder) = project_entry(record).and(machine_folder(record)) else {
+        return Ok(false);
+    };
     let path = folder.join(MARK);
     if file::read(&path)?.as_deref() != Some(record.reference.as_bytes()) {
         Draft::new(&path, file::PUBLIC).replace(&record.reference)?;
@@ -101,7 +118,13 @@ pub fn mark(record: &MachineRecord) -> Result<bool> {
 }
 
 fn machine_folder(record: &MachineRecord) -> Option<PathBuf> {
-    Some(record.project.as_ref()?.join(".vagrant/machines").join(record.name.as_ref()?.as_str()))
+    Some(
+        record
+            .project
+            .as_ref()?
+            .join(".vagrant/machines")
+            .join(record.name.as_ref()?.as_str()),
+    )
 }
 
 /// The machine as its project has it. Vagrant never updates the index when a project moves.
@@ -114,7 +137,11 @@ fn project_entry(record: &MachineRecord) -> Option<Entry> {
         local_data_path: project.join(".vagrant"),
         vagrantfile_path: project.clone(),
     };
-    fs::read_dir(machine_folder(record)?).ok()?.flatten().map(entry).find(|entry| entry.is(record))
+    fs::read_dir(machine_folder(record)?)
+        .ok()?
+        .flatten()
+        .map(entry)
+        .find(|entry| entry.is(record))
 }
 
 impl Entry {
@@ -133,7 +160,10 @@ impl Entry {
 
     fn vagrant(&self, verb: &str, options: &[&str]) -> Result<String> {
         let mut command = Command::new("vagrant");
-        command.args([verb, &self.name]).args(options).current_dir(&self.vagrantfile_path);
+        command
+            .args([verb, &self.name])
+            .args(options)
+            .current_dir(&self.vagrantfile_path);
         command
             .env("VAGRANT_CWD", &self.vagrantfile_path)
             .env("VAGRANT_DOTFILE_PATH", &self.local_data_path);
@@ -141,7 +171,11 @@ impl Entry {
     }
 
     fn is(&self, record: &MachineRecord) -> bool {
-        let folder = self.local_data_path.join("machines").join(&self.name).join(&self.provider);
+        let folder = self
+            .local_data_path
+            .join("machines")
+            .join(&self.name)
+            .join(&self.provider);
         fs::read_to_string(folder.join("id")).is_ok_and(|id| id.trim() == record.reference.trim())
     }
 }
@@ -159,7 +193,11 @@ mod tests {
         let provider = project.join(".vagrant/machines/web/docker");
         fs::create_dir_all(&provider).unwrap();
         fs::write(provider.join("id"), "m1\n").unwrap();
-        let mut record = up(&Home::at(scratch.path().join("home")), "one.test", by_login());
+        let mut record = up(
+            &Home::at(scratch.path().join("home")),
+            "one.test",
+            by_login(),
+        );
         record.project = Some(project.clone());
         record.name = Some("web".parse().unwrap());
         record.marked = mark(&record).unwrap();

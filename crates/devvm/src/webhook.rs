@@ -47,12 +47,24 @@ impl Hook {
             return Ok(None);
         }
         let (Some(url), Some(group)) = (project.server.clone(), project.group.clone()) else {
-            return Err(Failure::new("the webhook cannot be asked for its address or group")
-                .hint("set `server` and `group` in devvm.toml"));
+            return Err(
+                Failure::new("the webhook cannot be asked for its address or group")
+                    .hint("set `server` and `group` in devvm.toml"),
+            );
         };
-        let prefix = project.prefix.clone().map_or_else(|| format!("{group}-").parse(), Ok)?;
-        let membership = Membership { server_id: Digest::of(url.to_string()), group, prefix };
-        Ok(Some(Self { endpoint: project.endpoint(&url)?, membership }))
+        let prefix = project
+            .prefix
+            .clone()
+            .map_or_else(|| format!("{group}-").parse(), Ok)?;
+        let membership = Membership {
+            server_id: Digest::of(url.to_string()),
+            group,
+            prefix,
+        };
+        Ok(Some(Self {
+            endpoint: project.endpoint(&url)?,
+            membership,
+        }))
     }
 
     /// Unless devvm.toml says otherwise, the master is where the guest finds salt-api.
@@ -65,7 +77,9 @@ impl Hook {
             }
         };
         let read = |path: &std::path::PathBuf| {
-            input::read_file(path)?.parse().context(format_args!("cannot use {}", path.display()))
+            input::read_file(path)?
+                .parse()
+                .context(format_args!("cannot use {}", path.display()))
         };
         Ok(Master {
             addresses,
@@ -81,7 +95,12 @@ impl Hook {
     }
 
     pub fn kept_key(&self, home: &Home) -> Result<Option<KeptKey>> {
-        Ok(KeptKey::all(home, Some(&self.endpoint.address), Some(&self.membership.group))?.pop())
+        Ok(KeptKey::all(
+            home,
+            Some(&self.endpoint.address),
+            Some(&self.membership.group),
+        )?
+        .pop())
     }
 
     /// The key at hand, else the one that is kept, else one from the terminal.
@@ -102,7 +121,12 @@ impl Hook {
     /// The caller holds the lock.
     pub fn keep(&self, home: &Home, key: ServiceKey, owner: Option<Label>) -> Result<KeptKey> {
         let (server, group) = (self.endpoint.address.clone(), self.membership.group.clone());
-        let new = KeptKey { owner: owner.map_or_else(session::own_name, Ok)?, server, group, key };
+        let new = KeptKey {
+            owner: owner.map_or_else(session::own_name, Ok)?,
+            server,
+            group,
+            key,
+        };
         let mut keys = KeptKey::all(home, None, None)?;
         keys.retain(|old| !old.is_for(Some(&new.server), Some(&new.group)));
         keys.push(new.clone());
@@ -127,8 +151,9 @@ impl KeptKey {
         server: Option<&Address>,
         group: Option<&GroupName>,
     ) -> Result<Vec<Self>> {
-        let (dropped, keys): (Vec<_>, _) =
-            Self::all(home, None, None)?.into_iter().partition(|kept| kept.is_for(server, group));
+        let (dropped, keys): (Vec<_>, _) = Self::all(home, None, None)?
+            .into_iter()
+            .partition(|kept| kept.is_for(server, group));
         if !dropped.is_empty() {
             KeptKeys { keys }.save(&home.path(FILE))?;
         }
@@ -142,5 +167,9 @@ impl KeptKey {
 }
 
 pub fn unregistration(id: &VmId, key: &ServiceKey) -> HookRequest {
-    HookRequest { id: id.clone(), key: key.clone(), action: HookAction::Unregister }
+    HookRequest {
+        id: id.clone(),
+        key: key.clone(),
+        action: HookAction::Unregister,
+    }
 }

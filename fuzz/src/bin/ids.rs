@@ -4,8 +4,15 @@
 use devvm_protocol::{Address, GroupName, Host, Label, VmId};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    for id in [text.parse(), VmId::from_pasted(text)].into_iter().flatten() {
-        assert!(id.as_str().bytes().all(|b| matches!(b, b'a'..=b'z' | b'0'..=b'9' | b'-')));
+    for id in [text.parse(), VmId::from_pasted(text)]
+        .into_iter()
+        .flatten()
+    {
+        assert!(
+            id.as_str()
+                .bytes()
+                .all(|b| matches!(b, b'a'..=b'z' | b'0'..=b'9' | b'-'))
+        );
         assert!(id.as_str().len() <= 63);
         assert_eq!(id.prefix().as_str().parse(), Ok(id.prefix()));
     }

@@ -19,19 +19,32 @@ const DOMAINS: [&str; 7] = [
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let _ = text.parse::<IdentityToken>();
-    let urls =
-        [text, &format!("{text}?{QUERY}"), &format!("https://sts.amazonaws.com/?{QUERY}{text}")];
+    let urls = [
+        text,
+        &format!("{text}?{QUERY}"),
+        &format!("https://sts.amazonaws.com/?{QUERY}{text}"),
+    ];
     for url in urls {
         let token = format!("k8s-aws-v1.{}", BASE64URL_NOPAD.encode(url.as_bytes()));
-        let Ok(token) = token.parse::<IdentityToken>() else { continue };
-        let Ok(url) = token.check(Timestamp::UNIX_EPOCH, None) else { continue };
-        let (host, query) =
-            url.as_str()["https://".len()..].split_once("/?").expect("it has no path");
-        let domain = host.splitn(3, '.').nth(2).filter(|domain| DOMAINS.contains(domain));
+        let Ok(token) = token.parse::<IdentityToken>() else {
+            continue;
+        };
+        let Ok(url) = token.check(Timestamp::UNIX_EPOCH, None) else {
+            continue;
+        };
+        let (host, query) = url.as_str()["https://".len()..]
+            .split_once("/?")
+            .expect("it has no path");
+        let domain = host
+            .splitn(3, '.')
+            .nth(2)
+            .filter(|domain| DOMAINS.contains(domain));
         assert!(host == "sts.amazonaws.com" || (host.starts_with("sts") && domain.is_some()));
         assert!(!host.contains("s3-") && !query.contains(['#', ';']));
         assert_eq!(
-            url.query_pairs().filter(|(name, _)| name.eq_ignore_ascii_case("action")).count(),
+            url.query_pairs()
+                .filter(|(name, _)| name.eq_ignore_ascii_case("action"))
+                .count(),
             1
         );
     }

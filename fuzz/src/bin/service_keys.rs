@@ -6,7 +6,10 @@ use devvm_protocol::{ServiceKey, redact};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let typed = String::from_utf8_lossy(bytes);
-    for key in [&*typed, &armored("key", bytes)].into_iter().flat_map(str::parse::<ServiceKey>) {
+    for key in [&*typed, &armored("key", bytes)]
+        .into_iter()
+        .flat_map(str::parse::<ServiceKey>)
+    {
         let sent: ServiceKey = key.expose().parse().expect("it parsed before");
         assert_eq!((sent.digest(), sent.pin()), (key.digest(), key.pin()));
         if key.server().is_some() {

@@ -12,7 +12,11 @@ const REST: &str = r#""server_id":"ba7816bf8f01cfea414140de5dae2223b00361a396177
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let within =
         format!("\x01{{{REST},\"endpoint\":{{\"trust\":\"platform\",\"address\":{text}}}}}");
-    for text in [text, &armored("ticket", text.as_bytes()), &armored("ticket", within.as_bytes())] {
+    for text in [
+        text,
+        &armored("ticket", text.as_bytes()),
+        &armored("ticket", within.as_bytes()),
+    ] {
         match text.parse::<Ticket>().map(|ticket| ticket.expose()) {
             Ok(clean) => assert_eq!(clean.parse::<Ticket>().map(|it| it.expose()), Ok(clean)),
             Err(error) => assert!(error.to_string().len() < 100),

@@ -22,7 +22,11 @@ enum Call {
 }
 
 fn main() -> serde_json::Result<()> {
-    let Plan { endpoint, clients, calls } = serde_json::from_reader(std::io::stdin().lock())?;
+    let Plan {
+        endpoint,
+        clients,
+        calls,
+    } = serde_json::from_reader(std::io::stdin().lock())?;
     let calls = Mutex::new(calls);
     let fails = |call: &Call| {
         let answer = Client::new(&endpoint, Client::PATIENT).and_then(|client| match call {
@@ -31,10 +35,17 @@ fn main() -> serde_json::Result<()> {
         });
         answer.is_err()
     };
-    let client = || std::iter::from_fn(|| calls.lock().ok()?.pop()).filter(fails).count();
+    let client = || {
+        std::iter::from_fn(|| calls.lock().ok()?.pop())
+            .filter(fails)
+            .count()
+    };
     let failed: usize = std::thread::scope(|scope| {
         let threads: Vec<_> = (0..clients).map(|_| scope.spawn(client)).collect();
-        threads.into_iter().map(|thread| thread.join().expect("it does not panic")).sum()
+        threads
+            .into_iter()
+            .map(|thread| thread.join().expect("it does not panic"))
+            .sum()
     });
     println!("{failed}");
     Ok(())

@@ -55,7 +55,11 @@ enum Input {
 
 pub fn run(guest: &Guest, args: Args) -> Result<()> {
     let credential = match args.server {
-        Some(server) if args.iam.aws => Input::Aws(Directions { server, group: None, pin: None }),
+        Some(server) if args.iam.aws => Input::Aws(Directions {
+            server,
+            group: None,
+            pin: None,
+        }),
         None if args.iam.aws => Input::Aws(args.wait.directions()?),
         server => read_credential(server)?,
     };
@@ -102,7 +106,12 @@ fn by_webhook(
     hook: &HookTicket,
 ) -> Result<bool> {
     let call = webhook::enrol(guest, state, ticket, hook)?;
-    let Enrolled { identity, master, next_step, .. } = state.require_enrolled()?;
+    let Enrolled {
+        identity,
+        master,
+        next_step,
+        ..
+    } = state.require_enrolled()?;
     if *next_step == NextStep::Nothing {
         match call.once(Client::HASTY) {
             Err(error) if error.is_outage() => join_plan::warn_of_outage(error, &identity.id),
@@ -143,9 +152,12 @@ fn read_credential(server: Option<Address>) -> Result<Input> {
     // A ticket names its own server, whatever DEVVM_SERVER says.
     match (text.parse(), server) {
         (Ok(ticket), _) => Ok(Input::Ticket(Box::new(ticket))),
-        (Err(_), Some(url)) => Ok(Input::Key(url, input::service_key(&text, "standard input")?)),
-        (Err(error), None) => {
-            Err(Failure::new("cannot use the ticket on standard input").cause(error).hint(ways))
-        }
+        (Err(_), Some(url)) => Ok(Input::Key(
+            url,
+            input::service_key(&text, "standard input")?,
+        )),
+        (Err(error), None) => Err(Failure::new("cannot use the ticket on standard input")
+            .cause(error)
+            .hint(ways)),
     }
 }

@@ -16,7 +16,9 @@ pub fn run(guest: &Guest) -> Result<()> {
     for identity in state.identities() {
         let id = &identity.id;
         if identity.was_drawn_elsewhere(guest) {
-            terminal::note(format_args!("{id} is another machine's id, so its key stays."));
+            terminal::note(format_args!(
+                "{id} is another machine's id, so its key stays."
+            ));
             continue;
         }
         match Client::new(&identity.endpoint, Client::PATIENT)?.leave(&identity.token) {
@@ -35,7 +37,9 @@ pub fn run(guest: &Guest) -> Result<()> {
             Failure::new(format_args!(
                 "{id} joined by the webhook, so its key is still on the master"
             ))
-            .hint(format_args!("run `devvm destroy {id}` on the host, which has the service key"))
+            .hint(format_args!(
+                "run `devvm destroy {id}` on the host, which has the service key"
+            ))
             .warn();
         }
         None if state.drawn.is_none() => terminal::note("This guest is not enrolled."),

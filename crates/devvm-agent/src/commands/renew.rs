@@ -20,14 +20,17 @@ pub fn run(guest: &Guest) -> Result<()> {
 
     let id = identity.id.clone();
     let client = Client::new(&identity.endpoint, Client::PATIENT)?;
-    let answer =
-        client.renew(&identity.token).context(format_args!("cannot renew the lease of {id}"))?;
+    let answer = client
+        .renew(&identity.token)
+        .context(format_args!("cannot renew the lease of {id}"))?;
     identity.endpoint = client.endpoint();
     state.confirm(
         guest,
         identity,
         answer.master,
-        JoinedBy::Server { lease_seconds: answer.lease_seconds },
+        JoinedBy::Server {
+            lease_seconds: answer.lease_seconds,
+        },
     )?;
     terminal::note(format_args!("Renewed the lease of {id}."));
     set_up::finish(guest, &mut state, None).map(drop)

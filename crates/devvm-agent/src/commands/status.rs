@@ -28,16 +28,27 @@ pub fn run(guest: &Guest, args: &Args) -> Result<()> {
 fn walk(doctor: &mut Doctor, guest: &Guest) -> Walk {
     let state = State::read(guest).at(Link::Settings)?;
     let enrolled = state.require_enrolled().at(Link::Settings)?;
-    let Enrolled { identity, master, .. } = enrolled;
+    let Enrolled {
+        identity, master, ..
+    } = enrolled;
     let (id, group, url) = (&identity.id, &identity.group, &identity.endpoint.address);
-    let facts = [("id", json!(id)), ("group", json!(group)), ("server", json!(url.to_string()))];
-    doctor.facts.extend(facts.map(|(name, value)| (name.to_owned(), value)));
+    let facts = [
+        ("id", json!(id)),
+        ("group", json!(group)),
+        ("server", json!(url.to_string())),
+    ];
+    doctor
+        .facts
+        .extend(facts.map(|(name, value)| (name.to_owned(), value)));
     identity.check_is_own(guest).at(Link::Settings)?;
     if let Some(path) = minion_files::first_stale(guest, enrolled).at(Link::Settings)? {
         let failure = Failure::new(format_args!("{} is missing or was changed", path.display()));
         return Err(Broken(Link::Settings, failure.hint(JOIN)));
     }
-    doctor.holds(Link::Settings, format_args!("{id}, in group {group} of {url}"));
+    doctor.holds(
+        Link::Settings,
+        format_args!("{id}, in group {group} of {url}"),
+    );
 
     let client = Client::new(&identity.endpoint, Client::PATIENT)?;
     if enrolled.is_by_webhook() {
@@ -60,7 +71,9 @@ fn walk(doctor: &mut Doctor, guest: &Guest) -> Walk {
 
 fn on_the_server(doctor: &mut Doctor, client: &Client, enrolled: &Enrolled) -> Walk {
     let answer = client.enrolment(&enrolled.identity.token)?;
-    doctor.facts.insert("state".to_owned(), json!(answer.vm.state));
+    doctor
+        .facts
+        .insert("state".to_owned(), json!(answer.vm.state));
     doctor.holds(Link::Credential, "the server takes this VM's token");
     doctor.vm_is_active(&answer)?;
     doctor.key_is_accepted(&answer)?;
@@ -82,8 +95,10 @@ fn minion(enrolled: &Enrolled) -> Result<()> {
         ));
     }
     if !enrolled.is_by_webhook() && units::timer_is_running() == Some(false) {
-        return Err(Failure::new("nothing renews the lease, so this VM will lapse")
-            .hint("run `systemctl enable --now devvm-renew.timer`"));
+        return Err(
+            Failure::new("nothing renews the lease, so this VM will lapse")
+                .hint("run `systemctl enable --now devvm-renew.timer`"),
+        );
     }
     proof::ping(&salt_call)
 }

@@ -21,5 +21,6 @@ pub fn run(args: &Args) -> Result<()> {
     if args.json {
         return terminal::json(&tags);
     }
-    tags.iter().try_for_each(|(key, value)| terminal::say(format_args!("{key}={value}")))
+    tags.iter()
+        .try_for_each(|(key, value)| terminal::say(format_args!("{key}={value}")))
 }

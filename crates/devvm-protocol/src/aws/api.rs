@@ -48,9 +48,19 @@ impl Call {
         fields: &[(String, String)],
     ) -> Self {
         let mut form = url::form_urlencoded::Serializer::new(String::new());
-        form.append_pair("Action", action).append_pair("Version", version).extend_pairs(fields);
-        let headers = vec![("content-type", "application/x-www-form-urlencoded".to_owned())];
-        Self { service, action, headers, body: form.finish() }
+        form.append_pair("Action", action)
+            .append_pair("Version", version)
+            .extend_pairs(fields);
+        let headers = vec![(
+            "content-type",
+            "application/x-www-form-urlencoded".to_owned(),
+        )];
+        Self {
+            service,
+            action,
+            headers,
+            body: form.finish(),
+        }
     }
 
     pub fn json(
@@ -63,7 +73,12 @@ impl Call {
             ("content-type", "application/x-amz-json-1.1".to_owned()),
             ("x-amz-target", format!("{target}.{action}")),
         ];
-        Self { service, action, headers, body: body.to_string() }
+        Self {
+            service,
+            action,
+            headers,
+            body: body.to_string(),
+        }
     }
 
     pub fn read<T: DeserializeOwned>(&self, body: &[u8]) -> std::result::Result<T, String> {
@@ -85,10 +100,15 @@ impl Aws {
             let started = Instant::now();
             if started >= self.deadline {
                 let what = format!("ran out of time before {name}");
-                return Err(Error::new(what, "try again; for ECS, name the `ecs_cluster`"));
+                return Err(Error::new(
+                    what,
+                    "try again; for ECS, name the `ecs_cluster`",
+                ));
             }
             let error = match self.send(call, &url, region, allowance).await? {
-                Ok(Answer { status: 200, body, .. }) => {
+                Ok(Answer {
+                    status: 200, body, ..
+                }) => {
                     return call.read(&body).map_err(|why| {
                         let what = format!("{host} did not answer {name} as AWS does");
                         Error::new(what, "check the endpoint and any proxy")
@@ -133,15 +153,29 @@ impl Aws {
         region: &Region,
         limit: Duration,
     ) -> Result<std::result::Result<Answer, String>> {
-        let own = || call.headers.iter().map(|(name, value)| (*name, value.as_str()));
+        let own = || {
+            call.headers
+                .iter()
+                .map(|(name, value)| (*name, value.as_str()))
+        };
         let body = call.body.as_bytes();
         let signable = SignableRequest::new("POST", url.as_str(), own(), SignableBody::Bytes(body));
-        let signed = self.sign(call.service, region, signable, SigningSettings::default()).await?;
+        let signed = self
+            .sign(call.service, region, signable, SigningSettings::default())
+            .await?;
         let limit = limit.min(self.deadline.saturating_duration_since(Instant::now()));
-        Ok(match request("POST", url.as_str(), own().chain(signed.headers()), body, limit) {
-            Ok(request) => self.transport.send(request, BODY_LIMIT).await,
-            Err(why) => Err(why),
-        })
+        Ok(
+            match request(
+                "POST",
+                url.as_str(),
+                own().chain(signed.headers()),
+                body,
+                limit,
+            ) {
+                Ok(request) => self.transport.send(request, BODY_LIMIT).await,
+                Err(why) => Err(why),
+            },
+        )
     }
 
     pub(super) async fn sign(
@@ -151,11 +185,21 @@ impl Aws {
         request: std::result::Result<SignableRequest<'_>, aws_sigv4::http_request::SigningError>,
         settings: SigningSettings,
     ) -> Result<SigningInstructions> {
-        let Signer { credentials, description, .. } = self.signer().await?;
+        let Signer {
+            credentials,
+            description,
+            ..
+        } = self.signer().await?;
         let identity = credentials.clone().into();
         let attempt = || -> std::result::Result<_, Box<dyn std::error::Error>> {
-            let params = SigningParams::builder().identity(&identity).region(region.as_str());
-            let params = params.name(service).time(SystemTime::now()).settings(settings).build()?;
+            let params = SigningParams::builder()
+                .identity(&identity)
+                .region(region.as_str());
+            let params = params
+                .name(service)
+                .time(SystemTime::now())
+                .settings(settings)
+                .build()?;
             Ok(sign(request?, &params.into())?.into_parts().0)
         };
         attempt().map_err(|error| {
@@ -167,9 +211,12 @@ impl Aws {
     /// A discovery string's `endpoint` is for EC2 or ECS. It is used for STS too only if it is a
     /// mock of all of AWS.
     pub(super) fn endpoint(&self, service: &str, region: &Region) -> Result<Url> {
-        let configured = variable(&format!("AWS_ENDPOINT_URL_{}", service.to_ascii_uppercase()))
-            .or_else(|| variable("AWS_ENDPOINT_URL"))
-            .or_else(|| self.profiles.get("endpoint_url").map(str::to_owned));
+        let configured = variable(&format!(
+            "AWS_ENDPOINT_URL_{}",
+            service.to_ascii_uppercase()
+        ))
+        .or_else(|| variable("AWS_ENDPOINT_URL"))
+        .or_else(|| self.profiles.get("endpoint_url").map(str::to_owned));
         let domain = region.known_domain().unwrap_or("amazonaws.com");
         if let Some(own) = &self.given.endpoint
             && (service != "sts" || (configured.is_none() && !own.authority().contains(domain)))
@@ -179,13 +226,20 @@ impl Aws {
         let text = configured.unwrap_or_else(|| format!("{service}.{region}.{domain}"));
         discovery::endpoint(&text).ok_or_else(|| {
             let what = format!("the endpoint for {service} is no URL");
-            Error::new(what, "mend AWS_ENDPOINT_URL, or `endpoint_url` in the profile")
+            Error::new(
+                what,
+                "mend AWS_ENDPOINT_URL, or `endpoint_url` in the profile",
+            )
         })
     }
 
     pub(super) fn pauses(&self) -> impl Iterator<Item = Duration> + use<> {
         let pauses = ExponentialBuilder::new().with_min_delay(Duration::from_millis(250));
-        pauses.with_max_delay(Duration::from_secs(4)).without_max_times().with_jitter().build()
+        pauses
+            .with_max_delay(Duration::from_secs(4))
+            .without_max_times()
+            .with_jitter()
+            .build()
     }
 
     /// Says why, and sleeps. Returns false, at once, if no time would be left for another try.
@@ -196,7 +250,9 @@ impl Aws {
     ) -> bool {
         let in_time =
             |pause: &Duration| Instant::now() + *pause + Duration::from_secs(1) < self.deadline;
-        let Some(pause) = pauses.next().filter(in_time) else { return false };
+        let Some(pause) = pauses.next().filter(in_time) else {
+            return false;
+        };
         (self.progress)(&format!("Trying again in {pause:.1?}: {why}"));
         tokio::time::sleep(pause).await;
         true
@@ -241,9 +297,22 @@ impl Complaint {
             message: "and not in AWS's words".to_owned(),
         });
         // After its first line, a complaint about a signature quotes the whole request.
-        let message = message.trim().lines().next().unwrap_or_default().chars().take(400).collect();
+        let message = message
+            .trim()
+            .lines()
+            .next()
+            .unwrap_or_default()
+            .chars()
+            .take(400)
+            .collect();
         Self {
-            code: code.rsplit('#').next().unwrap_or_default().chars().take(80).collect(),
+            code: code
+                .rsplit('#')
+                .next()
+                .unwrap_or_default()
+                .chars()
+                .take(80)
+                .collect(),
             message,
         }
     }

@@ -40,8 +40,10 @@ impl Signer {
         let credentials = &self.credentials;
         let secrets = [credentials.access_key_id(), credentials.secret_access_key()];
         // A stand-in such as `test` is no secret, and masking it would garble the words around it.
-        let secrets =
-            secrets.into_iter().chain(credentials.session_token()).filter(|s| s.len() >= 8);
+        let secrets = secrets
+            .into_iter()
+            .chain(credentials.session_token())
+            .filter(|s| s.len() >= 8);
         secrets.fold(text.to_owned(), |text, secret| text.replace(secret, "***"))
     }
 }
@@ -57,8 +59,11 @@ impl Aws {
     }
 
     async fn find_signer(&self) -> Result<Signer> {
-        let signer =
-            |credentials, source| Signer { credentials, source, description: self.name_of(source) };
+        let signer = |credentials, source| Signer {
+            credentials,
+            source,
+            description: self.name_of(source),
+        };
         if let Some(credentials) = self.given.credentials.clone() {
             return Ok(signer(credentials, Source::DiscoveryString));
         }
@@ -97,7 +102,10 @@ impl Aws {
                         `aws configure export-credentials --format env` prints";
             return Error::new(what, hint);
         }
-        Error::new(what, "`aws sts get-caller-identity` should fail likewise; mend that first")
+        Error::new(
+            what,
+            "`aws sts get-caller-identity` should fail likewise; mend that first",
+        )
     }
 
     fn name_of(&self, source: Source) -> String {
@@ -120,7 +128,9 @@ impl Aws {
         // Assuming a role takes a region, and any of the partition will do.
         let region = self.region.get().cloned().or(self.configured_region()?);
         let region = region.map_or("us-east-1".to_owned(), |(region, _)| region.to_string());
-        let config = self.provider_config().with_region(Some(aws_config::Region::new(region)));
+        let config = self
+            .provider_config()
+            .with_region(Some(aws_config::Region::new(region)));
 
         let profile = ProfileFileCredentialsProvider::builder().configure(&config);
         let profile = profile.profile_name(self.profiles.name()).build();
@@ -128,10 +138,13 @@ impl Aws {
             return Ok(vec![(Source::Profile, Box::new(profile))]);
         }
         let environment = EnvironmentVariableCredentialsProvider::new();
-        let web_identity =
-            WebIdentityTokenCredentialsProvider::builder().configure(&config).build();
+        let web_identity = WebIdentityTokenCredentialsProvider::builder()
+            .configure(&config)
+            .build();
         let container = EcsCredentialsProvider::builder().configure(&config).build();
-        let instance = ImdsCredentialsProvider::builder().imds_client(self.imds().clone()).build();
+        let instance = ImdsCredentialsProvider::builder()
+            .imds_client(self.imds().clone())
+            .build();
         Ok(vec![
             (Source::Environment, Box::new(environment)),
             (Source::Profile, Box::new(profile)),

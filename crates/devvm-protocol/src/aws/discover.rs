@@ -25,14 +25,19 @@ pub async fn discover(wanted: &Discovery, patience: Patience) -> Result<Vec<Foun
 }
 
 async fn search(wanted: &Discovery, patience: Patience) -> Result<Vec<Found>> {
-    let keys = wanted.get("access_key_id").zip(wanted.get("secret_access_key"));
+    let keys = wanted
+        .get("access_key_id")
+        .zip(wanted.get("secret_access_key"));
     let session = wanted.get("session_token").map(str::to_owned);
     let given = Given {
         region: wanted.get("region").and_then(|region| region.parse().ok()),
         credentials: keys.map(|(id, secret)| Credentials::new(id, secret, session, None, "devvm")),
         endpoint: wanted.get("endpoint").and_then(discovery::endpoint),
     };
-    let aws = Aws { given, ..Aws::new(wanted.get("profile"), patience).await? };
+    let aws = Aws {
+        given,
+        ..Aws::new(wanted.get("profile"), patience).await?
+    };
     let (kind, matches) = match wanted.get("service") {
         Some("ecs") => ("ECS task", aws.tasks(wanted).await?),
         _ => ("EC2 instance", aws.instances(wanted).await?),
@@ -59,7 +64,9 @@ async fn search(wanted: &Discovery, patience: Patience) -> Result<Vec<Found>> {
     let identity = aws.identity().await;
     let scope =
         ["ecs_cluster", "ecs_family"].map(|key| Some(format!("{key}={}", wanted.get(key)?)));
-    let tags = wanted.tags().map(|(key, value)| format!("tag:{key}={value}"));
+    let tags = wanted
+        .tags()
+        .map(|(key, value)| format!("tag:{key}={value}"));
     let filter: Vec<_> = tags.chain(scope.into_iter().flatten()).collect();
     Err(error
         .cause(format_args!("the region is {region}, from {source}"))

@@ -57,7 +57,12 @@ impl Instance {
         match kind {
             Some("public_v4") => Vec::from_iter(v4(&self.ip_address)),
             Some("public_v6") => (self.network_interface_set.iter().flat_map(|set| &set.item))
-                .flat_map(|interface| interface.ipv6_addresses_set.iter().flat_map(|set| &set.item))
+                .flat_map(|interface| {
+                    interface
+                        .ipv6_addresses_set
+                        .iter()
+                        .flat_map(|set| &set.item)
+                })
                 .map(|address| address.ipv6_address.into())
                 .collect(),
             _ => Vec::from_iter(v4(&self.private_ip_address)),
@@ -68,15 +73,26 @@ impl Instance {
 impl Aws {
     /// The addresses of each running instance that matches. Some may have none of the asked kind.
     pub(super) async fn instances(&self, wanted: &Discovery) -> Result<Vec<Vec<Found>>> {
-        let mut filters: Vec<_> =
-            wanted.tags().map(|(key, value)| (format!("tag:{key}"), value)).collect();
+        let mut filters: Vec<_> = wanted
+            .tags()
+            .map(|(key, value)| (format!("tag:{key}"), value))
+            .collect();
         filters.push(("instance-state-name".to_owned(), "running"));
         let reservations: Vec<Reservation> = self.describe("DescribeInstances", &filters).await?;
         let found = |instance: Instance| {
             let addresses = instance.addresses(wanted.get("addr_type")).into_iter();
-            addresses.map(|address| Found { address, id: instance.instance_id.clone() }).collect()
+            addresses
+                .map(|address| Found {
+                    address,
+                    id: instance.instance_id.clone(),
+                })
+                .collect()
         };
-        Ok(reservations.into_iter().flat_map(|r| r.instances_set.item).map(found).collect())
+        Ok(reservations
+            .into_iter()
+            .flat_map(|r| r.instances_set.item)
+            .map(found)
+            .collect())
     }
 
     pub(super) async fn tags_of(&self, instance: &str) -> Result<Tags> {
@@ -103,8 +119,9 @@ impl Aws {
         }
         let (mut items, first_page) = (Vec::new(), fields.len());
         loop {
-            let page: Page<T> =
-                self.call(&Call::form("ec2", "2016-11-15", action, &fields)).await?;
+            let page: Page<T> = self
+                .call(&Call::form("ec2", "2016-11-15", action, &fields))
+                .await?;
             items.extend(page.set.item);
             let Some(next) = page.next_token.filter(|token| !token.is_empty()) else {
                 return Ok(items);

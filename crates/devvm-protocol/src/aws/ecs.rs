@@ -60,11 +60,17 @@ impl Task {
     }
 
     fn addresses(&self) -> Vec<Found> {
-        (self.attachments.iter().flat_map(|attachment| &attachment.details))
-            .filter(|detail| detail.key == "privateIPv4Address")
-            .filter_map(|detail| detail.value.as_ref()?.parse().ok())
-            .map(|address| Found { address, id: self.task_arn.clone() })
-            .collect()
+        (self
+            .attachments
+            .iter()
+            .flat_map(|attachment| &attachment.details))
+        .filter(|detail| detail.key == "privateIPv4Address")
+        .filter_map(|detail| detail.value.as_ref()?.parse().ok())
+        .map(|address| Found {
+            address,
+            id: self.task_arn.clone(),
+        })
+        .collect()
     }
 }
 
@@ -83,9 +89,15 @@ impl Aws {
             }
             for some in self.list("ListTasks", filter).await?.chunks(TASKS_PER_CALL) {
                 let body = json!({ "cluster": cluster, "tasks": some, "include": ["TAGS"] });
-                let Described { tasks } =
-                    self.call(&Call::json("ecs", TARGET, "DescribeTasks", &body)).await?;
-                found.extend(tasks.iter().filter(|task| task.matches(wanted)).map(Task::addresses));
+                let Described { tasks } = self
+                    .call(&Call::json("ecs", TARGET, "DescribeTasks", &body))
+                    .await?;
+                found.extend(
+                    tasks
+                        .iter()
+                        .filter(|task| task.matches(wanted))
+                        .map(Task::addresses),
+                );
             }
         }
         Ok(found)

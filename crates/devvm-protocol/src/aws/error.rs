@@ -12,7 +12,11 @@ pub struct Error {
 
 impl Error {
     pub(super) fn new(what: impl Display, hint: impl Display) -> Self {
-        Self { what: what.to_string(), causes: Vec::new(), hint: hint.to_string() }
+        Self {
+            what: what.to_string(),
+            causes: Vec::new(),
+            hint: hint.to_string(),
+        }
     }
 
     pub(super) fn cause(mut self, cause: impl Display) -> Self {
@@ -25,7 +29,9 @@ impl Error {
 impl Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.what)?;
-        self.causes.iter().try_for_each(|cause| write!(f, ": {cause}"))
+        self.causes
+            .iter()
+            .try_for_each(|cause| write!(f, ": {cause}"))
     }
 }
 

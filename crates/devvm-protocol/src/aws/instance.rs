@@ -30,7 +30,11 @@ struct Document {
 impl Aws {
     /// This instance's tags. Soon after a launch, it waits until they are `enough` or time is up.
     pub async fn own_tags(&self, enough: impl Fn(&Tags) -> bool) -> Result<Tags> {
-        let Document { instance_id, region, pending_time } = self.document().await?;
+        let Document {
+            instance_id,
+            region,
+            pending_time,
+        } = self.document().await?;
         // Whatever AWS_REGION says, only its own region knows this instance.
         let _ = self.region.set((region, "the instance".to_owned()));
         let is_new = pending_time.is_none_or(|at| Timestamp::now().duration_since(at) < SETTLING);
@@ -62,8 +66,9 @@ impl Aws {
             let request = request("GET", &format!("{base}/task"), [], &[], METADATA_LIMIT)?;
             let answer = self.transport.send(request, 1 << 20).await?;
             let task: serde_json::Value = serde_json::from_slice(&answer.body).unwrap_or_default();
-            let region =
-                task["TaskARN"].as_str().and_then(|arn| arn.split(':').nth(3)?.parse().ok());
+            let region = task["TaskARN"]
+                .as_str()
+                .and_then(|arn| arn.split(':').nth(3)?.parse().ok());
             region.ok_or_else(|| "it has no TaskARN".to_owned())
         };
         let region = ask.await.map_err(|why| {
@@ -81,7 +86,9 @@ impl Aws {
 
     /// `None` where the instance's settings keep its tags out of the metadata.
     async fn exposed_tags(&self) -> Result<Option<Tags>> {
-        let Some(keys) = self.metadata(TAGS).await? else { return Ok(None) };
+        let Some(keys) = self.metadata(TAGS).await? else {
+            return Ok(None);
+        };
         let mut tags = Tags::new();
         for key in keys.lines() {
             let value = self.metadata(&format!("{TAGS}/{key}")).await?;
@@ -91,7 +98,9 @@ impl Aws {
     }
 
     async fn document(&self) -> Result<Document> {
-        let text = self.metadata("/latest/dynamic/instance-identity/document").await?;
+        let text = self
+            .metadata("/latest/dynamic/instance-identity/document")
+            .await?;
         serde_json::from_str(&text.unwrap_or_default()).map_err(|error| {
             Error::new("the instance metadata is not EC2's", "run this on EC2").cause(error)
         })

@@ -93,7 +93,11 @@ impl Aws {
     }
 
     fn configured_region(&self) -> Result<Option<(Region, String)>> {
-        let given = self.given.region.as_ref().map(|r| (r.to_string(), "the string".to_owned()));
+        let given = self
+            .given
+            .region
+            .as_ref()
+            .map(|r| (r.to_string(), "the string".to_owned()));
         let named = |name: &str| Some((variable(name)?, name.to_owned()));
         let in_profile = || {
             Some((
@@ -101,12 +105,20 @@ impl Aws {
                 format!("profile {}", self.profiles.name()),
             ))
         };
-        let found = given
-            .or_else(|| named("AWS_REGION").or(named("AWS_DEFAULT_REGION")).or_else(in_profile));
-        let Some((text, source)) = found else { return Ok(None) };
+        let found = given.or_else(|| {
+            named("AWS_REGION")
+                .or(named("AWS_DEFAULT_REGION"))
+                .or_else(in_profile)
+        });
+        let Some((text, source)) = found else {
+            return Ok(None);
+        };
         match text.parse() {
             Ok(region) => Ok(Some((region, source))),
-            Err(invalid) => Err(Error::new(invalid, format_args!("mend the region in {source}"))),
+            Err(invalid) => Err(Error::new(
+                invalid,
+                format_args!("mend the region in {source}"),
+            )),
         }
     }
 
@@ -117,7 +129,9 @@ impl Aws {
 
 /// Runs `work` for a caller that is not async.
 pub fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build();
     let runtime = runtime.map_err(|error| Error::new(error, "try again"))?;
     let outcome = runtime.block_on(work);
     // A plain drop would wait for a name look-up that has outlived the deadline.
@@ -126,5 +140,8 @@ pub fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
 }
 
 fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().map(|text| text.trim().to_owned()).filter(|text| !text.is_empty())
+    std::env::var(name)
+        .ok()
+        .map(|text| text.trim().to_owned())
+        .filter(|text| !text.is_empty())
 }

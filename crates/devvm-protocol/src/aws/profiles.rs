@@ -40,8 +40,15 @@ impl Profiles {
                 Some(close) => format!("did you mean {close}?"),
                 None => "`aws configure list-profiles` shows the profiles".to_owned(),
             };
-            let by = if chosen == ChosenBy::Variable { ", which AWS_PROFILE names" } else { "" };
-            return Err(Error::new(format_args!("there is no AWS profile {name}{by}"), hint));
+            let by = if chosen == ChosenBy::Variable {
+                ", which AWS_PROFILE names"
+            } else {
+                ""
+            };
+            return Err(Error::new(
+                format_args!("there is no AWS profile {name}{by}"),
+                hint,
+            ));
         }
         Ok(Self { all, chosen })
     }
@@ -59,7 +66,12 @@ impl Profiles {
         let source = |profile: &&Profile| self.all.get_profile(profile.get("source_profile")?);
         std::iter::successors(self.all.get_profile(self.name()), source)
             .take(self.all.profiles().count())
-            .find(|profile| profile.get("sso_session").or(profile.get("sso_start_url")).is_some())
+            .find(|profile| {
+                profile
+                    .get("sso_session")
+                    .or(profile.get("sso_start_url"))
+                    .is_some()
+            })
             .map(Profile::name)
     }
 
@@ -75,7 +87,10 @@ impl Profiles {
             ("sso_account_id", ", by IAM Identity Center"),
             ("credential_process", ", by its credential_process"),
         ];
-        let how = how.iter().find(|(key, _)| self.get(key).is_some()).map_or("", |(_, how)| how);
+        let how = how
+            .iter()
+            .find(|(key, _)| self.get(key).is_some())
+            .map_or("", |(_, how)| how);
         format!("profile {}{how}", self.name())
     }
 }

@@ -35,7 +35,9 @@ struct Caller {
 impl Aws {
     /// Who the credentials are, by STS's word.
     pub async fn caller(&self) -> Result<Arn> {
-        let _ = self.region.set((self.any_region().await?, "the default".to_owned()));
+        let _ = self
+            .region
+            .set((self.any_region().await?, "the default".to_owned()));
         let response: Response = self.call(&Call::form("sts", VERSION, ACTION, &[])).await?;
         Ok(response.get_caller_identity_result.arn)
     }
@@ -47,7 +49,9 @@ impl Aws {
             None => self.any_region().await?,
         };
         let mut url = self.endpoint("sts", &region)?;
-        url.query_pairs_mut().append_pair("Action", ACTION).append_pair("Version", VERSION);
+        url.query_pairs_mut()
+            .append_pair("Action", ACTION)
+            .append_pair("Version", VERSION);
         let mut settings = SigningSettings::default();
         settings.signature_location = SignatureLocation::QueryParams;
         settings.expires_in = Some(Duration::from_secs(60));
@@ -64,10 +68,18 @@ impl Aws {
         let ask = async {
             let (call, (region, _)) = (Call::form("sts", VERSION, ACTION, &[]), self.region.get()?);
             let url = self.endpoint("sts", region).ok()?;
-            read(&self.send(&call, &url, region, ASIDE_LIMIT).await.ok()?.ok()?)
+            read(
+                &self
+                    .send(&call, &url, region, ASIDE_LIMIT)
+                    .await
+                    .ok()?
+                    .ok()?,
+            )
         };
         let (arn, source) = (ask.await, self.source().await.unwrap_or_default());
-        let name = arn.map_or("a caller that STS did not name".to_owned(), |arn| arn.to_string());
+        let name = arn.map_or("a caller that STS did not name".to_owned(), |arn| {
+            arn.to_string()
+        });
         format!("{name} (credentials from {source})")
     }
 
@@ -75,7 +87,10 @@ impl Aws {
     /// if the credentials came from there, since elsewhere it does not answer.
     async fn any_region(&self) -> Result<Region> {
         let is_known = self.configured_region()?.is_some()
-            || matches!(self.signer().await?.source, Source::ContainerRole | Source::InstanceRole);
+            || matches!(
+                self.signer().await?.source,
+                Source::ContainerRole | Source::InstanceRole
+            );
         if is_known && let Ok((region, _)) = self.region().await {
             return Ok(region.clone());
         }

@@ -70,7 +70,11 @@ impl Transport {
             }
             body.extend_from_slice(&chunk);
         }
-        Ok(Answer { status: response.status().as_u16(), headers: response.headers().clone(), body })
+        Ok(Answer {
+            status: response.status().as_u16(),
+            headers: response.headers().clone(),
+            body,
+        })
     }
 }
 
@@ -96,7 +100,9 @@ pub(super) fn request<'a>(
 }
 
 async fn secure_off_the_runtime() -> Result<reqwest::Client, String> {
-    spawn_blocking(secure).await.map_err(|error| error.to_string())?
+    spawn_blocking(secure)
+        .await
+        .map_err(|error| error.to_string())?
 }
 
 fn secure() -> Result<reqwest::Client, String> {
@@ -110,7 +116,9 @@ fn secure() -> Result<reqwest::Client, String> {
 }
 
 fn build(builder: reqwest::ClientBuilder) -> Result<reqwest::Client, String> {
-    let builder = builder.redirect(redirect::Policy::none()).connect_timeout(CONNECT_LIMIT);
+    let builder = builder
+        .redirect(redirect::Policy::none())
+        .connect_timeout(CONNECT_LIMIT);
     builder.build().map_err(|error| root_cause(&error))
 }
 
@@ -120,7 +128,10 @@ impl HttpClient for Transport {
         settings: &HttpConnectorSettings,
         _: &RuntimeComponents,
     ) -> SharedHttpConnector {
-        let limit = settings.connect_timeout().zip(settings.read_timeout()).map(|(a, b)| a + b);
+        let limit = settings
+            .connect_timeout()
+            .zip(settings.read_timeout())
+            .map(|(a, b)| a + b);
         SharedHttpConnector::new(Connector(self.clone(), limit.unwrap_or(CONNECT_LIMIT)))
     }
 }
@@ -131,14 +142,26 @@ struct Connector(Transport, Duration);
 impl HttpConnector for Connector {
     fn call(&self, wanted: HttpRequest) -> HttpConnectorFuture {
         let (transport, body) = (self.0.clone(), wanted.body().bytes().unwrap_or_default());
-        let request = request(wanted.method(), wanted.uri(), wanted.headers(), body, self.1);
+        let request = request(
+            wanted.method(),
+            wanted.uri(),
+            wanted.headers(),
+            body,
+            self.1,
+        );
         HttpConnectorFuture::new(async move {
             let failed = |why: String| ConnectorError::io(why.into());
             let request = request.map_err(failed)?;
             let host = request.url().authority().to_owned();
-            let Answer { status, headers, body } = (transport.send(request, BODY_LIMIT).await)
+            let Answer {
+                status,
+                headers,
+                body,
+            } = (transport.send(request, BODY_LIMIT).await)
                 .map_err(|why| ConnectorError::io(Unreachable { host, why }.into()))?;
-            let status = status.try_into().map_err(|_| failed("no HTTP status".to_owned()))?;
+            let status = status
+                .try_into()
+                .map_err(|_| failed("no HTTP status".to_owned()))?;
             let mut response = HttpResponse::new(status, body.into());
             *response.headers_mut() = headers.try_into().unwrap_or_default();
             Ok(response)

@@ -66,7 +66,9 @@ impl Client {
     /// Ends a little before the deadline, so that the error names this address or search, and is
     /// not just a time-out of the whole call.
     async fn take(&self, step: Step, deadline: Instant) -> Outcome {
-        let left = deadline.saturating_duration_since(Instant::now()).mul_f32(0.8);
+        let left = deadline
+            .saturating_duration_since(Instant::now())
+            .mul_f32(0.8);
         let url = match step {
             Step::Probe(url) => url,
             Step::Search(discovery) => {
@@ -81,7 +83,10 @@ impl Client {
             Err(fault) => return Outcome::Failed(Error::new(url.authority(), fault)),
         };
         let health = Call::new(Method::GET, "/healthz");
-        match timeout(left, connection.send(&health)).await.unwrap_or(Err(Fault::TimedOut(left))) {
+        match timeout(left, connection.send(&health))
+            .await
+            .unwrap_or(Err(Fault::TimedOut(left)))
+        {
             Ok(_) => Outcome::Healthy(connection),
             Err(Fault::Refused { .. } | Fault::Status { .. }) => Outcome::Unhealthy(connection),
             Err(fault) => Outcome::Failed(Error::new(url.authority(), fault)),
@@ -91,14 +96,25 @@ impl Client {
 
 #[cfg(feature = "aws")]
 async fn search(discovery: &Discovery, limit: Duration) -> Result<Vec<ServerUrl>, Fault> {
-    let patience = crate::aws::Patience { limit, progress: |_| () };
+    let patience = crate::aws::Patience {
+        limit,
+        progress: |_| (),
+    };
     match crate::aws::discover(discovery, patience).await {
-        Ok(found) => Ok(found.iter().map(|found| discovery.url_at(found.address)).collect()),
-        Err(error) => Err(Fault::NotFound { why: error.to_string(), hint: error.hint }),
+        Ok(found) => Ok(found
+            .iter()
+            .map(|found| discovery.url_at(found.address))
+            .collect()),
+        Err(error) => Err(Fault::NotFound {
+            why: error.to_string(),
+            hint: error.hint,
+        }),
     }
 }
 
 #[cfg(not(feature = "aws"))]
 async fn search(_: &Discovery, _: Duration) -> Result<Vec<ServerUrl>, Fault> {
-    Err(Fault::Setup("this program was built without the feature `aws`".to_owned()))
+    Err(Fault::Setup(
+        "this program was built without the feature `aws`".to_owned(),
+    ))
 }

@@ -20,7 +20,13 @@ pub(super) struct Call {
 
 impl Call {
     pub fn new(method: Method, path: impl Into<String>) -> Self {
-        Self { method, path: path.into(), headers: Vec::new(), body: None, limit: 64 << 20 }
+        Self {
+            method,
+            path: path.into(),
+            headers: Vec::new(),
+            body: None,
+            limit: 64 << 20,
+        }
     }
 
     pub fn header(mut self, name: &'static str, value: impl Into<String>) -> Self {
@@ -50,17 +56,24 @@ impl Connection {
             .user_agent(concat!("devvm/", env!("CARGO_PKG_VERSION")))
             .build()
             .map_err(|error| Fault::Setup(error.to_string()))?;
-        Ok(Self { url: url.clone(), http, last_rejection })
+        Ok(Self {
+            url: url.clone(),
+            http,
+            last_rejection,
+        })
     }
 
     pub async fn send(&self, call: &Call) -> Result<Vec<u8>, Fault> {
-        let mut request =
-            self.http.request(call.method.clone(), format!("{}{}", self.url, call.path));
+        let mut request = self
+            .http
+            .request(call.method.clone(), format!("{}{}", self.url, call.path));
         for (name, value) in &call.headers {
             request = request.header(*name, value);
         }
         if let Some(body) = &call.body {
-            request = request.header(CONTENT_TYPE, "application/json").body(body.clone());
+            request = request
+                .header(CONTENT_TYPE, "application/json")
+                .body(body.clone());
         }
         let response = request.send().await.map_err(|error| self.explain(&error))?;
         let status = response.status();
@@ -73,16 +86,29 @@ impl Connection {
             return Ok(body);
         }
         Err(match serde_json::from_slice::<Problem>(&body) {
-            Ok(problem) => Fault::Refused { problem: Box::new(problem), retry_after },
-            Err(_) => Fault::Status { status: status.as_u16(), retry_after },
+            Ok(problem) => Fault::Refused {
+                problem: Box::new(problem),
+                retry_after,
+            },
+            Err(_) => Fault::Status {
+                status: status.as_u16(),
+                retry_after,
+            },
         })
     }
 
     async fn read(&self, mut response: Response, limit: usize) -> Result<Vec<u8>, Fault> {
         let mut body = Vec::new();
-        while let Some(chunk) = response.chunk().await.map_err(|error| self.explain(&error))? {
+        while let Some(chunk) = response
+            .chunk()
+            .await
+            .map_err(|error| self.explain(&error))?
+        {
             if body.len() + chunk.len() > limit {
-                return Err(Fault::Garbled(format!("its answer is over {} MiB", limit >> 20)));
+                return Err(Fault::Garbled(format!(
+                    "its answer is over {} MiB",
+                    limit >> 20
+                )));
             }
             body.extend_from_slice(&chunk);
         }
@@ -90,6 +116,8 @@ impl Connection {
     }
 
     fn explain(&self, error: &reqwest::Error) -> Fault {
-        self.last_rejection.take().unwrap_or_else(|| Fault::from_transport(error))
+        self.last_rejection
+            .take()
+            .unwrap_or_else(|| Fault::from_transport(error))
     }
 }

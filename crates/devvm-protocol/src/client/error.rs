@@ -56,7 +56,11 @@ pub enum Fault {
 
 impl Error {
     pub(super) fn new(server: impl fmt::Display, fault: Fault) -> Self {
-        Self { server: server.to_string(), fault, others: Vec::new() }
+        Self {
+            server: server.to_string(),
+            fault,
+            others: Vec::new(),
+        }
     }
 
     /// Joins the failures at several addresses, with the most informative first.
@@ -70,7 +74,10 @@ impl Error {
         let first = failures.next();
         let first =
             first.unwrap_or_else(|| Self::new("the server", Fault::Name("none is listed".into())));
-        Self { others: failures.take(4).collect(), ..first }
+        Self {
+            others: failures.take(4).collect(),
+            ..first
+        }
     }
 
     /// The server's problem document, if it refused.
@@ -147,17 +154,29 @@ impl fmt::Display for Error {
                 "another certificate than the pinned one answered at {server}, issued by {issuer}"
             ),
             Fault::Untrusted { issuer, why } => {
-                write!(f, "the certificate at {server}, issued by {issuer}, is not trusted: {why}")
+                write!(
+                    f,
+                    "the certificate at {server}, issued by {issuer}, is not trusted: {why}"
+                )
             }
             Fault::Status { status, .. } => {
-                write!(f, "{server} answered HTTP {status}, and not as a devvm server does")
+                write!(
+                    f,
+                    "{server} answered HTTP {status}, and not as a devvm server does"
+                )
             }
             Fault::Garbled(why) => write!(f, "{server} cannot be understood: {why}"),
             Fault::Refused { problem, .. } => {
-                write!(f, "{server} refused: {} (request {})", problem.detail, problem.request_id)
+                write!(
+                    f,
+                    "{server} refused: {} (request {})",
+                    problem.detail, problem.request_id
+                )
             }
         }?;
-        self.others.iter().try_for_each(|other| write!(f, "; also, {other}"))
+        self.others
+            .iter()
+            .try_for_each(|other| write!(f, "; also, {other}"))
     }
 }
 
@@ -175,6 +194,10 @@ impl Fault {
         } else if causes.iter().any(|cause| cause.contains("dns error")) {
             return Self::Name(why);
         }
-        if error.is_connect() { Self::Connect(why) } else { Self::Lost(why) }
+        if error.is_connect() {
+            Self::Connect(why)
+        } else {
+            Self::Lost(why)
+        }
     }
 }

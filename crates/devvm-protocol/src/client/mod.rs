@@ -52,7 +52,12 @@ impl Client {
             Error::new(endpoint.address.name(), Fault::Setup(error.to_string()))
         };
         let runtime = Some(runtime.map_err(setup)?);
-        Ok(Self { endpoint: endpoint.clone().into(), connection: None.into(), patience, runtime })
+        Ok(Self {
+            endpoint: endpoint.clone().into(),
+            connection: None.into(),
+            patience,
+            runtime,
+        })
     }
 
     /// As it was given, with the addresses that any search has found since.
@@ -62,12 +67,16 @@ impl Client {
 
     /// The address that took the last call, unless it was out of order.
     pub fn url(&self) -> Option<ServerUrl> {
-        locked(&self.connection).as_ref().map(|connection| connection.url.clone())
+        locked(&self.connection)
+            .as_ref()
+            .map(|connection| connection.url.clone())
     }
 
     fn json<T: DeserializeOwned>(&self, call: Call, repeat: Repeat) -> Result<T, Error> {
         serde_json::from_slice(&self.bytes(call, repeat)?).map_err(|error| {
-            self.error(Fault::Garbled(format!("its answer is not devvm's: {error}")))
+            self.error(Fault::Garbled(format!(
+                "its answer is not devvm's: {error}"
+            )))
         })
     }
 
@@ -129,7 +138,12 @@ impl Client {
     }
 
     fn error(&self, fault: Fault) -> Error {
-        Error::new(self.url().map_or_else(|| self.endpoint().address, Into::into).name(), fault)
+        Error::new(
+            self.url()
+                .map_or_else(|| self.endpoint().address, Into::into)
+                .name(),
+            fault,
+        )
     }
 }
 
@@ -152,13 +166,18 @@ fn pause_after(
     match fault {
         Fault::Connect(_) => Some(pause),
         // A 429 comes only with a bad credential, which waiting does not mend.
-        Fault::Refused { problem, retry_after } if problem.status == 503 => {
-            retry_after.or(has_others.then_some(pause))
-        }
-        Fault::Status { status: 429 | 503, retry_after: Some(wait) } => Some(*wait),
-        Fault::Lost(_) | Fault::Status { status: 502..=504, .. } => {
-            (repeat == Repeat::Safe).then_some(pause)
-        }
+        Fault::Refused {
+            problem,
+            retry_after,
+        } if problem.status == 503 => retry_after.or(has_others.then_some(pause)),
+        Fault::Status {
+            status: 429 | 503,
+            retry_after: Some(wait),
+        } => Some(*wait),
+        Fault::Lost(_)
+        | Fault::Status {
+            status: 502..=504, ..
+        } => (repeat == Repeat::Safe).then_some(pause),
         _ => None,
     }
 }

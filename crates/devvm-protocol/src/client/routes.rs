@@ -34,7 +34,8 @@ impl<K: Kind> Bearer for Token<K> {
 impl Client {
     /// Whether the server could enrol a VM now. It takes no credential.
     pub fn health(&self) -> Result<(), Error> {
-        self.bytes(Call::new(Method::GET, "/healthz"), Repeat::Safe).map(drop)
+        self.bytes(Call::new(Method::GET, "/healthz"), Repeat::Safe)
+            .map(drop)
     }
 
     /// Checks a service key or a login, and tells its group.
@@ -43,7 +44,10 @@ impl Client {
     }
 
     pub fn log_in(&self, key: &ServiceKey, body: &LoginRequest) -> Result<LoginGrant, Error> {
-        self.json(v1(Method::POST, "logins", key).json(body), Repeat::OnlyIfUnsent)
+        self.json(
+            v1(Method::POST, "logins", key).json(body),
+            Repeat::OnlyIfUnsent,
+        )
     }
 
     pub fn aws_challenge(&self) -> Result<AwsChallenge, Error> {
@@ -52,11 +56,17 @@ impl Client {
 
     /// Who the server takes the signer for, and which groups list it. Nobody is logged in.
     pub fn aws_identity(&self, proof: &AwsProof) -> Result<AwsIdentity, Error> {
-        self.json(Call::new(Method::POST, "/v1/aws/identity").json(proof), Repeat::OnlyIfUnsent)
+        self.json(
+            Call::new(Method::POST, "/v1/aws/identity").json(proof),
+            Repeat::OnlyIfUnsent,
+        )
     }
 
     pub fn aws_log_in(&self, proof: &AwsProof) -> Result<LoginGrant, Error> {
-        self.json(Call::new(Method::POST, "/v1/aws/logins").json(proof), Repeat::OnlyIfUnsent)
+        self.json(
+            Call::new(Method::POST, "/v1/aws/logins").json(proof),
+            Repeat::OnlyIfUnsent,
+        )
     }
 
     pub fn page_link(&self, login: &LoginToken) -> Result<PageLink, Error> {
@@ -73,7 +83,9 @@ impl Client {
 
     pub fn claim(&self, login: &LoginToken, machines: &[MachineToken]) -> Result<(), Error> {
         machines.chunks(CLAIMS_PER_REQUEST).try_for_each(|chunk| {
-            let body = ClaimRequest { machine_tokens: chunk.to_vec() };
+            let body = ClaimRequest {
+                machine_tokens: chunk.to_vec(),
+            };
             let request = v1(Method::POST, "machines/claim", login).json(&body);
             self.json(request, Repeat::Safe).map(|Done {}| ())
         })
@@ -102,7 +114,10 @@ impl Client {
     }
 
     pub fn remove_vm(&self, login: &LoginToken, id: &VmId) -> Result<Removal, Error> {
-        self.json(v1(Method::DELETE, &format!("vms/{id}"), login), Repeat::Safe)
+        self.json(
+            v1(Method::DELETE, &format!("vms/{id}"), login),
+            Repeat::Safe,
+        )
     }
 
     pub fn enrolment(&self, vm: &VmToken) -> Result<Enrolment, Error> {
@@ -118,7 +133,10 @@ impl Client {
     }
 
     pub fn agent_info(&self, login: &LoginToken, arch: &Arch) -> Result<AgentInfo, Error> {
-        self.json(v1(Method::GET, &format!("agents/{arch}"), login), Repeat::Safe)
+        self.json(
+            v1(Method::GET, &format!("agents/{arch}"), login),
+            Repeat::Safe,
+        )
     }
 
     /// Downloads the agent that `info` describes.

@@ -53,10 +53,13 @@ impl Client {
     ) -> Result<Value, Error> {
         let body = json!({ "client": "runner", "fun": function, "kwarg": arguments });
         let request = post("/", &body).header("X-Auth-Token", token.0.expose_secret());
-        self.json(request, Repeat::Safe).map(|returned: Returned<Value>| returned.value.0)
+        self.json(request, Repeat::Safe)
+            .map(|returned: Returned<Value>| returned.value.0)
     }
 }
 
 fn post(path: &str, body: &impl Serialize) -> Call {
-    Call::new(Method::POST, path).header("accept", "application/json").json(body)
+    Call::new(Method::POST, path)
+        .header("accept", "application/json")
+        .json(body)
 }

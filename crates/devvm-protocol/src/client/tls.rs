@@ -44,7 +44,10 @@ pub(crate) fn configure(trust: &Trust) -> Result<(ClientConfig, LastRejection), 
         Trust::Platform => match PlatformVerifier::new(provider.clone()) {
             Ok(verifier) => Rule::Authorities(Arc::new(verifier)),
             // A minimal guest has no trust store. Mozilla's is what it would have installed.
-            Err(_) => roots(webpki_root_certs::TLS_SERVER_ROOT_CERTS.iter().cloned(), &provider)?,
+            Err(_) => roots(
+                webpki_root_certs::TLS_SERVER_ROOT_CERTS.iter().cloned(),
+                &provider,
+            )?,
         },
     };
     let last_rejection = LastRejection::default();
@@ -103,7 +106,12 @@ impl Verifier {
         let mut anchor = RootCertStore::empty();
         anchor.add(rest.iter().find(has_pin)?.clone()).ok()?;
         // Guests wake with wrong clocks, so the chain is judged as of the leaf's own first day.
-        let issued = parse(leaf)?.validity().not_before.timestamp().try_into().ok()?;
+        let issued = parse(leaf)?
+            .validity()
+            .not_before
+            .timestamp()
+            .try_into()
+            .ok()?;
         verify_server_cert_signed_by_trust_anchor(
             &ParsedCertificate::try_from(leaf).ok()?,
             &anchor,
@@ -134,7 +142,10 @@ impl ServerCertVerifier for Verifier {
             Rule::Authorities(inner) => match inner.verify_server_cert(leaf, rest, name, ocsp, now)
             {
                 Ok(verified) => return Ok(verified),
-                Err(error) => Fault::Untrusted { issuer: issuer(), why: error.to_string() },
+                Err(error) => Fault::Untrusted {
+                    issuer: issuer(),
+                    why: error.to_string(),
+                },
             },
         };
         if let Ok(mut seen) = self.last_rejection.0.lock() {
@@ -164,10 +175,14 @@ impl ServerCertVerifier for Verifier {
     }
 
     fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
-        self.provider.signature_verification_algorithms.supported_schemes()
+        self.provider
+            .signature_verification_algorithms
+            .supported_schemes()
     }
 }
 
 fn parse<'a>(der: &'a CertificateDer) -> Option<X509Certificate<'a>> {
-    X509Certificate::from_der(der).ok().map(|(_, certificate)| certificate)
+    X509Certificate::from_der(der)
+        .ok()
+        .map(|(_, certificate)| certificate)
 }

@@ -40,7 +40,8 @@ pub struct Discovery(BTreeMap<String, String>);
 impl Discovery {
     /// Whether `text` is meant as one, and not as a URL or a host.
     pub fn is_meant_by(text: &str) -> bool {
-        text.split_once('=').is_some_and(|(before, _)| !before.contains("://"))
+        text.split_once('=')
+            .is_some_and(|(before, _)| !before.contains("://"))
     }
 
     pub fn port(&self) -> Option<u16> {
@@ -49,9 +50,14 @@ impl Discovery {
 
     /// The tags that must all match. A value may hold the wildcards `*` and `?`.
     pub fn tags(&self) -> impl Iterator<Item = (&str, &str)> {
-        let more =
-            self.0.iter().filter_map(|(key, value)| Some((key.strip_prefix(TAG)?, &**value)));
-        self.get("tag_key").zip(self.get("tag_value")).into_iter().chain(more)
+        let more = self
+            .0
+            .iter()
+            .filter_map(|(key, value)| Some((key.strip_prefix(TAG)?, &**value)));
+        self.get("tag_key")
+            .zip(self.get("tag_value"))
+            .into_iter()
+            .chain(more)
     }
 
     pub fn expose(&self) -> String {
@@ -63,10 +69,18 @@ impl Discovery {
     }
 
     fn spell(&self, masked: &[&str]) -> String {
-        let rest = self.0.iter().filter(|(key, _)| *key != "provider").map(|(key, value)| {
-            let value = if masked.contains(&key.as_str()) { "***" } else { value };
-            format!(" {}={}", quote(key), quote(value))
-        });
+        let rest = self
+            .0
+            .iter()
+            .filter(|(key, _)| *key != "provider")
+            .map(|(key, value)| {
+                let value = if masked.contains(&key.as_str()) {
+                    "***"
+                } else {
+                    value
+                };
+                format!(" {}={}", quote(key), quote(value))
+            });
         format!("provider=aws{}", rest.collect::<String>())
     }
 
@@ -81,24 +95,39 @@ impl Discovery {
             ("session_token", "access_key_id"),
         ] {
             if has(key) && !has(needs) {
-                return Err(invalid!("the discovery string has `{key}`, and so needs `{needs}`"));
+                return Err(invalid!(
+                    "the discovery string has `{key}`, and so needs `{needs}`"
+                ));
             }
         }
         let fault = if !has("provider") {
             "needs provider=aws"
         } else if !is_ecs && (has("ecs_cluster") || has("ecs_family")) {
             "names an ECS cluster or family, and so needs service=ecs"
-        } else if is_ecs && self.get("addr_type").is_some_and(|kind| kind != "private_v4") {
+        } else if is_ecs
+            && self
+                .get("addr_type")
+                .is_some_and(|kind| kind != "private_v4")
+        {
             "asks ECS for a public address, and a task has only private_v4"
         } else if self.tags().next().is_none() && !has("ecs_family") {
             "needs `tag_key` and `tag_value`, or tag:KEY=VALUE"
         } else if has("profile") && has("access_key_id") {
             "has both `profile` and `access_key_id`, of which only one can sign"
-        } else if self.get("port").is_some_and(|port| port.parse::<NonZeroU16>().is_err()) {
+        } else if self
+            .get("port")
+            .is_some_and(|port| port.parse::<NonZeroU16>().is_err())
+        {
             "has a `port` that is no number from 1 to 65535"
-        } else if self.get("region").is_some_and(|region| region.parse::<Region>().is_err()) {
+        } else if self
+            .get("region")
+            .is_some_and(|region| region.parse::<Region>().is_err())
+        {
             "has a `region` that is not like us-east-1"
-        } else if self.get("endpoint").is_some_and(|url| endpoint(url).is_none()) {
+        } else if self
+            .get("endpoint")
+            .is_some_and(|url| endpoint(url).is_none())
+        {
             "has an `endpoint` that is not like https://ec2.us-east-1.amazonaws.com"
         } else {
             return Ok(());
@@ -112,12 +141,16 @@ impl FromStr for Discovery {
 
     fn from_str(text: &str) -> Result<Self, Invalid> {
         if text.len() > LIMIT {
-            return Err(invalid!("the discovery string is over the limit of {LIMIT} bytes"));
+            return Err(invalid!(
+                "the discovery string is over the limit of {LIMIT} bytes"
+            ));
         }
         let text = text.trim_start_matches('\u{feff}').trim();
         // As it was pasted from a shell's line or a settings file.
         let unwrapped = ['"', '\''].into_iter().find_map(|mark| {
-            text.strip_prefix(mark)?.strip_suffix(mark).filter(|inner| !inner.contains(mark))
+            text.strip_prefix(mark)?
+                .strip_suffix(mark)
+                .filter(|inner| !inner.contains(mark))
         });
         let mut settings = BTreeMap::new();
         for (key, value) in pairs::parse(unwrapped.unwrap_or(text))? {
@@ -160,7 +193,10 @@ pub(crate) fn endpoint(text: &str) -> Option<url::Url> {
 }
 
 fn known_key(key: &str) -> Result<String, Invalid> {
-    let (lower, all) = (key.to_ascii_lowercase(), OTHER_KEYS.into_iter().chain(SECRETS));
+    let (lower, all) = (
+        key.to_ascii_lowercase(),
+        OTHER_KEYS.into_iter().chain(SECRETS),
+    );
     if lower.starts_with(TAG) && key.len() > TAG.len() {
         return Ok(format!("{TAG}{}", &key[TAG.len()..]));
     }
@@ -169,14 +205,23 @@ fn known_key(key: &str) -> Result<String, Invalid> {
     }
     let advice = match closest(key, all.clone()) {
         Some(close) => format!("did you mean `{close}`?"),
-        None => format!("the keys are {} and tag:KEY", all.collect::<Vec<_>>().join(", ")),
+        None => format!(
+            "the keys are {} and tag:KEY",
+            all.collect::<Vec<_>>().join(", ")
+        ),
     };
-    Err(invalid!("the discovery string has {}, which is unknown; {advice}", mention(key)))
+    Err(invalid!(
+        "the discovery string has {}, which is unknown; {advice}",
+        mention(key)
+    ))
 }
 
 fn known_value(key: &str, value: String) -> Result<String, Invalid> {
     let lower = value.to_ascii_lowercase();
-    let choices = CHOICES.iter().find(|(name, _)| *name == key).map(|(_, choices)| *choices);
+    let choices = CHOICES
+        .iter()
+        .find(|(name, _)| *name == key)
+        .map(|(_, choices)| *choices);
     match choices {
         None if key == "region" => Ok(lower),
         None => Ok(value),
@@ -184,7 +229,11 @@ fn known_value(key: &str, value: String) -> Result<String, Invalid> {
         Some(choices) => {
             let advice = closest(&value, choices.iter().copied())
                 .map(|close| format!("; did you mean {key}={close}?"));
-            Err(invalid!("`{key}` must be {}{}", choices.join(" or "), advice.unwrap_or_default()))
+            Err(invalid!(
+                "`{key}` must be {}{}",
+                choices.join(" or "),
+                advice.unwrap_or_default()
+            ))
         }
     }
 }
@@ -199,7 +248,9 @@ mod tests {
 
     #[test]
     fn a_pasted_string_is_the_clean_one() {
-        let clean: Discovery = "provider=aws tag:Role=Salt region=eu-west-1".parse().unwrap();
+        let clean: Discovery = "provider=aws tag:Role=Salt region=eu-west-1"
+            .parse()
+            .unwrap();
         for text in [
             "\u{feff}Provider=AWS\r\n\tTAG:Role = Salt region=EU-West-1\r\n",
             "\"provider=aws tag:Role=Salt region=eu-west-1\"",
@@ -214,7 +265,10 @@ mod tests {
         for (more, why) in [
             ("tag_kye=a", "did you mean `tag_key`?"),
             ("tag_key=a", "needs `tag_value`"),
-            ("tag:a=b addr_type=public_ipv4", "did you mean addr_type=public_v4?"),
+            (
+                "tag:a=b addr_type=public_ipv4",
+                "did you mean addr_type=public_v4?",
+            ),
             ("tag:a=b service=esc", "must be ec2 or ecs"),
             ("tag:a=b ecs_family=web", "service=ecs"),
             ("tag:a=b tag:a=c", "twice"),
@@ -222,7 +276,10 @@ mod tests {
             ("tag:a=b region=evil.test/", "region"),
             ("", "needs `tag_key`"),
         ] {
-            let error = format!("provider=aws {more}").parse::<Discovery>().unwrap_err().0;
+            let error = format!("provider=aws {more}")
+                .parse::<Discovery>()
+                .unwrap_err()
+                .0;
             assert!(error.contains(why), "{more}: {error}");
         }
     }

@@ -55,8 +55,10 @@ pub(super) fn quote(word: &str) -> String {
 
 /// A key as an error may name it.
 pub(super) fn mention(key: &str) -> String {
-    let is_name =
-        key.len() <= 24 && key.chars().all(|c| c.is_ascii_alphabetic() || "_-".contains(c));
+    let is_name = key.len() <= 24
+        && key
+            .chars()
+            .all(|c| c.is_ascii_alphabetic() || "_-".contains(c));
     match key.split_once(':') {
         Some(("tag", _)) => "a `tag:` key".to_owned(),
         _ if is_name => format!("`{key}`"),
@@ -72,7 +74,9 @@ fn token(rest: &mut Chars) -> Result<Option<Token>, &'static str> {
         Some('=') => Some(Token::Equals),
         Some('"') => Some(Token::Word(unquote(rest)?)),
         Some(_) => {
-            let end = text.find(|c: char| c == '=' || c.is_whitespace()).unwrap_or(text.len());
+            let end = text
+                .find(|c: char| c == '=' || c.is_whitespace())
+                .unwrap_or(text.len());
             *rest = text[end..].chars();
             Some(Token::Word(text[..end].to_owned()))
         }
@@ -111,8 +115,9 @@ fn unquote(rest: &mut Chars) -> Result<String, &'static str> {
 }
 
 fn number<T: TryFrom<u32>>(rest: &mut Chars, digits: usize, radix: u32) -> Option<T> {
-    let value =
-        (0..digits).try_fold(0, |sum, _| Some(sum * radix + rest.next()?.to_digit(radix)?))?;
+    let value = (0..digits).try_fold(0, |sum, _| {
+        Some(sum * radix + rest.next()?.to_digit(radix)?)
+    })?;
     value.try_into().ok()
 }
 
@@ -125,9 +130,17 @@ mod tests {
     #[test]
     fn quoting_is_go_discovers() {
         let text = r#" a = b  "c d"="e=\"\\\t\u00e9\xc3\xa9\101\U0001F600" f='g%20h' i=j\k l="" "#;
-        let wanted =
-            [("a", "b"), ("c d", "e=\"\\\tééA😀"), ("f", "'g%20h'"), ("i", "j\\k"), ("l", "")];
-        assert_eq!(parse(text).unwrap(), wanted.map(|(k, v)| (k.to_owned(), v.to_owned())));
+        let wanted = [
+            ("a", "b"),
+            ("c d", "e=\"\\\tééA😀"),
+            ("f", "'g%20h'"),
+            ("i", "j\\k"),
+            ("l", ""),
+        ];
+        assert_eq!(
+            parse(text).unwrap(),
+            wanted.map(|(k, v)| (k.to_owned(), v.to_owned()))
+        );
     }
 
     #[test]

@@ -41,15 +41,47 @@ pub struct Args {
 }
 
 pub async fn run(registry: &Registry, operator: Operator, args: Args) -> Result<()> {
-    let Args { vm, owner, group, since, until, refused, limit, json } = args;
-    let filter = EventFilter { vm, owner, group, since, until, only_refusals: refused, limit };
+    let Args {
+        vm,
+        owner,
+        group,
+        since,
+        until,
+        refused,
+        limit,
+        json,
+    } = args;
+    let filter = EventFilter {
+        vm,
+        owner,
+        group,
+        since,
+        until,
+        only_refusals: refused,
+        limit,
+    };
     let events = registry.reports.events(&operator, filter).await?;
     if json {
         return terminal::json(&events);
     }
     let rows = events.into_iter().map(|event| {
-        let Event { at, action, actor, address, vm, owner, group, detail, refusal, .. } = event;
-        let action = if refusal.is_some() { format!("refused {action}") } else { action };
+        let Event {
+            at,
+            action,
+            actor,
+            address,
+            vm,
+            owner,
+            group,
+            detail,
+            refusal,
+            ..
+        } = event;
+        let action = if refusal.is_some() {
+            format!("refused {action}")
+        } else {
+            action
+        };
         [
             format!("{at:.0}"),
             action,
@@ -61,13 +93,26 @@ pub async fn run(registry: &Registry, operator: Operator, args: Args) -> Result<
             or_dash(detail),
         ]
     });
-    terminal::table(["TIME", "ACTION", "VM", "OWNER", "GROUP", "BY", "FROM", "DETAIL"], rows)
+    terminal::table(
+        [
+            "TIME", "ACTION", "VM", "OWNER", "GROUP", "BY", "FROM", "DETAIL",
+        ],
+        rows,
+    )
 }
 
 fn moment(text: &str) -> Result<Timestamp, &'static str> {
     let text = text.trim();
-    let age = || text.parse::<Period>().ok().map(|age| Timestamp::now() - age.0);
-    let in_utc = || Offset::UTC.to_timestamp(text.parse::<DateTime>().ok()?).ok();
+    let age = || {
+        text.parse::<Period>()
+            .ok()
+            .map(|age| Timestamp::now() - age.0)
+    };
+    let in_utc = || {
+        Offset::UTC
+            .to_timestamp(text.parse::<DateTime>().ok()?)
+            .ok()
+    };
     let moment = text.parse().ok().or_else(in_utc).or_else(age);
     moment.ok_or("give an age such as 2h or 7d, or a time such as 2026-03-02 or 2026-03-02T14:00")
 }

@@ -22,12 +22,19 @@ pub struct Args {
 pub async fn run(registry: &Registry, operator: Operator, Args { to }: Args) -> Result<()> {
     let (own, backup) = (registry.folder(), Folder::new(std::path::absolute(to)?));
     if backup.path().starts_with(std::path::absolute(own.path())?) {
-        return Err(Failure::new("a backup inside the server's folder would be lost with it")
-            .hint("choose a folder elsewhere"));
+        return Err(
+            Failure::new("a backup inside the server's folder would be lost with it")
+                .hint("choose a folder elsewhere"),
+        );
     }
     backup.create("choose a new folder for each backup")?;
-    let written = fill(registry, &operator, &backup).await.inspect_err(|_| backup.empty());
-    written.context(format_args!("cannot back up to {}", backup.path().display()))?;
+    let written = fill(registry, &operator, &backup)
+        .await
+        .inspect_err(|_| backup.empty());
+    written.context(format_args!(
+        "cannot back up to {}",
+        backup.path().display()
+    ))?;
     terminal::note(format_args!(
         "Backed up to {}. It holds the CA's key, so keep it private.",
         backup.path().display()
@@ -49,7 +56,9 @@ async fn fill(registry: &Registry, operator: &Operator, backup: &Folder) -> Resu
         );
     }
     copy_files(own.path(), backup.path(), &left_out)?;
-    registry.copy_into(operator, &Database::Sqlite(backup.path().join(DATABASE))).await?;
+    registry
+        .copy_into(operator, &Database::Sqlite(backup.path().join(DATABASE)))
+        .await?;
     settings::write_with_database(own, backup, &format!("sqlite://{DATABASE}"))
 }
 

@@ -30,7 +30,12 @@ pub async fn run(
     let serving = file::try_lock(&folder.serving_lock())?;
     if serving.is_none()
         || (is_shared
-            && registry.reports.masters(&operator).await?.iter().any(|master| master.served))
+            && registry
+                .reports
+                .masters(&operator)
+                .await?
+                .iter()
+                .any(|master| master.served))
     {
         return Err(Failure::new(
             "a server is using the database, and what it writes would be left behind",

@@ -21,10 +21,13 @@ pub struct Args {
 pub async fn run(folder: &Folder, args: &Args) -> Result<()> {
     let mut doctor = Doctor::default();
     let walk = async {
-        let (registry, operator) =
-            Registry::open_as_operator(folder, Clock::default()).await.at(Link::Settings)?;
+        let (registry, operator) = Registry::open_as_operator(folder, Clock::default())
+            .await
+            .at(Link::Settings)?;
         let pin = registry.server_id();
-        doctor.facts.insert("pin".to_owned(), pin.to_string().into());
+        doctor
+            .facts
+            .insert("pin".to_owned(), pin.to_string().into());
         doctor.holds(
             Link::Settings,
             format_args!("{}; the pin is {pin}", folder.settings().display()),
@@ -80,7 +83,9 @@ async fn keys(doctor: &mut Doctor, registry: &Registry, operator: &Operator) -> 
     // A running server applies owed keys every second, so any that are left are stuck. To try them
     // here brings out the cause.
     registry.lifecycle.apply_owed(operator.actor()).await?;
-    doctor
-        .holds(Link::Key, format_args!("keys in place: {}", drift.written - drift.rejected.len()));
+    doctor.holds(
+        Link::Key,
+        format_args!("keys in place: {}", drift.written - drift.rejected.len()),
+    );
     Ok(())
 }

@@ -73,8 +73,13 @@ pub async fn run(folder: &Folder, args: Args) -> Result<()> {
         folder.settings().display(),
         authority::pin(folder)?
     ));
-    terminal::note(format_args!("Next: devvm-server serve --dir {}", folder.path().display()));
-    terminal::note(format_args!("The service key of group {FIRST_GROUP}, shown only this once:"));
+    terminal::note(format_args!(
+        "Next: devvm-server serve --dir {}",
+        folder.path().display()
+    ));
+    terminal::note(format_args!(
+        "The service key of group {FIRST_GROUP}, shown only this once:"
+    ));
     terminal::print(key.expose())
 }
 
@@ -92,12 +97,20 @@ fn new_settings(args: &Args) -> Result<NewSettings> {
 }
 
 fn ask_salt(args: &Args) -> Result<MasterAccess> {
-    let ApiArgs { salt_api: Some(url), salt_api_password_file: Some(password_file), .. } =
-        &args.api
+    let ApiArgs {
+        salt_api: Some(url),
+        salt_api_password_file: Some(password_file),
+        ..
+    } = &args.api
     else {
         let master = MasterOptions::ask(&args.salt_config)?;
-        master.warnings().for_each(|warning| Failure::new(warning).warn());
-        return Ok(MasterAccess::Files { config_dir: absolute(&args.salt_config)?, master });
+        master
+            .warnings()
+            .for_each(|warning| Failure::new(warning).warn());
+        return Ok(MasterAccess::Files {
+            config_dir: absolute(&args.salt_config)?,
+            master,
+        });
     };
     let api = Api {
         url: url.clone(),
@@ -105,7 +118,12 @@ fn ask_salt(args: &Args) -> Result<MasterAccess> {
         password_file: absolute(password_file)?,
         eauth: args.api.salt_api_eauth.clone(),
         pin: None,
-        ca_file: args.api.salt_api_ca_file.as_ref().map(absolute).transpose()?,
+        ca_file: args
+            .api
+            .salt_api_ca_file
+            .as_ref()
+            .map(absolute)
+            .transpose()?,
         pillar: false,
         poll_every: "1m".parse().map_err(Failure::new)?,
     };
@@ -136,7 +154,10 @@ fn own_certificate(args: &Args) -> Result<Option<Tls>> {
     let (Some(certificate), Some(key)) = (&args.tls_certificate, &args.tls_key) else {
         return Ok(None);
     };
-    let tls = Tls { certificate: absolute(certificate)?, key: absolute(key)? };
+    let tls = Tls {
+        certificate: absolute(certificate)?,
+        key: absolute(key)?,
+    };
     authority::load_operators(&tls)?;
     Ok(Some(tls))
 }

@@ -53,9 +53,21 @@ struct Listed {
 
 pub async fn run(registry: &Registry, operator: Operator, command: Command) -> Result<()> {
     match command {
-        Command::Add { group, import, expires, uses } => {
-            let key = if import { read_key(registry)? } else { registry.access.draw_key() };
-            let id = registry.access.add_key(&operator, &group, &key, expires, uses).await?;
+        Command::Add {
+            group,
+            import,
+            expires,
+            uses,
+        } => {
+            let key = if import {
+                read_key(registry)?
+            } else {
+                registry.access.draw_key()
+            };
+            let id = registry
+                .access
+                .add_key(&operator, &group, &key, expires, uses)
+                .await?;
             if import {
                 terminal::note(format_args!("Imported service key {id} of group {group}."));
                 advise_on_import(registry, &key);
@@ -68,14 +80,22 @@ pub async fn run(registry: &Registry, operator: Operator, command: Command) -> R
         }
         Command::List { json } => list(registry, &operator, json).await?,
         Command::Retire { id } => {
-            let KeyRecord { id, group, .. } =
-                registry.access.retire_key(&operator, &parse_id(&id)?).await?;
-            terminal::note(format_args!("Retired key {id} of group {group}. Its logins live on."));
+            let KeyRecord { id, group, .. } = registry
+                .access
+                .retire_key(&operator, &parse_id(&id)?)
+                .await?;
+            terminal::note(format_args!(
+                "Retired key {id} of group {group}. Its logins live on."
+            ));
         }
         Command::Revoke { id } => {
-            let KeyRecord { id, group, .. } =
-                registry.access.revoke_key(&operator, &parse_id(&id)?).await?;
-            terminal::note(format_args!("Revoked key {id} of group {group}, and its logins."));
+            let KeyRecord { id, group, .. } = registry
+                .access
+                .revoke_key(&operator, &parse_id(&id)?)
+                .await?;
+            terminal::note(format_args!(
+                "Revoked key {id} of group {group}, and its logins."
+            ));
             terminal::note(
                 "Its VMs can no longer renew. To take one off the master now, use `vm remove`.",
             );
@@ -88,9 +108,14 @@ fn read_key(registry: &Registry) -> Result<ServiceKey> {
     let key = input::service_key(&input::read_stdin()?, "standard input").map_err(|failure| {
         failure.hint("a key of the recipe has 8 to 256 visible ASCII characters")
     })?;
-    if key.server().is_some_and(|maker| maker != registry.server_id()) {
-        return Err(Failure::new("that key is another devvm server's, and carries its pin")
-            .hint("leave out --import, for a key of this server"));
+    if key
+        .server()
+        .is_some_and(|maker| maker != registry.server_id())
+    {
+        return Err(
+            Failure::new("that key is another devvm server's, and carries its pin")
+                .hint("leave out --import, for a key of this server"),
+        );
     }
     Ok(key)
 }
@@ -98,15 +123,20 @@ fn read_key(registry: &Registry) -> Result<ServiceKey> {
 fn advise_on_import(registry: &Registry, key: &ServiceKey) {
     if registry.settings().tls.is_none() {
         let pin = registry.server_id();
-        terminal::note(format_args!("To log in with it, devvm.toml needs: pin = \"{pin}\""));
+        terminal::note(format_args!(
+            "To log in with it, devvm.toml needs: pin = \"{pin}\""
+        ));
     }
     if key.expose().len() < 32 {
-        Failure::new("that key is short enough to be guessed").hint("replace it soon").warn();
+        Failure::new("that key is short enough to be guessed")
+            .hint("replace it soon")
+            .warn();
     }
 }
 
 fn parse_id(text: &str) -> Result<KeyId> {
-    text.parse().map_err(|why| Failure::new(why).hint("`devvm-server key list` shows the ids"))
+    text.parse()
+        .map_err(|why| Failure::new(why).hint("`devvm-server key list` shows the ids"))
 }
 
 async fn list(registry: &Registry, operator: &Operator, json: bool) -> Result<()> {
@@ -120,7 +150,13 @@ async fn list(registry: &Registry, operator: &Operator, json: bool) -> Result<()
         };
         Listed { key, state }
     };
-    let keys: Vec<_> = registry.access.keys(operator).await?.into_iter().map(listed).collect();
+    let keys: Vec<_> = registry
+        .access
+        .keys(operator)
+        .await?
+        .into_iter()
+        .map(listed)
+        .collect();
     if json {
         return terminal::json(&keys);
     }
@@ -134,5 +170,8 @@ async fn list(registry: &Registry, operator: &Operator, json: bool) -> Result<()
             or_dash(key.uses_left),
         ]
     });
-    terminal::table(["ID", "GROUP", "STATE", "CREATED", "EXPIRES", "USES LEFT"], rows)
+    terminal::table(
+        ["ID", "GROUP", "STATE", "CREATED", "EXPIRES", "USES LEFT"],
+        rows,
+    )
 }

@@ -49,8 +49,12 @@ pub async fn run(registry: &Registry, operator: Operator, command: Command) -> R
             let id = id
                 .parse()
                 .map_err(|why| Failure::new(why).hint("`devvm-server login list` shows the ids"))?;
-            let (LoginRecord { id, owner, origin, .. }, vms) =
-                registry.access.revoke_login(&operator, &id).await?;
+            let (
+                LoginRecord {
+                    id, owner, origin, ..
+                },
+                vms,
+            ) = registry.access.revoke_login(&operator, &id).await?;
             terminal::note(format_args!("Revoked login {id} of {owner}."));
             for vm in vms {
                 terminal::note(format_args!(
@@ -94,13 +98,28 @@ async fn list(registry: &Registry, operator: &Operator, all: bool, json: bool) -
             vms,
         })
     };
-    let logins: Vec<_> =
-        registry.access.logins(operator).await?.into_iter().filter_map(listed).collect();
+    let logins: Vec<_> = registry
+        .access
+        .logins(operator)
+        .await?
+        .into_iter()
+        .filter_map(listed)
+        .collect();
     if json {
         return terminal::json(&logins);
     }
     let rows = logins.into_iter().map(|login| {
-        let Listed { id, owner, group, key_id, aws_arn, created_at, state, vms, .. } = login;
+        let Listed {
+            id,
+            owner,
+            group,
+            key_id,
+            aws_arn,
+            created_at,
+            state,
+            vms,
+            ..
+        } = login;
         [
             id.to_string(),
             owner.to_string(),
@@ -112,5 +131,10 @@ async fn list(registry: &Registry, operator: &Operator, all: bool, json: bool) -
             minute(created_at),
         ]
     });
-    terminal::table(["ID", "OWNER", "VERIFIED", "GROUP", "STATE", "VMS", "KEY", "CREATED"], rows)
+    terminal::table(
+        [
+            "ID", "OWNER", "VERIFIED", "GROUP", "STATE", "VMS", "KEY", "CREATED",
+        ],
+        rows,
+    )
 }

@@ -23,8 +23,14 @@ pub async fn run(registry: &Registry, operator: Operator, command: Command) -> R
     match command {
         Command::Forget { name } => {
             let clean_name = name.trim().to_ascii_lowercase();
-            registry.reconciler.heartbeat.forget_master(&operator, &clean_name).await?;
-            terminal::note(format_args!("Forgot {name}. The keys on it stay as they are."));
+            registry
+                .reconciler
+                .heartbeat
+                .forget_master(&operator, &clean_name)
+                .await?;
+            terminal::note(format_args!(
+                "Forgot {name}. The keys on it stay as they are."
+            ));
             Ok(())
         }
         Command::List { json } => {
@@ -42,7 +48,10 @@ pub async fn run(registry: &Registry, operator: Operator, command: Command) -> R
                     master.lost.to_string(),
                 ]
             });
-            terminal::table(["NAME", "SERVER", "RUNNING", "SEEN", "BEHIND", "LOST"], rows)
+            terminal::table(
+                ["NAME", "SERVER", "RUNNING", "SEEN", "BEHIND", "LOST"],
+                rows,
+            )
         }
     }
 }

@@ -29,7 +29,12 @@ use crate::registry::access::Operator;
 #[command(version)]
 pub struct Cli {
     /// The server's folder
-    #[arg(long, global = true, env = "DEVVM_SERVER_DIR", default_value = "/var/lib/devvm-server")]
+    #[arg(
+        long,
+        global = true,
+        env = "DEVVM_SERVER_DIR",
+        default_value = "/var/lib/devvm-server"
+    )]
     dir: PathBuf,
     #[command(subcommand)]
     command: Command,
@@ -73,8 +78,10 @@ enum Command {
 pub fn run(cli: Cli) -> Result<()> {
     let folder = Folder::new(cli.dir);
     // The work is small and waits on the disk, so more threads would only cost memory.
-    let runtime =
-        tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(2)
+        .enable_all()
+        .build()?;
     runtime.block_on(dispatch(&folder, cli.command))
 }
 

@@ -7,7 +7,10 @@ use crate::registry::access::{Operator, Viewer};
 
 /// A master's host has no browser, so the link is only printed.
 pub async fn run(registry: &Registry, operator: Operator, (): ()) -> Result<()> {
-    let link = registry.access.page_link(&Viewer::Operator(operator)).await?;
+    let link = registry
+        .access
+        .page_link(&Viewer::Operator(operator))
+        .await?;
     terminal::note("This link signs you in once, within 2 minutes, to see all VMs:");
     terminal::print(link.at(&registry.settings().url))
 }

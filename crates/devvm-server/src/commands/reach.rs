@@ -51,8 +51,11 @@ pub fn run(folder: &Folder, args: &Args) -> Result<()> {
                 .hint("name one of its [groups]")
         })?
         .prefix;
-    let config_dir =
-        args.salt_config.clone().or(settings.salt.config_dir.clone()).unwrap_or("/etc/salt".into());
+    let config_dir = args
+        .salt_config
+        .clone()
+        .or(settings.salt.config_dir.clone())
+        .unwrap_or("/etc/salt".into());
     let tops = terminal::step("Having Salt render its top files", || {
         Tops::render(&config_dir, &VmId::draw(prefix))
     })
@@ -67,9 +70,13 @@ pub fn run(folder: &Folder, args: &Args) -> Result<()> {
     let mut report = Report::default();
     report.states = report.sort("states", tops.states, prefix);
     report.pillar = report.sort("pillar", tops.pillar, prefix);
-    let unread =
-        |source| Finding { why: Some(format!("{source} may give more")), ..Finding::default() };
-    report.not_analysed.extend(tops.unread.into_iter().map(unread));
+    let unread = |source| Finding {
+        why: Some(format!("{source} may give more")),
+        ..Finding::default()
+    };
+    report
+        .not_analysed
+        .extend(tops.unread.into_iter().map(unread));
 
     if args.json {
         terminal::json(&report)?
@@ -89,7 +96,11 @@ pub fn run(folder: &Folder, args: &Args) -> Result<()> {
 impl Report {
     /// Returns the entries that every VM gets, and files the others that matter.
     fn sort(&mut self, name: &'static str, top: Top, prefix: &Prefix) -> Vec<Finding> {
-        let about_file = |why| Finding { top: Some(name), why: Some(why), ..Finding::default() };
+        let about_file = |why| Finding {
+            top: Some(name),
+            why: Some(why),
+            ..Finding::default()
+        };
         for path in top.templates {
             if top.steered.contains(&path) {
                 self.warnings.push(about_file(format!(
@@ -101,13 +112,20 @@ impl Report {
             )));
         }
         let mut given = Vec::new();
-        for Entry { env, target, names, condition } in top.entries {
+        for Entry {
+            env,
+            target,
+            names,
+            condition,
+        } in top.entries
+        {
             let (list, why) = match judge(&condition, prefix) {
                 Verdict::Never => continue,
                 Verdict::Always => (&mut given, None),
-                Verdict::Winnable(how) => {
-                    (&mut self.warnings, Some(format!("a guest can win this {how}")))
-                }
+                Verdict::Winnable(how) => (
+                    &mut self.warnings,
+                    Some(format!("a guest can win this {how}")),
+                ),
                 Verdict::Unknown(why) => (&mut self.not_analysed, Some(why)),
             };
             list.push(Finding {
@@ -123,7 +141,10 @@ impl Report {
 
     fn print(&self, group: &GroupName) -> Result<()> {
         for (title, findings) in [
-            (format!("Every VM of {group} gets these states:"), &self.states),
+            (
+                format!("Every VM of {group} gets these states:"),
+                &self.states,
+            ),
             ("And these pillar files:".to_owned(), &self.pillar),
             ("Warnings:".to_owned(), &self.warnings),
             ("Not analysed:".to_owned(), &self.not_analysed),
@@ -132,12 +153,23 @@ impl Report {
             if findings.is_empty() {
                 terminal::say("  none")?;
             }
-            for Finding { top, env, target, names, why } in findings {
+            for Finding {
+                top,
+                env,
+                target,
+                names,
+                why,
+            } in findings
+            {
                 if let (Some(top), Some(env), Some(target)) = (top, env, target) {
-                    terminal::say(format_args!("  {top} {env} '{target}': {}", names.join(", ")))?;
+                    terminal::say(format_args!(
+                        "  {top} {env} '{target}': {}",
+                        names.join(", ")
+                    ))?;
                 }
                 let indent = if target.is_some() { "    " } else { "  " };
-                why.iter().try_for_each(|why| terminal::say(format_args!("{indent}{why}")))?;
+                why.iter()
+                    .try_for_each(|why| terminal::say(format_args!("{indent}{why}")))?;
             }
         }
         Ok(())

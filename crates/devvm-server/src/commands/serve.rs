@@ -15,7 +15,13 @@ use crate::server::{Listeners, Server};
 #[derive(clap::Args)]
 pub struct Args {
     /// How to write the log, which goes to standard error
-    #[arg(long, value_enum, env = "DEVVM_LOG_FORMAT", default_value = "text", ignore_case = true)]
+    #[arg(
+        long,
+        value_enum,
+        env = "DEVVM_LOG_FORMAT",
+        default_value = "text",
+        ignore_case = true
+    )]
     log_format: log::Format,
 }
 
@@ -30,7 +36,14 @@ pub async fn run(folder: &Folder, args: &Args) -> Result<()> {
 async fn serve(registry: &Arc<Registry>) -> Result<()> {
     // The usual 1024 would let that many idle connections shut everyone out.
     let files = getrlimit(Resource::Nofile);
-    setrlimit(Resource::Nofile, Rlimit { current: files.maximum, ..files }).ok();
+    setrlimit(
+        Resource::Nofile,
+        Rlimit {
+            current: files.maximum,
+            ..files
+        },
+    )
+    .ok();
     let mut terminate = signal(SignalKind::terminate())?;
     let mut interrupt = signal(SignalKind::interrupt())?;
     let mut hangup = signal(SignalKind::hangup())?;

@@ -44,7 +44,10 @@ pub enum Command {
 pub async fn run(registry: &Registry, operator: Operator, command: Command) -> Result<()> {
     match command {
         Command::List { group, all, json } => {
-            let vms = registry.reports.all_vms(&operator, group.as_ref(), all).await?;
+            let vms = registry
+                .reports
+                .all_vms(&operator, group.as_ref(), all)
+                .await?;
             if json {
                 return terminal::json(&vms);
             }
@@ -61,20 +64,31 @@ pub async fn run(registry: &Registry, operator: Operator, command: Command) -> R
                     age(vm.seen_at),
                 ]
             });
-            let header =
-                ["ID", "GROUP", "STATE", "OWNER", "VERIFIED", "PROJECT", "MACHINE", "AGE", "SEEN"];
+            let header = [
+                "ID", "GROUP", "STATE", "OWNER", "VERIFIED", "PROJECT", "MACHINE", "AGE", "SEEN",
+            ];
             terminal::table(header, rows)
         }
-        Command::Import { group, consent, json } => {
-            let found = registry.lifecycle.importable(&operator, group.as_ref()).await?;
+        Command::Import {
+            group,
+            consent,
+            json,
+        } => {
+            let found = registry
+                .lifecycle
+                .importable(&operator, group.as_ref())
+                .await?;
             if json {
-                let rows =
-                    found.iter().map(|(id, group)| serde_json::json!({ "id": id, "group": group }));
+                let rows = found
+                    .iter()
+                    .map(|(id, group)| serde_json::json!({ "id": id, "group": group }));
                 terminal::json(&rows.collect::<Vec<_>>())?;
             } else {
                 terminal::table(
                     ["TO IMPORT", "GROUP"],
-                    found.iter().map(|(id, group)| [id.to_string(), group.to_string()]),
+                    found
+                        .iter()
+                        .map(|(id, group)| [id.to_string(), group.to_string()]),
                 )?;
             }
             if found.is_empty() || !consent.is_given("Adopt these VMs?")? {
@@ -98,8 +112,17 @@ pub async fn run(registry: &Registry, operator: Operator, command: Command) -> R
 
 async fn restore(registry: &Registry, operator: &Operator, named: &[String]) -> Result<()> {
     let ids: Vec<_> = match named {
-        [] => registry.reports.drift(operator).await?.absent().cloned().collect(),
-        _ => named.iter().map(|id| VmId::from_pasted(id)).collect::<Result<_, _>>()?,
+        [] => registry
+            .reports
+            .drift(operator)
+            .await?
+            .absent()
+            .cloned()
+            .collect(),
+        _ => named
+            .iter()
+            .map(|id| VmId::from_pasted(id))
+            .collect::<Result<_, _>>()?,
     };
     each(&ids, "Keys put back on the master", async |id| {
         registry.lifecycle.restore(operator, id).await
@@ -123,7 +146,9 @@ async fn each<T>(
     terminal::note(format_args!("{done}: {}.", vms.len() - failed));
     match failed {
         0 => Ok(()),
-        _ => Err(Failure::new(format_args!("{failed} of {} failed", vms.len()))
-            .hint("mend what the warnings name, and run this again")),
+        _ => Err(
+            Failure::new(format_args!("{failed} of {} failed", vms.len()))
+                .hint("mend what the warnings name, and run this again"),
+        ),
     }
 }

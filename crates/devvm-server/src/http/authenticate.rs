@@ -19,7 +19,9 @@ pub struct Bearer(String);
 
 impl Bearer {
     pub fn parse<T: FromStr<Err = Invalid>>(&self) -> Result<T> {
-        self.0.parse().map_err(|error| Refusal::new(Code::BadCredential, error, SEE_DOCS))
+        self.0
+            .parse()
+            .map_err(|error| Refusal::new(Code::BadCredential, error, SEE_DOCS))
     }
 }
 
@@ -27,7 +29,10 @@ impl<S: Sync> FromRequestParts<S> for Bearer {
     type Rejection = Refusal;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
-        let header = parts.headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok());
+        let header = parts
+            .headers
+            .get(AUTHORIZATION)
+            .and_then(|value| value.to_str().ok());
         match header.and_then(|value| value.split_once(' ')) {
             Some((scheme, text)) if scheme.eq_ignore_ascii_case("bearer") => Ok(Self(text.into())),
             _ => Err(Refusal::new(

@@ -19,11 +19,18 @@ pub struct Caller {
 
 impl Caller {
     pub fn new(stranger: Actor) -> Self {
-        Self { stranger, authenticated: Arc::default() }
+        Self {
+            stranger,
+            authenticated: Arc::default(),
+        }
     }
 
     pub fn of(request: &Parts) -> Self {
-        request.extensions.get::<Self>().expect("the envelope adds it").clone()
+        request
+            .extensions
+            .get::<Self>()
+            .expect("the envelope adds it")
+            .clone()
     }
 
     pub fn actor(&self) -> &Actor {

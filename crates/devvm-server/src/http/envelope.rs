@@ -57,7 +57,11 @@ pub async fn wrap(
 
 impl Envelope {
     pub fn new(registry: Arc<Registry>, metrics: RequestMetrics) -> Arc<Self> {
-        Arc::new(Self { registry, metrics, failures: FailureLimit::new() })
+        Arc::new(Self {
+            registry,
+            metrics,
+            failures: FailureLimit::new(),
+        })
     }
 
     async fn answer(&self, peer: IpAddr, id: &str, mut request: Request, next: Next) -> Response {
@@ -75,7 +79,8 @@ impl Envelope {
         let name = route.name();
         let took = started.elapsed();
         let ms = u64::try_from(took.as_millis()).unwrap_or(u64::MAX);
-        self.metrics.count(&name, refusal.as_ref().map(|refusal| refusal.code), took);
+        self.metrics
+            .count(&name, refusal.as_ref().map(|refusal| refusal.code), took);
         if let Some(refusal) = refusal {
             let status = problem::status(refusal.code).as_u16();
             let cause = refusal.for_the_log();
@@ -100,7 +105,10 @@ impl Envelope {
             _ => !actor.is_stranger(),
         };
         if is_recorded {
-            self.registry.audit.record_refusal(route, actor, refusal).await;
+            self.registry
+                .audit
+                .record_refusal(route, actor, refusal)
+                .await;
         }
     }
 }
@@ -113,7 +121,10 @@ impl Route {
             Method::DELETE => "DELETE",
             _ => "OTHER",
         };
-        Self { method, path: request.extensions().get().cloned() }
+        Self {
+            method,
+            path: request.extensions().get().cloned(),
+        }
     }
 
     fn name(&self) -> String {
@@ -122,7 +133,9 @@ impl Route {
     }
 
     fn is(&self, pattern: &str) -> bool {
-        self.path.as_ref().is_some_and(|path| path.as_str() == pattern)
+        self.path
+            .as_ref()
+            .is_some_and(|path| path.as_str() == pattern)
     }
 
     fn audience(&self, response: &Response) -> Audience {

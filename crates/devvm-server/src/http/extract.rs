@@ -30,7 +30,9 @@ impl<S: Send + Sync, T: FromStr<Err = Invalid>> FromRequestParts<S> for Segment<
             .await
             .map(|Path(mut pairs)| Path(pairs.pop().unwrap_or_default()))
             .map_err(|error| Refusal::new(Code::InvalidRequest, error, SEE_DOCS))?;
-        text.parse().map(Self).map_err(|error| bad_field(&name, error))
+        text.parse()
+            .map(Self)
+            .map_err(|error| bad_field(&name, error))
     }
 }
 
@@ -52,14 +54,20 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for FormOrBody<T> {
     type Rejection = Refusal;
 
     async fn from_request(request: Request, _: &S) -> Result<Self> {
-        let kind = request.headers().get(CONTENT_TYPE).and_then(|value| value.to_str().ok());
+        let kind = request
+            .headers()
+            .get(CONTENT_TYPE)
+            .and_then(|value| value.to_str().ok());
         let is_json =
             kind.is_some_and(|kind| kind.to_ascii_lowercase().starts_with("application/json"));
         let bytes = read(request).await?;
         if is_json {
             return parse(json(&bytes)?).map(Self);
         }
-        parse(serde_urlencoded::Deserializer::new(form_urlencoded::parse(&bytes))).map(Self)
+        parse(serde_urlencoded::Deserializer::new(form_urlencoded::parse(
+            &bytes,
+        )))
+        .map(Self)
     }
 }
 
@@ -68,14 +76,22 @@ async fn read(request: Request) -> Result<Bytes> {
         let detail = format!("the whole request did not arrive within {REQUEST_TIME:?}");
         Refusal::new(Code::RequestTimeout, detail, "send it again")
     };
-    let deadline = request.extensions().get::<Peer>().expect("the listener adds it").deadline();
+    let deadline = request
+        .extensions()
+        .get::<Peer>()
+        .expect("the listener adds it")
+        .deadline();
     let body = tokio::time::timeout_at(deadline, to_bytes(request.into_body(), BODY_LIMIT));
     body.await.map_err(late)?.map_err(|_| too_large())
 }
 
 fn json(bytes: &[u8]) -> Result<serde_json::Value> {
     serde_json::from_slice(bytes).map_err(|error| {
-        Refusal::new(Code::InvalidRequest, format_args!("the body is not JSON: {error}"), SEE_DOCS)
+        Refusal::new(
+            Code::InvalidRequest,
+            format_args!("the body is not JSON: {error}"),
+            SEE_DOCS,
+        )
     })
 }
 
@@ -86,11 +102,18 @@ fn parse<'de, T: DeserializeOwned>(fields: impl serde::Deserializer<'de>) -> Res
 
 /// Refuses a body that is announced as too large, before any of it is read.
 pub fn check_size(request: &Request) -> Result<()> {
-    if request.body().size_hint().lower() > BODY_LIMIT as u64 { Err(too_large()) } else { Ok(()) }
+    if request.body().size_hint().lower() > BODY_LIMIT as u64 {
+        Err(too_large())
+    } else {
+        Ok(())
+    }
 }
 
 fn too_large() -> Refusal {
-    let detail = format!("the request's body is over the limit of {} KiB", BODY_LIMIT / 1024);
+    let detail = format!(
+        "the request's body is over the limit of {} KiB",
+        BODY_LIMIT / 1024
+    );
     Refusal::new(Code::BodyTooLarge, detail, SEE_DOCS)
 }
 
@@ -98,9 +121,11 @@ fn bad_field(name: &str, why: impl std::fmt::Display) -> Refusal {
     match name {
         "id" => Refusal::new(Code::InvalidId, why, ID_FORM),
         "public_key" => Refusal::new(Code::InvalidPublicKey, why, "send the text of minion.pub"),
-        "token" => {
-            Refusal::new(Code::BadAwsToken, why, "send a token such as `aws eks get-token` makes")
-        }
+        "token" => Refusal::new(
+            Code::BadAwsToken,
+            why,
+            "send a token such as `aws eks get-token` makes",
+        ),
         // Not quoted: it may be a key with a slip in it.
         "key" => Refusal::new(
             Code::BadCredential,
@@ -108,6 +133,10 @@ fn bad_field(name: &str, why: impl std::fmt::Display) -> Refusal {
             "send the group's service key",
         ),
         "." => Refusal::new(Code::InvalidRequest, why, SEE_DOCS),
-        _ => Refusal::new(Code::InvalidRequest, format_args!("`{name}`: {why}"), SEE_DOCS),
+        _ => Refusal::new(
+            Code::InvalidRequest,
+            format_args!("`{name}`: {why}"),
+            SEE_DOCS,
+        ),
     }
 }

@@ -19,7 +19,9 @@ pub struct FailureLimit(DefaultKeyedRateLimiter<IpAddr>);
 
 impl FailureLimit {
     pub fn new() -> Self {
-        Self(DefaultKeyedRateLimiter::keyed(Quota::per_minute(FAILURES_PER_MINUTE)))
+        Self(DefaultKeyedRateLimiter::keyed(Quota::per_minute(
+            FAILURES_PER_MINUTE,
+        )))
     }
 
     /// Returns the refusal to give, which is another one if `peer` is over the limit.

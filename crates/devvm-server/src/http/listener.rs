@@ -73,18 +73,25 @@ pub async fn serve(
             }
         };
         let deadline = Instant::now() + REQUEST_TIME;
-        let peer = Peer { address: peer.ip().to_canonical(), deadline: Arc::new(deadline.into()) };
+        let peer = Peer {
+            address: peer.ip().to_canonical(),
+            deadline: Arc::new(deadline.into()),
+        };
         let service = Extension(peer).layer(router.clone());
         let (acceptor, watcher) = (
-            tls.as_ref().map(|tls| TlsAcceptor::from(tls.borrow().config.clone())),
+            tls.as_ref()
+                .map(|tls| TlsAcceptor::from(tls.borrow().config.clone())),
             connections.watcher(),
         );
         tokio::spawn(async move {
             stream.set_nodelay(true).ok()?;
             let stream: Box<dyn Stream> = match acceptor {
-                Some(acceptor) => {
-                    Box::new(timeout_at(deadline, acceptor.accept(stream)).await.ok()?.ok()?)
-                }
+                Some(acceptor) => Box::new(
+                    timeout_at(deadline, acceptor.accept(stream))
+                        .await
+                        .ok()?
+                        .ok()?,
+                ),
                 None => Box::new(stream),
             };
             let connection = http1::Builder::new()
@@ -92,7 +99,10 @@ pub async fn serve(
                 .header_read_timeout(deadline.saturating_duration_since(Instant::now()))
                 .max_buf_size(32 * 1024)
                 .serve_connection(TokioIo::new(stream), TowerToHyperService::new(service));
-            timeout(CONNECTION_TIME, watcher.watch(connection)).await.ok()?.ok()
+            timeout(CONNECTION_TIME, watcher.watch(connection))
+                .await
+                .ok()?
+                .ok()
         });
     }
     drop(listener);

@@ -38,14 +38,21 @@ pub struct RequestMetrics {
 impl RequestMetrics {
     pub fn new() -> Self {
         let histogram = || Histogram::new(exponential_buckets(0.001, 2.0, 15));
-        Self { requests: Family::default(), latency: Family::new_with_constructor(histogram) }
+        Self {
+            requests: Family::default(),
+            latency: Family::new_with_constructor(histogram),
+        }
     }
 
     pub fn count(&self, route: &str, refusal: Option<Code>, took: Duration) {
         let outcome = refusal.map_or("ok".to_owned(), |code| code.to_string());
         let route = ("route", route.to_owned());
-        self.latency.get_or_create(&vec![route.clone()]).observe(took.as_secs_f64());
-        self.requests.get_or_create(&vec![route, ("outcome", outcome)]).inc();
+        self.latency
+            .get_or_create(&vec![route.clone()])
+            .observe(took.as_secs_f64());
+        self.requests
+            .get_or_create(&vec![route, ("outcome", outcome)])
+            .inc();
     }
 }
 
@@ -67,13 +74,23 @@ async fn scrape(
     tls: &watch::Receiver<Certificates>,
 ) -> String {
     let mut metrics = Metrics::with_prefix("devvm");
-    metrics.register("requests", "Requests by route and outcome", requests.requests);
-    metrics.register("request_duration_seconds", "The time to answer", requests.latency);
+    metrics.register(
+        "requests",
+        "Requests by route and outcome",
+        requests.requests,
+    );
+    metrics.register(
+        "request_duration_seconds",
+        "The time to answer",
+        requests.latency,
+    );
 
     let help = "When a certificate in use ends";
     let expiries = gauge(&mut metrics, "certificate_expiry_timestamp_seconds", help);
     for (name, at) in tls.borrow().expiries() {
-        expiries.get_or_create(&vec![("certificate", name.to_owned())]).set(at.as_second());
+        expiries
+            .get_or_create(&vec![("certificate", name.to_owned())])
+            .set(at.as_second());
     }
 
     let (health, totals) = tokio::join!(
@@ -107,27 +124,44 @@ fn add_groups(metrics: &mut Metrics, settings: &Settings, totals: &Totals) {
             set_size(group, state, 0);
         }
     }
-    for GroupSize { group, state, count } in &totals.group_sizes {
+    for GroupSize {
+        group,
+        state,
+        count,
+    } in &totals.group_sizes
+    {
         set_size(group, *state, *count);
     }
 
     let help = "VMs past their lease that the cap on lapses spares";
     let held_back = gauge(metrics, "lapses_held_back", help);
     for (group, count) in &totals.lapses_held_back {
-        held_back.get_or_create(&vec![("group", group.to_string())]).set(*count as i64);
+        held_back
+            .get_or_create(&vec![("group", group.to_string())])
+            .set(*count as i64);
     }
 }
 
 fn add_masters(metrics: &mut Metrics, masters: &[MasterStatus]) {
-    let owed = gauge(metrics, "owed_keys", "Keys yet to be written to or removed from a master");
+    let owed = gauge(
+        metrics,
+        "owed_keys",
+        "Keys yet to be written to or removed from a master",
+    );
     let lost = gauge(metrics, "lost_keys", "Keys that wait for vm restore");
-    let unrotated = gauge(metrics, "unrotated_removals", "Removals that wait for a new AES key");
+    let unrotated = gauge(
+        metrics,
+        "unrotated_removals",
+        "Removals that wait for a new AES key",
+    );
     let is_served = gauge(metrics, "master_served", "1 if a master's server runs");
     for MasterStatus { master, served } in masters {
         let labels = vec![("master", master.name.clone())];
         owed.get_or_create(&labels).set(master.owed.into());
         lost.get_or_create(&labels).set(master.lost.into());
-        unrotated.get_or_create(&labels).set(master.unrotated.into());
+        unrotated
+            .get_or_create(&labels)
+            .set(master.unrotated.into());
         is_served.get_or_create(&labels).set((*served).into());
     }
 }

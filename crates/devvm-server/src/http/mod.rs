@@ -36,7 +36,12 @@ pub async fn serve(
     let requests = RequestMetrics::new();
     if let Some(listener) = for_metrics {
         let router = metrics::router(registry.clone(), requests.clone(), tls.clone());
-        tokio::spawn(listener::serve(listener, None, router, std::future::pending()));
+        tokio::spawn(listener::serve(
+            listener,
+            None,
+            router,
+            std::future::pending(),
+        ));
     }
     listener::serve(listener, Some(tls), router(registry, requests), stop).await;
 }
@@ -47,7 +52,11 @@ fn router(registry: Arc<Registry>, requests: RequestMetrics) -> Router {
         Refusal::new(Code::NoSuchRoute, "this server has no such route", hint)
     };
     let wrong_method = async || {
-        Refusal::new(Code::WrongMethod, "this route does not take that method", "see `Allow`")
+        Refusal::new(
+            Code::WrongMethod,
+            "this route does not take that method",
+            "see `Allow`",
+        )
     };
     let (api, document) = routes::api();
     let describe = async move || ([(CONTENT_TYPE, "application/json")], document);

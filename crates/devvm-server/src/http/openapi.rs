@@ -27,13 +27,20 @@ const CREDENTIALS: [(&str, &str); 6] = [
 
 pub fn finish(mut document: utoipa::openapi::OpenApi) -> String {
     for (name, form) in CREDENTIALS {
-        let scheme = HttpBuilder::new().scheme(HttpAuthScheme::Bearer).bearer_format(form).build();
+        let scheme = HttpBuilder::new()
+            .scheme(HttpAuthScheme::Bearer)
+            .bearer_format(form)
+            .build();
         document
             .components
             .get_or_insert_default()
             .add_security_scheme(name, SecurityScheme::Http(scheme));
     }
-    let problem = || ContentBuilder::new().schema(Some(Ref::from_schema_name("Problem"))).build();
+    let problem = || {
+        ContentBuilder::new()
+            .schema(Some(Ref::from_schema_name("Problem")))
+            .build()
+    };
     let operations = document
         .paths
         .paths
@@ -44,7 +51,10 @@ pub fn finish(mut document: utoipa::openapi::OpenApi) -> String {
             let response = ResponseBuilder::new()
                 .description(meaning)
                 .content("application/problem+json", problem());
-            operation.responses.responses.insert(status.to_owned(), response.into());
+            operation
+                .responses
+                .responses
+                .insert(status.to_owned(), response.into());
         }
     }
     document.to_pretty_json().expect("it is plain data") + "\n"
@@ -60,6 +70,9 @@ mod tests {
             std::fs::write(path, &document).unwrap();
         }
         let is_current = std::fs::read_to_string(path).unwrap() == document;
-        assert!(is_current, "run: DEVVM_WRITE_OPENAPI=1 cargo test --workspace openapi");
+        assert!(
+            is_current,
+            "run: DEVVM_WRITE_OPENAPI=1 cargo test --workspace openapi"
+        );
     }
 }

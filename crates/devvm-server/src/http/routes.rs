@@ -55,11 +55,16 @@ pub fn api() -> (Router<Arc<Registry>>, String) {
 /// Whether a VM could enrol now. Anyone may ask, so a failure's cause is only in the log.
 #[utoipa::path(get, path = "/healthz", responses((status = OK, body = str)))]
 async fn health(State(registry): Shared) -> Result<&'static str> {
-    registry.reports.clone().health_in_time().await.map_err(|refusal| {
-        let hint = "its log has the cause";
-        Refusal::new(refusal.code, "the server cannot enrol VMs now", hint)
-            .because(refusal.for_the_log())
-    })?;
+    registry
+        .reports
+        .clone()
+        .health_in_time()
+        .await
+        .map_err(|refusal| {
+            let hint = "its log has the cause";
+            Refusal::new(refusal.code, "the server cannot enrol VMs now", hint)
+                .because(refusal.for_the_log())
+        })?;
     Ok("ok\n")
 }
 
@@ -84,7 +89,10 @@ async fn hook(
             false
         }
     };
-    Ok(Json(HookAnswer { success: true, held }))
+    Ok(Json(HookAnswer {
+        success: true,
+        held,
+    }))
 }
 
 /// Checks a credential, and tells its group.
@@ -100,7 +108,9 @@ async fn membership(
         Ok(login) => Admission::Login(access.owner(caller.actor(), &login).await?),
         Err(_) => Admission::Key(access.key_holder(caller.actor(), &bearer.parse()?).await?),
     };
-    access.membership(caller.proved(admission).group()).map(Json)
+    access
+        .membership(caller.proved(admission).group())
+        .map(Json)
 }
 
 /// Trades a service key for a login. Each call is a use of the key.
@@ -148,7 +158,11 @@ async fn aws_log_in(
 #[utoipa::path(delete, path = "/v1/login", security(("login" = [])),
     responses((status = OK, body = Done)))]
 async fn log_out(State(registry): Shared, owner: Owner) -> Result<Json<Done>> {
-    registry.access.log_out(&owner).await.map(|()| Json(Done {}))
+    registry
+        .access
+        .log_out(&owner)
+        .await
+        .map(|()| Json(Done {}))
 }
 
 /// A pass with which one machine's guest may enrol.
@@ -159,7 +173,11 @@ async fn ticket(
     owner: Owner,
     Body(request): Body<TicketRequest>,
 ) -> Result<Json<TicketGrant>> {
-    registry.lifecycle.issue_ticket(&owner, request).await.map(Json)
+    registry
+        .lifecycle
+        .issue_ticket(&owner, request)
+        .await
+        .map(Json)
 }
 
 /// Takes over the VMs of an earlier login's machines.
@@ -170,7 +188,11 @@ async fn claim(
     owner: Owner,
     Body(request): Body<ClaimRequest>,
 ) -> Result<Json<Done>> {
-    registry.lifecycle.claim(&owner, &request.machine_tokens).await.map(|()| Json(Done {}))
+    registry
+        .lifecycle
+        .claim(&owner, &request.machine_tokens)
+        .await
+        .map(|()| Json(Done {}))
 }
 
 /// Removes the machine's VM, and voids its tickets.
@@ -181,7 +203,11 @@ async fn destroy_machine(
     caller: Caller,
     bearer: Bearer,
 ) -> Result<Json<Removal>> {
-    registry.lifecycle.destroy_machine(caller.actor(), &bearer.parse()?).await.map(Json)
+    registry
+        .lifecycle
+        .destroy_machine(caller.actor(), &bearer.parse()?)
+        .await
+        .map(Json)
 }
 
 /// Enrols a VM, or brings it back. It answers once the first master accepts the key.
@@ -193,14 +219,22 @@ async fn enrol(
     admission: Admission,
     Body(request): Body<EnrolRequest>,
 ) -> Result<Json<Enrolment>> {
-    registry.lifecycle.enrol(&admission, &request).await.map(Json)
+    registry
+        .lifecycle
+        .enrol(&admission, &request)
+        .await
+        .map(Json)
 }
 
 /// The login's VMs that are not removed.
 #[utoipa::path(get, path = "/v1/vms", security(("login" = [])),
     responses((status = OK, body = VmList)))]
 async fn list(State(registry): Shared, owner: Owner) -> Result<Json<VmList>> {
-    registry.reports.own_vms(&owner).await.map(|vms| Json(VmList { vms }))
+    registry
+        .reports
+        .own_vms(&owner)
+        .await
+        .map(|vms| Json(VmList { vms }))
 }
 
 /// Removes one of the login's VMs.
@@ -257,7 +291,11 @@ async fn leave(State(registry): Shared, guest: EnrolledVm) -> Result<Json<Remova
 #[utoipa::path(post, path = "/v1/page-links", security(("login" = [])),
     responses((status = OK, body = PageLink)))]
 async fn page_link(State(registry): Shared, owner: Owner) -> Result<Json<PageLink>> {
-    registry.access.page_link(&Viewer::Developer(owner)).await.map(Json)
+    registry
+        .access
+        .page_link(&Viewer::Developer(owner))
+        .await
+        .map(Json)
 }
 
 /// Trades a link's token for a session, in a cookie.
@@ -268,7 +306,10 @@ async fn sign_in(
     caller: Caller,
     bearer: Bearer,
 ) -> Result<impl IntoResponse> {
-    let session = registry.access.sign_in(caller.actor(), &bearer.parse()?).await?;
+    let session = registry
+        .access
+        .sign_in(caller.actor(), &bearer.parse()?)
+        .await?;
     Ok((page::session_cookie(Some(&session)), Json(Done {})))
 }
 

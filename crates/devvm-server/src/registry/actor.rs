@@ -52,13 +52,22 @@ pub(super) enum Who {
 impl Actor {
     /// The running server, at its chores.
     pub fn server() -> Self {
-        Self { who: Who::Server, request: None }
+        Self {
+            who: Who::Server,
+            request: None,
+        }
     }
 
     /// The sender of a request, before any credential has been looked at.
     pub fn stranger(address: IpAddr, request_id: &str) -> Self {
-        let request = Request { address, id: request_id.to_owned() };
-        Self { who: Who::Stranger, request: Some(request) }
+        let request = Request {
+            address,
+            id: request_id.to_owned(),
+        };
+        Self {
+            who: Who::Stranger,
+            request: Some(request),
+        }
     }
 
     pub fn is_stranger(&self) -> bool {
@@ -67,31 +76,48 @@ impl Actor {
 
     /// The same request, now that its credential has shown who sent it.
     pub(super) fn known_as(&self, who: impl Into<Who>) -> Self {
-        Self { who: who.into(), request: self.request.clone() }
+        Self {
+            who: who.into(),
+            request: self.request.clone(),
+        }
     }
 }
 
 impl From<&KeyRecord> for Who {
     fn from(key: &KeyRecord) -> Self {
-        Self::Key { id: key.id.clone(), group: key.group.clone() }
+        Self::Key {
+            id: key.id.clone(),
+            group: key.group.clone(),
+        }
     }
 }
 
 impl From<&LoginRecord> for Who {
     fn from(login: &LoginRecord) -> Self {
-        Self::Login { id: login.id.clone(), group: login.group.clone(), owner: login.owner.clone() }
+        Self::Login {
+            id: login.id.clone(),
+            group: login.group.clone(),
+            owner: login.owner.clone(),
+        }
     }
 }
 
 impl From<&MachineRecord> for Who {
     fn from(machine: &MachineRecord) -> Self {
-        Self::Machine { id: machine.id, group: machine.group.clone() }
+        Self::Machine {
+            id: machine.id,
+            group: machine.group.clone(),
+        }
     }
 }
 
 impl From<&Vm> for Who {
     fn from(vm: &Vm) -> Self {
-        Self::Vm { id: vm.id.clone(), group: vm.group.clone(), owner: vm.owner.clone() }
+        Self::Vm {
+            id: vm.id.clone(),
+            group: vm.group.clone(),
+            owner: vm.owner.clone(),
+        }
     }
 }
 

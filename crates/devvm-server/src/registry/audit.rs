@@ -83,7 +83,14 @@ pub(super) struct Entry {
 
 impl Entry {
     pub fn new(action: Action) -> Self {
-        Self { action, vm: None, owner: None, group: None, detail: None, shift: 0 }
+        Self {
+            action,
+            vm: None,
+            owner: None,
+            group: None,
+            detail: None,
+            shift: 0,
+        }
     }
 
     /// `vm` is in the state that it had before the action, unless it is new.
@@ -115,12 +122,29 @@ impl Entry {
     }
 
     pub fn detail(self, detail: impl ToString) -> Self {
-        Self { detail: Some(detail.to_string()), ..self }
+        Self {
+            detail: Some(detail.to_string()),
+            ..self
+        }
     }
 
     pub async fn record(self, writer: &mut Writer, actor: &Actor, now: Timestamp) -> Result<()> {
-        let Self { action, vm, owner, group, detail, shift } = self;
-        let event = Event { vm, owner, group, detail, shift, ..event(action.name(), actor, now) };
+        let Self {
+            action,
+            vm,
+            owner,
+            group,
+            detail,
+            shift,
+        } = self;
+        let event = Event {
+            vm,
+            owner,
+            group,
+            detail,
+            shift,
+            ..event(action.name(), actor, now)
+        };
         Ok(writer.insert_event(event).await?)
     }
 }
@@ -134,7 +158,11 @@ pub struct AuditTrail {
 
 impl AuditTrail {
     pub(super) fn new(store: &Arc<Store>, policy: &Policy, clock: &Clock) -> Self {
-        Self { store: store.clone(), policy: policy.clone(), clock: clock.clone() }
+        Self {
+            store: store.clone(),
+            policy: policy.clone(),
+            clock: clock.clone(),
+        }
     }
 
     /// If this fails, it goes to the log, so that the caller still gets the refusal itself.
@@ -183,7 +211,10 @@ fn event(action: &str, actor: &Actor, now: Timestamp) -> Event {
         at: now,
         action: action.to_owned(),
         actor: actor.who.to_string(),
-        address: actor.request.as_ref().map(|request| request.address.to_string()),
+        address: actor
+            .request
+            .as_ref()
+            .map(|request| request.address.to_string()),
         request_id: actor.request.as_ref().map(|request| request.id.clone()),
         ..Event::default()
     }

@@ -44,7 +44,12 @@ pub async fn tick(store: &Store, clock: &Clock) -> Result<LeaseClock> {
 pub async fn resume(store: &Store, now: Timestamp) -> Result<()> {
     let mut writer = store.write().await?;
     let stopped = writer.lease_clock().await?;
-    writer.set_lease_clock(LeaseClock { read_at: now, ..stopped }).await?;
+    writer
+        .set_lease_clock(LeaseClock {
+            read_at: now,
+            ..stopped
+        })
+        .await?;
     Ok(writer.commit().await?)
 }
 
@@ -59,7 +64,9 @@ pub async fn due(
     let lapsed = reader.expired_since(name, an_hour_ago).await?;
     let size_then = reader.active_in_group(name).await? + lapsed;
     let room = (size_then / 5).max(LAPSES_PER_HOUR).saturating_sub(lapsed);
-    Ok(reader.silent_vms(name, clock.reading - group.lease.0, room).await?)
+    Ok(reader
+        .silent_vms(name, clock.reading - group.lease.0, room)
+        .await?)
 }
 
 /// How many VMs are past their lease, and spared by the cap.
@@ -69,7 +76,9 @@ pub async fn held_back(
     group: &Group,
     clock: LeaseClock,
 ) -> Result<usize> {
-    let silent = reader.silent_vms(name, clock.reading - group.lease.0, u32::MAX).await?;
+    let silent = reader
+        .silent_vms(name, clock.reading - group.lease.0, u32::MAX)
+        .await?;
     let due = due(reader, name, group, clock).await?;
     Ok(silent.len().saturating_sub(due.len()))
 }
@@ -77,6 +86,13 @@ pub async fn held_back(
 fn advance(stored: LeaseClock, now: Timestamp) -> LeaseClock {
     let gap = now.duration_since(stored.read_at);
     let was_running = (SignedDuration::ZERO..=LONGEST_GAP).contains(&gap);
-    let reading = if was_running { stored.reading + gap } else { stored.reading };
-    LeaseClock { reading, read_at: now }
+    let reading = if was_running {
+        stored.reading + gap
+    } else {
+        stored.reading
+    };
+    LeaseClock {
+        reading,
+        read_at: now,
+    }
 }

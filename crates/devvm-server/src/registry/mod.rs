@@ -66,7 +66,10 @@ impl Registry {
         folder: &Folder,
         clock: Clock,
     ) -> devvm_local::Result<(Self, Operator)> {
-        Ok((Self::open(folder, clock).await?, Operator::at_the_command_line()))
+        Ok((
+            Self::open(folder, clock).await?,
+            Operator::at_the_command_line(),
+        ))
     }
 
     fn assemble(
@@ -87,7 +90,16 @@ impl Registry {
         let reconciler = Arc::new(Reconciler::new(&store, &policy, &clock, &folder, backend));
         let lifecycle = Lifecycle::new(&store, &policy, &clock, &access, &reconciler);
         let reports = Arc::new(Reports::new(&store, &policy, &clock, &access, &reconciler));
-        Ok(Self { access, reconciler, lifecycle, reports, audit, folder, policy, store })
+        Ok(Self {
+            access,
+            reconciler,
+            lifecycle,
+            reports,
+            audit,
+            folder,
+            policy,
+            store,
+        })
     }
 
     pub async fn close(&self) {

@@ -16,7 +16,10 @@ impl Policy {
     }
 
     pub fn settings(&self) -> Arc<Settings> {
-        self.0.read().unwrap_or_else(PoisonError::into_inner).clone()
+        self.0
+            .read()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clone()
     }
 
     pub fn replace(&self, settings: Settings) {
@@ -58,7 +61,12 @@ impl Policy {
     /// Whether the group's `aws_identities` admit this identity.
     pub fn lists(&self, name: &GroupName, arn: &Arn) -> bool {
         let settings = self.settings();
-        let Some(group) = settings.groups.get(name) else { return false };
-        group.aws_identities.iter().any(|principal| principal.admits(arn))
+        let Some(group) = settings.groups.get(name) else {
+            return false;
+        };
+        group
+            .aws_identities
+            .iter()
+            .any(|principal| principal.admits(arn))
     }
 }

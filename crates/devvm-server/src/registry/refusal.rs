@@ -31,23 +31,42 @@ impl Refusal {
         // It may quote a stranger's request, and it is logged and stored.
         let mut detail = devvm_protocol::redact(&detail.to_string()).replace('\0', "\\0");
         detail.truncate(detail.floor_char_boundary(DETAIL_LIMIT));
-        Self { code, detail, hint: hint.to_string(), cause: None, actor: None, vm: None }
+        Self {
+            code,
+            detail,
+            hint: hint.to_string(),
+            cause: None,
+            actor: None,
+            vm: None,
+        }
     }
 
     pub fn because(self, cause: impl Display) -> Self {
-        Self { cause: Some(cause.to_string()), ..self }
+        Self {
+            cause: Some(cause.to_string()),
+            ..self
+        }
     }
 
     pub(super) fn of(self, actor: &Actor) -> Self {
-        Self { actor: Some(Box::new(actor.clone())), ..self }
+        Self {
+            actor: Some(Box::new(actor.clone())),
+            ..self
+        }
     }
 
     pub(super) fn about(self, id: &VmId) -> Self {
-        Self { vm: Some(id.clone()), ..self }
+        Self {
+            vm: Some(id.clone()),
+            ..self
+        }
     }
 
     pub(super) fn with_hint(self, hint: &str) -> Self {
-        Self { hint: hint.to_owned(), ..self }
+        Self {
+            hint: hint.to_owned(),
+            ..self
+        }
     }
 
     /// The detail with its cause.
@@ -67,7 +86,9 @@ impl Refusal {
     }
 
     pub(super) fn key_store(failure: Failure) -> Self {
-        let mend = failure.next_step().unwrap_or("check the master's folders and disk");
+        let mend = failure
+            .next_step()
+            .unwrap_or("check the master's folders and disk");
         Self::new(
             Code::KeyStoreFailed,
             format_args!("the Salt master's key store is out of order: {failure}"),

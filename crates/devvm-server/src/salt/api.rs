@@ -61,7 +61,8 @@ impl SaltApi {
 
     /// `run`, which after a failure also forgets the last check, so that the next one asks the master.
     fn call<T: DeserializeOwned>(&self, function: &str, arguments: &Value) -> Result<T> {
-        self.run(function, arguments).inspect_err(|_| *locked(&self.checked) = None)
+        self.run(function, arguments)
+            .inspect_err(|_| *locked(&self.checked) = None)
     }
 
     fn run<T: DeserializeOwned>(&self, function: &str, arguments: &Value) -> Result<T> {
@@ -107,7 +108,12 @@ impl SaltApi {
                 answer => return answer.map_err(|error| self.explain(&error)),
             }
         }
-        let settings::Api { user, password_file, eauth, .. } = &self.settings;
+        let settings::Api {
+            user,
+            password_file,
+            eauth,
+            ..
+        } = &self.settings;
         let password = input::read_file(password_file)?;
         let token = client
             .salt_login(user, password.trim(), eauth)
@@ -136,7 +142,12 @@ impl Backend for SaltApi {
         // Held throughout, so that a burst makes one call.
         let mut checked = locked(&self.checked);
         let is_fresh = |(at, outcome): &&(Instant, Result<_>)| {
-            at.elapsed() < if outcome.is_ok() { CHECK_LASTS } else { FAILURE_LASTS }
+            at.elapsed()
+                < if outcome.is_ok() {
+                    CHECK_LASTS
+                } else {
+                    FAILURE_LASTS
+                }
         };
         if let Some((_, outcome)) = checked.as_ref().filter(is_fresh) {
             return outcome.clone();
@@ -156,7 +167,10 @@ impl Backend for SaltApi {
     }
 
     fn withdraw(&self, id: &VmId, key: &PublicKey, for_good: bool) -> Result<()> {
-        self.call("withdraw", &json!({ "minion": id, "key": key, "for_good": for_good }))
+        self.call(
+            "withdraw",
+            &json!({ "minion": id, "key": key, "for_good": for_good }),
+        )
     }
 
     fn write_pillar(&self, id: &VmId, facts: &Facts) -> Result<()> {
@@ -168,7 +182,8 @@ impl Backend for SaltApi {
         struct Listing {
             pending: HashSet<VmId>,
         }
-        self.call("survey", &json!({})).map(|listing: Listing| listing.pending)
+        self.call("survey", &json!({}))
+            .map(|listing: Listing| listing.pending)
     }
 
     fn survey(&self) -> Result<Survey> {
@@ -178,7 +193,11 @@ impl Backend for SaltApi {
     /// This does not look for a request that the master has yet to read. That would cost a job each
     /// second, and only now and then save a rotation.
     fn rotate(&self, ask: bool) -> Result<bool> {
-        if ask { self.call("rotate", &json!({})) } else { Ok(false) }
+        if ask {
+            self.call("rotate", &json!({}))
+        } else {
+            Ok(false)
+        }
     }
 
     fn check_rotation(&self) -> Result<bool> {

@@ -36,16 +36,21 @@ impl Cache {
             file::remove_folder(&self.folder.join("minions").join(id.as_str()))?;
             files.extend(["grains", "pillar", "mine"].map(|bank| format!("{bank}/{id}.p")));
         }
-        files.iter().map(|name| self.folder.join(name)).try_for_each(|path| {
-            let removed = file::if_present(std::fs::remove_file(&path)).map(drop);
-            removed.context(format_args!("cannot remove {}", path.display()))
-        })
+        files
+            .iter()
+            .map(|name| self.folder.join(name))
+            .try_for_each(|path| {
+                let removed = file::if_present(std::fs::remove_file(&path)).map(drop);
+                removed.context(format_args!("cannot remove {}", path.display()))
+            })
     }
 
     /// Asks for a new AES key, which the master makes within its `loop_interval`. It heeds the file
     /// only with exactly this mode and, from 3008 on, exactly its id inside.
     pub fn ask_for_rotation(&self) -> Result<()> {
-        Draft::new(&self.request(), 0o400).create(&self.master_id).map(drop)
+        Draft::new(&self.request(), 0o400)
+            .create(&self.master_id)
+            .map(drop)
     }
 
     /// Whether the master has yet to act on a request, be it ours or `salt-key`'s.
@@ -57,11 +62,16 @@ impl Cache {
     pub fn check(&self) -> Result<()> {
         let (folder, request) = (self.folder.display(), self.request());
         access(self.folder.join("."), Access::WRITE_OK).map_err(|error| {
-            Failure::new(format_args!("the master's cache {folder} cannot be written"))
-                .cause(std::io::Error::from(error))
-                .hint("check `cachedir` in server.toml, and who owns that folder")
+            Failure::new(format_args!(
+                "the master's cache {folder} cannot be written"
+            ))
+            .cause(std::io::Error::from(error))
+            .hint("check `cachedir` in server.toml, and who owns that folder")
         })?;
-        let age = request.metadata().ok().and_then(|found| found.modified().ok()?.elapsed().ok());
+        let age = request
+            .metadata()
+            .ok()
+            .and_then(|found| found.modified().ok()?.elapsed().ok());
         if age.is_some_and(|age| age > LONGEST_ROTATION) {
             return Err(Failure::new(
                 "the master ignores a request for a new AES key, so removed VMs still get jobs",

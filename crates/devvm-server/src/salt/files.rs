@@ -42,7 +42,9 @@ impl Backend for Files {
 
     fn withdraw(&self, id: &VmId, key: &PublicKey, for_good: bool) -> Result<()> {
         self.keys.withdraw(id, key)?;
-        self.pillar_dir.iter().try_for_each(|folder| pillar::remove(folder, id))?;
+        self.pillar_dir
+            .iter()
+            .try_for_each(|folder| pillar::remove(folder, id))?;
         match &self.cache {
             Some(cache) if self.keys.look(id)?.accepted.is_none() => cache.purge(id, for_good),
             _ => Ok(()),
@@ -50,7 +52,9 @@ impl Backend for Files {
     }
 
     fn write_pillar(&self, id: &VmId, facts: &Facts) -> Result<()> {
-        self.pillar_dir.iter().try_for_each(|folder| pillar::write(folder, id, facts))
+        self.pillar_dir
+            .iter()
+            .try_for_each(|folder| pillar::write(folder, id, facts))
     }
 
     fn pending(&self) -> Result<HashSet<VmId>> {
@@ -71,6 +75,8 @@ impl Backend for Files {
     }
 
     fn check_rotation(&self) -> Result<bool> {
-        self.cache.as_ref().map_or(Ok(false), |cache| cache.check().map(|()| true))
+        self.cache
+            .as_ref()
+            .map_or(Ok(false), |cache| cache.check().map(|()| true))
     }
 }

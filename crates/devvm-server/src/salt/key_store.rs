@@ -27,31 +27,48 @@ pub struct KeyStore {
 impl KeyStore {
     pub fn new(salt: &settings::Salt) -> Self {
         let pki_dir = salt.pki_dir.clone().unwrap_or_default();
-        let public_key = salt.public_key.clone().unwrap_or_else(|| pki_dir.join("master.pub"));
-        Self { pki_dir, public_key }
+        let public_key = salt
+            .public_key
+            .clone()
+            .unwrap_or_else(|| pki_dir.join("master.pub"));
+        Self {
+            pki_dir,
+            public_key,
+        }
     }
 
     pub fn check(&self) -> Result<PublicKey> {
         if self.pki_dir.join(".mmap_keys.idx").exists() {
-            return Err(Failure::new("the master's mmap_key driver ignores key files")
-                .hint("reach this master through salt-api, with [salt.api] in server.toml"));
+            return Err(
+                Failure::new("the master's mmap_key driver ignores key files")
+                    .hint("reach this master through salt-api, with [salt.api] in server.toml"),
+            );
         }
         let folder = self.pki_dir.join(ACCEPTED);
         // With the final dot, a file in the folder's place fails too.
         access(folder.join("."), Access::WRITE_OK | Access::EXEC_OK).map_err(|error| {
-            Failure::new(format_args!("the key folder {} cannot be written", folder.display()))
-                .cause(std::io::Error::from(error))
-                .hint("check `pki_dir`, and run devvm-server as the master's user or as root")
+            Failure::new(format_args!(
+                "the key folder {} cannot be written",
+                folder.display()
+            ))
+            .cause(std::io::Error::from(error))
+            .hint("check `pki_dir`, and run devvm-server as the master's user or as root")
         })?;
         let text = input::read_file(&self.public_key)
             .map_err(|failure| failure.hint("start salt-master once, so that it makes its key"))?;
-        text.parse().context(format_args!("cannot use {}", self.public_key.display()))
+        text.parse()
+            .context(format_args!("cannot use {}", self.public_key.display()))
     }
 
     pub fn look(&self, id: &VmId) -> Result<Keys> {
         let [accepted, pending, rejected, denied] =
             [ACCEPTED, PENDING, REJECTED, DENIED].map(|name| self.read(name, id));
-        Ok(Keys { accepted: accepted?, pending: pending?, rejected: rejected?, denied: denied? })
+        Ok(Keys {
+            accepted: accepted?,
+            pending: pending?,
+            rejected: rejected?,
+            denied: denied?,
+        })
     }
 
     pub fn accept(&self, id: &VmId, key: &PublicKey) -> Result<KeyStatus> {
@@ -61,7 +78,10 @@ impl KeyStore {
         match self.look(id)?.status(key) {
             KeyStatus::Absent | KeyStatus::AnotherIsPending => {
                 let path = self.path(ACCEPTED, id);
-                if !Draft::new(&path, file::PUBLIC).staged_in(&staging).create(key.as_str())? {
+                if !Draft::new(&path, file::PUBLIC)
+                    .staged_in(&staging)
+                    .create(key.as_str())?
+                {
                     return Ok(self.look(id)?.status(key));
                 }
             }
@@ -79,7 +99,10 @@ impl KeyStore {
         let folder = self.pki_dir.join(ACCEPTED);
         fs::metadata(folder.join(".")).context(format_args!("cannot open {}", folder.display()))?;
         for folder in [ACCEPTED, PENDING, DENIED] {
-            if self.read(folder, id)?.is_some_and(|text| is_same(&text, key)) {
+            if self
+                .read(folder, id)?
+                .is_some_and(|text| is_same(&text, key))
+            {
                 file::remove(&self.path(folder, id))?;
             }
         }
@@ -93,7 +116,11 @@ impl KeyStore {
     pub fn survey(&self) -> Result<Survey> {
         self.check()?;
         let (accepted, rejected) = (self.list(ACCEPTED)?, self.list(REJECTED)?);
-        Ok(Survey { accepted, rejected, is_new: !self.pki_dir.join(STAGING).exists() })
+        Ok(Survey {
+            accepted,
+            rejected,
+            is_new: !self.pki_dir.join(STAGING).exists(),
+        })
     }
 
     fn list(&self, name: &str) -> Result<HashSet<VmId>> {
@@ -102,7 +129,9 @@ impl KeyStore {
         let entries =
             file::if_present(read()).context(format_args!("cannot list {}", folder.display()))?;
         let names = entries.into_iter().flatten().map(|entry| entry.file_name());
-        Ok(names.filter_map(|name| name.to_str()?.parse().ok()).collect())
+        Ok(names
+            .filter_map(|name| name.to_str()?.parse().ok())
+            .collect())
     }
 
     fn read(&self, folder: &str, id: &VmId) -> Result<Option<String>> {

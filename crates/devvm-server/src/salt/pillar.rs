@@ -20,8 +20,19 @@ pub struct Facts {
 
 impl Facts {
     pub fn of(vm: &Vm) -> Self {
-        let Vm { owner, group, project, name, .. } = vm.clone();
-        Self { owner, group, project, machine: name }
+        let Vm {
+            owner,
+            group,
+            project,
+            name,
+            ..
+        } = vm.clone();
+        Self {
+            owner,
+            group,
+            project,
+            machine: name,
+        }
     }
 }
 

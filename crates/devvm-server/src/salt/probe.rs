@@ -33,14 +33,17 @@ pub struct MasterOptions {
 
 impl MasterOptions {
     pub fn ask(config_dir: &Path) -> Result<Self> {
-        let options: Self =
-            python::run(include_str!("probe.py"), config_dir, NAMES.split_whitespace())?;
+        let options: Self = python::run(
+            include_str!("probe.py"),
+            config_dir,
+            NAMES.split_whitespace(),
+        )?;
         match options.key_driver.as_deref() {
             None | Some("localfs_key") => Ok(options),
-            Some(driver) => {
-                Err(Failure::new(format_args!("the master's {driver} driver ignores key files"))
-                    .hint("reach this master through salt-api, with --salt-api"))
-            }
+            Some(driver) => Err(Failure::new(format_args!(
+                "the master's {driver} driver ignores key files"
+            ))
+            .hint("reach this master through salt-api, with --salt-api")),
         }
     }
 
@@ -54,8 +57,14 @@ impl MasterOptions {
 
     pub fn warnings(&self) -> impl Iterator<Item = &'static str> {
         [
-            (self.auto_accept, "the master has auto_accept on, so a removed VM gets back in"),
-            (self.open_mode, "the master has open_mode on, so it accepts any key"),
+            (
+                self.auto_accept,
+                "the master has auto_accept on, so a removed VM gets back in",
+            ),
+            (
+                self.open_mode,
+                "the master has open_mode on, so it accepts any key",
+            ),
             (
                 self.key_cache.as_deref() == Some("sched"),
                 "the master has `key_cache: sched`, so jobs miss a new VM for up to a minute",

@@ -14,16 +14,22 @@ pub fn run<'a, T: DeserializeOwned>(
     args: impl IntoIterator<Item = &'a str>,
 ) -> Result<T> {
     if !config_dir.is_dir() {
-        return Err(Failure::new(format_args!("{} is not a folder", config_dir.display()))
-            .hint("give the folder that holds the master's settings as --salt-config"));
+        return Err(
+            Failure::new(format_args!("{} is not a folder", config_dir.display()))
+                .hint("give the folder that holds the master's settings as --salt-config"),
+        );
     }
     let mut command = Command::new(interpreter()?);
     // From the root, so that no `salt` folder in the working folder is imported.
     command.current_dir("/").args(["-c", script]);
-    command.arg(std::path::absolute(config_dir)?.join("master")).args(args);
+    command
+        .arg(std::path::absolute(config_dir)?.join("master"))
+        .args(args);
     let output = process::output(&mut command, Duration::from_secs(120))?;
     let answer = serde_json::from_str(output.lines().last().unwrap_or_default());
-    answer.map_err(Failure::new).context("cannot understand Salt's answer")
+    answer
+        .map_err(Failure::new)
+        .context("cannot understand Salt's answer")
 }
 
 /// The interpreter of `salt-master`: from its first line, or beside it where that line is a shell's,
@@ -36,12 +42,23 @@ fn interpreter() -> Result<PathBuf> {
     let program = program.canonicalize()?;
     let script = file::read(&program)?.unwrap_or_default();
     let script = String::from_utf8_lossy(&script);
-    let first_line = script.lines().next().and_then(|line| line.strip_prefix("#!"));
-    let named = first_line.unwrap_or_default().split_whitespace().find(|w| w.contains("python"));
+    let first_line = script
+        .lines()
+        .next()
+        .and_then(|line| line.strip_prefix("#!"));
+    let named = first_line
+        .unwrap_or_default()
+        .split_whitespace()
+        .find(|w| w.contains("python"));
     let beside = ["bin/python3", "python3"].map(|name| program.with_file_name(name));
-    let found = named.map(PathBuf::from).or_else(|| beside.into_iter().find(|path| path.is_file()));
+    let found = named
+        .map(PathBuf::from)
+        .or_else(|| beside.into_iter().find(|path| path.is_file()));
     found.ok_or_else(|| {
-        Failure::new(format_args!("cannot tell which Python runs {}", program.display()))
-            .hint("put the folder of Salt's own programs first on the PATH")
+        Failure::new(format_args!(
+            "cannot tell which Python runs {}",
+            program.display()
+        ))
+        .hint("put the folder of Salt's own programs first on the PATH")
     })
 }

@@ -117,7 +117,9 @@ pub struct Group {
 
 impl Salt {
     pub fn gives_pillar(&self) -> bool {
-        self.api.as_ref().map_or(self.pillar_dir.is_some(), |api| api.pillar)
+        self.api
+            .as_ref()
+            .map_or(self.pillar_dir.is_some(), |api| api.pillar)
     }
 }
 
@@ -131,16 +133,39 @@ impl Settings {
         }
         let mut settings: Self = settings::read(&path, VERSION)?;
         let invalid = format!("{} cannot be used", path.display());
-        settings.check().map_err(|failure| failure.within(invalid))?;
+        settings
+            .check()
+            .map_err(|failure| failure.within(invalid))?;
 
-        let Self { database, tls, salt, .. } = &mut settings;
-        let Salt { pki_dir, public_key, cachedir, config_dir, pillar_dir, api, .. } = salt;
+        let Self {
+            database,
+            tls,
+            salt,
+            ..
+        } = &mut settings;
+        let Salt {
+            pki_dir,
+            public_key,
+            cachedir,
+            config_dir,
+            pillar_dir,
+            api,
+            ..
+        } = salt;
         *database = database.beneath(folder.path());
         let mut paths = Vec::new();
-        paths.extend([pki_dir, public_key, cachedir, config_dir, pillar_dir].into_iter().flatten());
-        paths.extend(tls.iter_mut().flat_map(|tls| [&mut tls.certificate, &mut tls.key]));
         paths.extend(
-            api.iter_mut().flat_map(|api| api.ca_file.iter_mut().chain([&mut api.password_file])),
+            [pki_dir, public_key, cachedir, config_dir, pillar_dir]
+                .into_iter()
+                .flatten(),
+        );
+        paths.extend(
+            tls.iter_mut()
+                .flat_map(|tls| [&mut tls.certificate, &mut tls.key]),
+        );
+        paths.extend(
+            api.iter_mut()
+                .flat_map(|api| api.ca_file.iter_mut().chain([&mut api.password_file])),
         );
         for path in paths {
             *path = folder.path().join(&path);
@@ -153,14 +178,21 @@ impl Settings {
             return Err(Failure::new("`masters` is empty")
                 .hint("list the address by which guests reach the Salt master"));
         }
-        let Salt { pki_dir, api, pillar_dir, .. } = &self.salt;
+        let Salt {
+            pki_dir,
+            api,
+            pillar_dir,
+            ..
+        } = &self.salt;
         if pki_dir.is_some() == api.is_some() {
             return Err(Failure::new("[salt] needs either `pki_dir` or [salt.api]")
                 .hint("give `pki_dir` beside the master, and [salt.api] away from it"));
         }
         if api.is_some() && pillar_dir.is_some() {
-            return Err(Failure::new("`pillar_dir` is for a server beside its master")
-                .hint("set `pillar = true` in [salt.api], and `pillar_dir` on the master"));
+            return Err(
+                Failure::new("`pillar_dir` is for a server beside its master")
+                    .hint("set `pillar = true` in [salt.api], and `pillar_dir` on the master"),
+            );
         }
         for (name, group) in &self.groups {
             let mut earlier = self.groups.range(..name);
@@ -179,8 +211,9 @@ impl Settings {
 /// Gives `to` the server.toml of `from`, with its comments, and with another `database`.
 pub fn write_with_database(from: &Folder, to: &Folder, url: &str) -> Result<()> {
     let text = input::read_file(&from.settings())?;
-    let mut document: toml_edit::DocumentMut =
-        text.parse().map_err(|_| Failure::new("server.toml has just changed"))?;
+    let mut document: toml_edit::DocumentMut = text
+        .parse()
+        .map_err(|_| Failure::new("server.toml has just changed"))?;
     document["database"] = toml_edit::value(url);
     // It may hold a password now.
     Draft::new(&to.settings(), file::PRIVATE).replace(document.to_string())

@@ -35,7 +35,9 @@ impl Database {
             Self::Postgres(url) => Ok(url.clone()),
             Self::Sqlite(path) => {
                 let file = Url::from_file_path(std::path::absolute(path)?).expect("it is absolute");
-                format!("sqlite://{}", file.path()).parse().map_err(std::io::Error::other)
+                format!("sqlite://{}", file.path())
+                    .parse()
+                    .map_err(std::io::Error::other)
             }
         }
     }
@@ -70,7 +72,11 @@ impl fmt::Display for Database {
         match self {
             Self::Sqlite(path) => path.display().fmt(f),
             Self::Postgres(url) => {
-                write!(f, "postgres://{}", &url[Position::BeforeHost..Position::AfterPath])
+                write!(
+                    f,
+                    "postgres://{}",
+                    &url[Position::BeforeHost..Position::AfterPath]
+                )
             }
         }
     }
@@ -146,8 +152,9 @@ impl TryFrom<String> for MasterName {
     type Error = &'static str;
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
-        let host =
-            text.parse::<Host>().map_err(|_| "`name` may hold only a-z, 0-9, '.', '_' and '-'")?;
+        let host = text
+            .parse::<Host>()
+            .map_err(|_| "`name` may hold only a-z, 0-9, '.', '_' and '-'")?;
         Ok(Self(host.to_string()))
     }
 }
@@ -164,7 +171,10 @@ pub enum MasterAddress {
 }
 
 #[derive(Deserialize)]
-#[serde(untagged, expecting = "`masters` is a list of hosts or discovery strings")]
+#[serde(
+    untagged,
+    expecting = "`masters` is a list of hosts or discovery strings"
+)]
 enum Texts {
     One(String),
     Several(Vec<String>),
@@ -178,7 +188,11 @@ impl TryFrom<Texts> for Masters {
             Texts::One(text) => vec![text],
             Texts::Several(texts) => texts,
         };
-        texts.iter().map(|text| text.parse()).collect::<Result<_, _>>().map(Self)
+        texts
+            .iter()
+            .map(|text| text.parse())
+            .collect::<Result<_, _>>()
+            .map(Self)
     }
 }
 
@@ -191,10 +205,10 @@ impl FromStr for MasterAddress {
             false => text.parse().map(Self::Host),
         };
         match parsed.map_err(|error| error.to_string())? {
-            Self::Discovered(discovery) if discovery.port().is_some() => {
-                Err("a master's ports are `ret_port` and `publish_port`, so leave `port` out"
-                    .to_owned())
-            }
+            Self::Discovered(discovery) if discovery.port().is_some() => Err(
+                "a master's ports are `ret_port` and `publish_port`, so leave `port` out"
+                    .to_owned(),
+            ),
             address => Ok(address),
         }
     }
@@ -220,8 +234,9 @@ impl TryFrom<String> for Origin {
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
         let is_sound = |url: &Url| {
-            let is_local =
-                url.host_str().is_some_and(|host| ["127.0.0.1", "[::1]"].contains(&host));
+            let is_local = url
+                .host_str()
+                .is_some_and(|host| ["127.0.0.1", "[::1]"].contains(&host));
             (url.scheme() == "https" || is_local)
                 && format!("{}/", url.origin().ascii_serialization()) == url.as_str()
         };

@@ -57,6 +57,9 @@ fn copy_agent(folder: &Folder) -> Result<()> {
 async fn add_first_key(registry: &Registry, operator: &Operator) -> Result<ServiceKey> {
     registry.reconciler.heartbeat.stop().await?;
     let key = registry.access.draw_key();
-    registry.access.add_key(operator, &FIRST_GROUP.parse()?, &key, None, None).await?;
+    registry
+        .access
+        .add_key(operator, &FIRST_GROUP.parse()?, &key, None, None)
+        .await?;
     Ok(key)
 }

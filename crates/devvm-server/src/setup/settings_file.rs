@@ -24,8 +24,14 @@ pub struct NewSettings {
 
 /// How the server reaches its master, with what the master has said of itself.
 pub enum MasterAccess {
-    Files { config_dir: PathBuf, master: MasterOptions },
-    Api { api: Api, master: Described },
+    Files {
+        config_dir: PathBuf,
+        master: MasterOptions,
+    },
+    Api {
+        api: Api,
+        master: Described,
+    },
 }
 
 impl NewSettings {

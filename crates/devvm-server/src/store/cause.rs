@@ -42,7 +42,10 @@ const CODES: [(Cause, &str); 10] = [
 
 impl Cause {
     pub fn worded(self, sentence: impl ToString) -> Reason {
-        Reason { cause: self, sentence: sentence.to_string() }
+        Reason {
+            cause: self,
+            sentence: sentence.to_string(),
+        }
     }
 
     /// The state that it puts a VM in.
@@ -61,11 +64,17 @@ impl Cause {
     }
 
     pub(super) fn code(self) -> &'static str {
-        let (_, code) = CODES.iter().find(|(cause, _)| *cause == self).expect("each has a code");
+        let (_, code) = CODES
+            .iter()
+            .find(|(cause, _)| *cause == self)
+            .expect("each has a code");
         code
     }
 
     pub(super) fn from_code(wanted: &str) -> Option<Self> {
-        CODES.iter().find(|(_, code)| *code == wanted).map(|(cause, _)| *cause)
+        CODES
+            .iter()
+            .find(|(_, code)| *code == wanted)
+            .map(|(cause, _)| *cause)
     }
 }

@@ -8,7 +8,11 @@ use super::{Reader, Result, Writer};
 impl Reader {
     pub async fn is_spent(&mut self, challenge: &str) -> Result<bool> {
         let select = query("SELECT challenge FROM spent_challenges WHERE challenge = $1");
-        Ok(select.bind(challenge).fetch_optional(self.connection()).await?.is_some())
+        Ok(select
+            .bind(challenge)
+            .fetch_optional(self.connection())
+            .await?
+            .is_some())
     }
 }
 
@@ -21,9 +25,15 @@ impl Writer {
         long_ago: Timestamp,
     ) -> Result<()> {
         let delete = query("DELETE FROM spent_challenges WHERE expires_at < $1");
-        delete.bind(long_ago.as_millisecond()).execute(self.connection()).await?;
+        delete
+            .bind(long_ago.as_millisecond())
+            .execute(self.connection())
+            .await?;
         let insert = query("INSERT INTO spent_challenges VALUES ($1, $2)").bind(challenge);
-        insert.bind(expiry.as_millisecond()).execute(self.connection()).await?;
+        insert
+            .bind(expiry.as_millisecond())
+            .execute(self.connection())
+            .await?;
         Ok(())
     }
 }

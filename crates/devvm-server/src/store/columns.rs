@@ -38,17 +38,25 @@ impl Columns for AnyRow {
         T: FromStr<Err: std::error::Error + Send + Sync + 'static>,
     {
         let text: Option<&str> = self.try_get(name)?;
-        text.map(str::parse).transpose().map_err(sqlx::Error::decode)
+        text.map(str::parse)
+            .transpose()
+            .map_err(sqlx::Error::decode)
     }
 
     fn maybe_time(&self, name: &str) -> Result<Option<Timestamp>> {
         let number: Option<i64> = self.try_get(name)?;
-        number.map(Timestamp::from_millisecond).transpose().map_err(sqlx::Error::decode)
+        number
+            .map(Timestamp::from_millisecond)
+            .transpose()
+            .map_err(sqlx::Error::decode)
     }
 
     fn maybe_count(&self, name: &str) -> Result<Option<u32>> {
         let number: Option<i64> = self.try_get(name)?;
-        number.map(u32::try_from).transpose().map_err(sqlx::Error::decode)
+        number
+            .map(u32::try_from)
+            .transpose()
+            .map_err(sqlx::Error::decode)
     }
 }
 

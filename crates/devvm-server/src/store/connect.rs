@@ -57,14 +57,18 @@ impl Store {
             probing: Mutex::default(),
         };
         store.writable_connection().await.map_err(unreachable)?;
-        migrations::all().run(&store.writers).await.map_err(|error| match error {
-            MigrateError::VersionMissing(_) => failed(&"a newer devvm-server wrote it")
-                .hint("upgrade devvm-server; the database was left as it is"),
-            MigrateError::VersionMismatch(_) => {
-                failed(&"its tables are not those of any release").hint("restore it from a backup")
-            }
-            other => failed(&other).hint("check that its user may make tables"),
-        })?;
+        migrations::all()
+            .run(&store.writers)
+            .await
+            .map_err(|error| match error {
+                MigrateError::VersionMissing(_) => failed(&"a newer devvm-server wrote it")
+                    .hint("upgrade devvm-server; the database was left as it is"),
+                MigrateError::VersionMismatch(_) => {
+                    failed(&"its tables are not those of any release")
+                        .hint("restore it from a backup")
+                }
+                other => failed(&other).hint("check that its user may make tables"),
+            })?;
         if !is_shared {
             // After the migrations, since it writes, and a database that is refused must stay as it is.
             let switched = store.writers.execute("PRAGMA journal_mode = WAL").await;
@@ -81,22 +85,36 @@ impl Store {
     /// Each query sees the latest commit.
     pub async fn read(&self) -> Result<Reader> {
         let connection = self.unless_down(self.readers.acquire()).await?;
-        Ok(Reader::new(Connection::Plain(connection), self.master.clone()))
+        Ok(Reader::new(
+            Connection::Plain(connection),
+            self.master.clone(),
+        ))
     }
 
     /// Sees the database as of its first query, however long it lasts.
     pub async fn snapshot(&self) -> Result<Reader> {
-        let begin = if self.is_shared { "BEGIN ISOLATION LEVEL REPEATABLE READ" } else { "BEGIN" };
+        let begin = if self.is_shared {
+            "BEGIN ISOLATION LEVEL REPEATABLE READ"
+        } else {
+            "BEGIN"
+        };
         let transaction = self.unless_down(self.readers.begin_with(begin)).await?;
-        Ok(Reader::new(Connection::InTransaction(transaction), self.master.clone()))
+        Ok(Reader::new(
+            Connection::InTransaction(transaction),
+            self.master.clone(),
+        ))
     }
 
     /// Takes the one write lock of all servers at once, so that what the transaction reads stays true.
     pub async fn write(&self) -> Result<Writer> {
         let transaction = if self.is_shared {
-            let begin = self.writers.begin_with("BEGIN ISOLATION LEVEL READ COMMITTED");
+            let begin = self
+                .writers
+                .begin_with("BEGIN ISOLATION LEVEL READ COMMITTED");
             let mut transaction = self.unless_down(begin).await?;
-            transaction.execute("LOCK TABLE lease_clock IN EXCLUSIVE MODE").await?;
+            transaction
+                .execute("LOCK TABLE lease_clock IN EXCLUSIVE MODE")
+                .await?;
             transaction
         } else {
             self.writers.begin_with("BEGIN IMMEDIATE").await?
@@ -122,7 +140,12 @@ impl Store {
         let probe = Box::pin(async {
             tokio::time::sleep(GRACE).await;
             let _one_at_a_time = self.probing.lock().await;
-            self.readers.connect_options().connect().await?.close().await
+            self.readers
+                .connect_options()
+                .connect()
+                .await?
+                .close()
+                .await
         });
         tokio::select! {
             outcome = from_pool => Ok(outcome?),

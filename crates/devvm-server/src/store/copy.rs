@@ -32,7 +32,9 @@ impl Reader {
     }
 
     pub async fn copy_into(&mut self, target: &mut Writer) -> Result<()> {
-        query("DELETE FROM lease_clock").execute(target.connection()).await?;
+        query("DELETE FROM lease_clock")
+            .execute(target.connection())
+            .await?;
         for table in TABLES {
             let rows =
                 query(AssertSqlSafe(format!("SELECT * FROM {table}"))).fetch(self.connection());
@@ -65,10 +67,14 @@ impl Writer {
             tuples.push(cells.join(", "));
         }
         let names: Vec<_> = rows[0].columns().iter().map(Column::name).collect();
-        let sql =
-            format!("INSERT INTO {table} ({}) VALUES ({})", names.join(", "), tuples.join("), ("));
-        let insert =
-            values.into_iter().fold(query(AssertSqlSafe(sql)), |insert, it| insert.bind(it));
+        let sql = format!(
+            "INSERT INTO {table} ({}) VALUES ({})",
+            names.join(", "),
+            tuples.join("), (")
+        );
+        let insert = values
+            .into_iter()
+            .fold(query(AssertSqlSafe(sql)), |insert, it| insert.bind(it));
         insert.persistent(false).execute(self.connection()).await?;
         Ok(())
     }

@@ -96,7 +96,10 @@ impl Reader {
             filter += " AND login_id = $1";
         }
         for word in search.words() {
-            let literal = word.replace('!', "!!").replace('%', "!%").replace('_', "!_");
+            let literal = word
+                .replace('!', "!!")
+                .replace('%', "!%")
+                .replace('_', "!_");
             binds.push(format!("%{literal}%"));
             filter += &format!(
                 " AND LOWER(vms.id || ' ' || owner || ' ' || vms.group_name || ' ' || COALESCE(project, '')
@@ -104,8 +107,9 @@ impl Reader {
                 binds.len()
             );
         }
-        let arms =
-            leases.iter().map(|(name, lease)| format!(" WHEN '{name}' THEN {}", lease.as_millis()));
+        let arms = leases
+            .iter()
+            .map(|(name, lease)| format!(" WHEN '{name}' THEN {}", lease.as_millis()));
         let lapses_on = format!(
             "CASE WHEN state = 'active' AND token_digest IS NOT NULL
              THEN renewed_on + CASE vms.group_name WHEN '' THEN 0{} END END",
@@ -120,8 +124,10 @@ impl Reader {
             Sort::Seen => "-seen_at",
             Sort::Lease => &lapses_on,
         };
-        let order =
-            format!("{key} {} NULLS LAST, vms.id", if search.reverse { "DESC" } else { "ASC" });
+        let order = format!(
+            "{key} {} NULLS LAST, vms.id",
+            if search.reverse { "DESC" } else { "ASC" }
+        );
         let from = "FROM vms LEFT JOIN machines ON machines.id = vms.machine_id";
         let offset = u64::from(search.page) * u64::from(PAGE_SIZE);
         let ask = |sql| {
@@ -138,11 +144,18 @@ impl Reader {
              ) ORDER BY {order}"
         ));
         let listed = |row: AnyRow| {
-            let lapses_on =
-                row.try_get::<Option<i64>, _>("lapses_on")?.map(SignedDuration::from_millis);
-            Ok(Listed { vm: summary(&row)?, lapses_on })
+            let lapses_on = row
+                .try_get::<Option<i64>, _>("lapses_on")?
+                .map(SignedDuration::from_millis);
+            Ok(Listed {
+                vm: summary(&row)?,
+                lapses_on,
+            })
         };
-        Ok((rows.try_map(listed).fetch_all(self.connection()).await?, count))
+        Ok((
+            rows.try_map(listed).fetch_all(self.connection()).await?,
+            count,
+        ))
     }
 
     /// Each of the `days` that end with that of `now`.

@@ -22,9 +22,15 @@ impl Reader {
     pub async fn lease_clock(&mut self) -> Result<LeaseClock> {
         let clock = |row: AnyRow| {
             let reading = SignedDuration::from_millis(row.try_get("reading")?);
-            Ok(LeaseClock { reading, read_at: row.time("read_at")? })
+            Ok(LeaseClock {
+                reading,
+                read_at: row.time("read_at")?,
+            })
         };
-        Ok(query("SELECT * FROM lease_clock").try_map(clock).fetch_one(self.connection()).await?)
+        Ok(query("SELECT * FROM lease_clock")
+            .try_map(clock)
+            .fetch_one(self.connection())
+            .await?)
     }
 
     /// The active VMs with an agent that have not renewed since that reading, the stalest first.
@@ -59,7 +65,9 @@ impl Reader {
 impl Writer {
     pub async fn set_lease_clock(&mut self, clock: LeaseClock) -> Result<()> {
         let update = query("UPDATE lease_clock SET reading = $1, read_at = $2");
-        let update = update.bind(millis(clock.reading)).bind(clock.read_at.as_millisecond());
+        let update = update
+            .bind(millis(clock.reading))
+            .bind(clock.read_at.as_millisecond());
         update.execute(self.connection()).await?;
         Ok(())
     }
@@ -76,7 +84,10 @@ impl Writer {
 
     pub async fn mark_expired(&mut self, id: &VmId, now: Timestamp) -> Result<()> {
         let update = query("UPDATE vms SET expired_at = $2 WHERE id = $1").bind(id.as_str());
-        update.bind(now.as_millisecond()).execute(self.connection()).await?;
+        update
+            .bind(now.as_millisecond())
+            .execute(self.connection())
+            .await?;
         Ok(())
     }
 }

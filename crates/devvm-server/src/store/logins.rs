@@ -61,12 +61,18 @@ fn record(row: AnyRow) -> sqlx::Result<LoginRecord> {
 impl Reader {
     pub async fn login(&mut self, id: &LoginId) -> Result<Option<LoginRecord>> {
         let select = query("SELECT * FROM logins WHERE id = $1").bind(id.as_str());
-        Ok(select.try_map(record).fetch_optional(self.connection()).await?)
+        Ok(select
+            .try_map(record)
+            .fetch_optional(self.connection())
+            .await?)
     }
 
     pub async fn login_by_digest(&mut self, digest: Digest) -> Result<Option<LoginRecord>> {
         let select = query("SELECT * FROM logins WHERE digest = $1").bind(digest.to_string());
-        Ok(select.try_map(record).fetch_optional(self.connection()).await?)
+        Ok(select
+            .try_map(record)
+            .fetch_optional(self.connection())
+            .await?)
     }
 
     /// Each with the number of its VMs that are not removed.
@@ -115,14 +121,22 @@ impl Writer {
 
     pub async fn log_out(&mut self, id: &LoginId, now: Timestamp) -> Result<()> {
         let update = query("UPDATE logins SET logged_out_at = $2 WHERE id = $1");
-        update.bind(id.as_str()).bind(now.as_millisecond()).execute(self.connection()).await?;
+        update
+            .bind(id.as_str())
+            .bind(now.as_millisecond())
+            .execute(self.connection())
+            .await?;
         Ok(())
     }
 
     pub async fn revoke_login(&mut self, id: &LoginId, now: Timestamp) -> Result<()> {
         let update =
             query("UPDATE logins SET revoked_at = $2 WHERE id = $1 AND revoked_at IS NULL");
-        update.bind(id.as_str()).bind(now.as_millisecond()).execute(self.connection()).await?;
+        update
+            .bind(id.as_str())
+            .bind(now.as_millisecond())
+            .execute(self.connection())
+            .await?;
         Ok(())
     }
 }

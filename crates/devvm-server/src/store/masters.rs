@@ -82,14 +82,17 @@ impl Writer {
 
     /// Lets each master's server start from any host and folder.
     pub async fn forget_locations(&mut self) -> Result<()> {
-        query("UPDATE masters SET place = NULL, running = 0").execute(self.connection()).await?;
+        query("UPDATE masters SET place = NULL, running = 0")
+            .execute(self.connection())
+            .await?;
         Ok(())
     }
 
     pub async fn forget_master(&mut self, name: &str) -> Result<()> {
-        for sql in
-            ["DELETE FROM placements WHERE master = $1", "DELETE FROM masters WHERE name = $1"]
-        {
+        for sql in [
+            "DELETE FROM placements WHERE master = $1",
+            "DELETE FROM masters WHERE name = $1",
+        ] {
             query(sql).bind(name).execute(self.connection()).await?;
         }
         Ok(())

@@ -7,15 +7,29 @@ use sqlx::SqlSafeStr;
 use sqlx::migrate::{Migration, MigrationType, Migrator};
 
 const MIGRATIONS: [(i64, &str, &str); 2] = [
-    (1, "registry", include_str!("../../migrations/0001_registry.sql")),
-    (2, "causes and viewers", include_str!("../../migrations/0002_causes_and_viewers.sql")),
+    (
+        1,
+        "registry",
+        include_str!("../../migrations/0001_registry.sql"),
+    ),
+    (
+        2,
+        "causes and viewers",
+        include_str!("../../migrations/0002_causes_and_viewers.sql"),
+    ),
 ];
 
 pub fn all() -> Migrator {
     let migration = |(version, name, sql): (i64, &'static str, &'static str)| {
         let outside_transaction = false;
         let kind = MigrationType::Simple;
-        Migration::new(version, name.into(), kind, sql.into_sql_str(), outside_transaction)
+        Migration::new(
+            version,
+            name.into(),
+            kind,
+            sql.into_sql_str(),
+            outside_transaction,
+        )
     };
     Migrator::with_migrations(MIGRATIONS.map(migration).into())
 }

@@ -51,7 +51,10 @@ impl Reader {
         .bind(digest.to_string())
         .bind(stage.as_str())
         .bind(now.as_millisecond());
-        Ok(select.try_map(scope).fetch_optional(self.connection()).await?)
+        Ok(select
+            .try_map(scope)
+            .fetch_optional(self.connection())
+            .await?)
     }
 }
 

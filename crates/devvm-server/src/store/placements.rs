@@ -35,7 +35,10 @@ impl Reader {
     pub async fn owed_vms(&mut self) -> Result<Vec<VmId>> {
         let select = query("SELECT vm_id FROM placements WHERE master = $1 AND owed > 0")
             .bind(self.master());
-        Ok(select.try_map(|row: AnyRow| row.parsed("vm_id")).fetch_all(self.connection()).await?)
+        Ok(select
+            .try_map(|row: AnyRow| row.parsed("vm_id"))
+            .fetch_all(self.connection())
+            .await?)
     }
 
     pub async fn owed_vms_of_machine(&mut self, machine: Digest) -> Result<Vec<VmId>> {
@@ -55,13 +58,20 @@ impl Reader {
         let written = |row: AnyRow| {
             let trouble: Option<&str> = row.try_get("trouble")?;
             let is_lost = trouble == Some(KeyProblem::Lost.as_str());
-            Ok(WrittenKey { id: row.parsed("id")?, is_lost })
+            Ok(WrittenKey {
+                id: row.parsed("id")?,
+                is_lost,
+            })
         };
         let select = query(
             "SELECT id, trouble FROM vms JOIN placements ON vm_id = id
              WHERE master = $1 AND owed = 0 AND state = 'active'",
         );
-        Ok(select.bind(self.master()).try_map(written).fetch_all(self.connection()).await?)
+        Ok(select
+            .bind(self.master())
+            .try_map(written)
+            .fetch_all(self.connection())
+            .await?)
     }
 
     pub async fn banned_here(&mut self) -> Result<Vec<VmId>> {
@@ -78,8 +88,11 @@ impl Reader {
         let select = query(
             "SELECT master FROM placements WHERE vm_id = $1 AND master <> $2 AND trouble = 'banned'",
         );
-        let found =
-            select.bind(id.as_str()).bind(self.master()).fetch_optional(self.connection()).await?;
+        let found = select
+            .bind(id.as_str())
+            .bind(self.master())
+            .fetch_optional(self.connection())
+            .await?;
         Ok(found.is_some())
     }
 }
@@ -109,14 +122,18 @@ impl Writer {
 
     /// Does nothing if the VM has changed again since `owed` was read.
     pub async fn mark_applied(&mut self, id: &VmId, owed: i64) -> Result<()> {
-        applied(id, self.master(), owed).execute(self.connection()).await?;
+        applied(id, self.master(), owed)
+            .execute(self.connection())
+            .await?;
         Ok(())
     }
 
     pub async fn set_key_problem(&mut self, id: &VmId, problem: Option<KeyProblem>) -> Result<()> {
         let update = query("UPDATE placements SET trouble = $3 WHERE vm_id = $1 AND master = $2");
-        let update =
-            update.bind(id.as_str()).bind(self.master()).bind(problem.map(KeyProblem::as_str));
+        let update = update
+            .bind(id.as_str())
+            .bind(self.master())
+            .bind(problem.map(KeyProblem::as_str));
         update.execute(self.connection()).await?;
         Ok(())
     }
@@ -127,7 +144,9 @@ impl Store {
     /// Returns false if the VM has changed again.
     pub async fn mark_applied(&self, id: &VmId, owed: i64) -> Result<bool> {
         let mut connection = self.writable_connection().await?;
-        let outcome = applied(id, self.master(), owed).execute(&mut *connection).await?;
+        let outcome = applied(id, self.master(), owed)
+            .execute(&mut *connection)
+            .await?;
         Ok(outcome.rows_affected() > 0)
     }
 }

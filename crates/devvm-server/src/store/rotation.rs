@@ -40,7 +40,11 @@ impl Writer {
                  first_removal = CASE WHEN removals = 0 THEN $1 ELSE first_removal END
              WHERE name = $2",
         );
-        update.bind(now.as_millisecond()).bind(self.master()).execute(self.connection()).await?;
+        update
+            .bind(now.as_millisecond())
+            .bind(self.master())
+            .execute(self.connection())
+            .await?;
         Ok(())
     }
 
@@ -53,7 +57,11 @@ impl Writer {
         let update =
             query("UPDATE masters SET removals = removals - $1, asked_at = $2 WHERE name = $3")
                 .bind(backlog.removals);
-        update.bind(now.as_millisecond()).bind(self.master()).execute(self.connection()).await?;
+        update
+            .bind(now.as_millisecond())
+            .bind(self.master())
+            .execute(self.connection())
+            .await?;
         Ok(())
     }
 }

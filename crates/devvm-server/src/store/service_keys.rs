@@ -55,12 +55,18 @@ fn record(row: AnyRow) -> sqlx::Result<KeyRecord> {
 impl Reader {
     pub async fn key(&mut self, id: &KeyId) -> Result<Option<KeyRecord>> {
         let select = query("SELECT * FROM service_keys WHERE id = $1").bind(id.as_str());
-        Ok(select.try_map(record).fetch_optional(self.connection()).await?)
+        Ok(select
+            .try_map(record)
+            .fetch_optional(self.connection())
+            .await?)
     }
 
     pub async fn key_by_digest(&mut self, digest: Digest) -> Result<Option<KeyRecord>> {
         let select = query("SELECT * FROM service_keys WHERE digest = $1").bind(digest.to_string());
-        Ok(select.try_map(record).fetch_optional(self.connection()).await?)
+        Ok(select
+            .try_map(record)
+            .fetch_optional(self.connection())
+            .await?)
     }
 
     pub async fn keys(&mut self) -> Result<Vec<KeyRecord>> {
@@ -94,7 +100,11 @@ impl Writer {
 
     pub async fn retire_key(&mut self, id: &KeyId, now: Timestamp) -> Result<()> {
         let sql = "UPDATE service_keys SET retired_at = $2 WHERE id = $1 AND retired_at IS NULL";
-        query(sql).bind(id.as_str()).bind(now.as_millisecond()).execute(self.connection()).await?;
+        query(sql)
+            .bind(id.as_str())
+            .bind(now.as_millisecond())
+            .execute(self.connection())
+            .await?;
         Ok(())
     }
 

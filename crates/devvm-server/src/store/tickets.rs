@@ -29,7 +29,10 @@ fn record(row: AnyRow) -> sqlx::Result<TicketRecord> {
 impl Reader {
     pub async fn ticket(&mut self, digest: Digest) -> Result<Option<TicketRecord>> {
         let select = query("SELECT * FROM tickets WHERE digest = $1").bind(digest.to_string());
-        Ok(select.try_map(record).fetch_optional(self.connection()).await?)
+        Ok(select
+            .try_map(record)
+            .fetch_optional(self.connection())
+            .await?)
     }
 }
 
@@ -47,13 +50,20 @@ impl Writer {
 
     pub async fn spend_ticket(&mut self, digest: Digest, by: &VmId) -> Result<()> {
         let update = query("UPDATE tickets SET spent_by = $2 WHERE digest = $1");
-        update.bind(digest.to_string()).bind(by.as_str()).execute(self.connection()).await?;
+        update
+            .bind(digest.to_string())
+            .bind(by.as_str())
+            .execute(self.connection())
+            .await?;
         Ok(())
     }
 
     pub async fn forget_tickets(&mut self, expired_before: Timestamp) -> Result<()> {
         let delete = query("DELETE FROM tickets WHERE expires_at < $1");
-        delete.bind(expired_before.as_millisecond()).execute(self.connection()).await?;
+        delete
+            .bind(expired_before.as_millisecond())
+            .execute(self.connection())
+            .await?;
         Ok(())
     }
 }

@@ -54,7 +54,10 @@ pub struct Ownership {
 
 impl Ownership {
     pub fn of_login(login: &LoginRecord) -> Self {
-        Self { sponsor: Sponsor::Login(login.id.clone()), owner: login.owner.clone() }
+        Self {
+            sponsor: Sponsor::Login(login.id.clone()),
+            owner: login.owner.clone(),
+        }
     }
 }
 
@@ -82,7 +85,15 @@ impl VmRecord {
             has_agent: false,
             cause: None,
         };
-        Self { vm, public_key: key, token: None, sponsor, cause: None, former_key: None, owed: 0 }
+        Self {
+            vm,
+            public_key: key,
+            token: None,
+            sponsor,
+            cause: None,
+            former_key: None,
+            owed: 0,
+        }
     }
 
     pub fn is_active(&self) -> bool {

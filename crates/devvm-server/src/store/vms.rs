@@ -55,7 +55,9 @@ fn record(row: AnyRow) -> sqlx::Result<VmRecord> {
         public_key: row.parsed("public_key")?,
         token: row.maybe("token_digest")?,
         sponsor,
-        cause: row.try_get::<Option<&str>, _>("cause_code")?.and_then(Cause::from_code),
+        cause: row
+            .try_get::<Option<&str>, _>("cause_code")?
+            .and_then(Cause::from_code),
         former_key: row.maybe("former_key")?,
         owed: row.try_get::<Option<i64>, _>("owed")?.unwrap_or(0),
     })
@@ -72,7 +74,11 @@ impl Reader {
 
     /// The machine's one VM that is not removed.
     pub async fn vm_of_machine(&mut self, machine: Digest) -> Result<Option<VmRecord>> {
-        self.vm_where("machine_id = $1 AND state <> 'removed'", machine.to_string()).await
+        self.vm_where(
+            "machine_id = $1 AND state <> 'removed'",
+            machine.to_string(),
+        )
+        .await
     }
 
     async fn vm_where(
@@ -121,7 +127,11 @@ impl Reader {
     pub async fn active_in_group(&mut self, group: &GroupName) -> Result<u32> {
         let select =
             query("SELECT vms FROM group_sizes WHERE group_name = $1 AND state = 'active'");
-        match select.bind(group.as_str()).fetch_optional(self.connection()).await? {
+        match select
+            .bind(group.as_str())
+            .fetch_optional(self.connection())
+            .await?
+        {
             Some(row) => Ok(row.count("vms")?),
             None => Ok(0),
         }
@@ -150,7 +160,11 @@ impl Writer {
             "INSERT INTO group_sizes SELECT group_name, state, $2 FROM vms WHERE id = $1
              ON CONFLICT (group_name, state) DO UPDATE SET vms = group_sizes.vms + $2",
         );
-        upsert.bind(id.as_str()).bind(more).execute(self.connection()).await?;
+        upsert
+            .bind(id.as_str())
+            .bind(more)
+            .execute(self.connection())
+            .await?;
         Ok(())
     }
 
@@ -213,19 +227,30 @@ impl Writer {
 
     pub async fn set_public_key(&mut self, id: &VmId, key: &PublicKey) -> Result<()> {
         let update = query("UPDATE vms SET public_key = $2 WHERE id = $1");
-        update.bind(id.as_str()).bind(key.as_str()).execute(self.connection()).await?;
+        update
+            .bind(id.as_str())
+            .bind(key.as_str())
+            .execute(self.connection())
+            .await?;
         Ok(())
     }
 
     pub async fn set_token(&mut self, id: &VmId, token: Digest) -> Result<()> {
         let update = query("UPDATE vms SET token_digest = $2 WHERE id = $1");
-        update.bind(id.as_str()).bind(token.to_string()).execute(self.connection()).await?;
+        update
+            .bind(id.as_str())
+            .bind(token.to_string())
+            .execute(self.connection())
+            .await?;
         Ok(())
     }
 
     pub async fn set_machine(&mut self, id: &VmId, machine: Digest) -> Result<()> {
         let update = query("UPDATE vms SET machine_id = $2 WHERE id = $1").bind(id.as_str());
-        update.bind(machine.to_string()).execute(self.connection()).await?;
+        update
+            .bind(machine.to_string())
+            .execute(self.connection())
+            .await?;
         Ok(())
     }
 }

@@ -41,7 +41,10 @@ fn the_audit_trail_tells_who_did_what_and_what_was_refused() {
         assert_eq!(column(&added, "actor"), ["operator"]);
         assert_eq!(server.audit(&["--limit", "1"]), added);
         let (since, until) = (text(&denied, "at"), text(&added[0], "at"));
-        assert_eq!(server.audit(&["--since", &since, "--until", &until]), [denied, removed]);
+        assert_eq!(
+            server.audit(&["--since", &since, "--until", &until]),
+            [denied, removed]
+        );
 
         let all = server.audit(&[]);
         assert_eq!(server.audit(&["--since", "1h"]), all);
@@ -70,17 +73,31 @@ fn a_refusal_at_any_depth_is_put_down_to_its_caller() {
     let last_refusal = || {
         let event = server.audit(&["--refused", "--limit", "1"]).remove(0);
         assert_eq!(event["address"], "127.0.0.1");
-        json!([event["refusal"], event["actor"], event["group"], event["vm"]])
+        json!([
+            event["refusal"],
+            event["actor"],
+            event["group"],
+            event["vm"]
+        ])
     };
 
     // Before the credential is known, while the body is read, and in the rules.
     server.enrol("guess", &enrolment());
-    assert_eq!(last_refusal(), json!(["bad_credential", "unknown", null, null]));
+    assert_eq!(
+        last_refusal(),
+        json!(["bad_credential", "unknown", null, null])
+    );
     server.enrol(&server.key, &json!({}));
-    assert_eq!(last_refusal(), json!(["invalid_request", by_key, "linux-dev-vm", null]));
+    assert_eq!(
+        last_refusal(),
+        json!(["invalid_request", by_key, "linux-dev-vm", null])
+    );
     let foreign = id_with_prefix("prod-");
     server.enrol(&server.key, &with(enrolment(), "id", &foreign));
-    assert_eq!(last_refusal(), json!(["id_outside_group", by_key, "linux-dev-vm", foreign]));
+    assert_eq!(
+        last_refusal(),
+        json!(["id_outside_group", by_key, "linux-dev-vm", foreign])
+    );
 
     // Credentials that the server knows, and no longer takes.
     let login = server.log_in(&server.key);
@@ -88,12 +105,24 @@ fn a_refusal_at_any_depth_is_put_down_to_its_caller() {
     server.enrol(&login, &body).ok();
     server.run(&["key", "revoke", &key_id(&server.key)]).ok();
     server.enrol(&server.key, &enrolment());
-    assert_eq!(last_refusal(), json!(["key_revoked", by_key, "linux-dev-vm", null]));
+    assert_eq!(
+        last_refusal(),
+        json!(["key_revoked", by_key, "linux-dev-vm", null])
+    );
     server.get("/v1/vms").bearer(&login).send();
     let by_login = format!("login {}", key_id(&login));
-    assert_eq!(last_refusal(), json!(["login_revoked", by_login, "linux-dev-vm", null]));
-    server.post("/v1/vm/renew").bearer(body["vm_token"].as_str().unwrap()).send();
-    assert_eq!(last_refusal(), json!(["login_revoked", "the VM", "linux-dev-vm", body["id"]]));
+    assert_eq!(
+        last_refusal(),
+        json!(["login_revoked", by_login, "linux-dev-vm", null])
+    );
+    server
+        .post("/v1/vm/renew")
+        .bearer(body["vm_token"].as_str().unwrap())
+        .send();
+    assert_eq!(
+        last_refusal(),
+        json!(["login_revoked", "the VM", "linux-dev-vm", body["id"]])
+    );
 }
 
 #[test]
@@ -110,7 +139,13 @@ fn what_a_chore_does_is_put_down_to_the_server_or_to_the_key_that_asked() {
 
     let events = server.audit(&["--vm", &held]);
     assert_eq!(column(&events, "action"), ["enrol", "lapse"]);
-    assert_eq!(column(&events, "actor"), [&format!("key {}", key_id(RECIPE_KEY)), "server"]);
-    assert_eq!(column(&events, "detail"), ["by the hook", "its key was deleted on the master"]);
+    assert_eq!(
+        column(&events, "actor"),
+        [&format!("key {}", key_id(RECIPE_KEY)), "server"]
+    );
+    assert_eq!(
+        column(&events, "detail"),
+        ["by the hook", "its key was deleted on the master"]
+    );
     assert!(events.iter().all(|event| event["address"].is_null()));
 }

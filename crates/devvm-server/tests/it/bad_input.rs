@@ -16,8 +16,15 @@ use crate::harness::{Port, Server, World, files};
 fn assert_key_is_refused_at(world: &World, url: &str, key: &str, words: &[&str]) {
     let (host, guest) = (world.host("new host"), world.guest("new guest"));
     world.master.unchanged_by(|| {
-        host.command(&["login", "--server", url]).stdin(key).run().refused(words);
-        guest.command(&["join", "--server", url]).stdin(key).run().refused(words);
+        host.command(&["login", "--server", url])
+            .stdin(key)
+            .run()
+            .refused(words);
+        guest
+            .command(&["join", "--server", url])
+            .stdin(key)
+            .run()
+            .refused(words);
     });
     assert!(!guest.identity.exists() && !guest.root.join("etc").exists());
 }
@@ -47,7 +54,9 @@ fn a_wrong_key() {
 fn a_retired_key_admits_nobody_new_and_its_logins_live_on() {
     let world = World::new();
     let (server, host) = (&world.server, world.developer());
-    server.run(&["key", "retire", &key_id(&server.key).to_uppercase()]).ok();
+    server
+        .run(&["key", "retire", &key_id(&server.key).to_uppercase()])
+        .ok();
     assert_key_is_refused(&world, &server.key, &["was retired on"]);
     world.guest("other").join(host.ticket("m1"));
     let keys = server.run(&["key", "list", "--json"]).rows();
@@ -60,13 +69,22 @@ fn a_revoked_key_ends_its_logins_and_their_tickets() {
     let (server, host) = (&world.server, world.developer());
     let ticket = host.ticket("m1");
     server.run(&["key", "revoke", &key_id(&server.key)]).ok();
-    assert_key_is_refused(&world, &server.key, &["was revoked on", "group linux-dev-vm"]);
+    assert_key_is_refused(
+        &world,
+        &server.key,
+        &["was revoked on", "group linux-dev-vm"],
+    );
     world.master.unchanged_by(|| {
         host.run(&["up", "--machine", "m1"])
             .refused(&["its service key was revoked", "devvm login"]);
-        world.guest("other").try_join(ticket).refused(&["its service key was revoked"]);
+        world
+            .guest("other")
+            .try_join(ticket)
+            .refused(&["its service key was revoked"]);
     });
-    server.run(&["key", "revoke", "nonesuch"]).refused(&["key list"]);
+    server
+        .run(&["key", "revoke", "nonesuch"])
+        .refused(&["key list"]);
 }
 
 #[test]
@@ -85,7 +103,12 @@ fn an_unreachable_server() {
     let address = closed.address.to_string();
     let words = [&format!("cannot reach {address}"), "refused"];
     assert_key_is_refused_at(&world, &address, &world.server.key, &words);
-    assert_key_is_refused_at(&world, UNKNOWN_HOST, &world.server.key, &["its name is unknown"]);
+    assert_key_is_refused_at(
+        &world,
+        UNKNOWN_HOST,
+        &world.server.key,
+        &["its name is unknown"],
+    );
 }
 
 #[test]
@@ -94,7 +117,10 @@ fn a_spent_ticket() {
     let ticket = world.developer().ticket("m1");
     let vm = world.guest("first").join(&ticket);
     world.master.unchanged_by(|| {
-        world.guest("second").try_join(&ticket).refused(&["ticket is spent", &vm]);
+        world
+            .guest("second")
+            .try_join(&ticket)
+            .refused(&["ticket is spent", &vm]);
         assert_eq!(world.guest("first").join(&ticket), vm);
     });
 }
@@ -119,7 +145,10 @@ fn a_ticket_of_a_destroyed_machine() {
     let ticket = host.ticket("m1");
     host.destroy("m1");
     world.master.unchanged_by(|| {
-        world.guest("guest").try_join(ticket).refused(&["ticket is void"]);
+        world
+            .guest("guest")
+            .try_join(ticket)
+            .refused(&["ticket is void"]);
     });
 }
 
@@ -128,11 +157,19 @@ fn what_is_no_whole_ticket() {
     let world = World::new();
     let guest = world.guest("guest");
     let ticket = world.developer().ticket("m1");
-    guest.try_join(&ticket[..ticket.len() / 2]).refused(&["cut off"]);
+    guest
+        .try_join(&ticket[..ticket.len() / 2])
+        .refused(&["cut off"]);
     guest.try_join("").refused(&["ticket is empty"]);
-    guest.try_join(&world.server.key).refused(&["this is a service key", "--server"]);
-    guest.try_join(credential("ticket", b"\x02{}")).refused(&["newer devvm"]);
-    guest.try_join("x".repeat((1 << 20) + 1)).refused(&["limit of 1 MiB"]);
+    guest
+        .try_join(&world.server.key)
+        .refused(&["this is a service key", "--server"]);
+    guest
+        .try_join(credential("ticket", b"\x02{}"))
+        .refused(&["newer devvm"]);
+    guest
+        .try_join("x".repeat((1 << 20) + 1))
+        .refused(&["limit of 1 MiB"]);
     assert!(!guest.root.exists());
 }
 
@@ -143,7 +180,12 @@ fn a_malformed_public_key() {
         ("ssh-rsa AAAA".to_owned(), "not whole PEM"),
         (public_key()[..200].to_owned(), "not whole PEM"),
         (PrivateKey::draw().expose().to_owned(), "a private key"),
-        (KeyPair::generate_for(&PKCS_ED25519).unwrap().public_key_pem(), "not an RSA key"),
+        (
+            KeyPair::generate_for(&PKCS_ED25519)
+                .unwrap()
+                .public_key_pem(),
+            "not an RSA key",
+        ),
         (rsa_public_key(2040), "2048 to 8192"),
     ];
     master.unchanged_by(|| {
@@ -170,7 +212,11 @@ fn a_key_folder_that_cannot_be_written() {
     let World { server, master, .. } = &world;
     let (host, guest) = (world.developer(), world.guest("guest"));
     // Root heeds the folder's mode once it has lost this capability.
-    let weakened = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"];
+    let weakened = [
+        "setpriv",
+        "--bounding-set=-dac_override",
+        "--inh-caps=-dac_override",
+    ];
     let is_root = rustix::process::geteuid().is_root();
     let _serving = server.serve_as_program(if is_root { &weakened } else { &[] });
 
@@ -197,6 +243,9 @@ fn wrong_usage_exits_2_and_does_not_echo_a_key() {
         world.guest("guest").run(&["join", key]),
         world.server.run(&["serve", key]),
     ] {
-        assert!(output.status == 2 && !output.err.contains(key), "{output:?}");
+        assert!(
+            output.status == 2 && !output.err.contains(key),
+            "{output:?}"
+        );
     }
 }

@@ -41,7 +41,12 @@ impl Patient {
         let world = World::new();
         let (host, guest) = (world.developer(), world.guest("guest"));
         let vm = guest.join(host.ticket("m1"));
-        Self { world, host, guest, vm }
+        Self {
+            world,
+            host,
+            guest,
+            vm,
+        }
     }
 
     fn ask(&self, doctor: Doctor) -> Output {
@@ -58,7 +63,10 @@ impl Patient {
         let mut before = self.ask(doctor).broken_at(link, &[words]);
         before.dedup();
         before.retain(|earlier| earlier != link);
-        let wanted: Vec<_> = CHAIN.into_iter().take_while(|earlier| *earlier != link).collect();
+        let wanted: Vec<_> = CHAIN
+            .into_iter()
+            .take_while(|earlier| *earlier != link)
+            .collect();
         assert_eq!(before, wanted);
     }
 
@@ -72,11 +80,20 @@ impl Patient {
 
 #[test]
 fn all_is_well_in_words_that_are_safe_to_paste() {
-    let Patient { world, host, guest, .. } = Patient::new();
-    for output in [host.run(&["doctor"]), guest.run(&["status"]), world.server.run(&["doctor"])] {
+    let Patient {
+        world, host, guest, ..
+    } = Patient::new();
+    for output in [
+        host.run(&["doctor"]),
+        guest.run(&["status"]),
+        world.server.run(&["doctor"]),
+    ] {
         assert!(credentials_in(&format!("{}{}", output.out, output.err)).is_empty());
         let report = output.text();
-        let marks: Vec<_> = report.lines().filter_map(|line| line.split(' ').next()).collect();
+        let marks: Vec<_> = report
+            .lines()
+            .filter_map(|line| line.split(' ').next())
+            .collect();
         assert_eq!(marks[..7], ["ok"; 7]);
     }
 }
@@ -84,8 +101,13 @@ fn all_is_well_in_words_that_are_safe_to_paste() {
 #[test]
 fn the_settings() {
     let patient = Patient::new();
-    let Patient { world, host, guest, .. } = &patient;
-    host.write_project(format!("service_key = \"{}\"\nsevrer = \"x\"\n", world.server.key));
+    let Patient {
+        world, host, guest, ..
+    } = &patient;
+    host.write_project(format!(
+        "service_key = \"{}\"\nsevrer = \"x\"\n",
+        world.server.key
+    ));
     world.server.edit("listen =", "lisen =");
     fs::remove_file(guest.pki_dir.join("minion.pub")).unwrap();
     patient.assert_finds(OnHost, "settings", "`server`");
@@ -102,9 +124,19 @@ fn the_settings() {
 #[test]
 fn the_name() {
     let patient = Patient::new();
-    let Patient { world, host, guest, .. } = &patient;
-    for path in [&world.server.settings_path(), &host.state.join("logins.json"), &guest.identity] {
-        files::replace_in(path, "https://127.0.0.1", &format!("https://{UNKNOWN_HOST}"));
+    let Patient {
+        world, host, guest, ..
+    } = &patient;
+    for path in [
+        &world.server.settings_path(),
+        &host.state.join("logins.json"),
+        &guest.identity,
+    ] {
+        files::replace_in(
+            path,
+            "https://127.0.0.1",
+            &format!("https://{UNKNOWN_HOST}"),
+        );
     }
     patient.assert_all_find("name", UNKNOWN_HOST);
 }
@@ -142,7 +174,9 @@ fn the_credential() {
     patient.assert_finds(OnServer, "credential", "key add");
 
     let stranger = patient.world.host("stranger");
-    stranger.run(&["doctor", "--json"]).broken_at("settings", &["devvm init"]);
+    stranger
+        .run(&["doctor", "--json"])
+        .broken_at("settings", &["devvm init"]);
     let with_server = stranger.run(&["doctor", "--json", "--server", &server.url]);
     assert_eq!(with_server.broken_at("credential", &[]), CHAIN[..4]);
 }
@@ -150,7 +184,9 @@ fn the_credential() {
 #[test]
 fn the_record() {
     let patient = Patient::new();
-    let Patient { world, host, vm, .. } = &patient;
+    let Patient {
+        world, host, vm, ..
+    } = &patient;
     host.vms();
     world.master.delete_key(vm);
     world.server.wait_for_state(vm, "lapsed");
@@ -182,7 +218,9 @@ fn the_key_on_the_master() {
     fs::remove_dir_all(master.pki_dir.join("devvm_staging")).unwrap();
     fs::remove_dir_all(master.pki_dir.join("minions")).unwrap();
     patient.assert_finds(OnServer, "key", "cannot be written");
-    patient.ask(InGuest).broken_at("key", &["cannot be written"]);
+    patient
+        .ask(InGuest)
+        .broken_at("key", &["cannot be written"]);
     patient.ask(OnHost).broken_at("key", &["cannot be written"]);
 
     fs::create_dir(master.pki_dir.join("minions")).unwrap();
@@ -211,6 +249,9 @@ fn a_rotation_that_the_master_ignores() {
     let patient = Patient::new();
     let request = patient.world.master.rotation_request();
     fs::write(&request, "an old id").unwrap();
-    File::open(request).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+    File::open(request)
+        .unwrap()
+        .set_modified(SystemTime::UNIX_EPOCH)
+        .unwrap();
     patient.assert_finds(OnServer, "minion", "master_id");
 }

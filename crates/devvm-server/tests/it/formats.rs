@@ -21,14 +21,24 @@ pub fn unpack(set: &Path, world: &World, database: &Database) -> Server {
     let server = Server::in_folder(old.join("server"));
     let port = format!(":{}", server.port.number());
     for (path, contents) in files::beneath(&old) {
-        if path.extension().is_some_and(|it| it == "json" || it == "toml") {
-            fs::write(path, String::from_utf8(contents).unwrap().replace(PORT, &port)).unwrap();
+        if path
+            .extension()
+            .is_some_and(|it| it == "json" || it == "toml")
+        {
+            fs::write(
+                path,
+                String::from_utf8(contents).unwrap().replace(PORT, &port),
+            )
+            .unwrap();
         }
     }
     server.edit(MASTER, world.master.root.to_str().unwrap());
 
     if let Database::Postgres(url) = database {
-        let host_name = rustix::system::uname().nodename().to_string_lossy().into_owned();
+        let host_name = rustix::system::uname()
+            .nodename()
+            .to_string_lossy()
+            .into_owned();
         let here = format!("{host_name}:{}", old.canonicalize().unwrap().display());
         let there = Regex::new(&format!(r"[\w.-]+:{FOLDER}")).unwrap();
         let dump = fs::read_to_string(old.join("postgres.sql")).unwrap();
@@ -40,7 +50,9 @@ pub fn unpack(set: &Path, world: &World, database: &Database) -> Server {
 
 #[test]
 fn what_a_release_stored_carries_on() {
-    let sets: Vec<_> = fs::read_dir(files::in_repository("tests/formats")).unwrap().collect();
+    let sets: Vec<_> = fs::read_dir(files::in_repository("tests/formats"))
+        .unwrap()
+        .collect();
     assert!(!sets.is_empty());
     for set in sets {
         let set = set.unwrap().path();
@@ -64,12 +76,20 @@ fn carries_on(set: &Path, database: &Database) {
     assert_eq!(named(Value::Null)["verified"], true);
     assert_eq!(world.master.keys(), sorted(vms.keys()));
     let events = server.audit(&[]);
-    let count = |action| events.iter().filter(|event| event["action"] == action).count();
+    let count = |action| {
+        events
+            .iter()
+            .filter(|event| event["action"] == action)
+            .count()
+    };
     assert_eq!((count("enrol"), count("add_key")), (3, 2));
 
     // The login, the webhook's key, devvm.toml, and both kinds of machine record.
     let host = Host::new(old.join("host"));
-    let logins = host.run(&["whoami", "--json"]).notes(&format!("Removed {destroyed}")).rows();
+    let logins = host
+        .run(&["whoami", "--json"])
+        .notes(&format!("Removed {destroyed}"))
+        .rows();
     assert_eq!(column(&logins, "state"), ["active", "unknown"]);
     let listed = host.run(&["list", "--json"]).rows();
     assert_eq!(column(&listed, "id"), [kept]);
@@ -81,7 +101,10 @@ fn carries_on(set: &Path, database: &Database) {
     }
     assert_eq!(Guest::new(old.join("kept")).join(host.ticket("kept")), kept);
     let ticket = fs::read(old.join("ticket-kept")).unwrap();
-    world.guest("new").try_join(ticket).refused(&[&format!("reach 127.0.0.1{PORT}")]);
+    world
+        .guest("new")
+        .try_join(ticket)
+        .refused(&[&format!("reach 127.0.0.1{PORT}")]);
     let key = fs::read_to_string(old.join("service-key")).unwrap();
     world.host("newcomer").log_in_with(&server, &key, "dev");
 }

@@ -60,14 +60,20 @@ fn json_and_repeats_and_a_key_in_another_case() {
         for _ in 0..2 {
             assert_success(server.post(HOOK).json(&body).send());
         }
-        assert_eq!(master.key_files(), [(format!("minions/{vm}"), public_key())].into());
+        assert_eq!(
+            master.key_files(),
+            [(format!("minions/{vm}"), public_key())].into()
+        );
         assert_success(call(server, &vm, "unregister"));
         assert_success(call_with_key(server, &vm, "unregister", &server.key));
 
         // A Vagrantfile that keeps its id.
         master.put_key("minions_pre", &vm, &another_public_key());
         assert_success(call(server, &vm, "register"));
-        assert_eq!(master.key_files(), [(format!("minions/{vm}"), another_public_key())].into());
+        assert_eq!(
+            master.key_files(),
+            [(format!("minions/{vm}"), another_public_key())].into()
+        );
     });
 }
 
@@ -109,13 +115,21 @@ fn the_hook_tells_the_truth() {
     master.unchanged_by(|| {
         assert_denied(call(server, &reused, "register"), 409, "id_taken");
         assert_denied(call(server, &hooked, "delete"), 422, "invalid_request");
-        assert_denied(call_with_key(server, &hooked, "unregister", ""), 401, "bad_credential");
+        assert_denied(
+            call_with_key(server, &hooked, "unregister", ""),
+            401,
+            "bad_credential",
+        );
         assert_denied(
             call_with_key(server, &hooked, "unregister", &qa_key),
             403,
             "id_outside_group",
         );
-        assert_denied(call_with_key(server, &qa_vm, "register", &qa_key), 403, "hook_is_off");
+        assert_denied(
+            call_with_key(server, &qa_vm, "register", &qa_key),
+            403,
+            "hook_is_off",
+        );
         assert_denied(call(server, &banned, "register"), 403, "key_rejected");
         assert_denied(call(server, &agents, "unregister"), 403, "not_your_vm");
         assert_denied(call(server, &unknown, "unregister"), 404, "unknown_vm");
@@ -153,7 +167,12 @@ fn import_shows_then_adopts_what_fits_and_none_of_it_lapses() {
         let hooked = registered(&world);
         let agents = world.guest("guest").join(world.developer().ticket("m1"));
         master.unchanged_by(|| {
-            assert!(server.run(&["vm", "import", "--dry-run"]).text().contains(&old));
+            assert!(
+                server
+                    .run(&["vm", "import", "--dry-run"])
+                    .text()
+                    .contains(&old)
+            );
             assert_eq!(server.run(&["vm", "import"]).status, 1);
             assert!(!server.vms().contains_key(&old));
             let adopted = server.run(&["vm", "import", "--yes", "--json"]).json();
@@ -162,7 +181,10 @@ fn import_shows_then_adopts_what_fits_and_none_of_it_lapses() {
 
         server.change("lease = \"30d\"", "lease = \"1s\"");
         wait_until(|| !master.keys().contains(&agents));
-        assert_eq!(master.keys(), sorted(foreign.into_iter().chain([&*old, &*hooked])));
+        assert_eq!(
+            master.keys(),
+            sorted(foreign.into_iter().chain([&*old, &*hooked]))
+        );
         assert_success(call(server, &old, "unregister"));
         assert!(!master.keys().contains(&old));
     });
@@ -172,9 +194,20 @@ fn import_shows_then_adopts_what_fits_and_none_of_it_lapses() {
 fn an_imported_key_logs_in_with_the_pin_from_devvm_toml() {
     let world = world_with_hook(&Database::Sqlite);
     let (server, host) = (&world.server, world.host("host"));
-    let import = |key| server.command(&["key", "add", "linux-dev-vm", "--import"]).stdin(key).run();
-    let note = import("Tr0ub4dor&3").notes("short enough to be guessed").err;
-    let pin_line = note.lines().find_map(|line| line.split_once("needs: ")).unwrap().1;
+    let import = |key| {
+        server
+            .command(&["key", "add", "linux-dev-vm", "--import"])
+            .stdin(key)
+            .run()
+    };
+    let note = import("Tr0ub4dor&3")
+        .notes("short enough to be guessed")
+        .err;
+    let pin_line = note
+        .lines()
+        .find_map(|line| line.split_once("needs: "))
+        .unwrap()
+        .1;
     import("short").refused(&["8 to 256"]);
 
     host.write_project(format!("server = \"{}\"\n{pin_line}\n", server.url));
@@ -186,7 +219,18 @@ fn an_imported_key_logs_in_with_the_pin_from_devvm_toml() {
     world.guest("guest").join(host.ticket("m1"));
 
     let pin: Value = serde_json::from_str(pin_line.strip_prefix("pin = ").unwrap()).unwrap();
-    let direct = ["join", "--server", &server.url, "--pin", pin.as_str().unwrap()];
-    world.guest("direct").command(&direct).stdin(RECIPE_KEY).run().ok();
+    let direct = [
+        "join",
+        "--server",
+        &server.url,
+        "--pin",
+        pin.as_str().unwrap(),
+    ];
+    world
+        .guest("direct")
+        .command(&direct)
+        .stdin(RECIPE_KEY)
+        .run()
+        .ok();
     assert_eq!(world.master.keys().len(), 2);
 }

@@ -53,8 +53,12 @@ fn a_server_that_is_away_does_not_hold_up_another() {
     let second = Server::init(world.path("second"), &world.master);
     second.start();
     host.log_in(&second);
-    let stuck = world.guest("stuck").join(host.ticket_with("stuck", &["--server", &first.url]));
-    let free = world.guest("free").join(host.ticket_with("free", &["--server", &second.url]));
+    let stuck = world
+        .guest("stuck")
+        .join(host.ticket_with("stuck", &["--server", &first.url]));
+    let free = world
+        .guest("free")
+        .join(host.ticket_with("free", &["--server", &second.url]));
 
     first.while_silent(|| {
         let listed = host.run(&["list", "--json"]);
@@ -76,9 +80,12 @@ fn without_the_server_only_an_enrolled_guest_comes_up() {
     world.server.stop();
     assert_eq!(guest.join(host.ticket("m1")), vm);
     assert_eq!(guest.join(online), vm);
-    host.run(&["up", "--machine", "new"]).refused(&["cannot reach"]);
+    host.run(&["up", "--machine", "new"])
+        .refused(&["cannot reach"]);
     for guest in [guest, world.guest("empty")] {
-        guest.try_join(host.ticket("never-joined")).refused(&["not enrolled"]);
+        guest
+            .try_join(host.ticket("never-joined"))
+            .refused(&["not enrolled"]);
     }
 }
 
@@ -88,7 +95,11 @@ fn a_vm_that_this_host_has_no_record_of_is_elsewhere() {
     let (host, laptop) = (world.developer(), world.host("laptop"));
     let vm = world.guest("guest").join(host.ticket("m1"));
     fs::create_dir(&laptop.state).unwrap();
-    fs::copy(host.state.join("logins.json"), laptop.state.join("logins.json")).unwrap();
+    fs::copy(
+        host.state.join("logins.json"),
+        laptop.state.join("logins.json"),
+    )
+    .unwrap();
     assert_eq!(laptop.vms()[&vm]["presence"], "elsewhere");
     assert_eq!(host.vms()[&vm]["presence"], "cannot_tell");
     for anyone in [host, laptop] {
@@ -102,7 +113,9 @@ fn outside_vagrant_a_new_machine_in_the_same_place_replaces_the_old() {
     let world = World::new();
     let host = world.developer();
     let up = |machine, name| {
-        world.guest(machine).join(host.ticket_with(machine, &["--project", ".", "--name", name]))
+        world
+            .guest(machine)
+            .join(host.ticket_with(machine, &["--project", ".", "--name", name]))
     };
     up("m1", "web");
     let remaining = sorted([up("m2", "db"), up("m3", "web")]);
@@ -129,7 +142,9 @@ fn a_damaged_record_is_named_and_hides_no_other() {
     let ids = sorted(["a", "b"].map(|name| world.guest(name).join(host.ticket(name))));
     let damaged = &host.machine_records()[0];
     fs::write(damaged, "{").unwrap();
-    let listed = host.run(&["list", "--json"]).notes(&format!("{} is damaged", damaged.display()));
+    let listed = host
+        .run(&["list", "--json"])
+        .notes(&format!("{} is damaged", damaged.display()));
     assert_eq!(sorted(by_id(listed.rows()).into_keys()), ids);
     assert_eq!(fs::read_to_string(damaged).unwrap(), "{");
 }
@@ -158,8 +173,11 @@ fn parallel_commands_never_damage_the_state() {
     assert_eq!(kept.len(), 9);
     assert_eq!(host.vm_ids(), kept);
     assert_eq!(world.master.keys(), kept);
-    let records: Vec<Value> =
-        host.machine_records().iter().map(|it| files::read_json(it)).collect();
+    let records: Vec<Value> = host
+        .machine_records()
+        .iter()
+        .map(|it| files::read_json(it))
+        .collect();
     assert_eq!(sorted(column(&records, "vm")), kept);
     assert!(files::beneath(&host.state.join("destroyed")).is_empty());
 }

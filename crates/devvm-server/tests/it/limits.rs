@@ -10,7 +10,12 @@ use crate::harness::sample::{enrolment, rsa_public_key, token, with};
 use crate::harness::{Answer, Database, Program, World, in_parallel};
 
 /// Threads' stacks count as data too. Few files are allowed until the program asks for more.
-const CAPPED: &[&str] = &["prlimit", "--data=402653184", "--cpu=120", "--nofile=256:1024"];
+const CAPPED: &[&str] = &[
+    "prlimit",
+    "--data=402653184",
+    "--cpu=120",
+    "--nofile=256:1024",
+];
 const KIB: usize = 1 << 10;
 const MIB: usize = 1 << 20;
 
@@ -31,14 +36,20 @@ fn padded(text: &str, size: usize) -> String {
 fn a_body() {
     on_a_capped_server("", |World { server, .. }| {
         let log_in = || server.post("/v1/logins").bearer(&server.key);
-        log_in().body(padded(r#"{"owner": "dev"}"#, 16 * KIB)).send().ok();
+        log_in()
+            .body(padded(r#"{"owner": "dev"}"#, 16 * KIB))
+            .send()
+            .ok();
         for size in [16 * KIB + 1, 160 * KIB] {
             // It is refused unread: none of it is ever sent.
             let answer = log_in().header("Content-Length", &size.to_string()).send();
             answer.problem(413, "body_too_large", &["16 KiB"]);
         }
         let chunk = format!("{:x}\r\n{}", 160 * KIB, padded("", 16 * KIB + 1));
-        let answer = log_in().header("Transfer-Encoding", "chunked").unframed_body(chunk).send();
+        let answer = log_in()
+            .header("Transfer-Encoding", "chunked")
+            .unframed_body(chunk)
+            .send();
         answer.problem(413, "body_too_large", &["16 KiB"]);
     });
 }
@@ -49,7 +60,10 @@ fn failed_authentications() {
         let guess = |_| server.get("/v1/vms").bearer(&token("login")).send();
         let answers: Vec<_> = (0..300).map(guess).collect();
         assert!(answers[..30].iter().all(|answer| answer.status == 401));
-        let limited: Vec<_> = answers.iter().filter(|answer| answer.status != 401).collect();
+        let limited: Vec<_> = answers
+            .iter()
+            .filter(|answer| answer.status != 401)
+            .collect();
         limited[0].problem(429, "too_many_failures", &["30 bad credentials a minute"]);
         assert!(limited.len() > 200);
         server.get("/v1/group").bearer(&server.key).send().ok();
@@ -60,7 +74,10 @@ fn failed_authentications() {
 fn a_public_key() {
     on_a_capped_server("", |World { server, master, .. }| {
         let enrol = |bits| {
-            server.enrol(&server.key, &with(enrolment(), "public_key", &rsa_public_key(bits)))
+            server.enrol(
+                &server.key,
+                &with(enrolment(), "public_key", &rsa_public_key(bits)),
+            )
         };
         for bits in [2048, 8192] {
             enrol(bits).ok();
@@ -85,7 +102,11 @@ fn a_name() {
             let mut body = enrolment();
             body["machine_token"] = json!(token("machine"));
             let send = |name: &str| {
-                server.post(path).bearer(credential).json(&with(body.clone(), field, name)).send()
+                server
+                    .post(path)
+                    .bearer(credential)
+                    .json(&with(body.clone(), field, name))
+                    .send()
             };
             send(&"é".repeat(128)).ok();
             send(&"é".repeat(1280)).problem(422, "invalid_request", &[field, "limit is 256"]);
@@ -131,16 +152,24 @@ fn the_vms_of_an_owner_and_of_a_group() {
         // Ten clients at once. Returns the refusals.
         let attempt = |credential: &str, count: usize| {
             let client = |_| -> Vec<Answer> {
-                (0..count / 10).map(|_| server.enrol(credential, &enrolment())).collect()
+                (0..count / 10)
+                    .map(|_| server.enrol(credential, &enrolment()))
+                    .collect()
             };
             let answers = in_parallel(10, client).into_iter().flatten();
-            answers.filter(|answer| answer.status != 200).collect::<Vec<_>>()
+            answers
+                .filter(|answer| answer.status != 200)
+                .collect::<Vec<_>>()
         };
 
         let refusals = attempt(&server.log_in(&server.key), 200);
         assert_eq!(refusals.len(), 180);
         for refusal in refusals {
-            refusal.problem(409, "quota_exceeded", &["limit of 20", "stalest is linux-dev-vm-"]);
+            refusal.problem(
+                409,
+                "quota_exceeded",
+                &["limit of 20", "stalest is linux-dev-vm-"],
+            );
         }
         let refusals = attempt(&server.key, 230);
         assert_eq!((refusals.len(), master.keys().len()), (225, 25));

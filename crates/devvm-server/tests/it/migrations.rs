@@ -11,11 +11,23 @@ use crate::harness::{Database, Server, World, files, on_each_database};
 /// Each sentence that version 1 stored as a VM's cause, with the state and the code that it means.
 const CAUSES: [(&str, &str, &str); 10] = [
     ("its lease of 30d ran out", "lapsed", "lease_ran_out"),
-    ("banned: its key was rejected on the master", "lapsed", "banned"),
-    ("the master accepts another key under its id", "lapsed", "key_replaced"),
+    (
+        "banned: its key was rejected on the master",
+        "lapsed",
+        "banned",
+    ),
+    (
+        "the master accepts another key under its id",
+        "lapsed",
+        "key_replaced",
+    ),
     ("its key was deleted on the master", "lapsed", "key_deleted"),
     ("its machine was destroyed", "removed", "machine_destroyed"),
-    ("its machine enrolled again, as vm-0123456789abcdef", "removed", "superseded"),
+    (
+        "its machine enrolled again, as vm-0123456789abcdef",
+        "removed",
+        "superseded",
+    ),
     ("its owner removed it", "removed", "removed_by_owner"),
     ("the operator removed it", "removed", "removed_by_operator"),
     ("it left with `devvm-agent leave`", "removed", "left"),
@@ -55,7 +67,10 @@ fn each_cause_gets_its_code_and_keeps_its_sentence() {
 
         let vms = server.all_vms();
         for (id, (sentence, state, code)) in ids.iter().zip(CAUSES) {
-            assert_eq!((&vms[id]["state"], &vms[id]["cause"]), (&json!(state), &json!(sentence)));
+            assert_eq!(
+                (&vms[id]["state"], &vms[id]["cause"]),
+                (&json!(state), &json!(sentence))
+            );
             let select = format!("SELECT cause_code FROM vms WHERE id = '{id}'");
             assert_eq!(database.text(&server, &select), code);
         }
@@ -73,7 +88,10 @@ fn a_ban_is_still_a_ban_and_only_an_unregistered_id_may_return() {
         server.start();
 
         let renewal = server.post("/v1/vm/renew").bearer(&banned).send();
-        assert_eq!(renewal.field("hint"), "ask the master's operator to lift the ban");
+        assert_eq!(
+            renewal.field("hint"),
+            "ask the master's operator to lift the ban"
+        );
         let key = std::fs::read_to_string(world.path("old/service-key")).unwrap();
         let register = |id: &str| {
             world.master.put_key("minions_pre", id, &public_key());
@@ -93,12 +111,23 @@ fn a_page_session_shows_what_it_showed_before() {
         let (operators, developers) = (token("page"), token("page"));
         let login = "(SELECT id FROM logins WHERE key_id IS NOT NULL)";
         for (session, login) in [(&operators, "NULL"), (&developers, login)] {
-            let row = format!("'{}', 'session', {login}, 99999999999999", hex_digest(session));
-            database.execute(&server, &format!("INSERT INTO page_sessions VALUES ({row})"));
+            let row = format!(
+                "'{}', 'session', {login}, 99999999999999",
+                hex_digest(session)
+            );
+            database.execute(
+                &server,
+                &format!("INSERT INTO page_sessions VALUES ({row})"),
+            );
         }
         server.start();
 
-        let page = |session| server.page(&format!("__Host-devvm={session}"), "/").ok().body;
+        let page = |session| {
+            server
+                .page(&format!("__Host-devvm={session}"), "/")
+                .ok()
+                .body
+        };
         assert!(page(&operators).contains("Operator: all VMs"));
         assert!(page(&operators).contains("3 VMs"));
         assert!(!page(&developers).contains("Operator"));

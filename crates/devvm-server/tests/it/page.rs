@@ -9,7 +9,9 @@ fn the_page_searches_sorts_and_counts() {
         let world = World::on(database);
         let (server, host) = (&world.server, world.developer());
         let vms = ["b_100%", "A'; --", "cx100"].map(|name| {
-            world.guest(name).join(host.ticket_with(name, &["--project", &format!("/{name}")]))
+            world
+                .guest(name)
+                .join(host.ticket_with(name, &["--project", &format!("/{name}")]))
         });
         host.run(&["destroy", &vms[2]]).ok();
 
@@ -53,7 +55,11 @@ fn a_link_is_short_lived_and_a_session_ends_with_its_login() {
         assert_eq!(status(&format!("__Host-devvm={late}")), 401);
 
         server.restart_after("3m");
-        server.post("/v1/page-sessions").bearer(late).send().problem(401, "not_signed_in", &[]);
+        server
+            .post("/v1/page-sessions")
+            .bearer(late)
+            .send()
+            .problem(401, "not_signed_in", &[]);
         assert_eq!(status(&developer), 200);
         host.run(&["logout"]).ok();
         assert_eq!((status(&developer), status(&operator)), (401, 200));
@@ -78,8 +84,15 @@ fn what_a_doctor_would_warn_of_is_at_the_top() {
     }
 
     let operator = server.sign_in(&server.run(&["open"]).text());
-    wait_until(|| server.page(&operator, "/").body.contains("has lost the keys of 4"));
-    let own = server.page(&server.sign_in(&host.run(&["open"]).text()), "/").body;
+    wait_until(|| {
+        server
+            .page(&operator, "/")
+            .body
+            .contains("has lost the keys of 4")
+    });
+    let own = server
+        .page(&server.sign_in(&host.run(&["open"]).text()), "/")
+        .body;
     assert!(own.find(&format!("{vm} is lapsed")).unwrap() < own.find("<svg").unwrap());
     assert!(!own.contains("has lost"));
 }

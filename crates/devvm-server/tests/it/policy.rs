@@ -16,10 +16,17 @@ fn the_client_library_takes_a_vm_from_login_to_removal() {
         let endpoint = Endpoint::new(url, Trust::Pin(key.pin().unwrap()));
         let client = Client::new(&endpoint, Client::PATIENT).unwrap();
 
-        let request = LoginRequest { owner: "dev".parse().unwrap(), group: None };
+        let request = LoginRequest {
+            owner: "dev".parse().unwrap(),
+            group: None,
+        };
         let login = client.log_in(&key, &request).unwrap().token;
         let machine = MachineToken::draw();
-        let request = TicketRequest { machine_token: machine.clone(), project: None, name: None };
+        let request = TicketRequest {
+            machine_token: machine.clone(),
+            project: None,
+            name: None,
+        };
         let ticket = client.ticket(&login, &request).unwrap();
         let request = EnrolRequest {
             id: VmId::draw(&ticket.prefix),
@@ -29,13 +36,25 @@ fn the_client_library_takes_a_vm_from_login_to_removal() {
             owner: None,
             inherited: false,
         };
-        assert_eq!(client.enrol(&ticket.pass, &request).unwrap().vm.state, VmState::Active);
+        assert_eq!(
+            client.enrol(&ticket.pass, &request).unwrap().vm.state,
+            VmState::Active
+        );
         assert_eq!(master.keys(), [request.id.as_str()]);
-        assert_eq!(client.renew(&request.vm_token).unwrap().lease_seconds, 30 * 86_400);
+        assert_eq!(
+            client.renew(&request.vm_token).unwrap().lease_seconds,
+            30 * 86_400
+        );
 
-        assert_eq!(client.destroy_machine(&machine).unwrap().id, Some(request.id));
+        assert_eq!(
+            client.destroy_machine(&machine).unwrap().id,
+            Some(request.id)
+        );
         assert!(master.keys().is_empty() && client.vms(&login).unwrap().is_empty());
-        assert_eq!(client.renew(&request.vm_token).unwrap_err().code(), Some(Code::VmRemoved));
+        assert_eq!(
+            client.renew(&request.vm_token).unwrap_err().code(),
+            Some(Code::VmRemoved)
+        );
     });
 }
 
@@ -49,8 +68,14 @@ fn a_quota_names_the_owners_stalest_vm() {
         let stalest = world.guest("second").join(host.ticket("m1"));
         world.guest("first").run(&["renew"]).ok();
         world.master.unchanged_by(|| {
-            let words = ["dev has reached the limit of 2 VMs", &format!("devvm destroy {stalest}")];
-            world.guest("third").try_join(host.ticket("m2")).refused(&words);
+            let words = [
+                "dev has reached the limit of 2 VMs",
+                &format!("devvm destroy {stalest}"),
+            ];
+            world
+                .guest("third")
+                .try_join(host.ticket("m2"))
+                .refused(&words);
         });
         // A machine's new id takes the place of its old one.
         world.guest("first again").join(host.ticket("m0"));
@@ -58,7 +83,9 @@ fn a_quota_names_the_owners_stalest_vm() {
         let other = world.host("other");
         other.log_in(server);
         world.guest("others").join(other.ticket("m1"));
-        server.enrol(&server.key, &enrolment()).problem(409, "quota_exceeded", &["group"]);
+        server
+            .enrol(&server.key, &enrolment())
+            .problem(409, "quota_exceeded", &["group"]);
         host.run(&["destroy", &stalest]).ok();
         world.guest("third").join(host.ticket("m2"));
     });
@@ -82,15 +109,25 @@ fn a_keys_uses_are_logins_and_new_vms_but_not_retries() {
         let (server, guest) = (&world.server, world.guest("guest"));
         let key = server.add_key(&["--uses", "2"]);
         let foreign = with(enrolment(), "id", "x-0000000000000000");
-        server.enrol(&key, &foreign).problem(403, "id_outside_group", &[]);
+        server
+            .enrol(&key, &foreign)
+            .problem(403, "id_outside_group", &[]);
         world.host("host").log_in_with(server, &key, "dev");
         let vm = guest.join_with_key(server, &key).text();
         assert_eq!(guest.join_with_key(server, &key).text(), vm);
 
-        world.guest("second").join_with_key(server, &key).refused(&["no uses left"]);
-        let late = world.host("late").command(&["login", "--server", &server.url]);
+        world
+            .guest("second")
+            .join_with_key(server, &key)
+            .refused(&["no uses left"]);
+        let late = world
+            .host("late")
+            .command(&["login", "--server", &server.url]);
         late.stdin(&key).run().refused(&["no uses left"]);
-        assert_eq!(server.run(&["key", "list", "--json"]).json()[1]["state"], "used_up");
+        assert_eq!(
+            server.run(&["key", "list", "--json"]).json()[1]["state"],
+            "used_up"
+        );
     });
 }
 
@@ -107,16 +144,22 @@ fn revoking_a_login_ends_its_renewals_and_nobody_elses() {
         let mut logins = server.run(&["login", "list", "--json"]).rows();
         logins.retain(|row| row["owner"] == "dev");
         assert_eq!(logins.len(), 1);
-        assert!(logins[0]["id"] == login && logins[0]["vms"] == 1, "{logins:?}");
+        assert!(
+            logins[0]["id"] == login && logins[0]["vms"] == 1,
+            "{logins:?}"
+        );
 
         server.run(&["login", "revoke", &login]).notes(&vm);
         guest.run(&["renew"]).refused(&["was revoked"]);
-        host.run(&["up", "--machine", "m1"]).refused(&["was revoked"]);
+        host.run(&["up", "--machine", "m1"])
+            .refused(&["was revoked"]);
         let listed = host.run(&["list"]);
         assert!(listed.status == 1 && listed.err.contains("only what this host knows"));
         world.guest("others").run(&["renew"]).ok();
         assert!(server.run(&["login", "list"]).text().contains("revoked"));
-        server.run(&["login", "revoke", "nonesuch"]).refused(&["login list"]);
+        server
+            .run(&["login", "revoke", "nonesuch"])
+            .refused(&["login list"]);
     });
 }
 

@@ -11,15 +11,26 @@ use crate::harness::{Database, World, wait_until};
 fn a_bad_file_is_reported_and_the_old_settings_stay() {
     for (old, new, words) in [
         ("lease =", "leese =", "did you mean `lease`?"),
-        ("pki_dir = \"", "pki_dir = \"/nonexistent", "cannot be written"),
+        (
+            "pki_dir = \"",
+            "pki_dir = \"/nonexistent",
+            "cannot be written",
+        ),
         ("devvm.db", "other.db", "restart the server"),
-        ("# [tls]", "[tls]\ncertificate = \"no.pem\"\nkey = \"no.key\"", "no.key"),
+        (
+            "# [tls]",
+            "[tls]\ncertificate = \"no.pem\"\nkey = \"no.key\"",
+            "no.key",
+        ),
     ] {
         let World { server, .. } = &World::new();
         server.edit("vms_per_owner = 20", "vms_per_group = 0");
         server.edit(old, new);
         let verdict = server.reload();
-        assert!(verdict.contains("the old settings stay in force"), "{verdict}");
+        assert!(
+            verdict.contains("the old settings stay in force"),
+            "{verdict}"
+        );
         assert!(verdict.contains(words), "{verdict}");
         server.enrol(&server.key, &enrolment()).ok();
         server.change(new, old);
@@ -42,18 +53,37 @@ fn a_mistake_in_the_servers_settings() {
     let World { server, .. } = &World::with_stopped_server(&Database::Sqlite);
     let sound = fs::read(server.settings_path()).unwrap();
     let mistakes: [(&str, &str, &[&str]); 8] = [
-        ("pki_dir =", "pki_dri =", &["unknown field `pki_dri`", "did you mean `pki_dir`?"]),
+        (
+            "pki_dir =",
+            "pki_dri =",
+            &["unknown field `pki_dri`", "did you mean `pki_dir`?"],
+        ),
         ("lease =", "Lease =", &["did you mean `lease`?"]),
         ("[groups.", "[group.", &["did you mean `groups`?"]),
         ("\"30d\"", "\"a month\"", &["not a length of time"]),
         ("\"linux-dev-vm-\"", "\"linux-*\"", &["holds '*'"]),
-        ("version = 1", "version = 2\nnew_thing = 1", &["newer devvm"]),
-        ("\"30d\"", "\"30d\"\n[groups.linux]\nprefix = \"linux-\"", &["overlap"]),
-        ("\"127.0.0.1\"]", "\"127.0.0.1:4506\"]", &["not a host name"]),
+        (
+            "version = 1",
+            "version = 2\nnew_thing = 1",
+            &["newer devvm"],
+        ),
+        (
+            "\"30d\"",
+            "\"30d\"\n[groups.linux]\nprefix = \"linux-\"",
+            &["overlap"],
+        ),
+        (
+            "\"127.0.0.1\"]",
+            "\"127.0.0.1:4506\"]",
+            &["not a host name"],
+        ),
     ];
     for (old, new, words) in mistakes {
         server.edit(old, new);
-        server.run(&["serve"]).refused(&["server.toml"]).refused(words);
+        server
+            .run(&["serve"])
+            .refused(&["server.toml"])
+            .refused(words);
         fs::write(server.settings_path(), &sound).unwrap();
     }
 }
@@ -70,7 +100,10 @@ fn the_shortest_settings_serve() {
     );
     fs::write(server.settings_path(), shortest).unwrap();
     server.start();
-    let vm = world.guest("guest").join_with_key(server, &server.key).text();
+    let vm = world
+        .guest("guest")
+        .join_with_key(server, &server.key)
+        .text();
     assert_eq!(master.keys(), [vm]);
     assert!(server.log().contains("nor rotate"));
 }
@@ -80,11 +113,19 @@ fn a_typo_in_devvm_toml_names_its_line_and_quotes_no_key() {
     let world = World::new();
     let (server, host) = (&world.server, world.developer());
     let up = || host.command(&["up", "--machine", "m1"]);
-    host.write_project(format!("server = \"{}\"\nservice_kye = \"{}\"\n", server.url, server.key));
-    let output = up().run().refused(&["devvm.toml", "line 2", "did you mean `service_key`?"]);
+    host.write_project(format!(
+        "server = \"{}\"\nservice_kye = \"{}\"\n",
+        server.url, server.key
+    ));
+    let output = up()
+        .run()
+        .refused(&["devvm.toml", "line 2", "did you mean `service_key`?"]);
     assert!(!output.err.contains(&server.key));
 
-    host.write_project(format!("server = \"{}\"\ngroup = \"linux-dev\"\n", server.url));
+    host.write_project(format!(
+        "server = \"{}\"\ngroup = \"linux-dev\"\n",
+        server.url
+    ));
     let output = up().env("DEVVM_SERVICE_KEY", &server.key).run();
     output.refused(&["no group linux-dev", "did you mean linux-dev-vm?"]);
 }
@@ -94,7 +135,9 @@ fn a_choice_may_have_any_case_and_a_lookalike_is_named() {
     let world = World::new();
     let host = world.developer();
     let start = format!("server = \"{}\"\n", world.server.url);
-    host.write_project(format!("{start}protocol = \" DevVM\"\nlogin = \"Service_Key\"\n"));
+    host.write_project(format!(
+        "{start}protocol = \" DevVM\"\nlogin = \"Service_Key\"\n"
+    ));
     host.ticket("m1");
     for (line, words) in [
         ("protocol = \"webhok\"", "did you mean `webhook`?"),
@@ -103,7 +146,8 @@ fn a_choice_may_have_any_case_and_a_lookalike_is_named() {
         ("group = \"g\"\rpin = \"\"", "U+000D"),
     ] {
         host.write_project(format!("{start}{line}"));
-        host.run(&["up", "--machine", "m1"]).refused(&["line 2", words]);
+        host.run(&["up", "--machine", "m1"])
+            .refused(&["line 2", words]);
     }
 }
 
@@ -118,11 +162,18 @@ fn files_and_keys_work_as_people_save_and_paste_them() {
     let url = server.url.to_uppercase();
     let project = format!("server = \" {url}/ \"\ngroup = \"Linux-Dev-VM \"\n");
     let key = format!("  \"{}\" \n\n", server.key.to_uppercase());
-    for (name, save) in [("utf8", as_windows_utf8 as fn(&str) -> _), ("utf16", as_windows_utf16)] {
+    for (name, save) in [
+        ("utf8", as_windows_utf8 as fn(&str) -> _),
+        ("utf16", as_windows_utf16),
+    ] {
         host.write_project(save(&project));
         host.command(&["login"]).stdin(save(&key)).run().ok();
         let ticket = host.ticket(name);
-        let lines: Vec<_> = ticket.as_bytes().chunks(76).map(String::from_utf8_lossy).collect();
+        let lines: Vec<_> = ticket
+            .as_bytes()
+            .chunks(76)
+            .map(String::from_utf8_lossy)
+            .collect();
         world.guest(name).join(save(&lines.join("\n")));
     }
     assert_eq!(world.master.keys().len(), 2);
@@ -138,5 +189,8 @@ fn as_windows_utf8(text: &str) -> Vec<u8> {
 }
 
 fn as_windows_utf16(text: &str) -> Vec<u8> {
-    as_windows_text(text).encode_utf16().flat_map(u16::to_le_bytes).collect()
+    as_windows_text(text)
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect()
 }

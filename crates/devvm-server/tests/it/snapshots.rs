@@ -30,7 +30,10 @@ struct Transcript<'a> {
 
 impl<'a> Transcript<'a> {
     fn new(world: &'a World) -> Self {
-        Self { world, text: String::new() }
+        Self {
+            world,
+            text: String::new(),
+        }
     }
 
     fn host(&mut self, host: &Host, line: &str, stdin: &str) -> String {
@@ -38,7 +41,11 @@ impl<'a> Transcript<'a> {
     }
 
     fn guest(&mut self, guest: &Guest, line: &str, stdin: &str) -> String {
-        self.add("devvm-agent", line, guest.command(&words(line)).stdin(stdin).run())
+        self.add(
+            "devvm-agent",
+            line,
+            guest.command(&words(line)).stdin(stdin).run(),
+        )
     }
 
     fn server(&mut self, line: &str) -> String {
@@ -58,12 +65,18 @@ impl<'a> Transcript<'a> {
     }
 
     fn masked(self) -> String {
-        let host_name = rustix::system::uname().nodename().to_string_lossy().into_owned();
+        let host_name = rustix::system::uname()
+            .nodename()
+            .to_string_lossy()
+            .into_owned();
         let scratch = self.world.path("").canonicalize().unwrap();
         let mut text = self.text.replace(scratch.to_str().unwrap(), "[scratch]");
         text = text.replace(&format!("{host_name}:[scratch]"), "[host]:[scratch]");
         for (pattern, mask) in MASKS {
-            text = Regex::new(pattern).unwrap().replace_all(&text, mask).into_owned();
+            text = Regex::new(pattern)
+                .unwrap()
+                .replace_all(&text, mask)
+                .into_owned();
         }
         text
     }
@@ -75,7 +88,11 @@ fn words(line: &str) -> Vec<&str> {
 
 /// The help of `command`, and then of every command that it lists.
 fn all_help(program: &str, command: &[&str]) -> String {
-    let help = Program::new(program).args(command).arg("--help").run().text();
+    let help = Program::new(program)
+        .args(command)
+        .arg("--help")
+        .run()
+        .text();
     let line = [&[program], command, &["--help"]].concat().join(" ");
     let mut text = format!("$ {line}\n{help}\n\n");
     let listing = help.lines().skip_while(|line| *line != "Commands:").skip(1);
@@ -113,7 +130,15 @@ fn a_developers_commands() {
     seen.host(&host, "login --name dev", &server.key);
     let ticket = seen.host(&host, "up --machine m1 --project /srv/api --name web", "");
     world.guest("guest").join(ticket);
-    for line in ["whoami", "whoami --json", "list", "list --json", "doctor", "open", "prune"] {
+    for line in [
+        "whoami",
+        "whoami --json",
+        "list",
+        "list --json",
+        "doctor",
+        "open",
+        "prune",
+    ] {
         seen.host(&host, line, "");
     }
     seen.host(&host, "destroy --machine m1", "");
@@ -135,7 +160,11 @@ fn a_guests_commands() {
     for line in ["status", "status --json", "renew", "leave"] {
         seen.guest(&guest, line, "");
     }
-    seen.guest(&guest, &format!("join --server {}", world.server.url), &world.server.key);
+    seen.guest(
+        &guest,
+        &format!("join --server {}", world.server.url),
+        &world.server.key,
+    );
     seen.guest(&guest, "seal", "");
     insta::assert_snapshot!(seen.masked());
 }

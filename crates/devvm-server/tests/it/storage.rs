@@ -13,18 +13,33 @@ fn one_ticket_and_the_last_place_in_a_quota_go_to_one_of_many() {
         let login = server.log_in(&server.key);
         let new_pass = || {
             let body = json!({ "machine_token": token("machine") });
-            server.post("/v1/tickets").bearer(&login).json(&body).send().field("pass")
+            server
+                .post("/v1/tickets")
+                .bearer(&login)
+                .json(&body)
+                .send()
+                .field("pass")
         };
         let race = |passes: Vec<String>| {
             sorted(in_parallel(passes.len(), |number| {
                 let answer = server.enrol(&passes[number], &enrolment());
-                if answer.status == 200 { "ok".to_owned() } else { answer.field("code") }
+                if answer.status == 200 {
+                    "ok".to_owned()
+                } else {
+                    answer.field("code")
+                }
             }))
         };
 
-        assert_eq!(race(vec![new_pass(); 8]), [vec!["ok"], vec!["ticket_spent"; 7]].concat());
+        assert_eq!(
+            race(vec![new_pass(); 8]),
+            [vec!["ok"], vec!["ticket_spent"; 7]].concat()
+        );
         let passes = (0..8).map(|_| new_pass()).collect();
-        assert_eq!(race(passes), [vec!["ok"; 2], vec!["quota_exceeded"; 6]].concat());
+        assert_eq!(
+            race(passes),
+            [vec!["ok"; 2], vec!["quota_exceeded"; 6]].concat()
+        );
     });
 }
 
@@ -59,7 +74,10 @@ fn the_databases_own_words_go_to_the_log_and_the_operator_and_to_no_caller() {
         answer.problem(503, "database_failed", &["the server's database failed"]);
         assert!(!answer.body.contains("service_keys"), "{}", answer.body);
         let log = server.log();
-        let line = log.lines().find(|line| line.contains(&answer.field("request_id"))).unwrap();
+        let line = log
+            .lines()
+            .find(|line| line.contains(&answer.field("request_id")))
+            .unwrap();
         assert!(line.contains("service_keys"), "{line}");
         server.run(&["key", "list"]).refused(&["service_keys"]);
     });

@@ -27,7 +27,11 @@ fn another_certificate_is_named_by_its_issuer_and_told_nothing() {
         let port = Port::reserve();
         let impostor = Relay::impostor(&port, &certificate);
         world.master.unchanged_by(|| {
-            let words = ["another certificate than the pinned one", "Acme Inspection CA", "proxy"];
+            let words = [
+                "another certificate than the pinned one",
+                "Acme Inspection CA",
+                "proxy",
+            ];
             let log_in = host.command(&["login", "--server", &port.url()]);
             log_in.stdin(&server.key).run().refused(&words);
             let ticket = host.ticket_with("m1", &["--guest-server", &port.url()]);
@@ -46,9 +50,16 @@ fn the_pin_holds_under_any_name_and_through_a_proxy() {
     let proxy = Relay::proxy(&port, world.server.port.address);
     let url = format!("http://{}", port.address);
 
-    let join = world.guest("guest").command(&["join"]).env("HTTPS_PROXY", &url);
+    let join = world
+        .guest("guest")
+        .command(&["join"])
+        .env("HTTPS_PROXY", &url);
     let vm = join.stdin(ticket).run().text();
-    host.command(&["list"]).env("HTTPS_PROXY", &url).env("NO_PROXY", "127.0.0.1").run().ok();
+    host.command(&["list"])
+        .env("HTTPS_PROXY", &url)
+        .env("NO_PROXY", "127.0.0.1")
+        .run()
+        .ok();
     assert_eq!(proxy.heard(), ["salt.invalid:9999"]);
     assert_eq!(world.master.keys(), [vm]);
 }
@@ -91,14 +102,18 @@ fn presented_to_a_browser(server: &Server, ca_files: &[&Path]) -> CertificateDer
     let config = client_trusting(ca_files);
     let address = server.port.address;
     let mut session = ClientConnection::new(config.into(), address.ip().into()).unwrap();
-    session.complete_io(&mut TcpStream::connect(address).unwrap()).unwrap();
+    session
+        .complete_io(&mut TcpStream::connect(address).unwrap())
+        .unwrap();
     session.peer_certificates().unwrap()[0].clone()
 }
 
 #[test]
 fn failed_authentications_are_limited_and_valid_ones_are_not() {
     let World { server, .. } = &World::new();
-    let answers: Vec<_> = (0..60).map(|_| server.get("/v1/group").bearer("guess").send()).collect();
+    let answers: Vec<_> = (0..60)
+        .map(|_| server.get("/v1/group").bearer("guess").send())
+        .collect();
     answers[29].problem(401, "bad_credential", &[]);
     let limited = answers.iter().find(|answer| answer.status != 401).unwrap();
     limited.problem(429, "too_many_failures", &[]);

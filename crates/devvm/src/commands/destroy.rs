@@ -60,8 +60,9 @@ fn by_id(home: &Home, id: &VmId) -> Result<()> {
         session.claim_machines(home)?;
         match session.client.remove_vm(&session.token, id) {
             Ok(_) => {
-                for record in
-                    MachineRecord::all(home)?.iter().filter(|record| record.vm.as_ref() == Some(id))
+                for record in MachineRecord::all(home)?
+                    .iter()
+                    .filter(|record| record.vm.as_ref() == Some(id))
                 {
                     record.update(home, |record| (record.vm, record.ticketed) = (None, false))?;
                 }

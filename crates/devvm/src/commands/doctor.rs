@@ -39,13 +39,17 @@ fn walk(doctor: &mut Doctor, home: &Home, options: ServerOptions) -> Walk {
     if logins.is_empty() {
         return without_login(doctor, &project);
     }
-    logins.into_iter().try_for_each(|login| with_login(doctor, home, login))
+    logins
+        .into_iter()
+        .try_for_each(|login| with_login(doctor, home, login))
 }
 
 /// The name and the port can still be checked. The pin comes only with the service key.
 fn without_login(doctor: &mut Doctor, project: &Project) -> Walk {
     let not_logged_in = session::not_logged_in_to(project);
-    let Some(url) = &project.server else { return Err(Broken(Link::Settings, not_logged_in)) };
+    let Some(url) = &project.server else {
+        return Err(Broken(Link::Settings, not_logged_in));
+    };
     doctor.holds(Link::Settings, url);
     let endpoint = Endpoint::new(url.clone(), project.pin.map_or(Trust::Platform, Trust::Pin));
     match Client::new(&endpoint, Client::PATIENT)?.health() {
@@ -86,13 +90,22 @@ fn with_login(doctor: &mut Doctor, home: &Home, mut login: Login) -> Walk {
     login.remember_address(home).at(Link::Settings)?;
 
     let session = Session::open(login, Client::PATIENT).at(Link::Credential)?;
-    let Session { login, token, client } = &session;
+    let Session {
+        login,
+        token,
+        client,
+    } = &session;
     client.membership(token)?;
-    doctor.holds(Link::Credential, format_args!("login {} of {}", login.id, login.owner));
+    doctor.holds(
+        Link::Credential,
+        format_args!("login {} of {}", login.id, login.owner),
+    );
 
     session.claim_machines(home).at(Link::Record)?;
     let ids = client.vms(token)?.into_iter().map(|vm| vm.id);
-    let vms = ids.map(|id| client.vm(token, &id)).collect::<Result<Vec<_>, _>>()?;
+    let vms = ids
+        .map(|id| client.vm(token, &id))
+        .collect::<Result<Vec<_>, _>>()?;
     let mut machines = MachineRecord::all(home).at(Link::Record)?;
     machines.retain(|record| record.belongs_with(login));
     let index = Index::read();
@@ -109,15 +122,24 @@ fn with_login(doctor: &mut Doctor, home: &Home, mut login: Login) -> Walk {
 }
 
 fn check_record(record: &MachineRecord, vms: &[Enrolment], index: &Index) -> Result<()> {
-    let vm = vms.iter().find(|found| found.vm.machine_id == Some(record.id()));
+    let vm = vms
+        .iter()
+        .find(|found| found.vm.machine_id == Some(record.id()));
     match (vm, index.locate(record), &record.vm) {
-        (Some(found), Whereabouts::Gone, _) => {
-            Err(Failure::new(format_args!("{} is on record, and its machine is gone", found.vm.id))
-                .hint("run `devvm prune`"))
-        }
+        (Some(found), Whereabouts::Gone, _) => Err(Failure::new(format_args!(
+            "{} is on record, and its machine is gone",
+            found.vm.id
+        ))
+        .hint("run `devvm prune`")),
         (None, Whereabouts::Here(_), _) | (None, Whereabouts::CannotTell(_), Some(_)) => {
-            let name = record.name.as_ref().map_or(&*record.reference, |name| name.as_str());
-            let in_project = record.project.as_ref().map(|path| format!(" in {}", path.display()));
+            let name = record
+                .name
+                .as_ref()
+                .map_or(&*record.reference, |name| name.as_str());
+            let in_project = record
+                .project
+                .as_ref()
+                .map(|path| format!(" in {}", path.display()));
             Err(Failure::new(format_args!(
                 "the machine {name}{} has no VM on the server",
                 in_project.unwrap_or_default()
@@ -141,7 +163,10 @@ fn minions(doctor: &mut Doctor, machines: &[MachineRecord], index: &Index) -> Wa
             status
                 .map_err(|failure| failure.within(format_args!("{id} is not well")).hint(hint))
                 .at(Link::Minion)?;
-            doctor.holds(Link::Minion, format_args!("the master answers the test.ping of {id}"));
+            doctor.holds(
+                Link::Minion,
+                format_args!("the master answers the test.ping of {id}"),
+            );
             asked = true;
         }
     }

@@ -23,11 +23,17 @@ pub fn run(home: &Home, options: ServerOptions) -> Result<()> {
     if Path::new(project::FILE).exists() {
         let (server, group) = (options.server, options.group);
         let found = Project::find(None, ServerOptions::default())?;
-        if server.is_some_and(|given| found.server.as_ref().is_none_or(|its| !its.overlaps(&given)))
-            || group.is_some_and(|name| found.group != Some(name))
+        if server.is_some_and(|given| {
+            found
+                .server
+                .as_ref()
+                .is_none_or(|its| !its.overlaps(&given))
+        }) || group.is_some_and(|name| found.group != Some(name))
         {
-            return Err(Failure::new("devvm.toml exists, and names another server or group")
-                .hint("init never overwrites: edit the file, or remove it first"));
+            return Err(
+                Failure::new("devvm.toml exists, and names another server or group")
+                    .hint("init never overwrites: edit the file, or remove it first"),
+            );
         }
         terminal::note("Kept devvm.toml.");
     } else {
@@ -38,7 +44,10 @@ pub fn run(home: &Home, options: ServerOptions) -> Result<()> {
     file::make_folder("vagrant".as_ref(), 0o755)?;
     if Draft::new(PLUGIN_PATH.as_ref(), file::PUBLIC).create(PLUGIN)? {
         terminal::note(format_args!("Wrote {PLUGIN_PATH}."));
-    } else if !devvm_local::input::read_file(PLUGIN_PATH.as_ref())?.lines().eq(PLUGIN.lines()) {
+    } else if !devvm_local::input::read_file(PLUGIN_PATH.as_ref())?
+        .lines()
+        .eq(PLUGIN.lines())
+    {
         terminal::note(format_args!(
             "Kept {PLUGIN_PATH}. For this version's, remove it and run `devvm init` again."
         ));

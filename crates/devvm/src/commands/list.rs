@@ -41,9 +41,14 @@ pub fn run(home: &Home, args: &Args) -> Result<()> {
     let mut outcome = Ok(());
     for (group, gap) in gaps {
         let is_refusal = !matches!(gap, CallError::Unavailable(_));
-        let failure = Failure::from(gap)
-            .within(format_args!("showing only what this host knows of group {group}"));
-        if is_refusal && outcome.is_ok() { outcome = Err(failure) } else { failure.warn() }
+        let failure = Failure::from(gap).within(format_args!(
+            "showing only what this host knows of group {group}"
+        ));
+        if is_refusal && outcome.is_ok() {
+            outcome = Err(failure)
+        } else {
+            failure.warn()
+        }
     }
     outcome
 }
@@ -62,15 +67,21 @@ fn cells(row: &Row) -> [String; 7] {
 
 fn advice(row: &Row) -> Option<String> {
     let id = row.id.as_ref()?;
-    Some(match (row.presence, &row.cause, row.doubt.filter(|_| row.project.is_some())) {
-        (Presence::Gone, _, _) => {
-            format!("{id} is gone from its provider. `devvm prune` removes its key.")
-        }
-        (_, Some(cause), _) if row.is_banned => format!("{id} is {cause}."),
-        (_, Some(cause), _) => format!(
-            "{id} has lapsed: {cause}. `vagrant up` brings it back, and `devvm destroy` ends it."
-        ),
-        (_, _, Some(why)) => format!("Cannot tell whether {id} exists: {why}."),
-        _ => return None,
-    })
+    Some(
+        match (
+            row.presence,
+            &row.cause,
+            row.doubt.filter(|_| row.project.is_some()),
+        ) {
+            (Presence::Gone, _, _) => {
+                format!("{id} is gone from its provider. `devvm prune` removes its key.")
+            }
+            (_, Some(cause), _) if row.is_banned => format!("{id} is {cause}."),
+            (_, Some(cause), _) => format!(
+                "{id} has lapsed: {cause}. `vagrant up` brings it back, and `devvm destroy` ends it."
+            ),
+            (_, _, Some(why)) => format!("Cannot tell whether {id} exists: {why}."),
+            _ => return None,
+        },
+    )
 }

@@ -38,8 +38,13 @@ pub struct Args {
 /// The service key decides the group, and devvm.toml's `group` does not. So in a project with two
 /// groups, a developer can run this once with each key.
 pub fn run(home: &Home, args: Args) -> Result<()> {
-    let mut project =
-        Project::find(None, ServerOptions { server: args.server, group: args.group.clone() })?;
+    let mut project = Project::find(
+        None,
+        ServerOptions {
+            server: args.server,
+            group: args.group.clone(),
+        },
+    )?;
     project.ca_file = args.ca_file.or(project.ca_file);
     project.pin = args.pin.or(project.pin);
     let earlier = Login::all(home, project.server.as_ref(), None)?;
@@ -59,11 +64,20 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
         }
         let method = LoginMethod::Aws(args.iam.prover().context("cannot log in")?);
         let _lock = Login::lock(home)?;
-        Session::log_in(home, &project, server, project.group.as_ref(), method, Client::PATIENT)?;
+        Session::log_in(
+            home,
+            &project,
+            server,
+            project.group.as_ref(),
+            method,
+            Client::PATIENT,
+        )?;
         return Ok(());
     }
     let key = read_key(&project, server)?;
-    let owner = args.name.or(earlier.last().map(|login| login.owner.clone()));
+    let owner = args
+        .name
+        .or(earlier.last().map(|login| login.owner.clone()));
 
     let _lock = Login::lock(home)?;
     if let Some(hook) = Hook::of(&project)? {
@@ -89,7 +103,11 @@ fn read_key(project: &Project, server: &Address) -> Result<ServiceKey> {
     if let Some(key) = input::service_key_from_environment()? {
         return Ok(key);
     }
-    let piped = if std::io::stdin().is_terminal() { String::new() } else { input::read_stdin()? };
+    let piped = if std::io::stdin().is_terminal() {
+        String::new()
+    } else {
+        input::read_stdin()?
+    };
     match &project.service_key {
         _ if !piped.trim().is_empty() => input::service_key(&piped, "standard input"),
         Some(key) => Ok(key.clone()),

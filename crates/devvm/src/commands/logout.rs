@@ -25,7 +25,10 @@ pub fn run(home: &Home, ServerOptions { server, group }: ServerOptions) -> Resul
     for login in logins {
         if let Err(failure) = end(&login) {
             failure
-                .within(format_args!("the server was not told that login {} has ended", login.id))
+                .within(format_args!(
+                    "the server was not told that login {} has ended",
+                    login.id
+                ))
                 .hint("if it may have been copied, have the operator revoke it")
                 .warn();
         }

@@ -26,7 +26,9 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
     terminal::note("This link signs you in once, within 2 minutes:");
     terminal::print(&link)?;
     if !args.print && terminal::is_attended() && open::that_detached(&link).is_err() {
-        Failure::new("found no browser to start").hint("open the link yourself").warn();
+        Failure::new("found no browser to start")
+            .hint("open the link yourself")
+            .warn();
     }
     Ok(())
 }

@@ -76,7 +76,12 @@ pub fn run(home: &Home, command: Command) -> Result<()> {
             })?;
             Ok(())
         }
-        Command::Agent { args, arch, installed, path } => {
+        Command::Agent {
+            args,
+            arch,
+            installed,
+            path,
+        } => {
             let agent = agent_source::find(home, &find(args)?, path, &arch, installed)?;
             terminal::json(&agent.map(|agent| {
                 serde_json::json!({ "path": agent.path.to_string_lossy(), "sha256": agent.digest() })

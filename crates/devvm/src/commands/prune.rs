@@ -24,11 +24,14 @@ pub fn run(home: &Home, args: &Args) -> Result<()> {
     let Inventory { rows, gaps } = Inventory::take(home)?;
     for (group, gap) in gaps {
         Failure::from(gap)
-            .within(format_args!("going by what this host knows of group {group}"))
+            .within(format_args!(
+                "going by what this host knows of group {group}"
+            ))
             .warn();
     }
-    let (gone, kept): (Vec<_>, Vec<_>) =
-        rows.into_iter().partition(|row| row.presence == Presence::Gone);
+    let (gone, kept): (Vec<_>, Vec<_>) = rows
+        .into_iter()
+        .partition(|row| row.presence == Presence::Gone);
     for row in &kept {
         if let (Some(id), Some(why)) = (&row.id, row.doubt) {
             terminal::note(format_args!(
@@ -40,7 +43,11 @@ pub fn run(home: &Home, args: &Args) -> Result<()> {
         terminal::json(&gone)?;
     } else if !gone.is_empty() {
         let cells = gone.iter().map(|row| {
-            [or_dash(row.id.as_ref()), or_dash(row.project.as_ref()), or_dash(row.name.as_ref())]
+            [
+                or_dash(row.id.as_ref()),
+                or_dash(row.project.as_ref()),
+                or_dash(row.name.as_ref()),
+            ]
         });
         terminal::table(["TO REMOVE", "PROJECT", "MACHINE"], cells)?;
     }
@@ -71,9 +78,13 @@ fn ask_providers(home: &Home) -> Result<()> {
                 or_dash(record.project.as_ref().map(|path| path.display()))
             );
             if let Err(failure) =
-                terminal::step(format_args!("Asking Vagrant about {machine}"), || entry.refresh())
+                terminal::step(format_args!("Asking Vagrant about {machine}"), || {
+                    entry.refresh()
+                })
             {
-                failure.within(format_args!("keeping {machine}, unchecked")).warn();
+                failure
+                    .within(format_args!("keeping {machine}, unchecked"))
+                    .warn();
             }
         }
     }

@@ -52,7 +52,10 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
     let started = Instant::now();
     let mut project = Project::find(args.project.as_deref(), args.options)?;
     let folder = args.project.as_deref().map(project::folder).transpose()?;
-    let label = folder.as_ref().map(|path| Label::from_tail(&path.to_string_lossy())).transpose();
+    let label = folder
+        .as_ref()
+        .map(|path| Label::from_tail(&path.to_string_lossy()))
+        .transpose();
     let machine = Machine {
         reference: args.machine,
         project: label.context("cannot use the project's folder as its name")?,
@@ -62,7 +65,9 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
 
     let known = MachineRecord::find(home, &machine.reference)?.filter(|record| record.ticketed);
     if let Some(record) = &known {
-        project.server.get_or_insert_with(|| record.endpoint.address.clone());
+        project
+            .server
+            .get_or_insert_with(|| record.endpoint.address.clone());
         project.group.get_or_insert_with(|| record.group.clone());
     }
     if let (Some(folder), Some(name)) = (&machine.folder, &machine.name) {
@@ -72,10 +77,17 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
     if let Some(hook) = Hook::of(&project)? {
         queue::deliver_in_passing(home, Client::HASTY);
         let (record, hook) = for_webhook(home, &project, &machine, &hook, guest_server.as_ref())?;
-        let ticket = Ticket { hook: Some(hook), ..ticket(record, guest_server, args.fresh)? };
+        let ticket = Ticket {
+            hook: Some(hook),
+            ..ticket(record, guest_server, args.fresh)?
+        };
         return terminal::print(ticket.expose());
     }
-    let patience = if known.is_some() { Client::HASTY } else { Client::PATIENT };
+    let patience = if known.is_some() {
+        Client::HASTY
+    } else {
+        Client::PATIENT
+    };
     if known.is_none() {
         // Before the ticket, so that what is gone does not count against the quota.
         queue::deliver_in_passing(home, Client::HASTY);
@@ -87,7 +99,9 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
         (Err(CallError::Unavailable(failure)), Some(record))
             if project.group.as_ref() == Some(&record.group) && !record.joined_by.is_webhook() =>
         {
-            failure.within("going on without the server, which works if the VM is enrolled").warn();
+            failure
+                .within("going on without the server, which works if the VM is enrolled")
+                .warn();
             (record.clone(), None)
         }
         (Err(error), _) => return Err(Failure::from(error).within("cannot get a ticket")),
@@ -97,13 +111,26 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
     }
 
     let (pass, active) = grant.map_or((None, false), |grant| (Some(grant.pass), grant.active));
-    terminal::print(Ticket { pass, active, ..ticket(record, guest_server, args.fresh)? }.expose())
+    terminal::print(
+        Ticket {
+            pass,
+            active,
+            ..ticket(record, guest_server, args.fresh)?
+        }
+        .expose(),
+    )
 }
 
 /// A ticket that names the machine. The caller adds the pass or the webhook that lets it join.
 fn ticket(record: MachineRecord, guest_server: Option<Address>, fresh: bool) -> Result<Ticket> {
     let machine = record.id();
-    let MachineRecord { endpoint, server_id, group, prefix, .. } = record;
+    let MachineRecord {
+        endpoint,
+        server_id,
+        group,
+        prefix,
+        ..
+    } = record;
     // The guest is given what the host has found, and so needs no AWS credentials of its own.
     let address = match guest_server {
         Some(address) => address,
@@ -132,19 +159,38 @@ fn for_webhook(
     hook: &Hook,
     guest_server: Option<&Address>,
 ) -> Result<(MachineRecord, HookTicket)> {
-    let Hook { endpoint, membership } = hook;
+    let Hook {
+        endpoint,
+        membership,
+    } = hook;
     let master = hook.master(project, guest_server)?;
     let KeptKey { key, owner, .. } = hook.key(home, project)?;
     let joined_by = JoinedBy::Webhook(key.clone());
-    let destination = Destination { endpoint, membership, joined_by, owner: &owner };
+    let destination = Destination {
+        endpoint,
+        membership,
+        joined_by,
+        owner: &owner,
+    };
     let mut record = MachineRecord::ensure(home, &machine.reference, &destination)?;
 
     let reissued = record.vm.is_some();
-    let id = record.vm.get_or_insert_with(|| VmId::draw(&membership.prefix)).clone();
+    let id = record
+        .vm
+        .get_or_insert_with(|| VmId::draw(&membership.prefix))
+        .clone();
     record.endpoint = endpoint.clone();
     record.joined_by = destination.joined_by;
     machine.note_ticket(home, &mut record)?;
-    Ok((record, HookTicket { key, id, reissued, master }))
+    Ok((
+        record,
+        HookTicket {
+            key,
+            id,
+            reissued,
+            master,
+        },
+    ))
 }
 
 impl Machine {

@@ -68,7 +68,12 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
     }
     let mut rows: Vec<_> = Login::all(home, None, None)?.into_iter().map(row).collect();
     rows.extend(KeptKey::all(home, None, None)?.into_iter().map(
-        |KeptKey { server, group, owner, .. }| Row {
+        |KeptKey {
+             server,
+             group,
+             owner,
+             ..
+         }| Row {
             owner,
             group,
             server: server.to_string(),
@@ -86,11 +91,30 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
     if args.json {
         terminal::json(&rows)?;
     } else {
-        let cells = rows.iter().map(|Row { owner, group, server, login, stored_in, state }| {
-            [owner.as_str(), group.as_str(), server.as_str(), login, stored_in, state.word()]
+        let cells = rows.iter().map(
+            |Row {
+                 owner,
+                 group,
+                 server,
+                 login,
+                 stored_in,
+                 state,
+             }| {
+                [
+                    owner.as_str(),
+                    group.as_str(),
+                    server.as_str(),
+                    login,
+                    stored_in,
+                    state.word(),
+                ]
                 .map(str::to_owned)
-        });
-        terminal::table(["NAME", "GROUP", "SERVER", "LOGIN", "STORED IN", "STATE"], cells)?;
+            },
+        );
+        terminal::table(
+            ["NAME", "GROUP", "SERVER", "LOGIN", "STORED IN", "STATE"],
+            cells,
+        )?;
     }
     if rows.iter().all(|row| row.state == State::Ended) {
         return Err(Failure::new("none of your logins is in force").hint("run `devvm login`"));
@@ -112,7 +136,11 @@ fn row(login: Login) -> Row {
     };
     problem.iter().for_each(Failure::warn);
     Row {
-        stored_in: if login.is_in_keyring() { "keyring" } else { "file" },
+        stored_in: if login.is_in_keyring() {
+            "keyring"
+        } else {
+            "file"
+        },
         owner: login.owner,
         group: login.membership.group,
         server: login.endpoint.address.to_string(),
@@ -127,13 +155,21 @@ fn by_iam(args: Args) -> Result<()> {
     project.pin = args.pin.or(project.pin);
     project.ca_file = args.ca_file.or(project.ca_file);
     let prover = args.iam.prover()?;
-    let AwsIdentity { arn, groups, to_add } = match &project.server {
+    let AwsIdentity {
+        arn,
+        groups,
+        to_add,
+    } = match &project.server {
         Some(server) => {
             let client = Client::new(&project.endpoint(server)?, Client::PATIENT)?;
             let answer = prover.present(&client, project.group.as_ref(), Client::aws_identity)?;
             answer.map_err(|error| prover.explain(error))?
         }
-        None => AwsIdentity { arn: prover.caller()?, groups: Vec::new(), to_add: None },
+        None => AwsIdentity {
+            arn: prover.caller()?,
+            groups: Vec::new(),
+            to_add: None,
+        },
     };
     let groups = project.server.is_some().then_some(groups);
     if args.json {
@@ -145,7 +181,11 @@ fn by_iam(args: Args) -> Result<()> {
         let names = match groups.as_deref() {
             None => "unknown: there is no --server or devvm.toml".to_owned(),
             Some([]) => "none".to_owned(),
-            Some(all) => all.iter().map(GroupName::as_str).collect::<Vec<_>>().join(", "),
+            Some(all) => all
+                .iter()
+                .map(GroupName::as_str)
+                .collect::<Vec<_>>()
+                .join(", "),
         };
         terminal::say(format_args!("identity     {arn}"))?;
         terminal::say(format_args!("credentials  {}", prover.source))?;

@@ -11,11 +11,17 @@ const HEIGHT: f64 = 110.0;
 pub fn render(days: &[Day]) -> Markup {
     let step = WIDTH / days.len() as f64;
     let most = |value: fn(&Day) -> u32| days.iter().map(value).max().unwrap_or(0).max(1);
-    let (most_active, most_moved) =
-        (most(|day| day.active), most(|day| day.turnover.joins.max(day.turnover.removals)));
+    let (most_active, most_moved) = (
+        most(|day| day.active),
+        most(|day| day.turnover.joins.max(day.turnover.removals)),
+    );
     let level = |value: u32, most: u32| HEIGHT * (1.0 - f64::from(value) / f64::from(most));
     let points = days.iter().zip(0..).map(|(day, at)| {
-        format!("{:.1},{:.1} ", (f64::from(at) + 0.5) * step, level(day.active, most_active))
+        format!(
+            "{:.1},{:.1} ",
+            (f64::from(at) + 0.5) * step,
+            level(day.active, most_active)
+        )
     });
     let line = html! { polyline.line points=(points.collect::<String>()) {} };
     let bars = html! {
@@ -60,7 +66,8 @@ pub fn render(days: &[Day]) -> Markup {
 
 fn frame(name: &str, days: &[Day], most: u32, marks: Markup) -> Markup {
     let date = |day: Option<&Day>| {
-        day.map(|day| day.date.strftime("%b %-d").to_string()).unwrap_or_default()
+        day.map(|day| day.date.strftime("%b %-d").to_string())
+            .unwrap_or_default()
     };
     html! {
         svg role="img" aria-label=(name) viewBox={ "-56 -10 " (WIDTH + 60.0) " " (HEIGHT + 32.0) } {

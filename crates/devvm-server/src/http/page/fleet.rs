@@ -51,7 +51,11 @@ pub fn render(fleet: &Fleet, search: &Search) -> Markup {
 }
 
 fn table(fleet: &Fleet, search: &Search) -> Markup {
-    let direction = if search.reverse { "descending" } else { "ascending" };
+    let direction = if search.reverse {
+        "descending"
+    } else {
+        "ascending"
+    };
     html! {
         div.scroll { table {
             thead { tr {
@@ -103,10 +107,16 @@ fn remaining(left: SignedDuration) -> String {
 }
 
 fn link(search: &Search) -> String {
-    format!("/?{}#vms", serde_urlencoded::to_string(search).unwrap_or_default())
+    format!(
+        "/?{}#vms",
+        serde_urlencoded::to_string(search).unwrap_or_default()
+    )
 }
 
 /// A choice as the query string spells it.
 fn word(choice: impl serde::Serialize) -> String {
-    serde_json::json!(choice).as_str().unwrap_or_default().to_owned()
+    serde_json::json!(choice)
+        .as_str()
+        .unwrap_or_default()
+        .to_owned()
 }

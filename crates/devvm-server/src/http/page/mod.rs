@@ -39,10 +39,16 @@ pub fn router() -> Router<Arc<Registry>> {
     Router::new()
         .route("/", get(fleet))
         .route("/vms/{id}", get(vm))
-        .route(SIGN_IN_PATH, get(async || Html(layout::signing_in().into_string())))
+        .route(
+            SIGN_IN_PATH,
+            get(async || Html(layout::signing_in().into_string())),
+        )
         .route("/sign-out", post(sign_out))
         .route("/style.css", asset("text/css", include_str!("style.css")))
-        .route("/sign-in.js", asset("text/javascript", include_str!("sign-in.js")))
+        .route(
+            "/sign-in.js",
+            asset("text/javascript", include_str!("sign-in.js")),
+        )
         .route_layer(map_response(async |mut response: Response| {
             response.extensions_mut().insert(ForBrowser);
             let headers = [
@@ -59,9 +65,16 @@ pub fn router() -> Router<Arc<Registry>> {
 pub fn session_cookie(session: Option<&PageToken>) -> [(header::HeaderName, HeaderValue); 1] {
     let life = cookie::time::Duration::seconds(session.map_or(0, |_| SESSION_LIFE.as_secs()));
     let cookie = Cookie::build((COOKIE, session.map_or("", PageToken::expose)));
-    let cookie =
-        cookie.path("/").secure(true).http_only(true).same_site(SameSite::Lax).max_age(life);
-    [(header::SET_COOKIE, cookie.to_string().parse().expect("a token is plain text"))]
+    let cookie = cookie
+        .path("/")
+        .secure(true)
+        .http_only(true)
+        .same_site(SameSite::Lax)
+        .max_age(life);
+    [(
+        header::SET_COOKIE,
+        cookie.to_string().parse().expect("a token is plain text"),
+    )]
 }
 
 struct Session(Viewer, PageToken);
@@ -70,10 +83,15 @@ impl FromRequestParts<Arc<Registry>> for Session {
     type Rejection = Refusal;
 
     async fn from_request_parts(parts: &mut Parts, registry: &Arc<Registry>) -> Result<Self> {
-        let lines =
-            parts.headers.get_all(header::COOKIE).iter().filter_map(|line| line.to_str().ok());
-        let ours =
-            lines.flat_map(Cookie::split_parse).flatten().find(|cookie| cookie.name() == COOKIE);
+        let lines = parts
+            .headers
+            .get_all(header::COOKIE)
+            .iter()
+            .filter_map(|line| line.to_str().ok());
+        let ours = lines
+            .flat_map(Cookie::split_parse)
+            .flatten()
+            .find(|cookie| cookie.name() == COOKIE);
         let token = ours.and_then(|cookie| cookie.value().parse().ok());
         let token = token.ok_or_else(|| not_signed_in("you are not signed in"))?;
         let caller = Caller::of(parts);
@@ -88,10 +106,16 @@ async fn fleet(
     RawQuery(query): RawQuery,
 ) -> Result<Html<String>> {
     let search = serde_urlencoded::from_str(&query.unwrap_or_default()).map_err(|error| {
-        Refusal::new(Code::InvalidRequest, error, "start again from the list of VMs")
+        Refusal::new(
+            Code::InvalidRequest,
+            error,
+            "start again from the list of VMs",
+        )
     })?;
     let fleet = registry.reports.fleet(&viewer, &search).await?;
-    Ok(Html(layout::page("VMs", Some(&viewer), fleet::render(&fleet, &search)).into_string()))
+    Ok(Html(
+        layout::page("VMs", Some(&viewer), fleet::render(&fleet, &search)).into_string(),
+    ))
 }
 
 async fn vm(
@@ -100,7 +124,9 @@ async fn vm(
     Segment(id): Segment<VmId>,
 ) -> Result<Html<String>> {
     let history = registry.reports.vm_history(&viewer, &id).await?;
-    Ok(Html(layout::page(id.as_str(), Some(&viewer), vm::render(&history)).into_string()))
+    Ok(Html(
+        layout::page(id.as_str(), Some(&viewer), vm::render(&history)).into_string(),
+    ))
 }
 
 async fn sign_out(State(registry): Shared, Session(viewer, token): Session) -> Result<Response> {

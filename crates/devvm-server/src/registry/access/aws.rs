@@ -36,10 +36,13 @@ impl Verifier {
     }
 
     fn expiry_of(&self, challenge: &str, now: Timestamp) -> Result<Timestamp> {
-        self.challenges.expiry(challenge).filter(|expiry| *expiry > now).ok_or_else(|| {
-            let detail = "the challenge has expired, or is another server's";
-            Refusal::new(Code::BadChallenge, detail, AGAIN)
-        })
+        self.challenges
+            .expiry(challenge)
+            .filter(|expiry| *expiry > now)
+            .ok_or_else(|| {
+                let detail = "the challenge has expired, or is another server's";
+                Refusal::new(Code::BadChallenge, detail, AGAIN)
+            })
     }
 
     async fn ask_sts(&self, url: &Url, proof: &AwsProof, endpoint: Option<&Url>) -> Result<Arn> {
@@ -48,15 +51,26 @@ impl Verifier {
             return Err(Refusal::new(Code::StsFailed, detail, "try again"));
         };
         let audience = AwsProof::audience(&proof.server, &proof.challenge);
-        self.sts.verify(url, &audience, endpoint).await.map_err(unverified)
+        self.sts
+            .verify(url, &audience, endpoint)
+            .await
+            .map_err(unverified)
     }
 }
 
 impl Access {
     pub fn aws_challenge(&self) -> Result<AwsChallenge> {
         self.check_aws_is_on()?;
-        let region = self.policy.settings().aws.as_ref().and_then(|aws| aws.sts_region.clone());
-        Ok(AwsChallenge { challenge: self.aws.challenges.issue(self.clock.now()), region })
+        let region = self
+            .policy
+            .settings()
+            .aws
+            .as_ref()
+            .and_then(|aws| aws.sts_region.clone());
+        Ok(AwsChallenge {
+            challenge: self.aws.challenges.issue(self.clock.now()),
+            region,
+        })
     }
 
     /// Uses the challenge up. Nothing goes to STS until all that can be checked here has passed.
@@ -64,7 +78,10 @@ impl Access {
         self.check_aws_is_on()?;
         let settings = self.policy.settings();
         let now = self.clock.now();
-        let endpoint = settings.aws.as_ref().and_then(|aws| aws.sts_endpoint.as_ref());
+        let endpoint = settings
+            .aws
+            .as_ref()
+            .and_then(|aws| aws.sts_endpoint.as_ref());
         let endpoint = endpoint.map(|origin| &origin.0);
         let url = proof.token.check(now, endpoint).map_err(|why| {
             let hint = "check your clock; another STS endpoint needs `sts_endpoint` in server.toml";
@@ -85,17 +102,27 @@ impl Access {
         let actor = caller.known_as(Who::Aws(arn.clone()));
 
         let mut writer = self.store.write().await?;
-        check_unspent(&mut writer, &proof.challenge).await.map_err(|refusal| refusal.of(&actor))?;
+        check_unspent(&mut writer, &proof.challenge)
+            .await
+            .map_err(|refusal| refusal.of(&actor))?;
         // Spent challenges are kept well past their expiry, for any server whose clock is behind.
-        writer.spend_challenge(&proof.challenge, expiry, now - challenge::LIFE * 6).await?;
+        writer
+            .spend_challenge(&proof.challenge, expiry, now - challenge::LIFE * 6)
+            .await?;
         writer.commit().await?;
-        Ok(AwsCaller { arn, wanted_group: proof.group, actor })
+        Ok(AwsCaller {
+            arn,
+            wanted_group: proof.group,
+            actor,
+        })
     }
 
     /// Which groups list the caller, and what the operator would have to add if none does.
     pub fn aws_identity(
         &self,
-        AwsCaller { arn, wanted_group, .. }: &AwsCaller,
+        AwsCaller {
+            arn, wanted_group, ..
+        }: &AwsCaller,
     ) -> Result<AwsIdentity> {
         if let Some(name) = wanted_group {
             self.policy.group(name)?;
@@ -106,8 +133,11 @@ impl Access {
             Refusal::new(Code::NotMapped, detail, "use a role or an IAM user")
         })?;
         let all: Vec<_> = self.policy.settings().groups.keys().cloned().collect();
-        let groups: Vec<_> =
-            all.iter().filter(|name| self.policy.lists(name, arn)).cloned().collect();
+        let groups: Vec<_> = all
+            .iter()
+            .filter(|name| self.policy.lists(name, arn))
+            .cloned()
+            .collect();
         let is_listed = match wanted_group {
             Some(name) => groups.contains(name),
             None => !groups.is_empty(),
@@ -117,7 +147,11 @@ impl Access {
             _ => "GROUP",
         };
         let lines = format!("[groups.{table}]\naws_identities = [\"{principal}\"]");
-        Ok(AwsIdentity { arn: arn.clone(), groups, to_add: (!is_listed).then_some(lines) })
+        Ok(AwsIdentity {
+            arn: arn.clone(),
+            groups,
+            to_add: (!is_listed).then_some(lines),
+        })
     }
 
     pub async fn log_in_by_aws(&self, caller: &AwsCaller) -> Result<LoginGrant> {
@@ -125,13 +159,19 @@ impl Access {
         let owner = Label::from_tail(caller.arn.as_str()).expect("an ARN is visible text");
         let origin = LoginOrigin::Aws(caller.arn.clone());
         let mut writer = self.store.write().await?;
-        let grant = self.grant_login(&mut writer, &caller.actor, &group, owner, origin).await?;
+        let grant = self
+            .grant_login(&mut writer, &caller.actor, &group, owner, origin)
+            .await?;
         writer.commit().await?;
         Ok(grant)
     }
 
     fn group_to_join(&self, caller: &AwsCaller) -> Result<GroupName> {
-        let AwsIdentity { arn, groups, to_add } = self.aws_identity(caller)?;
+        let AwsIdentity {
+            arn,
+            groups,
+            to_add,
+        } = self.aws_identity(caller)?;
         if let Some(lines) = to_add {
             let wanted = match &caller.wanted_group {
                 Some(name) => format!("group {name}"),
@@ -160,7 +200,10 @@ impl Access {
     fn check_aws_is_on(&self) -> Result<()> {
         let settings = self.policy.settings();
         if settings.aws.is_some()
-            || settings.groups.values().any(|it| !it.aws_identities.is_empty())
+            || settings
+                .groups
+                .values()
+                .any(|it| !it.aws_identities.is_empty())
         {
             return Ok(());
         }
@@ -175,7 +218,11 @@ impl Access {
 
 async fn check_unspent(reader: &mut Reader, challenge: &str) -> Result<()> {
     if reader.is_spent(challenge).await? {
-        return Err(Refusal::new(Code::BadChallenge, "the challenge has been used already", AGAIN));
+        return Err(Refusal::new(
+            Code::BadChallenge,
+            "the challenge has been used already",
+            AGAIN,
+        ));
     }
     Ok(())
 }

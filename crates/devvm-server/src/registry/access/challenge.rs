@@ -14,7 +14,10 @@ pub struct Challenges(hmac::Key);
 
 impl Challenges {
     pub fn new(ca_key: &[u8]) -> Self {
-        let derived = hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, ca_key), b"devvm-challenge-v1");
+        let derived = hmac::sign(
+            &hmac::Key::new(hmac::HMAC_SHA256, ca_key),
+            b"devvm-challenge-v1",
+        );
         Self(hmac::Key::new(hmac::HMAC_SHA256, derived.as_ref()))
     }
 

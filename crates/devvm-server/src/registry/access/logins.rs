@@ -23,9 +23,16 @@ pub enum LoginState {
 impl Access {
     pub async fn owner(&self, caller: &Actor, token: &LoginToken) -> Result<Owner> {
         let mut reader = self.store.read().await?;
-        let login = reader.login_by_digest(token.digest()).await?.ok_or_else(|| {
-            Refusal::new(Code::UnknownLogin, "this server does not know your login", LOG_IN)
-        })?;
+        let login = reader
+            .login_by_digest(token.digest())
+            .await?
+            .ok_or_else(|| {
+                Refusal::new(
+                    Code::UnknownLogin,
+                    "this server does not know your login",
+                    LOG_IN,
+                )
+            })?;
         self.owner_of(&mut reader, caller, login).await
     }
 
@@ -42,8 +49,15 @@ impl Access {
         let mut writer = self.store.write().await?;
         self.use_key(&mut writer, holder).await?;
         let origin = LoginOrigin::Key(key.id.clone());
-        let grant =
-            self.grant_login(&mut writer, &holder.actor, &key.group, request.owner, origin).await?;
+        let grant = self
+            .grant_login(
+                &mut writer,
+                &holder.actor,
+                &key.group,
+                request.owner,
+                origin,
+            )
+            .await?;
         writer.commit().await?;
         Ok(grant)
     }
@@ -53,7 +67,9 @@ impl Access {
         let mut writer = self.store.write().await?;
         let now = self.clock.now();
         writer.log_out(&login.id, now).await?;
-        Entry::of_login(Action::LogOut, login).record(&mut writer, actor, now).await?;
+        Entry::of_login(Action::LogOut, login)
+            .record(&mut writer, actor, now)
+            .await?;
         Ok(writer.commit().await?)
     }
 
@@ -71,7 +87,11 @@ impl Access {
         let mut writer = self.store.write().await?;
         let login = writer.login(id).await?.ok_or_else(|| {
             let detail = format!("no login has the id \"{id}\"");
-            Refusal::new(Code::UnknownLogin, detail, "`devvm-server login list` shows the ids")
+            Refusal::new(
+                Code::UnknownLogin,
+                detail,
+                "`devvm-server login list` shows the ids",
+            )
         })?;
         let now = self.clock.now();
         writer.revoke_login(id, now).await?;
@@ -116,8 +136,14 @@ impl Access {
             revoked_at: None,
         };
         writer.insert_login(token.digest(), &login).await?;
-        Entry::of_login(Action::LogIn, &login).record(writer, actor, now).await?;
-        Ok(LoginGrant { token, membership, owner: login.owner })
+        Entry::of_login(Action::LogIn, &login)
+            .record(writer, actor, now)
+            .await?;
+        Ok(LoginGrant {
+            token,
+            membership,
+            owner: login.owner,
+        })
     }
 
     /// Refuses a login that is no longer in force.
@@ -128,7 +154,9 @@ impl Access {
         login: LoginRecord,
     ) -> Result<Owner> {
         let actor = caller.known_as(&login);
-        self.check_not_revoked(reader, &login).await.map_err(|refusal| refusal.of(&actor))?;
+        self.check_not_revoked(reader, &login)
+            .await
+            .map_err(|refusal| refusal.of(&actor))?;
         if let Some(at) = login.logged_out_at {
             let detail = format!("the login was ended by `devvm logout` on {}", minute(at));
             return Err(Refusal::new(Code::LoginEnded, detail, LOG_IN).of(&actor));
@@ -152,10 +180,15 @@ impl Access {
                 "ask the server's operator, or log in as another identity",
             ));
         }
-        let Some(at) = login.revoked_at else { return Ok(()) };
+        let Some(at) = login.revoked_at else {
+            return Ok(());
+        };
         let mut what = "it";
         if let LoginOrigin::Key(id) = &login.origin
-            && reader.key(id).await?.is_some_and(|key| key.revoked_at == Some(at))
+            && reader
+                .key(id)
+                .await?
+                .is_some_and(|key| key.revoked_at == Some(at))
         {
             what = "its service key";
         }

@@ -61,6 +61,10 @@ impl Access {
 
     pub fn membership(&self, group: &GroupName) -> Result<Membership> {
         let prefix = self.policy.group(group)?.prefix;
-        Ok(Membership { server_id: self.server_id, group: group.clone(), prefix })
+        Ok(Membership {
+            server_id: self.server_id,
+            group: group.clone(),
+            prefix,
+        })
     }
 }

@@ -16,7 +16,9 @@ pub const SESSION_LIFE: SignedDuration = SignedDuration::from_hours(8);
 impl Access {
     pub async fn page_link(&self, viewer: &Viewer) -> Result<PageLink> {
         let mut writer = self.store.write().await?;
-        let token = self.add_page_token(&mut writer, viewer, Stage::Link).await?;
+        let token = self
+            .add_page_token(&mut writer, viewer, Stage::Link)
+            .await?;
         writer.commit().await?;
         Ok(PageLink { token })
     }
@@ -24,22 +26,35 @@ impl Access {
     /// Returns the session's token.
     pub async fn sign_in(&self, caller: &Actor, link: &PageToken) -> Result<PageToken> {
         // Checked first without the write lock, so that a stranger's guess never queues for it.
-        self.viewer_of(&mut self.store.read().await?, caller, link, Stage::Link).await?;
+        self.viewer_of(&mut self.store.read().await?, caller, link, Stage::Link)
+            .await?;
         let mut writer = self.store.write().await?;
-        let viewer = self.viewer_of(&mut writer, caller, link, Stage::Link).await?;
+        let viewer = self
+            .viewer_of(&mut writer, caller, link, Stage::Link)
+            .await?;
         writer.delete_page_token(link.digest()).await?;
         let entry = match &viewer {
             Viewer::Operator(_) => Entry::new(Action::OpenPage),
             Viewer::Developer(owner) => Entry::of_login(Action::OpenPage, &owner.login),
         };
-        entry.record(&mut writer, viewer.actor(), self.clock.now()).await?;
-        let session = self.add_page_token(&mut writer, &viewer, Stage::Session).await?;
+        entry
+            .record(&mut writer, viewer.actor(), self.clock.now())
+            .await?;
+        let session = self
+            .add_page_token(&mut writer, &viewer, Stage::Session)
+            .await?;
         writer.commit().await?;
         Ok(session)
     }
 
     pub async fn viewer(&self, caller: &Actor, session: &PageToken) -> Result<Viewer> {
-        self.viewer_of(&mut self.store.read().await?, caller, session, Stage::Session).await
+        self.viewer_of(
+            &mut self.store.read().await?,
+            caller,
+            session,
+            Stage::Session,
+        )
+        .await
     }
 
     pub async fn sign_out(&self, _: &Viewer, session: &PageToken) -> Result<()> {
@@ -60,7 +75,9 @@ impl Access {
         };
         let token = PageToken::draw();
         let now = self.clock.now();
-        writer.insert_page_token(token.digest(), stage, &viewer.scope(), now, now + life).await?;
+        writer
+            .insert_page_token(token.digest(), stage, &viewer.scope(), now, now + life)
+            .await?;
         Ok(token)
     }
 
@@ -72,13 +89,21 @@ impl Access {
         token: &PageToken,
         stage: Stage,
     ) -> Result<Viewer> {
-        match reader.page_scope(token.digest(), stage, self.clock.now()).await? {
-            Some(Scope::Everyone) => {
-                Ok(Viewer::Operator(Operator { actor: caller.known_as(Who::Operator) }))
-            }
+        match reader
+            .page_scope(token.digest(), stage, self.clock.now())
+            .await?
+        {
+            Some(Scope::Everyone) => Ok(Viewer::Operator(Operator {
+                actor: caller.known_as(Who::Operator),
+            })),
             Some(Scope::Login(id)) => {
-                let login = reader.login(&id).await?.ok_or(store::Error::Missing("login"))?;
-                Ok(Viewer::Developer(self.owner_of(reader, caller, login).await?))
+                let login = reader
+                    .login(&id)
+                    .await?
+                    .ok_or(store::Error::Missing("login"))?;
+                Ok(Viewer::Developer(
+                    self.owner_of(reader, caller, login).await?,
+                ))
             }
             None => Err(not_signed_in(&match stage {
                 Stage::Link => format!("this link has been used, or is over {LINK_LIFE:#} old"),

@@ -62,7 +62,12 @@ pub enum Viewer {
 
 impl Operator {
     pub(in crate::registry) fn at_the_command_line() -> Self {
-        Self { actor: Actor { who: Who::Operator, request: None } }
+        Self {
+            actor: Actor {
+                who: Who::Operator,
+                request: None,
+            },
+        }
     }
 }
 
@@ -75,7 +80,10 @@ impl KeyHolder {
     pub(in crate::registry) fn ownership(&self, name: Option<Label>) -> Ownership {
         let id = &self.key.id;
         let unnamed = || format!("key {id}").parse().expect("a key's id is hex");
-        Ownership { sponsor: Sponsor::Key(id.clone()), owner: name.unwrap_or_else(unnamed) }
+        Ownership {
+            sponsor: Sponsor::Key(id.clone()),
+            owner: name.unwrap_or_else(unnamed),
+        }
     }
 }
 
@@ -152,7 +160,14 @@ macro_rules! with_own_actor {
     )*};
 }
 
-with_own_actor!(Operator, KeyHolder, UnrevokedKey, Owner, EnrolledVm, AwsCaller);
+with_own_actor!(
+    Operator,
+    KeyHolder,
+    UnrevokedKey,
+    Owner,
+    EnrolledVm,
+    AwsCaller
+);
 
 impl Proof for Admission {
     fn actor(&self) -> &Actor {

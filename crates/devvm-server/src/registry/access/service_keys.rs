@@ -31,7 +31,8 @@ impl Access {
         let key = self.known_key(key).await?;
         let actor = caller.known_as(&key);
         if key.revoked_at.is_some() {
-            self.check_in_force(&key).map_err(|refusal| refusal.of(&actor))?;
+            self.check_in_force(&key)
+                .map_err(|refusal| refusal.of(&actor))?;
         }
         Ok(UnrevokedKey { key, actor })
     }
@@ -103,7 +104,9 @@ impl Access {
             ));
         }
         writer.insert_key(key.digest(), &record).await?;
-        Entry::of_key(Action::AddKey, &record).record(&mut writer, &operator.actor, now).await?;
+        Entry::of_key(Action::AddKey, &record)
+            .record(&mut writer, &operator.actor, now)
+            .await?;
         writer.commit().await?;
         Ok(record.id)
     }
@@ -111,7 +114,10 @@ impl Access {
     pub async fn keys(&self, _: &Operator) -> Result<Vec<(KeyRecord, KeyLife)>> {
         let keys = self.store.read().await?.keys().await?;
         let now = self.clock.now();
-        Ok(keys.into_iter().map(|key| (key.clone(), key.life(now))).collect())
+        Ok(keys
+            .into_iter()
+            .map(|key| (key.clone(), key.life(now)))
+            .collect())
     }
 
     /// The key admits nobody new, and its logins live on.
@@ -120,7 +126,9 @@ impl Access {
         let key = named_key(&mut writer, id).await?;
         let now = self.clock.now();
         writer.retire_key(id, now).await?;
-        Entry::of_key(Action::RetireKey, &key).record(&mut writer, &operator.actor, now).await?;
+        Entry::of_key(Action::RetireKey, &key)
+            .record(&mut writer, &operator.actor, now)
+            .await?;
         writer.commit().await?;
         Ok(key)
     }
@@ -131,7 +139,9 @@ impl Access {
         let key = named_key(&mut writer, id).await?;
         let now = self.clock.now();
         writer.revoke_key(id, now).await?;
-        Entry::of_key(Action::RevokeKey, &key).record(&mut writer, &operator.actor, now).await?;
+        Entry::of_key(Action::RevokeKey, &key)
+            .record(&mut writer, &operator.actor, now)
+            .await?;
         writer.commit().await?;
         Ok(key)
     }
@@ -147,12 +157,17 @@ impl Access {
                 "check the address, or use this server's key",
             ));
         }
-        Err(Refusal::new(Code::UnknownKey, "this server does not know that service key", NEW_KEY))
+        Err(Refusal::new(
+            Code::UnknownKey,
+            "this server does not know that service key",
+            NEW_KEY,
+        ))
     }
 
     fn holder_of(&self, caller: &Actor, key: KeyRecord) -> Result<KeyHolder> {
         let actor = caller.known_as(&key);
-        self.check_in_force(&key).map_err(|refusal| refusal.of(&actor))?;
+        self.check_in_force(&key)
+            .map_err(|refusal| refusal.of(&actor))?;
         Ok(KeyHolder { key, actor })
     }
 
@@ -169,12 +184,20 @@ impl Access {
 }
 
 fn refuse(KeyRecord { id, group, .. }: &KeyRecord, code: Code, why: &str) -> Refusal {
-    Refusal::new(code, format_args!("the service key {id} of group {group} {why}"), NEW_KEY)
+    Refusal::new(
+        code,
+        format_args!("the service key {id} of group {group} {why}"),
+        NEW_KEY,
+    )
 }
 
 async fn named_key(reader: &mut Reader, id: &KeyId) -> Result<KeyRecord> {
     reader.key(id).await?.ok_or_else(|| {
         let detail = format!("no service key has the id \"{id}\"");
-        Refusal::new(Code::UnknownKey, detail, "`devvm-server key list` shows the ids")
+        Refusal::new(
+            Code::UnknownKey,
+            detail,
+            "`devvm-server key list` shows the ids",
+        )
     })
 }

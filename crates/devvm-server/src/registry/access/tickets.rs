@@ -16,7 +16,9 @@ const NEW_TICKET: &str = "run `vagrant up` or `devvm up` again, which gets a new
 impl Access {
     pub async fn ticket_holder(&self, caller: &Actor, pass: &Pass) -> Result<Admission> {
         let mut reader = self.store.read().await?;
-        let (ticket, owner) = self.valid_ticket(&mut reader, caller, pass.digest()).await?;
+        let (ticket, owner) = self
+            .valid_ticket(&mut reader, caller, pass.digest())
+            .await?;
         Ok(Admission::Ticket(ticket, owner))
     }
 
@@ -71,7 +73,10 @@ impl Access {
             let detail = "this server does not know that ticket: it expired long ago, or is another server's";
             return Err(Refusal::new(Code::UnknownTicket, detail, NEW_TICKET));
         };
-        let login = reader.login(&ticket.login_id).await?.ok_or(store::Error::Missing("login"))?;
+        let login = reader
+            .login(&ticket.login_id)
+            .await?
+            .ok_or(store::Error::Missing("login"))?;
         let actor = caller.known_as(&login);
         if ticket.expires_at <= self.clock.now() {
             let detail = format!("the ticket expired on {}", minute(ticket.expires_at));

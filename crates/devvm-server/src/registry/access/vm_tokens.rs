@@ -16,7 +16,10 @@ impl Access {
                 "run `vagrant up` or `devvm-agent join` to enrol it",
             ));
         };
-        Ok(EnrolledVm { actor: caller.known_as(&record.vm), record })
+        Ok(EnrolledVm {
+            actor: caller.known_as(&record.vm),
+            record,
+        })
     }
 
     /// A VM outlives its owner's logout and its key's retirement, but not the revocation of either.
@@ -27,12 +30,20 @@ impl Access {
     ) -> Result<()> {
         match sponsor {
             Sponsor::Login(id) => {
-                let login = reader.login(id).await?.ok_or(store::Error::Missing("login"))?;
+                let login = reader
+                    .login(id)
+                    .await?
+                    .ok_or(store::Error::Missing("login"))?;
                 self.check_not_revoked(reader, &login).await
             }
             Sponsor::Key(id) => {
-                let key = reader.key(id).await?.ok_or(store::Error::Missing("service key"))?;
-                let Some(when) = key.revoked_at.map(minute) else { return Ok(()) };
+                let key = reader
+                    .key(id)
+                    .await?
+                    .ok_or(store::Error::Missing("service key"))?;
+                let Some(when) = key.revoked_at.map(minute) else {
+                    return Ok(());
+                };
                 Err(Refusal::new(
                     Code::KeyRevoked,
                     format_args!(

@@ -36,7 +36,9 @@ impl Lifecycle {
     /// Looks once more under the lock, since the VM may have rejoined meanwhile.
     async fn follow_removal(&self, actor: &Actor, id: &VmId) -> Result<()> {
         let lock = self.reconciler.lock(id).await?;
-        let Some(record) = self.applied_record(id).await? else { return Ok(()) };
+        let Some(record) = self.applied_record(id).await? else {
+            return Ok(());
+        };
         let status = self.reconciler.key_status(id, &record.public_key).await?;
         if status.is_accepted() {
             return Ok(());
@@ -63,7 +65,12 @@ impl Lifecycle {
         let Some(record) = self.applied_record(id).await?.filter(is_inactive) else {
             return Ok(());
         };
-        if !self.reconciler.key_status(id, &record.public_key).await?.is_accepted() {
+        if !self
+            .reconciler
+            .key_status(id, &record.public_key)
+            .await?
+            .is_accepted()
+        {
             return Ok(());
         }
         if record.vm.state == VmState::Lapsed {
@@ -82,7 +89,10 @@ impl Lifecycle {
         let id = lock.id();
         let keys = self.reconciler.keys(id).await?;
         let mut writer = self.store.write().await?;
-        let record = writer.vm(id).await?.ok_or_else(|| Refusal::unknown_vm(id))?;
+        let record = writer
+            .vm(id)
+            .await?
+            .ok_or_else(|| Refusal::unknown_vm(id))?;
         if record.vm.state == VmState::Removed {
             return Err(removed(&record.vm));
         }

@@ -14,7 +14,9 @@ use crate::store::{Cause, Reader, VmRecord, Writer};
 impl Lifecycle {
     /// Succeeds only once the record is on the disk and the master accepts the key.
     pub async fn enrol(&self, admission: &Admission, request: &EnrolRequest) -> Result<Enrolment> {
-        self.try_enrol(admission, request).await.map_err(|refusal| refusal.about(&request.id))
+        self.try_enrol(admission, request)
+            .await
+            .map_err(|refusal| refusal.about(&request.id))
     }
 
     async fn try_enrol(&self, admission: &Admission, request: &EnrolRequest) -> Result<Enrolment> {
@@ -43,13 +45,19 @@ impl Lifecycle {
         self.spend_admission(&mut writer, &join).await?;
         check_join(&mut writer, &join, request).await?;
         let superseded = match admission.machine() {
-            Some(machine) => self.remove_earlier_vm(&mut writer, actor, machine, id).await?,
+            Some(machine) => {
+                self.remove_earlier_vm(&mut writer, actor, machine, id)
+                    .await?
+            }
             None => None,
         };
         self.activate(&mut writer, &join).await?;
         writer.commit().await?;
 
-        let vm = self.apply(actor, &lock).await?.filter(|vm| vm.state == VmState::Active);
+        let vm = self
+            .apply(actor, &lock)
+            .await?
+            .filter(|vm| vm.state == VmState::Active);
         if let (Some(vm), Some(_)) = (&vm, &known) {
             // There may have been nothing to apply, while its owner or project is new.
             self.reconciler.write_pillar(&lock, vm).await?;
@@ -62,7 +70,12 @@ impl Lifecycle {
             let detail = format!("{id} was removed or rejected while it enrolled");
             return Err(Refusal::new(Code::IdTaken, detail, "join again"));
         };
-        Ok(Enrolment { vm, master, key: KeyState::Accepted, lease_seconds: group.lease.seconds() })
+        Ok(Enrolment {
+            vm,
+            master,
+            key: KeyState::Accepted,
+            lease_seconds: group.lease.seconds(),
+        })
     }
 
     /// Uses up the ticket, or one use of the key. A VM that comes again with the same one costs nothing.
@@ -70,7 +83,9 @@ impl Lifecycle {
         match join.admission {
             Admission::Login(_) => Ok(()),
             Admission::Ticket(ticket, owner) => {
-                self.access.spend_ticket(writer, owner.actor(), ticket, join.id).await
+                self.access
+                    .spend_ticket(writer, owner.actor(), ticket, join.id)
+                    .await
             }
             Admission::Key(holder) => {
                 let is_again = join.known.is_some_and(|known| {
@@ -96,7 +111,11 @@ impl Lifecycle {
         machine: Digest,
         new: &VmId,
     ) -> Result<Option<VmId>> {
-        let Some(old) = writer.vm_of_machine(machine).await?.filter(|old| old.vm.id != *new) else {
+        let Some(old) = writer
+            .vm_of_machine(machine)
+            .await?
+            .filter(|old| old.vm.id != *new)
+        else {
             return Ok(None);
         };
         let reason = Cause::Superseded.worded(format_args!("its machine enrolled again, as {new}"));
@@ -117,7 +136,11 @@ async fn check_join(reader: &mut Reader, join: &Join<'_>, request: &EnrolRequest
         && other.vm.id != *join.id
     {
         let detail = format!("that VM token belongs to {}", other.vm.id);
-        return Err(Refusal::new(Code::IdTaken, detail, "draw a new token with each new id"));
+        return Err(Refusal::new(
+            Code::IdTaken,
+            detail,
+            "draw a new token with each new id",
+        ));
     }
     check_master_can_accept(join.id, join.key_status)
 }
@@ -139,7 +162,11 @@ fn check_is_same_vm(known: &VmRecord, admission: &Admission, request: &EnrolRequ
         && own != on_ticket
     {
         let detail = format!("{} is the VM of another machine than the ticket's", vm.id);
-        return Err(Refusal::new(Code::NotYourVm, detail, "a copy of a VM needs an id of its own"));
+        return Err(Refusal::new(
+            Code::NotYourVm,
+            detail,
+            "a copy of a VM needs an id of its own",
+        ));
     }
     Ok(())
 }
@@ -156,6 +183,16 @@ fn check_id_is_free(status: KeyStatus, request: &EnrolRequest) -> Result<()> {
     }
 }
 
-fn holds_private_key(EnrolRequest { id, public_key, vm_token, proof, .. }: &EnrolRequest) -> bool {
-    proof.as_ref().is_some_and(|proof| public_key.verifies(proof, id, vm_token))
+fn holds_private_key(
+    EnrolRequest {
+        id,
+        public_key,
+        vm_token,
+        proof,
+        ..
+    }: &EnrolRequest,
+) -> bool {
+    proof
+        .as_ref()
+        .is_some_and(|proof| public_key.verifies(proof, id, vm_token))
 }

@@ -42,11 +42,15 @@ enum MinionKey {
 
 impl Lifecycle {
     pub async fn register(&self, holder: KeyHolder, id: &VmId) -> Result<Registered> {
-        self.try_register(holder, id, Call::New).await.map_err(|refusal| refusal.about(id))
+        self.try_register(holder, id, Call::New)
+            .await
+            .map_err(|refusal| refusal.about(id))
     }
 
     pub async fn unregister(&self, key: &UnrevokedKey, id: &VmId) -> Result<()> {
-        self.try_unregister(key, id).await.map_err(|refusal| refusal.about(id))
+        self.try_unregister(key, id)
+            .await
+            .map_err(|refusal| refusal.about(id))
     }
 
     /// Carries out the held calls whose keys have arrived.
@@ -140,7 +144,8 @@ impl Lifecycle {
         let key = holder.key();
         // What would be refused later is refused now, while the caller can hear it.
         self.access.check_has_a_use(key)?;
-        self.check_quotas(writer, &key.group, &holder.ownership(None)).await?;
+        self.check_quotas(writer, &key.group, &holder.ownership(None))
+            .await?;
         let now = self.clock.now();
         if writer.holds(now).await?.len() >= MOST_HOLDS {
             return Err(Refusal::new(
@@ -178,7 +183,8 @@ impl Lifecycle {
             ))
         };
         let reason = Cause::Unregistered.worded("the hook unregistered it");
-        self.remove(key.actor(), id, reason, check_has_no_agent).await?;
+        self.remove(key.actor(), id, reason, check_has_no_agent)
+            .await?;
         Ok(())
     }
 
@@ -208,13 +214,21 @@ fn minion_key(id: &VmId, keys: &Keys, known: Option<&VmRecord>) -> Result<Minion
     }
     if let Some(accepted) = &keys.accepted {
         // The master files a key as denied if it comes under an id that has another.
-        if keys.denied.as_ref().is_some_and(|denied| denied.trim() != accepted.trim()) {
+        if keys
+            .denied
+            .as_ref()
+            .is_some_and(|denied| denied.trim() != accepted.trim())
+        {
             return Err(id_taken(id));
         }
         return Ok(MinionKey::AlreadyAccepted);
     }
     // The master may be in the middle of writing the pending key.
-    let Some(text) = keys.pending.as_deref().filter(|text| text.contains("-----END")) else {
+    let Some(text) = keys
+        .pending
+        .as_deref()
+        .filter(|text| text.contains("-----END"))
+    else {
         return Ok(MinionKey::NotYetSent);
     };
     parse_key(text).map(MinionKey::Pending).ok_or_else(|| {

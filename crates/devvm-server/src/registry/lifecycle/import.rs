@@ -53,10 +53,21 @@ impl Lifecycle {
         }
         let now = self.clock.now();
         let owner = "imported".parse().expect("it is a name");
-        let new = VmRecord::new(id, group, key, Ownership { sponsor: Sponsor::Nobody, owner }, now);
+        let new = VmRecord::new(
+            id,
+            group,
+            key,
+            Ownership {
+                sponsor: Sponsor::Nobody,
+                owner,
+            },
+            now,
+        );
         writer.insert_vm(&new).await?;
         writer.owe_to_masters(id).await?;
-        Entry::of_vm(Action::Import, &new.vm).record(&mut writer, operator.actor(), now).await?;
+        Entry::of_vm(Action::Import, &new.vm)
+            .record(&mut writer, operator.actor(), now)
+            .await?;
         writer.commit().await?;
         self.apply(operator.actor(), &lock).await?;
         Ok(())

@@ -15,9 +15,14 @@ impl Lifecycle {
     pub async fn renew(&self, guest: &EnrolledVm) -> Result<Enrolment> {
         let id = &guest.record().vm.id;
         let mut writer = self.store.write().await?;
-        let mut record = writer.vm(id).await?.ok_or_else(|| Refusal::unknown_vm(id))?;
+        let mut record = writer
+            .vm(id)
+            .await?
+            .ok_or_else(|| Refusal::unknown_vm(id))?;
         check_is_active(&record)?;
-        self.access.check_sponsor(&mut writer, &record.sponsor).await?;
+        self.access
+            .check_sponsor(&mut writer, &record.sponsor)
+            .await?;
         self.policy.group(&record.vm.group)?;
         record.vm.seen_at = self.start_lease(&mut writer, id).await?;
         writer.commit().await?;
@@ -94,5 +99,9 @@ fn check_is_active(VmRecord { vm, cause, .. }: &VmRecord) -> Result<()> {
         _ => "run `vagrant up`, or `devvm-agent join` with a service key, to bring it back",
     };
     let why = vm.cause.as_deref().unwrap_or_default();
-    Err(Refusal::new(Code::VmLapsed, format_args!("{} has lapsed: {why}", vm.id), hint))
+    Err(Refusal::new(
+        Code::VmLapsed,
+        format_args!("{} has lapsed: {why}", vm.id),
+        hint,
+    ))
 }

@@ -12,7 +12,11 @@ use crate::store::{MachineRecord, Writer};
 
 impl Lifecycle {
     pub async fn issue_ticket(&self, owner: &Owner, request: TicketRequest) -> Result<TicketGrant> {
-        let TicketRequest { machine_token, project, name } = request;
+        let TicketRequest {
+            machine_token,
+            project,
+            name,
+        } = request;
         let id = machine_token.digest();
         let group = owner.login().group.clone();
         let prefix = self.policy.group(&group)?.prefix;
@@ -22,14 +26,25 @@ impl Lifecycle {
             check_can_come_up(&known, &group)?;
         }
         writer
-            .save_machine(&MachineRecord { id, group, project, name, destroyed_at: None })
+            .save_machine(&MachineRecord {
+                id,
+                group,
+                project,
+                name,
+                destroyed_at: None,
+            })
             .await?;
         let vm = self.take_over(&mut writer, owner, id).await?;
         let pass = self.access.add_ticket(&mut writer, owner, id).await?;
         writer.commit().await?;
 
         let active = vm.as_ref().is_some_and(|vm| vm.state == VmState::Active);
-        Ok(TicketGrant { pass, prefix, vm: vm.map(|vm| vm.id), active })
+        Ok(TicketGrant {
+            pass,
+            prefix,
+            vm: vm.map(|vm| vm.id),
+            active,
+        })
     }
 
     /// Tokens that are unknown, or of another group, are passed over.
@@ -54,11 +69,18 @@ impl Lifecycle {
             return Ok(None);
         };
         if !owner.owns(&record) {
-            writer.set_ownership(&record.vm.id, &owner.ownership()).await?;
-            let vm = Vm { owner: login.owner.clone(), ..record.vm.clone() };
+            writer
+                .set_ownership(&record.vm.id, &owner.ownership())
+                .await?;
+            let vm = Vm {
+                owner: login.owner.clone(),
+                ..record.vm.clone()
+            };
             let entry = Entry::of_vm(Action::TakeOver, &vm)
                 .detail(format_args!("from {}", record.vm.owner));
-            entry.record(writer, owner.actor(), self.clock.now()).await?;
+            entry
+                .record(writer, owner.actor(), self.clock.now())
+                .await?;
         }
         Ok(Some(record.vm))
     }
@@ -67,11 +89,19 @@ impl Lifecycle {
 fn check_can_come_up(machine: &MachineRecord, group: &GroupName) -> Result<()> {
     if machine.group != *group {
         let detail = format!("that machine is in group {}, not {group}", machine.group);
-        return Err(Refusal::new(Code::WrongGroup, detail, "log in to the machine's group"));
+        return Err(Refusal::new(
+            Code::WrongGroup,
+            detail,
+            "log in to the machine's group",
+        ));
     }
     if machine.destroyed_at.is_some() {
         let hint = "run `devvm up` again, which draws a new token";
-        return Err(Refusal::new(Code::MachineDestroyed, "that machine was destroyed", hint));
+        return Err(Refusal::new(
+            Code::MachineDestroyed,
+            "that machine was destroyed",
+            hint,
+        ));
     }
     Ok(())
 }

@@ -84,7 +84,8 @@ impl Lifecycle {
             Applied::NoSuchVm => return Ok(None),
             Applied::KeyRefused(status) => {
                 let mut writer = self.store.write().await?;
-                self.lapse_by_master(&mut writer, actor, lock.id(), status).await?;
+                self.lapse_by_master(&mut writer, actor, lock.id(), status)
+                    .await?;
                 writer.commit().await?;
             }
             Applied::Outdated => {}

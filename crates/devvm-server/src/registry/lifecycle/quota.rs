@@ -28,7 +28,12 @@ impl Lifecycle {
         }
         if reader.active_in_group(name).await? >= group.vms_per_group {
             let whole_group = format!("group {name}");
-            return Err(exceeded(&whole_group, "vms_per_group", group.vms_per_group, &own));
+            return Err(exceeded(
+                &whole_group,
+                "vms_per_group",
+                group.vms_per_group,
+                &own,
+            ));
         }
         Ok(())
     }

@@ -15,12 +15,23 @@ impl Lifecycle {
         let machine_id = token.digest();
         let mut writer = self.store.write().await?;
         let Some(machine) = writer.machine(machine_id).await? else {
-            return Ok(Removal { id: None, known: false });
+            return Ok(Removal {
+                id: None,
+                known: false,
+            });
         };
         let actor = caller.known_as(&machine);
         let destroyed_at = machine.destroyed_at.or(Some(self.clock.now()));
-        writer.save_machine(&MachineRecord { destroyed_at, ..machine }).await?;
-        let vm = writer.vm_of_machine(machine_id).await?.map(|record| record.vm);
+        writer
+            .save_machine(&MachineRecord {
+                destroyed_at,
+                ..machine
+            })
+            .await?;
+        let vm = writer
+            .vm_of_machine(machine_id)
+            .await?
+            .map(|record| record.vm);
         if let Some(vm) = &vm {
             let reason = Cause::MachineDestroyed.worded("its machine was destroyed");
             self.mark_removed(&mut writer, &actor, vm, &reason).await?;
@@ -30,7 +41,9 @@ impl Lifecycle {
         writer.commit().await?;
 
         for id in &owed {
-            self.lock_and_apply(&actor, id).await.map_err(|refusal| refusal.of(&actor))?;
+            self.lock_and_apply(&actor, id)
+                .await
+                .map_err(|refusal| refusal.of(&actor))?;
         }
         let id = vm.map(|vm| vm.id).or(owed.into_iter().next());
         Ok(Removal { id, known: true })
@@ -44,7 +57,8 @@ impl Lifecycle {
 
     pub async fn leave(&self, guest: &EnrolledVm) -> Result<Removal> {
         let reason = Cause::Left.worded("it left with `devvm-agent leave`");
-        self.remove(guest.actor(), &guest.record().vm.id, reason, |_| Ok(())).await
+        self.remove(guest.actor(), &guest.record().vm.id, reason, |_| Ok(()))
+            .await
     }
 
     pub async fn remove_any(&self, operator: &Operator, id: &VmId) -> Result<Removal> {
@@ -61,11 +75,18 @@ impl Lifecycle {
         check: impl FnOnce(&VmRecord) -> Result<()>,
     ) -> Result<Removal> {
         let mut writer = self.store.write().await?;
-        let record = writer.vm(id).await?.ok_or_else(|| Refusal::unknown_vm(id))?;
+        let record = writer
+            .vm(id)
+            .await?
+            .ok_or_else(|| Refusal::unknown_vm(id))?;
         check(&record)?;
-        self.mark_removed(&mut writer, actor, &record.vm, &reason).await?;
+        self.mark_removed(&mut writer, actor, &record.vm, &reason)
+            .await?;
         writer.commit().await?;
         self.lock_and_apply(actor, id).await?;
-        Ok(Removal { id: Some(record.vm.id), known: true })
+        Ok(Removal {
+            id: Some(record.vm.id),
+            known: true,
+        })
     }
 }

@@ -38,13 +38,16 @@ impl Lifecycle {
     pub(super) async fn activate(&self, writer: &mut Writer, join: &Join<'_>) -> Result<()> {
         let ownership = self.ownership(writer, join).await?;
         if !join.known.is_some_and(VmRecord::is_active) {
-            self.check_quotas(writer, join.admission.group(), &ownership).await?;
+            self.check_quotas(writer, join.admission.group(), &ownership)
+                .await?;
         }
         let entry = match join.known {
             Some(known) => self.update_known(writer, join, known, ownership).await?,
             None => self.insert_new(writer, join, ownership).await?,
         };
-        entry.record(writer, join.admission.actor(), self.clock.now()).await?;
+        entry
+            .record(writer, join.admission.actor(), self.clock.now())
+            .await?;
         self.start_lease(writer, join.id).await?;
         Ok(())
     }
@@ -57,7 +60,9 @@ impl Lifecycle {
         id: &VmId,
         reason: &Reason,
     ) -> Result<()> {
-        let Some(record) = writer.vm(id).await?.filter(VmRecord::is_active) else { return Ok(()) };
+        let Some(record) = writer.vm(id).await?.filter(VmRecord::is_active) else {
+            return Ok(());
+        };
         writer.set_inactive(id, reason).await?;
         writer.owe_to_masters(id).await?;
         let entry = Entry::of_vm(Action::Lapse, &record.vm).detail(&reason.sentence);
@@ -154,7 +159,10 @@ impl Lifecycle {
             writer.owe_to_masters(id).await?;
         }
 
-        let vm = Vm { owner: ownership.owner, ..known.vm.clone() };
+        let vm = Vm {
+            owner: ownership.owner,
+            ..known.vm.clone()
+        };
         let entry = Entry::of_vm(Action::Rejoin, &vm);
         Ok(match &vm.cause {
             Some(cause) => entry.detail(format_args!("it had lapsed: {cause}")),

@@ -15,7 +15,10 @@ use crate::registry::{Refusal, Result};
 use crate::settings::{MasterAddress, Settings};
 
 /// Less than a client waits, so that it gets our error and not its own time-out.
-const PATIENCE: Patience = Patience { limit: Duration::from_secs(7), progress: |_| () };
+const PATIENCE: Patience = Patience {
+    limit: Duration::from_secs(7),
+    progress: |_| (),
+};
 
 pub struct Addresses {
     policy: Policy,
@@ -31,7 +34,10 @@ struct Found {
 
 impl Addresses {
     pub(super) fn new(policy: &Policy) -> Self {
-        Self { policy: policy.clone(), found: Mutex::default() }
+        Self {
+            policy: policy.clone(),
+            found: Mutex::default(),
+        }
     }
 
     /// Searches only if the settings have changed. A search that failed is repeated by `search_again`.
@@ -61,13 +67,18 @@ impl Addresses {
     }
 
     pub fn has_any(&self) -> bool {
-        self.found.try_lock().is_ok_and(|found| !found.hosts().is_empty())
+        self.found
+            .try_lock()
+            .is_ok_and(|found| !found.hosts().is_empty())
     }
 }
 
 impl Found {
     fn is_for(&self, settings: &Settings) -> bool {
-        self.entries.iter().map(|(entry, _)| entry).eq(&settings.salt.masters.0)
+        self.entries
+            .iter()
+            .map(|(entry, _)| entry)
+            .eq(&settings.salt.masters.0)
     }
 
     /// In order, without repeats.
@@ -97,16 +108,18 @@ async fn hosts_of(entry: &MasterAddress) -> Result<Vec<Host>> {
         MasterAddress::Discovered(discovery) => discovery.clone(),
     };
     // AWS's libraries read their files with blocking calls.
-    blocking(move || search(&discovery)).await.map_err(|failure| {
-        Refusal::new(
-            Code::MasterNotFound,
-            format_args!("cannot find the masters: {failure}"),
-            format_args!(
-                "for the server's operator: {}",
-                failure.next_step().unwrap_or("see its log")
-            ),
-        )
-    })
+    blocking(move || search(&discovery))
+        .await
+        .map_err(|failure| {
+            Refusal::new(
+                Code::MasterNotFound,
+                format_args!("cannot find the masters: {failure}"),
+                format_args!(
+                    "for the server's operator: {}",
+                    failure.next_step().unwrap_or("see its log")
+                ),
+            )
+        })
 }
 
 fn search(discovery: &Discovery) -> std::result::Result<Vec<Host>, Failure> {

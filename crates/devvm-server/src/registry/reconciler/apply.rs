@@ -44,7 +44,8 @@ impl Reconciler {
         }
         let id = lock.id().clone();
         let facts = Facts::of(vm);
-        self.on_master(move |master| master.write_pillar(&id, &facts)).await
+        self.on_master(move |master| master.write_pillar(&id, &facts))
+            .await
     }
 
     /// A minion whose key is off the master keeps trying to sign in, and the master files its key as
@@ -52,7 +53,9 @@ impl Reconciler {
     pub async fn sweep_pending(&self) -> Result<()> {
         for id in self.pending().await? {
             let lock = self.lock(&id).await?;
-            let Some(record) = self.store.read().await?.vm(&id).await? else { continue };
+            let Some(record) = self.store.read().await?.vm(&id).await? else {
+                continue;
+            };
             let is_active = record.vm.state == VmState::Active;
             let is_shadowed =
                 self.key_status(&id, &record.public_key).await? == KeyStatus::Shadowed;
@@ -101,6 +104,7 @@ impl Reconciler {
         let id = lock.id().clone();
         let key = key.clone();
         let for_good = record.is_removed_for_good();
-        self.on_master(move |master| master.withdraw(&id, &key, for_good)).await
+        self.on_master(move |master| master.withdraw(&id, &key, for_good))
+            .await
     }
 }

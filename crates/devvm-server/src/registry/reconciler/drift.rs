@@ -42,10 +42,19 @@ impl Drift {
     }
 
     fn between(written: Vec<WrittenKey>, banned: Vec<VmId>, survey: Survey) -> Self {
-        let Survey { mut accepted, rejected, is_new } = survey;
-        let mut drift =
-            Self { written: written.len(), key_store_is_new: is_new, ..Self::default() };
-        drift.mended.extend(banned.into_iter().filter(|id| !rejected.contains(id)));
+        let Survey {
+            mut accepted,
+            rejected,
+            is_new,
+        } = survey;
+        let mut drift = Self {
+            written: written.len(),
+            key_store_is_new: is_new,
+            ..Self::default()
+        };
+        drift
+            .mended
+            .extend(banned.into_iter().filter(|id| !rejected.contains(id)));
         for WrittenKey { id, is_lost } in written {
             let is_accepted = accepted.remove(&id);
             let set = match (is_accepted, is_lost) {
@@ -57,7 +66,10 @@ impl Drift {
             };
             set.insert(id);
         }
-        Self { unexpected: accepted, ..drift }
+        Self {
+            unexpected: accepted,
+            ..drift
+        }
     }
 
     /// Whether so much is missing that a rebuilt master is more likely than `salt-key -d`.
@@ -102,7 +114,10 @@ impl Reconciler {
         } else if is_steady {
             taken_off.extend(drift.missing.iter().cloned());
         }
-        Ok(HandChanges { taken_off, accepted: drift.unexpected.iter().cloned().collect() })
+        Ok(HandChanges {
+            taken_off,
+            accepted: drift.unexpected.iter().cloned().collect(),
+        })
     }
 
     async fn mark_mended(&self, ids: &BTreeSet<VmId>) -> Result<()> {
@@ -121,8 +136,11 @@ impl Reconciler {
         for id in &drift.missing {
             writer.set_key_problem(id, Some(KeyProblem::Lost)).await?;
         }
-        let detail =
-            format!("{} of {} keys are missing at once", drift.missing.len(), drift.written);
+        let detail = format!(
+            "{} of {} keys are missing at once",
+            drift.missing.len(),
+            drift.written
+        );
         let entry = Entry::new(Action::KeysLost).detail(&detail);
         entry.record(&mut writer, actor, self.clock.now()).await?;
         tracing::error!("{detail}; if the master was rebuilt, run `devvm-server vm restore`");

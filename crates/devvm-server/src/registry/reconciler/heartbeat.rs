@@ -38,7 +38,10 @@ pub struct MasterStatus {
 
 impl Heartbeat {
     pub(super) fn new(store: &Arc<Store>, policy: &Policy, clock: &Clock, folder: &Folder) -> Self {
-        let host = rustix::system::uname().nodename().to_string_lossy().into_owned();
+        let host = rustix::system::uname()
+            .nodename()
+            .to_string_lossy()
+            .into_owned();
         let path = std::fs::canonicalize(folder.path()).unwrap_or_default();
         Self {
             store: store.clone(),
@@ -52,7 +55,8 @@ impl Heartbeat {
     /// Records that this server runs. If another server has this master's name, the code is `IdTaken`.
     pub async fn beat(&self) -> Result<()> {
         let outcome = self.record(true).await;
-        self.last_one_failed.store(outcome.is_err(), Ordering::Relaxed);
+        self.last_one_failed
+            .store(outcome.is_err(), Ordering::Relaxed);
         outcome
     }
 
@@ -63,12 +67,19 @@ impl Heartbeat {
 
     pub async fn forget_master(&self, operator: &Operator, name: &str) -> Result<()> {
         let refuse = |why: &str, hint| {
-            Refusal::new(Code::InvalidRequest, format_args!("the master {name} {why}"), hint)
+            Refusal::new(
+                Code::InvalidRequest,
+                format_args!("the master {name} {why}"),
+                hint,
+            )
         };
         let mut writer = self.store.write().await?;
         let masters = self.masters(&mut writer).await?;
         let Some(status) = masters.iter().find(|status| status.master.name == name) else {
-            return Err(refuse("is unknown", "`devvm-server master list` shows the names"));
+            return Err(refuse(
+                "is unknown",
+                "`devvm-server master list` shows the names",
+            ));
         };
         if status.served {
             let hint = "stop it first; after a crash, wait a minute";
@@ -76,7 +87,9 @@ impl Heartbeat {
         }
         writer.forget_master(name).await?;
         let entry = Entry::new(Action::ForgetMaster).detail(name);
-        entry.record(&mut writer, operator.actor(), self.clock.now()).await?;
+        entry
+            .record(&mut writer, operator.actor(), self.clock.now())
+            .await?;
         Ok(writer.commit().await?)
     }
 
@@ -103,13 +116,17 @@ impl Heartbeat {
     /// In a copy of the registry no server runs yet, and the others may start anywhere.
     pub(in crate::registry) async fn reset_in_copy(&self, copy: &mut Writer) -> Result<()> {
         copy.forget_locations().await?;
-        Ok(copy.save_heartbeat(&self.location, false, self.clock.now()).await?)
+        Ok(copy
+            .save_heartbeat(&self.location, false, self.clock.now())
+            .await?)
     }
 
     async fn record(&self, running: bool) -> Result<()> {
         let mut writer = self.store.write().await?;
         self.check_name_is_ours(&mut writer).await?;
-        writer.save_heartbeat(&self.location, running, self.clock.now()).await?;
+        writer
+            .save_heartbeat(&self.location, running, self.clock.now())
+            .await?;
         Ok(writer.commit().await?)
     }
 
@@ -121,7 +138,11 @@ impl Heartbeat {
             return Ok(());
         }
         let name = settings.salt.name.as_str();
-        let own = reader.masters().await?.into_iter().find(|master| master.name == name);
+        let own = reader
+            .masters()
+            .await?
+            .into_iter()
+            .find(|master| master.name == name);
         match own.and_then(|master| master.location) {
             Some(other) if other != self.location => Err(Refusal::new(
                 Code::IdTaken,

@@ -26,7 +26,10 @@ pub(in crate::registry) struct IdLock<'a> {
 
 impl IdLocks {
     pub fn new(folder: PathBuf) -> Self {
-        Self { folder, queues: Default::default() }
+        Self {
+            folder,
+            queues: Default::default(),
+        }
     }
 
     pub async fn take(&self, id: &VmId) -> Result<IdLock<'_>> {
@@ -34,8 +37,14 @@ impl IdLocks {
         let number = usize::from_str_radix(digit, 16).expect("an id ends in hex digits");
         let first_in_queue = self.queues[number].lock().await;
         let path = self.folder.join(digit);
-        let file = blocking(move || file::lock(&path)).await.map_err(Refusal::key_store)?;
-        Ok(IdLock { id: id.clone(), _file: file, _first_in_queue: first_in_queue })
+        let file = blocking(move || file::lock(&path))
+            .await
+            .map_err(Refusal::key_store)?;
+        Ok(IdLock {
+            id: id.clone(),
+            _file: file,
+            _first_in_queue: first_in_queue,
+        })
     }
 }
 

@@ -95,7 +95,12 @@ impl Reconciler {
         let master = self.master().await?;
         let key = self.key_status(&vm.id, &public_key).await?.into();
         let lease_seconds = self.policy.group(&vm.group)?.lease.seconds();
-        Ok(Enrolment { vm, master, key, lease_seconds })
+        Ok(Enrolment {
+            vm,
+            master,
+            key,
+            lease_seconds,
+        })
     }
 
     /// Take it before the database's write lock, and hold only one at a time.
@@ -126,10 +131,15 @@ impl Reconciler {
         work: impl FnOnce(&dyn Backend) -> devvm_local::Result<T> + Send + 'static,
     ) -> Result<T> {
         let backend = self.backend();
-        blocking(move || work(&*backend)).await.map_err(Refusal::key_store)
+        blocking(move || work(&*backend))
+            .await
+            .map_err(Refusal::key_store)
     }
 
     fn backend(&self) -> Arc<dyn Backend> {
-        self.backend.read().unwrap_or_else(PoisonError::into_inner).clone()
+        self.backend
+            .read()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clone()
     }
 }

@@ -23,8 +23,9 @@ impl Reconciler {
         let now = self.clock.now();
         if salt.rotate_aes_key {
             let has_waited = now >= (backlog.latest + QUIET).min(backlog.first + LONGEST_WAIT);
-            let is_allowed =
-                backlog.asked_at.is_none_or(|asked| now >= asked + salt.rotate_every.0);
+            let is_allowed = backlog
+                .asked_at
+                .is_none_or(|asked| now >= asked + salt.rotate_every.0);
             // Even when it is too soon to ask, an earlier request may still be unread. The master will
             // act on that after these removals, so it covers them too.
             let ask = has_waited && is_allowed;

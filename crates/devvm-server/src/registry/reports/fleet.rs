@@ -53,20 +53,34 @@ impl Reports {
         };
         let scope = viewer.scope();
         let groups = &self.policy.settings().groups;
-        let leases: Vec<_> = groups.iter().map(|(name, group)| (name, group.lease.0)).collect();
+        let leases: Vec<_> = groups
+            .iter()
+            .map(|(name, group)| (name, group.lease.0))
+            .collect();
 
         let mut reader = self.store.read().await?;
         let clock = lease_clock::read(&mut reader, &self.clock).await?;
         let (listed, matches) = reader.search(&scope, search, &leases).await?;
         let time_left = |lapses_on| lapses_on - clock.reading;
-        let rows = listed.into_iter().map(|it| (it.vm, it.lapses_on.map(time_left))).collect();
+        let rows = listed
+            .into_iter()
+            .map(|it| (it.vm, it.lapses_on.map(time_left)))
+            .collect();
         let turnover = reader.turnover(&scope, clock.read_at, CHART_DAYS).await?;
-        Ok(Fleet { warnings, days: days(turnover, clock.read_at, active), rows, matches })
+        Ok(Fleet {
+            warnings,
+            days: days(turnover, clock.read_at, active),
+            rows,
+            matches,
+        })
     }
 
     pub async fn vm_history(&self, viewer: &Viewer, id: &VmId) -> Result<VmHistory> {
         let mut reader = self.store.read().await?;
-        let record = reader.vm(id).await?.ok_or_else(|| Refusal::unknown_vm(id))?;
+        let record = reader
+            .vm(id)
+            .await?
+            .ok_or_else(|| Refusal::unknown_vm(id))?;
         let mut events = reader.history(id, HISTORY_LIMIT).await?;
         drop(reader);
         if let Viewer::Developer(owner) = viewer {
@@ -77,18 +91,30 @@ impl Reports {
             events.retain(|event| event.refusal.is_none());
         }
         let status = self.reconciler.key_status(id, &record.public_key).await;
-        Ok(VmHistory { vm: record.vm, key: status.ok().map(KeyState::from), events })
+        Ok(VmHistory {
+            vm: record.vm,
+            key: status.ok().map(KeyState::from),
+            events,
+        })
     }
 
     async fn operators_overview(&self, operator: &Operator) -> Result<Overview> {
         let mut warnings = Vec::new();
         warnings.extend(self.health().await.err().map(Failure::from));
-        warnings.extend(self.warnings(operator).await?.into_iter().map(|(_, failure)| failure));
+        warnings.extend(
+            self.warnings(operator)
+                .await?
+                .into_iter()
+                .map(|(_, failure)| failure),
+        );
         warnings.extend(self.reconciler.can_rotate().await.err());
 
         let mut sizes = self.store.read().await?.group_sizes().await?;
         sizes.retain(|size| size.state == VmState::Active);
-        Ok(Overview { warnings, active: sizes.iter().map(|size| size.count).sum() })
+        Ok(Overview {
+            warnings,
+            active: sizes.iter().map(|size| size.count).sum(),
+        })
     }
 
     async fn developers_overview(&self, owner: &Owner) -> Result<Overview> {
@@ -113,7 +139,11 @@ fn days(turnover: Vec<Turnover>, now: Timestamp, mut active: u32) -> Vec<Day> {
     let mut date = Offset::UTC.to_datetime(now).date();
     let mut days = Vec::new();
     for turnover in turnover.into_iter().rev() {
-        days.push(Day { date, active, turnover });
+        days.push(Day {
+            date,
+            active,
+            turnover,
+        });
         active = (active + turnover.removals).saturating_sub(turnover.joins);
         date = date.yesterday().unwrap_or(date);
     }

@@ -27,7 +27,9 @@ impl Reports {
     pub async fn health(&self) -> Result<()> {
         // SQLite would go on writing to a file that has been deleted.
         if let Database::Sqlite(path) = &self.policy.settings().database {
-            tokio::fs::metadata(path).await.map_err(store::Error::Unreachable)?;
+            tokio::fs::metadata(path)
+                .await
+                .map_err(store::Error::Unreachable)?;
         }
         self.reconciler.heartbeat.check_can_write().await?;
         // Any query shows that the database answers.

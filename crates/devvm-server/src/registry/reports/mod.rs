@@ -45,7 +45,12 @@ impl Reports {
     }
 
     pub async fn own_vms(&self, owner: &Owner) -> Result<Vec<Vm>> {
-        Ok(self.store.read().await?.vms_of_login(&owner.login().id).await?)
+        Ok(self
+            .store
+            .read()
+            .await?
+            .vms_of_login(&owner.login().id)
+            .await?)
     }
 
     pub async fn own_enrolment(&self, owner: &Owner, id: &VmId) -> Result<Enrolment> {
@@ -58,7 +63,9 @@ impl Reports {
     /// Refuses a VM that could not renew, as that is what its guest needs to know.
     pub async fn enrolment(&self, guest: &EnrolledVm) -> Result<Enrolment> {
         let record = guest.record();
-        self.access.check_sponsor(&mut self.store.read().await?, &record.sponsor).await?;
+        self.access
+            .check_sponsor(&mut self.store.read().await?, &record.sponsor)
+            .await?;
         self.reconciler.describe(record.clone()).await
     }
 
@@ -81,7 +88,10 @@ impl Reports {
     }
 
     pub async fn masters(&self, _: &Operator) -> Result<Vec<MasterStatus>> {
-        self.reconciler.heartbeat.masters(&mut self.store.read().await?).await
+        self.reconciler
+            .heartbeat
+            .masters(&mut self.store.read().await?)
+            .await
     }
 
     pub async fn drift(&self, _: &Operator) -> Result<Drift> {

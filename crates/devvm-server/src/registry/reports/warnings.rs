@@ -22,10 +22,20 @@ impl Reports {
     pub async fn warnings(&self, _: &Operator) -> Result<Vec<(Link, Failure)>> {
         let totals = self.totals().await?;
         let by_link = [
-            (Link::Certificate, Vec::from_iter(self.certificate_warning().await)),
+            (
+                Link::Certificate,
+                Vec::from_iter(self.certificate_warning().await),
+            ),
             (Link::Credential, self.groups_with_no_way_in().await?),
             (Link::Record, self.leases_that_do_not_end(&totals)),
-            (Link::Key, totals.masters.iter().filter_map(|it| self.master_warning(it)).collect()),
+            (
+                Link::Key,
+                totals
+                    .masters
+                    .iter()
+                    .filter_map(|it| self.master_warning(it))
+                    .collect(),
+            ),
         ];
         let mut warnings = Vec::new();
         for (link, failures) in by_link {
@@ -64,7 +74,11 @@ impl Reports {
 
     fn leases_that_do_not_end(&self, totals: &Totals) -> Vec<Failure> {
         let mut warnings = Vec::new();
-        for (group, count) in totals.lapses_held_back.iter().filter(|(_, count)| *count > 0) {
+        for (group, count) in totals
+            .lapses_held_back
+            .iter()
+            .filter(|(_, count)| *count > 0)
+        {
             let what = format!(
                 "{count} VMs of group {group} are past their lease, and the cap on lapses holds them back"
             );
@@ -73,7 +87,12 @@ impl Reports {
             warnings.push(Failure::new(what).hint(hint));
         }
         let groups = &self.policy.settings().groups;
-        for GroupSize { group, state, count } in &totals.group_sizes {
+        for GroupSize {
+            group,
+            state,
+            count,
+        } in &totals.group_sizes
+        {
             if *count > 0 && *state != VmState::Removed && !groups.contains_key(group) {
                 let what = format!(
                     "{count} {state} VMs are in group {group}, which server.toml no longer has, \
@@ -87,7 +106,13 @@ impl Reports {
     }
 
     fn master_warning(&self, status: &MasterStatus) -> Option<Failure> {
-        let MasterRecord { name, seen_at, owed, lost, .. } = &status.master;
+        let MasterRecord {
+            name,
+            seen_at,
+            owed,
+            lost,
+            ..
+        } = &status.master;
         let is_ours = *name == self.policy.settings().salt.name.as_str();
         if !is_ours && !status.served {
             let since = minute(*seen_at);

@@ -35,27 +35,42 @@ impl Certificate {
         fs::write(&ca_path, ca.pem()).unwrap();
         fs::write(&chain, leaf.pem()).unwrap();
         fs::write(&key_path, key.serialize_pem()).unwrap();
-        Self { ca: ca_path, chain, key: key_path }
+        Self {
+            ca: ca_path,
+            chain,
+            key: key_path,
+        }
     }
 
     /// The lines for server.toml.
     pub fn tls_table(&self) -> String {
-        format!("[tls]\ncertificate = {:?}\nkey = {:?}", self.chain, self.key)
+        format!(
+            "[tls]\ncertificate = {:?}\nkey = {:?}",
+            self.chain, self.key
+        )
     }
 
     pub fn server_config(&self) -> ServerConfig {
-        let chain = CertificateDer::pem_file_iter(&self.chain).unwrap().flatten().collect();
+        let chain = CertificateDer::pem_file_iter(&self.chain)
+            .unwrap()
+            .flatten()
+            .collect();
         let key = PrivateKeyDer::from_pem_file(&self.key).unwrap();
         let builder = ServerConfig::builder_with_provider(default_provider().into());
         let builder = builder.with_safe_default_protocol_versions().unwrap();
-        builder.with_no_client_auth().with_single_cert(chain, key).unwrap()
+        builder
+            .with_no_client_auth()
+            .with_single_cert(chain, key)
+            .unwrap()
     }
 }
 
 pub fn client_trusting(ca_files: &[&Path]) -> ClientConfig {
     let mut roots = RootCertStore::empty();
     for path in ca_files {
-        roots.add(CertificateDer::from_pem_file(path).unwrap()).unwrap();
+        roots
+            .add(CertificateDer::from_pem_file(path).unwrap())
+            .unwrap();
     }
     let builder = ClientConfig::builder_with_provider(default_provider().into());
     let builder = builder.with_safe_default_protocol_versions().unwrap();

@@ -31,7 +31,10 @@ pub fn on_each_database(scenario: impl Fn(&Database)) {
 fn report_missing_postgres() {
     static REPORT: Once = Once::new();
     let is_required = std::env::var_os("DEVVM_REQUIRE_POSTGRES").is_some();
-    assert!(!is_required, "PostgreSQL is not installed, and DEVVM_REQUIRE_POSTGRES is set");
+    assert!(
+        !is_required,
+        "PostgreSQL is not installed, and DEVVM_REQUIRE_POSTGRES is set"
+    );
     // Written past the test runner, which hides what a passing test prints.
     let note = b"\nnote: PostgreSQL is not installed, so the scenarios run on SQLite only\n";
     REPORT.call_once(|| std::io::stderr().write_all(note).unwrap());
@@ -65,10 +68,16 @@ impl Database {
 
 pub(super) fn run(url: &str, sql: &str) -> Vec<AnyRow> {
     sqlx::any::install_default_drivers();
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()
+        .unwrap();
     runtime.block_on(async {
         let mut connection = AnyConnection::connect(url).await.unwrap();
-        let rows = sqlx::raw_sql(AssertSqlSafe(sql)).fetch_all(&mut connection).await.unwrap();
+        let rows = sqlx::raw_sql(AssertSqlSafe(sql))
+            .fetch_all(&mut connection)
+            .await
+            .unwrap();
         connection.close().await.unwrap();
         rows
     })

@@ -9,7 +9,9 @@ use serde_json::Value;
 
 /// A path from the top of the repository.
 pub fn in_repository(relative: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(relative)
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("../..")
+        .join(relative)
 }
 
 /// Every file beneath `folder`, with its contents.
@@ -28,7 +30,10 @@ pub fn beneath(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
 
 /// The contents of every file beneath `folder`, as one text to search.
 pub fn text_beneath(folder: &Path) -> String {
-    beneath(folder).values().map(|bytes| String::from_utf8_lossy(bytes)).collect()
+    beneath(folder)
+        .values()
+        .map(|bytes| String::from_utf8_lossy(bytes))
+        .collect()
 }
 
 pub fn copy_folder(from: &Path, to: &Path) {

@@ -21,7 +21,10 @@ impl Guest {
     }
 
     pub fn command(&self, args: &[&str]) -> Program {
-        Program::new("devvm-agent").args(args).arg("--root").arg(&self.root)
+        Program::new("devvm-agent")
+            .args(args)
+            .arg("--root")
+            .arg(&self.root)
     }
 
     #[track_caller]
@@ -44,7 +47,9 @@ impl Guest {
     /// Joins without a host. On success, the output is the id.
     #[track_caller]
     pub fn join_with_key(&self, server: &Server, key: &str) -> Output {
-        self.command(&["join", "--server", &server.url]).stdin(key).run()
+        self.command(&["join", "--server", &server.url])
+            .stdin(key)
+            .run()
     }
 
     pub fn public_key(&self) -> String {

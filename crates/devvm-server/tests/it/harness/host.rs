@@ -20,12 +20,20 @@ pub struct Host {
 impl Host {
     pub fn new(folder: PathBuf) -> Self {
         fs::create_dir_all(&folder).unwrap();
-        Self { state: folder.join("devvm-home"), folder, sets_devvm_home: true }
+        Self {
+            state: folder.join("devvm-home"),
+            folder,
+            sets_devvm_home: true,
+        }
     }
 
     /// Uses the platform's own folder for the state. There is still no keyring to reach.
     pub fn without_devvm_home(self) -> Self {
-        Self { state: self.folder.join(".local/share/devvm"), sets_devvm_home: false, ..self }
+        Self {
+            state: self.folder.join(".local/share/devvm"),
+            sets_devvm_home: false,
+            ..self
+        }
     }
 
     pub fn command(&self, args: &[&str]) -> Program {
@@ -35,7 +43,11 @@ impl Host {
     pub fn command_launched_by(&self, launcher: &[&str], args: &[&str]) -> Program {
         let program = Program::launched_by(launcher, "devvm").args(args);
         let program = program.in_folder(&self.folder).env("HOME", &self.folder);
-        if self.sets_devvm_home { program.env("DEVVM_HOME", &self.state) } else { program }
+        if self.sets_devvm_home {
+            program.env("DEVVM_HOME", &self.state)
+        } else {
+            program
+        }
     }
 
     #[track_caller]
@@ -50,7 +62,10 @@ impl Host {
 
     #[track_caller]
     pub fn log_in_with(&self, server: &Server, key: &str, name: &str) {
-        self.command(&["login", "--server", &server.url, "--name", name]).stdin(key).run().ok();
+        self.command(&["login", "--server", &server.url, "--name", name])
+            .stdin(key)
+            .run()
+            .ok();
     }
 
     #[track_caller]
@@ -66,7 +81,10 @@ impl Host {
 
     #[track_caller]
     pub fn ticket_with(&self, machine: &str, args: &[&str]) -> String {
-        self.command(&["up", "--machine", machine]).args(args).run().text()
+        self.command(&["up", "--machine", machine])
+            .args(args)
+            .run()
+            .text()
     }
 
     #[track_caller]

@@ -28,7 +28,12 @@ impl Request {
         let mut tls = client_trusting(&[ca_file]);
         tls.alpn_protocols = vec![b"http/1.1".to_vec(), PINNED_ALPN.to_vec()];
         let head = format!("{method} {path} HTTP/1.1\r\nHost: {address}\r\nConnection: close\r\n");
-        Self { address, tls: tls.into(), head, body: Vec::new() }
+        Self {
+            address,
+            tls: tls.into(),
+            head,
+            body: Vec::new(),
+        }
     }
 
     pub fn header(mut self, name: &str, value: &str) -> Self {
@@ -41,17 +46,22 @@ impl Request {
     }
 
     pub fn json(self, body: &Value) -> Self {
-        self.header("Content-Type", "application/json").body(body.to_string())
+        self.header("Content-Type", "application/json")
+            .body(body.to_string())
     }
 
     pub fn body(self, body: impl Into<Vec<u8>>) -> Self {
         let body = body.into();
-        self.header("Content-Length", &body.len().to_string()).unframed_body(body)
+        self.header("Content-Length", &body.len().to_string())
+            .unframed_body(body)
     }
 
     /// A body for which the caller gives the headers.
     pub fn unframed_body(self, body: impl Into<Vec<u8>>) -> Self {
-        Self { body: body.into(), ..self }
+        Self {
+            body: body.into(),
+            ..self
+        }
     }
 
     pub fn send(self) -> Answer {
@@ -61,7 +71,9 @@ impl Request {
     /// Sends what there is, and leaves the rest to the caller.
     pub fn start(self) -> Connection {
         let mut connection = self.connect();
-        connection.write_all(&[self.head.as_bytes(), b"\r\n", &self.body].concat()).unwrap();
+        connection
+            .write_all(&[self.head.as_bytes(), b"\r\n", &self.body].concat())
+            .unwrap();
         connection
     }
 
@@ -116,18 +128,30 @@ impl Answer {
     #[track_caller]
     pub fn field(&self, name: &str) -> String {
         let body = self.json();
-        body[name].as_str().unwrap_or_else(|| panic!("no {name} in {body}")).to_owned()
+        body[name]
+            .as_str()
+            .unwrap_or_else(|| panic!("no {name} in {body}"))
+            .to_owned()
     }
 
     /// It is a problem document with this code, these words in its cause, and a next step.
     #[track_caller]
     pub fn problem(&self, status: u16, code: &str, words: &[&str]) {
-        assert_eq!((self.status, self.field("code").as_str()), (status, code), "{}", self.body);
+        assert_eq!(
+            (self.status, self.field("code").as_str()),
+            (status, code),
+            "{}",
+            self.body
+        );
         assert_eq!(self.headers["content-type"], "application/problem+json");
         assert_eq!(self.field("request_id"), self.headers["x-request-id"]);
         assert!(!self.field("hint").is_empty());
         for word in words {
-            assert!(self.field("detail").contains(word), "no {word:?} in {}", self.body);
+            assert!(
+                self.field("detail").contains(word),
+                "no {word:?} in {}",
+                self.body
+            );
         }
     }
 }

@@ -13,7 +13,11 @@ thread_local! {
 }
 
 pub fn open(path: &Path) -> File {
-    File::options().create(true).append(true).open(path).unwrap()
+    File::options()
+        .create(true)
+        .append(true)
+        .open(path)
+        .unwrap()
 }
 
 /// From now on, what the server's code logs on this thread goes to `path`.
@@ -27,7 +31,10 @@ struct ThreadLog;
 
 impl Write for ThreadLog {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        FILE.with_borrow_mut(|file| file.as_mut().map_or(Ok(bytes.len()), |file| file.write(bytes)))
+        FILE.with_borrow_mut(|file| {
+            file.as_mut()
+                .map_or(Ok(bytes.len()), |file| file.write(bytes))
+        })
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -11,7 +11,12 @@ use serde_json::json;
 
 use super::{Port, sample};
 
-const KEY_FOLDERS: [&str; 4] = ["minions", "minions_pre", "minions_rejected", "minions_denied"];
+const KEY_FOLDERS: [&str; 4] = [
+    "minions",
+    "minions_pre",
+    "minions_rejected",
+    "minions_denied",
+];
 
 pub struct Master {
     pub root: PathBuf,
@@ -35,7 +40,14 @@ impl Master {
         let ret_port = Port::reserve();
         let publish_port = Port::reserve();
         let listeners = [ret_port.listen(), publish_port.listen()];
-        Self { root, pki_dir, cache_dir, ret_port, publish_port, _listeners: listeners }
+        Self {
+            root,
+            pki_dir,
+            cache_dir,
+            ret_port,
+            publish_port,
+            _listeners: listeners,
+        }
     }
 
     /// What Salt would tell `devvm-server init`.

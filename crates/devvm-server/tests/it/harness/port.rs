@@ -17,9 +17,14 @@ impl Port {
     pub fn reserve() -> Self {
         let socket = Socket::new(Domain::IPV4, Type::STREAM, None).unwrap();
         socket.set_reuse_address(true).unwrap();
-        socket.bind(&SocketAddr::from((Ipv4Addr::LOCALHOST, 0)).into()).unwrap();
+        socket
+            .bind(&SocketAddr::from((Ipv4Addr::LOCALHOST, 0)).into())
+            .unwrap();
         let address = socket.local_addr().unwrap().as_socket().unwrap();
-        Self { address, _reservation: socket }
+        Self {
+            address,
+            _reservation: socket,
+        }
     }
 
     pub fn number(&self) -> u16 {

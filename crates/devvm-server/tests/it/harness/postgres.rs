@@ -34,28 +34,46 @@ struct Postgres {
 pub fn new_database() -> Option<String> {
     let postgres = RUNNING.as_ref()?;
     let name = format!("d{:08x}", rand::random::<u32>());
-    database::run(&postgres.url("postgres"), &format!("CREATE DATABASE {name}"));
+    database::run(
+        &postgres.url("postgres"),
+        &format!("CREATE DATABASE {name}"),
+    );
     Some(postgres.url(&name))
 }
 
 pub fn dump(url: &str) -> String {
     let programs = &RUNNING.as_ref().unwrap().programs;
-    let text = Program::other(programs.join("pg_dump")).arg(url).run().text();
+    let text = Program::other(programs.join("pg_dump"))
+        .arg(url)
+        .run()
+        .text();
     // The lines for psql itself hold a random word.
-    text.split_inclusive('\n').filter(|line| !line.starts_with('\\')).collect()
+    text.split_inclusive('\n')
+        .filter(|line| !line.starts_with('\\'))
+        .collect()
 }
 
 /// Debian keeps the server's programs off the PATH.
 fn find_programs() -> Option<PathBuf> {
-    let versions = fs::read_dir("/usr/lib/postgresql").into_iter().flatten().flatten();
+    let versions = fs::read_dir("/usr/lib/postgresql")
+        .into_iter()
+        .flatten()
+        .flatten();
     let debians = versions.map(|version| version.path().join("bin/initdb"));
-    let initdb = debians.filter(|path| path.exists()).max().or(which::which("initdb").ok())?;
+    let initdb = debians
+        .filter(|path| path.exists())
+        .max()
+        .or(which::which("initdb").ok())?;
     Some(initdb.canonicalize().ok()?.parent()?.to_owned())
 }
 
 impl Postgres {
     fn start(programs: PathBuf) -> Self {
-        let folder = tempfile::Builder::new().prefix("devvm-postgres-").tempdir().unwrap().keep();
+        let folder = tempfile::Builder::new()
+            .prefix("devvm-postgres-")
+            .tempdir()
+            .unwrap()
+            .keep();
         fs::write(folder.join("password"), POSTGRES_PASSWORD).unwrap();
         if rustix::process::geteuid().is_root() {
             for path in [&folder, &folder.join("password")] {
@@ -72,17 +90,36 @@ impl Postgres {
         let port = Port::reserve();
         let number = port.number().to_string();
         let mut shell = command("sh".as_ref(), &folder);
-        shell.args(["-c", SUPERVISOR, "sh"]).arg(&programs).arg(&number);
-        shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+        shell
+            .args(["-c", SUPERVISOR, "sh"])
+            .arg(&programs)
+            .arg(&number);
+        shell
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
         // In a group of its own, it outlives a Ctrl-C long enough to clean up.
         let supervisor = shell.process_group(0).spawn().unwrap();
         let is_ready = || Program::other(programs.join("pg_isready"));
-        wait_until(|| is_ready().args(&["-h", "127.0.0.1", "-p", &number]).run().status == 0);
-        Self { programs, port, _supervisor: supervisor }
+        wait_until(|| {
+            is_ready()
+                .args(&["-h", "127.0.0.1", "-p", &number])
+                .run()
+                .status
+                == 0
+        });
+        Self {
+            programs,
+            port,
+            _supervisor: supervisor,
+        }
     }
 
     fn url(&self, name: &str) -> String {
-        format!("postgres://devvm:{POSTGRES_PASSWORD}@{}/{name}", self.port.address)
+        format!(
+            "postgres://devvm:{POSTGRES_PASSWORD}@{}/{name}",
+            self.port.address
+        )
     }
 }
 

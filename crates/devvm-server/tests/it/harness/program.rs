@@ -16,16 +16,28 @@ use super::wait::LIMIT;
 /// Cargo builds only this package's program for these tests, so the other two are built here. If
 /// they are up to date, that takes a moment.
 static PROGRAMS: LazyLock<PathBuf> = LazyLock::new(|| {
-    let folder = Path::new(env!("CARGO_BIN_EXE_devvm-server")).parent().unwrap();
+    let folder = Path::new(env!("CARGO_BIN_EXE_devvm-server"))
+        .parent()
+        .unwrap();
     let profile = match folder.file_name().unwrap().to_str().unwrap() {
         "debug" => "dev",
         other => other,
     };
     let mut cargo = Command::new(env!("CARGO"));
-    cargo.args(["build", "--package=devvm", "--package=devvm-agent", "--profile", profile]);
+    cargo.args([
+        "build",
+        "--package=devvm",
+        "--package=devvm-agent",
+        "--profile",
+        profile,
+    ]);
     cargo.arg("--target-dir").arg(folder.parent().unwrap());
     let output = cargo.output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     folder.to_owned()
 });
 
@@ -60,7 +72,10 @@ impl Program {
         command.env("AWS_EC2_METADATA_DISABLED", "true");
         // With this, the C library's resolver fails without sending a query.
         command.env("RES_OPTIONS", "attempts:0");
-        Self { command, stdin: Vec::new() }
+        Self {
+            command,
+            stdin: Vec::new(),
+        }
     }
 
     pub fn arg(mut self, arg: impl AsRef<OsStr>) -> Self {
@@ -99,12 +114,19 @@ impl Program {
 
         let mut running = Running(self.command.spawn().unwrap());
         let status = running.wait();
-        Output { status, out: read_all(stdout), err: read_all(stderr) }
+        Output {
+            status,
+            out: read_all(stdout),
+            err: read_all(stderr),
+        }
     }
 
     /// Starts it, with its standard error going to `log`.
     pub fn spawn(mut self, log: File) -> Running {
-        self.command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(log);
+        self.command
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(log);
         Running(self.command.spawn().unwrap())
     }
 }
@@ -120,8 +142,14 @@ impl Running {
     /// Returns its exit status.
     #[track_caller]
     pub fn wait(&mut self) -> i32 {
-        let status = self.0.wait_timeout(LIMIT).unwrap().expect("the program did not end");
-        status.code().unwrap_or_else(|| panic!("the program ended by {status}"))
+        let status = self
+            .0
+            .wait_timeout(LIMIT)
+            .unwrap()
+            .expect("the program did not end");
+        status
+            .code()
+            .unwrap_or_else(|| panic!("the program ended by {status}"))
     }
 }
 
@@ -192,9 +220,18 @@ impl Output {
     pub fn broken_at(self, link: &str, words: &[&str]) -> Vec<String> {
         let report: Value = serde_json::from_str(&self.out).unwrap();
         let (last, before) = report["checks"].as_array().unwrap().split_last().unwrap();
-        assert_eq!((self.status, &report["ok"]), (1, &false.into()), "{}", self.out);
+        assert_eq!(
+            (self.status, &report["ok"]),
+            (1, &false.into()),
+            "{}",
+            self.out
+        );
         assert!(last["link"] == link && last["ok"] == false, "{}", self.out);
-        assert!(before.iter().all(|check| check["ok"] != false), "{}", self.out);
+        assert!(
+            before.iter().all(|check| check["ok"] != false),
+            "{}",
+            self.out
+        );
         assert!(credentials_in(&format!("{}{}", self.out, self.err)).is_empty());
 
         let hint = last["hint"].as_str().unwrap();
@@ -203,6 +240,9 @@ impl Output {
         for word in words {
             assert!(message.contains(word), "no {word:?} in {message}");
         }
-        before.iter().map(|check| check["link"].as_str().unwrap().to_owned()).collect()
+        before
+            .iter()
+            .map(|check| check["link"].as_str().unwrap().to_owned())
+            .collect()
     }
 }

@@ -55,8 +55,12 @@ impl<'a> Relay<'a> {
         serve: impl Fn(TcpStream, &dyn Fn(String)) -> io::Result<()> + Send + 'static,
     ) -> Self {
         let listener = port.listen();
-        let mut relay =
-            Self { port, heard: Arc::default(), must_stop: Arc::default(), thread: None };
+        let mut relay = Self {
+            port,
+            heard: Arc::default(),
+            must_stop: Arc::default(),
+            thread: None,
+        };
         let heard = relay.heard.clone();
         let must_stop = relay.must_stop.clone();
         relay.thread = Some(thread::spawn(move || {

@@ -28,7 +28,10 @@ pub fn token(kind: &str) -> String {
 
 pub fn credential(kind: &str, payload: &[u8]) -> String {
     let checked = [payload, &digest(&SHA256, payload).as_ref()[..4]].concat();
-    format!("devvm_{kind}_{}", BASE32_NOPAD.encode(&checked).to_lowercase())
+    format!(
+        "devvm_{kind}_{}",
+        BASE32_NOPAD.encode(&checked).to_lowercase()
+    )
 }
 
 pub fn payload(credential: &str) -> Vec<u8> {
@@ -39,7 +42,10 @@ pub fn payload(credential: &str) -> Vec<u8> {
 
 pub fn credentials_in(text: &str) -> Vec<String> {
     let pattern = Regex::new("devvm_[a-z]+_[a-z2-7]{20,}").unwrap();
-    pattern.find_iter(text).map(|found| found.as_str().to_owned()).collect()
+    pattern
+        .find_iter(text)
+        .map(|found| found.as_str().to_owned())
+        .collect()
 }
 
 /// The id under which `key list` shows a service key.
@@ -70,7 +76,10 @@ pub fn another_public_key() -> String {
 pub fn rsa_public_key(bits: usize) -> String {
     const RSA_ALGORITHM: &[u8] = b"\x30\x0d\x06\x09\x2a\x86\x48\x86\xf7\x0d\x01\x01\x01\x05\x00";
     let bit_string = der(0x03, &[&[0], &pkcs1(bits)[..]].concat());
-    pem_text("PUBLIC KEY", der(0x30, &[RSA_ALGORITHM, &bit_string].concat()))
+    pem_text(
+        "PUBLIC KEY",
+        der(0x30, &[RSA_ALGORITHM, &bit_string].concat()),
+    )
 }
 
 /// The same key in its other wrapping.
@@ -108,9 +117,13 @@ pub fn sorted<T: Into<String>>(texts: impl IntoIterator<Item = T>) -> Vec<String
 
 /// One text field of each row.
 pub fn column<'a>(rows: &'a [Value], field: &str) -> Vec<&'a str> {
-    rows.iter().map(|row| row[field].as_str().unwrap()).collect()
+    rows.iter()
+        .map(|row| row[field].as_str().unwrap())
+        .collect()
 }
 
 pub fn by_id(rows: Vec<Value>) -> BTreeMap<String, Value> {
-    rows.into_iter().map(|row| (row["id"].as_str().unwrap().to_owned(), row)).collect()
+    rows.into_iter()
+        .map(|row| (row["id"].as_str().unwrap().to_owned(), row))
+        .collect()
 }

@@ -50,7 +50,10 @@ impl Server {
             listen: server.port.address,
             tls: None,
             masters: vec!["127.0.0.1".parse().unwrap()],
-            access: MasterAccess::Files { config_dir, master: master.options() },
+            access: MasterAccess::Files {
+                config_dir,
+                master: master.options(),
+            },
         };
         let runtime = Builder::new_current_thread().enable_all().build().unwrap();
         let folder = Folder::new(server.folder.clone());
@@ -82,22 +85,43 @@ impl Server {
         let runtime = builder.build().unwrap();
 
         let folder = Folder::new(self.folder.clone());
-        let registry = runtime.block_on(Registry::open(&folder, self.clock.clone())).unwrap();
+        let registry = runtime
+            .block_on(Registry::open(&folder, self.clock.clone()))
+            .unwrap();
         let registry = Arc::new(registry);
-        let listeners = runtime.block_on(Listeners::bind(&registry.settings())).unwrap();
-        let server = Arc::new(runtime.block_on(server::Server::start(registry.clone())).unwrap());
+        let listeners = runtime
+            .block_on(Listeners::bind(&registry.settings()))
+            .unwrap();
+        let server = Arc::new(
+            runtime
+                .block_on(server::Server::start(registry.clone()))
+                .unwrap(),
+        );
 
         let (stop, stopped) = oneshot::channel();
         let serving = server.clone();
         let task = runtime.spawn(async move {
-            serving.run(listeners, async { stopped.await.unwrap_or_default() }).await
+            serving
+                .run(listeners, async { stopped.await.unwrap_or_default() })
+                .await
         });
-        *self.running.lock().unwrap() = Some(InProcess { registry, server, stop, task, runtime });
+        *self.running.lock().unwrap() = Some(InProcess {
+            registry,
+            server,
+            stop,
+            task,
+            runtime,
+        });
     }
 
     pub fn stop(&self) {
-        let Some(InProcess { registry, server, stop, task, runtime }) =
-            self.running.lock().unwrap().take()
+        let Some(InProcess {
+            registry,
+            server,
+            stop,
+            task,
+            runtime,
+        }) = self.running.lock().unwrap().take()
         else {
             return;
         };
@@ -107,7 +131,9 @@ impl Server {
         drop((server, runtime));
         // A program that another test is starting holds copies of our files until it has started.
         let lock = Folder::new(self.folder.clone()).serving_lock();
-        wait_for(|| devvm_local::file::try_lock(&lock).unwrap()).unlock().unwrap();
+        wait_for(|| devvm_local::file::try_lock(&lock).unwrap())
+            .unlock()
+            .unwrap();
         wait_until(|| !self.port.is_open());
     }
 
@@ -163,7 +189,9 @@ impl Server {
         let earlier = self.log().len();
         log::send_this_thread_to(&self.log_path());
         let running = self.running.lock().unwrap();
-        let InProcess { server, runtime, .. } = running.as_ref().expect("the server is stopped");
+        let InProcess {
+            server, runtime, ..
+        } = running.as_ref().expect("the server is stopped");
         runtime.block_on(server.reload());
         self.log().split_off(earlier)
     }
@@ -176,7 +204,10 @@ impl Server {
     }
 
     pub fn command(&self, args: &[&str]) -> Program {
-        Program::new("devvm-server").args(args).arg("--dir").arg(&self.folder)
+        Program::new("devvm-server")
+            .args(args)
+            .arg("--dir")
+            .arg(&self.folder)
     }
 
     #[track_caller]
@@ -195,13 +226,19 @@ impl Server {
 
     /// Returns another service key of the first group.
     pub fn add_key(&self, options: &[&str]) -> String {
-        self.command(&["key", "add", "linux-dev-vm"]).args(options).run().text()
+        self.command(&["key", "add", "linux-dev-vm"])
+            .args(options)
+            .run()
+            .text()
     }
 
     /// As an operator does who moves from the webhook recipe.
     pub fn turn_on_the_hook(&self) {
         self.change("hook = false", "hook = true");
-        self.command(&["key", "add", "linux-dev-vm", "--import"]).stdin(RECIPE_KEY).run().ok();
+        self.command(&["key", "add", "linux-dev-vm", "--import"])
+            .stdin(RECIPE_KEY)
+            .run()
+            .ok();
     }
 
     /// The VMs that are not removed, by id.
@@ -218,7 +255,10 @@ impl Server {
     }
 
     pub fn audit(&self, options: &[&str]) -> Vec<Value> {
-        self.command(&["audit", "--json"]).args(options).run().rows()
+        self.command(&["audit", "--json"])
+            .args(options)
+            .run()
+            .rows()
     }
 
     pub fn get(&self, path: &str) -> Request {
@@ -243,14 +283,22 @@ impl Server {
 
     /// Returns the token of a new login.
     pub fn log_in(&self, key: &str) -> String {
-        self.post("/v1/logins").bearer(key).json(&json!({ "owner": "dev" })).send().field("token")
+        self.post("/v1/logins")
+            .bearer(key)
+            .json(&json!({ "owner": "dev" }))
+            .send()
+            .field("token")
     }
 
     /// Signs in as the page's script does. Returns the `Cookie` header's value.
     pub fn sign_in(&self, link: &str) -> String {
         let (_, token) = link.split_once('#').unwrap();
         let answer = self.post("/v1/page-sessions").bearer(token).send().ok();
-        answer.headers["set-cookie"].split("; ").next().unwrap().to_owned()
+        answer.headers["set-cookie"]
+            .split("; ")
+            .next()
+            .unwrap()
+            .to_owned()
     }
 
     pub fn page(&self, cookie: &str, path: &str) -> Answer {

@@ -26,13 +26,20 @@ impl World {
     }
 
     pub fn with_stopped_server(database: &Database) -> Self {
-        let scratch = tempfile::Builder::new().prefix("devvm-test-").tempdir().unwrap();
+        let scratch = tempfile::Builder::new()
+            .prefix("devvm-test-")
+            .tempdir()
+            .unwrap();
         let master = Master::new(scratch.path().join("master"));
         let server = Server::init(scratch.path().join("server"), &master);
         if let Database::Postgres(url) = database {
             server.run(&["database", "move", "--to", url]).ok();
         }
-        Self { server, master, scratch }
+        Self {
+            server,
+            master,
+            scratch,
+        }
     }
 
     pub fn path(&self, name: &str) -> PathBuf {

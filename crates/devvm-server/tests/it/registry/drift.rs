@@ -12,19 +12,38 @@ fn delete(scene: &Scene, machines: &[Machine]) {
 
 async fn lapsed_after_looks(scene: &Scene, last: &mut Drift, looks: u32) -> usize {
     for _ in 0..looks {
-        scene.registry.lifecycle.follow_drift(&Actor::server(), last).await.unwrap();
+        scene
+            .registry
+            .lifecycle
+            .follow_drift(&Actor::server(), last)
+            .await
+            .unwrap();
     }
-    let vms = scene.registry.reports.all_vms(&scene.operator, None, false).await.unwrap();
+    let vms = scene
+        .registry
+        .reports
+        .all_vms(&scene.operator, None, false)
+        .await
+        .unwrap();
     vms.iter().filter(|vm| vm.state == VmState::Lapsed).count()
 }
 
 #[test]
 fn a_few_deleted_keys_lapse_and_many_do_not() {
-    for (size, deleted, lapsed) in
-        [(1, 1, 1), (2, 2, 0), (3, 2, 2), (5, 3, 0), (30, 10, 10), (30, 11, 0), (60, 12, 12)]
-    {
+    for (size, deleted, lapsed) in [
+        (1, 1, 1),
+        (2, 2, 0),
+        (3, 2, 2),
+        (5, 3, 0),
+        (30, 10, 10),
+        (30, 11, 0),
+        (60, 12, 12),
+    ] {
         play(&[], async |scene| {
-            delete(scene, &scene.new_vms(&scene.log_in().await, size).await[..deleted]);
+            delete(
+                scene,
+                &scene.new_vms(&scene.log_in().await, size).await[..deleted],
+            );
             let found = lapsed_after_looks(scene, &mut Drift::default(), 3).await;
             assert_eq!(found, lapsed, "{deleted} of {size}");
         });

@@ -10,12 +10,21 @@ const HOUR_LEASE: (&str, &str) = ("lease = \"30d\"", "lease = \"1h\"");
 async fn serve(scene: &Scene, minutes: u32) {
     for _ in 0..minutes {
         scene.wait("1m");
-        scene.registry.lifecycle.check_leases(&Actor::server()).await.unwrap();
+        scene
+            .registry
+            .lifecycle
+            .check_leases(&Actor::server())
+            .await
+            .unwrap();
     }
 }
 
 async fn renew(scene: &Scene, machine: &Machine) -> Result<()> {
-    let vm = scene.registry.access.enrolled_vm(&stranger(), &machine.request.vm_token).await?;
+    let vm = scene
+        .registry
+        .access
+        .enrolled_vm(&stranger(), &machine.request.vm_token)
+        .await?;
     scene.registry.lifecycle.renew(&vm).await.map(drop)
 }
 
@@ -30,7 +39,10 @@ fn a_silent_vm_lapses_and_only_a_join_brings_it_back() {
 
         serve(scene, 2).await;
         assert_eq!(scene.accepted(), [machines[0].vm_id()]);
-        assert_eq!(renew(scene, &machines[1]).await.unwrap_err().code, Code::VmLapsed);
+        assert_eq!(
+            renew(scene, &machines[1]).await.unwrap_err().code,
+            Code::VmLapsed
+        );
         scene.up(&owner, &machines[1]).await;
         serve(scene, 30).await;
         assert_eq!(scene.accepted().len(), 2);
@@ -44,7 +56,12 @@ fn the_servers_own_downtime_counts_against_no_lease() {
         serve(scene, 50).await;
         // Suspended, then stopped many times for less than any gap that it would notice.
         scene.wait("1000h");
-        scene.registry.lifecycle.check_leases(&Actor::server()).await.unwrap();
+        scene
+            .registry
+            .lifecycle
+            .check_leases(&Actor::server())
+            .await
+            .unwrap();
         for _ in 0..10 {
             scene.wait("4m");
             scene.registry.lifecycle.resume_leases().await.unwrap();
@@ -63,7 +80,13 @@ fn in_an_hour_ten_lapse_or_a_fifth_of_the_group() {
             scene.new_vms(&scene.log_in().await, size).await;
             serve(scene, 60 + 58).await;
             assert_eq!(scene.accepted().len(), size - first_hour);
-            let held = scene.registry.reports.totals().await.unwrap().lapses_held_back;
+            let held = scene
+                .registry
+                .reports
+                .totals()
+                .await
+                .unwrap()
+                .lapses_held_back;
             assert_eq!(held, [("linux-dev-vm".parse().unwrap(), size - first_hour)]);
             serve(scene, 30).await;
             assert_eq!(scene.accepted().len(), size - first_hour - second_hour);
@@ -79,8 +102,16 @@ fn a_vm_survives_its_owners_logout_and_not_a_revocation() {
         scene.registry.access.log_out(&owner).await.unwrap();
         renew(scene, machine).await.unwrap();
 
-        scene.registry.access.revoke_key(&scene.operator, &KeyId::of(&scene.key())).await.unwrap();
-        assert_eq!(renew(scene, machine).await.unwrap_err().code, Code::LoginRevoked);
+        scene
+            .registry
+            .access
+            .revoke_key(&scene.operator, &KeyId::of(&scene.key()))
+            .await
+            .unwrap();
+        assert_eq!(
+            renew(scene, machine).await.unwrap_err().code,
+            Code::LoginRevoked
+        );
         serve(scene, 60).await;
         assert_eq!(scene.accepted().len(), 0);
     });

@@ -9,7 +9,12 @@ async fn rotates(scene: &Scene) -> bool {
 }
 
 async fn destroy(scene: &Scene, machine: &Machine) {
-    scene.registry.lifecycle.destroy_machine(&stranger(), &machine.token).await.unwrap();
+    scene
+        .registry
+        .lifecycle
+        .destroy_machine(&stranger(), &machine.token)
+        .await
+        .unwrap();
 }
 
 #[test]
@@ -52,7 +57,10 @@ fn a_request_that_the_master_has_yet_to_read_covers_later_removals() {
             scene.wait("3s");
             scene.registry.reconciler.rotate_if_due().await.unwrap();
         }
-        assert_eq!(fs::read_to_string(scene.world.master.rotation_request()).unwrap(), "hq");
+        assert_eq!(
+            fs::read_to_string(scene.world.master.rotation_request()).unwrap(),
+            "hq"
+        );
         assert!(rotates(scene).await);
         scene.wait("1h");
         assert!(!rotates(scene).await);
@@ -61,9 +69,12 @@ fn a_request_that_the_master_has_yet_to_read_covers_later_removals() {
 
 #[test]
 fn a_master_that_does_not_rotate_is_not_asked_to() {
-    play(&[("rotate_aes_key = true", "rotate_aes_key = false")], async |scene| {
-        destroy(scene, &scene.new_vms(&scene.log_in().await, 1).await[0]).await;
-        scene.wait("1h");
-        assert!(!rotates(scene).await);
-    });
+    play(
+        &[("rotate_aes_key = true", "rotate_aes_key = false")],
+        async |scene| {
+            destroy(scene, &scene.new_vms(&scene.log_in().await, 1).await[0]).await;
+            scene.wait("1h");
+            assert!(!rotates(scene).await);
+        },
+    );
 }

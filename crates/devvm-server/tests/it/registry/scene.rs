@@ -29,17 +29,26 @@ pub fn play(edits: &[(&str, &str)], scenario: impl AsyncFn(&Scene)) {
 
 fn play_on(database: &Database, edits: &[(&str, &str)], scenario: impl AsyncFn(&Scene)) {
     let world = World::with_stopped_server(database);
-    world.server.edit("vms_per_owner = 20", "vms_per_owner = 200");
+    world
+        .server
+        .edit("vms_per_owner = 20", "vms_per_owner = 200");
     for (old, new) in edits {
         world.server.edit(old, new);
     }
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()
+        .unwrap();
     runtime.block_on(async {
         let folder = Folder::new(world.server.folder.clone());
         let clock = world.server.clock.clone();
         let (registry, operator) = Registry::open_as_operator(&folder, clock).await.unwrap();
         registry.lifecycle.resume_leases().await.unwrap();
-        let scene = Scene { registry, operator, world };
+        let scene = Scene {
+            registry,
+            operator,
+            world,
+        };
         scenario(&scene).await;
         scene.registry.close().await;
     });
@@ -59,7 +68,10 @@ impl Machine {
             owner: None,
             inherited: false,
         };
-        Self { token: MachineToken::draw(), request }
+        Self {
+            token: MachineToken::draw(),
+            request,
+        }
     }
 
     pub fn vm_id(&self) -> &str {
@@ -84,25 +96,46 @@ impl Scene {
     pub async fn log_in(&self) -> Owner {
         let access = &self.registry.access;
         let holder = access.key_holder(&stranger(), &self.key()).await.unwrap();
-        let request = LoginRequest { owner: "dev".parse().unwrap(), group: None };
+        let request = LoginRequest {
+            owner: "dev".parse().unwrap(),
+            group: None,
+        };
         let grant = access.log_in(&holder, request).await.unwrap();
         access.owner(&stranger(), &grant.token).await.unwrap()
     }
 
     pub async fn ticket(&self, owner: &Owner, machine: &Machine) -> Pass {
         let machine_token = machine.token.clone();
-        let request = TicketRequest { machine_token, project: None, name: None };
-        self.registry.lifecycle.issue_ticket(owner, request).await.unwrap().pass
+        let request = TicketRequest {
+            machine_token,
+            project: None,
+            name: None,
+        };
+        self.registry
+            .lifecycle
+            .issue_ticket(owner, request)
+            .await
+            .unwrap()
+            .pass
     }
 
     pub async fn join(&self, pass: &Pass, machine: &Machine) -> Result<()> {
-        let admission = self.registry.access.ticket_holder(&stranger(), pass).await?;
-        self.registry.lifecycle.enrol(&admission, &machine.request).await?;
+        let admission = self
+            .registry
+            .access
+            .ticket_holder(&stranger(), pass)
+            .await?;
+        self.registry
+            .lifecycle
+            .enrol(&admission, &machine.request)
+            .await?;
         Ok(())
     }
 
     pub async fn up(&self, owner: &Owner, machine: &Machine) {
-        self.join(&self.ticket(owner, machine).await, machine).await.unwrap();
+        self.join(&self.ticket(owner, machine).await, machine)
+            .await
+            .unwrap();
     }
 
     pub async fn new_vms(&self, owner: &Owner, count: usize) -> Vec<Machine> {
