@@ -15,7 +15,8 @@ use crate::state::State;
 use crate::{inheritance, minion_key};
 
 impl JoinPlan {
-    /// Whether `identity` is this guest's own for this plan, and not that of a VM it was copied from.
+    /// Whether `identity` is this guest's own for this plan, and not that of a VM it was copied
+    /// from.
     fn fits(&self, identity: &Identity, guest: &Guest) -> bool {
         let Membership {
             server_id,
@@ -183,7 +184,8 @@ fn confirm(
     identity: Identity,
     answer: Enrolment,
 ) -> Result<()> {
-    let (endpoint, machine) = (plan.endpoint.clone(), plan.machine.or(identity.machine));
+    let endpoint = plan.endpoint.clone();
+    let machine = plan.machine.or(identity.machine);
     state.drawn = None;
     let identity = Identity {
         endpoint,

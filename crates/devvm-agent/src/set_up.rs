@@ -69,7 +69,8 @@ pub fn finish(guest: &Guest, state: &mut State, webhook: Option<&WebhookCall>) -
     Ok(true)
 }
 
-/// The webhook accepts only a key that the master has seen. With no minion to show it, the agent does.
+/// The webhook accepts only a key that the master has seen. With no minion to show it, the agent
+/// does.
 fn get_accepted_without_salt(enrolled: &Enrolled, webhook: Option<&WebhookCall>) -> Result<()> {
     let Some(call) = webhook else { return Ok(()) };
     let Enrolled {

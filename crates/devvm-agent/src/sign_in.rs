@@ -1,7 +1,8 @@
 //! A minion's first message to its master, for a guest that has no minion yet.
 //!
-//! The webhook accepts only a key that is pending, and Vagrant's `:salt` provisioner gives up unless
-//! the key is accepted by the time it has installed Salt. So the agent presents the key itself.
+//! The webhook accepts only a key that is pending, and Vagrant's `:salt` provisioner gives up
+//! unless the key is accepted by the time it has installed Salt. So the agent presents the key
+//! itself.
 
 use std::time::Duration;
 

@@ -1,4 +1,5 @@
-//! identity.json. An identity is stored before the server hears of it, so a retry brings the same one.
+//! identity.json. An identity is stored before the server hears of it, so a retry brings the same
+//! one.
 
 use std::path::PathBuf;
 

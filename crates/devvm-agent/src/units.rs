@@ -70,7 +70,8 @@ fn interval(lease_seconds: u64) -> u64 {
 }
 
 fn write_units(agent: &str, renew_every: Option<u64>) -> Result<()> {
-    let (folder, enabled) = (Path::new(FOLDER), Path::new(FOLDER).join(ENABLED));
+    let folder = Path::new(FOLDER);
+    let enabled = Path::new(FOLDER).join(ENABLED);
     let guard = format!(
         "# A copy of this VM must not sign in with its key.\n[Service]\nExecStartPre=+{agent} guard\n"
     );

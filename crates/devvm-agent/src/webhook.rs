@@ -106,10 +106,10 @@ impl WebhookCall {
             }
             match proof() {
                 Err(failure) if Instant::now() >= deadline => {
-                    return Err(failure.within(format_args!("the master did not accept {} within {PATIENCE:?}", self.id)).hint(
-                        "the webhook answers success to anything: check the service key, the group's \
-                         prefix, and the reactor in the master's log",
-                    ));
+                    let what = format!("the master did not accept {} within {PATIENCE:?}", self.id);
+                    let hint = "the webhook answers success to anything: check the service key, \
+                                the group's prefix, and the reactor in the master's log";
+                    return Err(failure.within(what).hint(hint));
                 }
                 Err(_) => std::thread::sleep(next.saturating_duration_since(Instant::now())),
                 Ok(()) => return Ok(()),

@@ -41,8 +41,8 @@ impl Link {
         }
     }
 
-    /// The link at which a call broke. A separate probe of the name or the port would bypass the user's
-    /// proxy, and so might fail where the real call works.
+    /// The link at which a call broke. A separate probe of the name or the port would bypass the
+    /// user's proxy, and so might fail where the real call works.
     fn of(error: &client::Error) -> Self {
         match (&error.fault, error.code()) {
             (Fault::Setup(_), _) => Self::Settings,

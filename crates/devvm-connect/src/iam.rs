@@ -30,7 +30,8 @@ pub struct AwsOptions {
     /// With --aws: this AWS profile, even if the environment has keys
     #[arg(long, value_name = "NAME", requires = "aws")]
     profile: Option<String>,
-    /// With --aws: take the proof from a command, as in "aws eks get-token --cluster-name {audience}"
+    /// With --aws: take the proof from a command, as in "aws eks get-token --cluster-name
+    /// {audience}"
     #[arg(
         long,
         value_name = "COMMAND",
@@ -76,7 +77,8 @@ impl AwsOptions {
 }
 
 impl AwsProver {
-    /// Fetches a challenge, signs it, and makes `call` with the proof. The inner error is the server's.
+    /// Fetches a challenge, signs it, and makes `call` with the proof. The inner error is the
+    /// server's.
     pub fn present<T>(
         &self,
         client: &Client,

@@ -17,7 +17,8 @@ impl Manual {
     pub fn run(self, mut program: clap::Command) -> Result<()> {
         match self {
             Self::Completions { shell } => {
-                let (name, mut script) = (program.get_name().to_owned(), Vec::new());
+                let name = program.get_name().to_owned();
+                let mut script = Vec::new();
                 clap_complete::generate(shell, &mut program, name, &mut script);
                 terminal::print(String::from_utf8_lossy(&script).trim_end())
             }

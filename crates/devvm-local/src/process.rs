@@ -13,7 +13,8 @@ pub fn output(command: &mut Command, limit: Duration) -> Result<String> {
     let name = command.get_program().to_string_lossy().into_owned();
     // Files and not pipes: a daemon that the command leaves behind would hold a pipe open.
     let run = |command: &mut Command| -> std::io::Result<_> {
-        let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
+        let stdout = tempfile::tempfile()?;
+        let stderr = tempfile::tempfile()?;
         command
             .stdin(Stdio::null())
             .stdout(stdout.try_clone()?)

@@ -20,7 +20,8 @@ text_type! {
 }
 
 impl Arn {
-    /// What an operator would list to admit it. A federated user chooses its own name, and has none.
+    /// What an operator would list to admit it. A federated user chooses its own name, and has
+    /// none.
     pub fn principal(&self) -> Option<Principal> {
         let Parts {
             partition,
@@ -60,7 +61,8 @@ impl Principal {
         let Some(seen) = caller.principal() else {
             return false;
         };
-        let (listed, seen) = (self.0.to_ascii_lowercase(), seen.0.to_ascii_lowercase());
+        let listed = self.0.to_ascii_lowercase();
+        let seen = seen.0.to_ascii_lowercase();
         match listed.strip_suffix('*') {
             // The `*` stands only for Identity Center's random suffix. Otherwise `Dev_*` would also
             // admit the permission set `Dev_Admin`.

@@ -207,7 +207,8 @@ mod tests {
 
     #[test]
     fn debug_output_holds_no_secret() {
-        let (key, login) = (ServiceKey::draw(Digest::of("ca"), true), LoginToken::draw());
+        let key = ServiceKey::draw(Digest::of("ca"), true);
+        let login = LoginToken::draw();
         assert!(!format!("{key:?} {login:?}").contains("devvm_"));
     }
 

@@ -1,5 +1,6 @@
 //! What the devvm programs say to each other: ids, credentials, the `/v1` messages and, with the
-//! feature `client`, the one HTTP client. The feature `aws` adds discovery, tags and IAM identities.
+//! feature `client`, the one HTTP client. The feature `aws` adds discovery, tags and IAM
+//! identities.
 //!
 //! Every type here is checked when it is parsed, so code that takes one need not check it again.
 

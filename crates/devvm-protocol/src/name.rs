@@ -127,7 +127,8 @@ impl FromStr for Label {
             return Err(invalid!("a name cannot be empty"));
         }
         if text.len() > Self::LIMIT {
-            let (length, limit) = (text.len(), Self::LIMIT);
+            let length = text.len();
+            let limit = Self::LIMIT;
             return Err(invalid!(
                 "the name has {length} bytes, and the limit is {limit}"
             ));

@@ -185,7 +185,9 @@ mod tests {
     #[test]
     fn a_proof_holds_for_one_key_id_and_token() {
         let prefix = "vm-".parse().unwrap();
-        let (key, id, token) = (PrivateKey::draw(), VmId::draw(&prefix), VmToken::draw());
+        let key = PrivateKey::draw();
+        let id = VmId::draw(&prefix);
+        let token = VmToken::draw();
         let proof = key.prove(&id, &token);
         assert!(key.public().verifies(&proof, &id, &token));
         assert!(!key.public().verifies(&proof, &VmId::draw(&prefix), &token));

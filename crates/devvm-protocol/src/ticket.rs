@@ -87,7 +87,8 @@ mod tests {
                 hook: None,
             }
             .expose();
-            let (mut text, at) = (whole.clone(), at.index(whole.len()));
+            let mut text = whole.clone();
+            let at = at.index(whole.len());
             text.replace_range(at..=at, &slip);
             prop_assert!(text.parse::<Ticket>().ok().is_none_or(|ticket| ticket.expose() == whole));
         }

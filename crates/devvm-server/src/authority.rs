@@ -150,7 +150,8 @@ fn last_moment(der: &CertificateDer) -> Option<Timestamp> {
     Timestamp::from_second(certificate.validity().not_after.timestamp()).ok()
 }
 
-/// Gives a client that has our pin our own certificate, and any other the operator's if there is one.
+/// Gives a client that has our pin our own certificate, and any other the operator's if there is
+/// one.
 #[derive(Debug)]
 struct Resolver {
     own: Arc<CertifiedKey>,

@@ -1,5 +1,5 @@
-//! What a running server does by itself, and how often. Each chore is a task of its own, so one that
-//! is slow or stuck holds up no other.
+//! What a running server does by itself, and how often. Each chore is a task of its own, so one
+//! that is slow or stuck holds up no other.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};

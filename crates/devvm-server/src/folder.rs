@@ -73,7 +73,8 @@ impl Folder {
         self.0.join("agents")
     }
 
-    /// The operator's own, or else the one that came in the server's package and is upgraded with it.
+    /// The operator's own, or else the one that came in the server's package and is upgraded with
+    /// it.
     pub fn agent(&self, arch: &Arch) -> PathBuf {
         let beneath = |folder: PathBuf| folder.join(arch.as_str()).join(agent_binary::NAME);
         let packaged = std::env::current_exe()

@@ -32,7 +32,9 @@ struct Range {
 }
 
 pub fn judge(condition: &Condition, prefix: &Prefix) -> Verdict {
-    let (mut patterns, mut chosen, mut unknown) = (BTreeMap::new(), BTreeSet::new(), None);
+    let mut patterns = BTreeMap::new();
+    let mut chosen = BTreeSet::new();
+    let mut unknown = None;
     for atom in atoms(condition) {
         match atom {
             Condition::Id(regex) => match compile(regex) {
@@ -216,7 +218,8 @@ mod tests {
 
     #[test]
     fn patterns_of_one_match_must_fit_the_same_id() {
-        let (starts_a, starts_b) = (json!({"id": "dev-a"}), json!({"id": "dev-b"}));
+        let starts_a = json!({"id": "dev-a"});
+        let starts_b = json!({"id": "dev-b"});
         assert_eq!(
             verdict(json!({"all": [starts_a, starts_b]})),
             Verdict::Never

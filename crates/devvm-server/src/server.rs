@@ -63,7 +63,8 @@ impl Server {
                  cache nor rotate its AES key"
             );
         }
-        // This does not stop the server: the master may start later, and `/healthz` tells the truth.
+        // This does not stop the server: the master may start later, and `/healthz` tells the
+        // truth.
         if let Err(refusal) = registry.reports.health().await {
             tracing::error!(
                 cause = refusal.for_the_log(),

@@ -63,7 +63,8 @@ impl Inventory {
         let logins = Login::all(home, None, None)?;
         // These are read before the servers are asked. Otherwise a machine that came up in between
         // would seem to have no VM.
-        let (live, destroyed) = (MachineRecord::all(home)?, MachineRecord::destroyed(home)?);
+        let live = MachineRecord::all(home)?;
+        let destroyed = MachineRecord::destroyed(home)?;
         let answers: Vec<_> = std::thread::scope(|scope| {
             let threads: Vec<_> = logins
                 .iter()
@@ -75,7 +76,9 @@ impl Inventory {
                 .collect()
         });
 
-        let (mut rows, mut gaps, mut answered) = (Vec::new(), Vec::new(), Vec::new());
+        let mut rows = Vec::new();
+        let mut gaps = Vec::new();
+        let mut answered = Vec::new();
         for (login, answer) in logins.iter().zip(answers) {
             match answer {
                 Ok(vms) => {
@@ -86,7 +89,8 @@ impl Inventory {
             }
         }
 
-        let (index, mut strangers) = (vagrant::Index::read(), HashSet::new());
+        let index = vagrant::Index::read();
+        let mut strangers = HashSet::new();
         let marked = live
             .iter()
             .map(|record| (record, false))

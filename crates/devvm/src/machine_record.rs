@@ -115,8 +115,8 @@ impl MachineRecord {
         load_folder(&home.path(DESTROYED))
     }
 
-    /// The machine's record for this destination, stored before it is returned. A record for another
-    /// server or group is queued for removal, since one machine has one id.
+    /// The machine's record for this destination, stored before it is returned. A record for
+    /// another server or group is queued for removal, since one machine has one id.
     pub fn ensure(home: &Home, reference: &str, destination: &Destination) -> Result<Self> {
         let _lock = home.lock(LIVE)?;
         let mut record = Self::draw(reference, destination);

@@ -56,7 +56,8 @@ pub enum LoginBy {
 /// The options that choose a login, which win over devvm.toml.
 #[derive(Default, clap::Args)]
 pub struct ServerOptions {
-    /// The server: URLs such as https://salt.example.com:9999, between commas, or a discovery string
+    /// The server: URLs such as https://salt.example.com:9999, between commas, or a discovery
+    /// string
     #[arg(long, value_name = "URL", env = "DEVVM_SERVER", hide_env_values = true)]
     pub server: Option<Address>,
     /// The group, such as linux-dev-vm

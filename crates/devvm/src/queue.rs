@@ -50,8 +50,8 @@ fn deliver(home: &Home, patience: Duration) -> Result<Vec<(MachineRecord, Failur
     }))
 }
 
-/// Queues the earlier machines of this project and name. If a machine is deleted outside Vagrant, our
-/// plugin does not run, so we first learn of it at the next `up` or `destroy` under its name.
+/// Queues the earlier machines of this project and name. If a machine is deleted outside Vagrant,
+/// our plugin does not run, so we first learn of it at the next `up` or `destroy` under its name.
 pub fn add_predecessors(
     home: &Home,
     project: &Path,

@@ -31,7 +31,8 @@ pub struct Session {
 impl Session {
     /// `patience` covers the keyring and one call together, unless someone is there to unlock it.
     pub fn open(login: Login, patience: Duration) -> Result<Self> {
-        let (started, attended) = (Instant::now(), terminal::is_attended());
+        let started = Instant::now();
+        let attended = terminal::is_attended();
         let token = login.token(if attended { Duration::MAX } else { patience })?;
         let spent = if attended {
             Duration::ZERO

@@ -1,11 +1,12 @@
 //! What Vagrant's own files say of a machine.
 //!
 //! Neither source is enough alone. The machine index is a cache, and a missing entry does not mean
-//! that the VM is gone; a project's `.vagrant` may have been deleted or moved while the VM lives on.
+//! that the VM is gone; a project's `.vagrant` may have been deleted or moved while the VM lives
+//! on.
 //!
 //! So `up` writes a file of our own, the mark, beside the provider's folder in `.vagrant`. When the
-//! provider has lost a machine, Vagrant empties that folder and leaves the mark. So a machine is gone if
-//! its mark is there and its id is not. If the mark is missing too, we cannot tell.
+//! provider has lost a machine, Vagrant empties that folder and leaves the mark. So a machine is
+//! gone if its mark is there and its id is not. If the mark is missing too, we cannot tell.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -129,7 +130,8 @@ fn machine_folder(record: &MachineRecord) -> Option<PathBuf> {
 
 /// The machine as its project has it. Vagrant never updates the index when a project moves.
 fn project_entry(record: &MachineRecord) -> Option<Entry> {
-    let (project, name) = (record.project.as_ref()?, record.name.as_ref()?);
+    let project = record.project.as_ref()?;
+    let name = record.name.as_ref()?;
     let entry = |provider: fs::DirEntry| Entry {
         name: name.to_string(),
         provider: provider.file_name().to_string_lossy().into_owned(),

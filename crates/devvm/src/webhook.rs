@@ -120,7 +120,8 @@ impl Hook {
 
     /// The caller holds the lock.
     pub fn keep(&self, home: &Home, key: ServiceKey, owner: Option<Label>) -> Result<KeptKey> {
-        let (server, group) = (self.endpoint.address.clone(), self.membership.group.clone());
+        let server = self.endpoint.address.clone();
+        let group = self.membership.group.clone();
         let new = KeptKey {
             owner: owner.map_or_else(session::own_name, Ok)?,
             server,

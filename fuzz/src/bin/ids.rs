@@ -1,4 +1,5 @@
-//! Whatever passes as an id is no pattern or path, and whatever passes as a name reads back the same.
+//! Whatever passes as an id is no pattern or path, and whatever passes as a name reads back the
+//! same.
 #![no_main]
 
 use devvm_protocol::{Address, GroupName, Host, Label, VmId};

@@ -131,7 +131,8 @@ fn by_webhook(
 fn print(state: &State, pinged: bool, json: bool) -> Result<()> {
     let identity = &state.require_enrolled()?.identity;
     if json {
-        let (id, group) = (&identity.id, &identity.group);
+        let id = &identity.id;
+        let group = &identity.group;
         return terminal::json(&serde_json::json!({ "id": id, "group": group, "pinged": pinged }));
     }
     terminal::print(&identity.id)

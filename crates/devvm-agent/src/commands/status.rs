@@ -31,7 +31,9 @@ fn walk(doctor: &mut Doctor, guest: &Guest) -> Walk {
     let Enrolled {
         identity, master, ..
     } = enrolled;
-    let (id, group, url) = (&identity.id, &identity.group, &identity.endpoint.address);
+    let id = &identity.id;
+    let group = &identity.group;
+    let url = &identity.endpoint.address;
     let facts = [
         ("id", json!(id)),
         ("group", json!(group)),

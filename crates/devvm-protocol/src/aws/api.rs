@@ -92,10 +92,13 @@ impl Call {
 impl Aws {
     pub(super) async fn call<T: DeserializeOwned>(&self, call: &Call) -> Result<T> {
         let (region, _) = self.region().await?;
-        let (url, signer) = (self.endpoint(call.service, region)?, self.signer().await?);
-        let (name, host) = (format!("{}:{}", call.service, call.action), url.authority());
+        let url = self.endpoint(call.service, region)?;
+        let signer = self.signer().await?;
+        let name = format!("{}:{}", call.service, call.action);
+        let host = url.authority();
         let mut pauses = self.pauses();
-        let (mut silences, mut allowance) = (0, SILENCE_LIMIT);
+        let mut silences = 0;
+        let mut allowance = SILENCE_LIMIT;
         loop {
             let started = Instant::now();
             if started >= self.deadline {

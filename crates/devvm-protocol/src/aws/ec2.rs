@@ -117,7 +117,8 @@ impl Aws {
             fields.push((format!("Filter.{number}.Name"), name.clone()));
             fields.push((format!("Filter.{number}.Value.1"), (*value).to_owned()));
         }
-        let (mut items, first_page) = (Vec::new(), fields.len());
+        let mut items = Vec::new();
+        let first_page = fields.len();
         loop {
             let page: Page<T> = self
                 .call(&Call::form("ec2", "2016-11-15", action, &fields))

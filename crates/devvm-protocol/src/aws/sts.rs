@@ -15,7 +15,8 @@ use crate::{Arn, IdentityToken, Region};
 
 const VERSION: &str = "2011-06-15";
 const ACTION: &str = "GetCallerIdentity";
-/// For looking up who the caller is, only to name them in an error. The subnet may have no route to STS.
+/// For looking up who the caller is, only to name them in an error. The subnet may have no route to
+/// STS.
 const ASIDE_LIMIT: Duration = Duration::from_secs(2);
 const CHECK_LIMIT: Duration = Duration::from_secs(10);
 const ANSWER_LIMIT: usize = 16 << 10;
@@ -66,7 +67,8 @@ impl Aws {
     /// Who signs, as well as can be told at once.
     pub(super) async fn identity(&self) -> String {
         let ask = async {
-            let (call, (region, _)) = (Call::form("sts", VERSION, ACTION, &[]), self.region.get()?);
+            let call = Call::form("sts", VERSION, ACTION, &[]);
+            let (region, _) = self.region.get()?;
             let url = self.endpoint("sts", region).ok()?;
             read(
                 &self
@@ -76,15 +78,16 @@ impl Aws {
                     .ok()?,
             )
         };
-        let (arn, source) = (ask.await, self.source().await.unwrap_or_default());
+        let arn = ask.await;
+        let source = self.source().await.unwrap_or_default();
         let name = arn.map_or("a caller that STS did not name".to_owned(), |arn| {
             arn.to_string()
         });
         format!("{name} (credentials from {source})")
     }
 
-    /// STS answers in any region of the partition. The metadata service is asked for the region only
-    /// if the credentials came from there, since elsewhere it does not answer.
+    /// STS answers in any region of the partition. The metadata service is asked for the region
+    /// only if the credentials came from there, since elsewhere it does not answer.
     async fn any_region(&self) -> Result<Region> {
         let is_known = self.configured_region()?.is_some()
             || matches!(
@@ -111,8 +114,8 @@ pub enum Unverified {
 }
 
 impl Sts {
-    /// Sends the request at `url`, which `IdentityToken::check` has passed. It goes to `endpoint`, if
-    /// there is one, under the host name that was signed.
+    /// Sends the request at `url`, which `IdentityToken::check` has passed. It goes to `endpoint`,
+    /// if there is one, under the host name that was signed.
     pub async fn verify(
         &self,
         url: &Url,

@@ -141,7 +141,8 @@ struct Connector(Transport, Duration);
 
 impl HttpConnector for Connector {
     fn call(&self, wanted: HttpRequest) -> HttpConnectorFuture {
-        let (transport, body) = (self.0.clone(), wanted.body().bytes().unwrap_or_default());
+        let transport = self.0.clone();
+        let body = wanted.body().bytes().unwrap_or_default();
         let request = request(
             wanted.method(),
             wanted.uri(),

@@ -1,7 +1,8 @@
 //! Choosing among a server's addresses.
 //!
 //! They are asked for `/healthz` in turn, each with a short head start, so that one that is silent
-//! costs little and no request is sent twice. Addresses that were found earlier go before a new search.
+//! costs little and no request is sent twice. Addresses that were found earlier go before a new
+//! search.
 
 use std::time::Duration;
 
@@ -41,8 +42,9 @@ impl Client {
             steps.push(Step::Search(discovery.clone()));
         }
         steps.reverse();
-        let (mut running, mut unhealthy, mut failures) =
-            (FuturesUnordered::new(), None, Vec::new());
+        let mut running = FuturesUnordered::new();
+        let mut unhealthy = None;
+        let mut failures = Vec::new();
         loop {
             running.extend(steps.pop().map(|step| self.take(step, deadline)));
             let outcome = tokio::select! {

@@ -43,8 +43,8 @@ impl Client {
         Ok(SaltToken(session.value.0.token.into()))
     }
 
-    /// What the runner returned, which may be Salt's account of why it could not. The runner must be
-    /// safe to repeat.
+    /// What the runner returned, which may be Salt's account of why it could not. The runner must
+    /// be safe to repeat.
     pub fn salt_runner(
         &self,
         token: &SaltToken,

@@ -33,7 +33,8 @@ const CHOICES: [(&str, &[&str]); 3] = [
     ("addr_type", &["private_v4", "public_v4", "public_v6"]),
 ];
 
-/// A checked discovery string. `Display` and `Debug` mask its secrets; serde writes them in the clear.
+/// A checked discovery string. `Display` and `Debug` mask its secrets; serde writes them in the
+/// clear.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Discovery(BTreeMap<String, String>);
 
@@ -193,10 +194,8 @@ pub(crate) fn endpoint(text: &str) -> Option<url::Url> {
 }
 
 fn known_key(key: &str) -> Result<String, Invalid> {
-    let (lower, all) = (
-        key.to_ascii_lowercase(),
-        OTHER_KEYS.into_iter().chain(SECRETS),
-    );
+    let lower = key.to_ascii_lowercase();
+    let all = OTHER_KEYS.into_iter().chain(SECRETS);
     if lower.starts_with(TAG) && key.len() > TAG.len() {
         return Ok(format!("{TAG}{}", &key[TAG.len()..]));
     }

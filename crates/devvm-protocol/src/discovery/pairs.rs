@@ -12,7 +12,8 @@ enum Token {
 }
 
 pub(super) fn parse(text: &str) -> Result<Vec<(String, String)>, Invalid> {
-    let (mut rest, mut pairs) = (text.chars(), Vec::<(String, String)>::new());
+    let mut rest = text.chars();
+    let mut pairs = Vec::<(String, String)>::new();
     loop {
         let place = pairs.last().map_or("at its start".to_owned(), |(key, _)| {
             format!("after the value of {}", mention(key))

@@ -20,7 +20,8 @@ pub struct Args {
 }
 
 pub async fn run(registry: &Registry, operator: Operator, Args { to }: Args) -> Result<()> {
-    let (own, backup) = (registry.folder(), Folder::new(std::path::absolute(to)?));
+    let own = registry.folder();
+    let backup = Folder::new(std::path::absolute(to)?);
     if backup.path().starts_with(std::path::absolute(own.path())?) {
         return Err(
             Failure::new("a backup inside the server's folder would be lost with it")

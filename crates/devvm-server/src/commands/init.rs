@@ -25,7 +25,8 @@ pub struct Args {
     /// The Salt master's settings folder
     #[arg(long, value_name = "DIR", default_value = "/etc/salt")]
     salt_config: PathBuf,
-    /// Where guests reach the Salt master, or a discovery string; may be repeated [default: the host of --salt-api or --url]
+    /// Where guests reach the Salt master, or a discovery string; may be repeated [default: the
+    /// host of --salt-api or --url]
     #[arg(long, value_name = "HOST")]
     master: Vec<MasterAddress>,
     /// Your own certificate chain (PEM), in place of the server's CA

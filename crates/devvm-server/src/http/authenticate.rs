@@ -1,5 +1,5 @@
-//! From the `Authorization` header to a proof value. A route that takes one as an argument runs only
-//! if the check has passed.
+//! From the `Authorization` header to a proof value. A route that takes one as an argument runs
+//! only if the check has passed.
 
 use std::str::FromStr;
 use std::sync::Arc;

@@ -9,8 +9,8 @@ use axum::http::request::Parts;
 use crate::registry::Actor;
 use crate::registry::access::Proof;
 
-/// The envelope gives each request one. Whatever checks the credential notes the result here, so that
-/// a later refusal, even of a malformed body, goes into the audit trail under the right name.
+/// The envelope gives each request one. Whatever checks the credential notes the result here, so
+/// that a later refusal, even of a malformed body, goes into the audit trail under the right name.
 #[derive(Clone)]
 pub struct Caller {
     stranger: Actor,

@@ -1,5 +1,5 @@
-//! What surrounds every request: its id, its line in the log and the metrics, and the audit event of
-//! a refusal.
+//! What surrounds every request: its id, its line in the log and the metrics, and the audit event
+//! of a refusal.
 
 use std::net::IpAddr;
 use std::sync::Arc;
@@ -32,7 +32,8 @@ pub struct Envelope {
     failures: FailureLimit,
 }
 
-/// A request as the log, the metrics and the audit trail name it. It holds none of the caller's text.
+/// A request as the log, the metrics and the audit trail name it. It holds none of the caller's
+/// text.
 struct Route {
     method: &'static str,
     /// The pattern that matched, such as `/v1/vms/{id}`.

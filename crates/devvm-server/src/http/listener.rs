@@ -78,11 +78,10 @@ pub async fn serve(
             deadline: Arc::new(deadline.into()),
         };
         let service = Extension(peer).layer(router.clone());
-        let (acceptor, watcher) = (
-            tls.as_ref()
-                .map(|tls| TlsAcceptor::from(tls.borrow().config.clone())),
-            connections.watcher(),
-        );
+        let acceptor = tls
+            .as_ref()
+            .map(|tls| TlsAcceptor::from(tls.borrow().config.clone()));
+        let watcher = connections.watcher();
         tokio::spawn(async move {
             stream.set_nodelay(true).ok()?;
             let stream: Box<dyn Stream> = match acceptor {

@@ -1,4 +1,5 @@
-//! What the OpenAPI document says besides the routes: the credentials, and the form of every refusal.
+//! What the OpenAPI document says besides the routes: the credentials, and the form of every
+//! refusal.
 
 use devvm_protocol::{Arch, Problem};
 use utoipa::OpenApi;

@@ -1,5 +1,5 @@
-//! Who did what to which VM, when and from where. An event is written in the same transaction as the
-//! change that it describes.
+//! Who did what to which VM, when and from where. An event is written in the same transaction as
+//! the change that it describes.
 
 use std::sync::Arc;
 

@@ -1,7 +1,7 @@
 //! The clock that leases run on, and which VMs are due to lapse by it.
 //!
-//! It counts only the time during which a server runs. So the server's own downtime, a restored backup
-//! or a jump of the system's clock lapses nobody.
+//! It counts only the time during which a server runs. So the server's own downtime, a restored
+//! backup or a jump of the system's clock lapses nobody.
 
 use devvm_protocol::{GroupName, VmId};
 use jiff::{SignedDuration, Timestamp};

@@ -59,7 +59,8 @@ impl SaltApi {
         self.run("master", &json!({}))
     }
 
-    /// `run`, which after a failure also forgets the last check, so that the next one asks the master.
+    /// `run`, which after a failure also forgets the last check, so that the next one asks the
+    /// master.
     fn call<T: DeserializeOwned>(&self, function: &str, arguments: &Value) -> Result<T> {
         self.run(function, arguments)
             .inspect_err(|_| *locked(&self.checked) = None)
@@ -123,16 +124,26 @@ impl SaltApi {
     }
 
     fn explain(&self, error: &client::Error) -> Failure {
-        let (server, user) = (self.settings.url.authority(), &self.settings.user);
+        let server = self.settings.url.authority();
+        let user = &self.settings.user;
         match error.fault {
-            Fault::Status { status: 401 | 403, .. } => Failure::new(format_args!("{server} refused the user {user}"))
-                .hint("check `password_file` and `eauth`, and that `external_auth` lets that user call the runner"),
-            Fault::Status { status, .. } => Failure::new(format_args!("{server} answered HTTP {status}"))
-                .hint("check that salt-master runs, and that `netapi_enable_clients` has `runner`"),
+            Fault::Status {
+                status: 401 | 403, ..
+            } => {
+                let hint = "check `password_file` and `eauth`, and that `external_auth` lets that \
+                            user call the runner";
+                Failure::new(format_args!("{server} refused the user {user}")).hint(hint)
+            }
+            Fault::Status { status, .. } => {
+                let hint =
+                    "check that salt-master runs, and that `netapi_enable_clients` has `runner`";
+                Failure::new(format_args!("{server} answered HTTP {status}")).hint(hint)
+            }
             Fault::NotPinned { .. } | Fault::Untrusted { .. } => {
                 Failure::new(error).hint("check `pin` or `ca_file` in [salt.api]")
             }
-            _ => Failure::new(error).hint("check that salt-api and salt-master run, and `url` in [salt.api]"),
+            _ => Failure::new(error)
+                .hint("check that salt-api and salt-master run, and `url` in [salt.api]"),
         }
     }
 }

@@ -60,7 +60,8 @@ impl Cache {
 
     /// Fails if a request for a rotation has lain unread, and so blocks the others.
     pub fn check(&self) -> Result<()> {
-        let (folder, request) = (self.folder.display(), self.request());
+        let folder = self.folder.display();
+        let request = self.request();
         access(self.folder.join("."), Access::WRITE_OK).map_err(|error| {
             Failure::new(format_args!(
                 "the master's cache {folder} cannot be written"

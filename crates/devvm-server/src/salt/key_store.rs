@@ -115,7 +115,8 @@ impl KeyStore {
 
     pub fn survey(&self) -> Result<Survey> {
         self.check()?;
-        let (accepted, rejected) = (self.list(ACCEPTED)?, self.list(REJECTED)?);
+        let accepted = self.list(ACCEPTED)?;
+        let rejected = self.list(REJECTED)?;
         Ok(Survey {
             accepted,
             rejected,

@@ -124,8 +124,8 @@ impl Keys {
     }
 }
 
-/// A key that a minion sent. It must be in our own form, or we could not write it back as the minion
-/// sends it.
+/// A key that a minion sent. It must be in our own form, or we could not write it back as the
+/// minion sends it.
 pub fn parse_key(text: &str) -> Option<PublicKey> {
     text.parse().ok().filter(|key| is_same(text, key))
 }

@@ -32,8 +32,8 @@ pub fn run<'a, T: DeserializeOwned>(
         .context("cannot understand Salt's answer")
 }
 
-/// The interpreter of `salt-master`: from its first line, or beside it where that line is a shell's,
-/// as in Salt's own packages and in a virtual environment with a long path.
+/// The interpreter of `salt-master`: from its first line, or beside it where that line is a
+/// shell's, as in Salt's own packages and in a virtual environment with a long path.
 fn interpreter() -> Result<PathBuf> {
     let program = which::which("salt-master").map_err(|_| {
         Failure::new("salt-master is not on the PATH")

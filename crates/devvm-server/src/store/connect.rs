@@ -70,7 +70,8 @@ impl Store {
                 other => failed(&other).hint("check that its user may make tables"),
             })?;
         if !is_shared {
-            // After the migrations, since it writes, and a database that is refused must stay as it is.
+            // After the migrations, since it writes, and a database that is refused must stay as it
+            // is.
             let switched = store.writers.execute("PRAGMA journal_mode = WAL").await;
             switched.map_err(|error| unreachable(error.into()))?;
         }
@@ -105,7 +106,8 @@ impl Store {
         ))
     }
 
-    /// Takes the one write lock of all servers at once, so that what the transaction reads stays true.
+    /// Takes the one write lock of all servers at once, so that what the transaction reads stays
+    /// true.
     pub async fn write(&self) -> Result<Writer> {
         let transaction = if self.is_shared {
             let begin = self
@@ -131,8 +133,9 @@ impl Store {
         &self.master
     }
 
-    /// A pool retries a refused connection until its patience ends, and then reports only a time-out.
-    /// So after a while this also connects directly, to fail sooner and with the real cause.
+    /// A pool retries a refused connection until its patience ends, and then reports only a
+    /// time-out. So after a while this also connects directly, to fail sooner and with the real
+    /// cause.
     async fn unless_down<T>(&self, from_pool: impl Future<Output = sqlx::Result<T>>) -> Result<T> {
         if !self.is_shared {
             return Ok(from_pool.await?);

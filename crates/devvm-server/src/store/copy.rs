@@ -51,7 +51,8 @@ impl Writer {
     /// Every column is text or a number. A null is written into the SQL, since PostgreSQL would
     /// need the type of a bound one.
     async fn insert_rows(&mut self, table: &str, rows: &[AnyRow]) -> Result<()> {
-        let (mut tuples, mut values) = (Vec::new(), Vec::new());
+        let mut tuples = Vec::new();
+        let mut values = Vec::new();
         for row in rows {
             let mut cells = Vec::new();
             for at in 0..row.len() {

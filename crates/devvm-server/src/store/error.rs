@@ -2,8 +2,8 @@
 
 pub type Result<T> = std::result::Result<T, Error>;
 
-/// `Display` gives the database's own words, which may name tables, users and hosts. They are for the
-/// operator. A caller over the network gets the `summary`.
+/// `Display` gives the database's own words, which may name tables, users and hosts. They are for
+/// the operator. A caller over the network gets the `summary`.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// Its file or its server cannot be reached.

@@ -110,7 +110,8 @@ impl Writer {
         Ok(())
     }
 
-    /// A master that already has an older key on note keeps that, as it is the one that it may hold.
+    /// A master that already has an older key on note keeps that, as it is the one that it may
+    /// hold.
     pub async fn remember_former_key(&mut self, id: &VmId, key: &PublicKey) -> Result<()> {
         query("UPDATE placements SET former_key = $2 WHERE vm_id = $1 AND former_key IS NULL")
             .bind(id.as_str())

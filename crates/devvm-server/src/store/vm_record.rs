@@ -105,8 +105,8 @@ impl VmRecord {
         self.owed > 0
     }
 
-    /// Whether its id can never be used again. Some Vagrantfiles keep their id from one machine to the
-    /// next, so the hook may take back an id that it removed itself.
+    /// Whether its id can never be used again. Some Vagrantfiles keep their id from one machine to
+    /// the next, so the hook may take back an id that it removed itself.
     pub fn is_removed_for_good(&self) -> bool {
         self.vm.state == VmState::Removed && self.cause != Some(Cause::Unregistered)
     }

@@ -21,7 +21,8 @@ end"#;
 
 pub fn run(home: &Home, options: ServerOptions) -> Result<()> {
     if Path::new(project::FILE).exists() {
-        let (server, group) = (options.server, options.group);
+        let server = options.server;
+        let group = options.group;
         let found = Project::find(None, ServerOptions::default())?;
         if server.is_some_and(|given| {
             found

@@ -95,7 +95,8 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
 
     let (record, grant) = match (ask_for_pass(home, &project, &machine, patience), &known) {
         (Ok((record, grant)), _) => (record, Some(grant)),
-        // Whether the guest is enrolled is for its agent to say, so it gets a ticket without a pass.
+        // Whether the guest is enrolled is for its agent to say, so it gets a ticket without a
+        // pass.
         (Err(CallError::Unavailable(failure)), Some(record))
             if project.group.as_ref() == Some(&record.group) && !record.joined_by.is_webhook() =>
         {

@@ -1,4 +1,5 @@
-//! Active VMs, joins and removals by day: two drawings with their own scales, and the same as a table.
+//! Active VMs, joins and removals by day: two drawings with their own scales, and the same as a
+//! table.
 
 use maud::{Markup, html};
 
@@ -11,10 +12,8 @@ const HEIGHT: f64 = 110.0;
 pub fn render(days: &[Day]) -> Markup {
     let step = WIDTH / days.len() as f64;
     let most = |value: fn(&Day) -> u32| days.iter().map(value).max().unwrap_or(0).max(1);
-    let (most_active, most_moved) = (
-        most(|day| day.active),
-        most(|day| day.turnover.joins.max(day.turnover.removals)),
-    );
+    let most_active = most(|day| day.active);
+    let most_moved = most(|day| day.turnover.joins.max(day.turnover.removals));
     let level = |value: u32, most: u32| HEIGHT * (1.0 - f64::from(value) / f64::from(most));
     let points = days.iter().zip(0..).map(|(day, at)| {
         format!(

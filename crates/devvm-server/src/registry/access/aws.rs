@@ -1,7 +1,7 @@
 //! An AWS IAM identity in place of a service key.
 //!
-//! Who is admitted is read from server.toml at every use. So to take an identity off a list ends its
-//! logins, and nothing in the database can let it back in.
+//! Who is admitted is read from server.toml at every use. So to take an identity off a list ends
+//! its logins, and nothing in the database can let it back in.
 
 use devvm_protocol::aws::{Sts, Unverified};
 use devvm_protocol::message::{AwsChallenge, AwsIdentity, AwsProof, LoginGrant};

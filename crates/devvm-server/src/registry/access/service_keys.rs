@@ -52,8 +52,8 @@ impl Access {
         Ok(())
     }
 
-    /// `use_key` for the retry of a join. It counts nothing, since the answer to a key's last use may
-    /// have been lost.
+    /// `use_key` for the retry of a join. It counts nothing, since the answer to a key's last use
+    /// may have been lost.
     pub(in crate::registry) async fn use_key_again(
         &self,
         reader: &mut Reader,

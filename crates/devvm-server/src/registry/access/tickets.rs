@@ -1,4 +1,5 @@
-//! Tickets. Each lets one machine's guest enrol as its developer, who never hands the guest a login.
+//! Tickets. Each lets one machine's guest enrol as its developer, who never hands the guest a
+//! login.
 
 use devvm_protocol::{Code, Digest, Pass, VmId};
 use jiff::SignedDuration;
@@ -42,8 +43,8 @@ impl Access {
         Ok(pass)
     }
 
-    /// The ticket is read again under the write lock, so that of two guests only one gets it. The same
-    /// VM may spend it again, as a retry does.
+    /// The ticket is read again under the write lock, so that of two guests only one gets it. The
+    /// same VM may spend it again, as a retry does.
     pub(in crate::registry) async fn spend_ticket(
         &self,
         writer: &mut Writer,

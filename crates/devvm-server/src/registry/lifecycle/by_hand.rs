@@ -53,8 +53,8 @@ impl Lifecycle {
         Ok(())
     }
 
-    /// A key that is back on the master, by `salt-key -a` or from a backup, must not be there without
-    /// a lease. So a lapsed VM becomes active, and a removed one's key is taken off again.
+    /// A key that is back on the master, by `salt-key -a` or from a backup, must not be there
+    /// without a lease. So a lapsed VM becomes active, and a removed one's key is taken off again.
     async fn follow_acceptance(&self, actor: &Actor, id: &VmId) -> Result<()> {
         let is_inactive = |record: &VmRecord| !record.is_active();
         // Most of these ids are not ours, which takes no lock to see.

@@ -78,7 +78,8 @@ impl Lifecycle {
         })
     }
 
-    /// Uses up the ticket, or one use of the key. A VM that comes again with the same one costs nothing.
+    /// Uses up the ticket, or one use of the key. A VM that comes again with the same one costs
+    /// nothing.
     pub(super) async fn spend_admission(&self, writer: &mut Writer, join: &Join<'_>) -> Result<()> {
         match join.admission {
             Admission::Login(_) => Ok(()),

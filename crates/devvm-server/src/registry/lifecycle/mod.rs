@@ -1,7 +1,8 @@
 //! A VM's life: how it becomes active, lapses and is removed.
 //!
 //! Every change takes the same two steps. One transaction stores the new state (`transitions`), and
-//! then `apply` has the master follow. If the server dies in between, `apply_owed` finishes the work.
+//! then `apply` has the master follow. If the server dies in between, `apply_owed` finishes the
+//! work.
 
 mod by_hand;
 mod enrol;

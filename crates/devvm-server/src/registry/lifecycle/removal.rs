@@ -9,8 +9,8 @@ use crate::registry::{Actor, Refusal, Result};
 use crate::store::{Cause, MachineRecord, Reason, VmRecord};
 
 impl Lifecycle {
-    /// The token is all the proof that this needs. It also voids the machine's tickets. A machine that
-    /// is unknown never had a VM, which counts as success.
+    /// The token is all the proof that this needs. It also voids the machine's tickets. A machine
+    /// that is unknown never had a VM, which counts as success.
     pub async fn destroy_machine(&self, caller: &Actor, token: &MachineToken) -> Result<Removal> {
         let machine_id = token.digest();
         let mut writer = self.store.write().await?;

@@ -1,4 +1,5 @@
-//! The masters' addresses, as guests are told them. An entry of `masters` may be a discovery string.
+//! The masters' addresses, as guests are told them. An entry of `masters` may be a discovery
+//! string.
 
 use std::collections::HashSet;
 use std::net::UdpSocket;
@@ -40,7 +41,8 @@ impl Addresses {
         }
     }
 
-    /// Searches only if the settings have changed. A search that failed is repeated by `search_again`.
+    /// Searches only if the settings have changed. A search that failed is repeated by
+    /// `search_again`.
     pub(super) async fn current(&self) -> Result<Vec<Host>> {
         let settings = self.policy.settings();
         // Held throughout, so that a burst of joins makes one search.

@@ -1,4 +1,5 @@
-//! Writing and removing one VM's key and pillar. Enrolment, removal and recovery all come through here.
+//! Writing and removing one VM's key and pillar. Enrolment, removal and recovery all come through
+//! here.
 
 use devvm_protocol::PublicKey;
 use devvm_protocol::message::{Vm, VmState};
@@ -48,8 +49,8 @@ impl Reconciler {
             .await
     }
 
-    /// A minion whose key is off the master keeps trying to sign in, and the master files its key as
-    /// pending each time. On Salt 3008, that file would shut it out even after its key is back.
+    /// A minion whose key is off the master keeps trying to sign in, and the master files its key
+    /// as pending each time. On Salt 3008, that file would shut it out even after its key is back.
     pub async fn sweep_pending(&self) -> Result<()> {
         for id in self.pending().await? {
             let lock = self.lock(&id).await?;

@@ -85,7 +85,8 @@ impl Drift {
 
 impl Reconciler {
     pub(in crate::registry) async fn drift(&self) -> Result<Drift> {
-        // The database first. In the other order, a key written in between would seem to be missing.
+        // The database first. In the other order, a key written in between would seem to be
+        // missing.
         let written = self.store.read().await?.written_keys().await?;
         let banned = self.store.read().await?.banned_here().await?;
         let survey = self.survey().await?;
@@ -95,8 +96,8 @@ impl Reconciler {
 
     /// Looks at the master, and marks keys that went all at once as lost.
     ///
-    /// Missing keys are judged only when two looks in a row find the same ones. Otherwise the start of
-    /// a folder's deletion would be taken for the operator's choice of a few.
+    /// Missing keys are judged only when two looks in a row find the same ones. Otherwise the start
+    /// of a folder's deletion would be taken for the operator's choice of a few.
     pub(in crate::registry) async fn judge_drift(
         &self,
         actor: &Actor,

@@ -52,7 +52,8 @@ impl Heartbeat {
         }
     }
 
-    /// Records that this server runs. If another server has this master's name, the code is `IdTaken`.
+    /// Records that this server runs. If another server has this master's name, the code is
+    /// `IdTaken`.
     pub async fn beat(&self) -> Result<()> {
         let outcome = self.record(true).await;
         self.last_one_failed
@@ -60,7 +61,8 @@ impl Heartbeat {
         outcome
     }
 
-    /// Records that this server does not run. It also makes a new master known before its first start.
+    /// Records that this server does not run. It also makes a new master known before its first
+    /// start.
     pub async fn stop(&self) -> Result<()> {
         self.record(false).await
     }
@@ -130,8 +132,8 @@ impl Heartbeat {
         Ok(writer.commit().await?)
     }
 
-    /// If two servers used one name, each would take the keys that the other wrote for its own, miss
-    /// them on its master, and lapse their VMs. So a name stays with its location.
+    /// If two servers used one name, each would take the keys that the other wrote for its own,
+    /// miss them on its master, and lapse their VMs. So a name stays with its location.
     async fn check_name_is_ours(&self, reader: &mut Reader) -> Result<()> {
         let settings = self.policy.settings();
         if !settings.database.is_shared() {

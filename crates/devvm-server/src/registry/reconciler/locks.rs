@@ -10,8 +10,8 @@ use tokio::sync::{Mutex, MutexGuard};
 use crate::blocking::blocking;
 use crate::registry::{Refusal, Result};
 
-/// Ids share 16 locks, by their last hex digit. Each is a file lock, because the operator's commands
-/// run in other processes than the server.
+/// Ids share 16 locks, by their last hex digit. Each is a file lock, because the operator's
+/// commands run in other processes than the server.
 pub(super) struct IdLocks {
     folder: PathBuf,
     /// A task waits here first, so that a burst does not fill every blocking thread with waiters.

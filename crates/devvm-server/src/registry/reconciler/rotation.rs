@@ -26,8 +26,8 @@ impl Reconciler {
             let is_allowed = backlog
                 .asked_at
                 .is_none_or(|asked| now >= asked + salt.rotate_every.0);
-            // Even when it is too soon to ask, an earlier request may still be unread. The master will
-            // act on that after these removals, so it covers them too.
+            // Even when it is too soon to ask, an earlier request may still be unread. The master
+            // will act on that after these removals, so it covers them too.
             let ask = has_waited && is_allowed;
             let is_on_its_way = self.on_master(move |master| master.rotate(ask)).await?;
             if !is_on_its_way {

@@ -1,5 +1,5 @@
-//! What the operator should know, as far as the database and the certificates can tell. `doctor` stops
-//! at the first of these, and the fleet page shows them all.
+//! What the operator should know, as far as the database and the certificates can tell. `doctor`
+//! stops at the first of these, and the fleet page shows them all.
 
 use devvm_connect::doctor::Link;
 use devvm_local::Failure;

@@ -1,4 +1,5 @@
-//! The server as its operator has it: a folder, the `devvm-server` commands, and the running server.
+//! The server as its operator has it: a folder, the `devvm-server` commands, and the running
+//! server.
 //!
 //! It runs inside the test's process, on a clock that the test moves. The commands are processes of
 //! their own, and keep the system's time.
@@ -149,7 +150,8 @@ impl Server {
         self.start();
     }
 
-    /// Runs the real `devvm-server serve` in its place, for what only a process of its own can show.
+    /// Runs the real `devvm-server serve` in its place, for what only a process of its own can
+    /// show.
     pub fn serve_as_program(&self, launcher: &[&str]) -> Running {
         self.stop();
         let serve = Program::launched_by(launcher, "devvm-server").args(&["serve", "--dir"]);
