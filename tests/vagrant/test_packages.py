@@ -1,5 +1,6 @@
 """The main job from each way of installing devvm, outside the checkout."""
 
+import fcntl
 import os
 import shutil
 import tarfile
@@ -40,9 +41,17 @@ systemctl daemon-reload
 
 @pytest.fixture(scope="module")
 def dist(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("dist")
-    run([REPO / "scripts/release", folder], env={"DEVVM_BIN": str(programs())}).ok()
-    return folder
+    """Made once for all of pytest's workers, from stripped programs as a release has them."""
+    shared = tmp_path_factory.getbasetemp().parent / os.environ["PYTEST_XDIST_TESTRUNUID"]
+    shared.mkdir(exist_ok=True)
+    with (shared / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (shared / "dist").exists():
+            stripped = shutil.copytree(programs(), shared / "programs", dirs_exist_ok=True)
+            run(["strip", *stripped.iterdir()]).ok()
+            run([REPO / "scripts/release", shared / "new"], env={"DEVVM_BIN": str(stripped)}).ok()
+            (shared / "new").rename(shared / "dist")
+    return shared / "dist"
 
 
 def programs():
