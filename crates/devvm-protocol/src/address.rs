@@ -51,8 +51,8 @@ impl Address {
 impl Discovery {
     /// The server at an address that this string has found.
     pub fn url_at(&self, address: IpAddr) -> ServerUrl {
-        let place = SocketAddr::new(address, self.port().unwrap_or(DEFAULT_PORT));
-        place
+        let socket = SocketAddr::new(address, self.port().unwrap_or(DEFAULT_PORT));
+        socket
             .to_string()
             .parse()
             .expect("an address and a port are a URL")

@@ -15,12 +15,12 @@ pub(super) fn parse(text: &str) -> Result<Vec<(String, String)>, Invalid> {
     let mut rest = text.chars();
     let mut pairs = Vec::<(String, String)>::new();
     loop {
-        let place = pairs.last().map_or("at its start".to_owned(), |(key, _)| {
+        let position = pairs.last().map_or("at its start".to_owned(), |(key, _)| {
             format!("after the value of {}", mention(key))
         });
         let stray = || {
             invalid!(
-                "the discovery string has something other than key=value {place}; put a value that \
+                "the discovery string has something other than key=value {position}; put a value that \
                  holds a space or `=` in double quotes"
             )
         };

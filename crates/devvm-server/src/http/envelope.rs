@@ -99,6 +99,7 @@ impl Envelope {
     async fn audit(&self, route: &str, caller: &Caller, refusal: &Refusal) {
         let actor = refusal.actor.as_deref().unwrap_or(caller.actor());
         let is_recorded = match refusal.code {
+            // A flood must not reach the database, and one that is failing needs no more to do.
             Code::TooManyFailures | Code::DatabaseFailed => false,
             // Bad credentials are limited per address. A stranger's other refusals are not, and
             // could fill the database.
