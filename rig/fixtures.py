@@ -1,6 +1,8 @@
 """Has the built programs write one of each stored format, into a new folder of tests/formats.
 
 Run it when a format gets a new version. Its keys and tokens open nothing but these files.
+
+    bash -c '. rig/env; need_salt 3006.30; need_programs dev; rig/isolated $PYTHON rig/fixtures.py 3'
 """
 
 import argparse
