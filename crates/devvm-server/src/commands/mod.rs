@@ -82,7 +82,10 @@ pub fn run(cli: Cli) -> Result<()> {
         .worker_threads(2)
         .enable_all()
         .build()?;
-    runtime.block_on(dispatch(&folder, cli.command))
+    let outcome = runtime.block_on(dispatch(&folder, cli.command));
+    // A plain drop would wait for a chore's call to AWS or salt-api, which may be getting no answer.
+    runtime.shutdown_background();
+    outcome
 }
 
 async fn dispatch(folder: &Folder, command: Command) -> Result<()> {
