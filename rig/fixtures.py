@@ -2,7 +2,8 @@
 
 Run it when a format gets a new version. Its keys and tokens open nothing but these files.
 
-    bash -c '. rig/env; need_salt 3006.30; need_programs dev; rig/isolated $PYTHON rig/fixtures.py 3'
+    bash -c '. rig/env; need_salt 3006.30; need_programs dev
+        rig/isolated $PYTHON rig/fixtures.py 3'
 """
 
 import argparse
