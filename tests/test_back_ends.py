@@ -164,9 +164,15 @@ def test_a_call_that_salt_api_fails_once_is_repeated(scratch):
         answer = b"HTTP/1.1 500 Error\r\nConnection: close\r\nContent-Length: 0\r\n\r\n"
         fail = relay.impostor(api.certificate, api.certificate.with_suffix(".key"), heard, answer)
         server.change('poll_every = "3s"', 'poll_every = "1h"')
-        with relay.serving(
-            lambda c: failures.pop()(c) if failures else relay.splice(c, api.port)
-        ) as port:
+
+        def handle(connection):
+            if failures:
+                failures.pop()(connection)
+            else:
+                # The server keeps its connection, and meets a failure only on a new one.
+                relay.splice(connection, api.port, cut=lambda: bool(failures))
+
+        with relay.serving(handle) as port:
             server.change(api.url, f"https://127.0.0.1:{port}")
             failures.append(fail)
             assert server.call("POST", "/v1/vms", server.key, enrolment()).status == 200
