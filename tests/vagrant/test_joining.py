@@ -17,6 +17,13 @@ DEVVM = "config.vm.provision :devvm"
 MINION_STARTED = "systemctl show --value -p InvocationID salt-minion"
 
 
+def had_a_session_before_its_minion_started(master, project, vm):
+    """Otherwise two workers of the master can each make one, and then disagree."""
+    show = "systemctl show --value --timestamp=us+utc -p ExecMainStartTimestamp salt-minion"
+    started = float(project.sh(f'date --date="$({show})" +%s.%N').word)
+    return (master.cache_dir / "sessions" / vm).stat().st_mtime < started
+
+
 def test_a_vm_keeps_one_id_from_up_to_destroy(master, host, project):
     project.vagrant("destroy", "--force").ok()  # It was never created.
     assert "test.ping" in project.vagrant("up").ok().out
@@ -27,6 +34,7 @@ def test_a_vm_keeps_one_id_from_up_to_destroy(master, host, project):
     assert listed[:3] == [vm, "linux-dev-vm", "active"]
     assert str(project.folder) in listed and "default" in listed
     wait_for(lambda: master.run("salt", "--out=txt", vm, "test.ping").out.strip() == f"{vm}: True")
+    assert had_a_session_before_its_minion_started(master, project, vm)
 
     started = project.sh(MINION_STARTED).word
     assert "test.ping" not in project.vagrant("provision").ok().out
@@ -62,6 +70,7 @@ def test_a_guest_without_salt_joins_and_the_salt_provisioner_installs_it(master,
     assert "Salt is not installed yet" in project.vagrant("up").ok().out
     (vm,) = master.keys()
     assert vm in project.sh("cat /etc/motd").word and master.keys("minions_pre") == set()
+    assert had_a_session_before_its_minion_started(master, project, vm)
 
 
 def test_after_a_failed_join_the_next_up_enrols_and_provisions(master, server, project):

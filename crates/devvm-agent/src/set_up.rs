@@ -37,6 +37,9 @@ pub fn finish(guest: &Guest, state: &mut State, webhook: Option<&WebhookCall>) -
     {
         units::tell_what_to_schedule(lease_seconds);
     }
+    if webhook.is_none() {
+        be_first_to_sign_in(&enrolled);
+    }
 
     let Some(salt_call) = proof::salt_call() else {
         get_accepted_without_salt(&enrolled, webhook)?;
@@ -69,8 +72,17 @@ pub fn finish(guest: &Guest, state: &mut State, webhook: Option<&WebhookCall>) -
     Ok(true)
 }
 
+/// Salt makes an id's session key at its first sign-in. If the minion and `salt-call` both sign in
+/// at that moment, two workers of Salt 3006 can each make a key. They then refuse some of the
+/// minion's requests for up to a day.
+fn be_first_to_sign_in(enrolled: &Enrolled) {
+    let identity = &enrolled.identity;
+    // A master that does not answer is reported by the steps that follow.
+    let _ = sign_in::attempt(&enrolled.master, &identity.id, identity.key.public());
+}
+
 /// The webhook accepts only a key that the master has seen. With no minion to show it, the agent
-/// does.
+/// does: Vagrant's `:salt` provisioner gives up unless the key is accepted once Salt is installed.
 fn get_accepted_without_salt(enrolled: &Enrolled, webhook: Option<&WebhookCall>) -> Result<()> {
     let Some(call) = webhook else { return Ok(()) };
     let Enrolled {

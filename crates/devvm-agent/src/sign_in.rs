@@ -1,8 +1,4 @@
-//! A minion's first message to its master, for a guest that has no minion yet.
-//!
-//! The webhook accepts only a key that is pending, and Vagrant's `:salt` provisioner gives up
-//! unless the key is accepted by the time it has installed Salt. So the agent presents the key
-//! itself.
+//! A minion's first message to its master, which the agent can send before any minion runs.
 
 use std::time::Duration;
 
