@@ -16,7 +16,7 @@ use tokio::task::spawn_blocking;
 
 use super::error::root_cause;
 use crate::Trust;
-use crate::client::tls;
+use crate::client::{Proxy, tls};
 
 const CONNECT_LIMIT: Duration = Duration::from_secs(4);
 const BODY_LIMIT: usize = 64 << 20;
@@ -112,7 +112,17 @@ fn secure() -> Result<reqwest::Client, String> {
         ),
         None => Trust::Platform,
     };
-    build(reqwest::Client::builder().tls_backend_preconfigured(tls::configure(&trust)?.0))
+    let (tls, _) = tls::configure(&trust)?;
+    let mut builder = reqwest::Client::builder()
+        .tls_backend_preconfigured(tls)
+        .no_proxy();
+    if let Some(proxy) = Proxy::from_environment() {
+        let url = proxy.url()?;
+        builder = builder.proxy(reqwest::Proxy::custom(move |target| {
+            proxy.is_used_for(target.host_str()?).then(|| url.clone())
+        }));
+    }
+    build(builder)
 }
 
 fn build(builder: reqwest::ClientBuilder) -> Result<reqwest::Client, String> {

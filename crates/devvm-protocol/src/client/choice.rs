@@ -34,8 +34,7 @@ impl Client {
     pub(super) async fn choose(&self, deadline: Instant) -> Result<Connection, Error> {
         let endpoint = self.endpoint();
         if let [only] = endpoint.address.listed() {
-            return Connection::new(only, &endpoint.trust)
-                .map_err(|fault| Error::new(only.authority(), fault));
+            return self.connect(only);
         }
         let mut steps: Vec<_> = endpoint.urls().iter().cloned().map(Step::Probe).collect();
         if let Address::Discovered(discovery) = &endpoint.address {
@@ -80,9 +79,9 @@ impl Client {
                 );
             }
         };
-        let connection = match Connection::new(&url, &self.endpoint().trust) {
+        let connection = match self.connect(&url) {
             Ok(connection) => connection,
-            Err(fault) => return Outcome::Failed(Error::new(url.authority(), fault)),
+            Err(error) => return Outcome::Failed(error),
         };
         let health = Call::new(Method::GET, "/healthz");
         match timeout(left, connection.send(&health))
@@ -91,7 +90,7 @@ impl Client {
         {
             Ok(_) => Outcome::Healthy(connection),
             Err(Fault::Refused { .. } | Fault::Status { .. }) => Outcome::Unhealthy(connection),
-            Err(fault) => Outcome::Failed(Error::new(url.authority(), fault)),
+            Err(fault) => Outcome::Failed(self.error_at(&url, fault)),
         }
     }
 }

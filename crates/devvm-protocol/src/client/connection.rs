@@ -6,7 +6,7 @@ use reqwest::header::{CONTENT_TYPE, RETRY_AFTER};
 use reqwest::{Method, Response, redirect};
 use serde::Serialize;
 
-use super::{Fault, tls};
+use super::{Fault, Proxy, tls};
 use crate::{Problem, ServerUrl, Trust};
 
 /// A request, for whichever address takes it.
@@ -48,9 +48,16 @@ pub(super) struct Connection {
 }
 
 impl Connection {
-    pub fn new(url: &ServerUrl, trust: &Trust) -> Result<Self, Fault> {
+    pub fn new(url: &ServerUrl, trust: &Trust, proxy: Option<&Proxy>) -> Result<Self, Fault> {
         let (tls, last_rejection) = tls::configure(trust).map_err(Fault::Setup)?;
-        let http = reqwest::Client::builder()
+        let mut builder = reqwest::Client::builder().no_proxy();
+        if let Some(proxy) = proxy {
+            let url = proxy.url().map_err(Fault::Setup)?;
+            let proxy = reqwest::Proxy::all(url)
+                .map_err(|error| Fault::Setup(error.without_url().to_string()))?;
+            builder = builder.proxy(proxy);
+        }
+        let http = builder
             .tls_backend_preconfigured(tls)
             .redirect(redirect::Policy::none())
             .user_agent(concat!("devvm/", env!("CARGO_PKG_VERSION")))

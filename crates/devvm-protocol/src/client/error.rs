@@ -4,6 +4,7 @@ use std::error::Error as _;
 use std::fmt;
 use std::time::Duration;
 
+use super::Proxy;
 use crate::{CA_NAME, Code, Problem};
 
 #[derive(Debug)]
@@ -14,6 +15,8 @@ pub struct Error {
     pub fault: Fault,
     /// Why its other addresses did not serve either.
     pub others: Vec<Error>,
+    /// The proxy that the call went through, if no answer came from beyond it.
+    proxy: Option<Box<Proxy>>,
 }
 
 #[derive(Debug)]
@@ -60,7 +63,15 @@ impl Error {
             server: server.to_string(),
             fault,
             others: Vec::new(),
+            proxy: None,
         }
+    }
+
+    pub(super) fn through(mut self, proxy: Option<&Proxy>) -> Self {
+        if let Fault::Name(_) | Fault::Connect(_) | Fault::TimedOut(_) = self.fault {
+            self.proxy = proxy.cloned().map(Box::new);
+        }
+        self
     }
 
     /// Joins the failures at several addresses, with the most informative first.
@@ -109,6 +120,12 @@ impl Error {
 
     /// The next step for whoever reads the error.
     pub fn hint(&self) -> String {
+        if let Some(proxy) = &self.proxy {
+            return format!(
+                "check that the proxy {proxy} works and can reach the server; to go around it, \
+                 list the server in NO_PROXY"
+            );
+        }
         match &self.fault {
             Fault::Refused { problem, .. } => return problem.hint.clone(),
             Fault::NotFound { hint, .. } => hint,
@@ -141,7 +158,10 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let server = &self.server;
+        let server = match &self.proxy {
+            Some(proxy) => format!("{} (through the proxy {proxy})", self.server),
+            None => self.server.clone(),
+        };
         match &self.fault {
             Fault::Setup(why) => write!(f, "cannot prepare to call {server}: {why}"),
             Fault::Name(why) => write!(f, "cannot reach {server}: its name is unknown: {why}"),
@@ -189,7 +209,8 @@ impl Fault {
             .map(ToString::to_string)
             .collect();
         let mut why = causes.last().cloned().unwrap_or_else(|| error.to_string());
-        if causes.iter().any(|cause| cause.contains("tunnel")) {
+        let is_the_proxys = |cause: &String| cause.contains("tunnel") || cause.contains("socks");
+        if causes.iter().any(is_the_proxys) {
             why = format!("the proxy failed: {why}");
         } else if causes.iter().any(|cause| cause.contains("dns error")) {
             return Self::Name(why);

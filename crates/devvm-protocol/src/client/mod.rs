@@ -3,6 +3,7 @@
 mod choice;
 mod connection;
 mod error;
+mod proxy;
 mod routes;
 mod salt_api;
 pub(crate) mod tls;
@@ -16,18 +17,20 @@ use tokio::runtime::{Builder, Runtime};
 use tokio::time::Instant;
 
 pub use error::{Error, Fault};
+pub use proxy::Proxy;
 pub use routes::Bearer;
 pub use salt_api::SaltToken;
 
 use self::connection::{Call, Connection};
 use crate::{Endpoint, ServerUrl};
 
-/// A blocking client for one server, at any of its addresses. It honours `HTTPS_PROXY`, `ALL_PROXY`
-/// and `NO_PROXY`.
+/// A blocking client for one server, at any of its addresses. It goes through the [`Proxy`] that
+/// the environment names.
 pub struct Client {
     endpoint: Mutex<Endpoint>,
     /// The address in use, until it fails.
     connection: Mutex<Option<Connection>>,
+    proxy: Option<Proxy>,
     patience: Duration,
     runtime: Option<Runtime>,
 }
@@ -55,9 +58,16 @@ impl Client {
         Ok(Self {
             endpoint: endpoint.clone().into(),
             connection: None.into(),
+            proxy: Proxy::from_environment(),
             patience,
             runtime,
         })
+    }
+
+    /// Goes through this proxy, or none, whatever the environment says.
+    pub fn with_proxy(mut self, proxy: Option<Proxy>) -> Self {
+        self.proxy = proxy;
+        self
     }
 
     /// As it was given, with the addresses that any search has found since.
@@ -138,12 +148,24 @@ impl Client {
     }
 
     fn error(&self, fault: Fault) -> Error {
-        Error::new(
-            self.url()
-                .map_or_else(|| self.endpoint().address, Into::into)
-                .name(),
-            fault,
-        )
+        match self.url() {
+            Some(url) => self.error_at(&url, fault),
+            None => Error::new(self.endpoint().address.name(), fault),
+        }
+    }
+
+    fn error_at(&self, url: &ServerUrl, fault: Fault) -> Error {
+        Error::new(url.authority(), fault).through(self.proxy_for(url))
+    }
+
+    fn connect(&self, url: &ServerUrl) -> Result<Connection, Error> {
+        Connection::new(url, &self.endpoint().trust, self.proxy_for(url))
+            .map_err(|fault| self.error_at(url, fault))
+    }
+
+    fn proxy_for(&self, url: &ServerUrl) -> Option<&Proxy> {
+        let host = url.host();
+        (self.proxy.as_ref()).filter(|proxy| proxy.is_used_for(host.as_str()))
     }
 }
 

@@ -19,6 +19,7 @@ mod migrations;
 mod monitoring;
 mod page;
 mod policy;
+mod proxies;
 mod registry;
 mod serving;
 mod settings;

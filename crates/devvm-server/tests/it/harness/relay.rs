@@ -37,12 +37,18 @@ impl<'a> Relay<'a> {
             let request = read_some(&mut client)?;
             hear(request.split(' ').nth(1).unwrap().to_owned());
             client.write_all(b"HTTP/1.1 200 OK\r\n\r\n")?;
-            let server = TcpStream::connect(target)?;
-            thread::scope(|scope| {
-                scope.spawn(|| io::copy(&mut &server, &mut &client));
-                let _ = io::copy(&mut &client, &mut &server);
-                server.shutdown(Shutdown::Both)
-            })
+            splice(&client, target)
+        })
+    }
+
+    /// The same for SOCKS 5, where the client asks by name.
+    pub fn socks_proxy(port: &'a Port, target: SocketAddr) -> Self {
+        Self::start(port, move |mut client, hear| {
+            read_some(&mut client)?;
+            client.write_all(&[5, 0])?;
+            hear(read_some(&mut client)?);
+            client.write_all(&[5, 0, 0, 1, 0, 0, 0, 0, 0, 0])?;
+            splice(&client, target)
         })
     }
 
@@ -84,6 +90,15 @@ impl Drop for Relay<'_> {
         wait_until(|| !self.port.is_open());
         self.thread.take().unwrap().join().unwrap();
     }
+}
+
+fn splice(client: &TcpStream, target: SocketAddr) -> io::Result<()> {
+    let server = TcpStream::connect(target)?;
+    thread::scope(|scope| {
+        scope.spawn(|| io::copy(&mut &server, &mut { client }));
+        let _ = io::copy(&mut { client }, &mut &server);
+        server.shutdown(Shutdown::Both)
+    })
 }
 
 fn read_some(from: &mut impl Read) -> io::Result<String> {

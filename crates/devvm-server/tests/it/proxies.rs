@@ -1,0 +1,40 @@
+//! The proxy variables, which mean what they mean to curl.
+
+use crate::harness::relay::Relay;
+use crate::harness::{Port, World};
+
+#[test]
+fn a_socks_proxy_is_asked_for_the_server_by_name() {
+    let world = World::new();
+    let host = world.developer();
+    let ticket = host.ticket_with("m1", &["--guest-server", "https://salt.invalid:9999"]);
+    let port = Port::reserve();
+    let proxy = Relay::socks_proxy(&port, world.server.port.address);
+
+    let join = world.guest("guest").command(&["join"]).stdin(ticket);
+    let url = format!("socks5h://{}", port.address);
+    let vm = join.env("ALL_PROXY", url).run().text();
+    assert!(proxy.heard()[0].contains("salt.invalid"));
+    assert_eq!(world.master.keys(), [vm]);
+}
+
+#[test]
+fn a_proxy_that_is_down_is_named_with_the_way_around_it() {
+    let world = World::new();
+    let host = world.developer();
+    let closed = Port::reserve();
+    let address = closed.address.to_string();
+    let up = || {
+        let url = format!("http://me:secret@{address}");
+        host.command(&["up", "--machine", "m1"])
+            .env("https_proxy", url)
+    };
+
+    let failed = up().run().refused(&[&address, "https_proxy", "NO_PROXY"]);
+    assert!(!failed.err.contains("VPN") && !failed.err.contains("secret"));
+    up().env("NO_PROXY", "*").run().ok();
+    up().env("NO_PROXY", "*")
+        .env("no_proxy", "other")
+        .run()
+        .refused(&[&address]);
+}
