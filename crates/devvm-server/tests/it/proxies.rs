@@ -24,16 +24,19 @@ fn a_proxy_that_is_down_is_named_with_the_way_around_it() {
     let host = world.developer();
     let closed = Port::reserve();
     let address = closed.address.to_string();
-    let up = || {
+    let up = |machine| {
         let url = format!("http://me:secret@{address}");
-        host.command(&["up", "--machine", "m1"])
+        host.command(&["up", "--machine", machine])
             .env("https_proxy", url)
     };
 
-    let failed = up().run().refused(&[&address, "https_proxy", "NO_PROXY"]);
+    let failed = up("m1")
+        .run()
+        .refused(&[&address, "https_proxy", "NO_PROXY"]);
     assert!(!failed.err.contains("VPN") && !failed.err.contains("secret"));
-    up().env("NO_PROXY", "*").run().ok();
-    up().env("NO_PROXY", "*")
+    up("m1").env("NO_PROXY", "*").run().ok();
+    up("m2")
+        .env("NO_PROXY", "*")
         .env("no_proxy", "other")
         .run()
         .refused(&[&address]);
