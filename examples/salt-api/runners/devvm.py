@@ -7,8 +7,10 @@ HTTP 200 either way.
 """
 
 import contextlib
+import inspect
 import os
 import re
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,6 +18,8 @@ from typing import TYPE_CHECKING, Any
 import salt.cache
 import salt.crypt
 import salt.utils.atomicfile
+import salt.utils.event
+import salt.version
 
 if TYPE_CHECKING:
     __opts__: dict[str, Any] = {}  # Salt's loader supplies it.
@@ -26,13 +30,21 @@ PEM = re.compile(
     r"-----BEGIN PUBLIC KEY-----\n([A-Za-z0-9+/=]{1,64}\n){6,24}-----END PUBLIC KEY-----\n"
 )
 PILLAR_FIELDS = ("owner", "group", "project", "machine")
+# The master's settings that the server is told. None is a secret, and of a switch it learns only
+# whether it is on.
+VALUES = """id ret_port publish_port pki_dir cluster_id cluster_pki_dir keys.cache_driver key_cache
+    cachedir cache pillar.cache_driver transport master_sign_key_name publish_signing_algorithm
+    signing_algorithm"""
+SWITCHES = """auto_accept open_mode preserve_minion_cache rotate_aes_key ssl zmq_filtering
+    master_sign_pubkey sign_pub_messages require_minion_sign_messages fips_mode"""
 
 
 class _Files:
-    """Salt 3006's key store."""
+    """The key store of Salt 3006 and 3007."""
 
     def __init__(self) -> None:
-        self.root = Path(__opts__["pki_dir"])
+        self.is_cluster = bool(__opts__.get("cluster_id"))
+        self.root = Path(__opts__["cluster_pki_dir" if self.is_cluster else "pki_dir"])
 
     def look(self, minion: str) -> dict[str, str]:
         paths = {state: self.root / name / minion for state, name in FOLDERS.items()}
@@ -61,7 +73,11 @@ class _Files:
         _flush(self.root / FOLDERS[state])
 
     def master_key(self) -> str:
-        return (self.root / "master.pub").read_text()
+        return (self.root / ("cluster.pub" if self.is_cluster else "master.pub")).read_text()
+
+    def signing_key(self, name: str) -> str | None:
+        path = Path(__opts__["pki_dir"], name)
+        return path.read_text() if path.is_file() else None
 
 
 class _Driver:
@@ -98,13 +114,26 @@ class _Driver:
                 return str(key)
         return _Files().master_key()
 
+    def signing_key(self, name: str) -> str | None:
+        return self.cache.fetch("master_keys", name) or _Files().signing_key(name)
+
 
 def master() -> Answer:
     """What a minion needs to know of this master."""
 
     def work() -> dict[str, Any]:
-        ports = {name: int(__opts__[name]) for name in ("ret_port", "publish_port")}
-        return {"public_key": _store().master_key(), **ports}
+        store, options = _store(), _options()
+        signing_key = None
+        if options["master_sign_pubkey"]:
+            signing_key = store.signing_key(f"{options['master_sign_key_name']}.pub")
+        return {
+            "public_key": store.master_key(),
+            "ret_port": options["ret_port"],
+            "publish_port": options["publish_port"],
+            "options": options,
+            "signing_key": signing_key,
+            "rotation_request": _rotation_request(),
+        }
 
     return _answer(work)
 
@@ -132,6 +161,7 @@ def accept(minion: str, key: str) -> Answer:
         free = "rejected" not in found and _same(found.get("accepted", public), public)
         if free and set(found) != {"accepted"}:
             store.accept(minion, public)
+            _announce("accept", minion)
         return dict(store.look(minion))
 
     return _answer(work)
@@ -146,6 +176,7 @@ def withdraw(minion: str, key: str, for_good: bool = False) -> Answer:
         for state in ("accepted", "pending"):
             if "rejected" not in found and _same(found.get(state, ""), public):
                 store.delete(minion, state)
+                _announce("delete", minion)
         if "accepted" not in store.look(minion):
             _forget(minion, for_good)
 
@@ -156,9 +187,16 @@ def rotate() -> Answer:
     """Asks for a new AES key, unless the master has `rotate_aes_key: False`."""
 
     def work() -> bool:
-        if __opts__["rotate_aes_key"]:
-            own_id = [__opts__["id"]] if "keys.cache_driver" in __opts__ else []
-            salt.crypt.dropfile(__opts__["cachedir"], __opts__["user"], *own_id)
+        if not __opts__["rotate_aes_key"]:
+            return True
+        arguments = [__opts__["cachedir"], __opts__["user"]]
+        # From Salt 3007 on, a request without the master's id is ignored, and blocks all others.
+        if "master_id" in inspect.signature(salt.crypt.dropfile).parameters:
+            arguments.append(__opts__["id"])
+            request = _rotation_request()
+            if request and not request["master_id"]:
+                os.unlink(request["path"])
+        salt.crypt.dropfile(*arguments)
         return True
 
     return _answer(work)
@@ -192,6 +230,31 @@ def _answer(work: Callable[[], Any]) -> Answer:
 
 def _settings() -> dict[str, Any]:
     return dict(__opts__.get("devvm") or {})
+
+
+def _options() -> dict[str, Any]:
+    found = {name: __opts__.get(name) or None for name in VALUES.split()}
+    found |= {name: bool(__opts__.get(name)) for name in SWITCHES.split()}
+    found["fips_mode"] = found["fips_mode"] or bool(getattr(salt.crypt, "fips_enabled", bool)())
+    found["ret_port"] = int(__opts__["ret_port"])
+    found["publish_port"] = int(__opts__["publish_port"])
+    found["salt_version"] = salt.version.__version__
+    return found
+
+
+def _rotation_request() -> dict[str, Any] | None:
+    path = Path(__opts__["cachedir"], ".dfn")
+    try:
+        age = max(0, int(time.time() - path.stat().st_mtime))
+        return {"path": str(path), "master_id": path.read_text(), "age_seconds": age}
+    except FileNotFoundError:
+        return None
+
+
+def _announce(act: str, minion: str) -> None:
+    """Fires the event that salt-key would, for the master's reactors."""
+    with salt.utils.event.get_master_event(__opts__, __opts__["sock_dir"], listen=False) as bus:
+        bus.fire_event({"result": True, "act": act, "id": minion}, "salt/key")
 
 
 def _store() -> Any:
@@ -234,6 +297,8 @@ def _forget(minion: str, for_good: bool) -> None:
         cache.flush(f"minions/{minion}")
         for bank in ("grains", "pillar", "mine"):
             cache.flush(bank, minion)
+        if driver := __opts__.get("pillar.cache_driver"):
+            salt.cache.factory(__opts__, driver=driver).flush("pillar", minion)
 
 
 def _write(path: Path, text: str) -> None:
