@@ -61,6 +61,7 @@ pub enum Code {
     VmLapsed,
     QuotaExceeded,
     NoAgent,
+    AgentTooOld,
     HookIsOff,
     NotSignedIn,
     AwsIsOff,

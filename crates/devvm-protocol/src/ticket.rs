@@ -2,6 +2,7 @@
 
 use std::str::FromStr;
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::message::Master;
@@ -43,11 +44,31 @@ pub struct HookTicket {
     pub master: Master,
 }
 
+/// What a host tells a guest besides where to join.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct MachineOptions {
+    /// If not, the id becomes the hostname.
+    pub keep_hostname: bool,
+    /// An earlier `machine` of this very machine. A guest that enrolled as that is no clone, and
+    /// gives up the id that it had.
+    pub replaces: Option<Digest>,
+}
+
+/// It is written as a `Ticket` is, and either can be read as the other.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct TicketWithOptions {
+    #[serde(flatten)]
+    pub ticket: Ticket,
+    #[serde(default)]
+    pub options: MachineOptions,
+}
+
 impl Ticket {
     pub fn expose(&self) -> String {
-        let mut payload = vec![VERSION];
-        serde_json::to_writer(&mut payload, self).expect("a ticket is plain data");
-        armor::TICKET.encode(&payload)
+        encode(self)
     }
 }
 
@@ -55,12 +76,40 @@ impl FromStr for Ticket {
     type Err = Invalid;
 
     fn from_str(text: &str) -> Result<Self, Invalid> {
-        match armor::TICKET.decode(text)?.as_slice() {
-            [VERSION, json @ ..] => serde_json::from_slice(json).ok(),
-            _ => None,
-        }
-        .ok_or_else(|| armor::TICKET.too_new())
+        decode(text)
     }
+}
+
+impl TicketWithOptions {
+    pub fn new(ticket: Ticket, options: MachineOptions) -> Self {
+        Self { ticket, options }
+    }
+
+    pub fn expose(&self) -> String {
+        encode(self)
+    }
+}
+
+impl FromStr for TicketWithOptions {
+    type Err = Invalid;
+
+    fn from_str(text: &str) -> Result<Self, Invalid> {
+        decode(text)
+    }
+}
+
+fn encode(ticket: &impl Serialize) -> String {
+    let mut payload = vec![VERSION];
+    serde_json::to_writer(&mut payload, ticket).expect("a ticket is plain data");
+    armor::TICKET.encode(&payload)
+}
+
+fn decode<T: DeserializeOwned>(text: &str) -> Result<T, Invalid> {
+    match armor::TICKET.decode(text)?.as_slice() {
+        [VERSION, json @ ..] => serde_json::from_slice(json).ok(),
+        _ => None,
+    }
+    .ok_or_else(|| armor::TICKET.too_new())
 }
 
 #[cfg(test)]

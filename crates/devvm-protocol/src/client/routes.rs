@@ -5,10 +5,12 @@ use reqwest::Method;
 use super::{Call, Client, Error, Fault, Repeat};
 use crate::message::{
     AgentInfo, AwsChallenge, AwsIdentity, AwsProof, ClaimRequest, Done, EnrolRequest, Enrolment,
-    LoginGrant, LoginRequest, Master, Membership, PageLink, Removal, TicketGrant, TicketRequest,
-    Vm, VmList,
+    LoginGrant, LoginRequest, Master, Membership, OwnVms, PageLink, Removal, TicketGrant,
+    TicketRequest, Vm,
 };
-use crate::{Arch, Digest, Kind, LoginToken, MachineToken, ServiceKey, Token, VmId, VmToken};
+use crate::{
+    Arch, Digest, Kind, LoginToken, MachineToken, MinionEnrolment, ServiceKey, Token, VmId, VmToken,
+};
 
 const AGENT_LIMIT: usize = 128 << 20;
 /// This many tokens fit into a request's body.
@@ -97,12 +99,25 @@ impl Client {
 
     /// Registers a key, on a ticket's pass, a service key or a login.
     pub fn enrol(&self, bearer: &impl Bearer, body: &EnrolRequest) -> Result<Enrolment, Error> {
+        Ok(self.enrol_minion(bearer, body)?.enrolment)
+    }
+
+    /// `enrol`, with the minion's settings in the answer.
+    pub fn enrol_minion(
+        &self,
+        bearer: &impl Bearer,
+        body: &EnrolRequest,
+    ) -> Result<MinionEnrolment, Error> {
         self.json(v1(Method::POST, "vms", bearer).json(body), Repeat::Safe)
     }
 
     pub fn vms(&self, login: &LoginToken) -> Result<Vec<Vm>, Error> {
-        let list: VmList = self.json(v1(Method::GET, "vms", login), Repeat::Safe)?;
-        Ok(list.vms)
+        Ok(self.own_vms(login)?.list.vms)
+    }
+
+    /// `vms`, with the removed ones in the answer.
+    pub fn own_vms(&self, login: &LoginToken) -> Result<OwnVms, Error> {
+        self.json(v1(Method::GET, "vms", login), Repeat::Safe)
     }
 
     pub fn vm(&self, login: &LoginToken, id: &VmId) -> Result<Enrolment, Error> {
@@ -121,10 +136,20 @@ impl Client {
     }
 
     pub fn enrolment(&self, vm: &VmToken) -> Result<Enrolment, Error> {
+        Ok(self.minion_enrolment(vm)?.enrolment)
+    }
+
+    /// `enrolment`, with the minion's settings in the answer.
+    pub fn minion_enrolment(&self, vm: &VmToken) -> Result<MinionEnrolment, Error> {
         self.json(v1(Method::GET, "vm", vm), Repeat::Safe)
     }
 
     pub fn renew(&self, vm: &VmToken) -> Result<Enrolment, Error> {
+        Ok(self.renew_minion(vm)?.enrolment)
+    }
+
+    /// `renew`, with the minion's settings in the answer.
+    pub fn renew_minion(&self, vm: &VmToken) -> Result<MinionEnrolment, Error> {
         self.json(v1(Method::POST, "vm/renew", vm), Repeat::Safe)
     }
 

@@ -1,0 +1,74 @@
+//! What a minion must have in common with its master.
+
+use serde::{Deserialize, Serialize};
+
+use crate::PublicKey;
+use crate::message::Enrolment;
+
+/// The default is what a master with Salt's own defaults needs.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(default)]
+#[non_exhaustive]
+pub struct MinionSettings {
+    /// `zeromq`, `tcp` or `ws`.
+    pub transport: String,
+    /// Whether the transport runs over TLS. devvm has no certificates to give for that.
+    pub tls: bool,
+    /// Whether the master signs its public key. A minion must then verify that, and otherwise must
+    /// not.
+    pub master_signs_its_key: bool,
+    /// The public half of the key that signs it, if the master has that.
+    pub signing_key: Option<PublicKey>,
+    /// If not, a minion must not demand it.
+    pub master_signs_jobs: bool,
+    pub minion_must_sign: bool,
+    pub zmq_filtering: bool,
+    /// Absent if the master takes any.
+    pub encryption_algorithm: Option<String>,
+    /// Absent if the master takes any.
+    pub signing_algorithm: Option<String>,
+    /// The master's. Salt does not support a minion that is newer.
+    pub salt_version: Option<String>,
+}
+
+impl MinionSettings {
+    pub const ZEROMQ: &str = "zeromq";
+}
+
+impl Default for MinionSettings {
+    fn default() -> Self {
+        Self {
+            transport: Self::ZEROMQ.to_owned(),
+            tls: false,
+            master_signs_its_key: false,
+            signing_key: None,
+            master_signs_jobs: true,
+            minion_must_sign: false,
+            zmq_filtering: false,
+            encryption_algorithm: None,
+            signing_algorithm: None,
+            salt_version: None,
+        }
+    }
+}
+
+/// An `Enrolment`, with the settings for the VM's minion.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[non_exhaustive]
+pub struct MinionEnrolment {
+    #[serde(flatten)]
+    pub enrolment: Enrolment,
+    /// Absent if the server has not been able to ask Salt.
+    pub minion_settings: Option<MinionSettings>,
+}
+
+impl MinionEnrolment {
+    pub fn new(enrolment: Enrolment, minion_settings: Option<MinionSettings>) -> Self {
+        Self {
+            enrolment,
+            minion_settings,
+        }
+    }
+}
