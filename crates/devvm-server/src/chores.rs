@@ -12,6 +12,7 @@ use tokio::time::sleep;
 
 use crate::authority::Certificates;
 use crate::blocking::blocking;
+use crate::master_watch::MasterWatch;
 use crate::registry::reconciler::{BEAT_EVERY, Drift};
 use crate::registry::{Actor, Registry};
 
@@ -19,10 +20,14 @@ const SECOND: Duration = Duration::from_secs(1);
 
 /// Runs the chores until it is dropped. It returns only if the server must stop: another server
 /// has taken this master's name, or a chore has panicked.
-pub async fn run(registry: &Arc<Registry>, certificates: &watch::Sender<Certificates>) -> Failure {
+pub async fn run(
+    registry: &Arc<Registry>,
+    certificates: &watch::Sender<Certificates>,
+    master_watch: &Arc<MasterWatch>,
+) -> Failure {
     let mut tasks = JoinSet::new();
     tasks.spawn(send_heartbeats(registry.clone()));
-    for chore in Chore::all() {
+    for chore in Chore::all(master_watch) {
         tasks.spawn(chore.repeat(registry.clone(), certificates.clone()));
     }
     match tasks.join_next().await.expect("there are tasks") {
@@ -51,12 +56,13 @@ enum Chore {
     FollowDrift(Box<Drift>),
     SweepPendingKeys,
     FindMasters,
+    FollowMasterSettings(Arc<MasterWatch>),
     RenewCertificates,
     TrimAuditTrail,
 }
 
 impl Chore {
-    fn all() -> [Self; 9] {
+    fn all(master_watch: &Arc<MasterWatch>) -> [Self; 10] {
         [
             Self::ApplyOwedKeys,
             Self::HonourHolds,
@@ -65,6 +71,7 @@ impl Chore {
             Self::FollowDrift(Box::default()),
             Self::SweepPendingKeys,
             Self::FindMasters,
+            Self::FollowMasterSettings(master_watch.clone()),
             Self::RenewCertificates,
             Self::TrimAuditTrail,
         ]
@@ -115,6 +122,7 @@ impl Chore {
             }
             Self::SweepPendingKeys => registry.reconciler.sweep_pending().await?,
             Self::FindMasters => registry.reconciler.addresses.search_again().await?,
+            Self::FollowMasterSettings(watch) => watch.learn_if_restarted(registry).await?,
             Self::RenewCertificates => renew_if_stale(registry, certificates.clone()).await?,
             Self::TrimAuditTrail => registry.audit.trim().await?,
         }
@@ -127,7 +135,10 @@ impl Chore {
         match self {
             // With several masters, most keys are owed because another server has just answered.
             Self::ApplyOwedKeys if settings.database.is_shared() => SECOND / 4,
-            Self::ApplyOwedKeys | Self::RotateAesKey | Self::CheckLeases => SECOND,
+            Self::ApplyOwedKeys
+            | Self::RotateAesKey
+            | Self::CheckLeases
+            | Self::FollowMasterSettings(_) => SECOND,
             Self::HonourHolds => SECOND / 4,
             Self::FollowDrift(_) | Self::SweepPendingKeys => match &settings.salt.api {
                 // Through salt-api, each look is a job on the master.
@@ -153,6 +164,7 @@ impl Chore {
             Self::FollowDrift(_) => "check for drift",
             Self::SweepPendingKeys => "sweep the pending keys",
             Self::FindMasters => "find the masters",
+            Self::FollowMasterSettings(_) => "follow the master's settings",
             Self::RenewCertificates => "renew the certificates",
             Self::TrimAuditTrail => "trim the audit trail",
         }

@@ -12,6 +12,7 @@ pub mod commands;
 pub mod folder;
 mod http;
 pub mod log;
+pub mod master_watch;
 mod reach;
 pub mod registry;
 pub mod salt;

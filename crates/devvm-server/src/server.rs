@@ -11,6 +11,7 @@ use tokio::sync::watch;
 
 use crate::authority::Certificates;
 use crate::blocking::blocking;
+use crate::master_watch::MasterWatch;
 use crate::registry::Registry;
 use crate::settings::Settings;
 use crate::{chores, http};
@@ -38,12 +39,13 @@ impl Listeners {
 pub struct Server {
     registry: Arc<Registry>,
     certificates: watch::Sender<Certificates>,
+    master_watch: Arc<MasterWatch>,
     _serving_lock: File,
 }
 
 impl Server {
     /// Takes the folder for this server, and records that it runs.
-    pub async fn start(registry: Arc<Registry>) -> Result<Self> {
+    pub async fn start(registry: Arc<Registry>, master_watch: MasterWatch) -> Result<Self> {
         let folder = registry.folder();
         let certificates = watch::Sender::new(Certificates::new(folder, &registry.settings())?);
         let serving_lock = file::try_lock(&folder.serving_lock())?.ok_or_else(|| {
@@ -52,12 +54,10 @@ impl Server {
         })?;
         registry.reconciler.heartbeat.beat().await?;
         registry.lifecycle.resume_leases().await?;
-        if registry
-            .reconciler
-            .can_rotate()
-            .await
-            .is_ok_and(|possible| !possible)
-        {
+        master_watch.learn(&registry).await;
+        let settings = registry.settings();
+        let salt = &settings.salt;
+        if salt.api.is_none() && (salt.cachedir.is_none() || salt.master_id.is_none()) {
             tracing::warn!(
                 "[salt] lacks `cachedir` or `master_id`, so removals neither purge the master's \
                  cache nor rotate its AES key"
@@ -75,6 +75,7 @@ impl Server {
         Ok(Self {
             registry,
             certificates,
+            master_watch: Arc::new(master_watch),
             _serving_lock: serving_lock,
         })
     }
@@ -87,7 +88,7 @@ impl Server {
         let certificates = self.certificates.subscribe();
         tokio::select! {
             () = http::serve(api, metrics, certificates, self.registry.clone(), stop) => {}
-            failure = chores::run(&self.registry, &self.certificates) => return Err(failure),
+            failure = chores::run(&self.registry, &self.certificates, &self.master_watch) => return Err(failure),
         }
         let _ = tokio::time::timeout(LAST_WRITE, self.registry.reconciler.heartbeat.stop()).await;
         Ok(())
@@ -120,6 +121,7 @@ impl Server {
         .await?;
         self.registry.replace_settings(new).await?;
         self.certificates.send_replace(certificates);
+        self.master_watch.learn(&self.registry).await;
         Ok(())
     }
 }

@@ -10,6 +10,8 @@ use crate::clock::Clock;
 use crate::folder::Folder;
 use crate::registry::Registry;
 use crate::registry::access::{Operator, Proof};
+use crate::salt::{MasterOptions, differences};
+use crate::settings;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -42,6 +44,11 @@ pub async fn run(folder: &Folder, args: &Args) -> Result<()> {
 
 async fn walk(doctor: &mut Doctor, registry: &Registry, operator: &Operator) -> Walk {
     let settings = registry.settings();
+    let options = master_options(doctor, registry).await.at(Link::Settings)?;
+    let compare = |check: fn(&settings::Salt, &MasterOptions) -> Result<()>| match &options {
+        Some(options) => check(&settings.salt, options),
+        None => Ok(()),
+    };
     let endpoint = Endpoint::new(settings.url.clone(), Trust::Pin(registry.server_id()));
     let health = blocking(move || Ok(Client::new(&endpoint, Client::PATIENT)?.health()));
     doctor.reaches(&settings.url.clone().into(), health.await.at(Link::Port)?)?;
@@ -55,10 +62,13 @@ async fn walk(doctor: &mut Doctor, registry: &Registry, operator: &Operator) -> 
     doctor.holds(Link::Credential, "each group has a way in");
     check(Link::Record)?;
     doctor.holds(Link::Record, "each VM's lease can end");
+    compare(differences::check_key_folder).at(Link::Key)?;
     keys(doctor, registry, operator).await.at(Link::Key)?;
     check(Link::Key)?;
+    compare(differences::check_ports).at(Link::MasterPorts)?;
     doctor.master_is_open(&registry.reconciler.master().await.at(Link::MasterPorts)?)?;
 
+    compare(differences::check_cache).at(Link::Minion)?;
     if registry.reconciler.can_rotate().await.at(Link::Minion)? {
         doctor.holds(Link::Minion, "removed minions can be cut off");
     } else {
@@ -68,6 +78,30 @@ async fn walk(doctor: &mut Doctor, registry: &Registry, operator: &Operator) -> 
         );
     }
     Ok(())
+}
+
+/// What Salt says now, unless it cannot be asked. If the master is out of order, a later link says
+/// so.
+async fn master_options(doctor: &mut Doctor, registry: &Registry) -> Result<Option<MasterOptions>> {
+    let options = match registry.reconciler.ask_for_options().await {
+        Ok(options) => options,
+        Err(failure) => {
+            failure
+                .within("the master's own settings are not checked")
+                .warn();
+            return Ok(None);
+        }
+    };
+    options.check_is_supported()?;
+    if let Ok(learned) = registry.reconciler.learned().await {
+        let learned = learned.map(|learned| learned.options);
+        differences::check_minion_settings(learned.as_ref(), &options)?;
+    }
+    let by_files = registry.settings().salt.api.is_none();
+    for warning in options.warnings(by_files) {
+        doctor.skips(Link::Settings, warning);
+    }
+    Ok(Some(options))
 }
 
 async fn keys(doctor: &mut Doctor, registry: &Registry, operator: &Operator) -> Result<()> {

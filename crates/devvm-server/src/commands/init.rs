@@ -9,8 +9,8 @@ use devvm_protocol::ServerUrl;
 use crate::authority;
 use crate::blocking::blocking;
 use crate::folder::Folder;
-use crate::salt::SaltApi;
-use crate::salt::probe::MasterOptions;
+use crate::salt::probe::Probe;
+use crate::salt::{LearnedFile, SaltApi};
 use crate::settings::{Api, MasterAddress, Tls};
 use crate::setup::{self, FIRST_GROUP, MasterAccess, NewSettings};
 
@@ -66,7 +66,8 @@ struct ApiArgs {
 
 pub async fn run(folder: &Folder, args: Args) -> Result<()> {
     setup::check_is_unused(folder)?;
-    let settings = blocking(move || new_settings(&args)).await?;
+    let learned = LearnedFile::new(folder);
+    let settings = blocking(move || new_settings(&args, learned)).await?;
     let key = setup::create(folder, &settings).await?;
 
     terminal::note(format_args!(
@@ -84,9 +85,12 @@ pub async fn run(folder: &Folder, args: Args) -> Result<()> {
     terminal::print(key.expose())
 }
 
-fn new_settings(args: &Args) -> Result<NewSettings> {
-    let access = terminal::step("Asking Salt for its paths and ports", || ask_salt(args))
-        .context("cannot read the Salt master's settings")?;
+fn new_settings(args: &Args, learned: LearnedFile) -> Result<NewSettings> {
+    let access = terminal::step("Asking Salt for the master's settings", || {
+        ask_salt(args, learned)
+    })
+    .context("cannot read the Salt master's settings")?;
+    check_master(&access)?;
     let everywhere = SocketAddr::from((Ipv4Addr::UNSPECIFIED, args.url.port()));
     Ok(NewSettings {
         url: args.url.clone(),
@@ -97,20 +101,35 @@ fn new_settings(args: &Args) -> Result<NewSettings> {
     })
 }
 
-fn ask_salt(args: &Args) -> Result<MasterAccess> {
+fn check_master(access: &MasterAccess) -> Result<()> {
+    let options = match access.options() {
+        Ok(options) => options,
+        Err(unknown) => {
+            unknown.warn();
+            return Ok(());
+        }
+    };
+    options.check_is_supported()?;
+    let by_files = matches!(access, MasterAccess::Files { .. });
+    if by_files {
+        options.check_reads_key_files()?;
+    }
+    for warning in options.warnings(by_files) {
+        Failure::new(warning).warn();
+    }
+    Ok(())
+}
+
+fn ask_salt(args: &Args, learned: LearnedFile) -> Result<MasterAccess> {
     let ApiArgs {
         salt_api: Some(url),
         salt_api_password_file: Some(password_file),
         ..
     } = &args.api
     else {
-        let master = MasterOptions::ask(&args.salt_config)?;
-        master
-            .warnings()
-            .for_each(|warning| Failure::new(warning).warn());
         return Ok(MasterAccess::Files {
             config_dir: absolute(&args.salt_config)?,
-            master,
+            master: Box::new(Probe::run(&args.salt_config)?.options),
         });
     };
     let api = Api {
@@ -128,8 +147,11 @@ fn ask_salt(args: &Args) -> Result<MasterAccess> {
         pillar: false,
         poll_every: "1m".parse().map_err(Failure::new)?,
     };
-    let master = SaltApi::new(&api)?.describe()?;
-    Ok(MasterAccess::Api { api, master })
+    let master = SaltApi::new(&api, learned)?.describe()?;
+    Ok(MasterAccess::Api {
+        api: Box::new(api),
+        master: Box::new(master),
+    })
 }
 
 fn masters(args: &Args) -> Result<Vec<MasterAddress>> {

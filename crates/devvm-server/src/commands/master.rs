@@ -1,14 +1,29 @@
 //! `devvm-server master`
 
+use std::path::PathBuf;
+
 use devvm_local::Result;
 use devvm_local::terminal::{self, age, or_dash};
 
 use crate::registry::Registry;
 use crate::registry::access::Operator;
 use crate::registry::reconciler::MasterStatus;
+use crate::salt::probe::Probe;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    #[command(flatten)]
+    OnRegistry(RegistryCommand),
+    /// Print what Salt says of the master's settings, as JSON; it needs no server folder
+    Describe {
+        /// The Salt master's settings folder
+        #[arg(long, value_name = "DIR", default_value = "/etc/salt")]
+        salt_config: PathBuf,
+    },
+}
+
+#[derive(clap::Subcommand)]
+pub enum RegistryCommand {
     /// Show the masters of this registry, and how far behind each is
     List {
         /// Print JSON
@@ -17,11 +32,23 @@ pub enum Command {
     },
     /// Stop keeping track of a master that is gone for good
     Forget { name: String },
+    /// Ask Salt for the master's settings again, for a server that cannot do so itself
+    Learn,
 }
 
-pub async fn run(registry: &Registry, operator: Operator, command: Command) -> Result<()> {
+pub fn describe(config_dir: PathBuf) -> Result<()> {
+    terminal::json(&Probe::run_again(&std::path::absolute(config_dir)?)?)
+}
+
+pub async fn run(registry: &Registry, operator: Operator, command: RegistryCommand) -> Result<()> {
     match command {
-        Command::Forget { name } => {
+        RegistryCommand::Learn => {
+            let options = registry.reconciler.ask_for_options().await?;
+            registry.reconciler.learn(options).await?;
+            terminal::note("Guests get the master's settings at their next join or renewal.");
+            Ok(())
+        }
+        RegistryCommand::Forget { name } => {
             let clean_name = name.trim().to_ascii_lowercase();
             registry
                 .reconciler
@@ -33,7 +60,7 @@ pub async fn run(registry: &Registry, operator: Operator, command: Command) -> R
             ));
             Ok(())
         }
-        Command::List { json } => {
+        RegistryCommand::List { json } => {
             let masters = registry.reports.masters(&operator).await?;
             if json {
                 return terminal::json(&masters);

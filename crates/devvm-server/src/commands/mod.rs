@@ -68,7 +68,7 @@ enum Command {
     /// Move the registry between SQLite and PostgreSQL
     #[command(subcommand)]
     Database(database::Command),
-    /// See and forget the masters that share this registry
+    /// See and forget the masters that share this registry, and learn their settings
     #[command(subcommand)]
     Master(master::Command),
     #[command(flatten)]
@@ -101,7 +101,10 @@ async fn dispatch(folder: &Folder, command: Command) -> Result<()> {
         Command::Database(args) => as_operator(folder, database::run, args).await,
         Command::Key(args) => as_operator(folder, key::run, args).await,
         Command::Login(args) => as_operator(folder, login::run, args).await,
-        Command::Master(args) => as_operator(folder, master::run, args).await,
+        Command::Master(master::Command::Describe { salt_config }) => master::describe(salt_config),
+        Command::Master(master::Command::OnRegistry(args)) => {
+            as_operator(folder, master::run, args).await
+        }
         Command::Vm(args) => as_operator(folder, vm::run, args).await,
     }
 }

@@ -54,8 +54,7 @@ pub fn run(folder: &Folder, args: &Args) -> Result<()> {
     let config_dir = args
         .salt_config
         .clone()
-        .or(settings.salt.config_dir.clone())
-        .unwrap_or("/etc/salt".into());
+        .unwrap_or(settings.salt.config_dir().to_owned());
     let tops = terminal::step("Having Salt render its top files", || {
         Tops::render(&config_dir, &VmId::draw(prefix))
     })

@@ -1,5 +1,6 @@
 //! `devvm-server serve`
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use devvm_local::Result;
@@ -9,6 +10,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use crate::clock::Clock;
 use crate::folder::Folder;
 use crate::log;
+use crate::master_watch::MasterWatch;
 use crate::registry::Registry;
 use crate::server::{Listeners, Server};
 
@@ -23,17 +25,20 @@ pub struct Args {
         ignore_case = true
     )]
     log_format: log::Format,
+    /// The output of `master describe`, for a server that may not read the master's settings
+    #[arg(long, value_name = "FILE")]
+    master_description: Option<PathBuf>,
 }
 
 pub async fn run(folder: &Folder, args: &Args) -> Result<()> {
     let registry = Arc::new(Registry::open(folder, Clock::default()).await?);
     log::start(args.log_format, std::io::stderr);
-    let outcome = serve(&registry).await;
+    let outcome = serve(&registry, MasterWatch::new(args.master_description.clone())).await;
     registry.close().await;
     outcome
 }
 
-async fn serve(registry: &Arc<Registry>) -> Result<()> {
+async fn serve(registry: &Arc<Registry>, master_watch: MasterWatch) -> Result<()> {
     // The usual 1024 would let that many idle connections shut everyone out.
     let files = getrlimit(Resource::Nofile);
     setrlimit(
@@ -49,7 +54,7 @@ async fn serve(registry: &Arc<Registry>) -> Result<()> {
     let mut hangup = signal(SignalKind::hangup())?;
 
     let listeners = Listeners::bind(&registry.settings()).await?;
-    let server = Server::start(registry.clone()).await?;
+    let server = Server::start(registry.clone(), master_watch).await?;
     let stop = async {
         tokio::select! {
             _ = terminate.recv() => {}

@@ -1,11 +1,12 @@
 //! From a request's path and body to checked types, or to a refusal.
 
+use std::convert::Infallible;
 use std::str::FromStr;
 use std::sync::Arc;
 
 use axum::body::{Bytes, HttpBody, to_bytes};
 use axum::extract::{FromRequest, FromRequestParts, Path, Request, State};
-use axum::http::header::CONTENT_TYPE;
+use axum::http::header::{CONTENT_TYPE, USER_AGENT};
 use axum::http::request::Parts;
 use devvm_protocol::message::BODY_LIMIT;
 use devvm_protocol::{Code, Invalid};
@@ -33,6 +34,18 @@ impl<S: Send + Sync, T: FromStr<Err = Invalid>> FromRequestParts<S> for Segment<
         text.parse()
             .map(Self)
             .map_err(|error| bad_field(&name, error))
+    }
+}
+
+/// Whether the caller is a program of devvm 0.1, which knows nothing of `MinionSettings`.
+pub struct IsOldAgent(pub bool);
+
+impl<S: Sync> FromRequestParts<S> for IsOldAgent {
+    type Rejection = Infallible;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> std::result::Result<Self, Infallible> {
+        let program = parts.headers.get(USER_AGENT);
+        Ok(Self(program.is_some_and(|name| name == "devvm/0.1.0")))
     }
 }
 

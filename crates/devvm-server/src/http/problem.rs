@@ -67,7 +67,7 @@ pub fn status(code: Code) -> StatusCode {
         NoSuchRoute | UnknownVm | NoAgent => StatusCode::NOT_FOUND,
         WrongMethod => StatusCode::METHOD_NOT_ALLOWED,
         RequestTimeout => StatusCode::REQUEST_TIMEOUT,
-        IdTaken | QuotaExceeded | VmLapsed => StatusCode::CONFLICT,
+        IdTaken | QuotaExceeded | VmLapsed | AgentTooOld => StatusCode::CONFLICT,
         VmRemoved | MachineDestroyed => StatusCode::GONE,
         BodyTooLarge => StatusCode::PAYLOAD_TOO_LARGE,
         InvalidRequest | InvalidId | InvalidPublicKey => StatusCode::UNPROCESSABLE_ENTITY,

@@ -7,18 +7,18 @@ use axum::response::IntoResponse;
 use axum::{Json, Router};
 use devvm_local::agent_binary::AgentBinary;
 use devvm_protocol::message::{
-    AgentInfo, AwsChallenge, AwsIdentity, AwsProof, ClaimRequest, Done, EnrolRequest, Enrolment,
-    HookAction, HookAnswer, HookRequest, LoginGrant, LoginRequest, Master, Membership, PageLink,
-    Removal, TicketGrant, TicketRequest, VmList,
+    AgentInfo, AwsChallenge, AwsIdentity, AwsProof, ClaimRequest, Done, EnrolRequest, HookAction,
+    HookAnswer, HookRequest, LoginGrant, LoginRequest, Master, Membership, OwnVms, PageLink,
+    Removal, TicketGrant, TicketRequest,
 };
-use devvm_protocol::{Arch, Code, VmId};
+use devvm_protocol::{Arch, Code, MinionEnrolment, VmId};
 use utoipa::OpenApi;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::authenticate::Bearer;
 use super::caller::Caller;
-use super::extract::{Body, FormOrBody, Segment, Shared};
+use super::extract::{Body, FormOrBody, IsOldAgent, Segment, Shared};
 use super::{openapi, page};
 use crate::blocking::blocking;
 use crate::registry::access::{Admission, EnrolledVm, KeyHolder, Owner, Viewer};
@@ -213,12 +213,19 @@ async fn destroy_machine(
 /// Enrols a VM, or brings it back. It answers once the first master accepts the key.
 #[utoipa::path(post, path = "/v1/vms", request_body = EnrolRequest,
     security(("pass" = []), ("service_key" = []), ("login" = [])),
-    responses((status = OK, body = Enrolment)))]
+    responses((status = OK, body = MinionEnrolment)))]
 async fn enrol(
     State(registry): Shared,
     admission: Admission,
+    IsOldAgent(is_old): IsOldAgent,
     Body(request): Body<EnrolRequest>,
-) -> Result<Json<Enrolment>> {
+) -> Result<Json<MinionEnrolment>> {
+    if is_old {
+        registry
+            .lifecycle
+            .check_old_agent_will_do(&request.id)
+            .await?;
+    }
     registry
         .lifecycle
         .enrol(&admission, &request)
@@ -228,13 +235,9 @@ async fn enrol(
 
 /// The login's VMs that are not removed.
 #[utoipa::path(get, path = "/v1/vms", security(("login" = [])),
-    responses((status = OK, body = VmList)))]
-async fn list(State(registry): Shared, owner: Owner) -> Result<Json<VmList>> {
-    registry
-        .reports
-        .own_vms(&owner)
-        .await
-        .map(|vms| Json(VmList { vms }))
+    responses((status = OK, body = OwnVms)))]
+async fn list(State(registry): Shared, owner: Owner) -> Result<Json<OwnVms>> {
+    registry.reports.own_vms(&owner).await.map(Json)
 }
 
 /// Removes one of the login's VMs.
@@ -250,19 +253,19 @@ async fn remove(
 
 /// How the calling VM stands.
 #[utoipa::path(get, path = "/v1/vm", security(("vm_token" = [])),
-    responses((status = OK, body = Enrolment)))]
-async fn enrolment(State(registry): Shared, guest: EnrolledVm) -> Result<Json<Enrolment>> {
+    responses((status = OK, body = MinionEnrolment)))]
+async fn enrolment(State(registry): Shared, guest: EnrolledVm) -> Result<Json<MinionEnrolment>> {
     registry.reports.enrolment(&guest).await.map(Json)
 }
 
 /// How one of the login's VMs stands.
 #[utoipa::path(get, path = "/v1/vms/{id}", params(("id" = VmId, Path)), security(("login" = [])),
-    responses((status = OK, body = Enrolment)))]
+    responses((status = OK, body = MinionEnrolment)))]
 async fn show(
     State(registry): Shared,
     owner: Owner,
     Segment(id): Segment<VmId>,
-) -> Result<Json<Enrolment>> {
+) -> Result<Json<MinionEnrolment>> {
     registry.reports.own_enrolment(&owner, &id).await.map(Json)
 }
 
@@ -275,9 +278,19 @@ async fn master(State(registry): Shared, _: Owner) -> Result<Json<Master>> {
 
 /// Renews the calling VM's lease.
 #[utoipa::path(post, path = "/v1/vm/renew", security(("vm_token" = [])),
-    responses((status = OK, body = Enrolment)))]
-async fn renew(State(registry): Shared, guest: EnrolledVm) -> Result<Json<Enrolment>> {
-    registry.lifecycle.renew(&guest).await.map(Json)
+    responses((status = OK, body = MinionEnrolment)))]
+async fn renew(
+    State(registry): Shared,
+    guest: EnrolledVm,
+    IsOldAgent(is_old): IsOldAgent,
+) -> Result<Json<MinionEnrolment>> {
+    let renewed = registry.lifecycle.renew(&guest).await?;
+    // Only now, so that the VM does not lapse while it waits for its upgrade.
+    if is_old {
+        let id = &renewed.enrolment.vm.id;
+        registry.lifecycle.check_old_agent_will_do(id).await?;
+    }
+    Ok(Json(renewed))
 }
 
 /// Removes the calling VM.

@@ -79,7 +79,7 @@ impl Registry {
         clock: Clock,
     ) -> devvm_local::Result<Self> {
         file::make_folder(&folder.locks(), 0o755)?;
-        let backend = salt::open(&settings.salt)?;
+        let backend = salt::open(&settings.salt, &folder)?;
         let server_id = authority::pin(&folder)?;
         let secret = authority::secret(&folder)?;
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use devvm_connect::trust;
 use devvm_local::{Context, Failure, Result, input};
@@ -12,7 +12,8 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::{Backend, Facts, KeyStatus, Keys, Survey};
+use super::rotation_request::RotationRequest;
+use super::{Backend, Facts, KeyStatus, Keys, LearnedFile, MasterInfo, MasterOptions, Survey};
 use crate::settings;
 
 /// Less than our own clients wait, so that they get our error and not their own time-out.
@@ -25,7 +26,8 @@ pub struct SaltApi {
     settings: settings::Api,
     client: Client,
     token: Mutex<Option<SaltToken>>,
-    checked: Mutex<Option<(Instant, Result<PublicKey>)>>,
+    checked: Mutex<Option<(Instant, Result<MasterInfo>)>>,
+    learned: LearnedFile,
 }
 
 #[derive(Deserialize)]
@@ -33,6 +35,20 @@ pub struct Described {
     pub public_key: PublicKey,
     pub ret_port: u16,
     pub publish_port: u16,
+    /// The runner of devvm 0.1 gives none of these.
+    options: Option<MasterOptions>,
+    signing_key: Option<PublicKey>,
+    rotation_request: Option<RotationRequest>,
+}
+
+impl Described {
+    pub fn options(&self) -> Result<&MasterOptions> {
+        self.options.as_ref().ok_or_else(|| {
+            Failure::new("the master has an old copy of devvm's runner")
+                .cause("it does not tell the master's settings, and on Salt 3007 it blocks key rotation")
+                .hint("replace it with this release's examples/salt-api/runners/devvm.py")
+        })
+    }
 }
 
 /// What the runner returns.
@@ -44,7 +60,7 @@ enum Answer<T> {
 }
 
 impl SaltApi {
-    pub fn new(settings: &settings::Api) -> Result<Self> {
+    pub fn new(settings: &settings::Api, learned: LearnedFile) -> Result<Self> {
         let trust = trust::given(settings.pin, settings.ca_file.as_deref())?;
         let endpoint = Endpoint::new(settings.url.clone(), trust);
         Ok(Self {
@@ -52,11 +68,22 @@ impl SaltApi {
             client: Client::new(&endpoint, PATIENCE)?,
             token: Mutex::default(),
             checked: Mutex::default(),
+            learned,
         })
     }
 
     pub fn describe(&self) -> Result<Described> {
         self.run("master", &json!({}))
+    }
+
+    fn describe_and_learn(&self) -> Result<MasterInfo> {
+        let described = self.describe()?;
+        let learned = described.options.map(|options| self.learned.store(options));
+        Ok(MasterInfo {
+            public_key: described.public_key,
+            signing_key: described.signing_key,
+            learned: learned.transpose()?,
+        })
     }
 
     /// `run`, which after a failure also forgets the last check, so that the next one asks the
@@ -149,7 +176,7 @@ impl SaltApi {
 }
 
 impl Backend for SaltApi {
-    fn check(&self) -> Result<PublicKey> {
+    fn check(&self) -> Result<MasterInfo> {
         // Held throughout, so that a burst makes one call.
         let mut checked = locked(&self.checked);
         let is_fresh = |(at, outcome): &&(Instant, Result<_>)| {
@@ -163,9 +190,17 @@ impl Backend for SaltApi {
         if let Some((_, outcome)) = checked.as_ref().filter(is_fresh) {
             return outcome.clone();
         }
-        let outcome = self.describe().map(|master| master.public_key);
+        let outcome = self.describe_and_learn();
         *checked = Some((Instant::now(), outcome.clone()));
         outcome
+    }
+
+    fn ask_for_options(&self) -> Result<MasterOptions> {
+        self.describe()?.options().cloned()
+    }
+
+    fn started_at(&self) -> Option<SystemTime> {
+        None
     }
 
     fn look(&self, id: &VmId) -> Result<Keys> {
@@ -212,6 +247,10 @@ impl Backend for SaltApi {
     }
 
     fn check_rotation(&self) -> Result<bool> {
+        let described = self.describe()?;
+        if let Some(request) = &described.rotation_request {
+            request.check_is_not_stuck(described.options.as_ref())?;
+        }
         Ok(true)
     }
 }

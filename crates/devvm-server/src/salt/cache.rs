@@ -1,17 +1,15 @@
 //! The master's cache folder: what `salt-key -d` does there, besides unlinking a key.
 
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::SystemTime;
 
 use devvm_local::file::{self, Draft};
 use devvm_local::{Context, Failure, Result};
 use devvm_protocol::VmId;
 use rustix::fs::{Access, access};
 
+use super::rotation_request::RotationRequest;
 use crate::settings;
-
-/// Ten times the default of the master's `loop_interval`.
-const LONGEST_ROTATION: Duration = Duration::from_secs(600);
 
 pub struct Cache {
     folder: PathBuf,
@@ -46,7 +44,7 @@ impl Cache {
     }
 
     /// Asks for a new AES key, which the master makes within its `loop_interval`. It heeds the file
-    /// only with exactly this mode and, from 3008 on, exactly its id inside.
+    /// only with exactly this mode and, from 3007 on, exactly its id inside.
     pub fn ask_for_rotation(&self) -> Result<()> {
         Draft::new(&self.request(), 0o400)
             .create(&self.master_id)
@@ -58,32 +56,36 @@ impl Cache {
         Ok(file::read(&self.request())?.is_some_and(|id| id == self.master_id.as_bytes()))
     }
 
-    /// Fails if a request for a rotation has lain unread, and so blocks the others.
-    pub fn check(&self) -> Result<()> {
+    pub fn check_can_write(&self) -> Result<()> {
         let folder = self.folder.display();
-        let request = self.request();
         access(self.folder.join("."), Access::WRITE_OK).map_err(|error| {
             Failure::new(format_args!(
                 "the master's cache {folder} cannot be written"
             ))
             .cause(std::io::Error::from(error))
             .hint("check `cachedir` in server.toml, and who owns that folder")
-        })?;
-        let age = request
-            .metadata()
-            .ok()
-            .and_then(|found| found.modified().ok()?.elapsed().ok());
-        if age.is_some_and(|age| age > LONGEST_ROTATION) {
-            return Err(Failure::new(
-                "the master ignores a request for a new AES key, so removed VMs still get jobs",
-            )
-            .hint(format_args!(
-                "check that salt-master runs and that `master_id` in server.toml is its id, \
-                     then remove {}",
-                request.display()
-            )));
-        }
-        Ok(())
+        })
+    }
+
+    pub fn rotation_request(&self) -> Result<Option<RotationRequest>> {
+        let path = self.request();
+        let (Some(contents), Ok(metadata)) = (file::read(&path)?, path.metadata()) else {
+            return Ok(None);
+        };
+        Ok(Some(RotationRequest {
+            master_id: String::from_utf8_lossy(&contents).into_owned(),
+            age_seconds: metadata.modified()?.elapsed().unwrap_or_default().as_secs(),
+            path,
+        }))
+    }
+
+    /// At each start, the master writes new credentials for its local users, such as `.root_key`.
+    pub fn master_started_at(&self) -> Option<SystemTime> {
+        let is_credential = |name: &str| name.starts_with('.') && name.ends_with("_key");
+        (std::fs::read_dir(&self.folder).ok()?.flatten())
+            .filter(|entry| is_credential(&entry.file_name().to_string_lossy()))
+            .filter_map(|entry| entry.metadata().ok()?.modified().ok())
+            .max()
     }
 
     fn request(&self) -> PathBuf {

@@ -1,35 +1,61 @@
 //! The back end for a master on this host: its key folders, its cache and our pillar files.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
-use devvm_local::Result;
+use devvm_local::{Context, Result, input};
 use devvm_protocol::{PublicKey, VmId};
 
 use super::cache::Cache;
 use super::key_store::KeyStore;
-use super::{Backend, Facts, KeyStatus, Keys, Survey, pillar};
+use super::probe::Probe;
+use super::{
+    Backend, Facts, KeyStatus, Keys, LearnedFile, MasterInfo, MasterOptions, Survey, pillar,
+};
 use crate::settings;
 
 pub struct Files {
     keys: KeyStore,
     cache: Option<Cache>,
     pillar_dir: Option<PathBuf>,
+    config_dir: PathBuf,
+    learned: LearnedFile,
 }
 
 impl Files {
-    pub fn new(salt: &settings::Salt) -> Self {
+    pub fn new(salt: &settings::Salt, learned: LearnedFile) -> Self {
         Self {
             keys: KeyStore::new(salt),
             cache: Cache::new(salt),
             pillar_dir: salt.pillar_dir.clone(),
+            config_dir: salt.config_dir().to_owned(),
+            learned,
         }
     }
 }
 
 impl Backend for Files {
-    fn check(&self) -> Result<PublicKey> {
-        self.keys.check()
+    fn check(&self) -> Result<MasterInfo> {
+        let public_key = self.keys.check()?;
+        let learned = self.learned.read()?;
+        // A master with `master_use_pubkey_signature` may keep its signing key elsewhere.
+        let signing_key = (learned.as_ref())
+            .and_then(|learned| learned.options.signing_key_file())
+            .filter(|path| path.exists());
+        Ok(MasterInfo {
+            public_key,
+            signing_key: signing_key.as_deref().map(read_key).transpose()?,
+            learned,
+        })
+    }
+
+    fn ask_for_options(&self) -> Result<MasterOptions> {
+        Ok(Probe::run_again(&self.config_dir)?.options)
+    }
+
+    fn started_at(&self) -> Option<SystemTime> {
+        self.cache.as_ref()?.master_started_at()
     }
 
     fn look(&self, id: &VmId) -> Result<Keys> {
@@ -75,8 +101,19 @@ impl Backend for Files {
     }
 
     fn check_rotation(&self) -> Result<bool> {
-        self.cache
-            .as_ref()
-            .map_or(Ok(false), |cache| cache.check().map(|()| true))
+        let Some(cache) = &self.cache else {
+            return Ok(false);
+        };
+        cache.check_can_write()?;
+        if let Some(request) = cache.rotation_request()? {
+            let options = self.learned.read()?.map(|learned| learned.options);
+            request.check_is_not_stuck(options.as_ref())?;
+        }
+        Ok(true)
     }
+}
+
+fn read_key(path: &Path) -> Result<PublicKey> {
+    let key = input::read_file(path)?.parse();
+    key.context(format_args!("cannot use {}", path.display()))
 }

@@ -2,30 +2,45 @@
 
 mod api;
 mod cache;
+pub mod differences;
 mod files;
 mod key_store;
+mod learned;
+mod options;
 mod pillar;
 pub mod probe;
 mod python;
+mod rotation_request;
 pub mod top;
 
 use std::collections::HashSet;
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use devvm_local::Result;
 use devvm_protocol::message::KeyState;
-use devvm_protocol::{PublicKey, VmId};
+use devvm_protocol::{MinionSettings, PublicKey, VmId};
 use serde::Deserialize;
 
 pub use api::{Described, SaltApi};
+pub use learned::{Learned, LearnedFile};
+pub use options::MasterOptions;
 pub use pillar::Facts;
 
+use crate::folder::Folder;
 use crate::settings;
 
 /// A way to the master. Every method blocks, and is safe to repeat.
 pub trait Backend: Send + Sync {
-    /// Checks that a key written now would take effect, and returns the master's own.
-    fn check(&self) -> Result<PublicKey>;
+    /// Checks that a key written now would take effect, and returns what is known of the master.
+    fn check(&self) -> Result<MasterInfo>;
+
+    /// Asks Salt itself, which takes a second or so.
+    fn ask_for_options(&self) -> Result<MasterOptions>;
+
+    /// When the master last started, and so may have changed its settings. `None` if `check`
+    /// follows them by itself, or if it cannot be told.
+    fn started_at(&self) -> Option<SystemTime>;
 
     fn look(&self, id: &VmId) -> Result<Keys>;
 
@@ -53,11 +68,27 @@ pub trait Backend: Send + Sync {
     fn check_rotation(&self) -> Result<bool>;
 }
 
-pub fn open(salt: &settings::Salt) -> Result<Arc<dyn Backend>> {
+pub fn open(salt: &settings::Salt, folder: &Folder) -> Result<Arc<dyn Backend>> {
+    let learned = LearnedFile::new(folder);
     Ok(match &salt.api {
-        Some(api) => Arc::new(SaltApi::new(api)?),
-        None => Arc::new(files::Files::new(salt)),
+        Some(api) => Arc::new(SaltApi::new(api, learned)?),
+        None => Arc::new(files::Files::new(salt, learned)),
     })
+}
+
+#[derive(Clone)]
+pub struct MasterInfo {
+    pub public_key: PublicKey,
+    pub signing_key: Option<PublicKey>,
+    /// Absent until Salt has been asked.
+    pub learned: Option<Learned>,
+}
+
+impl MasterInfo {
+    pub fn minion_settings(&self) -> Option<MinionSettings> {
+        let options = &self.learned.as_ref()?.options;
+        Some(options.minion_settings(self.signing_key.clone()))
+    }
 }
 
 /// The texts that the master holds under one id.

@@ -1,76 +1,49 @@
-//! Asking Salt for its own paths and ports.
+//! Asking a Salt on this host for the master's settings.
 //!
 //! This runs Salt's loader in Salt's Python. `salt-run` would write to the master's job cache, and
 //! fails on a 3008 master that has never been started.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use devvm_local::{Failure, Result};
-use serde::Deserialize;
+use devvm_local::{Context, Failure, Result, file};
+use serde::{Deserialize, Serialize};
 
-use super::python;
+use super::{MasterOptions, python};
 
-const NAMES: &str = "id pki_dir cachedir ret_port publish_port rotate_aes_key preserve_minion_cache \
-                     auto_accept open_mode key_cache cluster_id cluster_pki_dir keys.cache_driver";
-
-#[derive(Deserialize)]
-pub struct MasterOptions {
-    pub id: String,
-    pki_dir: PathBuf,
-    pub cachedir: PathBuf,
-    pub ret_port: u16,
-    pub publish_port: u16,
-    pub rotate_aes_key: bool,
-    pub preserve_minion_cache: bool,
-    auto_accept: bool,
-    open_mode: bool,
-    key_cache: Option<String>,
-    cluster_id: Option<String>,
-    cluster_pki_dir: Option<PathBuf>,
-    #[serde(rename = "keys.cache_driver")]
-    key_driver: Option<String>,
+/// Salt's answer, with the folder that it is about.
+#[derive(Serialize, Deserialize)]
+pub struct Probe {
+    pub config_dir: PathBuf,
+    pub options: MasterOptions,
 }
 
-impl MasterOptions {
-    pub fn ask(config_dir: &Path) -> Result<Self> {
-        let options: Self = python::run(
-            include_str!("probe.py"),
-            config_dir,
-            NAMES.split_whitespace(),
-        )?;
-        match options.key_driver.as_deref() {
-            None | Some("localfs_key") => Ok(options),
-            Some(driver) => Err(Failure::new(format_args!(
-                "the master's {driver} driver ignores key files"
-            ))
-            .hint("reach this master through salt-api, with --salt-api")),
-        }
+impl Probe {
+    pub fn run(config_dir: &Path) -> Result<Self> {
+        has_settings(config_dir)?;
+        Ok(Self {
+            config_dir: config_dir.to_owned(),
+            options: python::run(include_str!("probe.py"), config_dir, [])?,
+        })
     }
 
-    /// The folder that holds `minions/`, and the name of the key in it that minions see.
-    pub fn key_store(&self) -> (&Path, &'static str) {
-        match (&self.cluster_id, &self.cluster_pki_dir) {
-            (Some(_), Some(shared)) => (shared, "cluster.pub"),
-            _ => (&self.pki_dir, "master.pub"),
+    /// For a master that is set up already, where a folder without settings is the wrong folder.
+    pub fn run_again(config_dir: &Path) -> Result<Self> {
+        if !has_settings(config_dir)? {
+            let what = format!("{} holds no master's settings", config_dir.display());
+            return Err(Failure::new(what).hint("check `config_dir` in server.toml"));
         }
+        Self::run(config_dir)
     }
+}
 
-    pub fn warnings(&self) -> impl Iterator<Item = &'static str> {
-        [
-            (
-                self.auto_accept,
-                "the master has auto_accept on, so a removed VM gets back in",
-            ),
-            (
-                self.open_mode,
-                "the master has open_mode on, so it accepts any key",
-            ),
-            (
-                self.key_cache.as_deref() == Some("sched"),
-                "the master has `key_cache: sched`, so jobs miss a new VM for up to a minute",
-            ),
-        ]
-        .into_iter()
-        .filter_map(|(applies, warning)| applies.then_some(warning))
+/// Fails if they cannot be read, since Salt would then answer with its defaults.
+fn has_settings(config_dir: &Path) -> Result<bool> {
+    let mut has_any = false;
+    for name in ["master", "master.d"] {
+        let path = config_dir.join(name);
+        let opened = file::if_present(File::open(&path));
+        has_any |= (opened.context(format_args!("cannot read {}", path.display()))?).is_some();
     }
+    Ok(has_any)
 }

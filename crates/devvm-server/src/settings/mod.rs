@@ -4,7 +4,7 @@ mod values;
 
 use std::collections::BTreeMap;
 use std::net::SocketAddr;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use devvm_local::file::{self, Draft};
 use devvm_local::{Failure, Result, input, settings};
@@ -59,7 +59,7 @@ pub struct Salt {
     /// One of these two says how the master is reached.
     pub pki_dir: Option<PathBuf>,
     pub api: Option<Api>,
-    /// The master's settings folder, for `reach`.
+    /// The master's settings folder.
     pub config_dir: Option<PathBuf>,
     pub pillar_dir: Option<PathBuf>,
     /// The key that minions are to expect, if it is not `pki_dir/master.pub`.
@@ -116,6 +116,10 @@ pub struct Group {
 }
 
 impl Salt {
+    pub fn config_dir(&self) -> &Path {
+        self.config_dir.as_deref().unwrap_or("/etc/salt".as_ref())
+    }
+
     pub fn gives_pillar(&self) -> bool {
         self.api
             .as_ref()

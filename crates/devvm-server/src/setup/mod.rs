@@ -36,7 +36,7 @@ async fn fill(folder: &Folder, settings: &NewSettings) -> Result<ServiceKey> {
     copy_agent(folder)?;
 
     let (registry, operator) = Registry::open_as_operator(folder, Clock::default()).await?;
-    let key = add_first_key(&registry, &operator).await;
+    let key = fill_registry(&registry, &operator, settings).await;
     registry.close().await;
     key
 }
@@ -54,7 +54,14 @@ fn copy_agent(folder: &Folder) -> Result<()> {
     Ok(())
 }
 
-async fn add_first_key(registry: &Registry, operator: &Operator) -> Result<ServiceKey> {
+async fn fill_registry(
+    registry: &Registry,
+    operator: &Operator,
+    settings: &NewSettings,
+) -> Result<ServiceKey> {
+    if let Ok(options) = settings.access.options() {
+        registry.reconciler.learn(options.clone()).await?;
+    }
     registry.reconciler.heartbeat.stop().await?;
     let key = registry.access.draw_key();
     registry

@@ -3,12 +3,12 @@
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
+use devvm_local::Result;
 use devvm_local::settings::quote;
 use devvm_protocol::ServerUrl;
 
 use super::FIRST_GROUP;
-use crate::salt::Described;
-use crate::salt::probe::MasterOptions;
+use crate::salt::{Described, MasterOptions};
 use crate::settings::{self, Api, MasterAddress, Tls};
 
 const NO_TLS: &str = "# [tls]\n# certificate = \"chain.pem\"\n# key = \"key.pem\"";
@@ -26,12 +26,21 @@ pub struct NewSettings {
 pub enum MasterAccess {
     Files {
         config_dir: PathBuf,
-        master: MasterOptions,
+        master: Box<MasterOptions>,
     },
     Api {
-        api: Api,
-        master: Described,
+        api: Box<Api>,
+        master: Box<Described>,
     },
+}
+
+impl MasterAccess {
+    pub fn options(&self) -> Result<&MasterOptions> {
+        match self {
+            Self::Files { master, .. } => Ok(master),
+            Self::Api { master, .. } => master.options(),
+        }
+    }
 }
 
 impl NewSettings {

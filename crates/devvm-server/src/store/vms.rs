@@ -99,9 +99,26 @@ impl Reader {
     }
 
     pub async fn vms_of_login(&mut self, login_id: &LoginId) -> Result<Vec<Vm>> {
-        let condition = "login_id = $1 AND state IN ('active', 'lapsed')";
+        let condition = "state IN ('active', 'lapsed')";
+        self.vms_of_login_where(login_id, condition).await
+    }
+
+    /// Those that an operator has removed, if their machines have had no VM since and may exist.
+    pub async fn vms_taken_from_login(&mut self, login_id: &LoginId) -> Result<Vec<Vm>> {
+        let condition = "state = 'removed' AND cause_code = 'removed_by_operator'
+            AND machine_id IS NOT NULL AND destroyed_at IS NULL
+            AND NOT EXISTS (SELECT 1 FROM vms AS later
+                WHERE later.machine_id = vms.machine_id AND later.created_at > vms.created_at)";
+        self.vms_of_login_where(login_id, condition).await
+    }
+
+    async fn vms_of_login_where(
+        &mut self,
+        login_id: &LoginId,
+        condition: &'static str,
+    ) -> Result<Vec<Vm>> {
         let select = query(AssertSqlSafe(format!(
-            "SELECT {SUMMARY} {FROM} WHERE {condition} ORDER BY created_at"
+            "SELECT {SUMMARY} {FROM} WHERE login_id = $1 AND {condition} ORDER BY created_at"
         )));
         Ok(select
             .bind(login_id.as_str())

@@ -1,7 +1,7 @@
 //! Leases: a VM that stays silent loses its key, until it joins again.
 
-use devvm_protocol::message::{Enrolment, VmState};
-use devvm_protocol::{Code, GroupName, VmId};
+use devvm_protocol::message::VmState;
+use devvm_protocol::{Code, GroupName, MinionEnrolment, VmId};
 use jiff::Timestamp;
 
 use super::Lifecycle;
@@ -12,7 +12,7 @@ use crate::settings::Group;
 use crate::store::{Cause, LeaseClock, VmRecord, Writer};
 
 impl Lifecycle {
-    pub async fn renew(&self, guest: &EnrolledVm) -> Result<Enrolment> {
+    pub async fn renew(&self, guest: &EnrolledVm) -> Result<MinionEnrolment> {
         let id = &guest.record().vm.id;
         let mut writer = self.store.write().await?;
         let mut record = writer

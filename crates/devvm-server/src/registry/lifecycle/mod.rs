@@ -10,6 +10,7 @@ mod hook;
 mod import;
 mod leases;
 mod machines;
+mod old_agents;
 mod quota;
 mod refusals;
 mod removal;

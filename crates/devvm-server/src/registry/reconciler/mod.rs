@@ -10,13 +10,14 @@ mod apply;
 mod drift;
 mod heartbeat;
 mod locks;
+mod master_options;
 mod rotation;
 
 use std::collections::HashSet;
 use std::sync::{Arc, PoisonError, RwLock};
 
 use devvm_protocol::message::{Enrolment, Master};
-use devvm_protocol::{PublicKey, VmId};
+use devvm_protocol::{MinionEnrolment, MinionSettings, PublicKey, VmId};
 
 pub(super) use self::apply::Applied;
 pub use self::drift::Drift;
@@ -41,6 +42,7 @@ pub struct Reconciler {
     store: Arc<Store>,
     policy: Policy,
     clock: Clock,
+    folder: Folder,
     backend: RwLock<Arc<dyn Backend>>,
     locks: IdLocks,
 }
@@ -59,6 +61,7 @@ impl Reconciler {
             store: store.clone(),
             policy: policy.clone(),
             clock: clock.clone(),
+            folder: folder.clone(),
             backend: RwLock::new(backend),
             locks: IdLocks::new(folder.locks()),
         }
@@ -66,21 +69,29 @@ impl Reconciler {
 
     /// What a minion needs to know of the master. Fails if the master could not take a key.
     pub async fn master(&self) -> Result<Master> {
+        let (master, _) = self.master_with_settings().await?;
+        Ok(master)
+    }
+
+    pub(super) async fn master_with_settings(&self) -> Result<(Master, Option<MinionSettings>)> {
         let settings = self.policy.settings();
-        let public_key = self.on_master(|master| master.check()).await?;
-        Ok(Master {
+        let info = self.on_master(|master| master.check()).await?;
+        let minion_settings = info.minion_settings();
+        let master = Master {
             addresses: self.addresses.current().await?,
             port: settings.salt.ret_port,
             publish_port: settings.salt.publish_port,
-            public_key: Some(public_key),
-        })
+            public_key: Some(info.public_key),
+        };
+        Ok((master, minion_settings))
     }
 
     /// Keeps the old way to the master if the new one could not take a key.
     pub(super) async fn replace_backend(&self, salt: &settings::Salt) -> devvm_local::Result<()> {
         let salt = salt.clone();
+        let folder = self.folder.clone();
         let backend = blocking(move || {
-            let backend = salt::open(&salt)?;
+            let backend = salt::open(&salt, &folder)?;
             backend.check()?;
             Ok(backend)
         })
@@ -90,17 +101,18 @@ impl Reconciler {
     }
 
     /// A VM, with what the master holds under its id at this moment.
-    pub(super) async fn describe(&self, record: VmRecord) -> Result<Enrolment> {
+    pub(super) async fn describe(&self, record: VmRecord) -> Result<MinionEnrolment> {
         let VmRecord { vm, public_key, .. } = record;
-        let master = self.master().await?;
+        let (master, minion_settings) = self.master_with_settings().await?;
         let key = self.key_status(&vm.id, &public_key).await?.into();
         let lease_seconds = self.policy.group(&vm.group)?.lease.seconds();
-        Ok(Enrolment {
+        let enrolment = Enrolment {
             vm,
             master,
             key,
             lease_seconds,
-        })
+        };
+        Ok(MinionEnrolment::new(enrolment, minion_settings))
     }
 
     /// Take it before the database's write lock, and hold only one at a time.

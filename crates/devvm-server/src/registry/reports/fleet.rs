@@ -124,7 +124,7 @@ impl Reports {
                 .push(Failure::new("the server cannot enrol VMs now").hint("tell its operator"));
         }
         let mut active = 0;
-        for vm in self.own_vms(owner).await? {
+        for vm in self.own_vms(owner).await?.list.vms {
             match check_is_active(&vm) {
                 Ok(()) => active += 1,
                 Err(warning) => warnings.push(warning),

@@ -6,8 +6,8 @@ mod warnings;
 
 use std::sync::Arc;
 
-use devvm_protocol::message::{Enrolment, Vm};
-use devvm_protocol::{GroupName, VmId};
+use devvm_protocol::message::{OwnVms, Vm};
+use devvm_protocol::{GroupName, MinionEnrolment, VmId};
 
 pub use self::fleet::{Day, Fleet, VmHistory};
 pub use self::health::Totals;
@@ -44,16 +44,15 @@ impl Reports {
         }
     }
 
-    pub async fn own_vms(&self, owner: &Owner) -> Result<Vec<Vm>> {
-        Ok(self
-            .store
-            .read()
-            .await?
-            .vms_of_login(&owner.login().id)
-            .await?)
+    pub async fn own_vms(&self, owner: &Owner) -> Result<OwnVms> {
+        let login = &owner.login().id;
+        let mut reader = self.store.read().await?;
+        let vms = reader.vms_of_login(login).await?;
+        let removed = reader.vms_taken_from_login(login).await?;
+        Ok(OwnVms::new(vms, removed))
     }
 
-    pub async fn own_enrolment(&self, owner: &Owner, id: &VmId) -> Result<Enrolment> {
+    pub async fn own_enrolment(&self, owner: &Owner, id: &VmId) -> Result<MinionEnrolment> {
         let record = self.store.read().await?.vm(id).await?;
         let record = record.ok_or_else(|| Refusal::unknown_vm(id))?;
         owner.check_owns(&record)?;
@@ -61,7 +60,7 @@ impl Reports {
     }
 
     /// Refuses a VM that could not renew, as that is what its guest needs to know.
-    pub async fn enrolment(&self, guest: &EnrolledVm) -> Result<Enrolment> {
+    pub async fn enrolment(&self, guest: &EnrolledVm) -> Result<MinionEnrolment> {
         let record = guest.record();
         self.access
             .check_sponsor(&mut self.store.read().await?, &record.sponsor)

@@ -6,7 +6,7 @@ use std::fs;
 use std::net::TcpListener;
 use std::path::PathBuf;
 
-use devvm_server::salt::probe::MasterOptions;
+use devvm_server::salt::MasterOptions;
 use serde_json::json;
 
 use super::{Port, sample};
@@ -60,8 +60,8 @@ impl Master {
             "publish_port": self.publish_port.number(),
             "rotate_aes_key": true,
             "preserve_minion_cache": false,
-            "auto_accept": false,
-            "open_mode": false,
+            "sign_pub_messages": true,
+            "master_sign_key_name": "master_sign",
         });
         serde_json::from_value(options).unwrap()
     }

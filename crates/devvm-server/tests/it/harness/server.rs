@@ -11,6 +11,7 @@ use std::sync::{Arc, Mutex};
 
 use devvm_server::clock::Clock;
 use devvm_server::folder::Folder;
+use devvm_server::master_watch::MasterWatch;
 use devvm_server::registry::Registry;
 use devvm_server::server::{self, Listeners};
 use devvm_server::setup::{self, MasterAccess, NewSettings};
@@ -53,7 +54,7 @@ impl Server {
             masters: vec!["127.0.0.1".parse().unwrap()],
             access: MasterAccess::Files {
                 config_dir,
-                master: master.options(),
+                master: Box::new(master.options()),
             },
         };
         let runtime = Builder::new_current_thread().enable_all().build().unwrap();
@@ -95,7 +96,10 @@ impl Server {
             .unwrap();
         let server = Arc::new(
             runtime
-                .block_on(server::Server::start(registry.clone()))
+                .block_on(server::Server::start(
+                    registry.clone(),
+                    MasterWatch::default(),
+                ))
                 .unwrap(),
         );
 

@@ -1,0 +1,65 @@
+//! Where the server's idea of its master is out of date.
+
+use std::fmt::Display;
+use std::path::Path;
+
+use devvm_local::{Failure, Result};
+
+use super::MasterOptions;
+use crate::settings;
+
+/// Compares what guests are told with what Salt says `now`.
+pub fn check_minion_settings(learned: Option<&MasterOptions>, now: &MasterOptions) -> Result<()> {
+    let differences = match learned {
+        None => now.against_default_minions(),
+        Some(learned) => (learned.shared_with_minions().into_iter())
+            .zip(now.shared_with_minions())
+            .filter(|(before, now)| before != now)
+            .map(|((name, before), (_, now))| format!("`{name}` is {now}, and was {before}"))
+            .collect(),
+    };
+    if differences.is_empty() {
+        return Ok(());
+    }
+    Err(
+        Failure::new("the master has settings that the server has not learned")
+            .cause(differences.join("; "))
+            .hint("restart salt-master with them; if this stays, run `devvm-server master learn`"),
+    )
+}
+
+pub fn check_ports(salt: &settings::Salt, now: &MasterOptions) -> Result<()> {
+    same("ret_port", salt.ret_port, now.ret_port)?;
+    same("publish_port", salt.publish_port, now.publish_port)
+}
+
+pub fn check_key_folder(salt: &settings::Salt, now: &MasterOptions) -> Result<()> {
+    let Some(pki_dir) = &salt.pki_dir else {
+        return Ok(());
+    };
+    now.check_reads_key_files()?;
+    let (key_folder, _) = now.key_store();
+    same("pki_dir", real(pki_dir), real(key_folder))
+}
+
+/// What a purge and a request for a rotation depend on. Through salt-api, the runner knows these.
+pub fn check_cache(salt: &settings::Salt, now: &MasterOptions) -> Result<()> {
+    let (None, Some(cachedir), Some(id)) = (&salt.api, &salt.cachedir, &salt.master_id) else {
+        return Ok(());
+    };
+    same("cachedir", real(cachedir), real(&now.cachedir))?;
+    same("master_id", id, &now.id)
+}
+
+fn same<T: PartialEq + Display>(name: &str, ours: T, masters: T) -> Result<()> {
+    if ours == masters {
+        return Ok(());
+    }
+    let what = format!("`{name}` is {ours} in server.toml, and {masters} on the master");
+    Err(Failure::new(what).hint("correct server.toml, and send the server SIGHUP"))
+}
+
+fn real(path: &Path) -> String {
+    let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    real.display().to_string()
+}
