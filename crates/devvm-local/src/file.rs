@@ -19,6 +19,7 @@ pub struct Draft<'a> {
     path: &'a Path,
     mode: u32,
     staging: &'a Path,
+    keeps_attributes: bool,
 }
 
 impl<'a> Draft<'a> {
@@ -27,6 +28,16 @@ impl<'a> Draft<'a> {
             path,
             mode,
             staging: parent(path),
+            keeps_attributes: false,
+        }
+    }
+
+    /// For a file that is not ours. It keeps its mode and its extended attributes, such as its
+    /// SELinux label.
+    pub fn in_place_of(path: &'a Path) -> Self {
+        Self {
+            keeps_attributes: true,
+            ..Self::new(path, PUBLIC)
         }
     }
 
@@ -65,6 +76,9 @@ impl<'a> Draft<'a> {
         let mut file = draft.as_file();
         file.write_all(contents)?;
         set_access(file, self.mode, &fs::metadata(parent(self.path))?)?;
+        if self.keeps_attributes && self.path.exists() {
+            copy_attributes(self.path, file)?;
+        }
         file.sync_all()?;
         Ok(draft)
     }
@@ -178,6 +192,22 @@ fn set_access(_: &File, _: u32, _: &Metadata) -> io::Result<()> {
     Ok(())
 }
 
+#[cfg_attr(not(unix), expect(unused_variables))]
+fn copy_attributes(from: &Path, to: &File) -> io::Result<()> {
+    #[cfg(unix)]
+    {
+        use xattr::FileExt;
+        to.set_permissions(from.metadata()?.permissions())?;
+        // A file system may have no attributes, and the kernel alone sets some, such as IMA's.
+        for name in xattr::list_deref(from).into_iter().flatten() {
+            if let Ok(Some(value)) = xattr::get_deref(from, &name) {
+                let _ = to.set_xattr(&name, &value);
+            }
+        }
+    }
+    Ok(())
+}
+
 fn sync_folder(path: &Path) -> io::Result<()> {
     if cfg!(unix) {
         File::open(path)?.sync_all()
@@ -189,6 +219,24 @@ fn sync_folder(path: &Path) -> io::Result<()> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[cfg(unix)]
+    #[test]
+    fn a_file_that_is_not_ours_keeps_its_mode_and_attributes() {
+        use std::os::unix::fs::PermissionsExt;
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("hosts");
+        Draft::new(&path, 0o640).replace("old").unwrap();
+        xattr::set(&path, "user.label", b"net_conf_t").unwrap();
+
+        Draft::in_place_of(&path).replace("new").unwrap();
+        assert_eq!(fs::read_to_string(&path).unwrap(), "new");
+        assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+        assert_eq!(
+            xattr::get(&path, "user.label").unwrap().unwrap(),
+            b"net_conf_t"
+        );
+    }
 
     #[test]
     fn create_never_overwrites_and_leaves_nothing_behind() {
