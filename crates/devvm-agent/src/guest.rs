@@ -39,6 +39,12 @@ impl Guest {
         file::lock(&self.state_folder().join("lock"))
     }
 
+    /// The same, or `None` if another agent is at work.
+    pub fn try_lock(&self) -> Result<Option<File>> {
+        file::make_folder(&self.state_folder(), 0o700)?;
+        file::try_lock(&self.state_folder().join("lock"))
+    }
+
     /// What the hypervisor calls this machine: the EC2 instance id, the DMI UUID or Xen's.
     pub fn hardware_id(&self) -> Option<String> {
         let read = |name| {

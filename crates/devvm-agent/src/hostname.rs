@@ -1,39 +1,87 @@
-//! Making the id the hostname, without `hostnamectl`, which a guest may lack or find busy.
+//! Making the id the hostname, and undoing that. It does without `hostnamectl`, which a guest may
+//! lack or find busy.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use devvm_local::file::{self, Draft};
 use devvm_local::{Context, Result};
 use devvm_protocol::VmId;
 
+use crate::guest::Guest;
+
+const HOSTS: &str = "/etc/hosts";
+const HOSTNAME: &str = "/etc/hostname";
 const MARK: &str = "# devvm";
 
 /// Changes only what is not right yet: Vagrant or the container's engine may reset it at a boot.
-pub fn set(id: &VmId) -> Result<()> {
-    // First, or else sudo and Salt wait for DNS to fail on the new name.
-    let hosts = file::read(Path::new("/etc/hosts"))?.unwrap_or_default();
-    write("/etc/hosts", with_own_line(&hosts, id))?;
-    write("/etc/hostname", format!("{id}\n").into_bytes())?;
-    if rustix::system::uname().nodename().to_bytes() != id.as_str().as_bytes() {
-        let set = rustix::system::sethostname(id.as_str().as_bytes());
-        set.map_err(std::io::Error::from)
-            .context("cannot set the hostname")?;
+pub fn set(guest: &Guest, id: &VmId) -> Result<()> {
+    let earlier = current();
+    if !is_an_id(&earlier) {
+        Draft::new(&earlier_name_file(guest), file::PUBLIC).replace(earlier)?;
     }
-    Ok(())
+    // First, or else sudo and Salt wait for DNS to fail on the new name.
+    write(HOSTS, with_own_line(&read(HOSTS)?, id))?;
+    rename(id.as_str())
+}
+
+/// Takes back what `set` did. A name that somebody else has set since then stays.
+pub fn restore(guest: &Guest) -> Result<()> {
+    let hosts = read(HOSTS)?;
+    let cleaned = without_own_line(&hosts);
+    let earlier = file::read(&earlier_name_file(guest))?;
+    let has_set_it = earlier.is_some() || cleaned != hosts;
+    if !has_set_it {
+        return Ok(());
+    }
+    if is_an_id(&current()) {
+        // An agent of devvm 0.1 did not keep the earlier name.
+        let earlier = earlier.unwrap_or_else(|| b"localhost".to_vec());
+        rename(&String::from_utf8_lossy(&earlier))?;
+    }
+    write(HOSTS, cleaned)?;
+    file::remove(&earlier_name_file(guest))
+}
+
+fn earlier_name_file(guest: &Guest) -> PathBuf {
+    guest.state_folder().join("hostname.before")
+}
+
+fn current() -> String {
+    let system = rustix::system::uname();
+    system.nodename().to_string_lossy().into_owned()
+}
+
+fn is_an_id(name: &str) -> bool {
+    name.parse::<VmId>().is_ok()
+}
+
+fn rename(name: &str) -> Result<()> {
+    write(HOSTNAME, format!("{name}\n").into_bytes())?;
+    if current() == name {
+        return Ok(());
+    }
+    let set = rustix::system::sethostname(name.as_bytes());
+    set.map_err(std::io::Error::from)
+        .context("cannot set the hostname")
 }
 
 fn with_own_line(hosts: &[u8], id: &VmId) -> Vec<u8> {
-    let own = format!("127.0.1.1\t{id} {MARK}\n");
-    let lines = hosts.split_inclusive(|byte| *byte == b'\n');
-    let mut kept: Vec<u8> = lines
-        .filter(|line| !line.trim_ascii_end().ends_with(MARK.as_bytes()))
-        .flatten()
-        .copied()
-        .collect();
-    if kept.last().is_some_and(|last| *last != b'\n') {
-        kept.push(b'\n');
+    let mut hosts = without_own_line(hosts);
+    if hosts.last().is_some_and(|last| *last != b'\n') {
+        hosts.push(b'\n');
     }
-    [kept, own.into_bytes()].concat()
+    hosts.extend(format!("127.0.1.1\t{id} {MARK}\n").bytes());
+    hosts
+}
+
+fn without_own_line(hosts: &[u8]) -> Vec<u8> {
+    let lines = hosts.split_inclusive(|byte| *byte == b'\n');
+    let others = lines.filter(|line| !line.trim_ascii_end().ends_with(MARK.as_bytes()));
+    others.flatten().copied().collect()
+}
+
+fn read(path: &str) -> Result<Vec<u8>> {
+    Ok(file::read(Path::new(path))?.unwrap_or_default())
 }
 
 fn write(path: &str, contents: Vec<u8>) -> Result<()> {
@@ -50,7 +98,7 @@ fn write(path: &str, contents: Vec<u8>) -> Result<()> {
         return std::fs::write(path, contents)
             .context(format_args!("cannot write {}", path.display()));
     }
-    Draft::new(path, file::PUBLIC).replace(contents)
+    Draft::in_place_of(path).replace(contents)
 }
 
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 use devvm_local::{Failure, Result};
 use devvm_protocol::message::{Master, Membership};
-use devvm_protocol::{Digest, Endpoint, GroupName, PrivateKey, VmId, VmToken};
+use devvm_protocol::{Digest, Endpoint, GroupName, MinionSettings, PrivateKey, VmId, VmToken};
 use serde::{Deserialize, Serialize};
 
 use crate::guest::Guest;
@@ -27,6 +27,8 @@ pub struct Identity {
 pub struct Enrolled {
     pub identity: Identity,
     pub master: Master,
+    /// Absent if the server has not told them. The box's own settings then stand.
+    pub minion_settings: Option<MinionSettings>,
     #[serde(rename = "lease_seconds")]
     pub joined_by: JoinedBy,
     #[serde(rename = "owed")]
@@ -75,6 +77,11 @@ pub enum NextStep {
 impl Enrolled {
     pub fn is_by_webhook(&self) -> bool {
         self.joined_by == JoinedBy::Webhook
+    }
+
+    pub fn uses_zeromq(&self) -> bool {
+        let shared = self.minion_settings.as_ref();
+        shared.is_none_or(|shared| shared.transport == MinionSettings::ZEROMQ)
     }
 }
 

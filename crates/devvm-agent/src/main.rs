@@ -1,16 +1,23 @@
 //! The guest's side: draws the VM's id and key, registers them, and sets the minion up.
 
 mod commands;
+mod daemon;
+mod effective_settings;
 mod guest;
 mod hostname;
 mod identity;
 mod inheritance;
 mod join_plan;
+mod last_renewal;
+mod minion;
 mod minion_files;
 mod minion_key;
 mod minion_service;
+mod minion_settings;
+mod precedence;
 mod proof;
 mod registration;
+mod salt_call;
 mod set_up;
 mod sign_in;
 mod state;

@@ -5,104 +5,93 @@ use std::path::{Path, PathBuf};
 use devvm_local::file::{self, Draft};
 use devvm_local::{Result, terminal};
 use devvm_protocol::{Digest, PrivateKey};
-use serde_json::json;
 
 use crate::guest::Guest;
 use crate::identity::Enrolled;
+use crate::minion_settings::{self, PKI_DIR};
 
-/// Of the files in `minion.d`, the one that sorts last wins.
-pub const SETTINGS: &str = "etc/salt/minion.d/zz-devvm.conf";
-const PKI_DIR: &str = "etc/salt/pki/minion";
+/// Our settings are in two files. States that clean minion.d spare a name that starts with `_`.
+pub const LASTING_SETTINGS: &str = "etc/salt/minion.d/_devvm.conf";
+/// Of the files in minion.d, the one that sorts last wins.
+pub const WINNING_SETTINGS: &str = "etc/salt/minion.d/zz-devvm.conf";
 
+const MINION_ID: &str = "etc/salt/minion_id";
 const PRIVATE_KEY: &str = "etc/salt/pki/minion/minion.pem";
+const PUBLIC_KEY: &str = "etc/salt/pki/minion/minion.pub";
 const MASTER_KEY: &str = "etc/salt/pki/minion/minion_master.pub";
+const SIGNING_KEY: &str = "etc/salt/pki/minion/master_sign.pub";
 
 struct Wanted {
-    path: &'static str,
-    mode: u32,
+    name: &'static str,
     contents: String,
 }
 
-fn wanted(enrolled: &Enrolled) -> Vec<Wanted> {
-    let Enrolled {
-        identity, master, ..
-    } = enrolled;
-    let public = |path, contents: &str| Wanted {
-        path,
-        mode: file::PUBLIC,
-        contents: contents.into(),
-    };
-    let mut files = vec![
-        Wanted {
-            mode: 0o400,
-            ..public(PRIVATE_KEY, identity.key.expose())
-        },
-        // The minion does not derive this one, and hangs without it.
-        public(
-            "etc/salt/pki/minion/minion.pub",
-            identity.key.public().as_str(),
-        ),
-        public("etc/salt/minion_id", identity.id.as_str()),
-    ];
-    files.extend(
-        master
-            .public_key
-            .iter()
-            .map(|key| public(MASTER_KEY, key.as_str())),
-    );
-    files.push(public(SETTINGS, &settings(enrolled)));
-    files
-}
-
-fn settings(
-    Enrolled {
-        identity, master, ..
-    }: &Enrolled,
-) -> String {
-    let mut settings = vec![
-        ("id", json!(identity.id)),
-        ("master_port", json!(master.port)),
-        ("publish_port", json!(master.publish_port)),
-        // A box may have been built masterless, with its keys elsewhere, or for another digest.
-        ("hash_type", json!("sha256")),
-        ("file_client", json!("remote")),
-        ("pki_dir", json!(format!("/{PKI_DIR}"))),
-    ];
-    settings.extend(
-        master
-            .public_key
-            .iter()
-            .map(|key| ("master_finger", json!(key.salt_finger()))),
-    );
-    match master.addresses.as_slice() {
-        [only] => settings.extend([("master", json!(only)), ("master_type", json!("str"))]),
-        several => settings.extend([
-            ("master", json!(several)),
-            ("master_type", json!("failover")),
-            ("master_alive_interval", json!(30)),
-            ("retry_dns", json!(0)),
-        ]),
+impl Wanted {
+    fn is_settings(&self) -> bool {
+        [LASTING_SETTINGS, WINNING_SETTINGS].contains(&self.name)
     }
-    // A JSON value is a YAML value that cannot be taken for anything else.
-    let lines: String = settings
-        .iter()
-        .map(|(key, value)| format!("{key}: {value}\n"))
-        .collect();
-    format!("# Written by devvm-agent, which undoes changes to it. Use another file.\n{lines}")
+
+    /// Whether the minion may be misled by what is in the file. Mending any other difference would
+    /// only start a fight with the state that made it.
+    fn is_stale(&self, guest: &Guest) -> Result<bool> {
+        Ok(match (self.name, file::read(&guest.path(self.name))?) {
+            (MINION_ID, _) | (WINNING_SETTINGS, None) => false,
+            (_, None) => true,
+            (_, Some(found)) => found.trim_ascii() != self.contents.trim().as_bytes(),
+        })
+    }
 }
 
-pub fn digests(enrolled: &Enrolled) -> impl Iterator<Item = Digest> {
-    wanted(enrolled)
-        .into_iter()
-        .map(|file| Digest::of(file.contents))
+fn wanted(enrolled: &Enrolled) -> Vec<Wanted> {
+    let identity = &enrolled.identity;
+    let settings = minion_settings::text(enrolled);
+    let mut files = vec![
+        (PRIVATE_KEY, identity.key.expose()),
+        // The minion does not derive this one, and hangs without it.
+        (PUBLIC_KEY, identity.key.public().as_str()),
+        (MINION_ID, identity.id.as_str()),
+    ];
+    if let Some(key) = &enrolled.master.public_key {
+        files.push((MASTER_KEY, key.as_str()));
+    }
+    if let Some(shared) = &enrolled.minion_settings
+        && let Some(key) = &shared.signing_key
+    {
+        files.push((SIGNING_KEY, key.as_str()));
+    }
+    // The one that must not be missing comes last, so that a retry writes all that is left.
+    files.push((WINNING_SETTINGS, &settings));
+    files.push((LASTING_SETTINGS, &settings));
+    let to_wanted = |(name, contents): (&'static str, &str)| Wanted {
+        name,
+        contents: contents.to_owned(),
+    };
+    files.into_iter().map(to_wanted).collect()
+}
+
+pub fn digests(enrolled: &Enrolled) -> Vec<Digest> {
+    let files = wanted(enrolled).into_iter();
+    files.map(|file| Digest::of(file.contents)).collect()
 }
 
 /// The first file that is not as it should be.
 pub fn first_stale(guest: &Guest, enrolled: &Enrolled) -> Result<Option<PathBuf>> {
-    for Wanted { path, contents, .. } in wanted(enrolled) {
-        let path = guest.path(path);
-        if file::read(&path)?.as_deref() != Some(contents.as_bytes()) {
-            return Ok(Some(path));
+    first_stale_of(guest, wanted(enrolled))
+}
+
+/// The same, but the settings that an agent of devvm 0.1 wrote are no fault.
+pub fn first_damaged(guest: &Guest, enrolled: &Enrolled) -> Result<Option<PathBuf>> {
+    let mut files = wanted(enrolled);
+    if !guest.path(LASTING_SETTINGS).exists() && guest.path(WINNING_SETTINGS).exists() {
+        files.retain(|file| !file.is_settings());
+    }
+    first_stale_of(guest, files)
+}
+
+fn first_stale_of(guest: &Guest, files: Vec<Wanted>) -> Result<Option<PathBuf>> {
+    for file in files {
+        if file.is_stale(guest)? {
+            return Ok(Some(guest.path(file.name)));
         }
     }
     Ok(None)
@@ -111,23 +100,19 @@ pub fn first_stale(guest: &Guest, enrolled: &Enrolled) -> Result<Option<PathBuf>
 pub fn write(guest: &Guest, enrolled: &Enrolled) -> Result<()> {
     file::make_folder(&guest.path(PKI_DIR), 0o700)?;
     file::make_folder(&guest.path("etc/salt/minion.d"), 0o755)?;
-    for Wanted {
-        path: name,
-        mode,
-        contents,
-    } in wanted(enrolled)
-    {
-        let path = guest.path(name);
+    for wanted in wanted(enrolled) {
+        let path = guest.path(wanted.name);
+        let is_private_key = wanted.name == PRIVATE_KEY;
         match file::read(&path)? {
-            Some(found) if found == contents.as_bytes() => continue,
-            Some(found) if name == SETTINGS || says_the_same(&found, &contents) => {}
+            Some(found) if found == wanted.contents.as_bytes() => continue,
+            Some(found) if wanted.is_settings() || says_the_same(&found, &wanted.contents) => {}
             found => {
                 if found.is_some_and(|found| !enrolled.superseded.contains(&Digest::of(found))) {
                     set_aside(&path)?;
                 }
                 // We have no key of the master to write. The one in the guest came with another
                 // identity, and may be another master's.
-                if name == PRIVATE_KEY
+                if is_private_key
                     && enrolled.master.public_key.is_none()
                     && guest.path(MASTER_KEY).exists()
                 {
@@ -135,21 +120,22 @@ pub fn write(guest: &Guest, enrolled: &Enrolled) -> Result<()> {
                 }
             }
         }
-        Draft::new(&path, mode).replace(contents)?;
+        let mode = if is_private_key { 0o400 } else { file::PUBLIC };
+        Draft::new(&path, mode).replace(wanted.contents)?;
     }
     Ok(())
 }
 
 /// Removes our files, and puts back what the box had.
 pub fn remove(guest: &Guest, enrolled: &Enrolled) -> Result<()> {
-    let ours: Vec<_> = digests(enrolled)
-        .chain(enrolled.superseded.iter().copied())
-        .collect();
-    for Wanted { path: name, .. } in wanted(enrolled) {
-        let path = guest.path(name);
-        if file::read(&path)?
-            .is_none_or(|found| name == SETTINGS || ours.contains(&Digest::of(found)))
-        {
+    for wanted in wanted(enrolled) {
+        let path = guest.path(wanted.name);
+        let is_ours = |found: Vec<u8>| {
+            wanted.is_settings()
+                || says_the_same(&found, &wanted.contents)
+                || enrolled.superseded.contains(&Digest::of(found))
+        };
+        if file::read(&path)?.is_none_or(is_ours) {
             file::remove(&path)?;
             if aside(&path, 1).exists() {
                 file::rename(&aside(&path, 1), &path)?;

@@ -1,14 +1,97 @@
-//! Starting and stopping the minion, under systemd or a classic init.
+//! Starting and stopping the minion, under systemd, OpenRC or a classic init.
 
 use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-use devvm_local::{Context, Result, process};
+use devvm_local::{Context, Failure, Result, process, terminal};
 
-const SERVICE: &str = "salt-minion";
+use crate::daemon;
+
+const NAME: &str = "salt-minion";
+const SCRIPT: &str = "/etc/init.d/salt-minion";
 /// systemd gives a unit 90 s to stop.
 const LIMIT: Duration = Duration::from_secs(120);
+
+/// For each init without units: its tool, and the arguments that turn a service on and off at boot.
+const BOOT_TOOLS: [(&str, [&str; 3], [&str; 3]); 3] = [
+    (
+        "rc-update",
+        ["add", NAME, "default"],
+        ["del", NAME, "default"],
+    ),
+    (
+        "update-rc.d",
+        ["-f", NAME, "defaults"],
+        ["-f", NAME, "remove"],
+    ),
+    (
+        "chkconfig",
+        ["--level=2345", NAME, "on"],
+        ["--level=2345", NAME, "off"],
+    ),
+];
+
+#[derive(Clone, Copy)]
+pub enum MinionService {
+    Unit,
+    Script,
+}
+
+impl MinionService {
+    pub fn find() -> Option<Self> {
+        if has_systemd() && load_state().is_some_and(|state| state != "not-found") {
+            return Some(Self::Unit);
+        }
+        Path::new(SCRIPT).exists().then_some(Self::Script)
+    }
+
+    pub fn is_running(self) -> bool {
+        match self {
+            Self::Unit => systemctl(&["is-active", NAME]).is_ok(),
+            Self::Script => daemon::is_running(),
+        }
+    }
+
+    pub fn enable(self) -> Result<()> {
+        match self {
+            Self::Unit => systemctl(&["enable", NAME])
+                .map(drop)
+                .context("cannot enable the minion"),
+            Self::Script => {
+                if let Err(failure) = set_script_at_boot(true) {
+                    failure
+                        .within("the minion may not start at the next boot")
+                        .hint("have this guest's init start salt-minion")
+                        .warn();
+                }
+                Ok(())
+            }
+        }
+    }
+
+    pub fn restart(self) -> Result<()> {
+        self.control("restart").context("cannot restart the minion")
+    }
+
+    /// Also keeps it from starting at boot, when it would try the master under a stale name.
+    pub fn stop_for_good(self) -> Result<()> {
+        match self {
+            Self::Unit if is_masked() => {}
+            Self::Unit => drop(systemctl(&["disable", NAME])?),
+            // This fails if it was never turned on.
+            Self::Script => drop(set_script_at_boot(false)),
+        }
+        self.control("stop").context("cannot stop the minion")
+    }
+
+    fn control(self, action: &str) -> Result<()> {
+        match self {
+            Self::Unit => systemctl(&[action, NAME]).map(drop),
+            Self::Script => process::output(Command::new(SCRIPT).arg(action), LIMIT).map(drop),
+        }
+    }
+}
 
 pub fn has_systemd() -> bool {
     Path::new("/run/systemd/system").is_dir()
@@ -18,32 +101,33 @@ pub fn systemctl(args: &[&str]) -> Result<String> {
     process::output(Command::new("systemctl").args(args), LIMIT)
 }
 
-/// Also has it start at boot. Returns false if the guest has no such service.
-pub fn restart() -> Result<bool> {
-    control("restart", "enable").context("cannot restart the minion")
+pub fn is_masked() -> bool {
+    has_systemd() && load_state().is_some_and(|state| state == "masked")
 }
 
-/// Also keeps it from starting at boot, when it would try the master under a stale name.
-pub fn stop() -> Result<()> {
-    control("stop", "disable")
-        .map(drop)
-        .context("cannot stop the minion")
-}
-
-/// `None` without systemd.
-pub fn is_running() -> Option<bool> {
-    has_systemd().then(|| systemctl(&["is-active", SERVICE]).is_ok())
-}
-
-fn control(action: &str, at_boot: &str) -> Result<bool> {
-    let script = Path::new("/etc/init.d").join(SERVICE);
-    if has_systemd() && systemctl(&["cat", SERVICE]).is_ok() {
-        systemctl(&[at_boot, SERVICE])?;
-        systemctl(&[action, SERVICE])?;
-    } else if script.exists() {
-        process::output(Command::new(script).arg(action), LIMIT)?;
-    } else {
-        return Ok(false);
+/// A box may mask the unit, so that its minion stays down until it has a master.
+pub fn unmask() -> Result<()> {
+    if is_masked() {
+        terminal::note("Unmasking salt-minion.");
+        systemctl(&["unmask", NAME])?;
+        systemctl(&["unmask", "--runtime", NAME])?;
     }
-    Ok(true)
+    Ok(())
+}
+
+fn load_state() -> Option<String> {
+    let line = systemctl(&["show", "--property=LoadState", NAME]).ok()?;
+    Some(line.trim().strip_prefix("LoadState=")?.to_owned())
+}
+
+fn set_script_at_boot(is_on: bool) -> Result<()> {
+    for (tool, on, off) in BOOT_TOOLS {
+        if let Ok(tool) = which::which_in(tool, Some("/sbin:/usr/sbin:/usr/bin"), "/") {
+            let args = if is_on { on } else { off };
+            return process::output(Command::new(tool).args(args), LIMIT).map(drop);
+        }
+    }
+    Err(Failure::new(
+        "this guest has no rc-update, update-rc.d or chkconfig",
+    ))
 }

@@ -1,51 +1,74 @@
 //! Proving that the master really accepts this guest.
 
-use std::path::PathBuf;
-use std::process::Command;
-use std::time::Duration;
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::path::Path;
 
-use devvm_local::{Failure, Result, process};
+use devvm_local::{Failure, Result};
+use serde_json::json;
 
-const PING_LIMIT: Duration = Duration::from_secs(90);
+use crate::effective_settings::EffectiveSettings;
+use crate::identity::Enrolled;
+use crate::salt_call::SaltCall;
 
-/// The minion's own settings, and then some that make `salt-call` give up where it would wait for
-/// ever. They are for the proof alone: the daemon should keep trying.
-const INCLUDES: &str =
-    "default_include: /etc/salt/minion\ninclude: [/etc/salt/minion.d/*.conf, impatient]\n";
+/// These make `salt-call` give up where it would wait for ever. They are for the proof alone: the
+/// daemon should keep trying.
 const IMPATIENT: &str = "auth_tries: 1\nauth_timeout: 30\nacceptance_wait_time: 1\n\
-    rejected_retry: true\nretry_dns: 0\nenable_fqdns_grains: false\nenable_gpu_grains: false\n";
-
-/// Where `salt-call` is, if Salt is installed. `sudo` often leaves /usr/local/bin off the PATH.
-pub fn salt_call() -> Option<PathBuf> {
-    let usual = "/usr/bin:/usr/local/bin:/opt/saltstack/salt";
-    which::which("salt-call")
-        .or_else(|_| which::which_in("salt-call", Some(usual), "/"))
-        .ok()
-}
+    rejected_retry: true\nretry_dns: 0\n";
 
 /// A real `test.ping`, which signs in to the master with the minion's key.
-pub fn ping(salt_call: &std::path::Path) -> Result<()> {
-    let settings = tempfile::tempdir()?;
-    std::fs::write(settings.path().join("minion"), INCLUDES)?;
-    std::fs::write(settings.path().join("impatient"), IMPATIENT)?;
-    let mut command = Command::new(salt_call);
-    command
-        .arg("--config-dir")
-        .arg(settings.path())
-        .args(["--out=json", "test.ping"]);
-    let answered = process::output(&mut command, PING_LIMIT).and_then(|output| {
-        match serde_json::from_str::<serde_json::Value>(&output) {
-            Ok(answer) if answer["local"] == true => Ok(()),
-            _ => Err(Failure::new(format_args!(
-                "salt-call printed {:?}",
-                output.trim()
-            ))),
-        }
-    });
-    answered.map_err(|failure| {
-        failure.within("the Salt master did not answer test.ping").hint(
-            "check that no file in /etc/salt/minion.d sorts after zz-devvm.conf and overrides it, \
-             and that this Salt is not newer than the master's",
+pub fn ping(
+    salt_call: &SaltCall,
+    effective: &EffectiveSettings,
+    enrolled: &Enrolled,
+) -> Result<()> {
+    let scratch = SaltCall::new_config_dir()?;
+    write_settings(scratch.path(), effective)?;
+    let failure = match salt_call.run(scratch.path(), &["test.ping"]) {
+        Ok(true) => return Ok(()),
+        Ok(false) => Failure::new("test.ping returned false"),
+        Err(failure) => failure,
+    };
+    Err(explain(failure, &effective.salt_version, enrolled))
+}
+
+fn write_settings(folder: &Path, effective: &EffectiveSettings) -> Result<()> {
+    let main_file = Path::new("/etc/salt/minion");
+    let mut includes: Vec<_> = effective
+        .paths()
+        .filter(|path| *path != main_file)
+        .collect();
+    includes.push(Path::new("impatient"));
+    let config = json!({ "default_include": main_file, "include": includes });
+    fs::write(folder.join("minion"), config.to_string())?;
+    fs::write(folder.join("impatient"), IMPATIENT)?;
+    // Salt looks for static grains beside its settings, and the master keeps whatever it is sent.
+    Ok(symlink("/etc/salt/grains", folder.join("grains"))?)
+}
+
+/// By now the minion's settings are known to be ours, and the master's ports to be open.
+fn explain(failure: Failure, own_version: &str, enrolled: &Enrolled) -> Failure {
+    let shared = enrolled.minion_settings.as_ref();
+    let masters_version = shared.and_then(|shared| shared.salt_version.as_deref());
+    let salts_words = failure.to_string().to_lowercase();
+    let hint = if let Some(theirs) = masters_version.filter(|it| major(own_version) > major(it)) {
+        format!(
+            "this guest has Salt {own_version}, which is newer than the master's {theirs}; install that"
         )
-    })
+    } else if salts_words.contains("did not finish") {
+        "this guest or its master is too slow; give the guest more processor time".to_owned()
+    } else if salts_words.contains("public key for this node") || salts_words.contains("rejected") {
+        "the master does not accept this guest's key; `devvm-agent status` says why".to_owned()
+    } else if shared.is_none() {
+        "devvm was not told the master's settings, so the box must have its `transport` and signing settings".to_owned()
+    } else {
+        "the minion's settings are the server's; its operator can compare those with the master's, by `devvm-server doctor`".to_owned()
+    };
+    failure
+        .within("the Salt master did not answer test.ping")
+        .hint(hint)
+}
+
+fn major(version: &str) -> &str {
+    version.split('.').next().unwrap_or_default()
 }

@@ -4,13 +4,14 @@
 use std::time::Duration;
 
 use devvm_local::{Failure, Result, terminal};
-use devvm_protocol::client::{self, Client};
-use devvm_protocol::message::{EnrolRequest, Enrolment, Membership};
-use devvm_protocol::{Code, PrivateKey, VmId, VmToken};
+use devvm_protocol::client::{self, Client, Proxy};
+use devvm_protocol::message::{EnrolRequest, Membership};
+use devvm_protocol::{Code, Digest, MinionEnrolment, PrivateKey, VmId, VmToken};
 
 use crate::guest::Guest;
-use crate::identity::{Enrolled, Identity, JoinedBy};
+use crate::identity::{Enrolled, Identity};
 use crate::join_plan::{Credential, JoinPlan, warn_of_outage};
+use crate::last_renewal::LastRenewal;
 use crate::state::State;
 use crate::{inheritance, minion_key};
 
@@ -79,7 +80,7 @@ impl JoinPlan {
         credential: &Credential,
         identity: &Identity,
         patience: Duration,
-    ) -> Result<Option<Enrolment>, client::Error> {
+    ) -> Result<Option<MinionEnrolment>, client::Error> {
         let client = Client::new(&self.endpoint, patience)?;
         let mut request = EnrolRequest {
             id: identity.id.clone(),
@@ -90,11 +91,11 @@ impl JoinPlan {
             inherited: identity.inherited,
         };
         let answer = match credential {
-            Credential::Pass(pass) => client.enrol(pass, &request),
-            Credential::Login(login) => client.enrol(login, &request),
+            Credential::Pass(pass) => client.enrol_minion(pass, &request),
+            Credential::Login(login) => client.enrol_minion(login, &request),
             Credential::Key(key, owner) => {
                 request.owner.clone_from(owner);
-                client.enrol(key, &request)
+                client.enrol_minion(key, &request)
             }
         };
         match answer {
@@ -117,15 +118,35 @@ impl JoinPlan {
     }
 }
 
-/// Leaves the guest enrolled in `state`, on the disk too.
-pub fn register(guest: &Guest, state: &mut State, plan: &JoinPlan) -> Result<()> {
+/// The host has a new record of this very machine, under which the guest is about to get a new id.
+/// Nothing else could remove the key of the old one.
+pub fn give_up_id_of(machine: Digest, guest: &Guest, state: &State) {
+    for identity in state.identities() {
+        if identity.machine != Some(machine) || identity.was_drawn_elsewhere(guest) {
+            continue;
+        }
+        if let Err(error) = state
+            .client(identity)
+            .and_then(|client| client.leave(&identity.token))
+        {
+            let what = format!(
+                "the key of {}, this guest's earlier id, may stay",
+                identity.id
+            );
+            Failure::from(error).within(what).warn();
+        }
+    }
+}
+
+/// Leaves the guest enrolled in `state`, on the disk too. Returns whether the server confirmed it.
+pub fn register(guest: &Guest, state: &mut State, plan: &JoinPlan) -> Result<bool> {
     let own = state
         .enrolled
         .as_ref()
         .filter(|enrolled| plan.fits(&enrolled.identity, guest));
     let own = own.map(|enrolled| enrolled.identity.clone());
     let Some(credential) = &plan.credential else {
-        return own.map(drop).ok_or_else(|| {
+        return own.map(|_| false).ok_or_else(|| {
             Failure::new("this guest is not enrolled, and the host could not get it a ticket")
                 .hint("mend what the host's warning names, then run `vagrant up` again")
         });
@@ -133,11 +154,13 @@ pub fn register(guest: &Guest, state: &mut State, plan: &JoinPlan) -> Result<()>
 
     if let Some(identity) = own {
         match plan.send(credential, &identity, plan.patience) {
-            Ok(Some(answer)) => return confirm(guest, state, plan, identity, answer),
+            Ok(Some(answer)) => {
+                return confirm(guest, state, plan, identity, answer).map(|()| true);
+            }
             Ok(None) => {}
             Err(error) if error.is_outage() => {
                 warn_of_outage(error, &identity.id);
-                return Ok(());
+                return Ok(false);
             }
             Err(error) => return Err(error.into()),
         }
@@ -171,7 +194,7 @@ pub fn register(guest: &Guest, state: &mut State, plan: &JoinPlan) -> Result<()>
         if let Some(answer) =
             terminal::step(step, || plan.send(credential, &identity, Client::PATIENT))?
         {
-            return confirm(guest, state, plan, identity, answer);
+            return confirm(guest, state, plan, identity, answer).map(|()| true);
         }
     }
     Err(Failure::new("the server calls a newly drawn id removed").hint("tell its operator"))
@@ -182,23 +205,18 @@ fn confirm(
     state: &mut State,
     plan: &JoinPlan,
     identity: Identity,
-    answer: Enrolment,
+    answer: MinionEnrolment,
 ) -> Result<()> {
     let endpoint = plan.endpoint.clone();
     let machine = plan.machine.or(identity.machine);
     state.drawn = None;
+    state.proxy = Proxy::from_environment();
     let identity = Identity {
         endpoint,
         machine,
         inherited: false,
         ..identity
     };
-    state.confirm(
-        guest,
-        identity,
-        answer.master,
-        JoinedBy::Server {
-            lease_seconds: answer.lease_seconds,
-        },
-    )
+    state.confirm_by_server(guest, identity, answer)?;
+    LastRenewal::forget(guest)
 }

@@ -1,84 +1,173 @@
-//! The half of a join that changes the guest, and its undoing.
+//! What a join or a renewal changes in the guest, and its undoing.
 
 use devvm_connect::master_ports;
 use devvm_local::{Failure, Result, file, terminal};
 
 use crate::guest::Guest;
 use crate::identity::{Enrolled, JoinedBy, NextStep};
+use crate::last_renewal::LastRenewal;
+use crate::minion::Minion;
+use crate::minion_service::{self, MinionService};
+use crate::salt_call::SaltCall;
 use crate::state::State;
 use crate::webhook::WebhookCall;
-use crate::{hostname, minion_files, minion_service, proof, sign_in, units};
+use crate::{hostname, minion_files, precedence, sign_in, units};
 
-/// Takes the steps that are left, and stores its progress after each. Returns whether it ran
-/// `test.ping`.
-///
-/// A join by the webhook brings its call, since the master has yet to accept its key.
-pub fn finish(guest: &Guest, state: &mut State, webhook: Option<&WebhookCall>) -> Result<bool> {
-    let enrolled = state.require_enrolled()?.clone();
-    if minion_files::first_stale(guest, &enrolled)?.is_some() {
-        set_next_step(guest, state, NextStep::Restart)?;
-        minion_files::write(guest, &enrolled)?;
-    }
+/// What a join knows that is not stored.
+pub struct Join<'a> {
+    /// Whether the server answered. If not, this guest may be off the VPN.
+    pub is_confirmed: bool,
+    pub keep_hostname: bool,
+    /// Whether a daemon that seems connected may not be, as after a suspend.
+    pub must_restart: bool,
+    pub webhook: Option<&'a WebhookCall>,
+}
+
+#[derive(Default)]
+pub struct Outcome {
+    pub pinged: bool,
+    /// Whether the minion's daemon is connected. Absent where there is no minion to look at.
+    pub connected: Option<bool>,
+}
+
+/// Takes the steps that are left, and stores its progress after each.
+pub fn finish_join(guest: &Guest, state: &mut State, join: &Join) -> Result<Outcome> {
+    let enrolled = write_files(guest, state)?;
     if !guest.is_live() {
-        get_accepted_without_salt(&enrolled, webhook)?;
-        return Ok(false);
+        get_accepted_without_salt(&enrolled, join.webhook)?;
+        return Ok(Outcome::default());
     }
-    if let Err(failure) = hostname::set(&enrolled.identity.id) {
+    let named = if join.keep_hostname {
+        hostname::restore(guest)
+    } else {
+        hostname::set(guest, &enrolled.identity.id)
+    };
+    if let Err(failure) = named {
         // Salt goes by the id in its settings, so a container that may not be renamed still works.
         failure.warn();
     }
     units::install(enrolled.joined_by)?;
-    let next_step = state.require_enrolled()?.next_step;
-    if next_step == NextStep::Nothing {
-        return Ok(false);
-    }
+    minion_service::unmask()?;
+    let is_changed = enrolled.next_step != NextStep::Nothing;
     if let JoinedBy::Server { lease_seconds } = enrolled.joined_by
+        && is_changed
         && !minion_service::has_systemd()
     {
         units::tell_what_to_schedule(lease_seconds);
     }
-    if webhook.is_none() {
-        be_first_to_sign_in(&enrolled);
-    }
 
-    let Some(salt_call) = proof::salt_call() else {
-        get_accepted_without_salt(&enrolled, webhook)?;
-        terminal::note(
-            "Salt is not installed yet. The minion will be accepted when it first starts.",
-        );
-        if let Err(failure) = master_ports::reach(&enrolled.master) {
-            failure.warn();
+    let Some(salt_call) = SaltCall::find() else {
+        if is_changed {
+            prepare_for_salt(&enrolled, join.webhook)?;
+            state.set_next_step(guest, NextStep::Nothing)?;
         }
-        set_next_step(guest, state, NextStep::Nothing)?;
-        return Ok(false);
+        return Ok(Outcome::default());
     };
-    if next_step == NextStep::Restart {
-        let has_service = terminal::step("Restarting the minion", minion_service::restart)?;
-        if !has_service {
-            Failure::new("this guest has no salt-minion service")
-                .hint("restart the minion yourself")
-                .warn();
+    let minion = Minion::prepare(guest, &enrolled, salt_call)?;
+    let mut pinged = false;
+    if is_changed || needs_a_new_start(&minion, &enrolled, join)? {
+        if enrolled.next_step == NextStep::Restart && join.webhook.is_none() {
+            minion.sign_in_first();
         }
-        set_next_step(guest, state, NextStep::Proof)?;
+        start_and_prove(&minion, join.webhook)?;
+        state.set_next_step(guest, NextStep::Nothing)?;
+        pinged = true;
     }
-    terminal::step("Proving it with test.ping", || {
-        master_ports::reach(&enrolled.master)?;
-        match webhook {
-            Some(call) => call.until(|| proof::ping(&salt_call)),
-            None => proof::ping(&salt_call),
-        }
-    })?;
-    set_next_step(guest, state, NextStep::Nothing)?;
-    Ok(true)
+    Ok(Outcome {
+        pinged,
+        connected: Some(minion.is_connected()),
+    })
 }
 
-/// Salt makes an id's session key at its first sign-in. If the minion and `salt-call` both sign in
-/// at that moment, two workers of Salt 3006 can each make a key. They then refuse some of the
-/// minion's requests for up to a day.
-fn be_first_to_sign_in(enrolled: &Enrolled) {
-    let identity = &enrolled.identity;
-    // A master that does not answer is reported by the steps that follow.
-    let _ = sign_in::attempt(&enrolled.master, &identity.id, identity.key.public());
+/// Follows a change of master. The hostname, and a minion that somebody has stopped, are left.
+pub fn finish_renewal(guest: &Guest, state: &mut State) -> Result<()> {
+    let enrolled = write_files(guest, state)?;
+    if !guest.is_live() {
+        return Ok(());
+    }
+    units::install(enrolled.joined_by)?;
+    let is_changed = enrolled.next_step != NextStep::Nothing;
+    let must_look = is_changed || precedence::was_cleaned(guest);
+    let Some(salt_call) = SaltCall::find().filter(|_| must_look) else {
+        return Ok(());
+    };
+    let minion = Minion::prepare(guest, &enrolled, salt_call)?;
+    if enrolled.next_step == NextStep::Restart {
+        if let Some(service) = minion.service.filter(|service| service.is_running()) {
+            minion.sign_in_first();
+            terminal::step("Restarting the minion", || service.restart())?;
+        }
+        state.set_next_step(guest, NextStep::Proof)?;
+    }
+    if is_changed {
+        minion.prove(None)?;
+    }
+    state.set_next_step(guest, NextStep::Nothing)
+}
+
+fn write_files(guest: &Guest, state: &mut State) -> Result<Enrolled> {
+    let enrolled = state.require_enrolled()?.clone();
+    if minion_files::first_stale(guest, &enrolled)?.is_some() {
+        state.set_next_step(guest, NextStep::Restart)?;
+        minion_files::write(guest, &enrolled)?;
+    }
+    state.require_enrolled().cloned()
+}
+
+/// For a minion that has worked with these files. Out of reach of the server or the master, the VM
+/// still comes up, and its minion is left to connect when it can.
+fn needs_a_new_start(minion: &Minion, enrolled: &Enrolled, join: &Join) -> Result<bool> {
+    if !join.must_restart && minion.is_connected() {
+        return Ok(false);
+    }
+    let is_in_reach = join.is_confirmed
+        && (master_ports::reach(&enrolled.master))
+            .inspect_err(Failure::warn)
+            .is_ok();
+    if is_in_reach {
+        return Ok(join.must_restart || !minion.connects_soon());
+    }
+    if join.must_restart || !minion.is_running() {
+        restart(minion)?;
+    }
+    Ok(false)
+}
+
+fn start_and_prove(minion: &Minion, webhook: Option<&WebhookCall>) -> Result<()> {
+    restart(minion)?;
+    minion.prove(webhook)?;
+    if minion.service.is_some() {
+        terminal::step("Waiting for the minion to connect", || {
+            minion.wait_until_connected()
+        })?;
+        minion.wait_for_startup_states();
+    }
+    Ok(())
+}
+
+fn restart(minion: &Minion) -> Result<()> {
+    let Some(service) = minion.service else {
+        Failure::new("this guest has no salt-minion service")
+            .hint("restart the minion yourself")
+            .warn();
+        return Ok(());
+    };
+    terminal::step("Restarting the minion", || {
+        service.enable()?;
+        service.restart()
+    })
+}
+
+fn prepare_for_salt(enrolled: &Enrolled, webhook: Option<&WebhookCall>) -> Result<()> {
+    if webhook.is_none() && enrolled.uses_zeromq() {
+        sign_in::be_first(enrolled);
+    }
+    get_accepted_without_salt(enrolled, webhook)?;
+    terminal::note("Salt is not installed yet. The minion will be accepted when it first starts.");
+    if let Err(failure) = master_ports::reach(&enrolled.master) {
+        failure.warn();
+    }
+    Ok(())
 }
 
 /// The webhook accepts only a key that the master has seen. With no minion to show it, the agent
@@ -103,27 +192,19 @@ fn get_accepted_without_salt(enrolled: &Enrolled, webhook: Option<&WebhookCall>)
 pub fn undo(guest: &Guest, state: &State) -> Result<()> {
     if let Some(enrolled) = &state.enrolled {
         if guest.is_live() {
-            minion_service::stop()?;
+            if let Some(service) = MinionService::find() {
+                service.stop_for_good()?;
+            }
             units::remove()?;
+            if let Err(failure) = hostname::restore(guest) {
+                failure.warn();
+            }
         }
+        precedence::remove_include(guest)?;
         minion_files::remove(guest, enrolled)?;
         // What the minion has fetched may hold its pillar.
         file::remove_folder(&guest.path("var/cache/salt/minion"))?;
     }
+    LastRenewal::forget(guest)?;
     file::remove(&State::path(guest))
-}
-
-pub fn set_next_step(guest: &Guest, state: &mut State, next_step: NextStep) -> Result<()> {
-    if let Some(enrolled) = state
-        .enrolled
-        .as_mut()
-        .filter(|enrolled| enrolled.next_step != next_step)
-    {
-        if enrolled.next_step == NextStep::Restart {
-            enrolled.superseded.clear();
-        }
-        enrolled.next_step = next_step;
-        state.write(guest)?;
-    }
-    Ok(())
 }

@@ -10,6 +10,8 @@ use serde::Deserialize;
 use serde_json::json;
 use zeromq::{ReqSocket, Socket, SocketRecv, SocketSend};
 
+use crate::identity::Enrolled;
+
 const LIMIT: Duration = Duration::from_secs(10);
 
 #[derive(Deserialize)]
@@ -22,6 +24,15 @@ struct Signed {
 struct Reply {
     /// `pub` if it holds a session for our key. A refusal has none.
     enc: Option<String>,
+}
+
+/// Salt makes an id's session key at its first sign-in. If the minion and `salt-call` both sign in
+/// at that moment, two workers of Salt 3006 can each make a key. They then refuse some of the
+/// minion's requests for up to a day.
+pub fn be_first(enrolled: &Enrolled) {
+    let identity = &enrolled.identity;
+    // A master that does not answer is reported by the steps that follow.
+    let _ = attempt(&enrolled.master, &identity.id, identity.key.public());
 }
 
 /// Whether the master accepts the key. If it has not seen it before, the key is pending now.

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 
 use devvm_local::record::Record;
 use devvm_local::{Failure, Result};
-use devvm_protocol::message::Master;
+use devvm_protocol::client::{self, Client, Proxy};
+use devvm_protocol::message::{Enrolment, Master};
+use devvm_protocol::{MinionEnrolment, MinionSettings};
 use serde::{Deserialize, Serialize};
 
 use crate::guest::Guest;
@@ -17,6 +19,8 @@ pub struct State {
     pub enrolled: Option<Enrolled>,
     /// Drawn, and not yet confirmed by the server. Until it is, `enrolled` stays as it was.
     pub drawn: Option<Identity>,
+    /// The proxy of the last join. A timer or a cron job does not have the join's environment.
+    pub proxy: Option<Proxy>,
 }
 
 impl Record for State {
@@ -36,39 +40,78 @@ impl State {
         guest.state_folder().join("identity.json")
     }
 
-    /// Stores an enrolment. After a new id or master, the next step is a restart.
+    /// A client with the proxy of the environment, or else with the one that the join had.
+    pub fn client(&self, identity: &Identity) -> Result<Client, client::Error> {
+        let proxy = Proxy::from_environment().or_else(|| self.proxy.clone());
+        Ok(Client::new(&identity.endpoint, Client::PATIENT)?.with_proxy(proxy))
+    }
+
+    /// Stores a server's answer to a join or a renewal.
+    pub fn confirm_by_server(
+        &mut self,
+        guest: &Guest,
+        identity: Identity,
+        answer: MinionEnrolment,
+    ) -> Result<()> {
+        let Enrolment {
+            master,
+            lease_seconds,
+            ..
+        } = answer.enrolment;
+        let joined_by = JoinedBy::Server { lease_seconds };
+        self.confirm(guest, identity, master, answer.minion_settings, joined_by)
+    }
+
+    /// Stores an enrolment. If that changes the minion's files, the next step is a restart.
     pub fn confirm(
         &mut self,
         guest: &Guest,
         identity: Identity,
-        mut master: Master,
+        master: Master,
+        minion_settings: Option<MinionSettings>,
         joined_by: JoinedBy,
     ) -> Result<()> {
-        // Each server names its own master first, which is no reason to restart a minion.
-        if let Some(before) = self
-            .enrolled
-            .as_ref()
-            .filter(|it| it.identity.id == identity.id)
-            && before.master.is_same_as(&master)
-        {
-            master.addresses.clone_from(&before.master.addresses);
-        }
         let mut now = Enrolled {
             identity,
             master,
+            minion_settings,
             joined_by,
             next_step: NextStep::Restart,
             superseded: Vec::new(),
         };
         if let Some(before) = &self.enrolled {
+            if before.identity.id == now.identity.id && before.master.is_same_as(&now.master) {
+                // Each server names its own master first, which is no reason to restart a minion.
+                now.master.addresses.clone_from(&before.master.addresses);
+                // Nor is a server that has yet to learn the master's settings.
+                if now.minion_settings.is_none() {
+                    now.minion_settings.clone_from(&before.minion_settings);
+                }
+            }
             now.superseded.clone_from(&before.superseded);
-            if (&before.identity.id, &before.master) == (&now.identity.id, &now.master) {
+            let files_before = minion_files::digests(before);
+            if files_before == minion_files::digests(&now) {
                 now.next_step = before.next_step;
             } else {
-                now.superseded.extend(minion_files::digests(before));
+                now.superseded.extend(files_before);
             }
         }
         self.enrolled = Some(now);
+        self.write(guest)
+    }
+
+    pub fn set_next_step(&mut self, guest: &Guest, next_step: NextStep) -> Result<()> {
+        let Some(enrolled) = self
+            .enrolled
+            .as_mut()
+            .filter(|it| it.next_step != next_step)
+        else {
+            return Ok(());
+        };
+        if enrolled.next_step == NextStep::Restart {
+            enrolled.superseded.clear();
+        }
+        enrolled.next_step = next_step;
         self.write(guest)
     }
 

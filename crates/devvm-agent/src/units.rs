@@ -133,6 +133,9 @@ fn lasting_path() -> Result<&'static str> {
             Draft::new(INSTALLED.as_ref(), file::PROGRAM).replace(program)?;
         }
     }
+    // On RHEL, sudo does not look in /usr/local/bin. This fails if the name is taken, or if /usr is
+    // read-only, and the agent works without it.
+    let _ = std::os::unix::fs::symlink(INSTALLED, PACKAGED);
     Ok(INSTALLED)
 }
 

@@ -72,7 +72,13 @@ pub fn enrol(
     };
     state.drawn = None;
     state
-        .confirm(guest, identity, hook.master.clone(), JoinedBy::Webhook)
+        .confirm(
+            guest,
+            identity,
+            hook.master.clone(),
+            None,
+            JoinedBy::Webhook,
+        )
         .map(|()| call)
 }
 

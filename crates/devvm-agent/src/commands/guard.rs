@@ -3,16 +3,42 @@
 use devvm_local::Result;
 
 use crate::guest::Guest;
+use crate::salt_call::SaltCall;
 use crate::state::State;
+use crate::{minion_files, precedence};
 
 /// systemd runs this before it starts the minion, and a failure keeps the minion down. It fails
-/// only if this guest is certainly a copy, and not if the identity is unreadable. It takes no lock,
-/// since a join holds that while it restarts the minion.
+/// only if this guest is certainly a copy, and not if the identity is unreadable.
 pub fn run(guest: &Guest) -> Result<()> {
     let state = State::read(guest)
         .inspect_err(|failure| failure.warn())
         .unwrap_or_default();
-    state
-        .enrolled
-        .map_or(Ok(()), |enrolled| enrolled.identity.check_is_own(guest))
+    let Some(enrolled) = state.enrolled else {
+        return Ok(());
+    };
+    enrolled.identity.check_is_own(guest)?;
+    if let Err(failure) = mend_files(guest) {
+        failure.warn();
+    }
+    Ok(())
+}
+
+/// A state or an installer may have changed them, and now restarts the minion.
+fn mend_files(guest: &Guest) -> Result<()> {
+    // An agent that holds the lock has just seen to the files, and waits for this start.
+    let Some(_lock) = guest.try_lock()? else {
+        return Ok(());
+    };
+    let state = State::read(guest)?;
+    let enrolled = state.require_enrolled()?;
+    if minion_files::first_stale(guest, enrolled)?.is_some() {
+        minion_files::write(guest, enrolled)?;
+    }
+    if guest.is_live()
+        && precedence::was_cleaned(guest)
+        && let Some(salt_call) = SaltCall::find()
+    {
+        precedence::ensure(guest, enrolled, &salt_call)?;
+    }
+    Ok(())
 }

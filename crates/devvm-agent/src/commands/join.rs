@@ -6,13 +6,17 @@ use std::path::PathBuf;
 use devvm_connect::{iam, trust};
 use devvm_local::{Context, Failure, Result, input, terminal};
 use devvm_protocol::client::Client;
-use devvm_protocol::{Address, Digest, Endpoint, GroupName, HookTicket, Label, ServiceKey, Ticket};
+use devvm_protocol::{
+    Address, Digest, Endpoint, GroupName, HookTicket, Label, ServiceKey, Ticket, TicketWithOptions,
+};
 
 use crate::guest::Guest;
 use crate::identity::{Enrolled, NextStep};
 use crate::join_plan::{self, DirectCredential, JoinPlan};
+use crate::set_up::{Join, Outcome};
 use crate::state::State;
 use crate::tags::{Directions, Wait};
+use crate::webhook::WebhookCall;
 use crate::{registration, set_up, sign_in, webhook};
 
 #[derive(clap::Args)]
@@ -34,6 +38,12 @@ pub struct Args {
     /// This guest is new from an image, so a minion id and key in it are not its own
     #[arg(long, requires = "direct")]
     fresh: bool,
+    /// Leave the hostname as it is. Otherwise the id becomes the hostname
+    #[arg(long)]
+    keep_hostname: bool,
+    /// Restart the minion even if it seems connected, as it does after a suspend or a snapshot
+    #[arg(long, env = "DEVVM_RESTART_MINION", hide_env_values = true)]
+    restart_minion: bool,
     #[command(flatten)]
     iam: iam::AwsOptions,
     /// With --aws: the group, if several list this identity
@@ -48,7 +58,7 @@ pub struct Args {
 
 /// What the command line, the environment or standard input gave to join with.
 enum Input {
-    Ticket(Box<Ticket>),
+    Ticket(Box<TicketWithOptions>),
     Key(Address, ServiceKey),
     Aws(Directions),
 }
@@ -65,16 +75,35 @@ pub fn run(guest: &Guest, args: Args) -> Result<()> {
     };
     let _lock = guest.lock()?;
     let mut state = State::read(guest)?;
+    let mut join = Join {
+        is_confirmed: false,
+        keep_hostname: args.keep_hostname,
+        must_restart: args.restart_minion,
+        webhook: None,
+    };
     let ca_file = args.ca_file.as_deref();
     let plan = match credential {
-        Input::Ticket(ticket) => match &ticket.hook {
-            Some(hook) => {
-                let pinged = by_webhook(guest, &mut state, &ticket, hook)
+        Input::Ticket(given) => {
+            let TicketWithOptions {
+                ticket, options, ..
+            } = *given;
+            join.keep_hostname |= options.keep_hostname;
+            if let Some(hook) = &ticket.hook {
+                let (call, is_confirmed) = by_webhook(guest, &mut state, &ticket, hook)
                     .context("cannot enrol this guest")?;
-                return print(&state, pinged, args.json);
+                join.is_confirmed = is_confirmed;
+                join.webhook = Some(&call);
+                let outcome = set_up::finish_join(guest, &mut state, &join)
+                    .context("cannot enrol this guest")?;
+                return print(&state, &join, &outcome, args.json);
             }
-            None => Ok(JoinPlan::from_ticket(*ticket)),
-        },
+            if let Some(machine) = options.replaces.filter(|_| ticket.pass.is_some()) {
+                registration::give_up_id_of(machine, guest, &state);
+            }
+            // A minion that had lost its key may still hold a connection, or have given up.
+            join.must_restart |= ticket.pass.is_some() && !ticket.active;
+            Ok(JoinPlan::from_ticket(ticket))
+        }
         Input::Key(server, key) => {
             let endpoint = Endpoint::new(server, trust::choose(&key, args.pin, ca_file)?);
             JoinPlan::direct(
@@ -94,17 +123,18 @@ pub fn run(guest: &Guest, args: Args) -> Result<()> {
     let plan = plan.context("cannot enrol this guest")?;
     let registered = registration::register(guest, &mut state, &plan);
     plan.end();
-    registered.context("cannot enrol this guest")?;
-    let pinged = set_up::finish(guest, &mut state, None)?;
-    print(&state, pinged, args.json)
+    join.is_confirmed = registered.context("cannot enrol this guest")?;
+    let outcome = set_up::finish_join(guest, &mut state, &join)?;
+    print(&state, &join, &outcome, args.json)
 }
 
+/// Returns the call for the rest of the join, and false if the webhook is away.
 fn by_webhook(
     guest: &Guest,
     state: &mut State,
     ticket: &Ticket,
     hook: &HookTicket,
-) -> Result<bool> {
+) -> Result<(WebhookCall, bool)> {
     let call = webhook::enrol(guest, state, ticket, hook)?;
     let Enrolled {
         identity,
@@ -114,26 +144,33 @@ fn by_webhook(
     } = state.require_enrolled()?;
     if *next_step == NextStep::Nothing {
         match call.once(Client::HASTY) {
-            Err(error) if error.is_outage() => join_plan::warn_of_outage(error, &identity.id),
+            Err(error) if error.is_outage() => {
+                join_plan::warn_of_outage(error, &identity.id);
+                return Ok((call, false));
+            }
             // Its key was deleted, or a restored snapshot's id has had another key since.
             _ if sign_in::attempt(master, &identity.id, identity.key.public())
                 .is_ok_and(|accepted| !accepted) =>
             {
                 call.start_over()?;
-                set_up::set_next_step(guest, state, NextStep::Restart)?;
+                state.set_next_step(guest, NextStep::Restart)?;
             }
             called => called?,
         }
     }
-    set_up::finish(guest, state, Some(&call))
+    Ok((call, true))
 }
 
-fn print(state: &State, pinged: bool, json: bool) -> Result<()> {
+fn print(state: &State, join: &Join, outcome: &Outcome, json: bool) -> Result<()> {
     let identity = &state.require_enrolled()?.identity;
     if json {
-        let id = &identity.id;
-        let group = &identity.group;
-        return terminal::json(&serde_json::json!({ "id": id, "group": group, "pinged": pinged }));
+        return terminal::json(&serde_json::json!({
+            "id": identity.id,
+            "group": identity.group,
+            "confirmed": join.is_confirmed,
+            "pinged": outcome.pinged,
+            "connected": outcome.connected,
+        }));
     }
     terminal::print(&identity.id)
 }

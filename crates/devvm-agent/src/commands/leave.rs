@@ -2,7 +2,6 @@
 
 use devvm_local::{Context, Failure, Result, terminal};
 use devvm_protocol::Code;
-use devvm_protocol::client::Client;
 
 use crate::guest::Guest;
 use crate::set_up;
@@ -21,7 +20,7 @@ pub fn run(guest: &Guest) -> Result<()> {
             ));
             continue;
         }
-        match Client::new(&identity.endpoint, Client::PATIENT)?.leave(&identity.token) {
+        match state.client(identity)?.leave(&identity.token) {
             Err(error) if error.code() == Some(Code::UnknownVmToken) => {
                 terminal::note(format_args!("The server has no record of {id}."));
             }

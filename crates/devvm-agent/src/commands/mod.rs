@@ -41,7 +41,7 @@ enum Command {
     Seal,
     /// Print this EC2 instance's tags
     Tags(tags::Args),
-    /// Fail if this guest is a copy of another; systemd runs this before the minion
+    /// Fail if this guest is a copy, and mend the minion's files; systemd runs this before the minion
     #[command(hide = true)]
     Guard,
     #[command(flatten)]

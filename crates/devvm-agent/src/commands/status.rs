@@ -7,8 +7,11 @@ use serde_json::json;
 
 use crate::guest::Guest;
 use crate::identity::Enrolled;
+use crate::last_renewal::LastRenewal;
+use crate::minion::Minion;
+use crate::salt_call::SaltCall;
 use crate::state::State;
-use crate::{minion_files, minion_service, proof, units};
+use crate::{minion_files, minion_service, units};
 
 const JOIN: &str = "run `vagrant provision`, or `devvm-agent renew`";
 
@@ -34,16 +37,20 @@ fn walk(doctor: &mut Doctor, guest: &Guest) -> Walk {
     let id = &identity.id;
     let group = &identity.group;
     let url = &identity.endpoint.address;
+    let last_renewal = LastRenewal::read(guest)
+        .inspect_err(Failure::warn)
+        .unwrap_or_default();
     let facts = [
         ("id", json!(id)),
         ("group", json!(group)),
         ("server", json!(url.to_string())),
+        ("last_renewal", json!(last_renewal)),
     ];
     doctor
         .facts
         .extend(facts.map(|(name, value)| (name.to_owned(), value)));
     identity.check_is_own(guest).at(Link::Settings)?;
-    if let Some(path) = minion_files::first_stale(guest, enrolled).at(Link::Settings)? {
+    if let Some(path) = minion_files::first_damaged(guest, enrolled).at(Link::Settings)? {
         let failure = Failure::new(format_args!("{} is missing or was changed", path.display()));
         return Err(Broken(Link::Settings, failure.hint(JOIN)));
     }
@@ -52,7 +59,7 @@ fn walk(doctor: &mut Doctor, guest: &Guest) -> Walk {
         format_args!("{id}, in group {group} of {url}"),
     );
 
-    let client = Client::new(&identity.endpoint, Client::PATIENT)?;
+    let client = state.client(identity)?;
     if enrolled.is_by_webhook() {
         doctor.reaches(url, client.answers())?;
         doctor.skips_what_the_webhook_hides();
@@ -67,12 +74,20 @@ fn walk(doctor: &mut Doctor, guest: &Guest) -> Walk {
     }
     doctor.master_is_open(master)?;
     minion(enrolled).at(Link::Minion)?;
-    doctor.holds(Link::Minion, "the master answers its test.ping");
+    let mut detail = "it is connected, and the master answers its test.ping".to_owned();
+    if let Some(renewal) = last_renewal {
+        detail += &format!("; {}", renewal.check().at(Link::Minion)?);
+    }
+    if !enrolled.is_by_webhook() {
+        check_timer().at(Link::Minion)?;
+    }
+    doctor.holds(Link::Minion, detail);
     Ok(())
 }
 
 fn on_the_server(doctor: &mut Doctor, client: &Client, enrolled: &Enrolled) -> Walk {
-    let answer = client.enrolment(&enrolled.identity.token)?;
+    let whole_answer = client.minion_enrolment(&enrolled.identity.token)?;
+    let answer = whole_answer.enrolment;
     doctor
         .facts
         .insert("state".to_owned(), json!(answer.vm.state));
@@ -83,24 +98,48 @@ fn on_the_server(doctor: &mut Doctor, client: &Client, enrolled: &Enrolled) -> W
         let failure = Failure::new("the master's address, ports or key have changed");
         return Err(Broken(Link::MasterPorts, failure.hint(JOIN)));
     }
+    if enrolled.minion_settings.is_some() && whole_answer.minion_settings.is_some() {
+        let renewed = Enrolled {
+            minion_settings: whole_answer.minion_settings,
+            ..enrolled.clone()
+        };
+        if minion_files::digests(&renewed) != minion_files::digests(enrolled) {
+            let failure = Failure::new("the master's transport or signing settings have changed");
+            return Err(Broken(Link::MasterPorts, failure.hint(JOIN)));
+        }
+    }
     Ok(())
 }
 
 fn minion(enrolled: &Enrolled) -> Result<()> {
-    let salt_call = proof::salt_call().ok_or_else(|| {
+    let salt_call = SaltCall::find().ok_or_else(|| {
         Failure::new("Salt is not installed")
             .hint("install salt-minion, as Vagrant's :salt provisioner does")
     })?;
-    if minion_service::is_running() == Some(false) {
-        return Err(Failure::new("the minion is not running").hint(
-            "run `systemctl start salt-minion`; `journalctl -u salt-minion` says why it stopped",
-        ));
+    let minion = Minion::inspect(enrolled, salt_call)?;
+    if !minion.is_running() {
+        return Err(Failure::new("the minion is not running").hint(how_to_start()));
     }
-    if !enrolled.is_by_webhook() && units::timer_is_running() == Some(false) {
+    minion.ping()?;
+    minion.wait_until_connected()
+}
+
+fn how_to_start() -> &'static str {
+    if minion_service::is_masked() {
+        "its unit is masked: run `systemctl unmask salt-minion`, then `systemctl enable --now salt-minion`"
+    } else if minion_service::has_systemd() {
+        "run `systemctl start salt-minion`; `journalctl -u salt-minion` says why it stopped"
+    } else {
+        "start the salt-minion service; /var/log/salt/minion says why it stopped"
+    }
+}
+
+fn check_timer() -> Result<()> {
+    if units::timer_is_running() == Some(false) {
         return Err(
             Failure::new("nothing renews the lease, so this VM will lapse")
                 .hint("run `systemctl enable --now devvm-renew.timer`"),
         );
     }
-    proof::ping(&salt_call)
+    Ok(())
 }

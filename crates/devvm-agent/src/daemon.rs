@@ -1,0 +1,69 @@
+//! What the minion's running daemon is doing, as the kernel and Salt's cache show it.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use procfs::net::TcpState;
+use procfs::process::{FDTarget, Process};
+use serde::Deserialize;
+
+const LOOK_EVERY: Duration = Duration::from_millis(50);
+
+pub fn is_running() -> bool {
+    processes().next().is_some()
+}
+
+/// Whether it holds the connection on which the master sends jobs. It opens that only once the
+/// master has accepted its key, and `salt-call` never does.
+pub fn is_connected(publish_port: u16) -> bool {
+    let tables = [procfs::net::tcp(), procfs::net::tcp6()];
+    let sockets: Vec<_> = (tables.into_iter().flatten().flatten())
+        .filter(|socket| socket.state == TcpState::Established)
+        .filter(|socket| socket.remote_address.port() == publish_port)
+        .map(|socket| socket.inode)
+        .collect();
+    if sockets.is_empty() {
+        return false;
+    }
+    let mut files = processes().flat_map(|process| process.fd().into_iter().flatten().flatten());
+    files.any(|file| matches!(file.target, FDTarget::Socket(inode) if sockets.contains(&inode)))
+}
+
+/// Whether it is applying states. Salt keeps a file in `cachedir/proc` for each job that runs.
+pub fn is_applying_states(cachedir: &Path) -> bool {
+    #[derive(Deserialize)]
+    struct Job {
+        fun: String,
+        pid: i32,
+    }
+    let entries = cachedir.join("proc").read_dir().into_iter().flatten();
+    entries
+        .filter_map(|entry| std::fs::read(entry.ok()?.path()).ok())
+        .filter_map(|bytes| rmp_serde::from_slice::<Job>(&bytes).ok())
+        .any(|job| job.fun.starts_with("state.") && is_alive(job.pid))
+}
+
+/// Returns whether `is_so` came true in time.
+pub fn wait_until(patience: Duration, is_so: impl Fn() -> bool) -> bool {
+    let deadline = Instant::now() + patience;
+    while !is_so() {
+        if Instant::now() >= deadline {
+            return false;
+        }
+        std::thread::sleep(LOOK_EVERY);
+    }
+    true
+}
+
+fn is_alive(pid: i32) -> bool {
+    Process::new(pid).is_ok_and(|process| process.is_alive())
+}
+
+fn processes() -> impl Iterator<Item = Process> {
+    let all = procfs::process::all_processes().into_iter().flatten();
+    all.flatten().filter(|process| {
+        // Salt may rewrite its command line as one word, with the process's role at its end.
+        let line = process.cmdline().unwrap_or_default().join(" ");
+        line.split(' ').any(|word| word.ends_with("/salt-minion"))
+    })
+}

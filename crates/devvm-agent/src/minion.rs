@@ -1,0 +1,131 @@
+//! The installed minion of a running guest, from checked settings to a connected daemon.
+
+use std::path::Path;
+use std::time::Duration;
+
+use devvm_connect::master_ports;
+use devvm_local::{Failure, Result, terminal};
+
+use crate::effective_settings::EffectiveSettings;
+use crate::guest::Guest;
+use crate::identity::Enrolled;
+use crate::minion_service::MinionService;
+use crate::salt_call::SaltCall;
+use crate::webhook::WebhookCall;
+use crate::{daemon, minion_settings, precedence, proof, sign_in};
+
+const LONGEST_STARTUP_STATES: Duration = Duration::from_secs(30 * 60);
+
+pub struct Minion<'a> {
+    pub service: Option<MinionService>,
+    enrolled: &'a Enrolled,
+    salt_call: SaltCall,
+    effective: EffectiveSettings,
+}
+
+impl<'a> Minion<'a> {
+    /// Fails if the minion would not get the settings that it needs, and that cannot be mended.
+    pub fn prepare(guest: &Guest, enrolled: &'a Enrolled, salt_call: SaltCall) -> Result<Self> {
+        let effective = terminal::step("Checking the minion's settings", || {
+            precedence::ensure(guest, enrolled, &salt_call)
+        })?;
+        Ok(Self::new(enrolled, salt_call, effective))
+    }
+
+    /// The same, but it changes nothing.
+    pub fn inspect(enrolled: &'a Enrolled, salt_call: SaltCall) -> Result<Self> {
+        let needed = minion_settings::needed(enrolled);
+        let effective = EffectiveSettings::resolve(&salt_call, &needed)?;
+        effective.check(&needed)?;
+        Ok(Self::new(enrolled, salt_call, effective))
+    }
+
+    fn new(enrolled: &'a Enrolled, salt_call: SaltCall, effective: EffectiveSettings) -> Self {
+        Self {
+            service: MinionService::find(),
+            enrolled,
+            salt_call,
+            effective,
+        }
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.service
+            .map_or_else(daemon::is_running, MinionService::is_running)
+    }
+
+    pub fn is_connected(&self) -> bool {
+        daemon::is_connected(self.enrolled.master.publish_port)
+    }
+
+    /// Gives a daemon that has just started, as at a boot, the time to connect.
+    pub fn connects_soon(&self) -> bool {
+        self.is_running() && daemon::wait_until(self.patience(10), || self.is_connected())
+    }
+
+    /// See `sign_in::be_first`. The agent speaks only ZeroMQ itself.
+    pub fn sign_in_first(&self) {
+        if self.enrolled.uses_zeromq() {
+            sign_in::be_first(self.enrolled);
+        } else if master_ports::reach(&self.enrolled.master).is_ok() {
+            // The proof reports a failure.
+            let _ = self.ping();
+        }
+    }
+
+    pub fn ping(&self) -> Result<()> {
+        proof::ping(&self.salt_call, &self.effective, self.enrolled)
+    }
+
+    /// A join by the webhook brings its call, since the master has yet to accept its key.
+    pub fn prove(&self, webhook: Option<&WebhookCall>) -> Result<()> {
+        terminal::step("Proving it with test.ping", || {
+            master_ports::reach(&self.enrolled.master)?;
+            match webhook {
+                Some(call) => call.until(|| self.ping()),
+                None => self.ping(),
+            }
+        })
+    }
+
+    /// For a minion whose `test.ping` has passed.
+    pub fn wait_until_connected(&self) -> Result<()> {
+        let patience = self.patience(30);
+        if daemon::wait_until(patience, || self.is_connected()) {
+            return Ok(());
+        }
+        let cause = if self.is_running() {
+            let port = self.enrolled.master.publish_port;
+            let seconds = patience.as_secs();
+            format!("after {seconds} s it has no connection to the master's port {port}")
+        } else {
+            "it has stopped".to_owned()
+        };
+        Err(
+            Failure::new("salt-call works, but the minion's daemon is not connected")
+                .cause(cause)
+                .hint("`journalctl -u salt-minion` or /var/log/salt/minion says why"),
+        )
+    }
+
+    /// Salt applies one set of states at a time. So Vagrant's `:salt` would fail during the run
+    /// that our restart has set off.
+    pub fn wait_for_startup_states(&self) {
+        if !self.effective.is_on("startup_states") {
+            return;
+        }
+        let cachedir = Path::new(self.effective.get("cachedir").as_str().unwrap_or_default());
+        let is_busy = || daemon::is_applying_states(cachedir);
+        terminal::step("Waiting for the minion's startup_states", || {
+            if daemon::wait_until(self.patience(2), is_busy) {
+                daemon::wait_until(LONGEST_STARTUP_STATES, || !is_busy());
+            }
+        });
+    }
+
+    /// So many seconds on a quick guest, and more on a slow one.
+    fn patience(&self, seconds: u64) -> Duration {
+        let delay = self.effective.get("random_startup_delay").as_u64();
+        Duration::from_secs(seconds + delay.unwrap_or(0)) + self.effective.took * 8
+    }
+}

@@ -1,0 +1,71 @@
+//! Running the guest's `salt-call` with settings of our own, in a temporary folder.
+
+use std::fs::Permissions;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::{Duration, Instant};
+
+use devvm_local::{Failure, Result, process, terminal};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use tempfile::TempDir;
+
+/// Salt gives up by itself on a master that is silent. So this is only for a guest that is very
+/// slow, as under emulation on a busy host.
+const LIMIT: Duration = Duration::from_secs(600);
+const REPORT_EVERY: Duration = Duration::from_secs(40);
+
+pub struct SaltCall(PathBuf);
+
+impl SaltCall {
+    /// `None` if Salt is not installed. `sudo` often leaves /usr/local/bin off the PATH.
+    pub fn find() -> Option<Self> {
+        let usual = "/usr/bin:/usr/local/bin:/opt/saltstack/salt";
+        let on_path = which::which("salt-call");
+        let found = on_path.or_else(|_| which::which_in("salt-call", Some(usual), "/"));
+        found.ok().map(Self)
+    }
+
+    /// A folder for `run`. `salt-call` may read it after it has changed to the minion's user.
+    pub fn new_config_dir() -> Result<TempDir> {
+        let readable = Permissions::from_mode(0o755);
+        Ok(tempfile::Builder::new().permissions(readable).tempdir()?)
+    }
+
+    /// What the function returns.
+    pub fn run<T: DeserializeOwned>(&self, config_dir: &Path, args: &[&str]) -> Result<T> {
+        #[derive(Deserialize)]
+        struct Printed<T> {
+            local: T,
+        }
+        let mut command = Command::new(&self.0);
+        command.arg("--config-dir").arg(config_dir);
+        command.arg("--out=json").args(args);
+        let output = reporting_slowness(|| process::output(&mut command, LIMIT))?;
+        match serde_json::from_str(&output) {
+            Ok(Printed { local }) => Ok(local),
+            Err(_) => Err(Failure::new(format_args!(
+                "salt-call printed {:?}",
+                output.trim()
+            ))),
+        }
+    }
+}
+
+fn reporting_slowness<T>(work: impl FnOnce() -> T) -> T {
+    let started = Instant::now();
+    let (working, ended) = mpsc::channel::<()>();
+    std::thread::spawn(move || {
+        while ended.recv_timeout(REPORT_EVERY) == Err(RecvTimeoutError::Timeout) {
+            terminal::note(format_args!(
+                "This guest or its master is slow: salt-call is still at work after {} s.",
+                started.elapsed().as_secs()
+            ));
+        }
+    });
+    let result = work();
+    drop(working);
+    result
+}
