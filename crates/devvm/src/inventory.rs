@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use devvm_local::{Failure, Result};
 use devvm_protocol::client::Client;
-use devvm_protocol::message::{Vm, VmState};
+use devvm_protocol::message::{OwnVms, Vm, VmState};
 use devvm_protocol::{Digest, GroupName, Label, VmId};
 use jiff::Timestamp;
 use serde::Serialize;
@@ -81,7 +81,8 @@ impl Inventory {
         let mut answered = Vec::new();
         for (login, answer) in logins.iter().zip(answers) {
             match answer {
-                Ok(vms) => {
+                Ok(answer) => {
+                    let vms = with_removed(answer, &live);
                     rows.extend(vms.into_iter().map(|vm| Row::from_server(vm, login)));
                     answered.push(login);
                 }
@@ -134,10 +135,23 @@ impl Inventory {
     }
 }
 
-fn ask(home: &Home, login: &Login) -> Result<Vec<Vm>, CallError> {
+fn ask(home: &Home, login: &Login) -> Result<OwnVms, CallError> {
     let session = Session::open(login.clone(), Client::HASTY)?;
     session.claim_machines(home)?;
-    Ok(session.client.vms(&session.token)?)
+    Ok(session.client.own_vms(&session.token)?)
+}
+
+/// A removed VM is of interest only while this host has its machine, with no other VM.
+fn with_removed(answer: OwnVms, live: &[MachineRecord]) -> Vec<Vm> {
+    let mut vms = answer.list.vms;
+    for removed in answer.removed.into_iter().rev() {
+        let machine = removed.machine_id;
+        let is_here = (live.iter()).any(|record| record.ticketed && Some(record.id()) == machine);
+        if is_here && vms.iter().all(|vm| vm.machine_id != machine) {
+            vms.push(removed);
+        }
+    }
+    vms
 }
 
 impl Row {

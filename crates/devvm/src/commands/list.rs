@@ -2,6 +2,7 @@
 
 use devvm_local::terminal::{self, age, or_dash};
 use devvm_local::{Failure, Result};
+use devvm_protocol::message::VmState;
 
 use crate::call_error::CallError;
 use crate::home::Home;
@@ -76,6 +77,9 @@ fn advice(row: &Row) -> Option<String> {
             (Presence::Gone, _, _) => {
                 format!("{id} is gone from its provider. `devvm prune` removes its key.")
             }
+            (_, Some(cause), _) if row.state == VmState::Removed => format!(
+                "{id} has no key any more: {cause}. `vagrant provision` gives its machine a new id."
+            ),
             (_, Some(cause), _) if row.is_banned => format!("{id} is {cause}."),
             (_, Some(cause), _) => format!(
                 "{id} has lapsed: {cause}. `vagrant up` brings it back, and `devvm destroy` ends it."
