@@ -43,7 +43,7 @@ class Done:
 
 def environment(more: Env) -> dict[str, str]:
     """The caller's, less whatever could lead a program to its own devvm, keyring or AWS."""
-    own = ("AWS_", "ECS_", "DEVVM_", "DBUS_", "XDG_", "SALT_", "PYTHONPATH")
+    own = ("AWS_", "ECS_", "DEVVM_", "DBUS_", "XDG_", "SALT_", "PYTHONPATH", "DISPLAY", "WAYLAND_")
     kept = {
         name: value
         for name, value in os.environ.items()

@@ -3,9 +3,18 @@
 use std::sync::mpsc;
 use std::time::Duration;
 
-use devvm_local::{Failure, Result};
+use devvm_local::{Failure, Result, terminal};
 use devvm_protocol::{LoginId, LoginToken};
 use keyring::Entry;
+
+/// A keyring that asks nobody answers sooner than this.
+const USUAL_TIME: Duration = Duration::from_secs(1);
+
+/// A desktop's keyring asks for its password by itself, as macOS's does after each upgrade of devvm.
+pub fn may_open_a_dialog() -> bool {
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    cfg!(target_os = "macos") || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")
+}
 
 pub fn store(id: &LoginId, token: &LoginToken, patience: Duration) -> Result<()> {
     let token = token.clone();
@@ -31,7 +40,16 @@ fn call<T: Send + 'static>(
     let (sender, receiver) = mpsc::channel();
     // If it hangs, the thread ends with the process.
     std::thread::spawn(move || sender.send(Entry::new("devvm", &name).and_then(work)));
-    match receiver.recv_timeout(patience) {
+    let mut answer = receiver.recv_timeout(patience.min(USUAL_TIME));
+    if answer.is_err() {
+        if may_open_a_dialog() {
+            terminal::note(
+                "Waiting for the keyring, which may have opened a dialog on your screen.",
+            );
+        }
+        answer = receiver.recv_timeout(patience.saturating_sub(USUAL_TIME));
+    }
+    match answer {
         Ok(Err(keyring::Error::NoDefaultStore)) => Err(Failure::new("this session has no keyring")),
         Ok(answer) => answer.map_err(|error| Failure::new("the keyring refused").cause(error)),
         Err(_) => Err(Failure::new(format_args!(

@@ -160,7 +160,10 @@ pub fn not_logged_in() -> Failure {
         .hint("run `devvm login` with the service key, or `devvm login --aws`")
 }
 
-/// Someone at a terminal may be typing the keyring's password.
+/// Someone may be typing the keyring's password.
 fn keyring_patience() -> Duration {
+    if keyring::may_open_a_dialog() {
+        return Duration::from_secs(120);
+    }
     Duration::from_secs(if terminal::is_attended() { 15 } else { 4 })
 }

@@ -18,3 +18,7 @@ pub fn fetch(_: &LoginId, _: Duration) -> Result<LoginToken> {
 pub fn delete(_: &LoginId, _: Duration) -> Result<()> {
     Err(Failure::new(WHY))
 }
+
+pub fn may_open_a_dialog() -> bool {
+    false
+}
