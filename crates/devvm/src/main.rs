@@ -6,6 +6,7 @@ mod commands;
 mod home;
 mod inventory;
 mod joined_by;
+mod key_prompt;
 #[cfg_attr(not(feature = "keyring"), path = "no_keyring.rs")]
 mod keyring;
 mod login;

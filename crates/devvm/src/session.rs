@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use devvm_connect::iam::{AwsOptions, AwsProver};
 use devvm_connect::trust;
-use devvm_local::{Context, Failure, Result, input, terminal};
+use devvm_local::{Failure, Result, input, terminal};
 use devvm_protocol::client::Client;
 use devvm_protocol::message::LoginRequest;
 use devvm_protocol::{Address, Endpoint, GroupName, Label, LoginToken, ServiceKey, Trust};
@@ -14,6 +14,7 @@ use crate::home::Home;
 use crate::login::{self, Login};
 use crate::machine_record::MachineRecord;
 use crate::project::{LoginBy, Project};
+use crate::{key_prompt, keyring};
 
 /// What to log in with.
 pub enum LoginMethod {
@@ -32,7 +33,7 @@ impl Session {
     /// `patience` covers the keyring and one call together, unless someone is there to unlock it.
     pub fn open(login: Login, patience: Duration) -> Result<Self> {
         let started = Instant::now();
-        let attended = terminal::is_attended();
+        let attended = terminal::is_attended() || keyring::may_open_a_dialog();
         let token = login.token(if attended { Duration::MAX } else { patience })?;
         let spent = if attended {
             Duration::ZERO
@@ -57,7 +58,7 @@ impl Session {
     ) -> Result<(Self, T), CallError> {
         let stale = the_login(home, project)?;
         let obstacle = match stale.clone().map(|login| Self::open(login, patience)) {
-            None => CallError::Unavailable(not_logged_in_to(project)),
+            None => CallError::Unavailable(not_logged_in_to(home, project)),
             Some(Err(unreadable)) => CallError::Unavailable(unreadable),
             Some(Ok(session)) => match call(&session) {
                 Err(ended @ CallError::LoginEnded(_)) => ended,
@@ -84,18 +85,20 @@ impl Session {
                     .as_ref()
                     .or(stale.as_ref().map(|login| &login.membership.group));
                 let owner = stale.as_ref().map(|login| login.owner.clone());
-                let method = match key_at_hand(project)? {
-                    Some(key) => LoginMethod::Key(key, owner),
+                let log_in = |method| Self::log_in(home, project, server, group, method, patience);
+                match key_at_hand(project)? {
+                    Some(key) => log_in(LoginMethod::Key(key, owner))?,
                     None if project.login == LoginBy::Aws => {
-                        LoginMethod::Aws(AwsOptions::default().prover()?)
+                        log_in(LoginMethod::Aws(AwsOptions::default().prover()?))?
                     }
                     None if terminal::is_attended() => {
                         terminal::note(Failure::from(obstacle));
-                        LoginMethod::Key(ask_for_key(server, group)?, owner)
+                        key_prompt::ask(server, group, |key| {
+                            log_in(LoginMethod::Key(key, owner.clone()))
+                        })?
                     }
                     None => return Err(obstacle),
-                };
-                Self::log_in(home, project, server, group, method, patience)?
+                }
             }
         };
         drop(lock);
@@ -207,20 +210,7 @@ pub fn key_at_hand(project: &Project) -> Result<Option<ServiceKey>> {
     Ok(input::service_key_from_environment()?.or_else(|| project.service_key.clone()))
 }
 
-pub fn ask_for_key(server: &Address, group: Option<&GroupName>) -> Result<ServiceKey> {
-    let group = group
-        .map(|name| format!("group {name} of "))
-        .unwrap_or_default();
-    let prompt =
-        dialoguer::Password::new().with_prompt(format!("Service key for {group}{}", server.name()));
-    let text = prompt
-        .interact()
-        .map_err(Failure::new)
-        .context("cannot ask for the service key")?;
-    input::service_key(&text, "the prompt")
-}
-
-pub fn not_logged_in_to(project: &Project) -> Failure {
+pub fn not_logged_in_to(home: &Home, project: &Project) -> Failure {
     let Some(server) = &project.server else {
         return login::not_logged_in()
             .cause("there is no devvm.toml here to name a server")
@@ -231,16 +221,29 @@ pub fn not_logged_in_to(project: &Project) -> Failure {
         .as_ref()
         .map(|name| format!("group {name} of "))
         .unwrap_or_default();
-    Failure::new(format_args!(
+    let failure = Failure::new(format_args!(
         "you are not logged in to {group}{}",
         server.name()
-    ))
-    .hint(match project.login {
+    ));
+    let log_in = match project.login {
         LoginBy::Aws => "run `devvm login --aws`",
         LoginBy::ServiceKey => {
             "run `devvm login` with the group's service key, or set DEVVM_SERVICE_KEY"
         }
-    })
+    };
+    let others = Login::all(home, Some(server), None).unwrap_or_default();
+    let names: Vec<_> = others
+        .iter()
+        .map(|login| login.membership.group.to_string())
+        .collect();
+    let Some(example) = names.first() else {
+        return failure.hint(log_in);
+    };
+    failure
+        .cause(format_args!("you are logged in there only to group {}", names.join(" and group ")))
+        .hint(format_args!(
+            "to use that login, set `group = \"{example}\"` in devvm.toml, or in the Vagrantfile if it names a group; or else {log_in}"
+        ))
 }
 
 pub fn own_name() -> Result<Label> {

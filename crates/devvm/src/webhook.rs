@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use crate::home::Home;
 use crate::login::Login;
 use crate::project::{self, Project, Protocol};
-use crate::session;
+use crate::{key_prompt, session};
 
 const FILE: &str = "webhook-keys.json";
 
@@ -111,9 +111,9 @@ impl Hook {
             (Some(key), _) => key,
             (None, Some(kept)) => return Ok(kept.clone()),
             (None, None) if terminal::is_attended() => {
-                session::ask_for_key(&self.endpoint.address, Some(&self.membership.group))?
+                key_prompt::ask(&self.endpoint.address, Some(&self.membership.group), Ok)?
             }
-            (None, None) => return Err(session::not_logged_in_to(project)),
+            (None, None) => return Err(session::not_logged_in_to(home, project)),
         };
         self.keep(home, key, kept.map(|kept| kept.owner))
     }

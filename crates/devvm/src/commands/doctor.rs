@@ -1,17 +1,18 @@
 //! `devvm doctor`
 
 use devvm_connect::doctor::{AtLink, Broken, Doctor, Link, Walk};
-use devvm_local::{Failure, Result};
+use devvm_local::{Context, Failure, Result};
 use devvm_protocol::client::{Client, Fault};
 use devvm_protocol::message::Enrolment;
 use devvm_protocol::{Endpoint, Trust};
+use serde::Deserialize;
 
 use crate::home::Home;
 use crate::login::Login;
 use crate::machine_record::MachineRecord;
 use crate::project::{Project, ServerOptions};
 use crate::session::{self, Session};
-use crate::vagrant::{Index, Whereabouts};
+use crate::vagrant::{Entry, Index, Whereabouts};
 use crate::webhook::Hook;
 
 #[derive(clap::Args)]
@@ -37,7 +38,7 @@ fn walk(doctor: &mut Doctor, home: &Home, options: ServerOptions) -> Walk {
     let logins =
         Login::all(home, project.server.as_ref(), project.group.as_ref()).at(Link::Settings)?;
     if logins.is_empty() {
-        return without_login(doctor, &project);
+        return without_login(doctor, home, &project);
     }
     logins
         .into_iter()
@@ -45,8 +46,8 @@ fn walk(doctor: &mut Doctor, home: &Home, options: ServerOptions) -> Walk {
 }
 
 /// The name and the port can still be checked. The pin comes only with the service key.
-fn without_login(doctor: &mut Doctor, project: &Project) -> Walk {
-    let not_logged_in = session::not_logged_in_to(project);
+fn without_login(doctor: &mut Doctor, home: &Home, project: &Project) -> Walk {
+    let not_logged_in = session::not_logged_in_to(home, project);
     let Some(url) = &project.server else {
         return Err(Broken(Link::Settings, not_logged_in));
     };
@@ -73,7 +74,10 @@ fn with_webhook(doctor: &mut Doctor, home: &Home, project: &Project, hook: &Hook
     doctor.reaches(url, Client::new(&hook.endpoint, Client::PATIENT)?.answers())?;
     let at_hand = session::key_at_hand(project).at(Link::Credential)?;
     if at_hand.is_none() && hook.kept_key(home).at(Link::Credential)?.is_none() {
-        return Err(Broken(Link::Credential, session::not_logged_in_to(project)));
+        return Err(Broken(
+            Link::Credential,
+            session::not_logged_in_to(home, project),
+        ));
     }
     doctor.skips_what_the_webhook_hides();
     doctor.master_is_open(&master)?;
@@ -158,10 +162,8 @@ fn minions(doctor: &mut Doctor, machines: &[MachineRecord], index: &Index) -> Wa
             continue;
         };
         if entry.is_running() {
-            let status = entry.run_in_guest("sudo /usr/local/bin/devvm-agent status");
-            let hint = "follow the guest's hint, if it gave one; else run `vagrant up`";
-            status
-                .map_err(|failure| failure.within(format_args!("{id} is not well")).hint(hint))
+            ask_guest(&entry)
+                .context(format_args!("{id} is not well"))
                 .at(Link::Minion)?;
             doctor.holds(
                 Link::Minion,
@@ -174,4 +176,44 @@ fn minions(doctor: &mut Doctor, machines: &[MachineRecord], index: &Index) -> Wa
         doctor.skips(Link::Minion, "Vagrant has none of your VMs running");
     }
     Ok(())
+}
+
+/// Fails with the guest's own first broken link.
+fn ask_guest(entry: &Entry) -> Result<()> {
+    #[derive(Deserialize)]
+    struct Report {
+        checks: Vec<Check>,
+    }
+    #[derive(Deserialize)]
+    struct Check {
+        ok: Option<bool>,
+        detail: String,
+        hint: Option<String>,
+    }
+    let mend = "run `vagrant up`";
+    let command = "echo; sudo /usr/local/bin/devvm-agent status --json 2>&1; true";
+    let output = entry
+        .run_in_guest(command)
+        .map_err(|failure| failure.hint(mend))?;
+    // The guest's profile may print before the report, and the agent's error follows it.
+    let report = output.rfind("\n{").and_then(|start| {
+        let mut values = serde_json::Deserializer::from_str(&output[start..]).into_iter::<Report>();
+        values.next()?.ok()
+    });
+    let Some(Report { checks }) = report else {
+        return Err(Failure::new("its agent gave no report")
+            .cause(output.trim())
+            .hint(mend));
+    };
+    match checks.into_iter().find(|check| check.ok == Some(false)) {
+        None => Ok(()),
+        Some(Check {
+            detail, hint: None, ..
+        }) => Err(Failure::new(detail).hint(mend)),
+        Some(Check {
+            detail,
+            hint: Some(hint),
+            ..
+        }) => Err(Failure::new(detail).hint(format_args!("the guest says: {hint}"))),
+    }
 }

@@ -8,7 +8,9 @@ use devvm_local::{Context, Failure, Result, input, terminal};
 use devvm_protocol::client::Client;
 use devvm_protocol::{Address, Digest, GroupName, Label, ServiceKey};
 
+use crate::call_error::CallError;
 use crate::home::Home;
+use crate::key_prompt;
 use crate::login::Login;
 use crate::project::{LoginBy, Project, Protocol, ServerOptions};
 use crate::session::{self, LoginMethod, Session};
@@ -74,13 +76,37 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
         )?;
         return Ok(());
     }
-    let key = read_key(&project, server)?;
     let owner = args
         .name
         .or(earlier.last().map(|login| login.owner.clone()));
+    let use_key = |key| {
+        log_in(
+            home,
+            &project,
+            server,
+            args.group.as_ref(),
+            key,
+            owner.clone(),
+        )
+    };
+    match given_key(&project)? {
+        Some(key) => Ok(use_key(key)?),
+        None if terminal::is_attended() => Ok(key_prompt::ask(server, None, use_key)?),
+        None => Err(Failure::new("there is no service key to log in with")
+            .hint("pipe it in, set DEVVM_SERVICE_KEY, or run this on a terminal")),
+    }
+}
 
+fn log_in(
+    home: &Home,
+    project: &Project,
+    server: &Address,
+    group: Option<&GroupName>,
+    key: ServiceKey,
+    owner: Option<Label>,
+) -> Result<(), CallError> {
     let _lock = Login::lock(home)?;
-    if let Some(hook) = Hook::of(&project)? {
+    if let Some(hook) = Hook::of(project)? {
         hook.check(Client::PATIENT).context("cannot log in")?;
         hook.keep(home, key, owner)?;
         terminal::note(
@@ -88,31 +114,19 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
         );
         return Ok(());
     }
-    Session::log_in(
-        home,
-        &project,
-        server,
-        args.group.as_ref(),
-        LoginMethod::Key(key, owner),
-        Client::PATIENT,
-    )?;
-    Ok(())
+    let method = LoginMethod::Key(key, owner);
+    Session::log_in(home, project, server, group, method, Client::PATIENT).map(drop)
 }
 
-fn read_key(project: &Project, server: &Address) -> Result<ServiceKey> {
+fn given_key(project: &Project) -> Result<Option<ServiceKey>> {
     if let Some(key) = input::service_key_from_environment()? {
-        return Ok(key);
+        return Ok(Some(key));
     }
-    let piped = if std::io::stdin().is_terminal() {
-        String::new()
-    } else {
-        input::read_stdin()?
-    };
-    match &project.service_key {
-        _ if !piped.trim().is_empty() => input::service_key(&piped, "standard input"),
-        Some(key) => Ok(key.clone()),
-        None if terminal::is_attended() => session::ask_for_key(server, None),
-        None => Err(Failure::new("there is no service key to log in with")
-            .hint("pipe it in, set DEVVM_SERVICE_KEY, or run this on a terminal")),
+    if !std::io::stdin().is_terminal() {
+        let piped = input::read_stdin()?;
+        if !piped.trim().is_empty() {
+            return input::service_key(&piped, "standard input").map(Some);
+        }
     }
+    Ok(project.service_key.clone())
 }
