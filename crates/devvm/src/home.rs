@@ -1,7 +1,7 @@
 //! Where this host keeps its state.
 
 use std::fs::File;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use devvm_local::{Failure, Result, file};
 
@@ -30,6 +30,10 @@ impl Home {
             folder,
             uses_keyring: false,
         }
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
     }
 
     pub fn path(&self, name: &str) -> PathBuf {

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use crate::home::Home;
 use crate::joined_by::JoinedBy;
 use crate::login::Login;
+use crate::vagrant::MachineFolder;
 
 /// Machines that exist, by their provider's id.
 const LIVE: &str = "machines";
@@ -37,6 +38,11 @@ pub struct MachineRecord {
     pub ticketed: bool,
     /// Whether it has left its mark in the project's `.vagrant`.
     pub marked: bool,
+    /// Each folder in which Vagrant had it at the last `up`. A copied project makes a second one.
+    #[serde(default)]
+    pub vagrant_folders: Vec<MachineFolder>,
+    /// What the server calls the same machine by another home's record, which we cannot read.
+    pub replaces: Option<Digest>,
     pub vm: Option<VmId>,
     /// A webhook that it joined by earlier, whose master may be another.
     pub former: Option<FormerHook>,
@@ -96,6 +102,8 @@ impl MachineRecord {
             name: None,
             ticketed: false,
             marked: false,
+            vagrant_folders: Vec::new(),
+            replaces: None,
             vm: None,
             former: None,
             created_at: Timestamp::now(),
@@ -135,6 +143,7 @@ impl MachineRecord {
                     project,
                     name,
                     marked,
+                    vagrant_folders,
                     vm,
                     created_at,
                     endpoint,
@@ -149,6 +158,7 @@ impl MachineRecord {
                     project,
                     name,
                     marked,
+                    vagrant_folders,
                     vm,
                     created_at,
                     former,
@@ -160,6 +170,16 @@ impl MachineRecord {
         }
         home.subfolder(LIVE)?;
         record.save(&live_path(home, reference)).map(|()| record)
+    }
+
+    /// Stores a copy of another home's record, unless this home has one of its own.
+    pub fn adopt(&self, home: &Home) -> Result<()> {
+        let _lock = home.lock(LIVE)?;
+        if Self::find(home, &self.reference)?.is_some() {
+            return Ok(());
+        }
+        home.subfolder(LIVE)?;
+        self.save(&live_path(home, &self.reference))
     }
 
     /// Changes the stored record, unless the machine has been destroyed meanwhile.

@@ -11,6 +11,8 @@ mod key_prompt;
 mod keyring;
 mod login;
 mod machine_record;
+mod other_home;
+mod predecessors;
 mod project;
 mod queue;
 mod session;

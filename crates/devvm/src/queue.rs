@@ -1,20 +1,17 @@
 //! Telling servers of destroyed machines. It takes only the machine token, so it works after a
 //! logout and with a locked keyring.
 
-use std::cell::LazyCell;
 use std::collections::BTreeMap;
-use std::path::Path;
 use std::time::{Duration, Instant};
 
 use devvm_local::{Failure, Result, terminal};
 use devvm_protocol::client::{self, Client};
-use devvm_protocol::{Code, Label, VmId};
+use devvm_protocol::{Code, VmId};
 
 use crate::home::Home;
 use crate::joined_by::JoinedBy;
 use crate::login::Login;
 use crate::machine_record::{FormerHook, MachineRecord};
-use crate::vagrant::{Index, Whereabouts};
 use crate::webhook::{self, KeptKey};
 
 /// Delivers what it can within `patience`, and returns what still waits, each with the reason.
@@ -48,35 +45,6 @@ fn deliver(home: &Home, patience: Duration) -> Result<Vec<(MachineRecord, Failur
             .flat_map(|thread| thread.join().unwrap_or_default())
             .collect()
     }))
-}
-
-/// Queues the earlier machines of this project and name. If a machine is deleted outside Vagrant,
-/// our plugin does not run, so we first learn of it at the next `up` or `destroy` under its name.
-pub fn add_predecessors(
-    home: &Home,
-    project: &Path,
-    name: &Label,
-    successor: Option<&str>,
-) -> Result<()> {
-    // Most calls find no predecessor, and so need not wait for Vagrant's lock.
-    let index = LazyCell::new(Index::read);
-    for record in MachineRecord::all(home)? {
-        let is_same_machine_name =
-            (record.project.as_deref(), record.name.as_ref()) == (Some(project), Some(name));
-        if !is_same_machine_name || successor == Some(&record.reference) {
-            continue;
-        }
-        match index.locate(&record) {
-            Whereabouts::Gone => record.mark_destroyed(home)?,
-            // It was not Vagrant's, so nothing can confirm the caller's word that it was replaced.
-            Whereabouts::CannotTell(_) if !record.marked && successor.is_some() => {
-                record.mark_destroyed(home)?
-            }
-            // It may have moved away with its folder, and a fresh clone been put in its place.
-            _ => {}
-        }
-    }
-    Ok(())
 }
 
 /// For commands that have just destroyed something: says what is left waiting, and why.

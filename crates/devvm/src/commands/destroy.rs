@@ -1,5 +1,7 @@
 //! `devvm destroy`
 
+use std::path::Path;
+
 use devvm_local::{Context, Failure, Result, terminal};
 use devvm_protocol::client::Client;
 use devvm_protocol::{Code, VmId};
@@ -7,8 +9,10 @@ use devvm_protocol::{Code, VmId};
 use crate::home::Home;
 use crate::login::{self, Login};
 use crate::machine_record::MachineRecord;
+use crate::other_home::Pointer;
 use crate::queue;
 use crate::session::Session;
+use crate::vagrant::MachineFolder;
 
 #[derive(clap::Args)]
 #[group(required = true, multiple = false)]
@@ -34,11 +38,32 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
 }
 
 fn by_machine(home: &Home, reference: &str) -> Result<()> {
-    match MachineRecord::find(home, reference)? {
-        Some(record) => record.mark_destroyed(home)?,
-        None => terminal::note("This host has no VM on record for that machine."),
+    let own = MachineRecord::find(home, reference)?;
+    if let Some(record) = &own {
+        record.mark_destroyed(home)?;
+    }
+    let pointer = MachineFolder::of_caller().and_then(|it| Pointer::find(&it, home, reference));
+    match (pointer, own) {
+        (Some(pointer), own) if own.as_ref().is_none_or(|own| own.id() != pointer.machine) => {
+            by_other_home(home, &pointer)?;
+        }
+        (_, None) => terminal::note("This host has no VM on record for that machine."),
+        _ => {}
     }
     queue::deliver_and_tell(home, Client::HASTY)
+}
+
+fn by_other_home(home: &Home, pointer: &Pointer) -> Result<()> {
+    if let Some(record) = pointer.record() {
+        record.adopt(home)?;
+        return record.mark_destroyed(home);
+    }
+    let other = terminal::or_dash(pointer.home.as_deref().map(Path::display));
+    Failure::new("this machine's key may still be on the master")
+        .cause(format_args!("its record is in {other}, and cannot be read"))
+        .hint("run `devvm prune` as that folder's owner, with the folder as DEVVM_HOME")
+        .warn();
+    Ok(())
 }
 
 /// An id tells its group but not its server, so each login that fits is tried.

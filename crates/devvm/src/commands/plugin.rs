@@ -5,15 +5,15 @@ use std::path::PathBuf;
 
 use devvm_local::{Result, terminal};
 use devvm_protocol::client::Client;
-use devvm_protocol::{Arch, Digest, Label, VmId};
+use devvm_protocol::{Address, Arch, Digest, Label, VmId};
 
 use crate::agent_source;
 use crate::home::Home;
 use crate::machine_record::MachineRecord;
 use crate::project::{self, Project, ServerOptions};
-use crate::queue;
 use crate::session::Session;
 use crate::webhook::Hook;
+use crate::{predecessors, queue};
 
 /// Short enough that `vagrant up` off the VPN fails soon, and long enough for a slow link.
 const CHECK_TIME: std::time::Duration = Client::HASTY.saturating_mul(2);
@@ -21,7 +21,18 @@ const CHECK_TIME: std::time::Duration = Client::HASTY.saturating_mul(2);
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Check that a new machine could enrol, logging in if need be
-    Check(ProjectArgs),
+    Check {
+        #[command(flatten)]
+        args: ProjectArgs,
+        /// The Vagrantfile's `guest_server`, of which only the form is checked
+        #[arg(
+            long,
+            value_name = "URL",
+            env = "DEVVM_VAGRANT_GUEST_SERVER",
+            hide_env_values = true
+        )]
+        guest_server: Option<Address>,
+    },
     /// Print, as JSON, the agent to put in a guest; `null` if its own will do
     Agent {
         #[command(flatten)]
@@ -64,10 +75,10 @@ pub struct ProjectArgs {
 pub fn run(home: &Home, command: Command) -> Result<()> {
     let find = |args: ProjectArgs| Project::find(Some(&args.project), args.options);
     match command {
-        Command::Check(args) => {
+        Command::Check { args, guest_server } => {
             let project = find(args)?;
             if let Some(hook) = Hook::of(&project)? {
-                hook.master(&project, None)?;
+                hook.master(&project, guest_server.as_ref())?;
                 hook.key(home, &project)?;
                 return hook.check(CHECK_TIME);
             }
@@ -88,7 +99,7 @@ pub fn run(home: &Home, command: Command) -> Result<()> {
             }))
         }
         Command::Absent { project, name } => {
-            queue::add_predecessors(home, &project::folder(&project)?, &name, None)?;
+            predecessors::queue_if_gone(home, &project::folder(&project)?, &name, None)?;
             queue::deliver_and_tell(home, Client::HASTY)
         }
         Command::Joined { machine, id } => match MachineRecord::find(home, &machine)? {

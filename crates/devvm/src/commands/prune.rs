@@ -7,8 +7,8 @@ use devvm_protocol::client::Client;
 use crate::home::Home;
 use crate::inventory::{Inventory, Presence};
 use crate::machine_record::MachineRecord;
-use crate::queue;
 use crate::vagrant::{Index, Whereabouts};
+use crate::{predecessors, queue};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -34,9 +34,7 @@ pub fn run(home: &Home, args: &Args) -> Result<()> {
         .partition(|row| row.presence == Presence::Gone);
     for row in &kept {
         if let (Some(id), Some(why)) = (&row.id, row.doubt) {
-            terminal::note(format_args!(
-                "Keeping {id}, since {why}. If it is gone, run `devvm destroy {id}`."
-            ));
+            terminal::note(predecessors::keeping(id, why));
         }
     }
     if args.json {

@@ -7,16 +7,20 @@ use clap::builder::NonEmptyStringValueParser;
 use devvm_local::{Context, Failure, Result, terminal};
 use devvm_protocol::client::Client;
 use devvm_protocol::message::{TicketGrant, TicketRequest};
-use devvm_protocol::{Address, Endpoint, HookTicket, Label, Ticket, VmId};
+use devvm_protocol::{
+    Address, Endpoint, HookTicket, Label, MachineOptions, Prefix, Ticket, TicketWithOptions, VmId,
+};
 
 use crate::call_error::CallError;
 use crate::home::Home;
 use crate::joined_by::JoinedBy;
 use crate::machine_record::{Destination, MachineRecord};
+use crate::other_home::Pointer;
+use crate::predecessors::{self, Successor};
 use crate::project::{self, Project, ServerOptions};
 use crate::queue;
 use crate::session::Session;
-use crate::vagrant;
+use crate::vagrant::{self, MachineFolder};
 use crate::webhook::{Hook, KeptKey};
 
 #[derive(clap::Args)]
@@ -38,6 +42,12 @@ pub struct Args {
     /// The machine was just made from its box, so any minion id and key in it are not its own
     #[arg(long)]
     fresh: bool,
+    /// Leave the guest's hostname as it is. Otherwise the id becomes the hostname
+    #[arg(long)]
+    keep_hostname: bool,
+    /// The Vagrantfile's `config.vm.hostname`
+    #[arg(long, hide = true, env = "DEVVM_VAGRANT_HOSTNAME")]
+    vagrant_hostname: Option<String>,
 }
 
 /// A machine, as the command line describes it.
@@ -46,6 +56,8 @@ struct Machine {
     folder: Option<PathBuf>,
     project: Option<Label>,
     name: Option<Label>,
+    /// Absent if it is not Vagrant's.
+    vagrant_folder: Option<MachineFolder>,
 }
 
 pub fn run(home: &Home, args: Args) -> Result<()> {
@@ -56,13 +68,18 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
         .as_ref()
         .map(|path| Label::from_tail(&path.to_string_lossy()))
         .transpose();
+    let name = args.name.as_ref().map(Label::as_str);
     let machine = Machine {
+        vagrant_folder: vagrant::find_folder(&args.machine, folder.as_deref(), name),
         reference: args.machine,
         project: label.context("cannot use the project's folder as its name")?,
         folder,
         name: args.name,
     };
 
+    if let Some(record) = machine.pointer(home).and_then(|pointer| pointer.record()) {
+        record.adopt(home)?;
+    }
     let known = MachineRecord::find(home, &machine.reference)?.filter(|record| record.ticketed);
     if let Some(record) = &known {
         project
@@ -71,17 +88,31 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
         project.group.get_or_insert_with(|| record.group.clone());
     }
     if let (Some(folder), Some(name)) = (&machine.folder, &machine.name) {
-        queue::add_predecessors(home, folder, name, Some(&machine.reference))?;
+        let successor = Successor {
+            reference: &machine.reference,
+            is_new: known.is_none(),
+            is_vagrants: machine.vagrant_folder.is_some(),
+        };
+        predecessors::queue_if_gone(home, folder, name, Some(&successor))?;
     }
+    let options_for = |record: &MachineRecord| {
+        let named = args.vagrant_hostname.as_deref();
+        let mut options = MachineOptions::default();
+        options.keep_hostname =
+            args.keep_hostname || named.is_some_and(|name| !is_an_id(name, &record.prefix));
+        options.replaces = record.replaces;
+        options
+    };
     let guest_server = args.guest_server.or(project.guest_server.clone());
     if let Some(hook) = Hook::of(&project)? {
         queue::deliver_in_passing(home, Client::HASTY);
         let (record, hook) = for_webhook(home, &project, &machine, &hook, guest_server.as_ref())?;
+        let options = options_for(&record);
         let ticket = Ticket {
             hook: Some(hook),
             ..ticket(record, guest_server, args.fresh)?
         };
-        return terminal::print(ticket.expose());
+        return terminal::print(TicketWithOptions::new(ticket, options).expose());
     }
     let patience = if known.is_some() {
         Client::HASTY
@@ -112,14 +143,19 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
     }
 
     let (pass, active) = grant.map_or((None, false), |grant| (Some(grant.pass), grant.active));
-    terminal::print(
-        Ticket {
-            pass,
-            active,
-            ..ticket(record, guest_server, args.fresh)?
-        }
-        .expose(),
-    )
+    let options = options_for(&record);
+    let ticket = Ticket {
+        pass,
+        active,
+        ..ticket(record, guest_server, args.fresh)?
+    };
+    terminal::print(TicketWithOptions::new(ticket, options).expose())
+}
+
+/// The recipe's Vagrantfiles draw such a hostname anew at each command, so it is nobody's choice.
+fn is_an_id(hostname: &str, prefix: &Prefix) -> bool {
+    let first_label = hostname.split('.').next().unwrap_or_default();
+    VmId::from_pasted(first_label).is_ok_and(|id| id.prefix() == *prefix)
 }
 
 /// A ticket that names the machine. The caller adds the pass or the webhook that lets it join.
@@ -195,12 +231,23 @@ fn for_webhook(
 }
 
 impl Machine {
+    fn pointer(&self, home: &Home) -> Option<Pointer> {
+        Pointer::find(self.vagrant_folder.as_ref()?, home, &self.reference)
+    }
+
     fn note_ticket(&self, home: &Home, record: &mut MachineRecord) -> Result<()> {
+        vagrant::mark(record, self.vagrant_folder.as_ref())?;
         record.project.clone_from(&self.folder);
         record.name.clone_from(&self.name);
-        record.marked = vagrant::mark(record)?;
         record.ticketed = true;
-        record.update(home, |stored| stored.clone_from(record))
+        if let Some(pointer) = self.pointer(home).filter(|it| it.machine != record.id()) {
+            record.replaces = Some(pointer.machine);
+        }
+        record.update(home, |stored| stored.clone_from(record))?;
+        match &self.vagrant_folder {
+            Some(folder) => Pointer::leave(folder, home, record),
+            None => Ok(()),
+        }
     }
 }
 

@@ -1,0 +1,59 @@
+//! A machine that was provisioned from another `DEVVM_HOME`, or by another user of this host.
+//!
+//! Each home has its own records. So `up` leaves a pointer to the record in the project's
+//! `.vagrant`, which all homes see. It holds no secret, since guests can read that folder.
+
+use std::path::PathBuf;
+
+use devvm_local::Result;
+use devvm_local::file::{self, Draft};
+use devvm_protocol::Digest;
+use serde::{Deserialize, Serialize};
+
+use crate::home::Home;
+use crate::machine_record::MachineRecord;
+use crate::vagrant::MachineFolder;
+
+const FILE: &str = "devvm-home.json";
+
+#[derive(PartialEq, Serialize, Deserialize)]
+pub struct Pointer {
+    reference: String,
+    /// Absent if its name is not text.
+    pub home: Option<PathBuf>,
+    /// What the server calls the machine.
+    pub machine: Digest,
+}
+
+impl Pointer {
+    pub fn leave(folder: &MachineFolder, home: &Home, record: &MachineRecord) -> Result<()> {
+        let pointer = Self {
+            reference: record.reference.clone(),
+            home: home.folder().to_str().map(PathBuf::from),
+            machine: record.id(),
+        };
+        if Self::read(folder).as_ref() == Some(&pointer) {
+            return Ok(());
+        }
+        let text = serde_json::to_vec(&pointer).map_err(std::io::Error::from)?;
+        Draft::new(&folder.beside(FILE), file::PUBLIC).replace(text)
+    }
+
+    /// `None` unless it is about this machine, and leads to another home than ours.
+    pub fn find(folder: &MachineFolder, home: &Home, reference: &str) -> Option<Self> {
+        let pointer = Self::read(folder)?;
+        let is_elsewhere = pointer.home.as_deref() != Some(home.folder());
+        (pointer.reference == reference && is_elsewhere).then_some(pointer)
+    }
+
+    /// `None` if that home is gone, or is not ours to read.
+    pub fn record(&self) -> Option<MachineRecord> {
+        let home = Home::at(self.home.clone()?);
+        let record = MachineRecord::find(&home, &self.reference).ok()??;
+        (record.id() == self.machine).then_some(record)
+    }
+
+    fn read(folder: &MachineFolder) -> Option<Self> {
+        serde_json::from_slice(&std::fs::read(folder.beside(FILE)).ok()?).ok()
+    }
+}

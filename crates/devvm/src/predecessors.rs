@@ -1,0 +1,55 @@
+//! Earlier machines of a project and name. If a machine is deleted outside Vagrant, our plugin does
+//! not run, so we first learn of it at the next `up` or `destroy` under its name.
+
+use std::cell::LazyCell;
+use std::path::Path;
+
+use devvm_local::{Result, terminal};
+use devvm_protocol::{Label, VmId};
+
+use crate::home::Home;
+use crate::machine_record::MachineRecord;
+use crate::vagrant::{Index, Whereabouts};
+
+/// The machine that is coming up under the name.
+pub struct Successor<'a> {
+    pub reference: &'a str,
+    pub is_new: bool,
+    pub is_vagrants: bool,
+}
+
+pub fn queue_if_gone(
+    home: &Home,
+    project: &Path,
+    name: &Label,
+    successor: Option<&Successor>,
+) -> Result<()> {
+    // Most calls find no predecessor, and so need not wait for Vagrant's lock.
+    let index = LazyCell::new(Index::read);
+    for record in MachineRecord::all(home)? {
+        let has_the_name =
+            (record.project.as_deref(), record.name.as_ref()) == (Some(project), Some(name));
+        if !has_the_name || successor.is_some_and(|it| it.reference == record.reference) {
+            continue;
+        }
+        // Without Vagrant, the caller's word that it has replaced the machine is all that there is.
+        let is_replaced = !record.marked && successor.is_some_and(|it| !it.is_vagrants);
+        match index.locate(&record) {
+            Whereabouts::Here(_) => {}
+            Whereabouts::Gone => record.mark_destroyed(home)?,
+            Whereabouts::CannotTell(_) if is_replaced => record.mark_destroyed(home)?,
+            Whereabouts::CannotTell(why) => {
+                if let Some(id) = &record.vm
+                    && successor.is_none_or(|it| it.is_new)
+                {
+                    terminal::note(keeping(id, why));
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+pub fn keeping(id: &VmId, why: &str) -> String {
+    format!("Keeping {id}, since {why}. If it is gone, run `devvm destroy {id}`.")
+}

@@ -1,0 +1,71 @@
+//! Vagrant's folder for one machine, `.vagrant/machines/NAME/PROVIDER`, and our mark beside it.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use devvm_local::Result;
+use devvm_local::file::{self, Draft};
+use serde::{Deserialize, Serialize};
+
+/// It holds the provider's id of the machine. The plugin knows this name too.
+const MARK: &str = "devvm";
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct MachineFolder {
+    pub(super) path: PathBuf,
+    /// The machine's id in Vagrant's index, as of the last `up`.
+    pub(super) index_id: Option<String>,
+}
+
+impl MachineFolder {
+    pub(super) fn at(path: &Path) -> Self {
+        Self {
+            path: path.canonicalize().unwrap_or_else(|_| path.to_owned()),
+            index_id: read(&path.join("index_uuid")),
+        }
+    }
+
+    /// The one that the Vagrant plugin names, if it is the caller.
+    pub fn of_caller() -> Option<Self> {
+        let path = std::env::var_os("DEVVM_VAGRANT_FOLDER")?;
+        Some(Self::at(path.as_ref()))
+    }
+
+    /// One for each provider that the project's own `.vagrant` has under this name.
+    pub(super) fn in_project(project: &Path, name: &str) -> Vec<Self> {
+        let entries = fs::read_dir(project.join(".vagrant/machines").join(name));
+        let paths = entries
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.path());
+        paths
+            .filter(|path| path.is_dir())
+            .map(|path| Self::at(&path))
+            .collect()
+    }
+
+    pub(super) fn holds(&self, reference: &str) -> bool {
+        read(&self.path.join("id")).is_some_and(|id| id == reference.trim())
+    }
+
+    pub(super) fn mark(&self, reference: &str) -> Result<()> {
+        if self.is_marked(reference) {
+            return Ok(());
+        }
+        Draft::new(&self.beside(MARK), file::PUBLIC).replace(reference)
+    }
+
+    pub(super) fn is_marked(&self, reference: &str) -> bool {
+        fs::read_to_string(self.beside(MARK)).is_ok_and(|mark| mark == reference)
+    }
+
+    /// A place for a file of ours, which Vagrant leaves alone when it empties the folder.
+    pub fn beside(&self, name: &str) -> PathBuf {
+        self.path.with_file_name(name)
+    }
+}
+
+fn read(path: &Path) -> Option<String> {
+    Some(fs::read_to_string(path).ok()?.trim().to_owned())
+}

@@ -1,0 +1,105 @@
+//! Vagrant's index of machines, and running Vagrant on one of them.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::path::PathBuf;
+use std::process::Command;
+use std::time::Duration;
+
+use devvm_local::{Result, process};
+use serde::Deserialize;
+
+use super::MachineFolder;
+
+#[derive(Clone, Deserialize)]
+pub struct Entry {
+    name: String,
+    provider: String,
+    /// As of Vagrant's last look, if its index has the machine.
+    state: Option<String>,
+    local_data_path: PathBuf,
+    vagrantfile_path: PathBuf,
+}
+
+/// The entries by Vagrant's own ids. It is empty if it cannot be read.
+#[derive(Default, Deserialize)]
+pub struct Index {
+    machines: BTreeMap<String, Entry>,
+}
+
+impl Index {
+    pub fn read() -> Self {
+        let read = || {
+            let own = || Some(directories::BaseDirs::new()?.home_dir().join(".vagrant.d"));
+            let home = std::env::var_os("VAGRANT_HOME")
+                .map(PathBuf::from)
+                .or_else(own)?;
+            let folder = home.join("data/machine-index");
+            // Vagrant rewrites the file in place, under this lock.
+            let lock = File::open(folder.join("index.lock")).ok();
+            if let Some(lock) = &lock {
+                (0..50).find(|_| {
+                    lock.try_lock_shared()
+                        .inspect_err(|_| std::thread::sleep(Duration::from_millis(10)))
+                        .is_ok()
+                })?;
+            }
+            serde_json::from_slice(&fs::read(folder.join("index")).ok()?).ok()
+        };
+        read().unwrap_or_default()
+    }
+
+    /// The entry whose folder has the machine with this provider's id.
+    pub(super) fn find(&self, reference: &str) -> Option<&Entry> {
+        (self.machines.values()).find(|entry| entry.folder().holds(reference))
+    }
+
+    pub(super) fn has(&self, index_id: &str) -> bool {
+        self.machines.contains_key(index_id)
+    }
+}
+
+impl Entry {
+    /// For a machine that the index lacks, or has in another place: Vagrant never updates it when
+    /// a project moves.
+    pub(super) fn unlisted(folder: &MachineFolder, project: PathBuf) -> Option<Self> {
+        let name_of = |level| folder.path.ancestors().nth(level)?.file_name()?.to_str();
+        Some(Self {
+            provider: name_of(0)?.to_owned(),
+            name: name_of(1)?.to_owned(),
+            state: None,
+            local_data_path: folder.path.ancestors().nth(3)?.to_owned(),
+            vagrantfile_path: project,
+        })
+    }
+
+    pub(super) fn folder(&self) -> MachineFolder {
+        let machine = self.local_data_path.join("machines").join(&self.name);
+        MachineFolder::at(&machine.join(&self.provider))
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.state.as_deref() == Some("running")
+    }
+
+    /// Has Vagrant ask the provider, which is how it learns of a VM deleted behind its back.
+    pub fn refresh(&self) -> Result<()> {
+        self.vagrant("status", &[]).map(drop)
+    }
+
+    pub fn run_in_guest(&self, command: &str) -> Result<String> {
+        self.vagrant("ssh", &["--no-tty", "--command", command])
+    }
+
+    fn vagrant(&self, verb: &str, options: &[&str]) -> Result<String> {
+        let mut command = Command::new("vagrant");
+        command
+            .args([verb, &self.name])
+            .args(options)
+            .current_dir(&self.vagrantfile_path);
+        command
+            .env("VAGRANT_CWD", &self.vagrantfile_path)
+            .env("VAGRANT_DOTFILE_PATH", &self.local_data_path);
+        process::output(&mut command, Duration::from_secs(180))
+    }
+}
