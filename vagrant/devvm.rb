@@ -27,7 +27,7 @@ module Devvm
 
   # The options of `config.vm.provision :devvm`. Unset, devvm.toml decides.
   class Config < Vagrant.plugin("2", :config)
-    OPTIONS = %i[group guest_server agent].freeze
+    OPTIONS = %i[group guest_server agent hostname].freeze
     attr_accessor(*OPTIONS)
 
     def initialize
@@ -40,24 +40,134 @@ module Devvm
     end
 
     def validate(_machine)
-      { "devvm provisioner" => _detected_errors }
+      errors = _detected_errors
+      unless [nil, true, false].include?(hostname)
+        errors << "`hostname` is true or false. To name the machine, set `config.vm.hostname`."
+      end
+      { "devvm provisioner" => errors }
+    end
+
+    #: (Vagrant::Machine) -> Pathname?
+    def agent_path(machine)
+      agent && Pathname(agent).expand_path(machine.env.root_path)
+    end
+  end
+
+  # What the Vagrantfile asks of devvm for one machine.
+  class Declaration
+    # Where :salt looks for a key pair if it is given none.
+    SALT_KEYS = { minion_key: "salt/key/minion.key", minion_pub: "salt/key/minion.pub" }.freeze
+
+    #: (Vagrant::Machine) -> void
+    def initialize(machine)
+      @machine = machine
+      @entries = machine.config.vm.provisioners
+    end
+
+    # Of several :devvm provisioners the last counts, as a machine's own does over the whole file's.
+    #: () -> VagrantPlugins::Kernel_V2::VagrantConfigProvisioner?
+    def entry
+      of_type(:devvm).last
+    end
+
+    # Also true where the Vagrantfile has lost its line since `devvm up` left its mark.
+    #: () -> bool
+    def manages_machine?
+      !entry.nil? || mark.file?
+    end
+
+    # Whether the command's options let our provisioner run.
+    #: (Hash[Symbol, untyped]) -> bool
+    def chosen?(env)
+      !entry.nil? && runs?(entry, env)
+    end
+
+    #: (Hash[Symbol, untyped]) -> bool
+    def runs_salt_unjoined?(env)
+      joined = mark.file? && mark.read == @machine.id
+      !joined && !chosen?(env) && of_type(:salt).any? { |salt| runs?(salt, env) }
+    end
+
+    # Leaves one :devvm provisioner, which runs at every `up`, and before :salt.
+    #: () -> void
+    def arrange
+      ours = entry
+      ours.run ||= :always
+      place = @entries.index { |other| %i[devvm salt].include?(other.type) }
+      @entries.reject! { |other| other.type == :devvm }
+      @entries.insert(place, ours)
+    end
+
+    # Not a part of Vagrant's own validation, which would also keep a machine from being destroyed.
+    #: () -> void
+    def check
+      if %i[winrm winssh].include?(@machine.config.vm.communicator)
+        raise Error, "#{@machine.name} is a Windows guest, and devvm enrols only Linux"
+      end
+      return unless of_type(:salt).any? { |salt| brings_keys?(salt.config) }
+
+      raise Error, ":salt would overwrite the minion's key pair with its own\n  " \
+                   "hint: take out `minion_key` and `minion_pub`, and the files " \
+                   "#{SALT_KEYS.values.join(" and ")}"
+    end
+
+    private
+
+    def of_type(type)
+      @entries.select { |other| other.type == type }
+    end
+
+    def mark
+      @machine.data_dir.parent.join("devvm")
+    end
+
+    def runs?(provisioner, env)
+      chosen = env[:provision_types]&.map(&:to_s)
+      return false if env[:provision_enabled] == false
+      return provisioner.run != :never unless chosen
+
+      chosen.include?(provisioner.type.to_s) || chosen.include?(provisioner.name.to_s)
+    end
+
+    def brings_keys?(salt)
+      SALT_KEYS.all? do |option, default|
+        value = salt.public_send(option)
+        value == Config::UNSET_VALUE ? @machine.env.root_path.join(default).file? : value
+      end
+    end
+  end
+
+  # Shows the notes of devvm or its agent as they come. An error's lines are kept for an exception.
+  class Notes
+    #: (Vagrant::UI::Interface) -> void
+    def initialize(screen)
+      @screen = screen
+      @lines = []
+    end
+
+    #: (String) -> void
+    def add(bytes)
+      line = bytes.dup.force_encoding("UTF-8").scrub.chomp
+      @lines << line
+      return if line.empty? || error_lines.any?
+
+      line.start_with?("warning:", "  ") ? @screen.warn(line) : @screen.detail(line)
+    end
+
+    #: () -> String
+    def error
+      (error_lines.any? ? error_lines : @lines).join("\n").strip
+    end
+
+    private
+
+    def error_lines
+      @lines.drop_while { |line| !line.start_with?("error:") }
     end
   end
 
   # The `devvm` program on the host.
   class Host
-    # The machine's :devvm provisioner, as the Vagrantfile declares it.
-    #: (Vagrant::Machine) -> VagrantPlugins::Kernel_V2::VagrantConfigProvisioner?
-    def self.entry(machine)
-      machine.config.vm.provisioners.find { |entry| entry.type == :devvm }
-    end
-
-    # Also true where the Vagrantfile has lost its line since `devvm up` left its mark.
-    #: (Vagrant::Machine) -> bool
-    def self.manages?(machine)
-      !entry(machine).nil? || machine.data_dir.parent.join("devvm").file?
-    end
-
     #: (Vagrant::Machine) -> void
     def initialize(machine)
       @machine = machine
@@ -72,12 +182,13 @@ module Devvm
     # Returns standard output. Not through Vagrant's Subprocess, which would log the ticket.
     #: (*String, **untyped) -> String
     def run(*words, **options)
-      out, notes, status = Open3.capture3(*command(words, options), binmode: true)
-      out, notes = [out, notes].map { |text| text.force_encoding("UTF-8").scrub }
-      raise Error, notes.strip unless status.success?
-
-      show(notes)
-      out.strip
+      Open3.popen3(*command(words, options)) do |input, output, errors, process|
+        input.close
+        reader = Thread.new { output.binmode.read }
+        notes = Notes.new(@machine.ui)
+        errors.binmode.each_line { |line| notes.add(line) }
+        process.value.success? ? text(reader.value) : raise(Error, notes.error)
+      end
     rescue SystemCallError => e
       raise Error, "cannot run `devvm` (#{e.message}).\n  hint: install it on the PATH"
     end
@@ -99,21 +210,93 @@ module Devvm
       end
     end
 
-    #: (String) -> void
-    def show(notes)
-      notes.each_line(chomp: true) do |line|
-        line.start_with?("warning:", "  ") ? @machine.ui.warn(line) : @machine.ui.detail(line)
-      end
-    end
-
     private
+
+    def text(bytes)
+      bytes.force_encoding("UTF-8").scrub.strip
+    end
 
     # Vagrant's launcher points variables such as SSL_CERT_FILE at its own files.
     def command(words, options)
       flags = options.compact.map { |name, value| "--#{name.to_s.tr("_", "-")}=#{value}" }
       launchers = Vagrant.in_installer? ? { "SSL_CERT_FILE" => nil } : {}
       users = Vagrant.original_env.reject { |_, value| value.empty? }
-      [launchers.merge(users), "devvm", *words, *flags]
+      [launchers.merge(users, facts), "devvm", *words, *flags]
+    end
+
+    # These are not flags, which a colleague's older devvm would refuse.
+    def facts
+      config = Declaration.new(@machine).entry&.config
+      {
+        "DEVVM_VAGRANT_FOLDER" => @machine.data_dir.to_s,
+        "DEVVM_VAGRANT_HOSTNAME" => (@machine.config.vm.hostname&.to_s unless config&.hostname),
+        "DEVVM_VAGRANT_GUEST_SERVER" => config&.guest_server&.to_s
+      }
+    end
+  end
+
+  # A root shell in the guest that reads no profile, expands no alias and keeps no history.
+  class Shell
+    RESULT = /^devvm-result (?<status>\d+) ?(?<out>.*)/.freeze
+    Result = Struct.new(:status, :out, :notes)
+
+    #: (Vagrant::Machine) -> void
+    def initialize(machine)
+      @machine = machine
+    end
+
+    # Shows what the script writes to standard error. Its standard output is returned as one line.
+    #
+    # A terminal echoes the script and holds its output back, so it is the second choice even with
+    # `config.ssh.pty`. But sudo may insist on one. There, a shell is interactive unless it is given
+    # a file to read.
+    #: (String) -> Result
+    def run(script)
+      result = without_terminal { attempt(script, "/bin/sh") }
+      result ||= attempt(script, "/bin/sh /dev/stdin") if @machine.config.ssh.pty
+      return result if result
+
+      raise Error, "cannot run /bin/sh as root in the guest\n  " \
+                   "hint: sudo must not ask for a password; for requiretty, set `config.ssh.pty`"
+    end
+
+    private
+
+    def without_terminal
+      wanted = @machine.config.ssh.pty
+      @machine.config.ssh.pty = false
+      yield
+    ensure
+      @machine.config.ssh.pty = wanted
+    end
+
+    # Nil if the script did not run to its end.
+    def attempt(script, shell)
+      notes = Notes.new(@machine.ui)
+      result = nil
+      each_line(wrap(script), shell) do |line|
+        found = RESULT.match(line.chomp)
+        found ? result = Result.new(found[:status].to_i, found[:out], notes) : notes.add(line)
+      end
+      result
+    end
+
+    def wrap(script)
+      <<~SH
+        ( out=$(
+        #{script}
+        ); status=$?; set -f; echo; echo devvm-result $status $out ) 2>&1 </dev/null
+      SH
+    end
+
+    # Without error_check, since --machine-readable prints a failed command unscrubbed.
+    def each_line(command, shell)
+      pending = String.new
+      @machine.communicate.sudo(command, shell: shell, error_check: false) do |_stream, data|
+        pending << data.b
+        yield pending.slice!(0..pending.index("\n")) while pending.include?("\n")
+      end
+      yield pending
     end
   end
 
@@ -122,11 +305,21 @@ module Devvm
     AGENT = "/usr/local/bin/devvm-agent"
     # With this status the guest asks for an agent. The agent itself exits 0, 1 or 2.
     WANTS_AGENT = 75
-    Result = Struct.new(:status, :out, :notes)
+    # A box may name its proxy or Salt's folder only in a profile. That runs apart, with a deadline,
+    # and nothing else is taken from it.
+    FROM_PROFILE = <<~SH
+      wanted='^(path|ssl_cert_(file|dir)|(https|all|no)_proxy)='
+      profile=$(timeout 5 sh -c 'bash -lc "echo; env" | grep -iE "$0"' "$wanted" 2>/dev/null)
+      IFS='
+      '; set -f; export PATH $profile
+    SH
+    # A terminal cuts long lines.
+    LONGEST_LINE = 1000
 
     #: (Vagrant::Machine) -> void
     def initialize(machine)
       @machine = machine
+      @shell = Shell.new(machine)
     end
 
     # A shell test for whether the guest's agent has this digest.
@@ -145,14 +338,15 @@ module Devvm
     #
     # The communicator has no standard input, but it feeds the script to the shell's, and `printf`
     # is built in. So the ticket is in no process's arguments.
-    #: (String, String) -> Result
-    def join(ticket, usable)
-      sudo(<<~SH)
+    #: (String, String, restart: bool) -> Shell::Result
+    def join(ticket, usable, restart:)
+      @shell.run(<<~SH)
         if #{usable}; then
-          printf '%s\\n' #{ticket.shellescape} | #{AGENT} join --json
+          #{FROM_PROFILE}
+          printf %s #{secret_words(ticket)} | DEVVM_RESTART_MINION=#{restart} #{AGENT} join --json
         else
-          echo "devvm-wants $(uname -m) $(#{AGENT} --version >/dev/null 2>&1 && sha256sum #{AGENT} | cut -c1-64)"
-          (exit #{WANTS_AGENT})
+          uname -m; #{AGENT} --version >/dev/null 2>&1 && sha256sum #{AGENT} | cut -c1-64
+          exit #{WANTS_AGENT}
         fi
       SH
     end
@@ -162,25 +356,35 @@ module Devvm
     def install(path, sha256)
       upload = "/tmp/devvm-agent-#{SecureRandom.hex(8)}"
       @machine.communicate.upload(path, upload)
-      result = sudo(<<~SH)
+      result = @shell.run(<<~SH)
         install -D -m 755 #{upload} #{AGENT}.new && rm #{upload} &&
           #{Guest.digest_is(sha256, "#{AGENT}.new")} && #{AGENT}.new --version && mv #{AGENT}.new #{AGENT}
       SH
       return if result.status.zero?
 
-      raise Error, "#{path} did not arrive whole in the guest, or does not run there\n" \
-                   "#{result.notes}  hint: use the static agent that devvm's scripts/build makes"
+      raise Error, "#{path} did not arrive whole in the guest, or does not run there\n  " \
+                   "hint: use the static agent that devvm's scripts/build makes"
     end
 
     private
 
-    # Without error_check, since --machine-readable prints a failed command unscrubbed.
-    def sudo(script)
-      streams = { stdout: String.new, stderr: String.new }
-      status = @machine.communicate.sudo(script, error_check: false) do |name, data|
-        streams[name]&.concat(data.b)
-      end
-      Result.new(status, *streams.values.map { |text| text.force_encoding("UTF-8").scrub })
+    # In parts of one length, since hiding a very short one would garble Vagrant's other output.
+    def secret_words(secret)
+      count = secret.size.fdiv(LONGEST_LINE).ceil
+      parts = secret.scan(/.{1,#{secret.size.fdiv(count).ceil}}/)
+      parts.each { |part| Vagrant::Util::CredentialScrubber.sensitive(part) }
+      parts.map(&:shellescape).join(" \\\n")
+    end
+  end
+
+  # What has happened to a machine during one command. Vagrant copies `env` from step to step, and
+  # gives none of it to a provisioner.
+  Progress = Struct.new(:woken, :provisioned, :removed_id) do
+    @all = {}.compare_by_identity
+
+    #: (Vagrant::Machine) -> Progress
+    def self.of(machine)
+      @all[machine] ||= new
     end
   end
 
@@ -191,34 +395,44 @@ module Devvm
     end
 
     def provision
-      id = join(ticket)
-      host.try("plugin", "joined", machine: machine.id, id: id)
-      machine.ui.detail("Enrolled as #{id}")
+      answer = join(ticket)
+      host.try("plugin", "joined", machine: machine.id, id: answer.fetch("id"))
+      report(answer)
     ensure
       # Vagrant marks the machine provisioned beforehand, so the next `up` would skip :salt.
-      marker.delete if id.nil? && @first_time && marker.file?
+      marker.delete if answer.nil? && @first_time && marker.file?
     end
 
     private
 
     def ticket
+      switches = [("--fresh" if @first_time), ("--keep-hostname" if config.hostname == false)]
       options = { machine: machine.id, name: machine.name, guest_server: config.guest_server }
-      host.run("up", *("--fresh" if @first_time), **host.place(config), **options)
-          .tap { |secret| Vagrant::Util::CredentialScrubber.sensitive(secret) }
+      host.run("up", *switches.compact, **host.place(config), **options)
     end
 
     def join(ticket)
-      result = guest.join(ticket, usable)
+      restart = Progress.of(machine).woken == true
+      result = guest.join(ticket, usable, restart: restart)
       if result.status == Guest::WANTS_AGENT
-        supply_agent(*result.out[/devvm-wants (.*)/, 1].split)
-        result = guest.join(ticket, "true")
+        supply_agent(*result.out.split)
+        result = guest.join(ticket, "true", restart: restart)
       end
-      # With `config.ssh.pty`, the notes arrive on standard output too.
-      notes = result.notes + result.out.sub(/^\{.*^\}\s*/m, "")
-      raise Error, notes.strip unless result.status.zero?
+      raise Error, result.notes.error unless result.status.zero?
 
-      host.show(notes)
-      JSON.parse(result.out[/^\{.*^\}/m]).fetch("id")
+      JSON.parse(result.out)
+    end
+
+    # An older agent gives only the id.
+    def report(answer)
+      id = answer.fetch("id")
+      if answer["confirmed"] == false
+        machine.ui.warn("Going on as #{id}, which the server has not confirmed")
+      elsif answer["connected"] == false
+        machine.ui.warn("Registered as #{id}, but its minion is not connected")
+      else
+        machine.ui.detail("#{answer.fetch("connected", true) ? "Enrolled" : "Registered"} as #{id}")
+      end
     end
 
     def usable
@@ -230,11 +444,14 @@ module Devvm
     def supply_agent(arch, installed = nil)
       options = { arch: arch, installed: installed, path: agent_path }
       agent = JSON.parse(host.run("plugin", "agent", **host.place(config), **options))
-      guest.install(agent.fetch("path"), agent.fetch("sha256")) if agent
+      return unless agent
+
+      machine.ui.detail("Copying devvm-agent into the guest")
+      guest.install(agent.fetch("path"), agent.fetch("sha256"))
     end
 
     def agent_path
-      config.agent && Pathname(config.agent).expand_path(machine.env.root_path)
+      config.agent_path(machine)
     end
 
     def marker
@@ -264,22 +481,22 @@ module Devvm
 
     def call(env)
       machine = env[:machine]
-      entry = Host.entry(machine)
-      check(machine, entry.config) if entry && machine.id.nil? && provisioning?(env, entry)
+      declaration = Declaration.new(machine)
+      if machine.id.nil? && declaration.chosen?(env)
+        declaration.check
+        check_agent(declaration.entry.config.agent_path(machine))
+        check_login(machine, declaration.entry.config)
+      end
       @app.call(env)
     end
 
     private
 
-    def provisioning?(env, entry)
-      chosen = env[:provision_types]&.map(&:to_s)
-      return false if env[:provision_enabled] == false
-      return entry.run != :never unless chosen
-
-      chosen.include?("devvm") || chosen.include?(entry.name.to_s)
+    def check_agent(path)
+      raise Error, "the Vagrantfile's `agent`, #{path}, is not a file" if path && !path.file?
     end
 
-    def check(machine, config)
+    def check_login(machine, config)
       host = Host.new(machine)
       attended = $stdin.tty? && $stderr.tty? && !machine.env.ui.is_a?(Vagrant::UI::MachineReadable)
       TERMINAL.synchronize do
@@ -288,44 +505,117 @@ module Devvm
     end
   end
 
-  # Has the provisioner run at every `up`, and before :salt. It cannot see to that itself, since
-  # Vagrant copies a provisioner's options before it calls it.
-  class RunAlways < Middleware
+  # Arranges the provisioners. Ours cannot see to that itself, since Vagrant copies a provisioner's
+  # options before it calls it.
+  class BeforeProvision < Middleware
     def call(env)
-      entries = env[:machine].config.vm.provisioners
-      if (ours = Host.entry(env[:machine]))
-        ours.run ||= :always
-        salt = entries.index { |entry| entry.type == :salt }
-        entries.insert(salt, entries.delete(ours)) if salt && salt < entries.index(ours)
-      end
+      machine = env[:machine]
+      Progress.of(machine).provisioned = true
+      declaration = Declaration.new(machine)
+      prepare(declaration, env) if declaration.entry
       @app.call(env)
+    end
+
+    private
+
+    def prepare(declaration, env)
+      declaration.check unless env[:provision_enabled] == false
+      declaration.arrange
+      return unless declaration.runs_salt_unjoined?(env)
+
+      env[:machine].ui.warn("devvm: this machine has not joined, so :salt has no master\n  " \
+                            "hint: use `--provision-with devvm,salt`")
     end
   end
 
-  # Removes the key once a machine that existed is really gone.
+  # Joins after each way of waking a machine. Several providers run no provisioner when they resume
+  # one or restore a snapshot, though its key may have lapsed meanwhile.
+  class JoinAfterWaking < Middleware
+    SUSPENDED = %i[saved suspended paused pmsuspended].freeze
+
+    def call(env)
+      machine = env[:machine]
+      declaration = Declaration.new(machine)
+      wanted = machine.id && declaration.chosen?(env) && declaration.entry.run.to_s != "once"
+      progress = Progress.of(machine)
+      progress.provisioned = false
+      progress.woken = wanted && waking?(machine, env)
+      @app.call(env)
+      join(machine, declaration.entry.config) if wanted && !progress.provisioned && up?(machine)
+    end
+
+    private
+
+    def waking?(machine, env)
+      env.key?(:snapshot_name) || SUSPENDED.include?(machine.state.id)
+    end
+
+    # A container may have no SSH at all.
+    def up?(machine)
+      provider = machine.provider_config
+      machine.state.id == :running && (machine.provider_name != :docker || provider.has_ssh)
+    end
+
+    def join(machine, config)
+      machine.ui.info("Running provisioner: devvm...")
+      ready = machine.communicate.wait_for_ready(machine.config.vm.boot_timeout)
+      raise Vagrant::Errors::VMBootTimeout unless ready
+
+      provisioner = Provisioner.new(machine, config)
+      provisioner.configure(machine.config)
+      provisioner.provision
+    end
+  end
+
+  # Removes the key once a machine that existed is really gone. It is the only hook that sees a
+  # provider destroy a machine by itself, after a failed `up`.
   #
-  # Triggers also fire when the user answers "no", and not when a provider destroys a machine after
-  # a failed `up`. A provisioner's `cleanup` is also called for machines that live on.
+  # Triggers also fire when the user answers "no". A provisioner's `cleanup` is also called for
+  # machines that live on.
   class RemoveKey < Middleware
     def call(env)
       machine = env[:machine]
       id = machine.id
       @app.call(env)
     ensure
-      gone = id && machine.id.nil?
-      Host.new(machine).try("destroy", machine: id) if gone && Host.manages?(machine)
+      remove(machine, id) if id && Declaration.new(machine).manages_machine?
+    end
+
+    private
+
+    def remove(machine, id)
+      progress = Progress.of(machine)
+      return if progress.removed_id == id || !gone?(machine)
+
+      progress.removed_id = id
+      Host.new(machine).try("destroy", machine: id)
+    end
+
+    def gone?(machine)
+      machine.id.nil?
     end
   end
 
-  # A machine that was deleted in the hypervisor has no id left by the time of `vagrant destroy`.
-  class RemoveKeyOfAbsent < Middleware
+  # The same around all of `vagrant destroy`. Parallels deletes the machine before the step that
+  # RemoveKey hooks into, and Hyper-V never clears its id.
+  class RemoveKeyAtDestroy < RemoveKey
     def call(env)
       machine = env[:machine]
-      if machine.id.nil? && Host.manages?(machine)
+      # A machine that was deleted in the hypervisor has no id left by now.
+      if machine.id.nil? && Declaration.new(machine).manages_machine?
         options = { project: machine.env.root_path, name: machine.name }
         Host.new(machine).try("plugin", "absent", **options)
       end
-      @app.call(env)
+      super
+    end
+
+    private
+
+    def gone?(machine)
+      super || machine.state.id == :not_created
+    rescue StandardError => e
+      machine.ui.warn("devvm: keeping the key, since the machine may still exist: #{e.message}")
+      false
     end
   end
 
@@ -336,10 +626,13 @@ module Devvm
 
     config(:devvm, :provisioner) { Config }
     provisioner(:devvm) { Provisioner }
-    action_hook(:devvm_check, :machine_action_up) { |hook| hook.prepend(CheckBeforeBoot) }
-    action_hook(:devvm_absent, :machine_action_destroy) { |hook| hook.prepend(RemoveKeyOfAbsent) }
+    action_hook(:devvm, :machine_action_up) { |hook| hook.prepend(CheckBeforeBoot) }
+    action_hook(:devvm, :machine_action_destroy) { |hook| hook.prepend(RemoveKeyAtDestroy) }
+    %i[up resume reload snapshot_restore].each do |action|
+      action_hook(:devvm, :"machine_action_#{action}") { |hook| hook.prepend(JoinAfterWaking) }
+    end
     action_hook(:devvm) do |hook|
-      hook.before(Vagrant::Action::Builtin::Provision, RunAlways)
+      hook.before(Vagrant::Action::Builtin::Provision, BeforeProvision)
       hook.before(Vagrant::Action::Builtin::ProvisionerCleanup, RemoveKey)
     end
   end

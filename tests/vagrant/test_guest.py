@@ -136,11 +136,13 @@ def test_the_doctors_find_what_is_broken_inside_a_guest(master, server, host, pr
 
     project.sh("systemctl stop salt-minion").ok()
     broken_link(status(), "minion", "systemctl start salt-minion")
-    broken_link(host.run("doctor", "--json"), "minion", "systemctl start salt-minion")
+    on_the_host = host.run("doctor", "--json")
+    broken_link(on_the_host, "minion", "not well: the minion is not running the guest says: run")
     project.sh("systemctl start salt-minion; systemctl stop devvm-renew.timer").ok()
     broken_link(status(), "minion", "devvm-renew.timer")
     project.sh("systemctl start devvm-renew.timer; echo 'id: x' >/etc/salt/minion.d/zzz.conf").ok()
-    broken_link(status(), "minion", "test.ping")
+    broken_link(status(), "minion", "zzz.conf has `id: ")
+    project.sh("rm /etc/salt/minion.d/zzz.conf").ok()
 
     closed = free_port()
     server.change(f"ret_port = {master.ret_port}", f"ret_port = {closed}")

@@ -43,7 +43,8 @@ def test_off_the_vpn_a_vm_comes_up_and_its_destroy_is_queued(master, server, hos
     project.vagrant("halt").ok()
     with server.away():
         up = project.vagrant("up").ok().out
-        assert "warning: going on without the server" in up and f"Enrolled as {vm}" in up
+        assert "warning: going on without the server" in up and "Enrolled" not in up
+        assert f"Going on as {vm}, which the server has not confirmed" in up
         assert project.sh("hostname").word == vm
         assert [(row["state"], row["presence"]) for row in host.vms().values()] == [
             ("unknown", "here")
