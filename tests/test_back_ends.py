@@ -91,11 +91,11 @@ def test_a_back_end_keeps_the_registrys_promises(scratch, place, version):
         server.run("doctor").ok()
 
 
-@pytest.mark.needs(VERSIONS[1])
+@pytest.mark.needs(VERSIONS[-1])
 def test_salt_api_serves_a_key_store_that_is_not_files(scratch):
     # Only as far as signing in: with this driver, Salt 3008.6 gives no minion its pillar, even one
     # that salt-key has accepted.
-    master = Master(VERSIONS[1], settings={"keys.cache_driver": "mmap_key", "log_level": "info"})
+    master = Master(VERSIONS[-1], settings={"keys.cache_driver": "mmap_key", "log_level": "info"})
     with away(master, scratch) as server:
         host, guest = Host(scratch / "host").login(server), Guest(scratch / "guest")
         vm = guest.join(host.ticket("m1"))

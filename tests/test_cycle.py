@@ -18,7 +18,7 @@ def answering(master):
 
 
 @pytest.mark.parametrize(
-    ("version", "user"), [(VERSIONS[0], None), (VERSIONS[1], None), (VERSIONS[1], "nobody")]
+    ("version", "user"), [(VERSIONS[0], None), (VERSIONS[-1], None), (VERSIONS[-1], "nobody")]
 )
 def test_a_vm_is_trusted_from_its_first_attempt_until_its_destroy(scratch, version, user):
     master = Master(version, user=user, settings={"log_level": "info"})

@@ -11,7 +11,7 @@ from typing import Any, Self
 from lab.needs import require
 from lab.process import REPO, Argv, Daemon, Done, free_port, listening, run, write
 
-VERSIONS = ("3006.30", "3008.6")
+VERSIONS = ("3006.30", "3007.17", "3008.6")
 KEY_FOLDERS = ("minions", "minions_pre", "minions_rejected", "minions_denied")
 Settings = dict[str, Any]
 
