@@ -69,6 +69,13 @@ async fn walk(doctor: &mut Doctor, registry: &Registry, operator: &Operator) -> 
     doctor.master_is_open(&registry.reconciler.master().await.at(Link::MasterPorts)?)?;
 
     compare(differences::check_cache).at(Link::Minion)?;
+    if let Err(difference) = compare(differences::check_master_id) {
+        if options.as_ref().is_some_and(MasterOptions::compares_ids) {
+            return Err(difference).at(Link::Minion);
+        }
+        let why = format!("{difference}, which matters from Salt 3007 on");
+        doctor.skips(Link::Minion, why);
+    }
     if registry.reconciler.can_rotate().await.at(Link::Minion)? {
         doctor.holds(Link::Minion, "removed minions can be cut off");
     } else {

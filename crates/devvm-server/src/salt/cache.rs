@@ -1,7 +1,6 @@
 //! The master's cache folder: what `salt-key -d` does there, besides unlinking a key.
 
 use std::path::PathBuf;
-use std::time::SystemTime;
 
 use devvm_local::file::{self, Draft};
 use devvm_local::{Context, Failure, Result};
@@ -77,15 +76,6 @@ impl Cache {
             age_seconds: metadata.modified()?.elapsed().unwrap_or_default().as_secs(),
             path,
         }))
-    }
-
-    /// At each start, the master writes new credentials for its local users, such as `.root_key`.
-    pub fn master_started_at(&self) -> Option<SystemTime> {
-        let is_credential = |name: &str| name.starts_with('.') && name.ends_with("_key");
-        (std::fs::read_dir(&self.folder).ok()?.flatten())
-            .filter(|entry| is_credential(&entry.file_name().to_string_lossy()))
-            .filter_map(|entry| entry.metadata().ok()?.modified().ok())
-            .max()
     }
 
     fn request(&self) -> PathBuf {

@@ -42,13 +42,19 @@ pub fn check_key_folder(salt: &settings::Salt, now: &MasterOptions) -> Result<()
     same("pki_dir", real(pki_dir), real(key_folder))
 }
 
-/// What a purge and a request for a rotation depend on. Through salt-api, the runner knows these.
+/// Through salt-api, the runner knows the cache's folder and the master's id.
 pub fn check_cache(salt: &settings::Salt, now: &MasterOptions) -> Result<()> {
-    let (None, Some(cachedir), Some(id)) = (&salt.api, &salt.cachedir, &salt.master_id) else {
-        return Ok(());
-    };
-    same("cachedir", real(cachedir), real(&now.cachedir))?;
-    same("master_id", id, &now.id)
+    match (&salt.api, &salt.cachedir) {
+        (None, Some(cachedir)) => same("cachedir", real(cachedir), real(&now.cachedir)),
+        _ => Ok(()),
+    }
+}
+
+pub fn check_master_id(salt: &settings::Salt, now: &MasterOptions) -> Result<()> {
+    match (&salt.api, &salt.master_id) {
+        (None, Some(id)) => same("master_id", id, &now.id),
+        _ => Ok(()),
+    }
 }
 
 fn same<T: PartialEq + Display>(name: &str, ours: T, masters: T) -> Result<()> {

@@ -55,7 +55,8 @@ impl Backend for Files {
     }
 
     fn started_at(&self) -> Option<SystemTime> {
-        self.cache.as_ref()?.master_started_at()
+        let pidfile = self.learned.read().ok()??.options.pidfile?;
+        pidfile.metadata().ok()?.modified().ok()
     }
 
     fn look(&self, id: &VmId) -> Result<Keys> {

@@ -27,6 +27,8 @@ pub struct MasterOptions {
     pub id: String,
     pub ret_port: u16,
     pub publish_port: u16,
+    /// The master writes it at each start.
+    pub pidfile: Option<PathBuf>,
 
     pub pki_dir: PathBuf,
     cluster_id: Option<String>,
@@ -131,12 +133,15 @@ impl MasterOptions {
         names
     }
 
-    /// Whether the master would act on a request for a new AES key that holds this id. Salt 3006
-    /// does not look at it, and in a cluster it may be a peer's.
+    /// Whether a request for a new AES key must hold the master's id. Salt 3006 does not look.
+    pub fn compares_ids(&self) -> bool {
+        (self.salt_version.as_deref()).is_some_and(|version| version >= "3007")
+    }
+
+    /// Whether the master would act on a request with this id. In a cluster it may be a peer's.
     pub fn heeds_rotation_request(&self, id: &str) -> bool {
-        let compares_ids = (self.salt_version.as_deref()).is_some_and(|version| version >= "3007");
         let may_be_a_peers = self.cluster_id.is_some() && !id.is_empty();
-        !compares_ids || may_be_a_peers || id == self.id
+        !self.compares_ids() || may_be_a_peers || id == self.id
     }
 
     /// Fails if devvm cannot set up a minion for this master.
@@ -183,6 +188,15 @@ impl MasterOptions {
                     .into(),
             );
         }
+        // Salt reads this setting for each signed return, and has no default for it on a master.
+        let has_algorithms = self.publish_signing_algorithm.is_some();
+        if self.require_minion_sign_messages && has_algorithms && self.signing_algorithm.is_none() {
+            warnings.push(format!(
+                "the master has require_minion_sign_messages without `signing_algorithm`, so \
+                 Salt may fail on every minion's returns; set that to {}",
+                self.default_signing_algorithm()
+            ));
+        }
         for (name, driver, contents) in [
             ("cache", &self.cache, "grains and mine"),
             ("pillar.cache_driver", &self.pillar_cache, "pillar"),
@@ -211,15 +225,19 @@ impl MasterOptions {
         self.fips_mode || self.publish_signing_algorithm.as_deref() == Some(FIPS_SIGNING)
     }
 
+    fn default_signing_algorithm(&self) -> &'static str {
+        if self.fips_mode {
+            FIPS_SIGNING
+        } else {
+            DEFAULT_SIGNING
+        }
+    }
+
     /// A master answers a sign-in with whichever algorithm the minion asks for. But it checks a
     /// minion's own signatures only by its `signing_algorithm`.
     fn minions_signing_algorithm(&self) -> Option<&str> {
         if self.require_minion_sign_messages {
-            let default = if self.fips_mode {
-                FIPS_SIGNING
-            } else {
-                DEFAULT_SIGNING
-            };
+            let default = self.default_signing_algorithm();
             return Some(self.signing_algorithm.as_deref().unwrap_or(default));
         }
         self.avoids_sha1().then_some(FIPS_SIGNING)
