@@ -1,10 +1,10 @@
 """The same promises on both back ends, on each Salt, and what only salt-api can get wrong."""
 
-import contextlib
 import json
 
 import pytest
 
+from back_ends import away, beside
 from helpers import enrolment, new_id, problem, public_key, recipe_minion, refused
 from lab import relay
 from lab.devvm import Guest, Host, Server
@@ -13,22 +13,6 @@ from lab.salt import VERSIONS, Master, Minion
 from lab.salt_api import SaltApi
 
 HOSTILE = "{{ salt['cmd.run']('id') }} {% raise %} {# \" \\ : é 😀 ' &a *b"
-
-
-@contextlib.contextmanager
-def beside(master, scratch):
-    with master, Server(master, scratch / "server") as server:
-        server.init().edit('# pillar_dir = "', f'pillar_dir = "{master.root}')
-        yield server.start()
-
-
-@contextlib.contextmanager
-def away(master, scratch):
-    with SaltApi(master, "runner") as api, Server(master, scratch / "server") as server:
-        server.init_away(api).edit("pillar = false", "pillar = true")
-        server.edit('poll_every = "1m"', 'poll_every = "3s"')
-        server.api = api
-        yield server.start()
 
 
 def keys(master):

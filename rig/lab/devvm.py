@@ -59,6 +59,8 @@ class Server:
         self.launcher: list[str] = []
         self.daemon: Daemon | None = None
         self.key = ""
+        # With this, the server can ask Salt for the master's settings.
+        self.env = {"PATH": f"{master.programs}:{os.environ['PATH']}"}
 
     def __enter__(self) -> Self:
         return self
@@ -67,12 +69,8 @@ class Server:
         self.kill()
 
     def run(self, *args: str | Path, **options: Any) -> Done:
-        path = f"{self.master.programs}:{os.environ['PATH']}"
-        return run(
-            [*self.launcher, self.program, *args, "--dir", self.folder],
-            env={"PATH": path},
-            **options,
-        )
+        argv: Argv = [*self.launcher, self.program, *args, "--dir", self.folder]
+        return run(argv, env=self.env, **options)
 
     def init(self, *args: str | Path, **options: Any) -> Self:
         place = ["--url", self.url]

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from lab.needs import require
-from lab.process import REPO, Argv, Daemon, Done, free_port, listening, run, write
+from lab.process import REPO, Argv, Daemon, Done, free_port, listening, run, wait_for, write
 
 VERSIONS = ("3006.30", "3007.17", "3008.6")
 KEY_FOLDERS = ("minions", "minions_pre", "minions_rejected", "minions_denied")
@@ -111,6 +111,22 @@ class Master:
     def run(self, tool: str, *args: str) -> Done:
         """Runs salt, salt-key or salt-run against this master."""
         return run([self.programs / tool, "-c", self.config_dir, *args])
+
+    def pings(self, minion_id: str) -> bool:
+        """Whether the minion's daemon answers the master's own test.ping."""
+        return (
+            self.run("salt", "--out=txt", minion_id, "test.ping").out.strip()
+            == f"{minion_id}: True"
+        )
+
+    def restart(self, settings: Settings) -> None:
+        """With these settings added."""
+        self.daemon.kill()
+        wait_for(lambda: not listening(self.ret_port) and not listening(self.publish_port))
+        (self.root / "var/run/salt-master.pid").unlink(missing_ok=True)
+        path = self.config_dir / "master"
+        write(path, json.dumps(json.loads(path.read_text()) | settings))
+        self.__enter__()
 
     def _configure(self) -> None:
         config: Settings = {

@@ -6,6 +6,7 @@ import re
 
 import pytest
 
+from helpers import refused
 from lab.devvm import Guest, Host, Server
 from lab.process import run, wait_for
 from lab.salt import VERSIONS, Master
@@ -91,3 +92,15 @@ def test_every_route_and_field_is_still_there(builds):
         }
 
     assert len(names("old")) > 50 and names("old") <= names("new")
+
+
+@pytest.mark.needs(VERSIONS[0])
+def test_an_agent_that_cannot_match_the_master_is_told_to_upgrade(scratch, builds):
+    with Master(settings={"transport": "tcp"}) as master, Server(master, scratch / "s") as server:
+        host = Host(scratch / "host").login(server.init().start())
+        old = Guest(scratch / "guest", builds["old"].programs)
+        refused(old.run("join", stdin=host.ticket("m1")), "transport: tcp", "upgrade devvm-agent")
+        assert master.keys() == set()
+        new = Guest(old.root)
+        new.join(host.ticket("m1"))
+        assert new.minion(master.version).call("test.ping") is True

@@ -12,13 +12,23 @@ from helpers import ID
 from lab.devvm import Guest, Host, Server, program
 from lab.process import REPO, run
 
-# What Salt's own packages would set up, with the master as the user salt.
+# What Salt's own packages would set up: a Python of their own that alone has Salt, programs behind
+# a shell's header and a link, and the master as the user salt.
 MASTER = """
 useradd --system salt
-install /opt/salt/bin/salt-master /usr/bin
-echo /opt/salt >/usr/lib/python3/dist-packages/salt.pth
+onedir=/opt/saltstack/salt
+python3 -m venv --without-pip $onedir
+echo /opt/salt >"$(echo $onedir/lib/*/site-packages)/salt.pth"
+cat - /opt/salt/bin/salt-master >$onedir/salt-master <<'END'
+#!/bin/sh
+"true" ''''
+"exec" "$(dirname "$(readlink -f "$0")")/bin/python3" "$0" "$@"
+'''
+END
+chmod +x $onedir/salt-master
+ln -s $onedir/salt-master /usr/bin
 install -d -o salt -g salt /etc/salt/pki/master /var/cache/salt/master /run/salt/master
-install -d -o salt -g salt /var/log/salt
+install -d -o salt -g salt /var/log/salt /etc/salt/master.d
 echo '{user: salt, loop_interval: 1, enable_fqdns_grains: false}' >/etc/salt/master
 printf '[Service]\\nExecStart=/usr/bin/salt-master\\n' >/etc/systemd/system/salt-master.service
 systemctl start salt-master
@@ -30,6 +40,11 @@ dpkg --install /vagrant/*.deb >&2
 devvm-server init --url https://127.0.0.1:9999
 systemctl enable --now devvm-server
 timeout 60 sh -c 'until curl -sfk https://127.0.0.1:9999/healthz; do sleep 0.2; done' >&2
+"""
+RESTART = """
+systemctl restart salt-master
+timeout 120 bash -c 'until (: </dev/tcp/127.0.0.1/4505) 2>/dev/null; do sleep 0.5; done'
+timeout 60 sh -c 'until curl -sfk https://127.0.0.1:9999/healthz; do sleep 0.2; done'
 """
 # A reload runs with all of the unit's restrictions.
 PROBE = """
@@ -81,6 +96,11 @@ def test_the_debian_packages_under_the_real_unit(dist, project):
     vm = developer("devvm up --machine m1 | sudo devvm-agent join")
     assert ID.fullmatch(vm) and vm in developer("devvm list")
     developer("sudo devvm-agent status && sudo devvm-server doctor")
+
+    # The unit hides the master's settings from the server, which follows them all the same.
+    project.sh(f"echo 'transport: tcp' >/etc/salt/master.d/tcp.conf\n{RESTART}").ok()
+    developer("sudo devvm-agent renew && sudo devvm-agent status && sudo devvm-server doctor")
+    assert 'transport: "tcp"' in project.sh("cat /etc/salt/minion.d/_devvm.conf").word
 
     # The server hands out its package's agent, where the host has none of its own.
     project.sh("mv /usr/bin/devvm-agent /root").ok()
