@@ -534,7 +534,16 @@ module Devvm
     SUSPENDED = %i[saved suspended paused pmsuspended].freeze
 
     def call(env)
-      machine = env[:machine]
+      # A step that runs a chain of its own, as VirtualBox's resume does, gets this hook again.
+      return @app.call(env) if env[:devvm_waking].equal?(env[:machine])
+
+      env[:devvm_waking] = env[:machine]
+      wake(env[:machine], env)
+    end
+
+    private
+
+    def wake(machine, env)
       declaration = Declaration.new(machine)
       wanted = machine.id && declaration.chosen?(env) && declaration.entry.run.to_s != "once"
       progress = Progress.of(machine)
@@ -543,8 +552,6 @@ module Devvm
       @app.call(env)
       join(machine, declaration.entry.config) if wanted && !progress.provisioned && up?(machine)
     end
-
-    private
 
     def waking?(machine, env)
       env.key?(:snapshot_name) || SUSPENDED.include?(machine.state.id)

@@ -1,5 +1,6 @@
 """Projects for real Vagrant, whose machines are containers. Run under rig/vagrant/inside."""
 
+import json
 import os
 import re
 import shutil
@@ -55,10 +56,11 @@ class Project:
             raise
 
     def _containers(self) -> list[str]:
-        return [path.read_text() for path in self.folder.glob(".vagrant/machines/*/docker/id")]
+        return [path.read_text() for path in self.folder.glob(".vagrant*/machines/*/*/id")]
 
     def container(self, name: str = "default") -> str:
-        return (self.folder / f".vagrant/machines/{name}/docker/id").read_text()
+        (path,) = self.folder.glob(f".vagrant/machines/{name}/*/id")
+        return path.read_text()
 
     def sh(self, script: str, name: str = "default") -> Done:
         """Runs as root in the guest, and sooner than `vagrant ssh` would."""
@@ -78,6 +80,23 @@ class Project:
     def docker(self, ruby: str) -> None:
         """Adds a line to the provider's settings, which are `d`."""
         self.configure(f"config.vm.provider(:docker) {{ |d| {ruby} }}")
+
+    def use_stub(self, provider: str) -> None:
+        """A provider whose hypervisor cannot run here. See rig/vagrant/stubs."""
+        home = Path(self.env["VAGRANT_HOME"])
+        box = home / "boxes/stub/0" / provider
+        write(box / "metadata.json", json.dumps({"provider": provider}))
+        for name in ("box.ovf", "Virtual Machines/box.xml", "Virtual Hard Disks/box.vhdx"):
+            write(box / name, "")
+        stub = provider if provider in ("virtualbox", "hyperv") else "others"
+        with (home / "Vagrantfile").open("a") as vagrantfile:
+            vagrantfile.write(f'require "{REPO}/rig/vagrant/stubs/{stub}"\n')
+        self.edit('"bento/debian-12"', '"stub"')
+        self.configure('config.vm.synced_folder ".", "/vagrant", disabled: true')
+        self.configure(
+            'config.vm.network :forwarded_port, id: "ssh", guest: 22, host: 2222, disabled: true'
+        )
+        self.env["VAGRANT_DEFAULT_PROVIDER"] = provider
 
     def use_webhook(self, api: SaltApi) -> None:
         """The example's devvm.toml, for this master."""
