@@ -4,6 +4,7 @@ import signal
 
 import pexpect
 import pytest
+from pexpect.popen_spawn import PopenSpawn
 
 from helpers import CREDENTIAL, files_beneath, refused
 from lab.devvm import Guest, Host, program
@@ -84,7 +85,19 @@ def test_a_keyring_that_never_answers_holds_nothing_up(master, server, plain, ke
     assert "Keeping logins in" in done.err and list(plain.vms()) == [kept]
 
 
-def test_a_terminal_is_asked_for_the_key_and_does_not_show_it(server, scratch):
+def test_on_a_desktop_the_keyrings_dialog_is_waited_for(server, plain, keyring):
+    plain.login(server).ticket("m1")
+    keyring.process.send_signal(signal.SIGSTOP)
+    env = environment(plain.env | {"DISPLAY": ":99"})
+    up = PopenSpawn([str(plain.program), "up", "--machine", "m1"], env=env, cwd=plain.folder)
+    up.expect("may have opened a dialog")
+    # Longer than any wait for a keyring that asks nobody.
+    assert up.expect([pexpect.TIMEOUT, pexpect.EOF], timeout=5) == 0
+    keyring.process.send_signal(signal.SIGCONT)
+    assert b"warning" not in up.read() and up.wait() == 0
+
+
+def test_a_terminal_is_asked_for_the_key_until_it_is_right_and_does_not_show_it(server, scratch):
     host = Host(scratch / "host")
     refused(host.run("login", "--server", server.url), "no service key")
     terminal = pexpect.spawn(
@@ -93,8 +106,11 @@ def test_a_terminal_is_asked_for_the_key_and_does_not_show_it(server, scratch):
         env=environment(host.env),
         encoding="utf-8",
     )
-    terminal.expect("Service key for")
-    terminal.waitnoecho()
-    terminal.sendline(server.key)
+    for typed in (server.key[:-1], server.key):
+        terminal.expect("Service key for[^\n]*: ")
+        terminal.waitnoecho()
+        terminal.sendline(typed)
+        if typed != server.key:
+            terminal.expect("copy the whole key again")
     shown = terminal.read()
     assert terminal.wait() == 0 and "Logged in" in shown and server.key not in shown

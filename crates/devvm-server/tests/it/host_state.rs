@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::Value;
 
 use crate::harness::sample::{by_id, column, sorted, token, with};
-use crate::harness::{Server, World, files, in_parallel};
+use crate::harness::{Server, World, files, in_parallel, on_each_database};
 
 #[test]
 fn any_later_command_delivers_a_queued_destroy() {
@@ -180,4 +180,33 @@ fn parallel_commands_never_damage_the_state() {
         .collect();
     assert_eq!(sorted(column(&records, "vm")), kept);
     assert!(files::beneath(&host.state.join("destroyed")).is_empty());
+}
+
+#[test]
+fn a_vm_that_the_operator_removed_is_listed_until_its_machine_has_another() {
+    on_each_database(|database| {
+        let world = World::on(database);
+        let (host, guest) = (world.developer(), world.guest("guest"));
+        let vm = guest.join(host.ticket("m1"));
+        world.server.run(&["vm", "remove", &vm]).ok();
+        assert_eq!(host.vms()[&vm]["state"], "removed");
+        host.run(&["list"]).notes("has no key any more");
+
+        let successor = guest.join(host.ticket("m1"));
+        assert_eq!(host.vm_ids(), [successor.as_str()]);
+        world.server.run(&["vm", "remove", &successor]).ok();
+        assert_eq!(host.vm_ids(), [successor]);
+        host.destroy("m1");
+        assert!(host.vms().is_empty());
+    });
+}
+
+#[test]
+fn a_login_to_another_group_than_the_projects_is_named() {
+    let world = World::new();
+    let host = world.host("host");
+    host.run(&["init", "--server", &world.server.url]).ok();
+    host.log_in_with(&world.server, &world.server.add_group("qa"), "dev");
+    let up = host.run(&["up", "--machine", "m1"]);
+    up.refused(&["only to group qa", "`group = \"qa\"` in devvm.toml"]);
 }

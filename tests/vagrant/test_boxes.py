@@ -1,0 +1,141 @@
+"""Boxes that bring settings, states and habits of their own. Each test's guest has several."""
+
+import json
+
+import pytest
+
+from helpers import broken_link
+from lab import relay
+from lab.process import free_port, wait_for, write
+from lab.vagrant import HOST_ADDRESS
+
+MINION_STARTED = "systemctl show --value -p InvocationID salt-minion"
+
+
+@pytest.fixture
+def box(project):
+    """A machine that is up, and has not joined."""
+    project.vagrant("up", "--no-provision").ok()
+    return project
+
+
+def join(box, server, *options, prefix=""):
+    """Without Vagrant, which is quicker."""
+    command = f"devvm-agent join --json --server {server.url} {' '.join(options)}"
+    return box.sh(f"{prefix}\necho {server.key} | {command}")
+
+
+def test_a_box_that_fights_our_settings_is_overridden_or_named(master, server, box):
+    write(master.root / "srv/salt/slow.sls", "sleep 8: cmd.run\n")
+    box.sh("""
+        cd /etc/salt
+        echo '{append_domain: corp.example, transport: tcp, open_mode: true}' >minion.d/corp.conf
+        echo '{verify_master_pubkey_sign: true, minion_sign_messages: true}' >minion.d/sign.conf
+        echo '{startup_states: sls, sls_list: [slow]}' >minion
+        echo 'role: web' >grains
+        mv /etc/systemd/system/salt-minion.service /lib/systemd/system
+        systemctl mask salt-minion
+    """).ok()
+    shown = box.vagrant("provision").ok().out
+    (vm,) = master.keys()
+    assert "Unmasking" in shown and f"Enrolled as {vm}" in shown
+    assert vm in box.sh("cat /etc/motd").word  # The highstate of :salt.
+    assert master.pings(vm) and master.keys("minions_pre") == set()
+
+    box.sh("rm /etc/salt/minion; devvm-agent status").ok()
+    assert master.run("salt-run", "--out=json", "cache.grains", vm).json()[vm]["role"] == "web"
+
+    for name, text, words in [
+        (
+            "minion.d/zzz.conf",
+            "append_domain: x.example",
+            'zzz.conf has `append_domain: "x.example"`',
+        ),
+        ("minion.d/zzz.conf", "master: [", "zzz.conf"),
+        ("minion", "default_include: elsewhere/*", "minion has `default_include"),
+        ("minion.d/a.conf", "root_dir: /srv", "a.conf has `root_dir"),
+    ]:
+        box.sh(f"echo '{text}' >/etc/salt/{name}").ok()
+        failed = join(box, server)
+        assert failed.status == 1 and words in failed.err and "hint: " in failed.err
+        box.sh(f"rm /etc/salt/{name}").ok()
+    assert master.keys("minions_pre") == set()
+
+    box.sh("systemctl mask --now salt-minion").ok()
+    broken_link(box.sh("devvm-agent status --json"), "minion", "systemctl unmask salt-minion")
+
+    # salt-call works, and the daemon dies at once.
+    box.sh("printf '#!/bin/sh\\nexit 1\\n' >/usr/bin/salt-minion").ok()
+    failed = box.vagrant("provision")
+    assert failed.status == 1 and "daemon is not connected" in failed.err
+    assert "Enrolled" not in failed.out
+
+
+def test_our_settings_survive_states_and_a_renewal_undoes_nothing(master, server, box):
+    box.without_highstate()
+    before = box.sh("echo '# ours' >/etc/salt/minion; cat /etc/hosts /etc/hostname; hostname").word
+    box.vagrant("provision").ok()
+    (vm,) = master.keys()
+
+    def restarts_and_answers():
+        box.sh("systemctl restart salt-minion").ok()
+        wait_for(lambda: master.pings(vm))
+        started = box.sh(MINION_STARTED).word
+        box.sh("devvm-agent renew; test ! -e /etc/salt/minion.d/zz-devvm.conf").ok()
+        assert box.sh(MINION_STARTED).word == started
+
+    # What salt-formula does, first by default and then with a master in its pillar.
+    box.sh("find /etc/salt/minion.d -type f ! -name '_*' -delete; rm /etc/salt/minion_id").ok()
+    restarts_and_answers()
+    assert box.sh("cat /etc/salt/minion").word == "# ours"
+    box.sh("echo '{master: salt, id: other}' >/etc/salt/minion.d/f_defaults.conf").ok()
+    restarts_and_answers()
+    box.sh("devvm-agent status").ok()
+
+    box.sh("hostname mine; systemctl disable --now salt-minion; rm /etc/salt/minion.d/*").ok()
+    box.sh("devvm-agent renew; test -e /etc/salt/minion.d/_devvm.conf").ok()
+    assert box.sh("hostname; systemctl is-active salt-minion").out.split() == ["mine", "inactive"]
+
+    # RHEL's secure_path.
+    box.sh(f"hostname {vm}; PATH=/sbin:/bin:/usr/sbin:/usr/bin devvm-agent leave").ok()
+    assert box.sh("cat /etc/hosts /etc/hostname; hostname").word == before
+    assert box.sh("cat /etc/salt/minion; ls /etc/salt/minion.d/*devvm*").out == "# ours\n"
+
+
+def test_the_timer_has_the_proxy_that_the_join_had(master, server, box):
+    box.without_highstate()
+    box.edit(":devvm", ':devvm, guest_server: "https://salt.invalid:9999"')
+    port = free_port()
+    box.sh(f"echo export https_proxy=http://{HOST_ADDRESS}:{port} >/etc/profile.d/proxy.sh").ok()
+    renew = "systemctl start devvm-renew.service"
+    proxy = relay.proxy([], server.port)
+
+    with relay.serving(proxy, port, HOST_ADDRESS):
+        box.vagrant("provision").ok()
+        box.sh(renew).ok()
+        assert "it renewed its lease" in box.sh("devvm-agent status").word
+    assert box.sh(renew).status != 0
+    with relay.serving(proxy, port, HOST_ADDRESS):
+        status = box.sh("devvm-agent status --json")
+        broken_link(status, "minion", "the last renewal failed", f"{port} from https_proxy")
+        box.sh(f"{renew}; devvm-agent status").ok()
+
+
+def test_a_slow_guest_with_openrc_joins_and_starts_at_boot(master, server, box):
+    box.without_highstate()
+    box.vagrant("provision").ok()
+    # The guest's init cannot be changed, so it is hidden, and these stand in for OpenRC's parts.
+    box.sh("""
+        devvm-agent leave
+        echo '#!/bin/sh\necho "$@" >>/root/rc-update.log' >/sbin/rc-update
+        echo '#!/bin/sh\nsetsid salt-minion >/dev/null 2>&1 &' >/etc/init.d/salt-minion
+        chmod +x /sbin/rc-update /etc/init.d/salt-minion
+        sed -i '1a case "$*" in *test.ping*) sleep 42 ;; esac' /usr/bin/salt-call
+    """).ok()
+    without_systemd = "exec unshare --mount sh -es <<'END'\nmount -t tmpfs none /run"
+    done = join(box, server, "--keep-hostname", prefix=without_systemd)
+    answer = json.loads(done.ok().out)
+    assert answer["connected"] and master.pings(answer["id"])
+    assert "is slow: salt-call is still at work" in done.err
+    assert box.sh("cat /root/rc-update.log").word == "add salt-minion default"
+    assert box.sh("hostname").word != answer["id"]
