@@ -46,6 +46,19 @@ impl Pointer {
         (pointer.reference == reference && is_elsewhere).then_some(pointer)
     }
 
+    /// Gives this home the record that the folder points to. It may be of an earlier machine there,
+    /// which was deleted in the hypervisor.
+    pub fn adopt_record(folder: &MachineFolder, home: &Home) -> Result<()> {
+        match Self::read(folder).and_then(|pointer| pointer.record()) {
+            Some(record) => record.adopt(home),
+            None => Ok(()),
+        }
+    }
+
+    pub fn remove(folder: &MachineFolder) -> Result<()> {
+        file::remove(&folder.beside(FILE))
+    }
+
     /// `None` if that home is gone, or is not ours to read.
     pub fn record(&self) -> Option<MachineRecord> {
         let home = Home::at(self.home.clone()?);

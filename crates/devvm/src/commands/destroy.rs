@@ -42,13 +42,17 @@ fn by_machine(home: &Home, reference: &str) -> Result<()> {
     if let Some(record) = &own {
         record.mark_destroyed(home)?;
     }
-    let pointer = MachineFolder::of_caller().and_then(|it| Pointer::find(&it, home, reference));
+    let folder = MachineFolder::of_caller();
+    let pointer = (folder.as_ref()).and_then(|folder| Pointer::find(folder, home, reference));
     match (pointer, own) {
         (Some(pointer), own) if own.as_ref().is_none_or(|own| own.id() != pointer.machine) => {
             by_other_home(home, &pointer)?;
         }
         (_, None) => terminal::note("This host has no VM on record for that machine."),
         _ => {}
+    }
+    if let Some(Err(failure)) = folder.as_ref().map(Pointer::remove) {
+        failure.warn();
     }
     queue::deliver_and_tell(home, Client::HASTY)
 }

@@ -10,8 +10,10 @@ use devvm_protocol::{Address, Arch, Digest, Label, VmId};
 use crate::agent_source;
 use crate::home::Home;
 use crate::machine_record::MachineRecord;
+use crate::other_home::Pointer;
 use crate::project::{self, Project, ServerOptions};
 use crate::session::Session;
+use crate::vagrant::MachineFolder;
 use crate::webhook::Hook;
 use crate::{predecessors, queue};
 
@@ -99,6 +101,9 @@ pub fn run(home: &Home, command: Command) -> Result<()> {
             }))
         }
         Command::Absent { project, name } => {
+            if let Some(folder) = MachineFolder::of_caller() {
+                Pointer::adopt_record(&folder, home)?;
+            }
             predecessors::queue_if_gone(home, &project::folder(&project)?, &name, None)?;
             queue::deliver_and_tell(home, Client::HASTY)
         }

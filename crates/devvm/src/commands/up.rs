@@ -77,8 +77,8 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
         name: args.name,
     };
 
-    if let Some(record) = machine.pointer(home).and_then(|pointer| pointer.record()) {
-        record.adopt(home)?;
+    if let Some(folder) = &machine.vagrant_folder {
+        Pointer::adopt_record(folder, home)?;
     }
     let known = MachineRecord::find(home, &machine.reference)?.filter(|record| record.ticketed);
     if let Some(record) = &known {

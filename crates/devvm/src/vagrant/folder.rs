@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use devvm_local::Result;
 use devvm_local::file::{self, Draft};
@@ -15,6 +16,8 @@ pub struct MachineFolder {
     pub(super) path: PathBuf,
     /// The machine's id in Vagrant's index, as of the last `up`.
     pub(super) index_id: Option<String>,
+    /// Absent where the file system does not keep it.
+    created: Option<SystemTime>,
 }
 
 impl MachineFolder {
@@ -22,6 +25,7 @@ impl MachineFolder {
         Self {
             path: path.canonicalize().unwrap_or_else(|_| path.to_owned()),
             index_id: read(&path.join("index_uuid")),
+            created: created(path),
         }
     }
 
@@ -49,6 +53,12 @@ impl MachineFolder {
         read(&self.path.join("id")).is_some_and(|id| id == reference.trim())
     }
 
+    /// Vagrant empties the folder of a machine that is gone, and never removes it. But if somebody
+    /// else does, Vagrant makes a new one that looks the same.
+    pub(super) fn is_still_the_same(&self) -> bool {
+        self.path.is_dir() && created(&self.path) == self.created
+    }
+
     pub(super) fn mark(&self, reference: &str) -> Result<()> {
         if self.is_marked(reference) {
             return Ok(());
@@ -64,6 +74,10 @@ impl MachineFolder {
     pub fn beside(&self, name: &str) -> PathBuf {
         self.path.with_file_name(name)
     }
+}
+
+fn created(path: &Path) -> Option<SystemTime> {
+    path.metadata().ok()?.created().ok()
 }
 
 fn read(path: &Path) -> Option<String> {

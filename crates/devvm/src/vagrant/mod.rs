@@ -50,7 +50,7 @@ impl Index {
         }
         let is_emptied = |folder: &MachineFolder| {
             let is_listed = (folder.index_id.as_ref()).is_some_and(|id| self.has(id));
-            folder.path.is_dir() && folder.is_marked(reference) && !is_listed
+            folder.is_still_the_same() && folder.is_marked(reference) && !is_listed
         };
         if !folders.is_empty() && folders.iter().all(is_emptied) {
             Whereabouts::Gone
@@ -102,7 +102,10 @@ pub fn mark(record: &mut MachineRecord, folder: Option<&MachineFolder>) -> Resul
 fn folders(record: &MachineRecord) -> Vec<MachineFolder> {
     match (&record.project, &record.name) {
         (Some(project), Some(name)) if record.vagrant_folders.is_empty() => {
-            MachineFolder::in_project(project, name.as_str())
+            let mut folders = MachineFolder::in_project(project, name.as_str());
+            // By now that may be the id of the machine's successor.
+            folders.iter_mut().for_each(|folder| folder.index_id = None);
+            folders
         }
         _ => record.vagrant_folders.clone(),
     }
@@ -159,7 +162,6 @@ mod tests {
             fs::remove_file(folder.join("id")).unwrap();
             assert_eq!(verdict(), "gone");
 
-            // Vagrant never removes the folder itself.
             fs::remove_dir_all(&folder).unwrap();
             assert!(verdict().contains("was removed"));
 
@@ -169,7 +171,22 @@ mod tests {
     }
 
     #[test]
-    fn an_id_that_somebody_deleted_is_not_vagrants_word() {
+    fn a_folder_that_vagrant_has_made_anew_proves_nothing() {
+        let scratch = tempfile::tempdir().unwrap();
+        let mut record = new_record(scratch.path());
+        let folder = provision(&mut record, &scratch.path().join("project"));
+        let created = || folder.metadata().unwrap().created().unwrap();
+        let first = created();
+        // File times advance in ticks of a few milliseconds.
+        while created() == first {
+            fs::remove_dir_all(&folder).unwrap();
+            fs::create_dir(&folder).unwrap();
+        }
+        assert!(verdict(&Index::default(), &record).contains("was removed"));
+    }
+
+    #[test]
+    fn a_machine_is_not_gone_while_the_index_has_it() {
         let scratch = tempfile::tempdir().unwrap();
         let project = scratch.path().join("project");
         let mut record = new_record(scratch.path());
@@ -178,6 +195,10 @@ mod tests {
             "local_data_path": project.join(".vagrant") });
         let index = serde_json::from_value(json!({ "machines": { "u1": entry } })).unwrap();
         assert!(verdict(&index, &record).contains("was removed"));
+
+        // For a record of devvm 0.1, the entry is taken to be its successor's.
+        record.vagrant_folders.clear();
+        assert_eq!(verdict(&index, &record), "gone");
     }
 
     #[test]
