@@ -61,6 +61,11 @@ def test_a_box_that_fights_our_settings_is_overridden_or_named(master, server, b
         box.sh(f"rm /etc/salt/{name}").ok()
     assert master.keys("minions_pre") == set()
 
+    # Salt joins the lists of minion.d.
+    server.change(f'masters = ["{HOST_ADDRESS}"]', f'masters = ["{HOST_ADDRESS}", "127.0.0.1"]')
+    box.sh("echo 'master: [a.invalid, b.invalid]' >/etc/salt/minion.d/master.conf").ok()
+    assert join(box, server).json()["connected"]
+
     box.sh("systemctl mask --now salt-minion").ok()
     broken_link(box.sh("devvm-agent status --json"), "minion", "systemctl unmask salt-minion")
 
@@ -91,6 +96,11 @@ def test_our_settings_survive_states_and_a_renewal_undoes_nothing(master, server
     box.sh("echo '{master: salt, id: other}' >/etc/salt/minion.d/f_defaults.conf").ok()
     restarts_and_answers()
     box.sh("devvm-agent status").ok()
+
+    # Somebody adds an include of their own, beside the one that the agent has just added.
+    box.sh("echo 'include: []' >>/etc/salt/minion; systemctl restart salt-minion").ok()
+    wait_for(lambda: master.pings(vm))
+    box.sh("sed -i /include/d /etc/salt/minion").ok()
 
     box.sh("hostname mine; systemctl disable --now salt-minion; rm /etc/salt/minion.d/*").ok()
     box.sh("devvm-agent renew; test -e /etc/salt/minion.d/_devvm.conf").ok()

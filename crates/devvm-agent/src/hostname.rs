@@ -25,7 +25,9 @@ pub fn set(guest: &Guest, id: &VmId) -> Result<()> {
 }
 
 /// Takes back what `set` did. A name that somebody else has set since then stays.
-pub fn restore(guest: &Guest) -> Result<()> {
+///
+/// An agent of devvm 0.1 did not keep the earlier name. Then `fallback` takes its place, if given.
+pub fn restore(guest: &Guest, fallback: Option<&str>) -> Result<()> {
     let hosts = read(HOSTS)?;
     let cleaned = without_own_line(&hosts);
     let earlier = file::read(&earlier_name_file(guest))?;
@@ -34,9 +36,11 @@ pub fn restore(guest: &Guest) -> Result<()> {
         return Ok(());
     }
     if is_an_id(&current()) {
-        // An agent of devvm 0.1 did not keep the earlier name.
-        let earlier = earlier.unwrap_or_else(|| b"localhost".to_vec());
-        rename(&String::from_utf8_lossy(&earlier))?;
+        let earlier = earlier.as_deref().map(String::from_utf8_lossy);
+        let Some(name) = earlier.as_deref().or(fallback) else {
+            return Ok(());
+        };
+        rename(name)?;
     }
     write(HOSTS, cleaned)?;
     file::remove(&earlier_name_file(guest))

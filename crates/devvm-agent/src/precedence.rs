@@ -23,7 +23,7 @@ pub fn was_cleaned(guest: &Guest) -> bool {
     !guest.path(WINNING_SETTINGS).exists()
 }
 
-/// Mends what a cleaning has broken. Fails if the minion would still get a wrong setting.
+/// Mends what it can. Fails if the minion would still get a wrong setting.
 pub fn ensure(
     guest: &Guest,
     enrolled: &Enrolled,
@@ -31,15 +31,19 @@ pub fn ensure(
 ) -> Result<EffectiveSettings> {
     let needed = minion_settings::needed(enrolled);
     let resolve = || EffectiveSettings::resolve(salt_call, &needed);
+    let is_wrong = |effective: &EffectiveSettings| effective.check(&needed).is_err();
     let mut effective = resolve()?;
-    if was_cleaned(guest) && effective.check(&needed).is_err() {
+    // YAML allows a key only once, and somebody may have added an `include` after ours.
+    if is_wrong(&effective) && remove_include(guest)? {
+        effective = resolve()?;
+    }
+    if is_wrong(&effective) && (was_cleaned(guest) || has_merged_masters(&effective, enrolled)) {
         let main_file = guest.path(MAIN_FILE);
-        // YAML allows the key only once.
         if !effective.is_set_in(&main_file, "include") {
             add_include(&main_file)?;
             effective = resolve()?;
         }
-        if effective.check(&needed).is_err() {
+        if is_wrong(&effective) {
             remove_include(guest)?;
             minion_files::write(guest, enrolled)?;
             effective = resolve()?;
@@ -49,20 +53,29 @@ pub fn ensure(
     Ok(effective)
 }
 
+/// Within minion.d Salt joins lists, so there our list of masters cannot replace the box's.
+fn has_merged_masters(effective: &EffectiveSettings, enrolled: &Enrolled) -> bool {
+    let ours = enrolled.master.addresses.len();
+    let found = effective.get("master").as_array();
+    ours > 1 && found.is_some_and(|found| found.len() > ours)
+}
+
 fn add_include(path: &Path) -> Result<()> {
     let mut text = file::read(path)?.unwrap_or_default();
     text.extend(INCLUDE);
     Draft::in_place_of(path).replace(text)
 }
 
-pub fn remove_include(guest: &Guest) -> Result<()> {
+/// Returns whether the line was there.
+pub fn remove_include(guest: &Guest) -> Result<bool> {
     let path = guest.path(MAIN_FILE);
     let mut text = file::read(&path)?.unwrap_or_default();
     let Some(start) = text.windows(INCLUDE.len()).position(|part| part == INCLUDE) else {
-        return Ok(());
+        return Ok(false);
     };
     let is_at_the_end = start + INCLUDE.len() == text.len();
     let replacement: &[u8] = if is_at_the_end { b"" } else { b"\n" };
     text.splice(start..start + INCLUDE.len(), replacement.iter().copied());
-    Draft::in_place_of(&path).replace(text)
+    Draft::in_place_of(&path).replace(text)?;
+    Ok(true)
 }

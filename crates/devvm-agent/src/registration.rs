@@ -118,22 +118,29 @@ impl JoinPlan {
     }
 }
 
-/// The host has a new record of this very machine, under which the guest is about to get a new id.
-/// Nothing else could remove the key of the old one.
-pub fn give_up_id_of(machine: Digest, guest: &Guest, state: &State) {
-    for identity in state.identities() {
-        if identity.machine != Some(machine) || identity.was_drawn_elsewhere(guest) {
+/// What this very guest has drawn as `machine`, which is its name in another record on its host.
+pub fn identities_of(machine: Digest, guest: &Guest, state: &State) -> Vec<Identity> {
+    let is_of_it = |identity: &&Identity| {
+        identity.machine == Some(machine) && !identity.was_drawn_elsewhere(guest)
+    };
+    state.identities().filter(is_of_it).cloned().collect()
+}
+
+/// Takes their keys off the master, once the guest has a new id.
+pub fn give_up(replaced: &[Identity], state: &State) {
+    for identity in replaced {
+        if state.identities().any(|own| own.id == identity.id) {
             continue;
         }
-        if let Err(error) = state
-            .client(identity)
-            .and_then(|client| client.leave(&identity.token))
-        {
-            let what = format!(
-                "the key of {}, this guest's earlier id, may stay",
-                identity.id
-            );
-            Failure::from(error).within(what).warn();
+        let client = state.client(identity);
+        if let Err(error) = client.and_then(|client| client.leave(&identity.token)) {
+            let id = &identity.id;
+            Failure::from(error)
+                .within(format_args!(
+                    "the key of {id}, this guest's earlier id, may stay"
+                ))
+                .hint(format_args!("its owner can run `devvm destroy {id}`"))
+                .warn();
         }
     }
 }

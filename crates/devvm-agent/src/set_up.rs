@@ -1,5 +1,7 @@
 //! What a join or a renewal changes in the guest, and its undoing.
 
+use std::fs::File;
+
 use devvm_connect::master_ports;
 use devvm_local::{Failure, Result, file, terminal};
 
@@ -31,14 +33,15 @@ pub struct Outcome {
 }
 
 /// Takes the steps that are left, and stores its progress after each.
-pub fn finish_join(guest: &Guest, state: &mut State, join: &Join) -> Result<Outcome> {
+pub fn finish_join(guest: &Guest, state: &mut State, join: &Join, lock: File) -> Result<Outcome> {
+    let was_proven = state.require_enrolled()?.next_step == NextStep::Nothing;
     let enrolled = write_files(guest, state)?;
     if !guest.is_live() {
         get_accepted_without_salt(&enrolled, join.webhook)?;
         return Ok(Outcome::default());
     }
     let named = if join.keep_hostname {
-        hostname::restore(guest)
+        hostname::restore(guest, None)
     } else {
         hostname::set(guest, &enrolled.identity.id)
     };
@@ -57,25 +60,32 @@ pub fn finish_join(guest: &Guest, state: &mut State, join: &Join) -> Result<Outc
     }
 
     let Some(salt_call) = SaltCall::find() else {
-        if is_changed {
+        if !was_proven {
             prepare_for_salt(&enrolled, join.webhook)?;
-            state.set_next_step(guest, NextStep::Nothing)?;
         }
+        state.set_next_step(guest, NextStep::Nothing)?;
         return Ok(Outcome::default());
     };
     let minion = Minion::prepare(guest, &enrolled, salt_call)?;
-    let mut pinged = false;
-    if is_changed || needs_a_new_start(&minion, &enrolled, join)? {
+    let must_restart = join.must_restart || is_changed;
+    let pinged = !was_proven || needs_a_new_start(&minion, &enrolled, join, must_restart)?;
+    if pinged {
         if enrolled.next_step == NextStep::Restart && join.webhook.is_none() {
             minion.sign_in_first();
         }
         start_and_prove(&minion, join.webhook)?;
-        state.set_next_step(guest, NextStep::Nothing)?;
-        pinged = true;
+    }
+    state.set_next_step(guest, NextStep::Nothing)?;
+    let connected = minion.is_connected();
+
+    // Those states may restart the minion, and `guard` needs the lock to mend its files first.
+    drop(lock);
+    if pinged && connected {
+        minion.wait_for_startup_states();
     }
     Ok(Outcome {
         pinged,
-        connected: Some(minion.is_connected()),
+        connected: Some(connected),
     })
 }
 
@@ -91,8 +101,13 @@ pub fn finish_renewal(guest: &Guest, state: &mut State) -> Result<()> {
     let Some(salt_call) = SaltCall::find().filter(|_| must_look) else {
         return Ok(());
     };
+    let was_misled = !is_changed && Minion::inspect(&enrolled, salt_call.clone()).is_err();
+    if !is_changed && !was_misled {
+        return Ok(());
+    }
     let minion = Minion::prepare(guest, &enrolled, salt_call)?;
-    if enrolled.next_step == NextStep::Restart {
+    // Without `guard`, a state may have restarted the daemon with the settings that were wrong.
+    if enrolled.next_step == NextStep::Restart || (was_misled && !minion.is_connected()) {
         if let Some(service) = minion.service.filter(|service| service.is_running()) {
             minion.sign_in_first();
             terminal::step("Restarting the minion", || service.restart())?;
@@ -116,8 +131,13 @@ fn write_files(guest: &Guest, state: &mut State) -> Result<Enrolled> {
 
 /// For a minion that has worked with these files. Out of reach of the server or the master, the VM
 /// still comes up, and its minion is left to connect when it can.
-fn needs_a_new_start(minion: &Minion, enrolled: &Enrolled, join: &Join) -> Result<bool> {
-    if !join.must_restart && minion.is_connected() {
+fn needs_a_new_start(
+    minion: &Minion,
+    enrolled: &Enrolled,
+    join: &Join,
+    must_restart: bool,
+) -> Result<bool> {
+    if !must_restart && minion.is_connected() {
         return Ok(false);
     }
     let is_in_reach = join.is_confirmed
@@ -125,9 +145,9 @@ fn needs_a_new_start(minion: &Minion, enrolled: &Enrolled, join: &Join) -> Resul
             .inspect_err(Failure::warn)
             .is_ok();
     if is_in_reach {
-        return Ok(join.must_restart || !minion.connects_soon());
+        return Ok(must_restart || !minion.connects_soon());
     }
-    if join.must_restart || !minion.is_running() {
+    if must_restart || !minion.is_running() {
         restart(minion)?;
     }
     Ok(false)
@@ -140,7 +160,6 @@ fn start_and_prove(minion: &Minion, webhook: Option<&WebhookCall>) -> Result<()>
         terminal::step("Waiting for the minion to connect", || {
             minion.wait_until_connected()
         })?;
-        minion.wait_for_startup_states();
     }
     Ok(())
 }
@@ -196,7 +215,7 @@ pub fn undo(guest: &Guest, state: &State) -> Result<()> {
                 service.stop_for_good()?;
             }
             units::remove()?;
-            if let Err(failure) = hostname::restore(guest) {
+            if let Err(failure) = hostname::restore(guest, Some("localhost")) {
                 failure.warn();
             }
         }

@@ -73,7 +73,7 @@ pub fn run(guest: &Guest, args: Args) -> Result<()> {
         None if args.iam.aws => Input::Aws(args.wait.directions()?),
         server => read_credential(server)?,
     };
-    let _lock = guest.lock()?;
+    let lock = guest.lock()?;
     let mut state = State::read(guest)?;
     let mut join = Join {
         is_confirmed: false,
@@ -81,6 +81,7 @@ pub fn run(guest: &Guest, args: Args) -> Result<()> {
         must_restart: args.restart_minion,
         webhook: None,
     };
+    let mut replaced = Vec::new();
     let ca_file = args.ca_file.as_deref();
     let plan = match credential {
         Input::Ticket(given) => {
@@ -93,12 +94,12 @@ pub fn run(guest: &Guest, args: Args) -> Result<()> {
                     .context("cannot enrol this guest")?;
                 join.is_confirmed = is_confirmed;
                 join.webhook = Some(&call);
-                let outcome = set_up::finish_join(guest, &mut state, &join)
+                let outcome = set_up::finish_join(guest, &mut state, &join, lock)
                     .context("cannot enrol this guest")?;
                 return print(&state, &join, &outcome, args.json);
             }
-            if let Some(machine) = options.replaces.filter(|_| ticket.pass.is_some()) {
-                registration::give_up_id_of(machine, guest, &state);
+            if let Some(machine) = options.replaces {
+                replaced = registration::identities_of(machine, guest, &state);
             }
             // A minion that had lost its key may still hold a connection, or have given up.
             join.must_restart |= ticket.pass.is_some() && !ticket.active;
@@ -124,7 +125,8 @@ pub fn run(guest: &Guest, args: Args) -> Result<()> {
     let registered = registration::register(guest, &mut state, &plan);
     plan.end();
     join.is_confirmed = registered.context("cannot enrol this guest")?;
-    let outcome = set_up::finish_join(guest, &mut state, &join)?;
+    registration::give_up(&replaced, &state);
+    let outcome = set_up::finish_join(guest, &mut state, &join, lock)?;
     print(&state, &join, &outcome, args.json)
 }
 
