@@ -85,7 +85,7 @@ module Devvm
     #: (Hash[Symbol, untyped]) -> bool
     def runs_salt_unjoined?(env)
       joined = mark.file? && mark.read == @machine.id
-      !joined && !chosen?(env) && of_type(:salt).any? { |salt| runs?(salt, env) }
+      !joined && !chosen?(env) && of_type(:salt).any? { |salt| due?(salt, env) }
     end
 
     # Leaves one :devvm provisioner, which runs at every `up`, and before :salt.
@@ -99,12 +99,12 @@ module Devvm
     end
 
     # Not a part of Vagrant's own validation, which would also keep a machine from being destroyed.
-    #: () -> void
-    def check
-      if %i[winrm winssh].include?(@machine.config.vm.communicator)
+    #: (Hash[Symbol, untyped]) -> void
+    def check(env)
+      if chosen?(env) && %i[winrm winssh].include?(@machine.config.vm.communicator)
         raise Error, "#{@machine.name} is a Windows guest, and devvm enrols only Linux"
       end
-      return unless of_type(:salt).any? { |salt| brings_keys?(salt.config) }
+      return unless of_type(:salt).any? { |salt| due?(salt, env) && brings_keys?(salt.config) }
 
       raise Error, ":salt would overwrite the minion's key pair with its own\n  " \
                    "hint: take out `minion_key` and `minion_pub`, and the files " \
@@ -127,6 +127,12 @@ module Devvm
       return provisioner.run != :never unless chosen
 
       chosen.include?(provisioner.type.to_s) || chosen.include?(provisioner.name.to_s)
+    end
+
+    # Unless it is told otherwise, Vagrant runs a provisioner only once for a machine.
+    def due?(provisioner, env)
+      is_repeated = provisioner.run.to_s == "always" || env[:provision_ignore_sentinel] != false
+      runs?(provisioner, env) && (is_repeated || !@machine.data_dir.join("action_provision").file?)
     end
 
     def brings_keys?(salt)
@@ -309,7 +315,9 @@ module Devvm
     # and nothing else is taken from it.
     FROM_PROFILE = <<~SH
       wanted='^(path|ssl_cert_(file|dir)|(https|all|no)_proxy)='
-      profile=$(timeout 5 sh -c 'bash -lc "echo; env" | grep -iE "$0"' "$wanted" 2>/dev/null)
+      login=$(command -v bash || echo sh)
+      profile=$(timeout 5 sh -c '$0 -lc "echo; env" | grep -iE "$1"' $login "$wanted" 2>/dev/null)
+      [ $? != 124 ] || echo "warning: root's profile did not end, so its proxy is not used" >&2
       IFS='
       '; set -f; export PATH $profile
     SH
@@ -483,7 +491,7 @@ module Devvm
       machine = env[:machine]
       declaration = Declaration.new(machine)
       if machine.id.nil? && declaration.chosen?(env)
-        declaration.check
+        declaration.check(env)
         check_agent(declaration.entry.config.agent_path(machine))
         check_login(machine, declaration.entry.config)
       end
@@ -519,7 +527,7 @@ module Devvm
     private
 
     def prepare(declaration, env)
-      declaration.check unless env[:provision_enabled] == false
+      declaration.check(env)
       declaration.arrange
       return unless declaration.runs_salt_unjoined?(env)
 

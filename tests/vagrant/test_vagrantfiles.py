@@ -105,6 +105,12 @@ def test_a_vagrantfile_that_cannot_work_is_refused_before_the_boot(master, proje
     project.vagrant("provision").ok()
     assert "no master" not in project.vagrant("provision", "--provision-with", "salt").ok().out
 
+    # Such keys are no obstacle while :salt does not run.
+    for name in ("key", "pub"):
+        write(project.folder / f"salt/key/minion.{name}", "")
+    project.vagrant("up").ok()
+    assert "key pair" in project.vagrant("provision").err
+
 
 def test_two_machines_in_one_folder_and_a_copied_project_keep_their_keys(master, host, project):
     project.vagrant("up").ok()
@@ -146,4 +152,9 @@ def test_a_machine_has_one_key_from_any_home_and_none_after_its_destroy(
     assert second != first
 
     assert f"Removed {second}" in project.vagrant("destroy", "--force").ok().out
+    assert master.keys() == set()
+
+    project.vagrant("up").ok()
+    run(["docker", "rm", "--force", project.container()]).ok()
+    assert "Removed" in project.vagrant("destroy", "--force", env=home("fourth")).ok().out
     assert master.keys() == set()
