@@ -9,7 +9,7 @@ from helpers import enrolment, new_id, problem, public_key, recipe_minion, refus
 from lab import relay
 from lab.devvm import Guest, Host, Server
 from lab.process import wait_for
-from lab.salt import VERSIONS, Master, Minion
+from lab.salt import OLDEST_AND_NEWEST, VERSIONS, Master, Minion
 from lab.salt_api import SaltApi
 
 HOSTILE = "{{ salt['cmd.run']('id') }} {% raise %} {# \" \\ : é 😀 ' &a *b"
@@ -94,7 +94,7 @@ def test_salt_api_serves_a_key_store_that_is_not_files(scratch):
         assert keys(master) == {}
 
 
-@pytest.mark.parametrize("version", VERSIONS)
+@pytest.mark.parametrize("version", OLDEST_AND_NEWEST)
 def test_salt_api_may_forget_tokens_fail_inside_a_200_and_go_away(scratch, version):
     master = Master(version, settings={"token_expire": 4})
     with away(master, scratch) as server:

@@ -7,7 +7,7 @@ import pytest
 from helpers import new_id, public_key, recipe_minion, unchanged
 from lab.devvm import Guest, Host, Server
 from lab.process import REPO, Daemon, run, wait_for, write
-from lab.salt import VERSIONS, Master, Minion
+from lab.salt import OLDEST_AND_NEWEST, Master, Minion
 from lab.salt_api import HOOK, RECIPE_KEY, SaltApi
 
 SUCCESS = (200, {"success": True})
@@ -29,7 +29,7 @@ def registered(master, server):
     return vm
 
 
-@pytest.mark.parametrize("version", VERSIONS)
+@pytest.mark.parametrize("version", OLDEST_AND_NEWEST)
 def test_the_recipes_guest_script_enrols_a_real_minion_and_its_curl_removes_it(scratch, version):
     with Master(version) as master, Server(master, scratch / "server") as server:
         server.init().start().take_the_hook()
@@ -111,7 +111,7 @@ def webhook_host(scratch, master, url, trust):
     return host
 
 
-@pytest.mark.parametrize("version", VERSIONS)
+@pytest.mark.parametrize("version", OLDEST_AND_NEWEST)
 def test_without_salt_the_agent_presents_its_key_to_a_stock_master_itself(scratch, guest, version):
     with SaltApi(Master(version), "reactor") as api:
         host = webhook_host(scratch, api.master, api.url, api.certificate)

@@ -9,7 +9,7 @@ import pytest
 from helpers import refused
 from lab.devvm import Server
 from lab.process import write
-from lab.salt import VERSIONS, Master, Minion
+from lab.salt import OLDEST_AND_NEWEST, Master, Minion
 
 SAFE = """
 base:
@@ -38,7 +38,7 @@ LEAKY = {
 }
 
 
-@pytest.fixture(params=VERSIONS)
+@pytest.fixture(params=OLDEST_AND_NEWEST)
 def server(request, scratch):
     groups = {"production": "prod-*", "databases": "prod-db or *-db*"}
     master = Master(request.param, settings={"nodegroups": groups, "ext_pillar": []}).prepare()

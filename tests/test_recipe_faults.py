@@ -8,7 +8,7 @@ import pytest
 from helpers import new_id, public_key
 from lab.devvm import Server
 from lab.process import wait_for
-from lab.salt import VERSIONS, Master
+from lab.salt import OLDEST_AND_NEWEST, Master
 from lab.salt_api import HOOK, RECIPE_KEY, SaltApi
 
 
@@ -56,13 +56,13 @@ def faults(master, door, settle):
     return found
 
 
-@pytest.mark.parametrize("version", VERSIONS)
+@pytest.mark.parametrize("version", OLDEST_AND_NEWEST)
 def test_the_recipe_has_all_four(version):
     with SaltApi(Master(version), "recipe") as api:
         assert len(faults(api.master, api, api.settle)) == 4
 
 
-@pytest.mark.parametrize("version", VERSIONS)
+@pytest.mark.parametrize("version", OLDEST_AND_NEWEST)
 def test_our_reactor_has_only_those_of_salt_api_itself(version):
     with SaltApi(Master(version), "reactor") as api:
         found = faults(api.master, api, api.settle)
@@ -79,7 +79,7 @@ def test_our_reactor_has_only_those_of_salt_api_itself(version):
         assert RECIPE_KEY not in (api.master.config_dir / "reactor.sls").read_text()
 
 
-@pytest.mark.parametrize("version", VERSIONS)
+@pytest.mark.parametrize("version", OLDEST_AND_NEWEST)
 def test_our_server_has_none(scratch, version):
     with Master(version) as master, Server(master, scratch / "server") as server:
         server.init().start().take_the_hook()

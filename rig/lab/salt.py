@@ -12,6 +12,8 @@ from lab.needs import require
 from lab.process import REPO, Argv, Daemon, Done, free_port, listening, run, wait_for, write
 
 VERSIONS = ("3006.30", "3007.17", "3008.6")
+# For slow tests of what 3007 does as its neighbours do.
+OLDEST_AND_NEWEST = (VERSIONS[0], VERSIONS[-1])
 KEY_FOLDERS = ("minions", "minions_pre", "minions_rejected", "minions_denied")
 Settings = dict[str, Any]
 

@@ -7,7 +7,7 @@ import pytest
 from helpers import new_id
 from lab.devvm import Host, Server
 from lab.process import wait_for, write
-from lab.salt import VERSIONS, Master
+from lab.salt import OLDEST_AND_NEWEST, VERSIONS, Master
 from lab.salt_api import HOOK, RECIPE_KEY, SaltApi
 from lab.vagrant import HOST_ADDRESS, Project
 
@@ -33,7 +33,7 @@ def project(api, scratch):
         yield project
 
 
-@pytest.mark.parametrize("version", VERSIONS)
+@pytest.mark.parametrize("version", OLDEST_AND_NEWEST)
 def test_up_and_destroy_against_a_stock_salt_api(api, project):
     master, host = api.master, project.host
     shown = project.vagrant("up", "--debug").ok()
