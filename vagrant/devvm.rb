@@ -2,6 +2,7 @@
 
 # The devvm plugin for Vagrant: `config.vm.provision :devvm` has the Salt master trust a machine
 # from `vagrant up` until `vagrant destroy`. It is glue: the `devvm` program makes the decisions.
+# It is one file, because each project keeps a copy of it.
 
 # The gem and any number of Vagrantfiles may each bring a copy.
 return if defined?(Devvm::Plugin)
