@@ -73,9 +73,38 @@ pub fn remove_include(guest: &Guest) -> Result<bool> {
     let Some(start) = text.windows(INCLUDE.len()).position(|part| part == INCLUDE) else {
         return Ok(false);
     };
-    let is_at_the_end = start + INCLUDE.len() == text.len();
-    let replacement: &[u8] = if is_at_the_end { b"" } else { b"\n" };
-    text.splice(start..start + INCLUDE.len(), replacement.iter().copied());
+    text.drain(start..start + INCLUDE.len());
+    let has_joined_two_lines = (1..text.len()).contains(&start) && text[start - 1] != b'\n';
+    if has_joined_two_lines {
+        text.insert(start, b'\n');
+    }
     Draft::in_place_of(&path).replace(text)?;
     Ok(true)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn our_line_comes_out_without_a_trace() {
+        for (before, later, wanted) in [
+            ("", "", ""),
+            ("a: 1", "", "a: 1"),
+            ("a: 1", "b: 2\n", "a: 1\nb: 2\n"),
+            ("a: 1\n", "b: 2\n", "a: 1\nb: 2\n"),
+        ] {
+            let root = tempfile::tempdir().unwrap();
+            let guest = Guest::new(Some(root.path().to_owned())).unwrap();
+            let path = guest.path(MAIN_FILE);
+            std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+            std::fs::write(
+                &path,
+                [before.as_bytes(), INCLUDE, later.as_bytes()].concat(),
+            )
+            .unwrap();
+            assert!(remove_include(&guest).unwrap());
+            assert_eq!(std::fs::read_to_string(&path).unwrap(), wanted);
+        }
+    }
 }
