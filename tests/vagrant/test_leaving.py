@@ -40,18 +40,20 @@ def presence(host):
 def test_off_the_vpn_a_vm_comes_up_and_its_destroy_is_queued(master, server, host, project):
     project.vagrant("up").ok()
     (vm,) = master.keys()
-    # As an agent of devvm 0.1 leaves it, so that the join has files to write.
-    project.sh("rm /etc/salt/minion.d/_devvm.conf").ok()
     project.vagrant("halt").ok()
     with server.away():
         up = project.vagrant("up").ok().out
         assert "warning: going on without the server" in up and "Enrolled" not in up
-        assert "Restarting the minion" in up and "test.ping" not in up
         assert f"Going on as {vm}, which the server has not confirmed" in up
         assert project.sh("hostname").word == vm
         assert [(row["state"], row["presence"]) for row in host.vms().values()] == [
             ("unknown", "here")
         ]
+
+        # As an agent of devvm 0.1 leaves it, so that the join has files to write.
+        project.sh("rm /etc/salt/minion.d/_devvm.conf").ok()
+        upgraded = project.vagrant("provision").ok().out
+        assert "Restarting the minion" in upgraded and "test.ping" not in upgraded
 
         # As near as this provider comes to a suspended machine.
         run(["docker", "pause", project.container()]).ok()
