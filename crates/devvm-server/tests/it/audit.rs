@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::harness::sample::{
     RECIPE_KEY, column, credentials_in, enrolment, id_with_prefix, key_id, new_id, public_key, with,
 };
-use crate::harness::{World, on_each_database, wait_for};
+use crate::harness::{World, on_each_database, wait_until};
 
 #[test]
 fn the_audit_trail_tells_who_did_what_and_what_was_refused() {
@@ -133,7 +133,8 @@ fn what_a_chore_does_is_put_down_to_the_server_or_to_the_key_that_asked() {
     let call = json!({ "id": held, "key": RECIPE_KEY, "action": "register" });
     server.post("/hook/dev/service").json(&call).send().ok();
     master.put_key("minions_pre", &held, &public_key());
-    wait_for(|| master.keys().pop());
+    // The key's file appears earlier, while the server has yet to read it back.
+    wait_until(|| server.log().contains("key accepted"));
     master.delete_key(&held);
     server.wait_for_state(&held, "lapsed");
 
