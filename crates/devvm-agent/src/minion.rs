@@ -18,6 +18,8 @@ const LONGEST_STARTUP_STATES: Duration = Duration::from_secs(30 * 60);
 
 pub struct Minion<'a> {
     pub service: Option<MinionService>,
+    /// Whether its settings were wrong until `prepare`.
+    pub was_mended: bool,
     enrolled: &'a Enrolled,
     salt_call: SaltCall,
     effective: EffectiveSettings,
@@ -26,10 +28,13 @@ pub struct Minion<'a> {
 impl<'a> Minion<'a> {
     /// Fails if the minion would not get the settings that it needs, and that cannot be mended.
     pub fn prepare(guest: &Guest, enrolled: &'a Enrolled, salt_call: SaltCall) -> Result<Self> {
-        let effective = terminal::step("Checking the minion's settings", || {
+        let ensured = terminal::step("Checking the minion's settings", || {
             precedence::ensure(guest, enrolled, &salt_call)
         })?;
-        Ok(Self::new(enrolled, salt_call, effective))
+        Ok(Self {
+            was_mended: ensured.was_mended,
+            ..Self::new(enrolled, salt_call, ensured.effective)
+        })
     }
 
     /// The same, but it changes nothing.
@@ -43,6 +48,7 @@ impl<'a> Minion<'a> {
     fn new(enrolled: &'a Enrolled, salt_call: SaltCall, effective: EffectiveSettings) -> Self {
         Self {
             service: MinionService::find(),
+            was_mended: false,
             enrolled,
             salt_call,
             effective,

@@ -23,18 +23,21 @@ pub fn was_cleaned(guest: &Guest) -> bool {
     !guest.path(WINNING_SETTINGS).exists()
 }
 
+/// Settings with which the minion can work.
+pub struct Ensured {
+    pub effective: EffectiveSettings,
+    pub was_mended: bool,
+}
+
 /// Mends what it can. Fails if the minion would still get a wrong setting.
-pub fn ensure(
-    guest: &Guest,
-    enrolled: &Enrolled,
-    salt_call: &SaltCall,
-) -> Result<EffectiveSettings> {
+pub fn ensure(guest: &Guest, enrolled: &Enrolled, salt_call: &SaltCall) -> Result<Ensured> {
     let needed = minion_settings::needed(enrolled);
     let resolve = || EffectiveSettings::resolve(salt_call, &needed);
     let is_wrong = |effective: &EffectiveSettings| effective.check(&needed).is_err();
     let mut effective = resolve()?;
+    let was_wrong = is_wrong(&effective);
     // YAML allows a key only once, and somebody may have added an `include` after ours.
-    if is_wrong(&effective) && remove_include(guest)? {
+    if was_wrong && remove_include(guest)? {
         effective = resolve()?;
     }
     if is_wrong(&effective) && (was_cleaned(guest) || has_merged_masters(&effective, enrolled)) {
@@ -50,7 +53,10 @@ pub fn ensure(
         }
     }
     effective.check(&needed)?;
-    Ok(effective)
+    Ok(Ensured {
+        effective,
+        was_mended: was_wrong,
+    })
 }
 
 /// Within minion.d Salt joins lists, so there our list of masters cannot replace the box's.

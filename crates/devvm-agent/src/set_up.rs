@@ -101,13 +101,13 @@ pub fn finish_renewal(guest: &Guest, state: &mut State) -> Result<()> {
     let Some(salt_call) = SaltCall::find().filter(|_| must_look) else {
         return Ok(());
     };
-    let was_misled = !is_changed && Minion::inspect(&enrolled, salt_call.clone()).is_err();
-    if !is_changed && !was_misled {
+    let minion = Minion::prepare(guest, &enrolled, salt_call)?;
+    if !is_changed && !minion.was_mended {
         return Ok(());
     }
-    let minion = Minion::prepare(guest, &enrolled, salt_call)?;
     // Without `guard`, a state may have restarted the daemon with the settings that were wrong.
-    if enrolled.next_step == NextStep::Restart || (was_misled && !minion.is_connected()) {
+    let is_misled = minion.was_mended && !minion.is_connected();
+    if enrolled.next_step == NextStep::Restart || is_misled {
         if let Some(service) = minion.service.filter(|service| service.is_running()) {
             minion.sign_in_first();
             terminal::step("Restarting the minion", || service.restart())?;
