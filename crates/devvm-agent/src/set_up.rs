@@ -32,6 +32,14 @@ pub struct Outcome {
     pub connected: Option<bool>,
 }
 
+/// What a join has to do to the minion.
+#[derive(Clone, Copy, PartialEq)]
+enum Need {
+    Nothing,
+    Restart,
+    RestartAndProof,
+}
+
 /// Takes the steps that are left, and stores its progress after each.
 pub fn finish_join(guest: &Guest, state: &mut State, join: &Join, lock: File) -> Result<Outcome> {
     let was_proven = state.require_enrolled()?.next_step == NextStep::Nothing;
@@ -67,14 +75,22 @@ pub fn finish_join(guest: &Guest, state: &mut State, join: &Join, lock: File) ->
         return Ok(Outcome::default());
     };
     let minion = Minion::prepare(guest, &enrolled, salt_call)?;
-    let must_restart = join.must_restart || is_changed;
-    let pinged = !was_proven || needs_a_new_start(&minion, &enrolled, join, must_restart)?;
-    if pinged {
-        if enrolled.next_step == NextStep::Restart && join.webhook.is_none() {
-            minion.sign_in_first();
+    let need = if was_proven {
+        need_of_proven(&minion, &enrolled, join)
+    } else {
+        Need::RestartAndProof
+    };
+    match need {
+        Need::Nothing => {}
+        Need::Restart => restart(&minion)?,
+        Need::RestartAndProof => {
+            if enrolled.next_step == NextStep::Restart && join.webhook.is_none() {
+                minion.sign_in_first();
+            }
+            restart_and_prove(&minion, join.webhook)?;
         }
-        start_and_prove(&minion, join.webhook)?;
     }
+    let pinged = need == Need::RestartAndProof;
     state.set_next_step(guest, NextStep::Nothing)?;
     let connected = minion.is_connected();
 
@@ -131,29 +147,25 @@ fn write_files(guest: &Guest, state: &mut State) -> Result<Enrolled> {
 
 /// For a minion that has worked with these files. Out of reach of the server or the master, the VM
 /// still comes up, and its minion is left to connect when it can.
-fn needs_a_new_start(
-    minion: &Minion,
-    enrolled: &Enrolled,
-    join: &Join,
-    must_restart: bool,
-) -> Result<bool> {
+fn need_of_proven(minion: &Minion, enrolled: &Enrolled, join: &Join) -> Need {
+    let must_restart = join.must_restart || enrolled.next_step != NextStep::Nothing;
     if !must_restart && minion.is_connected() {
-        return Ok(false);
+        return Need::Nothing;
     }
     let is_in_reach = join.is_confirmed
         && (master_ports::reach(&enrolled.master))
             .inspect_err(Failure::warn)
             .is_ok();
-    if is_in_reach {
-        return Ok(must_restart || !minion.connects_soon());
+    if is_in_reach && (must_restart || !minion.connects_soon()) {
+        Need::RestartAndProof
+    } else if !is_in_reach && (must_restart || !minion.is_running()) {
+        Need::Restart
+    } else {
+        Need::Nothing
     }
-    if must_restart || !minion.is_running() {
-        restart(minion)?;
-    }
-    Ok(false)
 }
 
-fn start_and_prove(minion: &Minion, webhook: Option<&WebhookCall>) -> Result<()> {
+fn restart_and_prove(minion: &Minion, webhook: Option<&WebhookCall>) -> Result<()> {
     restart(minion)?;
     minion.prove(webhook)?;
     if minion.service.is_some() {
