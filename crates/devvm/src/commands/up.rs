@@ -60,6 +60,14 @@ struct Machine {
     vagrant_folder: Option<MachineFolder>,
 }
 
+/// What lets the guest join.
+enum Admission {
+    Pass(TicketGrant),
+    Webhook(Box<HookTicket>),
+    /// The server is away. Whether the guest is enrolled already is for its agent to say.
+    Nothing,
+}
+
 pub fn run(home: &Home, args: Args) -> Result<()> {
     let started = Instant::now();
     let mut project = Project::find(args.project.as_deref(), args.options)?;
@@ -95,61 +103,53 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
         };
         predecessors::queue_if_gone(home, folder, name, Some(&successor))?;
     }
-    let options_for = |record: &MachineRecord| {
-        let named = args.vagrant_hostname.as_deref();
-        let mut options = MachineOptions::default();
-        options.keep_hostname =
-            args.keep_hostname || named.is_some_and(|name| !is_an_id(name, &record.prefix));
-        options.replaces = record.replaces;
-        options
-    };
     let guest_server = args.guest_server.or(project.guest_server.clone());
-    if let Some(hook) = Hook::of(&project)? {
-        queue::deliver_in_passing(home, Client::HASTY);
-        let (record, hook) = for_webhook(home, &project, &machine, &hook, guest_server.as_ref())?;
-        let options = options_for(&record);
-        let ticket = Ticket {
-            hook: Some(hook),
-            ..ticket(record, guest_server, args.fresh)?
-        };
-        return terminal::print(TicketWithOptions::new(ticket, options).expose());
-    }
-    let patience = if known.is_some() {
-        Client::HASTY
-    } else {
-        Client::PATIENT
+    let (record, admission) = match Hook::of(&project)? {
+        Some(hook) => {
+            queue::deliver_in_passing(home, Client::HASTY);
+            for_webhook(home, &project, &machine, &hook, guest_server.as_ref())?
+        }
+        None => for_server(home, &project, &machine, known, started)?,
     };
-    if known.is_none() {
+
+    let named = args.vagrant_hostname.as_deref();
+    let has_own_name = named.is_some_and(|name| !is_an_id(name, &record.prefix));
+    let mut options = MachineOptions::default();
+    options.keep_hostname = args.keep_hostname || has_own_name;
+    options.replaces = record.replaces;
+    let ticket = ticket(record, admission, guest_server, args.fresh)?;
+    terminal::print(TicketWithOptions::new(ticket, options).expose())
+}
+
+/// A machine that is `known` has had a ticket before. It can come up without the server, so it
+/// waits only briefly, counted from `started`.
+fn for_server(
+    home: &Home,
+    project: &Project,
+    machine: &Machine,
+    known: Option<MachineRecord>,
+    started: Instant,
+) -> Result<(MachineRecord, Admission)> {
+    let no_ticket = |error: CallError| Failure::from(error).within("cannot get a ticket");
+    let Some(known) = known else {
         // Before the ticket, so that what is gone does not count against the quota.
         queue::deliver_in_passing(home, Client::HASTY);
-    }
-
-    let (record, grant) = match (ask_for_pass(home, &project, &machine, patience), &known) {
-        (Ok((record, grant)), _) => (record, Some(grant)),
-        // Whether the guest is enrolled is for its agent to say, so it gets a ticket without a
-        // pass.
-        (Err(CallError::Unavailable(failure)), Some(record))
-            if project.group.as_ref() == Some(&record.group) && !record.joined_by.is_webhook() =>
-        {
+        return ask_for_pass(home, project, machine, Client::PATIENT).map_err(no_ticket);
+    };
+    let may_be_enrolled =
+        project.group.as_ref() == Some(&known.group) && !known.joined_by.is_webhook();
+    let answer = match ask_for_pass(home, project, machine, Client::HASTY) {
+        Ok(answer) => answer,
+        Err(CallError::Unavailable(failure)) if may_be_enrolled => {
             failure
                 .within("going on without the server, which works if the VM is enrolled")
                 .warn();
-            (record.clone(), None)
+            (known, Admission::Nothing)
         }
-        (Err(error), _) => return Err(Failure::from(error).within("cannot get a ticket")),
+        Err(error) => return Err(no_ticket(error)),
     };
-    if known.is_some() {
-        queue::deliver_in_passing(home, Client::HASTY.saturating_sub(started.elapsed()));
-    }
-
-    let (pass, active) = grant.map_or((None, false), |grant| (Some(grant.pass), grant.active));
-    let options = options_for(&record);
-    let ticket = Ticket {
-        pass,
-        active,
-        ..ticket(record, guest_server, args.fresh)?
-    };
-    terminal::print(TicketWithOptions::new(ticket, options).expose())
+    queue::deliver_in_passing(home, Client::HASTY.saturating_sub(started.elapsed()));
+    Ok(answer)
 }
 
 /// The recipe's Vagrantfiles draw such a hostname anew at each command, so it is nobody's choice.
@@ -158,8 +158,12 @@ fn is_an_id(hostname: &str, prefix: &Prefix) -> bool {
     VmId::from_pasted(first_label).is_ok_and(|id| id.prefix() == *prefix)
 }
 
-/// A ticket that names the machine. The caller adds the pass or the webhook that lets it join.
-fn ticket(record: MachineRecord, guest_server: Option<Address>, fresh: bool) -> Result<Ticket> {
+fn ticket(
+    record: MachineRecord,
+    admission: Admission,
+    guest_server: Option<Address>,
+    fresh: bool,
+) -> Result<Ticket> {
     let machine = record.id();
     let MachineRecord {
         endpoint,
@@ -175,16 +179,21 @@ fn ticket(record: MachineRecord, guest_server: Option<Address>, fresh: bool) -> 
         None => Address::Listed(endpoint.found),
     };
     let endpoint = Endpoint::new(address, endpoint.trust);
+    let (pass, active, hook) = match admission {
+        Admission::Pass(grant) => (Some(grant.pass), grant.active, None),
+        Admission::Webhook(hook) => (None, false, Some(*hook)),
+        Admission::Nothing => (None, false, None),
+    };
     Ok(Ticket {
         endpoint,
         server_id,
         group,
         prefix,
         machine,
-        pass: None,
-        active: false,
+        pass,
+        active,
         fresh,
-        hook: None,
+        hook,
     })
 }
 
@@ -195,7 +204,7 @@ fn for_webhook(
     machine: &Machine,
     hook: &Hook,
     guest_server: Option<&Address>,
-) -> Result<(MachineRecord, HookTicket)> {
+) -> Result<(MachineRecord, Admission)> {
     let Hook {
         endpoint,
         membership,
@@ -219,15 +228,13 @@ fn for_webhook(
     record.endpoint = endpoint.clone();
     record.joined_by = destination.joined_by;
     machine.note_ticket(home, &mut record)?;
-    Ok((
-        record,
-        HookTicket {
-            key,
-            id,
-            reissued,
-            master,
-        },
-    ))
+    let ticket = HookTicket {
+        key,
+        id,
+        reissued,
+        master,
+    };
+    Ok((record, Admission::Webhook(Box::new(ticket))))
 }
 
 impl Machine {
@@ -256,7 +263,7 @@ fn ask_for_pass(
     project: &Project,
     machine: &Machine,
     patience: std::time::Duration,
-) -> Result<(MachineRecord, TicketGrant), CallError> {
+) -> Result<(MachineRecord, Admission), CallError> {
     let (session, (mut record, grant)) = Session::call(home, project, patience, |session| {
         if MachineRecord::find(home, &machine.reference)?
             .is_some_and(|old| !old.belongs_with(&session.login))
@@ -277,5 +284,5 @@ fn ask_for_pass(
     record.prefix = grant.prefix.clone();
     record.vm = grant.vm.clone();
     machine.note_ticket(home, &mut record)?;
-    Ok((record, grant))
+    Ok((record, Admission::Pass(grant)))
 }
