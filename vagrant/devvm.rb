@@ -89,6 +89,12 @@ module Devvm
       !joined && !chosen?(env) && of_type(:salt).any? { |salt| due?(salt, env) }
     end
 
+    # Vagrant makes this file just before it first provisions the machine.
+    #: () -> Pathname
+    def provisioned_mark
+      @machine.data_dir.join("action_provision")
+    end
+
     # Leaves one :devvm provisioner, which runs at every `up`, and before :salt.
     #: () -> void
     def arrange
@@ -133,7 +139,7 @@ module Devvm
     # Unless it is told otherwise, Vagrant runs a provisioner only once for a machine.
     def due?(provisioner, env)
       is_repeated = provisioner.run.to_s == "always" || env[:provision_ignore_sentinel] != false
-      runs?(provisioner, env) && (is_repeated || !@machine.data_dir.join("action_provision").file?)
+      runs?(provisioner, env) && (is_repeated || !provisioned_mark.file?)
     end
 
     def brings_keys?(salt)
@@ -464,7 +470,7 @@ module Devvm
     end
 
     def marker
-      machine.data_dir.join("action_provision")
+      Declaration.new(machine).provisioned_mark
     end
 
     def host
