@@ -42,14 +42,14 @@ impl Pointer {
     /// `None` unless it is about this machine, and leads to another home than ours.
     pub fn find(folder: &MachineFolder, home: &Home, reference: &str) -> Option<Self> {
         let pointer = Self::read(folder)?;
-        let is_elsewhere = pointer.home.as_deref() != Some(home.folder());
-        (pointer.reference == reference && is_elsewhere).then_some(pointer)
+        (pointer.reference == reference && pointer.leads_out_of(home)).then_some(pointer)
     }
 
     /// Gives this home the record that the folder points to. It may be of an earlier machine there,
     /// which was deleted in the hypervisor.
     pub fn adopt_record(folder: &MachineFolder, home: &Home) -> Result<()> {
-        match Self::read(folder).and_then(|pointer| pointer.record()) {
+        let pointer = Self::read(folder).filter(|pointer| pointer.leads_out_of(home));
+        match pointer.and_then(|pointer| pointer.record()) {
             Some(record) => record.adopt(home),
             None => Ok(()),
         }
@@ -64,6 +64,10 @@ impl Pointer {
         let home = Home::at(self.home.clone()?);
         let record = MachineRecord::find(&home, &self.reference).ok()??;
         (record.id() == self.machine).then_some(record)
+    }
+
+    fn leads_out_of(&self, home: &Home) -> bool {
+        self.home.as_deref() != Some(home.folder())
     }
 
     fn read(folder: &MachineFolder) -> Option<Self> {
