@@ -180,6 +180,7 @@ fn minions(doctor: &mut Doctor, machines: &[MachineRecord], index: &Index) -> Wa
 
 /// Fails with the guest's own first broken link.
 fn ask_guest(entry: &Entry) -> Result<()> {
+    // Not the doctor's own type, since a newer agent may name a link that this program lacks.
     #[derive(Deserialize)]
     struct Report {
         checks: Vec<Check>,
