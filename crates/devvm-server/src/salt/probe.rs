@@ -47,3 +47,22 @@ fn has_settings(config_dir: &Path) -> Result<bool> {
     }
     Ok(has_any)
 }
+
+#[cfg(test)]
+mod tests {
+    /// The words of a Python constant in triple quotes.
+    fn names<'a>(source: &'a str, constant: &str) -> Vec<&'a str> {
+        let (_, rest) = source.split_once(&format!("{constant} = \"\"\"")).unwrap();
+        let (text, _) = rest.split_once("\"\"\"").unwrap();
+        text.split_whitespace().collect()
+    }
+
+    #[test]
+    fn the_probe_and_the_runner_tell_the_same_settings() {
+        let probe = include_str!("probe.py");
+        let runner = include_str!("../../../../examples/salt-api/runners/devvm.py");
+        for constant in ["VALUES", "SWITCHES"] {
+            assert_eq!(names(probe, constant), names(runner, constant));
+        }
+    }
+}
