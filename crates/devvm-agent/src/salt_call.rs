@@ -17,7 +17,6 @@ use tempfile::TempDir;
 const LIMIT: Duration = Duration::from_secs(600);
 const REPORT_EVERY: Duration = Duration::from_secs(40);
 
-#[derive(Clone)]
 pub struct SaltCall(PathBuf);
 
 impl SaltCall {
