@@ -10,6 +10,17 @@ from lab.process import free_port, wait_for, write
 from lab.vagrant import HOST_ADDRESS
 
 MINION_STARTED = "systemctl show --value -p InvocationID salt-minion"
+# It deletes our settings, and runs what systemd would before a restart. It then outlasts the join.
+STARTUP_STATE = """
+slow:
+  cmd.run:
+    - cwd: /etc/salt/minion.d
+    - name: |
+        rm _devvm.conf
+        timeout 90 sh -c 'until [ -e _devvm.conf ]; do devvm-agent guard; sleep 0.5; done'
+        cp _devvm.conf /mended.conf
+        sleep 6
+"""
 
 
 @pytest.fixture
@@ -26,7 +37,7 @@ def join(box, server, *options, prefix=""):
 
 
 def test_a_box_that_fights_our_settings_is_overridden_or_named(master, server, box):
-    write(master.root / "srv/salt/slow.sls", "sleep 8: cmd.run\n")
+    write(master.root / "srv/salt/slow.sls", STARTUP_STATE)
     box.sh("""
         cd /etc/salt
         echo '{append_domain: corp.example, transport: tcp, open_mode: true}' >minion.d/corp.conf
@@ -40,6 +51,7 @@ def test_a_box_that_fights_our_settings_is_overridden_or_named(master, server, b
     (vm,) = master.keys()
     assert "Unmasking" in shown and f"Enrolled as {vm}" in shown
     assert vm in box.sh("cat /etc/motd").word  # The highstate of :salt.
+    assert vm in box.sh("cat /mended.conf").word
     assert master.pings(vm) and master.keys("minions_pre") == set()
 
     box.sh("rm /etc/salt/minion; devvm-agent status").ok()
