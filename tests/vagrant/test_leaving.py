@@ -50,10 +50,12 @@ def test_off_the_vpn_a_vm_comes_up_and_its_destroy_is_queued(master, server, hos
             ("unknown", "here")
         ]
 
-        # As an agent of devvm 0.1 leaves it, so that the join has files to write.
-        project.sh("rm /etc/salt/minion.d/_devvm.conf").ok()
+        # As an agent of devvm 0.1 leaves it, with files to write and no earlier hostname.
+        project.sh("rm /etc/salt/minion.d/_devvm.conf /var/lib/devvm/hostname.before").ok()
+        project.edit("provision :devvm", "provision :devvm, hostname: false")
         upgraded = project.vagrant("provision").ok().out
         assert "Restarting the minion" in upgraded and "test.ping" not in upgraded
+        assert project.sh("hostname").word == vm and vm in project.sh("cat /etc/hosts").word
 
         # As near as this provider comes to a suspended machine.
         run(["docker", "pause", project.container()]).ok()
