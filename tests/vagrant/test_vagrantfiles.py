@@ -40,13 +40,15 @@ def test_a_terminal_and_an_unkind_shell_do_no_harm(master, project, sudoers):
     assert search.status == 1 and search.out == ""
 
 
-def test_each_step_is_shown_as_it_starts(project):
+def test_each_step_is_shown_as_it_starts_and_a_profile_may_hang(project):
     project.vagrant("up", "--no-provision").ok()
+    project.sh("echo 'sleep 600' >>/root/.profile").ok()
     # The proof waits for a file, which the test makes only once it has seen that step.
     wait = 'case "$*" in *test.ping*) until [ -e /go ]; do sleep 0.1; done ;; esac'
     project.sh(f"sed -i '1a {wait}' /usr/bin/salt-call").ok()
     env = environment(project.env)
     terminal = pexpect.spawn("vagrant provision", cwd=project.folder, env=env, timeout=180)
+    terminal.expect("root's profile did not end")
     terminal.expect("Proving it with test.ping")
     project.sh("touch /go").ok()
     terminal.expect("Enrolled as")
