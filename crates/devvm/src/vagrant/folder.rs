@@ -49,6 +49,18 @@ impl MachineFolder {
             .collect()
     }
 
+    /// What can still be told of this folder as it was when we marked it.
+    pub(super) fn back_when_marked(self) -> Self {
+        let marked = created(&self.beside(MARK));
+        Self {
+            // By now that may be the id of the machine's successor.
+            index_id: None,
+            // A folder that is newer than the mark is not the one that we marked.
+            created: self.created.min(marked),
+            path: self.path,
+        }
+    }
+
     pub(super) fn holds(&self, reference: &str) -> bool {
         read(&self.path.join("id")).is_some_and(|id| id == reference.trim())
     }

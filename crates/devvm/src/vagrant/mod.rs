@@ -102,10 +102,8 @@ pub fn mark(record: &mut MachineRecord, folder: Option<&MachineFolder>) -> Resul
 fn folders(record: &MachineRecord) -> Vec<MachineFolder> {
     match (&record.project, &record.name) {
         (Some(project), Some(name)) if record.vagrant_folders.is_empty() => {
-            let mut folders = MachineFolder::in_project(project, name.as_str());
-            // By now that may be the id of the machine's successor.
-            folders.iter_mut().for_each(|folder| folder.index_id = None);
-            folders
+            let found = MachineFolder::in_project(project, name.as_str()).into_iter();
+            found.map(MachineFolder::back_when_marked).collect()
         }
         _ => record.vagrant_folders.clone(),
     }
@@ -175,13 +173,17 @@ mod tests {
         let scratch = tempfile::tempdir().unwrap();
         let mut record = new_record(scratch.path());
         let folder = provision(&mut record, &scratch.path().join("project"));
-        let created = || folder.metadata().unwrap().created().unwrap();
-        let first = created();
+        let created = |path: &Path| path.metadata().unwrap().created().unwrap();
+        let marked = created(&folder.with_file_name("devvm"));
         // File times advance in ticks of a few milliseconds.
-        while created() == first {
+        while created(&folder) <= marked {
             fs::remove_dir_all(&folder).unwrap();
             fs::create_dir(&folder).unwrap();
         }
+        assert!(verdict(&Index::default(), &record).contains("was removed"));
+
+        // As devvm 0.1 stored it.
+        record.vagrant_folders.clear();
         assert!(verdict(&Index::default(), &record).contains("was removed"));
     }
 
