@@ -73,11 +73,6 @@ def test_a_box_that_fights_our_settings_is_overridden_or_named(master, server, b
         box.sh(f"rm /etc/salt/{name}").ok()
     assert master.keys("minions_pre") == set()
 
-    # Salt joins the lists of minion.d.
-    server.change(f'masters = ["{HOST_ADDRESS}"]', f'masters = ["{HOST_ADDRESS}", "127.0.0.1"]')
-    box.sh("echo 'master: [a.invalid, b.invalid]' >/etc/salt/minion.d/master.conf").ok()
-    assert join(box, server).json()["connected"]
-
     box.sh("systemctl mask --now salt-minion").ok()
     broken_link(box.sh("devvm-agent status --json"), "minion", "systemctl unmask salt-minion")
 
@@ -86,6 +81,15 @@ def test_a_box_that_fights_our_settings_is_overridden_or_named(master, server, b
     failed = box.vagrant("provision")
     assert failed.status == 1 and "daemon is not connected" in failed.err
     assert "Enrolled" not in failed.out
+
+
+def test_a_boxs_own_list_of_masters_is_replaced_and_never_called(master, server, box):
+    box.without_highstate()
+    server.change(f'masters = ["{HOST_ADDRESS}"]', f'masters = ["{HOST_ADDRESS}", "127.0.0.1"]')
+    box.sh(f"echo 'master: [127.0.0.1, {HOST_ADDRESS}]' >/etc/salt/minion.d/10-master.conf").ok()
+    box.vagrant("provision").ok()
+    (vm,) = master.keys()
+    assert master.pings(vm)
 
 
 def test_our_settings_survive_states_and_a_renewal_undoes_nothing(master, server, box):

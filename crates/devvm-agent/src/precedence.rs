@@ -8,6 +8,7 @@ use std::path::Path;
 
 use devvm_local::Result;
 use devvm_local::file::{self, Draft};
+use serde_json::json;
 
 use crate::effective_settings::EffectiveSettings;
 use crate::guest::Guest;
@@ -61,9 +62,9 @@ pub fn ensure(guest: &Guest, enrolled: &Enrolled, salt_call: &SaltCall) -> Resul
 
 /// Within minion.d Salt joins lists, so there our list of masters cannot replace the box's.
 fn has_merged_masters(effective: &EffectiveSettings, enrolled: &Enrolled) -> bool {
-    let ours = enrolled.master.addresses.len();
-    let found = effective.get("master").as_array();
-    ours > 1 && found.is_some_and(|found| found.len() > ours)
+    let ours = &enrolled.master.addresses;
+    let found = effective.get("master");
+    ours.len() > 1 && found.is_array() && *found != json!(ours)
 }
 
 fn add_include(path: &Path) -> Result<()> {
