@@ -91,6 +91,15 @@ def test_a_boxs_own_list_of_masters_is_replaced_and_never_called(master, server,
     (vm,) = master.keys()
     assert master.pings(vm)
 
+    listen = f"socket.create_server(('127.0.0.2', {master.ret_port})).accept()"
+    box.sh(f"""
+        systemd-run --unit=production python3 -c "import socket; {listen}"
+        timeout 30 sh -c 'until ss -ltn | grep -q 127.0.0.2; do sleep 0.1; done'
+        echo 'master: [127.0.0.2, 127.0.0.3]' >/etc/salt/minion.d/10-master.conf
+        devvm-agent status
+    """).ok()
+    assert box.sh("systemctl is-active production").out.strip() == "active"
+
 
 def test_our_settings_survive_states_and_a_renewal_undoes_nothing(master, server, box):
     box.without_highstate()

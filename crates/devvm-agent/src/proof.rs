@@ -38,10 +38,17 @@ fn write_settings(folder: &Path, effective: &EffectiveSettings) -> Result<()> {
         .paths()
         .filter(|path| *path != main_file)
         .collect();
-    includes.push(Path::new("impatient"));
+    includes.extend([Path::new("impatient"), Path::new("our_master")]);
     let config = json!({ "default_include": main_file, "include": includes });
     fs::write(folder.join("minion"), config.to_string())?;
-    fs::write(folder.join("impatient"), IMPATIENT)?;
+    // Salt joins the lists of all these files, so the box's masters would be called too. A null in
+    // between keeps the daemon's list apart from them.
+    fs::write(
+        folder.join("impatient"),
+        format!("{IMPATIENT}master: null\n"),
+    )?;
+    let master = json!({ "master": effective.get("master") });
+    fs::write(folder.join("our_master"), master.to_string())?;
     // Salt looks for static grains beside its settings, and the master keeps whatever it is sent.
     Ok(symlink("/etc/salt/grains", folder.join("grains"))?)
 }
