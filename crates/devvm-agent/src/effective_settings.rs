@@ -14,7 +14,8 @@ use crate::salt_call::SaltCall;
 
 /// These change a setting of ours without naming it.
 const INDIRECT: [&str; 2] = ["default_include", "root_dir"];
-const OTHERS_OF_INTEREST: [&str; 4] = [
+const OTHERS_OF_INTEREST: [&str; 5] = [
+    "user",
     "include",
     "cachedir",
     "startup_states",

@@ -1,9 +1,11 @@
 //! The minion's settings and keys. What a box brought along is set aside, not lost.
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
 
 use devvm_local::file::{self, Draft};
-use devvm_local::{Result, terminal};
+use devvm_local::{Context, Result, process, terminal};
 use devvm_protocol::{Digest, PrivateKey};
 
 use crate::guest::Guest;
@@ -124,6 +126,16 @@ pub fn write(guest: &Guest, enrolled: &Enrolled) -> Result<()> {
         Draft::new(&path, mode).replace(wanted.contents)?;
     }
     Ok(())
+}
+
+/// For a minion that does not run as root. Salt gives that user the key folder, but not the keys.
+pub fn give_keys_to(guest: &Guest, user: &str) -> Result<()> {
+    let mut chown = Command::new("chown");
+    chown.args(["-R", "--", user]).arg(guest.path(PKI_DIR));
+    let done = process::output(&mut chown, Duration::from_secs(60));
+    done.map(drop).context(format_args!(
+        "cannot give the keys to the minion's `user: {user}`"
+    ))
 }
 
 /// Removes our files, and puts back what the box had.

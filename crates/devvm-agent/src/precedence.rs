@@ -54,6 +54,13 @@ pub fn ensure(guest: &Guest, enrolled: &Enrolled, salt_call: &SaltCall) -> Resul
         }
     }
     effective.check(&needed)?;
+    if let Some(user) = effective
+        .get("user")
+        .as_str()
+        .filter(|user| *user != "root")
+    {
+        minion_files::give_keys_to(guest, user)?;
+    }
     Ok(Ensured {
         effective,
         was_mended: was_wrong,
