@@ -86,7 +86,12 @@ module Devvm
     #: (Hash[Symbol, untyped]) -> bool
     def runs_salt_unjoined?(env)
       joined = mark.file? && mark.read == @machine.id
-      !joined && !chosen?(env) && of_type(:salt).any? { |salt| due?(salt, env) }
+      !joined && !chosen?(env) && runs_salt?(env)
+    end
+
+    #: (Hash[Symbol, untyped]) -> bool
+    def runs_salt?(env)
+      of_type(:salt).any? { |salt| due?(salt, env) }
     end
 
     # Vagrant makes this file just before it first provisions the machine.
@@ -353,12 +358,15 @@ module Devvm
     #
     # The communicator has no standard input, but it feeds the script to the shell's, and `printf`
     # is built in. So the ticket is in no process's arguments.
-    #: (String, String, restart: bool) -> Shell::Result
-    def join(ticket, usable, restart:)
+    #: (String, String, Progress) -> Shell::Result
+    def join(ticket, usable, progress)
+      # These are not flags, which an older agent would refuse.
+      wishes = "DEVVM_RESTART_MINION=#{progress.woken == true} " \
+               "DEVVM_WAIT_FOR_STATES=#{progress.salt_follows == true}"
       @shell.run(<<~SH)
         if #{usable}; then
           #{FROM_PROFILE}
-          printf %s #{secret_words(ticket)} | DEVVM_RESTART_MINION=#{restart} #{AGENT} join --json
+          printf %s #{secret_words(ticket)} | #{wishes} #{AGENT} join --json
         else
           uname -m; #{AGENT} --version >/dev/null 2>&1 && sha256sum #{AGENT} | cut -c1-64
           exit #{WANTS_AGENT}
@@ -394,7 +402,7 @@ module Devvm
 
   # What has happened to a machine during one command. Vagrant copies `env` from step to step, and
   # gives none of it to a provisioner.
-  Progress = Struct.new(:woken, :provisioned, :removed_id) do
+  Progress = Struct.new(:woken, :provisioned, :salt_follows, :removed_id) do
     @all = {}.compare_by_identity
 
     #: (Vagrant::Machine) -> Progress
@@ -427,11 +435,11 @@ module Devvm
     end
 
     def join(ticket)
-      restart = Progress.of(machine).woken == true
-      result = guest.join(ticket, usable, restart: restart)
+      progress = Progress.of(machine)
+      result = guest.join(ticket, usable, progress)
       if result.status == Guest::WANTS_AGENT
         supply_agent(*result.out.split)
-        result = guest.join(ticket, "true", restart: restart)
+        result = guest.join(ticket, "true", progress)
       end
       raise Error, result.notes.error unless result.status.zero?
 
@@ -536,6 +544,7 @@ module Devvm
     def prepare(declaration, env)
       declaration.check(env)
       declaration.arrange
+      Progress.of(env[:machine]).salt_follows = declaration.runs_salt?(env)
       return unless declaration.runs_salt_unjoined?(env)
 
       env[:machine].ui.warn("devvm: this machine has not joined, so :salt has no master\n  " \

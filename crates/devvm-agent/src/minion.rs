@@ -115,7 +115,7 @@ impl<'a> Minion<'a> {
     }
 
     /// Salt applies one set of states at a time. So Vagrant's `:salt` would fail during the run
-    /// that our restart has set off.
+    /// that the daemon's start has set off.
     pub fn wait_for_startup_states(&self) {
         if !self.effective.is_on("startup_states") {
             return;

@@ -22,6 +22,8 @@ pub struct Join<'a> {
     pub keep_hostname: bool,
     /// Whether a daemon that seems connected may not be, as after a suspend.
     pub must_restart: bool,
+    /// Whether states follow, which would fail during those that the minion began at boot.
+    pub wait_for_states: bool,
     pub webhook: Option<&'a WebhookCall>,
 }
 
@@ -96,7 +98,7 @@ pub fn finish_join(guest: &Guest, state: &mut State, join: &Join, lock: File) ->
 
     // Those states may restart the minion, and `guard` needs the lock to mend its files first.
     drop(lock);
-    if pinged && connected {
+    if connected && (pinged || join.wait_for_states) {
         minion.wait_for_startup_states();
     }
     Ok(Outcome {

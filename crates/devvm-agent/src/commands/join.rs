@@ -44,6 +44,9 @@ pub struct Args {
     /// Restart the minion even if it seems connected, as it does after a suspend or a snapshot
     #[arg(long, env = "DEVVM_RESTART_MINION", hide_env_values = true)]
     restart_minion: bool,
+    /// Wait for the minion's startup_states even if this join did not start them
+    #[arg(long, env = "DEVVM_WAIT_FOR_STATES", hide_env_values = true)]
+    wait_for_states: bool,
     #[command(flatten)]
     iam: iam::AwsOptions,
     /// With --aws: the group, if several list this identity
@@ -79,6 +82,7 @@ pub fn run(guest: &Guest, args: Args) -> Result<()> {
         is_confirmed: false,
         keep_hostname: args.keep_hostname,
         must_restart: args.restart_minion,
+        wait_for_states: args.wait_for_states,
         webhook: None,
     };
     let mut replaced = Vec::new();
