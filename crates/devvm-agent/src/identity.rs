@@ -79,6 +79,12 @@ impl Enrolled {
         self.joined_by == JoinedBy::Webhook
     }
 
+    /// Salt's `ws` transport sets none.
+    pub fn has_keepalive(&self) -> bool {
+        let shared = self.minion_settings.as_ref();
+        shared.is_none_or(|shared| shared.transport != "ws")
+    }
+
     pub fn uses_zeromq(&self) -> bool {
         let shared = self.minion_settings.as_ref();
         shared.is_none_or(|shared| shared.transport == MinionSettings::ZEROMQ)

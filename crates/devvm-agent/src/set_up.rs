@@ -150,7 +150,9 @@ fn write_files(guest: &Guest, state: &mut State) -> Result<Enrolled> {
 /// For a minion that has worked with these files. Out of reach of the server or the master, the VM
 /// still comes up, and its minion is left to connect when it can.
 fn need_of_proven(minion: &Minion, enrolled: &Enrolled, join: &Join) -> Need {
-    let must_restart = join.must_restart || enrolled.next_step != NextStep::Nothing;
+    let is_changed = enrolled.next_step != NextStep::Nothing;
+    let may_be_deaf = !enrolled.has_keepalive();
+    let must_restart = join.must_restart || is_changed || may_be_deaf;
     if !must_restart && minion.is_connected() {
         return Need::Nothing;
     }
