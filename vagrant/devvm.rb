@@ -413,6 +413,10 @@ module Devvm
 
   # Gets a ticket on the host, and has the guest join with it.
   class Provisioner < Vagrant.plugin("2", :provisioner)
+    BY_OLD_AGENT = "by an old devvm-agent, which does not check that the minion is connected, " \
+                   "and always sets the hostname\n  " \
+                   "hint: upgrade the Vagrantfile's `agent`, or else `devvm` and the server"
+
     def configure(_root_config)
       @first_time = !marker.file?
     end
@@ -446,15 +450,16 @@ module Devvm
       JSON.parse(result.out)
     end
 
-    # An older agent gives only the id.
     def report(answer)
       id = answer.fetch("id")
-      if answer["confirmed"] == false
+      if !answer.key?("confirmed")
+        machine.ui.warn("Joined as #{id} #{BY_OLD_AGENT}")
+      elsif !answer["confirmed"]
         machine.ui.warn("Going on as #{id}, which the server has not confirmed")
       elsif answer["connected"] == false
         machine.ui.warn("Registered as #{id}, but its minion is not connected")
       else
-        machine.ui.detail("#{answer.fetch("connected", true) ? "Enrolled" : "Registered"} as #{id}")
+        machine.ui.detail("#{answer["connected"] ? "Enrolled" : "Registered"} as #{id}")
       end
     end
 

@@ -47,7 +47,7 @@ def test_a_vms_whole_life(master, scratch, builds, host_age, agent_age, server_a
 @pytest.mark.needs("vagrant", VERSIONS[0])
 @pytest.mark.parametrize(
     ("plugin_age", "host_age", "server_age"),
-    [("old", "old", "new"), ("old", "new", "new"), ("new", "new", "old")],
+    [("old", "old", "new"), ("old", "new", "new"), ("new", "new", "old"), ("new", "old", "new")],
 )
 def test_vagrant_up_and_destroy(scratch, builds, plugin_age, host_age, server_age):
     """The guest gets the agent that lies beside the host's program."""
@@ -57,7 +57,8 @@ def test_vagrant_up_and_destroy(scratch, builds, plugin_age, host_age, server_ag
     ):
         host = Host(scratch / "host", builds[host_age].programs).login(server.init().start())
         with Project(host, server, source=builds[plugin_age].source) as project:
-            project.vagrant("up").ok()
+            shown = project.vagrant("up").ok().out
+            assert ("old devvm-agent" in shown) == ((plugin_age, host_age) == ("new", "old"))
             (vm,) = host.vms()
             assert master.keys() == {vm}
             assert vm in project.sh("cat /etc/motd").word
