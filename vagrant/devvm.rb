@@ -378,7 +378,7 @@ module Devvm
     #: (String, String) -> void
     def install(path, sha256)
       upload = "/tmp/devvm-agent-#{SecureRandom.hex(8)}"
-      @machine.communicate.upload(path, upload)
+      copy(path, upload)
       result = @shell.run(<<~SH)
         install -D -m 755 #{upload} #{AGENT}.new && rm #{upload} &&
           #{Guest.digest_is(sha256, "#{AGENT}.new")} && #{AGENT}.new --version && mv #{AGENT}.new #{AGENT}
@@ -390,6 +390,13 @@ module Devvm
     end
 
     private
+
+    def copy(from, to)
+      @machine.communicate.upload(from, to)
+    rescue RuntimeError => e
+      raise Error, "scp cannot copy the agent into the guest: #{e.message.strip}\n  " \
+                   "hint: the SSH user's .bashrc must print nothing unless it is interactive"
+    end
 
     # In parts of one length, since hiding a very short one would garble Vagrant's other output.
     def secret_words(secret)
