@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use procfs::net::TcpState;
+use procfs::net::{TcpNetEntry, TcpState};
 use procfs::process::{FDTarget, Process};
 use serde::Deserialize;
 
@@ -20,13 +20,20 @@ pub fn is_connected(publish_port: u16) -> bool {
     let sockets: Vec<_> = (tables.into_iter().flatten().flatten())
         .filter(|socket| socket.state == TcpState::Established)
         .filter(|socket| socket.remote_address.port() == publish_port)
-        .map(|socket| socket.inode)
         .collect();
-    if sockets.is_empty() {
-        return false;
+    (sockets.iter()).any(|socket| processes().any(|process| holds(&process, socket)))
+}
+
+/// In a container, even root may not see the files of another user's process. Then the socket's
+/// owner has to tell.
+fn holds(process: &Process, socket: &TcpNetEntry) -> bool {
+    let mut files = process.fd().into_iter().flatten().flatten().peekable();
+    if files.peek().is_none() {
+        return process
+            .status()
+            .is_ok_and(|status| status.euid == socket.uid);
     }
-    let mut files = processes().flat_map(|process| process.fd().into_iter().flatten().flatten());
-    files.any(|file| matches!(file.target, FDTarget::Socket(inode) if sockets.contains(&inode)))
+    files.any(|file| matches!(file.target, FDTarget::Socket(inode) if inode == socket.inode))
 }
 
 /// Whether it is applying states. Salt keeps a file in `cachedir/proc` for each job that runs.
