@@ -116,6 +116,10 @@ def test_a_minion_that_is_not_root_can_read_its_key(master, box):
     (vm,) = master.keys()
     assert master.run("salt", "--out=txt", vm, "cmd.run", "id -un").word == f"{vm}: salt"
 
+    # As when Salt's installer or a state names the user after the join.
+    box.sh("chown -R root /etc/salt/pki; systemctl restart salt-minion").ok()
+    wait_for(lambda: master.pings(vm))
+
 
 def test_our_settings_survive_states_and_a_renewal_undoes_nothing(master, server, box):
     box.without_highstate()

@@ -4,6 +4,7 @@
 //! is left deleted. But their own files sort after _devvm.conf, and may override it. Salt reads
 //! what /etc/salt/minion includes after all of minion.d, so then we add a line there.
 
+use std::fs;
 use std::path::Path;
 
 use devvm_local::Result;
@@ -22,6 +23,17 @@ const INCLUDE: &[u8] = b"\ninclude: minion.d/_devvm.conf # Added by devvm-agent.
 
 pub fn was_cleaned(guest: &Guest) -> bool {
     !guest.path(WINNING_SETTINGS).exists()
+}
+
+/// A quick look, which spares most starts of the minion the second that Salt takes to tell.
+pub fn may_name_a_user(guest: &Guest) -> bool {
+    let entries = guest.path("etc/salt/minion.d").read_dir();
+    let others = entries.into_iter().flatten().flatten();
+    let mut paths = others
+        .map(|entry| entry.path())
+        .chain([guest.path(MAIN_FILE)]);
+    let names_one = |line: &str| !line.trim_start().starts_with('#') && line.contains("user:");
+    paths.any(|path| fs::read_to_string(path).is_ok_and(|text| text.lines().any(names_one)))
 }
 
 /// Settings with which the minion can work.
@@ -111,14 +123,14 @@ mod tests {
             let root = tempfile::tempdir().unwrap();
             let guest = Guest::new(Some(root.path().to_owned())).unwrap();
             let path = guest.path(MAIN_FILE);
-            std::fs::create_dir_all(path.parent().unwrap()).unwrap();
-            std::fs::write(
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(
                 &path,
                 [before.as_bytes(), INCLUDE, later.as_bytes()].concat(),
             )
             .unwrap();
             assert!(remove_include(&guest).unwrap());
-            assert_eq!(std::fs::read_to_string(&path).unwrap(), wanted);
+            assert_eq!(fs::read_to_string(&path).unwrap(), wanted);
         }
     }
 }

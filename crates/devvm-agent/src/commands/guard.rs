@@ -35,7 +35,7 @@ fn mend_files(guest: &Guest) -> Result<()> {
         minion_files::write(guest, enrolled)?;
     }
     if guest.is_live()
-        && precedence::was_cleaned(guest)
+        && (precedence::was_cleaned(guest) || precedence::may_name_a_user(guest))
         && let Some(salt_call) = SaltCall::find()
     {
         precedence::ensure(guest, enrolled, &salt_call)?;
