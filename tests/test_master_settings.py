@@ -67,8 +67,10 @@ def test_the_server_follows_a_change_or_its_doctor_names_it(scratch):
         ]:
             write(changed, text)
             broken_link(server.run("doctor", "--json"), link, words)
-        write(changed, "cache: redis")
-        assert "grains and mine will stay" in server.run("doctor").word
+        write(changed, "{cache: redis, rotate_aes_key: false}")
+        report = server.run("doctor").word
+        assert "grains and mine will stay" in report
+        assert "`rotate_aes_key` is true in server.toml, and false on the master" in report
         changed.unlink()
 
         master.restart({"transport": "tcp", "master_sign_pubkey": True})

@@ -108,6 +108,9 @@ async fn master_options(doctor: &mut Doctor, registry: &Registry) -> Result<Opti
     for warning in options.warnings(by_files) {
         doctor.skips(Link::Settings, warning);
     }
+    for difference in differences::in_switches(&registry.settings().salt, &options) {
+        doctor.skips(Link::Settings, difference);
+    }
     Ok(Some(options))
 }
 

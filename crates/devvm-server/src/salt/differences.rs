@@ -57,6 +57,22 @@ pub fn check_master_id(salt: &settings::Salt, now: &MasterOptions) -> Result<()>
     }
 }
 
+/// An operator may mean these to differ, so they are no fault.
+pub fn in_switches(salt: &settings::Salt, now: &MasterOptions) -> Vec<Failure> {
+    if salt.api.is_some() {
+        return Vec::new();
+    }
+    let compared = [
+        same("rotate_aes_key", salt.rotate_aes_key, now.rotate_aes_key),
+        same(
+            "preserve_minion_cache",
+            salt.preserve_minion_cache,
+            now.preserve_minion_cache,
+        ),
+    ];
+    compared.into_iter().filter_map(Result::err).collect()
+}
+
 fn same<T: PartialEq + Display>(name: &str, ours: T, masters: T) -> Result<()> {
     if ours == masters {
         return Ok(());
