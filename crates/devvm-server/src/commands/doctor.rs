@@ -76,13 +76,14 @@ async fn walk(doctor: &mut Doctor, registry: &Registry, operator: &Operator) -> 
         let why = format!("{difference}, which matters from Salt 3007 on");
         doctor.skips(Link::Minion, why);
     }
-    if registry.reconciler.can_rotate().await.at(Link::Minion)? {
-        doctor.holds(Link::Minion, "removed minions can be cut off");
+    if !registry.reconciler.can_rotate().await.at(Link::Minion)? {
+        let why = "without `cachedir` and `master_id`, removed VMs keep getting jobs";
+        doctor.skips(Link::Minion, why);
+    } else if options.is_none() && settings.salt.api.is_some() {
+        let why = "an old runner does not tell whether key rotation is stuck; replace it";
+        doctor.skips(Link::Minion, why);
     } else {
-        doctor.skips(
-            Link::Minion,
-            "without `cachedir` and `master_id`, removed VMs keep getting jobs",
-        );
+        doctor.holds(Link::Minion, "removed minions can be cut off");
     }
     Ok(())
 }
