@@ -53,6 +53,13 @@ impl Connection {
         let mut builder = reqwest::Client::builder().no_proxy();
         if let Some(proxy) = proxy {
             let url = proxy.url().map_err(Fault::Setup)?;
+            // reqwest would demand the server's certificate of the proxy too.
+            if url.scheme() == "https" && matches!(trust, Trust::Pin(_)) {
+                return Err(Fault::Setup(format!(
+                    "a pinned server cannot be reached through the https:// proxy {proxy}; use \
+                     its http:// address, or list the server in NO_PROXY"
+                )));
+            }
             let proxy = reqwest::Proxy::all(url)
                 .map_err(|error| Fault::Setup(error.without_url().to_string()))?;
             builder = builder.proxy(proxy);

@@ -41,3 +41,13 @@ fn a_proxy_that_is_down_is_named_with_the_way_around_it() {
         .run()
         .refused(&[&address]);
 }
+
+#[test]
+fn a_proxy_that_speaks_tls_is_refused_by_name_for_a_pinned_server() {
+    let world = World::new();
+    let up = world.developer().command(&["up", "--machine", "m1"]);
+    let url = format!("https://{}", Port::reserve().address);
+    up.env("https_proxy", url)
+        .run()
+        .refused(&["https:// proxy", "from https_proxy"]);
+}
