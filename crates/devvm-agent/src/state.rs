@@ -42,7 +42,8 @@ impl State {
 
     /// A client with the proxy of the environment, or else with the one that the join had.
     pub fn client(&self, identity: &Identity) -> Result<Client, client::Error> {
-        let proxy = Proxy::from_environment().or_else(|| self.proxy.clone());
+        let stored = || self.proxy.clone().map(Proxy::recalled);
+        let proxy = Proxy::from_environment().or_else(stored);
         Ok(Client::new(&identity.endpoint, Client::PATIENT)?.with_proxy(proxy))
     }
 

@@ -29,15 +29,20 @@ impl Proxy {
         Self::from_variables(|name| std::env::var(name).ok())
     }
 
+    /// A proxy that was stored at a join. The exceptions of this process's environment count too.
+    pub fn recalled(mut self) -> Self {
+        self.variable += " at the last join";
+        match first_set(&EXCEPTION_VARIABLES, |name| std::env::var(name).ok()) {
+            Some((_, all)) if all == "*" => self.exceptions = all,
+            Some((_, more)) if self.exceptions != "*" => self.exceptions += &format!(",{more}"),
+            _ => {}
+        }
+        self
+    }
+
     fn from_variables(look_up: impl Fn(&str) -> Option<String>) -> Option<Self> {
-        let first_set = |names: &[&str]| {
-            names.iter().find_map(|name| {
-                let value = look_up(name)?.trim().to_owned();
-                (!value.is_empty()).then(|| (name.to_string(), value))
-            })
-        };
-        let (variable, address) = first_set(&PROXY_VARIABLES)?;
-        let (_, exceptions) = first_set(&EXCEPTION_VARIABLES).unwrap_or_default();
+        let (variable, address) = first_set(&PROXY_VARIABLES, &look_up)?;
+        let (_, exceptions) = first_set(&EXCEPTION_VARIABLES, &look_up).unwrap_or_default();
         Some(Self {
             variable,
             address,
@@ -66,6 +71,14 @@ impl Proxy {
         }
         Ok(url)
     }
+}
+
+/// The name and the value of the first of these variables that is not empty.
+fn first_set(names: &[&str], look_up: impl Fn(&str) -> Option<String>) -> Option<(String, String)> {
+    names.iter().find_map(|name| {
+        let value = look_up(name)?.trim().to_owned();
+        (!value.is_empty()).then(|| (name.to_string(), value))
+    })
 }
 
 /// Whether one entry of `NO_PROXY` names this host, a domain above it, or a network that holds it.

@@ -51,3 +51,19 @@ fn a_proxy_that_speaks_tls_is_refused_by_name_for_a_pinned_server() {
         .run()
         .refused(&["https:// proxy", "from https_proxy"]);
 }
+
+#[test]
+fn the_agent_can_go_around_the_proxy_that_its_join_had() {
+    let world = World::new();
+    let (host, guest) = (world.developer(), world.guest("guest"));
+    let port = Port::reserve();
+    let proxy = Relay::proxy(&port, world.server.port.address);
+    let join = guest.command(&["join"]).stdin(host.ticket("m1"));
+    join.env("https_proxy", port.address.to_string()).run().ok();
+    drop(proxy);
+
+    let renew = |spared| guest.command(&["renew"]).env("NO_PROXY", spared).run();
+    renew("other").refused(&["from https_proxy at the last join"]);
+    renew("127.0.0.1").ok();
+    renew("*").ok();
+}
