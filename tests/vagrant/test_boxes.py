@@ -157,18 +157,20 @@ def test_our_settings_survive_states_and_a_renewal_undoes_nothing(master, server
     assert box.sh("cat /etc/salt/minion; ls /etc/salt/minion.d/*devvm*").out == "# ours\n"
 
 
-def test_the_timer_has_the_proxy_that_the_join_had(master, server, box):
+def test_the_timer_has_the_proxy_and_the_salt_that_the_join_had(master, server, box):
     box.without_highstate()
     box.edit(":devvm", ':devvm, guest_server: "https://salt.invalid:9999"')
     port = free_port()
     box.sh(f"echo export https_proxy=http://{HOST_ADDRESS}:{port} >/etc/profile.d/proxy.sh").ok()
+    box.sh("mv /usr/bin/salt-call /srv; echo 'PATH=$PATH:/srv' >/etc/profile.d/salt.sh").ok()
     renew = "systemctl start devvm-renew.service"
     proxy = relay.proxy([], server.port)
 
     with relay.serving(proxy, port, HOST_ADDRESS):
         box.vagrant("provision").ok()
         box.sh(renew).ok()
-        assert "it renewed its lease" in box.sh("devvm-agent status").word
+        status = box.sh("devvm-agent status").word
+        assert "it renewed its lease" in status and "not installed" not in status
     assert box.sh(renew).status != 0
     with relay.serving(proxy, port, HOST_ADDRESS):
         status = box.sh("devvm-agent status --json")

@@ -7,6 +7,7 @@ mod guest;
 mod hostname;
 mod identity;
 mod inheritance;
+mod join_environment;
 mod join_plan;
 mod last_renewal;
 mod minion;

@@ -10,6 +10,7 @@ use devvm_protocol::{Code, Digest, MinionEnrolment, PrivateKey, VmId, VmToken};
 
 use crate::guest::Guest;
 use crate::identity::{Enrolled, Identity};
+use crate::join_environment::JoinEnvironment;
 use crate::join_plan::{Credential, JoinPlan, warn_of_outage};
 use crate::last_renewal::LastRenewal;
 use crate::state::State;
@@ -218,6 +219,7 @@ fn confirm(
     let machine = plan.machine.or(identity.machine);
     state.drawn = None;
     state.proxy = Proxy::from_environment();
+    state.environment = JoinEnvironment::of_this_process();
     let identity = Identity {
         endpoint,
         machine,

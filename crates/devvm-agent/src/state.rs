@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::guest::Guest;
 use crate::identity::{Enrolled, Identity, JoinedBy, NextStep};
+use crate::join_environment::JoinEnvironment;
 use crate::minion_files;
 
 #[derive(Default, Serialize, Deserialize)]
@@ -21,6 +22,8 @@ pub struct State {
     pub drawn: Option<Identity>,
     /// The proxy of the last join. A timer or a cron job does not have the join's environment.
     pub proxy: Option<Proxy>,
+    #[serde(default)]
+    pub environment: JoinEnvironment,
 }
 
 impl Record for State {

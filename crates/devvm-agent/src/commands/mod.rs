@@ -15,6 +15,7 @@ use devvm_local::Result;
 use devvm_local::manual::Manual;
 
 use crate::guest::Guest;
+use crate::state::State;
 
 /// Enrols this guest with its Salt master.
 #[derive(Parser)]
@@ -49,15 +50,20 @@ enum Command {
 }
 
 pub fn run(cli: Cli) -> Result<()> {
-    let guest = || Guest::new(cli.root);
+    let joined_guest = || {
+        let guest = Guest::new(cli.root.clone())?;
+        // The command itself reports an identity that cannot be read.
+        State::read(&guest).unwrap_or_default().environment.adopt();
+        Result::<_>::Ok(guest)
+    };
     match cli.command {
         Command::Manual(command) => command.run(Cli::command()),
         Command::Tags(args) => tags::run(&args),
-        Command::Join(args) => join::run(&guest()?, *args),
-        Command::Status(args) => status::run(&guest()?, &args),
-        Command::Leave => leave::run(&guest()?),
-        Command::Renew => renew::run(&guest()?),
-        Command::Seal => seal::run(&guest()?),
-        Command::Guard => guard::run(&guest()?),
+        Command::Join(args) => join::run(&Guest::new(cli.root)?, *args),
+        Command::Status(args) => status::run(&joined_guest()?, &args),
+        Command::Leave => leave::run(&joined_guest()?),
+        Command::Renew => renew::run(&joined_guest()?),
+        Command::Seal => seal::run(&joined_guest()?),
+        Command::Guard => guard::run(&joined_guest()?),
     }
 }

@@ -81,6 +81,24 @@ fn adding_an_operators_certificate_locks_no_pinned_client_out() {
 }
 
 #[test]
+fn a_renewal_trusts_the_cas_that_its_join_did() {
+    let world = World::new();
+    let (server, guest) = (&world.server, world.guest("guest"));
+    let certificate = Certificate::new(&world.path("pki"), "Acme Corp CA", 30);
+    server.edit("# [tls]", &certificate.tls_table());
+    server.restart();
+    let key = server.add_key(&[]);
+    let join = || {
+        guest
+            .command(&["join", "--server", &server.url])
+            .stdin(&key)
+    };
+    join().run().refused(&["not trusted"]);
+    join().env("SSL_CERT_FILE", &certificate.ca).run().ok();
+    guest.run(&["renew"]).ok();
+}
+
+#[test]
 fn an_operators_new_certificate_is_taken_up_once_it_is_whole() {
     let world = World::new();
     let server = &world.server;
