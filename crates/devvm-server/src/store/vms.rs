@@ -81,6 +81,13 @@ impl Reader {
         .await
     }
 
+    /// The last of the machine's VMs that an operator has removed.
+    pub async fn vm_taken_from_machine(&mut self, machine: Digest) -> Result<Option<VmRecord>> {
+        let condition = "machine_id = $1 AND cause_code = 'removed_by_operator'
+            ORDER BY created_at DESC LIMIT 1";
+        self.vm_where(condition, machine.to_string()).await
+    }
+
     async fn vm_where(
         &mut self,
         condition: &'static str,

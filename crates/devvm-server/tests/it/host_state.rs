@@ -191,6 +191,8 @@ fn a_vm_that_the_operator_removed_is_listed_until_its_machine_has_another() {
         world.server.run(&["vm", "remove", &vm]).ok();
         assert_eq!(host.vms()[&vm]["state"], "removed");
         host.run(&["list"]).notes("has no key any more");
+        host.log_in_with(&world.server, &world.server.key, "dev");
+        assert_eq!(host.vms()[&vm]["state"], "removed");
 
         let successor = guest.join(host.ticket("m1"));
         assert_eq!(host.vm_ids(), [successor.as_str()]);

@@ -2,13 +2,13 @@
 //! both are in the same group.
 
 use devvm_protocol::message::{TicketGrant, TicketRequest, Vm, VmState};
-use devvm_protocol::{Code, Digest, GroupName, MachineToken};
+use devvm_protocol::{Code, GroupName, MachineToken};
 
 use super::Lifecycle;
 use crate::registry::access::{Owner, Proof};
 use crate::registry::audit::{Action, Entry};
 use crate::registry::{Refusal, Result};
-use crate::store::{MachineRecord, Writer};
+use crate::store::{MachineRecord, VmRecord, Writer};
 
 impl Lifecycle {
     pub async fn issue_ticket(&self, owner: &Owner, request: TicketRequest) -> Result<TicketGrant> {
@@ -34,7 +34,8 @@ impl Lifecycle {
                 destroyed_at: None,
             })
             .await?;
-        let vm = self.take_over(&mut writer, owner, id).await?;
+        let found = writer.vm_of_machine(id).await?;
+        let vm = self.take_over(&mut writer, owner, found).await?;
         let pass = self.access.add_ticket(&mut writer, owner, id).await?;
         writer.commit().await?;
 
@@ -51,20 +52,24 @@ impl Lifecycle {
     pub async fn claim(&self, owner: &Owner, machines: &[MachineToken]) -> Result<()> {
         let mut writer = self.store.write().await?;
         for machine in machines {
-            self.take_over(&mut writer, owner, machine.digest()).await?;
+            let found = match writer.vm_of_machine(machine.digest()).await? {
+                // Its owner's list still shows it.
+                None => writer.vm_taken_from_machine(machine.digest()).await?,
+                found => found,
+            };
+            self.take_over(&mut writer, owner, found).await?;
         }
         Ok(writer.commit().await?)
     }
 
-    /// Returns the machine's VM, if it has one.
+    /// Returns the VM, unless it is of another group.
     async fn take_over(
         &self,
         writer: &mut Writer,
         owner: &Owner,
-        machine: Digest,
+        found: Option<VmRecord>,
     ) -> Result<Option<Vm>> {
         let login = owner.login();
-        let found = writer.vm_of_machine(machine).await?;
         let Some(record) = found.filter(|record| record.vm.group == login.group) else {
             return Ok(None);
         };
