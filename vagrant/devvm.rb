@@ -391,11 +391,11 @@ module Devvm
 
     private
 
+    # scp fails if the user's .bashrc prints. Our own shell is slower, and does not mind that.
     def copy(from, to)
       @machine.communicate.upload(from, to)
-    rescue RuntimeError => e
-      raise Error, "scp cannot copy the agent into the guest: #{e.message.strip}\n  " \
-                   "hint: the SSH user's .bashrc must print nothing unless it is interactive"
+    rescue RuntimeError
+      @shell.run("base64 -d >#{to} <<'END'\n#{[File.binread(from)].pack("m")}END")
     end
 
     # In parts of one length, since hiding a very short one would garble Vagrant's other output.

@@ -40,13 +40,10 @@ def test_a_terminal_and_an_unkind_shell_do_no_harm(master, project, sudoers):
     assert search.status == 1 and search.out == ""
 
 
-def test_each_step_is_shown_as_it_starts_and_a_bad_profile_is_named(project):
+def test_each_step_is_shown_as_it_starts_though_profiles_print_or_hang(project):
     project.vagrant("up", "--no-provision").ok()
     project.sh("echo 'echo Welcome' >/home/vagrant/.bashrc").ok()
-    failed = project.vagrant("provision")
-    assert failed.status == 1 and ".bashrc must print nothing" in failed.err
-
-    project.sh("rm /home/vagrant/.bashrc; echo 'sleep 600' >>/root/.profile").ok()
+    project.sh("echo 'sleep 600' >>/root/.profile").ok()
     # The proof waits for a file, which the test makes only once it has seen that step.
     wait = 'case "$*" in *test.ping*) until [ -e /go ]; do sleep 0.1; done ;; esac'
     project.sh(f"sed -i '1a {wait}' /usr/bin/salt-call").ok()
