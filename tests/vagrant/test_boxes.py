@@ -106,12 +106,12 @@ def test_a_boxs_own_list_of_masters_is_replaced_and_never_called(master, server,
     assert box.sh("systemctl is-active production").out.strip() == "active"
 
 
-def test_a_minion_that_is_not_root_can_read_its_key(master, box):
+def test_a_minion_that_is_not_root_gets_its_keys_and_runs_jobs(master, box):
     box.without_highstate()
     box.sh("echo 'user: salt' >/etc/salt/minion").ok()
     failed = box.vagrant("provision")
     assert failed.status == 1 and "`user: salt`" in failed.err
-    box.sh("useradd --system salt; install -d -o salt /var/log/salt /var/cache/salt /run/salt").ok()
+    box.sh("useradd --system salt").ok()
     box.vagrant("provision").ok()
     (vm,) = master.keys()
     assert master.run("salt", "--out=txt", vm, "cmd.run", "id -un").word == f"{vm}: salt"

@@ -128,13 +128,17 @@ pub fn write(guest: &Guest, enrolled: &Enrolled) -> Result<()> {
     Ok(())
 }
 
-/// For a minion that does not run as root. Salt gives that user the key folder, but not the keys.
-pub fn give_keys_to(guest: &Guest, user: &str) -> Result<()> {
+/// For a minion that does not run as root. Salt gives that user the key folder but not the keys,
+/// and the log but not its folder. Without that folder the daemon connects, and every job dies.
+pub fn hand_over(guest: &Guest, user: &str) -> Result<()> {
+    let logs = guest.path("var/log/salt");
+    file::make_folder(&logs, 0o750)?;
     let mut chown = Command::new("chown");
-    chown.args(["-R", "--", user]).arg(guest.path(PKI_DIR));
+    chown.args(["-R", "--", user]);
+    chown.args([guest.path(PKI_DIR), logs]);
     let done = process::output(&mut chown, Duration::from_secs(60));
     done.map(drop).context(format_args!(
-        "cannot give the keys to the minion's `user: {user}`"
+        "cannot give the minion's files to its `user: {user}`"
     ))
 }
 

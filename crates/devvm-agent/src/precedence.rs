@@ -71,7 +71,7 @@ pub fn ensure(guest: &Guest, enrolled: &Enrolled, salt_call: &SaltCall) -> Resul
         .as_str()
         .filter(|user| *user != "root")
     {
-        minion_files::give_keys_to(guest, user)?;
+        minion_files::hand_over(guest, user)?;
     }
     Ok(Ensured {
         effective,
