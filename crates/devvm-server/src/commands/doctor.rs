@@ -10,7 +10,7 @@ use crate::clock::Clock;
 use crate::folder::Folder;
 use crate::registry::Registry;
 use crate::registry::access::{Operator, Proof};
-use crate::salt::{MasterOptions, differences};
+use crate::salt::{MasterOptions, Rotation, differences};
 use crate::settings;
 
 #[derive(clap::Args)]
@@ -76,14 +76,17 @@ async fn walk(doctor: &mut Doctor, registry: &Registry, operator: &Operator) -> 
         let why = format!("{difference}, which matters from Salt 3007 on");
         doctor.skips(Link::Minion, why);
     }
-    if !registry.reconciler.can_rotate().await.at(Link::Minion)? {
-        let why = "without `cachedir` and `master_id`, removed VMs keep getting jobs";
-        doctor.skips(Link::Minion, why);
-    } else if options.is_none() && settings.salt.api.is_some() {
-        let why = "an old runner does not tell whether key rotation is stuck; replace it";
-        doctor.skips(Link::Minion, why);
-    } else {
-        doctor.holds(Link::Minion, "removed minions can be cut off");
+    let rotation = registry.reconciler.check_rotation().await;
+    match rotation.at(Link::Minion)? {
+        Rotation::Works => doctor.holds(Link::Minion, "removed minions can be cut off"),
+        Rotation::NotSetUp => {
+            let why = "without `cachedir` and `master_id`, removed VMs keep getting jobs";
+            doctor.skips(Link::Minion, why);
+        }
+        Rotation::Unknown => {
+            let why = "an old runner does not tell whether key rotation is stuck; replace it";
+            doctor.skips(Link::Minion, why);
+        }
     }
     Ok(())
 }

@@ -13,7 +13,9 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::rotation_request::RotationRequest;
-use super::{Backend, Facts, KeyStatus, Keys, LearnedFile, MasterInfo, MasterOptions, Survey};
+use super::{
+    Backend, Facts, KeyStatus, Keys, LearnedFile, MasterInfo, MasterOptions, Rotation, Survey,
+};
 use crate::settings;
 
 /// Less than our own clients wait, so that they get our error and not their own time-out.
@@ -246,12 +248,15 @@ impl Backend for SaltApi {
         }
     }
 
-    fn check_rotation(&self) -> Result<bool> {
+    fn check_rotation(&self) -> Result<Rotation> {
         let described = self.describe()?;
         if let Some(request) = &described.rotation_request {
             request.check_is_not_stuck(described.options.as_ref())?;
         }
-        Ok(true)
+        Ok(match described.options {
+            Some(_) => Rotation::Works,
+            None => Rotation::Unknown,
+        })
     }
 }
 

@@ -11,7 +11,8 @@ use super::cache::Cache;
 use super::key_store::KeyStore;
 use super::probe::Probe;
 use super::{
-    Backend, Facts, KeyStatus, Keys, LearnedFile, MasterInfo, MasterOptions, Survey, pillar,
+    Backend, Facts, KeyStatus, Keys, LearnedFile, MasterInfo, MasterOptions, Rotation, Survey,
+    pillar,
 };
 use crate::settings;
 
@@ -101,16 +102,16 @@ impl Backend for Files {
         }
     }
 
-    fn check_rotation(&self) -> Result<bool> {
+    fn check_rotation(&self) -> Result<Rotation> {
         let Some(cache) = &self.cache else {
-            return Ok(false);
+            return Ok(Rotation::NotSetUp);
         };
         cache.check_can_write()?;
         if let Some(request) = cache.rotation_request()? {
             let options = self.learned.read()?.map(|learned| learned.options);
             request.check_is_not_stuck(options.as_ref())?;
         }
-        Ok(true)
+        Ok(Rotation::Works)
     }
 }
 

@@ -65,7 +65,7 @@ pub trait Backend: Send + Sync {
     fn rotate(&self, ask: bool) -> Result<bool>;
 
     /// Whether removed minions can be cut off at all. Fails if that is stuck.
-    fn check_rotation(&self) -> Result<bool>;
+    fn check_rotation(&self) -> Result<Rotation>;
 }
 
 pub fn open(salt: &settings::Salt, folder: &Folder) -> Result<Arc<dyn Backend>> {
@@ -89,6 +89,14 @@ impl MasterInfo {
         let options = &self.learned.as_ref()?.options;
         Some(options.minion_settings(self.signing_key.clone()))
     }
+}
+
+/// Whether the master takes our requests for a new AES key.
+pub enum Rotation {
+    Works,
+    NotSetUp,
+    /// The runner of devvm 0.1 does not tell.
+    Unknown,
 }
 
 /// The texts that the master holds under one id.

@@ -8,6 +8,7 @@ use jiff::SignedDuration;
 use super::Reconciler;
 use crate::blocking::blocking;
 use crate::registry::Result;
+use crate::salt::Rotation;
 
 /// A rotation waits for this long without a removal, so that VMs destroyed together share one.
 const QUIET: SignedDuration = SignedDuration::from_secs(2);
@@ -41,7 +42,7 @@ impl Reconciler {
     }
 
     /// Whether the settings allow a rotation at all. Fails if the master ignores a request for one.
-    pub async fn can_rotate(&self) -> devvm_local::Result<bool> {
+    pub async fn check_rotation(&self) -> devvm_local::Result<Rotation> {
         let backend = self.backend();
         blocking(move || backend.check_rotation()).await
     }

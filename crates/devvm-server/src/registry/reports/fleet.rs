@@ -107,7 +107,7 @@ impl Reports {
                 .into_iter()
                 .map(|(_, failure)| failure),
         );
-        warnings.extend(self.reconciler.can_rotate().await.err());
+        warnings.extend(self.reconciler.check_rotation().await.err());
 
         let mut sizes = self.store.read().await?.group_sizes().await?;
         sizes.retain(|size| size.state == VmState::Active);
