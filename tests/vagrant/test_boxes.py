@@ -78,6 +78,11 @@ def test_a_box_that_fights_our_settings_is_overridden_or_named(master, server, b
         box.sh(f"rm /etc/salt/{name}").ok()
     assert master.keys("minions_pre") == set()
 
+    # Salt joins the lists of minion.d.
+    server.change(f'masters = ["{HOST_ADDRESS}"]', f'masters = ["{HOST_ADDRESS}", "127.0.0.1"]')
+    box.sh("echo 'master: [a.invalid, b.invalid]' >/etc/salt/minion.d/master.conf").ok()
+    assert join(box, server).json()["connected"]
+
     box.sh("systemctl mask --now salt-minion").ok()
     broken_link(box.sh("devvm-agent status --json"), "minion", "systemctl unmask salt-minion")
 
