@@ -51,8 +51,11 @@ def test_a_vms_whole_life(master, scratch, builds, host_age, agent_age, server_a
 )
 def test_vagrant_up_and_destroy(scratch, builds, plugin_age, host_age, server_age):
     """The guest gets the agent that lies beside the host's program."""
+    # The agent of devvm 0.1 lets the minion and salt-call sign in at the same moment. Two workers
+    # of Salt 3006 can then each make a session key, and refuse the other's. One worker cannot.
+    settings = {"worker_threads": 1} if host_age == "old" else {}
     with (
-        Master(address=HOST_ADDRESS) as master,
+        Master(address=HOST_ADDRESS, settings=settings) as master,
         Server(master, scratch / "server", programs=builds[server_age].programs) as server,
     ):
         host = Host(scratch / "host", builds[host_age].programs).login(server.init().start())
