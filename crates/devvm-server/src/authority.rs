@@ -179,7 +179,8 @@ fn issue(folder: &Folder, host: &Host) -> Result<Arc<CertifiedKey>> {
     let ca_key = input::read_file(&folder.ca_key())?;
     let make = || -> Result<_, Box<dyn std::error::Error>> {
         let issuer = Issuer::from_ca_cert_der(&ca, KeyPair::from_pem(&ca_key)?)?;
-        let key = KeyPair::generate()?;
+        // Each handshake signs with this key, and P-256 is several times cheaper than the CA's P-384.
+        let key = KeyPair::generate_for(&rcgen::PKCS_ECDSA_P256_SHA256)?;
         let names = [host.as_str(), "localhost", "127.0.0.1"];
         let mut params = parameters("devvm-server", &names, LEAF_DAYS)?;
         params.extended_key_usages = vec![ExtendedKeyUsagePurpose::ServerAuth];
