@@ -44,6 +44,8 @@ pub async fn run(folder: &Folder, args: &Args) -> Result<()> {
 
 async fn walk(doctor: &mut Doctor, registry: &Registry, operator: &Operator) -> Walk {
     let settings = registry.settings();
+    // First, since a server refuses to start on a damaged database.
+    registry.check_is_whole().await.at(Link::Record)?;
     let options = master_options(doctor, registry).await.at(Link::Settings)?;
     let compare = |check: fn(&settings::Salt, &MasterOptions) -> Result<()>| match &options {
         Some(options) => check(&settings.salt, options),

@@ -53,6 +53,7 @@ async fn serve(registry: &Arc<Registry>, master_watch: MasterWatch) -> Result<()
     let mut interrupt = signal(SignalKind::interrupt())?;
     let mut hangup = signal(SignalKind::hangup())?;
 
+    registry.check_is_whole().await?;
     let listeners = Listeners::bind(&registry.settings()).await?;
     let server = Server::start(registry.clone(), master_watch).await?;
     let stop = async {

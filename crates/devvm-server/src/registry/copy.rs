@@ -15,7 +15,7 @@ impl Registry {
         if let Database::Sqlite(path) = database.clone() {
             blocking(move || Draft::new(&path, file::PRIVATE).create("")).await?;
         }
-        let target = Store::open(database, self.settings().salt.name.as_str()).await?;
+        let target = Store::create(database, self.settings().salt.name.as_str()).await?;
         let copied = self.fill(&target, database).await;
         target.close().await;
         Ok(copied?)

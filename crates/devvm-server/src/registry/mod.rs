@@ -106,6 +106,11 @@ impl Registry {
         self.store.close().await;
     }
 
+    /// Fails if the database is damaged, or holds nothing. This reads all of it.
+    pub async fn check_is_whole(&self) -> devvm_local::Result<()> {
+        self.store.check_is_whole().await
+    }
+
     pub fn folder(&self) -> &Folder {
         &self.folder
     }

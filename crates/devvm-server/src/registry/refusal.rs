@@ -100,13 +100,17 @@ impl Refusal {
 impl From<store::Error> for Refusal {
     fn from(error: store::Error) -> Self {
         let summary = error.summary();
+        let hint = match error.next_step() {
+            Some(mend) => format!("try again once the server's operator has mended it: {mend}"),
+            None => "try again once the server's operator has checked it, and its disk".to_owned(),
+        };
         let refusal = Self::new(
             Code::DatabaseFailed,
             format_args!("the server's database failed: {summary}"),
-            "try again once the server's operator has checked it, and its disk",
+            hint,
         );
         match error {
-            store::Error::Unreachable(_) | store::Error::TimedOut => refusal,
+            store::Error::TimedOut => refusal,
             with_more_to_say => refusal.because(with_more_to_say),
         }
     }

@@ -29,18 +29,6 @@ impl Database {
             Self::Postgres(_) => self.clone(),
         }
     }
-
-    pub fn url(&self) -> std::io::Result<Url> {
-        match self {
-            Self::Postgres(url) => Ok(url.clone()),
-            Self::Sqlite(path) => {
-                let file = Url::from_file_path(std::path::absolute(path)?).expect("it is absolute");
-                format!("sqlite://{}", file.path())
-                    .parse()
-                    .map_err(std::io::Error::other)
-            }
-        }
-    }
 }
 
 impl TryFrom<String> for Database {

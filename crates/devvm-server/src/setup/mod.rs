@@ -13,6 +13,8 @@ use crate::clock::Clock;
 use crate::folder::{DATABASE, Folder};
 use crate::registry::Registry;
 use crate::registry::access::Operator;
+use crate::settings::{Database, MasterName};
+use crate::store::Store;
 
 pub const FIRST_GROUP: &str = "linux-dev-vm";
 const IF_IN_USE: &str =
@@ -30,8 +32,7 @@ pub async fn create(folder: &Folder, settings: &NewSettings) -> Result<ServiceKe
 
 async fn fill(folder: &Folder, settings: &NewSettings) -> Result<ServiceKey> {
     authority::create(folder)?;
-    // SQLite gives its other files the mode and owner of this one.
-    Draft::new(&folder.path().join(DATABASE), file::PRIVATE).replace("")?;
+    make_tables(folder).await?;
     Draft::new(&folder.settings(), file::PRIVATE).replace(settings.text())?;
     copy_agent(folder)?;
 
@@ -39,6 +40,15 @@ async fn fill(folder: &Folder, settings: &NewSettings) -> Result<ServiceKey> {
     let key = fill_registry(&registry, &operator, settings).await;
     registry.close().await;
     key
+}
+
+async fn make_tables(folder: &Folder) -> Result<()> {
+    let path = folder.path().join(DATABASE);
+    // SQLite gives its other files the mode and owner of this one.
+    Draft::new(&path, file::PRIVATE).replace("")?;
+    let store = Store::create(&Database::Sqlite(path), MasterName::default().as_str()).await?;
+    store.close().await;
+    Ok(())
 }
 
 /// Lets the server hand out the agent that was installed beside it, unless its package has one.

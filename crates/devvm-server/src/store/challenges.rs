@@ -1,9 +1,8 @@
 //! The challenges that have been used, until they would have expired anyway.
 
 use jiff::Timestamp;
-use sqlx::query;
 
-use super::{Reader, Result, Writer};
+use super::{Reader, Result, Writer, query};
 
 impl Reader {
     pub async fn is_spent(&mut self, challenge: &str) -> Result<bool> {

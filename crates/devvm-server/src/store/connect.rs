@@ -1,176 +1,165 @@
 //! Opening SQLite or PostgreSQL, and beginning to read or write, which each does in its own way.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use devvm_local::Failure;
-use sqlx::any::{AnyConnectOptions, AnyPoolOptions};
-use sqlx::migrate::MigrateError;
-use sqlx::pool::PoolConnection;
-use sqlx::{Any, AnyPool, ConnectOptions, Connection as _, Executor};
-use tokio::sync::Mutex;
 
 use super::handles::Connection;
-use super::{Error, Reader, Result, Writer, migrations};
+use super::lane::Lane;
+use super::postgres::Postgres;
+use super::sqlite::Sqlite;
+use super::{Error, Reader, Result, Writer, query};
 use crate::settings::Database;
 
-/// Less than a client waits, so that it gets our error and not its own time-out.
-const PATIENCE: Duration = Duration::from_secs(10);
-/// How long PostgreSQL may be down, as for a restart, before a request fails.
-const GRACE: Duration = Duration::from_secs(3);
-
 pub struct Store {
-    writers: AnyPool,
-    readers: AnyPool,
-    /// Whether other servers may use it too, which means that it is PostgreSQL.
-    is_shared: bool,
+    pub(super) engine: Engine,
+    database: Database,
     master: Arc<str>,
-    probing: Mutex<()>,
+}
+
+pub(super) enum Engine {
+    Sqlite(Sqlite),
+    Postgres(Box<Postgres>),
 }
 
 impl Store {
-    /// Opens an existing database, and brings its tables up to date. `master` is the one that this
-    /// server applies the registry to.
+    /// Opens a registry, and brings its tables up to date. `master` is the one that this server
+    /// applies the registry to.
+    ///
+    /// A database without tables is refused. It is more likely a lost registry than a new one.
     pub async fn open(database: &Database, master: &str) -> devvm_local::Result<Self> {
-        let failed = |cause: &dyn std::fmt::Display| {
-            Failure::new(format_args!("cannot open the database {database}")).cause(cause)
-        };
-        let unreachable = |error: Error| {
-            failed(&error).hint(match database {
-                Database::Sqlite(_) => "check `database` in server.toml, and who owns the file",
-                Database::Postgres(_) => {
-                    "check that PostgreSQL runs, and the URL with its password"
-                }
-            })
-        };
-        sqlx::any::install_default_drivers();
-        let options = AnyConnectOptions::from_url(&database.url()?);
-        let options = options.map_err(|error| unreachable(error.into()))?;
-        let is_shared = database.is_shared();
-        // Writers take turns anyway. Queueing for a connection is fairer than SQLite's polling.
-        let most_writers = if is_shared { 2 } else { 1 };
-        let store = Self {
-            writers: pool(database, options.clone(), most_writers),
-            readers: pool(database, options, 3),
-            is_shared,
-            master: master.into(),
-            probing: Mutex::default(),
-        };
-        store.writable_connection().await.map_err(unreachable)?;
-        migrations::all()
-            .run(&store.writers)
-            .await
-            .map_err(|error| match error {
-                MigrateError::VersionMissing(_) => failed(&"a newer devvm-server wrote it")
-                    .hint("upgrade devvm-server; the database was left as it is"),
-                MigrateError::VersionMismatch(_) => {
-                    failed(&"its tables are not those of any release")
-                        .hint("restore it from a backup")
-                }
-                other => failed(&other).hint("check that its user may make tables"),
-            })?;
-        if !is_shared {
-            // After the migrations, since it writes, and a database that is refused must stay as it
-            // is.
-            let switched = store.writers.execute("PRAGMA journal_mode = WAL").await;
-            switched.map_err(|error| unreachable(error.into()))?;
+        let store = Self::connect(database, master)?;
+        let has_tables = store.has_tables().await;
+        if !has_tables.map_err(|error| cannot_open(database, &error))? {
+            return Err(cannot_open(database, &Error::NoRegistry));
         }
+        store.migrate().await?;
         Ok(store)
     }
 
-    pub async fn close(&self) {
-        self.readers.close().await;
-        self.writers.close().await;
+    /// The same, but it makes the tables if there are none.
+    pub async fn create(database: &Database, master: &str) -> devvm_local::Result<Self> {
+        let store = Self::connect(database, master)?;
+        store.migrate().await?;
+        Ok(store)
     }
 
-    /// Each query sees the latest commit.
+    fn connect(database: &Database, master: &str) -> devvm_local::Result<Self> {
+        let engine = match database {
+            Database::Sqlite(path) => {
+                Engine::Sqlite(Sqlite::new(path).map_err(|error| cannot_open(database, &error))?)
+            }
+            Database::Postgres(url) => {
+                let postgres = Postgres::new(url).map_err(|failure| {
+                    failure.within(format_args!("cannot open the database {database}"))
+                })?;
+                Engine::Postgres(postgres.into())
+            }
+        };
+        Ok(Self {
+            engine,
+            database: database.clone(),
+            master: master.into(),
+        })
+    }
+
+    pub async fn close(&self) {
+        match &self.engine {
+            Engine::Sqlite(sqlite) => sqlite.close().await,
+            Engine::Postgres(postgres) => postgres.close().await,
+        }
+    }
+
+    /// For a few rows that an index finds. Each query sees the latest commit.
     pub async fn read(&self) -> Result<Reader> {
-        let connection = self.unless_down(self.readers.acquire()).await?;
-        Ok(Reader::new(
-            Connection::Plain(connection),
-            self.master.clone(),
-        ))
+        self.read_in(Lane::Requests).await
+    }
+
+    /// For a chore's queries whose work grows with the fleet.
+    pub async fn read_for_chore(&self) -> Result<Reader> {
+        self.read_in(Lane::Chores).await
+    }
+
+    /// For searches and lists.
+    pub async fn read_for_report(&self) -> Result<Reader> {
+        self.read_in(Lane::Reports).await
     }
 
     /// Sees the database as of its first query, however long it lasts.
     pub async fn snapshot(&self) -> Result<Reader> {
-        let begin = if self.is_shared {
-            "BEGIN ISOLATION LEVEL REPEATABLE READ"
-        } else {
-            "BEGIN"
-        };
-        let transaction = self.unless_down(self.readers.begin_with(begin)).await?;
-        Ok(Reader::new(
-            Connection::InTransaction(transaction),
-            self.master.clone(),
-        ))
+        let mut reader = self.read_for_report().await?;
+        match reader.connection() {
+            Connection::Postgres(postgres) => {
+                let begin = "BEGIN ISOLATION LEVEL REPEATABLE READ";
+                postgres.begin(begin).await?;
+            }
+            sqlite => drop(query("BEGIN").execute(sqlite).await?),
+        }
+        Ok(reader)
     }
 
     /// Takes the one write lock of all servers at once, so that what the transaction reads stays
     /// true.
     pub async fn write(&self) -> Result<Writer> {
-        let transaction = if self.is_shared {
-            let begin = self
-                .writers
-                .begin_with("BEGIN ISOLATION LEVEL READ COMMITTED");
-            let mut transaction = self.unless_down(begin).await?;
-            transaction
-                .execute("LOCK TABLE lease_clock IN EXCLUSIVE MODE")
-                .await?;
-            transaction
-        } else {
-            self.writers.begin_with("BEGIN IMMEDIATE").await?
+        let connection = match &self.engine {
+            Engine::Sqlite(sqlite) => Connection::SqliteWriter(sqlite.write().await?),
+            Engine::Postgres(postgres) => Connection::Postgres(postgres.write().await?),
         };
-        Ok(Writer::new(transaction, self.master.clone()))
+        Ok(Writer::new(connection, self.master.clone()))
     }
 
-    /// For one statement that needs nothing read first. It commits by itself.
-    pub(super) async fn writable_connection(&self) -> Result<PoolConnection<Any>> {
-        self.unless_down(self.writers.acquire()).await
-    }
-
-    pub(super) fn master(&self) -> &str {
-        &self.master
-    }
-
-    /// A pool retries a refused connection until its patience ends, and then reports only a
-    /// time-out. So after a while this also connects directly, to fail sooner and with the real
-    /// cause.
-    async fn unless_down<T>(&self, from_pool: impl Future<Output = sqlx::Result<T>>) -> Result<T> {
-        if !self.is_shared {
-            return Ok(from_pool.await?);
+    /// Whether the database answers, and has shown no damage. This is quick.
+    pub async fn check_answers(&self) -> Result<()> {
+        if let Engine::Sqlite(sqlite) = &self.engine {
+            sqlite.check_file()?;
         }
-        let probe = Box::pin(async {
-            tokio::time::sleep(GRACE).await;
-            let _one_at_a_time = self.probing.lock().await;
-            self.readers
-                .connect_options()
-                .connect()
-                .await?
-                .close()
-                .await
-        });
-        tokio::select! {
-            outcome = from_pool => Ok(outcome?),
-            Err(sqlx::Error::Io(error)) = probe => Err(Error::Unreachable(error)),
+        self.read().await?.lease_clock().await.map(drop)
+    }
+
+    /// Whether it holds a registry, with no damage. This reads all of SQLite's file.
+    pub async fn check_is_whole(&self) -> devvm_local::Result<()> {
+        let check = async {
+            self.check_pages().await?;
+            if self.read().await?.is_empty().await? {
+                return Err(Error::NoRegistry);
+            }
+            Ok(())
+        };
+        let verdict = check.await;
+        verdict.map_err(|error| cannot_open(&self.database, &error))
+    }
+
+    pub(super) async fn check_pages(&self) -> Result<()> {
+        if let Engine::Postgres(_) = self.engine {
+            return Ok(());
         }
+        let mut reader = self.read_for_report().await?;
+        let check = query("PRAGMA quick_check(1)").fetch_one(reader.connection());
+        match check.await?.text("quick_check")? {
+            "ok" => Ok(()),
+            finding => Err(Error::Damaged(finding.replace('\n', " "))),
+        }
+    }
+
+    pub(super) fn database(&self) -> &Database {
+        &self.database
+    }
+
+    async fn read_in(&self, lane: Lane) -> Result<Reader> {
+        let connection = match &self.engine {
+            Engine::Sqlite(sqlite) => Connection::SqliteReader(sqlite.read(lane).await?),
+            Engine::Postgres(postgres) => Connection::Postgres(postgres.read(lane).await?),
+        };
+        Ok(Reader::new(connection, self.master.clone()))
     }
 }
 
-fn pool(database: &Database, options: AnyConnectOptions, size: u32) -> AnyPool {
-    let session = match database {
-        Database::Sqlite(_) => "PRAGMA busy_timeout = 10000; PRAGMA synchronous = FULL",
-        // A server that freezes with the write lock must not hold the others up for good.
-        Database::Postgres(_) => {
-            "SET lock_timeout = '10s'; SET idle_in_transaction_session_timeout = '20s'"
-        }
+pub(super) fn cannot_open(database: &Database, error: &Error) -> Failure {
+    let usual = match database {
+        Database::Sqlite(_) => "check `database` in server.toml, and who owns the file",
+        Database::Postgres(_) => "check that PostgreSQL runs, and the URL's host, port and name",
     };
-    AnyPoolOptions::new()
-        .max_connections(size)
-        .acquire_timeout(PATIENCE)
-        .test_before_acquire(database.is_shared())
-        .after_connect(move |connection, _| {
-            Box::pin(async move { connection.execute(session).await.map(drop) })
-        })
-        .connect_lazy_with(options)
+    Failure::new(format_args!("cannot open the database {database}"))
+        .cause(error)
+        .hint(error.next_step().unwrap_or(usual))
 }

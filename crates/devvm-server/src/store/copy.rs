@@ -1,28 +1,24 @@
 //! Copying a whole registry into an empty database of either kind.
 
-use futures_util::TryStreamExt;
-use sqlx::any::AnyRow;
-use sqlx::{AssertSqlSafe, Column, Row, ValueRef, query};
+use super::{Reader, Result, Row, Value, Writer, query};
 
-use super::{Reader, Result, Writer};
-
-/// Each comes after those that it refers to.
-const TABLES: [&str; 13] = [
-    "service_keys",
-    "logins",
-    "machines",
-    "tickets",
-    "vms",
-    "masters",
-    "placements",
-    "holds",
-    "group_sizes",
-    "lease_clock",
-    "events",
-    "spent_challenges",
-    "page_tokens",
+/// Each table with the columns of its primary key. It comes after those that it refers to.
+const TABLES: [(&str, &[&str]); 13] = [
+    ("service_keys", &["id"]),
+    ("logins", &["id"]),
+    ("machines", &["id"]),
+    ("tickets", &["digest"]),
+    ("vms", &["id"]),
+    ("masters", &["name"]),
+    ("placements", &["vm_id", "master"]),
+    ("holds", &["vm_id"]),
+    ("group_sizes", &["group_name", "state"]),
+    ("lease_clock", &["reading"]),
+    ("events", &["number"]),
+    ("spent_challenges", &["challenge"]),
+    ("page_tokens", &["digest"]),
 ];
-const ROWS_AT_ONCE: usize = 40;
+const ROWS_AT_ONCE: usize = 200;
 
 impl Reader {
     pub async fn is_empty(&mut self) -> Result<bool> {
@@ -35,48 +31,52 @@ impl Reader {
         query("DELETE FROM lease_clock")
             .execute(target.connection())
             .await?;
-        for table in TABLES {
-            let rows =
-                query(AssertSqlSafe(format!("SELECT * FROM {table}"))).fetch(self.connection());
-            let mut batches = rows.try_chunks(ROWS_AT_ONCE);
-            while let Some(batch) = batches.try_next().await.map_err(|failed| failed.1)? {
-                target.insert_rows(table, &batch).await?;
+        for (table, key) in TABLES {
+            let mut rows = self.rows_after(table, key, None).await?;
+            while let Some(last) = rows.last() {
+                target.insert_rows(table, &rows).await?;
+                rows = self.rows_after(table, key, Some(last)).await?;
             }
         }
         Ok(())
     }
+
+    async fn rows_after(
+        &mut self,
+        table: &str,
+        key: &[&str],
+        last: Option<&Row>,
+    ) -> Result<Vec<Row>> {
+        let columns = key.join(", ");
+        let mut select = query(format!("SELECT * FROM {table}"));
+        if let Some(last) = last {
+            let values = key.iter().map(|column| last.value(column).cloned());
+            let values = values.collect::<Result<Vec<_>>>()?;
+            select = select.then(&format!(" WHERE ({columns}) > "));
+            select = select.then_list(values);
+        }
+        let select = select.then(&format!(" ORDER BY {columns} LIMIT {ROWS_AT_ONCE}"));
+        select.fetch_all(self.connection()).await
+    }
 }
 
 impl Writer {
-    /// Every column is text or a number. A null is written into the SQL, since PostgreSQL would
-    /// need the type of a bound one.
-    async fn insert_rows(&mut self, table: &str, rows: &[AnyRow]) -> Result<()> {
-        let mut tuples = Vec::new();
-        let mut values = Vec::new();
-        for row in rows {
-            let mut cells = Vec::new();
-            for at in 0..row.len() {
-                cells.push(if row.try_get_raw(at)?.is_null() {
-                    "NULL".to_owned()
-                } else if let Ok(number) = row.try_get::<i64, _>(at) {
-                    number.to_string()
-                } else {
-                    values.push(row.try_get::<String, _>(at)?);
-                    format!("${}", values.len())
-                });
+    async fn insert_rows(&mut self, table: &str, rows: &[Row]) -> Result<()> {
+        let names = rows[0].names.join(", ");
+        let mut insert = query(format!("INSERT INTO {table} ({names}) VALUES ")).once();
+        for (number, row) in rows.iter().enumerate() {
+            insert = insert.then(if number == 0 { "(" } else { ", (" });
+            for (column, value) in row.values.iter().enumerate() {
+                insert = insert.then(if column == 0 { "" } else { ", " });
+                insert = match value {
+                    // PostgreSQL would need the type of a bound null, which SQLite does not tell.
+                    Value::Text(None) | Value::Number(None) => insert.then("NULL"),
+                    value => insert.then_with("?", value.clone()),
+                };
             }
-            tuples.push(cells.join(", "));
+            insert = insert.then(")");
         }
-        let names: Vec<_> = rows[0].columns().iter().map(Column::name).collect();
-        let sql = format!(
-            "INSERT INTO {table} ({}) VALUES ({})",
-            names.join(", "),
-            tuples.join("), (")
-        );
-        let insert = values
-            .into_iter()
-            .fold(query(AssertSqlSafe(sql)), |insert, it| insert.bind(it));
-        insert.persistent(false).execute(self.connection()).await?;
+        insert.execute(self.connection()).await?;
         Ok(())
     }
 }

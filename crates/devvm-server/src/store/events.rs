@@ -3,10 +3,8 @@
 use devvm_protocol::{GroupName, Label, VmId};
 use jiff::Timestamp;
 use serde::Serialize;
-use sqlx::any::AnyRow;
-use sqlx::{Row, query};
 
-use super::{Columns, Reader, Result, Writer, text};
+use super::{Reader, Result, Row, Writer, query, text};
 
 #[derive(Debug, Clone, Default, Serialize)]
 pub struct Event {
@@ -38,19 +36,19 @@ pub struct EventFilter {
     pub limit: Option<u32>,
 }
 
-fn event(row: AnyRow) -> sqlx::Result<Event> {
+fn event(row: Row) -> Result<Event> {
     Ok(Event {
         at: row.time("at")?,
-        action: row.try_get("action")?,
-        actor: row.try_get("actor")?,
-        address: row.try_get("address")?,
-        request_id: row.try_get("request_id")?,
+        action: row.parsed("action")?,
+        actor: row.parsed("actor")?,
+        address: row.maybe("address")?,
+        request_id: row.maybe("request_id")?,
         vm: row.maybe("vm")?,
         owner: row.maybe("owner")?,
         group: row.maybe("group_name")?,
-        detail: row.try_get("detail")?,
-        refusal: row.try_get("refusal")?,
-        shift: row.try_get("shift")?,
+        detail: row.maybe("detail")?,
+        refusal: row.maybe("refusal")?,
+        shift: row.number("shift")?,
     })
 }
 
@@ -62,7 +60,7 @@ impl Reader {
                  SELECT * FROM events
                  WHERE ($1 IS NULL OR vm = $1) AND ($2 IS NULL OR LOWER(owner) = LOWER($2))
                    AND ($3 IS NULL OR group_name = $3) AND at >= $4 AND at < $5
-                   AND (NOT $6 OR refusal IS NOT NULL)
+                   AND ($6 = 0 OR refusal IS NOT NULL)
                  ORDER BY number DESC LIMIT $7
              ) AS latest ORDER BY number",
         )
@@ -71,12 +69,11 @@ impl Reader {
         .bind(text(filter.group))
         .bind(filter.since.unwrap_or(Timestamp::MIN).as_millisecond())
         .bind(filter.until.unwrap_or(Timestamp::MAX).as_millisecond())
-        .bind(filter.only_refusals)
+        .bind(i64::from(filter.only_refusals))
         .bind(filter.limit.map_or(i64::MAX, i64::from))
         .try_map(event)
         .fetch_all(self.connection())
         .await
-        .map_err(Into::into)
     }
 
     /// The latest first.

@@ -6,11 +6,9 @@ use devvm_protocol::GroupName;
 use devvm_protocol::message::Vm;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
-use sqlx::any::AnyRow;
-use sqlx::{AssertSqlSafe, Row, query};
 
 use super::vms::{SUMMARY, summary};
-use super::{Columns, Reader, Result, Scope};
+use super::{Reader, Result, Row, Scope, query};
 
 pub const PAGE_SIZE: u32 = 50;
 const MOST_WORDS: usize = 8;
@@ -131,8 +129,10 @@ impl Reader {
         let from = "FROM vms LEFT JOIN machines ON machines.id = vms.machine_id";
         let offset = u64::from(search.page) * u64::from(PAGE_SIZE);
         let ask = |sql| {
-            let select = query(AssertSqlSafe(sql)).persistent(false);
-            binds.iter().fold(select, |select, text| select.bind(text))
+            let select = query(sql).once();
+            binds
+                .iter()
+                .fold(select, |select, text| select.bind(text.as_str()))
         };
 
         let count = ask(format!("SELECT COUNT(*) AS vms {from} WHERE {filter}"));
@@ -143,9 +143,9 @@ impl Reader {
                  SELECT vms.id {from} WHERE {filter} ORDER BY {order} LIMIT {PAGE_SIZE} OFFSET {offset}
              ) ORDER BY {order}"
         ));
-        let listed = |row: AnyRow| {
+        let listed = |row: Row| {
             let lapses_on = row
-                .try_get::<Option<i64>, _>("lapses_on")?
+                .maybe_number("lapses_on")?
                 .map(SignedDuration::from_millis);
             Ok(Listed {
                 vm: summary(&row)?,
@@ -170,11 +170,11 @@ impl Reader {
             Scope::Everyone => "",
             Scope::Login(_) => "AND vm IN (SELECT id FROM vms WHERE login_id = $1)",
         };
-        let select = query(AssertSqlSafe(format!(
+        let select = query(format!(
             "SELECT (at - {start}) / {DAY_MS} AS day, shift, COUNT(*) AS vms FROM events
              WHERE shift <> 0 AND at >= {start} {own} GROUP BY day, shift"
-        )));
-        let mut select = select.persistent(false);
+        ));
+        let mut select = select.once();
         if let Scope::Login(id) = scope {
             select = select.bind(id.as_str());
         }
@@ -182,7 +182,7 @@ impl Reader {
         for row in select.fetch_all(self.connection()).await? {
             // Another server's clock may be a little ahead.
             let day = &mut turnover[(row.count("day")? as usize).min(usize::from(days) - 1)];
-            if row.try_get::<i64, _>("shift")? > 0 {
+            if row.number("shift")? > 0 {
                 day.joins += row.count("vms")?;
             } else {
                 day.removals += row.count("vms")?;

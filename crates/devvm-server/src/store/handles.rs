@@ -4,10 +4,8 @@
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
-use sqlx::pool::PoolConnection;
-use sqlx::{Any, AnyConnection, Transaction};
-
-use super::Result;
+use super::query::{Outcome, Query};
+use super::{Result, postgres, sqlite};
 
 pub struct Reader {
     connection: Connection,
@@ -18,10 +16,23 @@ pub struct Reader {
 /// `commit`, it changes nothing.
 pub struct Writer(Reader);
 
-/// Beginning and ending a transaction costs as much as two queries, so a lone statement has none.
 pub(super) enum Connection {
-    Plain(PoolConnection<Any>),
-    InTransaction(Transaction<'static, Any>),
+    SqliteReader(sqlite::Reader),
+    SqliteWriter(sqlite::Turn),
+    Postgres(postgres::Connection),
+}
+
+impl Connection {
+    /// Every statement comes through here, and ends within its connection's deadline.
+    pub async fn run(&mut self, query: Query) -> Result<Outcome> {
+        // SQLite mostly answers without waiting, so a long loop would keep its thread to itself.
+        tokio::task::consume_budget().await;
+        match self {
+            Self::SqliteReader(reader) => reader.run(query).await,
+            Self::SqliteWriter(turn) => turn.run(&query),
+            Self::Postgres(connection) => connection.run(query).await,
+        }
+    }
 }
 
 impl Reader {
@@ -29,11 +40,8 @@ impl Reader {
         Self { connection, master }
     }
 
-    pub(super) fn connection(&mut self) -> &mut AnyConnection {
-        match &mut self.connection {
-            Connection::Plain(connection) => connection,
-            Connection::InTransaction(transaction) => transaction,
-        }
+    pub(super) fn connection(&mut self) -> &mut Connection {
+        &mut self.connection
     }
 
     /// The name of the master that this server looks after.
@@ -43,16 +51,17 @@ impl Reader {
 }
 
 impl Writer {
-    pub(super) fn new(transaction: Transaction<'static, Any>, master: Arc<str>) -> Self {
-        Self(Reader::new(Connection::InTransaction(transaction), master))
+    pub(super) fn new(connection: Connection, master: Arc<str>) -> Self {
+        Self(Reader::new(connection, master))
     }
 
     /// Returns once the changes are on the disk.
     pub async fn commit(self) -> Result<()> {
-        if let Connection::InTransaction(transaction) = self.0.connection {
-            transaction.commit().await?;
+        match self.0.connection {
+            Connection::SqliteWriter(turn) => turn.commit().await,
+            Connection::Postgres(connection) => connection.commit().await,
+            Connection::SqliteReader(_) => unreachable!("`Store::write` gives no reader"),
         }
-        Ok(())
     }
 }
 

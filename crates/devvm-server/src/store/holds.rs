@@ -2,20 +2,17 @@
 
 use devvm_protocol::{KeyId, VmId};
 use jiff::Timestamp;
-use sqlx::any::AnyRow;
-use sqlx::query;
 
-use super::{Columns, Reader, Result, Writer};
+use super::{Reader, Result, Row, Writer, query};
 
 impl Reader {
     /// Each with the id of the service key that asked.
     pub async fn holds(&mut self, now: Timestamp) -> Result<Vec<(VmId, KeyId)>> {
         query("SELECT vm_id, key_id FROM holds WHERE expires_at > $1")
             .bind(now.as_millisecond())
-            .try_map(|row: AnyRow| Ok((row.parsed("vm_id")?, row.parsed("key_id")?)))
+            .try_map(|row: Row| Ok((row.parsed("vm_id")?, row.parsed("key_id")?)))
             .fetch_all(self.connection())
             .await
-            .map_err(Into::into)
     }
 }
 
@@ -42,6 +39,6 @@ impl Writer {
     /// Returns whether there was one.
     pub async fn release(&mut self, id: &VmId) -> Result<bool> {
         let delete = query("DELETE FROM holds WHERE vm_id = $1").bind(id.as_str());
-        Ok(delete.execute(self.connection()).await?.rows_affected() > 0)
+        Ok(delete.execute(self.connection()).await? > 0)
     }
 }

@@ -2,10 +2,8 @@
 
 use devvm_protocol::{GroupName, VmId};
 use jiff::{SignedDuration, Timestamp};
-use sqlx::any::AnyRow;
-use sqlx::{Row, query};
 
-use super::{Columns, Reader, Result, Writer};
+use super::{Reader, Result, Row, Writer, query};
 
 /// `reading` is how long servers had run in all, as of `read_at`.
 #[derive(Clone, Copy)]
@@ -20,8 +18,8 @@ fn millis(time: SignedDuration) -> i64 {
 
 impl Reader {
     pub async fn lease_clock(&mut self) -> Result<LeaseClock> {
-        let clock = |row: AnyRow| {
-            let reading = SignedDuration::from_millis(row.try_get("reading")?);
+        let clock = |row: Row| {
+            let reading = SignedDuration::from_millis(row.number("reading")?);
             Ok(LeaseClock {
                 reading,
                 read_at: row.time("read_at")?,
@@ -48,10 +46,9 @@ impl Reader {
         .bind(group.as_str())
         .bind(millis(since))
         .bind(i64::from(most))
-        .try_map(|row: AnyRow| row.parsed("id"))
+        .try_map(|row: Row| row.parsed("id"))
         .fetch_all(self.connection())
         .await
-        .map_err(Into::into)
     }
 
     pub async fn expired_since(&mut self, group: &GroupName, since: Timestamp) -> Result<u32> {

@@ -2,10 +2,8 @@
 
 use devvm_protocol::{Arn, Digest, GroupName, KeyId, Label, LoginId};
 use jiff::Timestamp;
-use sqlx::any::AnyRow;
-use sqlx::query;
 
-use super::{Columns, Reader, Result, Writer, text};
+use super::{Reader, Result, Row, Writer, query, text};
 
 #[derive(Debug, Clone)]
 pub struct LoginRecord {
@@ -42,7 +40,7 @@ impl LoginOrigin {
     }
 }
 
-fn record(row: AnyRow) -> sqlx::Result<LoginRecord> {
+fn record(row: Row) -> Result<LoginRecord> {
     let origin = match row.maybe("aws_arn")? {
         Some(arn) => LoginOrigin::Aws(arn),
         None => LoginOrigin::Key(row.parsed("key_id")?),
@@ -81,7 +79,7 @@ impl Reader {
             "SELECT *, (SELECT COUNT(*) FROM vms WHERE login_id = logins.id AND state <> 'removed') AS vms
              FROM logins ORDER BY created_at",
         );
-        let counted = |row: AnyRow| {
+        let counted = |row: Row| {
             let vms = row.count("vms")?;
             Ok((record(row)?, vms))
         };
@@ -95,7 +93,7 @@ impl Reader {
              WHERE key_id IS NOT NULL AND revoked_at IS NULL AND logged_out_at IS NULL",
         );
         Ok(select
-            .try_map(|row: AnyRow| row.parsed("group_name"))
+            .try_map(|row: Row| row.parsed("group_name"))
             .fetch_all(self.connection())
             .await?)
     }

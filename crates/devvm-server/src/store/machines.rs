@@ -2,10 +2,8 @@
 
 use devvm_protocol::{Digest, GroupName, Label};
 use jiff::Timestamp;
-use sqlx::any::AnyRow;
-use sqlx::query;
 
-use super::{Columns, Reader, Result, Writer, text};
+use super::{Reader, Result, Row, Writer, query, text};
 
 #[derive(Debug, Clone)]
 pub struct MachineRecord {
@@ -16,7 +14,7 @@ pub struct MachineRecord {
     pub destroyed_at: Option<Timestamp>,
 }
 
-fn record(row: AnyRow) -> sqlx::Result<MachineRecord> {
+fn record(row: Row) -> Result<MachineRecord> {
     Ok(MachineRecord {
         id: row.parsed("id")?,
         group: row.parsed("group_name")?,

@@ -2,10 +2,8 @@
 
 use jiff::Timestamp;
 use serde::Serialize;
-use sqlx::any::AnyRow;
-use sqlx::{Row, query};
 
-use super::{Columns, Reader, Result, Writer};
+use super::{Reader, Result, Row, Writer, query};
 
 #[derive(Debug, Clone, Serialize)]
 pub struct MasterRecord {
@@ -26,10 +24,10 @@ pub struct MasterRecord {
 
 impl Reader {
     pub async fn masters(&mut self) -> Result<Vec<MasterRecord>> {
-        let record = |row: AnyRow| {
+        let record = |row: Row| {
             Ok(MasterRecord {
-                name: row.try_get("name")?,
-                location: row.try_get("place")?,
+                name: row.parsed("name")?,
+                location: row.maybe("place")?,
                 running: row.count("running")? == 1,
                 seen_at: row.time("seen_at")?,
                 owed: row.count("owed")?,
@@ -61,7 +59,7 @@ impl Writer {
             .bind(location)
             .bind(now.as_millisecond())
             .bind(i64::from(running));
-        if update.execute(self.connection()).await?.rows_affected() > 0 {
+        if update.execute(self.connection()).await? > 0 {
             return Ok(());
         }
         let insert =

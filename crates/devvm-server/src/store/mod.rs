@@ -3,7 +3,6 @@
 
 mod cause;
 mod challenges;
-mod columns;
 mod connect;
 mod copy;
 mod error;
@@ -11,6 +10,7 @@ mod events;
 mod fleet;
 mod handles;
 mod holds;
+mod lane;
 mod leases;
 mod logins;
 mod machines;
@@ -18,13 +18,18 @@ mod masters;
 mod migrations;
 mod page_tokens;
 mod placements;
+mod postgres;
+mod query;
 mod rotation;
+mod row;
 mod service_keys;
+mod sqlite;
 mod tickets;
 mod vm_record;
 mod vms;
 
-use self::columns::{Columns, text};
+use self::query::query;
+use self::row::{Row, Value, text};
 
 pub use cause::{Cause, Reason};
 pub use connect::Store;

@@ -2,10 +2,8 @@
 
 use devvm_protocol::{Digest, LoginId};
 use jiff::Timestamp;
-use sqlx::any::AnyRow;
-use sqlx::{Row, query};
 
-use super::{Columns, Reader, Result, Writer};
+use super::{Reader, Result, Row, Writer, query, text};
 
 #[derive(Clone, Copy)]
 pub enum Stage {
@@ -29,8 +27,8 @@ impl Stage {
     }
 }
 
-fn scope(row: AnyRow) -> sqlx::Result<Scope> {
-    match row.try_get("viewer")? {
+fn scope(row: Row) -> Result<Scope> {
+    match row.text("viewer")? {
         "operator" => Ok(Scope::Everyone),
         _ => Ok(Scope::Login(row.parsed("login_id")?)),
     }
@@ -80,7 +78,7 @@ impl Writer {
             .bind(digest.to_string())
             .bind(stage.as_str())
             .bind(viewer)
-            .bind(login_id)
+            .bind(text(login_id))
             .bind(until.as_millisecond())
             .execute(self.connection())
             .await?;

@@ -2,11 +2,8 @@
 //! with the key there.
 
 use devvm_protocol::{Digest, PublicKey, VmId};
-use sqlx::any::{AnyArguments, AnyRow};
-use sqlx::query::Query;
-use sqlx::{Any, Row, query};
 
-use super::{Columns, Reader, Result, Store, Writer};
+use super::{Reader, Result, Row, Writer, query, text};
 
 #[derive(Clone, Copy)]
 pub enum KeyProblem {
@@ -36,7 +33,7 @@ impl Reader {
         let select = query("SELECT vm_id FROM placements WHERE master = $1 AND owed > 0")
             .bind(self.master());
         Ok(select
-            .try_map(|row: AnyRow| row.parsed("vm_id"))
+            .try_map(|row: Row| row.parsed("vm_id"))
             .fetch_all(self.connection())
             .await?)
     }
@@ -48,15 +45,14 @@ impl Reader {
         )
         .bind(self.master())
         .bind(machine.to_string())
-        .try_map(|row: AnyRow| row.parsed("id"))
+        .try_map(|row: Row| row.parsed("id"))
         .fetch_all(self.connection())
         .await
-        .map_err(Into::into)
     }
 
     pub async fn written_keys(&mut self) -> Result<Vec<WrittenKey>> {
-        let written = |row: AnyRow| {
-            let trouble: Option<&str> = row.try_get("trouble")?;
+        let written = |row: Row| {
+            let trouble = row.maybe_text("trouble")?;
             let is_lost = trouble == Some(KeyProblem::Lost.as_str());
             Ok(WrittenKey {
                 id: row.parsed("id")?,
@@ -78,15 +74,15 @@ impl Reader {
         let select = query("SELECT vm_id FROM placements WHERE master = $1 AND trouble = 'banned'");
         select
             .bind(self.master())
-            .try_map(|row: AnyRow| row.parsed("vm_id"))
+            .try_map(|row: Row| row.parsed("vm_id"))
             .fetch_all(self.connection())
             .await
-            .map_err(Into::into)
     }
 
     pub async fn is_banned_elsewhere(&mut self, id: &VmId) -> Result<bool> {
         let select = query(
-            "SELECT master FROM placements WHERE vm_id = $1 AND master <> $2 AND trouble = 'banned'",
+            "SELECT master FROM placements WHERE vm_id = $1 AND master <> $2 AND trouble = 'banned'
+             LIMIT 1",
         );
         let found = select
             .bind(id.as_str())
@@ -121,12 +117,14 @@ impl Writer {
         Ok(())
     }
 
-    /// Does nothing if the VM has changed again since `owed` was read.
-    pub async fn mark_applied(&mut self, id: &VmId, owed: i64) -> Result<()> {
-        applied(id, self.master(), owed)
-            .execute(self.connection())
-            .await?;
-        Ok(())
+    /// Does nothing, and returns false, if the VM has changed again since `owed` was read.
+    pub async fn mark_applied(&mut self, id: &VmId, owed: i64) -> Result<bool> {
+        let update = query(
+            "UPDATE placements SET owed = 0, former_key = NULL
+             WHERE vm_id = $1 AND master = $2 AND owed = $3",
+        );
+        let update = update.bind(id.as_str()).bind(self.master()).bind(owed);
+        Ok(update.execute(self.connection()).await? > 0)
     }
 
     pub async fn set_key_problem(&mut self, id: &VmId, problem: Option<KeyProblem>) -> Result<()> {
@@ -134,30 +132,8 @@ impl Writer {
         let update = update
             .bind(id.as_str())
             .bind(self.master())
-            .bind(problem.map(KeyProblem::as_str));
+            .bind(text(problem.map(KeyProblem::as_str)));
         update.execute(self.connection()).await?;
         Ok(())
     }
-}
-
-impl Store {
-    /// `Writer::mark_applied` without a transaction, which would cost each join two more queries.
-    /// Returns false if the VM has changed again.
-    pub async fn mark_applied(&self, id: &VmId, owed: i64) -> Result<bool> {
-        let mut connection = self.writable_connection().await?;
-        let outcome = applied(id, self.master(), owed)
-            .execute(&mut *connection)
-            .await?;
-        Ok(outcome.rows_affected() > 0)
-    }
-}
-
-fn applied(id: &VmId, master: &str, owed: i64) -> Query<'static, Any, AnyArguments> {
-    query(
-        "UPDATE placements SET owed = 0, former_key = NULL
-         WHERE vm_id = $1 AND master = $2 AND owed = $3",
-    )
-    .bind(id.as_str())
-    .bind(master)
-    .bind(owed)
 }

@@ -1,10 +1,8 @@
 //! The removals since the master was last asked for a new AES key.
 
 use jiff::Timestamp;
-use sqlx::any::AnyRow;
-use sqlx::{Row, query};
 
-use super::{Columns, Reader, Result, Writer};
+use super::{Reader, Result, Row, Writer, query};
 
 pub struct RotationBacklog {
     pub removals: i64,
@@ -16,9 +14,9 @@ pub struct RotationBacklog {
 
 impl Reader {
     pub async fn rotation_backlog(&mut self) -> Result<Option<RotationBacklog>> {
-        let backlog = |row: AnyRow| {
+        let backlog = |row: Row| {
             Ok(RotationBacklog {
-                removals: row.try_get("removals")?,
+                removals: row.number("removals")?,
                 first: row.time("first_removal")?,
                 latest: row.time("latest_removal")?,
                 asked_at: row.maybe_time("asked_at")?,
@@ -29,7 +27,6 @@ impl Reader {
             .try_map(backlog)
             .fetch_optional(self.connection())
             .await
-            .map_err(Into::into)
     }
 }
 

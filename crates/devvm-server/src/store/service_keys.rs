@@ -3,10 +3,8 @@
 use devvm_protocol::{Digest, GroupName, KeyId};
 use jiff::Timestamp;
 use serde::Serialize;
-use sqlx::any::AnyRow;
-use sqlx::query;
 
-use super::{Columns, Reader, Result, Writer};
+use super::{Reader, Result, Row, Writer, query};
 
 #[derive(Debug, Clone, Serialize)]
 pub struct KeyRecord {
@@ -40,7 +38,7 @@ impl KeyRecord {
     }
 }
 
-fn record(row: AnyRow) -> sqlx::Result<KeyRecord> {
+fn record(row: Row) -> Result<KeyRecord> {
     Ok(KeyRecord {
         id: row.parsed("id")?,
         group: row.parsed("group_name")?,

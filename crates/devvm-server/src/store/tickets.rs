@@ -2,10 +2,8 @@
 
 use devvm_protocol::{Digest, LoginId, VmId};
 use jiff::Timestamp;
-use sqlx::any::AnyRow;
-use sqlx::query;
 
-use super::{Columns, Reader, Result, Writer};
+use super::{Reader, Result, Row, Writer, query};
 
 #[derive(Debug, Clone)]
 pub struct TicketRecord {
@@ -16,7 +14,7 @@ pub struct TicketRecord {
     pub spent_by: Option<VmId>,
 }
 
-fn record(row: AnyRow) -> sqlx::Result<TicketRecord> {
+fn record(row: Row) -> Result<TicketRecord> {
     Ok(TicketRecord {
         digest: row.parsed("digest")?,
         machine: row.parsed("machine_id")?,

@@ -2,10 +2,10 @@
 
 use devvm_protocol::message::{Vm, VmState};
 use devvm_protocol::{Digest, GroupName, LoginId, PublicKey, VmId};
-use sqlx::any::AnyRow;
-use sqlx::{AssertSqlSafe, Row, query};
 
-use super::{Cause, Columns, Ownership, Reader, Reason, Result, Sponsor, VmRecord, Writer, text};
+use super::{
+    Cause, Ownership, Reader, Reason, Result, Row, Sponsor, VmRecord, Writer, query, text,
+};
 
 /// How many of a group's VMs are in one state.
 pub struct GroupSize {
@@ -19,32 +19,32 @@ pub(super) const SUMMARY: &str = "vms.id, vms.group_name, state, cause, owner, p
     created_at, seen_at, token_digest, (SELECT aws_arn FROM logins WHERE logins.id = login_id) AS aws_arn";
 const FROM: &str = "FROM vms LEFT JOIN machines ON machines.id = vms.machine_id";
 
-fn state(row: &AnyRow) -> sqlx::Result<VmState> {
-    Ok(match row.try_get("state")? {
+fn state(row: &Row) -> Result<VmState> {
+    Ok(match row.text("state")? {
         "active" => VmState::Active,
         "lapsed" => VmState::Lapsed,
         _ => VmState::Removed,
     })
 }
 
-pub(super) fn summary(row: &AnyRow) -> sqlx::Result<Vm> {
+pub(super) fn summary(row: &Row) -> Result<Vm> {
     Ok(Vm {
         id: row.parsed("id")?,
         group: row.parsed("group_name")?,
         state: state(row)?,
         owner: row.parsed("owner")?,
-        verified: row.try_get::<Option<&str>, _>("aws_arn")?.is_some(),
+        verified: row.maybe_text("aws_arn")?.is_some(),
         project: row.maybe("project")?,
         name: row.maybe("name")?,
         machine_id: row.maybe("machine_id")?,
         created_at: row.time("created_at")?,
         seen_at: row.time("seen_at")?,
-        has_agent: row.try_get::<Option<&str>, _>("token_digest")?.is_some(),
-        cause: row.try_get("cause")?,
+        has_agent: row.maybe_text("token_digest")?.is_some(),
+        cause: row.maybe("cause")?,
     })
 }
 
-fn record(row: AnyRow) -> sqlx::Result<VmRecord> {
+fn record(row: Row) -> Result<VmRecord> {
     let sponsor = match (row.maybe("login_id")?, row.maybe("key_id")?) {
         (Some(login), _) => Sponsor::Login(login),
         (None, Some(key)) => Sponsor::Key(key),
@@ -55,11 +55,9 @@ fn record(row: AnyRow) -> sqlx::Result<VmRecord> {
         public_key: row.parsed("public_key")?,
         token: row.maybe("token_digest")?,
         sponsor,
-        cause: row
-            .try_get::<Option<&str>, _>("cause_code")?
-            .and_then(Cause::from_code),
+        cause: row.maybe_text("cause_code")?.and_then(Cause::from_code),
         former_key: row.maybe("former_key")?,
-        owed: row.try_get::<Option<i64>, _>("owed")?.unwrap_or(0),
+        owed: row.maybe_number("owed")?.unwrap_or(0),
     })
 }
 
@@ -93,10 +91,10 @@ impl Reader {
         condition: &'static str,
         value: String,
     ) -> Result<Option<VmRecord>> {
-        let select = query(AssertSqlSafe(format!(
+        let select = query(format!(
             "SELECT {SUMMARY}, public_key, login_id, key_id, cause_code, former_key, owed
              {FROM} LEFT JOIN placements ON vm_id = vms.id AND master = $2 WHERE {condition}"
-        )));
+        ));
         Ok(select
             .bind(value)
             .bind(self.master())
@@ -124,9 +122,9 @@ impl Reader {
         login_id: &LoginId,
         condition: &'static str,
     ) -> Result<Vec<Vm>> {
-        let select = query(AssertSqlSafe(format!(
+        let select = query(format!(
             "SELECT {SUMMARY} {FROM} WHERE login_id = $1 AND {condition} ORDER BY created_at"
-        )));
+        ));
         Ok(select
             .bind(login_id.as_str())
             .try_map(|row| summary(&row))
@@ -135,17 +133,16 @@ impl Reader {
     }
 
     pub async fn vms(&mut self, group: Option<&GroupName>, removed_too: bool) -> Result<Vec<Vm>> {
-        let condition = "($1 IS NULL OR vms.group_name = $1) AND ($2 OR state <> 'removed')";
-        let select = query(AssertSqlSafe(format!(
+        let condition = "($1 IS NULL OR vms.group_name = $1) AND ($2 = 1 OR state <> 'removed')";
+        let select = query(format!(
             "SELECT {SUMMARY} {FROM} WHERE {condition} ORDER BY created_at"
-        )));
+        ));
         select
             .bind(text(group))
-            .bind(removed_too)
+            .bind(i64::from(removed_too))
             .try_map(|row| summary(&row))
             .fetch_all(self.connection())
             .await
-            .map_err(Into::into)
     }
 
     pub async fn active_in_group(&mut self, group: &GroupName) -> Result<u32> {
@@ -162,7 +159,7 @@ impl Reader {
     }
 
     pub async fn group_sizes(&mut self) -> Result<Vec<GroupSize>> {
-        let size = |row: AnyRow| {
+        let size = |row: Row| {
             Ok(GroupSize {
                 group: row.parsed("group_name")?,
                 state: state(&row)?,
@@ -173,7 +170,6 @@ impl Reader {
             .try_map(size)
             .fetch_all(self.connection())
             .await
-            .map_err(Into::into)
     }
 }
 
@@ -231,8 +227,8 @@ impl Writer {
         query("UPDATE vms SET state = $2, cause_code = $3, cause = $4 WHERE id = $1")
             .bind(id.as_str())
             .bind(state.to_string())
-            .bind(reason.map(|reason| reason.cause.code()))
-            .bind(reason.map(|reason| reason.sentence.as_str()))
+            .bind(text(reason.map(|reason| reason.cause.code())))
+            .bind(text(reason.map(|reason| &reason.sentence)))
             .execute(self.connection())
             .await?;
         self.count_vm(id, 1).await

@@ -77,7 +77,10 @@ impl Reconciler {
         if status != KeyStatus::Accepted {
             return Ok(Applied::KeyRefused(status));
         }
-        if !self.store.mark_applied(lock.id(), record.owed).await? {
+        let mut writer = self.store.write().await?;
+        let is_current = writer.mark_applied(lock.id(), record.owed).await?;
+        writer.commit().await?;
+        if !is_current {
             return Ok(Applied::Outdated);
         }
         tracing::info!(id = %lock.id(), "key accepted");

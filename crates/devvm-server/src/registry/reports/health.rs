@@ -9,8 +9,7 @@ use tokio::time::timeout;
 use super::Reports;
 use crate::registry::reconciler::MasterStatus;
 use crate::registry::{Refusal, Result, lease_clock};
-use crate::settings::Database;
-use crate::store::{self, GroupSize};
+use crate::store::GroupSize;
 
 /// Within the 10 s that most monitors wait.
 const TIME_LIMIT: Duration = Duration::from_secs(8);
@@ -25,15 +24,8 @@ pub struct Totals {
 impl Reports {
     /// Whether a VM could enrol now.
     pub async fn health(&self) -> Result<()> {
-        // SQLite would go on writing to a file that has been deleted.
-        if let Database::Sqlite(path) = &self.policy.settings().database {
-            tokio::fs::metadata(path)
-                .await
-                .map_err(store::Error::Unreachable)?;
-        }
+        self.store.check_answers().await?;
         self.reconciler.heartbeat.check_can_write().await?;
-        // Any query shows that the database answers.
-        self.store.read().await?.rotation_backlog().await?;
         self.reconciler.master().await?;
         Ok(())
     }

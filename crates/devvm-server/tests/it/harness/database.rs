@@ -4,9 +4,6 @@ use std::fs;
 use std::io::Write;
 use std::sync::Once;
 
-use sqlx::any::AnyRow;
-use sqlx::{AnyConnection, AssertSqlSafe, Connection, Row};
-
 use super::{Server, postgres};
 
 pub enum Database {
@@ -42,19 +39,27 @@ fn report_missing_postgres() {
 
 impl Database {
     pub fn execute(&self, server: &Server, sql: &str) {
-        run(&self.url(server), sql);
+        match self {
+            Self::Sqlite => open_sqlite(server).execute_batch(sql).unwrap(),
+            Self::Postgres(url) => drop(postgres::run(url, sql)),
+        }
     }
 
     /// The one text that `select` finds.
     pub fn text(&self, server: &Server, select: &str) -> String {
-        run(&self.url(server), select)[0].get(0)
+        match self {
+            Self::Sqlite => {
+                let found = open_sqlite(server).query_row(select, [], |row| row.get(0));
+                found.unwrap()
+            }
+            Self::Postgres(url) => sqlx::Row::get(&postgres::run(url, select)[0], 0),
+        }
     }
 
-    fn url(&self, server: &Server) -> String {
-        match self {
-            Self::Sqlite => format!("sqlite://{}/devvm.db", server.folder.display()),
-            Self::Postgres(url) => url.clone(),
-        }
+    /// How many rows there are in `rows`, such as `vms WHERE state = 'active'`.
+    pub fn count(&self, server: &Server, rows: &str) -> usize {
+        let select = format!("SELECT CAST(COUNT(*) AS TEXT) FROM {rows}");
+        self.text(server, &select).parse().unwrap()
     }
 
     /// Everything in it, to compare before and after. Stop the server first.
@@ -66,19 +71,6 @@ impl Database {
     }
 }
 
-pub(super) fn run(url: &str, sql: &str) -> Vec<AnyRow> {
-    sqlx::any::install_default_drivers();
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .enable_all()
-        .build()
-        .unwrap();
-    runtime.block_on(async {
-        let mut connection = AnyConnection::connect(url).await.unwrap();
-        let rows = sqlx::raw_sql(AssertSqlSafe(sql))
-            .fetch_all(&mut connection)
-            .await
-            .unwrap();
-        connection.close().await.unwrap();
-        rows
-    })
+fn open_sqlite(server: &Server) -> rusqlite::Connection {
+    rusqlite::Connection::open(server.folder.join("devvm.db")).unwrap()
 }

@@ -6,8 +6,11 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::LazyLock;
 
+use sqlx::postgres::PgRow;
+use sqlx::{AssertSqlSafe, Connection, PgConnection};
+
 use super::sample::POSTGRES_PASSWORD;
-use super::{Port, Program, database, wait_until};
+use super::{Port, Program, wait_until};
 
 /// PostgreSQL refuses to run as root.
 const NOBODY: u32 = 65534;
@@ -34,11 +37,22 @@ struct Postgres {
 pub fn new_database() -> Option<String> {
     let postgres = RUNNING.as_ref()?;
     let name = format!("d{:08x}", rand::random::<u32>());
-    database::run(
+    run(
         &postgres.url("postgres"),
         &format!("CREATE DATABASE {name}"),
     );
     Some(postgres.url(&name))
+}
+
+pub fn run(url: &str, sql: &str) -> Vec<PgRow> {
+    let mut runtime = tokio::runtime::Builder::new_current_thread();
+    runtime.enable_all().build().unwrap().block_on(async {
+        let mut connection = PgConnection::connect(url).await.unwrap();
+        let statements = sqlx::raw_sql(AssertSqlSafe(sql));
+        let rows = statements.fetch_all(&mut connection).await.unwrap();
+        connection.close().await.unwrap();
+        rows
+    })
 }
 
 pub fn dump(url: &str) -> String {
