@@ -105,7 +105,12 @@ impl AwsProver {
         };
         let audience = AwsProof::audience(&server, &challenge);
         let token = match &self.signer {
-            Signer::Aws(aws) => aws::block_on(aws.token(&audience, region))?,
+            Signer::Aws(aws) => {
+                if let Some(time) = client.server_time() {
+                    aws.follow_clock(time);
+                }
+                aws::block_on(aws.token(&audience, region))?
+            }
             Signer::Command(words) => {
                 run(words, &audience).context("cannot get a token by --exec")?
             }

@@ -154,7 +154,7 @@ impl<'a> Parts<'a> {
         };
         let is_sound = text.len() <= 2048
             && text.bytes().all(|b| b.is_ascii_graphic())
-            && PARTITIONS.iter().any(|(name, ..)| *name == partition)
+            && PARTITIONS.iter().any(|known| known.name == partition)
             && account.len() == 12
             && account.bytes().all(|b| b.is_ascii_digit())
             && parts.names[path..].iter().all(is_name);

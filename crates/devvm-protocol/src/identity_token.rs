@@ -17,7 +17,8 @@ use crate::{Invalid, Region};
 /// The signed header that binds a token to one server and challenge.
 pub(crate) const AUDIENCE_HEADER: &str = "x-k8s-aws-id";
 const PREFIX: &str = "k8s-aws-v1.";
-const LIMIT: usize = 4096;
+/// As in EKS. A session token alone may have 4096 bytes, before it is encoded twice.
+const LIMIT: usize = 16 << 10;
 const LIFE: SignedDuration = SignedDuration::from_mins(15);
 const PARAMETERS: [&str; 9] = [
     "Action",
@@ -139,7 +140,9 @@ fn is_sts(host: &str) -> bool {
             .parse::<Region>()
             .ok()
             .filter(|region| region.as_str() == name)?;
-        Some(["sts", "sts-fips"].contains(&service) && region.known_domain() == Some(domain))
+        let partition = region.partition()?;
+        let domains = [partition.domain, partition.dual_stack_domain];
+        Some(["sts", "sts-fips"].contains(&service) && domains.contains(&domain))
     };
     host == "sts.amazonaws.com" || regional() == Some(true)
 }
@@ -173,6 +176,9 @@ mod tests {
             "sts.eu-isoe-west-1.cloud.adc-e.uk",
             "sts.us-isof-south-1.csp.hci.ic.gov",
             "sts.eusc-de-east-1.amazonaws.eu",
+            "sts.eu-west-1.api.aws",
+            "sts-fips.us-east-1.api.aws",
+            "sts.cn-north-1.api.amazonwebservices.com.cn",
         ] {
             assert!(passed(&format!("https://{host}/")).is_some(), "{host}");
         }
@@ -183,9 +189,27 @@ mod tests {
             "sts.us-east-1.amazonaws.com.cn",
             "sts.us-east-1.amazonaws.com.example.com",
             "sts.amazonaws.com.",
+            "sts.cn-north-1.api.aws",
         ] {
             assert!(passed(&format!("https://{host}/")).is_none(), "{host}");
         }
+    }
+
+    #[test]
+    fn the_longest_session_token_fits_and_much_more_does_not() {
+        let parsed = |session: String| {
+            let url = format!("https://sts.amazonaws.com/{QUERY}&X-Amz-Security-Token={session}");
+            let token = format!("{PREFIX}{}", BASE64URL_NOPAD.encode(url.as_bytes()));
+            token
+                .parse::<IdentityToken>()
+                .map(drop)
+                .map_err(|why| why.to_string())
+        };
+        assert_eq!(parsed("abc%2F".repeat(1024)), Ok(()));
+        assert_eq!(
+            parsed("a".repeat(13_000)),
+            Err("the token is over the limit of 16384 bytes".to_owned())
+        );
     }
 
     proptest! {

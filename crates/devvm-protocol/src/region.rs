@@ -5,21 +5,64 @@ use std::str::FromStr;
 use crate::Invalid;
 use crate::text::{excerpt, unwrap_paste};
 
-/// Each partition's name, its domain, and what its regions start with. The widest comes last.
-pub(crate) const PARTITIONS: [(&str, &str, &[&str]); 8] = [
-    ("aws-cn", "amazonaws.com.cn", &["cn"]),
-    ("aws-us-gov", "amazonaws.com", &["us-gov"]),
-    ("aws-iso", "c2s.ic.gov", &["us-iso"]),
-    ("aws-iso-b", "sc2s.sgov.gov", &["us-isob"]),
-    ("aws-iso-e", "cloud.adc-e.uk", &["eu-isoe"]),
-    ("aws-iso-f", "csp.hci.ic.gov", &["us-isof"]),
-    ("aws-eusc", "amazonaws.eu", &["eusc-de"]),
-    (
-        "aws",
-        "amazonaws.com",
-        &["us", "eu", "ap", "sa", "ca", "me", "af", "il", "mx"],
+pub(crate) struct Partition {
+    pub name: &'static str,
+    pub domain: &'static str,
+    /// The domain of its endpoints that have IPv6 too.
+    pub dual_stack_domain: &'static str,
+    /// What its regions start with.
+    areas: &'static [&'static str],
+}
+
+pub(crate) const COMMERCIAL: Partition = partition(
+    "aws",
+    ["amazonaws.com", "api.aws"],
+    &["us", "eu", "ap", "sa", "ca", "me", "af", "il", "mx"],
+);
+
+pub(crate) const PARTITIONS: [Partition; 8] = [
+    COMMERCIAL,
+    partition(
+        "aws-cn",
+        ["amazonaws.com.cn", "api.amazonwebservices.com.cn"],
+        &["cn"],
+    ),
+    partition("aws-us-gov", ["amazonaws.com", "api.aws"], &["us-gov"]),
+    partition("aws-iso", ["c2s.ic.gov", "api.aws.ic.gov"], &["us-iso"]),
+    partition(
+        "aws-iso-b",
+        ["sc2s.sgov.gov", "api.aws.scloud"],
+        &["us-isob"],
+    ),
+    partition(
+        "aws-iso-e",
+        ["cloud.adc-e.uk", "api.cloud-aws.adc-e.uk"],
+        &["eu-isoe"],
+    ),
+    partition(
+        "aws-iso-f",
+        ["csp.hci.ic.gov", "api.aws.hci.ic.gov"],
+        &["us-isof"],
+    ),
+    partition(
+        "aws-eusc",
+        ["amazonaws.eu", "api.amazonwebservices.eu"],
+        &["eusc-de"],
     ),
 ];
+
+const fn partition(
+    name: &'static str,
+    [domain, dual_stack_domain]: [&'static str; 2],
+    areas: &'static [&'static str],
+) -> Partition {
+    Partition {
+        name,
+        domain,
+        dual_stack_domain,
+        areas,
+    }
+}
 
 text_type! {
     /// The name of an AWS region. It becomes a part of a host name, so its form is strict.
@@ -27,13 +70,12 @@ text_type! {
 }
 
 impl Region {
-    /// The domain of its partition. `None` for a region of a partition that is not listed here.
-    pub(crate) fn known_domain(&self) -> Option<&'static str> {
+    /// `None` for a region of a partition that is not listed here.
+    pub(crate) fn partition(&self) -> Option<&'static Partition> {
         let area = self.0.rsplitn(3, '-').nth(2)?;
         PARTITIONS
             .iter()
-            .find(|(_, _, areas)| areas.contains(&area))
-            .map(|(_, domain, _)| *domain)
+            .find(|partition| partition.areas.contains(&area))
     }
 }
 

@@ -1,11 +1,12 @@
 //! One signed call to AWS. No route, no permission and throttling are three different outcomes.
 
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use aws_sigv4::http_request::{
     SignableBody, SignableRequest, SigningInstructions, SigningSettings, sign,
 };
 use aws_sigv4::sign::v4::SigningParams;
+use aws_smithy_async::time::TimeSource;
 use backon::{BackoffBuilder, ExponentialBuilder};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -14,8 +15,8 @@ use url::Url;
 
 use super::credentials::Signer;
 use super::transport::{Answer, request};
-use super::{Aws, Error, Result, variable};
-use crate::{Region, discovery};
+use super::{Aws, Error, Result};
+use crate::Region;
 
 /// The total time for all tries that get no answer. With the pauses between them, a call fails well
 /// within 20 s.
@@ -99,7 +100,9 @@ impl Aws {
         let mut pauses = self.pauses();
         let mut silences = 0;
         let mut allowance = SILENCE_LIMIT;
+        let mut may_sign_again = true;
         loop {
+            let correction = self.transport.clock.correction();
             let started = Instant::now();
             if started >= self.deadline {
                 let what = format!("ran out of time before {name}");
@@ -117,6 +120,10 @@ impl Aws {
                         Error::new(what, "check the endpoint and any proxy")
                             .cause(signer.mask(&why))
                     });
+                }
+                Ok(_) if may_sign_again && correction != self.transport.clock.correction() => {
+                    may_sign_again = false;
+                    continue;
                 }
                 Ok(answer) => {
                     let complaint = Complaint::of(&answer);
@@ -200,7 +207,7 @@ impl Aws {
                 .region(region.as_str());
             let params = params
                 .name(service)
-                .time(SystemTime::now())
+                .time(self.transport.clock.now())
                 .settings(settings)
                 .build()?;
             Ok(sign(request?, &params.into())?.into_parts().0)
@@ -208,31 +215,6 @@ impl Aws {
         attempt().map_err(|error| {
             let what = format!("cannot sign with the credentials from {description}");
             Error::new(what, "look for stray characters in them").cause(error)
-        })
-    }
-
-    /// A discovery string's `endpoint` is for EC2 or ECS. It is used for STS too only if it is a
-    /// mock of all of AWS.
-    pub(super) fn endpoint(&self, service: &str, region: &Region) -> Result<Url> {
-        let configured = variable(&format!(
-            "AWS_ENDPOINT_URL_{}",
-            service.to_ascii_uppercase()
-        ))
-        .or_else(|| variable("AWS_ENDPOINT_URL"))
-        .or_else(|| self.profiles.get("endpoint_url").map(str::to_owned));
-        let domain = region.known_domain().unwrap_or("amazonaws.com");
-        if let Some(own) = &self.given.endpoint
-            && (service != "sts" || (configured.is_none() && !own.authority().contains(domain)))
-        {
-            return Ok(own.clone());
-        }
-        let text = configured.unwrap_or_else(|| format!("{service}.{region}.{domain}"));
-        discovery::endpoint(&text).ok_or_else(|| {
-            let what = format!("the endpoint for {service} is no URL");
-            Error::new(
-                what,
-                "mend AWS_ENDPOINT_URL, or `endpoint_url` in the profile",
-            )
         })
     }
 

@@ -55,7 +55,17 @@ impl Aws {
     }
 
     pub(super) async fn signer(&self) -> Result<&Signer> {
-        self.signer.get_or_try_init(|| self.find_signer()).await
+        let find = async || {
+            let correction = self.transport.clock.correction();
+            match self.find_signer().await {
+                // Assuming a role is a signed call too, which a wrong clock fails.
+                Err(_) if correction != self.transport.clock.correction() => {
+                    self.find_signer().await
+                }
+                outcome => outcome,
+            }
+        };
+        self.signer.get_or_try_init(find).await
     }
 
     async fn find_signer(&self) -> Result<Signer> {
@@ -97,9 +107,11 @@ impl Aws {
         if let (Source::Profile, Some(name)) = (source, self.profiles.signing_in()) {
             return Error::new(what, format_args!("run `aws sso login --profile {name}`"));
         }
-        if self.profiles.get("login_session").is_some() {
-            let hint = "for an `aws login` session, set the keys that \
-                        `aws configure export-credentials --format env` prints";
+        if let (Source::Profile, Some(name)) = (source, self.profiles.logged_in_by_cli()) {
+            let hint = format!(
+                "devvm cannot use a session of `aws login` itself; use another profile that has \
+                 `credential_process = aws configure export-credentials --profile {name}`"
+            );
             return Error::new(what, hint);
         }
         Error::new(
@@ -111,11 +123,13 @@ impl Aws {
     fn name_of(&self, source: Source) -> String {
         match source {
             Source::DiscoveryString => "the discovery string".to_owned(),
-            Source::Environment if self.profiles.chosen == ChosenBy::Variable => format!(
-                "AWS_ACCESS_KEY_ID in the environment, which wins over AWS_PROFILE={}",
-                self.profiles.name()
-            ),
-            Source::Environment => "AWS_ACCESS_KEY_ID in the environment".to_owned(),
+            Source::Environment => match self.profiles.chosen {
+                ChosenBy::Variable(variable) => format!(
+                    "AWS_ACCESS_KEY_ID in the environment, which wins over {variable}={}",
+                    self.profiles.name()
+                ),
+                _ => "AWS_ACCESS_KEY_ID in the environment".to_owned(),
+            },
             Source::Profile => self.profiles.describe(),
             Source::WebIdentity => "AWS_WEB_IDENTITY_TOKEN_FILE".to_owned(),
             Source::ContainerRole => "the container's role".to_owned(),

@@ -50,11 +50,14 @@ async fn search(wanted: &Discovery, patience: Patience) -> Result<Vec<Found>> {
     }
 
     let address = wanted.get("addr_type").unwrap_or("private_v4");
+    let mut hint =
+        "check the region, the account and the tags, whose letter case counts".to_owned();
+    if wanted.get("service") == Some("ecs") && wanted.tags().next().is_some() {
+        hint +=
+            "; only a task's own tags count, and it gets its service's only with `propagateTags`";
+    }
     let error = match matches.len() {
-        0 => Error::new(
-            format_args!("no running {kind} matches"),
-            "check the region, the account and the tags, whose letter case counts",
-        ),
+        0 => Error::new(format_args!("no running {kind} matches"), hint),
         count => Error::new(
             format_args!("no running {kind} that matches has a {address} address, out of {count}"),
             "choose another `addr_type`; a task needs the awsvpc network mode",

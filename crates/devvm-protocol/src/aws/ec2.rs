@@ -112,7 +112,8 @@ impl Aws {
         action: &'static str,
         filters: &[(String, &str)],
     ) -> Result<Vec<T>> {
-        let mut fields = Vec::new();
+        // Without this, EC2 tries to put everything into one answer.
+        let mut fields = vec![("MaxResults".to_owned(), "1000".to_owned())];
         for ((name, value), number) in filters.iter().zip(1..) {
             fields.push((format!("Filter.{number}.Name"), name.clone()));
             fields.push((format!("Filter.{number}.Value.1"), (*value).to_owned()));

@@ -37,7 +37,8 @@ impl Aws {
         } = self.document().await?;
         // Whatever AWS_REGION says, only its own region knows this instance.
         let _ = self.region.set((region, "the instance".to_owned()));
-        let is_new = pending_time.is_none_or(|at| Timestamp::now().duration_since(at) < SETTLING);
+        let is_new = pending_time
+            .is_none_or(|at| self.transport.clock.timestamp().duration_since(at) < SETTLING);
         let mut pauses = self.pauses();
         loop {
             let tags = match self.exposed_tags().await? {

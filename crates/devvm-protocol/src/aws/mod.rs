@@ -1,10 +1,12 @@
 //! The few things that devvm asks of AWS. Nothing here runs unless the user has asked for AWS.
 
 mod api;
+mod clock;
 mod credentials;
 mod discover;
 mod ec2;
 mod ecs;
+mod endpoints;
 mod error;
 mod instance;
 mod profiles;
@@ -62,16 +64,23 @@ struct Given {
 impl Aws {
     /// A `profile` that is named here also wins over keys in the environment.
     pub async fn new(profile: Option<&str>, patience: Patience) -> Result<Self> {
+        let deadline = Instant::now() + patience.limit;
+        let profiles = Profiles::load(profile).await?;
         Ok(Self {
-            deadline: Instant::now() + patience.limit,
-            profiles: Profiles::load(profile).await?,
-            transport: Transport::default(),
+            deadline,
+            transport: Transport::new(profiles.get("ca_bundle")),
+            profiles,
             progress: patience.progress,
             given: Given::default(),
             region: OnceCell::new(),
             signer: OnceCell::new(),
             imds: OnceLock::new(),
         })
+    }
+
+    /// From now on, signs by a clock that says `right_time` now, if this machine's is far from it.
+    pub fn follow_clock(&self, right_time: jiff::Timestamp) {
+        self.transport.clock.follow(right_time);
     }
 
     /// The region, and where it came from.
@@ -123,7 +132,11 @@ impl Aws {
     }
 
     fn provider_config(&self) -> ProviderConfig {
-        ProviderConfig::without_region().with_http_client(self.transport.clone())
+        ProviderConfig::without_region()
+            .with_http_client(self.transport.clone())
+            .with_time_source(self.transport.clock.clone())
+            .with_use_fips(Some(self.uses_fips()))
+            .with_use_dual_stack(Some(self.uses_dual_stack()))
     }
 }
 

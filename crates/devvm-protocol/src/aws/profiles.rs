@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use aws_config::profile::{Profile, ProfileSet};
+use aws_runtime::env_config::property::PropertiesKey;
 
 use super::error::root_cause;
 use super::{Error, Result, variable};
@@ -16,16 +17,18 @@ pub(super) struct Profiles {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum ChosenBy {
     Name,
-    Variable,
+    Variable(&'static str),
     Default,
 }
 
 impl Profiles {
     pub async fn load(name: Option<&str>) -> Result<Self> {
-        let (name, chosen) = match (name, variable("AWS_PROFILE")) {
-            (Some(name), _) => (name.to_owned(), ChosenBy::Name),
-            (None, Some(name)) => (name, ChosenBy::Variable),
-            (None, None) => ("default".to_owned(), ChosenBy::Default),
+        let by_variable = ["AWS_PROFILE", "AWS_DEFAULT_PROFILE"]
+            .into_iter()
+            .find_map(|it| Some((variable(it)?, ChosenBy::Variable(it))));
+        let (name, chosen) = match name {
+            Some(name) => (name.to_owned(), ChosenBy::Name),
+            None => by_variable.unwrap_or(("default".to_owned(), ChosenBy::Default)),
         };
         let (fs, env, files) = Default::default();
         let all =
@@ -40,10 +43,9 @@ impl Profiles {
                 Some(close) => format!("did you mean {close}?"),
                 None => "`aws configure list-profiles` shows the profiles".to_owned(),
             };
-            let by = if chosen == ChosenBy::Variable {
-                ", which AWS_PROFILE names"
-            } else {
-                ""
+            let by = match chosen {
+                ChosenBy::Variable(variable) => format!(", which {variable} names"),
+                _ => String::new(),
             };
             return Err(Error::new(
                 format_args!("there is no AWS profile {name}{by}"),
@@ -61,24 +63,53 @@ impl Profiles {
         self.all.get(key)
     }
 
-    /// The profile to give to `aws sso login`: this one, or the one that its role is assumed from.
+    /// A switch such as `use_fips_endpoint`. Its variable, `AWS_USE_FIPS_ENDPOINT`, wins.
+    pub fn is_on(&self, key: &str) -> bool {
+        let by_variable = variable(&format!("AWS_{}", key.to_ascii_uppercase()));
+        let value = by_variable.as_deref().or(self.get(key));
+        value.is_some_and(|value| value.eq_ignore_ascii_case("true"))
+    }
+
+    /// From the `services` section that the profile names.
+    pub fn endpoint_of(&self, service: &str) -> Option<&str> {
+        let key = PropertiesKey::builder()
+            .section_key("services")
+            .section_name(self.get("services")?)
+            .property_name(service)
+            .sub_property_name("endpoint_url");
+        self.all
+            .other_sections()
+            .get(&key.build().ok()?)
+            .map(String::as_str)
+    }
+
+    /// The profile to give to `aws sso login`.
     pub fn signing_in(&self) -> Option<&str> {
-        let source = |profile: &&Profile| self.all.get_profile(profile.get("source_profile")?);
-        std::iter::successors(self.all.get_profile(self.name()), source)
-            .take(self.all.profiles().count())
-            .find(|profile| {
-                profile
-                    .get("sso_session")
-                    .or(profile.get("sso_start_url"))
-                    .is_some()
-            })
-            .map(Profile::name)
+        self.first_with("sso_session")
+            .or(self.first_with("sso_start_url"))
+    }
+
+    /// The profile whose session is from `aws login`, which only the aws CLI can use.
+    pub fn logged_in_by_cli(&self) -> Option<&str> {
+        self.first_with("login_session")
     }
 
     /// Whether the profile says where its credentials come from. If that fails, no other source is
     /// tried, since it would be another identity.
     pub fn names_a_source(&self) -> bool {
-        self.signing_in().is_some() || self.get("role_arn").or(self.get("login_session")).is_some()
+        self.signing_in()
+            .or(self.logged_in_by_cli())
+            .or(self.get("role_arn"))
+            .is_some()
+    }
+
+    /// This profile, or one that its role is assumed from.
+    fn first_with(&self, key: &str) -> Option<&str> {
+        let source = |profile: &&Profile| self.all.get_profile(profile.get("source_profile")?);
+        std::iter::successors(self.all.get_profile(self.name()), source)
+            .take(self.all.profiles().count())
+            .find(|profile| profile.get(key).is_some())
+            .map(Profile::name)
     }
 
     pub fn describe(&self) -> String {

@@ -14,9 +14,10 @@ use reqwest::{Method, Request, redirect};
 use tokio::sync::OnceCell;
 use tokio::task::spawn_blocking;
 
+use super::clock::Clock;
 use super::error::root_cause;
 use crate::Trust;
-use crate::client::{Proxy, tls};
+use crate::client::{Proxy, date_of, tls};
 
 const CONNECT_LIMIT: Duration = Duration::from_secs(4);
 const BODY_LIMIT: usize = 64 << 20;
@@ -24,6 +25,9 @@ const BODY_LIMIT: usize = 64 << 20;
 /// Each client is built when it is first needed, since reading the trust store takes time.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Transport {
+    pub clock: Clock,
+    /// The profile's `ca_bundle`. `AWS_CA_BUNDLE` wins over it.
+    ca_bundle: Option<String>,
     plain: Arc<OnceLock<Result<reqwest::Client, String>>>,
     secure: Arc<OnceCell<Result<reqwest::Client, String>>>,
 }
@@ -49,10 +53,21 @@ impl Unreachable {
 }
 
 impl Transport {
+    pub fn new(ca_bundle: Option<&str>) -> Self {
+        Self {
+            ca_bundle: ca_bundle.map(str::to_owned),
+            ..Self::default()
+        }
+    }
+
     /// Fails, with the cause, only if no whole answer came.
     pub async fn send(&self, request: Request, body_limit: usize) -> Result<Answer, String> {
         let client = match request.url().scheme() {
-            "https" => self.secure.get_or_init(secure_off_the_runtime).await,
+            "https" => {
+                self.secure
+                    .get_or_init(|| secure_off_the_runtime(self.ca_bundle.clone()))
+                    .await
+            }
             // The metadata services, whose credentials no proxy should see.
             _ => self
                 .plain
@@ -63,6 +78,9 @@ impl Transport {
             false => root_cause(&error.without_url()),
         };
         let mut response = client.clone()?.execute(request).await.map_err(why)?;
+        if let Some(date) = date_of(response.headers()) {
+            self.clock.follow(date);
+        }
         let mut body = Vec::new();
         while let Some(chunk) = response.chunk().await.map_err(why)? {
             if body.len() + chunk.len() > body_limit {
@@ -99,16 +117,17 @@ pub(super) fn request<'a>(
     build().map_err(|error| format!("the request cannot be written: {error}"))
 }
 
-async fn secure_off_the_runtime() -> Result<reqwest::Client, String> {
-    spawn_blocking(secure)
+async fn secure_off_the_runtime(ca_bundle: Option<String>) -> Result<reqwest::Client, String> {
+    spawn_blocking(|| secure(ca_bundle))
         .await
         .map_err(|error| error.to_string())?
 }
 
-fn secure() -> Result<reqwest::Client, String> {
-    let trust = match super::variable("AWS_CA_BUNDLE") {
-        Some(path) => Trust::Roots(
-            std::fs::read_to_string(path).map_err(|error| format!("AWS_CA_BUNDLE: {error}"))?,
+fn secure(ca_bundle: Option<String>) -> Result<reqwest::Client, String> {
+    let by_variable = super::variable("AWS_CA_BUNDLE").map(|path| ("AWS_CA_BUNDLE", path));
+    let trust = match by_variable.or(ca_bundle.map(|path| ("the profile's ca_bundle", path))) {
+        Some((setting, path)) => Trust::Roots(
+            std::fs::read_to_string(path).map_err(|error| format!("{setting}: {error}"))?,
         ),
         None => Trust::Platform,
     };

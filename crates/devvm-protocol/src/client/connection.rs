@@ -1,12 +1,14 @@
 //! The connection to one address, and one try at a request on it.
 
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use reqwest::header::{CONTENT_TYPE, RETRY_AFTER};
+use jiff::Timestamp;
+use reqwest::header::{CONTENT_TYPE, DATE, HeaderMap, RETRY_AFTER};
 use reqwest::{Method, Response, redirect};
 use serde::Serialize;
 
-use super::{Fault, Proxy, tls};
+use super::{Fault, Proxy, locked, tls};
 use crate::{Problem, ServerUrl, Trust};
 
 /// A request, for whichever address takes it.
@@ -45,6 +47,7 @@ pub(super) struct Connection {
     pub url: ServerUrl,
     http: reqwest::Client,
     last_rejection: tls::LastRejection,
+    last_date: Arc<Mutex<Option<Timestamp>>>,
 }
 
 impl Connection {
@@ -74,7 +77,12 @@ impl Connection {
             url: url.clone(),
             http,
             last_rejection,
+            last_date: Arc::default(),
         })
+    }
+
+    pub fn last_date(&self) -> Option<Timestamp> {
+        *locked(&self.last_date)
     }
 
     pub async fn send(&self, call: &Call) -> Result<Vec<u8>, Fault> {
@@ -90,6 +98,7 @@ impl Connection {
                 .body(body.clone());
         }
         let response = request.send().await.map_err(|error| self.explain(&error))?;
+        *locked(&self.last_date) = date_of(response.headers());
         let status = response.status();
         let retry_after = response
             .headers()
@@ -134,4 +143,10 @@ impl Connection {
             .take()
             .unwrap_or_else(|| Fault::from_transport(error))
     }
+}
+
+/// The time by the clock of whoever sent an answer.
+pub(crate) fn date_of(headers: &HeaderMap) -> Option<Timestamp> {
+    let parser = jiff::fmt::rfc2822::DateTimeParser::new();
+    parser.parse_timestamp(headers.get(DATE)?.as_bytes()).ok()
 }

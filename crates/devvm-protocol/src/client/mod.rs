@@ -21,6 +21,9 @@ pub use proxy::Proxy;
 pub use routes::Bearer;
 pub use salt_api::SaltToken;
 
+#[cfg(feature = "aws")]
+pub(crate) use self::connection::date_of;
+
 use self::connection::{Call, Connection};
 use crate::{Endpoint, ServerUrl};
 
@@ -80,6 +83,11 @@ impl Client {
         locked(&self.connection)
             .as_ref()
             .map(|connection| connection.url.clone())
+    }
+
+    /// When the server gave its last answer, by its own clock.
+    pub fn server_time(&self) -> Option<jiff::Timestamp> {
+        locked(&self.connection).as_ref()?.last_date()
     }
 
     fn json<T: DeserializeOwned>(&self, call: Call, repeat: Repeat) -> Result<T, Error> {
