@@ -1,13 +1,20 @@
 //! `devvm-agent leave`
 
 use devvm_local::{Context, Failure, Result, terminal};
-use devvm_protocol::Code;
+use devvm_protocol::{Code, VmId};
 
 use crate::guest::Guest;
 use crate::set_up;
 use crate::state::State;
 
-pub fn run(guest: &Guest) -> Result<()> {
+#[derive(clap::Args)]
+pub struct Args {
+    /// Leave even if the server has no record of this VM, and so cannot take its key off the master
+    #[arg(long)]
+    force: bool,
+}
+
+pub fn run(guest: &Guest, args: &Args) -> Result<()> {
     let _lock = guest.lock()?;
     let state = State::read(guest)?;
     // This includes an identity that was only drawn: if a join's answer was lost, its key is on the
@@ -22,6 +29,11 @@ pub fn run(guest: &Guest) -> Result<()> {
         }
         match state.client(identity)?.leave(&identity.token) {
             Err(error) if error.code() == Some(Code::UnknownVmToken) => {
+                let was_confirmed =
+                    (state.enrolled.as_ref()).is_some_and(|it| it.identity.id == *id);
+                if was_confirmed && !args.force {
+                    return Err(registry_may_be_lost(id));
+                }
                 terminal::note(format_args!("The server has no record of {id}."));
             }
             answer => {
@@ -45,4 +57,15 @@ pub fn run(guest: &Guest) -> Result<()> {
         _ => {}
     }
     set_up::undo(guest, &state)
+}
+
+/// This guest's token is all that can remove its key, once the registry is back.
+fn registry_may_be_lost(id: &VmId) -> Failure {
+    Failure::new(format_args!(
+        "the server has no record of {id}, so its key may still be on the master"
+    ))
+    .hint(format_args!(
+        "try again once the operator has restored the database; or have them run \
+             `salt-key -d {id}`, and give --force"
+    ))
 }

@@ -35,7 +35,7 @@ enum Command {
     /// Check each link from this guest to its master, and say how to mend the first broken one
     Status(status::Args),
     /// Give up this guest's id, and take its key off the master
-    Leave,
+    Leave(leave::Args),
     /// Renew this VM's lease, and follow any change of master
     Renew,
     /// Wipe this guest's identity before `vagrant package`, without telling the server
@@ -61,7 +61,7 @@ pub fn run(cli: Cli) -> Result<()> {
         Command::Tags(args) => tags::run(&args),
         Command::Join(args) => join::run(&Guest::new(cli.root)?, *args),
         Command::Status(args) => status::run(&joined_guest()?, &args),
-        Command::Leave => leave::run(&joined_guest()?),
+        Command::Leave(args) => leave::run(&joined_guest()?, &args),
         Command::Renew => renew::run(&joined_guest()?),
         Command::Seal => seal::run(&joined_guest()?),
         Command::Guard => guard::run(&joined_guest()?),
