@@ -13,6 +13,7 @@ use crate::call_error::CallError;
 use crate::home::Home;
 use crate::login::Login;
 use crate::machine_record::MachineRecord;
+use crate::queue;
 use crate::session::Session;
 use crate::vagrant::{self, Whereabouts};
 
@@ -85,6 +86,7 @@ impl Inventory {
                     let vms = with_removed(answer, &live);
                     rows.extend(vms.into_iter().map(|vm| Row::from_server(vm, login)));
                     answered.push(login);
+                    queue::deliver_resting(home, login);
                 }
                 Err(error) => gaps.push((login.membership.group.clone(), error)),
             }

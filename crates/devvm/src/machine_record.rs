@@ -10,6 +10,7 @@ use devvm_protocol::{Digest, Endpoint, GroupName, Label, MachineToken, Prefix, S
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use crate::back_off::FailedTries;
 use crate::home::Home;
 use crate::joined_by::JoinedBy;
 use crate::login::Login;
@@ -47,6 +48,9 @@ pub struct MachineRecord {
     /// A webhook that it joined by earlier, whose master may be another.
     pub former: Option<FormerHook>,
     pub created_at: Timestamp,
+    /// To tell the server that it was destroyed.
+    #[serde(default)]
+    pub failed_tries: FailedTries,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -107,6 +111,7 @@ impl MachineRecord {
             vm: None,
             former: None,
             created_at: Timestamp::now(),
+            failed_tries: FailedTries::default(),
         }
     }
 
@@ -201,7 +206,19 @@ impl MachineRecord {
 
     /// Drops the record of a destroyed machine, once the server knows.
     pub fn forget(&self, home: &Home) -> Result<()> {
+        let _lock = home.lock(LIVE)?;
         file::remove(&self.queued_path(home))
+    }
+
+    /// Notes that the server could not be told, unless another command has told it meanwhile.
+    pub fn count_failed_try(&self, home: &Home) -> Result<()> {
+        let _lock = home.lock(LIVE)?;
+        let path = self.queued_path(home);
+        let Some(mut queued) = Self::load(&path)? else {
+            return Ok(());
+        };
+        queued.failed_tries.add(Timestamp::now());
+        queued.save(&path)
     }
 
     pub fn belongs_with(&self, login: &Login) -> bool {

@@ -1,6 +1,7 @@
 //! The developer's side: what the Vagrantfile calls on up and destroy, and `devvm list`.
 
 mod agent_source;
+mod back_off;
 mod call_error;
 mod commands;
 mod home;

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use devvm_local::{Failure, Result, terminal};
 use devvm_protocol::client::{self, Client};
 use devvm_protocol::{Code, VmId};
+use jiff::Timestamp;
 
 use crate::home::Home;
 use crate::joined_by::JoinedBy;
@@ -14,12 +15,16 @@ use crate::login::Login;
 use crate::machine_record::{FormerHook, MachineRecord};
 use crate::webhook::{self, KeptKey};
 
-/// Delivers what it can within `patience`, and returns what still waits, each with the reason.
-fn deliver(home: &Home, patience: Duration) -> Result<Vec<(MachineRecord, Failure)>> {
+/// Tries the `chosen` records within `patience`. Returns those that failed, each with the reason.
+fn deliver(
+    home: &Home,
+    patience: Duration,
+    chosen: impl Fn(&MachineRecord) -> bool,
+) -> Result<Vec<(MachineRecord, Failure)>> {
     let deadline = Instant::now() + patience;
     let logins = Login::all(home, None, None).unwrap_or_default();
     let mut by_server = BTreeMap::<_, Vec<_>>::new();
-    for mut record in MachineRecord::destroyed(home)? {
+    for mut record in MachineRecord::destroyed(home)?.into_iter().filter(chosen) {
         // The server may have moved since the machine was destroyed.
         if let Some(login) = logins.iter().find(|login| record.belongs_with(login)) {
             record.follow(login);
@@ -49,12 +54,12 @@ fn deliver(home: &Home, patience: Duration) -> Result<Vec<(MachineRecord, Failur
 
 /// For commands that have just destroyed something: says what is left waiting, and why.
 pub fn deliver_and_tell(home: &Home, patience: Duration) -> Result<()> {
-    for (record, why) in deliver(home, patience)? {
+    for (record, why) in deliver(home, patience, is_due)? {
         let what = record
             .vm
             .map_or("a machine's VM".to_owned(), |id| id.to_string());
         why.within(format_args!("the removal of {what} is queued"))
-            .hint("the next devvm command that reaches the server delivers it")
+            .hint("a later devvm command delivers it; `devvm prune --drop-queued` gives it up")
             .warn();
     }
     Ok(())
@@ -62,7 +67,7 @@ pub fn deliver_and_tell(home: &Home, patience: Duration) -> Result<()> {
 
 /// For commands whose own work is something else, and must go on whatever happens here.
 pub fn deliver_in_passing(home: &Home, patience: Duration) {
-    match deliver(home, patience).map(|waiting| waiting.len()) {
+    match deliver(home, patience, is_due).map(|waiting| waiting.len()) {
         Ok(0) => {}
         Ok(1) => terminal::note("The removal of 1 destroyed machine is still queued."),
         Ok(count) => terminal::note(format_args!(
@@ -70,6 +75,18 @@ pub fn deliver_in_passing(home: &Home, patience: Duration) {
         )),
         Err(failure) => failure.warn(),
     }
+}
+
+/// For a command that has just reached this login's server: its removals need rest no longer.
+pub fn deliver_resting(home: &Home, login: &Login) {
+    let chosen = |record: &MachineRecord| record.belongs_with(login) && !is_due(record);
+    if let Err(failure) = deliver(home, Client::HASTY, chosen) {
+        failure.warn();
+    }
+}
+
+fn is_due(record: &MachineRecord) -> bool {
+    !record.failed_tries.is_resting(Timestamp::now())
 }
 
 fn deliver_to_one(
@@ -81,12 +98,15 @@ fn deliver_to_one(
     let mut send = |record: &MachineRecord| {
         away.clone().map_or(Ok(()), Err)?;
         let patience = deadline.saturating_duration_since(Instant::now());
-        let removed = tell(&Client::new(&record.endpoint, patience)?, record).map_err(|error| {
+        let answer = tell(&Client::new(&record.endpoint, patience)?, record).map_err(|error| {
             let answered = error.problem().is_some() || error.is_another_server();
             let failure = Failure::from(error);
             away = (!answered).then(|| failure.clone());
             failure
         })?;
+        let Answer::Known { removed } = answer else {
+            return Err(unknown_to_server(record));
+        };
         if let Some(former) = record
             .former
             .as_ref()
@@ -96,10 +116,16 @@ fn deliver_to_one(
         }
         record.forget(home)
     };
-    records
-        .into_iter()
-        .filter_map(|record| send(&record).err().map(|why| (record, why)))
-        .collect()
+    let mut waiting = Vec::new();
+    for record in records {
+        if let Err(why) = send(&record) {
+            if let Err(failure) = record.count_failed_try(home) {
+                failure.warn();
+            }
+            waiting.push((record, why));
+        }
+    }
+    waiting
 }
 
 /// Tried once, since that webhook may have been shut down for good.
@@ -118,36 +144,47 @@ fn tell_former(FormerHook { endpoint, key, id }: &FormerHook, patience: Duration
     }
 }
 
-/// Returns the id that is known to be off the master.
-fn tell(client: &Client, record: &MachineRecord) -> Result<Option<VmId>, client::Error> {
+enum Answer {
+    /// With the id that is known to be off the master.
+    Known { removed: Option<VmId> },
+    /// The server may have lost its registry, while the master still has the key. So the record is
+    /// kept, for when the operator has brought the registry back.
+    Unknown,
+}
+
+fn tell(client: &Client, record: &MachineRecord) -> Result<Answer, client::Error> {
     if let JoinedBy::Webhook(key) = &record.joined_by {
         let Some(id) = &record.vm else {
-            return Ok(None);
+            return Ok(Answer::Known { removed: None });
         };
         match client.hook(&webhook::unregistration(id, key)) {
             Ok(_) => terminal::note(format_args!("Asked the webhook to remove {id}.")),
-            // Only a devvm server's hook refuses like this, and a later try would be refused too.
-            Err(error) if matches!(error.code(), Some(Code::UnknownVm | Code::NotYourVm)) => {
+            // Only a devvm server's hook refuses in these two ways.
+            Err(error) if error.code() == Some(Code::UnknownVm) => return Ok(Answer::Unknown),
+            Err(error) if error.code() == Some(Code::NotYourVm) => {
                 Failure::from(error)
                     .within(format_args!("the key of {id} is still on the master"))
                     .warn();
             }
             Err(error) => return Err(error),
         }
-        return Ok(None);
+        return Ok(Answer::Known { removed: None });
     }
     let removal = client.destroy_machine(&record.token)?;
+    if !removal.known && (record.ticketed || record.vm.is_some()) {
+        return Ok(Answer::Unknown);
+    }
     if let Some(id) = &removal.id {
         terminal::note(format_args!("Removed {id}: its key is off the master."));
     }
-    if let Some(id) = record.vm.as_ref().filter(|_| !removal.known) {
-        Failure::new(format_args!(
-            "the server has no record of {id}, so it removed no key"
-        ))
-        .hint(format_args!(
-            "if its database is from a backup, its operator can run `salt-key -d {id}`"
-        ))
-        .warn();
-    }
-    Ok(removal.id)
+    Ok(Answer::Known {
+        removed: removal.id,
+    })
+}
+
+fn unknown_to_server(record: &MachineRecord) -> Failure {
+    let id = record.vm.as_ref().map_or("ID", VmId::as_str);
+    Failure::new("the server has no record of it, so it removed no key").cause(format_args!(
+        "if its database is from a backup, its operator can run `salt-key -d {id}`"
+    ))
 }

@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::Value;
 
-use crate::harness::sample::{by_id, column, sorted, token, with};
+use crate::harness::sample::{by_id, column, sorted};
 use crate::harness::{Server, World, files, in_parallel, on_each_database};
 
 #[test]
@@ -120,19 +120,6 @@ fn outside_vagrant_a_new_machine_in_the_same_place_replaces_the_old() {
     up("m1", "web");
     let remaining = sorted([up("m2", "db"), up("m3", "web")]);
     assert_eq!(world.master.keys(), remaining);
-}
-
-#[test]
-fn a_destroy_that_the_server_has_no_record_of_says_so() {
-    let world = World::new();
-    let host = world.developer();
-    let vm = world.guest("guest").join(host.ticket("m1"));
-    host.vms();
-    let [path] = <[_; 1]>::try_from(host.machine_records()).unwrap();
-    let record = with(files::read_json(&path), "token", &token("machine"));
-    fs::write(path, record.to_string()).unwrap();
-    host.destroy("m1").notes(&format!("salt-key -d {vm}"));
-    assert_eq!(world.master.keys(), [vm]);
 }
 
 #[test]

@@ -17,9 +17,15 @@ pub struct Args {
     /// Print the VMs to remove as JSON, in the form of `list`
     #[arg(long)]
     json: bool,
+    /// Give up the removals that are queued, for a server that is gone for good
+    #[arg(long, conflicts_with = "json")]
+    drop_queued: bool,
 }
 
 pub fn run(home: &Home, args: &Args) -> Result<()> {
+    if args.drop_queued {
+        return drop_queued(home, &args.consent);
+    }
     ask_providers(home)?;
     let Inventory { rows, gaps } = Inventory::take(home)?;
     for (group, gap) in gaps {
@@ -63,6 +69,32 @@ pub fn run(home: &Home, args: &Args) -> Result<()> {
         }
     }
     queue::deliver_and_tell(home, Client::PATIENT)
+}
+
+fn drop_queued(home: &Home, consent: &Consent) -> Result<()> {
+    let queued = MachineRecord::destroyed(home)?;
+    if queued.is_empty() {
+        terminal::note("No removal is queued.");
+        return Ok(());
+    }
+    let cells = |record: &MachineRecord| {
+        [
+            or_dash(record.vm.as_ref()),
+            or_dash(record.name.as_ref()),
+            record.endpoint.address.name(),
+        ]
+    };
+    terminal::table(
+        ["TO GIVE UP", "MACHINE", "SERVER"],
+        queued.iter().map(cells),
+    )?;
+    if !consent.is_given("Give them up? Any keys that they have stay on the master.")? {
+        terminal::note("Gave up nothing.");
+        return Ok(());
+    }
+    queued.iter().try_for_each(|record| record.forget(home))?;
+    terminal::note(format_args!("Removals given up: {}.", queued.len()));
+    Ok(())
 }
 
 /// A machine that Vagrant last saw may have been deleted in the hypervisor since.

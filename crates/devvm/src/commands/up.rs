@@ -8,7 +8,8 @@ use devvm_local::{Context, Failure, Result, terminal};
 use devvm_protocol::client::Client;
 use devvm_protocol::message::{TicketGrant, TicketRequest};
 use devvm_protocol::{
-    Address, Endpoint, HookTicket, Label, MachineOptions, Prefix, Ticket, TicketWithOptions, VmId,
+    Address, Code, Endpoint, HookTicket, Label, MachineOptions, Prefix, Ticket, TicketWithOptions,
+    VmId,
 };
 
 use crate::call_error::CallError;
@@ -271,15 +272,28 @@ fn ask_for_pass(
             // The machine is about to give up its VM for one in another group, so that must work.
             session.client.membership(&session.token)?;
         }
-        let record =
-            MachineRecord::ensure(home, &machine.reference, &Destination::from(&session.login))?;
-        let request = TicketRequest {
-            machine_token: record.token.clone(),
-            project: machine.project.clone(),
-            name: machine.name.clone(),
+        let ask = || -> Result<_> {
+            let destination = Destination::from(&session.login);
+            let record = MachineRecord::ensure(home, &machine.reference, &destination)?;
+            let request = TicketRequest {
+                machine_token: record.token.clone(),
+                project: machine.project.clone(),
+                name: machine.name.clone(),
+            };
+            Ok((record, session.client.ticket(&session.token, &request)))
         };
-        Ok((record, session.client.ticket(&session.token, &request)?))
+        let (mut record, mut answer) = ask()?;
+        if answer
+            .as_ref()
+            .is_err_and(|error| error.code() == Some(Code::MachineDestroyed))
+        {
+            // The record is from a backup of this home, and its token serves no more.
+            record.mark_destroyed(home)?;
+            (record, answer) = ask()?;
+        }
+        Ok((record, answer?))
     })?;
+    queue::deliver_resting(home, &session.login);
     record.follow(&session.login);
     record.prefix = grant.prefix.clone();
     record.vm = grant.vm.clone();
