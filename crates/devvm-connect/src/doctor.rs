@@ -24,6 +24,10 @@ pub enum Link {
     Key,
     MasterPorts,
     Minion,
+    /// The last two are the server's alone. JSON knows this one by the name that was released.
+    #[serde(rename = "minion")]
+    Rotation,
+    Chores,
 }
 
 impl Link {
@@ -38,6 +42,8 @@ impl Link {
             Self::Key => "key on the master",
             Self::MasterPorts => "master's ports",
             Self::Minion => "minion",
+            Self::Rotation => "key rotation",
+            Self::Chores => "chores",
         }
     }
 

@@ -7,6 +7,7 @@ pub mod agent_binary;
 mod failure;
 pub mod file;
 pub mod input;
+mod listing;
 pub mod manual;
 pub mod process;
 pub mod record;
@@ -14,3 +15,4 @@ pub mod settings;
 pub mod terminal;
 
 pub use failure::{Context, Failure, Result, run};
+pub use listing::Listing;

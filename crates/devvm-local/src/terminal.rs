@@ -5,16 +5,19 @@ use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::time::Duration;
 
-use comfy_table::{Table, presets};
 use indicatif::ProgressBar;
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
-use crate::{Context, Failure, Result};
+use crate::{Context, Failure, Listing, Result};
 
 /// Prints a result as it is. A reader that has gone, such as `head`, is no error.
 pub fn print(text: impl Display) -> Result<()> {
-    match writeln!(io::stdout(), "{text}") {
+    print_part(format_args!("{text}\n"))
+}
+
+pub(crate) fn print_part(text: impl Display) -> Result<()> {
+    match write!(io::stdout(), "{text}") {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         written => written.context("cannot write to standard output"),
     }
@@ -26,21 +29,19 @@ pub fn say(text: impl Display) -> Result<()> {
 }
 
 pub fn json(value: &impl Serialize) -> Result<()> {
+    print(pretty_json(value)?)
+}
+
+pub(crate) fn pretty_json(value: &impl Serialize) -> Result<String> {
     let text = serde_json::to_string_pretty(value).map_err(io::Error::from);
-    print(text.context("cannot write JSON")?)
+    text.context("cannot write JSON")
 }
 
 pub fn table<const N: usize>(
     header: [&str; N],
     rows: impl IntoIterator<Item = [String; N]>,
 ) -> Result<()> {
-    let mut table = Table::new();
-    table.load_style(presets::NOTHING).set_header(header);
-    table.add_rows(rows.into_iter().map(|row| row.map(harmless)));
-    for column in table.column_iter_mut() {
-        column.set_padding((0, 2));
-    }
-    print(table.trim_fmt())
+    Listing::new(header, false).add_rows(rows)
 }
 
 /// A table's cell for a value that may be absent.

@@ -72,6 +72,7 @@ pub enum Code {
     MasterNotFound,
     KeyStoreFailed,
     DatabaseFailed,
+    ChoreStopped,
     /// A code of a newer server.
     #[serde(other)]
     Other,

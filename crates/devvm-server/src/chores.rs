@@ -1,6 +1,7 @@
 //! What a running server does by itself, and how often. Each chore is a task of its own, so one
 //! that is slow or stuck holds up no other.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -13,10 +14,12 @@ use tokio::time::sleep;
 use crate::authority::Certificates;
 use crate::blocking::blocking;
 use crate::master_watch::MasterWatch;
-use crate::registry::reconciler::{BEAT_EVERY, Drift};
+use crate::registry::reconciler::{BEAT_EVERY, MissingKeys};
 use crate::registry::{Actor, Registry};
 
 const SECOND: Duration = Duration::from_secs(1);
+/// A chore that has failed rests no longer than this.
+const RETRY_AFTER: Duration = Duration::from_secs(5);
 
 /// Runs the chores until it is dropped. It returns only if the server must stop: another server
 /// has taken this master's name, or a chore has panicked.
@@ -27,22 +30,47 @@ pub async fn run(
 ) -> Failure {
     let mut tasks = JoinSet::new();
     tasks.spawn(send_heartbeats(registry.clone()));
+    tasks.spawn(log_stopped_chores(registry.clone()));
     for chore in Chore::all(master_watch) {
         tasks.spawn(chore.repeat(registry.clone(), certificates.clone()));
     }
     match tasks.join_next().await.expect("there are tasks") {
         Ok(failure) => failure,
-        Err(panic) => Failure::new("a chore has stopped").cause(panic),
+        Err(panic) => Failure::new("a chore has crashed").cause(panic),
     }
 }
 
 async fn send_heartbeats(registry: Arc<Registry>) -> Failure {
     loop {
         sleep(BEAT_EVERY.unsigned_abs()).await;
-        match registry.reconciler.heartbeat.beat().await {
+        let beat = registry.reconciler.heartbeat.beat();
+        match registry
+            .reports
+            .chores
+            .watch("record its heartbeat", beat)
+            .await
+        {
+            Ok(()) => {}
             Err(refusal) if refusal.code == Code::IdTaken => return refusal.into(),
-            // Any other failure shows in `/healthz`.
-            _ => {}
+            Err(refusal) => {
+                let cause = refusal.for_the_log();
+                tracing::error!(cause, "cannot record its heartbeat; trying again");
+            }
+        }
+    }
+}
+
+/// A chore that hangs cannot say so itself.
+async fn log_stopped_chores(registry: Arc<Registry>) -> Failure {
+    let mut logged = HashSet::new();
+    loop {
+        sleep(SECOND).await;
+        for (chore, has_stopped) in registry.reports.chores.all() {
+            if has_stopped && logged.insert(chore) {
+                tracing::error!(chore, "a chore has stopped");
+            } else if !has_stopped && logged.remove(chore) {
+                tracing::info!(chore, "a chore runs again");
+            }
         }
     }
 }
@@ -52,13 +80,12 @@ enum Chore {
     HonourHolds,
     RotateAesKey,
     CheckLeases,
-    /// With what the last look found.
-    FollowDrift(Box<Drift>),
+    FollowDrift(MissingKeys),
     SweepPendingKeys,
     FindMasters,
     FollowMasterSettings(Arc<MasterWatch>),
     RenewCertificates,
-    TrimAuditTrail,
+    Trim,
 }
 
 impl Chore {
@@ -68,12 +95,12 @@ impl Chore {
             Self::HonourHolds,
             Self::RotateAesKey,
             Self::CheckLeases,
-            Self::FollowDrift(Box::default()),
+            Self::FollowDrift(MissingKeys::default()),
             Self::SweepPendingKeys,
             Self::FindMasters,
             Self::FollowMasterSettings(master_watch.clone()),
             Self::RenewCertificates,
-            Self::TrimAuditTrail,
+            Self::Trim,
         ]
     }
 
@@ -83,18 +110,23 @@ impl Chore {
         registry: Arc<Registry>,
         certificates: watch::Sender<Certificates>,
     ) -> Failure {
-        if let Self::ApplyOwedKeys = self {
-            // What a crash left owed should not wait. A failure is met again, and logged, below.
-            let _ = self.run_once(&registry, &certificates).await;
-        }
         let what = self.description();
         let mut last_failure = None;
-        let mut took = Duration::ZERO;
+        let mut rest = match self {
+            // What a crash left owed should not wait.
+            Self::ApplyOwedKeys => Duration::ZERO,
+            Self::Trim => SECOND,
+            _ => self.rest(&registry, Duration::ZERO),
+        };
         loop {
-            sleep(self.rest(&registry, took)).await;
+            sleep(rest).await;
             let started = Instant::now();
-            let outcome = self.run_once(&registry, &certificates).await;
-            took = started.elapsed();
+            let turn = self.run_once(&registry, &certificates);
+            let outcome = registry.reports.chores.watch(what, turn).await;
+            rest = self.rest(&registry, started.elapsed());
+            if outcome.is_err() {
+                rest = rest.min(RETRY_AFTER);
+            }
 
             let failure = outcome.err().map(|failure| failure.to_string());
             match &failure {
@@ -117,14 +149,12 @@ impl Chore {
             Self::HonourHolds => registry.lifecycle.honour_holds(server).await?,
             Self::RotateAesKey => registry.reconciler.rotate_if_due().await?,
             Self::CheckLeases => registry.lifecycle.check_leases(server).await?,
-            Self::FollowDrift(last_look) => {
-                registry.lifecycle.follow_drift(server, last_look).await?
-            }
+            Self::FollowDrift(earlier) => registry.lifecycle.follow_drift(server, earlier).await?,
             Self::SweepPendingKeys => registry.reconciler.sweep_pending().await?,
             Self::FindMasters => registry.reconciler.addresses.search_again().await?,
             Self::FollowMasterSettings(watch) => watch.learn_if_restarted(registry).await?,
             Self::RenewCertificates => renew_if_stale(registry, certificates.clone()).await?,
-            Self::TrimAuditTrail => registry.audit.trim().await?,
+            Self::Trim => registry.trim().await?,
         }
         Ok(())
     }
@@ -150,7 +180,8 @@ impl Chore {
                 settings.salt.discover_every.0.unsigned_abs()
             }
             Self::FindMasters | Self::RenewCertificates => 2 * SECOND,
-            Self::TrimAuditTrail => 60 * SECOND,
+            // This reads whole tables, so it gets a hundredth of the time at most.
+            Self::Trim => (took * 100).clamp(60 * SECOND, 600 * SECOND),
         }
     }
 
@@ -166,7 +197,7 @@ impl Chore {
             Self::FindMasters => "find the masters",
             Self::FollowMasterSettings(_) => "follow the master's settings",
             Self::RenewCertificates => "renew the certificates",
-            Self::TrimAuditTrail => "trim the audit trail",
+            Self::Trim => "trim old records",
         }
     }
 }

@@ -127,17 +127,18 @@ impl Server {
 }
 
 fn check_needs_no_restart(old: &Settings, new: &Settings) -> Result<()> {
-    let is_unchanged = old.listen == new.listen
-        && old.metrics_listen == new.metrics_listen
-        && old.database == new.database
-        && old.salt.name == new.salt.name;
-    if is_unchanged {
-        return Ok(());
+    let changes = [
+        ("`listen`", old.listen != new.listen),
+        ("`metrics_listen`", old.metrics_listen != new.metrics_listen),
+        ("`database`", old.database != new.database),
+        ("`name` in [salt]", old.salt.name != new.salt.name),
+    ];
+    match changes.into_iter().find(|(_, has_changed)| *has_changed) {
+        Some((setting, _)) => {
+            Err(Failure::new(format_args!("{setting} has changed")).hint("restart the server"))
+        }
+        None => Ok(()),
     }
-    Err(
-        Failure::new("`listen`, `metrics_listen`, `database` or `name` has changed")
-            .hint("restart the server"),
-    )
 }
 
 async fn listen(address: SocketAddr, setting: &str) -> Result<TcpListener> {

@@ -1,7 +1,7 @@
 //! `devvm-server audit`
 
-use devvm_local::Result;
-use devvm_local::terminal::{self, or_dash};
+use devvm_local::terminal::or_dash;
+use devvm_local::{Listing, Result};
 use devvm_protocol::{GroupName, Label, VmId};
 use jiff::Timestamp;
 use jiff::civil::DateTime;
@@ -60,45 +60,37 @@ pub async fn run(registry: &Registry, operator: Operator, args: Args) -> Result<
         only_refusals: refused,
         limit,
     };
-    let events = registry.reports.events(&operator, filter).await?;
-    if json {
-        return terminal::json(&events);
+    let header = [
+        "TIME", "ACTION", "VM", "OWNER", "GROUP", "BY", "FROM", "DETAIL",
+    ];
+    let mut listing = Listing::new(header, json);
+    let mut left = registry.reports.event_numbers(&operator, &filter).await?;
+    while let Some(numbers) = left {
+        let page = registry
+            .reports
+            .events(&operator, &filter, &numbers)
+            .await?;
+        listing.add(&page, cells)?;
+        left = page.last().map(|last| last.number + 1..=*numbers.end());
     }
-    let rows = events.into_iter().map(|event| {
-        let Event {
-            at,
-            action,
-            actor,
-            address,
-            vm,
-            owner,
-            group,
-            detail,
-            refusal,
-            ..
-        } = event;
-        let action = if refusal.is_some() {
-            format!("refused {action}")
-        } else {
-            action
-        };
-        [
-            format!("{at:.0}"),
-            action,
-            or_dash(vm),
-            or_dash(owner),
-            or_dash(group),
-            actor,
-            or_dash(address),
-            or_dash(detail),
-        ]
-    });
-    terminal::table(
-        [
-            "TIME", "ACTION", "VM", "OWNER", "GROUP", "BY", "FROM", "DETAIL",
-        ],
-        rows,
-    )
+    listing.end()
+}
+
+fn cells(event: &Event) -> [String; 8] {
+    let action = match event.refusal {
+        Some(_) => format!("refused {}", event.action),
+        None => event.action.clone(),
+    };
+    [
+        format!("{:.0}", event.at),
+        action,
+        or_dash(event.vm.as_ref()),
+        or_dash(event.owner.as_ref()),
+        or_dash(event.group.as_ref()),
+        event.actor.clone(),
+        or_dash(event.address.as_ref()),
+        or_dash(event.detail.as_ref()),
+    ]
 }
 
 fn moment(text: &str) -> Result<Timestamp, &'static str> {

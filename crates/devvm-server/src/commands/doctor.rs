@@ -2,7 +2,7 @@
 
 use devvm_connect::doctor::{AtLink, Broken, Doctor, Link, Walk};
 use devvm_local::{Failure, Result};
-use devvm_protocol::client::Client;
+use devvm_protocol::client::{self, Client};
 use devvm_protocol::{Endpoint, Trust};
 
 use crate::blocking::blocking;
@@ -53,7 +53,9 @@ async fn walk(doctor: &mut Doctor, registry: &Registry, operator: &Operator) -> 
     };
     let endpoint = Endpoint::new(settings.url.clone(), Trust::Pin(registry.server_id()));
     let health = blocking(move || Ok(Client::new(&endpoint, Client::PATIENT)?.health()));
-    doctor.reaches(&settings.url.clone().into(), health.await.at(Link::Port)?)?;
+    let health = health.await.at(Link::Port)?;
+    let chores = check_chores(&health);
+    doctor.reaches(&settings.url.clone().into(), health)?;
     let warnings = registry.reports.warnings(operator).await.at(Link::Record)?;
     let check = |link| {
         let first = warnings.iter().find(|(at, _)| *at == link);
@@ -70,27 +72,38 @@ async fn walk(doctor: &mut Doctor, registry: &Registry, operator: &Operator) -> 
     compare(differences::check_ports).at(Link::MasterPorts)?;
     doctor.master_is_open(&registry.reconciler.master().await.at(Link::MasterPorts)?)?;
 
-    compare(differences::check_cache).at(Link::Minion)?;
+    compare(differences::check_cache).at(Link::Rotation)?;
     if let Err(difference) = compare(differences::check_master_id) {
         if options.as_ref().is_some_and(MasterOptions::compares_ids) {
-            return Err(difference).at(Link::Minion);
+            return Err(difference).at(Link::Rotation);
         }
         let why = format!("{difference}, which matters from Salt 3007 on");
-        doctor.skips(Link::Minion, why);
+        doctor.skips(Link::Rotation, why);
     }
     let rotation = registry.reconciler.check_rotation().await;
-    match rotation.at(Link::Minion)? {
-        Rotation::Works => doctor.holds(Link::Minion, "removed minions can be cut off"),
+    match rotation.at(Link::Rotation)? {
+        Rotation::Works => doctor.holds(Link::Rotation, "removed minions can be cut off"),
         Rotation::NotSetUp => {
             let why = "without `cachedir` and `master_id`, removed VMs keep getting jobs";
-            doctor.skips(Link::Minion, why);
+            doctor.skips(Link::Rotation, why);
         }
         Rotation::Unknown => {
             let why = "an old runner does not tell whether key rotation is stuck; replace it";
-            doctor.skips(Link::Minion, why);
+            doctor.skips(Link::Rotation, why);
         }
     }
+    // Last, since a broken link above is the likely cause.
+    chores.at(Link::Chores)?;
+    doctor.holds(Link::Chores, "none has stopped");
     Ok(())
+}
+
+/// Only the running server knows.
+fn check_chores(health: &std::result::Result<(), client::Error>) -> Result<()> {
+    match health.as_ref().err().and_then(client::Error::problem) {
+        Some(problem) => Err(Failure::new(&problem.detail).hint(&problem.hint)),
+        None => Ok(()),
+    }
 }
 
 /// What Salt says now, unless it cannot be asked. If the master is out of order, a later link says

@@ -1,6 +1,6 @@
 //! `devvm-server login`
 
-use devvm_local::{Failure, Result, terminal};
+use devvm_local::{Failure, Listing, Result, terminal};
 use devvm_protocol::{Arn, GroupName, KeyId, Label, LoginId};
 use jiff::Timestamp;
 use serde::Serialize;
@@ -14,7 +14,7 @@ use crate::store::LoginRecord;
 pub enum Command {
     /// Show the logins that are in force, or that still have VMs
     List {
-        /// All that ever were
+        /// Ended ones too
         #[arg(long)]
         all: bool,
         /// Print JSON
@@ -98,43 +98,31 @@ async fn list(registry: &Registry, operator: &Operator, all: bool, json: bool) -
             vms,
         })
     };
-    let logins: Vec<_> = registry
-        .access
-        .logins(operator)
-        .await?
-        .into_iter()
-        .filter_map(listed)
-        .collect();
-    if json {
-        return terminal::json(&logins);
+    let header = [
+        "ID", "OWNER", "VERIFIED", "GROUP", "STATE", "VMS", "KEY", "CREATED",
+    ];
+    let mut listing = Listing::new(header, json);
+    let mut last = None;
+    loop {
+        let page = registry.access.logins(operator, last.as_ref()).await?;
+        let Some((login, _)) = page.last() else {
+            return listing.end();
+        };
+        last = Some(login.clone());
+        let shown: Vec<_> = page.into_iter().filter_map(listed).collect();
+        listing.add(&shown, cells)?;
     }
-    let rows = logins.into_iter().map(|login| {
-        let Listed {
-            id,
-            owner,
-            group,
-            key_id,
-            aws_arn,
-            created_at,
-            state,
-            vms,
-            ..
-        } = login;
-        [
-            id.to_string(),
-            owner.to_string(),
-            terminal::yes_or_no(aws_arn.is_some()),
-            group.to_string(),
-            state.into(),
-            vms.to_string(),
-            terminal::or_dash(key_id),
-            minute(created_at),
-        ]
-    });
-    terminal::table(
-        [
-            "ID", "OWNER", "VERIFIED", "GROUP", "STATE", "VMS", "KEY", "CREATED",
-        ],
-        rows,
-    )
+}
+
+fn cells(login: &Listed) -> [String; 8] {
+    [
+        login.id.to_string(),
+        login.owner.to_string(),
+        terminal::yes_or_no(login.aws_arn.is_some()),
+        login.group.to_string(),
+        login.state.into(),
+        login.vms.to_string(),
+        terminal::or_dash(login.key_id.as_ref()),
+        minute(login.created_at),
+    ]
 }

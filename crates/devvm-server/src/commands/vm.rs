@@ -1,11 +1,13 @@
 //! `devvm-server vm`
 
 use devvm_local::terminal::{self, Consent, age, or_dash};
-use devvm_local::{Failure, Result};
+use devvm_local::{Failure, Listing, Result};
+use devvm_protocol::message::Vm;
 use devvm_protocol::{GroupName, VmId};
 
 use crate::registry::access::Operator;
-use crate::registry::{self, Registry};
+use crate::registry::{Refusal, Registry};
+use crate::store::PAGE;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -44,62 +46,13 @@ pub enum Command {
 pub async fn run(registry: &Registry, operator: Operator, command: Command) -> Result<()> {
     match command {
         Command::List { group, all, json } => {
-            let vms = registry
-                .reports
-                .all_vms(&operator, group.as_ref(), all)
-                .await?;
-            if json {
-                return terminal::json(&vms);
-            }
-            let rows = vms.into_iter().map(|vm| {
-                [
-                    vm.id.to_string(),
-                    vm.group.to_string(),
-                    vm.state.to_string(),
-                    vm.owner.to_string(),
-                    terminal::yes_or_no(vm.verified),
-                    or_dash(vm.project),
-                    or_dash(vm.name),
-                    age(vm.created_at),
-                    age(vm.seen_at),
-                ]
-            });
-            let header = [
-                "ID", "GROUP", "STATE", "OWNER", "VERIFIED", "PROJECT", "MACHINE", "AGE", "SEEN",
-            ];
-            terminal::table(header, rows)
+            list(registry, &operator, group.as_ref(), all, json).await
         }
         Command::Import {
             group,
             consent,
             json,
-        } => {
-            let found = registry
-                .lifecycle
-                .importable(&operator, group.as_ref())
-                .await?;
-            if json {
-                let rows = found
-                    .iter()
-                    .map(|(id, group)| serde_json::json!({ "id": id, "group": group }));
-                terminal::json(&rows.collect::<Vec<_>>())?;
-            } else {
-                terminal::table(
-                    ["TO IMPORT", "GROUP"],
-                    found
-                        .iter()
-                        .map(|(id, group)| [id.to_string(), group.to_string()]),
-                )?;
-            }
-            if found.is_empty() || !consent.is_given("Adopt these VMs?")? {
-                terminal::note("Imported nothing.");
-                return Ok(());
-            }
-            each(&found, "VMs imported", async |(id, group)| {
-                registry.lifecycle.import(&operator, id, group).await
-            })
-            .await
-        }
+        } => import(registry, &operator, group.as_ref(), &consent, json).await,
         Command::Restore { ids } => restore(registry, &operator, &ids).await,
         Command::Remove { id } => {
             let id = VmId::from_pasted(&id)?;
@@ -108,6 +61,65 @@ pub async fn run(registry: &Registry, operator: Operator, command: Command) -> R
             Ok(())
         }
     }
+}
+
+async fn list(
+    registry: &Registry,
+    operator: &Operator,
+    group: Option<&GroupName>,
+    all: bool,
+    json: bool,
+) -> Result<()> {
+    let header = [
+        "ID", "GROUP", "STATE", "OWNER", "VERIFIED", "PROJECT", "MACHINE", "AGE", "SEEN",
+    ];
+    let cells = |vm: &Vm| {
+        [
+            vm.id.to_string(),
+            vm.group.to_string(),
+            vm.state.to_string(),
+            vm.owner.to_string(),
+            terminal::yes_or_no(vm.verified),
+            or_dash(vm.project.as_ref()),
+            or_dash(vm.name.as_ref()),
+            age(vm.created_at),
+            age(vm.seen_at),
+        ]
+    };
+    let mut listing = Listing::new(header, json);
+    let mut page = Vec::new();
+    loop {
+        page = registry
+            .reports
+            .all_vms(operator, group, all, page.last())
+            .await?;
+        if page.is_empty() {
+            return listing.end();
+        }
+        listing.add(&page, cells)?;
+    }
+}
+
+async fn import(
+    registry: &Registry,
+    operator: &Operator,
+    group: Option<&GroupName>,
+    consent: &Consent,
+    json: bool,
+) -> Result<()> {
+    let found = registry.lifecycle.importable(operator, group).await?;
+    let mut listing = Listing::new(["TO IMPORT", "GROUP"], json);
+    for page in found.chunks(PAGE) {
+        listing.add(page, |it| [it.id.to_string(), it.group.to_string()])?;
+    }
+    listing.end()?;
+    if found.is_empty() || !consent.is_given("Adopt these VMs?")? {
+        terminal::note("Imported nothing.");
+        return Ok(());
+    }
+    let ids: Vec<_> = found.into_iter().map(|it| it.id).collect();
+    let refusals = registry.lifecycle.import(operator, &ids).await?;
+    report("VMs imported", ids.len(), refusals)
 }
 
 async fn restore(registry: &Registry, operator: &Operator, named: &[String]) -> Result<()> {
@@ -124,31 +136,19 @@ async fn restore(registry: &Registry, operator: &Operator, named: &[String]) -> 
             .map(|id| VmId::from_pasted(id))
             .collect::<Result<_, _>>()?,
     };
-    each(&ids, "Keys put back on the master", async |id| {
-        registry.lifecycle.restore(operator, id).await
-    })
-    .await
+    let refusals = registry.lifecycle.restore(operator, &ids).await?;
+    report("Keys put back on the master", ids.len(), refusals)
 }
 
-/// One VM that is refused does not keep the others out.
-async fn each<T>(
-    vms: &[T],
-    done: &str,
-    work: impl AsyncFn(&T) -> registry::Result<()>,
-) -> Result<()> {
-    let mut failed = 0;
-    for vm in vms {
-        if let Err(refusal) = work(vm).await {
-            Failure::from(refusal).warn();
-            failed += 1;
-        }
+fn report(done: &str, tried: usize, refusals: Vec<Refusal>) -> Result<()> {
+    let failed = refusals.len();
+    for refusal in refusals {
+        Failure::from(refusal).warn();
     }
-    terminal::note(format_args!("{done}: {}.", vms.len() - failed));
+    terminal::note(format_args!("{done}: {}.", tried - failed));
     match failed {
         0 => Ok(()),
-        _ => Err(
-            Failure::new(format_args!("{failed} of {} failed", vms.len()))
-                .hint("mend what the warnings name, and run this again"),
-        ),
+        _ => Err(Failure::new(format_args!("{failed} of {tried} failed"))
+            .hint("mend what the warnings name, and run this again")),
     }
 }

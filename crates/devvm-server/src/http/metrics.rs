@@ -93,6 +93,16 @@ async fn scrape(
             .set(at.as_second());
     }
 
+    let stopped = gauge(
+        &mut metrics,
+        "chore_stopped",
+        "1 if a chore keeps failing, or hangs",
+    );
+    for (chore, has_stopped) in registry.reports.chores.all() {
+        let labels = vec![("chore", chore.to_owned())];
+        stopped.get_or_create(&labels).set(has_stopped.into());
+    }
+
     let (health, totals) = tokio::join!(
         registry.reports.clone().health_in_time(),
         timeout(READ_LIMIT, registry.reports.totals())

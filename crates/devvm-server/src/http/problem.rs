@@ -72,7 +72,7 @@ pub fn status(code: Code) -> StatusCode {
         BodyTooLarge => StatusCode::PAYLOAD_TOO_LARGE,
         InvalidRequest | InvalidId | InvalidPublicKey => StatusCode::UNPROCESSABLE_ENTITY,
         TooManyFailures => StatusCode::TOO_MANY_REQUESTS,
-        KeyStoreFailed | DatabaseFailed | StsFailed | MasterNotFound => {
+        KeyStoreFailed | DatabaseFailed | StsFailed | MasterNotFound | ChoreStopped => {
             StatusCode::SERVICE_UNAVAILABLE
         }
         _ => StatusCode::INTERNAL_SERVER_ERROR,

@@ -52,7 +52,8 @@ pub fn api() -> (Router<Arc<Registry>>, String) {
     (router, openapi::finish(document))
 }
 
-/// Whether a VM could enrol now. Anyone may ask, so a failure's cause is only in the log.
+/// Whether a VM could enrol now, and no chore has stopped. Anyone may ask, so a failure's cause is
+/// only in the log.
 #[utoipa::path(get, path = "/healthz", responses((status = OK, body = str)))]
 async fn health(State(registry): Shared) -> Result<&'static str> {
     registry
@@ -65,6 +66,7 @@ async fn health(State(registry): Shared) -> Result<&'static str> {
             Refusal::new(refusal.code, "the server cannot enrol VMs now", hint)
                 .because(refusal.for_the_log())
         })?;
+    registry.reports.chores.check_none_has_stopped()?;
     Ok("ok\n")
 }
 

@@ -1,14 +1,15 @@
 //! Who did what to which VM, when and from where. An event is written in the same transaction as
 //! the change that it describes.
 
+use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use devvm_protocol::message::{Vm, VmState};
 use devvm_protocol::{GroupName, Label, VmId};
+use governor::{DefaultKeyedRateLimiter, Quota};
 use jiff::Timestamp;
 
 use super::actor::Who;
-use super::policy::Policy;
 use super::{Actor, Refusal, Result};
 use crate::clock::Clock;
 use crate::store::{self, Event, KeyRecord, LoginRecord, Store, Writer};
@@ -149,36 +150,45 @@ impl Entry {
     }
 }
 
+/// Of one kind, from one credential. The log has them all.
+const REFUSALS_PER_HOUR: NonZeroU32 = NonZeroU32::new(30).expect("not zero");
+/// With more credentials than this on record, those that have been quiet are forgotten.
+const TIDY_ABOVE: usize = 1024;
+
 /// The writes to the trail that go with no other change.
 pub struct AuditTrail {
     store: Arc<Store>,
-    policy: Policy,
     clock: Clock,
+    repeats: DefaultKeyedRateLimiter<String>,
 }
 
 impl AuditTrail {
-    pub(super) fn new(store: &Arc<Store>, policy: &Policy, clock: &Clock) -> Self {
+    pub(super) fn new(store: &Arc<Store>, clock: &Clock) -> Self {
         Self {
             store: store.clone(),
-            policy: policy.clone(),
             clock: clock.clone(),
+            repeats: DefaultKeyedRateLimiter::keyed(Quota::per_hour(REFUSALS_PER_HOUR)),
         }
     }
 
     /// If this fails, it goes to the log, so that the caller still gets the refusal itself.
     pub async fn record_refusal(&self, call: &str, actor: &Actor, refusal: &Refusal) {
+        if self.is_too_frequent(actor, refusal) {
+            return;
+        }
         let event = refusal_event(call, actor, refusal, self.clock.now());
         if let Err(error) = self.insert(event).await {
             tracing::error!(%error, "cannot add that refusal to the audit trail");
         }
     }
 
-    /// Forgets the events that are older than `audit_retention`.
-    pub async fn trim(&self) -> Result<()> {
-        let oldest = self.clock.now() - self.policy.settings().audit_retention.0;
-        let mut writer = self.store.write().await?;
-        writer.forget_events(oldest).await?;
-        Ok(writer.commit().await?)
+    /// Strangers are limited by their address, before they get here.
+    fn is_too_frequent(&self, actor: &Actor, refusal: &Refusal) -> bool {
+        if self.repeats.len() > TIDY_ABOVE {
+            self.repeats.retain_recent();
+        }
+        let kind = format!("{:?} {}", actor.who, refusal.code);
+        !actor.is_stranger() && self.repeats.check_key(&kind).is_err()
     }
 
     async fn insert(&self, event: Event) -> store::Result<()> {

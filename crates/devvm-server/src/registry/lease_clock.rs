@@ -5,6 +5,7 @@
 
 use devvm_protocol::{GroupName, VmId};
 use jiff::{SignedDuration, Timestamp};
+use tokio::sync::Mutex;
 
 use super::Result;
 use crate::clock::Clock;
@@ -25,19 +26,34 @@ pub async fn read(reader: &mut Reader, clock: &Clock) -> Result<LeaseClock> {
     Ok(advance(stored, clock.now()))
 }
 
-/// Reads it, and stores the reading if the stored one is old.
-pub async fn tick(store: &Store, clock: &Clock) -> Result<LeaseClock> {
-    let stored = store.read().await?.lease_clock().await?;
-    let current = advance(stored, clock.now());
-    // A reading a little in the future is left alone. Otherwise, servers whose clocks differ would
-    // take turns at setting it back and ahead.
-    let age = current.read_at.duration_since(stored.read_at);
-    if !(-LONGEST_GAP..STORE_EVERY).contains(&age) {
-        let mut writer = store.write().await?;
-        writer.set_lease_clock(current).await?;
-        writer.commit().await?;
+/// Keeps the clock going in a running server.
+#[derive(Default)]
+pub struct Ticker {
+    /// This server's own last reading. It counts on from that when the stored time is of no use:
+    /// while another server's clock is far from this one's, each finds the other's time there.
+    last: Mutex<Option<LeaseClock>>,
+}
+
+impl Ticker {
+    /// Reads the clock, and stores the reading if the stored one is old.
+    pub async fn tick(&self, store: &Store, clock: &Clock) -> Result<LeaseClock> {
+        let mut last = self.last.lock().await;
+        let stored = store.read().await?.lease_clock().await?;
+        let mut current = advance(stored, clock.now());
+        if let Some(last) = *last {
+            current.reading = current.reading.max(advance(last, current.read_at).reading);
+        }
+        *last = Some(current);
+        // A reading a little in the future is left alone. Otherwise, servers whose clocks differ
+        // would take turns at setting it back and ahead.
+        let age = current.read_at.duration_since(stored.read_at);
+        if !(-LONGEST_GAP..STORE_EVERY).contains(&age) {
+            let mut writer = store.write().await?;
+            writer.set_lease_clock(current).await?;
+            writer.commit().await?;
+        }
+        Ok(current)
     }
-    Ok(current)
 }
 
 /// At start-up: the time since the last stored reading does not count, however short it was.
@@ -53,20 +69,21 @@ pub async fn resume(store: &Store, now: Timestamp) -> Result<()> {
     Ok(writer.commit().await?)
 }
 
-/// The VMs that are past their lease, as far as the hourly cap lets them lapse now.
+/// The `most` stalest VMs that are past their lease, as far as the hourly cap lets them lapse now.
 pub async fn due(
     reader: &mut Reader,
     name: &GroupName,
     group: &Group,
     clock: LeaseClock,
+    most: usize,
 ) -> Result<Vec<VmId>> {
-    let an_hour_ago = clock.read_at - SignedDuration::from_hours(1);
-    let lapsed = reader.expired_since(name, an_hour_ago).await?;
-    let size_then = reader.active_in_group(name).await? + lapsed;
-    let room = (size_then / 5).max(LAPSES_PER_HOUR).saturating_sub(lapsed);
-    Ok(reader
-        .silent_vms(name, clock.reading - group.lease.0, room)
-        .await?)
+    let mut silent = reader
+        .silent_vms(name, clock.reading - group.lease.0, most)
+        .await?;
+    if !silent.is_empty() {
+        silent.truncate(room_to_lapse(reader, name, clock).await? as usize);
+    }
+    Ok(silent)
 }
 
 /// How many VMs are past their lease, and spared by the cap.
@@ -77,10 +94,18 @@ pub async fn held_back(
     clock: LeaseClock,
 ) -> Result<usize> {
     let silent = reader
-        .silent_vms(name, clock.reading - group.lease.0, u32::MAX)
+        .count_silent_vms(name, clock.reading - group.lease.0)
         .await?;
-    let due = due(reader, name, group, clock).await?;
-    Ok(silent.len().saturating_sub(due.len()))
+    let room = room_to_lapse(reader, name, clock).await?;
+    Ok(silent.saturating_sub(room) as usize)
+}
+
+async fn room_to_lapse(reader: &mut Reader, name: &GroupName, clock: LeaseClock) -> Result<u32> {
+    // Lapses far in the future are from before the system's clock was set back, and do not count.
+    let last_hour = clock.read_at - SignedDuration::from_hours(1)..clock.read_at + LONGEST_GAP;
+    let lapsed = reader.count_expired(name, last_hour).await?;
+    let size_then = reader.active_in_group(name).await? + lapsed;
+    Ok((size_then / 5).max(LAPSES_PER_HOUR).saturating_sub(lapsed))
 }
 
 fn advance(stored: LeaseClock, now: Timestamp) -> LeaseClock {

@@ -17,6 +17,7 @@ mod policy;
 pub mod reconciler;
 mod refusal;
 pub mod reports;
+mod trim;
 
 use std::sync::Arc;
 
@@ -46,6 +47,7 @@ pub struct Registry {
     pub lifecycle: Lifecycle,
     pub reports: Arc<Reports>,
     pub audit: AuditTrail,
+    clock: Clock,
     folder: Folder,
     policy: Policy,
     store: Arc<Store>,
@@ -85,7 +87,7 @@ impl Registry {
 
         let store = Arc::new(store);
         let policy = Policy::new(settings);
-        let audit = AuditTrail::new(&store, &policy, &clock);
+        let audit = AuditTrail::new(&store, &clock);
         let access = Arc::new(Access::new(&store, &policy, &clock, server_id, &secret));
         let reconciler = Arc::new(Reconciler::new(&store, &policy, &clock, &folder, backend));
         let lifecycle = Lifecycle::new(&store, &policy, &clock, &access, &reconciler);
@@ -96,6 +98,7 @@ impl Registry {
             lifecycle,
             reports,
             audit,
+            clock,
             folder,
             policy,
             store,

@@ -65,7 +65,15 @@ impl Backend for Files {
     }
 
     fn accept(&self, id: &VmId, key: &PublicKey) -> Result<KeyStatus> {
-        self.keys.accept(id, key)
+        Ok(self.accept_all(&[(id, key)])?[0])
+    }
+
+    fn accept_all(&self, keys: &[(&VmId, &PublicKey)]) -> Result<Vec<KeyStatus>> {
+        self.keys.accept_all(keys)
+    }
+
+    fn batch_size(&self) -> usize {
+        50
     }
 
     fn withdraw(&self, id: &VmId, key: &PublicKey, for_good: bool) -> Result<()> {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::PathBuf;
 
-use devvm_local::file::{self, Draft};
+use devvm_local::file::{self, Drafts};
 use devvm_local::{Context, Failure, Result, input};
 use devvm_protocol::{PublicKey, VmId};
 use rustix::fs::{Access, access};
@@ -71,27 +71,31 @@ impl KeyStore {
         })
     }
 
-    pub fn accept(&self, id: &VmId, key: &PublicKey) -> Result<KeyStatus> {
+    pub fn accept_all(&self, keys: &[(&VmId, &PublicKey)]) -> Result<Vec<KeyStatus>> {
         // Always made, because `survey` takes a key store without this folder for a rebuilt one.
         let staging = self.pki_dir.join(STAGING);
         file::make_folder(&staging, 0o700)?;
-        match self.look(id)?.status(key) {
-            KeyStatus::Absent | KeyStatus::AnotherIsPending => {
-                let path = self.path(ACCEPTED, id);
-                if !Draft::new(&path, file::PUBLIC)
-                    .staged_in(&staging)
-                    .create(key.as_str())?
-                {
-                    return Ok(self.look(id)?.status(key));
-                }
+        let mut drafts = Drafts::new(self.pki_dir.join(ACCEPTED), staging, file::PUBLIC);
+        for (id, key) in keys {
+            if let KeyStatus::Absent | KeyStatus::AnotherIsPending = self.look(id)?.status(key) {
+                drafts.add(id.as_str(), key.as_str())?;
             }
-            KeyStatus::Shadowed => {}
-            settled => return Ok(settled),
         }
-        if self.path(PENDING, id).exists() {
-            file::remove(&self.path(PENDING, id))?;
+        drafts.create()?;
+        keys.iter()
+            .map(|(id, key)| self.unshadow(id, key))
+            .collect()
+    }
+
+    /// Removes a pending key that is in the accepted one's way. Returns how things then stand.
+    fn unshadow(&self, id: &VmId, key: &PublicKey) -> Result<KeyStatus> {
+        match self.look(id)?.status(key) {
+            KeyStatus::Shadowed => {
+                file::remove(&self.path(PENDING, id))?;
+                Ok(self.look(id)?.status(key))
+            }
+            settled => Ok(settled),
         }
-        Ok(self.look(id)?.status(key))
     }
 
     pub fn withdraw(&self, id: &VmId, key: &PublicKey) -> Result<()> {
@@ -126,13 +130,17 @@ impl KeyStore {
 
     fn list(&self, name: &str) -> Result<HashSet<VmId>> {
         let folder = self.pki_dir.join(name);
-        let read = || -> std::io::Result<Vec<_>> { fs::read_dir(&folder)?.collect() };
-        let entries =
+        let read = || -> std::io::Result<HashSet<VmId>> {
+            let mut ids = HashSet::new();
+            for entry in fs::read_dir(&folder)? {
+                let name = entry?.file_name();
+                ids.extend(name.to_str().and_then(|name| name.parse::<VmId>().ok()));
+            }
+            Ok(ids)
+        };
+        let ids =
             file::if_present(read()).context(format_args!("cannot list {}", folder.display()))?;
-        let names = entries.into_iter().flatten().map(|entry| entry.file_name());
-        Ok(names
-            .filter_map(|name| name.to_str()?.parse().ok())
-            .collect())
+        Ok(ids.unwrap_or_default())
     }
 
     fn read(&self, folder: &str, id: &VmId) -> Result<Option<String>> {

@@ -48,6 +48,16 @@ pub trait Backend: Send + Sync {
     /// it. Returns how things stand afterwards.
     fn accept(&self, id: &VmId, key: &PublicKey) -> Result<KeyStatus>;
 
+    /// `accept` for each of them.
+    fn accept_all(&self, keys: &[(&VmId, &PublicKey)]) -> Result<Vec<KeyStatus>> {
+        keys.iter().map(|(id, key)| self.accept(id, key)).collect()
+    }
+
+    /// How many VMs bulk work may take on at once. A join may have to wait for them all.
+    fn batch_size(&self) -> usize {
+        1
+    }
+
     /// Removes `key`, and only that, with its minion's cache and pillar. A rejection stays.
     ///
     /// The master's file of the minion's session key is deleted only if the removal is `for_good`.
@@ -151,8 +161,14 @@ impl From<KeyStatus> for KeyState {
 
 impl Keys {
     pub fn status(&self, key: &PublicKey) -> KeyStatus {
-        let is_it = |text: &Option<String>| text.as_ref().map(|text| is_same(text, key));
-        match (&self.rejected, is_it(&self.accepted), is_it(&self.pending)) {
+        let accepted = self.accepted.as_ref().map(|text| is_same(text, key));
+        // The master may be in the middle of writing a pending key.
+        let may_be_it = |text: &String| is_same(text, key) || key.as_str().starts_with(text);
+        match (
+            &self.rejected,
+            accepted,
+            self.pending.as_ref().map(may_be_it),
+        ) {
             (Some(_), _, _) => KeyStatus::Rejected,
             (_, Some(false), _) => KeyStatus::AnotherIsAccepted,
             (_, Some(true), None) => KeyStatus::Accepted,

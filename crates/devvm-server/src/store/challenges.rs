@@ -16,18 +16,7 @@ impl Reader {
 }
 
 impl Writer {
-    /// Also forgets those that expired `long_ago`.
-    pub async fn spend_challenge(
-        &mut self,
-        challenge: &str,
-        expiry: Timestamp,
-        long_ago: Timestamp,
-    ) -> Result<()> {
-        let delete = query("DELETE FROM spent_challenges WHERE expires_at < $1");
-        delete
-            .bind(long_ago.as_millisecond())
-            .execute(self.connection())
-            .await?;
+    pub async fn spend_challenge(&mut self, challenge: &str, expiry: Timestamp) -> Result<()> {
         let insert = query("INSERT INTO spent_challenges VALUES ($1, $2)").bind(challenge);
         insert
             .bind(expiry.as_millisecond())

@@ -1,13 +1,19 @@
 //! The audit trail.
 
+use std::ops::RangeInclusive;
+
 use devvm_protocol::{GroupName, Label, VmId};
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::{Reader, Result, Row, Writer, query, text};
+use super::query::Query;
+use super::{PAGE, Reader, Result, Row, Writer, query, text};
 
 #[derive(Debug, Clone, Default, Serialize)]
 pub struct Event {
+    /// Its place in the trail, which it gets when it is stored.
+    #[serde(skip)]
+    pub number: i64,
     pub at: Timestamp,
     pub action: String,
     pub actor: String,
@@ -38,6 +44,7 @@ pub struct EventFilter {
 
 fn event(row: Row) -> Result<Event> {
     Ok(Event {
+        number: row.number("number")?,
         at: row.time("at")?,
         action: row.parsed("action")?,
         actor: row.parsed("actor")?,
@@ -52,27 +59,73 @@ fn event(row: Row) -> Result<Event> {
     })
 }
 
+impl EventFilter {
+    /// Adds the filter to a query that ends in a condition.
+    fn narrow(&self, mut select: Query) -> Query {
+        if let Some(vm) = &self.vm {
+            select = select.then_with(" AND vm = ?", vm.as_str());
+        }
+        if let Some(owner) = &self.owner {
+            select = select.then_with(" AND LOWER(owner) = LOWER(?)", owner.as_str());
+        }
+        if let Some(group) = &self.group {
+            select = select.then_with(" AND group_name = ?", group.as_str());
+        }
+        // `+ 0` rules out the index of times, with which every page would sort all that match.
+        if let Some(since) = self.since {
+            select = select.then_with(" AND at + 0 >= ?", since.as_millisecond());
+        }
+        if let Some(until) = self.until {
+            select = select.then_with(" AND at + 0 < ?", until.as_millisecond());
+        }
+        if self.only_refusals {
+            select = select.then(" AND refusal IS NOT NULL");
+        }
+        select.once()
+    }
+}
+
 impl Reader {
-    /// The oldest first.
-    pub async fn events(&mut self, filter: EventFilter) -> Result<Vec<Event>> {
+    /// From the first event that the filter lets through to the last, if there is any.
+    pub async fn event_numbers(
+        &mut self,
+        filter: &EventFilter,
+    ) -> Result<Option<RangeInclusive<i64>>> {
+        let select = query(
+            "SELECT MIN(number) AS first, MAX(number) AS last
+             FROM (SELECT number FROM events WHERE true",
+        );
+        let limit = filter.limit.map_or(i64::MAX, i64::from);
+        let select = filter.narrow(select);
+        let select = select.then_with(" ORDER BY number DESC LIMIT ?) AS latest", limit);
+        let row = select.fetch_one(self.connection()).await?;
+        let ends = row.maybe_number("first")?.zip(row.maybe_number("last")?);
+        Ok(ends.map(|(first, last)| first..=last))
+    }
+
+    /// The first page of those among `numbers`, the oldest first.
+    pub async fn events(
+        &mut self,
+        filter: &EventFilter,
+        numbers: &RangeInclusive<i64>,
+    ) -> Result<Vec<Event>> {
+        let select = query("SELECT * FROM events WHERE number BETWEEN $1 AND $2");
+        let select = select.bind(*numbers.start()).bind(*numbers.end());
+        let select = filter
+            .narrow(select)
+            .then(&format!(" ORDER BY number LIMIT {PAGE}"));
+        select.try_map(event).fetch_all(self.connection()).await
+    }
+
+    /// The number of the refusal that has `later` others after it.
+    pub async fn refusal_before(&mut self, later: u32) -> Result<Option<i64>> {
         query(
-            "SELECT * FROM (
-                 SELECT * FROM events
-                 WHERE ($1 IS NULL OR vm = $1) AND ($2 IS NULL OR LOWER(owner) = LOWER($2))
-                   AND ($3 IS NULL OR group_name = $3) AND at >= $4 AND at < $5
-                   AND ($6 = 0 OR refusal IS NOT NULL)
-                 ORDER BY number DESC LIMIT $7
-             ) AS latest ORDER BY number",
+            "SELECT number FROM events WHERE refusal IS NOT NULL
+             ORDER BY number DESC LIMIT 1 OFFSET $1",
         )
-        .bind(text(filter.vm))
-        .bind(text(filter.owner))
-        .bind(text(filter.group))
-        .bind(filter.since.unwrap_or(Timestamp::MIN).as_millisecond())
-        .bind(filter.until.unwrap_or(Timestamp::MAX).as_millisecond())
-        .bind(i64::from(filter.only_refusals))
-        .bind(filter.limit.map_or(i64::MAX, i64::from))
-        .try_map(event)
-        .fetch_all(self.connection())
+        .bind(i64::from(later))
+        .try_map(|row: Row| row.number("number"))
+        .fetch_optional(self.connection())
         .await
     }
 
@@ -109,12 +162,6 @@ impl Writer {
         .bind(event.shift)
         .execute(self.connection())
         .await?;
-        Ok(())
-    }
-
-    pub async fn forget_events(&mut self, before: Timestamp) -> Result<()> {
-        let delete = query("DELETE FROM events WHERE at < $1").bind(before.as_millisecond());
-        delete.execute(self.connection()).await?;
         Ok(())
     }
 }

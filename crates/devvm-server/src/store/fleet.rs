@@ -8,7 +8,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::vms::{SUMMARY, summary};
-use super::{Reader, Result, Row, Scope, query};
+use super::{Error, Reader, Result, Row, Scope, query};
 
 pub const PAGE_SIZE: u32 = 50;
 const MOST_WORDS: usize = 8;
@@ -99,10 +99,11 @@ impl Reader {
                 .replace('%', "!%")
                 .replace('_', "!_");
             binds.push(format!("%{literal}%"));
+            let fits = format!("{} ${} ESCAPE '!'", self.like(), binds.len());
+            // One pass over the machines costs less than looking up each VM's own.
             filter += &format!(
-                " AND LOWER(vms.id || ' ' || owner || ' ' || vms.group_name || ' ' || COALESCE(project, '')
-                    || ' ' || COALESCE(name, '')) LIKE LOWER(${}) ESCAPE '!'",
-                binds.len()
+                " AND (vms.id {fits} OR owner {fits} OR vms.group_name {fits} OR machine_id IN (
+                     SELECT id FROM machines WHERE project {fits} OR name {fits}))"
             );
         }
         let arms = leases
@@ -122,11 +123,11 @@ impl Reader {
             Sort::Seen => "-seen_at",
             Sort::Lease => &lapses_on,
         };
-        let order = format!(
-            "{key} {} NULLS LAST, vms.id",
-            if search.reverse { "DESC" } else { "ASC" }
-        );
-        let from = "FROM vms LEFT JOIN machines ON machines.id = vms.machine_id";
+        let direction = if search.reverse { "DESC" } else { "ASC" };
+        let searched = match search.sort {
+            Sort::Project => "vms LEFT JOIN machines ON machines.id = vms.machine_id",
+            _ => "vms",
+        };
         let offset = u64::from(search.page) * u64::from(PAGE_SIZE);
         let ask = |sql| {
             let select = query(sql).once();
@@ -135,14 +136,26 @@ impl Reader {
                 .fold(select, |select, text| select.bind(text.as_str()))
         };
 
-        let count = ask(format!("SELECT COUNT(*) AS vms {from} WHERE {filter}"));
-        let count = count.fetch_one(self.connection()).await?.count("vms")?;
-        // Only ids are sorted, so that a late page does not sort whole rows.
+        // The table is read once. Only ids are sorted, so that a late page does not sort whole rows.
         let rows = ask(format!(
-            "SELECT {SUMMARY}, {lapses_on} AS lapses_on {from} WHERE vms.id IN (
-                 SELECT vms.id {from} WHERE {filter} ORDER BY {order} LIMIT {PAGE_SIZE} OFFSET {offset}
-             ) ORDER BY {order}"
+            "WITH found AS MATERIALIZED (SELECT vms.id AS vm, {key} AS place FROM {searched} WHERE {filter}),
+                 page AS (SELECT * FROM found ORDER BY place {direction} NULLS LAST, vm
+                          LIMIT {PAGE_SIZE} OFFSET {offset})
+             SELECT {SUMMARY}, {lapses_on} AS lapses_on, matches
+             FROM (SELECT COUNT(*) AS matches FROM found) AS total
+                 LEFT JOIN page ON true LEFT JOIN vms ON vms.id = page.vm
+                 LEFT JOIN machines ON machines.id = vms.machine_id
+             ORDER BY place {direction} NULLS LAST, vm"
         ));
+        let mut rows = rows.fetch_all(self.connection()).await?;
+        let matches = rows
+            .first()
+            .ok_or(Error::Missing("count"))?
+            .count("matches")?;
+        // A page without VMs still has one row, for the count.
+        if u64::from(matches) <= offset {
+            rows.clear();
+        }
         let listed = |row: Row| {
             let lapses_on = row
                 .maybe_number("lapses_on")?
@@ -152,10 +165,8 @@ impl Reader {
                 lapses_on,
             })
         };
-        Ok((
-            rows.try_map(listed).fetch_all(self.connection()).await?,
-            count,
-        ))
+        let listed = rows.into_iter().map(listed).collect::<Result<_>>()?;
+        Ok((listed, matches))
     }
 
     /// Each of the `days` that end with that of `now`.

@@ -3,9 +3,13 @@
 
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::query::{Outcome, Query};
 use super::{Result, postgres, sqlite};
+
+/// Longer than such a writer waits between two tries.
+const PAUSE: Duration = Duration::from_millis(3);
 
 pub struct Reader {
     connection: Connection,
@@ -44,6 +48,14 @@ impl Reader {
         &mut self.connection
     }
 
+    /// The operator that matches a pattern in any letter case.
+    pub(super) fn like(&self) -> &'static str {
+        match self.connection {
+            Connection::Postgres(_) => "ILIKE",
+            Connection::SqliteReader(_) | Connection::SqliteWriter(_) => "LIKE",
+        }
+    }
+
     /// The name of the master that this server looks after.
     pub(super) fn master(&self) -> &str {
         &self.master
@@ -62,6 +74,14 @@ impl Writer {
             Connection::Postgres(connection) => connection.commit().await,
             Connection::SqliteReader(_) => unreachable!("`Store::write` gives no reader"),
         }
+    }
+
+    /// `commit` for one batch of bulk work. It then pauses, so that a writer in another process gets
+    /// the lock before the next batch does.
+    pub async fn commit_batch(self) -> Result<()> {
+        self.commit().await?;
+        tokio::time::sleep(PAUSE).await;
+        Ok(())
     }
 }
 

@@ -1,5 +1,7 @@
 //! The lease clock, and the VMs' renewals by it.
 
+use std::ops::Range;
+
 use devvm_protocol::{GroupName, VmId};
 use jiff::{SignedDuration, Timestamp};
 
@@ -36,7 +38,7 @@ impl Reader {
         &mut self,
         group: &GroupName,
         since: SignedDuration,
-        most: u32,
+        most: usize,
     ) -> Result<Vec<VmId>> {
         query(
             "SELECT id FROM vms WHERE state = 'active' AND group_name = $1 AND renewed_on <= $2
@@ -45,17 +47,38 @@ impl Reader {
         )
         .bind(group.as_str())
         .bind(millis(since))
-        .bind(i64::from(most))
+        .bind(most as i64)
         .try_map(|row: Row| row.parsed("id"))
         .fetch_all(self.connection())
         .await
     }
 
-    pub async fn expired_since(&mut self, group: &GroupName, since: Timestamp) -> Result<u32> {
-        let count =
-            query("SELECT COUNT(*) AS vms FROM vms WHERE group_name = $1 AND expired_at > $2");
-        let count = count.bind(group.as_str()).bind(since.as_millisecond());
-        Ok(count.fetch_one(self.connection()).await?.count("vms")?)
+    pub async fn count_silent_vms(
+        &mut self,
+        group: &GroupName,
+        since: SignedDuration,
+    ) -> Result<u32> {
+        let count = query(
+            "SELECT COUNT(*) AS vms FROM vms WHERE state = 'active' AND group_name = $1
+               AND renewed_on <= $2 AND token_digest IS NOT NULL",
+        );
+        let count = count.bind(group.as_str()).bind(millis(since));
+        count.fetch_one(self.connection()).await?.count("vms")
+    }
+
+    pub async fn count_expired(
+        &mut self,
+        group: &GroupName,
+        during: Range<Timestamp>,
+    ) -> Result<u32> {
+        let count = query(
+            "SELECT COUNT(*) AS vms FROM vms
+             WHERE group_name = $1 AND expired_at >= $2 AND expired_at < $3",
+        )
+        .bind(group.as_str())
+        .bind(during.start.as_millisecond())
+        .bind(during.end.as_millisecond());
+        count.fetch_one(self.connection()).await?.count("vms")
     }
 }
 

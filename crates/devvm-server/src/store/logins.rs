@@ -3,7 +3,7 @@
 use devvm_protocol::{Arn, Digest, GroupName, KeyId, Label, LoginId};
 use jiff::Timestamp;
 
-use super::{Reader, Result, Row, Writer, query, text};
+use super::{PAGE, Reader, Result, Row, Writer, query, text};
 
 #[derive(Debug, Clone)]
 pub struct LoginRecord {
@@ -13,6 +13,7 @@ pub struct LoginRecord {
     pub owner: Label,
     pub created_at: Timestamp,
     pub logged_out_at: Option<Timestamp>,
+    /// When it or its service key was revoked, whichever came first.
     pub revoked_at: Option<Timestamp>,
 }
 
@@ -40,11 +41,18 @@ impl LoginOrigin {
     }
 }
 
+const COLUMNS: &str =
+    "*, (SELECT revoked_at FROM service_keys WHERE service_keys.id = key_id) AS key_revoked_at";
+
 fn record(row: Row) -> Result<LoginRecord> {
     let origin = match row.maybe("aws_arn")? {
         Some(arn) => LoginOrigin::Aws(arn),
         None => LoginOrigin::Key(row.parsed("key_id")?),
     };
+    let revocations = [
+        row.maybe_time("revoked_at")?,
+        row.maybe_time("key_revoked_at")?,
+    ];
     Ok(LoginRecord {
         id: row.parsed("id")?,
         origin,
@@ -52,13 +60,13 @@ fn record(row: Row) -> Result<LoginRecord> {
         owner: row.parsed("owner")?,
         created_at: row.time("created_at")?,
         logged_out_at: row.maybe_time("logged_out_at")?,
-        revoked_at: row.maybe_time("revoked_at")?,
+        revoked_at: revocations.into_iter().flatten().min(),
     })
 }
 
 impl Reader {
     pub async fn login(&mut self, id: &LoginId) -> Result<Option<LoginRecord>> {
-        let select = query("SELECT * FROM logins WHERE id = $1").bind(id.as_str());
+        let select = query(format!("SELECT {COLUMNS} FROM logins WHERE id = $1")).bind(id.as_str());
         Ok(select
             .try_map(record)
             .fetch_optional(self.connection())
@@ -66,19 +74,23 @@ impl Reader {
     }
 
     pub async fn login_by_digest(&mut self, digest: Digest) -> Result<Option<LoginRecord>> {
-        let select = query("SELECT * FROM logins WHERE digest = $1").bind(digest.to_string());
+        let select = query(format!("SELECT {COLUMNS} FROM logins WHERE digest = $1"))
+            .bind(digest.to_string());
         Ok(select
             .try_map(record)
             .fetch_optional(self.connection())
             .await?)
     }
 
-    /// Each with the number of its VMs that are not removed.
-    pub async fn logins(&mut self) -> Result<Vec<(LoginRecord, u32)>> {
-        let select = query(
-            "SELECT *, (SELECT COUNT(*) FROM vms WHERE login_id = logins.id AND state <> 'removed') AS vms
-             FROM logins ORDER BY created_at",
-        );
+    /// One page of them, the oldest first. Each comes with the number of its VMs that are not removed.
+    pub async fn logins(&mut self, after: Option<&LoginRecord>) -> Result<Vec<(LoginRecord, u32)>> {
+        let select = query(format!(
+            "SELECT {COLUMNS},
+                 (SELECT COUNT(*) FROM vms WHERE login_id = logins.id AND state <> 'removed') AS vms
+             FROM logins WHERE (created_at, id) > ($1, $2) ORDER BY created_at, id LIMIT {PAGE}"
+        ))
+        .bind(after.map_or(i64::MIN, |login| login.created_at.as_millisecond()))
+        .bind(after.map_or("", |login| login.id.as_str()));
         let counted = |row: Row| {
             let vms = row.count("vms")?;
             Ok((record(row)?, vms))
@@ -89,8 +101,9 @@ impl Reader {
     /// Those with a login by a service key that has not ended.
     pub async fn groups_with_logins(&mut self) -> Result<Vec<GroupName>> {
         let select = query(
-            "SELECT DISTINCT group_name FROM logins
-             WHERE key_id IS NOT NULL AND revoked_at IS NULL AND logged_out_at IS NULL",
+            "SELECT DISTINCT group_name FROM service_keys WHERE revoked_at IS NULL AND EXISTS (
+                 SELECT 1 FROM logins WHERE key_id = service_keys.id
+                   AND logins.revoked_at IS NULL AND logged_out_at IS NULL)",
         );
         Ok(select
             .try_map(|row: Row| row.parsed("group_name"))

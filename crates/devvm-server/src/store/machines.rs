@@ -11,6 +11,7 @@ pub struct MachineRecord {
     pub group: GroupName,
     pub project: Option<Label>,
     pub name: Option<Label>,
+    pub ticketed_at: Option<Timestamp>,
     pub destroyed_at: Option<Timestamp>,
 }
 
@@ -20,6 +21,7 @@ fn record(row: Row) -> Result<MachineRecord> {
         group: row.parsed("group_name")?,
         project: row.maybe("project")?,
         name: row.maybe("name")?,
+        ticketed_at: row.maybe_time("ticketed_at")?,
         destroyed_at: row.maybe_time("destroyed_at")?,
     })
 }
@@ -37,15 +39,17 @@ impl Reader {
 impl Writer {
     pub async fn save_machine(&mut self, machine: &MachineRecord) -> Result<()> {
         query(
-            "INSERT INTO machines (id, group_name, project, name, destroyed_at)
-             VALUES ($1, $2, $3, $4, $5)
-             ON CONFLICT (id) DO UPDATE SET project = $3, name = $4, destroyed_at = $5",
+            "INSERT INTO machines (id, group_name, project, name, destroyed_at, ticketed_at)
+             VALUES ($1, $2, $3, $4, $5, $6)
+             ON CONFLICT (id) DO UPDATE
+             SET project = $3, name = $4, destroyed_at = $5, ticketed_at = $6",
         )
         .bind(machine.id.to_string())
         .bind(machine.group.as_str())
         .bind(text(machine.project.as_ref()))
         .bind(text(machine.name.as_ref()))
         .bind(machine.destroyed_at.map(Timestamp::as_millisecond))
+        .bind(machine.ticketed_at.map(Timestamp::as_millisecond))
         .execute(self.connection())
         .await?;
         Ok(())

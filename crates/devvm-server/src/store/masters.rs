@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::{Reader, Result, Row, Writer, query};
+use super::{PAGE, Reader, Result, Row, Writer, query};
 
 #[derive(Debug, Clone, Serialize)]
 pub struct MasterRecord {
@@ -23,6 +23,13 @@ pub struct MasterRecord {
 }
 
 impl Reader {
+    /// Where the server of our own master was last seen.
+    pub async fn server_location(&mut self) -> Result<Option<String>> {
+        let select = query("SELECT place FROM masters WHERE name = $1").bind(self.master());
+        let row = select.fetch_optional(self.connection()).await?;
+        row.map_or(Ok(None), |row| row.maybe("place"))
+    }
+
     pub async fn masters(&mut self) -> Result<Vec<MasterRecord>> {
         let record = |row: Row| {
             Ok(MasterRecord {
@@ -45,7 +52,7 @@ impl Reader {
 }
 
 impl Writer {
-    /// If this master is new, it is also added, and owed every VM.
+    /// If this master is new, it is also added. It is then owed every VM: see `owe_next_vms`.
     pub async fn save_heartbeat(
         &mut self,
         location: &str,
@@ -62,8 +69,10 @@ impl Writer {
         if update.execute(self.connection()).await? > 0 {
             return Ok(());
         }
-        let insert =
-            query("INSERT INTO masters (name, place, seen_at, running) VALUES ($1, $2, $3, $4)");
+        let insert = query(
+            "INSERT INTO masters (name, place, seen_at, running, noted_up_to)
+             VALUES ($1, $2, $3, $4, '')",
+        );
         insert
             .bind(self.master())
             .bind(location)
@@ -71,11 +80,36 @@ impl Writer {
             .bind(i64::from(running))
             .execute(self.connection())
             .await?;
-        let owe = query(
-            "INSERT INTO placements (vm_id, master, owed) SELECT id, $1, 1 FROM vms WHERE state <> 'removed'",
-        );
-        owe.bind(self.master()).execute(self.connection()).await?;
         Ok(())
+    }
+
+    /// Notes the next page of VMs as owed to a new master. Returns whether there may be more.
+    pub async fn owe_next_vms(&mut self) -> Result<bool> {
+        let select = query("SELECT noted_up_to FROM masters WHERE name = $1").bind(self.master());
+        let master = select.fetch_one(self.connection()).await?;
+        let Some(after) = master.maybe_text("noted_up_to")? else {
+            return Ok(false);
+        };
+        let page =
+            format!("(SELECT id, state FROM vms WHERE id > $1 ORDER BY id LIMIT {PAGE}) AS page");
+        let owe = query(format!(
+            "INSERT INTO placements (vm_id, master, owed)
+             SELECT id, $2, 1 FROM {page} WHERE state <> 'removed' ON CONFLICT DO NOTHING"
+        ));
+        owe.bind(after)
+            .bind(self.master())
+            .execute(self.connection())
+            .await?;
+        // After the last page, there is no highest id, and the column becomes null.
+        let advance = query(format!(
+            "UPDATE masters SET noted_up_to = (SELECT MAX(id) FROM {page}) WHERE name = $2"
+        ));
+        advance
+            .bind(after)
+            .bind(self.master())
+            .execute(self.connection())
+            .await?;
+        Ok(true)
     }
 
     /// Lets each master's server start from any host and folder.
@@ -86,13 +120,20 @@ impl Writer {
         Ok(())
     }
 
-    pub async fn forget_master(&mut self, name: &str) -> Result<()> {
-        for sql in [
-            "DELETE FROM placements WHERE master = $1",
-            "DELETE FROM masters WHERE name = $1",
-        ] {
-            query(sql).bind(name).execute(self.connection()).await?;
-        }
-        Ok(())
+    /// Forgets one page of a master's VMs, and after the last one the master. Returns whether it is
+    /// gone. If its server starts before that, it is owed the forgotten VMs like a new one.
+    pub async fn forget_some_of_master(&mut self, name: &str) -> Result<bool> {
+        let delete = query(format!(
+            "DELETE FROM placements WHERE master = $1
+             AND vm_id IN (SELECT vm_id FROM placements WHERE master = $1 LIMIT {PAGE})"
+        ));
+        let deleted = delete.bind(name).execute(self.connection()).await?;
+        let is_last = deleted < PAGE as u64;
+        let change = match is_last {
+            true => query("DELETE FROM masters WHERE name = $1"),
+            false => query("UPDATE masters SET noted_up_to = '' WHERE name = $1"),
+        };
+        change.bind(name).execute(self.connection()).await?;
+        Ok(is_last)
     }
 }

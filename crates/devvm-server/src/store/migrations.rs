@@ -15,7 +15,7 @@ use super::{Error, Result, Row, Store, Value, query};
 /// Time enough to index millions of rows.
 const LIMIT: Duration = Duration::from_secs(600);
 
-const MIGRATIONS: [(i64, &str, &str); 2] = [
+const MIGRATIONS: [(i64, &str, &str); 3] = [
     (
         1,
         "registry",
@@ -25,6 +25,11 @@ const MIGRATIONS: [(i64, &str, &str); 2] = [
         2,
         "causes and viewers",
         include_str!("../../migrations/0002_causes_and_viewers.sql"),
+    ),
+    (
+        3,
+        "work in batches",
+        include_str!("../../migrations/0003_work_in_batches.sql"),
     ),
 ];
 

@@ -12,6 +12,7 @@ mod handles;
 mod holds;
 mod lane;
 mod leases;
+mod leftovers;
 mod logins;
 mod machines;
 mod masters;
@@ -25,6 +26,7 @@ mod row;
 mod service_keys;
 mod sqlite;
 mod tickets;
+mod vm_changes;
 mod vm_record;
 mod vms;
 
@@ -38,12 +40,16 @@ pub use events::{Event, EventFilter};
 pub use fleet::{PAGE_SIZE, Search, Show, Sort, Turnover};
 pub use handles::{Reader, Writer};
 pub use leases::LeaseClock;
+pub use leftovers::Leftovers;
 pub use logins::{LoginOrigin, LoginRecord};
 pub use machines::MachineRecord;
 pub use masters::MasterRecord;
 pub use page_tokens::{Scope, Stage};
-pub use placements::{KeyProblem, WrittenKey};
+pub use placements::WrittenKey;
 pub use service_keys::{KeyLife, KeyRecord};
 pub use tickets::TicketRecord;
 pub use vm_record::{Ownership, Sponsor, VmRecord};
 pub use vms::GroupSize;
+
+/// The most rows that one query of a long list returns.
+pub const PAGE: usize = 1000;

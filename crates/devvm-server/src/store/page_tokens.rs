@@ -57,19 +57,13 @@ impl Reader {
 }
 
 impl Writer {
-    /// Also forgets those that have expired.
     pub async fn insert_page_token(
         &mut self,
         digest: Digest,
         stage: Stage,
         scope: &Scope,
-        now: Timestamp,
         until: Timestamp,
     ) -> Result<()> {
-        query("DELETE FROM page_tokens WHERE expires_at <= $1")
-            .bind(now.as_millisecond())
-            .execute(self.connection())
-            .await?;
         let (viewer, login_id) = match scope {
             Scope::Everyone => ("operator", None),
             Scope::Login(id) => ("developer", Some(id.as_str())),

@@ -3,15 +3,7 @@
 
 use devvm_protocol::{Digest, PublicKey, VmId};
 
-use super::{Reader, Result, Row, Writer, query, text};
-
-#[derive(Clone, Copy)]
-pub enum KeyProblem {
-    /// Its key went missing along with many others, and waits for `vm restore`.
-    Lost,
-    /// By `salt-key -r`.
-    Banned,
-}
+use super::{PAGE, Reader, Result, Row, VmRecord, Writer, query};
 
 /// An active VM whose key has been written to this server's master.
 pub struct WrittenKey {
@@ -19,23 +11,18 @@ pub struct WrittenKey {
     pub is_lost: bool,
 }
 
-impl KeyProblem {
-    fn as_str(self) -> &'static str {
-        match self {
-            Self::Lost => "lost",
-            Self::Banned => "banned",
-        }
-    }
-}
-
 impl Reader {
-    pub async fn owed_vms(&mut self) -> Result<Vec<VmId>> {
-        let select = query("SELECT vm_id FROM placements WHERE master = $1 AND owed > 0")
-            .bind(self.master());
-        Ok(select
-            .try_map(|row: Row| row.parsed("vm_id"))
-            .fetch_all(self.connection())
-            .await?)
+    /// One page of them, by id.
+    pub async fn owed_vms(&mut self, after: Option<&VmId>) -> Result<Vec<VmId>> {
+        query(format!(
+            "SELECT vm_id FROM placements WHERE master = $1 AND owed > 0 AND vm_id > $2
+             ORDER BY vm_id LIMIT {PAGE}"
+        ))
+        .bind(self.master())
+        .bind(after.map_or("", VmId::as_str))
+        .try_map(|row: Row| row.parsed("vm_id"))
+        .fetch_all(self.connection())
+        .await
     }
 
     pub async fn owed_vms_of_machine(&mut self, machine: Digest) -> Result<Vec<VmId>> {
@@ -50,24 +37,26 @@ impl Reader {
         .await
     }
 
-    pub async fn written_keys(&mut self) -> Result<Vec<WrittenKey>> {
+    /// One page of them, by id.
+    pub async fn written_keys(&mut self, after: Option<&VmId>) -> Result<Vec<WrittenKey>> {
         let written = |row: Row| {
-            let trouble = row.maybe_text("trouble")?;
-            let is_lost = trouble == Some(KeyProblem::Lost.as_str());
+            let is_lost = row.maybe_text("trouble")? == Some("lost");
             Ok(WrittenKey {
                 id: row.parsed("id")?,
                 is_lost,
             })
         };
-        let select = query(
-            "SELECT id, trouble FROM vms JOIN placements ON vm_id = id
-             WHERE master = $1 AND owed = 0 AND state = 'active'",
-        );
-        Ok(select
-            .bind(self.master())
-            .try_map(written)
-            .fetch_all(self.connection())
-            .await?)
+        query(format!(
+            "SELECT id, trouble FROM placements CROSS JOIN vms
+             WHERE vm_id = id AND master = $1 AND owed = 0 AND state = 'active'
+               AND vm_id > $2 AND id > $2
+             ORDER BY vm_id LIMIT {PAGE}"
+        ))
+        .bind(self.master())
+        .bind(after.map_or("", VmId::as_str))
+        .try_map(written)
+        .fetch_all(self.connection())
+        .await
     }
 
     pub async fn banned_here(&mut self) -> Result<Vec<VmId>> {
@@ -94,14 +83,24 @@ impl Reader {
 }
 
 impl Writer {
-    /// Notes that every master has yet to be made to match this VM. A key that was lost is then no
-    /// longer so, since it will be written again.
+    /// Notes that every master has yet to be made to match this VM, and may hold its key meanwhile.
     pub async fn owe_to_masters(&mut self, id: &VmId) -> Result<()> {
-        let upsert = query(
+        self.owe(id, "0").await
+    }
+
+    /// The same for a VM that has lapsed or been removed. A key that is off a master stays so.
+    pub async fn owe_removal_to_masters(&mut self, id: &VmId) -> Result<()> {
+        self.owe(id, "placements.key_is_off").await
+    }
+
+    /// A key that was lost is no longer so, since it will be written again or is not wanted.
+    async fn owe(&mut self, id: &VmId, key_is_off: &'static str) -> Result<()> {
+        let upsert = query(format!(
             "INSERT INTO placements (vm_id, master, owed) SELECT $1, name, 1 FROM masters WHERE true
              ON CONFLICT (vm_id, master) DO UPDATE
-             SET owed = placements.owed + 1, trouble = NULLIF(placements.trouble, 'lost')",
-        );
+             SET owed = placements.owed + 1, trouble = NULLIF(placements.trouble, 'lost'),
+                 key_is_off = {key_is_off}"
+        ));
         upsert.bind(id.as_str()).execute(self.connection()).await?;
         Ok(())
     }
@@ -117,23 +116,49 @@ impl Writer {
         Ok(())
     }
 
-    /// Does nothing, and returns false, if the VM has changed again since `owed` was read.
-    pub async fn mark_applied(&mut self, id: &VmId, owed: i64) -> Result<bool> {
+    /// Does nothing, and returns false, if the VM has changed again since `record` was read.
+    pub async fn mark_applied(&mut self, record: &VmRecord) -> Result<bool> {
         let update = query(
-            "UPDATE placements SET owed = 0, former_key = NULL
+            "UPDATE placements SET owed = 0, former_key = NULL, key_is_off = $4
              WHERE vm_id = $1 AND master = $2 AND owed = $3",
-        );
-        let update = update.bind(id.as_str()).bind(self.master()).bind(owed);
+        )
+        .bind(record.vm.id.as_str())
+        .bind(self.master())
+        .bind(record.owed)
+        .bind(i64::from(!record.is_active()));
         Ok(update.execute(self.connection()).await? > 0)
     }
 
-    pub async fn set_key_problem(&mut self, id: &VmId, problem: Option<KeyProblem>) -> Result<()> {
-        let update = query("UPDATE placements SET trouble = $3 WHERE vm_id = $1 AND master = $2");
-        let update = update
+    pub async fn mark_banned(&mut self, id: &VmId) -> Result<()> {
+        query("UPDATE placements SET trouble = 'banned' WHERE vm_id = $1 AND master = $2")
             .bind(id.as_str())
             .bind(self.master())
-            .bind(text(problem.map(KeyProblem::as_str)));
-        update.execute(self.connection()).await?;
+            .execute(self.connection())
+            .await?;
+        Ok(())
+    }
+
+    /// Their keys went missing along with many others, and wait for `vm restore`. A VM that has
+    /// lapsed or been removed meanwhile is passed over.
+    pub async fn mark_lost(&mut self, ids: &[VmId]) -> Result<()> {
+        query(
+            "UPDATE placements SET trouble = 'lost'
+             WHERE master = $1 AND owed = 0 AND key_is_off = 0 AND vm_id IN ",
+        )
+        .bind(self.master())
+        .then_list(ids.iter().map(VmId::as_str))
+        .execute(self.connection())
+        .await?;
+        Ok(())
+    }
+
+    /// They are no longer lost or banned.
+    pub async fn mark_mended(&mut self, ids: &[VmId]) -> Result<()> {
+        query("UPDATE placements SET trouble = NULL WHERE master = $1 AND vm_id IN ")
+            .bind(self.master())
+            .then_list(ids.iter().map(VmId::as_str))
+            .execute(self.connection())
+            .await?;
         Ok(())
     }
 }

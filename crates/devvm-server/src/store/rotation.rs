@@ -31,15 +31,16 @@ impl Reader {
 }
 
 impl Writer {
-    pub async fn add_to_rotation_backlog(&mut self, now: Timestamp) -> Result<()> {
+    pub async fn add_to_rotation_backlog(&mut self, removals: usize, now: Timestamp) -> Result<()> {
         let update = query(
-            "UPDATE masters SET removals = removals + 1, latest_removal = $1,
+            "UPDATE masters SET removals = removals + $3, latest_removal = $1,
                  first_removal = CASE WHEN removals = 0 THEN $1 ELSE first_removal END
              WHERE name = $2",
         );
         update
             .bind(now.as_millisecond())
             .bind(self.master())
+            .bind(removals as i64)
             .execute(self.connection())
             .await?;
         Ok(())

@@ -106,18 +106,13 @@ impl Writer {
         Ok(())
     }
 
-    /// Revokes the key and all its logins.
+    /// This ends its logins too, since a login is read together with its key.
     pub async fn revoke_key(&mut self, id: &KeyId, now: Timestamp) -> Result<()> {
-        for sql in [
-            "UPDATE service_keys SET revoked_at = $2 WHERE id = $1 AND revoked_at IS NULL",
-            "UPDATE logins SET revoked_at = $2 WHERE key_id = $1 AND revoked_at IS NULL",
-        ] {
-            query(sql)
-                .bind(id.as_str())
-                .bind(now.as_millisecond())
-                .execute(self.connection())
-                .await?;
-        }
+        query("UPDATE service_keys SET revoked_at = $2 WHERE id = $1 AND revoked_at IS NULL")
+            .bind(id.as_str())
+            .bind(now.as_millisecond())
+            .execute(self.connection())
+            .await?;
         Ok(())
     }
 }

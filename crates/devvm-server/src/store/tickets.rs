@@ -55,13 +55,4 @@ impl Writer {
             .await?;
         Ok(())
     }
-
-    pub async fn forget_tickets(&mut self, expired_before: Timestamp) -> Result<()> {
-        let delete = query("DELETE FROM tickets WHERE expires_at < $1");
-        delete
-            .bind(expired_before.as_millisecond())
-            .execute(self.connection())
-            .await?;
-        Ok(())
-    }
 }

@@ -18,6 +18,8 @@ pub struct VmRecord {
     pub former_key: Option<PublicKey>,
     /// The changes since this server's master was last made to match it.
     pub owed: i64,
+    /// Whether its key has been taken off this master, and not been wanted there since.
+    pub key_is_off: bool,
 }
 
 /// The credential that a VM depends on. Once that is revoked, the VM can no longer renew its lease.
@@ -93,6 +95,7 @@ impl VmRecord {
             cause: None,
             former_key: None,
             owed: 0,
+            key_is_off: false,
         }
     }
 

@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use tokio::sync::Semaphore;
 use url::Url;
 
-use super::challenge::{self, Challenges};
+use super::challenge::Challenges;
 use super::{Access, AwsCaller};
 use crate::registry::actor::Who;
 use crate::registry::{Actor, Refusal, Result};
@@ -105,10 +105,7 @@ impl Access {
         check_unspent(&mut writer, &proof.challenge)
             .await
             .map_err(|refusal| refusal.of(&actor))?;
-        // Spent challenges are kept well past their expiry, for any server whose clock is behind.
-        writer
-            .spend_challenge(&proof.challenge, expiry, now - challenge::LIFE * 6)
-            .await?;
+        writer.spend_challenge(&proof.challenge, expiry).await?;
         writer.commit().await?;
         Ok(AwsCaller {
             arn,

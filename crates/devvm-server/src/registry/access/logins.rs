@@ -73,9 +73,13 @@ impl Access {
         Ok(writer.commit().await?)
     }
 
-    /// Each with the number of its VMs.
-    pub async fn logins(&self, _: &Operator) -> Result<Vec<(LoginRecord, u32)>> {
-        Ok(self.store.read().await?.logins().await?)
+    /// One page of them, each with the number of its VMs.
+    pub async fn logins(
+        &self,
+        _: &Operator,
+        after: Option<&LoginRecord>,
+    ) -> Result<Vec<(LoginRecord, u32)>> {
+        Ok(self.store.read_for_report().await?.logins(after).await?)
     }
 
     /// Also ends its VMs' renewals. Returns the login and those VMs.

@@ -76,7 +76,7 @@ impl Access {
         let token = PageToken::draw();
         let now = self.clock.now();
         writer
-            .insert_page_token(token.digest(), stage, &viewer.scope(), now, now + life)
+            .insert_page_token(token.digest(), stage, &viewer.scope(), now + life)
             .await?;
         Ok(token)
     }

@@ -10,8 +10,6 @@ use crate::registry::{Actor, Refusal, Result};
 use crate::store::{self, Reader, TicketRecord, Writer};
 
 const LIFE: SignedDuration = SignedDuration::from_mins(10);
-/// How long an expired ticket is kept, so that its refusal can say "expired" and not "unknown".
-const KEPT_FOR: SignedDuration = SignedDuration::from_hours(7 * 24);
 const NEW_TICKET: &str = "run `vagrant up` or `devvm up` again, which gets a new ticket";
 
 impl Access {
@@ -38,7 +36,6 @@ impl Access {
             expires_at: now + LIFE,
             spent_by: None,
         };
-        writer.forget_tickets(now - KEPT_FOR).await?;
         writer.insert_ticket(&ticket).await?;
         Ok(pass)
     }

@@ -1,4 +1,4 @@
-//! Following what the operator does on the master by hand, and `vm restore`.
+//! Following what the operator does on the master by hand.
 //!
 //! `salt-key` always wins: a key that it deletes or rejects is never put back unasked.
 
@@ -6,31 +6,26 @@ use devvm_protocol::VmId;
 use devvm_protocol::message::VmState;
 
 use super::Lifecycle;
-use super::refusals::{check_master_can_accept, check_no_ban_elsewhere, removed};
-use crate::registry::access::{Operator, Proof};
 use crate::registry::audit::{Action, Entry};
-use crate::registry::reconciler::{Drift, IdLock};
-use crate::registry::{Actor, Refusal, Result};
-use crate::store::VmRecord;
+use crate::registry::reconciler::MissingKeys;
+use crate::registry::{Actor, Result};
+use crate::store::{PAGE, VmRecord};
 
 impl Lifecycle {
-    /// `last_look` is what the call before found, and is replaced by what this one finds.
-    pub async fn follow_drift(&self, actor: &Actor, last_look: &mut Drift) -> Result<()> {
-        let changes = self.reconciler.judge_drift(actor, last_look).await?;
+    /// `earlier` is what the calls before have found, and this one adds to it.
+    pub async fn follow_drift(&self, actor: &Actor, earlier: &mut MissingKeys) -> Result<()> {
+        let changes = self.reconciler.judge_drift(actor, earlier).await?;
         for id in &changes.taken_off {
             self.follow_removal(actor, id).await?;
         }
-        for id in &changes.accepted {
-            self.follow_acceptance(actor, id).await?;
+        for page in changes.accepted.chunks(PAGE) {
+            // Most of these ids are not ours, which takes no lock to see.
+            let records = self.store.read_for_chore().await?.vms_by_id(page).await?;
+            for record in records.iter().filter(|it| !it.is_active() && !it.is_owed()) {
+                self.follow_acceptance(actor, &record.vm.id).await?;
+            }
         }
         Ok(())
-    }
-
-    /// Writes a VM's key again, with a new lease if it had lapsed.
-    pub async fn restore(&self, operator: &Operator, id: &VmId) -> Result<()> {
-        self.reconciler.master().await?;
-        let lock = self.reconciler.lock(id).await?;
-        self.restore_locked(operator.actor(), &lock).await
     }
 
     /// Looks once more under the lock, since the VM may have rejoined meanwhile.
@@ -57,10 +52,6 @@ impl Lifecycle {
     /// without a lease. So a lapsed VM becomes active, and a removed one's key is taken off again.
     async fn follow_acceptance(&self, actor: &Actor, id: &VmId) -> Result<()> {
         let is_inactive = |record: &VmRecord| !record.is_active();
-        // Most of these ids are not ours, which takes no lock to see.
-        if self.applied_record(id).await?.filter(is_inactive).is_none() {
-            return Ok(());
-        }
         let lock = self.reconciler.lock(id).await?;
         let Some(record) = self.applied_record(id).await?.filter(is_inactive) else {
             return Ok(());
@@ -82,31 +73,6 @@ impl Lifecycle {
         entry.record(&mut writer, actor, self.clock.now()).await?;
         writer.commit().await?;
         self.apply(actor, &lock).await?;
-        Ok(())
-    }
-
-    async fn restore_locked(&self, actor: &Actor, lock: &IdLock<'_>) -> Result<()> {
-        let id = lock.id();
-        let keys = self.reconciler.keys(id).await?;
-        let mut writer = self.store.write().await?;
-        let record = writer
-            .vm(id)
-            .await?
-            .ok_or_else(|| Refusal::unknown_vm(id))?;
-        if record.vm.state == VmState::Removed {
-            return Err(removed(&record.vm));
-        }
-        check_master_can_accept(id, keys.status(&record.public_key))?;
-        check_no_ban_elsewhere(&mut writer, id).await?;
-        writer.set_active(id).await?;
-        writer.owe_to_masters(id).await?;
-        if !record.is_active() {
-            self.start_lease(&mut writer, id).await?;
-        }
-        let entry = Entry::of_vm(Action::Restore, &record.vm);
-        entry.record(&mut writer, actor, self.clock.now()).await?;
-        writer.commit().await?;
-        self.apply(actor, lock).await?;
         Ok(())
     }
 

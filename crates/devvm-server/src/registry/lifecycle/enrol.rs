@@ -65,6 +65,7 @@ impl Lifecycle {
         let vm = self
             .apply(actor, &lock)
             .await?
+            .pop()
             .filter(|vm| vm.state == VmState::Active);
         if let (Some(vm), Some(_)) = (&vm, &known) {
             // There may have been nothing to apply, while its owner or project is new.
@@ -129,7 +130,7 @@ impl Lifecycle {
             return Ok(None);
         };
         let reason = Cause::Superseded.worded(format_args!("its machine enrolled again, as {new}"));
-        self.mark_removed(writer, actor, &old.vm, &reason).await?;
+        self.mark_removed(writer, actor, &old, &reason).await?;
         Ok(Some(old.vm.id))
     }
 }

@@ -132,7 +132,7 @@ impl Lifecycle {
         }
         writer.commit().await?;
 
-        let vm = self.apply(&actor, &lock).await?;
+        let vm = self.apply(&actor, &lock).await?.pop();
         if keys.accepted.is_none() && vm.is_some_and(|vm| vm.state == VmState::Lapsed) {
             // Another key was accepted, or the id rejected, between our look and our write.
             return Err(id_taken(id));

@@ -1,13 +1,25 @@
 //! Adopting the keys that the master accepted before it had this server.
 
+use std::collections::BTreeMap;
+
 use devvm_protocol::{Code, GroupName, VmId};
+use serde::Serialize;
 
 use super::Lifecycle;
-use crate::registry::access::{Operator, Proof};
+use super::bulk::Job;
+use crate::registry::access::Operator;
 use crate::registry::audit::{Action, Entry};
-use crate::registry::{Refusal, Result};
-use crate::salt::parse_key;
-use crate::store::{Ownership, Sponsor, VmRecord};
+use crate::registry::reconciler::IdLock;
+use crate::registry::{Actor, Refusal, Result};
+use crate::salt::{Keys, parse_key};
+use crate::settings::Group;
+use crate::store::{Ownership, PAGE, Sponsor, VmRecord};
+
+#[derive(Serialize)]
+pub struct Importable {
+    pub group: GroupName,
+    pub id: VmId,
+}
 
 impl Lifecycle {
     /// The accepted ids that have no record, and fit any group or the one named.
@@ -15,29 +27,56 @@ impl Lifecycle {
         &self,
         _: &Operator,
         only: Option<&GroupName>,
-    ) -> Result<Vec<(VmId, GroupName)>> {
+    ) -> Result<Vec<Importable>> {
         let groups = match only {
             Some(name) => [(name.clone(), self.policy.group(name)?)].into(),
             None => self.policy.settings().groups.clone(),
         };
         let survey = self.reconciler.survey().await?;
-        let mut reader = self.store.read().await?;
-        let mut found = Vec::new();
+        let mut found = BTreeMap::new();
         for id in survey.accepted.difference(&survey.rejected) {
-            if let Some((name, _)) = groups.iter().find(|(_, group)| group.prefix == id.prefix())
-                && reader.vm(id).await?.is_none()
-            {
-                found.push((id.clone(), name.clone()));
+            if let Some(name) = group_of(id, &groups) {
+                found.insert(id.clone(), name.clone());
             }
         }
-        found.sort();
-        Ok(found)
+        for page in Vec::from_iter(found.keys().cloned()).chunks(PAGE) {
+            for known in self.store.read_for_report().await?.vms_by_id(page).await? {
+                found.remove(&known.vm.id);
+            }
+        }
+        Ok(found
+            .into_iter()
+            .map(|(id, group)| Importable { group, id })
+            .collect())
     }
 
-    /// The VM has no agent, and so no lease. No quota applies, since its key is there already.
-    pub async fn import(&self, operator: &Operator, id: &VmId, group: &GroupName) -> Result<()> {
-        let lock = self.reconciler.lock(id).await?;
-        let keys = self.reconciler.keys(id).await?;
+    /// The VMs have no agent, and so no lease. No quota applies, since their keys are there already.
+    /// Returns a refusal for each that has failed.
+    pub async fn import(&self, operator: &Operator, ids: &[VmId]) -> Result<Vec<Refusal>> {
+        self.in_batches(Job::Import(operator), ids).await
+    }
+
+    pub(super) async fn import_locked(&self, actor: &Actor, lock: &IdLock<'_>) -> Result<()> {
+        let on_master = self.reconciler.keys_of_all(lock).await?;
+        let mut writer = self.store.write().await?;
+        for (id, keys) in lock.ids().iter().zip(on_master) {
+            let new = self.imported_record(id, &keys)?;
+            if writer.vm(id).await?.is_some() {
+                continue;
+            }
+            writer.insert_vm(&new).await?;
+            writer.owe_to_masters(id).await?;
+            let entry = Entry::of_vm(Action::Import, &new.vm);
+            entry.record(&mut writer, actor, new.vm.created_at).await?;
+        }
+        writer.commit_batch().await?;
+        self.apply(actor, lock).await?;
+        Ok(())
+    }
+
+    fn imported_record(&self, id: &VmId, keys: &Keys) -> Result<VmRecord> {
+        let settings = self.policy.settings();
+        let group = group_of(id, &settings.groups).ok_or_else(|| Refusal::unknown_vm(id))?;
         let Some(key) = keys.accepted.as_deref().and_then(parse_key) else {
             return Err(Refusal::new(
                 Code::InvalidPublicKey,
@@ -47,29 +86,16 @@ impl Lifecycle {
                 "leave that one to `salt-key`",
             ));
         };
-        let mut writer = self.store.write().await?;
-        if writer.vm(id).await?.is_some() {
-            return Ok(());
-        }
-        let now = self.clock.now();
-        let owner = "imported".parse().expect("it is a name");
-        let new = VmRecord::new(
-            id,
-            group,
-            key,
-            Ownership {
-                sponsor: Sponsor::Nobody,
-                owner,
-            },
-            now,
-        );
-        writer.insert_vm(&new).await?;
-        writer.owe_to_masters(id).await?;
-        Entry::of_vm(Action::Import, &new.vm)
-            .record(&mut writer, operator.actor(), now)
-            .await?;
-        writer.commit().await?;
-        self.apply(operator.actor(), &lock).await?;
-        Ok(())
+        let ownership = Ownership {
+            sponsor: Sponsor::Nobody,
+            owner: "imported".parse().expect("it is a name"),
+        };
+        Ok(VmRecord::new(id, group, key, ownership, self.clock.now()))
     }
+}
+
+fn group_of<'a>(id: &VmId, groups: &'a BTreeMap<GroupName, Group>) -> Option<&'a GroupName> {
+    let prefix = id.prefix();
+    let found = groups.iter().find(|(_, group)| group.prefix == prefix);
+    found.map(|(name, _)| name)
 }

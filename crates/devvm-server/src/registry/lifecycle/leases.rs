@@ -9,7 +9,10 @@ use super::refusals::removed;
 use crate::registry::access::EnrolledVm;
 use crate::registry::{Actor, Refusal, Result, lease_clock};
 use crate::settings::Group;
-use crate::store::{Cause, LeaseClock, VmRecord, Writer};
+use crate::store::{Cause, LeaseClock, PAGE, VmRecord, Writer};
+
+/// In one transaction.
+const LAPSES_AT_ONCE: usize = 50;
 
 impl Lifecycle {
     pub async fn renew(&self, guest: &EnrolledVm) -> Result<MinionEnrolment> {
@@ -37,10 +40,11 @@ impl Lifecycle {
 
     /// Keeps the lease clock going, and lapses the VMs that are due.
     pub async fn check_leases(&self, actor: &Actor) -> Result<()> {
-        let clock = lease_clock::tick(&self.store, &self.clock).await?;
+        let clock = self.lease_ticker.tick(&self.store, &self.clock).await?;
         for (name, group) in &self.policy.settings().groups {
             // Most of the time nobody is due, which takes no write lock to see.
-            let due = lease_clock::due(&mut self.store.read().await?, name, group, clock).await?;
+            let due =
+                lease_clock::due(&mut self.store.read().await?, name, group, clock, 1).await?;
             if !due.is_empty() {
                 self.lapse_due(actor, name, group, clock).await?;
             }
@@ -68,6 +72,7 @@ impl Lifecycle {
         Ok(())
     }
 
+    /// Lapses up to a page of VMs. The next turn takes the next page.
     async fn lapse_due(
         &self,
         actor: &Actor,
@@ -77,17 +82,21 @@ impl Lifecycle {
     ) -> Result<()> {
         let reason =
             Cause::LeaseRanOut.worded(format_args!("its lease of {} ran out", group.lease));
-        let mut writer = self.store.write().await?;
-        let ids = lease_clock::due(&mut writer, name, group, clock).await?;
-        for id in &ids {
-            self.lapse(&mut writer, actor, id, &reason).await?;
-            writer.mark_expired(id, clock.read_at).await?;
+        let mut lapsed = Vec::new();
+        while lapsed.len() < PAGE {
+            let mut writer = self.store.write().await?;
+            let ids = lease_clock::due(&mut writer, name, group, clock, LAPSES_AT_ONCE).await?;
+            if ids.is_empty() {
+                break;
+            }
+            for id in &ids {
+                self.lapse(&mut writer, actor, id, &reason).await?;
+                writer.mark_expired(id, clock.read_at).await?;
+            }
+            writer.commit_batch().await?;
+            lapsed.extend(ids);
         }
-        writer.commit().await?;
-        for id in &ids {
-            self.lock_and_apply(actor, id).await?;
-        }
-        Ok(())
+        self.apply_all(actor, &lapsed).await
     }
 }
 

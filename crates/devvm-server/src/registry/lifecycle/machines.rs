@@ -31,6 +31,7 @@ impl Lifecycle {
                 group,
                 project,
                 name,
+                ticketed_at: Some(self.clock.now()),
                 destroyed_at: None,
             })
             .await?;

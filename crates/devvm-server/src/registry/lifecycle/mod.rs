@@ -4,6 +4,7 @@
 //! then `apply` has the master follow. If the server dies in between, `apply_owed` finishes the
 //! work.
 
+mod bulk;
 mod by_hand;
 mod enrol;
 mod hook;
@@ -14,26 +15,23 @@ mod old_agents;
 mod quota;
 mod refusals;
 mod removal;
+mod restore;
 mod transitions;
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use devvm_protocol::VmId;
 use devvm_protocol::message::Vm;
-use tokio::time::timeout;
 
 pub use self::hook::Registered;
 
 use super::access::Access;
+use super::lease_clock::Ticker;
 use super::policy::Policy;
 use super::reconciler::{Applied, IdLock, Reconciler};
 use super::{Actor, Result};
 use crate::clock::Clock;
-use crate::store::{self, Store};
-
-/// A database connection whose peer has lost power never answers, and must not hold up other VMs.
-const APPLY_LIMIT: Duration = Duration::from_secs(60);
+use crate::store::Store;
 
 pub struct Lifecycle {
     store: Arc<Store>,
@@ -41,6 +39,7 @@ pub struct Lifecycle {
     clock: Clock,
     access: Arc<Access>,
     reconciler: Arc<Reconciler>,
+    lease_ticker: Ticker,
 }
 
 impl Lifecycle {
@@ -57,19 +56,8 @@ impl Lifecycle {
             clock: clock.clone(),
             access: access.clone(),
             reconciler: reconciler.clone(),
+            lease_ticker: Ticker::default(),
         }
-    }
-
-    /// Applies all that this master is owed: after a crash, a broken key store, or a change that
-    /// another master's server made. It tries every VM, and returns the first failure.
-    pub async fn apply_owed(&self, actor: &Actor) -> Result<()> {
-        let owed = self.store.read().await?.owed_vms().await?;
-        let mut outcome = Ok(());
-        for id in &owed {
-            let applied = timeout(APPLY_LIMIT, self.lock_and_apply(actor, id)).await;
-            outcome = outcome.and(applied.unwrap_or(Err(store::Error::TimedOut.into())));
-        }
-        outcome
     }
 
     async fn lock_and_apply(&self, actor: &Actor, id: &VmId) -> Result<()> {
@@ -78,21 +66,28 @@ impl Lifecycle {
         Ok(())
     }
 
-    /// Has the master follow, and lapses the VM if the master refuses its key. Returns the VM as it
-    /// is afterwards.
-    async fn apply(&self, actor: &Actor, lock: &IdLock<'_>) -> Result<Option<Vm>> {
-        match self.reconciler.apply(lock).await? {
-            Applied::Matches(vm) => return Ok(Some(*vm)),
-            Applied::NoSuchVm => return Ok(None),
-            Applied::KeyRefused(status) => {
-                let mut writer = self.store.write().await?;
-                self.lapse_by_master(&mut writer, actor, lock.id(), status)
-                    .await?;
-                writer.commit().await?;
+    /// Has the master follow, and lapses each VM whose key it refuses. Returns the VMs as they are
+    /// afterwards.
+    async fn apply(&self, actor: &Actor, lock: &IdLock<'_>) -> Result<Vec<Vm>> {
+        let mut vms = Vec::new();
+        let mut any_has_changed = false;
+        for outcome in self.reconciler.apply(lock).await? {
+            match outcome {
+                Applied::Matches(vm) => vms.push(*vm),
+                Applied::Outdated => any_has_changed = true,
+                Applied::KeyRefused(id, status) => {
+                    let mut writer = self.store.write().await?;
+                    self.lapse_by_master(&mut writer, actor, &id, status)
+                        .await?;
+                    writer.commit().await?;
+                    any_has_changed = true;
+                }
             }
-            Applied::Outdated => {}
         }
-        let record = self.store.read().await?.vm(lock.id()).await?;
-        Ok(record.map(|record| record.vm))
+        if !any_has_changed {
+            return Ok(vms);
+        }
+        let records = self.store.read().await?.vms_by_id(lock.ids()).await?;
+        Ok(records.into_iter().map(|record| record.vm).collect())
     }
 }

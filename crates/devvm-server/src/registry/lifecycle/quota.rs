@@ -17,25 +17,30 @@ impl Lifecycle {
         ownership: &Ownership,
     ) -> Result<()> {
         let group = self.policy.group(name)?;
-        let mut own = Vec::new();
-        if let Some(login) = ownership.sponsor.login_id() {
-            own = reader.vms_of_login(login).await?;
-            own.retain(|vm| vm.state == VmState::Active);
-            if own.len() >= group.vms_per_owner as usize {
-                let owner = ownership.owner.as_str();
-                return Err(exceeded(owner, "vms_per_owner", group.vms_per_owner, &own));
-            }
-        }
-        if reader.active_in_group(name).await? >= group.vms_per_group {
-            let whole_group = format!("group {name}");
-            return Err(exceeded(
-                &whole_group,
+        let login = ownership.sponsor.login_id();
+        let (who, setting, limit) = if let Some(login) = login
+            && reader.active_of_login(login).await? >= group.vms_per_owner
+        {
+            (
+                ownership.owner.to_string(),
+                "vms_per_owner",
+                group.vms_per_owner,
+            )
+        } else if reader.active_in_group(name).await? >= group.vms_per_group {
+            (
+                format!("group {name}"),
                 "vms_per_group",
                 group.vms_per_group,
-                &own,
-            ));
-        }
-        Ok(())
+            )
+        } else {
+            return Ok(());
+        };
+        let mut own = match login {
+            Some(login) => reader.vms_of_login(login).await?,
+            None => Vec::new(),
+        };
+        own.retain(|vm| vm.state == VmState::Active);
+        Err(exceeded(&who, setting, limit, &own))
     }
 }
 

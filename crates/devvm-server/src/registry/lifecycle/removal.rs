@@ -28,13 +28,11 @@ impl Lifecycle {
                 ..machine
             })
             .await?;
-        let vm = writer
-            .vm_of_machine(machine_id)
-            .await?
-            .map(|record| record.vm);
-        if let Some(vm) = &vm {
+        let record = writer.vm_of_machine(machine_id).await?;
+        if let Some(record) = &record {
             let reason = Cause::MachineDestroyed.worded("its machine was destroyed");
-            self.mark_removed(&mut writer, &actor, vm, &reason).await?;
+            self.mark_removed(&mut writer, &actor, record, &reason)
+                .await?;
         }
         // This also finds the VM of an earlier try, whose key may still be on the master.
         let owed = writer.owed_vms_of_machine(machine_id).await?;
@@ -45,7 +43,9 @@ impl Lifecycle {
                 .await
                 .map_err(|refusal| refusal.of(&actor))?;
         }
-        let id = vm.map(|vm| vm.id).or(owed.into_iter().next());
+        let id = record
+            .map(|record| record.vm.id)
+            .or(owed.into_iter().next());
         Ok(Removal { id, known: true })
     }
 
@@ -80,7 +80,7 @@ impl Lifecycle {
             .await?
             .ok_or_else(|| Refusal::unknown_vm(id))?;
         check(&record)?;
-        self.mark_removed(&mut writer, actor, &record.vm, &reason)
+        self.mark_removed(&mut writer, actor, &record, &reason)
             .await?;
         writer.commit().await?;
         self.lock_and_apply(actor, id).await?;

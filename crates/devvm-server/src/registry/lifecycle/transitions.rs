@@ -1,7 +1,7 @@
 //! The changes of a VM's state. Each is stored with its audit event, and with the note that every
 //! master is owed it. The caller commits, and then applies.
 
-use devvm_protocol::message::{BANNED, Vm, VmState};
+use devvm_protocol::message::{BANNED, Vm};
 use devvm_protocol::{Digest, Label, PublicKey, VmId};
 
 use super::Lifecycle;
@@ -9,7 +9,7 @@ use crate::registry::access::{Admission, LoginState, Proof};
 use crate::registry::audit::{Action, Entry};
 use crate::registry::{Actor, Result};
 use crate::salt::KeyStatus;
-use crate::store::{Cause, KeyProblem, Ownership, Reader, Reason, VmRecord, Writer};
+use crate::store::{Cause, Ownership, Reader, Reason, VmRecord, Writer};
 
 /// A VM that is to be active, once every check of its id and key has passed.
 pub(super) struct Join<'a> {
@@ -64,7 +64,7 @@ impl Lifecycle {
             return Ok(());
         };
         writer.set_inactive(id, reason).await?;
-        writer.owe_to_masters(id).await?;
+        writer.owe_removal_to_masters(id).await?;
         let entry = Entry::of_vm(Action::Lapse, &record.vm).detail(&reason.sentence);
         entry.record(writer, actor, self.clock.now()).await
     }
@@ -86,24 +86,25 @@ impl Lifecycle {
         };
         if reason.cause == Cause::Banned {
             // So that the other masters' servers refuse it too.
-            writer.set_key_problem(id, Some(KeyProblem::Banned)).await?;
+            writer.mark_banned(id).await?;
         }
         self.lapse(writer, actor, id, &reason).await
     }
 
-    /// Does nothing to a VM that is removed already.
+    /// Does nothing to a VM that is removed already, except that it makes the hook's removal final.
     pub(super) async fn mark_removed(
         &self,
         writer: &mut Writer,
         actor: &Actor,
-        vm: &Vm,
+        record: &VmRecord,
         reason: &Reason,
     ) -> Result<()> {
-        if vm.state == VmState::Removed {
+        if record.is_removed_for_good() || record.cause == Some(reason.cause) {
             return Ok(());
         }
+        let vm = &record.vm;
         writer.set_inactive(&vm.id, reason).await?;
-        writer.owe_to_masters(&vm.id).await?;
+        writer.owe_removal_to_masters(&vm.id).await?;
         let entry = Entry::of_vm(Action::Remove, vm).detail(&reason.sentence);
         entry.record(writer, actor, self.clock.now()).await
     }
@@ -152,6 +153,9 @@ impl Lifecycle {
         writer.set_ownership(id, &ownership).await?;
 
         let is_settled_here = known.is_active() && join.key_status == KeyStatus::Accepted;
+        if known.is_active() && !known.is_owed() && join.key_status == KeyStatus::Absent {
+            self.reconciler.note_missing(id);
+        }
         // Other masters cannot be seen from here, and their pillar may be out of date.
         let may_have_other_masters = self.policy.settings().database.is_shared();
         if !is_settled_here || may_have_other_masters {

@@ -57,13 +57,21 @@ impl Addresses {
         }
     }
 
+    /// Fails only if it leaves no address at all.
     pub async fn search_again(&self) -> Result<()> {
         let before = self.found.lock().await.clone();
         let now = before.refreshed(&self.policy.settings()).await;
         if now.hosts() != before.hosts() {
             tracing::info!(masters = ?now.hosts(), "found the masters");
         }
-        let failure = now.failure.clone();
+        let cause = |found: &Found| found.failure.as_ref().map(Refusal::for_the_log);
+        let failure = now.failure.clone().filter(|_| now.hosts().is_empty());
+        if failure.is_none() && now.failure.is_some() && cause(&now) != cause(&before) {
+            tracing::error!(
+                cause = cause(&now),
+                "cannot find the masters; keeping the earlier ones"
+            );
+        }
         *self.found.lock().await = now;
         failure.map_or(Ok(()), Err)
     }

@@ -1,114 +1,159 @@
-//! Writing and removing one VM's key and pillar. Enrolment, removal and recovery all come through
-//! here.
+//! Writing and removing VMs' keys and pillar. Enrolment, removal and recovery all come through here.
 
-use devvm_protocol::PublicKey;
-use devvm_protocol::message::{Vm, VmState};
+use devvm_protocol::message::Vm;
+use devvm_protocol::{PublicKey, VmId};
 
 use super::{IdLock, Reconciler};
 use crate::registry::Result;
-use crate::salt::{Facts, KeyStatus};
+use crate::salt::{Backend, Facts, KeyStatus};
 use crate::store::VmRecord;
 
 pub(in crate::registry) enum Applied {
     /// The master now matches the VM in this state.
     Matches(Box<Vm>),
     /// The VM is active, and the master will not accept its key.
-    KeyRefused(KeyStatus),
+    KeyRefused(VmId, KeyStatus),
     /// The VM changed meanwhile, and that change is still owed.
     Outdated,
-    NoSuchVm,
+}
+
+/// What has been done on the master for one VM.
+enum Done {
+    Accepted,
+    Refused(KeyStatus),
+    Withdrawn,
+    /// Its key had been taken off earlier, so its minion has no AES key that is newer than that.
+    WithdrawnAgain,
 }
 
 impl Reconciler {
-    pub(in crate::registry) async fn apply(&self, lock: &IdLock<'_>) -> Result<Applied> {
-        let Some(record) = self.store.read().await?.vm(lock.id()).await? else {
-            return Ok(Applied::NoSuchVm);
-        };
-        if !record.is_owed() {
-            return Ok(Applied::Matches(record.vm.into()));
+    /// Returns one outcome for each of the lock's ids that has a record.
+    pub(in crate::registry) async fn apply(&self, lock: &IdLock<'_>) -> Result<Vec<Applied>> {
+        let records = self.store.read().await?.vms_by_id(lock.ids()).await?;
+        let (owed, settled): (Vec<_>, Vec<_>) = records.into_iter().partition(VmRecord::is_owed);
+        let settled = settled
+            .into_iter()
+            .map(|record| Applied::Matches(record.vm.into()));
+        let mut outcomes: Vec<_> = settled.collect();
+        if !owed.is_empty() {
+            let gives_pillar = self.policy.settings().salt.gives_pillar();
+            let work = move |master: &dyn Backend| carry_out(master, owed, gives_pillar);
+            let done = self.on_master(work).await?;
+            outcomes.extend(self.record(done).await?);
         }
-        if let Some(former) = &record.former_key
-            && *former != record.public_key
-            && self.key_status(lock.id(), former).await?.is_accepted()
-        {
-            self.withdraw(lock, &record, former).await?;
-        }
-        match record.vm.state {
-            VmState::Active => self.apply_active(lock, record).await,
-            _ => self.apply_inactive(lock, record).await,
-        }
+        Ok(outcomes)
     }
 
-    pub(in crate::registry) async fn write_pillar(&self, lock: &IdLock<'_>, vm: &Vm) -> Result<()> {
+    pub(in crate::registry) async fn write_pillar(&self, _: &IdLock<'_>, vm: &Vm) -> Result<()> {
         if !self.policy.settings().salt.gives_pillar() {
             return Ok(());
         }
-        let id = lock.id().clone();
+        let id = vm.id.clone();
         let facts = Facts::of(vm);
         self.on_master(move |master| master.write_pillar(&id, &facts))
             .await
     }
 
-    /// A minion whose key is off the master keeps trying to sign in, and the master files its key
-    /// as pending each time. On Salt 3008, that file would shut it out even after its key is back.
-    pub async fn sweep_pending(&self) -> Result<()> {
-        for id in self.pending().await? {
-            let lock = self.lock(&id).await?;
-            let Some(record) = self.store.read().await?.vm(&id).await? else {
-                continue;
-            };
-            let is_active = record.vm.state == VmState::Active;
-            let is_shadowed =
-                self.key_status(&id, &record.public_key).await? == KeyStatus::Shadowed;
-            // An inactive VM's key that is shadowed was accepted by hand, which is left to `drift`.
-            if is_active && is_shadowed {
-                self.accept(&lock, &record.public_key).await?;
-            } else if !is_active && !is_shadowed {
-                self.withdraw(&lock, &record, &record.public_key).await?;
+    async fn record(&self, done: Vec<(VmRecord, Done)>) -> Result<Vec<Applied>> {
+        let mut writer = self.store.write().await?;
+        let mut outcomes = Vec::new();
+        let mut removals = 0;
+        for (record, done) in done {
+            let id = &record.vm.id;
+            match done {
+                Done::Refused(status) => {
+                    outcomes.push(Applied::KeyRefused(record.vm.id, status));
+                    continue;
+                }
+                Done::Accepted => tracing::info!(%id, "key accepted"),
+                Done::Withdrawn => {
+                    tracing::info!(%id, cause = record.vm.cause, "key removed");
+                    removals += 1;
+                }
+                Done::WithdrawnAgain => {}
             }
+            outcomes.push(match writer.mark_applied(&record).await? {
+                true => Applied::Matches(record.vm.into()),
+                false => Applied::Outdated,
+            });
         }
-        Ok(())
-    }
-
-    async fn apply_active(&self, lock: &IdLock<'_>, record: VmRecord) -> Result<Applied> {
-        // The pillar first, so that the minion never signs in without it.
-        self.write_pillar(lock, &record.vm).await?;
-        let status = self.accept(lock, &record.public_key).await?;
-        if status != KeyStatus::Accepted {
-            return Ok(Applied::KeyRefused(status));
+        if removals > 0 {
+            writer
+                .add_to_rotation_backlog(removals, self.clock.now())
+                .await?;
         }
-        let mut writer = self.store.write().await?;
-        let is_current = writer.mark_applied(lock.id(), record.owed).await?;
         writer.commit().await?;
-        if !is_current {
-            return Ok(Applied::Outdated);
+        Ok(outcomes)
+    }
+}
+
+/// This blocks.
+fn carry_out(
+    master: &dyn Backend,
+    owed: Vec<VmRecord>,
+    gives_pillar: bool,
+) -> devvm_local::Result<Vec<(VmRecord, Done)>> {
+    let mut done = Vec::new();
+    let mut active = Vec::new();
+    for record in owed {
+        withdraw_former_key(master, &record)?;
+        if !record.is_active() {
+            let outcome = withdraw(master, &record)?;
+            done.push((record, outcome));
+            continue;
         }
-        tracing::info!(id = %lock.id(), "key accepted");
-        Ok(Applied::Matches(record.vm.into()))
+        if gives_pillar {
+            // The pillar first, so that the minion never signs in without it.
+            master.write_pillar(&record.vm.id, &Facts::of(&record.vm))?;
+        }
+        active.push(record);
+    }
+    if active.is_empty() {
+        return Ok(done);
     }
 
-    async fn apply_inactive(&self, lock: &IdLock<'_>, record: VmRecord) -> Result<Applied> {
-        self.withdraw(lock, &record, &record.public_key).await?;
-        let mut writer = self.store.write().await?;
-        writer.add_to_rotation_backlog(self.clock.now()).await?;
-        writer.mark_applied(lock.id(), record.owed).await?;
-        writer.commit().await?;
-        tracing::info!(id = %lock.id(), cause = record.vm.cause, "key removed");
-        Ok(Applied::Matches(record.vm.into()))
+    let keys: Vec<_> = active
+        .iter()
+        .map(|it| (&it.vm.id, &it.public_key))
+        .collect();
+    let statuses = master.accept_all(&keys)?;
+    for (record, mut status) in active.into_iter().zip(statuses) {
+        if status == KeyStatus::Shadowed {
+            // Its minion knocked at that moment. If it does so again, `sweep_pending` repairs that.
+            status = master.accept(&record.vm.id, &record.public_key)?;
+        }
+        let outcome = match status.is_accepted() {
+            true => Done::Accepted,
+            false => Done::Refused(status),
+        };
+        done.push((record, outcome));
     }
+    Ok(done)
+}
 
-    async fn accept(&self, lock: &IdLock<'_>, key: &PublicKey) -> Result<KeyStatus> {
-        let id = lock.id().clone();
-        let key = key.clone();
-        self.on_master(move |master| master.accept(&id, &key)).await
+fn withdraw_former_key(master: &dyn Backend, record: &VmRecord) -> devvm_local::Result<()> {
+    let id = &record.vm.id;
+    if let Some(former) = &record.former_key
+        && *former != record.public_key
+        && accepts(master, id, former)?
+    {
+        master.withdraw(id, former, record.is_removed_for_good())?;
     }
+    Ok(())
+}
 
-    /// Takes a key off the master, with what the master has cached of its minion.
-    async fn withdraw(&self, lock: &IdLock<'_>, record: &VmRecord, key: &PublicKey) -> Result<()> {
-        let id = lock.id().clone();
-        let key = key.clone();
-        let for_good = record.is_removed_for_good();
-        self.on_master(move |master| master.withdraw(&id, &key, for_good))
-            .await
-    }
+fn withdraw(master: &dyn Backend, record: &VmRecord) -> devvm_local::Result<Done> {
+    let id = &record.vm.id;
+    // It may have been put back by hand.
+    let was_off = record.key_is_off && !accepts(master, id, &record.public_key)?;
+    master.withdraw(id, &record.public_key, record.is_removed_for_good())?;
+    Ok(if was_off {
+        Done::WithdrawnAgain
+    } else {
+        Done::Withdrawn
+    })
+}
+
+fn accepts(master: &dyn Backend, id: &VmId, key: &PublicKey) -> devvm_local::Result<bool> {
+    Ok(master.look(id)?.status(key).is_accepted())
 }

@@ -1,15 +1,17 @@
 //! Finding drift: what was done to our keys on the master, by `salt-key` or by a rebuild.
 
 use std::collections::{BTreeSet, HashSet};
+use std::sync::{MutexGuard, PoisonError};
 
 use devvm_protocol::VmId;
 
 use super::Reconciler;
+use super::missing_keys::{Look, MissingKeys, Verdict};
 use crate::blocking::blocking;
 use crate::registry::audit::{Action, Entry};
 use crate::registry::{Actor, Refusal, Result};
 use crate::salt::Survey;
-use crate::store::{KeyProblem, WrittenKey};
+use crate::store::{PAGE, WrittenKey};
 
 /// How the master differs from the active VMs whose keys were written to it.
 #[derive(Default)]
@@ -71,80 +73,104 @@ impl Drift {
             ..drift
         }
     }
-
-    /// Whether so much is missing that a rebuilt master is more likely than `salt-key -d`.
-    fn looks_like_a_rebuild(&self) -> bool {
-        let missing = self.missing.len();
-        let expected = self.written - self.lost.len();
-        let all_of_several = missing >= 2 && missing == expected;
-        let most = missing >= 3 && missing > expected / 2;
-        let very_many = missing > (expected / 5).max(10);
-        missing > 0 && (self.key_store_is_new || all_of_several || most || very_many)
-    }
 }
 
 impl Reconciler {
     pub(in crate::registry) async fn drift(&self) -> Result<Drift> {
         // The database first. In the other order, a key written in between would seem to be
         // missing.
-        let written = self.store.read().await?.written_keys().await?;
-        let banned = self.store.read().await?.banned_here().await?;
+        let written = self.written_keys().await?;
+        let banned = self.store.read_for_chore().await?.banned_here().await?;
         let survey = self.survey().await?;
         let compare = blocking(move || Ok(Drift::between(written, banned, survey)));
-        compare.await.map_err(Refusal::key_store)
+        let mut drift = compare.await.map_err(Refusal::key_store)?;
+        if !drift.missing.is_empty() {
+            // And again, for the keys that we ourselves took off in between.
+            let still_written = self.written_keys().await?.into_iter().map(|key| key.id);
+            drift.missing = still_written
+                .filter(|id| drift.missing.contains(id))
+                .collect();
+        }
+        Ok(drift)
     }
 
     /// Looks at the master, and marks keys that went all at once as lost.
-    ///
-    /// Missing keys are judged only when two looks in a row find the same ones. Otherwise the start
-    /// of a folder's deletion would be taken for the operator's choice of a few.
     pub(in crate::registry) async fn judge_drift(
         &self,
         actor: &Actor,
-        last_look: &mut Drift,
+        earlier: &mut MissingKeys,
     ) -> Result<HandChanges> {
-        let new_look = self.drift().await?;
-        let is_steady = new_look.missing == last_look.missing;
-        *last_look = new_look;
-        let drift = &*last_look;
+        let drift = self.drift().await?;
+        let verdict = earlier.judge(Look {
+            missing: &drift.missing,
+            missing_in_between: std::mem::take(&mut *self.found_missing()),
+            expected: drift.written - drift.lost.len(),
+            key_store_is_new: drift.key_store_is_new,
+        });
 
-        self.mark_mended(&drift.mended).await?;
-        let mut taken_off: Vec<_> = drift.rejected.iter().cloned().collect();
-        if is_steady && drift.looks_like_a_rebuild() {
-            self.mark_lost(actor, drift).await?;
-        } else if is_steady {
-            taken_off.extend(drift.missing.iter().cloned());
+        self.mark_mended(&Vec::from_iter(drift.mended)).await?;
+        let mut taken_off = Vec::from_iter(drift.rejected);
+        match verdict {
+            Verdict::NotYet => {}
+            Verdict::Deleted(ids) => taken_off.extend(ids),
+            Verdict::Lost(ids) => self.mark_lost(actor, &ids, drift.written).await?,
         }
         Ok(HandChanges {
             taken_off,
-            accepted: drift.unexpected.iter().cloned().collect(),
+            accepted: Vec::from_iter(drift.unexpected),
         })
     }
 
-    async fn mark_mended(&self, ids: &BTreeSet<VmId>) -> Result<()> {
-        if ids.is_empty() {
-            return Ok(());
-        }
-        let mut writer = self.store.write().await?;
-        for id in ids {
-            writer.set_key_problem(id, None).await?;
-        }
-        Ok(writer.commit().await?)
+    /// For a VM that rejoins, and whose key should have been on the master. No look may ever miss it.
+    pub(in crate::registry) fn note_missing(&self, id: &VmId) {
+        self.found_missing().insert(id.clone());
     }
 
-    async fn mark_lost(&self, actor: &Actor, drift: &Drift) -> Result<()> {
-        let mut writer = self.store.write().await?;
-        for id in &drift.missing {
-            writer.set_key_problem(id, Some(KeyProblem::Lost)).await?;
+    fn found_missing(&self) -> MutexGuard<'_, BTreeSet<VmId>> {
+        self.found_missing
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+    }
+
+    async fn written_keys(&self) -> Result<Vec<WrittenKey>> {
+        let mut keys: Vec<WrittenKey> = Vec::new();
+        loop {
+            let last = keys.last().map(|key| &key.id);
+            let page = self
+                .store
+                .read_for_chore()
+                .await?
+                .written_keys(last)
+                .await?;
+            let is_last = page.len() < PAGE;
+            keys.extend(page);
+            if is_last {
+                return Ok(keys);
+            }
         }
-        let detail = format!(
-            "{} of {} keys are missing at once",
-            drift.missing.len(),
-            drift.written
-        );
-        let entry = Entry::new(Action::KeysLost).detail(&detail);
-        entry.record(&mut writer, actor, self.clock.now()).await?;
+    }
+
+    async fn mark_mended(&self, ids: &[VmId]) -> Result<()> {
+        for page in ids.chunks(PAGE) {
+            let mut writer = self.store.write().await?;
+            writer.mark_mended(page).await?;
+            writer.commit_batch().await?;
+        }
+        Ok(())
+    }
+
+    async fn mark_lost(&self, actor: &Actor, ids: &[VmId], written: usize) -> Result<()> {
+        let detail = format!("{} of {written} keys are missing at once", ids.len());
         tracing::error!("{detail}; if the master was rebuilt, run `devvm-server vm restore`");
-        Ok(writer.commit().await?)
+        let mut entry = Some(Entry::new(Action::KeysLost).detail(detail));
+        for page in ids.chunks(PAGE) {
+            let mut writer = self.store.write().await?;
+            writer.mark_lost(page).await?;
+            if let Some(entry) = entry.take() {
+                entry.record(&mut writer, actor, self.clock.now()).await?;
+            }
+            writer.commit_batch().await?;
+        }
+        Ok(())
     }
 }

@@ -68,6 +68,21 @@ impl Heartbeat {
     }
 
     pub async fn forget_master(&self, operator: &Operator, name: &str) -> Result<()> {
+        loop {
+            let mut writer = self.store.write().await?;
+            self.check_can_forget(&mut writer, name).await?;
+            if writer.forget_some_of_master(name).await? {
+                let entry = Entry::new(Action::ForgetMaster).detail(name);
+                entry
+                    .record(&mut writer, operator.actor(), self.clock.now())
+                    .await?;
+                return Ok(writer.commit().await?);
+            }
+            writer.commit_batch().await?;
+        }
+    }
+
+    async fn check_can_forget(&self, reader: &mut Reader, name: &str) -> Result<()> {
         let refuse = |why: &str, hint| {
             Refusal::new(
                 Code::InvalidRequest,
@@ -75,8 +90,7 @@ impl Heartbeat {
                 hint,
             )
         };
-        let mut writer = self.store.write().await?;
-        let masters = self.masters(&mut writer).await?;
+        let masters = self.masters(reader).await?;
         let Some(status) = masters.iter().find(|status| status.master.name == name) else {
             return Err(refuse(
                 "is unknown",
@@ -87,12 +101,7 @@ impl Heartbeat {
             let hint = "stop it first; after a crash, wait a minute";
             return Err(refuse("is in use: its server runs", hint));
         }
-        writer.forget_master(name).await?;
-        let entry = Entry::new(Action::ForgetMaster).detail(name);
-        entry
-            .record(&mut writer, operator.actor(), self.clock.now())
-            .await?;
-        Ok(writer.commit().await?)
+        Ok(())
     }
 
     pub(in crate::registry) async fn masters(
@@ -101,7 +110,9 @@ impl Heartbeat {
     ) -> Result<Vec<MasterStatus>> {
         let now = self.clock.now();
         let status = |master: MasterRecord| {
-            let served = master.running && now.duration_since(master.seen_at) < LONGEST_SILENCE;
+            // A heartbeat in the future was written before the clock was set back.
+            let silence = now.duration_since(master.seen_at).abs();
+            let served = master.running && silence < LONGEST_SILENCE;
             MasterStatus { master, served }
         };
         Ok(reader.masters().await?.into_iter().map(status).collect())
@@ -129,6 +140,10 @@ impl Heartbeat {
         writer
             .save_heartbeat(&self.location, running, self.clock.now())
             .await?;
+        while writer.owe_next_vms().await? {
+            writer.commit_batch().await?;
+            writer = self.store.write().await?;
+        }
         Ok(writer.commit().await?)
     }
 
@@ -140,12 +155,7 @@ impl Heartbeat {
             return Ok(());
         }
         let name = settings.salt.name.as_str();
-        let own = reader
-            .masters()
-            .await?
-            .into_iter()
-            .find(|master| master.name == name);
-        match own.and_then(|master| master.location) {
+        match reader.server_location().await? {
             Some(other) if other != self.location => Err(Refusal::new(
                 Code::IdTaken,
                 format_args!("the master {name} already has a server, at {other}"),

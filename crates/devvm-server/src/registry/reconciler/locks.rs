@@ -1,25 +1,32 @@
-//! The sole right to touch one id's files on the master.
+//! The sole right to touch some ids' files on the master.
 
 use std::fs::File;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use devvm_local::file;
+use devvm_local::{Failure, file};
 use devvm_protocol::VmId;
 use tokio::sync::{Mutex, MutexGuard};
+use tokio::time::{sleep, timeout};
 
-use crate::blocking::blocking;
 use crate::registry::{Refusal, Result};
+
+const LOCKS: usize = 16;
+/// How often, and for how long, to try for a lock that another process holds.
+const TRY_EVERY: Duration = Duration::from_millis(2);
+const PATIENCE: Duration = Duration::from_secs(30);
 
 /// Ids share 16 locks, by their last hex digit. Each is a file lock, because the operator's
 /// commands run in other processes than the server.
 pub(super) struct IdLocks {
     folder: PathBuf,
-    /// A task waits here first, so that a burst does not fill every blocking thread with waiters.
-    queues: [Mutex<()>; 16],
+    /// A task waits here first, so that the tasks of one process take turns.
+    queues: [Mutex<()>; LOCKS],
 }
 
+/// Held for one id, or for a batch of ids that share a lock.
 pub(in crate::registry) struct IdLock<'a> {
-    id: VmId,
+    ids: Vec<VmId>,
     _file: File,
     _first_in_queue: MutexGuard<'a, ()>,
 }
@@ -32,24 +39,59 @@ impl IdLocks {
         }
     }
 
-    pub async fn take(&self, id: &VmId) -> Result<IdLock<'_>> {
-        let digit = &id.as_str()[id.as_str().len() - 1..];
-        let number = usize::from_str_radix(digit, 16).expect("an id ends in hex digits");
+    /// `batch` is one id, or one of `batches`.
+    pub async fn take(&self, batch: &[VmId]) -> Result<IdLock<'_>> {
+        let number = lock_number(&batch[0]);
+        assert!(batch.iter().all(|id| lock_number(id) == number));
         let first_in_queue = self.queues[number].lock().await;
-        let path = self.folder.join(digit);
-        let file = blocking(move || file::lock(&path))
-            .await
-            .map_err(Refusal::key_store)?;
+        let path = self.folder.join(format!("{number:x}"));
+        let file = timeout(PATIENCE, lock_when_free(&path)).await;
+        let file = file.unwrap_or_else(|_| Err(held_too_long(&path)));
         Ok(IdLock {
-            id: id.clone(),
-            _file: file,
+            ids: batch.to_vec(),
+            _file: file.map_err(Refusal::key_store)?,
             _first_in_queue: first_in_queue,
         })
     }
 }
 
 impl IdLock<'_> {
-    pub fn id(&self) -> &VmId {
-        &self.id
+    pub fn ids(&self) -> &[VmId] {
+        &self.ids
     }
+}
+
+/// Splits `ids` into batches of at most `size` that each share a lock. The locks take turns, so
+/// that a join waits for one batch at most.
+pub(super) fn batches(ids: &[VmId], size: usize) -> Vec<Vec<VmId>> {
+    let mut by_lock: [Vec<VmId>; LOCKS] = Default::default();
+    for id in ids {
+        by_lock[lock_number(id)].push(id.clone());
+    }
+    let turns = by_lock.iter().flat_map(|ids| ids.chunks(size).enumerate());
+    let mut turns: Vec<_> = turns.collect();
+    turns.sort_by_key(|(turn, _)| *turn);
+    turns.into_iter().map(|(_, batch)| batch.to_vec()).collect()
+}
+
+fn lock_number(id: &VmId) -> usize {
+    let digit = &id.as_str()[id.as_str().len() - 1..];
+    usize::from_str_radix(digit, 16).expect("an id ends in hex digits")
+}
+
+async fn lock_when_free(path: &Path) -> devvm_local::Result<File> {
+    loop {
+        if let Some(file) = file::try_lock(path)? {
+            return Ok(file);
+        }
+        sleep(TRY_EVERY).await;
+    }
+}
+
+fn held_too_long(path: &Path) -> Failure {
+    let path = path.display();
+    Failure::new(format_args!(
+        "another process has held {path} for {PATIENCE:?}"
+    ))
+    .hint("end the devvm-server command that is stuck")
 }

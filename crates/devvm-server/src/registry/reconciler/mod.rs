@@ -11,10 +11,12 @@ mod drift;
 mod heartbeat;
 mod locks;
 mod master_options;
+mod missing_keys;
+mod pending;
 mod rotation;
 
-use std::collections::HashSet;
-use std::sync::{Arc, PoisonError, RwLock};
+use std::collections::{BTreeSet, HashSet};
+use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
 use devvm_protocol::message::{Enrolment, Master};
 use devvm_protocol::{MinionEnrolment, MinionSettings, PublicKey, VmId};
@@ -23,6 +25,7 @@ pub(super) use self::apply::Applied;
 pub use self::drift::Drift;
 pub use self::heartbeat::{BEAT_EVERY, MasterStatus};
 pub(super) use self::locks::IdLock;
+pub use self::missing_keys::MissingKeys;
 
 use self::addresses::Addresses;
 use self::heartbeat::Heartbeat;
@@ -45,6 +48,8 @@ pub struct Reconciler {
     folder: Folder,
     backend: RwLock<Arc<dyn Backend>>,
     locks: IdLocks,
+    /// The active VMs that have rejoined since the last look for drift, and found their keys gone.
+    found_missing: Mutex<BTreeSet<VmId>>,
 }
 
 impl Reconciler {
@@ -64,6 +69,7 @@ impl Reconciler {
             folder: folder.clone(),
             backend: RwLock::new(backend),
             locks: IdLocks::new(folder.locks()),
+            found_missing: Mutex::default(),
         }
     }
 
@@ -117,7 +123,24 @@ impl Reconciler {
 
     /// Take it before the database's write lock, and hold only one at a time.
     pub(super) async fn lock(&self, id: &VmId) -> Result<IdLock<'_>> {
-        self.locks.take(id).await
+        self.lock_all(std::slice::from_ref(id)).await
+    }
+
+    /// The same for one of `batches`.
+    pub(super) async fn lock_all(&self, batch: &[VmId]) -> Result<IdLock<'_>> {
+        self.locks.take(batch).await
+    }
+
+    /// Splits `ids` into batches that each share a lock, and are soon done.
+    pub(super) fn batches(&self, ids: &[VmId]) -> Vec<Vec<VmId>> {
+        locks::batches(ids, self.backend().batch_size())
+    }
+
+    /// What the master holds under each of the lock's ids, in their order.
+    pub(super) async fn keys_of_all(&self, lock: &IdLock<'_>) -> Result<Vec<Keys>> {
+        let ids = lock.ids().to_vec();
+        self.on_master(move |master| ids.iter().map(|id| master.look(id)).collect())
+            .await
     }
 
     pub(super) async fn keys(&self, id: &VmId) -> Result<Keys> {

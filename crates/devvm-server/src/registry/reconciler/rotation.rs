@@ -3,7 +3,7 @@
 //! A removed minion can read jobs until that key changes. But a change makes every minion sign in
 //! again, production's too, so it is asked for at most once per `rotate_every`.
 
-use jiff::SignedDuration;
+use jiff::{SignedDuration, Timestamp};
 
 use super::Reconciler;
 use crate::blocking::blocking;
@@ -23,10 +23,10 @@ impl Reconciler {
         let salt = &self.policy.settings().salt;
         let now = self.clock.now();
         if salt.rotate_aes_key {
-            let has_waited = now >= (backlog.latest + QUIET).min(backlog.first + LONGEST_WAIT);
-            let is_allowed = backlog
-                .asked_at
-                .is_none_or(|asked| now >= asked + salt.rotate_every.0);
+            let has_waited = has_passed(QUIET, backlog.latest, now)
+                || has_passed(LONGEST_WAIT, backlog.first, now);
+            let is_allowed =
+                (backlog.asked_at).is_none_or(|asked| has_passed(salt.rotate_every.0, asked, now));
             // Even when it is too soon to ask, an earlier request may still be unread. The master
             // will act on that after these removals, so it covers them too.
             let ask = has_waited && is_allowed;
@@ -46,4 +46,10 @@ impl Reconciler {
         let backend = self.backend();
         blocking(move || backend.check_rotation()).await
     }
+}
+
+/// A `since` in the future means that the clock has been set back. That ends the wait, which would
+/// otherwise grow by the whole step.
+fn has_passed(wait: SignedDuration, since: Timestamp, now: Timestamp) -> bool {
+    !(since..since + wait).contains(&now)
 }

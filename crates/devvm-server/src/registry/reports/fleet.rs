@@ -58,7 +58,7 @@ impl Reports {
             .map(|(name, group)| (name, group.lease.0))
             .collect();
 
-        let mut reader = self.store.read().await?;
+        let mut reader = self.store.read_for_report().await?;
         let clock = lease_clock::read(&mut reader, &self.clock).await?;
         let (listed, matches) = reader.search(&scope, search, &leases).await?;
         let time_left = |lapses_on| lapses_on - clock.reading;
@@ -101,6 +101,12 @@ impl Reports {
     async fn operators_overview(&self, operator: &Operator) -> Result<Overview> {
         let mut warnings = Vec::new();
         warnings.extend(self.health().await.err().map(Failure::from));
+        warnings.extend(
+            self.chores
+                .check_none_has_stopped()
+                .err()
+                .map(Failure::from),
+        );
         warnings.extend(
             self.warnings(operator)
                 .await?

@@ -45,7 +45,7 @@ impl Reports {
     }
 
     pub async fn totals(&self) -> Result<Totals> {
-        let mut reader = self.store.read().await?;
+        let mut reader = self.store.read_for_chore().await?;
         let clock = lease_clock::read(&mut reader, &self.clock).await?;
         let mut lapses_held_back = Vec::new();
         for (name, group) in &self.policy.settings().groups {

@@ -1,14 +1,17 @@
 //! Answers to questions, each limited to what its proof value may see.
 
+mod chore_board;
 mod fleet;
 mod health;
 mod warnings;
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use devvm_protocol::message::{OwnVms, Vm};
 use devvm_protocol::{GroupName, MinionEnrolment, VmId};
 
+pub use self::chore_board::ChoreBoard;
 pub use self::fleet::{Day, Fleet, VmHistory};
 pub use self::health::Totals;
 
@@ -20,6 +23,7 @@ use crate::clock::Clock;
 use crate::store::{Event, EventFilter, Store};
 
 pub struct Reports {
+    pub chores: ChoreBoard,
     store: Arc<Store>,
     policy: Policy,
     clock: Clock,
@@ -36,6 +40,7 @@ impl Reports {
         reconciler: &Arc<Reconciler>,
     ) -> Self {
         Self {
+            chores: ChoreBoard::default(),
             store: store.clone(),
             policy: policy.clone(),
             clock: clock.clone(),
@@ -68,28 +73,63 @@ impl Reports {
         self.reconciler.describe(record.clone()).await
     }
 
+    /// One page of them, the oldest first.
     pub async fn all_vms(
         &self,
         _: &Operator,
         group: Option<&GroupName>,
         removed_too: bool,
+        after: Option<&Vm>,
     ) -> Result<Vec<Vm>> {
-        let vms = self.store.read().await?.vms(group, removed_too).await?;
-        self.check_no_typo(group, &vms)?;
+        let vms = self
+            .store
+            .read_for_report()
+            .await?
+            .vms(group, removed_too, after)
+            .await?;
+        if vms.is_empty() && after.is_none() {
+            self.check_no_typo(group)?;
+        }
         Ok(vms)
     }
 
-    pub async fn events(&self, _: &Operator, filter: EventFilter) -> Result<Vec<Event>> {
-        let group = filter.group.clone();
-        let events = self.store.read().await?.events(filter).await?;
-        self.check_no_typo(group.as_ref(), &events)?;
-        Ok(events)
+    /// From the first event that the filter lets through to the last, if there is any.
+    pub async fn event_numbers(
+        &self,
+        _: &Operator,
+        filter: &EventFilter,
+    ) -> Result<Option<RangeInclusive<i64>>> {
+        let numbers = self
+            .store
+            .read_for_report()
+            .await?
+            .event_numbers(filter)
+            .await?;
+        if numbers.is_none() {
+            self.check_no_typo(filter.group.as_ref())?;
+        }
+        Ok(numbers)
+    }
+
+    /// The first page of those among `numbers`.
+    pub async fn events(
+        &self,
+        _: &Operator,
+        filter: &EventFilter,
+        numbers: &RangeInclusive<i64>,
+    ) -> Result<Vec<Event>> {
+        Ok(self
+            .store
+            .read_for_report()
+            .await?
+            .events(filter, numbers)
+            .await?)
     }
 
     pub async fn masters(&self, _: &Operator) -> Result<Vec<MasterStatus>> {
         self.reconciler
             .heartbeat
-            .masters(&mut self.store.read().await?)
+            .masters(&mut self.store.read_for_report().await?)
             .await
     }
 
@@ -99,8 +139,8 @@ impl Reports {
 
     /// A group that server.toml no longer has may still have rows. If it has none either, its name
     /// was most likely mistyped.
-    fn check_no_typo<T>(&self, group: Option<&GroupName>, rows: &[T]) -> Result<()> {
-        if let (Some(name), []) = (group, rows) {
+    fn check_no_typo(&self, group: Option<&GroupName>) -> Result<()> {
+        if let Some(name) = group {
             self.policy.group(name)?;
         }
         Ok(())

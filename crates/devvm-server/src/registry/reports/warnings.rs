@@ -55,7 +55,7 @@ impl Reports {
     }
 
     async fn groups_with_no_way_in(&self) -> Result<Vec<Failure>> {
-        let mut reader = self.store.read().await?;
+        let mut reader = self.store.read_for_chore().await?;
         let mut keys = reader.keys().await?;
         keys.retain(|key| key.life(self.clock.now()) == KeyLife::Active);
         let with_logins = reader.groups_with_logins().await?;

@@ -1,11 +1,13 @@
 //! Running a scenario on each database, and looking into one behind the server's back.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::io::Write;
-use std::sync::Once;
+use std::sync::Mutex;
 
 use super::{Server, postgres};
 
+#[derive(Clone)]
 pub enum Database {
     Sqlite,
     /// The URL of an empty database.
@@ -21,20 +23,23 @@ pub fn on_each_database(scenario: impl Fn(&Database)) {
             println!("On PostgreSQL:");
             scenario(&Database::Postgres(url));
         }
-        None => report_missing_postgres(),
+        None => report_missing("PostgreSQL"),
     }
 }
 
-fn report_missing_postgres() {
-    static REPORT: Once = Once::new();
+/// Fails where all tests must run. Elsewhere it says, once, that some are left out.
+pub fn report_missing(program: &'static str) {
+    static REPORTED: Mutex<BTreeSet<&str>> = Mutex::new(BTreeSet::new());
     let is_required = std::env::var_os("DEVVM_REQUIRE_POSTGRES").is_some();
     assert!(
         !is_required,
-        "PostgreSQL is not installed, and DEVVM_REQUIRE_POSTGRES is set"
+        "{program} is not installed, and DEVVM_REQUIRE_POSTGRES is set"
     );
-    // Written past the test runner, which hides what a passing test prints.
-    let note = b"\nnote: PostgreSQL is not installed, so the scenarios run on SQLite only\n";
-    REPORT.call_once(|| std::io::stderr().write_all(note).unwrap());
+    if REPORTED.lock().unwrap().insert(program) {
+        // Written past the test runner, which hides what a passing test prints.
+        let note = format!("\nnote: {program} is not installed, so what needs it is not tested\n");
+        std::io::stderr().write_all(note.as_bytes()).unwrap();
+    }
 }
 
 impl Database {

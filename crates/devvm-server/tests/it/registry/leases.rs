@@ -1,6 +1,5 @@
 use devvm_protocol::{Code, KeyId};
 use devvm_server::registry::{Actor, Result};
-use devvm_server::store::EventFilter;
 
 use super::scene::{Machine, Scene, play, stranger};
 
@@ -118,21 +117,25 @@ fn a_vm_survives_its_owners_logout_and_not_a_revocation() {
 }
 
 #[test]
-fn events_are_kept_for_a_year() {
-    play(&[], async |scene| {
-        for (time, kept) in [("8759h", 1), ("2h", 0)] {
-            scene.wait(time);
-            scene.registry.audit.trim().await.unwrap();
-            assert_eq!(
-                scene
-                    .registry
-                    .reports
-                    .events(&scene.operator, EventFilter::default())
-                    .await
-                    .unwrap()
-                    .len(),
-                kept
-            );
+fn leases_run_on_when_another_servers_clock_is_a_day_ahead() {
+    play(&[HOUR_LEASE], async |scene| {
+        scene.new_vms(&scene.log_in().await, 1).await;
+        for _ in 0..62 {
+            serve(scene, 1).await;
+            scene.execute("UPDATE lease_clock SET read_at = read_at + 86400000");
         }
+        assert_eq!(scene.accepted().len(), 0);
+    });
+}
+
+#[test]
+fn lapses_from_before_the_clock_was_set_back_hold_no_others_up() {
+    play(&[HOUR_LEASE], async |scene| {
+        scene.new_vms(&scene.log_in().await, 12).await;
+        serve(scene, 61).await;
+        assert_eq!(scene.accepted().len(), 2);
+        scene.wait("-24h");
+        serve(scene, 1).await;
+        assert_eq!(scene.accepted().len(), 0);
     });
 }

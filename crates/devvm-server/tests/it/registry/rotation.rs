@@ -1,6 +1,9 @@
 use std::fs;
 
-use super::scene::{Machine, Scene, play, stranger};
+use devvm_server::registry::Actor;
+use devvm_server::registry::reconciler::MissingKeys;
+
+use super::scene::{Scene, play};
 
 /// The server's turn, then the master's. Returns whether the master rotated.
 async fn rotates(scene: &Scene) -> bool {
@@ -8,21 +11,12 @@ async fn rotates(scene: &Scene) -> bool {
     fs::remove_file(scene.world.master.rotation_request()).is_ok()
 }
 
-async fn destroy(scene: &Scene, machine: &Machine) {
-    scene
-        .registry
-        .lifecycle
-        .destroy_machine(&stranger(), &machine.token)
-        .await
-        .unwrap();
-}
-
 #[test]
 fn a_hundred_vms_destroyed_together_share_one_rotation() {
     play(&[], async |scene| {
         let mut rotations = 0;
         for machine in &scene.new_vms(&scene.log_in().await, 100).await {
-            destroy(scene, machine).await;
+            scene.destroy(machine).await;
             rotations += usize::from(rotates(scene).await);
         }
         for _ in 0..20 {
@@ -37,11 +31,11 @@ fn a_hundred_vms_destroyed_together_share_one_rotation() {
 fn a_later_removal_waits_for_rotate_every_and_is_not_forgotten() {
     play(&[], async |scene| {
         let machines = scene.new_vms(&scene.log_in().await, 2).await;
-        destroy(scene, &machines[0]).await;
+        scene.destroy(&machines[0]).await;
         scene.wait("3s");
         assert!(rotates(scene).await);
 
-        destroy(scene, &machines[1]).await;
+        scene.destroy(&machines[1]).await;
         scene.wait("4m");
         assert!(!rotates(scene).await);
         scene.wait("1m");
@@ -53,7 +47,7 @@ fn a_later_removal_waits_for_rotate_every_and_is_not_forgotten() {
 fn a_request_that_the_master_has_yet_to_read_covers_later_removals() {
     play(&[], async |scene| {
         for machine in &scene.new_vms(&scene.log_in().await, 2).await {
-            destroy(scene, machine).await;
+            scene.destroy(machine).await;
             scene.wait("3s");
             scene.registry.reconciler.rotate_if_due().await.unwrap();
         }
@@ -72,9 +66,63 @@ fn a_master_that_does_not_rotate_is_not_asked_to() {
     play(
         &[("rotate_aes_key = true", "rotate_aes_key = false")],
         async |scene| {
-            destroy(scene, &scene.new_vms(&scene.log_in().await, 1).await[0]).await;
+            scene
+                .destroy(&scene.new_vms(&scene.log_in().await, 1).await[0])
+                .await;
             scene.wait("1h");
             assert!(!rotates(scene).await);
         },
     );
+}
+
+#[test]
+fn a_clock_that_is_set_back_a_day_delays_no_rotation() {
+    play(&[], async |scene| {
+        let machines = scene.new_vms(&scene.log_in().await, 3).await;
+        scene.destroy(&machines[0]).await;
+        scene.wait("-24h");
+        assert!(rotates(scene).await);
+
+        scene.wait("-24h");
+        scene.destroy(&machines[1]).await;
+        scene.wait("3s");
+        assert!(rotates(scene).await);
+
+        // From here on, `rotate_every` holds again.
+        scene.destroy(&machines[2]).await;
+        scene.wait("3s");
+        assert!(!rotates(scene).await);
+    });
+}
+
+#[test]
+fn destroying_a_lapsed_vm_owes_no_second_rotation_unless_its_key_came_back() {
+    for is_back in [false, true] {
+        play(&[], async |scene| {
+            let machine = &scene.new_vms(&scene.log_in().await, 1).await[0];
+            let master = &scene.world.master;
+            master.delete_key(machine.vm_id());
+            let mut missing = MissingKeys::default();
+            for _ in 0..2 {
+                let lifecycle = &scene.registry.lifecycle;
+                lifecycle
+                    .follow_drift(&Actor::server(), &mut missing)
+                    .await
+                    .unwrap();
+            }
+            scene.wait("3s");
+            assert!(rotates(scene).await);
+
+            if is_back {
+                master.put_key(
+                    "minions",
+                    machine.vm_id(),
+                    machine.request.public_key.as_str(),
+                );
+            }
+            scene.destroy(machine).await;
+            scene.wait("1h");
+            assert_eq!(rotates(scene).await, is_back);
+        });
+    }
 }

@@ -15,6 +15,7 @@ pub struct Scene {
     pub registry: Registry,
     pub operator: Operator,
     pub world: World,
+    pub database: Database,
 }
 
 pub struct Machine {
@@ -48,6 +49,7 @@ fn play_on(database: &Database, edits: &[(&str, &str)], scenario: impl AsyncFn(&
             registry,
             operator,
             world,
+            database: database.clone(),
         };
         scenario(&scene).await;
         scene.registry.close().await;
@@ -87,6 +89,23 @@ impl Scene {
     /// The ids that the master accepts.
     pub fn accepted(&self) -> Vec<String> {
         self.world.master.keys()
+    }
+
+    /// How many rows there are in `rows`, such as `vms WHERE state = 'active'`.
+    pub fn count(&self, rows: &str) -> usize {
+        self.database.count(&self.world.server, rows)
+    }
+
+    pub fn execute(&self, sql: &str) {
+        self.database.execute(&self.world.server, sql);
+    }
+
+    pub async fn destroy(&self, machine: &Machine) {
+        let lifecycle = &self.registry.lifecycle;
+        lifecycle
+            .destroy_machine(&stranger(), &machine.token)
+            .await
+            .unwrap();
     }
 
     pub fn key(&self) -> ServiceKey {

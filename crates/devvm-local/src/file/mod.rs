@@ -1,9 +1,13 @@
 //! The one way to write a file: whole, flushed, and with its mode and owner before it has its name.
 
+mod drafts;
+
 use std::ffi::OsString;
 use std::fs::{self, File, Metadata};
 use std::io::{self, Write};
 use std::path::Path;
+
+pub use self::drafts::Drafts;
 
 use crate::{Context, Result};
 
@@ -41,11 +45,6 @@ impl<'a> Draft<'a> {
         }
     }
 
-    /// Keeps the temporary file in another folder of the same file system.
-    pub fn staged_in(self, staging: &'a Path) -> Self {
-        Self { staging, ..self }
-    }
-
     pub fn replace(self, contents: impl AsRef<[u8]>) -> Result<()> {
         let written = self.stage(contents.as_ref()).and_then(|draft| {
             draft.persist(self.path)?;
@@ -67,6 +66,12 @@ impl<'a> Draft<'a> {
     }
 
     fn stage(&self, contents: &[u8]) -> io::Result<tempfile::NamedTempFile> {
+        let draft = self.stage_unflushed(contents)?;
+        draft.as_file().sync_all()?;
+        Ok(draft)
+    }
+
+    fn stage_unflushed(&self, contents: &[u8]) -> io::Result<tempfile::NamedTempFile> {
         let name = draft_name(self.path);
         if_present(fs::remove_file(self.staging.join(&name)))?;
         let draft = tempfile::Builder::new()
@@ -79,7 +84,6 @@ impl<'a> Draft<'a> {
         if self.keeps_attributes && self.path.exists() {
             copy_attributes(self.path, file)?;
         }
-        file.sync_all()?;
         Ok(draft)
     }
 }

@@ -1,0 +1,67 @@
+//! Work on many VMs, in batches that are short enough for a join to wait for.
+
+use devvm_protocol::{Code, VmId};
+
+use super::Lifecycle;
+use crate::registry::access::{Operator, Proof};
+use crate::registry::{Actor, Refusal, Result};
+
+/// What is done to each batch, before the master is made to match it.
+#[derive(Clone, Copy)]
+pub(super) enum Job<'a> {
+    OnlyApply(&'a Actor),
+    Restore(&'a Operator),
+    Import(&'a Operator),
+}
+
+impl Lifecycle {
+    /// Applies all that this master is owed: after a crash, a broken key store, or a change that
+    /// another master's server made. It tries every VM, and returns the first failure.
+    pub async fn apply_owed(&self, actor: &Actor) -> Result<()> {
+        let mut outcome = Ok(());
+        let mut last = None;
+        loop {
+            let mut owed = self.store.read().await?.owed_vms(last.as_ref()).await?;
+            if owed.is_empty() {
+                return outcome;
+            }
+            match self.apply_all(actor, &owed).await {
+                Err(refusal) if refusal.code == Code::DatabaseFailed => return Err(refusal),
+                applied => outcome = outcome.and(applied),
+            }
+            last = owed.pop();
+        }
+    }
+
+    /// Tries every VM, and returns the first failure.
+    pub(super) async fn apply_all(&self, actor: &Actor, ids: &[VmId]) -> Result<()> {
+        let refusals = self.in_batches(Job::OnlyApply(actor), ids).await?;
+        refusals.into_iter().next().map_or(Ok(()), Err)
+    }
+
+    /// Returns a refusal for each VM that has failed. Only a failing database ends the work early.
+    pub(super) async fn in_batches(&self, job: Job<'_>, ids: &[VmId]) -> Result<Vec<Refusal>> {
+        let mut refusals = Vec::new();
+        let mut to_do = self.reconciler.batches(ids);
+        to_do.reverse();
+        while let Some(batch) = to_do.pop() {
+            match self.do_batch(job, &batch).await {
+                Ok(()) => {}
+                Err(refusal) if refusal.code == Code::DatabaseFailed => return Err(refusal),
+                Err(refusal) if batch.len() == 1 => refusals.push(refusal),
+                // One VM that fails must not keep the others of its batch out.
+                Err(_) => to_do.extend(batch.into_iter().rev().map(|id| vec![id])),
+            }
+        }
+        Ok(refusals)
+    }
+
+    async fn do_batch(&self, job: Job<'_>, batch: &[VmId]) -> Result<()> {
+        let lock = self.reconciler.lock_all(batch).await?;
+        match job {
+            Job::OnlyApply(actor) => self.apply(actor, &lock).await.map(drop),
+            Job::Restore(operator) => self.restore_locked(operator.actor(), &lock).await,
+            Job::Import(operator) => self.import_locked(operator.actor(), &lock).await,
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! Telling a few keys that the operator has deleted from many that a rebuilt master has lost.
+//!
+//! Each key is judged by itself, once two looks in a row have missed it. The verdict goes by all the
+//! keys that have gone missing since the trouble began. So VMs that rejoin or leave meanwhile change
+//! nothing for the others.
+
+use std::collections::BTreeSet;
+
+use devvm_protocol::VmId;
+
+/// While more keys go missing at every look, a folder may be half-way through its deletion. The
+/// verdict waits for that to end, but for no more than this many looks.
+const MOST_LOOKS: u32 = 10;
+
+/// What the looks have found since the last one at which all was well.
+#[derive(Default)]
+pub struct MissingKeys {
+    so_far: BTreeSet<VmId>,
+    at_last_look: BTreeSet<VmId>,
+    looks: u32,
+    is_a_rebuild: bool,
+}
+
+pub(super) struct Look<'a> {
+    pub missing: &'a BTreeSet<VmId>,
+    /// Those that went missing and were written again, between the last look and this one.
+    pub missing_in_between: BTreeSet<VmId>,
+    /// How many keys the master should have.
+    pub expected: usize,
+    pub key_store_is_new: bool,
+}
+
+pub(super) enum Verdict {
+    NotYet,
+    Deleted(Vec<VmId>),
+    Lost(Vec<VmId>),
+}
+
+impl MissingKeys {
+    pub(super) fn judge(&mut self, look: Look) -> Verdict {
+        if look.missing.is_empty() {
+            *self = Self::default();
+            return Verdict::NotYet;
+        }
+        self.looks += 1;
+        self.so_far.extend(look.missing.iter().cloned());
+        self.so_far.extend(look.missing_in_between);
+        self.is_a_rebuild |= look.key_store_is_new || is_too_many(self.so_far.len(), look.expected);
+
+        let twice = look.missing.intersection(&self.at_last_look);
+        let twice: Vec<_> = twice.cloned().collect();
+        let is_spreading = twice.len() < look.missing.len();
+        self.at_last_look.clone_from(look.missing);
+        if twice.is_empty() || (is_spreading && self.looks < MOST_LOOKS) {
+            return Verdict::NotYet;
+        }
+        let verdict = match self.is_a_rebuild {
+            true => Verdict::Lost(twice),
+            false => Verdict::Deleted(twice),
+        };
+        if !is_spreading {
+            *self = Self::default();
+        }
+        verdict
+    }
+}
+
+/// Whether so much is missing that a rebuilt master is more likely than `salt-key -d`.
+fn is_too_many(missing: usize, expected: usize) -> bool {
+    let all_of_several = missing >= 2 && missing >= expected;
+    let most = missing >= 3 && missing > expected / 2;
+    let very_many = missing > (expected / 5).max(10);
+    all_of_several || most || very_many
+}

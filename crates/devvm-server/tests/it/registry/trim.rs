@@ -1,0 +1,58 @@
+use super::scene::{Machine, Scene, play};
+use crate::harness::fleet;
+
+async fn trim_after(scene: &Scene, time: &str) {
+    scene.wait(time);
+    scene.registry.trim().await.unwrap();
+}
+
+#[test]
+fn events_are_kept_for_a_year() {
+    play(&[], async |scene| {
+        for (time, kept) in [("8759h", 1), ("2h", 0)] {
+            trim_after(scene, time).await;
+            assert_eq!(scene.count("events"), kept);
+        }
+    });
+}
+
+#[test]
+fn only_the_latest_refusals_are_kept_and_they_push_out_nothing_else() {
+    play(&[], async |scene| {
+        scene.execute(&format!(
+            "{} INSERT INTO events (number, at, action, actor, refusal, shift)
+             SELECT 1 + n, 9999999999999, 'x', 'unknown', 'unknown_key', 0 FROM numbers",
+            fleet::numbers(100_700)
+        ));
+        trim_after(scene, "0s").await;
+        assert_eq!(scene.count("events WHERE refusal IS NOT NULL"), 100_000);
+        assert_eq!(scene.count("events WHERE number <= 701"), 1);
+    });
+}
+
+#[test]
+fn ended_machines_and_logins_go_and_what_a_vm_still_needs_stays() {
+    play(&[], async |scene| {
+        let (gone, with_a_vm) = (scene.log_in().await, scene.log_in().await);
+        let destroyed = &scene.new_vms(&gone, 1).await[0];
+        scene.destroy(destroyed).await;
+        scene.ticket(&gone, &Machine::new()).await;
+        let kept = &scene.new_vms(&with_a_vm, 1).await[0];
+        for owner in [&gone, &with_a_vm] {
+            scene.registry.access.log_out(owner).await.unwrap();
+        }
+        let current = scene.log_in().await;
+        let sizes = || ["logins", "machines", "tickets", "vms"].map(|table| scene.count(table));
+
+        trim_after(scene, "8759h").await;
+        assert_eq!(sizes(), [3, 3, 0, 2]);
+        trim_after(scene, "2h").await;
+        assert_eq!(sizes(), [2, 1, 0, 2]);
+
+        let pass = scene.ticket(&current, destroyed).await;
+        let refusal = scene.join(&pass, destroyed).await.unwrap_err();
+        assert_eq!(refusal.code, devvm_protocol::Code::VmRemoved);
+        scene.destroy(kept).await;
+        assert_eq!(scene.accepted().len(), 0);
+    });
+}
