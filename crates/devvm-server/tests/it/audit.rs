@@ -150,3 +150,26 @@ fn what_a_chore_does_is_put_down_to_the_server_or_to_the_key_that_asked() {
     );
     assert!(events.iter().all(|event| event["address"].is_null()));
 }
+
+#[test]
+fn one_credential_in_a_loop_adds_only_so_many_refusals() {
+    let World { server, .. } = &World::new();
+    let body = enrolment();
+    let vm_token = body["vm_token"].as_str().unwrap();
+    server.enrol(&server.key, &body).ok();
+    server.delete("/v1/vm").bearer(vm_token).send().ok();
+    for _ in 0..40 {
+        assert_eq!(
+            server.post("/v1/vm/renew").bearer(vm_token).send().status,
+            410
+        );
+        assert_eq!(
+            server.enrol(&server.key, &serde_json::json!({})).status,
+            422
+        );
+    }
+    let refusals = server.audit(&["--refused"]);
+    let codes = column(&refusals, "refusal");
+    let count = |wanted| codes.iter().filter(|code| **code == wanted).count();
+    assert_eq!((count("vm_removed"), count("invalid_request")), (30, 30));
+}

@@ -234,3 +234,21 @@ fn an_imported_key_logs_in_with_the_pin_from_devvm_toml() {
         .ok();
     assert_eq!(world.master.keys().len(), 2);
 }
+
+#[test]
+fn the_operators_removal_makes_the_hooks_final() {
+    let World { server, master, .. } = &World::new();
+    server.turn_on_the_hook();
+    let id = new_id();
+    let call = |action| {
+        let body = json!({ "id": id, "key": RECIPE_KEY, "action": action });
+        server.post("/hook/dev/service").json(&body).send().status
+    };
+    master.put_key("minions_pre", &id, &public_key());
+    assert_eq!([call("register"), call("unregister")], [200, 200]);
+
+    server.run(&["vm", "remove", &id]).ok();
+    master.put_key("minions_pre", &id, &public_key());
+    assert_eq!(call("register"), 410);
+    assert_eq!(master.keys().len(), 0);
+}

@@ -134,3 +134,26 @@ fn a_page_session_shows_what_it_showed_before() {
         assert!(page(&developers).contains("2 VMs"));
     });
 }
+
+#[test]
+fn a_key_that_was_off_the_master_needs_no_second_rotation_and_an_owed_one_still_does() {
+    on_each_database(|database| {
+        let (_world, server) = version_1(database);
+        let ids = [0, 1].map(|owed| {
+            let (id, _) = add_vm(database, &server, "lapsed", "its lease of 30d ran out");
+            let row = format!("SELECT '{id}', name, {owed} FROM masters");
+            database.execute(
+                &server,
+                &format!("INSERT INTO placements (vm_id, master, owed) {row}"),
+            );
+            id
+        });
+        for (id, removals) in ids.iter().zip([0, 1]) {
+            server.run(&["vm", "remove", id]).ok();
+            assert_eq!(
+                database.count(&server, "masters WHERE removals > 0"),
+                removals
+            );
+        }
+    });
+}

@@ -12,7 +12,7 @@ use serde_json::Value;
 use crate::harness::sample::{enrolment, token};
 use crate::harness::{Answer, Database, Port, World, files, wait_until};
 
-fn scrape(port: &Port) -> BTreeMap<String, f64> {
+pub fn scrape(port: &Port) -> BTreeMap<String, f64> {
     let mut connection = TcpStream::connect(port.address).unwrap();
     connection
         .write_all(b"GET /metrics HTTP/1.1\r\nHost: x\r\nConnection: close\r\n\r\n")

@@ -3,21 +3,24 @@
 pub mod certificate;
 mod database;
 pub mod files;
+pub mod fleet;
 mod guest;
 mod host;
 mod http;
 mod log;
 mod master;
+pub mod pgbouncer;
 mod port;
-mod postgres;
+pub mod postgres;
 mod program;
 pub mod relay;
 pub mod sample;
 mod server;
+pub mod switch;
 mod wait;
 mod world;
 
-pub use database::{Database, on_each_database};
+pub use database::{Database, on_each_database, report_missing};
 pub use guest::Guest;
 pub use host::Host;
 pub use http::{Answer, Request};

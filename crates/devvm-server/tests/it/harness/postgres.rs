@@ -1,6 +1,7 @@
-//! One real PostgreSQL for all tests of a run, on loopback and in a scratch folder.
+//! Real PostgreSQL servers, on loopback and in scratch folders. Most tests of a run share one.
 
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
@@ -9,6 +10,7 @@ use std::sync::LazyLock;
 use sqlx::postgres::PgRow;
 use sqlx::{AssertSqlSafe, Connection, PgConnection};
 
+use super::certificate::Certificate;
 use super::sample::POSTGRES_PASSWORD;
 use super::{Port, Program, wait_until};
 
@@ -25,34 +27,48 @@ const SUPERVISOR: &str = r#"
     rm -r "$PWD"
 "#;
 
-static RUNNING: LazyLock<Option<Postgres>> = LazyLock::new(|| find_programs().map(Postgres::start));
+static RUNNING: LazyLock<Option<Postgres>> = LazyLock::new(|| Postgres::new(None));
 
-struct Postgres {
+pub struct Postgres {
+    pub port: Port,
     programs: PathBuf,
-    port: Port,
-    _supervisor: Child,
+    supervisor: Child,
 }
 
 /// Returns its URL, or `None` if PostgreSQL is not installed.
 pub fn new_database() -> Option<String> {
     let postgres = RUNNING.as_ref()?;
     let name = format!("d{:08x}", rand::random::<u32>());
-    run(
-        &postgres.url("postgres"),
-        &format!("CREATE DATABASE {name}"),
-    );
-    Some(postgres.url(&name))
+    run(&url_at(&postgres.port), &format!("CREATE DATABASE {name}"));
+    Some(url_of(&postgres.port, &name))
 }
 
 pub fn run(url: &str, sql: &str) -> Vec<PgRow> {
-    let mut runtime = tokio::runtime::Builder::new_current_thread();
-    runtime.enable_all().build().unwrap().block_on(async {
+    let work = async {
         let mut connection = PgConnection::connect(url).await.unwrap();
         let statements = sqlx::raw_sql(AssertSqlSafe(sql));
         let rows = statements.fetch_all(&mut connection).await.unwrap();
         connection.close().await.unwrap();
         rows
+    };
+    let mut runtime = tokio::runtime::Builder::new_current_thread();
+    // On a thread of its own, since the caller may be inside another runtime.
+    std::thread::scope(|scope| {
+        let thread = scope.spawn(|| runtime.enable_all().build().unwrap().block_on(work));
+        thread.join().unwrap()
     })
+}
+
+/// Of the database that every server starts with.
+pub fn url_at(port: &Port) -> String {
+    url_of(port, "postgres")
+}
+
+fn url_of(port: &Port, name: &str) -> String {
+    format!(
+        "postgres://devvm:{POSTGRES_PASSWORD}@{}/{name}",
+        port.address
+    )
 }
 
 pub fn dump(url: &str) -> String {
@@ -82,28 +98,53 @@ fn find_programs() -> Option<PathBuf> {
 }
 
 impl Postgres {
-    fn start(programs: PathBuf) -> Self {
-        let folder = tempfile::Builder::new()
-            .prefix("devvm-postgres-")
-            .tempdir()
-            .unwrap()
-            .keep();
-        fs::write(folder.join("password"), POSTGRES_PASSWORD).unwrap();
-        if rustix::process::geteuid().is_root() {
-            for path in [&folder, &folder.join("password")] {
-                std::os::unix::fs::chown(path, Some(NOBODY), Some(NOBODY)).unwrap();
-            }
-        }
-
+    /// `None` if PostgreSQL is not installed.
+    pub fn new(tls: Option<&Certificate>) -> Option<Self> {
+        let programs = find_programs()?;
+        let folder = new_folder();
+        write(&folder.join("password"), POSTGRES_PASSWORD);
         let mut initdb = command(&programs.join("initdb"), &folder);
         initdb.args(["data", "--no-sync", "--encoding=UTF8", "--locale=C.UTF-8"]);
         initdb.args(["--username=devvm", "--auth=password", "--pwfile=password"]);
         let output = initdb.output().unwrap();
         assert!(output.status.success(), "{output:?}");
 
+        if let Some(Certificate { chain, key, .. }) = tls {
+            write(
+                &folder.join("data/server.crt"),
+                &fs::read_to_string(chain).unwrap(),
+            );
+            write(
+                &folder.join("data/server.key"),
+                &fs::read_to_string(key).unwrap(),
+            );
+            write(&folder.join("data/postgresql.auto.conf"), "ssl = on");
+        }
+        Some(Self::start(programs, &folder))
+    }
+
+    /// A copy that follows this one by streaming replication.
+    pub fn standby(&self) -> Self {
+        let folder = new_folder();
+        let mut copy = command(&self.programs.join("pg_basebackup"), &folder);
+        copy.args([
+            "--pgdata=data",
+            "--write-recovery-conf",
+            "--checkpoint=fast",
+            "--no-sync",
+        ]);
+        let output = copy
+            .args(["--dbname", &url_at(&self.port)])
+            .output()
+            .unwrap();
+        assert!(output.status.success(), "{output:?}");
+        Self::start(self.programs.clone(), &folder)
+    }
+
+    fn start(programs: PathBuf, folder: &Path) -> Self {
         let port = Port::reserve();
         let number = port.number().to_string();
-        let mut shell = command("sh".as_ref(), &folder);
+        let mut shell = command("sh".as_ref(), folder);
         shell
             .args(["-c", SUPERVISOR, "sh"])
             .arg(&programs)
@@ -125,19 +166,39 @@ impl Postgres {
         Self {
             programs,
             port,
-            _supervisor: supervisor,
+            supervisor,
         }
-    }
-
-    fn url(&self, name: &str) -> String {
-        format!(
-            "postgres://devvm:{POSTGRES_PASSWORD}@{}/{name}",
-            self.port.address
-        )
     }
 }
 
-fn command(program: &Path, folder: &Path) -> Command {
+/// It stops as in a crash.
+impl Drop for Postgres {
+    fn drop(&mut self) {
+        // Waiting closes its standard input first.
+        let _ = self.supervisor.wait();
+    }
+}
+
+fn new_folder() -> PathBuf {
+    let folder = tempfile::Builder::new().prefix("devvm-postgres-").tempdir();
+    let folder = folder.unwrap().keep();
+    hand_over(&folder);
+    folder
+}
+
+pub(super) fn write(path: &Path, text: &str) {
+    fs::write(path, text).unwrap();
+    fs::set_permissions(path, fs::Permissions::from_mode(0o600)).unwrap();
+    hand_over(path);
+}
+
+pub(super) fn hand_over(path: &Path) {
+    if rustix::process::geteuid().is_root() {
+        std::os::unix::fs::chown(path, Some(NOBODY), Some(NOBODY)).unwrap();
+    }
+}
+
+pub(super) fn command(program: &Path, folder: &Path) -> Command {
     let mut command = Command::new(program);
     command.current_dir(folder);
     if rustix::process::geteuid().is_root() {

@@ -1,0 +1,101 @@
+//! What a host and a guest do when the server is gone, or has lost its registry.
+
+use std::fs;
+
+use crate::harness::{Host, Server, World, files};
+
+fn queued(host: &Host) -> usize {
+    fs::read_dir(host.state.join("destroyed")).unwrap().count()
+}
+
+/// Puts `database` in the place of the server's. Returns the one that it had.
+fn swap_database(server: &Server, database: Option<&[u8]>) -> Vec<u8> {
+    server.stop();
+    let path = server.folder.join("devvm.db");
+    let before = fs::read(&path).unwrap();
+    fs::write(&path, database.unwrap_or(&before)).unwrap();
+    server.start();
+    before
+}
+
+#[test]
+fn nothing_is_dropped_on_the_word_of_a_server_that_has_lost_its_registry() {
+    let world = World::new();
+    let host = world.developer();
+    let old_backup = swap_database(&world.server, None);
+    let destroyed = world.guest("destroyed").join(host.ticket("m1"));
+    let leaving = world.guest("leaving");
+    leaving.join(host.ticket("m2"));
+    host.vms();
+
+    let right_one = swap_database(&world.server, Some(&old_backup));
+    host.destroy("m1")
+        .notes(&format!("salt-key -d {destroyed}"));
+    leaving.run(&["leave"]).refused(&["no record", "--force"]);
+    assert_eq!((queued(&host), world.master.keys().len()), (1, 2));
+
+    swap_database(&world.server, Some(&right_one));
+    host.run(&["list"]).notes(&format!("Removed {destroyed}"));
+    leaving.run(&["leave"]).ok();
+    assert_eq!((queued(&host), world.master.keys().len()), (0, 0));
+}
+
+#[test]
+fn a_guest_can_be_forced_to_leave_a_server_that_does_not_know_it() {
+    let world = World::new();
+    let empty = swap_database(&world.server, None);
+    let guest = world.guest("guest");
+    guest.join_with_key(&world.server, &world.server.key).ok();
+    swap_database(&world.server, Some(&empty));
+    guest.run(&["leave", "--force"]).notes("no record");
+    assert!(!guest.identity.exists());
+}
+
+#[test]
+fn a_removal_rests_after_three_tries_until_its_server_is_reached() {
+    let world = World::new();
+    let host = world.developer();
+    world.guest("guest").join(host.ticket("m1"));
+    world.server.stop();
+    host.destroy("m1").notes("--drop-queued");
+    for _ in 0..2 {
+        host.run(&["init"]).notes("still queued");
+    }
+    world.server.start();
+    host.run(&["init"]).ok();
+    assert_eq!(world.master.keys().len(), 1);
+
+    host.run(&["list"]).notes("Removed");
+    assert_eq!((queued(&host), world.master.keys().len()), (0, 0));
+}
+
+#[test]
+fn a_queued_removal_can_be_given_up() {
+    let world = World::new();
+    let host = world.developer();
+    host.ticket("m1");
+    world.server.stop();
+    host.destroy("m1");
+    host.run(&["prune", "--drop-queued", "--dry-run"]).ok();
+    assert_eq!(queued(&host), 1);
+    host.run(&["prune", "--drop-queued", "--yes"])
+        .notes("given up: 1");
+    assert_eq!(queued(&host), 0);
+}
+
+#[test]
+fn a_home_from_a_backup_heals_at_the_next_up() {
+    let world = World::new();
+    let (host, guest) = (world.developer(), world.guest("guest"));
+    let first = guest.join(host.ticket("m1"));
+    files::copy_folder(&host.state, &world.path("backup"));
+    host.destroy("m1");
+    fs::remove_dir_all(&host.state).unwrap();
+    files::copy_folder(&world.path("backup"), &host.state);
+
+    let second = guest.join(host.ticket("m1"));
+    assert_ne!(first, second);
+    assert_eq!(world.master.keys(), [second]);
+    host.destroy("m1");
+    assert_eq!((queued(&host), world.master.keys().len()), (0, 0));
+}
