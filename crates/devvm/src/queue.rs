@@ -15,7 +15,8 @@ use crate::login::Login;
 use crate::machine_record::{FormerHook, MachineRecord};
 use crate::webhook::{self, KeptKey};
 
-/// Tries the `chosen` records within `patience`. Returns those that failed, each with the reason.
+/// Tries each server that has a `chosen` record, within `patience`. Returns the records that failed,
+/// each with the reason.
 fn deliver(
     home: &Home,
     patience: Duration,
@@ -24,7 +25,7 @@ fn deliver(
     let deadline = Instant::now() + patience;
     let logins = Login::all(home, None, None).unwrap_or_default();
     let mut by_server = BTreeMap::<_, Vec<_>>::new();
-    for mut record in MachineRecord::destroyed(home)?.into_iter().filter(chosen) {
+    for mut record in MachineRecord::destroyed(home)? {
         // The server may have moved since the machine was destroyed.
         if let Some(login) = logins.iter().find(|login| record.belongs_with(login)) {
             record.follow(login);
@@ -41,6 +42,7 @@ fn deliver(
             .or_default()
             .push(record);
     }
+    by_server.retain(|_, records| records.iter().any(&chosen));
     // A thread for each server, so that one that is away does not use up the others' time.
     Ok(std::thread::scope(|scope| {
         let work = |records| scope.spawn(move || deliver_to_one(home, records, deadline));

@@ -14,6 +14,7 @@ use crate::home::Home;
 use crate::login::{self, Login};
 use crate::machine_record::MachineRecord;
 use crate::project::{LoginBy, Project};
+use crate::queue;
 use crate::{key_prompt, keyring};
 
 /// What to log in with.
@@ -109,6 +110,7 @@ impl Session {
     fn done<T>(mut self, home: &Home, answer: T) -> Result<(Self, T), CallError> {
         self.login.endpoint = self.client.endpoint();
         self.login.remember_address(home)?;
+        queue::deliver_resting(home, &self.login);
         Ok((self, answer))
     }
 
@@ -167,6 +169,7 @@ impl Session {
             }
             old.forget(home)?;
         }
+        queue::deliver_resting(home, &session.login);
         Ok(session)
     }
 

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::harness::{Host, Server, World, files};
+use crate::harness::{Host, Server, World, files, in_parallel};
 
 fn queued(host: &Host) -> usize {
     fs::read_dir(host.state.join("destroyed")).unwrap().count()
@@ -52,21 +52,30 @@ fn a_guest_can_be_forced_to_leave_a_server_that_does_not_know_it() {
 }
 
 #[test]
-fn a_removal_rests_after_three_tries_until_its_server_is_reached() {
-    let world = World::new();
-    let host = world.developer();
-    world.guest("guest").join(host.ticket("m1"));
-    world.server.stop();
-    host.destroy("m1").notes("--drop-queued");
-    for _ in 0..2 {
-        host.run(&["init"]).notes("still queued");
-    }
-    world.server.start();
-    host.run(&["init"]).ok();
-    assert_eq!(world.master.keys().len(), 1);
+fn a_removal_rests_after_three_tries_until_a_command_reaches_its_server() {
+    let commands: [&[&str]; 5] = [
+        &["list"],
+        &["whoami"],
+        &["doctor"],
+        &["logout"],
+        &["up", "--machine", "m2"],
+    ];
+    in_parallel(commands.len(), |number| {
+        let world = World::new();
+        let host = world.developer();
+        world.guest("guest").join(host.ticket("m1"));
+        world.server.stop();
+        host.destroy("m1").notes("--drop-queued");
+        for _ in 0..2 {
+            host.run(&["init"]).notes("still queued");
+        }
+        world.server.start();
+        host.run(&["init"]).ok();
+        assert_eq!(world.master.keys().len(), 1);
 
-    host.run(&["list"]).notes("Removed");
-    assert_eq!((queued(&host), world.master.keys().len()), (0, 0));
+        host.run(commands[number]).notes("Removed");
+        assert_eq!((queued(&host), world.master.keys().len()), (0, 0));
+    });
 }
 
 #[test]

@@ -11,6 +11,7 @@ use crate::home::Home;
 use crate::login::Login;
 use crate::machine_record::MachineRecord;
 use crate::project::{Project, ServerOptions};
+use crate::queue;
 use crate::session::{self, Session};
 use crate::vagrant::{Entry, Index, Whereabouts};
 use crate::webhook::Hook;
@@ -92,6 +93,7 @@ fn with_login(doctor: &mut Doctor, home: &Home, mut login: Login) -> Walk {
     doctor.reaches(&login.endpoint.address, client.health())?;
     login.endpoint = client.endpoint();
     login.remember_address(home).at(Link::Settings)?;
+    queue::deliver_resting(home, &login);
 
     let session = Session::open(login, Client::PATIENT).at(Link::Credential)?;
     let Session {

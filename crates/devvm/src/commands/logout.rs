@@ -6,6 +6,7 @@ use devvm_protocol::client::Client;
 use crate::home::Home;
 use crate::login::Login;
 use crate::project::ServerOptions;
+use crate::queue;
 use crate::session::Session;
 use crate::webhook::KeptKey;
 
@@ -23,7 +24,7 @@ pub fn run(home: &Home, ServerOptions { server, group }: ServerOptions) -> Resul
         terminal::note("You are not logged in.");
     }
     for login in logins {
-        if let Err(failure) = end(&login) {
+        if let Err(failure) = end(home, &login) {
             failure
                 .within(format_args!(
                     "the server was not told that login {} has ended",
@@ -38,11 +39,14 @@ pub fn run(home: &Home, ServerOptions { server, group }: ServerOptions) -> Resul
     Ok(())
 }
 
-fn end(login: &Login) -> Result<()> {
+fn end(home: &Home, login: &Login) -> Result<()> {
     let session = Session::open(login.clone(), Client::PATIENT)?;
     match session.client.log_out(&session.token) {
         Err(error) if error.is_outage() => Err(error.into()),
         // A login that the server refuses has ended already.
-        _ => Ok(()),
+        _ => {
+            queue::deliver_resting(home, login);
+            Ok(())
+        }
     }
 }

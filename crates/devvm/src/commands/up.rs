@@ -293,7 +293,6 @@ fn ask_for_pass(
         }
         Ok((record, answer?))
     })?;
-    queue::deliver_resting(home, &session.login);
     record.follow(&session.login);
     record.prefix = grant.prefix.clone();
     record.vm = grant.vm.clone();

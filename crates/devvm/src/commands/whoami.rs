@@ -13,6 +13,7 @@ use crate::call_error::CallError;
 use crate::home::Home;
 use crate::login::{self, Login};
 use crate::project::{LoginBy, Project, ServerOptions};
+use crate::queue;
 use crate::session::Session;
 use crate::webhook::KeptKey;
 
@@ -66,7 +67,10 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
     if args.iam.aws {
         return by_iam(args);
     }
-    let mut rows: Vec<_> = Login::all(home, None, None)?.into_iter().map(row).collect();
+    let mut rows: Vec<_> = Login::all(home, None, None)?
+        .into_iter()
+        .map(|login| row(home, login))
+        .collect();
     rows.extend(KeptKey::all(home, None, None)?.into_iter().map(
         |KeptKey {
              server,
@@ -122,13 +126,15 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
     Ok(())
 }
 
-fn row(login: Login) -> Row {
+fn row(home: &Home, login: Login) -> Row {
     let check = || {
         let session = Session::open(login.clone(), Client::HASTY)?;
-        Ok(session.client.membership(&session.token)?)
+        session.client.membership(&session.token)?;
+        queue::deliver_resting(home, &login);
+        Ok(())
     };
     let (state, problem) = match check() {
-        Ok(_) => (State::Active, None),
+        Ok(()) => (State::Active, None),
         Err(CallError::Refused(failure) | CallError::LoginEnded(failure)) => {
             (State::Ended, Some(failure))
         }
