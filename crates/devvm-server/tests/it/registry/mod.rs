@@ -3,6 +3,7 @@
 
 mod bulk;
 mod drift;
+mod knocks;
 mod leases;
 mod rotation;
 mod scene;
