@@ -150,8 +150,8 @@ class Mock:
         self._listener.shutdown()
         self._listener.server_close()
 
-    def keys(self, arn: str) -> Keys:
-        keys = Keys(arn)
+    def keys(self, arn: str, **fields: str) -> Keys:
+        keys = Keys(arn, **fields)
         self.known[keys.id] = keys
         return keys
 
@@ -173,6 +173,10 @@ class Mock:
             fields |= urllib.parse.parse_qsl(body.decode())
             action = fields.get("Action", "")
         self.heard.append(action)
+        if signed_at := request.headers["X-Amz-Date"]:
+            skew = datetime.datetime.fromisoformat(signed_at) - datetime.datetime.now(datetime.UTC)
+            if abs(skew) > datetime.timedelta(minutes=15):
+                return complaint(400, "RequestExpired", "Request has expired.")
         if not (caller := self._signer(request, query, body)):
             error = "<Code>SignatureDoesNotMatch</Code><Message>It does not.</Message>"
             return 403, f"<ErrorResponse><Error>{error}</Error></ErrorResponse>"

@@ -294,3 +294,22 @@ def test_an_https_endpoint_is_checked_by_the_ca_bundle(mock, bare, scratch):
         refused(bare.run("discover", f"provider=aws {text}", env=env), "certificate")
         assert heard == []
         assert found(bare, text, env | {"AWS_CA_BUNDLE": str(ca)}) == ["10.0.0.1"]
+
+
+def test_instances_are_asked_for_a_page_at_a_time(mock, bare):
+    sizes = []
+
+    def describe(fields):
+        sizes.append(fields["MaxResults"])
+        more = "" if "NextToken" in fields else "<nextToken>more</nextToken>"
+        return 200, f"<R><reservationSet/>{more}</R>"
+
+    mock.actions["DescribeInstances"] = describe
+    bare.run("discover", f"provider=aws tag:a=b region={REGION}", env=mock.env | mock.role.env)
+    assert sizes == ["1000", "1000"]
+
+
+def test_no_tagged_task_points_to_the_tags_that_a_service_keeps_to_itself(mock, bare):
+    mock.actions["ListTasks"] = lambda _: (200, json.dumps({"taskArns": []}))
+    text = f"provider=aws service=ecs ecs_cluster=c tag:a=b region={REGION}"
+    refused(bare.run("discover", text, env=mock.env | mock.role.env), "propagateTags")

@@ -185,7 +185,6 @@ def test_each_rule_on_the_url_refuses_before_any_request(mock, admit, server):
         ("X-Amz-Date=20", "X-Amz-Date=19", "15 minutes"),
         ("X-Amz-Date=20", "X-Amz-Date=21", "15 minutes"),
         ("X-Amz-Date=20", "X-Amz-Date=x", "X-Amz-Date"),
-        ("Token=", f"Token={'a' * 3000}", "4096"),
     ]
     cases = [(token(url.replace(old, new)), words) for old, new, words in changed]
     for bad, words in [*cases, (body, "k8s-aws-v1."), (good["token"] + "+", "base64url")]:
@@ -252,3 +251,28 @@ def test_clients_sign_for_the_one_region_that_the_server_reaches(mock, admit, se
     refused(dev.run("login", "--aws", env=mock.role.env), "STS does not take")
     server.change("[aws]", '[aws]\nsts_region = "ap-south-1"')
     dev.run("login", "--aws", env=mock.role.env).ok()
+
+
+def test_the_longest_session_token_and_a_dual_stack_host_are_taken(mock, admit, server, dev):
+    admit("user/ci")
+    session = base64.b64encode(hashlib.shake_128(b"").digest(3072)).decode()
+    keys = mock.keys(f"arn:aws:iam::{ACCOUNT}:user/ci", session=session)
+    env = keys.env | {"AWS_USE_DUALSTACK_ENDPOINT": "true", "AWS_ENDPOINT_URL": ""}
+    for args in [], ["--exec", f"{EKS} {{audience}}"]:
+        assert dev.run("whoami", "--aws", "--json", *args, env=env).json()["arn"] == keys.arn
+
+
+@pytest.mark.needs("faketime")
+def test_a_wrong_clock_is_corrected_by_the_answers_date(mock, admit, server, dev):
+    admit("user/ci", "role/builder")
+    keys, behind = mock.user("ci"), clock("-3d")
+    static = "".join(f"{name.lower()} = {value}\n" for name, value in keys.env.items())
+    role = f"role_arn = arn:aws:iam::{ACCOUNT}:role/builder\nsource_profile = plain\n"
+    write(dev.folder / "config", f"[profile plain]\n{static}[profile assumed]\n{role}")
+    for profile, name in ("plain", "user/ci"), ("assumed", "role/builder"):
+        seen = dev.run("whoami", "--aws", "--json", "--profile", profile, env=behind).json()
+        assert name in seen["arn"]
+
+    mock.actions["DescribeInstances"] = lambda _: (200, "<R><reservationSet/></R>")
+    done = dev.run("discover", f"provider=aws tag:a=b region={REGION}", env=keys.env | behind)
+    refused(done, "no running EC2 instance matches")

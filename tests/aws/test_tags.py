@@ -1,6 +1,7 @@
 """An instance's own tags: four outcomes that stay apart, and a join that needs nothing else."""
 
 import json
+import re
 import secrets
 
 import pytest
@@ -126,3 +127,16 @@ def test_nothing_touches_aws_unless_it_is_asked_for(mock, admit, server, host, g
     for command in ("renew", "status", "leave"):
         guest.run(command, env=env).ok()
     assert mock.heard == []
+
+
+def test_the_policies_that_the_cloud_init_example_names_allow_each_call_of_its_join(mock, guest):
+    examples = REPO / "examples/aws"
+    names = re.findall(r"policy-[\w-]+\.json", (examples / "cloud-init.yaml").read_text())
+    policies = [json.loads((examples / name).read_text()) for name in names]
+    allowed = {statement["Action"] for policy in policies for statement in policy["Statement"]}
+
+    tags = {"devvm:server": "provider=aws tag_key=role tag_value=salt-master"}
+    mock.actions["DescribeTags"] = lambda _: tag_page(tags)
+    mock.actions["DescribeInstances"] = lambda _: (200, "<R><reservationSet/></R>")
+    refused(guest.run("join", "--aws", "--fresh", env=mock.on_instance), "no running EC2 instance")
+    assert {f"ec2:{call}" for call in mock.heard if call.startswith("Describe")} == allowed

@@ -112,7 +112,10 @@ def test_the_debian_packages_under_the_real_unit(dist, project):
     project.sh(PROBE).ok()
     assert project.sh("ps -o user= -C devvm-server").word == "salt"
     as_the_server(f"test -w /etc/salt/pki/master/minions/{vm}").ok()
+    project.sh("mkdir /root/.aws && touch /root/.aws/config /root/other && chmod 755 /root").ok()
+    as_the_server("cat /root/.aws/config").ok()
     for command in [
+        "cat /root/other",
         "cat /etc/salt/pki/master/master.pem",
         ": >>/etc/salt/pki/master/master.pub",
         "cat /var/cache/salt/master/.salt_key",
