@@ -9,6 +9,7 @@ import os
 import random
 import shutil
 import sqlite3
+import time
 from dataclasses import dataclass, field
 
 import pytest
@@ -50,7 +51,7 @@ class Fleet:
 
     def set_clock(self, seconds):
         self.ahead += seconds
-        self.move_clock(f"+{self.ahead}")
+        self.move_clock(f"{self.ahead:+}")
 
     def restart(self):
         self.server.restart(env=self.env, popen=self.saboteur.popen)
@@ -167,8 +168,11 @@ class Fleet:
                 machine.state = "lapsed"
 
     def heartbeat(self):
+        return self.stored("SELECT read_at / 1000 FROM lease_clock")
+
+    def stored(self, select):
         with contextlib.closing(sqlite3.connect(self.server.folder / "devvm.db")) as database:
-            return database.execute("SELECT read_at / 1000 FROM lease_clock").fetchone()[0]
+            return database.execute(select).fetchone()[0]
 
     def renew(self):
         if machine := self.pick(lambda machine: machine.vm and machine.on_disk == machine.vm):
@@ -182,6 +186,28 @@ class Fleet:
             self.master.run("salt-key", "--yes", *how, machine.vm).ok()
             machine.state = "banned" if reject else "lapsed"
 
+    def set_clock_back(self):
+        """The removal that follows must still get its new AES key."""
+        before = self.heartbeat()
+        self.set_clock(-86400)
+        wait_for(lambda: self.heartbeat() < before)
+        self.destroy()
+        self.set_clock(301)
+        wait_for(lambda: self.stored("SELECT removals FROM masters") == 0)
+
+    def rebuild_master(self):
+        """It loses every key, and machines go on joining and leaving. Nobody may lapse."""
+        while len(lost := [m for m in self.machines if m.state == "active"]) < 4:
+            self.create()
+        for machine in lost:
+            (self.master.pki_dir / "minions" / machine.vm).unlink()
+        self.chance.shuffle(lost)
+        while len(lost) > 2:
+            self.chance.choice([self.up, self.destroy])(lost.pop())
+            time.sleep(0.6)
+        wait_for(lambda: self.stored("SELECT COUNT(*) FROM placements WHERE trouble = 'lost'") == 2)
+        self.server.run("vm", "restore").ok()
+
     def foreign_key(self):
         name = self.chance.choice([new_id(), f"prod-{next(self.names)}"])
         self.master.put_key(name, public_key())
@@ -190,7 +216,7 @@ class Fleet:
     def step(self):
         anytime = [self.up, self.create, self.destroy, self.clone, self.snapshot, self.restore]
         online = [self.up, self.lost_answer, self.crash, self.crash, self.tick, self.renew]
-        online += [self.salt_key, self.foreign_key]
+        online += [self.salt_key, self.foreign_key, self.set_clock_back, self.rebuild_master]
         action = self.chance.choice(
             anytime + [self.outage] + (online if self.online else [self.outage])
         )
