@@ -12,6 +12,11 @@ groups:
         for: 10m
         annotations:
           summary: The database, the key store or STS keeps failing. The log has the cause.
+      - alert: DevvmChoreStopped
+        expr: devvm_chore_stopped == 1
+        for: 5m
+        annotations:
+          summary: The server cannot do one of its chores. The log has the cause.
       - alert: DevvmMasterBehind
         expr: max by (master) (devvm_owed_keys) > 0 or max by (master) (devvm_master_served) == 0
         for: 10m
