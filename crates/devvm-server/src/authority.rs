@@ -77,6 +77,8 @@ impl Certificates {
             .with_no_client_auth()
             .with_cert_resolver(resolver.clone());
         config.alpn_protocols = vec![b"http/1.1".to_vec()];
+        // Nearly every client is a new process, which has no earlier session to resume.
+        config.send_tls13_tickets = 0;
         Ok(Self {
             config: config.into(),
             resolver,

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::Duration;
 
+use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 
 use crate::store::lane::PATIENCE;
@@ -43,6 +44,8 @@ impl DatabaseFile {
             let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
             let connection = Connection::open_with_flags(&self.path, flags)?;
             connection.set_prepared_statement_cache_capacity(PREPARED_STATEMENTS);
+            // Otherwise a statement is compiled anew whenever a parameter might suit another plan.
+            connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
             connection.busy_timeout(PATIENCE)?;
             connection.execute_batch(settings)?;
             // From here on, the caller waits for a lock without holding up its thread.
