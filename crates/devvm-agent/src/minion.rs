@@ -28,8 +28,22 @@ pub struct Minion<'a> {
 impl<'a> Minion<'a> {
     /// Fails if the minion would not get the settings that it needs, and that cannot be mended.
     pub fn prepare(guest: &Guest, enrolled: &'a Enrolled, salt_call: SaltCall) -> Result<Self> {
-        let ensured = terminal::step("Checking the minion's settings", || {
-            precedence::ensure(guest, enrolled, &salt_call)
+        Self::prepare_beside(guest, enrolled, salt_call, || Ok(()))
+    }
+
+    /// The same, and does `other_work` while Salt takes its time to answer.
+    pub fn prepare_beside(
+        guest: &Guest,
+        enrolled: &'a Enrolled,
+        salt_call: SaltCall,
+        other_work: impl FnOnce() -> Result<()> + Send,
+    ) -> Result<Self> {
+        let ensured = std::thread::scope(|scope| {
+            let other_work = scope.spawn(other_work);
+            let ensured = terminal::step("Checking the minion's settings", || {
+                precedence::ensure(guest, enrolled, &salt_call)
+            });
+            other_work.join().expect("it does not panic").and(ensured)
         })?;
         Ok(Self {
             was_mended: ensured.was_mended,

@@ -59,8 +59,10 @@ pub fn finish_join(guest: &Guest, state: &mut State, join: &Join, lock: File) ->
         // Salt goes by the id in its settings, so a container that may not be renamed still works.
         failure.warn();
     }
-    units::install(enrolled.joined_by)?;
-    minion_service::unmask()?;
+    let set_up_units = || {
+        units::install(enrolled.joined_by)?;
+        minion_service::unmask()
+    };
     let is_changed = enrolled.next_step != NextStep::Nothing;
     if let JoinedBy::Server { lease_seconds } = enrolled.joined_by
         && is_changed
@@ -70,13 +72,14 @@ pub fn finish_join(guest: &Guest, state: &mut State, join: &Join, lock: File) ->
     }
 
     let Some(salt_call) = SaltCall::find() else {
+        set_up_units()?;
         if !was_proven {
             prepare_for_salt(&enrolled, join.webhook)?;
         }
         state.set_next_step(guest, NextStep::Nothing)?;
         return Ok(Outcome::default());
     };
-    let minion = Minion::prepare(guest, &enrolled, salt_call)?;
+    let minion = Minion::prepare_beside(guest, &enrolled, salt_call, set_up_units)?;
     let need = if was_proven {
         need_of_proven(&minion, &enrolled, join)
     } else {
