@@ -82,7 +82,8 @@ impl Reader {
     ) -> Result<(Vec<Listed>, u32)> {
         let mut binds = Vec::new();
         let mut filter = match search.show {
-            Show::Current => "state <> 'removed'",
+            // With `<> 'removed'`, SQLite would read the table through an index, in no order.
+            Show::Current => "state IN ('active', 'lapsed')",
             Show::Active => "state = 'active'",
             Show::Lapsed => "state = 'lapsed'",
             Show::Removed => "state = 'removed'",
