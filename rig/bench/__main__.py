@@ -1,13 +1,14 @@
-"""Measures a release build beside the webhook recipe, on real masters."""
+"""Measures a release build beside the webhook recipe and the first release, on real masters."""
 
 import argparse
 import tempfile
 from pathlib import Path
 
-from bench import aws, plot, recipe, scale, vagrant, waits
+from bench import aws, bulk, cost, plot, recipe, renewals, scale, vagrant, waits
 from bench.samples import Samples
 
-PARTS = {"recipe": recipe, "scale": scale, "waits": waits, "aws": aws, "vagrant": vagrant}
+MODULES = (recipe, cost, scale, bulk, renewals, waits, aws, vagrant)
+PARTS = {module.__name__.removeprefix("bench."): module for module in MODULES}
 
 parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
 parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)}; default all")
@@ -19,7 +20,7 @@ if args.runs < 1 or set(parts) - set(PARTS) or (args.plot and {"recipe", "scale"
     parser.error("give at least one run, known parts, and for a plot the two that it shows")
 
 samples = Samples()
-print(f"{'':<58}{'median':>9}{'min':>9}{'max':>9}")
+print(f"{'':<76}{'median':>9}{'min':>9}{'max':>9}")
 for part in parts:
     with tempfile.TemporaryDirectory(prefix="bench-") as folder:
         PARTS[part].measure(samples, args.runs, Path(folder))

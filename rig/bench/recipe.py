@@ -1,19 +1,19 @@
 """devvm and the recipe on one master, in turns: a join, a burst, and idle memory."""
 
-import json
-import os
 import time
 from pathlib import Path
 
+from bench.builds import FIRST, OURS
+from bench.clients import new_vm, send
 from bench.samples import Samples, memory_mib
 from lab.devvm import Guest, Host, Server
-from lab.load import new_id, token
-from lab.process import REPO, Argv, Daemon, run, wait_for
+from lab.load import new_id
+from lab.process import REPO, Argv, Daemon, wait_for
 from lab.salt import Master, Minion, key_pair
 from lab.salt_api import HOOK, RECIPE_KEY, SaltApi
 
 WAYS = ("floor", "devvm", "tuned recipe", "recipe as written")
-BURST, CLIENTS = 200, 16
+BURST = 200
 # The recipe never says that it has finished.
 QUIET = 5
 
@@ -53,13 +53,8 @@ def burst(
     master: Master, url: str, trust: object, calls: dict[str, object]
 ) -> tuple[float, int, int]:
     """Keys accepted a second, keys never accepted, and calls that failed."""
-    plan = {
-        "endpoint": {"address": url, "trust": trust},
-        "clients": CLIENTS,
-        "calls": [*calls.values()],
-    }
     started = time.monotonic()
-    failed = int(run([os.environ["DEVVM_BURST"]], stdin=json.dumps(plan)).word)
+    failed = send(url, trust, [*calls.values()])
     last, accepted = time.monotonic(), len(master.keys() & calls.keys())
     while accepted < len(calls) and time.monotonic() < last + QUIET:
         time.sleep(0.02)
@@ -68,21 +63,25 @@ def burst(
     return accepted / (last - started), len(calls) - accepted, failed
 
 
-def bursts(samples: Samples, api: SaltApi, server: Server) -> None:
-    master, key = api.master, key_pair()[1]
-    tokens = {new_id(): token("vm") for _ in range(BURST)}
-    pending = [new_id() for _ in range(BURST)]
+def burst_of_enrolments(server: Server) -> tuple[float, int, int]:
+    key = key_pair()[1]
+    vms = [new_vm(key) for _ in range(BURST)]
+    calls: dict[str, object] = {vm["id"]: {"enrol": [server.key, vm]} for vm in vms}
+    figures = burst(server.master, server.url, {"pin": server.pin()}, calls)
+    for vm in vms:
+        server.call("DELETE", "/v1/vm", vm["vm_token"])
+    return figures
 
-    calls: dict[str, object] = {
-        vm: {"enrol": [server.key, {"id": vm, "public_key": key, "vm_token": vm_token}]}
-        for vm, vm_token in tokens.items()
-    }
-    results = {"devvm": burst(master, server.url, {"pin": server.pin()}, calls)}
-    for vm_token in tokens.values():
-        server.call("DELETE", "/v1/vm", vm_token)
+
+def bursts(samples: Samples, api: SaltApi, servers: dict[str, Server]) -> None:
+    master, key = api.master, key_pair()[1]
+    results = {name: burst_of_enrolments(server) for name, server in servers.items()}
+    pending = [new_id() for _ in range(BURST)]
     for vm in pending:
         master.put_key(vm, key, "minions_pre")
-    calls = {vm: {"hook": {"id": vm, "key": RECIPE_KEY, "action": "register"}} for vm in pending}
+    calls: dict[str, object] = {
+        vm: {"hook": {"id": vm, "key": RECIPE_KEY, "action": "register"}} for vm in pending
+    }
     results["recipe"] = burst(master, api.url, {"roots": api.certificate.read_text()}, calls)
     api.settle()
     for path in [
@@ -121,7 +120,10 @@ def measure(samples: Samples, runs: int, scratch: Path) -> None:
         memory = "memory, devvm-server (MiB)", "memory, salt-api (MiB)"
         samples.compare("memory, devvm-server to salt-api", *memory, "aim: at most 0.33")
 
-        for _ in range(min(runs, 5)):
-            bursts(samples, api, server)
-        rates = "burst, devvm: keys a second", "burst, recipe: keys a second"
-        samples.compare("devvm's rate to the recipe's", *rates, "aim: at least 30")
+        with Server(master, scratch / "first", programs=FIRST.programs) as first:
+            servers = {OURS.name: server, FIRST.name: first.init().start()}
+            for _ in range(min(runs, 5)):
+                bursts(samples, api, servers)
+        for name in servers:
+            rates = f"burst, {name}: keys a second", "burst, recipe: keys a second"
+            samples.compare(f"the rate of {name} to the recipe's", *rates)

@@ -8,7 +8,8 @@ from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
-from lab.process import Daemon
+from lab.devvm import Server
+from lab.process import Argv, Daemon, run
 
 
 class Samples(defaultdict[str, list[float]]):
@@ -23,14 +24,14 @@ class Samples(defaultdict[str, list[float]]):
         """Prints what is new."""
         for name in sorted(self.keys() - self._shown):
             figures = self.median(name), min(self[name]), max(self[name])
-            print(f"{name:<58}" + "".join(f"{figure:9.2f}" for figure in figures), flush=True)
+            print(f"{name:<76}" + "".join(f"{figure:9.2f}" for figure in figures), flush=True)
         self._shown = set(self)
 
     def compare(self, what: str, above: str, below: str, aim: str = "") -> None:
         """Prints a ratio of medians."""
         self.show()
         ratio = self.median(above) / self.median(below)
-        print(f"  ratio: {what:<49}{ratio:9.2f}   {aim}", flush=True)
+        print(f"  ratio: {what:<67}{ratio:9.2f}   {aim}", flush=True)
 
 
 def timed(work: Callable[..., object], *args: object) -> float:
@@ -48,3 +49,18 @@ def memory_mib(daemon: Daemon | None) -> float:
             if os.getpgid(int(process.name)) == daemon.process.pid:
                 kib += int((process / "smaps_rollup").read_text().split("Pss:")[1].split()[0])
     return kib / 1024
+
+
+def processor_seconds(daemon: Daemon | None) -> float:
+    """What all of a daemon's threads have used so far, the kernel's work for them included."""
+    assert daemon
+    fields = Path(f"/proc/{daemon.process.pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+def usage(server: Server, *args: str) -> tuple[float, float]:
+    """Runs an operator's command. Returns its processor time in seconds, and its peak MiB."""
+    timer: Argv = ["/usr/bin/time", "--format=%U %S %M"]
+    done = run([*timer, server.program, *args, "--dir", server.folder], timeout=900).ok()
+    user, system, kib = map(float, done.err.splitlines()[-1].split())
+    return user + system, kib / 1024

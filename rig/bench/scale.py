@@ -58,10 +58,6 @@ def measure(samples: Samples, runs: int, scratch: Path) -> None:
                 samples[f"memory, {name} (MiB)"].append(memory_mib(server.daemon))
 
         empty, some, many = fleets
-        get = fleets[many][0].page_session(fleets[many][0].run("open").word)
-        for _ in range(min(runs, 5)):
-            took = timed(get, "/?q=billing&sort=owner&page=100")
-            samples[f"a search of the fleet page, {many} (ms)"].append(1000 * took)
 
     for what, above, below, aim in [
         ("one enrolment", some, empty, "aim: at most 1.5"),

@@ -1,20 +1,88 @@
-"""The SSH commands of `vagrant up` for an enrolled machine, with devvm and without."""
+"""Real Vagrant: the provisioner's time at a first `up`, and the SSH commands of a later one."""
 
+import json
+import subprocess
+import time
 from pathlib import Path
 
+from bench.builds import BUILDS, Build
 from bench.samples import Samples
 from lab.devvm import Host, Server
-from lab.salt import Master
+from lab.load import new_id
+from lab.process import environment, write
+from lab.salt import Master, key_pair
 from lab.vagrant import HOST_ADDRESS, Project
 
+FIRST_UP = "provisioning at a first up (s)"
 
-def measure(samples: Samples, _runs: int, scratch: Path) -> None:
-    with Master(address=HOST_ADDRESS) as master, Server(master, scratch / "server") as server:
-        host = Host(scratch / "host").login(server.init().start())
-        with Project(host, server) as project:
-            project.without_highstate()
-            project.vagrant("up").ok()
-            samples["SSH commands of an up, with devvm"].append(project.ssh_commands_of_a_boot())
-            project.edit("config.vm.provision :devvm", "")
-            samples["SSH commands of an up, without"].append(project.ssh_commands_of_a_boot())
-    samples.show()
+
+def provisioning_time(project: Project) -> float:
+    """From Vagrant's line that it runs the provisioner, to the end of `vagrant up`."""
+    with subprocess.Popen(
+        ["vagrant", "up"],
+        cwd=project.folder,
+        env=environment(project.env),
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    ) as up:
+        lines = [(time.monotonic(), line) for line in up.stdout or []]
+    ended = time.monotonic()
+    if up.returncode != 0:
+        raise AssertionError("".join(line for _, line in lines))
+    return ended - next(at for at, line in lines if "Running provisioner" in line)
+
+
+def by_shell(server: Server, folder: Path) -> float:
+    """A provisioner that only starts a minion, whose key the master has, and runs `test.ping`."""
+    master, vm, (private, public) = server.master, new_id(), key_pair()
+    master.put_key(vm, public)
+    settings = {"id": vm, "master": HOST_ADDRESS, "master_port": master.ret_port}
+    settings["publish_port"] = master.publish_port
+    with Project(Host(folder), server) as project:
+        write(
+            project.folder / "start.sh",
+            "set -e; mkdir -p /etc/salt/pki/minion; cd /etc/salt\n"
+            f"echo '{json.dumps(settings)}' >minion.d/link.conf\n"
+            f"printf %s '{private}' >pki/minion/minion.pem\n"
+            f"printf %s '{public}' >pki/minion/minion.pub\n"
+            "systemctl start salt-minion\nsalt-call test.ping\n",
+        )
+        project.without_highstate()
+        project.edit("provision :devvm", 'provision :shell, path: "start.sh"')
+        return provisioning_time(project)
+
+
+def by_devvm(build: Build, server: Server, folder: Path) -> float:
+    host = Host(folder, build.programs).login(server)
+    with Project(host, server, source=build.source) as project:
+        project.without_highstate()
+        return provisioning_time(project)
+
+
+def ssh_commands(samples: Samples, server: Server, folder: Path) -> None:
+    with Project(Host(folder).login(server), server) as project:
+        project.without_highstate()
+        project.vagrant("up").ok()
+        samples["SSH commands of an up, with devvm"].append(project.ssh_commands_of_a_boot())
+        project.edit("config.vm.provision :devvm", "")
+        samples["SSH commands of an up, without"].append(project.ssh_commands_of_a_boot())
+
+
+def measure(samples: Samples, runs: int, scratch: Path) -> None:
+    with (
+        Master(address=HOST_ADDRESS) as master,
+        Server(master, scratch / "ours", programs=BUILDS[0].programs) as ours,
+        Server(master, scratch / "first", programs=BUILDS[1].programs) as first,
+    ):
+        servers = [ours.init().start(), first.init().start()]
+        ssh_commands(samples, ours, scratch / "host")
+        for turn in range(min(runs, 7)):
+            samples[f"{FIRST_UP}, shell"].append(by_shell(ours, scratch / f"shell{turn}"))
+            for build, server in zip(BUILDS, servers, strict=True):
+                folder = scratch / f"{server.folder.name}{turn}"
+                samples[f"{FIRST_UP}, {build.name}"].append(by_devvm(build, server, folder))
+    for build in BUILDS:
+        names = f"{FIRST_UP}, {build.name}", f"{FIRST_UP}, shell"
+        samples.compare(f"{build.name} to the shell provisioner", *names)

@@ -7,14 +7,23 @@ import sqlite3
 import time
 
 from lab.devvm import Server
+from lab.load import token
 
 GROUP = "linux-dev-vm"
 DAY = 86_400_000
 PROJECTS = ["api", "billing", "build-farm", "docs", "search", "web"]
 
 
-def populate(server: Server, count: int) -> None:
-    """Ten VMs to a login, which joined over 40 days. The master's own key stands in for theirs."""
+def token_of(vm: str) -> str:
+    return token("vm", hashlib.sha256(vm.encode()).digest())
+
+
+def populate(server: Server, count: int) -> list[str]:
+    """Ten VMs to a login, which joined over 40 days. Returns their ids.
+
+    The master's own key stands in for theirs.
+    """
+    ids = []
     chance, now = random.Random(count), int(time.time() * 1000)
     public_key = (server.master.pki_dir / "master.pub").read_text().strip() + "\n"
     (server.master.pki_dir / "devvm_staging").mkdir(exist_ok=True)
@@ -32,7 +41,7 @@ def populate(server: Server, count: int) -> None:
         for at in range(count):
             vm, owner = f"{GROUP}-{chance.getrandbits(64):016x}", f"dev{at // 10}"
             digest, joined = (
-                hashlib.sha256(vm.encode()).hexdigest(),
+                hashlib.sha256(token_of(vm).encode()).hexdigest(),
                 now - chance.randrange(40 * DAY),
             )
             shared = {"group_name": GROUP, "owner": owner}
@@ -55,6 +64,8 @@ def populate(server: Server, count: int) -> None:
             event = {"action": "enrol", "actor": f"login {login}", "vm": vm, "shift": 1}
             insert("events", number=number + 1 + at, at=joined, **event, **shared)
             server.master.put_key(vm, public_key)
+            ids.append(vm)
         database.execute(
             "REPLACE INTO group_sizes SELECT group_name, state, COUNT(*) FROM vms GROUP BY 1, 2"
         )
+    return ids

@@ -20,6 +20,6 @@ def builds(request):
     """A release as "old", and this checkout as "new"."""
     release = Path(os.environ["DEVVM_RELEASES"], request.param)
     return {
-        "old": Build(release / "source", release / "programs"),
+        "old": Build(release / "source", release / "target/programs/dev"),
         "new": Build(REPO, Path(os.environ["DEVVM_BIN"])),
     }

@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use devvm_protocol::client::Client;
 use devvm_protocol::message::{EnrolRequest, HookRequest};
-use devvm_protocol::{Endpoint, ServiceKey};
+use devvm_protocol::{Endpoint, ServiceKey, VmToken};
 use serde::Deserialize;
 
 #[derive(Deserialize)]
@@ -18,6 +18,7 @@ struct Plan {
 #[serde(rename_all = "snake_case")]
 enum Call {
     Enrol(ServiceKey, EnrolRequest),
+    Renew(VmToken),
     Hook(HookRequest),
 }
 
@@ -31,6 +32,7 @@ fn main() -> serde_json::Result<()> {
     let fails = |call: &Call| {
         let answer = Client::new(&endpoint, Client::PATIENT).and_then(|client| match call {
             Call::Enrol(key, request) => client.enrol(key, request).map(drop),
+            Call::Renew(token) => client.renew(token).map(drop),
             Call::Hook(request) => client.hook(request).map(drop),
         });
         answer.is_err()
