@@ -132,12 +132,12 @@ impl Reader {
     /// The latest first.
     pub async fn history(&mut self, id: &VmId, most: u32) -> Result<Vec<Event>> {
         let select = query("SELECT * FROM events WHERE vm = $1 ORDER BY number DESC LIMIT $2");
-        Ok(select
+        select
             .bind(id.as_str())
             .bind(i64::from(most))
             .try_map(event)
             .fetch_all(self.connection())
-            .await?)
+            .await
     }
 }
 

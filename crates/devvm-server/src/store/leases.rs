@@ -27,10 +27,10 @@ impl Reader {
                 read_at: row.time("read_at")?,
             })
         };
-        Ok(query("SELECT * FROM lease_clock")
+        query("SELECT * FROM lease_clock")
             .try_map(clock)
             .fetch_one(self.connection())
-            .await?)
+            .await
     }
 
     /// The active VMs with an agent that have not renewed since that reading, the stalest first.

@@ -67,19 +67,19 @@ fn record(row: Row) -> Result<LoginRecord> {
 impl Reader {
     pub async fn login(&mut self, id: &LoginId) -> Result<Option<LoginRecord>> {
         let select = query(format!("SELECT {COLUMNS} FROM logins WHERE id = $1")).bind(id.as_str());
-        Ok(select
+        select
             .try_map(record)
             .fetch_optional(self.connection())
-            .await?)
+            .await
     }
 
     pub async fn login_by_digest(&mut self, digest: Digest) -> Result<Option<LoginRecord>> {
         let select = query(format!("SELECT {COLUMNS} FROM logins WHERE digest = $1"))
             .bind(digest.to_string());
-        Ok(select
+        select
             .try_map(record)
             .fetch_optional(self.connection())
-            .await?)
+            .await
     }
 
     /// One page of them, the oldest first. Each comes with the number of its VMs that are not removed.
@@ -95,7 +95,7 @@ impl Reader {
             let vms = row.count("vms")?;
             Ok((record(row)?, vms))
         };
-        Ok(select.try_map(counted).fetch_all(self.connection()).await?)
+        select.try_map(counted).fetch_all(self.connection()).await
     }
 
     /// Those with a login by a service key that has not ended.
@@ -105,10 +105,10 @@ impl Reader {
                  SELECT 1 FROM logins WHERE key_id = service_keys.id
                    AND logins.revoked_at IS NULL AND logged_out_at IS NULL)",
         );
-        Ok(select
+        select
             .try_map(|row: Row| row.parsed("group_name"))
             .fetch_all(self.connection())
-            .await?)
+            .await
     }
 }
 

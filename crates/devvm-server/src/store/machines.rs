@@ -29,10 +29,10 @@ fn record(row: Row) -> Result<MachineRecord> {
 impl Reader {
     pub async fn machine(&mut self, id: Digest) -> Result<Option<MachineRecord>> {
         let select = query("SELECT * FROM machines WHERE id = $1").bind(id.to_string());
-        Ok(select
+        select
             .try_map(record)
             .fetch_optional(self.connection())
-            .await?)
+            .await
     }
 }
 

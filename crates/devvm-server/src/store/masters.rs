@@ -47,7 +47,7 @@ impl Reader {
                  (SELECT COUNT(*) FROM placements WHERE master = name AND trouble = 'lost') AS lost
              FROM masters ORDER BY name",
         );
-        Ok(select.try_map(record).fetch_all(self.connection()).await?)
+        select.try_map(record).fetch_all(self.connection()).await
     }
 }
 

@@ -49,10 +49,10 @@ impl Reader {
         .bind(digest.to_string())
         .bind(stage.as_str())
         .bind(now.as_millisecond());
-        Ok(select
+        select
             .try_map(scope)
             .fetch_optional(self.connection())
-            .await?)
+            .await
     }
 }
 

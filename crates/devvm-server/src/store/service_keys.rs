@@ -53,23 +53,23 @@ fn record(row: Row) -> Result<KeyRecord> {
 impl Reader {
     pub async fn key(&mut self, id: &KeyId) -> Result<Option<KeyRecord>> {
         let select = query("SELECT * FROM service_keys WHERE id = $1").bind(id.as_str());
-        Ok(select
+        select
             .try_map(record)
             .fetch_optional(self.connection())
-            .await?)
+            .await
     }
 
     pub async fn key_by_digest(&mut self, digest: Digest) -> Result<Option<KeyRecord>> {
         let select = query("SELECT * FROM service_keys WHERE digest = $1").bind(digest.to_string());
-        Ok(select
+        select
             .try_map(record)
             .fetch_optional(self.connection())
-            .await?)
+            .await
     }
 
     pub async fn keys(&mut self) -> Result<Vec<KeyRecord>> {
         let select = query("SELECT * FROM service_keys ORDER BY group_name, created_at");
-        Ok(select.try_map(record).fetch_all(self.connection()).await?)
+        select.try_map(record).fetch_all(self.connection()).await
     }
 }
 

@@ -27,10 +27,10 @@ fn record(row: Row) -> Result<TicketRecord> {
 impl Reader {
     pub async fn ticket(&mut self, digest: Digest) -> Result<Option<TicketRecord>> {
         let select = query("SELECT * FROM tickets WHERE digest = $1").bind(digest.to_string());
-        Ok(select
+        select
             .try_map(record)
             .fetch_optional(self.connection())
-            .await?)
+            .await
     }
 }
 

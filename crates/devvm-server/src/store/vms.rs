@@ -143,11 +143,11 @@ impl Reader {
         let select = query(format!(
             "SELECT {SUMMARY} {FROM} WHERE login_id = $1 AND {condition} ORDER BY created_at"
         ));
-        Ok(select
+        select
             .bind(login_id.as_str())
             .try_map(|row| summary(&row))
             .fetch_all(self.connection())
-            .await?)
+            .await
     }
 
     /// One page of them, the oldest first.

@@ -17,7 +17,11 @@ fn a_bad_file_is_reported_and_the_old_settings_stay() {
             "cannot be written",
         ),
         ("devvm.db", "other.db", "\"`database` has changed"),
-        ("listen = \"127.0.0.1", "listen = \"127.0.0.2", "\"`listen` has changed"),
+        (
+            "listen = \"127.0.0.1",
+            "listen = \"127.0.0.2",
+            "\"`listen` has changed",
+        ),
         (
             "# [tls]",
             "[tls]\ncertificate = \"no.pem\"\nkey = \"no.key\"",

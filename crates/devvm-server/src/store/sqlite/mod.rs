@@ -109,7 +109,7 @@ fn run(connection: &Connection, query: &Query) -> rusqlite::Result<Outcome> {
         let value = ToSqlOutput::Borrowed(to_sqlite(value));
         statement.raw_bind_parameter(position + 1, value)?;
     }
-    let names = statement.column_names().into_iter().map(str::to_owned);
+    let names = statement.column_names().map(str::to_owned);
     let names: Arc<[String]> = names.collect();
 
     let mut rows = Vec::new();
