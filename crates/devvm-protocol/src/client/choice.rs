@@ -89,6 +89,10 @@ impl Client {
             .unwrap_or(Err(Fault::TimedOut(left)))
         {
             Ok(_) => Outcome::Healthy(connection),
+            // That is for its operator to mend. It still enrols and removes VMs.
+            Err(Fault::Refused { problem, .. }) if problem.code == crate::Code::ChoreStopped => {
+                Outcome::Healthy(connection)
+            }
             Err(Fault::Refused { .. } | Fault::Status { .. }) => Outcome::Unhealthy(connection),
             Err(fault) => Outcome::Failed(self.error_at(&url, fault)),
         }

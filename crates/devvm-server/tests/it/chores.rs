@@ -29,6 +29,24 @@ fn a_chore_that_keeps_failing_shows_in_the_log_the_health_the_doctor_and_a_metri
     server.enrol(&server.key, &enrolment()).ok();
     assert_eq!(master.keys().len(), 2);
 
+    // A client prefers it to a server that cannot enrol.
+    let broken = World::new();
+    std::fs::remove_dir(broken.master.pki_dir.join("minions")).unwrap();
+    std::fs::copy(
+        server.folder.join("ca.pem"),
+        broken.server.folder.join("ca.pem"),
+    )
+    .unwrap();
+    std::fs::copy(
+        server.folder.join("ca.key"),
+        broken.server.folder.join("ca.key"),
+    )
+    .unwrap();
+    broken.server.restart();
+    let both = format!("{},{}", broken.server.url, server.url);
+    let join = broken.guest("guest").command(&["join", "--server", &both]);
+    join.stdin(&server.key).run().ok();
+
     Database::Sqlite.execute(server, "ALTER TABLE hidden RENAME TO holds");
     wait_until(|| server.log().contains("a chore runs again"));
     server.get("/healthz").send().ok();
