@@ -40,7 +40,8 @@ impl Ticker {
         let mut last = self.last.lock().await;
         let stored = store.read().await?.lease_clock().await?;
         let mut current = advance(stored, clock.now());
-        if let Some(last) = *last {
+        // A stored reading far below ours means that the database was restored, and the VMs' with it.
+        if let Some(last) = last.filter(|last| last.reading < stored.reading + LONGEST_GAP * 2) {
             current.reading = current.reading.max(advance(last, current.read_at).reading);
         }
         *last = Some(current);

@@ -139,3 +139,17 @@ fn lapses_from_before_the_clock_was_set_back_hold_no_others_up() {
         assert_eq!(scene.accepted().len(), 0);
     });
 }
+
+#[test]
+fn a_database_that_is_restored_under_a_running_server_lapses_nobody() {
+    play(&[HOUR_LEASE], async |scene| {
+        let machine = &scene.new_vms(&scene.log_in().await, 1).await[0];
+        for _ in 0..2 {
+            serve(scene, 40).await;
+            renew(scene, machine).await.unwrap();
+        }
+        scene.execute("UPDATE lease_clock SET reading = 0; UPDATE vms SET renewed_on = 0");
+        serve(scene, 5).await;
+        assert_eq!(scene.accepted().len(), 1);
+    });
+}
