@@ -115,6 +115,7 @@ impl Reconciler {
             Verdict::Deleted(ids) => taken_off.extend(ids),
             Verdict::Lost(ids) => self.mark_lost(actor, &ids, drift.written).await?,
         }
+        earlier.verdict_is_carried_out();
         Ok(HandChanges {
             taken_off,
             accepted: Vec::from_iter(drift.unexpected),

@@ -19,6 +19,7 @@ pub struct MissingKeys {
     at_last_look: BTreeSet<VmId>,
     looks: u32,
     is_a_rebuild: bool,
+    all_are_judged: bool,
 }
 
 pub(super) struct Look<'a> {
@@ -43,6 +44,7 @@ impl MissingKeys {
             return Verdict::NotYet;
         }
         self.looks += 1;
+        self.all_are_judged = false;
         self.so_far.extend(look.missing.iter().cloned());
         self.so_far.extend(look.missing_in_between);
         self.is_a_rebuild |= look.key_store_is_new || is_too_many(self.so_far.len(), look.expected);
@@ -54,14 +56,18 @@ impl MissingKeys {
         if twice.is_empty() || (is_spreading && self.looks < MOST_LOOKS) {
             return Verdict::NotYet;
         }
-        let verdict = match self.is_a_rebuild {
+        self.all_are_judged = !is_spreading;
+        match self.is_a_rebuild {
             true => Verdict::Lost(twice),
             false => Verdict::Deleted(twice),
-        };
-        if !is_spreading {
+        }
+    }
+
+    /// If a verdict cannot be carried out whole, the next look must come to the same one for the rest.
+    pub(super) fn verdict_is_carried_out(&mut self) {
+        if self.all_are_judged {
             *self = Self::default();
         }
-        verdict
     }
 }
 
