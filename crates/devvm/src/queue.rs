@@ -106,15 +106,13 @@ fn deliver_to_one(
             away = (!answered).then(|| failure.clone());
             failure
         })?;
-        let Answer::Known { removed } = answer else {
-            return Err(unknown_to_server(record));
-        };
-        if let Some(former) = record
-            .former
-            .as_ref()
-            .filter(|former| removed.as_ref() != Some(&former.id))
+        if let Some(former) = &record.former
+            && !matches!(&answer, Answer::Known { removed: Some(id) } if *id == former.id)
         {
             tell_former(former, deadline.saturating_duration_since(Instant::now()));
+        }
+        if matches!(answer, Answer::Unknown) && record.ticketed {
+            return Err(unknown_to_server(record));
         }
         record.forget(home)
     };
@@ -130,7 +128,7 @@ fn deliver_to_one(
     waiting
 }
 
-/// Tried once, since that webhook may have been shut down for good.
+/// A failure keeps nothing queued, since that webhook may have been shut down for good.
 fn tell_former(FormerHook { endpoint, key, id }: &FormerHook, patience: Duration) {
     let told = Client::new(endpoint, patience)
         .and_then(|client| client.hook(&webhook::unregistration(id, key)));
@@ -149,8 +147,8 @@ fn tell_former(FormerHook { endpoint, key, id }: &FormerHook, patience: Duration
 enum Answer {
     /// With the id that is known to be off the master.
     Known { removed: Option<VmId> },
-    /// The server may have lost its registry, while the master still has the key. So the record is
-    /// kept, for when the operator has brought the registry back.
+    /// The server may have lost its registry, while the master still has the key. So a record that it
+    /// gave a ticket for is kept, for when the operator has brought the registry back.
     Unknown,
 }
 
@@ -173,7 +171,7 @@ fn tell(client: &Client, record: &MachineRecord) -> Result<Answer, client::Error
         return Ok(Answer::Known { removed: None });
     }
     let removal = client.destroy_machine(&record.token)?;
-    if !removal.known && (record.ticketed || record.vm.is_some()) {
+    if !removal.known {
         return Ok(Answer::Unknown);
     }
     if let Some(id) = &removal.id {

@@ -86,6 +86,8 @@ fn a_queued_removal_can_be_given_up() {
     world.server.stop();
     host.destroy("m1");
     host.run(&["prune", "--drop-queued", "--dry-run"]).ok();
+    host.run(&["prune", "--drop-queued", "--yes", "--server", "other.test"])
+        .ok();
     assert_eq!(queued(&host), 1);
     host.run(&["prune", "--drop-queued", "--yes"])
         .notes("given up: 1");

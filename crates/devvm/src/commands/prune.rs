@@ -2,6 +2,7 @@
 
 use devvm_local::terminal::{self, Consent, or_dash};
 use devvm_local::{Failure, Result};
+use devvm_protocol::Address;
 use devvm_protocol::client::Client;
 
 use crate::home::Home;
@@ -20,11 +21,14 @@ pub struct Args {
     /// Give up the removals that are queued, for a server that is gone for good
     #[arg(long, conflicts_with = "json")]
     drop_queued: bool,
+    /// With --drop-queued: only this server's
+    #[arg(long, value_name = "URL", requires = "drop_queued")]
+    server: Option<Address>,
 }
 
 pub fn run(home: &Home, args: &Args) -> Result<()> {
     if args.drop_queued {
-        return drop_queued(home, &args.consent);
+        return drop_queued(home, args.server.as_ref(), &args.consent);
     }
     ask_providers(home)?;
     let Inventory { rows, gaps } = Inventory::take(home)?;
@@ -71,8 +75,9 @@ pub fn run(home: &Home, args: &Args) -> Result<()> {
     queue::deliver_and_tell(home, Client::PATIENT)
 }
 
-fn drop_queued(home: &Home, consent: &Consent) -> Result<()> {
-    let queued = MachineRecord::destroyed(home)?;
+fn drop_queued(home: &Home, server: Option<&Address>, consent: &Consent) -> Result<()> {
+    let mut queued = MachineRecord::destroyed(home)?;
+    queued.retain(|record| server.is_none_or(|it| it.overlaps(&record.endpoint.address)));
     if queued.is_empty() {
         terminal::note("No removal is queued.");
         return Ok(());
