@@ -95,7 +95,7 @@ def test_a_developer_hears_that_the_database_is_down(pair, postgres, scratch):
     both = ",".join(server.url for server in pair)
     postgres.crash()
     try:
-        refused(host.run("up", "--machine", "m1", "--server", both), "Connection refused")
+        refused(host.run("up", "--machine", "m1", "--server", both), "database failed", "reached")
         broken_link(host.run("doctor", "--json"), "record", "database failed")
         refused(pair[0].run("vm", "list"), "Connection refused")
     finally:
