@@ -97,9 +97,16 @@ def bursts(samples: Samples, api: SaltApi, servers: dict[str, Server]) -> None:
 
 def measure(samples: Samples, runs: int, scratch: Path) -> None:
     master = Master(settings={"loop_interval": 60, "worker_threads": 5})
-    with SaltApi(master, "recipe") as api, Server(master, scratch / "server") as server:
-        server.init().edit("vms_per_owner = 20", f"vms_per_owner = {runs}")
+    with (
+        SaltApi(master, "recipe") as api,
+        Server(master, scratch / "server") as server,
+        Server(master, scratch / "first", programs=FIRST.programs) as first,
+    ):
+        servers = {OURS.name: server, FIRST.name: first}
+        for each in servers.values():
+            each.init().edit("vms_per_owner = 20", f"vms_per_owner = {runs}")
         host = Host(scratch / "host").login(server.start())
+        first_host = Host(scratch / "first-host", FIRST.programs).login(first.start())
         # The master's workers start after its ports open.
         first_ping("floor", api, host, scratch / "warm-up")
         for turn in range(runs):
@@ -108,8 +115,12 @@ def measure(samples: Samples, runs: int, scratch: Path) -> None:
                 prepared, whole = first_ping(way, api, host, scratch / f"{turn}-{WAYS.index(way)}")
                 samples[f"first ping, {way} (s)"].append(whole)
                 if way == "devvm":
-                    samples["first ping, devvm: of which up and join (s)"].append(prepared)
-            samples["memory, devvm-server (MiB)"].append(memory_mib(server.daemon))
+                    samples["up and join, devvm (s)"].append(prepared)
+            started = time.monotonic()
+            Guest(scratch / f"{turn}-first", FIRST.programs).join(first_host.ticket(f"m{turn}"))
+            samples["up and join, first release (s)"].append(time.monotonic() - started)
+            for name, each in servers.items():
+                samples[f"memory, {name} (MiB)"].append(memory_mib(each.daemon))
             samples["memory, salt-api (MiB)"].append(memory_mib(api.daemon))
         ours = "first ping, devvm (s)"
         samples.compare("devvm to the floor", ours, "first ping, floor (s)", "aim: at most 1.2")
@@ -117,13 +128,11 @@ def measure(samples: Samples, runs: int, scratch: Path) -> None:
             "devvm to the tuned recipe", ours, "first ping, tuned recipe (s)", "aim: under 1"
         )
         samples.compare("devvm to the recipe as written", ours, "first ping, recipe as written (s)")
-        memory = "memory, devvm-server (MiB)", "memory, salt-api (MiB)"
-        samples.compare("memory, devvm-server to salt-api", *memory, "aim: at most 0.33")
+        memory = "memory, devvm (MiB)", "memory, salt-api (MiB)"
+        samples.compare("memory, devvm to salt-api", *memory, "aim: at most 0.33")
 
-        with Server(master, scratch / "first", programs=FIRST.programs) as first:
-            servers = {OURS.name: server, FIRST.name: first.init().start()}
-            for _ in range(min(runs, 5)):
-                bursts(samples, api, servers)
+        for _ in range(min(runs, 5)):
+            bursts(samples, api, servers)
         for name in servers:
             rates = f"burst, {name}: keys a second", "burst, recipe: keys a second"
             samples.compare(f"the rate of {name} to the recipe's", *rates)
