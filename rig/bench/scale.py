@@ -4,10 +4,10 @@ import contextlib
 import time
 from pathlib import Path
 
+from bench.clients import new_vm
 from bench.samples import Samples, memory_mib, timed
 from lab.devvm import Host, Server
 from lab.fleet import populate
-from lab.load import new_id, token
 from lab.process import run
 from lab.salt import Master, key_pair
 
@@ -17,7 +17,7 @@ WATCH = 40
 
 
 def enrol(server: Server, bearer: str, key: str) -> str:
-    body = {"id": new_id(), "public_key": key, "vm_token": token("vm")}
+    body = new_vm(key)
     if (answer := server.call("POST", "/v1/vms", bearer, body)).status != 200:
         raise AssertionError(answer.body)
     return body["vm_token"]
