@@ -20,6 +20,15 @@ text_type! {
 }
 
 impl Arn {
+    /// Whether it always means the same person: an IAM user, or a session of Identity Center. The
+    /// caller of any other role may choose its session's name.
+    pub fn is_a_person(&self) -> bool {
+        Parts::of(&self.0).is_some_and(|parts| match (parts.kind, parts.names.as_slice()) {
+            ("assumed-role", [role, _]) => role.to_ascii_lowercase().starts_with(IDENTITY_CENTER),
+            (kind, _) => kind == "user",
+        })
+    }
+
     /// What an operator would list to admit it. A federated user chooses its own name, and has
     /// none.
     pub fn principal(&self) -> Option<Principal> {

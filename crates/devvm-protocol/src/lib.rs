@@ -25,6 +25,7 @@ mod minion_settings;
 mod name;
 #[cfg(feature = "openapi")]
 mod openapi;
+pub mod people;
 mod problem;
 mod region;
 mod rsa_key;

@@ -186,7 +186,7 @@ pub struct Vm {
     pub state: VmState,
     /// Self-declared, unless `verified`.
     pub owner: Label,
-    /// Whether AWS IAM vouched for the owner, which is then an ARN.
+    /// Whether a personal key, an identity provider or AWS IAM vouched for the owner.
     pub verified: bool,
     pub project: Option<Label>,
     /// The machine's name in its Vagrantfile.

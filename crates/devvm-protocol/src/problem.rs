@@ -73,6 +73,7 @@ pub enum Code {
     KeyStoreFailed,
     DatabaseFailed,
     ChoreStopped,
+    PersonRemoved,
     /// A code of a newer server.
     #[serde(other)]
     Other,

@@ -163,14 +163,28 @@ impl Session {
             if old.membership.server_id == session.login.membership.server_id
                 && let Ok(token) = old.token(Client::HASTY)
             {
-                // A failure does no harm: it may have ended already, and this host is about to
-                // forget it.
-                let _ = session.client.log_out(&token);
+                session.replace(&old, &token);
             }
             old.forget(home)?;
         }
         queue::deliver_resting(home, &session.login);
         Ok(session)
+    }
+
+    /// Takes along an earlier login's VMs, and ends it. A refusal does no harm: that login has ended
+    /// already, or the server is too old to know people.
+    fn replace(&self, old: &Login, token: &LoginToken) {
+        if let Err(error) = self.client.take_along(&self.token, token)
+            && error.is_outage()
+        {
+            Failure::from(error)
+                .within(format_args!(
+                    "login {} keeps any VMs that this host has no record of",
+                    old.id
+                ))
+                .warn();
+        }
+        let _ = self.client.log_out(token);
     }
 
     /// Presents the machines that were last seen under another login, so that their VMs are ours.

@@ -8,6 +8,7 @@ use crate::message::{
     LoginGrant, LoginRequest, Master, Membership, OwnVms, PageLink, Removal, TicketGrant,
     TicketRequest, Vm,
 };
+use crate::people::TakeAlongRequest;
 use crate::{
     Arch, Digest, Kind, LoginToken, MachineToken, MinionEnrolment, ServiceKey, Token, VmId, VmToken,
 };
@@ -91,6 +92,15 @@ impl Client {
             let request = v1(Method::POST, "machines/claim", login).json(&body);
             self.json(request, Repeat::Safe).map(|Done {}| ())
         })
+    }
+
+    /// If `login` is a person's, it takes over the VMs of `earlier`, which must be in force.
+    pub fn take_along(&self, login: &LoginToken, earlier: &LoginToken) -> Result<Done, Error> {
+        let body = TakeAlongRequest {
+            earlier_login: earlier.clone(),
+        };
+        let request = v1(Method::POST, "login/take-along", login).json(&body);
+        self.json(request, Repeat::Safe)
     }
 
     pub fn destroy_machine(&self, machine: &MachineToken) -> Result<Removal, Error> {

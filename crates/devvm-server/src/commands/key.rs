@@ -2,12 +2,12 @@
 
 use devvm_local::terminal::{self, or_dash};
 use devvm_local::{Failure, Result, input};
-use devvm_protocol::{GroupName, KeyId, ServiceKey};
+use devvm_protocol::{GroupName, KeyId, Label, ServiceKey};
 use serde::Serialize;
 
 use crate::clock::minute;
 use crate::registry::Registry;
-use crate::registry::access::Operator;
+use crate::registry::access::{KeyTerms, Operator};
 use crate::settings::Period;
 use crate::store::{KeyLife, KeyRecord};
 
@@ -16,6 +16,9 @@ pub enum Command {
     /// Print a new service key for a group of server.toml
     Add {
         group: GroupName,
+        /// Make it this person's own key, which vouches for their name
+        #[arg(long, value_name = "NAME", conflicts_with = "import")]
+        person: Option<Label>,
         /// Take an existing key of the webhook recipe from standard input
         #[arg(long)]
         import: bool,
@@ -55,6 +58,7 @@ pub async fn run(registry: &Registry, operator: Operator, command: Command) -> R
     match command {
         Command::Add {
             group,
+            person,
             import,
             expires,
             uses,
@@ -64,16 +68,24 @@ pub async fn run(registry: &Registry, operator: Operator, command: Command) -> R
             } else {
                 registry.access.draw_key()
             };
-            let id = registry
+            let terms = KeyTerms {
+                life: expires,
+                uses,
+                person,
+            };
+            let KeyRecord { id, person, .. } = registry
                 .access
-                .add_key(&operator, &group, &key, expires, uses)
+                .add_key(&operator, &group, &key, terms)
                 .await?;
             if import {
                 terminal::note(format_args!("Imported service key {id} of group {group}."));
                 advise_on_import(registry, &key);
             } else {
+                let whose = person
+                    .map(|name| format!(" for {name}"))
+                    .unwrap_or_default();
                 terminal::note(format_args!(
-                    "Service key {id} of group {group}, shown only this once:"
+                    "Service key {id} of group {group}{whose}, shown only this once:"
                 ));
                 terminal::print(key.expose())?;
             }
@@ -168,10 +180,19 @@ async fn list(registry: &Registry, operator: &Operator, json: bool) -> Result<()
             minute(key.created_at),
             or_dash(key.expires_at.map(minute)),
             or_dash(key.uses_left),
+            or_dash(key.person),
         ]
     });
     terminal::table(
-        ["ID", "GROUP", "STATE", "CREATED", "EXPIRES", "USES LEFT"],
+        [
+            "ID",
+            "GROUP",
+            "STATE",
+            "CREATED",
+            "EXPIRES",
+            "USES LEFT",
+            "PERSON",
+        ],
         rows,
     )
 }

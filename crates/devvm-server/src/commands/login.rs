@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::clock::minute;
 use crate::registry::Registry;
 use crate::registry::access::{LoginState, Operator};
-use crate::store::LoginRecord;
+use crate::store::{LoginRecord, PersonId};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -35,6 +35,8 @@ struct Listed {
     aws_arn: Option<Arn>,
     group: GroupName,
     owner: Label,
+    verified: bool,
+    person_id: Option<PersonId>,
     created_at: Timestamp,
     logged_out_at: Option<Timestamp>,
     revoked_at: Option<Timestamp>,
@@ -88,6 +90,8 @@ async fn list(registry: &Registry, operator: &Operator, all: bool, json: bool) -
         is_shown.then_some(Listed {
             key_id: login.origin.key_id().cloned(),
             aws_arn: login.origin.aws_arn().cloned(),
+            verified: login.is_verified(),
+            person_id: login.person_id,
             id: login.id,
             group: login.group,
             owner: login.owner,
@@ -118,7 +122,7 @@ fn cells(login: &Listed) -> [String; 8] {
     [
         login.id.to_string(),
         login.owner.to_string(),
-        terminal::yes_or_no(login.aws_arn.is_some()),
+        terminal::yes_or_no(login.verified),
         login.group.to_string(),
         login.state.into(),
         login.vms.to_string(),

@@ -61,7 +61,7 @@ pub fn status(code: Code) -> StatusCode {
         BadCredential | UnknownKey | AnotherServersKey | KeyRetired | KeyRevoked | KeyExpired
         | KeyUsedUp | UnknownLogin | LoginEnded | LoginRevoked | UnknownVmToken | UnknownTicket
         | TicketExpired | TicketSpent | TicketVoid | BadAwsToken | BadChallenge | NotMapped
-        | NotSignedIn => StatusCode::UNAUTHORIZED,
+        | NotSignedIn | PersonRemoved => StatusCode::UNAUTHORIZED,
         WrongGroup | UnknownGroup | IdOutsideGroup | NotYourVm | HookIsOff | AwsIsOff
         | KeyRejected => StatusCode::FORBIDDEN,
         NoSuchRoute | UnknownVm | NoAgent => StatusCode::NOT_FOUND,

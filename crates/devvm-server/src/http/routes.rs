@@ -11,6 +11,7 @@ use devvm_protocol::message::{
     HookAnswer, HookRequest, LoginGrant, LoginRequest, Master, Membership, OwnVms, PageLink,
     Removal, TicketGrant, TicketRequest,
 };
+use devvm_protocol::people::TakeAlongRequest;
 use devvm_protocol::{Arch, Code, MinionEnrolment, VmId};
 use utoipa::OpenApi;
 use utoipa_axum::router::OpenApiRouter;
@@ -21,7 +22,7 @@ use super::caller::Caller;
 use super::extract::{Body, FormOrBody, IsOldAgent, Segment, Shared};
 use super::{openapi, page};
 use crate::blocking::blocking;
-use crate::registry::access::{Admission, EnrolledVm, KeyHolder, Owner, Viewer};
+use crate::registry::access::{Admission, EnrolledVm, KeyHolder, Owner, Proof, Viewer};
 use crate::registry::lifecycle::Registered;
 use crate::registry::{Refusal, Registry, Result};
 
@@ -36,6 +37,7 @@ pub fn api() -> (Router<Arc<Registry>>, String) {
         .routes(routes!(aws_identity))
         .routes(routes!(aws_log_in))
         .routes(routes!(log_out))
+        .routes(routes!(take_along))
         .routes(routes!(ticket))
         .routes(routes!(claim))
         .routes(routes!(destroy_machine))
@@ -165,6 +167,22 @@ async fn log_out(State(registry): Shared, owner: Owner) -> Result<Json<Done>> {
         .log_out(&owner)
         .await
         .map(|()| Json(Done {}))
+}
+
+/// If the login is a person's, it takes over the VMs of an earlier login of the same group.
+#[utoipa::path(post, path = "/v1/login/take-along", request_body = TakeAlongRequest,
+    security(("login" = [])), responses((status = OK, body = Done)))]
+async fn take_along(
+    State(registry): Shared,
+    owner: Owner,
+    Body(request): Body<TakeAlongRequest>,
+) -> Result<Json<Done>> {
+    let earlier = registry
+        .access
+        .owner(owner.actor(), &request.earlier_login)
+        .await?;
+    registry.lifecycle.take_along(&owner, &earlier).await?;
+    Ok(Json(Done {}))
 }
 
 /// A pass with which one machine's guest may enrol.

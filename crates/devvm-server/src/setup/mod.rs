@@ -12,7 +12,7 @@ use crate::authority;
 use crate::clock::Clock;
 use crate::folder::{DATABASE, Folder};
 use crate::registry::Registry;
-use crate::registry::access::Operator;
+use crate::registry::access::{KeyTerms, Operator};
 use crate::settings::{Database, MasterName};
 use crate::store::Store;
 
@@ -76,7 +76,7 @@ async fn fill_registry(
     let key = registry.access.draw_key();
     registry
         .access
-        .add_key(operator, &FIRST_GROUP.parse()?, &key, None, None)
+        .add_key(operator, &FIRST_GROUP.parse()?, &key, KeyTerms::default())
         .await?;
     Ok(key)
 }

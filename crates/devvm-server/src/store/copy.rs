@@ -3,7 +3,8 @@
 use super::{Reader, Result, Row, Value, Writer, query};
 
 /// Each table with the columns of its primary key. It comes after those that it refers to.
-const TABLES: [(&str, &[&str]); 13] = [
+const TABLES: [(&str, &[&str]); 14] = [
+    ("persons", &["id"]),
     ("service_keys", &["id"]),
     ("logins", &["id"]),
     ("machines", &["id"]),

@@ -7,12 +7,32 @@ use devvm_protocol::message::Vm;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
+use super::query::Query;
 use super::vms::{SUMMARY, summary};
-use super::{Error, Reader, Result, Row, Scope, query};
+use super::{Error, Holder, Reader, Result, Row, query};
 
 pub const PAGE_SIZE: u32 = 50;
 const MOST_WORDS: usize = 8;
 const DAY_MS: i64 = 24 * 60 * 60 * 1000;
+
+/// Whose VMs a page shows.
+pub enum Scope {
+    Everyone,
+    Own(Holder, GroupName),
+}
+
+impl Scope {
+    /// A condition on `vms`, with the values of its parameters from `$1` on.
+    fn condition(&self) -> Option<(String, Vec<String>)> {
+        match self {
+            Self::Everyone => None,
+            Self::Own(holder, group) => Some((
+                format!("{} = $1 AND vms.group_name = $2", holder.column()),
+                vec![holder.id().to_owned(), group.to_string()],
+            )),
+        }
+    }
+}
 
 /// The page's query string.
 #[derive(Default, Clone, Serialize, Deserialize)]
@@ -90,9 +110,9 @@ impl Reader {
             Show::All => "true",
         }
         .to_owned();
-        if let Scope::Login(id) = scope {
-            binds.push(id.to_string());
-            filter += " AND login_id = $1";
+        if let Some((condition, values)) = scope.condition() {
+            binds = values;
+            filter += &format!(" AND {condition}");
         }
         for word in search.words() {
             let literal = word
@@ -178,18 +198,18 @@ impl Reader {
         days: u8,
     ) -> Result<Vec<Turnover>> {
         let start = (now.as_millisecond() / DAY_MS + 1 - i64::from(days)) * DAY_MS;
-        let own = match scope {
-            Scope::Everyone => "",
-            Scope::Login(_) => "AND vm IN (SELECT id FROM vms WHERE login_id = $1)",
+        let (own, values) = match scope.condition() {
+            Some((condition, values)) => (
+                format!("AND vm IN (SELECT id FROM vms WHERE {condition})"),
+                values,
+            ),
+            None => Default::default(),
         };
         let select = query(format!(
             "SELECT (at - {start}) / {DAY_MS} AS day, shift, COUNT(*) AS vms FROM events
              WHERE shift <> 0 AND at >= {start} {own} GROUP BY day, shift"
         ));
-        let mut select = select.once();
-        if let Scope::Login(id) = scope {
-            select = select.bind(id.as_str());
-        }
+        let select = values.into_iter().fold(select.once(), Query::bind);
         let mut turnover = vec![Turnover::default(); days.into()];
         for row in select.fetch_all(self.connection()).await? {
             // Another server's clock may be a little ahead.

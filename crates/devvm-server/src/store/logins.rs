@@ -3,7 +3,7 @@
 use devvm_protocol::{Arn, Digest, GroupName, KeyId, Label, LoginId};
 use jiff::Timestamp;
 
-use super::{PAGE, Reader, Result, Row, Writer, query, text};
+use super::{Holder, PAGE, PersonId, Reader, Result, Row, Writer, query, text};
 
 #[derive(Debug, Clone)]
 pub struct LoginRecord {
@@ -11,6 +11,8 @@ pub struct LoginRecord {
     pub origin: LoginOrigin,
     pub group: GroupName,
     pub owner: Label,
+    /// Absent if the login is a person by itself.
+    pub person_id: Option<PersonId>,
     pub created_at: Timestamp,
     pub logged_out_at: Option<Timestamp>,
     /// When it or its service key was revoked, whichever came first.
@@ -23,6 +25,20 @@ pub enum LoginOrigin {
     Key(KeyId),
     /// With who STS said that it was.
     Aws(Arn),
+}
+
+impl LoginRecord {
+    /// Whether someone has vouched for `owner`. Otherwise it was typed.
+    pub fn is_verified(&self) -> bool {
+        self.person_id.is_some() || self.origin.key_id().is_none()
+    }
+
+    pub fn holder(&self) -> Holder {
+        match &self.person_id {
+            Some(id) => Holder::Person(id.clone()),
+            None => Holder::Login(self.id.clone()),
+        }
+    }
 }
 
 impl LoginOrigin {
@@ -58,6 +74,7 @@ fn record(row: Row) -> Result<LoginRecord> {
         origin,
         group: row.parsed("group_name")?,
         owner: row.parsed("owner")?,
+        person_id: row.maybe("person_id")?,
         created_at: row.time("created_at")?,
         logged_out_at: row.maybe_time("logged_out_at")?,
         revoked_at: revocations.into_iter().flatten().min(),
@@ -115,8 +132,9 @@ impl Reader {
 impl Writer {
     pub async fn insert_login(&mut self, digest: Digest, login: &LoginRecord) -> Result<()> {
         query(
-            "INSERT INTO logins (id, digest, key_id, group_name, owner, created_at, aws_arn)
-             VALUES ($1, $2, $3, $4, $5, $6, $7)",
+            "INSERT INTO logins (id, digest, key_id, group_name, owner, created_at, aws_arn,
+                                 person_id)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8)",
         )
         .bind(login.id.as_str())
         .bind(digest.to_string())
@@ -125,6 +143,7 @@ impl Writer {
         .bind(login.owner.as_str())
         .bind(login.created_at.as_millisecond())
         .bind(text(login.origin.aws_arn()))
+        .bind(text(login.person_id.as_ref()))
         .execute(self.connection())
         .await?;
         Ok(())

@@ -15,7 +15,7 @@ use super::{Error, Result, Row, Store, Value, query};
 /// Time enough to index millions of rows.
 const LIMIT: Duration = Duration::from_secs(600);
 
-const MIGRATIONS: [(i64, &str, &str); 3] = [
+const MIGRATIONS: [(i64, &str, &str); 4] = [
     (
         1,
         "registry",
@@ -30,6 +30,11 @@ const MIGRATIONS: [(i64, &str, &str); 3] = [
         3,
         "work in batches",
         include_str!("../../migrations/0003_work_in_batches.sql"),
+    ),
+    (
+        4,
+        "people",
+        include_str!("../../migrations/0004_people.sql"),
     ),
 ];
 

@@ -11,10 +11,9 @@ pub enum Stage {
     Session,
 }
 
-/// Whose VMs a page shows.
-pub enum Scope {
-    /// For the operator.
-    Everyone,
+/// Whom a link or a session is for.
+pub enum PageUser {
+    Operator,
     Login(LoginId),
 }
 
@@ -27,21 +26,21 @@ impl Stage {
     }
 }
 
-fn scope(row: Row) -> Result<Scope> {
+fn user(row: Row) -> Result<PageUser> {
     match row.text("viewer")? {
-        "operator" => Ok(Scope::Everyone),
-        _ => Ok(Scope::Login(row.parsed("login_id")?)),
+        "operator" => Ok(PageUser::Operator),
+        _ => Ok(PageUser::Login(row.parsed("login_id")?)),
     }
 }
 
 impl Reader {
-    /// What a token lets its holder see, unless it has expired.
-    pub async fn page_scope(
+    /// Whom a token is for, unless it has expired.
+    pub async fn page_user(
         &mut self,
         digest: Digest,
         stage: Stage,
         now: Timestamp,
-    ) -> Result<Option<Scope>> {
+    ) -> Result<Option<PageUser>> {
         let select = query(
             "SELECT viewer, login_id FROM page_tokens
              WHERE digest = $1 AND stage = $2 AND expires_at > $3",
@@ -49,10 +48,7 @@ impl Reader {
         .bind(digest.to_string())
         .bind(stage.as_str())
         .bind(now.as_millisecond());
-        select
-            .try_map(scope)
-            .fetch_optional(self.connection())
-            .await
+        select.try_map(user).fetch_optional(self.connection()).await
     }
 }
 
@@ -61,12 +57,12 @@ impl Writer {
         &mut self,
         digest: Digest,
         stage: Stage,
-        scope: &Scope,
+        user: &PageUser,
         until: Timestamp,
     ) -> Result<()> {
-        let (viewer, login_id) = match scope {
-            Scope::Everyone => ("operator", None),
-            Scope::Login(id) => ("developer", Some(id.as_str())),
+        let (viewer, login_id) = match user {
+            PageUser::Operator => ("operator", None),
+            PageUser::Login(id) => ("developer", Some(id.as_str())),
         };
         query("INSERT INTO page_tokens VALUES ($1, $2, $3, $4, $5)")
             .bind(digest.to_string())

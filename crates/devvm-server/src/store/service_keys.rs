@@ -1,10 +1,10 @@
 //! Service keys.
 
-use devvm_protocol::{Digest, GroupName, KeyId};
+use devvm_protocol::{Digest, GroupName, KeyId, Label};
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::{Reader, Result, Row, Writer, query};
+use super::{PersonId, Reader, Result, Row, Writer, query, text};
 
 #[derive(Debug, Clone, Serialize)]
 pub struct KeyRecord {
@@ -15,6 +15,9 @@ pub struct KeyRecord {
     pub uses_left: Option<u32>,
     pub retired_at: Option<Timestamp>,
     pub revoked_at: Option<Timestamp>,
+    /// These two are set for a personal key.
+    pub person_id: Option<PersonId>,
+    pub person: Option<Label>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -38,6 +41,9 @@ impl KeyRecord {
     }
 }
 
+const SELECT: &str =
+    "SELECT *, (SELECT name FROM persons WHERE persons.id = person_id) AS person FROM service_keys";
+
 fn record(row: Row) -> Result<KeyRecord> {
     Ok(KeyRecord {
         id: row.parsed("id")?,
@@ -47,12 +53,14 @@ fn record(row: Row) -> Result<KeyRecord> {
         uses_left: row.maybe_count("uses_left")?,
         retired_at: row.maybe_time("retired_at")?,
         revoked_at: row.maybe_time("revoked_at")?,
+        person_id: row.maybe("person_id")?,
+        person: row.maybe("person")?,
     })
 }
 
 impl Reader {
     pub async fn key(&mut self, id: &KeyId) -> Result<Option<KeyRecord>> {
-        let select = query("SELECT * FROM service_keys WHERE id = $1").bind(id.as_str());
+        let select = query(format!("{SELECT} WHERE id = $1")).bind(id.as_str());
         select
             .try_map(record)
             .fetch_optional(self.connection())
@@ -60,7 +68,7 @@ impl Reader {
     }
 
     pub async fn key_by_digest(&mut self, digest: Digest) -> Result<Option<KeyRecord>> {
-        let select = query("SELECT * FROM service_keys WHERE digest = $1").bind(digest.to_string());
+        let select = query(format!("{SELECT} WHERE digest = $1")).bind(digest.to_string());
         select
             .try_map(record)
             .fetch_optional(self.connection())
@@ -68,7 +76,7 @@ impl Reader {
     }
 
     pub async fn keys(&mut self) -> Result<Vec<KeyRecord>> {
-        let select = query("SELECT * FROM service_keys ORDER BY group_name, created_at");
+        let select = query(format!("{SELECT} ORDER BY group_name, created_at"));
         select.try_map(record).fetch_all(self.connection()).await
     }
 }
@@ -76,8 +84,9 @@ impl Reader {
 impl Writer {
     pub async fn insert_key(&mut self, digest: Digest, key: &KeyRecord) -> Result<()> {
         query(
-            "INSERT INTO service_keys (id, digest, group_name, created_at, expires_at, uses_left)
-             VALUES ($1, $2, $3, $4, $5, $6)",
+            "INSERT INTO service_keys (id, digest, group_name, created_at, expires_at, uses_left,
+                                       person_id)
+             VALUES ($1, $2, $3, $4, $5, $6, $7)",
         )
         .bind(key.id.as_str())
         .bind(digest.to_string())
@@ -85,6 +94,7 @@ impl Writer {
         .bind(key.created_at.as_millisecond())
         .bind(key.expires_at.map(Timestamp::as_millisecond))
         .bind(key.uses_left.map(i64::from))
+        .bind(text(key.person_id.as_ref()))
         .execute(self.connection())
         .await?;
         Ok(())

@@ -23,8 +23,8 @@ impl Writer {
     pub async fn insert_vm(&mut self, new: &VmRecord) -> Result<()> {
         query(
             "INSERT INTO vms (id, group_name, state, public_key, token_digest, machine_id,
-                              login_id, key_id, owner, created_at, seen_at)
-             VALUES ($1, $2, 'active', $3, $4, $5, $6, $7, $8, $9, $9)",
+                              login_id, key_id, owner, created_at, seen_at, person_id)
+             VALUES ($1, $2, 'active', $3, $4, $5, $6, $7, $8, $9, $9, $10)",
         )
         .bind(new.vm.id.as_str())
         .bind(new.vm.group.as_str())
@@ -35,6 +35,7 @@ impl Writer {
         .bind(text(new.sponsor.key_id()))
         .bind(new.vm.owner.as_str())
         .bind(new.vm.created_at.as_millisecond())
+        .bind(text(new.person_id.as_ref()))
         .execute(self.connection())
         .await?;
         self.count_vm(&new.vm.id, 1).await
@@ -67,13 +68,16 @@ impl Writer {
     }
 
     pub async fn set_ownership(&mut self, id: &VmId, ownership: &Ownership) -> Result<()> {
-        query("UPDATE vms SET login_id = $2, key_id = $3, owner = $4 WHERE id = $1")
-            .bind(id.as_str())
-            .bind(text(ownership.sponsor.login_id()))
-            .bind(text(ownership.sponsor.key_id()))
-            .bind(ownership.owner.as_str())
-            .execute(self.connection())
-            .await?;
+        query(
+            "UPDATE vms SET login_id = $2, key_id = $3, owner = $4, person_id = $5 WHERE id = $1",
+        )
+        .bind(id.as_str())
+        .bind(text(ownership.sponsor.login_id()))
+        .bind(text(ownership.sponsor.key_id()))
+        .bind(ownership.owner.as_str())
+        .bind(text(ownership.person_id.as_ref()))
+        .execute(self.connection())
+        .await?;
         Ok(())
     }
 

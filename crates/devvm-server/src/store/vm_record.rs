@@ -4,7 +4,7 @@ use devvm_protocol::message::{Vm, VmState};
 use devvm_protocol::{Digest, GroupName, KeyId, Label, LoginId, PublicKey, VmId};
 use jiff::Timestamp;
 
-use super::{Cause, LoginRecord};
+use super::{Cause, LoginRecord, PersonId};
 
 #[derive(Debug, Clone)]
 pub struct VmRecord {
@@ -12,6 +12,7 @@ pub struct VmRecord {
     pub public_key: PublicKey,
     pub token: Option<Digest>,
     pub sponsor: Sponsor,
+    pub person_id: Option<PersonId>,
     /// Why it is not active.
     pub cause: Option<Cause>,
     /// The key that it had before the hook took its id back, if this master may still hold that.
@@ -48,17 +49,73 @@ impl Sponsor {
     }
 }
 
+/// Whom VMs count for, in a list and in a quota: a person, or a login that has none.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Holder {
+    Person(PersonId),
+    Login(LoginId),
+}
+
+impl Holder {
+    pub fn id(&self) -> &str {
+        match self {
+            Self::Person(id) => id.as_str(),
+            Self::Login(id) => id.as_str(),
+        }
+    }
+
+    /// The column of `vms` that has its id.
+    pub(super) fn column(&self) -> &'static str {
+        match self {
+            Self::Person(_) => "vms.person_id",
+            Self::Login(_) => "vms.login_id",
+        }
+    }
+
+    fn of(person_id: Option<&PersonId>, sponsor: &Sponsor) -> Option<Self> {
+        let login = sponsor.login_id().cloned().map(Self::Login);
+        person_id.cloned().map(Self::Person).or(login)
+    }
+}
+
 /// Whom a VM belongs to.
 pub struct Ownership {
     pub sponsor: Sponsor,
+    pub person_id: Option<PersonId>,
     pub owner: Label,
+    pub verified: bool,
 }
 
 impl Ownership {
     pub fn of_login(login: &LoginRecord) -> Self {
         Self {
             sponsor: Sponsor::Login(login.id.clone()),
+            person_id: login.person_id.clone(),
             owner: login.owner.clone(),
+            verified: login.is_verified(),
+        }
+    }
+
+    /// For a VM that cannot be tied to anyone.
+    pub fn unverified(sponsor: Sponsor, owner: Label) -> Self {
+        Self {
+            sponsor,
+            person_id: None,
+            owner,
+            verified: false,
+        }
+    }
+
+    pub fn holder(&self) -> Option<Holder> {
+        Holder::of(self.person_id.as_ref(), &self.sponsor)
+    }
+
+    /// `vm`, as it is shown once it has this owner.
+    pub fn given(&self, vm: &Vm) -> Vm {
+        Vm {
+            owner: self.owner.clone(),
+            verified: self.verified,
+            ..vm.clone()
         }
     }
 }
@@ -72,13 +129,18 @@ impl VmRecord {
         ownership: Ownership,
         now: Timestamp,
     ) -> Self {
-        let Ownership { sponsor, owner } = ownership;
+        let Ownership {
+            sponsor,
+            person_id,
+            owner,
+            verified,
+        } = ownership;
         let vm = Vm {
             id: id.clone(),
             group: group.clone(),
             state: VmState::Active,
             owner,
-            verified: false,
+            verified,
             project: None,
             name: None,
             machine_id: None,
@@ -92,11 +154,17 @@ impl VmRecord {
             public_key: key,
             token: None,
             sponsor,
+            person_id,
             cause: None,
             former_key: None,
             owed: 0,
             key_is_off: false,
         }
+    }
+
+    /// Absent if it joined directly with a shared key, or was imported.
+    pub fn holder(&self) -> Option<Holder> {
+        Holder::of(self.person_id.as_ref(), &self.sponsor)
     }
 
     pub fn is_active(&self) -> bool {

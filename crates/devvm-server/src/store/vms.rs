@@ -1,10 +1,10 @@
 //! Reading VMs: the state that the master is to be in.
 
 use devvm_protocol::message::{Vm, VmState};
-use devvm_protocol::{Digest, GroupName, LoginId, VmId};
+use devvm_protocol::{Digest, GroupName, VmId};
 
 use super::query::Query;
-use super::{Cause, PAGE, Reader, Result, Row, Sponsor, VmRecord, query, text};
+use super::{Cause, Holder, PAGE, Reader, Result, Row, Sponsor, VmRecord, query, text};
 
 /// How many of a group's VMs are in one state.
 pub struct GroupSize {
@@ -14,8 +14,10 @@ pub struct GroupSize {
 }
 
 /// The columns of a `Vm`, from `vms` joined with `machines`.
-pub(super) const SUMMARY: &str = "vms.id, vms.group_name, state, cause, owner, project, name, machine_id,
-    created_at, seen_at, token_digest, (SELECT aws_arn FROM logins WHERE logins.id = login_id) AS aws_arn";
+pub(super) const SUMMARY: &str =
+    "vms.id, vms.group_name, state, cause, owner, project, name, machine_id,
+    created_at, seen_at, token_digest, vms.person_id,
+    (SELECT id FROM logins WHERE logins.id = login_id AND logins.key_id IS NULL) AS keyless_login";
 const FROM: &str = "FROM vms LEFT JOIN machines ON machines.id = vms.machine_id";
 
 fn state(row: &Row) -> Result<VmState> {
@@ -27,12 +29,16 @@ fn state(row: &Row) -> Result<VmState> {
 }
 
 pub(super) fn summary(row: &Row) -> Result<Vm> {
+    // Only a shared key leaves the owner's name to whoever types it.
+    let vouched_by = row
+        .maybe_text("person_id")?
+        .or(row.maybe_text("keyless_login")?);
     Ok(Vm {
         id: row.parsed("id")?,
         group: row.parsed("group_name")?,
         state: state(row)?,
         owner: row.parsed("owner")?,
-        verified: row.maybe_text("aws_arn")?.is_some(),
+        verified: vouched_by.is_some(),
         project: row.maybe("project")?,
         name: row.maybe("name")?,
         machine_id: row.maybe("machine_id")?,
@@ -54,6 +60,7 @@ fn record(row: Row) -> Result<VmRecord> {
         public_key: row.parsed("public_key")?,
         token: row.maybe("token_digest")?,
         sponsor,
+        person_id: row.maybe("person_id")?,
         cause: row.maybe_text("cause_code")?.and_then(Cause::from_code),
         former_key: row.maybe("former_key")?,
         owed: row.maybe_number("owed")?.unwrap_or(0),
@@ -114,37 +121,46 @@ impl Reader {
         select.bind(self.master())
     }
 
-    pub async fn active_of_login(&mut self, login_id: &LoginId) -> Result<u32> {
-        let count =
-            query("SELECT COUNT(*) AS vms FROM vms WHERE login_id = $1 AND state = 'active'");
-        let count = count.bind(login_id.as_str()).fetch_one(self.connection());
-        count.await?.count("vms")
+    pub async fn active_of(&mut self, holder: &Holder, group: &GroupName) -> Result<u32> {
+        let column = holder.column();
+        let count = query(format!(
+            "SELECT COUNT(*) AS vms FROM vms
+             WHERE {column} = $1 AND group_name = $2 AND state = 'active'"
+        ));
+        let count = count.bind(holder.id()).bind(group.as_str());
+        count.fetch_one(self.connection()).await?.count("vms")
     }
 
-    pub async fn vms_of_login(&mut self, login_id: &LoginId) -> Result<Vec<Vm>> {
+    /// Those that are not removed.
+    pub async fn vms_of(&mut self, holder: &Holder, group: &GroupName) -> Result<Vec<Vm>> {
         let condition = "state IN ('active', 'lapsed')";
-        self.vms_of_login_where(login_id, condition).await
+        self.vms_of_where(holder, group, condition).await
     }
 
-    /// Those that an operator has removed, if their machines have had no VM since and may exist.
-    pub async fn vms_taken_from_login(&mut self, login_id: &LoginId) -> Result<Vec<Vm>> {
+    /// Those that an operator or a lead has removed, if their machines have had no VM since and may
+    /// exist.
+    pub async fn vms_taken_from(&mut self, holder: &Holder, group: &GroupName) -> Result<Vec<Vm>> {
         let condition = "cause_code = 'removed_by_operator'
             AND machine_id IS NOT NULL AND destroyed_at IS NULL
             AND NOT EXISTS (SELECT 1 FROM vms AS later
                 WHERE later.machine_id = vms.machine_id AND later.created_at > vms.created_at)";
-        self.vms_of_login_where(login_id, condition).await
+        self.vms_of_where(holder, group, condition).await
     }
 
-    async fn vms_of_login_where(
+    async fn vms_of_where(
         &mut self,
-        login_id: &LoginId,
+        holder: &Holder,
+        group: &GroupName,
         condition: &'static str,
     ) -> Result<Vec<Vm>> {
+        let column = holder.column();
         let select = query(format!(
-            "SELECT {SUMMARY} {FROM} WHERE login_id = $1 AND {condition} ORDER BY created_at"
+            "SELECT {SUMMARY} {FROM} WHERE {column} = $1 AND vms.group_name = $2 AND {condition}
+             ORDER BY created_at"
         ));
         select
-            .bind(login_id.as_str())
+            .bind(holder.id())
+            .bind(group.as_str())
             .try_map(|row| summary(&row))
             .fetch_all(self.connection())
             .await

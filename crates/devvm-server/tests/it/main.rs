@@ -21,6 +21,7 @@ mod long_lists;
 mod migrations;
 mod monitoring;
 mod page;
+mod people;
 mod policy;
 mod postgres;
 mod proxies;

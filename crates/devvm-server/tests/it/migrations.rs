@@ -157,3 +157,46 @@ fn a_key_that_was_off_the_master_needs_no_second_rotation_and_an_owed_one_still_
         }
     });
 }
+
+#[test]
+fn the_logins_of_one_iam_user_or_identity_center_session_become_one_person() {
+    let sts = "arn:aws:sts::111122223333:assumed-role";
+    let callers = [
+        ("arn:aws:iam::111122223333:user/team/alice".to_owned(), 2),
+        (format!("{sts}/AWSReservedSSO_Dev_0123456789abcdef/bob"), 2),
+        (format!("{sts}/instance-role/chosen-name"), 1),
+    ];
+    on_each_database(|database| {
+        let (_world, server) = version_1(database);
+        let listed = "\"arn:aws:iam::111122223333:user/alice\", \
+                      \"arn:aws:iam::111122223333:role/AWSReservedSSO_Dev_*\", ";
+        server.edit(
+            "\naws_identities = [",
+            &format!("\naws_identities = [{listed}"),
+        );
+        let log_in = |arn: &str| {
+            let login = token("login");
+            let digest = hex_digest(&login);
+            let id = &digest[..12];
+            let (vm, _) = add_vm(database, &server, "lapsed", "its lease of 30d ran out");
+            let sql = format!(
+                "INSERT INTO logins (id, digest, aws_arn, group_name, owner, created_at)
+                 VALUES ('{id}', '{digest}', '{arn}', 'linux-dev-vm', '{arn}', 0);
+                 UPDATE vms SET login_id = '{id}' WHERE id = '{vm}'"
+            );
+            database.execute(&server, &sql);
+            login
+        };
+        let logins = callers
+            .each_ref()
+            .map(|(arn, _)| [log_in(arn), log_in(arn)]);
+        server.start();
+
+        for ((arn, count), logins) in callers.iter().zip(logins) {
+            for login in logins {
+                let answer = server.get("/v1/vms").bearer(&login).send().ok().json();
+                assert_eq!(answer["vms"].as_array().unwrap().len(), *count, "{arn}");
+            }
+        }
+    });
+}

@@ -77,7 +77,7 @@ pub fn warning(what: &str, hint: Option<&str>) -> Markup {
 pub fn owner(vm: &Vm) -> Markup {
     html! {
         bdi { (vm.owner) }
-        @if vm.verified { " " span.badge title="AWS IAM vouched for this owner" { "verified" } }
+        @if vm.verified { " " span.badge title="A personal key, an identity provider or AWS vouched for this owner" { "verified" } }
     }
 }
 

@@ -11,10 +11,11 @@ use tokio::sync::Semaphore;
 use url::Url;
 
 use super::challenge::Challenges;
+use super::logins::Newcomer;
 use super::{Access, AwsCaller};
 use crate::registry::actor::Who;
 use crate::registry::{Actor, Refusal, Result};
-use crate::store::{LoginOrigin, Reader};
+use crate::store::{LoginOrigin, PersonKind, Reader};
 
 /// A stranger can have the server call STS, so the calls under way are limited.
 const CHECKS_AT_ONCE: usize = 32;
@@ -154,10 +155,20 @@ impl Access {
     pub async fn log_in_by_aws(&self, caller: &AwsCaller) -> Result<LoginGrant> {
         let group = self.group_to_join(caller)?;
         let owner = Label::from_tail(caller.arn.as_str()).expect("an ARN is visible text");
-        let origin = LoginOrigin::Aws(caller.arn.clone());
         let mut writer = self.store.write().await?;
+        let mut person_id = None;
+        if caller.arn.is_a_person() {
+            let known_by = caller.arn.as_str();
+            let person = self.person_known_by(&mut writer, PersonKind::Aws, known_by, &owner);
+            person_id = Some(person.await?.id);
+        }
+        let newcomer = Newcomer {
+            origin: LoginOrigin::Aws(caller.arn.clone()),
+            owner,
+            person_id,
+        };
         let grant = self
-            .grant_login(&mut writer, &caller.actor, &group, owner, origin)
+            .grant_login(&mut writer, &caller.actor, &group, newcomer)
             .await?;
         writer.commit().await?;
         Ok(grant)

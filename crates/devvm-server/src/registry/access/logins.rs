@@ -3,11 +3,12 @@
 use devvm_protocol::message::{LoginGrant, LoginRequest, Vm};
 use devvm_protocol::{Code, GroupName, Label, LoginId, LoginToken};
 
+use super::persons::check_not_removed;
 use super::{Access, KeyHolder, Operator, Owner};
 use crate::clock::minute;
 use crate::registry::audit::{Action, Entry};
 use crate::registry::{Actor, Refusal, Result};
-use crate::store::{LoginOrigin, LoginRecord, Reader, Writer};
+use crate::store::{Holder, LoginOrigin, LoginRecord, PersonId, Reader, Writer};
 
 const LOG_IN: &str = "run `devvm login`; your VMs will still be yours";
 
@@ -18,6 +19,13 @@ pub enum LoginState {
     /// Its group no longer lists the AWS identity that made it.
     Unmapped,
     Revoked,
+}
+
+/// Someone whose credential has passed its check, and who is to get a login.
+pub(super) struct Newcomer {
+    pub origin: LoginOrigin,
+    pub owner: Label,
+    pub person_id: Option<PersonId>,
 }
 
 impl Access {
@@ -48,15 +56,13 @@ impl Access {
         }
         let mut writer = self.store.write().await?;
         self.use_key(&mut writer, holder).await?;
-        let origin = LoginOrigin::Key(key.id.clone());
+        let newcomer = Newcomer {
+            origin: LoginOrigin::Key(key.id.clone()),
+            owner: key.person.clone().unwrap_or(request.owner),
+            person_id: key.person_id.clone(),
+        };
         let grant = self
-            .grant_login(
-                &mut writer,
-                &holder.actor,
-                &key.group,
-                request.owner,
-                origin,
-            )
+            .grant_login(&mut writer, &holder.actor, &key.group, newcomer)
             .await?;
         writer.commit().await?;
         Ok(grant)
@@ -101,7 +107,9 @@ impl Access {
         writer.revoke_login(id, now).await?;
         let entry = Entry::of_login(Action::RevokeLogin, &login);
         entry.record(&mut writer, &operator.actor, now).await?;
-        let vms = writer.vms_of_login(id).await?;
+        let vms = writer
+            .vms_of(&Holder::Login(id.clone()), &login.group)
+            .await?;
         writer.commit().await?;
         Ok((login, vms))
     }
@@ -124,17 +132,17 @@ impl Access {
         writer: &mut Writer,
         actor: &Actor,
         group: &GroupName,
-        owner: Label,
-        origin: LoginOrigin,
+        newcomer: Newcomer,
     ) -> Result<LoginGrant> {
         let membership = self.membership(group)?;
         let token = LoginToken::draw();
         let now = self.clock.now();
         let login = LoginRecord {
             id: LoginId::of(&token),
-            origin,
+            origin: newcomer.origin,
             group: group.clone(),
-            owner,
+            owner: newcomer.owner,
+            person_id: newcomer.person_id,
             created_at: now,
             logged_out_at: None,
             revoked_at: None,
@@ -187,6 +195,11 @@ impl Access {
         let Some(at) = login.revoked_at else {
             return Ok(());
         };
+        if let Some(id) = &login.person_id
+            && let Some(person) = reader.person(id).await?
+        {
+            check_not_removed(&person)?;
+        }
         let mut what = "it";
         if let LoginOrigin::Key(id) = &login.origin
             && reader

@@ -7,6 +7,7 @@ mod aws;
 mod challenge;
 mod logins;
 mod page;
+mod persons;
 mod proofs;
 mod service_keys;
 mod tickets;
@@ -22,6 +23,7 @@ pub use self::page::{SESSION_LIFE, not_signed_in};
 pub use self::proofs::{
     Admission, AwsCaller, EnrolledVm, KeyHolder, Operator, Owner, Proof, UnrevokedKey, Viewer,
 };
+pub use self::service_keys::KeyTerms;
 
 use self::aws::Verifier;
 use super::Result;

@@ -8,7 +8,7 @@ use super::{Access, Operator, Proof, Viewer};
 use crate::registry::actor::Who;
 use crate::registry::audit::{Action, Entry};
 use crate::registry::{Actor, Refusal, Result};
-use crate::store::{self, Reader, Scope, Stage, Writer};
+use crate::store::{self, PageUser, Reader, Stage, Writer};
 
 const LINK_LIFE: SignedDuration = SignedDuration::from_mins(2);
 pub const SESSION_LIFE: SignedDuration = SignedDuration::from_hours(8);
@@ -76,7 +76,7 @@ impl Access {
         let token = PageToken::draw();
         let now = self.clock.now();
         writer
-            .insert_page_token(token.digest(), stage, &viewer.scope(), now + life)
+            .insert_page_token(token.digest(), stage, &viewer.page_user(), now + life)
             .await?;
         Ok(token)
     }
@@ -90,13 +90,13 @@ impl Access {
         stage: Stage,
     ) -> Result<Viewer> {
         match reader
-            .page_scope(token.digest(), stage, self.clock.now())
+            .page_user(token.digest(), stage, self.clock.now())
             .await?
         {
-            Some(Scope::Everyone) => Ok(Viewer::Operator(Operator {
+            Some(PageUser::Operator) => Ok(Viewer::Operator(Operator {
                 actor: caller.known_as(Who::Operator),
             })),
-            Some(Scope::Login(id)) => {
+            Some(PageUser::Login(id)) => {
                 let login = reader
                     .login(&id)
                     .await?

@@ -4,7 +4,9 @@ use devvm_protocol::{Arn, Code, Digest, GroupName, Label};
 
 use crate::registry::actor::Who;
 use crate::registry::{Actor, Refusal, Result};
-use crate::store::{KeyRecord, LoginRecord, Ownership, Scope, Sponsor, TicketRecord, VmRecord};
+use crate::store::{
+    KeyRecord, LoginRecord, Ownership, PageUser, Scope, Sponsor, TicketRecord, VmRecord,
+};
 
 pub trait Proof {
     /// Whom the audit trail names for what is done with this proof.
@@ -76,13 +78,21 @@ impl KeyHolder {
         &self.key
     }
 
-    /// For a VM that belongs to no login. Without a name, the key's id stands in for the owner's.
-    pub(in crate::registry) fn ownership(&self, name: Option<Label>) -> Ownership {
-        let id = &self.key.id;
+    /// For a VM that belongs to no login. A personal key names its owner. Otherwise `typed` does,
+    /// or else the key's id stands in.
+    pub(in crate::registry) fn ownership(&self, typed: Option<Label>) -> Ownership {
+        let KeyRecord {
+            id,
+            person_id,
+            person,
+            ..
+        } = &self.key;
         let unnamed = || format!("key {id}").parse().expect("a key's id is hex");
         Ownership {
             sponsor: Sponsor::Key(id.clone()),
-            owner: name.unwrap_or_else(unnamed),
+            person_id: person_id.clone(),
+            owner: person.clone().or(typed).unwrap_or_else(unnamed),
+            verified: person_id.is_some(),
         }
     }
 }
@@ -103,7 +113,7 @@ impl Owner {
     }
 
     pub(in crate::registry) fn owns(&self, record: &VmRecord) -> bool {
-        record.sponsor.login_id() == Some(&self.login.id)
+        record.vm.group == self.login.group && record.holder() == Some(self.login.holder())
     }
 
     pub(in crate::registry) fn check_owns(&self, record: &VmRecord) -> Result<()> {
@@ -145,7 +155,14 @@ impl Viewer {
     pub(in crate::registry) fn scope(&self) -> Scope {
         match self {
             Self::Operator(_) => Scope::Everyone,
-            Self::Developer(owner) => Scope::Login(owner.login.id.clone()),
+            Self::Developer(owner) => Scope::Own(owner.login.holder(), owner.login.group.clone()),
+        }
+    }
+
+    pub(super) fn page_user(&self) -> PageUser {
+        match self {
+            Self::Operator(_) => PageUser::Operator,
+            Self::Developer(owner) => PageUser::Login(owner.login.id.clone()),
         }
     }
 }

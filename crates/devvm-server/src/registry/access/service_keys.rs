@@ -1,15 +1,24 @@
 //! Service keys: how they are checked, and how the operator adds and ends them.
 
-use devvm_protocol::{Code, GroupName, KeyId, ServiceKey};
+use devvm_protocol::{Code, GroupName, KeyId, Label, ServiceKey};
 
 use super::{Access, KeyHolder, Operator, UnrevokedKey};
 use crate::clock::minute;
 use crate::registry::audit::{Action, Entry};
 use crate::registry::{Actor, Refusal, Result};
 use crate::settings::Period;
-use crate::store::{self, KeyLife, KeyRecord, Reader, Writer};
+use crate::store::{self, KeyLife, KeyRecord, PersonKind, Reader, Writer};
 
 const NEW_KEY: &str = "ask the server's operator for a current service key, and use that";
+
+/// What a new key is limited to.
+#[derive(Default)]
+pub struct KeyTerms {
+    pub life: Option<Period>,
+    pub uses: Option<u32>,
+    /// Makes it a personal key. Keys with the same name, in any letter case, are one person's.
+    pub person: Option<Label>,
+}
 
 impl Access {
     pub async fn key_holder(&self, caller: &Actor, key: &ServiceKey) -> Result<KeyHolder> {
@@ -81,21 +90,31 @@ impl Access {
         operator: &Operator,
         group: &GroupName,
         key: &ServiceKey,
-        life: Option<Period>,
-        uses: Option<u32>,
-    ) -> Result<KeyId> {
+        terms: KeyTerms,
+    ) -> Result<KeyRecord> {
         self.policy.group(group)?;
         let now = self.clock.now();
-        let record = KeyRecord {
+        let mut record = KeyRecord {
             id: KeyId::of(key),
             group: group.clone(),
             created_at: now,
-            expires_at: life.map(|life| now + life.0),
-            uses_left: uses,
+            expires_at: terms.life.map(|life| now + life.0),
+            uses_left: terms.uses,
             retired_at: None,
             revoked_at: None,
+            person_id: None,
+            person: None,
         };
         let mut writer = self.store.write().await?;
+        if let Some(name) = &terms.person {
+            let known_by = name.as_str().to_lowercase();
+            let kind = PersonKind::PersonalKey;
+            let person = self
+                .person_known_by(&mut writer, kind, &known_by, name)
+                .await?;
+            record.person_id = Some(person.id);
+            record.person = Some(person.name);
+        }
         if let Some(KeyRecord { id, group, .. }) = writer.key_by_digest(key.digest()).await? {
             return Err(Refusal::new(
                 Code::InvalidRequest,
@@ -108,7 +127,7 @@ impl Access {
             .record(&mut writer, &operator.actor, now)
             .await?;
         writer.commit().await?;
-        Ok(record.id)
+        Ok(record)
     }
 
     pub async fn keys(&self, _: &Operator) -> Result<Vec<(KeyRecord, KeyLife)>> {

@@ -86,10 +86,8 @@ impl Lifecycle {
                 "leave that one to `salt-key`",
             ));
         };
-        let ownership = Ownership {
-            sponsor: Sponsor::Nobody,
-            owner: "imported".parse().expect("it is a name"),
-        };
+        let owner = "imported".parse().expect("it is a name");
+        let ownership = Ownership::unverified(Sponsor::Nobody, owner);
         Ok(VmRecord::new(id, group, key, ownership, self.clock.now()))
     }
 }

@@ -60,7 +60,7 @@ impl Lifecycle {
     }
 
     /// This is how an existing VM gets its pillar once the operator has turned that on.
-    async fn refresh_pillar(&self, id: &VmId) -> Result<()> {
+    pub(super) async fn refresh_pillar(&self, id: &VmId) -> Result<()> {
         if !self.policy.settings().salt.gives_pillar() {
             return Ok(());
         }

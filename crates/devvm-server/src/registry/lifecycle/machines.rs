@@ -8,7 +8,7 @@ use super::Lifecycle;
 use crate::registry::access::{Owner, Proof};
 use crate::registry::audit::{Action, Entry};
 use crate::registry::{Refusal, Result};
-use crate::store::{MachineRecord, VmRecord, Writer};
+use crate::store::{Holder, MachineRecord, VmRecord, Writer};
 
 impl Lifecycle {
     pub async fn issue_ticket(&self, owner: &Owner, request: TicketRequest) -> Result<TicketGrant> {
@@ -52,15 +52,37 @@ impl Lifecycle {
     /// Tokens that are unknown, or of another group, are passed over.
     pub async fn claim(&self, owner: &Owner, machines: &[MachineToken]) -> Result<()> {
         let mut writer = self.store.write().await?;
+        let mut taken = Vec::new();
         for machine in machines {
             let found = match writer.vm_of_machine(machine.digest()).await? {
                 // Its owner's list still shows it.
                 None => writer.vm_taken_from_machine(machine.digest()).await?,
                 found => found,
             };
-            self.take_over(&mut writer, owner, found).await?;
+            taken.extend(self.take_over(&mut writer, owner, found).await?);
         }
-        Ok(writer.commit().await?)
+        writer.commit().await?;
+        self.follow_new_owner(taken).await;
+        Ok(())
+    }
+
+    /// Gives a person the VMs of the login that they had before, also those whose machines their
+    /// host has no record of. A login that is no person's takes nothing.
+    pub async fn take_along(&self, owner: &Owner, earlier: &Owner) -> Result<()> {
+        let login = owner.login();
+        if login.person_id.is_none() {
+            return Ok(());
+        }
+        let mut writer = self.store.write().await?;
+        let holder = Holder::Login(earlier.login().id.clone());
+        let mut taken = Vec::new();
+        for vm in writer.vms_of(&holder, &login.group).await? {
+            let found = writer.vm(&vm.id).await?;
+            taken.extend(self.take_over(&mut writer, owner, found).await?);
+        }
+        writer.commit().await?;
+        self.follow_new_owner(taken).await;
+        Ok(())
     }
 
     /// Returns the VM, unless it is of another group.
@@ -74,21 +96,29 @@ impl Lifecycle {
         let Some(record) = found.filter(|record| record.vm.group == login.group) else {
             return Ok(None);
         };
+        if record.sponsor.login_id() == Some(&login.id) {
+            return Ok(Some(record.vm));
+        }
+        // A person's VM moves to this login too, so that it outlives the revocation of their other.
+        let ownership = owner.ownership();
+        writer.set_ownership(&record.vm.id, &ownership).await?;
+        let vm = ownership.given(&record.vm);
         if !owner.owns(&record) {
-            writer
-                .set_ownership(&record.vm.id, &owner.ownership())
-                .await?;
-            let vm = Vm {
-                owner: login.owner.clone(),
-                ..record.vm.clone()
-            };
-            let entry = Entry::of_vm(Action::TakeOver, &vm)
-                .detail(format_args!("from {}", record.vm.owner));
-            entry
+            Entry::of_vm(Action::TakeOver, &vm)
+                .detail(format!("from {}", record.vm.owner))
                 .record(writer, owner.actor(), self.clock.now())
                 .await?;
         }
-        Ok(Some(record.vm))
+        Ok(Some(vm))
+    }
+
+    /// Has the pillar of these VMs name their new owner. If that fails, their next renewal does it.
+    async fn follow_new_owner(&self, taken: impl IntoIterator<Item = Vm>) {
+        for vm in taken {
+            if let Err(refusal) = self.refresh_pillar(&vm.id).await {
+                tracing::warn!(id = %vm.id, cause = refusal.for_the_log(), "cannot update its pillar");
+            }
+        }
     }
 }
 

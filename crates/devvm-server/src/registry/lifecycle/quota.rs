@@ -9,7 +9,7 @@ use crate::registry::{Refusal, Result};
 use crate::store::{Ownership, Reader};
 
 impl Lifecycle {
-    /// Refuses one more VM. A VM without a login counts only against its group.
+    /// Refuses one more VM. A VM that is tied to nobody counts only against its group.
     pub(super) async fn check_quotas(
         &self,
         reader: &mut Reader,
@@ -17,9 +17,9 @@ impl Lifecycle {
         ownership: &Ownership,
     ) -> Result<()> {
         let group = self.policy.group(name)?;
-        let login = ownership.sponsor.login_id();
-        let (who, setting, limit) = if let Some(login) = login
-            && reader.active_of_login(login).await? >= group.vms_per_owner
+        let holder = ownership.holder();
+        let (who, setting, limit) = if let Some(holder) = &holder
+            && reader.active_of(holder, name).await? >= group.vms_per_owner
         {
             (
                 ownership.owner.to_string(),
@@ -35,8 +35,8 @@ impl Lifecycle {
         } else {
             return Ok(());
         };
-        let mut own = match login {
-            Some(login) => reader.vms_of_login(login).await?,
+        let mut own = match &holder {
+            Some(holder) => reader.vms_of(holder, name).await?,
             None => Vec::new(),
         };
         own.retain(|vm| vm.state == VmState::Active);

@@ -1,7 +1,7 @@
 //! The changes of a VM's state. Each is stored with its audit event, and with the note that every
 //! master is owed it. The caller commits, and then applies.
 
-use devvm_protocol::message::{BANNED, Vm};
+use devvm_protocol::message::BANNED;
 use devvm_protocol::{Digest, Label, PublicKey, VmId};
 
 use super::Lifecycle;
@@ -163,10 +163,7 @@ impl Lifecycle {
             writer.owe_to_masters(id).await?;
         }
 
-        let vm = Vm {
-            owner: ownership.owner,
-            ..known.vm.clone()
-        };
+        let vm = ownership.given(&known.vm);
         let entry = Entry::of_vm(Action::Rejoin, &vm);
         Ok(match &vm.cause {
             Some(cause) => entry.detail(format_args!("it had lapsed: {cause}")),

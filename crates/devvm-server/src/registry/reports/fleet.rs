@@ -1,4 +1,4 @@
-//! What the fleet page shows. A developer gets one login's VMs, and no sign of others.
+//! What the fleet page shows. A developer gets their own VMs, and no sign of others.
 
 use devvm_connect::doctor::check_is_active;
 use devvm_local::Failure;

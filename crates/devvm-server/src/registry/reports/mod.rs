@@ -50,10 +50,11 @@ impl Reports {
     }
 
     pub async fn own_vms(&self, owner: &Owner) -> Result<OwnVms> {
-        let login = &owner.login().id;
+        let login = owner.login();
+        let holder = login.holder();
         let mut reader = self.store.read().await?;
-        let vms = reader.vms_of_login(login).await?;
-        let removed = reader.vms_taken_from_login(login).await?;
+        let vms = reader.vms_of(&holder, &login.group).await?;
+        let removed = reader.vms_taken_from(&holder, &login.group).await?;
         Ok(OwnVms::new(vms, removed))
     }
 

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use serde_json::Value;
 
 use super::sample::by_id;
-use super::{Output, Program, Server};
+use super::{Output, Program, Server, files};
 
 pub struct Host {
     /// The user's home, and the folder in which commands run.
@@ -72,6 +72,12 @@ impl Host {
     pub fn login_id(&self) -> String {
         let logins = self.run(&["whoami", "--json"]).rows();
         logins[0]["login"].as_str().unwrap().to_owned()
+    }
+
+    /// The token of its first login.
+    pub fn token(&self) -> String {
+        let logins = files::read_json(&self.state.join("logins.json"));
+        logins["logins"][0]["token"].as_str().unwrap().to_owned()
     }
 
     #[track_caller]

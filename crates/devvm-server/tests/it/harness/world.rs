@@ -53,6 +53,19 @@ impl World {
         host
     }
 
+    /// A computer of that name, logged in with a new personal key of `person`.
+    pub fn laptop(&self, name: &str, person: &str) -> Host {
+        let host = self.host(name);
+        let key = self.server.add_key(&["--person", person]);
+        host.log_in_with(&self.server, &key, "whatever was typed");
+        host
+    }
+
+    /// Brings up a machine of `host`. Returns its VM's id.
+    pub fn up(&self, host: &Host, machine: &str) -> String {
+        self.guest(machine).join(host.ticket(machine))
+    }
+
     /// A computer on which nobody has logged in.
     pub fn host(&self, name: &str) -> Host {
         Host::new(self.path(name))

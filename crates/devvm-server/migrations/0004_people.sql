@@ -1,0 +1,29 @@
+-- Someone who is the same person in several logins. A login without one is a person by itself.
+CREATE TABLE persons (
+    id         TEXT PRIMARY KEY,
+    kind       TEXT NOT NULL CHECK (kind IN ('personal_key', 'aws', 'sso')),
+    -- What they are known by for good: a personal key's name in lowercase, an ARN, or an issuer
+    -- and a subject. `name` is only shown.
+    known_by   TEXT NOT NULL,
+    name       TEXT NOT NULL,
+    created_at BIGINT NOT NULL,
+    removed_at BIGINT,
+    UNIQUE (kind, known_by)
+);
+
+ALTER TABLE service_keys ADD COLUMN person_id TEXT REFERENCES persons;
+ALTER TABLE logins ADD COLUMN person_id TEXT REFERENCES persons;
+ALTER TABLE vms ADD COLUMN person_id TEXT REFERENCES persons;
+CREATE INDEX logins_by_person ON logins (person_id) WHERE person_id IS NOT NULL;
+CREATE INDEX vms_by_person ON vms (person_id, state) WHERE person_id IS NOT NULL;
+
+-- The logins of one IAM user, or of one Identity Center session, become one person.
+INSERT INTO persons (id, kind, known_by, name, created_at)
+SELECT MIN(id), 'aws', aws_arn, MIN(owner), MIN(created_at) FROM logins
+WHERE aws_arn LIKE 'arn:%:iam::%:user/%'
+   OR LOWER(aws_arn) LIKE 'arn:%:sts::%:assumed-role/awsreservedsso!_%' ESCAPE '!'
+GROUP BY aws_arn;
+UPDATE logins SET person_id = (SELECT id FROM persons WHERE kind = 'aws' AND known_by = aws_arn)
+WHERE aws_arn IS NOT NULL;
+UPDATE vms SET person_id = (SELECT logins.person_id FROM logins WHERE logins.id = login_id)
+WHERE login_id IN (SELECT id FROM logins WHERE person_id IS NOT NULL);

@@ -1,0 +1,3 @@
+//! People: personal keys, sign-in by an identity provider, and what each person may do.
+
+mod personal_keys;
