@@ -53,6 +53,18 @@ pub fn yes_or_no(is_so: bool) -> String {
     if is_so { "yes" } else { "no" }.to_owned()
 }
 
+/// Such as `1 VM` or `3 VMs`.
+pub fn count(number: usize, noun: &str) -> String {
+    let ending = if number == 1 { "" } else { "s" };
+    format!("{number} {noun}{ending}")
+}
+
+/// A name, marked unless someone has vouched for it.
+pub fn name(name: impl Display, is_verified: bool) -> String {
+    let mark = if is_verified { "" } else { " (unverified)" };
+    format!("{name}{mark}")
+}
+
 /// The time since `moment` in its largest unit, such as `3d`.
 pub fn age(moment: Timestamp) -> String {
     span(Timestamp::now().duration_since(moment))
@@ -101,6 +113,10 @@ pub struct Consent {
 }
 
 impl Consent {
+    pub fn is_dry_run(&self) -> bool {
+        self.dry_run
+    }
+
     /// Asks unless an option has answered. Without a terminal, having to ask is an error.
     pub fn is_given(&self, question: &str) -> Result<bool> {
         if self.dry_run || self.yes {

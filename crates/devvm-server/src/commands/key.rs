@@ -1,15 +1,16 @@
 //! `devvm-server key`
 
-use devvm_local::terminal::{self, or_dash};
+use devvm_local::terminal::{self, count, or_dash};
 use devvm_local::{Failure, Result, input};
 use devvm_protocol::{GroupName, KeyId, Label, ServiceKey};
 use serde::Serialize;
 
+use super::direct_joins;
 use crate::clock::minute;
 use crate::registry::Registry;
 use crate::registry::access::{KeyTerms, Operator};
 use crate::settings::Period;
-use crate::store::{KeyLife, KeyRecord};
+use crate::store::{KeyLife, KeyRecord, OwnerFilter, VmFilter};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -91,27 +92,37 @@ pub async fn run(registry: &Registry, operator: Operator, command: Command) -> R
             }
         }
         Command::List { json } => list(registry, &operator, json).await?,
-        Command::Retire { id } => {
-            let KeyRecord { id, group, .. } = registry
-                .access
-                .retire_key(&operator, &parse_id(&id)?)
-                .await?;
-            terminal::note(format_args!(
-                "Retired key {id} of group {group}. Its logins live on."
-            ));
-        }
-        Command::Revoke { id } => {
-            let KeyRecord { id, group, .. } = registry
-                .access
-                .revoke_key(&operator, &parse_id(&id)?)
-                .await?;
-            terminal::note(format_args!(
-                "Revoked key {id} of group {group}, and its logins."
-            ));
-            terminal::note(
-                "Its VMs can no longer renew. To take one off the master now, use `vm remove`.",
-            );
-        }
+        Command::Retire { id } => retire(registry, &operator, &parse_id(&id)?).await?,
+        Command::Revoke { id } => revoke(registry, &operator, &parse_id(&id)?).await?,
+    }
+    Ok(())
+}
+
+async fn retire(registry: &Registry, operator: &Operator, id: &KeyId) -> Result<()> {
+    let KeyRecord { group, person, .. } = registry.access.retire_key(operator, id).await?;
+    terminal::note(format_args!(
+        "Retired key {id} of group {group}. Its logins live on."
+    ));
+    if person.is_none() {
+        let filter = VmFilter {
+            owner: Some(OwnerFilter::Key(id.clone())),
+            ..VmFilter::default()
+        };
+        let vms = registry.reports.pages(operator, filter).all().await?;
+        direct_joins::name(&vms, "this key");
+    }
+    Ok(())
+}
+
+async fn revoke(registry: &Registry, operator: &Operator, id: &KeyId) -> Result<()> {
+    let (KeyRecord { group, .. }, dependants) = registry.access.revoke_key(operator, id).await?;
+    let logins = count(dependants.logins as usize, "login");
+    let vms = count(dependants.vms as usize, "VM");
+    terminal::note(format_args!(
+        "Revoked key {id} of group {group}. That ends {logins}, and {vms} can no longer renew."
+    ));
+    if dependants.vms > 0 {
+        terminal::note("`vm list --unwell` shows such VMs, and `vm remove` ends them now.");
     }
     Ok(())
 }

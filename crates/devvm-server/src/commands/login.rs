@@ -7,8 +7,8 @@ use serde::Serialize;
 
 use crate::clock::minute;
 use crate::registry::Registry;
-use crate::registry::access::{LoginState, Operator};
-use crate::store::{LoginRecord, PersonId};
+use crate::registry::access::Operator;
+use crate::store::{LoginOrigin, LoginRecord, PersonId};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -64,29 +64,28 @@ pub async fn run(registry: &Registry, operator: Operator, command: Command) -> R
                     vm.id
                 ));
             }
-            terminal::note(match origin.key_id() {
-                Some(id) => {
-                    format!("Whoever has service key {id} can log in again, until you retire it.")
-                }
-                None => {
-                    "They can log in again, for as long as `aws_identities` lists them.".to_owned()
-                }
-            });
+            terminal::note(way_back_in(&origin));
             Ok(())
+        }
+    }
+}
+
+/// What still lets someone in whose login was revoked.
+pub fn way_back_in(origin: &LoginOrigin) -> String {
+    match origin {
+        LoginOrigin::Key(id) => {
+            format!("Whoever has service key {id} can log in again, until you retire it.")
+        }
+        LoginOrigin::Aws(_) => {
+            "They can log in again, for as long as `aws_identities` lists them.".to_owned()
         }
     }
 }
 
 async fn list(registry: &Registry, operator: &Operator, all: bool, json: bool) -> Result<()> {
     let listed = |(login, vms): (LoginRecord, u32)| {
-        let state = registry.access.login_state(&login);
-        let is_shown = all || state == LoginState::Active || vms > 0;
-        let state = match state {
-            LoginState::Active => "active",
-            LoginState::LoggedOut => "logged_out",
-            LoginState::Unmapped => "unmapped",
-            LoginState::Revoked => "revoked",
-        };
+        let state = registry.access.login_state(&login).as_str();
+        let is_shown = all || registry.access.is_current(&login, vms);
         is_shown.then_some(Listed {
             key_id: login.origin.key_id().cloned(),
             aws_arn: login.origin.aws_arn().cloned(),

@@ -3,12 +3,14 @@
 mod audit;
 mod backup;
 mod database;
+mod direct_joins;
 mod doctor;
 mod init;
 mod key;
 mod login;
 mod master;
 mod open;
+mod person;
 mod reach;
 mod serve;
 mod vm;
@@ -52,6 +54,9 @@ enum Command {
     /// See, remove, restore and import VMs
     #[command(subcommand)]
     Vm(vm::Command),
+    /// See people, shut one out, and let one back
+    #[command(subcommand)]
+    Person(person::Command),
     /// See and revoke developers' logins
     #[command(subcommand)]
     Login(login::Command),
@@ -101,6 +106,7 @@ async fn dispatch(folder: &Folder, command: Command) -> Result<()> {
         Command::Database(args) => as_operator(folder, database::run, args).await,
         Command::Key(args) => as_operator(folder, key::run, args).await,
         Command::Login(args) => as_operator(folder, login::run, args).await,
+        Command::Person(args) => as_operator(folder, person::run, args).await,
         Command::Master(master::Command::Describe { salt_config }) => master::describe(salt_config),
         Command::Master(master::Command::OnRegistry(args)) => {
             as_operator(folder, master::run, args).await

@@ -12,7 +12,7 @@ use jiff::Timestamp;
 use super::actor::Who;
 use super::{Actor, Refusal, Result};
 use crate::clock::Clock;
-use crate::store::{self, Event, KeyRecord, LoginRecord, Store, Writer};
+use crate::store::{self, Event, KeyRecord, LoginRecord, Somebody, Store, Writer};
 
 #[derive(Clone, Copy)]
 pub(super) enum Action {
@@ -22,6 +22,8 @@ pub(super) enum Action {
     LogIn,
     LogOut,
     RevokeLogin,
+    RemovePerson,
+    AllowPerson,
     OpenPage,
     Enrol,
     Import,
@@ -46,6 +48,8 @@ impl Action {
             Self::LogIn => "log_in",
             Self::LogOut => "log_out",
             Self::RevokeLogin => "revoke_login",
+            Self::RemovePerson => "remove_person",
+            Self::AllowPerson => "allow_person",
             Self::OpenPage => "open_page",
             Self::Enrol => "enrol",
             Self::Import => "import",
@@ -110,6 +114,14 @@ impl Entry {
             owner: Some(login.owner.clone()),
             group: Some(login.group.clone()),
             detail: Some(format!("login {}", login.id)),
+            ..Self::new(action)
+        }
+    }
+
+    pub fn of_person(action: Action, somebody: &Somebody) -> Self {
+        Self {
+            owner: Some(somebody.name().clone()),
+            detail: Some(format!("person {}", somebody.holder().id())),
             ..Self::new(action)
         }
     }

@@ -33,6 +33,15 @@ impl LoginRecord {
         self.person_id.is_some() || self.origin.key_id().is_none()
     }
 
+    /// What it was made with. These words appear in JSON, so they never change.
+    pub fn way_in(&self) -> &'static str {
+        match self.origin {
+            LoginOrigin::Key(_) if self.person_id.is_some() => "personal_key",
+            LoginOrigin::Key(_) => "shared_key",
+            LoginOrigin::Aws(_) => "aws",
+        }
+    }
+
     pub fn holder(&self) -> Holder {
         match &self.person_id {
             Some(id) => Holder::Person(id.clone()),
@@ -59,6 +68,13 @@ impl LoginOrigin {
 
 const COLUMNS: &str =
     "*, (SELECT revoked_at FROM service_keys WHERE service_keys.id = key_id) AS key_revoked_at";
+const VM_COUNT: &str =
+    "(SELECT COUNT(*) FROM vms WHERE login_id = logins.id AND state <> 'removed') AS vms";
+
+fn counted(row: Row) -> Result<(LoginRecord, u32)> {
+    let vms = row.count("vms")?;
+    Ok((record(row)?, vms))
+}
 
 fn record(row: Row) -> Result<LoginRecord> {
     let origin = match row.maybe("aws_arn")? {
@@ -102,17 +118,35 @@ impl Reader {
     /// One page of them, the oldest first. Each comes with the number of its VMs that are not removed.
     pub async fn logins(&mut self, after: Option<&LoginRecord>) -> Result<Vec<(LoginRecord, u32)>> {
         let select = query(format!(
-            "SELECT {COLUMNS},
-                 (SELECT COUNT(*) FROM vms WHERE login_id = logins.id AND state <> 'removed') AS vms
+            "SELECT {COLUMNS}, {VM_COUNT}
              FROM logins WHERE (created_at, id) > ($1, $2) ORDER BY created_at, id LIMIT {PAGE}"
         ))
         .bind(after.map_or(i64::MIN, |login| login.created_at.as_millisecond()))
         .bind(after.map_or("", |login| login.id.as_str()));
-        let counted = |row: Row| {
-            let vms = row.count("vms")?;
-            Ok((record(row)?, vms))
-        };
         select.try_map(counted).fetch_all(self.connection()).await
+    }
+
+    /// The oldest first.
+    pub async fn logins_of(&mut self, person: &PersonId) -> Result<Vec<LoginRecord>> {
+        query(format!(
+            "SELECT {COLUMNS} FROM logins WHERE person_id = $1 ORDER BY created_at"
+        ))
+        .bind(person.as_str())
+        .try_map(record)
+        .fetch_all(self.connection())
+        .await
+    }
+
+    /// Those that have this name and no person, each with the number of its VMs.
+    pub async fn lone_logins_named(&mut self, name: &Label) -> Result<Vec<(LoginRecord, u32)>> {
+        query(format!(
+            "SELECT {COLUMNS}, {VM_COUNT} FROM logins
+             WHERE person_id IS NULL AND LOWER(owner) = LOWER($1) ORDER BY created_at"
+        ))
+        .bind(name.as_str())
+        .try_map(counted)
+        .fetch_all(self.connection())
+        .await
     }
 
     /// Those with a login by a service key that has not ended.

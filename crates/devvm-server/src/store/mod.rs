@@ -25,9 +25,11 @@ mod query;
 mod rotation;
 mod row;
 mod service_keys;
+mod somebody;
 mod sqlite;
 mod tickets;
 mod vm_changes;
+mod vm_filter;
 mod vm_record;
 mod vms;
 
@@ -48,8 +50,10 @@ pub use masters::MasterRecord;
 pub use page_tokens::{PageUser, Stage};
 pub use persons::{PersonId, PersonKind, PersonRecord};
 pub use placements::WrittenKey;
-pub use service_keys::{KeyLife, KeyRecord};
+pub use service_keys::{Dependants, KeyLife, KeyRecord};
+pub use somebody::Somebody;
 pub use tickets::TicketRecord;
+pub use vm_filter::{OwnerFilter, States, VmFilter};
 pub use vm_record::{Holder, Ownership, Sponsor, VmRecord};
 pub use vms::GroupSize;
 

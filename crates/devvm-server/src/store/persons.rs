@@ -7,7 +7,7 @@ use devvm_protocol::{Invalid, Label, LoginId};
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::{Reader, Result, Row, Writer, query};
+use super::{PAGE, Reader, Result, Row, Writer, query};
 
 /// It has the form of a login's id, since that stands in for it where a login has no person.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -103,9 +103,48 @@ impl Reader {
             .fetch_optional(self.connection())
             .await
     }
+
+    pub async fn persons_named(&mut self, name: &Label) -> Result<Vec<PersonRecord>> {
+        query("SELECT * FROM persons WHERE LOWER(name) = LOWER($1) ORDER BY created_at")
+            .bind(name.as_str())
+            .try_map(record)
+            .fetch_all(self.connection())
+            .await
+    }
+
+    /// One page of them, by name.
+    pub async fn persons(&mut self, after: Option<&PersonRecord>) -> Result<Vec<PersonRecord>> {
+        query(format!(
+            "SELECT * FROM persons WHERE (name, id) > ($1, $2) ORDER BY name, id LIMIT {PAGE}"
+        ))
+        .bind(after.map_or("", |person| person.name.as_str()))
+        .bind(after.map_or("", |person| person.id.as_str()))
+        .try_map(record)
+        .fetch_all(self.connection())
+        .await
+    }
 }
 
 impl Writer {
+    /// Also revokes their logins and personal keys.
+    pub async fn remove_person(&mut self, id: &PersonId, now: Timestamp) -> Result<()> {
+        for sql in [
+            "UPDATE persons SET removed_at = $2 WHERE id = $1 AND removed_at IS NULL",
+            "UPDATE logins SET revoked_at = $2 WHERE person_id = $1 AND revoked_at IS NULL",
+            "UPDATE service_keys SET revoked_at = $2 WHERE person_id = $1 AND revoked_at IS NULL",
+        ] {
+            let update = query(sql).bind(id.as_str()).bind(now.as_millisecond());
+            update.execute(self.connection()).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn allow_person(&mut self, id: &PersonId) -> Result<()> {
+        let update = query("UPDATE persons SET removed_at = NULL WHERE id = $1");
+        update.bind(id.as_str()).execute(self.connection()).await?;
+        Ok(())
+    }
+
     pub async fn insert_person(&mut self, known_by: &str, person: &PersonRecord) -> Result<()> {
         query(
             "INSERT INTO persons (id, kind, known_by, name, created_at) VALUES ($1, $2, $3, $4, $5)",

@@ -24,7 +24,7 @@ pub struct VmRecord {
 }
 
 /// The credential that a VM depends on. Once that is revoked, the VM can no longer renew its lease.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Sponsor {
     Login(LoginId),
     /// It joined with a service key, and belongs to no login.

@@ -4,7 +4,7 @@ use devvm_protocol::message::{Vm, VmState};
 use devvm_protocol::{Digest, GroupName, VmId};
 
 use super::query::Query;
-use super::{Cause, Holder, PAGE, Reader, Result, Row, Sponsor, VmRecord, query, text};
+use super::{Cause, Holder, Reader, Result, Row, Sponsor, VmRecord, query};
 
 /// How many of a group's VMs are in one state.
 pub struct GroupSize {
@@ -18,7 +18,7 @@ pub(super) const SUMMARY: &str =
     "vms.id, vms.group_name, state, cause, owner, project, name, machine_id,
     created_at, seen_at, token_digest, vms.person_id,
     (SELECT id FROM logins WHERE logins.id = login_id AND logins.key_id IS NULL) AS keyless_login";
-const FROM: &str = "FROM vms LEFT JOIN machines ON machines.id = vms.machine_id";
+pub(super) const FROM: &str = "FROM vms LEFT JOIN machines ON machines.id = vms.machine_id";
 
 fn state(row: &Row) -> Result<VmState> {
     Ok(match row.text("state")? {
@@ -49,17 +49,20 @@ pub(super) fn summary(row: &Row) -> Result<Vm> {
     })
 }
 
-fn record(row: Row) -> Result<VmRecord> {
-    let sponsor = match (row.maybe("login_id")?, row.maybe("key_id")?) {
+pub(super) fn sponsor(row: &Row) -> Result<Sponsor> {
+    Ok(match (row.maybe("login_id")?, row.maybe("key_id")?) {
         (Some(login), _) => Sponsor::Login(login),
         (None, Some(key)) => Sponsor::Key(key),
         (None, None) => Sponsor::Nobody,
-    };
+    })
+}
+
+fn record(row: Row) -> Result<VmRecord> {
     Ok(VmRecord {
         vm: summary(&row)?,
         public_key: row.parsed("public_key")?,
         token: row.maybe("token_digest")?,
-        sponsor,
+        sponsor: sponsor(&row)?,
         person_id: row.maybe("person_id")?,
         cause: row.maybe_text("cause_code")?.and_then(Cause::from_code),
         former_key: row.maybe("former_key")?,
@@ -131,6 +134,18 @@ impl Reader {
         count.fetch_one(self.connection()).await?.count("vms")
     }
 
+    /// Those that are not removed, in all groups.
+    pub async fn vm_ids_of(&mut self, holder: &Holder) -> Result<Vec<VmId>> {
+        let column = holder.column();
+        query(format!(
+            "SELECT id FROM vms WHERE {column} = $1 AND state IN ('active', 'lapsed') ORDER BY created_at"
+        ))
+        .bind(holder.id())
+        .try_map(|row: Row| row.parsed("id"))
+        .fetch_all(self.connection())
+        .await
+    }
+
     /// Those that are not removed.
     pub async fn vms_of(&mut self, holder: &Holder, group: &GroupName) -> Result<Vec<Vm>> {
         let condition = "state IN ('active', 'lapsed')";
@@ -164,27 +179,6 @@ impl Reader {
             .try_map(|row| summary(&row))
             .fetch_all(self.connection())
             .await
-    }
-
-    /// One page of them, the oldest first.
-    pub async fn vms(
-        &mut self,
-        group: Option<&GroupName>,
-        removed_too: bool,
-        after: Option<&Vm>,
-    ) -> Result<Vec<Vm>> {
-        query(format!(
-            "SELECT {SUMMARY} {FROM} WHERE (created_at, vms.id) > ($1, $2)
-               AND ($3 IS NULL OR vms.group_name = $3) AND ($4 = 1 OR state <> 'removed')
-             ORDER BY created_at, vms.id LIMIT {PAGE}"
-        ))
-        .bind(after.map_or(i64::MIN, |vm| vm.created_at.as_millisecond()))
-        .bind(after.map_or("", |vm| vm.id.as_str()))
-        .bind(text(group))
-        .bind(i64::from(removed_too))
-        .try_map(|row| summary(&row))
-        .fetch_all(self.connection())
-        .await
     }
 
     pub async fn active_in_group(&mut self, group: &GroupName) -> Result<u32> {

@@ -18,6 +18,7 @@ mod host_state;
 mod limits;
 mod logins;
 mod long_lists;
+mod many_vms;
 mod migrations;
 mod monitoring;
 mod page;

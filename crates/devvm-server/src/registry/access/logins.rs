@@ -8,7 +8,7 @@ use super::{Access, KeyHolder, Operator, Owner};
 use crate::clock::minute;
 use crate::registry::audit::{Action, Entry};
 use crate::registry::{Actor, Refusal, Result};
-use crate::store::{Holder, LoginOrigin, LoginRecord, PersonId, Reader, Writer};
+use crate::store::{self, Holder, LoginOrigin, LoginRecord, PersonId, Reader, Writer};
 
 const LOG_IN: &str = "run `devvm login`; your VMs will still be yours";
 
@@ -19,6 +19,18 @@ pub enum LoginState {
     /// Its group no longer lists the AWS identity that made it.
     Unmapped,
     Revoked,
+}
+
+impl LoginState {
+    /// These appear in JSON, so they never change.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Active => "active",
+            Self::LoggedOut => "logged_out",
+            Self::Unmapped => "unmapped",
+            Self::Revoked => "revoked",
+        }
+    }
 }
 
 /// Someone whose credential has passed its check, and who is to get a login.
@@ -124,6 +136,30 @@ impl Access {
         } else {
             LoginState::Active
         }
+    }
+
+    /// Whether a list should show it: it is in force, or still has `vms`.
+    pub fn is_current(&self, login: &LoginRecord, vms: u32) -> bool {
+        vms > 0 || self.login_state(login) == LoginState::Active
+    }
+
+    /// Whether its VMs may stay on the master.
+    pub(in crate::registry) fn can_sponsor(&self, login: &LoginRecord) -> bool {
+        matches!(
+            self.login_state(login),
+            LoginState::Active | LoginState::LoggedOut
+        )
+    }
+
+    /// Refuses a login that has ended since its check.
+    pub(in crate::registry) async fn check_again(
+        &self,
+        reader: &mut Reader,
+        owner: &Owner,
+    ) -> Result<()> {
+        let login = reader.login(&owner.login.id).await?;
+        let login = login.ok_or(store::Error::Missing("login"))?;
+        self.owner_of(reader, &owner.actor, login).await.map(drop)
     }
 
     /// The last step of every way to log in.

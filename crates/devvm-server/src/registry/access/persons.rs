@@ -1,13 +1,42 @@
-//! Persons: finding the one whom a credential vouches for.
+//! Persons: finding the one whom a credential vouches for, shutting one out, and letting one back.
 
 use devvm_protocol::{Code, Label};
 
-use super::Access;
+use super::{Access, Operator};
 use crate::clock::minute;
+use crate::registry::audit::{Action, Entry};
 use crate::registry::{Refusal, Result};
-use crate::store::{PersonId, PersonKind, PersonRecord, Writer};
+use crate::store::{PersonId, PersonKind, PersonRecord, Somebody, Writer};
 
 impl Access {
+    /// Revokes their logins and personal keys, and refuses their sign-in. Their VMs are left to the
+    /// caller.
+    pub(in crate::registry) async fn shut_out(
+        &self,
+        operator: &Operator,
+        somebody: &Somebody,
+    ) -> Result<()> {
+        let now = self.clock.now();
+        let mut writer = self.store.write().await?;
+        match somebody {
+            Somebody::Person(person) => writer.remove_person(&person.id, now).await?,
+            Somebody::Login(login) => writer.revoke_login(&login.id, now).await?,
+        }
+        let entry = Entry::of_person(Action::RemovePerson, somebody);
+        entry.record(&mut writer, &operator.actor, now).await?;
+        Ok(writer.commit().await?)
+    }
+
+    /// What was revoked or removed stays so.
+    pub async fn allow_person(&self, operator: &Operator, person: &PersonRecord) -> Result<()> {
+        let mut writer = self.store.write().await?;
+        writer.allow_person(&person.id).await?;
+        Entry::of_person(Action::AllowPerson, &Somebody::Person(person.clone()))
+            .record(&mut writer, &operator.actor, self.clock.now())
+            .await?;
+        Ok(writer.commit().await?)
+    }
+
     /// Adds them if they are new. Refuses one whom the operator has removed.
     pub(super) async fn person_known_by(
         &self,

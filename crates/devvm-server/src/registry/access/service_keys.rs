@@ -7,7 +7,7 @@ use crate::clock::minute;
 use crate::registry::audit::{Action, Entry};
 use crate::registry::{Actor, Refusal, Result};
 use crate::settings::Period;
-use crate::store::{self, KeyLife, KeyRecord, PersonKind, Reader, Writer};
+use crate::store::{self, Dependants, KeyLife, KeyRecord, PersonKind, Reader, Writer};
 
 const NEW_KEY: &str = "ask the server's operator for a current service key, and use that";
 
@@ -153,7 +153,13 @@ impl Access {
     }
 
     /// The key admits nobody new, and its logins end.
-    pub async fn revoke_key(&self, operator: &Operator, id: &KeyId) -> Result<KeyRecord> {
+    pub async fn revoke_key(
+        &self,
+        operator: &Operator,
+        id: &KeyId,
+    ) -> Result<(KeyRecord, Dependants)> {
+        // Counting may read all VMs, so it is done without the write lock.
+        let dependants = self.store.read_for_report().await?.dependants(id).await?;
         let mut writer = self.store.write().await?;
         let key = named_key(&mut writer, id).await?;
         let now = self.clock.now();
@@ -162,7 +168,7 @@ impl Access {
             .record(&mut writer, &operator.actor, now)
             .await?;
         writer.commit().await?;
-        Ok(key)
+        Ok((key, dependants))
     }
 
     async fn known_key(&self, key: &ServiceKey) -> Result<KeyRecord> {

@@ -22,6 +22,25 @@ impl Access {
         })
     }
 
+    /// Whether a VM of this sponsor is bound to lose its key, however well it runs.
+    pub(in crate::registry) async fn is_cut_off(
+        &self,
+        reader: &mut Reader,
+        sponsor: &Sponsor,
+    ) -> Result<bool> {
+        Ok(match sponsor {
+            Sponsor::Login(id) => {
+                let login = reader.login(id).await?;
+                login.is_some_and(|login| !self.can_sponsor(&login))
+            }
+            Sponsor::Key(id) => reader
+                .key(id)
+                .await?
+                .is_some_and(|key| key.revoked_at.is_some()),
+            Sponsor::Nobody => false,
+        })
+    }
+
     /// A VM outlives its owner's logout and its key's retirement, but not the revocation of either.
     pub(in crate::registry) async fn check_sponsor(
         &self,

@@ -3,15 +3,16 @@
 use devvm_protocol::{Code, VmId};
 
 use super::Lifecycle;
-use crate::registry::access::{Operator, Proof};
 use crate::registry::{Actor, Refusal, Result};
+use crate::store::Reason;
 
 /// What is done to each batch, before the master is made to match it.
 #[derive(Clone, Copy)]
 pub(super) enum Job<'a> {
-    OnlyApply(&'a Actor),
-    Restore(&'a Operator),
-    Import(&'a Operator),
+    OnlyApply,
+    Restore,
+    Import,
+    Remove(&'a Reason),
 }
 
 impl Lifecycle {
@@ -35,17 +36,22 @@ impl Lifecycle {
 
     /// Tries every VM, and returns the first failure.
     pub(super) async fn apply_all(&self, actor: &Actor, ids: &[VmId]) -> Result<()> {
-        let refusals = self.in_batches(Job::OnlyApply(actor), ids).await?;
+        let refusals = self.in_batches(actor, Job::OnlyApply, ids).await?;
         refusals.into_iter().next().map_or(Ok(()), Err)
     }
 
     /// Returns a refusal for each VM that has failed. Only a failing database ends the work early.
-    pub(super) async fn in_batches(&self, job: Job<'_>, ids: &[VmId]) -> Result<Vec<Refusal>> {
+    pub(super) async fn in_batches(
+        &self,
+        actor: &Actor,
+        job: Job<'_>,
+        ids: &[VmId],
+    ) -> Result<Vec<Refusal>> {
         let mut refusals = Vec::new();
         let mut to_do = self.reconciler.batches(ids);
         to_do.reverse();
         while let Some(batch) = to_do.pop() {
-            match self.do_batch(job, &batch).await {
+            match self.do_batch(actor, job, &batch).await {
                 Ok(()) => {}
                 Err(refusal) if refusal.code == Code::DatabaseFailed => return Err(refusal),
                 Err(refusal) if batch.len() == 1 => refusals.push(refusal),
@@ -56,12 +62,13 @@ impl Lifecycle {
         Ok(refusals)
     }
 
-    async fn do_batch(&self, job: Job<'_>, batch: &[VmId]) -> Result<()> {
+    async fn do_batch(&self, actor: &Actor, job: Job<'_>, batch: &[VmId]) -> Result<()> {
         let lock = self.reconciler.lock_all(batch).await?;
         match job {
-            Job::OnlyApply(actor) => self.apply(actor, &lock).await.map(drop),
-            Job::Restore(operator) => self.restore_locked(operator.actor(), &lock).await,
-            Job::Import(operator) => self.import_locked(operator.actor(), &lock).await,
+            Job::OnlyApply => self.apply(actor, &lock).await.map(drop),
+            Job::Restore => self.restore_locked(actor, &lock).await,
+            Job::Import => self.import_locked(actor, &lock).await,
+            Job::Remove(reason) => self.remove_locked(actor, &lock, reason).await,
         }
     }
 }

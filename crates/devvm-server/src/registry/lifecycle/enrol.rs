@@ -92,7 +92,7 @@ impl Lifecycle {
     /// nothing.
     pub(super) async fn spend_admission(&self, writer: &mut Writer, join: &Join<'_>) -> Result<()> {
         match join.admission {
-            Admission::Login(_) => Ok(()),
+            Admission::Login(owner) => self.access.check_again(writer, owner).await,
             Admission::Ticket(ticket, owner) => {
                 self.access
                     .spend_ticket(writer, owner.actor(), ticket, join.id)

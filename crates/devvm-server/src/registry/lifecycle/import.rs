@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::Lifecycle;
 use super::bulk::Job;
-use crate::registry::access::Operator;
+use crate::registry::access::{Operator, Proof};
 use crate::registry::audit::{Action, Entry};
 use crate::registry::reconciler::IdLock;
 use crate::registry::{Actor, Refusal, Result};
@@ -53,7 +53,7 @@ impl Lifecycle {
     /// The VMs have no agent, and so no lease. No quota applies, since their keys are there already.
     /// Returns a refusal for each that has failed.
     pub async fn import(&self, operator: &Operator, ids: &[VmId]) -> Result<Vec<Refusal>> {
-        self.in_batches(Job::Import(operator), ids).await
+        self.in_batches(operator.actor(), Job::Import, ids).await
     }
 
     pub(super) async fn import_locked(&self, actor: &Actor, lock: &IdLock<'_>) -> Result<()> {

@@ -4,9 +4,11 @@ use devvm_protocol::message::Removal;
 use devvm_protocol::{MachineToken, VmId};
 
 use super::Lifecycle;
+use super::bulk::Job;
 use crate::registry::access::{EnrolledVm, Operator, Owner, Proof};
+use crate::registry::reconciler::IdLock;
 use crate::registry::{Actor, Refusal, Result};
-use crate::store::{Cause, MachineRecord, Reason, VmRecord};
+use crate::store::{Cause, MachineRecord, Reason, Somebody, VmRecord};
 
 impl Lifecycle {
     /// The token is all the proof that this needs. It also voids the machine's tickets. A machine
@@ -61,9 +63,50 @@ impl Lifecycle {
             .await
     }
 
-    pub async fn remove_any(&self, operator: &Operator, id: &VmId) -> Result<Removal> {
+    /// Returns a refusal for each that has failed.
+    pub async fn remove_all(&self, operator: &Operator, ids: &[VmId]) -> Result<Vec<Refusal>> {
         let reason = Cause::RemovedByOperator.worded("the operator removed it");
-        self.remove(operator.actor(), id, reason, |_| Ok(())).await
+        self.in_batches(operator.actor(), Job::Remove(&reason), ids)
+            .await
+    }
+
+    /// Shuts them out, and then removes their VMs, so that none can join in between. Returns those
+    /// VMs' ids, and a refusal for each that has failed.
+    pub async fn remove_person(
+        &self,
+        operator: &Operator,
+        somebody: &Somebody,
+    ) -> Result<(Vec<VmId>, Vec<Refusal>)> {
+        self.access.shut_out(operator, somebody).await?;
+        let ids = self
+            .store
+            .read()
+            .await?
+            .vm_ids_of(&somebody.holder())
+            .await?;
+        let reason = Cause::RemovedByOperator.worded("the operator removed its owner");
+        let refusals = self
+            .in_batches(operator.actor(), Job::Remove(&reason), &ids)
+            .await?;
+        Ok((ids, refusals))
+    }
+
+    pub(super) async fn remove_locked(
+        &self,
+        actor: &Actor,
+        lock: &IdLock<'_>,
+        reason: &Reason,
+    ) -> Result<()> {
+        let mut writer = self.store.write().await?;
+        for id in lock.ids() {
+            let record = writer.vm(id).await?;
+            let record = record.ok_or_else(|| Refusal::unknown_vm(id))?;
+            self.mark_removed(&mut writer, actor, &record, reason)
+                .await?;
+        }
+        writer.commit_batch().await?;
+        self.apply(actor, lock).await?;
+        Ok(())
     }
 
     /// `check` sees the record under the write lock, and may refuse.

@@ -6,7 +6,7 @@ use devvm_protocol::message::VmState;
 use super::Lifecycle;
 use super::bulk::Job;
 use super::refusals::{check_master_can_accept, check_no_ban_elsewhere, removed};
-use crate::registry::access::Operator;
+use crate::registry::access::{Operator, Proof};
 use crate::registry::audit::{Action, Entry};
 use crate::registry::reconciler::IdLock;
 use crate::registry::{Actor, Refusal, Result};
@@ -15,7 +15,7 @@ impl Lifecycle {
     /// A VM that had lapsed also gets a new lease. Returns a refusal for each that has failed.
     pub async fn restore(&self, operator: &Operator, ids: &[VmId]) -> Result<Vec<Refusal>> {
         self.reconciler.master().await?;
-        self.in_batches(Job::Restore(operator), ids).await
+        self.in_batches(operator.actor(), Job::Restore, ids).await
     }
 
     pub(super) async fn restore_locked(&self, actor: &Actor, lock: &IdLock<'_>) -> Result<()> {

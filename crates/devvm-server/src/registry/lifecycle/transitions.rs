@@ -5,7 +5,7 @@ use devvm_protocol::message::BANNED;
 use devvm_protocol::{Digest, Label, PublicKey, VmId};
 
 use super::Lifecycle;
-use crate::registry::access::{Admission, LoginState, Proof};
+use crate::registry::access::{Admission, Proof};
 use crate::registry::audit::{Action, Entry};
 use crate::registry::{Actor, Result};
 use crate::salt::KeyStatus;
@@ -185,7 +185,7 @@ impl Lifecycle {
         // Only a ticket takes a VM away from its login, unless that login was revoked.
         if let Some(id) = join.known.and_then(|known| known.sponsor.login_id())
             && let Some(login) = reader.login(id).await?
-            && let LoginState::Active | LoginState::LoggedOut = self.access.login_state(&login)
+            && self.access.can_sponsor(&login)
         {
             return Ok(Ownership::of_login(&login));
         }

@@ -3,17 +3,21 @@
 mod chore_board;
 mod fleet;
 mod health;
+mod people;
+mod selection;
 mod warnings;
 
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use devvm_protocol::message::{OwnVms, Vm};
+use devvm_protocol::message::OwnVms;
 use devvm_protocol::{GroupName, MinionEnrolment, VmId};
 
 pub use self::chore_board::ChoreBoard;
 pub use self::fleet::{Day, Fleet, VmHistory};
 pub use self::health::Totals;
+pub use self::people::Profile;
+pub use self::selection::{Selection, VmPages};
 
 use super::access::{Access, EnrolledVm, Operator, Owner};
 use super::policy::Policy;
@@ -72,26 +76,6 @@ impl Reports {
             .check_sponsor(&mut self.store.read().await?, &record.sponsor)
             .await?;
         self.reconciler.describe(record.clone()).await
-    }
-
-    /// One page of them, the oldest first.
-    pub async fn all_vms(
-        &self,
-        _: &Operator,
-        group: Option<&GroupName>,
-        removed_too: bool,
-        after: Option<&Vm>,
-    ) -> Result<Vec<Vm>> {
-        let vms = self
-            .store
-            .read_for_report()
-            .await?
-            .vms(group, removed_too, after)
-            .await?;
-        if vms.is_empty() && after.is_none() {
-            self.check_no_typo(group)?;
-        }
-        Ok(vms)
     }
 
     /// From the first event that the filter lets through to the last, if there is any.

@@ -1,3 +1,4 @@
 //! People: personal keys, sign-in by an identity provider, and what each person may do.
 
 mod personal_keys;
+mod removal;

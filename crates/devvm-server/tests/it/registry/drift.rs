@@ -1,6 +1,7 @@
 use devvm_protocol::message::VmState;
 use devvm_server::registry::Actor;
 use devvm_server::registry::reconciler::MissingKeys;
+use devvm_server::store::VmFilter;
 
 use super::scene::{Machine, Scene, play};
 
@@ -19,10 +20,10 @@ async fn lapsed_after_looks(scene: &Scene, last: &mut MissingKeys, looks: u32) -
             .await
             .unwrap();
     }
-    let vms = scene
-        .registry
-        .reports
-        .all_vms(&scene.operator, None, false, None)
+    let reports = &scene.registry.reports;
+    let vms = reports
+        .pages(&scene.operator, VmFilter::default())
+        .all()
         .await
         .unwrap();
     vms.iter().filter(|vm| vm.state == VmState::Lapsed).count()

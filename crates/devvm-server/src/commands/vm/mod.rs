@@ -1,10 +1,14 @@
 //! `devvm-server vm`
 
-use devvm_local::terminal::{self, Consent, age, or_dash};
+mod filters;
+mod list;
+mod remove;
+
+use devvm_local::terminal::{self, Consent};
 use devvm_local::{Failure, Listing, Result};
-use devvm_protocol::message::Vm;
 use devvm_protocol::{GroupName, VmId};
 
+pub use self::list::print_vms;
 use crate::registry::access::Operator;
 use crate::registry::{Refusal, Registry};
 use crate::store::PAGE;
@@ -12,19 +16,9 @@ use crate::store::PAGE;
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Show everyone's VMs
-    List {
-        /// Only this group's
-        #[arg(long)]
-        group: Option<GroupName>,
-        /// Removed ones too
-        #[arg(long)]
-        all: bool,
-        /// Print JSON
-        #[arg(long)]
-        json: bool,
-    },
-    /// Remove a VM for good, and take its key off the master
-    Remove { id: String },
+    List(list::Args),
+    /// Remove VMs for good, and take their keys off the master
+    Remove(remove::Args),
     /// Adopt the accepted keys that fit a group, after showing them
     Import {
         /// Only this group's
@@ -45,58 +39,14 @@ pub enum Command {
 
 pub async fn run(registry: &Registry, operator: Operator, command: Command) -> Result<()> {
     match command {
-        Command::List { group, all, json } => {
-            list(registry, &operator, group.as_ref(), all, json).await
-        }
+        Command::List(args) => list::run(registry, &operator, args).await,
+        Command::Remove(args) => remove::run(registry, &operator, args).await,
         Command::Import {
             group,
             consent,
             json,
         } => import(registry, &operator, group.as_ref(), &consent, json).await,
         Command::Restore { ids } => restore(registry, &operator, &ids).await,
-        Command::Remove { id } => {
-            let id = VmId::from_pasted(&id)?;
-            registry.lifecycle.remove_any(&operator, &id).await?;
-            terminal::note(format_args!("Removed {id}."));
-            Ok(())
-        }
-    }
-}
-
-async fn list(
-    registry: &Registry,
-    operator: &Operator,
-    group: Option<&GroupName>,
-    all: bool,
-    json: bool,
-) -> Result<()> {
-    let header = [
-        "ID", "GROUP", "STATE", "OWNER", "VERIFIED", "PROJECT", "MACHINE", "AGE", "SEEN",
-    ];
-    let cells = |vm: &Vm| {
-        [
-            vm.id.to_string(),
-            vm.group.to_string(),
-            vm.state.to_string(),
-            vm.owner.to_string(),
-            terminal::yes_or_no(vm.verified),
-            or_dash(vm.project.as_ref()),
-            or_dash(vm.name.as_ref()),
-            age(vm.created_at),
-            age(vm.seen_at),
-        ]
-    };
-    let mut listing = Listing::new(header, json);
-    let mut page = Vec::new();
-    loop {
-        page = registry
-            .reports
-            .all_vms(operator, group, all, page.last())
-            .await?;
-        if page.is_empty() {
-            return listing.end();
-        }
-        listing.add(&page, cells)?;
     }
 }
 
@@ -131,16 +81,19 @@ async fn restore(registry: &Registry, operator: &Operator, named: &[String]) -> 
             .absent()
             .cloned()
             .collect(),
-        _ => named
-            .iter()
-            .map(|id| VmId::from_pasted(id))
-            .collect::<Result<_, _>>()?,
+        _ => parse_ids(named)?,
     };
     let refusals = registry.lifecycle.restore(operator, &ids).await?;
     report("Keys put back on the master", ids.len(), refusals)
 }
 
-fn report(done: &str, tried: usize, refusals: Vec<Refusal>) -> Result<()> {
+fn parse_ids(pasted: &[String]) -> Result<Vec<VmId>> {
+    let ids = pasted.iter().map(|id| VmId::from_pasted(id));
+    Ok(ids.collect::<Result<_, _>>()?)
+}
+
+/// Warns of each refusal, and says how many VMs are `done`.
+pub fn report(done: &str, tried: usize, refusals: Vec<Refusal>) -> Result<()> {
     let failed = refusals.len();
     for refusal in refusals {
         Failure::from(refusal).warn();

@@ -1,0 +1,179 @@
+//! `devvm-server person list` and `person show`
+
+use std::collections::BTreeSet;
+
+use devvm_local::{Listing, Result, terminal};
+use devvm_protocol::{GroupName, KeyId, Label, LoginId, VmId};
+use jiff::Timestamp;
+use serde::Serialize;
+
+use crate::clock::minute;
+use crate::commands::vm::print_vms;
+use crate::registry::Registry;
+use crate::registry::access::{LoginState, Operator};
+use crate::registry::reports::Profile;
+use crate::store::{KeyLife, Somebody};
+
+const HEADER: [&str; 8] = [
+    "ID", "NAME", "VERIFIED", "BY", "STATE", "GROUPS", "VMS", "SINCE",
+];
+
+#[derive(Serialize)]
+struct Listed {
+    id: String,
+    name: Label,
+    verified: bool,
+    by: &'static str,
+    state: &'static str,
+    /// Those in which they have a login that is in force.
+    groups: BTreeSet<GroupName>,
+    vms: usize,
+    created_at: Timestamp,
+}
+
+#[derive(Serialize)]
+struct Shown {
+    #[serde(flatten)]
+    summary: Listed,
+    logins: Vec<ShownLogin>,
+    /// Their personal keys that are not revoked.
+    keys: Vec<KeyId>,
+    vm_ids: Vec<VmId>,
+}
+
+#[derive(Serialize)]
+struct ShownLogin {
+    id: LoginId,
+    group: GroupName,
+    state: &'static str,
+    created_at: Timestamp,
+}
+
+/// The persons come first, and then the logins that have none.
+pub async fn all(registry: &Registry, operator: &Operator, json: bool) -> Result<()> {
+    let mut listing = Listing::new(HEADER, json);
+    let mut add = async |page: Vec<Somebody>| {
+        let mut rows = Vec::new();
+        for somebody in page {
+            rows.push(summary(
+                &registry.reports.profile(operator, somebody).await?,
+            ));
+        }
+        listing.add(&rows, cells)
+    };
+
+    let mut persons = registry.reports.persons(operator, None).await?;
+    while let Some(last) = persons.last().cloned() {
+        add(persons.into_iter().map(Somebody::Person).collect()).await?;
+        persons = registry.reports.persons(operator, Some(&last)).await?;
+    }
+    let mut logins = registry.access.logins(operator, None).await?;
+    while let Some((last, _)) = logins.last().cloned() {
+        logins.retain(|(login, vms)| {
+            login.person_id.is_none() && registry.access.is_current(login, *vms)
+        });
+        add(logins
+            .into_iter()
+            .map(|(login, _)| Somebody::Login(login))
+            .collect())
+        .await?;
+        logins = registry.access.logins(operator, Some(&last)).await?;
+    }
+    listing.end()
+}
+
+pub async fn one(
+    registry: &Registry,
+    operator: &Operator,
+    somebody: Somebody,
+    json: bool,
+) -> Result<()> {
+    let keys = personal_keys(registry, operator, &somebody).await?;
+    let profile = registry.reports.profile(operator, somebody).await?;
+    let logins = profile.logins.iter().map(|(login, state)| ShownLogin {
+        id: login.id.clone(),
+        group: login.group.clone(),
+        state: state.as_str(),
+        created_at: login.created_at,
+    });
+    let shown = Shown {
+        summary: summary(&profile),
+        logins: logins.collect(),
+        keys,
+        vm_ids: profile.vms,
+    };
+    if json {
+        return terminal::json(&shown);
+    }
+
+    terminal::table(HEADER, [cells(&shown.summary)])?;
+    for id in &shown.keys {
+        terminal::print(format_args!("Personal key {id}"))?;
+    }
+    terminal::print("")?;
+    let login_cells = |login: &ShownLogin| {
+        [
+            login.id.to_string(),
+            login.group.to_string(),
+            login.state.to_owned(),
+            minute(login.created_at),
+        ]
+    };
+    terminal::table(
+        ["LOGIN", "GROUP", "STATE", "CREATED"],
+        shown.logins.iter().map(login_cells),
+    )?;
+    terminal::print("")?;
+    print_vms(
+        &registry.reports.named_vms(operator, &shown.vm_ids).await?,
+        false,
+    )
+}
+
+/// Those that are not revoked.
+pub async fn personal_keys(
+    registry: &Registry,
+    operator: &Operator,
+    somebody: &Somebody,
+) -> Result<Vec<KeyId>> {
+    let Somebody::Person(person) = somebody else {
+        return Ok(Vec::new());
+    };
+    let mut keys = registry.access.keys(operator).await?;
+    keys.retain(|(key, life)| {
+        key.person_id.as_ref() == Some(&person.id) && !matches!(life, KeyLife::Revoked(_))
+    });
+    Ok(keys.into_iter().map(|(key, _)| key.id).collect())
+}
+
+fn summary(profile: &Profile) -> Listed {
+    let somebody = &profile.somebody;
+    let in_force = profile
+        .logins
+        .iter()
+        .filter(|(_, state)| *state == LoginState::Active);
+    Listed {
+        id: somebody.holder().id().to_owned(),
+        name: somebody.name().clone(),
+        verified: somebody.is_verified(),
+        by: somebody.way_in(),
+        state: profile.state,
+        groups: in_force.map(|(login, _)| login.group.clone()).collect(),
+        vms: profile.vms.len(),
+        created_at: somebody.since(),
+    }
+}
+
+fn cells(person: &Listed) -> [String; 8] {
+    let groups: Vec<_> = person.groups.iter().map(GroupName::as_str).collect();
+    [
+        person.id.clone(),
+        person.name.to_string(),
+        terminal::yes_or_no(person.verified),
+        person.by.replace('_', " "),
+        person.state.to_owned(),
+        terminal::or_dash((!groups.is_empty()).then(|| groups.join(","))),
+        person.vms.to_string(),
+        minute(person.created_at),
+    ]
+}

@@ -1,0 +1,78 @@
+//! `devvm-server person remove`
+
+use devvm_local::Result;
+use devvm_local::terminal::{self, Consent, count};
+
+use super::list::personal_keys;
+use crate::commands::direct_joins;
+use crate::commands::login::way_back_in;
+use crate::commands::vm::{print_vms, report};
+use crate::registry::Registry;
+use crate::registry::access::{LoginState, Operator};
+use crate::store::{OwnerFilter, Somebody, VmFilter};
+
+pub async fn run(
+    registry: &Registry,
+    operator: &Operator,
+    somebody: Somebody,
+    consent: &Consent,
+) -> Result<()> {
+    let name = terminal::name(somebody.name(), somebody.is_verified());
+    show_plan(registry, operator, &somebody, &name).await?;
+    name_direct_joins(registry, operator, &somebody).await?;
+    if !consent.is_given(&format!("Remove {}?", terminal::harmless(&name)))? {
+        terminal::note("Changed nothing.");
+        return Ok(());
+    }
+
+    let (ids, refusals) = registry
+        .lifecycle
+        .remove_person(operator, &somebody)
+        .await?;
+    terminal::note(format_args!("Removed {name}."));
+    if let Somebody::Login(login) = &somebody {
+        terminal::note(way_back_in(&login.origin));
+    }
+    report("VMs removed", ids.len(), refusals)
+}
+
+async fn show_plan(
+    registry: &Registry,
+    operator: &Operator,
+    somebody: &Somebody,
+    name: &str,
+) -> Result<()> {
+    let keys = personal_keys(registry, operator, somebody).await?;
+    let mut profile = registry.reports.profile(operator, somebody.clone()).await?;
+    profile
+        .logins
+        .retain(|(_, state)| !matches!(state, LoginState::Revoked | LoginState::LoggedOut));
+    print_vms(
+        &registry.reports.named_vms(operator, &profile.vms).await?,
+        false,
+    )?;
+    terminal::note(format_args!(
+        "This revokes {} and {} of {name}, and removes {}.",
+        count(profile.logins.len(), "login"),
+        count(keys.len(), "personal key"),
+        count(profile.vms.len(), "VM"),
+    ));
+    Ok(())
+}
+
+/// Any of them may be this person's. Those with the same typed name come first.
+async fn name_direct_joins(
+    registry: &Registry,
+    operator: &Operator,
+    somebody: &Somebody,
+) -> Result<()> {
+    let filter = VmFilter {
+        owner: Some(OwnerFilter::SharedKeys),
+        ..VmFilter::default()
+    };
+    let mut vms = registry.reports.pages(operator, filter).all().await?;
+    let name = somebody.name().as_str();
+    vms.sort_by_key(|vm| !vm.owner.as_str().eq_ignore_ascii_case(name));
+    direct_joins::name(&vms, "a shared key");
+    Ok(())
+}

@@ -1,0 +1,53 @@
+//! The options by which `vm list` and `vm remove` choose VMs.
+
+use devvm_protocol::message::VmState;
+use devvm_protocol::{GroupName, Label};
+
+use crate::registry::reports::Selection;
+use crate::settings::Period;
+use crate::store::States;
+
+#[derive(clap::Args)]
+pub struct Filters {
+    /// Only this group's
+    #[arg(long)]
+    group: Option<GroupName>,
+    /// Only this person's, by name or id; with a key's id, those that joined directly with it
+    #[arg(long, value_name = "NAME")]
+    owner: Option<Label>,
+    /// Only those in this state
+    #[arg(long, ignore_case = true)]
+    state: Option<State>,
+    /// Only those whose agent has been silent for this long, such as 14d
+    #[arg(long, value_name = "LENGTH")]
+    unseen: Option<Period>,
+    /// Only those whose key is lost, or whose owner can no longer keep them
+    #[arg(long)]
+    unwell: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum State {
+    Active,
+    Lapsed,
+    Removed,
+}
+
+impl Filters {
+    /// `otherwise` holds where no state is given.
+    pub fn into_selection(self, otherwise: States) -> Selection {
+        let states = match self.state {
+            Some(State::Active) => States::Only(VmState::Active),
+            Some(State::Lapsed) => States::Only(VmState::Lapsed),
+            Some(State::Removed) => States::Only(VmState::Removed),
+            None => otherwise,
+        };
+        Selection {
+            group: self.group,
+            owner: self.owner,
+            states,
+            unseen: self.unseen,
+            unwell: self.unwell,
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! `devvm-server vm remove`
+
+use std::collections::HashSet;
+
+use devvm_local::Result;
+use devvm_local::terminal::{self, Consent, count};
+
+use super::filters::Filters;
+use super::{parse_ids, print_vms, report};
+use crate::registry::Registry;
+use crate::registry::access::Operator;
+use crate::registry::reports::Selection;
+use crate::store::States;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// These VMs, without asking. With filters in their place, it shows its plan and asks
+    #[arg(
+        value_name = "ID",
+        conflicts_with = "Filters",
+        required_unless_present = "Filters"
+    )]
+    ids: Vec<String>,
+    #[command(flatten)]
+    filters: Filters,
+    #[command(flatten)]
+    consent: Consent,
+    /// Print the plan as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub async fn run(registry: &Registry, operator: &Operator, args: Args) -> Result<()> {
+    if args.ids.is_empty() {
+        let selection = args.filters.into_selection(States::NotRemoved);
+        return by_filters(registry, operator, &selection, &args.consent, args.json).await;
+    }
+    let mut ids = parse_ids(&args.ids)?;
+    ids.sort();
+    ids.dedup();
+    let plan = registry.reports.named_vms(operator, &ids).await?;
+    if args.consent.is_dry_run() || args.json {
+        print_vms(&plan, args.json)?;
+    }
+    if args.consent.is_dry_run() {
+        terminal::note(format_args!("Would remove {}.", count(ids.len(), "VM")));
+        return Ok(());
+    }
+    let mut refusals = registry.lifecycle.remove_all(operator, &ids).await?;
+    let [id] = ids.as_slice() else {
+        return report("VMs removed", ids.len(), refusals);
+    };
+    if let Some(refusal) = refusals.pop() {
+        return Err(refusal.into());
+    }
+    terminal::note(format_args!("Removed {id}."));
+    Ok(())
+}
+
+async fn by_filters(
+    registry: &Registry,
+    operator: &Operator,
+    selection: &Selection,
+    consent: &Consent,
+    json: bool,
+) -> Result<()> {
+    let choose = async || {
+        registry
+            .reports
+            .select(operator, selection)
+            .await?
+            .all()
+            .await
+    };
+    let plan = choose().await?;
+    print_vms(&plan, json)?;
+    terminal::note(format_args!(
+        "The filters choose {}.",
+        count(plan.len(), "VM")
+    ));
+    if plan.is_empty() || !consent.is_given("Remove them for good?")? {
+        terminal::note("Removed nothing.");
+        return Ok(());
+    }
+
+    // While the question waited, a VM may have come back to life, and so no longer fit.
+    let planned: HashSet<_> = plan.into_iter().map(|vm| vm.id).collect();
+    let mut ids: Vec<_> = choose().await?.into_iter().map(|vm| vm.id).collect();
+    ids.retain(|id| planned.contains(id));
+    let refusals = registry.lifecycle.remove_all(operator, &ids).await?;
+    report("VMs removed", ids.len(), refusals)
+}

@@ -1,0 +1,111 @@
+//! Who there is, and whom a name means.
+
+use devvm_protocol::{Code, Label, VmId};
+
+use super::Reports;
+use crate::clock::minute;
+use crate::registry::access::{LoginState, Operator};
+use crate::registry::{Refusal, Result};
+use crate::store::{LoginRecord, PersonRecord, Reader, Somebody};
+
+/// Of the people who share a name, a refusal lists this many.
+const MOST_NAMESAKES: usize = 30;
+
+pub struct Profile {
+    pub somebody: Somebody,
+    /// `removed`, or else a login's state.
+    pub state: &'static str,
+    /// The oldest first, ended ones too.
+    pub logins: Vec<(LoginRecord, LoginState)>,
+    /// Those that are not removed.
+    pub vms: Vec<VmId>,
+}
+
+impl Reports {
+    /// The one who has this id or name. A name that several share is refused.
+    pub async fn somebody(&self, _: &Operator, name: &Label) -> Result<Option<Somebody>> {
+        let mut reader = self.store.read_for_report().await?;
+        if let Some(found) = by_id(&mut reader, name.as_str()).await? {
+            return Ok(Some(found));
+        }
+        let persons = reader.persons_named(name).await?;
+        let mut found: Vec<_> = persons.into_iter().map(Somebody::Person).collect();
+        for (login, vms) in reader.lone_logins_named(name).await? {
+            if self.access.is_current(&login, vms) {
+                found.push(Somebody::Login(login));
+            }
+        }
+        if found.len() <= 1 {
+            return Ok(found.pop());
+        }
+        let lines: Vec<_> = found.iter().take(MOST_NAMESAKES).map(describe).collect();
+        let detail = format!("the name {name} means {} people", found.len());
+        let hint = "give one of these ids in place of the name";
+        Err(Refusal::new(Code::InvalidRequest, detail, hint).because(lines.join("\n")))
+    }
+
+    /// One page of them, by name.
+    pub async fn persons(
+        &self,
+        _: &Operator,
+        after: Option<&PersonRecord>,
+    ) -> Result<Vec<PersonRecord>> {
+        Ok(self.store.read_for_report().await?.persons(after).await?)
+    }
+
+    pub async fn profile(&self, _: &Operator, somebody: Somebody) -> Result<Profile> {
+        let mut reader = self.store.read().await?;
+        let (state, logins) = match &somebody {
+            Somebody::Login(login) => {
+                (self.access.login_state(login).as_str(), vec![login.clone()])
+            }
+            Somebody::Person(person) => {
+                let logins = reader.logins_of(&person.id).await?;
+                (state_of(person), logins)
+            }
+        };
+        let with_state = |login| {
+            let state = self.access.login_state(&login);
+            (login, state)
+        };
+        Ok(Profile {
+            state,
+            logins: logins.into_iter().map(with_state).collect(),
+            vms: reader.vm_ids_of(&somebody.holder()).await?,
+            somebody,
+        })
+    }
+}
+
+fn state_of(person: &PersonRecord) -> &'static str {
+    match person.removed_at {
+        Some(_) => "removed",
+        None => "active",
+    }
+}
+
+/// The id of a person's login stands for that person.
+async fn by_id(reader: &mut Reader, text: &str) -> Result<Option<Somebody>> {
+    let (Ok(login_id), Ok(mut person_id)) = (text.parse(), text.parse()) else {
+        return Ok(None);
+    };
+    if let Some(login) = reader.login(&login_id).await? {
+        match login.person_id {
+            Some(id) => person_id = id,
+            None => return Ok(Some(Somebody::Login(login))),
+        }
+    }
+    Ok(reader.person(&person_id).await?.map(Somebody::Person))
+}
+
+fn describe(somebody: &Somebody) -> String {
+    let holder = somebody.holder();
+    let standing = if somebody.is_verified() {
+        "verified"
+    } else {
+        "unverified"
+    };
+    let way_in = somebody.way_in().replace('_', " ");
+    let since = minute(somebody.since());
+    format!("{}: {standing}, by {way_in}, since {since}", holder.id())
+}

@@ -1,0 +1,91 @@
+//! Choosing among all VMs, a page at a time.
+
+use devvm_protocol::message::{Vm, VmState};
+use devvm_protocol::{GroupName, KeyId, Label};
+use jiff::Timestamp;
+
+use super::query::Query;
+use super::vms::{FROM, SUMMARY, sponsor, summary};
+use super::{Holder, PAGE, Reader, Result, Row, Sponsor, query};
+
+/// A VM must pass each part that is set.
+#[derive(Default)]
+pub struct VmFilter {
+    pub group: Option<GroupName>,
+    pub owner: Option<OwnerFilter>,
+    pub states: States,
+    /// A VM without an agent never calls, so it does not pass.
+    pub unseen_since: Option<Timestamp>,
+}
+
+#[derive(Default, Clone, Copy)]
+pub enum States {
+    #[default]
+    NotRemoved,
+    Only(VmState),
+    All,
+}
+
+pub enum OwnerFilter {
+    Holder(Holder),
+    /// Shown under this name, and no person's.
+    Name(Label),
+    /// Joined directly with this key.
+    Key(KeyId),
+    /// Joined directly with any shared key.
+    SharedKeys,
+}
+
+impl VmFilter {
+    /// Adds the filter to a query that ends in a condition.
+    fn narrow(&self, mut select: Query) -> Query {
+        if let Some(group) = &self.group {
+            select = select.then_with(" AND vms.group_name = ?", group.as_str());
+        }
+        if let Some(since) = self.unseen_since {
+            let condition = " AND token_digest IS NOT NULL AND seen_at <= ?";
+            select = select.then_with(condition, since.as_millisecond());
+        }
+        select = match self.states {
+            States::NotRemoved => select.then(" AND state IN ('active', 'lapsed')"),
+            States::Only(state) => select.then_with(" AND state = ?", state.to_string()),
+            States::All => select,
+        };
+        match &self.owner {
+            None => select,
+            Some(OwnerFilter::Holder(holder)) => {
+                select.then_with(&format!(" AND {} = ?", holder.column()), holder.id())
+            }
+            Some(OwnerFilter::Name(name)) => {
+                let condition = " AND person_id IS NULL AND LOWER(owner) = LOWER(?)";
+                select.then_with(condition, name.as_str())
+            }
+            Some(OwnerFilter::Key(id)) => select.then_with(" AND key_id = ?", id.as_str()),
+            Some(OwnerFilter::SharedKeys) => {
+                select.then(" AND key_id IS NOT NULL AND person_id IS NULL")
+            }
+        }
+    }
+}
+
+impl Reader {
+    /// One page of those that pass, the oldest first.
+    pub async fn vms(
+        &mut self,
+        filter: &VmFilter,
+        after: Option<&Vm>,
+    ) -> Result<Vec<(Vm, Sponsor)>> {
+        let select = query(format!(
+            "SELECT {SUMMARY}, login_id, key_id {FROM} WHERE (created_at, vms.id) > ($1, $2)"
+        ))
+        .bind(after.map_or(i64::MIN, |vm| vm.created_at.as_millisecond()))
+        .bind(after.map_or("", |vm| vm.id.as_str()));
+        filter
+            .narrow(select)
+            .then(&format!(" ORDER BY created_at, vms.id LIMIT {PAGE}"))
+            .once()
+            .try_map(|row: Row| Ok((summary(&row)?, sponsor(&row)?)))
+            .fetch_all(self.connection())
+            .await
+    }
+}
