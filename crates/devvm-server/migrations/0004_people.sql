@@ -27,3 +27,10 @@ UPDATE logins SET person_id = (SELECT id FROM persons WHERE kind = 'aws' AND kno
 WHERE aws_arn IS NOT NULL;
 UPDATE vms SET person_id = (SELECT logins.person_id FROM logins WHERE logins.id = login_id)
 WHERE login_id IN (SELECT id FROM logins WHERE person_id IS NOT NULL);
+
+-- Who stood behind `actor`, and whether someone vouched for that name and for `owner`: 1 or 0.
+ALTER TABLE events ADD COLUMN actor_name TEXT;
+ALTER TABLE events ADD COLUMN actor_verified BIGINT;
+ALTER TABLE events ADD COLUMN owner_verified BIGINT;
+-- The user who ran `devvm-server open`.
+ALTER TABLE page_tokens ADD COLUMN operator_name TEXT;

@@ -85,9 +85,9 @@ fn cells(event: &Event) -> [String; 8] {
         format!("{:.0}", event.at),
         action,
         or_dash(event.vm.as_ref()),
-        or_dash(event.owner.as_ref()),
+        or_dash(event.shown_owner()),
         or_dash(event.group.as_ref()),
-        event.actor.clone(),
+        event.by(),
         or_dash(event.address.as_ref()),
         or_dash(event.detail.as_ref()),
     ]

@@ -51,12 +51,8 @@ pub async fn run(registry: &Registry, operator: Operator, command: Command) -> R
             let id = id
                 .parse()
                 .map_err(|why| Failure::new(why).hint("`devvm-server login list` shows the ids"))?;
-            let (
-                LoginRecord {
-                    id, owner, origin, ..
-                },
-                vms,
-            ) = registry.access.revoke_login(&operator, &id).await?;
+            let (login, vms) = registry.access.revoke_login(&operator, &id).await?;
+            let owner = terminal::name(&login.owner, login.is_verified());
             terminal::note(format_args!("Revoked login {id} of {owner}."));
             for vm in vms {
                 terminal::note(format_args!(
@@ -64,7 +60,7 @@ pub async fn run(registry: &Registry, operator: Operator, command: Command) -> R
                     vm.id
                 ));
             }
-            terminal::note(way_back_in(&origin));
+            terminal::note(way_back_in(&login.origin));
             Ok(())
         }
     }

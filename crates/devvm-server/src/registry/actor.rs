@@ -27,16 +27,18 @@ pub(super) enum Who {
     /// A caller who has shown no credential that we know.
     Stranger,
     Server,
-    Operator,
+    /// With the user who ran the command, if known.
+    Operator(Option<Label>),
     Aws(Arn),
     Key {
         id: KeyId,
         group: GroupName,
+        person: Option<Label>,
     },
     Login {
         id: LoginId,
         group: GroupName,
-        owner: Label,
+        owner: Name,
     },
     Machine {
         id: Digest,
@@ -45,8 +47,51 @@ pub(super) enum Who {
     Vm {
         id: VmId,
         group: GroupName,
-        owner: Label,
+        owner: Name,
     },
+}
+
+/// Someone's name, and whether anyone has vouched for it.
+#[derive(Debug, Clone)]
+pub(super) struct Name {
+    pub text: Label,
+    pub is_verified: bool,
+}
+
+impl Name {
+    pub fn of_login(login: &LoginRecord) -> Self {
+        Self {
+            text: login.owner.clone(),
+            is_verified: login.is_verified(),
+        }
+    }
+
+    pub fn of_owner(vm: &Vm) -> Self {
+        Self {
+            text: vm.owner.clone(),
+            is_verified: vm.verified,
+        }
+    }
+
+    pub fn verified(text: Label) -> Self {
+        Self {
+            text,
+            is_verified: true,
+        }
+    }
+}
+
+impl Who {
+    /// The person behind the credential.
+    pub fn name(&self) -> Option<Name> {
+        match self {
+            Self::Login { owner, .. } => Some(owner.clone()),
+            Self::Operator(name) | Self::Key { person: name, .. } => {
+                name.clone().map(Name::verified)
+            }
+            _ => None,
+        }
+    }
 }
 
 impl Actor {
@@ -88,6 +133,7 @@ impl From<&KeyRecord> for Who {
         Self::Key {
             id: key.id.clone(),
             group: key.group.clone(),
+            person: key.person.clone(),
         }
     }
 }
@@ -97,7 +143,7 @@ impl From<&LoginRecord> for Who {
         Self::Login {
             id: login.id.clone(),
             group: login.group.clone(),
-            owner: login.owner.clone(),
+            owner: Name::of_login(login),
         }
     }
 }
@@ -116,7 +162,7 @@ impl From<&Vm> for Who {
         Self::Vm {
             id: vm.id.clone(),
             group: vm.group.clone(),
-            owner: vm.owner.clone(),
+            owner: Name::of_owner(vm),
         }
     }
 }
@@ -127,7 +173,7 @@ impl fmt::Display for Who {
         match self {
             Self::Stranger => f.write_str("unknown"),
             Self::Server => f.write_str("server"),
-            Self::Operator => f.write_str("operator"),
+            Self::Operator(_) => f.write_str("operator"),
             Self::Aws(arn) => write!(f, "{arn}"),
             Self::Key { id, .. } => write!(f, "key {id}"),
             Self::Login { id, .. } => write!(f, "login {id}"),

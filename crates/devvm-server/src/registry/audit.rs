@@ -5,11 +5,11 @@ use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use devvm_protocol::message::{Vm, VmState};
-use devvm_protocol::{GroupName, Label, VmId};
+use devvm_protocol::{GroupName, VmId};
 use governor::{DefaultKeyedRateLimiter, Quota};
 use jiff::Timestamp;
 
-use super::actor::Who;
+use super::actor::{Name, Who};
 use super::{Actor, Refusal, Result};
 use crate::clock::Clock;
 use crate::store::{self, Event, KeyRecord, LoginRecord, Somebody, Store, Writer};
@@ -80,7 +80,7 @@ impl Action {
 pub(super) struct Entry {
     action: Action,
     vm: Option<VmId>,
-    owner: Option<Label>,
+    owner: Option<Name>,
     group: Option<GroupName>,
     detail: Option<String>,
     shift: i64,
@@ -102,7 +102,7 @@ impl Entry {
     pub fn of_vm(action: Action, vm: &Vm) -> Self {
         Self {
             vm: Some(vm.id.clone()),
-            owner: Some(vm.owner.clone()),
+            owner: Some(Name::of_owner(vm)),
             group: Some(vm.group.clone()),
             shift: action.shift(vm.state),
             ..Self::new(action)
@@ -111,7 +111,7 @@ impl Entry {
 
     pub fn of_login(action: Action, login: &LoginRecord) -> Self {
         Self {
-            owner: Some(login.owner.clone()),
+            owner: Some(Name::of_login(login)),
             group: Some(login.group.clone()),
             detail: Some(format!("login {}", login.id)),
             ..Self::new(action)
@@ -120,7 +120,10 @@ impl Entry {
 
     pub fn of_person(action: Action, somebody: &Somebody) -> Self {
         Self {
-            owner: Some(somebody.name().clone()),
+            owner: Some(Name {
+                text: somebody.name().clone(),
+                is_verified: somebody.is_verified(),
+            }),
             detail: Some(format!("person {}", somebody.holder().id())),
             ..Self::new(action)
         }
@@ -128,6 +131,7 @@ impl Entry {
 
     pub fn of_key(action: Action, key: &KeyRecord) -> Self {
         Self {
+            owner: key.person.clone().map(Name::verified),
             group: Some(key.group.clone()),
             detail: Some(format!("key {}", key.id)),
             ..Self::new(action)
@@ -152,11 +156,10 @@ impl Entry {
         } = self;
         let event = Event {
             vm,
-            owner,
             group,
             detail,
             shift,
-            ..event(action.name(), actor, now)
+            ..event(action.name(), actor, owner, now)
         };
         Ok(writer.insert_event(event).await?)
     }
@@ -213,26 +216,31 @@ impl AuditTrail {
 /// It is filed under the caller's own group and name, since it changed nothing of anyone else's.
 pub(super) fn refusal_event(call: &str, actor: &Actor, refusal: &Refusal, now: Timestamp) -> Event {
     let (own_vm, owner, group) = match actor.who.clone() {
-        Who::Stranger | Who::Server | Who::Operator | Who::Aws(_) => (None, None, None),
-        Who::Key { group, .. } | Who::Machine { group, .. } => (None, None, Some(group)),
+        Who::Stranger | Who::Server | Who::Operator(_) | Who::Aws(_) => (None, None, None),
+        Who::Key { group, person, .. } => (None, person.map(Name::verified), Some(group)),
+        Who::Machine { group, .. } => (None, None, Some(group)),
         Who::Login { owner, group, .. } => (None, Some(owner), Some(group)),
         Who::Vm { id, owner, group } => (Some(id), Some(owner), Some(group)),
     };
     Event {
         vm: refusal.vm.clone().or(own_vm),
-        owner,
         group,
         detail: Some(refusal.detail.clone()),
         refusal: Some(refusal.code.to_string()),
-        ..event(call, actor, now)
+        ..event(call, actor, owner, now)
     }
 }
 
-fn event(action: &str, actor: &Actor, now: Timestamp) -> Event {
+fn event(action: &str, actor: &Actor, owner: Option<Name>, now: Timestamp) -> Event {
+    let actor_name = actor.who.name();
     Event {
         at: now,
         action: action.to_owned(),
         actor: actor.who.to_string(),
+        actor_verified: actor_name.as_ref().map(|name| name.is_verified),
+        actor_name: actor_name.map(|name| name.text),
+        owner_verified: owner.as_ref().map(|name| name.is_verified),
+        owner: owner.map(|name| name.text),
         address: actor
             .request
             .as_ref()

@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use devvm_local::terminal;
 use devvm_protocol::{GroupName, Label, VmId};
 use jiff::Timestamp;
 use serde::Serialize;
@@ -16,11 +17,17 @@ pub struct Event {
     pub number: i64,
     pub at: Timestamp,
     pub action: String,
+    /// The credential that was used, or `operator` or `server`.
     pub actor: String,
+    /// The person behind that credential, or the operator's user name.
+    pub actor_name: Option<Label>,
+    pub actor_verified: Option<bool>,
     pub address: Option<String>,
     pub request_id: Option<String>,
     pub vm: Option<VmId>,
     pub owner: Option<Label>,
+    /// Absent in the events of devvm 0.1 too.
+    pub owner_verified: Option<bool>,
     pub group: Option<GroupName>,
     pub detail: Option<String>,
     /// The code, if this was refused.
@@ -28,6 +35,24 @@ pub struct Event {
     /// What it added to the number of active VMs.
     #[serde(skip)]
     pub shift: i64,
+}
+
+impl Event {
+    /// The actor, for people to read.
+    pub fn by(&self) -> String {
+        match &self.actor_name {
+            Some(name) => format!("{}: {}", self.actor, marked(name, self.actor_verified)),
+            None => self.actor.clone(),
+        }
+    }
+
+    pub fn shown_owner(&self) -> Option<String> {
+        Some(marked(self.owner.as_ref()?, self.owner_verified))
+    }
+}
+
+fn marked(name: &Label, verified: Option<bool>) -> String {
+    terminal::name(name, verified != Some(false))
 }
 
 #[derive(Default)]
@@ -48,10 +73,13 @@ fn event(row: Row) -> Result<Event> {
         at: row.time("at")?,
         action: row.parsed("action")?,
         actor: row.parsed("actor")?,
+        actor_name: row.maybe("actor_name")?,
+        actor_verified: row.maybe_number("actor_verified")?.map(|flag| flag == 1),
         address: row.maybe("address")?,
         request_id: row.maybe("request_id")?,
         vm: row.maybe("vm")?,
         owner: row.maybe("owner")?,
+        owner_verified: row.maybe_number("owner_verified")?.map(|flag| flag == 1),
         group: row.maybe("group_name")?,
         detail: row.maybe("detail")?,
         refusal: row.maybe("refusal")?,
@@ -145,8 +173,9 @@ impl Writer {
     pub async fn insert_event(&mut self, event: Event) -> Result<()> {
         query(
             "INSERT INTO events (at, action, actor, address, request_id, vm, owner, group_name,
-                                 detail, refusal, shift, number)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11,
+                                 detail, refusal, shift, actor_name, actor_verified,
+                                 owner_verified, number)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14,
                  (SELECT COALESCE(MAX(number), 0) + 1 FROM events))",
         )
         .bind(event.at.as_millisecond())
@@ -160,6 +189,9 @@ impl Writer {
         .bind(event.detail)
         .bind(event.refusal)
         .bind(event.shift)
+        .bind(text(event.actor_name))
+        .bind(event.actor_verified.map(i64::from))
+        .bind(event.owner_verified.map(i64::from))
         .execute(self.connection())
         .await?;
         Ok(())

@@ -1,6 +1,6 @@
 //! The fleet page's sign-in links, and the sessions that they are traded for.
 
-use devvm_protocol::{Digest, LoginId};
+use devvm_protocol::{Digest, Label, LoginId};
 use jiff::Timestamp;
 
 use super::{Reader, Result, Row, Writer, query, text};
@@ -13,7 +13,8 @@ pub enum Stage {
 
 /// Whom a link or a session is for.
 pub enum PageUser {
-    Operator,
+    /// With the user who made the link, if known.
+    Operator(Option<Label>),
     Login(LoginId),
 }
 
@@ -28,7 +29,7 @@ impl Stage {
 
 fn user(row: Row) -> Result<PageUser> {
     match row.text("viewer")? {
-        "operator" => Ok(PageUser::Operator),
+        "operator" => Ok(PageUser::Operator(row.maybe("operator_name")?)),
         _ => Ok(PageUser::Login(row.parsed("login_id")?)),
     }
 }
@@ -42,7 +43,7 @@ impl Reader {
         now: Timestamp,
     ) -> Result<Option<PageUser>> {
         let select = query(
-            "SELECT viewer, login_id FROM page_tokens
+            "SELECT viewer, login_id, operator_name FROM page_tokens
              WHERE digest = $1 AND stage = $2 AND expires_at > $3",
         )
         .bind(digest.to_string())
@@ -60,16 +61,17 @@ impl Writer {
         user: &PageUser,
         until: Timestamp,
     ) -> Result<()> {
-        let (viewer, login_id) = match user {
-            PageUser::Operator => ("operator", None),
-            PageUser::Login(id) => ("developer", Some(id.as_str())),
+        let (viewer, login_id, operator_name) = match user {
+            PageUser::Operator(name) => ("operator", None, name.as_ref()),
+            PageUser::Login(id) => ("developer", Some(id.as_str()), None),
         };
-        query("INSERT INTO page_tokens VALUES ($1, $2, $3, $4, $5)")
+        query("INSERT INTO page_tokens VALUES ($1, $2, $3, $4, $5, $6)")
             .bind(digest.to_string())
             .bind(stage.as_str())
             .bind(viewer)
             .bind(text(login_id))
             .bind(until.as_millisecond())
+            .bind(text(operator_name))
             .execute(self.connection())
             .await?;
         Ok(())

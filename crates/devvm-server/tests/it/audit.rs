@@ -173,3 +173,36 @@ fn one_credential_in_a_loop_adds_only_so_many_refusals() {
     let count = |wanted| codes.iter().filter(|code| **code == wanted).count();
     assert_eq!((count("vm_removed"), count("invalid_request")), (30, 30));
 }
+
+#[test]
+fn an_event_names_the_person_or_the_user_who_ran_the_command() {
+    on_each_database(|database| {
+        let world = World::on(database);
+        let server = &world.server;
+        let hers = world.up(&world.laptop("hers", "alice"), "m1");
+        let copy = world.host("copy");
+        copy.log_in_with(server, &server.key, "alice");
+        let typed = world.up(&copy, "m2");
+        let remove = server.command(&["vm", "remove", &hers]);
+        remove.env("SUDO_USER", "ops-user").run().ok();
+
+        let names = |vm: &str| -> Vec<_> {
+            let fields = ["actor_name", "actor_verified", "owner_verified"];
+            let of_event = |event: &Value| json!(fields.map(|field| &event[field]));
+            server.audit(&["--vm", vm]).iter().map(of_event).collect()
+        };
+        assert_eq!(
+            names(&hers),
+            [
+                json!(["alice", true, true]),
+                json!(["ops-user", true, true])
+            ]
+        );
+        assert_eq!(names(&typed), [json!(["alice", false, false])]);
+        let table = |vm: &str| server.run(&["audit", "--vm", vm]).text();
+        assert!(
+            table(&hers).contains("operator: ops-user") && !table(&hers).contains("unverified")
+        );
+        assert_eq!(table(&typed).matches("alice (unverified)").count(), 2);
+    });
+}

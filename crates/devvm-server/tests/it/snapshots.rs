@@ -8,7 +8,8 @@ use crate::harness::sample::{key_id, new_id, public_key};
 use crate::harness::{Guest, Host, Output, Program, World};
 
 /// What differs from run to run, and a stand-in that is as wide wherever a table needs that.
-const MASKS: [(&str, &str); 11] = [
+const MASKS: [(&str, &str); 12] = [
+    (r"operator: \S+ +", "operator: [user]                      "),
     (r"devvm_([a-z]+)_[a-z2-7]{20,}", "[$1]"),
     (r"\b[0-9a-f]{64}\b", "[digest]"),
     (r"vm-[0-9a-f]{16}\b", "vm-[..............]"),

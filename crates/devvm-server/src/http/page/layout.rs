@@ -78,6 +78,7 @@ pub fn owner(vm: &Vm) -> Markup {
     html! {
         bdi { (vm.owner) }
         @if vm.verified { " " span.badge title="A personal key, an identity provider or AWS vouched for this owner" { "verified" } }
+        @else { " " span.quiet title="This name was typed, and nobody vouched for it" { "(unverified)" } }
     }
 }
 

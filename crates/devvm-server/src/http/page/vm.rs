@@ -22,7 +22,7 @@ pub fn render(VmHistory { vm, key, events }: &VmHistory) -> Markup {
         dl {
             dt { "State" } dd { (state(vm)) @if let Some(cause) = &vm.cause { ": " (cause) } }
             dt { "Key on the master" } dd { (key) }
-            dt { "Owner" } dd { (owner(vm)) @if !vm.verified { span.quiet { " (self-declared)" } } }
+            dt { "Owner" } dd { (owner(vm)) }
             dt { "Group" } dd { (vm.group) }
             dt { "Project" } dd { bdi { (or_dash(vm.project.as_ref())) } }
             dt { "Machine" } dd { bdi { (or_dash(vm.name.as_ref())) } }
@@ -37,7 +37,7 @@ pub fn render(VmHistory { vm, key, events }: &VmHistory) -> Markup {
                     tr {
                         td { (minute(event.at)) }
                         td { @if event.refusal.is_some() { "refused " } (event.action.replace('_', " ")) }
-                        td { (event.actor) }
+                        td.text { bdi { (event.by()) } }
                         td { (or_dash(event.address.as_ref())) }
                         td.text { bdi { (or_dash(event.detail.as_ref())) } }
                     }

@@ -93,8 +93,8 @@ impl Access {
             .page_user(token.digest(), stage, self.clock.now())
             .await?
         {
-            Some(PageUser::Operator) => Ok(Viewer::Operator(Operator {
-                actor: caller.known_as(Who::Operator),
+            Some(PageUser::Operator(user)) => Ok(Viewer::Operator(Operator {
+                actor: caller.known_as(Who::Operator(user)),
             })),
             Some(PageUser::Login(id)) => {
                 let login = reader

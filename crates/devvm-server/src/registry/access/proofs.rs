@@ -64,9 +64,14 @@ pub enum Viewer {
 
 impl Operator {
     pub(in crate::registry) fn at_the_command_line() -> Self {
+        // Under sudo, everyone would otherwise be root.
+        let user = std::env::var("SUDO_USER")
+            .ok()
+            .and_then(|name| name.parse().ok());
+        let user = user.or_else(|| whoami::username().ok()?.parse().ok());
         Self {
             actor: Actor {
-                who: Who::Operator,
+                who: Who::Operator(user),
                 request: None,
             },
         }
@@ -161,7 +166,9 @@ impl Viewer {
 
     pub(super) fn page_user(&self) -> PageUser {
         match self {
-            Self::Operator(_) => PageUser::Operator,
+            Self::Operator(operator) => {
+                PageUser::Operator(operator.actor.who.name().map(|name| name.text))
+            }
             Self::Developer(owner) => PageUser::Login(owner.login.id.clone()),
         }
     }

@@ -1,6 +1,7 @@
 //! Machines on developers' hosts. A login that shows a machine's token owns that machine's VM, if
 //! both are in the same group.
 
+use devvm_local::terminal;
 use devvm_protocol::message::{TicketGrant, TicketRequest, Vm, VmState};
 use devvm_protocol::{Code, GroupName, MachineToken};
 
@@ -104,8 +105,9 @@ impl Lifecycle {
         writer.set_ownership(&record.vm.id, &ownership).await?;
         let vm = ownership.given(&record.vm);
         if !owner.owns(&record) {
+            let earlier = terminal::name(&record.vm.owner, record.vm.verified);
             Entry::of_vm(Action::TakeOver, &vm)
-                .detail(format!("from {}", record.vm.owner))
+                .detail(format!("from {earlier}"))
                 .record(writer, owner.actor(), self.clock.now())
                 .await?;
         }

@@ -211,6 +211,7 @@ impl Server {
 
     pub fn command(&self, args: &[&str]) -> Program {
         Program::new("devvm-server")
+            .env("SUDO_USER", "ops")
             .args(args)
             .arg("--dir")
             .arg(&self.folder)
