@@ -1,8 +1,73 @@
 //! The bodies of the `/v1` routes that are about people: who a login is, and what it may see.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
-use crate::LoginToken;
+use crate::message::Membership;
+use crate::{Label, LoginToken};
+
+/// The answer to `GET /v1/group`.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[non_exhaustive]
+pub struct Standing {
+    #[serde(flatten)]
+    pub membership: Membership,
+    /// Absent for a service key, and from an old server.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub person: Option<Person>,
+}
+
+impl Standing {
+    pub fn new(membership: Membership, person: Option<Person>) -> Self {
+        Self { membership, person }
+    }
+}
+
+/// Who the server takes a login for.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[non_exhaustive]
+pub struct Person {
+    pub name: Label,
+    /// If not, the name was typed.
+    pub verified: bool,
+    pub role: Role,
+}
+
+impl Person {
+    pub fn new(name: Label, verified: bool, role: Role) -> Self {
+        Self {
+            name,
+            verified,
+            role,
+        }
+    }
+}
+
+/// What someone may do with the other VMs of a group.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Role {
+    /// Nothing.
+    Developer,
+    /// See them.
+    Viewer,
+    /// See, remove and restore them.
+    Lead,
+    /// A role of a newer server.
+    #[serde(other)]
+    Unknown,
+}
+
+impl fmt::Display for Role {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
 
 /// `POST /v1/login/take-along`: a person takes the VMs of the login that theirs replaces.
 #[derive(Debug, Clone, Serialize, Deserialize)]

@@ -74,6 +74,7 @@ pub enum Code {
     DatabaseFailed,
     ChoreStopped,
     PersonRemoved,
+    NotAllowed,
     /// A code of a newer server.
     #[serde(other)]
     Other,

@@ -21,6 +21,8 @@ pub struct Inventory {
     pub rows: Vec<Row>,
     /// The groups whose rows are only what this host knows, and why.
     pub gaps: Vec<(GroupName, CallError)>,
+    /// Why others' VMs are missing, for each login that may not see them.
+    pub only_own: Vec<Failure>,
 }
 
 #[derive(Serialize)]
@@ -52,15 +54,29 @@ pub struct Row {
 #[serde(rename_all = "snake_case")]
 pub enum Presence {
     Here,
-    /// The login's, and on no machine that this host has a record of.
+    /// On no machine that this host has a record of.
     Elsewhere,
     Gone,
     WaitingForRemoval,
     CannotTell,
 }
 
+/// Whose VMs to ask the servers for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Whose {
+    Own,
+    /// Everyone's, in the groups where the login is a lead's or a viewer's.
+    WholeGroups,
+}
+
+struct Answer {
+    vms: OwnVms,
+    /// Why these are only the login's own, if all were wanted.
+    refusal: Option<Failure>,
+}
+
 impl Inventory {
-    pub fn take(home: &Home) -> Result<Self> {
+    pub fn take(home: &Home, whose: Whose) -> Result<Self> {
         let logins = Login::all(home, None, None)?;
         // These are read before the servers are asked. Otherwise a machine that came up in between
         // would seem to have no VM.
@@ -69,7 +85,7 @@ impl Inventory {
         let answers: Vec<_> = std::thread::scope(|scope| {
             let threads: Vec<_> = logins
                 .iter()
-                .map(|login| scope.spawn(|| ask(home, login)))
+                .map(|login| scope.spawn(move || ask(home, login, whose)))
                 .collect();
             threads
                 .into_iter()
@@ -79,11 +95,13 @@ impl Inventory {
 
         let mut rows = Vec::new();
         let mut gaps = Vec::new();
+        let mut only_own = Vec::new();
         let mut answered = Vec::new();
         for (login, answer) in logins.iter().zip(answers) {
             match answer {
                 Ok(answer) => {
-                    let vms = with_removed(answer, &live);
+                    only_own.extend(answer.refusal);
+                    let vms = with_removed(answer.vms, &live);
                     rows.extend(vms.into_iter().map(|vm| Row::from_server(vm, login)));
                     answered.push(login);
                     queue::deliver_resting(home, login);
@@ -133,14 +151,31 @@ impl Inventory {
             let failure = failure.hint("run `devvm login`; your VMs will still be yours");
             (group.clone(), CallError::Unavailable(failure))
         }));
-        Ok(Self { rows, gaps })
+        Ok(Self {
+            rows,
+            gaps,
+            only_own,
+        })
     }
 }
 
-fn ask(home: &Home, login: &Login) -> Result<OwnVms, CallError> {
-    let session = Session::open(login.clone(), Client::HASTY)?;
+fn ask(home: &Home, login: &Login, whose: Whose) -> Result<Answer, CallError> {
+    let patience = match whose {
+        Whose::Own => Client::HASTY,
+        Whose::WholeGroups => Client::PATIENT,
+    };
+    let session = Session::open(login.clone(), patience)?;
     session.claim_machines(home)?;
-    Ok(session.client.own_vms(&session.token)?)
+    let mut vms = session.client.own_vms(&session.token)?;
+    let mut refusal = None;
+    if whose == Whose::WholeGroups {
+        match session.client.group_vms(&session.token) {
+            Ok(all) => vms.list.vms = all,
+            Err(error) if error.is_outage() => return Err(error.into()),
+            Err(error) => refusal = Some(error.into()),
+        }
+    }
+    Ok(Answer { vms, refusal })
 }
 
 /// A removed VM is of interest only while this host has its machine, with no other VM.

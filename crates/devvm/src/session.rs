@@ -5,9 +5,11 @@ use std::time::{Duration, Instant};
 use devvm_connect::iam::{AwsOptions, AwsProver};
 use devvm_connect::trust;
 use devvm_local::{Failure, Result, input, terminal};
-use devvm_protocol::client::Client;
+use devvm_protocol::client::{self, Client};
 use devvm_protocol::message::LoginRequest;
-use devvm_protocol::{Address, Endpoint, GroupName, Label, LoginToken, ServiceKey, Trust};
+use devvm_protocol::{
+    Address, Code, Endpoint, GroupName, Label, LoginToken, ServiceKey, Trust, VmId,
+};
 
 use crate::call_error::CallError;
 use crate::home::Home;
@@ -105,6 +107,32 @@ impl Session {
         drop(lock);
         let answer = call(&session)?;
         session.done(home, answer)
+    }
+
+    /// Makes a `call` about one VM. An id tells its group but not its server, so each login that fits
+    /// is tried.
+    pub fn call_about<T>(
+        home: &Home,
+        id: &VmId,
+        call: impl Fn(&Self) -> Result<T, client::Error>,
+    ) -> Result<T> {
+        let (mut logins, others): (Vec<_>, Vec<_>) = Login::all(home, None, None)?
+            .into_iter()
+            .partition(|login| login.membership.prefix == id.prefix());
+        if logins.is_empty() {
+            logins = others;
+        }
+        let mut failure = None;
+        for login in logins {
+            let session = Self::open(login, Client::PATIENT)?;
+            session.claim_machines(home)?;
+            match call(&session) {
+                Ok(answer) => return Ok(answer),
+                Err(error) if error.code() == Some(Code::UnknownVm) && failure.is_some() => {}
+                Err(error) => failure = Some(error.into()),
+            }
+        }
+        Err(failure.unwrap_or_else(login::not_logged_in))
     }
 
     fn done<T>(mut self, home: &Home, answer: T) -> Result<(Self, T), CallError> {

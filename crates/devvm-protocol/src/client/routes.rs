@@ -6,9 +6,9 @@ use super::{Call, Client, Error, Fault, Repeat};
 use crate::message::{
     AgentInfo, AwsChallenge, AwsIdentity, AwsProof, ClaimRequest, Done, EnrolRequest, Enrolment,
     LoginGrant, LoginRequest, Master, Membership, OwnVms, PageLink, Removal, TicketGrant,
-    TicketRequest, Vm,
+    TicketRequest, Vm, VmList,
 };
-use crate::people::TakeAlongRequest;
+use crate::people::{Standing, TakeAlongRequest};
 use crate::{
     Arch, Digest, Kind, LoginToken, MachineToken, MinionEnrolment, ServiceKey, Token, VmId, VmToken,
 };
@@ -44,6 +44,11 @@ impl Client {
     /// Checks a service key or a login, and tells its group.
     pub fn membership(&self, bearer: &impl Bearer) -> Result<Membership, Error> {
         self.json(v1(Method::GET, "group", bearer), Repeat::Safe)
+    }
+
+    /// `membership`, with who the server takes the login for.
+    pub fn standing(&self, login: &LoginToken) -> Result<Standing, Error> {
+        self.json(v1(Method::GET, "group", login), Repeat::Safe)
     }
 
     pub fn log_in(&self, key: &ServiceKey, body: &LoginRequest) -> Result<LoginGrant, Error> {
@@ -128,6 +133,22 @@ impl Client {
     /// `vms`, with the removed ones in the answer.
     pub fn own_vms(&self, login: &LoginToken) -> Result<OwnVms, Error> {
         self.json(v1(Method::GET, "vms", login), Repeat::Safe)
+    }
+
+    /// For a lead or a viewer: all the VMs of the login's group that are not removed.
+    pub fn group_vms(&self, login: &LoginToken) -> Result<Vec<Vm>, Error> {
+        let mut vms: Vec<Vm> = Vec::new();
+        loop {
+            let path = match vms.last() {
+                Some(last) => format!("group/vms?after={}", last.id),
+                None => "group/vms".to_owned(),
+            };
+            let page: VmList = self.json(v1(Method::GET, &path, login), Repeat::Safe)?;
+            if page.vms.is_empty() {
+                return Ok(vms);
+            }
+            vms.extend(page.vms);
+        }
     }
 
     pub fn vm(&self, login: &LoginToken, id: &VmId) -> Result<Enrolment, Error> {

@@ -3,13 +3,13 @@
 use devvm_local::{Result, terminal};
 
 use crate::registry::Registry;
-use crate::registry::access::{Operator, Viewer};
+use crate::registry::access::{Operator, Visitor};
 
 /// A master's host has no browser, so the link is only printed.
 pub async fn run(registry: &Registry, operator: Operator, (): ()) -> Result<()> {
     let link = registry
         .access
-        .page_link(&Viewer::Operator(operator))
+        .page_link(&Visitor::Operator(operator))
         .await?;
     terminal::note("This link signs you in once, within 2 minutes, to see all VMs:");
     terminal::print(link.at(&registry.settings().url))

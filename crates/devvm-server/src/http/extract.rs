@@ -37,6 +37,18 @@ impl<S: Send + Sync, T: FromStr<Err = Invalid>> FromRequestParts<S> for Segment<
     }
 }
 
+/// What follows the path's `?`.
+pub struct QueryString<T>(pub T);
+
+impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for QueryString<T> {
+    type Rejection = Refusal;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
+        let query = parts.uri.query().unwrap_or_default();
+        parse_form(query.as_bytes()).map(Self)
+    }
+}
+
 /// Whether the caller is a program of devvm 0.1, which knows nothing of `MinionSettings`.
 pub struct IsOldAgent(pub bool);
 
@@ -77,10 +89,7 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for FormOrBody<T> {
         if is_json {
             return parse(json(&bytes)?).map(Self);
         }
-        parse(serde_urlencoded::Deserializer::new(form_urlencoded::parse(
-            &bytes,
-        )))
-        .map(Self)
+        parse_form(&bytes).map(Self)
     }
 }
 
@@ -106,6 +115,12 @@ fn json(bytes: &[u8]) -> Result<serde_json::Value> {
             SEE_DOCS,
         )
     })
+}
+
+fn parse_form<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+    parse(serde_urlencoded::Deserializer::new(form_urlencoded::parse(
+        bytes,
+    )))
 }
 
 fn parse<'de, T: DeserializeOwned>(fields: impl serde::Deserializer<'de>) -> Result<T> {

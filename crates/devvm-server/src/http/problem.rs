@@ -63,7 +63,7 @@ pub fn status(code: Code) -> StatusCode {
         | TicketExpired | TicketSpent | TicketVoid | BadAwsToken | BadChallenge | NotMapped
         | NotSignedIn | PersonRemoved => StatusCode::UNAUTHORIZED,
         WrongGroup | UnknownGroup | IdOutsideGroup | NotYourVm | HookIsOff | AwsIsOff
-        | KeyRejected => StatusCode::FORBIDDEN,
+        | KeyRejected | NotAllowed => StatusCode::FORBIDDEN,
         NoSuchRoute | UnknownVm | NoAgent => StatusCode::NOT_FOUND,
         WrongMethod => StatusCode::METHOD_NOT_ALLOWED,
         RequestTimeout => StatusCode::REQUEST_TIMEOUT,

@@ -1,5 +1,6 @@
 //! server.toml: the policy. State lives in the database.
 
+mod rules;
 mod values;
 
 use std::collections::BTreeMap;
@@ -12,6 +13,7 @@ use devvm_protocol::{Digest, GroupName, Prefix, Principal, Region, ServerUrl};
 use jiff::SignedDuration;
 use serde::Deserialize;
 
+pub use self::rules::Rule;
 pub use self::values::{Database, MasterAddress, MasterName, Masters, Origin, Period};
 use crate::folder::Folder;
 
@@ -113,6 +115,10 @@ pub struct Group {
     pub hook: bool,
     #[serde(default)]
     pub aws_identities: Vec<Principal>,
+    #[serde(default)]
+    pub leads: Vec<Rule>,
+    #[serde(default)]
+    pub viewers: Vec<Rule>,
 }
 
 impl Salt {

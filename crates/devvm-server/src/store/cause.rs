@@ -14,6 +14,7 @@ pub enum Cause {
     /// Its machine enrolled again under a new id.
     Superseded,
     RemovedByOwner,
+    /// Or by a lead.
     RemovedByOperator,
     Left,
     /// By the hook, which may later register the same id again.

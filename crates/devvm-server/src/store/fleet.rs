@@ -18,6 +18,7 @@ const DAY_MS: i64 = 24 * 60 * 60 * 1000;
 /// Whose VMs a page shows.
 pub enum Scope {
     Everyone,
+    Group(GroupName),
     Own(Holder, GroupName),
 }
 
@@ -26,6 +27,7 @@ impl Scope {
     fn condition(&self) -> Option<(String, Vec<String>)> {
         match self {
             Self::Everyone => None,
+            Self::Group(group) => Some(("vms.group_name = $1".to_owned(), vec![group.to_string()])),
             Self::Own(holder, group) => Some((
                 format!("{} = $1 AND vms.group_name = $2", holder.column()),
                 vec![holder.id().to_owned(), group.to_string()],

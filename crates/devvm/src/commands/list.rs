@@ -6,26 +6,52 @@ use devvm_protocol::message::VmState;
 
 use crate::call_error::CallError;
 use crate::home::Home;
-use crate::inventory::{Inventory, Presence, Row};
+use crate::inventory::{Inventory, Presence, Row, Whose};
 use crate::login::{self, Login};
 use crate::webhook::KeptKey;
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// Everyone's VMs, in the groups of which you are a lead or a viewer
+    #[arg(long)]
+    all: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
 }
 
 pub fn run(home: &Home, args: &Args) -> Result<()> {
-    let Inventory { rows, gaps } = Inventory::take(home)?;
+    let whose = if args.all {
+        Whose::WholeGroups
+    } else {
+        Whose::Own
+    };
+    let Inventory {
+        rows,
+        gaps,
+        only_own,
+    } = Inventory::take(home, whose)?;
+    let logins = Login::all(home, None, None)?;
+    if let Some(refusal) = only_own.first().filter(|_| only_own.len() == logins.len()) {
+        return Err(refusal.clone().within("cannot show everyone's VMs"));
+    }
+    for refusal in only_own {
+        refusal
+            .within("showing only your own VMs of one group")
+            .warn();
+    }
     let has_webhook =
         !KeptKey::all(home, None, None)?.is_empty() || rows.iter().any(|row| row.by_webhook);
-    if rows.is_empty() && !has_webhook && Login::all(home, None, None)?.is_empty() {
+    if rows.is_empty() && !has_webhook && logins.is_empty() {
         return Err(login::not_logged_in());
     }
     if args.json {
         terminal::json(&rows)?;
+    } else if args.all {
+        let header = [
+            "ID", "GROUP", "STATE", "OWNER", "VERIFIED", "PROJECT", "MACHINE", "AGE", "SEEN",
+        ];
+        terminal::table(header, rows.iter().map(cells_with_owner))?;
     } else {
         let header = ["ID", "GROUP", "STATE", "WHERE", "PROJECT", "MACHINE", "AGE"];
         terminal::table(header, rows.iter().map(cells))?;
@@ -63,6 +89,20 @@ fn cells(row: &Row) -> [String; 7] {
         or_dash(row.project.as_ref()),
         or_dash(row.name.as_ref()),
         age(row.created_at),
+    ]
+}
+
+fn cells_with_owner(row: &Row) -> [String; 9] {
+    [
+        or_dash(row.id.as_ref()),
+        row.group.to_string(),
+        row.state.to_string(),
+        row.owner.to_string(),
+        terminal::yes_or_no(row.verified),
+        or_dash(row.project.as_ref()),
+        or_dash(row.name.as_ref()),
+        age(row.created_at),
+        or_dash(row.seen_at.map(age)),
     ]
 }
 

@@ -10,6 +10,7 @@ mod logout;
 mod open;
 mod plugin;
 mod prune;
+mod show;
 mod up;
 mod whoami;
 
@@ -46,6 +47,8 @@ enum Command {
     Destroy(destroy::Args),
     /// Show your VMs
     List(list::Args),
+    /// Show one VM
+    Show(show::Args),
     /// Remove the VMs whose machines are provably gone
     Prune(prune::Args),
     /// Check each link from here to the master, and say how to mend the first broken one
@@ -73,6 +76,7 @@ pub fn run(Cli { command }: Cli) -> Result<()> {
         Command::Logout(options) => logout::run(&home()?, options),
         Command::Whoami(args) => whoami::run(&home()?, args),
         Command::List(args) => list::run(&home()?, &args),
+        Command::Show(args) => show::run(&home()?, &args),
         Command::Open(args) => open::run(&home()?, args),
         Command::Prune(args) => prune::run(&home()?, &args),
         Command::Doctor(args) => doctor::run(&home()?, args),

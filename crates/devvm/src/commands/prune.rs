@@ -6,7 +6,7 @@ use devvm_protocol::Address;
 use devvm_protocol::client::Client;
 
 use crate::home::Home;
-use crate::inventory::{Inventory, Presence};
+use crate::inventory::{Inventory, Presence, Whose};
 use crate::machine_record::MachineRecord;
 use crate::vagrant::{Index, Whereabouts};
 use crate::{predecessors, queue};
@@ -31,7 +31,7 @@ pub fn run(home: &Home, args: &Args) -> Result<()> {
         return drop_queued(home, args.server.as_ref(), &args.consent);
     }
     ask_providers(home)?;
-    let Inventory { rows, gaps } = Inventory::take(home)?;
+    let Inventory { rows, gaps, .. } = Inventory::take(home, Whose::Own)?;
     for (group, gap) in gaps {
         Failure::from(gap)
             .within(format_args!(

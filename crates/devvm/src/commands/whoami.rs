@@ -6,6 +6,7 @@ use devvm_connect::iam::AwsOptions;
 use devvm_local::{Failure, Result, terminal};
 use devvm_protocol::client::Client;
 use devvm_protocol::message::AwsIdentity;
+use devvm_protocol::people::Role;
 use devvm_protocol::{Digest, GroupName, Label};
 use serde::Serialize;
 
@@ -42,6 +43,9 @@ struct Row {
     login: String,
     stored_in: &'static str,
     state: State,
+    /// These two are absent unless the server has told them.
+    verified: Option<bool>,
+    role: Option<Role>,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -84,6 +88,8 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
             login: "webhook".to_owned(),
             stored_in: "file",
             state: State::Unknown,
+            verified: None,
+            role: None,
         },
     ));
     if rows.is_empty() {
@@ -95,30 +101,17 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
     if args.json {
         terminal::json(&rows)?;
     } else {
-        let cells = rows.iter().map(
-            |Row {
-                 owner,
-                 group,
-                 server,
-                 login,
-                 stored_in,
-                 state,
-             }| {
-                [
-                    owner.as_str(),
-                    group.as_str(),
-                    server.as_str(),
-                    login,
-                    stored_in,
-                    state.word(),
-                ]
-                .map(str::to_owned)
-            },
-        );
-        terminal::table(
-            ["NAME", "GROUP", "SERVER", "LOGIN", "STORED IN", "STATE"],
-            cells,
-        )?;
+        let header = [
+            "NAME",
+            "VERIFIED",
+            "ROLE",
+            "GROUP",
+            "SERVER",
+            "LOGIN",
+            "STORED IN",
+            "STATE",
+        ];
+        terminal::table(header, rows.iter().map(cells))?;
     }
     if rows.iter().all(|row| row.state == State::Ended) {
         return Err(Failure::new("none of your logins is in force").hint("run `devvm login`"));
@@ -126,10 +119,24 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
     Ok(())
 }
 
+fn cells(row: &Row) -> [String; 8] {
+    [
+        row.owner.to_string(),
+        terminal::or_dash(row.verified.map(terminal::yes_or_no)),
+        terminal::or_dash(row.role),
+        row.group.to_string(),
+        row.server.clone(),
+        row.login.clone(),
+        row.stored_in.to_owned(),
+        row.state.word().to_owned(),
+    ]
+}
+
 fn row(home: &Home, login: Login) -> Row {
-    let check = || {
+    let mut person = None;
+    let mut check = || {
         let session = Session::open(login.clone(), Client::HASTY)?;
-        session.client.membership(&session.token)?;
+        person = session.client.standing(&session.token)?.person;
         queue::deliver_resting(home, &login);
         Ok(())
     };
@@ -147,7 +154,9 @@ fn row(home: &Home, login: Login) -> Row {
         } else {
             "file"
         },
-        owner: login.owner,
+        verified: person.as_ref().map(|person| person.verified),
+        role: person.as_ref().map(|person| person.role),
+        owner: person.map_or(login.owner, |person| person.name),
         group: login.membership.group,
         server: login.endpoint.address.to_string(),
         login: login.id.to_string(),

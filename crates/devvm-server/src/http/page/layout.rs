@@ -1,15 +1,16 @@
 //! What surrounds every page, and the small parts that pages share. maud escapes all text.
 
-use devvm_local::terminal::age;
+use devvm_local::terminal::{self, age};
 use devvm_protocol::Problem;
 use devvm_protocol::message::Vm;
+use devvm_protocol::people::Role;
 use jiff::Timestamp;
 use maud::{DOCTYPE, Markup, html};
 
 use crate::clock::minute;
-use crate::registry::access::Viewer;
+use crate::registry::access::Visitor;
 
-pub fn page(title: &str, viewer: Option<&Viewer>, content: Markup) -> Markup {
+pub fn page(title: &str, visitor: Option<&Visitor>, content: Markup) -> Markup {
     html! {
         (DOCTYPE)
         html lang="en" {
@@ -23,12 +24,15 @@ pub fn page(title: &str, viewer: Option<&Viewer>, content: Markup) -> Markup {
             body {
                 header {
                     a.brand href="/" { "devvm" }
-                    @if let Some(viewer) = viewer {
+                    @if let Some(visitor) = visitor {
                         span.quiet {
-                            @match viewer {
-                                Viewer::Operator(_) => "Operator: all VMs",
-                                Viewer::Developer(owner) => {
-                                    bdi { (owner.login().owner) } ", in " (owner.login().group)
+                            @match visitor {
+                                Visitor::Operator(_) => "Operator: all VMs",
+                                Visitor::Developer(owner) => {
+                                    @let person = owner.person();
+                                    bdi { (terminal::name(&person.name, person.verified)) }
+                                    @if person.role == Role::Developer { ", in " } @else { ", " (person.role) " of " }
+                                    (owner.login().group)
                                 }
                             }
                         }

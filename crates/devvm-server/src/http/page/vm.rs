@@ -1,14 +1,22 @@
 //! One VM, and its history.
 
 use devvm_local::terminal::or_dash;
-use devvm_protocol::message::KeyState;
+use devvm_protocol::message::{KeyState, VmState};
 use maud::{Markup, html};
 
 use super::layout::{ago, owner, state};
 use crate::clock::minute;
 use crate::registry::reports::VmHistory;
 
-pub fn render(VmHistory { vm, key, events }: &VmHistory) -> Markup {
+pub fn render(
+    VmHistory {
+        vm,
+        key,
+        events,
+        may_act,
+    }: &VmHistory,
+) -> Markup {
+    let can_come_back = *key == Some(KeyState::Missing);
     let key = match key {
         Some(KeyState::Accepted) => "accepted",
         Some(KeyState::Missing) => "none",
@@ -28,6 +36,12 @@ pub fn render(VmHistory { vm, key, events }: &VmHistory) -> Markup {
             dt { "Machine" } dd { bdi { (or_dash(vm.name.as_ref())) } }
             dt { "Enrolled" } dd { (minute(vm.created_at)) }
             dt { "Last seen" } dd { @if vm.has_agent { (ago(vm.seen_at)) } @else { "it has no agent, and so no lease" } }
+        }
+        @if *may_act && vm.state != VmState::Removed {
+            p.actions {
+                @if can_come_back { a href={ "/vms/" (vm.id) "/restore" } { "Restore…" } }
+                a href={ "/vms/" (vm.id) "/remove" } { "Remove…" }
+            }
         }
         h2 { "History" }
         div.scroll { table {

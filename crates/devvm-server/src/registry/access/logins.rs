@@ -81,7 +81,7 @@ impl Access {
     }
 
     /// Its VMs stay as they are, for a later login to take over.
-    pub async fn log_out(&self, Owner { login, actor }: &Owner) -> Result<()> {
+    pub async fn log_out(&self, Owner { login, actor, .. }: &Owner) -> Result<()> {
         let mut writer = self.store.write().await?;
         let now = self.clock.now();
         writer.log_out(&login.id, now).await?;
@@ -209,7 +209,11 @@ impl Access {
             let detail = format!("the login was ended by `devvm logout` on {}", minute(at));
             return Err(Refusal::new(Code::LoginEnded, detail, LOG_IN).of(&actor));
         }
-        Ok(Owner { login, actor })
+        Ok(Owner {
+            role: self.role(&login),
+            login,
+            actor,
+        })
     }
 
     /// To take an identity off its group's list counts as a revocation.

@@ -9,6 +9,7 @@ mod logins;
 mod page;
 mod persons;
 mod proofs;
+mod rights;
 mod service_keys;
 mod tickets;
 mod vm_tokens;
@@ -21,9 +22,11 @@ use devvm_protocol::{Digest, GroupName};
 pub use self::logins::LoginState;
 pub use self::page::{SESSION_LIFE, not_signed_in};
 pub use self::proofs::{
-    Admission, AwsCaller, EnrolledVm, KeyHolder, Operator, Owner, Proof, UnrevokedKey, Viewer,
+    Admission, AwsCaller, EnrolledVm, KeyHolder, Operator, Owner, Proof, UnrevokedKey, Visitor,
 };
 pub use self::service_keys::KeyTerms;
+
+pub(super) use self::rights::not_your_vm;
 
 use self::aws::Verifier;
 use super::Result;

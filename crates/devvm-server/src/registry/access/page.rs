@@ -4,7 +4,7 @@ use devvm_protocol::message::PageLink;
 use devvm_protocol::{Code, PageToken};
 use jiff::SignedDuration;
 
-use super::{Access, Operator, Proof, Viewer};
+use super::{Access, Operator, Proof, Visitor};
 use crate::registry::actor::Who;
 use crate::registry::audit::{Action, Entry};
 use crate::registry::{Actor, Refusal, Result};
@@ -14,10 +14,10 @@ const LINK_LIFE: SignedDuration = SignedDuration::from_mins(2);
 pub const SESSION_LIFE: SignedDuration = SignedDuration::from_hours(8);
 
 impl Access {
-    pub async fn page_link(&self, viewer: &Viewer) -> Result<PageLink> {
+    pub async fn page_link(&self, visitor: &Visitor) -> Result<PageLink> {
         let mut writer = self.store.write().await?;
         let token = self
-            .add_page_token(&mut writer, viewer, Stage::Link)
+            .add_page_token(&mut writer, visitor, Stage::Link)
             .await?;
         writer.commit().await?;
         Ok(PageLink { token })
@@ -26,29 +26,29 @@ impl Access {
     /// Returns the session's token.
     pub async fn sign_in(&self, caller: &Actor, link: &PageToken) -> Result<PageToken> {
         // Checked first without the write lock, so that a stranger's guess never queues for it.
-        self.viewer_of(&mut self.store.read().await?, caller, link, Stage::Link)
+        self.visitor_of(&mut self.store.read().await?, caller, link, Stage::Link)
             .await?;
         let mut writer = self.store.write().await?;
-        let viewer = self
-            .viewer_of(&mut writer, caller, link, Stage::Link)
+        let visitor = self
+            .visitor_of(&mut writer, caller, link, Stage::Link)
             .await?;
         writer.delete_page_token(link.digest()).await?;
-        let entry = match &viewer {
-            Viewer::Operator(_) => Entry::new(Action::OpenPage),
-            Viewer::Developer(owner) => Entry::of_login(Action::OpenPage, &owner.login),
+        let entry = match &visitor {
+            Visitor::Operator(_) => Entry::new(Action::OpenPage),
+            Visitor::Developer(owner) => Entry::of_login(Action::OpenPage, &owner.login),
         };
         entry
-            .record(&mut writer, viewer.actor(), self.clock.now())
+            .record(&mut writer, visitor.actor(), self.clock.now())
             .await?;
         let session = self
-            .add_page_token(&mut writer, &viewer, Stage::Session)
+            .add_page_token(&mut writer, &visitor, Stage::Session)
             .await?;
         writer.commit().await?;
         Ok(session)
     }
 
-    pub async fn viewer(&self, caller: &Actor, session: &PageToken) -> Result<Viewer> {
-        self.viewer_of(
+    pub async fn visitor(&self, caller: &Actor, session: &PageToken) -> Result<Visitor> {
+        self.visitor_of(
             &mut self.store.read().await?,
             caller,
             session,
@@ -57,7 +57,7 @@ impl Access {
         .await
     }
 
-    pub async fn sign_out(&self, _: &Viewer, session: &PageToken) -> Result<()> {
+    pub async fn sign_out(&self, _: &Visitor, session: &PageToken) -> Result<()> {
         let mut writer = self.store.write().await?;
         writer.delete_page_token(session.digest()).await?;
         Ok(writer.commit().await?)
@@ -66,7 +66,7 @@ impl Access {
     async fn add_page_token(
         &self,
         writer: &mut Writer,
-        viewer: &Viewer,
+        visitor: &Visitor,
         stage: Stage,
     ) -> Result<PageToken> {
         let life = match stage {
@@ -76,24 +76,24 @@ impl Access {
         let token = PageToken::draw();
         let now = self.clock.now();
         writer
-            .insert_page_token(token.digest(), stage, &viewer.page_user(), now + life)
+            .insert_page_token(token.digest(), stage, &visitor.page_user(), now + life)
             .await?;
         Ok(token)
     }
 
     /// A developer's links and sessions end with the login.
-    async fn viewer_of(
+    async fn visitor_of(
         &self,
         reader: &mut Reader,
         caller: &Actor,
         token: &PageToken,
         stage: Stage,
-    ) -> Result<Viewer> {
+    ) -> Result<Visitor> {
         match reader
             .page_user(token.digest(), stage, self.clock.now())
             .await?
         {
-            Some(PageUser::Operator(user)) => Ok(Viewer::Operator(Operator {
+            Some(PageUser::Operator(user)) => Ok(Visitor::Operator(Operator {
                 actor: caller.known_as(Who::Operator(user)),
             })),
             Some(PageUser::Login(id)) => {
@@ -101,7 +101,7 @@ impl Access {
                     .login(&id)
                     .await?
                     .ok_or(store::Error::Missing("login"))?;
-                Ok(Viewer::Developer(
+                Ok(Visitor::Developer(
                     self.owner_of(reader, caller, login).await?,
                 ))
             }

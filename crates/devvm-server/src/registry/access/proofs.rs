@@ -1,9 +1,10 @@
 //! The proof values. To hold one is to have passed its check.
 
-use devvm_protocol::{Arn, Code, Digest, GroupName, Label};
+use devvm_protocol::people::Role;
+use devvm_protocol::{Arn, Digest, GroupName, Label};
 
+use crate::registry::Actor;
 use crate::registry::actor::Who;
-use crate::registry::{Actor, Refusal, Result};
 use crate::store::{
     KeyRecord, LoginRecord, Ownership, PageUser, Scope, Sponsor, TicketRecord, VmRecord,
 };
@@ -33,6 +34,7 @@ pub struct UnrevokedKey {
 /// A developer who showed a login that is in force.
 pub struct Owner {
     pub(super) login: LoginRecord,
+    pub(super) role: Role,
     pub(super) actor: Actor,
 }
 
@@ -57,7 +59,7 @@ pub enum Admission {
 }
 
 /// Someone who may see the fleet page.
-pub enum Viewer {
+pub enum Visitor {
     Operator(Operator),
     Developer(Owner),
 }
@@ -116,21 +118,6 @@ impl Owner {
     pub(in crate::registry) fn ownership(&self) -> Ownership {
         Ownership::of_login(&self.login)
     }
-
-    pub(in crate::registry) fn owns(&self, record: &VmRecord) -> bool {
-        record.vm.group == self.login.group && record.holder() == Some(self.login.holder())
-    }
-
-    pub(in crate::registry) fn check_owns(&self, record: &VmRecord) -> Result<()> {
-        if self.owns(record) {
-            return Ok(());
-        }
-        Err(Refusal::new(
-            Code::NotYourVm,
-            format_args!("{} is someone else's VM", record.vm.id),
-            "`devvm list` shows yours; its owner or the server's operator can remove this one",
-        ))
-    }
 }
 
 impl EnrolledVm {
@@ -156,10 +143,13 @@ impl Admission {
     }
 }
 
-impl Viewer {
+impl Visitor {
     pub(in crate::registry) fn scope(&self) -> Scope {
         match self {
             Self::Operator(_) => Scope::Everyone,
+            Self::Developer(owner) if owner.sees_whole_group() => {
+                Scope::Group(owner.login.group.clone())
+            }
             Self::Developer(owner) => Scope::Own(owner.login.holder(), owner.login.group.clone()),
         }
     }
@@ -202,7 +192,7 @@ impl Proof for Admission {
     }
 }
 
-impl Proof for Viewer {
+impl Proof for Visitor {
     fn actor(&self) -> &Actor {
         match self {
             Self::Operator(operator) => operator.actor(),

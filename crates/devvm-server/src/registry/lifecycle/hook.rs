@@ -172,9 +172,9 @@ impl Lifecycle {
             return Err(Refusal::unknown_vm(id).with_hint(hint));
         }
 
-        let check_has_no_agent = |record: &VmRecord| {
+        let only_without_agent = |record: &VmRecord| {
             if record.token.is_none() && record.vm.group == key.key().group {
-                return Ok(());
+                return Ok(Cause::Unregistered.worded("the hook unregistered it"));
             }
             Err(Refusal::new(
                 Code::NotYourVm,
@@ -182,9 +182,7 @@ impl Lifecycle {
                 "its owner removes it with `vagrant destroy` or `devvm destroy`",
             ))
         };
-        let reason = Cause::Unregistered.worded("the hook unregistered it");
-        self.remove(key.actor(), id, reason, check_has_no_agent)
-            .await?;
+        self.remove(key.actor(), id, only_without_agent).await?;
         Ok(())
     }
 

@@ -1,11 +1,11 @@
-//! Removal, by each of the four who may: the machine, the owner, the guest and the operator.
+//! Removal, by each of those who may: the machine, the owner, a lead, the guest and the operator.
 
 use devvm_protocol::message::Removal;
 use devvm_protocol::{MachineToken, VmId};
 
 use super::Lifecycle;
 use super::bulk::Job;
-use crate::registry::access::{EnrolledVm, Operator, Owner, Proof};
+use crate::registry::access::{EnrolledVm, Operator, Owner, Proof, Visitor, not_your_vm};
 use crate::registry::reconciler::IdLock;
 use crate::registry::{Actor, Refusal, Result};
 use crate::store::{Cause, MachineRecord, Reason, Somebody, VmRecord};
@@ -51,21 +51,33 @@ impl Lifecycle {
         Ok(Removal { id, known: true })
     }
 
-    pub async fn remove_own(&self, owner: &Owner, id: &VmId) -> Result<Removal> {
-        let reason = Cause::RemovedByOwner.worded("its owner removed it");
-        let removal = self.remove(owner.actor(), id, reason, |record| owner.check_owns(record));
+    /// For the VM's owner, or a lead of its group.
+    pub async fn remove_by_login(&self, owner: &Owner, id: &VmId) -> Result<Removal> {
+        let removal = self.remove(owner.actor(), id, |record| reason_of_login(owner, record));
+        removal.await.map_err(|refusal| refusal.about(id))
+    }
+
+    pub async fn remove_in_page(&self, visitor: &Visitor, id: &VmId) -> Result<Removal> {
+        let judge = |record: &VmRecord| {
+            visitor.check_may_act_on(record)?;
+            match visitor {
+                Visitor::Operator(_) => Ok(by_the_operator()),
+                Visitor::Developer(owner) => reason_of_login(owner, record),
+            }
+        };
+        let removal = self.remove(visitor.actor(), id, judge);
         removal.await.map_err(|refusal| refusal.about(id))
     }
 
     pub async fn leave(&self, guest: &EnrolledVm) -> Result<Removal> {
         let reason = Cause::Left.worded("it left with `devvm-agent leave`");
-        self.remove(guest.actor(), &guest.record().vm.id, reason, |_| Ok(()))
+        self.remove(guest.actor(), &guest.record().vm.id, |_| Ok(reason))
             .await
     }
 
     /// Returns a refusal for each that has failed.
     pub async fn remove_all(&self, operator: &Operator, ids: &[VmId]) -> Result<Vec<Refusal>> {
-        let reason = Cause::RemovedByOperator.worded("the operator removed it");
+        let reason = by_the_operator();
         self.in_batches(operator.actor(), Job::Remove(&reason), ids)
             .await
     }
@@ -109,20 +121,19 @@ impl Lifecycle {
         Ok(())
     }
 
-    /// `check` sees the record under the write lock, and may refuse.
+    /// `judge` sees the record under the write lock, and gives the reason or refuses.
     pub(super) async fn remove(
         &self,
         actor: &Actor,
         id: &VmId,
-        reason: Reason,
-        check: impl FnOnce(&VmRecord) -> Result<()>,
+        judge: impl FnOnce(&VmRecord) -> Result<Reason>,
     ) -> Result<Removal> {
         let mut writer = self.store.write().await?;
         let record = writer
             .vm(id)
             .await?
             .ok_or_else(|| Refusal::unknown_vm(id))?;
-        check(&record)?;
+        let reason = judge(&record)?;
         self.mark_removed(&mut writer, actor, &record, &reason)
             .await?;
         writer.commit().await?;
@@ -132,4 +143,19 @@ impl Lifecycle {
             known: true,
         })
     }
+}
+
+fn by_the_operator() -> Reason {
+    Cause::RemovedByOperator.worded("the operator removed it")
+}
+
+fn reason_of_login(owner: &Owner, record: &VmRecord) -> Result<Reason> {
+    if owner.owns(record) {
+        return Ok(Cause::RemovedByOwner.worded("its owner removed it"));
+    }
+    if !owner.leads(record) {
+        return Err(not_your_vm(record));
+    }
+    let lead = &owner.login().owner;
+    Ok(Cause::RemovedByOperator.worded(format_args!("{lead}, a lead of its group, removed it")))
 }

@@ -1,12 +1,12 @@
-//! Writing VMs' keys again, after a master has lost them.
+//! Writing VMs' keys again, after they have lapsed or a master has lost them.
 
-use devvm_protocol::VmId;
 use devvm_protocol::message::VmState;
+use devvm_protocol::{Code, VmId};
 
 use super::Lifecycle;
 use super::bulk::Job;
 use super::refusals::{check_master_can_accept, check_no_ban_elsewhere, removed};
-use crate::registry::access::{Operator, Proof};
+use crate::registry::access::{Operator, Proof, Visitor};
 use crate::registry::audit::{Action, Entry};
 use crate::registry::reconciler::IdLock;
 use crate::registry::{Actor, Refusal, Result};
@@ -16,6 +16,26 @@ impl Lifecycle {
     pub async fn restore(&self, operator: &Operator, ids: &[VmId]) -> Result<Vec<Refusal>> {
         self.reconciler.master().await?;
         self.in_batches(operator.actor(), Job::Restore, ids).await
+    }
+
+    pub async fn restore_in_page(&self, visitor: &Visitor, id: &VmId) -> Result<()> {
+        let mut reader = self.store.read().await?;
+        let record = reader.vm(id).await?;
+        let record = record.ok_or_else(|| Refusal::unknown_vm(id))?;
+        visitor.check_may_act_on(&record)?;
+        // A lead must not undo what the operator or the identity provider has decided.
+        if self.access.is_cut_off(&mut reader, &record.sponsor).await? {
+            let detail = format!(
+                "{id} stays off the master, since its owner's login or key is not in force"
+            );
+            let hint = "its owner can log in again, and run `vagrant up`";
+            return Err(Refusal::new(Code::NotAllowed, detail, hint).about(id));
+        }
+        drop(reader);
+        self.reconciler.master().await?;
+        let lock = self.reconciler.lock(id).await?;
+        let restored = self.restore_locked(visitor.actor(), &lock).await;
+        restored.map_err(|refusal| refusal.about(id))
     }
 
     pub(super) async fn restore_locked(&self, actor: &Actor, lock: &IdLock<'_>) -> Result<()> {

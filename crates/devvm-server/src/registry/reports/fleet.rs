@@ -1,4 +1,5 @@
-//! What the fleet page shows. A developer gets their own VMs, and no sign of others.
+//! What the fleet page shows. A developer gets their own VMs, and no sign of others. A lead or a
+//! viewer gets the whole group.
 
 use devvm_connect::doctor::check_is_active;
 use devvm_local::Failure;
@@ -9,7 +10,7 @@ use jiff::tz::Offset;
 use jiff::{SignedDuration, Timestamp};
 
 use super::Reports;
-use crate::registry::access::{Operator, Owner, Viewer};
+use crate::registry::access::{Operator, Owner, Visitor};
 use crate::registry::{Refusal, Result, lease_clock};
 use crate::store::{Event, Search, Turnover};
 
@@ -37,21 +38,23 @@ pub struct VmHistory {
     pub key: Option<KeyState>,
     /// The latest first.
     pub events: Vec<Event>,
+    /// Whether the visitor may remove and restore it.
+    pub may_act: bool,
 }
 
 struct Overview {
-    /// What the viewer's own `doctor` would warn of.
+    /// What the visitor's own `doctor` would warn of.
     warnings: Vec<Failure>,
     active: u32,
 }
 
 impl Reports {
-    pub async fn fleet(&self, viewer: &Viewer, search: &Search) -> Result<Fleet> {
-        let Overview { warnings, active } = match viewer {
-            Viewer::Operator(operator) => self.operators_overview(operator).await?,
-            Viewer::Developer(owner) => self.developers_overview(owner).await?,
+    pub async fn fleet(&self, visitor: &Visitor, search: &Search) -> Result<Fleet> {
+        let Overview { warnings, active } = match visitor {
+            Visitor::Operator(operator) => self.operators_overview(operator).await?,
+            Visitor::Developer(owner) => self.developers_overview(owner).await?,
         };
-        let scope = viewer.scope();
+        let scope = visitor.scope();
         let groups = &self.policy.settings().groups;
         let leases: Vec<_> = groups
             .iter()
@@ -75,27 +78,34 @@ impl Reports {
         })
     }
 
-    pub async fn vm_history(&self, viewer: &Viewer, id: &VmId) -> Result<VmHistory> {
+    pub async fn vm_history(&self, visitor: &Visitor, id: &VmId) -> Result<VmHistory> {
         let mut reader = self.store.read().await?;
         let record = reader
             .vm(id)
             .await?
             .ok_or_else(|| Refusal::unknown_vm(id))?;
+        visitor.check_sees(&record)?;
         let mut events = reader.history(id, HISTORY_LIMIT).await?;
         drop(reader);
-        if let Viewer::Developer(owner) = viewer {
-            if !owner.owns(&record) {
-                return Err(Refusal::unknown_vm(id));
-            }
-            // A refusal names whoever was refused, who may be someone else.
+        if let Visitor::Developer(_) = visitor {
+            // A refusal names whoever was refused, who may be of another group.
             events.retain(|event| event.refusal.is_none());
         }
         let status = self.reconciler.key_status(id, &record.public_key).await;
         Ok(VmHistory {
+            may_act: visitor.check_may_act_on(&record).is_ok(),
             vm: record.vm,
             key: status.ok().map(KeyState::from),
             events,
         })
+    }
+
+    /// The VM that the visitor is about to remove or restore.
+    pub async fn vm_to_act_on(&self, visitor: &Visitor, id: &VmId) -> Result<Vm> {
+        let record = self.store.read().await?.vm(id).await?;
+        let record = record.ok_or_else(|| Refusal::unknown_vm(id))?;
+        visitor.check_may_act_on(&record)?;
+        Ok(record.vm)
     }
 
     async fn operators_overview(&self, operator: &Operator) -> Result<Overview> {
@@ -135,6 +145,10 @@ impl Reports {
                 Ok(()) => active += 1,
                 Err(warning) => warnings.push(warning),
             }
+        }
+        if owner.sees_whole_group() {
+            let group = &owner.login().group;
+            active = self.store.read().await?.active_in_group(group).await?;
         }
         Ok(Overview { warnings, active })
     }

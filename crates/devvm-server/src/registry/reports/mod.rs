@@ -10,7 +10,7 @@ mod warnings;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use devvm_protocol::message::OwnVms;
+use devvm_protocol::message::{OwnVms, Vm};
 use devvm_protocol::{GroupName, MinionEnrolment, VmId};
 
 pub use self::chore_board::ChoreBoard;
@@ -19,12 +19,12 @@ pub use self::health::Totals;
 pub use self::people::Profile;
 pub use self::selection::{Selection, VmPages};
 
-use super::access::{Access, EnrolledVm, Operator, Owner};
+use super::access::{Access, EnrolledVm, Operator, Owner, not_your_vm};
 use super::policy::Policy;
 use super::reconciler::{Drift, MasterStatus, Reconciler};
 use super::{Refusal, Result};
 use crate::clock::Clock;
-use crate::store::{Event, EventFilter, Store};
+use crate::store::{Event, EventFilter, Store, VmFilter};
 
 pub struct Reports {
     pub chores: ChoreBoard,
@@ -62,10 +62,30 @@ impl Reports {
         Ok(OwnVms::new(vms, removed))
     }
 
-    pub async fn own_enrolment(&self, owner: &Owner, id: &VmId) -> Result<MinionEnrolment> {
+    /// One page of those that are not removed, the oldest first.
+    pub async fn group_vms(&self, owner: &Owner, after: Option<&VmId>) -> Result<Vec<Vm>> {
+        owner.check_sees_whole_group()?;
+        let mut reader = self.store.read_for_report().await?;
+        let mut last = None;
+        if let Some(id) = after {
+            let record = reader.vm(id).await?.filter(|record| owner.sees(record));
+            last = Some(record.ok_or_else(|| Refusal::unknown_vm(id))?.vm);
+        }
+        let filter = VmFilter {
+            group: Some(owner.login().group.clone()),
+            ..VmFilter::default()
+        };
+        let page = reader.vms(&filter, last.as_ref()).await?;
+        Ok(page.into_iter().map(|(vm, _)| vm).collect())
+    }
+
+    /// For the VM's owner, or a lead or viewer of its group.
+    pub async fn enrolment_of(&self, owner: &Owner, id: &VmId) -> Result<MinionEnrolment> {
         let record = self.store.read().await?.vm(id).await?;
         let record = record.ok_or_else(|| Refusal::unknown_vm(id))?;
-        owner.check_owns(&record)?;
+        if !owner.sees(&record) {
+            return Err(not_your_vm(&record));
+        }
         self.reconciler.describe(record).await
     }
 

@@ -222,6 +222,13 @@ impl Server {
         self.command(args).run()
     }
 
+    /// Adds lines to the table of the first group, and has the server take them.
+    #[track_caller]
+    pub fn set_in_group(&self, lines: &str) {
+        let table = "[groups.linux-dev-vm]\n";
+        self.change(table, &format!("{table}{lines}\n"));
+    }
+
     /// Returns the new group's service key.
     pub fn add_group(&self, name: &str) -> String {
         let text = fs::read_to_string(self.settings_path()).unwrap();
@@ -310,6 +317,14 @@ impl Server {
 
     pub fn page(&self, cookie: &str, path: &str) -> Answer {
         self.get(path).header("Cookie", cookie).send()
+    }
+
+    /// What the form at `path` would send.
+    #[track_caller]
+    pub fn form_body(&self, cookie: &str, path: &str) -> String {
+        let html = self.page(cookie, path).ok().body;
+        let (_, rest) = html.split_once("name=\"form_token\" value=\"").unwrap();
+        format!("form_token={}", rest.split('"').next().unwrap())
     }
 }
 

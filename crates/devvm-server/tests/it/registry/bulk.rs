@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use devvm_server::folder::Folder;
-use devvm_server::registry::access::Viewer;
+use devvm_server::registry::access::Visitor;
 use devvm_server::registry::reconciler::MissingKeys;
 use devvm_server::registry::{Actor, Registry};
 use devvm_server::store::Search;
@@ -94,7 +94,7 @@ fn a_join_does_not_queue_behind_searches() {
         let (_, operator) = Registry::open_as_operator(&folder, server.clock.clone())
             .await
             .unwrap();
-        let viewer = Viewer::Operator(operator);
+        let visitor = Visitor::Operator(operator);
         let search = Search {
             q: "DEV29".to_owned(),
             ..Search::default()
@@ -105,7 +105,7 @@ fn a_join_does_not_queue_behind_searches() {
             let found = scene
                 .registry
                 .reports
-                .fleet(&viewer, &search)
+                .fleet(&visitor, &search)
                 .await
                 .unwrap();
             assert_eq!((found.matches, found.rows.len()), (111, 50));

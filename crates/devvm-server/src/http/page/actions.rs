@@ -1,0 +1,85 @@
+//! Removing and restoring a VM in the page. A GET asks, and only the form's POST acts.
+
+use axum::extract::State;
+use axum::response::{Html, Redirect};
+use devvm_protocol::VmId;
+use devvm_protocol::message::Vm;
+use maud::html;
+use serde::Deserialize;
+
+use super::layout::{self, ago, owner};
+use super::session::Session;
+use crate::http::extract::{FormOrBody, Segment, Shared};
+use crate::registry::Result;
+
+#[derive(Deserialize)]
+pub struct Confirmation {
+    #[serde(default)]
+    form_token: String,
+}
+
+pub async fn ask_to_remove(
+    State(registry): Shared,
+    session: Session,
+    Segment(id): Segment<VmId>,
+) -> Result<Html<String>> {
+    let vm = registry.reports.vm_to_act_on(&session.visitor, &id).await?;
+    let effect = "Its key leaves the master, and its id can never be used again. \
+                  The machine itself is left alone, and its owner can enrol it under a new id.";
+    Ok(question(&session, &vm, "Remove", effect))
+}
+
+pub async fn ask_to_restore(
+    State(registry): Shared,
+    session: Session,
+    Segment(id): Segment<VmId>,
+) -> Result<Html<String>> {
+    let vm = registry.reports.vm_to_act_on(&session.visitor, &id).await?;
+    let effect = "The master accepts its key again, so whoever has that machine gets the group's \
+                  states and pillar.";
+    Ok(question(&session, &vm, "Restore", effect))
+}
+
+pub async fn remove(
+    State(registry): Shared,
+    session: Session,
+    Segment(id): Segment<VmId>,
+    FormOrBody(form): FormOrBody<Confirmation>,
+) -> Result<Redirect> {
+    session.check_form_token(&form.form_token)?;
+    registry
+        .lifecycle
+        .remove_in_page(&session.visitor, &id)
+        .await?;
+    Ok(Redirect::to(&format!("/vms/{id}")))
+}
+
+pub async fn restore(
+    State(registry): Shared,
+    session: Session,
+    Segment(id): Segment<VmId>,
+    FormOrBody(form): FormOrBody<Confirmation>,
+) -> Result<Redirect> {
+    session.check_form_token(&form.form_token)?;
+    registry
+        .lifecycle
+        .restore_in_page(&session.visitor, &id)
+        .await?;
+    Ok(Redirect::to(&format!("/vms/{id}")))
+}
+
+/// The form goes to the address of this very page.
+fn question(session: &Session, vm: &Vm, verb: &str, effect: &str) -> Html<String> {
+    let content = html! {
+        h1 { (verb) " " span.id { (vm.id) } "?" }
+        p { "It belongs to " (owner(vm)) ", and was last seen " (ago(vm.seen_at)) "." }
+        p { (effect) }
+        form method="post" {
+            input type="hidden" name="form_token" value=(session.form_token());
+            button { (verb) }
+            a href={ "/vms/" (vm.id) } { "Cancel" }
+        }
+    };
+    let title = format!("{verb} {}?", vm.id);
+    Html(layout::page(&title, Some(&session.visitor), content).into_string())
+}

@@ -1,0 +1,103 @@
+//! What a guest asks about itself, by its agent or by the webhook recipe.
+
+use axum::Json;
+use axum::extract::State;
+use devvm_protocol::MinionEnrolment;
+use devvm_protocol::message::{EnrolRequest, HookAction, HookAnswer, HookRequest, Removal};
+use utoipa_axum::routes;
+
+use super::Routes;
+use crate::http::caller::Caller;
+use crate::http::extract::{Body, FormOrBody, IsOldAgent, Shared};
+use crate::registry::Result;
+use crate::registry::access::{Admission, EnrolledVm};
+use crate::registry::lifecycle::Registered;
+
+pub fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(enrol))
+        .routes(routes!(renew))
+        .routes(routes!(enrolment, leave))
+        .routes(routes!(hook))
+}
+
+/// Enrols a VM, or brings it back. It answers once the first master accepts the key.
+#[utoipa::path(post, path = "/v1/vms", request_body = EnrolRequest,
+    security(("pass" = []), ("service_key" = []), ("login" = [])),
+    responses((status = OK, body = MinionEnrolment)))]
+async fn enrol(
+    State(registry): Shared,
+    admission: Admission,
+    IsOldAgent(is_old): IsOldAgent,
+    Body(request): Body<EnrolRequest>,
+) -> Result<Json<MinionEnrolment>> {
+    if is_old {
+        registry
+            .lifecycle
+            .check_old_agent_will_do(&request.id)
+            .await?;
+    }
+    registry
+        .lifecycle
+        .enrol(&admission, &request)
+        .await
+        .map(Json)
+}
+
+/// Renews the calling VM's lease.
+#[utoipa::path(post, path = "/v1/vm/renew", security(("vm_token" = [])),
+    responses((status = OK, body = MinionEnrolment)))]
+async fn renew(
+    State(registry): Shared,
+    guest: EnrolledVm,
+    IsOldAgent(is_old): IsOldAgent,
+) -> Result<Json<MinionEnrolment>> {
+    let renewed = registry.lifecycle.renew(&guest).await?;
+    // Only now, so that the VM does not lapse while it waits for its upgrade.
+    if is_old {
+        let id = &renewed.enrolment.vm.id;
+        registry.lifecycle.check_old_agent_will_do(id).await?;
+    }
+    Ok(Json(renewed))
+}
+
+/// How the calling VM stands.
+#[utoipa::path(get, path = "/v1/vm", security(("vm_token" = [])),
+    responses((status = OK, body = MinionEnrolment)))]
+async fn enrolment(State(registry): Shared, guest: EnrolledVm) -> Result<Json<MinionEnrolment>> {
+    registry.reports.enrolment(&guest).await.map(Json)
+}
+
+/// Removes the calling VM.
+#[utoipa::path(delete, path = "/v1/vm", security(("vm_token" = [])),
+    responses((status = OK, body = Removal)))]
+async fn leave(State(registry): Shared, guest: EnrolledVm) -> Result<Json<Removal>> {
+    registry.lifecycle.leave(&guest).await.map(Json)
+}
+
+/// The webhook recipe's call, for a group with `hook = true`.
+#[utoipa::path(post, path = "/hook/dev/service",
+    request_body(content((HookRequest = "application/json"),
+        (HookRequest = "application/x-www-form-urlencoded"))),
+    responses((status = OK, body = HookAnswer)))]
+async fn hook(
+    State(registry): Shared,
+    caller: Caller,
+    FormOrBody(HookRequest { id, key, action }): FormOrBody<HookRequest>,
+) -> Result<Json<HookAnswer>> {
+    let held = match action {
+        HookAction::Register => {
+            let holder = caller.proved(registry.access.key_holder(caller.actor(), &key).await?);
+            registry.lifecycle.register(holder, &id).await? == Registered::Held
+        }
+        HookAction::Unregister => {
+            let key = caller.proved(registry.access.unrevoked_key(caller.actor(), &key).await?);
+            registry.lifecycle.unregister(&key, &id).await?;
+            false
+        }
+    };
+    Ok(Json(HookAnswer {
+        success: true,
+        held,
+    }))
+}

@@ -1,0 +1,177 @@
+//! What a developer's host asks about machines and VMs.
+
+use axum::Json;
+use axum::extract::State;
+use devvm_local::agent_binary::AgentBinary;
+use devvm_protocol::message::{
+    AgentInfo, ClaimRequest, Done, Master, OwnVms, Removal, TicketGrant, TicketRequest, VmList,
+};
+use devvm_protocol::{Arch, Code, MinionEnrolment, VmId};
+use serde::Deserialize;
+use utoipa_axum::routes;
+
+use super::Routes;
+use crate::blocking::blocking;
+use crate::http::authenticate::Bearer;
+use crate::http::caller::Caller;
+use crate::http::extract::{Body, QueryString, Segment, Shared};
+use crate::registry::access::Owner;
+use crate::registry::{Refusal, Registry, Result};
+
+pub fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(ticket))
+        .routes(routes!(claim))
+        .routes(routes!(destroy_machine))
+        .routes(routes!(list))
+        .routes(routes!(group_vms))
+        .routes(routes!(show, remove))
+        .routes(routes!(master))
+        .routes(routes!(agent_info))
+        .routes(routes!(agent_binary))
+}
+
+/// A pass with which one machine's guest may enrol.
+#[utoipa::path(post, path = "/v1/tickets", request_body = TicketRequest, security(("login" = [])),
+    responses((status = OK, body = TicketGrant)))]
+async fn ticket(
+    State(registry): Shared,
+    owner: Owner,
+    Body(request): Body<TicketRequest>,
+) -> Result<Json<TicketGrant>> {
+    registry
+        .lifecycle
+        .issue_ticket(&owner, request)
+        .await
+        .map(Json)
+}
+
+/// Takes over the VMs of an earlier login's machines.
+#[utoipa::path(post, path = "/v1/machines/claim", request_body = ClaimRequest,
+    security(("login" = [])), responses((status = OK, body = Done)))]
+async fn claim(
+    State(registry): Shared,
+    owner: Owner,
+    Body(request): Body<ClaimRequest>,
+) -> Result<Json<Done>> {
+    registry
+        .lifecycle
+        .claim(&owner, &request.machine_tokens)
+        .await
+        .map(|()| Json(Done {}))
+}
+
+/// Removes the machine's VM, and voids its tickets.
+#[utoipa::path(delete, path = "/v1/machine", security(("machine_token" = [])),
+    responses((status = OK, body = Removal)))]
+async fn destroy_machine(
+    State(registry): Shared,
+    caller: Caller,
+    bearer: Bearer,
+) -> Result<Json<Removal>> {
+    registry
+        .lifecycle
+        .destroy_machine(caller.actor(), &bearer.parse()?)
+        .await
+        .map(Json)
+}
+
+/// The login's VMs that are not removed.
+#[utoipa::path(get, path = "/v1/vms", security(("login" = [])),
+    responses((status = OK, body = OwnVms)))]
+async fn list(State(registry): Shared, owner: Owner) -> Result<Json<OwnVms>> {
+    registry.reports.own_vms(&owner).await.map(Json)
+}
+
+#[derive(Deserialize)]
+struct After {
+    after: Option<VmId>,
+}
+
+/// For a lead or a viewer: up to 1000 VMs of the login's group, the oldest first. Ask for those
+/// after the last, until none comes.
+#[utoipa::path(get, path = "/v1/group/vms", params(("after" = Option<VmId>, Query)),
+    security(("login" = [])), responses((status = OK, body = VmList)))]
+async fn group_vms(
+    State(registry): Shared,
+    owner: Owner,
+    QueryString(After { after }): QueryString<After>,
+) -> Result<Json<VmList>> {
+    let vms = registry.reports.group_vms(&owner, after.as_ref()).await?;
+    Ok(Json(VmList { vms }))
+}
+
+/// How one of the login's VMs stands, or for a lead or a viewer any of its group.
+#[utoipa::path(get, path = "/v1/vms/{id}", params(("id" = VmId, Path)), security(("login" = [])),
+    responses((status = OK, body = MinionEnrolment)))]
+async fn show(
+    State(registry): Shared,
+    owner: Owner,
+    Segment(id): Segment<VmId>,
+) -> Result<Json<MinionEnrolment>> {
+    registry.reports.enrolment_of(&owner, &id).await.map(Json)
+}
+
+/// Removes one of the login's VMs, or for a lead any of its group.
+#[utoipa::path(delete, path = "/v1/vms/{id}", params(("id" = VmId, Path)),
+    security(("login" = [])), responses((status = OK, body = Removal)))]
+async fn remove(
+    State(registry): Shared,
+    owner: Owner,
+    Segment(id): Segment<VmId>,
+) -> Result<Json<Removal>> {
+    registry
+        .lifecycle
+        .remove_by_login(&owner, &id)
+        .await
+        .map(Json)
+}
+
+/// What a minion needs to know of the masters.
+#[utoipa::path(get, path = "/v1/master", security(("login" = [])),
+    responses((status = OK, body = Master)))]
+async fn master(State(registry): Shared, _: Owner) -> Result<Json<Master>> {
+    registry.reconciler.master().await.map(Json)
+}
+
+/// The digest of the agent for such guests.
+#[utoipa::path(get, path = "/v1/agents/{arch}", params(("arch" = Arch, Path)),
+    security(("login" = [])), responses((status = OK, body = AgentInfo)))]
+async fn agent_info(
+    State(registry): Shared,
+    _: Owner,
+    Segment(arch): Segment<Arch>,
+) -> Result<Json<AgentInfo>> {
+    from_agent(&registry, &arch, |agent| agent.digest())
+        .await
+        .map(|sha256| Json(AgentInfo { sha256 }))
+}
+
+/// That agent.
+#[utoipa::path(get, path = "/v1/agents/{arch}/binary", params(("arch" = Arch, Path)),
+    security(("login" = [])), responses((status = OK, content_type = "application/octet-stream")))]
+async fn agent_binary(
+    State(registry): Shared,
+    _: Owner,
+    Segment(arch): Segment<Arch>,
+) -> Result<Vec<u8>> {
+    from_agent(&registry, &arch, |agent| agent.bytes).await
+}
+
+/// Reads the agent, and runs `take` on it off the runtime's threads.
+async fn from_agent<T: Send + 'static>(
+    registry: &Registry,
+    arch: &Arch,
+    take: fn(AgentBinary) -> T,
+) -> Result<T> {
+    let folder = registry.folder().clone();
+    let wanted = arch.clone();
+    let read = move || Ok(AgentBinary::read(folder.agent(&wanted))?.map(take));
+    let why = match blocking(read).await {
+        Ok(Some(taken)) => return Ok(taken),
+        Ok(None) => format!("this server has no agent for {arch} guests"),
+        Err(failure) => format!("this server cannot read its agent for {arch} guests: {failure}"),
+    };
+    let hint = format!("ask the operator to put one at agents/{arch}/devvm-agent in its folder");
+    Err(Refusal::new(Code::NoAgent, why, hint))
+}

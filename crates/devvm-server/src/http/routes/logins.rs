@@ -1,0 +1,147 @@
+//! Getting a login, using it to open the page, and ending it.
+
+use axum::Json;
+use axum::extract::State;
+use axum::response::IntoResponse;
+use devvm_protocol::message::{
+    AwsChallenge, AwsIdentity, AwsProof, Done, LoginGrant, LoginRequest, PageLink,
+};
+use devvm_protocol::people::{Standing, TakeAlongRequest};
+use utoipa_axum::routes;
+
+use super::Routes;
+use crate::http::authenticate::Bearer;
+use crate::http::caller::Caller;
+use crate::http::extract::{Body, Shared};
+use crate::http::page;
+use crate::registry::Result;
+use crate::registry::access::{Admission, KeyHolder, Owner, Proof, Visitor};
+
+pub fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(membership))
+        .routes(routes!(log_in))
+        .routes(routes!(aws_challenge))
+        .routes(routes!(aws_identity))
+        .routes(routes!(aws_log_in))
+        .routes(routes!(log_out))
+        .routes(routes!(take_along))
+        .routes(routes!(page_link))
+        .routes(routes!(sign_in))
+}
+
+/// Checks a credential, and tells its group. For a login, it also tells whose it is.
+#[utoipa::path(get, path = "/v1/group", security(("service_key" = []), ("login" = [])),
+    responses((status = OK, body = Standing)))]
+async fn membership(
+    State(registry): Shared,
+    caller: Caller,
+    bearer: Bearer,
+) -> Result<Json<Standing>> {
+    let access = &registry.access;
+    let admission = match bearer.parse() {
+        Ok(login) => Admission::Login(access.owner(caller.actor(), &login).await?),
+        Err(_) => Admission::Key(access.key_holder(caller.actor(), &bearer.parse()?).await?),
+    };
+    let admission = caller.proved(admission);
+    let membership = access.membership(admission.group())?;
+    let person = match admission {
+        Admission::Login(owner) => Some(owner.person()),
+        _ => None,
+    };
+    Ok(Json(Standing::new(membership, person)))
+}
+
+/// Trades a service key for a login. Each call is a use of the key.
+#[utoipa::path(post, path = "/v1/logins", request_body = LoginRequest,
+    security(("service_key" = [])), responses((status = OK, body = LoginGrant)))]
+async fn log_in(
+    State(registry): Shared,
+    holder: KeyHolder,
+    Body(request): Body<LoginRequest>,
+) -> Result<Json<LoginGrant>> {
+    registry.access.log_in(&holder, request).await.map(Json)
+}
+
+/// A challenge to sign with an AWS identity.
+#[utoipa::path(post, path = "/v1/aws/challenges", responses((status = OK, body = AwsChallenge)))]
+async fn aws_challenge(State(registry): Shared) -> Result<Json<AwsChallenge>> {
+    registry.access.aws_challenge().map(Json)
+}
+
+/// Who the signer is taken for. It uses the challenge up.
+#[utoipa::path(post, path = "/v1/aws/identity", request_body = AwsProof,
+    responses((status = OK, body = AwsIdentity)))]
+async fn aws_identity(
+    State(registry): Shared,
+    caller: Caller,
+    Body(proof): Body<AwsProof>,
+) -> Result<Json<AwsIdentity>> {
+    let identity = caller.proved(registry.access.aws_caller(caller.actor(), proof).await?);
+    registry.access.aws_identity(&identity).map(Json)
+}
+
+/// Trades a proof of identity for a login. It uses the challenge up.
+#[utoipa::path(post, path = "/v1/aws/logins", request_body = AwsProof,
+    responses((status = OK, body = LoginGrant)))]
+async fn aws_log_in(
+    State(registry): Shared,
+    caller: Caller,
+    Body(proof): Body<AwsProof>,
+) -> Result<Json<LoginGrant>> {
+    let identity = caller.proved(registry.access.aws_caller(caller.actor(), proof).await?);
+    registry.access.log_in_by_aws(&identity).await.map(Json)
+}
+
+/// Ends the login. Its VMs stay.
+#[utoipa::path(delete, path = "/v1/login", security(("login" = [])),
+    responses((status = OK, body = Done)))]
+async fn log_out(State(registry): Shared, owner: Owner) -> Result<Json<Done>> {
+    registry
+        .access
+        .log_out(&owner)
+        .await
+        .map(|()| Json(Done {}))
+}
+
+/// If the login is a person's, it takes over the VMs of an earlier login of the same group.
+#[utoipa::path(post, path = "/v1/login/take-along", request_body = TakeAlongRequest,
+    security(("login" = [])), responses((status = OK, body = Done)))]
+async fn take_along(
+    State(registry): Shared,
+    owner: Owner,
+    Body(request): Body<TakeAlongRequest>,
+) -> Result<Json<Done>> {
+    let earlier = registry
+        .access
+        .owner(owner.actor(), &request.earlier_login)
+        .await?;
+    registry.lifecycle.take_along(&owner, &earlier).await?;
+    Ok(Json(Done {}))
+}
+
+/// A link that signs in to the fleet page, to see what the login may.
+#[utoipa::path(post, path = "/v1/page-links", security(("login" = [])),
+    responses((status = OK, body = PageLink)))]
+async fn page_link(State(registry): Shared, owner: Owner) -> Result<Json<PageLink>> {
+    registry
+        .access
+        .page_link(&Visitor::Developer(owner))
+        .await
+        .map(Json)
+}
+
+/// Trades a link's token for a session, in a cookie.
+#[utoipa::path(post, path = "/v1/page-sessions", security(("page_link" = [])),
+    responses((status = OK, body = Done)))]
+async fn sign_in(
+    State(registry): Shared,
+    caller: Caller,
+    bearer: Bearer,
+) -> Result<impl IntoResponse> {
+    let session = registry
+        .access
+        .sign_in(caller.actor(), &bearer.parse()?)
+        .await?;
+    Ok((page::session_cookie(Some(&session)), Json(Done {})))
+}

@@ -1,0 +1,48 @@
+//! The routes. Each parses, calls and renders, and decides nothing.
+
+mod guests;
+mod hosts;
+mod logins;
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::extract::State;
+use utoipa::OpenApi;
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use super::extract::Shared;
+use super::openapi;
+use crate::registry::{Refusal, Registry, Result};
+
+type Routes = OpenApiRouter<Arc<Registry>>;
+
+/// The routes, and the OpenAPI document that describes them.
+pub fn api() -> (Router<Arc<Registry>>, String) {
+    let (router, document) = Routes::with_openapi(openapi::Start::openapi())
+        .routes(routes!(health))
+        .merge(logins::routes())
+        .merge(hosts::routes())
+        .merge(guests::routes())
+        .split_for_parts();
+    (router, openapi::finish(document))
+}
+
+/// Whether a VM could enrol now, and no chore has stopped. Anyone may ask, so a failure's cause is
+/// only in the log.
+#[utoipa::path(get, path = "/healthz", responses((status = OK, body = str)))]
+async fn health(State(registry): Shared) -> Result<&'static str> {
+    registry
+        .reports
+        .clone()
+        .health_in_time()
+        .await
+        .map_err(|refusal| {
+            let hint = "its log has the cause";
+            Refusal::new(refusal.code, "the server cannot enrol VMs now", hint)
+                .because(refusal.for_the_log())
+        })?;
+    registry.reports.chores.check_none_has_stopped()?;
+    Ok("ok\n")
+}
