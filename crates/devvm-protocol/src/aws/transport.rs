@@ -17,7 +17,7 @@ use tokio::task::spawn_blocking;
 use super::clock::Clock;
 use super::error::root_cause;
 use crate::Trust;
-use crate::client::{Proxy, date_of, tls};
+use crate::client::{date_of, outside_client};
 
 const CONNECT_LIMIT: Duration = Duration::from_secs(4);
 const BODY_LIMIT: usize = 64 << 20;
@@ -131,17 +131,7 @@ fn secure(ca_bundle: Option<String>) -> Result<reqwest::Client, String> {
         ),
         None => Trust::Platform,
     };
-    let (tls, _) = tls::configure(&trust)?;
-    let mut builder = reqwest::Client::builder()
-        .tls_backend_preconfigured(tls)
-        .no_proxy();
-    if let Some(proxy) = Proxy::from_environment() {
-        let url = proxy.url()?;
-        builder = builder.proxy(reqwest::Proxy::custom(move |target| {
-            proxy.is_used_for(target.host_str()?).then(|| url.clone())
-        }));
-    }
-    build(builder)
+    build(outside_client(&trust)?)
 }
 
 fn build(builder: reqwest::ClientBuilder) -> Result<reqwest::Client, String> {

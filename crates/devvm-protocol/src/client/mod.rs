@@ -3,10 +3,11 @@
 mod choice;
 mod connection;
 mod error;
+mod outside;
 mod proxy;
 mod routes;
 mod salt_api;
-pub(crate) mod tls;
+mod tls;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -17,6 +18,7 @@ use tokio::runtime::{Builder, Runtime};
 use tokio::time::Instant;
 
 pub use error::{Error, Fault};
+pub use outside::outside_client;
 pub use proxy::Proxy;
 pub use routes::Bearer;
 pub use salt_api::SaltToken;
