@@ -28,6 +28,7 @@ def test_each_alert_fires_on_its_fault_and_not_before(scratch):
         "DevvmMasterBehind": ("devvm_owed_keys", "0 1 0x29 1x30"),
         "DevvmKeysLost": ("devvm_lost_keys", "0x30 5x30"),
         "DevvmLapsesHeldBack": ("devvm_lapses_held_back", "0x30 5x30"),
+        "DevvmPeopleUnchecked": ("devvm_unchecked_people", "0x30 5x30"),
         "DevvmCertificateEnding": ("devvm_certificate_expiry_timestamp_seconds", "1212000x60"),
     }
     assert set(faults) == set(re.findall(r"alert: (\w+)", RULES.read_text()))

@@ -30,7 +30,12 @@ groups:
         expr: max by (group) (devvm_lapses_held_back) > 0
         for: 15m
         annotations:
-          summary: Many VMs have stopped renewing. Check that guests can reach the server.
+          summary: Many VMs are due to lapse. Check that guests can reach the server, and who is suspended.
+      - alert: DevvmPeopleUnchecked
+        expr: max(devvm_unchecked_people) > 0
+        for: 15m
+        annotations:
+          summary: The identity provider gives no verdicts, so a leaver would not be noticed.
       - alert: DevvmCertificateEnding
         expr: devvm_certificate_expiry_timestamp_seconds - time() < 14 * 86400
         annotations:

@@ -34,14 +34,17 @@ pub struct Person {
     /// If not, the name was typed.
     pub verified: bool,
     pub role: Role,
+    /// False for a lead or a viewer whom the group does not admit.
+    pub may_enrol: bool,
 }
 
 impl Person {
-    pub fn new(name: Label, verified: bool, role: Role) -> Self {
+    pub fn new(name: Label, verified: bool, role: Role, may_enrol: bool) -> Self {
         Self {
             name,
             verified,
             role,
+            may_enrol,
         }
     }
 }

@@ -75,6 +75,12 @@ pub enum Code {
     ChoreStopped,
     PersonRemoved,
     NotAllowed,
+    OidcIsOff,
+    BadIdToken,
+    BadFlow,
+    SignInRefused,
+    ProviderFailed,
+    LoginSuspended,
     /// A code of a newer server.
     #[serde(other)]
     Other,

@@ -34,3 +34,26 @@ ALTER TABLE events ADD COLUMN actor_verified BIGINT;
 ALTER TABLE events ADD COLUMN owner_verified BIGINT;
 -- The user who ran `devvm-server open`.
 ALTER TABLE page_tokens ADD COLUMN operator_name TEXT;
+
+-- What the identity provider last said about a person who signs in there.
+CREATE TABLE sign_ins (
+    person_id     TEXT PRIMARY KEY REFERENCES persons,
+    claims        TEXT NOT NULL, -- JSON
+    token_claims  TEXT NOT NULL, -- JSON: those that only the ID token had
+    -- Sealed. Absent once the provider has refused it, or the person has no login or VM left.
+    refresh_token TEXT,
+    refused_at    BIGINT,
+    next_check_at BIGINT,
+    -- The reading of the lease clock when a server began the refresh that is under way.
+    refreshing_on BIGINT,
+    -- Why the last refresh brought no verdict, if it did not.
+    trouble       TEXT
+);
+CREATE INDEX sign_ins_by_next_check ON sign_ins (next_check_at) WHERE next_check_at IS NOT NULL;
+CREATE INDEX sign_ins_in_trouble ON sign_ins (person_id) WHERE trouble IS NOT NULL;
+
+-- JSON, for a login that was made with a CI job's ID token.
+ALTER TABLE logins ADD COLUMN job_claims TEXT;
+-- The reading of the lease clock when the grace of its VMs began.
+ALTER TABLE logins ADD COLUMN suspended_on BIGINT;
+CREATE INDEX logins_suspended ON logins (id) WHERE suspended_on IS NOT NULL;

@@ -80,6 +80,8 @@ enum Chore {
     HonourHolds,
     RotateAesKey,
     CheckLeases,
+    RecheckPeople,
+    LapsePastGrace,
     FollowDrift(MissingKeys),
     SweepPendingKeys,
     FindMasters,
@@ -89,12 +91,14 @@ enum Chore {
 }
 
 impl Chore {
-    fn all(master_watch: &Arc<MasterWatch>) -> [Self; 10] {
+    fn all(master_watch: &Arc<MasterWatch>) -> [Self; 12] {
         [
             Self::ApplyOwedKeys,
             Self::HonourHolds,
             Self::RotateAesKey,
             Self::CheckLeases,
+            Self::RecheckPeople,
+            Self::LapsePastGrace,
             Self::FollowDrift(MissingKeys::default()),
             Self::SweepPendingKeys,
             Self::FindMasters,
@@ -149,6 +153,8 @@ impl Chore {
             Self::HonourHolds => registry.lifecycle.honour_holds(server).await?,
             Self::RotateAesKey => registry.reconciler.rotate_if_due().await?,
             Self::CheckLeases => registry.lifecycle.check_leases(server).await?,
+            Self::RecheckPeople => registry.lifecycle.recheck_people(server).await?,
+            Self::LapsePastGrace => registry.lifecycle.lapse_past_grace(server).await?,
             Self::FollowDrift(earlier) => registry.lifecycle.follow_drift(server, earlier).await?,
             Self::SweepPendingKeys => registry.reconciler.sweep_pending().await?,
             Self::FindMasters => registry.reconciler.addresses.search_again().await?,
@@ -168,6 +174,8 @@ impl Chore {
             Self::ApplyOwedKeys
             | Self::RotateAesKey
             | Self::CheckLeases
+            | Self::RecheckPeople
+            | Self::LapsePastGrace
             | Self::FollowMasterSettings(_) => SECOND,
             Self::HonourHolds => SECOND / 4,
             Self::FollowDrift(_) | Self::SweepPendingKeys => match &settings.salt.api {
@@ -192,6 +200,8 @@ impl Chore {
             Self::HonourHolds => "honour held calls",
             Self::RotateAesKey => "rotate the AES key",
             Self::CheckLeases => "check the leases",
+            Self::RecheckPeople => "check people's sign-ins",
+            Self::LapsePastGrace => "lapse suspended people's VMs",
             Self::FollowDrift(_) => "check for drift",
             Self::SweepPendingKeys => "sweep the pending keys",
             Self::FindMasters => "find the masters",

@@ -1,5 +1,5 @@
 //! The registration server. `http` parses and renders, `registry` holds the rules, `store` the SQL,
-//! and `salt` the master's key store.
+//! `salt` the master's key store, and `oidc` the calls to identity providers.
 //!
 //! This is a library so that the tests can run a server inside their own process, on a clock that
 //! they move. It is no interface for other programs, and may change in any release.
@@ -13,6 +13,7 @@ pub mod folder;
 mod http;
 pub mod log;
 pub mod master_watch;
+pub mod oidc;
 mod reach;
 pub mod registry;
 pub mod salt;

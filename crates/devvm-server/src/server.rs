@@ -19,6 +19,8 @@ use crate::{chores, http};
 /// How long a stopping server tries to record its stop. Without that, the other servers notice
 /// that its heartbeat has ended.
 const LAST_WRITE: Duration = Duration::from_secs(1);
+/// How long it waits for identity providers, whose answers may hold the only valid refresh tokens.
+const LAST_REFRESH: Duration = Duration::from_secs(5);
 
 pub struct Listeners {
     pub api: TcpListener,
@@ -90,6 +92,7 @@ impl Server {
             () = http::serve(api, metrics, certificates, self.registry.clone(), stop) => {}
             failure = chores::run(&self.registry, &self.certificates, &self.master_watch) => return Err(failure),
         }
+        let _ = tokio::time::timeout(LAST_REFRESH, self.registry.access.finish_rechecks()).await;
         let _ = tokio::time::timeout(LAST_WRITE, self.registry.reconciler.heartbeat.stop()).await;
         Ok(())
     }

@@ -9,8 +9,10 @@ use crate::message::{
     TicketRequest, Vm, VmList,
 };
 use crate::people::{Standing, TakeAlongRequest};
+use crate::sso::{BrowserFlow, DeviceFlow, FlowEnd, FlowOutcome, FlowRequest, IdTokenLogin};
 use crate::{
-    Arch, Digest, Kind, LoginToken, MachineToken, MinionEnrolment, ServiceKey, Token, VmId, VmToken,
+    Arch, Digest, GroupName, IdToken, Kind, LoginToken, MachineToken, MinionEnrolment, ServiceKey,
+    Token, VmId, VmToken,
 };
 
 const AGENT_LIMIT: usize = 128 << 20;
@@ -73,6 +75,42 @@ impl Client {
     pub fn aws_log_in(&self, proof: &AwsProof) -> Result<LoginGrant, Error> {
         self.json(
             Call::new(Method::POST, "/v1/aws/logins").json(proof),
+            Repeat::OnlyIfUnsent,
+        )
+    }
+
+    pub fn start_browser_flow(&self, body: &FlowRequest) -> Result<BrowserFlow, Error> {
+        self.json(
+            Call::new(Method::POST, "/v1/sso/browser-flows").json(body),
+            Repeat::Safe,
+        )
+    }
+
+    pub fn start_device_flow(&self, body: &FlowRequest) -> Result<DeviceFlow, Error> {
+        self.json(
+            Call::new(Method::POST, "/v1/sso/device-flows").json(body),
+            Repeat::Safe,
+        )
+    }
+
+    pub fn end_flow(&self, body: &FlowEnd) -> Result<FlowOutcome, Error> {
+        self.json(
+            Call::new(Method::POST, "/v1/sso/logins").json(body),
+            Repeat::OnlyIfUnsent,
+        )
+    }
+
+    pub fn log_in_by_id_token(
+        &self,
+        token: &IdToken,
+        group: Option<&GroupName>,
+    ) -> Result<LoginGrant, Error> {
+        let body = IdTokenLogin {
+            id_token: token.clone(),
+            group: group.cloned(),
+        };
+        self.json(
+            Call::new(Method::POST, "/v1/id-tokens/logins").json(&body),
             Repeat::OnlyIfUnsent,
         )
     }

@@ -62,6 +62,13 @@ async fn walk(doctor: &mut Doctor, registry: &Registry, operator: &Operator) -> 
         first.map_or(Ok(()), |(_, failure)| Err(Broken(link, failure.clone())))
     };
     check(Link::Certificate)?;
+    let providers = registry.access.check_providers(operator).await;
+    for name in providers.at(Link::Credential)? {
+        doctor.holds(
+            Link::Credential,
+            format_args!("the identity provider {name} has keys"),
+        );
+    }
     check(Link::Credential)?;
     doctor.holds(Link::Credential, "each group has a way in");
     check(Link::Record)?;

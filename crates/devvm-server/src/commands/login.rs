@@ -75,6 +75,10 @@ pub fn way_back_in(origin: &LoginOrigin) -> String {
         LoginOrigin::Aws(_) => {
             "They can log in again, for as long as `aws_identities` lists them.".to_owned()
         }
+        LoginOrigin::IdToken(_) => {
+            "Another job can log in, for as long as a rule admits it.".to_owned()
+        }
+        LoginOrigin::Sso { .. } => "They can sign in again; `person remove` stops that.".to_owned(),
     }
 }
 

@@ -154,6 +154,11 @@ fn bad_field(name: &str, why: impl std::fmt::Display) -> Refusal {
             why,
             "send a token such as `aws eks get-token` makes",
         ),
+        "id_token" => Refusal::new(
+            Code::BadIdToken,
+            why,
+            "send the whole token, and nothing else",
+        ),
         // Not quoted: it may be a key with a slip in it.
         "key" => Refusal::new(
             Code::BadCredential,

@@ -112,6 +112,11 @@ async fn scrape(
     if let Some(totals) = &totals {
         add_groups(&mut metrics, &registry.settings(), totals);
         add_masters(&mut metrics, &totals.masters);
+        let help = "People whose identity provider gave no verdict at their last check";
+        let unchecked = gauge(&mut metrics, "unchecked_people", help);
+        unchecked
+            .get_or_create(&Vec::new())
+            .set(totals.unchecked_people.0.into());
     }
     let is_healthy = health.is_ok() && totals.is_some();
     let healthy = gauge(&mut metrics, "healthy", "1 if a VM could enrol now");
@@ -143,7 +148,7 @@ fn add_groups(metrics: &mut Metrics, settings: &Settings, totals: &Totals) {
         set_size(group, *state, *count);
     }
 
-    let help = "VMs past their lease that the cap on lapses spares";
+    let help = "VMs that are due to lapse, and that the cap spares";
     let held_back = gauge(metrics, "lapses_held_back", help);
     for (group, count) in &totals.lapses_held_back {
         held_back

@@ -61,9 +61,11 @@ pub fn status(code: Code) -> StatusCode {
         BadCredential | UnknownKey | AnotherServersKey | KeyRetired | KeyRevoked | KeyExpired
         | KeyUsedUp | UnknownLogin | LoginEnded | LoginRevoked | UnknownVmToken | UnknownTicket
         | TicketExpired | TicketSpent | TicketVoid | BadAwsToken | BadChallenge | NotMapped
-        | NotSignedIn | PersonRemoved => StatusCode::UNAUTHORIZED,
+        | NotSignedIn | PersonRemoved | BadIdToken | BadFlow | SignInRefused | LoginSuspended => {
+            StatusCode::UNAUTHORIZED
+        }
         WrongGroup | UnknownGroup | IdOutsideGroup | NotYourVm | HookIsOff | AwsIsOff
-        | KeyRejected | NotAllowed => StatusCode::FORBIDDEN,
+        | KeyRejected | NotAllowed | OidcIsOff => StatusCode::FORBIDDEN,
         NoSuchRoute | UnknownVm | NoAgent => StatusCode::NOT_FOUND,
         WrongMethod => StatusCode::METHOD_NOT_ALLOWED,
         RequestTimeout => StatusCode::REQUEST_TIMEOUT,
@@ -72,9 +74,8 @@ pub fn status(code: Code) -> StatusCode {
         BodyTooLarge => StatusCode::PAYLOAD_TOO_LARGE,
         InvalidRequest | InvalidId | InvalidPublicKey => StatusCode::UNPROCESSABLE_ENTITY,
         TooManyFailures => StatusCode::TOO_MANY_REQUESTS,
-        KeyStoreFailed | DatabaseFailed | StsFailed | MasterNotFound | ChoreStopped => {
-            StatusCode::SERVICE_UNAVAILABLE
-        }
+        KeyStoreFailed | DatabaseFailed | StsFailed | MasterNotFound | ChoreStopped
+        | ProviderFailed => StatusCode::SERVICE_UNAVAILABLE,
         _ => StatusCode::INTERNAL_SERVER_ERROR,
     }
 }

@@ -7,6 +7,7 @@ use std::net::IpAddr;
 use devvm_protocol::message::Vm;
 use devvm_protocol::{Arn, Digest, GroupName, KeyId, Label, LoginId, VmId};
 
+use crate::settings::ProviderName;
 use crate::store::{KeyRecord, LoginRecord, MachineRecord};
 
 #[derive(Debug, Clone)]
@@ -30,6 +31,8 @@ pub(super) enum Who {
     /// With the user who ran the command, if known.
     Operator(Option<Label>),
     Aws(Arn),
+    /// A person or a job for whom that provider has just vouched.
+    Oidc(ProviderName, Label),
     Key {
         id: KeyId,
         group: GroupName,
@@ -89,6 +92,7 @@ impl Who {
             Self::Operator(name) | Self::Key { person: name, .. } => {
                 name.clone().map(Name::verified)
             }
+            Self::Oidc(_, name) => Some(Name::verified(name.clone())),
             _ => None,
         }
     }
@@ -175,6 +179,7 @@ impl fmt::Display for Who {
             Self::Server => f.write_str("server"),
             Self::Operator(_) => f.write_str("operator"),
             Self::Aws(arn) => write!(f, "{arn}"),
+            Self::Oidc(provider, _) => write!(f, "provider {provider}"),
             Self::Key { id, .. } => write!(f, "key {id}"),
             Self::Login { id, .. } => write!(f, "login {id}"),
             Self::Machine { id, .. } => write!(f, "machine {}", id.short()),

@@ -24,6 +24,10 @@ pub(super) enum Action {
     RevokeLogin,
     RemovePerson,
     AllowPerson,
+    RenamePerson,
+    Suspend,
+    /// A suspension has ended.
+    Resume,
     OpenPage,
     Enrol,
     Import,
@@ -50,6 +54,9 @@ impl Action {
             Self::RevokeLogin => "revoke_login",
             Self::RemovePerson => "remove_person",
             Self::AllowPerson => "allow_person",
+            Self::RenamePerson => "rename_person",
+            Self::Suspend => "suspend",
+            Self::Resume => "resume",
             Self::OpenPage => "open_page",
             Self::Enrol => "enrol",
             Self::Import => "import",
@@ -218,6 +225,7 @@ pub(super) fn refusal_event(call: &str, actor: &Actor, refusal: &Refusal, now: T
     let (own_vm, owner, group) = match actor.who.clone() {
         Who::Stranger | Who::Server | Who::Operator(_) | Who::Aws(_) => (None, None, None),
         Who::Key { group, person, .. } => (None, person.map(Name::verified), Some(group)),
+        Who::Oidc(_, name) => (None, Some(Name::verified(name)), None),
         Who::Machine { group, .. } => (None, None, Some(group)),
         Who::Login { owner, group, .. } => (None, Some(owner), Some(group)),
         Who::Vm { id, owner, group } => (Some(id), Some(owner), Some(group)),

@@ -87,21 +87,27 @@ pub async fn due(
     Ok(silent)
 }
 
-/// How many VMs are past their lease, and spared by the cap.
+/// How many VMs are spared by the cap, of those past their lease and `others` that are due.
 pub async fn held_back(
     reader: &mut Reader,
     name: &GroupName,
     group: &Group,
     clock: LeaseClock,
+    others: u32,
 ) -> Result<usize> {
     let silent = reader
         .count_silent_vms(name, clock.reading - group.lease.0)
         .await?;
     let room = room_to_lapse(reader, name, clock).await?;
-    Ok(silent.saturating_sub(room) as usize)
+    Ok((silent + others).saturating_sub(room) as usize)
 }
 
-async fn room_to_lapse(reader: &mut Reader, name: &GroupName, clock: LeaseClock) -> Result<u32> {
+/// How many more VMs of the group may lapse in this hour.
+pub async fn room_to_lapse(
+    reader: &mut Reader,
+    name: &GroupName,
+    clock: LeaseClock,
+) -> Result<u32> {
     // Lapses far in the future are from before the system's clock was set back, and do not count.
     let last_hour = clock.read_at - SignedDuration::from_hours(1)..clock.read_at + LONGEST_GAP;
     let lapsed = reader.count_expired(name, last_hour).await?;

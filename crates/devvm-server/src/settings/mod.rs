@@ -1,5 +1,6 @@
 //! server.toml: the policy. State lives in the database.
 
+mod oidc;
 mod rules;
 mod values;
 
@@ -13,6 +14,7 @@ use devvm_protocol::{Digest, GroupName, Prefix, Principal, Region, ServerUrl};
 use jiff::SignedDuration;
 use serde::Deserialize;
 
+pub use self::oidc::{GRACE, Issuer, Oidc, ProviderName, Purpose, RECHECK_EVERY};
 pub use self::rules::Rule;
 pub use self::values::{Database, MasterAddress, MasterName, Masters, Origin, Period};
 use crate::folder::Folder;
@@ -32,6 +34,8 @@ pub struct Settings {
     pub audit_retention: Period,
     pub tls: Option<Tls>,
     pub aws: Option<Aws>,
+    #[serde(default)]
+    pub oidc: BTreeMap<ProviderName, Oidc>,
     pub salt: Salt,
     pub groups: BTreeMap<GroupName, Group>,
 }
@@ -115,10 +119,19 @@ pub struct Group {
     pub hook: bool,
     #[serde(default)]
     pub aws_identities: Vec<Principal>,
+    /// Who may enrol VMs by an identity provider.
+    #[serde(default)]
+    pub admit: Vec<Rule>,
     #[serde(default)]
     pub leads: Vec<Rule>,
     #[serde(default)]
     pub viewers: Vec<Rule>,
+}
+
+impl Group {
+    pub fn rules(&self) -> impl Iterator<Item = &Rule> {
+        self.admit.iter().chain(&self.leads).chain(&self.viewers)
+    }
 }
 
 impl Salt {
@@ -150,6 +163,7 @@ impl Settings {
         let Self {
             database,
             tls,
+            oidc,
             salt,
             ..
         } = &mut settings;
@@ -177,6 +191,7 @@ impl Settings {
             api.iter_mut()
                 .flat_map(|api| api.ca_file.iter_mut().chain([&mut api.password_file])),
         );
+        paths.extend(oidc.values_mut().flat_map(Oidc::paths));
         for path in paths {
             *path = folder.path().join(&path);
         }
@@ -214,7 +229,7 @@ impl Settings {
                 .hint("choose prefixes of which neither starts with the other"));
             }
         }
-        Ok(())
+        self.check_providers_and_rules()
     }
 }
 

@@ -10,6 +10,8 @@ pub enum Cause {
     Banned,
     KeyReplaced,
     KeyDeleted,
+    /// The identity provider no longer vouches for its owner, and the grace is over.
+    OwnerSuspended,
     MachineDestroyed,
     /// Its machine enrolled again under a new id.
     Superseded,
@@ -28,11 +30,12 @@ pub struct Reason {
 }
 
 /// The values of the column `cause_code`. They are stored, so they never change.
-const CODES: [(Cause, &str); 10] = [
+const CODES: [(Cause, &str); 11] = [
     (Cause::LeaseRanOut, "lease_ran_out"),
     (Cause::Banned, "banned"),
     (Cause::KeyReplaced, "key_replaced"),
     (Cause::KeyDeleted, "key_deleted"),
+    (Cause::OwnerSuspended, "owner_suspended"),
     (Cause::MachineDestroyed, "machine_destroyed"),
     (Cause::Superseded, "superseded"),
     (Cause::RemovedByOwner, "removed_by_owner"),
@@ -52,9 +55,11 @@ impl Cause {
     /// The state that it puts a VM in.
     pub fn state(self) -> VmState {
         match self {
-            Self::LeaseRanOut | Self::Banned | Self::KeyReplaced | Self::KeyDeleted => {
-                VmState::Lapsed
-            }
+            Self::LeaseRanOut
+            | Self::Banned
+            | Self::KeyReplaced
+            | Self::KeyDeleted
+            | Self::OwnerSuspended => VmState::Lapsed,
             Self::MachineDestroyed
             | Self::Superseded
             | Self::RemovedByOwner

@@ -3,8 +3,9 @@
 use super::{Reader, Result, Row, Value, Writer, query};
 
 /// Each table with the columns of its primary key. It comes after those that it refers to.
-const TABLES: [(&str, &[&str]); 14] = [
+const TABLES: [(&str, &[&str]); 15] = [
     ("persons", &["id"]),
+    ("sign_ins", &["person_id"]),
     ("service_keys", &["id"]),
     ("logins", &["id"]),
     ("machines", &["id"]),

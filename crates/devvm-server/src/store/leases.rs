@@ -14,7 +14,7 @@ pub struct LeaseClock {
     pub read_at: Timestamp,
 }
 
-fn millis(time: SignedDuration) -> i64 {
+pub(super) fn millis(time: SignedDuration) -> i64 {
     time.as_millis().try_into().unwrap_or(i64::MAX)
 }
 

@@ -1,73 +1,15 @@
 //! Developers' logins.
 
-use devvm_protocol::{Arn, Digest, GroupName, KeyId, Label, LoginId};
-use jiff::Timestamp;
+use devvm_protocol::{Digest, GroupName, Label, LoginId};
+use jiff::{SignedDuration, Timestamp};
 
-use super::{Holder, PAGE, PersonId, Reader, Result, Row, Writer, query, text};
+use super::leases::millis;
+use super::{LoginOrigin, LoginRecord, PAGE, PersonId, Reader, Result, Row, Writer, query, text};
 
-#[derive(Debug, Clone)]
-pub struct LoginRecord {
-    pub id: LoginId,
-    pub origin: LoginOrigin,
-    pub group: GroupName,
-    pub owner: Label,
-    /// Absent if the login is a person by itself.
-    pub person_id: Option<PersonId>,
-    pub created_at: Timestamp,
-    pub logged_out_at: Option<Timestamp>,
-    /// When it or its service key was revoked, whichever came first.
-    pub revoked_at: Option<Timestamp>,
-}
-
-/// What was shown to get a login.
-#[derive(Debug, Clone)]
-pub enum LoginOrigin {
-    Key(KeyId),
-    /// With who STS said that it was.
-    Aws(Arn),
-}
-
-impl LoginRecord {
-    /// Whether someone has vouched for `owner`. Otherwise it was typed.
-    pub fn is_verified(&self) -> bool {
-        self.person_id.is_some() || self.origin.key_id().is_none()
-    }
-
-    /// What it was made with. These words appear in JSON, so they never change.
-    pub fn way_in(&self) -> &'static str {
-        match self.origin {
-            LoginOrigin::Key(_) if self.person_id.is_some() => "personal_key",
-            LoginOrigin::Key(_) => "shared_key",
-            LoginOrigin::Aws(_) => "aws",
-        }
-    }
-
-    pub fn holder(&self) -> Holder {
-        match &self.person_id {
-            Some(id) => Holder::Person(id.clone()),
-            None => Holder::Login(self.id.clone()),
-        }
-    }
-}
-
-impl LoginOrigin {
-    pub fn key_id(&self) -> Option<&KeyId> {
-        match self {
-            Self::Key(id) => Some(id),
-            Self::Aws(_) => None,
-        }
-    }
-
-    pub fn aws_arn(&self) -> Option<&Arn> {
-        match self {
-            Self::Key(_) => None,
-            Self::Aws(arn) => Some(arn),
-        }
-    }
-}
-
-const COLUMNS: &str =
-    "*, (SELECT revoked_at FROM service_keys WHERE service_keys.id = key_id) AS key_revoked_at";
+const COLUMNS: &str = "*,
+    (SELECT revoked_at FROM service_keys WHERE service_keys.id = key_id) AS key_revoked_at,
+    (SELECT claims FROM sign_ins WHERE sign_ins.person_id = logins.person_id) AS claims,
+    (SELECT refused_at FROM sign_ins WHERE sign_ins.person_id = logins.person_id) AS refused_at";
 const VM_COUNT: &str =
     "(SELECT COUNT(*) FROM vms WHERE login_id = logins.id AND state <> 'removed') AS vms";
 
@@ -76,24 +18,36 @@ fn counted(row: Row) -> Result<(LoginRecord, u32)> {
     Ok((record(row)?, vms))
 }
 
+fn origin(row: &Row) -> Result<LoginOrigin> {
+    Ok(if let Some(key) = row.maybe("key_id")? {
+        LoginOrigin::Key(key)
+    } else if let Some(arn) = row.maybe("aws_arn")? {
+        LoginOrigin::Aws(arn)
+    } else if let Some(claims) = row.maybe("job_claims")? {
+        LoginOrigin::IdToken(claims)
+    } else {
+        LoginOrigin::Sso {
+            claims: row.parsed("claims")?,
+            refused_at: row.maybe_time("refused_at")?,
+        }
+    })
+}
+
 fn record(row: Row) -> Result<LoginRecord> {
-    let origin = match row.maybe("aws_arn")? {
-        Some(arn) => LoginOrigin::Aws(arn),
-        None => LoginOrigin::Key(row.parsed("key_id")?),
-    };
     let revocations = [
         row.maybe_time("revoked_at")?,
         row.maybe_time("key_revoked_at")?,
     ];
     Ok(LoginRecord {
         id: row.parsed("id")?,
-        origin,
+        origin: origin(&row)?,
         group: row.parsed("group_name")?,
         owner: row.parsed("owner")?,
         person_id: row.maybe("person_id")?,
         created_at: row.time("created_at")?,
         logged_out_at: row.maybe_time("logged_out_at")?,
         revoked_at: revocations.into_iter().flatten().min(),
+        suspended_on: row.maybe_reading("suspended_on")?,
     })
 }
 
@@ -149,6 +103,17 @@ impl Reader {
         .await
     }
 
+    /// Those that are suspended and have active VMs.
+    pub async fn suspended_logins(&mut self) -> Result<Vec<LoginRecord>> {
+        query(format!(
+            "SELECT {COLUMNS} FROM logins WHERE suspended_on IS NOT NULL
+               AND EXISTS (SELECT 1 FROM vms WHERE login_id = logins.id AND state = 'active')"
+        ))
+        .try_map(record)
+        .fetch_all(self.connection())
+        .await
+    }
+
     /// Those with a login by a service key that has not ended.
     pub async fn groups_with_logins(&mut self) -> Result<Vec<GroupName>> {
         let select = query(
@@ -165,10 +130,14 @@ impl Reader {
 
 impl Writer {
     pub async fn insert_login(&mut self, digest: Digest, login: &LoginRecord) -> Result<()> {
+        let job_claims = match &login.origin {
+            LoginOrigin::IdToken(claims) => Some(claims),
+            _ => None,
+        };
         query(
             "INSERT INTO logins (id, digest, key_id, group_name, owner, created_at, aws_arn,
-                                 person_id)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8)",
+                                 person_id, job_claims)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)",
         )
         .bind(login.id.as_str())
         .bind(digest.to_string())
@@ -178,6 +147,7 @@ impl Writer {
         .bind(login.created_at.as_millisecond())
         .bind(text(login.origin.aws_arn()))
         .bind(text(login.person_id.as_ref()))
+        .bind(text(job_claims))
         .execute(self.connection())
         .await?;
         Ok(())
@@ -188,6 +158,19 @@ impl Writer {
         update
             .bind(id.as_str())
             .bind(now.as_millisecond())
+            .execute(self.connection())
+            .await?;
+        Ok(())
+    }
+
+    pub async fn set_suspended_on(
+        &mut self,
+        id: &LoginId,
+        reading: Option<SignedDuration>,
+    ) -> Result<()> {
+        query("UPDATE logins SET suspended_on = $2 WHERE id = $1")
+            .bind(id.as_str())
+            .bind(reading.map(millis))
             .execute(self.connection())
             .await?;
         Ok(())

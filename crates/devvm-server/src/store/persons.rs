@@ -139,6 +139,19 @@ impl Writer {
         Ok(())
     }
 
+    /// Their logins and VMs follow.
+    pub async fn rename_person(&mut self, id: &PersonId, name: &Label) -> Result<()> {
+        for sql in [
+            "UPDATE persons SET name = $2 WHERE id = $1",
+            "UPDATE logins SET owner = $2 WHERE person_id = $1",
+            "UPDATE vms SET owner = $2 WHERE person_id = $1",
+        ] {
+            let update = query(sql).bind(id.as_str()).bind(name.as_str());
+            update.execute(self.connection()).await?;
+        }
+        Ok(())
+    }
+
     pub async fn allow_person(&mut self, id: &PersonId) -> Result<()> {
         let update = query("UPDATE persons SET removed_at = NULL WHERE id = $1");
         update.bind(id.as_str()).execute(self.connection()).await?;

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
 use super::{Error, Result};
 
@@ -53,6 +53,11 @@ impl Row {
     pub fn maybe_time(&self, name: &str) -> Result<Option<Timestamp>> {
         let time = self.maybe_number(name)?.map(Timestamp::from_millisecond);
         time.transpose().map_err(|why| unreadable(name, why))
+    }
+
+    /// A reading of the lease clock.
+    pub fn maybe_reading(&self, name: &str) -> Result<Option<SignedDuration>> {
+        Ok(self.maybe_number(name)?.map(SignedDuration::from_millis))
     }
 
     pub fn maybe_count(&self, name: &str) -> Result<Option<u32>> {

@@ -105,6 +105,16 @@ impl Reader {
             .await
     }
 
+    /// Those that are not removed, in all groups.
+    pub async fn records_of(&mut self, holder: &Holder) -> Result<Vec<VmRecord>> {
+        self.select_records()
+            .then_with(&format!("{} = ?", holder.column()), holder.id())
+            .then(" AND state IN ('active', 'lapsed') ORDER BY created_at")
+            .try_map(record)
+            .fetch_all(self.connection())
+            .await
+    }
+
     /// Those of `ids` that have a record. Give at least one id, and at most a page.
     pub async fn vms_by_id(&mut self, ids: &[VmId]) -> Result<Vec<VmRecord>> {
         self.select_records()
@@ -136,14 +146,8 @@ impl Reader {
 
     /// Those that are not removed, in all groups.
     pub async fn vm_ids_of(&mut self, holder: &Holder) -> Result<Vec<VmId>> {
-        let column = holder.column();
-        query(format!(
-            "SELECT id FROM vms WHERE {column} = $1 AND state IN ('active', 'lapsed') ORDER BY created_at"
-        ))
-        .bind(holder.id())
-        .try_map(|row: Row| row.parsed("id"))
-        .fetch_all(self.connection())
-        .await
+        let records = self.records_of(holder).await?;
+        Ok(records.into_iter().map(|record| record.vm.id).collect())
     }
 
     /// Those that are not removed.

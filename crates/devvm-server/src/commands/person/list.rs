@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use crate::clock::minute;
 use crate::commands::vm::print_vms;
+use crate::oidc::Claims;
 use crate::registry::Registry;
 use crate::registry::access::{LoginState, Operator};
 use crate::registry::reports::Profile;
@@ -35,6 +36,8 @@ struct Listed {
 struct Shown {
     #[serde(flatten)]
     summary: Listed,
+    /// What an identity provider last said about them.
+    claims: Option<Claims>,
     logins: Vec<ShownLogin>,
     /// Their personal keys that are not revoked.
     keys: Vec<KeyId>,
@@ -98,6 +101,10 @@ pub async fn one(
     });
     let shown = Shown {
         summary: summary(&profile),
+        claims: profile
+            .logins
+            .last()
+            .and_then(|(login, _)| login.origin.claims().cloned()),
         logins: logins.collect(),
         keys,
         vm_ids: profile.vms,
@@ -107,6 +114,13 @@ pub async fn one(
     }
 
     terminal::table(HEADER, [cells(&shown.summary)])?;
+    if let Some(claims) = &shown.claims {
+        terminal::say(format_args!(
+            "{} says: {}",
+            claims.issuer(),
+            claims.describe(&[])
+        ))?;
+    }
     for id in &shown.keys {
         terminal::print(format_args!("Personal key {id}"))?;
     }

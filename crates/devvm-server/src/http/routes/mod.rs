@@ -3,6 +3,7 @@
 mod guests;
 mod hosts;
 mod logins;
+mod oidc;
 
 use std::sync::Arc;
 
@@ -23,6 +24,7 @@ pub fn api() -> (Router<Arc<Registry>>, String) {
     let (router, document) = Routes::with_openapi(openapi::Start::openapi())
         .routes(routes!(health))
         .merge(logins::routes())
+        .merge(oidc::routes())
         .merge(hosts::routes())
         .merge(guests::routes())
         .split_for_parts();

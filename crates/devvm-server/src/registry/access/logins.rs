@@ -4,6 +4,7 @@ use devvm_protocol::message::{LoginGrant, LoginRequest, Vm};
 use devvm_protocol::{Code, GroupName, Label, LoginId, LoginToken};
 
 use super::persons::check_not_removed;
+use super::rules::Rights;
 use super::{Access, KeyHolder, Operator, Owner};
 use crate::clock::minute;
 use crate::registry::audit::{Action, Entry};
@@ -16,8 +17,10 @@ const LOG_IN: &str = "run `devvm login`; your VMs will still be yours";
 pub enum LoginState {
     Active,
     LoggedOut,
-    /// Its group no longer lists the AWS identity that made it.
+    /// Its group no longer admits the AWS identity or the CI job that made it.
     Unmapped,
+    /// The identity provider no longer vouches for its person, or their claims no longer fit.
+    Suspended,
     Revoked,
 }
 
@@ -28,6 +31,7 @@ impl LoginState {
             Self::Active => "active",
             Self::LoggedOut => "logged_out",
             Self::Unmapped => "unmapped",
+            Self::Suspended => "suspended",
             Self::Revoked => "revoked",
         }
     }
@@ -133,22 +137,30 @@ impl Access {
             LoginState::Unmapped
         } else if login.logged_out_at.is_some() {
             LoginState::LoggedOut
+        } else if self.is_suspended(login) {
+            LoginState::Suspended
         } else {
             LoginState::Active
         }
     }
 
-    /// Whether a list should show it: it is in force, or still has `vms`.
+    /// Whether a list should show it: it has not ended, or still has `vms`.
     pub fn is_current(&self, login: &LoginRecord, vms: u32) -> bool {
-        vms > 0 || self.login_state(login) == LoginState::Active
+        vms > 0
+            || matches!(
+                self.login_state(login),
+                LoginState::Active | LoginState::Suspended
+            )
     }
 
     /// Whether its VMs may stay on the master.
     pub(in crate::registry) fn can_sponsor(&self, login: &LoginRecord) -> bool {
-        matches!(
-            self.login_state(login),
-            LoginState::Active | LoginState::LoggedOut
-        )
+        login.revoked_at.is_none() && self.is_vouched_for(login)
+    }
+
+    /// Whether its group, and any identity provider, still let its owner have VMs.
+    pub(in crate::registry) fn is_vouched_for(&self, login: &LoginRecord) -> bool {
+        !self.is_suspended(login) && self.rights(login.into(), &login.group).may_enrol
     }
 
     /// Refuses a login that has ended since its check.
@@ -182,6 +194,7 @@ impl Access {
             created_at: now,
             logged_out_at: None,
             revoked_at: None,
+            suspended_on: None,
         };
         writer.insert_login(token.digest(), &login).await?;
         Entry::of_login(Action::LogIn, &login)
@@ -209,8 +222,11 @@ impl Access {
             let detail = format!("the login was ended by `devvm logout` on {}", minute(at));
             return Err(Refusal::new(Code::LoginEnded, detail, LOG_IN).of(&actor));
         }
+        if self.is_suspended(&login) {
+            return Err(self.suspended(&login).of(&actor));
+        }
         Ok(Owner {
-            role: self.role(&login),
+            rights: self.rights((&login).into(), &login.group),
             login,
             actor,
         })
@@ -255,14 +271,41 @@ impl Access {
             format_args!(
                 "the login of {owner} to group {group} has ended: {what} was revoked on {when}"
             ),
-            "ask the server's operator for a current service key, then run `devvm login`",
+            match login.origin {
+                LoginOrigin::Sso { .. } => "run `devvm login --sso`; your VMs will still be yours",
+                _ => "ask the server's operator for a current service key, then run `devvm login`",
+            },
         ))
     }
 
     fn is_unmapped(&self, login: &LoginRecord) -> bool {
-        match &login.origin {
-            LoginOrigin::Aws(arn) => !self.policy.lists(&login.group, arn),
-            LoginOrigin::Key(_) => false,
-        }
+        matches!(login.origin, LoginOrigin::Aws(_) | LoginOrigin::IdToken(_))
+            && self.rights(login.into(), &login.group) == Rights::NONE
+    }
+
+    fn is_suspended(&self, login: &LoginRecord) -> bool {
+        let LoginOrigin::Sso { refused_at, .. } = &login.origin else {
+            return false;
+        };
+        refused_at.is_some() || self.rights(login.into(), &login.group) == Rights::NONE
+    }
+
+    fn suspended(&self, login: &LoginRecord) -> Refusal {
+        let LoginOrigin::Sso {
+            refused_at: Some(at),
+            ..
+        } = login.origin
+        else {
+            return self.not_admitted(Code::LoginSuspended, login.into(), Some(&login.group));
+        };
+        Refusal::new(
+            Code::LoginSuspended,
+            format_args!(
+                "the login of {} is suspended: the identity provider ended their sign-in on {}",
+                login.owner,
+                minute(at)
+            ),
+            "run `devvm login --sso`, which also keeps your VMs or brings them back",
+        )
     }
 }

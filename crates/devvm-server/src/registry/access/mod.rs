@@ -5,12 +5,19 @@
 
 mod aws;
 mod challenge;
+mod id_tokens;
 mod logins;
+mod oidc;
 mod page;
 mod persons;
 mod proofs;
+mod rechecks;
 mod rights;
+mod rules;
+mod sealing;
 mod service_keys;
+mod sign_ins;
+mod sso;
 mod tickets;
 mod vm_tokens;
 
@@ -22,13 +29,16 @@ use devvm_protocol::{Digest, GroupName};
 pub use self::logins::LoginState;
 pub use self::page::{SESSION_LIFE, not_signed_in};
 pub use self::proofs::{
-    Admission, AwsCaller, EnrolledVm, KeyHolder, Operator, Owner, Proof, UnrevokedKey, Visitor,
+    Admission, AwsCaller, EnrolledVm, JobCaller, KeyHolder, Operator, Owner, Proof, SignedIn,
+    UnrevokedKey, Visitor,
 };
 pub use self::service_keys::KeyTerms;
+pub use self::sso::FlowStep;
 
 pub(super) use self::rights::not_your_vm;
 
 use self::aws::Verifier;
+use self::oidc::OidcState;
 use super::Result;
 use super::policy::Policy;
 use crate::clock::Clock;
@@ -41,6 +51,7 @@ pub struct Access {
     /// The pin of the server's CA.
     server_id: Digest,
     aws: Verifier,
+    oidc: OidcState,
 }
 
 impl Access {
@@ -57,6 +68,7 @@ impl Access {
             clock: clock.clone(),
             server_id,
             aws: Verifier::new(ca_key),
+            oidc: OidcState::new(ca_key),
         }
     }
 

@@ -1,8 +1,9 @@
 //! The proof values. To hold one is to have passed its check.
 
-use devvm_protocol::people::Role;
 use devvm_protocol::{Arn, Digest, GroupName, Label};
 
+use super::rules::Rights;
+use crate::oidc::{Claims, Identity};
 use crate::registry::Actor;
 use crate::registry::actor::Who;
 use crate::store::{
@@ -34,7 +35,7 @@ pub struct UnrevokedKey {
 /// A developer who showed a login that is in force.
 pub struct Owner {
     pub(super) login: LoginRecord,
-    pub(super) role: Role,
+    pub(super) rights: Rights,
     pub(super) actor: Actor,
 }
 
@@ -47,6 +48,20 @@ pub struct EnrolledVm {
 /// Someone for whom STS has vouched. No group need list them.
 pub struct AwsCaller {
     pub(super) arn: Arn,
+    pub(super) wanted_group: Option<GroupName>,
+    pub(super) actor: Actor,
+}
+
+/// A CI job whose ID token has passed its checks. No group need admit it.
+pub struct JobCaller {
+    pub(super) claims: Claims,
+    pub(super) actor: Actor,
+}
+
+/// A person who has just signed in at an identity provider. No group need admit them.
+pub struct SignedIn {
+    pub(super) identity: Identity,
+    pub(super) refresh_token: Option<String>,
     pub(super) wanted_group: Option<GroupName>,
     pub(super) actor: Actor,
 }
@@ -180,7 +195,9 @@ with_own_actor!(
     UnrevokedKey,
     Owner,
     EnrolledVm,
-    AwsCaller
+    AwsCaller,
+    JobCaller,
+    SignedIn
 );
 
 impl Proof for Admission {

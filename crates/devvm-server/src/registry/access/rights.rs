@@ -1,43 +1,38 @@
-//! What a login may do in its group. It follows from server.toml at every use, so a reload takes a
-//! right away at once.
+//! What a login may do with a VM, by the rights that it had when it was checked.
 
 use devvm_local::terminal;
 use devvm_protocol::Code;
 use devvm_protocol::people::{Person, Role};
 
+use super::rules::Rights;
 use super::{Access, Owner, Visitor};
 use crate::registry::{Refusal, Result};
-use crate::settings::Rule;
 use crate::store::{LoginRecord, VmRecord};
 
 impl Access {
-    pub(super) fn role(&self, login: &LoginRecord) -> Role {
-        let settings = self.policy.settings();
-        let is_in = |rules: &[Rule]| rules.iter().any(|rule| fits(rule, login));
-        match settings.groups.get(&login.group) {
-            Some(group) if is_in(&group.leads) => Role::Lead,
-            Some(group) if is_in(&group.viewers) => Role::Viewer,
-            _ => Role::Developer,
+    /// A lead or a viewer need not be admitted to have VMs.
+    pub(in crate::registry) fn check_may_enrol(&self, owner: &Owner) -> Result<()> {
+        if owner.may_enrol() {
+            return Ok(());
         }
+        let login = &owner.login;
+        Err(self.not_admitted(Code::NotAllowed, login.into(), Some(&login.group)))
     }
-}
-
-/// A login that is no person's never fits, whatever its name.
-fn fits(rule: &Rule, login: &LoginRecord) -> bool {
-    let wanted = rule.person.as_str().to_lowercase();
-    login
-        .person_id
-        .as_ref()
-        .is_some_and(|id| wanted == id.as_str() || wanted == login.owner.as_str().to_lowercase())
 }
 
 impl Owner {
     pub fn person(&self) -> Person {
+        let Rights { may_enrol, role } = self.rights;
         Person::new(
             self.login.owner.clone(),
             self.login.is_verified(),
-            self.role,
+            role,
+            may_enrol,
         )
+    }
+
+    pub(in crate::registry) fn may_enrol(&self) -> bool {
+        self.rights.may_enrol
     }
 
     pub(in crate::registry) fn owns(&self, record: &VmRecord) -> bool {
@@ -45,7 +40,7 @@ impl Owner {
     }
 
     pub(in crate::registry) fn sees_whole_group(&self) -> bool {
-        matches!(self.role, Role::Viewer | Role::Lead)
+        matches!(self.rights.role, Role::Viewer | Role::Lead)
     }
 
     pub(in crate::registry) fn sees(&self, record: &VmRecord) -> bool {
@@ -53,7 +48,7 @@ impl Owner {
     }
 
     pub(in crate::registry) fn leads(&self, record: &VmRecord) -> bool {
-        self.role == Role::Lead && record.vm.group == self.login.group
+        self.rights.role == Role::Lead && record.vm.group == self.login.group
     }
 
     pub(in crate::registry) fn check_sees_whole_group(&self) -> Result<()> {
@@ -76,7 +71,7 @@ impl Owner {
                 "the operator can add this to server.toml, under [groups.{group}]: {list} = [{{ person = \"{id}\" }}]"
             ),
             None => {
-                "only a verified person can be one; ask the operator for a personal key".to_owned()
+                "only a verified person can be one; sign in with --sso, or ask the operator for a personal key".to_owned()
             }
         };
         let owner = terminal::name(owner, self.login.is_verified());

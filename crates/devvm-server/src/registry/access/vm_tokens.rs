@@ -53,7 +53,12 @@ impl Access {
                     .login(id)
                     .await?
                     .ok_or(store::Error::Missing("login"))?;
-                self.check_not_revoked(reader, &login).await
+                self.check_not_revoked(reader, &login).await?;
+                // A suspended person's VMs renew until their grace is over, and then lapse.
+                if login.person_id.is_some() || self.can_sponsor(&login) {
+                    return Ok(());
+                }
+                Err(self.not_admitted(Code::LoginRevoked, (&login).into(), Some(&login.group)))
             }
             Sponsor::Key(id) => {
                 let key = reader

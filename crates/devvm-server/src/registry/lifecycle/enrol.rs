@@ -31,6 +31,9 @@ impl Lifecycle {
         let id = &request.id;
         let actor = admission.actor();
         let group = self.policy.group_with_id(admission.group(), id)?;
+        if let Admission::Login(owner) | Admission::Ticket(_, owner) = admission {
+            self.access.check_may_enrol(owner)?;
+        }
         let (master, minion_settings) = self.reconciler.master_with_settings().await?;
 
         let lock = self.reconciler.lock(id).await?;

@@ -105,6 +105,7 @@ fn check_is_active(VmRecord { vm, cause, .. }: &VmRecord) -> Result<()> {
         (VmState::Active, _) => return Ok(()),
         (VmState::Removed, _) => return Err(removed(vm)),
         (_, Some(Cause::Banned)) => "ask the master's operator to lift the ban",
+        (_, Some(Cause::OwnerSuspended)) => "its owner brings it back with `devvm login --sso`",
         _ => "run `vagrant up`, or `devvm-agent join` with a service key, to bring it back",
     };
     let why = vm.cause.as_deref().unwrap_or_default();

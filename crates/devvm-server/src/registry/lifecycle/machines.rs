@@ -18,6 +18,7 @@ impl Lifecycle {
             project,
             name,
         } = request;
+        self.access.check_may_enrol(owner)?;
         let id = machine_token.digest();
         let group = owner.login().group.clone();
         let prefix = self.policy.group(&group)?.prefix;
@@ -86,7 +87,7 @@ impl Lifecycle {
         Ok(())
     }
 
-    /// Returns the VM, unless it is of another group.
+    /// Returns the VM, unless it is of another group, or `owner` may have no VMs.
     async fn take_over(
         &self,
         writer: &mut Writer,
@@ -94,7 +95,9 @@ impl Lifecycle {
         found: Option<VmRecord>,
     ) -> Result<Option<Vm>> {
         let login = owner.login();
-        let Some(record) = found.filter(|record| record.vm.group == login.group) else {
+        let Some(record) =
+            found.filter(|record| record.vm.group == login.group && owner.may_enrol())
+        else {
             return Ok(None);
         };
         if record.sponsor.login_id() == Some(&login.id) {

@@ -16,6 +16,7 @@ mod quota;
 mod refusals;
 mod removal;
 mod restore;
+mod suspension;
 mod transitions;
 
 use std::sync::Arc;

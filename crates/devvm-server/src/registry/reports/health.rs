@@ -9,15 +9,17 @@ use tokio::time::timeout;
 use super::Reports;
 use crate::registry::reconciler::MasterStatus;
 use crate::registry::{Refusal, Result, lease_clock};
-use crate::store::GroupSize;
+use crate::store::{GroupSize, Holder};
 
 /// Within the 10 s that most monitors wait.
 const TIME_LIMIT: Duration = Duration::from_secs(8);
 
 pub struct Totals {
     pub group_sizes: Vec<GroupSize>,
-    /// For each group, the VMs that are past their lease and spared by the cap on lapses.
+    /// For each group, the VMs that are due to lapse and spared by the cap.
     pub lapses_held_back: Vec<(GroupName, usize)>,
+    /// How many people their identity provider gave no verdict on, and one of the reasons.
+    pub unchecked_people: (u32, Option<String>),
     pub masters: Vec<MasterStatus>,
 }
 
@@ -47,14 +49,23 @@ impl Reports {
     pub async fn totals(&self) -> Result<Totals> {
         let mut reader = self.store.read_for_chore().await?;
         let clock = lease_clock::read(&mut reader, &self.clock).await?;
+        let mut past_grace = reader.suspended_logins().await?;
+        past_grace.retain(|login| self.access.is_past_grace(login, clock.reading));
         let mut lapses_held_back = Vec::new();
         for (name, group) in &self.policy.settings().groups {
-            let count = lease_clock::held_back(&mut reader, name, group, clock).await?;
+            let mut suspended = 0;
+            for login in past_grace.iter().filter(|login| login.group == *name) {
+                suspended += reader
+                    .active_of(&Holder::Login(login.id.clone()), name)
+                    .await?;
+            }
+            let count = lease_clock::held_back(&mut reader, name, group, clock, suspended).await?;
             lapses_held_back.push((name.clone(), count));
         }
         Ok(Totals {
             group_sizes: reader.group_sizes().await?,
             lapses_held_back,
+            unchecked_people: reader.unchecked_people().await?,
             masters: self.reconciler.heartbeat.masters(&mut reader).await?,
         })
     }

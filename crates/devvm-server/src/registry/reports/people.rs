@@ -13,7 +13,7 @@ const MOST_NAMESAKES: usize = 30;
 
 pub struct Profile {
     pub somebody: Somebody,
-    /// `removed`, or else a login's state.
+    /// For a person `active`, `suspended` or `removed`, and otherwise the login's state.
     pub state: &'static str,
     /// The oldest first, ended ones too.
     pub logins: Vec<(LoginRecord, LoginState)>,
@@ -61,7 +61,7 @@ impl Reports {
             }
             Somebody::Person(person) => {
                 let logins = reader.logins_of(&person.id).await?;
-                (state_of(person), logins)
+                (self.state_of(person, &logins), logins)
             }
         };
         let with_state = |login| {
@@ -75,12 +75,20 @@ impl Reports {
             somebody,
         })
     }
-}
 
-fn state_of(person: &PersonRecord) -> &'static str {
-    match person.removed_at {
-        Some(_) => "removed",
-        None => "active",
+    /// A person whom one group still admits is active.
+    fn state_of(&self, person: &PersonRecord, logins: &[LoginRecord]) -> &'static str {
+        let is_active = |login| self.access.login_state(login) == LoginState::Active;
+        let is_suspended = |login: &LoginRecord| {
+            login.suspended_on.is_some() || self.access.login_state(login) == LoginState::Suspended
+        };
+        if person.removed_at.is_some() {
+            "removed"
+        } else if logins.iter().any(is_suspended) && !logins.iter().any(is_active) {
+            "suspended"
+        } else {
+            "active"
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 //! stops at the first of these, and the fleet page shows them all.
 
 use devvm_connect::doctor::Link;
-use devvm_local::Failure;
+use devvm_local::{Failure, terminal};
 use devvm_protocol::message::VmState;
 use jiff::SignedDuration;
 
@@ -27,6 +27,7 @@ impl Reports {
                 Vec::from_iter(self.certificate_warning().await),
             ),
             (Link::Credential, self.groups_with_no_way_in().await?),
+            (Link::Credential, Vec::from_iter(unchecked_people(&totals))),
             (Link::Record, self.leases_that_do_not_end(&totals)),
             (
                 Link::Key,
@@ -63,7 +64,8 @@ impl Reports {
         let mut warnings = Vec::new();
         for (name, group) in &self.policy.settings().groups {
             let has_key = keys.iter().any(|key| key.group == *name);
-            if !has_key && !with_logins.contains(name) && group.aws_identities.is_empty() {
+            let needs_no_key = !group.aws_identities.is_empty() || !group.admit.is_empty();
+            if !has_key && !with_logins.contains(name) && !needs_no_key {
                 let what = format!("group {name} has no service key or login in force");
                 let hint = format!("run `devvm-server key add {name}`");
                 warnings.push(Failure::new(what).hint(hint));
@@ -80,10 +82,9 @@ impl Reports {
             .filter(|(_, count)| *count > 0)
         {
             let what = format!(
-                "{count} VMs of group {group} are past their lease, and the cap on lapses holds them back"
+                "{count} VMs of group {group} are due to lapse, and the cap on lapses holds them back"
             );
-            let hint =
-                "check that guests can reach this server; if they are really gone, just wait";
+            let hint = "check that guests can reach this server, and `person list` for suspensions; if all is as it should be, just wait";
             warnings.push(Failure::new(what).hint(hint));
         }
         let groups = &self.policy.settings().groups;
@@ -132,4 +133,19 @@ impl Reports {
         }
         None
     }
+}
+
+fn unchecked_people(totals: &Totals) -> Option<Failure> {
+    let (people, Some(cause)) = &totals.unchecked_people else {
+        return None;
+    };
+    let sign_ins = terminal::count(*people as usize, "sign-in");
+    let failure = Failure::new(format_args!(
+        "{sign_ins} cannot be checked, so a leaver would not be noticed"
+    ));
+    Some(
+        failure
+            .cause(cause)
+            .hint("nobody is suspended for this; check the provider, and [oidc] in server.toml"),
+    )
 }

@@ -1,0 +1,134 @@
+//! Logging in a person who has signed in, and keeping what their identity provider said.
+
+use std::sync::Arc;
+
+use devvm_protocol::Code;
+use devvm_protocol::message::LoginGrant;
+use jiff::SignedDuration;
+
+use super::logins::Newcomer;
+use super::rules::{Candidate, provider_with};
+use super::{Access, SignedIn};
+use crate::oidc::{Claims, Provider};
+use crate::registry::audit::{Action, Entry};
+use crate::registry::{Actor, Refusal, Result};
+use crate::settings::{GRACE, Purpose, RECHECK_EVERY};
+use crate::store::{
+    self, LoginOrigin, LoginRecord, PersonId, PersonKind, SignIn, Somebody, Writer,
+};
+
+impl Access {
+    /// This also ends a suspension by the provider, for all of the person's logins.
+    pub(in crate::registry) async fn log_in_person(
+        &self,
+        signed_in: &SignedIn,
+    ) -> Result<(LoginGrant, PersonId)> {
+        let SignedIn {
+            identity, actor, ..
+        } = signed_in;
+        let claims = &identity.claims;
+        let owner = claims.name();
+        let origin = LoginOrigin::Sso {
+            claims: claims.clone(),
+            refused_at: None,
+        };
+        let known_by = format!("{} {}", claims.issuer(), claims.subject());
+
+        let mut writer = self.store.write().await?;
+        let person = self
+            .person_known_by(&mut writer, PersonKind::Sso, &known_by, &owner)
+            .await?;
+        let candidate = Candidate {
+            origin: &origin,
+            name: &owner,
+            person_id: Some(&person.id),
+        };
+        let group = self.group_for(candidate, signed_in.wanted_group.as_ref())?;
+        let refresh_token = signed_in
+            .refresh_token
+            .as_ref()
+            .ok_or_else(no_refresh_token)?;
+        let sign_in = SignIn {
+            person_id: person.id.clone(),
+            identity: identity.clone(),
+            refresh_token: Some(self.oidc.sealer.seal(person.id.as_str(), refresh_token)),
+            refused_at: None,
+            next_check_at: Some(self.clock.now() + self.recheck_every(claims)),
+            refreshing_on: None,
+            trouble: None,
+        };
+        self.save_with_name(&mut writer, actor, &sign_in).await?;
+        let newcomer = Newcomer {
+            origin,
+            owner,
+            person_id: Some(person.id.clone()),
+        };
+        let grant = self
+            .grant_login(&mut writer, actor, &group, newcomer)
+            .await?;
+        writer.commit().await?;
+        Ok((grant, person.id))
+    }
+
+    /// Whether the login's VMs are to lapse, at this reading of the lease clock.
+    pub(in crate::registry) fn is_past_grace(
+        &self,
+        login: &LoginRecord,
+        reading: SignedDuration,
+    ) -> bool {
+        let provider = login
+            .origin
+            .claims()
+            .and_then(|it| self.provider_of_person(it));
+        let grace = provider.map_or(GRACE, |it| it.settings.grace).0;
+        login
+            .suspended_on
+            .is_some_and(|began| began + grace <= reading)
+            && !self.is_vouched_for(login)
+    }
+
+    /// The person's name follows their claims.
+    pub(super) async fn save_with_name(
+        &self,
+        writer: &mut Writer,
+        actor: &Actor,
+        sign_in: &SignIn,
+    ) -> Result<()> {
+        writer.save_sign_in(sign_in).await?;
+        let person = writer.person(&sign_in.person_id).await?;
+        let mut person = person.ok_or(store::Error::Missing("person"))?;
+        let name = sign_in.identity.claims.name();
+        if name == person.name {
+            return Ok(());
+        }
+        writer.rename_person(&person.id, &name).await?;
+        let detail = format!("person {}, who was {}", person.id, person.name);
+        person.name = name;
+        let entry = Entry::of_person(Action::RenamePerson, &Somebody::Person(person));
+        entry
+            .detail(detail)
+            .record(writer, actor, self.clock.now())
+            .await
+    }
+
+    pub(super) fn provider_of_person(&self, claims: &Claims) -> Option<Arc<Provider>> {
+        let settings = self.policy.settings();
+        let (name, _) = provider_with(&settings, Purpose::People, claims)?;
+        Some(self.oidc.providers.get(&settings, name))
+    }
+
+    pub(super) fn recheck_every(&self, claims: &Claims) -> SignedDuration {
+        let provider = self.provider_of_person(claims);
+        provider
+            .map_or(RECHECK_EVERY, |it| it.settings.recheck_every)
+            .0
+    }
+}
+
+fn no_refresh_token() -> Refusal {
+    Refusal::new(
+        Code::SignInRefused,
+        "the identity provider gave no refresh token, so the server could not tell when you leave",
+        "the operator must allow the client refresh tokens, and the scope offline_access",
+    )
+}

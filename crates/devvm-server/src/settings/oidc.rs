@@ -1,0 +1,254 @@
+//! `[oidc.NAME]`: an identity provider, for people or for CI jobs.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::num::NonZeroU16;
+use std::path::PathBuf;
+
+use devvm_local::{Failure, Result};
+use devvm_protocol::GroupName;
+use jiff::SignedDuration;
+use serde::Deserialize;
+use url::{Host, Url};
+
+use super::{Period, Rule, Settings, yes};
+
+/// These two also hold for the people of a provider that server.toml no longer has.
+pub const RECHECK_EVERY: Period = Period(SignedDuration::from_mins(10));
+pub const GRACE: Period = Period(SignedDuration::from_hours(24));
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Oidc {
+    pub issuer: Issuer,
+    /// Exactly one of these two is set: the first for people, the second for CI jobs' ID tokens.
+    client_id: Option<String>,
+    audience: Option<String>,
+    pub client_secret_file: Option<PathBuf>,
+    pub ca_file: Option<PathBuf>,
+    /// The issuer's keys, in place of fetching them.
+    pub jwks_file: Option<PathBuf>,
+    pub scopes: Option<Vec<String>>,
+    /// For a provider that takes only one exact address to send the browser back to.
+    pub callback_port: Option<NonZeroU16>,
+    /// Some providers give a refresh token only with `prompt=consent`.
+    #[serde(default = "yes")]
+    pub ask_consent: bool,
+    #[serde(default = "recheck_every")]
+    pub recheck_every: Period,
+    #[serde(default = "grace")]
+    pub grace: Period,
+}
+
+/// Whom a provider is for.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Purpose {
+    People,
+    Jobs,
+}
+
+impl Oidc {
+    pub fn purpose(&self) -> Purpose {
+        match self.client_id {
+            Some(_) => Purpose::People,
+            None => Purpose::Jobs,
+        }
+    }
+
+    /// What its tokens must name as their audience. For people, that is the client's id.
+    pub fn audience(&self) -> &str {
+        let given = self.client_id.as_ref().or(self.audience.as_ref());
+        given.map_or("", |text| text.trim())
+    }
+
+    pub(super) fn paths(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        let paths = [
+            &mut self.client_secret_file,
+            &mut self.ca_file,
+            &mut self.jwks_file,
+        ];
+        paths.into_iter().flatten()
+    }
+
+    fn check(&self, name: &ProviderName) -> Result<()> {
+        if self.audience().is_empty() || (self.client_id.is_some() && self.audience.is_some()) {
+            return Err(Failure::new(format_args!(
+                "[oidc.{name}] needs either `client_id` or `audience`"
+            ))
+            .hint("give `client_id` for people's sign-in, and `audience` for CI jobs' ID tokens"));
+        }
+        let only_for_people = [
+            ("client_secret_file", self.client_secret_file.is_some()),
+            ("scopes", self.scopes.is_some()),
+            ("callback_port", self.callback_port.is_some()),
+        ];
+        match only_for_people.into_iter().find(|(_, is_set)| *is_set) {
+            Some((setting, _)) if self.purpose() == Purpose::Jobs => Err(Failure::new(
+                format_args!("`{setting}` has no use beside `audience` in [oidc.{name}]"),
+            )
+            .hint("take it out, or give `client_id` in place of `audience`")),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Settings {
+    pub fn providers_for(&self, purpose: Purpose) -> impl Iterator<Item = (&ProviderName, &Oidc)> {
+        self.oidc
+            .iter()
+            .filter(move |(_, it)| it.purpose() == purpose)
+    }
+
+    pub(super) fn check_providers_and_rules(&self) -> Result<()> {
+        for (name, provider) in &self.oidc {
+            provider.check(name)?;
+            // A person is known by their issuer, so it can have only one client for people.
+            let is_twin = |other: &Oidc| {
+                (&other.issuer, other.purpose()) == (&provider.issuer, provider.purpose())
+                    && (other.purpose() == Purpose::People
+                        || other.audience() == provider.audience())
+            };
+            if let Some((other, _)) = self.oidc.range(..name).find(|(_, it)| is_twin(it)) {
+                return Err(Failure::new(format_args!(
+                    "[oidc.{other}] and [oidc.{name}] are the same provider"
+                ))
+                .hint("keep one, and tell people or jobs apart by the claims in the rules"));
+            }
+        }
+        for (group, settings) in &self.groups {
+            for rule in settings.rules() {
+                if let Rule::Claims(provider, claims) = rule {
+                    self.check_rule(group, provider, claims)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn check_rule(
+        &self,
+        group: &GroupName,
+        name: &ProviderName,
+        claims: &BTreeMap<String, String>,
+    ) -> Result<()> {
+        let Some(provider) = self.oidc.get(name) else {
+            let known = self.oidc.keys().map(ProviderName::as_str);
+            let hint = match devvm_protocol::closest(name.as_str(), known) {
+                Some(close) => format!("did you mean {close}?"),
+                None => format!("add [oidc.{name}], or take the rule out"),
+            };
+            let what = format!(
+                "a rule of group {group} names the provider {name}, and there is no [oidc.{name}]"
+            );
+            return Err(Failure::new(what).hint(hint));
+        };
+        // Anyone with an account at such an issuer can get a token for any audience.
+        let says_whose = claims.keys().any(|claim| claim != "iss" && claim != "aud");
+        if provider.purpose() == Purpose::Jobs && !says_whose {
+            return Err(Failure::new(format_args!(
+                "a rule of group {group} has no claim that says whose job it is, so it would admit every customer of {}",
+                provider.issuer
+            ))
+            .hint("add one, as in `claims = { repository_owner_id = \"4242\" }`"));
+        }
+        Ok(())
+    }
+}
+
+/// Letter case and spaces around it do not count.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(try_from = "String")]
+pub struct ProviderName(String);
+
+impl ProviderName {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl TryFrom<String> for ProviderName {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> std::result::Result<Self, Self::Error> {
+        let name = text.trim().to_ascii_lowercase();
+        let fits = |b: u8| b.is_ascii_alphanumeric() || b"-_".contains(&b);
+        if name.is_empty() || !name.bytes().all(fits) {
+            return Err("a provider's name may hold only a-z, 0-9, '_' and '-'");
+        }
+        Ok(Self(name))
+    }
+}
+
+impl fmt::Display for ProviderName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// A URL in its plain form, without a slash at its end. Whoever answers there decides who logs in,
+/// so it must be https unless it is on loopback.
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Issuer {
+    text: String,
+    is_on_loopback: bool,
+}
+
+impl Issuer {
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    /// Whether `text` names this issuer.
+    pub fn is(&self, text: &str) -> bool {
+        Self::try_from(text.to_owned()).is_ok_and(|other| other == *self)
+    }
+
+    /// Whether its discovery document may send the server, or a browser, to `url`.
+    pub fn may_name(&self, url: &Url) -> bool {
+        url.scheme() == "https" || (self.is_on_loopback && is_on_loopback(url))
+    }
+}
+
+impl TryFrom<String> for Issuer {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> std::result::Result<Self, Self::Error> {
+        let is_sound = |url: &Url| {
+            let plain = format!("{}{}", url.origin().ascii_serialization(), url.path());
+            (url.scheme() == "https" || is_on_loopback(url)) && plain == url.as_str()
+        };
+        let url = Url::parse(&text).ok().filter(is_sound);
+        let url = url.ok_or(
+            "the issuer must be an https URL with no query, like https://login.example.com",
+        )?;
+        Ok(Self {
+            text: url.as_str().trim_end_matches('/').to_owned(),
+            is_on_loopback: is_on_loopback(&url),
+        })
+    }
+}
+
+impl fmt::Display for Issuer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.text.fmt(f)
+    }
+}
+
+fn is_on_loopback(url: &Url) -> bool {
+    let is_local = match url.host() {
+        Some(Host::Domain(name)) => name == "localhost",
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        None => false,
+    };
+    is_local && ["http", "https"].contains(&url.scheme())
+}
+
+fn recheck_every() -> Period {
+    RECHECK_EVERY
+}
+
+fn grace() -> Period {
+    GRACE
+}
