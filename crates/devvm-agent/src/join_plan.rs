@@ -1,4 +1,5 @@
-//! Where a guest is to join, and with what: a ticket, a service key or an AWS identity.
+//! Where a guest is to join, and with what: a ticket, a service key, a CI job's ID token or an AWS
+//! identity.
 
 use std::time::Duration;
 
@@ -6,9 +7,9 @@ use devvm_connect::iam::AwsProver;
 use devvm_connect::trust;
 use devvm_local::{Failure, Result};
 use devvm_protocol::client::{self, Client};
-use devvm_protocol::message::Membership;
+use devvm_protocol::message::{LoginGrant, Membership};
 use devvm_protocol::{
-    Digest, Endpoint, GroupName, Label, LoginToken, Pass, ServiceKey, Ticket, Trust, VmId,
+    Digest, Endpoint, GroupName, IdToken, Label, LoginToken, Pass, ServiceKey, Ticket, Trust, VmId,
 };
 
 use crate::guest::Guest;
@@ -37,6 +38,7 @@ pub enum Credential {
 /// What a guest shows that has no ticket.
 pub enum DirectCredential {
     Key(ServiceKey, Option<Label>),
+    IdToken(IdToken, Option<GroupName>),
     Aws(AwsProver, Option<GroupName>),
 }
 
@@ -142,7 +144,7 @@ impl DirectCredential {
     fn is_for_server_of(&self, identity: &Identity, endpoint: &Endpoint) -> bool {
         let in_key = match self {
             Self::Key(key, _) => key.server(),
-            Self::Aws(..) => None,
+            Self::IdToken(..) | Self::Aws(..) => None,
         };
         match (in_key, &endpoint.trust) {
             (Some(pin), _) | (None, &Trust::Pin(pin)) => pin == identity.server_id,
@@ -156,6 +158,8 @@ impl DirectCredential {
         client: &Client,
         own: Option<&Identity>,
     ) -> Result<Result<(Membership, Credential), client::Error>> {
+        let own_group = own.map(|identity| &identity.group);
+        let by_login = |grant: LoginGrant| (grant.membership, Credential::Login(grant.token));
         match self {
             Self::Key(key, owner) => {
                 let credential = Credential::Key(key.clone(), owner.clone());
@@ -163,10 +167,14 @@ impl DirectCredential {
                     .membership(key)
                     .map(|membership| (membership, credential)))
             }
+            Self::IdToken(token, group) => {
+                let answer = client.log_in_by_id_token(token, group.as_ref().or(own_group));
+                Ok(answer.map(by_login))
+            }
             Self::Aws(prover, group) => {
-                let group = group.as_ref().or(own.map(|identity| &identity.group));
-                let answer = prover.present(client, group, Client::aws_log_in)?;
-                Ok(answer.map(|grant| (grant.membership, Credential::Login(grant.token))))
+                let answer =
+                    prover.present(client, group.as_ref().or(own_group), Client::aws_log_in)?;
+                Ok(answer.map(by_login))
             }
         }
     }
@@ -174,6 +182,7 @@ impl DirectCredential {
     fn explain(&self, error: client::Error) -> Failure {
         match self {
             Self::Key(..) => trust::explain(error),
+            Self::IdToken(..) => trust::explain_without_key(error),
             Self::Aws(prover, _) => prover.explain(error),
         }
     }

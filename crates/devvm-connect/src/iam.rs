@@ -9,6 +9,8 @@ use devvm_protocol::client::{self, Client};
 use devvm_protocol::message::{AwsChallenge, AwsProof};
 use devvm_protocol::{GroupName, IdentityToken, Trust};
 
+use crate::trust;
+
 /// Someone may have to touch a hardware key for a `credential_process`.
 const PATIENCE: Patience = patience(Duration::from_secs(60));
 const PLACEHOLDER: &str = "{audience}";
@@ -137,7 +139,7 @@ impl AwsProver {
 
     pub fn explain(&self, error: client::Error) -> Failure {
         match (error.is_outage(), error.is_untrusted_own_ca()) {
-            (_, true) => Failure::new("the server has its own CA, and no pin was given")
+            (_, true) => trust::explain_without_key(error)
                 .hint("ask its operator for the pin: for `pin` in devvm.toml, --pin, or the tag devvm:pin"),
             (true, _) => error.into(),
             _ => Failure::from(error).cause(format_args!("the credentials came from {}", self.source)),

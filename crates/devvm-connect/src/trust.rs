@@ -40,6 +40,15 @@ pub fn explain(error: Error) -> Failure {
     }
 }
 
+/// Explains a failed call whose credential carries no pin.
+pub fn explain_without_key(error: Error) -> Failure {
+    if error.is_untrusted_own_ca() {
+        return Failure::new("the server has its own CA, and no pin was given")
+            .hint("ask its operator for the pin: for `pin` in devvm.toml, or --pin");
+    }
+    error.into()
+}
+
 fn another_servers_key() -> Failure {
     Failure::new("the service key was made by another devvm server")
         .hint("check the server's address, or ask its operator for a key of its own")

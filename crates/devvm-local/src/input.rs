@@ -4,12 +4,13 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use devvm_protocol::ServiceKey;
+use devvm_protocol::{IdToken, ServiceKey};
 
 use crate::{Context, Failure, Result};
 
 const LIMIT: u64 = 1 << 20;
 pub const SERVICE_KEY_VARIABLE: &str = "DEVVM_SERVICE_KEY";
+const ID_TOKEN_VARIABLE: &str = "DEVVM_ID_TOKEN";
 
 pub fn read_file(path: &Path) -> Result<String> {
     let text = File::open(path).map_err(Failure::from).and_then(read);
@@ -21,9 +22,25 @@ pub fn read_stdin() -> Result<String> {
 }
 
 pub fn service_key_from_environment() -> Result<Option<ServiceKey>> {
-    let text = std::env::var_os(SERVICE_KEY_VARIABLE).filter(|text| !text.is_empty());
-    text.map(|text| service_key(&text.to_string_lossy(), SERVICE_KEY_VARIABLE))
+    let text = variable(SERVICE_KEY_VARIABLE);
+    text.map(|text| service_key(&text, SERVICE_KEY_VARIABLE))
         .transpose()
+}
+
+/// A service key in the environment wins, so with one this gives `None`.
+pub fn id_token_from_environment() -> Result<Option<IdToken>> {
+    let text = variable(ID_TOKEN_VARIABLE).filter(|_| variable(SERVICE_KEY_VARIABLE).is_none());
+    text.map(|text| text.parse()).transpose().map_err(|error| {
+        Failure::new(format_args!("cannot use the token in {ID_TOKEN_VARIABLE}"))
+            .cause(error)
+            .hint("set it to the job's whole ID token, and nothing else")
+    })
+}
+
+/// `None` if it is not set, or empty.
+pub fn variable(name: &str) -> Option<String> {
+    let value = std::env::var_os(name).filter(|value| !value.is_empty())?;
+    Some(value.to_string_lossy().into_owned())
 }
 
 pub fn service_key(text: &str, source: &str) -> Result<ServiceKey> {

@@ -16,7 +16,9 @@ impl CallError {
     pub fn classify(error: client::Error, explain: impl FnOnce(client::Error) -> Failure) -> Self {
         let kind = match error.code() {
             _ if error.is_outage() => Self::Unavailable,
-            Some(Code::UnknownLogin | Code::LoginEnded | Code::LoginRevoked) => Self::LoginEnded,
+            Some(
+                Code::UnknownLogin | Code::LoginEnded | Code::LoginRevoked | Code::LoginSuspended,
+            ) => Self::LoginEnded,
             _ => Self::Refused,
         };
         kind(explain(error))

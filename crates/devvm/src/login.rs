@@ -23,6 +23,9 @@ pub struct Login {
     #[serde(flatten)]
     pub membership: Membership,
     pub owner: Label,
+    /// If so, its successor comes by single sign-on too, whatever the project says.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub by_sso: bool,
     /// Absent if the keyring has it.
     token: Option<LoginToken>,
 }
@@ -57,7 +60,12 @@ impl Login {
     }
 
     /// Stores a new login, and returns it with those that it replaces. The caller holds the lock.
-    pub fn store(home: &Home, endpoint: Endpoint, grant: &LoginGrant) -> Result<(Self, Vec<Self>)> {
+    pub fn store(
+        home: &Home,
+        endpoint: Endpoint,
+        grant: &LoginGrant,
+        by_sso: bool,
+    ) -> Result<(Self, Vec<Self>)> {
         let id = LoginId::of(&grant.token);
         let earlier = Self::all(home, None, None)?;
         let in_keyring = home.uses_keyring
@@ -78,6 +86,7 @@ impl Login {
             endpoint,
             membership: grant.membership.clone(),
             owner: grant.owner.clone(),
+            by_sso,
             token,
         };
 
@@ -157,7 +166,7 @@ impl std::fmt::Display for Login {
 
 pub fn not_logged_in() -> Failure {
     Failure::new("you are not logged in")
-        .hint("run `devvm login` with the service key, or `devvm login --aws`")
+        .hint("run `devvm login` with the service key, `devvm login --sso` or `devvm login --aws`")
 }
 
 /// Someone may be typing the keyring's password.

@@ -11,12 +11,14 @@ mod key_prompt;
 #[cfg_attr(not(feature = "keyring"), path = "no_keyring.rs")]
 mod keyring;
 mod login;
+mod login_method;
 mod machine_record;
 mod other_home;
 mod predecessors;
 mod project;
 mod queue;
 mod session;
+mod sso;
 mod vagrant;
 mod webhook;
 

@@ -28,6 +28,8 @@ pub struct Project {
     pub protocol: Protocol,
     #[serde(default, deserialize_with = "settings::choice")]
     pub login: LoginBy,
+    /// For single sign-on, where the server has several identity providers.
+    pub provider: Option<String>,
     /// These are for the webhook, which tells a guest nothing.
     pub prefix: Option<Prefix>,
     pub master: Option<Host>,
@@ -51,6 +53,7 @@ pub enum LoginBy {
     #[default]
     ServiceKey,
     Aws,
+    Sso,
 }
 
 /// The options that choose a login, which win over devvm.toml.

@@ -1,30 +1,19 @@
-//! A login in use, and getting one where a service key is at hand.
+//! A login in use, and getting one where there is none.
 
 use std::time::{Duration, Instant};
 
-use devvm_connect::iam::{AwsOptions, AwsProver};
-use devvm_connect::trust;
-use devvm_local::{Failure, Result, input, terminal};
+use devvm_local::{Failure, Result, terminal};
 use devvm_protocol::client::{self, Client};
-use devvm_protocol::message::LoginRequest;
-use devvm_protocol::{
-    Address, Code, Endpoint, GroupName, Label, LoginToken, ServiceKey, Trust, VmId,
-};
+use devvm_protocol::{Address, Code, GroupName, LoginToken, Trust, VmId};
 
 use crate::call_error::CallError;
 use crate::home::Home;
 use crate::login::{self, Login};
+use crate::login_method::LoginMethod;
 use crate::machine_record::MachineRecord;
 use crate::project::{LoginBy, Project};
 use crate::queue;
 use crate::{key_prompt, keyring};
-
-/// What to log in with.
-pub enum LoginMethod {
-    /// With the name to show, by default the user's.
-    Key(ServiceKey, Option<Label>),
-    Aws(AwsProver),
-}
 
 pub struct Session {
     pub login: Login,
@@ -51,8 +40,8 @@ impl Session {
         })
     }
 
-    /// Makes `call` on the project's login. If there is none, or it has ended, logs in first with a
-    /// service key from the environment, devvm.toml or the terminal.
+    /// Makes `call` on the project's login. If there is none, or it has ended, logs in first with
+    /// what is at hand, or with a service key from the terminal.
     pub fn call<T>(
         home: &Home,
         project: &Project,
@@ -89,11 +78,8 @@ impl Session {
                     .or(stale.as_ref().map(|login| &login.membership.group));
                 let owner = stale.as_ref().map(|login| login.owner.clone());
                 let log_in = |method| Self::log_in(home, project, server, group, method, patience);
-                match key_at_hand(project)? {
-                    Some(key) => log_in(LoginMethod::Key(key, owner))?,
-                    None if project.login == LoginBy::Aws => {
-                        log_in(LoginMethod::Aws(AwsOptions::default().prover()?))?
-                    }
+                match LoginMethod::at_hand(project, stale.as_ref())? {
+                    Some(method) => log_in(method)?,
                     None if terminal::is_attended() => {
                         terminal::note(Failure::from(obstacle));
                         key_prompt::ask(server, group, |key| {
@@ -152,34 +138,9 @@ impl Session {
         method: LoginMethod,
         patience: Duration,
     ) -> Result<Self, CallError> {
-        let (client, grant) = match method {
-            LoginMethod::Key(key, owner) => {
-                let trust = trust::choose(&key, project.pin, project.ca_file.as_deref())?;
-                let client = Client::new(&Endpoint::new(server.clone(), trust), patience)?;
-                let request = LoginRequest {
-                    owner: owner.map_or_else(own_name, Ok)?,
-                    group: group.cloned(),
-                };
-                let grant = client.log_in(&key, &request).map_err(|error| {
-                    CallError::classify(error, |error| {
-                        trust::explain(error).within("cannot log in")
-                    })
-                })?;
-                (client, grant)
-            }
-            LoginMethod::Aws(prover) => {
-                let client = Client::new(&project.endpoint(server)?, patience)?;
-                let grant = prover
-                    .present(&client, group, Client::aws_log_in)?
-                    .map_err(|error| {
-                        CallError::classify(error, |error| {
-                            prover.explain(error).within("cannot log in")
-                        })
-                    })?;
-                (client, grant)
-            }
-        };
-        let (login, replaced) = Login::store(home, client.endpoint(), &grant)?;
+        let by_sso = matches!(method, LoginMethod::Sso(_));
+        let (client, grant) = method.present(home, project, server, group, patience)?;
+        let (login, replaced) = Login::store(home, client.endpoint(), &grant, by_sso)?;
         terminal::note(format_args!("Logged in to {login} as {}.", login.owner));
         let session = Self {
             login,
@@ -251,10 +212,6 @@ pub fn the_login(home: &Home, project: &Project) -> Result<Option<Login>> {
     Ok(logins.pop())
 }
 
-pub fn key_at_hand(project: &Project) -> Result<Option<ServiceKey>> {
-    Ok(input::service_key_from_environment()?.or_else(|| project.service_key.clone()))
-}
-
 pub fn not_logged_in_to(home: &Home, project: &Project) -> Failure {
     let Some(server) = &project.server else {
         return login::not_logged_in()
@@ -272,6 +229,7 @@ pub fn not_logged_in_to(home: &Home, project: &Project) -> Failure {
     ));
     let log_in = match project.login {
         LoginBy::Aws => "run `devvm login --aws`",
+        LoginBy::Sso => "run `devvm login --sso`",
         LoginBy::ServiceKey => {
             "run `devvm login` with the group's service key, or set DEVVM_SERVICE_KEY"
         }
@@ -289,11 +247,4 @@ pub fn not_logged_in_to(home: &Home, project: &Project) -> Failure {
         .hint(format_args!(
             "to use that login, set `group = \"{example}\"` in devvm.toml, or in the Vagrantfile if it names a group; or else {log_in}"
         ))
-}
-
-pub fn own_name() -> Result<Label> {
-    let name = whoami::username().ok().and_then(|name| name.parse().ok());
-    name.ok_or_else(|| {
-        Failure::new("cannot tell your user name").hint("run `devvm login --name NAME`")
-    })
 }

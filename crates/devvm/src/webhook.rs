@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use crate::home::Home;
 use crate::login::Login;
 use crate::project::{self, Project, Protocol};
-use crate::{key_prompt, session};
+use crate::{key_prompt, login_method, session};
 
 const FILE: &str = "webhook-keys.json";
 
@@ -107,7 +107,7 @@ impl Hook {
     pub fn key(&self, home: &Home, project: &Project) -> Result<KeptKey> {
         let _lock = Login::lock(home)?;
         let kept = self.kept_key(home)?;
-        let key = match (session::key_at_hand(project)?, &kept) {
+        let key = match (login_method::key_at_hand(project)?, &kept) {
             (Some(key), _) => key,
             (None, Some(kept)) => return Ok(kept.clone()),
             (None, None) if terminal::is_attended() => {
@@ -123,7 +123,7 @@ impl Hook {
         let server = self.endpoint.address.clone();
         let group = self.membership.group.clone();
         let new = KeptKey {
-            owner: owner.map_or_else(session::own_name, Ok)?,
+            owner: owner.map_or_else(login_method::own_name, Ok)?,
             server,
             group,
             key,

@@ -7,7 +7,8 @@ use devvm_connect::{iam, trust};
 use devvm_local::{Context, Failure, Result, input, terminal};
 use devvm_protocol::client::Client;
 use devvm_protocol::{
-    Address, Digest, Endpoint, GroupName, HookTicket, Label, ServiceKey, Ticket, TicketWithOptions,
+    Address, Digest, Endpoint, GroupName, HookTicket, IdToken, Label, ServiceKey, Ticket,
+    TicketWithOptions,
 };
 
 use crate::guest::Guest;
@@ -23,7 +24,7 @@ use crate::{registration, set_up, sign_in, webhook};
 #[command(group = clap::ArgGroup::new("direct").multiple(true).args(["server", "aws"]))]
 pub struct Args {
     /// Join this server, by its URLs or a discovery string. Without --aws, a service key comes from
-    /// DEVVM_SERVICE_KEY or standard input
+    /// DEVVM_SERVICE_KEY or standard input, or a CI job's token from DEVVM_ID_TOKEN
     #[arg(long, value_name = "URL", env = "DEVVM_SERVER", hide_env_values = true)]
     server: Option<Address>,
     /// With a service key: the owner's name to show to the operator
@@ -32,7 +33,7 @@ pub struct Args {
     /// The CA of an operator's own certificate (PEM)
     #[arg(long, value_name = "FILE", requires = "direct")]
     ca_file: Option<PathBuf>,
-    /// The server's pin, which AWS and an imported key do not carry
+    /// The server's pin, which only a service key of its own can carry
     #[arg(long, requires = "direct")]
     pin: Option<Digest>,
     /// This guest is new from an image, so a minion id and key in it are not its own
@@ -49,8 +50,8 @@ pub struct Args {
     wait_for_states: bool,
     #[command(flatten)]
     iam: iam::AwsOptions,
-    /// With --aws: the group, if several list this identity
-    #[arg(long, requires = "aws")]
+    /// With --aws or DEVVM_ID_TOKEN: the group, if several admit this identity
+    #[arg(long, requires = "direct")]
     group: Option<GroupName>,
     #[command(flatten)]
     wait: Wait,
@@ -63,6 +64,7 @@ pub struct Args {
 enum Input {
     Ticket(Box<TicketWithOptions>),
     Key(Address, ServiceKey),
+    IdToken(Address, IdToken),
     Aws(Directions),
 }
 
@@ -108,6 +110,14 @@ pub fn run(guest: &Guest, args: Args) -> Result<()> {
             // A minion that had lost its key may still hold a connection, or have given up.
             join.must_restart |= ticket.pass.is_some() && !ticket.active;
             Ok(JoinPlan::from_ticket(ticket))
+        }
+        Input::Key(..) if args.group.is_some() => {
+            Err(Failure::new("a service key decides the group by itself").hint("leave out --group"))
+        }
+        Input::IdToken(server, token) => {
+            let endpoint = Endpoint::new(server, trust::given(args.pin, ca_file)?);
+            let shown = DirectCredential::IdToken(token, args.group);
+            JoinPlan::direct(guest, &state, &endpoint, &shown, args.fresh)
         }
         Input::Key(server, key) => {
             let endpoint = Endpoint::new(server, trust::choose(&key, args.pin, ca_file)?);
@@ -186,6 +196,11 @@ fn read_credential(server: Option<Address>) -> Result<Input> {
         && let Some(key) = input::service_key_from_environment()?
     {
         return Ok(Input::Key(url.clone(), key));
+    }
+    if let Some(url) = &server
+        && let Some(token) = input::id_token_from_environment()?
+    {
+        return Ok(Input::IdToken(url.clone(), token));
     }
     let ways = "pipe in the output of `devvm up`; or give --server URL and a service key, in \
                 DEVVM_SERVICE_KEY or on standard input; or give --aws";

@@ -11,10 +11,10 @@ use crate::home::Home;
 use crate::login::Login;
 use crate::machine_record::MachineRecord;
 use crate::project::{Project, ServerOptions};
-use crate::queue;
 use crate::session::{self, Session};
 use crate::vagrant::{Entry, Index, Whereabouts};
 use crate::webhook::Hook;
+use crate::{login_method, queue};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -73,7 +73,7 @@ fn with_webhook(doctor: &mut Doctor, home: &Home, project: &Project, hook: &Hook
         format_args!("group {} of the webhook at {url}", hook.membership.group),
     );
     doctor.reaches(url, Client::new(&hook.endpoint, Client::PATIENT)?.answers())?;
-    let at_hand = session::key_at_hand(project).at(Link::Credential)?;
+    let at_hand = login_method::key_at_hand(project).at(Link::Credential)?;
     if at_hand.is_none() && hook.kept_key(home).at(Link::Credential)?.is_none() {
         return Err(Broken(
             Link::Credential,

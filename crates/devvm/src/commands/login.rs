@@ -12,8 +12,10 @@ use crate::call_error::CallError;
 use crate::home::Home;
 use crate::key_prompt;
 use crate::login::Login;
+use crate::login_method::{LoginMethod, key_at_hand};
 use crate::project::{LoginBy, Project, Protocol, ServerOptions};
-use crate::session::{self, LoginMethod, Session};
+use crate::session::Session;
+use crate::sso::Flow;
 use crate::webhook::Hook;
 
 #[derive(clap::Args)]
@@ -22,19 +24,51 @@ pub struct Args {
     #[arg(long, value_name = "URL", env = "DEVVM_SERVER", hide_env_values = true)]
     server: Option<Address>,
     /// The name that the operator sees beside your VMs [default: your user name]
-    #[arg(long, conflicts_with = "aws")]
+    #[arg(long, conflicts_with_all = ["aws", "sso"])]
     name: Option<Label>,
     /// The CA of an operator's own certificate (PEM)
     #[arg(long, value_name = "FILE")]
     ca_file: Option<PathBuf>,
-    /// The server's pin, which AWS and an imported key do not carry
+    /// The server's pin, which only a service key of its own can carry
     #[arg(long)]
     pin: Option<Digest>,
-    /// The group: for a webhook, or for an AWS identity that several groups list
+    /// The group: for a webhook, or for an identity that several groups admit
     #[arg(long)]
     group: Option<GroupName>,
     #[command(flatten)]
+    sso: SsoOptions,
+    #[command(flatten)]
     iam: AwsOptions,
+}
+
+/// Each of these asks for single sign-on.
+#[derive(clap::Args)]
+#[group(conflicts_with = "aws")]
+struct SsoOptions {
+    /// Sign in at your company's identity provider, in place of a service key
+    #[arg(long)]
+    sso: bool,
+    /// With --sso: by a code that you type on any device [default over SSH]
+    #[arg(long)]
+    device: bool,
+    /// With --sso: by a browser that comes back to this host, even over SSH
+    #[arg(long, conflicts_with = "device")]
+    browser: bool,
+    /// With --sso: the identity provider, if the server has several
+    #[arg(long, value_name = "NAME")]
+    provider: Option<String>,
+}
+
+impl SsoOptions {
+    fn flow(&self) -> Option<Flow> {
+        if self.device {
+            Some(Flow::Device)
+        } else if self.browser {
+            Some(Flow::Browser)
+        } else {
+            (self.sso || self.provider.is_some()).then(Flow::usual)
+        }
+    }
 }
 
 /// The service key decides the group, and devvm.toml's `group` does not. So in a project with two
@@ -43,12 +77,13 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
     let mut project = Project::find(
         None,
         ServerOptions {
-            server: args.server,
+            server: args.server.clone(),
             group: args.group.clone(),
         },
     )?;
-    project.ca_file = args.ca_file.or(project.ca_file);
+    project.ca_file = args.ca_file.clone().or(project.ca_file);
     project.pin = args.pin.or(project.pin);
+    project.provider = args.sso.provider.clone().or(project.provider);
     let earlier = Login::all(home, project.server.as_ref(), None)?;
     let known = earlier.first().map(|login| &login.endpoint.address);
     let only_known =
@@ -57,14 +92,13 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
         return Err(Failure::new("there is no server to log in to")
             .hint("give --server URL, or run this beside a devvm.toml"));
     };
-    if args.iam.aws || (project.login == LoginBy::Aws && session::key_at_hand(&project)?.is_none())
-    {
+    if let Some(method) = method_without_key(&args, &project).context("cannot log in")? {
         if project.protocol == Protocol::Webhook {
             return Err(
-                Failure::new("the webhook takes no AWS identity").hint("use its service key")
+                Failure::new("the webhook takes no other identity than its service key")
+                    .hint("use that key"),
             );
         }
-        let method = LoginMethod::Aws(args.iam.prover().context("cannot log in")?);
         let _lock = Login::lock(home)?;
         Session::log_in(
             home,
@@ -94,6 +128,26 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
         None if terminal::is_attended() => Ok(key_prompt::ask(server, None, use_key)?),
         None => Err(Failure::new("there is no service key to log in with")
             .hint("pipe it in, set DEVVM_SERVICE_KEY, or run this on a terminal")),
+    }
+}
+
+/// `None` if the login is to be by a service key.
+fn method_without_key(args: &Args, project: &Project) -> Result<Option<LoginMethod>> {
+    let by_aws = || Ok(Some(LoginMethod::Aws(args.iam.prover()?)));
+    if let Some(flow) = args.sso.flow() {
+        return Ok(Some(LoginMethod::Sso(flow)));
+    }
+    if args.iam.aws {
+        return by_aws();
+    }
+    if let Some(token) = input::id_token_from_environment()? {
+        return Ok(Some(LoginMethod::IdToken(token)));
+    }
+    match project.login {
+        _ if key_at_hand(project)?.is_some() => Ok(None),
+        LoginBy::ServiceKey => Ok(None),
+        LoginBy::Aws => by_aws(),
+        LoginBy::Sso => Ok(Some(LoginMethod::Sso(Flow::usual()))),
     }
 }
 

@@ -35,7 +35,8 @@ pub struct Cli {
 enum Command {
     /// Write devvm.toml and the Vagrant plugin, and show the lines for the Vagrantfile
     Init(ServerOptions),
-    /// Log in with a service key, from a prompt, standard input or DEVVM_SERVICE_KEY; or with --aws
+    /// Log in with a service key, from a prompt, standard input or DEVVM_SERVICE_KEY; or with --sso,
+    /// --aws or DEVVM_ID_TOKEN
     Login(login::Args),
     /// End your logins; your VMs keep running
     Logout(ServerOptions),

@@ -3,8 +3,9 @@
 
 use std::path::PathBuf;
 
-use devvm_local::{Result, terminal};
+use devvm_local::{Failure, Result, terminal};
 use devvm_protocol::client::Client;
+use devvm_protocol::people::Person;
 use devvm_protocol::{Address, Arch, Digest, Label, VmId};
 
 use crate::agent_source;
@@ -84,10 +85,17 @@ pub fn run(home: &Home, command: Command) -> Result<()> {
                 hook.key(home, &project)?;
                 return hook.check(CHECK_TIME);
             }
-            Session::call(home, &project, CHECK_TIME, |session| {
-                Ok(session.client.membership(&session.token)?)
+            let (session, standing) = Session::call(home, &project, CHECK_TIME, |session| {
+                Ok(session.client.standing(&session.token)?)
             })?;
-            Ok(())
+            match standing.person.filter(|person| !person.may_enrol) {
+                None => Ok(()),
+                Some(Person { name, role, .. }) => Err(Failure::new(format_args!(
+                    "{name} is a {role} of {}, and may have no VMs there",
+                    session.login
+                ))
+                .hint("ask the server's operator for a rule in the group's `admit`")),
+            }
         }
         Command::Agent {
             args,

@@ -30,10 +30,10 @@ pub fn on_each_database(scenario: impl Fn(&Database)) {
 /// Fails where all tests must run. Elsewhere it says, once, that some are left out.
 pub fn report_missing(program: &'static str) {
     static REPORTED: Mutex<BTreeSet<&str>> = Mutex::new(BTreeSet::new());
-    let is_required = std::env::var_os("DEVVM_REQUIRE_POSTGRES").is_some();
+    let is_required = std::env::var_os("DEVVM_REQUIRE_ALL").is_some();
     assert!(
         !is_required,
-        "{program} is not installed, and DEVVM_REQUIRE_POSTGRES is set"
+        "{program} is not installed, and DEVVM_REQUIRE_ALL is set"
     );
     if REPORTED.lock().unwrap().insert(program) {
         // Written past the test runner, which hides what a passing test prints.

@@ -9,6 +9,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
+use devvm_protocol::ServiceKey;
 use devvm_server::clock::Clock;
 use devvm_server::folder::Folder;
 use devvm_server::master_watch::MasterWatch;
@@ -170,6 +171,11 @@ impl Server {
         self.stop();
         let _listener = self.port.listen();
         work();
+    }
+
+    pub fn pin(&self) -> String {
+        let key: ServiceKey = self.key.parse().unwrap();
+        key.server().unwrap().to_string()
     }
 
     pub fn log_path(&self) -> PathBuf {

@@ -1,0 +1,55 @@
+//! Signing in by a code that the user types on any device.
+
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use devvm_local::{Failure, terminal};
+use devvm_protocol::client::Client;
+use devvm_protocol::message::LoginGrant;
+use devvm_protocol::sso::{FlowEnd, FlowRequest};
+
+use crate::call_error::CallError;
+use crate::login_method::without_key;
+
+/// The server says when the code has expired, which is mostly sooner.
+const PATIENCE: Duration = Duration::from_secs(30 * 60);
+/// What the standard has a client add when the provider asks it to slow down.
+const SLOWER: Duration = Duration::from_secs(5);
+/// So that one lost answer does not cost the user their sign-in.
+const OUTAGES_IN_A_ROW: u32 = 3;
+
+pub fn sign_in(client: &Client, request: &FlowRequest) -> Result<LoginGrant, CallError> {
+    let flow = client.start_device_flow(request).map_err(without_key)?;
+    terminal::note(format_args!(
+        "To sign in, open {} and enter the code {}",
+        flow.url, flow.user_code
+    ));
+
+    let mut end = FlowEnd::default();
+    end.flow = flow.flow;
+    let mut pause = Duration::from_secs(flow.interval_seconds.clamp(1, 60));
+    let mut outages = 0;
+    let started = Instant::now();
+    while started.elapsed() < PATIENCE {
+        sleep(pause);
+        let outcome = match client.end_flow(&end) {
+            Ok(outcome) => outcome,
+            Err(error) if error.is_outage() && outages + 1 < OUTAGES_IN_A_ROW => {
+                outages += 1;
+                continue;
+            }
+            Err(error) => return Err(without_key(error)),
+        };
+        if let Some(login) = outcome.login {
+            return Ok(login);
+        }
+        outages = 0;
+        if outcome.slow_down {
+            pause += SLOWER;
+        }
+    }
+    let failure = Failure::new("nobody entered the code in time");
+    Err(CallError::Refused(
+        failure.hint("run `devvm login --sso` again"),
+    ))
+}
