@@ -57,3 +57,13 @@ ALTER TABLE logins ADD COLUMN job_claims TEXT;
 -- The reading of the lease clock when the grace of its VMs began.
 ALTER TABLE logins ADD COLUMN suspended_on BIGINT;
 CREATE INDEX logins_suspended ON logins (id) WHERE suspended_on IS NOT NULL;
+
+-- For ephemeral groups: the reading of the lease clock when a login was made, or last got a ticket
+-- or lost a VM; and 1 once it has ended because that is a whole lease ago.
+ALTER TABLE logins ADD COLUMN used_on BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE logins ADD COLUMN has_idled_out BIGINT NOT NULL DEFAULT 0;
+UPDATE logins SET used_on = (SELECT reading FROM lease_clock);
+CREATE INDEX logins_by_use ON logins (group_name, used_on)
+    WHERE logged_out_at IS NULL AND revoked_at IS NULL;
+CREATE INDEX vms_lapsed_by_renewal ON vms (group_name, renewed_on)
+    WHERE state = 'lapsed' AND token_digest IS NOT NULL;

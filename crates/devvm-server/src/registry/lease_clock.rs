@@ -3,6 +3,7 @@
 //! It counts only the time during which a server runs. So the server's own downtime, a restored
 //! backup or a jump of the system's clock lapses nobody.
 
+use devvm_protocol::message::VmState;
 use devvm_protocol::{GroupName, VmId};
 use jiff::{SignedDuration, Timestamp};
 use tokio::sync::Mutex;
@@ -79,7 +80,7 @@ pub async fn due(
     most: usize,
 ) -> Result<Vec<VmId>> {
     let mut silent = reader
-        .silent_vms(name, clock.reading - group.lease.0, most)
+        .silent_vms(name, VmState::Active, clock.reading - group.lease.0, most)
         .await?;
     if !silent.is_empty() {
         silent.truncate(room_to_lapse(reader, name, clock).await? as usize);
@@ -95,9 +96,12 @@ pub async fn held_back(
     clock: LeaseClock,
     others: u32,
 ) -> Result<usize> {
-    let silent = reader
-        .count_silent_vms(name, clock.reading - group.lease.0)
-        .await?;
+    let mut silent = 0;
+    if !group.ephemeral {
+        silent = reader
+            .count_silent_vms(name, clock.reading - group.lease.0)
+            .await?;
+    }
     let room = room_to_lapse(reader, name, clock).await?;
     Ok((silent + others).saturating_sub(room) as usize)
 }

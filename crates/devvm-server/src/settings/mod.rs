@@ -115,6 +115,9 @@ pub struct Group {
     pub vms_per_owner: u32,
     #[serde(default = "count::<100_000>")]
     pub vms_per_group: u32,
+    /// For machines that vanish: a VM is removed when its lease ends, and so is an idle login.
+    #[serde(default)]
+    pub ephemeral: bool,
     #[serde(default)]
     pub hook: bool,
     #[serde(default)]

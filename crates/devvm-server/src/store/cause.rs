@@ -12,6 +12,8 @@ pub enum Cause {
     KeyDeleted,
     /// The identity provider no longer vouches for its owner, and the grace is over.
     OwnerSuspended,
+    /// In an ephemeral group.
+    Vanished,
     MachineDestroyed,
     /// Its machine enrolled again under a new id.
     Superseded,
@@ -30,12 +32,13 @@ pub struct Reason {
 }
 
 /// The values of the column `cause_code`. They are stored, so they never change.
-const CODES: [(Cause, &str); 11] = [
+const CODES: [(Cause, &str); 12] = [
     (Cause::LeaseRanOut, "lease_ran_out"),
     (Cause::Banned, "banned"),
     (Cause::KeyReplaced, "key_replaced"),
     (Cause::KeyDeleted, "key_deleted"),
     (Cause::OwnerSuspended, "owner_suspended"),
+    (Cause::Vanished, "vanished"),
     (Cause::MachineDestroyed, "machine_destroyed"),
     (Cause::Superseded, "superseded"),
     (Cause::RemovedByOwner, "removed_by_owner"),
@@ -60,7 +63,8 @@ impl Cause {
             | Self::KeyReplaced
             | Self::KeyDeleted
             | Self::OwnerSuspended => VmState::Lapsed,
-            Self::MachineDestroyed
+            Self::Vanished
+            | Self::MachineDestroyed
             | Self::Superseded
             | Self::RemovedByOwner
             | Self::RemovedByOperator

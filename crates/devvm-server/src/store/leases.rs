@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use devvm_protocol::message::VmState;
 use devvm_protocol::{GroupName, VmId};
 use jiff::{SignedDuration, Timestamp};
 
@@ -33,18 +34,21 @@ impl Reader {
             .await
     }
 
-    /// The active VMs with an agent that have not renewed since that reading, the stalest first.
+    /// The VMs in that state that have an agent and have not renewed since that reading, the stalest
+    /// first.
     pub async fn silent_vms(
         &mut self,
         group: &GroupName,
+        state: VmState,
         since: SignedDuration,
         most: usize,
     ) -> Result<Vec<VmId>> {
-        query(
-            "SELECT id FROM vms WHERE state = 'active' AND group_name = $1 AND renewed_on <= $2
+        // The state is written out, since each has an index of its own.
+        query(format!(
+            "SELECT id FROM vms WHERE state = '{state}' AND group_name = $1 AND renewed_on <= $2
                AND token_digest IS NOT NULL
              ORDER BY renewed_on LIMIT $3",
-        )
+        ))
         .bind(group.as_str())
         .bind(millis(since))
         .bind(most as i64)

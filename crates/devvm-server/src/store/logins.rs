@@ -46,6 +46,7 @@ fn record(row: Row) -> Result<LoginRecord> {
         person_id: row.maybe("person_id")?,
         created_at: row.time("created_at")?,
         logged_out_at: row.maybe_time("logged_out_at")?,
+        has_idled_out: row.number("has_idled_out")? == 1,
         revoked_at: revocations.into_iter().flatten().min(),
         suspended_on: row.maybe_reading("suspended_on")?,
     })
@@ -103,6 +104,28 @@ impl Reader {
         .await
     }
 
+    /// Those that have not ended, have no VM, and have not been used since that reading.
+    pub async fn idle_logins(
+        &mut self,
+        group: &GroupName,
+        since: SignedDuration,
+        most: usize,
+    ) -> Result<Vec<LoginRecord>> {
+        query(format!(
+            "SELECT {COLUMNS} FROM logins
+             WHERE logged_out_at IS NULL AND revoked_at IS NULL AND group_name = $1 AND used_on <= $2
+               AND NOT EXISTS (
+                   SELECT 1 FROM vms WHERE login_id = logins.id AND state IN ('active', 'lapsed'))
+             LIMIT $3"
+        ))
+        .bind(group.as_str())
+        .bind(millis(since))
+        .bind(most as i64)
+        .try_map(record)
+        .fetch_all(self.connection())
+        .await
+    }
+
     /// Those that are suspended and have active VMs.
     pub async fn suspended_logins(&mut self) -> Result<Vec<LoginRecord>> {
         query(format!(
@@ -129,15 +152,20 @@ impl Reader {
 }
 
 impl Writer {
-    pub async fn insert_login(&mut self, digest: Digest, login: &LoginRecord) -> Result<()> {
+    pub async fn insert_login(
+        &mut self,
+        digest: Digest,
+        login: &LoginRecord,
+        reading: SignedDuration,
+    ) -> Result<()> {
         let job_claims = match &login.origin {
             LoginOrigin::IdToken(claims) => Some(claims),
             _ => None,
         };
         query(
             "INSERT INTO logins (id, digest, key_id, group_name, owner, created_at, aws_arn,
-                                 person_id, job_claims)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)",
+                                 person_id, job_claims, used_on)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)",
         )
         .bind(login.id.as_str())
         .bind(digest.to_string())
@@ -148,6 +176,7 @@ impl Writer {
         .bind(text(login.origin.aws_arn()))
         .bind(text(login.person_id.as_ref()))
         .bind(text(job_claims))
+        .bind(millis(reading))
         .execute(self.connection())
         .await?;
         Ok(())
@@ -156,6 +185,24 @@ impl Writer {
     pub async fn log_out(&mut self, id: &LoginId, now: Timestamp) -> Result<()> {
         let update = query("UPDATE logins SET logged_out_at = $2 WHERE id = $1");
         update
+            .bind(id.as_str())
+            .bind(now.as_millisecond())
+            .execute(self.connection())
+            .await?;
+        Ok(())
+    }
+
+    pub async fn mark_used(&mut self, id: &LoginId, reading: SignedDuration) -> Result<()> {
+        query("UPDATE logins SET used_on = $2 WHERE id = $1")
+            .bind(id.as_str())
+            .bind(millis(reading))
+            .execute(self.connection())
+            .await?;
+        Ok(())
+    }
+
+    pub async fn end_idle_login(&mut self, id: &LoginId, now: Timestamp) -> Result<()> {
+        query("UPDATE logins SET logged_out_at = $2, has_idled_out = 1 WHERE id = $1")
             .bind(id.as_str())
             .bind(now.as_millisecond())
             .execute(self.connection())

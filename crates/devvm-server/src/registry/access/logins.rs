@@ -1,6 +1,7 @@
 //! Logins: how they begin, how they are checked, and how they end.
 
 use devvm_protocol::message::{LoginGrant, LoginRequest, Vm};
+use devvm_protocol::people::Role;
 use devvm_protocol::{Code, GroupName, Label, LoginId, LoginToken};
 
 use super::persons::check_not_removed;
@@ -8,7 +9,7 @@ use super::rules::Rights;
 use super::{Access, KeyHolder, Operator, Owner};
 use crate::clock::minute;
 use crate::registry::audit::{Action, Entry};
-use crate::registry::{Actor, Refusal, Result};
+use crate::registry::{Actor, Refusal, Result, lease_clock};
 use crate::store::{self, Holder, LoginOrigin, LoginRecord, PersonId, Reader, Writer};
 
 const LOG_IN: &str = "run `devvm login`; your VMs will still be yours";
@@ -163,6 +164,10 @@ impl Access {
         !self.is_suspended(login) && self.rights(login.into(), &login.group).may_enrol
     }
 
+    pub(in crate::registry) fn is_lead_or_viewer(&self, login: &LoginRecord) -> bool {
+        self.rights(login.into(), &login.group).role != Role::Developer
+    }
+
     /// Refuses a login that has ended since its check.
     pub(in crate::registry) async fn check_again(
         &self,
@@ -184,7 +189,8 @@ impl Access {
     ) -> Result<LoginGrant> {
         let membership = self.membership(group)?;
         let token = LoginToken::draw();
-        let now = self.clock.now();
+        let clock = lease_clock::read(writer, &self.clock).await?;
+        let now = clock.read_at;
         let login = LoginRecord {
             id: LoginId::of(&token),
             origin: newcomer.origin,
@@ -193,10 +199,13 @@ impl Access {
             person_id: newcomer.person_id,
             created_at: now,
             logged_out_at: None,
+            has_idled_out: false,
             revoked_at: None,
             suspended_on: None,
         };
-        writer.insert_login(token.digest(), &login).await?;
+        writer
+            .insert_login(token.digest(), &login, clock.reading)
+            .await?;
         Entry::of_login(Action::LogIn, &login)
             .record(writer, actor, now)
             .await?;
@@ -218,8 +227,11 @@ impl Access {
         self.check_not_revoked(reader, &login)
             .await
             .map_err(|refusal| refusal.of(&actor))?;
-        if let Some(at) = login.logged_out_at {
-            let detail = format!("the login was ended by `devvm logout` on {}", minute(at));
+        if let Some(when) = login.logged_out_at.map(minute) {
+            let detail = match login.has_idled_out {
+                true => format!("the login ended on {when}, after a whole lease without a VM"),
+                false => format!("the login was ended by `devvm logout` on {when}"),
+            };
             return Err(Refusal::new(Code::LoginEnded, detail, LOG_IN).of(&actor));
         }
         if self.is_suspended(&login) {

@@ -42,6 +42,10 @@ impl Lifecycle {
     pub async fn check_leases(&self, actor: &Actor) -> Result<()> {
         let clock = self.lease_ticker.tick(&self.store, &self.clock).await?;
         for (name, group) in &self.policy.settings().groups {
+            if group.ephemeral {
+                self.tidy_ephemeral(actor, name, group, clock).await?;
+                continue;
+            }
             // Most of the time nobody is due, which takes no write lock to see.
             let due =
                 lease_clock::due(&mut self.store.read().await?, name, group, clock, 1).await?;

@@ -39,6 +39,8 @@ impl Lifecycle {
             .await?;
         let found = writer.vm_of_machine(id).await?;
         let vm = self.take_over(&mut writer, owner, found).await?;
+        self.note_use(&mut writer, &owner.login().group, &owner.login().id)
+            .await?;
         let pass = self.access.add_ticket(&mut writer, owner, id).await?;
         writer.commit().await?;
 

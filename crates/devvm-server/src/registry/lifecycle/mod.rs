@@ -7,6 +7,7 @@
 mod bulk;
 mod by_hand;
 mod enrol;
+mod ephemeral;
 mod hook;
 mod import;
 mod leases;

@@ -105,6 +105,9 @@ impl Lifecycle {
         let vm = &record.vm;
         writer.set_inactive(&vm.id, reason).await?;
         writer.owe_removal_to_masters(&vm.id).await?;
+        if let Some(login) = record.sponsor.login_id() {
+            self.note_use(writer, &vm.group, login).await?;
+        }
         let entry = Entry::of_vm(Action::Remove, vm).detail(&reason.sentence);
         entry.record(writer, actor, self.clock.now()).await
     }

@@ -1,9 +1,15 @@
-use devvm_protocol::{Code, KeyId};
+use devvm_protocol::message::LoginRequest;
+use devvm_protocol::{Code, KeyId, LoginToken};
+use devvm_server::registry::access::KeyTerms;
 use devvm_server::registry::{Actor, Result};
 
 use super::scene::{Machine, Scene, play, stranger};
 
 const HOUR_LEASE: (&str, &str) = ("lease = \"30d\"", "lease = \"1h\"");
+const EPHEMERAL: (&str, &str) = (
+    "hook = false",
+    "ephemeral = true\nviewers = [{ person = \"vic\" }]",
+);
 
 /// Lets time pass with the server running.
 async fn serve(scene: &Scene, minutes: u32) {
@@ -151,5 +157,70 @@ fn a_database_that_is_restored_under_a_running_server_lapses_nobody() {
         scene.execute("UPDATE lease_clock SET reading = 0; UPDATE vms SET renewed_on = 0");
         serve(scene, 5).await;
         assert_eq!(scene.accepted().len(), 1);
+    });
+}
+
+#[test]
+fn in_an_ephemeral_group_every_silent_vm_is_removed_when_its_lease_ends() {
+    play(&[HOUR_LEASE, EPHEMERAL], async |scene| {
+        let machines = scene.new_vms(&scene.log_in().await, 60).await;
+        let lapsed = machines[1].vm_id();
+        scene.execute(&format!(
+            "UPDATE vms SET state = 'lapsed', cause_code = 'key_deleted' WHERE id = '{lapsed}'"
+        ));
+        serve(scene, 58).await;
+        renew(scene, &machines[0]).await.unwrap();
+        assert_eq!(scene.count("vms WHERE state = 'removed'"), 0);
+
+        serve(scene, 2).await;
+        assert_eq!(scene.accepted(), [machines[0].vm_id()]);
+        assert_eq!(scene.count("vms WHERE state = 'removed'"), 59);
+        let refusal = renew(scene, &machines[2]).await.unwrap_err();
+        assert_eq!(refusal.code, Code::VmRemoved);
+    });
+}
+
+#[test]
+fn in_an_ephemeral_group_a_login_ends_after_a_lease_without_a_vm() {
+    play(&[HOUR_LEASE, EPHEMERAL], async |scene| {
+        let access = &scene.registry.access;
+        let log_in = async |person: Option<&str>| {
+            let key = access.draw_key();
+            let terms = KeyTerms {
+                person: person.map(|name| name.parse().unwrap()),
+                ..KeyTerms::default()
+            };
+            let group = "linux-dev-vm".parse().unwrap();
+            access
+                .add_key(&scene.operator, &group, &key, terms)
+                .await
+                .unwrap();
+            let holder = access.key_holder(&stranger(), &key).await.unwrap();
+            let owner = "job".parse().unwrap();
+            let grant = access.log_in(&holder, LoginRequest { owner, group: None });
+            grant.await.unwrap().token
+        };
+        let check = async |token: &LoginToken| access.owner(&stranger(), token).await;
+        // So that a login's time is seen to count from its own start.
+        serve(scene, 30).await;
+        let (unused, busy, viewer) = (
+            log_in(None).await,
+            log_in(None).await,
+            log_in(Some("vic")).await,
+        );
+        let machine = &scene.new_vms(&check(&busy).await.unwrap(), 1).await[0];
+
+        serve(scene, 58).await;
+        renew(scene, machine).await.unwrap();
+        assert!(check(&unused).await.is_ok());
+        serve(scene, 10).await;
+        let refusal = check(&unused).await.err().unwrap();
+        assert!(refusal.code == Code::LoginEnded && refusal.detail.contains("without a VM"));
+
+        scene.destroy(machine).await;
+        serve(scene, 58).await;
+        assert!(check(&busy).await.is_ok());
+        serve(scene, 2).await;
+        assert!(check(&busy).await.is_err() && check(&viewer).await.is_ok());
     });
 }
