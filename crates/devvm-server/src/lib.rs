@@ -10,7 +10,7 @@ mod chores;
 pub mod clock;
 pub mod commands;
 pub mod folder;
-mod http;
+pub mod http;
 pub mod log;
 pub mod master_watch;
 pub mod oidc;

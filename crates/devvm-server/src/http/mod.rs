@@ -46,6 +46,14 @@ pub async fn serve(
     listener::serve(listener, Some(tls), router(registry, requests), stop).await;
 }
 
+/// Every route and page. The tests check that their table of who may do what has each of them.
+pub fn all_routes() -> Router<Arc<Registry>> {
+    let (api, document) = routes::api();
+    let describe = async move || ([(CONTENT_TYPE, "application/json")], document);
+    api.route("/v1/openapi.json", get(move || describe.clone()()))
+        .merge(page::router())
+}
+
 fn router(registry: Arc<Registry>, requests: RequestMetrics) -> Router {
     let no_route = async || {
         let hint = "check the address; if it is right, the server is older than this client";
@@ -58,10 +66,7 @@ fn router(registry: Arc<Registry>, requests: RequestMetrics) -> Router {
             "see `Allow`",
         )
     };
-    let (api, document) = routes::api();
-    let describe = async move || ([(CONTENT_TYPE, "application/json")], document);
-    api.route("/v1/openapi.json", get(move || describe.clone()()))
-        .merge(page::router())
+    all_routes()
         .fallback(no_route)
         .method_not_allowed_fallback(wrong_method)
         .layer(middleware::from_fn_with_state(

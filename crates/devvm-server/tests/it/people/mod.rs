@@ -1,5 +1,6 @@
 //! People: personal keys, sign-in by an identity provider, and what each person may do.
 
+mod every_route;
 mod id_tokens;
 mod leads;
 mod leavers;
