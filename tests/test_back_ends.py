@@ -32,6 +32,7 @@ def test_a_back_end_keeps_the_registrys_promises(scratch, place, version):
         minion = guest.minion(version)
         unmask = ["unmask=True"] if version >= "3008" else []
         facts = {"owner": HOSTILE, "group": "linux-dev-vm", "project": None, "machine": "null"}
+        facts |= {"verified": False, "person": None}
         assert minion.call("pillar.get", "devvm", *unmask) == facts
         assert keys(master) == {"minions": {vm}}
 
@@ -39,8 +40,10 @@ def test_a_back_end_keeps_the_registrys_promises(scratch, place, version):
         session = (master.cache_dir / "sessions" / vm).read_bytes()
         master.run("salt-key", "--yes", "--delete", vm).ok()
         wait_for(lambda: server.state(vm) == "lapsed", step=0.5)
+        host.login(server, server.run("key", "add", "linux-dev-vm", "--person", HOSTILE).word)
         assert guest.join(host.ticket("m1", "--name", "web")) == vm
-        assert minion.call("pillar.get", "devvm:machine", *unmask) == "web"
+        facts |= {"machine": "web", "verified": True, "person": HOSTILE}
+        assert minion.call("pillar.get", "devvm", *unmask) == facts
         assert (master.cache_dir / "sessions" / vm).read_bytes() == session
         banned = enrolment()
         assert server.call("POST", "/v1/vms", server.key, banned).status == 200

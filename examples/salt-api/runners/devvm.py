@@ -29,7 +29,7 @@ FOLDERS = {"accepted": "minions", "pending": "minions_pre", "rejected": "minions
 PEM = re.compile(
     r"-----BEGIN PUBLIC KEY-----\n([A-Za-z0-9+/=]{1,64}\n){6,24}-----END PUBLIC KEY-----\n"
 )
-PILLAR_FIELDS = ("owner", "group", "project", "machine")
+PILLAR_FIELDS = ("owner", "person", "group", "project", "machine")
 # The master's settings that the server is told. None is a secret, and of a switch it learns only
 # whether it is on.
 VALUES = """id ret_port publish_port pki_dir cluster_id cluster_pki_dir keys.cache_driver key_cache
@@ -202,7 +202,7 @@ def rotate() -> Answer:
     return _answer(work)
 
 
-def pillar(minion: str, facts: dict[str, str | None]) -> Answer:
+def pillar(minion: str, facts: dict[str, Any]) -> Answer:
     """Writes a VM's file for the `stack` ext_pillar, into `devvm:pillar_dir`."""
 
     def quote(text: str | None) -> str:
@@ -214,6 +214,7 @@ def pillar(minion: str, facts: dict[str, str | None]) -> Answer:
         if not (folder := _settings().get("pillar_dir")):
             raise ValueError("the master's settings have no devvm:pillar_dir")
         lines = "".join(f"  {name}: {quote(facts.get(name))}\n" for name in PILLAR_FIELDS)
+        lines += f"  verified: {facts.get('verified') is True}\n"
         os.makedirs(folder, exist_ok=True)
         _write(Path(folder, "stack.cfg"), "{{ minion_id }}.yml\n")
         _write(Path(folder, f"{_checked(minion)}.yml"), f"devvm:\n{lines}")

@@ -13,6 +13,9 @@ const STACK: &str = "{{ minion_id }}.yml\n";
 #[derive(Serialize)]
 pub struct Facts {
     owner: Label,
+    verified: bool,
+    /// The owner again, but only if verified. So one match on it never finds a typed copy.
+    person: Option<Label>,
     group: GroupName,
     project: Option<Label>,
     machine: Option<Label>,
@@ -22,13 +25,16 @@ impl Facts {
     pub fn of(vm: &Vm) -> Self {
         let Vm {
             owner,
+            verified,
             group,
             project,
             name,
             ..
         } = vm.clone();
         Self {
+            person: verified.then(|| owner.clone()),
             owner,
+            verified,
             group,
             project,
             machine: name,
@@ -39,13 +45,14 @@ impl Facts {
 pub fn write(folder: &Path, id: &VmId, facts: &Facts) -> Result<()> {
     let fields = [
         ("owner", Some(facts.owner.as_str())),
+        ("person", facts.person.as_ref().map(Label::as_str)),
         ("group", Some(facts.group.as_str())),
         ("project", facts.project.as_ref().map(Label::as_str)),
         ("machine", facts.machine.as_ref().map(Label::as_str)),
     ];
     let lines = fields
         .map(|(name, value)| format!("  {name}: {}\n", value.map_or("null".to_owned(), quote)));
-    let text = format!("devvm:\n{}", lines.concat());
+    let text = format!("devvm:\n{}  verified: {}\n", lines.concat(), facts.verified);
     if file::read(&path(folder, id))?.as_deref() == Some(text.as_bytes()) {
         return Ok(());
     }
