@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from lab.devvm import Guest, Host, Server
+from lab.oidc import Provider
 from lab.postgres import Postgres
 from lab.salt import KEY_FOLDERS, Master
 
@@ -63,3 +64,28 @@ def host(server, scratch):
 @pytest.fixture
 def guest(scratch):
     return Guest(scratch / "guest")
+
+
+@pytest.fixture
+def provider():
+    with Provider() as provider:
+        yield provider
+
+
+# Playwright is imported by the fixtures, so that other tests can be collected without it.
+@pytest.fixture
+def expect(chromium):
+    from playwright.sync_api import expect
+
+    expect.set_options(timeout=30_000)
+    return expect
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    path = shutil.which("chromium")
+    assert path, "Chromium is not installed: use scripts/test"
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)

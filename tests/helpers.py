@@ -128,3 +128,19 @@ def recipe_minion(master, root, minion_id=None):
     """A minion as the recipe starts it: with an id and a master, and no key yet."""
     link = {"id": minion_id or new_id(), "master": "127.0.0.1", "master_port": master.ret_port}
     return link["id"], Minion(master.version, root, link)
+
+
+@contextlib.contextmanager
+def browser_tab(chromium):
+    """In a new profile. The provider's pages ask for a font from elsewhere, which is not sent."""
+    with chromium.new_context(ignore_https_errors=True) as profile:
+        profile.route("https://fonts.googleapis.com/**", lambda route: route.abort())
+        yield profile.new_page()
+
+
+def answer_the_provider(page, account):
+    """Fills in the test provider's login form, and consents."""
+    page.get_by_placeholder("Enter any login").fill(account)
+    page.get_by_placeholder("and password").fill("any")
+    page.get_by_role("button", name="Sign-in").click()
+    page.get_by_role("button", name="Continue").click()

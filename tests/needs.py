@@ -17,6 +17,7 @@ OF_FIXTURES = {
     "chromium": "chromium",
     "keyring": "keyring",
     "moto": "moto",
+    "provider": "oidc",
     "project": "vagrant",
 }
 OF_PARAMETERS = {"postgres": "postgresql", "nobody": "root"} | {

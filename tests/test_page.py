@@ -1,7 +1,6 @@
 """The fleet page, in a real Chromium."""
 
 import re
-import shutil
 
 import pytest
 
@@ -11,25 +10,6 @@ from lab.fleet import populate
 from lab.salt import VERSIONS, Master
 
 MARKUP = "<img src=x onerror=\"document.title='run'\"></td><b>é&amp;"
-
-
-# Playwright is imported by the fixtures, so that other tests can be collected without it.
-@pytest.fixture
-def expect(chromium):
-    from playwright.sync_api import expect
-
-    expect.set_options(timeout=30_000)
-    return expect
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    from playwright.sync_api import sync_playwright
-
-    path = shutil.which("chromium")
-    assert path, "Chromium is not installed: use scripts/test"
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
 
 
 @pytest.fixture
