@@ -1,11 +1,12 @@
 //! Machines on developers' hosts. A login that shows a machine's token owns that machine's VM, if
-//! both are in the same group.
+//! both are in the same group. Only a person's VM is kept from a typed name.
 
 use devvm_local::terminal;
 use devvm_protocol::message::{TicketGrant, TicketRequest, Vm, VmState};
 use devvm_protocol::{Code, GroupName, MachineToken};
 
 use super::Lifecycle;
+use super::refusals::{is_kept_from, kept_for_its_person};
 use crate::registry::access::{Owner, Proof};
 use crate::registry::audit::{Action, Entry};
 use crate::registry::{Refusal, Result};
@@ -38,6 +39,11 @@ impl Lifecycle {
             })
             .await?;
         let found = writer.vm_of_machine(id).await?;
+        if let Some(record) = &found
+            && is_kept_from(&mut writer, record, &owner.ownership()).await?
+        {
+            return Err(kept_for_its_person(&record.vm));
+        }
         let vm = self.take_over(&mut writer, owner, found).await?;
         self.note_use(&mut writer, &owner.login().group, &owner.login().id)
             .await?;
@@ -53,7 +59,7 @@ impl Lifecycle {
         })
     }
 
-    /// Tokens that are unknown, or of another group, are passed over.
+    /// Tokens that are unknown, or whose VMs `owner` cannot have, are passed over.
     pub async fn claim(&self, owner: &Owner, machines: &[MachineToken]) -> Result<()> {
         let mut writer = self.store.write().await?;
         let mut taken = Vec::new();
@@ -89,7 +95,7 @@ impl Lifecycle {
         Ok(())
     }
 
-    /// Returns the VM, unless it is of another group, or `owner` may have no VMs.
+    /// Returns the VM, unless `owner` cannot have it.
     async fn take_over(
         &self,
         writer: &mut Writer,
@@ -105,8 +111,11 @@ impl Lifecycle {
         if record.sponsor.login_id() == Some(&login.id) {
             return Ok(Some(record.vm));
         }
-        // A person's VM moves to this login too, so that it outlives the revocation of their other.
         let ownership = owner.ownership();
+        if is_kept_from(writer, &record, &ownership).await? {
+            return Ok(None);
+        }
+        // A person's own VM moves to this login too, so that it outlives the revocation of their other.
         writer.set_ownership(&record.vm.id, &ownership).await?;
         let vm = ownership.given(&record.vm);
         if !owner.owns(&record) {

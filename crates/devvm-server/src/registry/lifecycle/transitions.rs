@@ -1,10 +1,11 @@
 //! The changes of a VM's state. Each is stored with its audit event, and with the note that every
 //! master is owed it. The caller commits, and then applies.
 
-use devvm_protocol::message::BANNED;
+use devvm_protocol::message::{BANNED, VmState};
 use devvm_protocol::{Digest, Label, PublicKey, VmId};
 
 use super::Lifecycle;
+use super::refusals::{is_kept_from, kept_for_its_person};
 use crate::registry::access::{Admission, Proof};
 use crate::registry::audit::{Action, Entry};
 use crate::registry::{Actor, Result};
@@ -37,6 +38,13 @@ impl Lifecycle {
     /// The one way in, for an agent and for the hook, for a new VM and for one that returns.
     pub(super) async fn activate(&self, writer: &mut Writer, join: &Join<'_>) -> Result<()> {
         let ownership = self.ownership(writer, join).await?;
+        if let Some(known) = join
+            .known
+            .filter(|known| known.vm.state != VmState::Removed)
+            && is_kept_from(writer, known, &ownership).await?
+        {
+            return Err(kept_for_its_person(&known.vm));
+        }
         if !join.known.is_some_and(VmRecord::is_active) {
             self.check_quotas(writer, join.admission.group(), &ownership)
                 .await?;

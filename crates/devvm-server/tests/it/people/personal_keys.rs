@@ -110,3 +110,23 @@ fn a_vm_outlives_its_persons_revoked_key_once_they_have_another() {
     host.log_in_with(server, &server.add_key(&["--person", "alice"]), "alice");
     world.guest("m1").run(&["renew"]).ok();
 }
+
+#[test]
+fn a_shared_key_cannot_take_a_persons_vm_even_on_its_own_host_or_guest() {
+    let world = World::new();
+    let (server, host, guest) = (&world.server, world.host("host"), world.guest("m1"));
+    let key = server.add_key(&["--person", "alice"]);
+    host.log_in_with(server, &key, "alice");
+    let vm = world.up(&host, "m1");
+    server.run(&["key", "revoke", &key_id(&key)]).ok();
+
+    host.log_in_with(server, &server.key, "alice");
+    assert!(host.vms().is_empty());
+    let kept = ["belongs to alice", "log in as that person"];
+    host.run(&["up", "--machine", "m1"]).refused(&kept);
+    guest.join_with_key(server, &server.key).refused(&kept);
+    assert_eq!(server.vms()[&vm]["verified"], true);
+
+    host.log_in_with(server, &server.add_key(&["--person", "alice"]), "alice");
+    assert_eq!(world.up(&host, "m1"), vm);
+}
