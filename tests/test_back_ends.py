@@ -32,7 +32,7 @@ def test_a_back_end_keeps_the_registrys_promises(scratch, place, version):
         minion = guest.minion(version)
         unmask = ["unmask=True"] if version >= "3008" else []
         facts = {"owner": HOSTILE, "group": "linux-dev-vm", "project": None, "machine": "null"}
-        facts |= {"verified": False, "person": None}
+        facts |= {"verified": False, "person": None, "person_id": None}
         assert minion.call("pillar.get", "devvm", *unmask) == facts
         assert keys(master) == {"minions": {vm}}
 
@@ -43,6 +43,7 @@ def test_a_back_end_keeps_the_registrys_promises(scratch, place, version):
         host.login(server, server.run("key", "add", "linux-dev-vm", "--person", HOSTILE).word)
         assert guest.join(host.ticket("m1", "--name", "web")) == vm
         facts |= {"machine": "web", "verified": True, "person": HOSTILE}
+        facts["person_id"] = server.run("person", "show", HOSTILE, "--json").json()["id"]
         assert minion.call("pillar.get", "devvm", *unmask) == facts
         assert (master.cache_dir / "sessions" / vm).read_bytes() == session
         banned = enrolment()

@@ -29,7 +29,7 @@ FOLDERS = {"accepted": "minions", "pending": "minions_pre", "rejected": "minions
 PEM = re.compile(
     r"-----BEGIN PUBLIC KEY-----\n([A-Za-z0-9+/=]{1,64}\n){6,24}-----END PUBLIC KEY-----\n"
 )
-PILLAR_FIELDS = ("owner", "person", "group", "project", "machine")
+PILLAR_FIELDS = ("owner", "person", "person_id", "group", "project", "machine")
 # The master's settings that the server is told. None is a secret, and of a switch it learns only
 # whether it is on.
 VALUES = """id ret_port publish_port pki_dir cluster_id cluster_pki_dir keys.cache_driver key_cache

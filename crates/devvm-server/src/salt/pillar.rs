@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use devvm_local::Result;
 use devvm_local::file::{self, Draft};
-use devvm_protocol::message::Vm;
 use devvm_protocol::{GroupName, Label, VmId};
 use serde::Serialize;
+
+use crate::store::{PersonId, VmRecord};
 
 const STACK: &str = "{{ minion_id }}.yml\n";
 
@@ -16,28 +17,24 @@ pub struct Facts {
     verified: bool,
     /// The owner again, but only if verified. So one match on it never finds a typed copy.
     person: Option<Label>,
+    /// Unlike a name, it is one person's for good.
+    person_id: Option<PersonId>,
     group: GroupName,
     project: Option<Label>,
     machine: Option<Label>,
 }
 
 impl Facts {
-    pub fn of(vm: &Vm) -> Self {
-        let Vm {
-            owner,
-            verified,
-            group,
-            project,
-            name,
-            ..
-        } = vm.clone();
+    pub fn of(record: &VmRecord) -> Self {
+        let vm = record.vm.clone();
         Self {
-            person: verified.then(|| owner.clone()),
-            owner,
-            verified,
-            group,
-            project,
-            machine: name,
+            person: vm.verified.then(|| vm.owner.clone()),
+            person_id: record.person_id.clone(),
+            owner: vm.owner,
+            verified: vm.verified,
+            group: vm.group,
+            project: vm.project,
+            machine: vm.name,
         }
     }
 }
@@ -46,6 +43,7 @@ pub fn write(folder: &Path, id: &VmId, facts: &Facts) -> Result<()> {
     let fields = [
         ("owner", Some(facts.owner.as_str())),
         ("person", facts.person.as_ref().map(Label::as_str)),
+        ("person_id", facts.person_id.as_ref().map(PersonId::as_str)),
         ("group", Some(facts.group.as_str())),
         ("project", facts.project.as_ref().map(Label::as_str)),
         ("machine", facts.machine.as_ref().map(Label::as_str)),

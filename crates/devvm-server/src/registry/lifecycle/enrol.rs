@@ -70,9 +70,9 @@ impl Lifecycle {
             .await?
             .pop()
             .filter(|vm| vm.state == VmState::Active);
-        if let (Some(vm), Some(_)) = (&vm, &known) {
+        if known.is_some() {
             // There may have been nothing to apply, while its owner or project is new.
-            self.reconciler.write_pillar(&lock, vm).await?;
+            self.reconciler.write_pillar(&lock, id).await?;
         }
         drop(lock);
         if let Some(old) = superseded {

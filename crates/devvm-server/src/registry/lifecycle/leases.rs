@@ -69,11 +69,7 @@ impl Lifecycle {
             return Ok(());
         }
         let lock = self.reconciler.lock(id).await?;
-        let record = self.store.read().await?.vm(id).await?;
-        if let Some(record) = record.filter(VmRecord::is_active) {
-            self.reconciler.write_pillar(&lock, &record.vm).await?;
-        }
-        Ok(())
+        self.reconciler.write_pillar(&lock, id).await
     }
 
     /// Lapses up to a page of VMs. The next turn takes the next page.

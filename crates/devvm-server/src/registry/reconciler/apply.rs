@@ -44,12 +44,17 @@ impl Reconciler {
         Ok(outcomes)
     }
 
-    pub(in crate::registry) async fn write_pillar(&self, _: &IdLock<'_>, vm: &Vm) -> Result<()> {
+    /// Does nothing for a VM that is not active.
+    pub(in crate::registry) async fn write_pillar(&self, _: &IdLock<'_>, id: &VmId) -> Result<()> {
         if !self.policy.settings().salt.gives_pillar() {
             return Ok(());
         }
-        let id = vm.id.clone();
-        let facts = Facts::of(vm);
+        let record = self.store.read().await?.vm(id).await?;
+        let Some(record) = record.filter(VmRecord::is_active) else {
+            return Ok(());
+        };
+        let facts = Facts::of(&record);
+        let id = record.vm.id;
         self.on_master(move |master| master.write_pillar(&id, &facts))
             .await
     }
@@ -104,7 +109,7 @@ fn carry_out(
         }
         if gives_pillar {
             // The pillar first, so that the minion never signs in without it.
-            master.write_pillar(&record.vm.id, &Facts::of(&record.vm))?;
+            master.write_pillar(&record.vm.id, &Facts::of(&record))?;
         }
         active.push(record);
     }
