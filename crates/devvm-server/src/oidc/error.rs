@@ -31,6 +31,21 @@ impl Error {
         }
     }
 
+    /// Whether this answer to a refresh is about the person, and not about the provider or our client.
+    pub fn ends_the_sign_in(&self) -> bool {
+        let Self::Refused { code, description } = self else {
+            return false;
+        };
+        let description = description.as_deref().unwrap_or_default().to_lowercase();
+        match code.as_str() {
+            "invalid_grant" | "access_denied" => true,
+            "login_required" | "interaction_required" | "consent_required" => true,
+            // This is how Dex refuses a token.
+            "invalid_request" => description.starts_with("refresh token"),
+            _ => false,
+        }
+    }
+
     pub(super) fn bad_token(why: impl ToString, hint: &'static str) -> Self {
         Self::BadToken {
             why: why.to_string(),
@@ -43,5 +58,36 @@ impl Error {
         Self::Unavailable(format!(
             "gave an answer that cannot be understood, when asked for {what}"
         ))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_an_answer_about_the_person_ends_their_sign_in() {
+        for (code, description, ends) in [
+            ("invalid_grant", "", true),
+            (
+                "invalid_request",
+                "Refresh token is invalid or has already been claimed",
+                true,
+            ),
+            ("invalid_request", "Missing parameter", false),
+            (
+                "invalid_client",
+                "Refresh token of an unknown client",
+                false,
+            ),
+            ("temporarily_unavailable", "", false),
+        ] {
+            let description = Some(description.to_owned());
+            let error = Error::Refused {
+                code: code.to_owned(),
+                description,
+            };
+            assert_eq!(error.ends_the_sign_in(), ends, "{error}");
+        }
     }
 }

@@ -20,14 +20,6 @@ use crate::store::{self, Holder, PersonId, Reader, SignIn, VmRecord};
 const LONGEST_REFRESH: SignedDuration = SignedDuration::from_mins(3);
 /// While a provider gives no verdict, it is asked at least this often.
 const RETRY_EVERY: SignedDuration = SignedDuration::from_mins(1);
-/// The answers that are about the person. Any other is about the provider or our client.
-const REFUSALS: [&str; 5] = [
-    "invalid_grant",
-    "access_denied",
-    "login_required",
-    "interaction_required",
-    "consent_required",
-];
 
 enum Verdict {
     Holds(Identity),
@@ -125,7 +117,7 @@ impl Access {
             |error| Verdict::None(format!("the identity provider {} {error}", provider.name));
         let tokens = match provider.refresh(&token).await {
             Ok(tokens) => tokens,
-            Err(error) if error.code().is_some_and(|code| REFUSALS.contains(&code)) => {
+            Err(error) if error.ends_the_sign_in() => {
                 tracing::info!(person = id, provider = %provider.name, "the provider {error}");
                 return Ok(Verdict::Refused);
             }
