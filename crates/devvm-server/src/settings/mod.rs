@@ -14,7 +14,7 @@ use devvm_protocol::{Digest, GroupName, Prefix, Principal, Region, ServerUrl};
 use jiff::SignedDuration;
 use serde::Deserialize;
 
-pub use self::oidc::{GRACE, Issuer, Oidc, ProviderName, Purpose, RECHECK_EVERY};
+pub use self::oidc::{GRACE, Issuer, Oidc, ProviderName, Purpose};
 pub use self::rules::Rule;
 pub use self::values::{Database, MasterAddress, MasterName, Masters, Origin, Period};
 use crate::folder::Folder;

@@ -13,8 +13,7 @@ use url::{Host, Url};
 
 use super::{Period, Rule, Settings, yes};
 
-/// These two also hold for the people of a provider that server.toml no longer has.
-pub const RECHECK_EVERY: Period = Period(SignedDuration::from_mins(10));
+/// It also holds for the people of a provider that server.toml no longer has.
 pub const GRACE: Period = Period(SignedDuration::from_hours(24));
 
 #[derive(Debug, Clone, Deserialize)]
@@ -97,6 +96,17 @@ impl Settings {
         self.oidc
             .iter()
             .filter(move |(_, it)| it.purpose() == purpose)
+    }
+
+    /// No next check lies further ahead than this. It is also the pace for the people of a provider
+    /// that server.toml no longer has.
+    pub fn longest_recheck(&self) -> Period {
+        let periods = self
+            .providers_for(Purpose::People)
+            .map(|(_, it)| it.recheck_every);
+        periods
+            .max_by_key(|period| period.0)
+            .unwrap_or_else(recheck_every)
     }
 
     pub(super) fn check_providers_and_rules(&self) -> Result<()> {
@@ -246,7 +256,7 @@ fn is_on_loopback(url: &Url) -> bool {
 }
 
 fn recheck_every() -> Period {
-    RECHECK_EVERY
+    Period(SignedDuration::from_mins(10))
 }
 
 fn grace() -> Period {

@@ -13,7 +13,6 @@ use super::Access;
 use super::oidc::RECHECKS_AT_ONCE;
 use crate::oidc::{Identity, Provider};
 use crate::registry::{Actor, Result, lease_clock};
-use crate::settings::{Purpose, RECHECK_EVERY};
 use crate::store::{self, Holder, PersonId, Reader, SignIn, VmRecord};
 
 /// After this, the server that began a refresh is taken to have died. Its calls end far sooner.
@@ -30,11 +29,7 @@ enum Verdict {
 
 impl Access {
     pub(in crate::registry) async fn due_rechecks(&self) -> Result<Vec<PersonId>> {
-        let settings = self.policy.settings();
-        let periods = settings
-            .providers_for(Purpose::People)
-            .map(|(_, it)| it.recheck_every.0);
-        let longest = periods.max().unwrap_or(RECHECK_EVERY.0);
+        let longest = self.policy.settings().longest_recheck().0;
         let now = self.clock.now();
         let mut reader = self.store.read_for_chore().await?;
         let due = reader.due_sign_ins(now, now + longest).await?;

@@ -12,7 +12,7 @@ use super::{Access, SignedIn};
 use crate::oidc::{Claims, Provider};
 use crate::registry::audit::{Action, Entry};
 use crate::registry::{Actor, Refusal, Result};
-use crate::settings::{GRACE, Purpose, RECHECK_EVERY};
+use crate::settings::{GRACE, Purpose};
 use crate::store::{
     self, LoginOrigin, LoginRecord, PersonId, PersonKind, SignIn, Somebody, Writer,
 };
@@ -119,8 +119,9 @@ impl Access {
 
     pub(super) fn recheck_every(&self, claims: &Claims) -> SignedDuration {
         let provider = self.provider_of_person(claims);
+        let longest = || self.policy.settings().longest_recheck();
         provider
-            .map_or(RECHECK_EVERY, |it| it.settings.recheck_every)
+            .map_or_else(longest, |it| it.settings.recheck_every)
             .0
     }
 }

@@ -286,3 +286,22 @@ fn second_server(world: &World) -> (Server, Master) {
     second.start();
     (second, master)
 }
+
+#[test]
+fn the_people_of_a_client_that_server_toml_no_longer_has_are_suspended() {
+    with_provider(json!({}), |provider| {
+        let world = World::new();
+        let server = &world.server;
+        provider.serve(server, "");
+        let (laptop, _) = signed_in_with_vm(&world, provider, "alice");
+        server.change(
+            "client_id = \"devvm\"",
+            "client_id = \"new\"\nrecheck_every = \"1s\"",
+        );
+        laptop
+            .run(&["up", "--machine", "new"])
+            .refused(&["no longer has the identity provider"]);
+        wait_for_event(server, "suspend", 1);
+        assert!(provider.seen("refreshes").is_empty());
+    });
+}
