@@ -11,7 +11,7 @@ use devvm_protocol::{Code, Invalid};
 
 use super::caller::Caller;
 use super::extract::SEE_DOCS;
-use crate::registry::access::{Access, Admission, EnrolledVm, KeyHolder, Owner};
+use crate::registry::access::{Access, Admission, EnrolledVm, KeyHolder, LeavingOwner, Owner};
 use crate::registry::{Actor, Refusal, Registry, Result};
 
 /// The text of `Authorization: Bearer`.
@@ -52,6 +52,10 @@ async fn owner(access: &Access, caller: &Actor, bearer: Bearer) -> Result<Owner>
     access.owner(caller, &bearer.parse()?).await
 }
 
+async fn leaving_owner(access: &Access, caller: &Actor, bearer: Bearer) -> Result<LeavingOwner> {
+    access.owner_logging_out(caller, &bearer.parse()?).await
+}
+
 async fn enrolled_vm(access: &Access, caller: &Actor, bearer: Bearer) -> Result<EnrolledVm> {
     access.enrolled_vm(caller, &bearer.parse()?).await
 }
@@ -87,5 +91,6 @@ macro_rules! extract_with {
 
 extract_with!(KeyHolder, key_holder);
 extract_with!(Owner, owner);
+extract_with!(LeavingOwner, leaving_owner);
 extract_with!(EnrolledVm, enrolled_vm);
 extract_with!(Admission, admission);

@@ -15,7 +15,7 @@ use crate::http::caller::Caller;
 use crate::http::extract::{Body, Shared};
 use crate::http::page;
 use crate::registry::Result;
-use crate::registry::access::{Admission, KeyHolder, Owner, Proof, Visitor};
+use crate::registry::access::{Admission, KeyHolder, LeavingOwner, Owner, Proof, Visitor};
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -96,7 +96,7 @@ async fn aws_log_in(
 /// Ends the login. Its VMs stay.
 #[utoipa::path(delete, path = "/v1/login", security(("login" = [])),
     responses((status = OK, body = Done)))]
-async fn log_out(State(registry): Shared, owner: Owner) -> Result<Json<Done>> {
+async fn log_out(State(registry): Shared, owner: LeavingOwner) -> Result<Json<Done>> {
     registry
         .access
         .log_out(&owner)

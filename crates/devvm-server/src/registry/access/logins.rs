@@ -6,7 +6,7 @@ use devvm_protocol::{Code, GroupName, Label, LoginId, LoginToken};
 
 use super::persons::check_not_removed;
 use super::rules::Rights;
-use super::{Access, KeyHolder, Operator, Owner};
+use super::{Access, KeyHolder, LeavingOwner, Operator, Owner};
 use crate::clock::minute;
 use crate::registry::audit::{Action, Entry};
 use crate::registry::{Actor, Refusal, Result, lease_clock};
@@ -48,17 +48,25 @@ pub(super) struct Newcomer {
 impl Access {
     pub async fn owner(&self, caller: &Actor, token: &LoginToken) -> Result<Owner> {
         let mut reader = self.store.read().await?;
-        let login = reader
-            .login_by_digest(token.digest())
-            .await?
-            .ok_or_else(|| {
-                Refusal::new(
-                    Code::UnknownLogin,
-                    "this server does not know your login",
-                    LOG_IN,
-                )
-            })?;
+        let login = known_login(&mut reader, token).await?;
         self.owner_of(&mut reader, caller, login).await
+    }
+
+    /// Also takes a suspended login, which a later sign-in would otherwise bring back to life.
+    pub async fn owner_logging_out(
+        &self,
+        caller: &Actor,
+        token: &LoginToken,
+    ) -> Result<LeavingOwner> {
+        let mut reader = self.store.read().await?;
+        let login = known_login(&mut reader, token).await?;
+        if self.login_state(&login) != LoginState::Suspended {
+            self.owner_of(&mut reader, caller, login.clone()).await?;
+        }
+        Ok(LeavingOwner {
+            actor: caller.known_as(&login),
+            login,
+        })
     }
 
     pub async fn log_in(&self, holder: &KeyHolder, request: LoginRequest) -> Result<LoginGrant> {
@@ -86,7 +94,7 @@ impl Access {
     }
 
     /// Its VMs stay as they are, for a later login to take over.
-    pub async fn log_out(&self, Owner { login, actor, .. }: &Owner) -> Result<()> {
+    pub async fn log_out(&self, LeavingOwner { login, actor }: &LeavingOwner) -> Result<()> {
         let mut writer = self.store.write().await?;
         let now = self.clock.now();
         writer.log_out(&login.id, now).await?;
@@ -320,4 +328,15 @@ impl Access {
             "run `devvm login --sso`, which also keeps your VMs or brings them back",
         )
     }
+}
+
+async fn known_login(reader: &mut Reader, token: &LoginToken) -> Result<LoginRecord> {
+    let login = reader.login_by_digest(token.digest()).await?;
+    login.ok_or_else(|| {
+        Refusal::new(
+            Code::UnknownLogin,
+            "this server does not know your login",
+            LOG_IN,
+        )
+    })
 }

@@ -29,8 +29,8 @@ use devvm_protocol::{Digest, GroupName};
 pub use self::logins::LoginState;
 pub use self::page::{SESSION_LIFE, not_signed_in};
 pub use self::proofs::{
-    Admission, AwsCaller, EnrolledVm, JobCaller, KeyHolder, Operator, Owner, Proof, SignedIn,
-    UnrevokedKey, Visitor,
+    Admission, AwsCaller, EnrolledVm, JobCaller, KeyHolder, LeavingOwner, Operator, Owner, Proof,
+    SignedIn, UnrevokedKey, Visitor,
 };
 pub use self::service_keys::KeyTerms;
 pub use self::sso::FlowStep;

@@ -39,6 +39,12 @@ pub struct Owner {
     pub(super) actor: Actor,
 }
 
+/// A developer who showed a login that may be suspended. It can still be ended.
+pub struct LeavingOwner {
+    pub(super) login: LoginRecord,
+    pub(super) actor: Actor,
+}
+
 /// A guest that showed its VM token. The VM may be in any state.
 pub struct EnrolledVm {
     pub(super) record: VmRecord,
@@ -194,6 +200,7 @@ with_own_actor!(
     KeyHolder,
     UnrevokedKey,
     Owner,
+    LeavingOwner,
     EnrolledVm,
     AwsCaller,
     JobCaller,

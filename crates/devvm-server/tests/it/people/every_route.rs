@@ -52,7 +52,7 @@ POST   /vms/{id}/restore           401      401 401   403       404     403    3
 GET    /vms/{id}/remove            401      401 401   403       404     403    sees 404        401       401
 POST   /vms/{id}/remove            401      401 401   403       404     403    303  404        401       401
 POST   /sign-out                   401      401 401   303       303     303    303  303        401       401
-DELETE /v1/login                   401      401 401   200       200     200    200  200        401       401
+DELETE /v1/login                   401      401 401   200       200     200    200  200        200       401
 ";
 
 /// What a caller sends with every request. A part that it lacks is empty.

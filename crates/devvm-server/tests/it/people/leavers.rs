@@ -89,13 +89,25 @@ fn a_session_that_idled_out_signs_in_again_at_the_next_up_and_never_by_a_shared_
         let server = &world.server;
         provider.serve(server, QUICK);
         let (laptop, vm) = signed_in_with_vm(&world, provider, "bob");
+        let borrowed = world.host("borrowed");
+        borrowed.sign_in(server, provider, "bob").ok();
+        let borrowed_token = borrowed.token();
         provider.change("bob", json!({ "disabled": true }));
-        wait_for_event(server, "suspend", 1);
+        wait_for_event(server, "suspend", 2);
         provider.change("bob", json!({ "disabled": false }));
+        borrowed.run(&["logout"]).ok();
 
         laptop.point_at(server, &format!("service_key = \"{}\"", server.key));
+        let suspended = laptop.token();
         let up = laptop.command(&["up", "--machine", "bob-vm"]);
         SignIn::start(up).complete(provider, "bob").ok();
+        for ended in [suspended, borrowed_token] {
+            server
+                .get("/v1/vms")
+                .bearer(&ended)
+                .send()
+                .problem(401, "login_ended", &[]);
+        }
         let_the_grace_pass(server);
         wait_for_refreshes(provider, 2);
         let listed = &laptop.vms()[&vm];

@@ -1,4 +1,3 @@
-use devvm_protocol::message::LoginRequest;
 use devvm_protocol::{Code, KeyId, LoginToken};
 use devvm_server::registry::access::KeyTerms;
 use devvm_server::registry::{Actor, Result};
@@ -102,9 +101,9 @@ fn in_an_hour_ten_lapse_or_a_fifth_of_the_group() {
 #[test]
 fn a_vm_survives_its_owners_logout_and_not_a_revocation() {
     play(&[HOUR_LEASE], async |scene| {
-        let owner = scene.log_in().await;
-        let machine = &scene.new_vms(&owner, 1).await[0];
-        scene.registry.access.log_out(&owner).await.unwrap();
+        let token = scene.login_token(&scene.key()).await;
+        let machine = &scene.new_vms(&scene.owner(&token).await, 1).await[0];
+        scene.log_out(&token).await;
         renew(scene, machine).await.unwrap();
 
         scene
@@ -195,10 +194,7 @@ fn in_an_ephemeral_group_a_login_ends_after_a_lease_without_a_vm() {
                 .add_key(&scene.operator, &group, &key, terms)
                 .await
                 .unwrap();
-            let holder = access.key_holder(&stranger(), &key).await.unwrap();
-            let owner = "job".parse().unwrap();
-            let grant = access.log_in(&holder, LoginRequest { owner, group: None });
-            grant.await.unwrap().token
+            scene.login_token(&key).await
         };
         let check = async |token: &LoginToken| access.owner(&stranger(), token).await;
         // So that a login's time is seen to count from its own start.

@@ -3,7 +3,7 @@
 use std::net::Ipv4Addr;
 
 use devvm_protocol::message::{EnrolRequest, LoginRequest, TicketRequest};
-use devvm_protocol::{MachineToken, Pass, ServiceKey, VmToken};
+use devvm_protocol::{LoginToken, MachineToken, Pass, ServiceKey, VmToken};
 use devvm_server::folder::Folder;
 use devvm_server::registry::access::{Operator, Owner};
 use devvm_server::registry::{Actor, Registry, Result};
@@ -113,14 +113,31 @@ impl Scene {
     }
 
     pub async fn log_in(&self) -> Owner {
+        self.owner(&self.login_token(&self.key()).await).await
+    }
+
+    pub async fn owner(&self, token: &LoginToken) -> Owner {
+        self.registry
+            .access
+            .owner(&stranger(), token)
+            .await
+            .unwrap()
+    }
+
+    pub async fn login_token(&self, key: &ServiceKey) -> LoginToken {
         let access = &self.registry.access;
-        let holder = access.key_holder(&stranger(), &self.key()).await.unwrap();
+        let holder = access.key_holder(&stranger(), key).await.unwrap();
         let request = LoginRequest {
             owner: "dev".parse().unwrap(),
             group: None,
         };
-        let grant = access.log_in(&holder, request).await.unwrap();
-        access.owner(&stranger(), &grant.token).await.unwrap()
+        access.log_in(&holder, request).await.unwrap().token
+    }
+
+    pub async fn log_out(&self, token: &LoginToken) {
+        let access = &self.registry.access;
+        let owner = access.owner_logging_out(&stranger(), token).await.unwrap();
+        access.log_out(&owner).await.unwrap();
     }
 
     pub async fn ticket(&self, owner: &Owner, machine: &Machine) -> Pass {

@@ -33,13 +33,15 @@ fn only_the_latest_refusals_are_kept_and_they_push_out_nothing_else() {
 #[test]
 fn ended_machines_and_logins_go_and_what_a_vm_still_needs_stays() {
     play(&[], async |scene| {
-        let (gone, with_a_vm) = (scene.log_in().await, scene.log_in().await);
+        let key = scene.key();
+        let tokens = [scene.login_token(&key).await, scene.login_token(&key).await];
+        let (gone, with_a_vm) = (scene.owner(&tokens[0]).await, scene.owner(&tokens[1]).await);
         let destroyed = &scene.new_vms(&gone, 1).await[0];
         scene.destroy(destroyed).await;
         scene.ticket(&gone, &Machine::new()).await;
         let kept = &scene.new_vms(&with_a_vm, 1).await[0];
-        for owner in [&gone, &with_a_vm] {
-            scene.registry.access.log_out(owner).await.unwrap();
+        for token in &tokens {
+            scene.log_out(token).await;
         }
         let current = scene.log_in().await;
         let sizes = || ["logins", "machines", "tickets", "vms"].map(|table| scene.count(table));
