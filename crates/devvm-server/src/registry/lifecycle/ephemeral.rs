@@ -97,8 +97,8 @@ impl Lifecycle {
     ) -> Result<()> {
         let now = self.clock.now();
         for login in writer.idle_logins(name, since, AT_ONCE).await? {
-            // They are there to watch, and need never have a VM.
-            if self.access.is_lead_or_viewer(&login) {
+            // Such a person need never have a VM. A job's login ends whatever its role.
+            if login.person_id.is_some() && self.access.is_lead_or_viewer(&login) {
                 self.note_use(writer, name, &login.id).await?;
                 continue;
             }

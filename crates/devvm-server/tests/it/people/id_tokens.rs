@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use crate::harness::provider::{Provider, plain_request, with_provider};
-use crate::harness::{Answer, Server, World, on_each_database};
+use crate::harness::{Answer, Server, World, on_each_database, wait_until};
 
 const AUDIENCE: &str = "https://salt.example.com:9999";
 const RULE: &str =
@@ -227,5 +227,22 @@ fn a_token_that_was_made_for_sign_in_is_no_jobs() {
         // Nor does a rule for people admit a job with the same claims.
         let token = job_token(provider, json!({ "claims": { "groups": ["engineering"] } }));
         log_in(&world.server, &token).problem(401, "not_mapped", &[]);
+    });
+}
+
+#[test]
+fn a_jobs_login_to_an_ephemeral_group_ends_even_if_it_is_a_leads() {
+    with_provider(json!({}), |provider| {
+        let world = World::new();
+        let server = &world.server;
+        add_issuer(server, provider, "");
+        server.edit("lease = \"30d\"", "lease = \"4m\"\nephemeral = true");
+        server.set_in_group(&RULE.replace("admit", "leads"));
+        let login = log_in(server, &job_token(provider, json!({}))).field("token");
+        let list = || server.get("/v1/group/vms").bearer(&login).send();
+        list().ok();
+        server.clock.advance("241s".parse().unwrap());
+        wait_until(|| list().status != 200);
+        list().problem(401, "login_ended", &["without a VM"]);
     });
 }
