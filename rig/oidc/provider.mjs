@@ -90,6 +90,7 @@ async function watchTokens(context, next) {
 const faults = {
   down: (request) => request.socket.destroy(),
   slow: () => {},
+  noUserinfo: (request, response) => (request.url === "/me" ? faults.failing : serve)(request, response),
   failing: (_, response) => response.writeHead(503).end('{"error": "invalid_grant"}'),
   rubbish: (_, response) => response.end("<html>Please accept our cookies</html>"),
   redirect: (_, response) => response.writeHead(302, { location: "/elsewhere" }).end(),

@@ -4,6 +4,7 @@ use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use devvm_local::{Failure, terminal};
+use devvm_protocol::Code;
 use devvm_protocol::client::Client;
 use devvm_protocol::message::LoginGrant;
 use devvm_protocol::sso::{FlowEnd, FlowRequest};
@@ -16,7 +17,7 @@ const PATIENCE: Duration = Duration::from_secs(30 * 60);
 /// What the standard has a client add when the provider asks it to slow down.
 const SLOWER: Duration = Duration::from_secs(5);
 /// So that one lost answer does not cost the user their sign-in.
-const OUTAGES_IN_A_ROW: u32 = 3;
+const OUTAGES_IN_A_ROW: usize = 3;
 
 pub fn sign_in(client: &Client, request: &FlowRequest) -> Result<LoginGrant, CallError> {
     let flow = client.start_device_flow(request).map_err(without_key)?;
@@ -28,22 +29,26 @@ pub fn sign_in(client: &Client, request: &FlowRequest) -> Result<LoginGrant, Cal
     let mut end = FlowEnd::default();
     end.flow = flow.flow;
     let mut pause = Duration::from_secs(flow.interval_seconds.clamp(1, 60));
-    let mut outages = 0;
+    let mut outages = Vec::new();
     let started = Instant::now();
     while started.elapsed() < PATIENCE {
         sleep(pause);
         let outcome = match client.end_flow(&end) {
             Ok(outcome) => outcome,
-            Err(error) if error.is_outage() && outages + 1 < OUTAGES_IN_A_ROW => {
-                outages += 1;
+            Err(error) if error.is_outage() && outages.len() + 1 < OUTAGES_IN_A_ROW => {
+                outages.push(error);
                 continue;
+            }
+            // The try that failed had used the code up, so its failure is the one to tell.
+            Err(error) if error.code() == Some(Code::BadFlow) => {
+                return Err(without_key(outages.pop().unwrap_or(error)));
             }
             Err(error) => return Err(without_key(error)),
         };
         if let Some(login) = outcome.login {
             return Ok(login);
         }
-        outages = 0;
+        outages.clear();
         if outcome.slow_down {
             pause += SLOWER;
         }

@@ -182,10 +182,11 @@ fn a_person_whom_no_rule_admits_is_shown_their_claims_and_a_line_that_works() {
 }
 
 #[test]
-fn a_device_code_that_is_denied_or_expires_is_refused() {
+fn a_device_flow_that_is_denied_expires_or_breaks_half_way_says_so() {
     let cases = [
         (json!({}), "was denied"),
         (json!({ "deviceCodeSeconds": 1 }), "expired"),
+        (json!({}), "HTTP 503, when asked for a person's claims"),
     ];
     // Each waits for the provider's interval.
     in_parallel(cases.len(), |number| {
@@ -196,8 +197,9 @@ fn a_device_code_that_is_denied_or_expires_is_refused() {
             provider.serve(server, "");
             host.point_at(server, "");
             let sign_in = login(&host, &["--device"]);
-            if *words == "was denied" {
-                sign_in.visit_provider(provider, "alice", true);
+            provider.break_by("noUserinfo");
+            if *words != "expired" {
+                sign_in.visit_provider(provider, "alice", *words == "was denied");
             }
             sign_in.finish(None).refused(&[words]);
             assert_nobody_got_in(server, &host);
