@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use rusqlite::config::DbConfig;
+use rusqlite::functions::FunctionFlags;
 use rusqlite::{Connection, OpenFlags};
 
 use crate::store::lane::PATIENCE;
@@ -46,6 +47,7 @@ impl DatabaseFile {
             connection.set_prepared_statement_cache_capacity(PREPARED_STATEMENTS);
             // Otherwise a statement is compiled anew whenever a parameter might suit another plan.
             connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
+            fold_all_letters(&connection)?;
             connection.busy_timeout(PATIENCE)?;
             connection.execute_batch(settings)?;
             // From here on, the caller waits for a lock without holding up its thread.
@@ -76,4 +78,13 @@ impl DatabaseFile {
         }
         self.damage.get().cloned().map_or(Ok(()), Err)
     }
+}
+
+/// SQLite's own `LOWER` knows only A to Z, and would take Émile and émile for two names.
+fn fold_all_letters(connection: &Connection) -> rusqlite::Result<()> {
+    let flags = FunctionFlags::SQLITE_UTF8 | FunctionFlags::SQLITE_DETERMINISTIC;
+    connection.create_scalar_function("lower", 1, flags, |call| {
+        let text = call.get::<Option<String>>(0)?;
+        Ok(text.map(|text| text.to_lowercase()))
+    })
 }

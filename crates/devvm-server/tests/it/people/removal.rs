@@ -121,3 +121,13 @@ fn a_name_that_several_share_is_answered_with_their_ids() {
         );
     });
 }
+
+#[test]
+fn letter_case_does_not_count_in_any_alphabet() {
+    let world = World::new();
+    let server = &world.server;
+    world.laptop("his", "Émile");
+    world.host("copy").log_in_with(server, &server.key, "émile");
+    let remove = server.run(&["person", "remove", "émile", "--yes"]);
+    remove.refused(&["means 2 people"]);
+}
