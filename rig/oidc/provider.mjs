@@ -5,7 +5,9 @@
 // posting JSON to /test/NAME, for each NAME in `controls`.
 import { generateKeyPairSync, randomUUID, sign } from "node:crypto";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
+import { createServer as createTlsServer } from "node:https";
 import { json } from "node:stream/consumers";
 import { setTimeout } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
@@ -19,6 +21,7 @@ const options = {
   claimsOnlyAtUserinfo: false,
   deviceFlow: true,
   deviceCodeSeconds: 600,
+  port: 0,
   refreshTokens: true,
   ...JSON.parse(optionsText),
 };
@@ -32,7 +35,7 @@ const accounts = {
 const seen = { paths: [], refreshes: [], issued: [] };
 let state = { fault: undefined, tokenDelayMs: 0 };
 
-const server = createServer().listen(0, "127.0.0.1");
+const server = createServer().listen(options.port, "127.0.0.1");
 await once(server, "listening");
 const issuer = `http://127.0.0.1:${server.address().port}`;
 const cookieKey = randomUUID();
@@ -45,10 +48,10 @@ function newKey() {
 }
 
 // Providers in one process share their sessions and tokens.
-function newProvider() {
+function newProvider(ownIssuer = issuer) {
   const grants = ["authorization_code", "refresh_token"];
   if (options.deviceFlow) grants.push("urn:ietf:params:oauth:grant-type:device_code");
-  const provider = new Provider(issuer, {
+  const provider = new Provider(ownIssuer, {
     clients: [{
       client_id: "devvm",
       client_secret: options.clientSecret,
@@ -107,6 +110,15 @@ const controls = {
   browse,
   seen: () => seen,
   state: (changes) => (state = { ...state, ...changes }),
+  // Serves as a second issuer too, over TLS, and returns that.
+  async serveTls({ chain, key }) {
+    const files = { cert: readFileSync(chain), key: readFileSync(key) };
+    const secure = createTlsServer(files).listen(0, "127.0.0.1");
+    await once(secure, "listening");
+    const secureIssuer = `https://127.0.0.1:${secure.address().port}`;
+    secure.on("request", newProvider(secureIssuer));
+    return secureIssuer;
+  },
   rotateKey() {
     key = newKey();
     serve = newProvider();

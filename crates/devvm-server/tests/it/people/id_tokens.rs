@@ -5,6 +5,7 @@ use std::fs;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
+use crate::harness::certificate::Certificate;
 use crate::harness::provider::{Provider, plain_request, with_provider};
 use crate::harness::{Answer, Server, World, on_each_database, wait_until};
 
@@ -244,5 +245,28 @@ fn a_jobs_login_to_an_ephemeral_group_ends_even_if_it_is_a_leads() {
         server.clock.advance("241s".parse().unwrap());
         wait_until(|| list().status != 200);
         list().problem(401, "login_ended", &["without a VM"]);
+    });
+}
+
+#[test]
+fn an_issuers_certificate_is_checked() {
+    with_provider(json!({}), |provider| {
+        let world = World::new();
+        let server = &world.server;
+        let files = Certificate::new(&world.path("tls"), "Company CA", 30);
+        let issuer = provider.tell(
+            "serveTls",
+            json!({ "chain": files.chain, "key": files.key }),
+        );
+        take_jobs(server, provider, "");
+        server.change(&provider.issuer, issuer.as_str().unwrap());
+        let token = job_token(provider, json!({ "claims": { "iss": issuer } }));
+        log_in(server, &token).problem(503, "provider_failed", &["certificate"]);
+
+        server.change(
+            "[oidc.github]",
+            &format!("[oidc.github]\nca_file = {:?}", files.ca),
+        );
+        log_in(server, &token).ok();
     });
 }
