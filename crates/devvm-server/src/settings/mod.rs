@@ -1,5 +1,6 @@
 //! server.toml: the policy. State lives in the database.
 
+mod issuer;
 mod oidc;
 mod rules;
 mod values;
@@ -14,7 +15,8 @@ use devvm_protocol::{Digest, GroupName, Prefix, Principal, Region, ServerUrl};
 use jiff::SignedDuration;
 use serde::Deserialize;
 
-pub use self::oidc::{GRACE, Issuer, Oidc, ProviderName, Purpose};
+pub use self::issuer::Issuer;
+pub use self::oidc::{GRACE, Oidc, ProviderName, Purpose};
 pub use self::rules::Rule;
 pub use self::values::{Database, MasterAddress, MasterName, Masters, Origin, Period};
 use crate::folder::Folder;

@@ -126,7 +126,7 @@ async fn take_along(
 async fn page_link(State(registry): Shared, owner: Owner) -> Result<Json<PageLink>> {
     registry
         .access
-        .page_link(&Visitor::Developer(owner))
+        .page_link(&Visitor::Developer(owner.into()))
         .await
         .map(Json)
 }

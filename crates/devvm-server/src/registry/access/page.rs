@@ -102,7 +102,7 @@ impl Access {
                     .await?
                     .ok_or(store::Error::Missing("login"))?;
                 Ok(Visitor::Developer(
-                    self.owner_of(reader, caller, login).await?,
+                    self.owner_of(reader, caller, login).await?.into(),
                 ))
             }
             None => Err(not_signed_in(&match stage {

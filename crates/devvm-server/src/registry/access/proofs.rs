@@ -82,7 +82,7 @@ pub enum Admission {
 /// Someone who may see the fleet page.
 pub enum Visitor {
     Operator(Operator),
-    Developer(Owner),
+    Developer(Box<Owner>),
 }
 
 impl Operator {
