@@ -21,11 +21,14 @@ def test_a_move_to_postgresql_and_back_keeps_every_row(master, server, host, gue
     for _ in range(50):
         server.call("POST", "/v1/vms", server.key, enrolment(owner="42"))
     host.run("open").ok()
+    server.run("key", "add", "linux-dev-vm", "--person", "alice").ok()
     url = postgres.new_database()
     refused(server.run("database", "move", "--to", url), "stop it")
     server.stop()
     with contextlib.closing(sqlite3.connect(server.folder / "devvm.db")) as file, file:
         file.execute("INSERT INTO spent_challenges VALUES ('c', 1)")
+        columns = "sign_ins (person_id, claims, token_claims, refresh_token)"
+        file.execute(f"INSERT INTO {columns} SELECT id, '{{}}', '{{}}', 'sealed' FROM persons")
     before = rows("devvm.db")
     assert all(before.values()), "a table is empty, so its copy is not tested"
 
