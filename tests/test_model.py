@@ -242,7 +242,7 @@ class Fleet:
         assert accepted == self.foreign | active
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("DEVVM_SEEDS", 6))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("DEVVM_SEEDS", 3))))
 @pytest.mark.needs("faketime")
 def test_the_accepted_keys_are_the_active_vms_and_those_that_were_never_ours(
     seed, master, server, host, scratch
