@@ -2,22 +2,49 @@
 
 Run it when a format gets a new version. Its keys and tokens open nothing but these files.
 
-    bash -c '. rig/env; need_salt 3006.30; need_programs dev
-        rig/isolated $PYTHON rig/fixtures.py 3'
+    bash -c '. rig/env; need_salt 3006.30; need_oidc; need_programs dev
+        rig/isolated $PYTHON rig/fixtures.py 4'
 """
 
 import argparse
+import re
 import shutil
+import urllib.request
 from pathlib import Path
 
 from lab.aws import Mock
 from lab.devvm import Guest, Host, Server
+from lab.oidc import Provider
 from lab.postgres import Postgres
-from lab.process import REPO, write
+from lab.process import REPO, Daemon, wait_for, write
 from lab.salt import Master
 
 # A test puts its own port and folders in their places.
 PORT, MASTER, FOLDER = 19999, "/tmp/master-fixture", Path("/tmp/devvm-fixture")
+# Nothing listens there in the tests, so the provider is as one that is down.
+PROVIDER_PORT = 19998
+
+
+def log_in_people(server: Server, folder: Path) -> None:
+    """One host for each: a personal key, single sign-on, and a job's token."""
+    place = ["--server", server.url, "--pin", server.pin()]
+    key = server.run("key", "add", "linux-dev-vm", "--person", "carol").word
+    Host(folder / "personal-key").login(server, key)
+    with Provider(PROVIDER_PORT) as provider:
+        provider.serve(server, f'[oidc.ci]\nissuer = "{provider.issuer}"\naudience = "jobs"')
+        server.change("admit = [", 'admit = [{ oidc = "ci", claims = { sub = "job" } }, ')
+        token = provider.tell("jobToken", claims={"aud": "jobs", "sub": "job"})
+        Host(folder / "id-token").run("login", *place, env={"DEVVM_ID_TOKEN": token}).ok()
+
+        host, log = Host(folder / "sso"), folder / "sign-in.log"
+        env = host.env | {"BROWSER": "true"}
+        login = Daemon([host.program, "login", "--sso", *place], log, env=env)
+        link = wait_for(lambda: re.findall(r"link: (\S+)\n", log.read_text()))[0]
+        urllib.request.urlopen(provider.tell("browse", url=link, account="alice")).close()
+        assert login.process.wait(60) == 0
+    log.unlink()
+    for locks in folder.glob("*/devvm-home/locks"):
+        shutil.rmtree(locks)
 
 
 def main(folder: Path) -> None:
@@ -37,6 +64,7 @@ def main(folder: Path) -> None:
         server.admit("role/instance-role")
         place = ["--server", server.url, "--pin", server.pin()]
         Guest(folder / "by-aws").run("join", "--aws", *place, env=aws.role.env | aws.env).ok()
+        log_in_people(server, folder / "people")
         server.stop()
         host.run("destroy", "--machine", "destroyed").ok()
 

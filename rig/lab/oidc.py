@@ -14,11 +14,14 @@ from lab.process import REPO
 class Provider:
     """Its accounts alice and bob are in the group engineering, and take any password."""
 
+    def __init__(self, port: int = 0) -> None:
+        self.options = json.dumps({"port": port})
+
     def __enter__(self) -> Self:
         require("oidc")
         modules = f"{os.environ['DEVVM_RIG']}/oidc/node_modules"
         self.process = subprocess.Popen(
-            ["node", REPO / "rig/oidc/provider.mjs", modules],
+            ["node", REPO / "rig/oidc/provider.mjs", modules, self.options],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,

@@ -82,7 +82,13 @@ fn carries_on(set: &Path, database: &Database) {
             .filter(|event| event["action"] == action)
             .count()
     };
-    assert_eq!((count("enrol"), count("add_key")), (3, 2));
+    // Sets have people from the fourth on.
+    let has_people = old.join("people").exists();
+    let keys = if has_people { 3 } else { 2 };
+    assert_eq!((count("enrol"), count("add_key")), (3, keys));
+    if has_people {
+        people_carry_on(&old.join("people"));
+    }
 
     // The login, the webhook's key, devvm.toml, and both kinds of machine record.
     let host = Host::new(old.join("host"));
@@ -107,4 +113,21 @@ fn carries_on(set: &Path, database: &Database) {
         .refused(&[&format!("reach 127.0.0.1{PORT}")]);
     let key = fs::read_to_string(old.join("service-key")).unwrap();
     world.host("newcomer").log_in_with(&server, &key, "dev");
+}
+
+fn people_carry_on(folder: &Path) {
+    for (host, name) in [
+        ("personal-key", "carol"),
+        ("sso", "alice@example.com"),
+        ("id-token", "job"),
+    ] {
+        let host = Host::new(folder.join(host));
+        let logins = host.run(&["whoami", "--json"]).rows();
+        assert_eq!(
+            (column(&logins, "owner"), column(&logins, "state")),
+            (vec![name], vec!["active"])
+        );
+        assert_eq!(logins[0]["verified"], true);
+        host.ticket("new");
+    }
 }
