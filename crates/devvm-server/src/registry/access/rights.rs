@@ -68,7 +68,7 @@ impl Owner {
         } = &self.login;
         let hint = match person_id {
             Some(id) => format!(
-                "the operator can add this to server.toml, under [groups.{group}]: {list} = [{{ person = \"{id}\" }}]"
+                "the operator can add this line to server.toml, or its rule to the list there, under [groups.{group}]: {list} = [{{ person = \"{id}\" }}]"
             ),
             None => {
                 "only a verified person can be one; sign in with --sso, or ask the operator for a personal key".to_owned()

@@ -120,7 +120,7 @@ impl Access {
             code,
             format_args!("no rule admits {name} to {which}; the provider {provider} says: {seen}"),
             format_args!(
-                "the operator can add this to server.toml, under [groups.{table}]: {line}"
+                "the operator can add this line to server.toml, or its rule to the list there, under [groups.{table}]: {line}"
             ),
         )
     }
