@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::{PAGE, Reader, Result, Row, Writer, query};
 
 /// It has the form of a login's id, since that stands in for it where a login has no person.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
 pub struct PersonId(LoginId);
 
 #[derive(Debug, Clone)]

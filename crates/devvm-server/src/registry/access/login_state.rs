@@ -4,7 +4,7 @@ use devvm_protocol::Code;
 use devvm_protocol::people::Role;
 
 use super::persons::check_not_removed;
-use super::rules::Rights;
+use super::rules::{Rights, provider_of};
 use super::{Access, Owner};
 use crate::clock::minute;
 use crate::registry::{Actor, Refusal, Result};
@@ -32,6 +32,24 @@ impl LoginState {
             Self::Unmapped => "unmapped",
             Self::Suspended => "suspended",
             Self::Revoked => "revoked",
+        }
+    }
+}
+
+/// Why a person's VMs are to lapse.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Suspension {
+    ByProvider,
+    NoProvider,
+    NoRule,
+}
+
+impl Suspension {
+    pub fn sentence(self) -> &'static str {
+        match self {
+            Self::ByProvider => "the identity provider ended their sign-in",
+            Self::NoProvider => "no provider in server.toml has their `issuer` and `client_id`",
+            Self::NoRule => "no rule in their group's `admit` fits their claims",
         }
     }
 }
@@ -68,6 +86,20 @@ impl Access {
     /// Whether its group, and any identity provider, still let its owner have VMs.
     pub(in crate::registry) fn is_vouched_for(&self, login: &LoginRecord) -> bool {
         !self.is_suspended(login) && self.rights(login.into(), &login.group).may_enrol
+    }
+
+    /// For a login by single sign-on that is no longer vouched for.
+    pub(in crate::registry) fn why_suspended(&self, login: &LoginRecord) -> Suspension {
+        match login.origin {
+            LoginOrigin::Sso {
+                refused_at: Some(_),
+                ..
+            } => Suspension::ByProvider,
+            _ if provider_of(&self.policy.settings(), &login.origin).is_none() => {
+                Suspension::NoProvider
+            }
+            _ => Suspension::NoRule,
+        }
     }
 
     pub(in crate::registry) fn is_lead_or_viewer(&self, login: &LoginRecord) -> bool {

@@ -27,7 +27,7 @@ use std::sync::Arc;
 use devvm_protocol::message::Membership;
 use devvm_protocol::{Digest, GroupName};
 
-pub use self::login_state::LoginState;
+pub use self::login_state::{LoginState, Suspension};
 pub use self::page::{SESSION_LIFE, not_signed_in};
 pub use self::proofs::{
     Admission, AwsCaller, EnrolledVm, JobCaller, KeyHolder, LeavingOwner, Operator, Owner, Proof,

@@ -93,12 +93,17 @@ impl Lifecycle {
         let mut writer = self.store.write().await?;
         let clock = lease_clock::read(&mut writer, &self.clock).await?;
         for login in self.changed_logins(&mut writer, person).await? {
-            let (action, suspended_on) = match login.suspended_on {
-                None => (Action::Suspend, Some(clock.reading)),
-                Some(_) => (Action::Resume, None),
+            let (entry, suspended_on) = match login.suspended_on {
+                None => {
+                    let cause = self.access.why_suspended(&login).sentence();
+                    tracing::warn!(%person, login = %login.id, cause, "suspending a login");
+                    let entry = Entry::of_login(Action::Suspend, &login);
+                    let detail = format!("login {}: {cause}", login.id);
+                    (entry.detail(detail), Some(clock.reading))
+                }
+                Some(_) => (Entry::of_login(Action::Resume, &login), None),
             };
             writer.set_suspended_on(&login.id, suspended_on).await?;
-            let entry = Entry::of_login(action, &login);
             entry.record(&mut writer, actor, clock.read_at).await?;
         }
         Ok(writer.commit().await?)

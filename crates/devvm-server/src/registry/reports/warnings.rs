@@ -1,6 +1,8 @@
 //! What the operator should know, as far as the database and the certificates can tell. `doctor`
 //! stops at the first of these, and the fleet page shows them all.
 
+use std::collections::HashSet;
+
 use devvm_connect::doctor::Link;
 use devvm_local::{Failure, terminal};
 use devvm_protocol::message::VmState;
@@ -11,9 +13,9 @@ use crate::authority;
 use crate::blocking::blocking;
 use crate::clock::minute;
 use crate::registry::Result;
-use crate::registry::access::Operator;
+use crate::registry::access::{Operator, Suspension};
 use crate::registry::reconciler::MasterStatus;
-use crate::store::{GroupSize, KeyLife, MasterRecord};
+use crate::store::{GroupSize, KeyLife, LoginRecord, MasterRecord};
 
 const CERTIFICATE_NOTICE: SignedDuration = SignedDuration::from_hours(7 * 24);
 
@@ -28,6 +30,7 @@ impl Reports {
             ),
             (Link::Credential, self.groups_with_no_way_in().await?),
             (Link::Credential, Vec::from_iter(unchecked_people(&totals))),
+            (Link::Credential, self.suspensions_by_settings().await?),
             (Link::Record, self.leases_that_do_not_end(&totals)),
             (
                 Link::Key,
@@ -68,6 +71,30 @@ impl Reports {
             if !has_key && !with_logins.contains(name) && !needs_no_key {
                 let what = format!("group {name} has no service key or login in force");
                 let hint = format!("run `devvm-server key add {name}`");
+                warnings.push(Failure::new(what).hint(hint));
+            }
+        }
+        Ok(warnings)
+    }
+
+    /// One person may have changed teams. Several at once point to a typo in server.toml.
+    async fn suspensions_by_settings(&self) -> Result<Vec<Failure>> {
+        let mut reader = self.store.read_for_chore().await?;
+        let mut logins = reader.suspended_logins().await?;
+        logins.retain(|login| !self.access.is_vouched_for(login));
+
+        let mut warnings = Vec::new();
+        for cause in [Suspension::NoProvider, Suspension::NoRule] {
+            let has_cause = |login: &&LoginRecord| self.access.why_suspended(login) == cause;
+            let affected = logins.iter().filter(has_cause);
+            let people: HashSet<_> = affected.map(|login| &login.person_id).collect();
+            if people.len() > 1 {
+                let what = format!(
+                    "{} people are suspended, and their VMs lapse after the grace: {}",
+                    people.len(),
+                    cause.sentence()
+                );
+                let hint = "`person list` shows who; if that is not meant, mend server.toml and send the server SIGHUP";
                 warnings.push(Failure::new(what).hint(hint));
             }
         }

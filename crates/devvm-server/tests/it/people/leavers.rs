@@ -317,3 +317,32 @@ fn the_people_of_a_client_that_server_toml_no_longer_has_are_suspended() {
         assert!(provider.seen("refreshes").is_empty());
     });
 }
+
+#[test]
+fn a_typo_that_suspends_people_is_named_by_the_doctor_the_log_and_the_audit_trail() {
+    with_provider(json!({}), |provider| {
+        let world = World::new();
+        let server = &world.server;
+        provider.serve(server, QUICK);
+        signed_in_with_vm(&world, provider, "alice");
+        signed_in_with_vm(&world, provider, "bob");
+
+        let typos = [
+            ("engineering", "enginering", "no rule in their group's"),
+            ("id = \"devvm", "id = \"devvn", "`issuer` and `client_id`"),
+        ];
+        for (turn, (right, wrong, cause)) in (1..).zip(typos) {
+            server.change(right, wrong);
+            wait_for_event(server, "suspend", 2 * turn);
+            server
+                .run(&["doctor", "--json"])
+                .broken_at("credential", &["2 people are suspended", cause]);
+            assert!(server.log().contains(cause));
+            assert!(server.run(&["audit"]).text().contains(cause));
+
+            server.change(wrong, right);
+            assert!(!server.run(&["doctor"]).err.contains("suspended"));
+            wait_for_event(server, "resume", 2 * turn);
+        }
+    });
+}
