@@ -9,7 +9,8 @@ use super::refusals::{check_master_can_accept, check_no_ban_elsewhere, removed};
 use crate::registry::access::{Operator, Proof, Visitor};
 use crate::registry::audit::{Action, Entry};
 use crate::registry::reconciler::IdLock;
-use crate::registry::{Actor, Refusal, Result};
+use crate::registry::{Actor, Refusal, Result, lease_clock};
+use crate::store::{self, Reader, VmRecord};
 
 impl Lifecycle {
     /// A VM that had lapsed also gets a new lease. Returns a refusal for each that has failed.
@@ -50,6 +51,7 @@ impl Lifecycle {
             check_master_can_accept(id, keys.status(&record.public_key))?;
             check_no_ban_elsewhere(&mut writer, id).await?;
             if !record.is_active() {
+                self.check_grace_is_not_over(&mut writer, &record).await?;
                 writer.set_active(id).await?;
                 self.start_lease(&mut writer, id).await?;
             }
@@ -60,5 +62,27 @@ impl Lifecycle {
         writer.commit_batch().await?;
         self.apply(actor, lock).await?;
         Ok(())
+    }
+
+    /// Otherwise the VM would lapse again within a second.
+    async fn check_grace_is_not_over(&self, reader: &mut Reader, record: &VmRecord) -> Result<()> {
+        let Some(login) = record.sponsor.login_id() else {
+            return Ok(());
+        };
+        let login = reader.login(login).await?;
+        let login = login.ok_or(store::Error::Missing("login"))?;
+        let clock = lease_clock::read(reader, &self.clock).await?;
+        if !self.access.is_past_grace(&login, clock.reading) {
+            return Ok(());
+        }
+        let cause = self.access.why_suspended(&login).sentence();
+        Err(Refusal::new(
+            Code::LoginSuspended,
+            format_args!(
+                "{} stays off the master, since its owner is suspended: {cause}",
+                record.vm.id
+            ),
+            "it comes back by itself once its owner is signed in and admitted again",
+        ))
     }
 }

@@ -72,6 +72,9 @@ fn a_disabled_account_is_suspended_then_loses_its_keys_and_a_new_sign_in_undoes_
                 .guest("bob-vm")
                 .run(&["renew"])
                 .refused(&["the grace is over"]);
+            server
+                .run(&["vm", "restore", &his])
+                .refused(&["stays off the master", "ended their sign-in"]);
 
             provider.change("bob", json!({ "disabled": false }));
             world.host("other").sign_in(server, provider, "bob").ok();
