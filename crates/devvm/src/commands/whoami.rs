@@ -71,10 +71,12 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
     if args.iam.aws {
         return by_iam(args);
     }
-    let mut rows: Vec<_> = Login::all(home, None, None)?
-        .into_iter()
-        .map(|login| row(home, login))
-        .collect();
+    let logins = Login::all(home, None, None)?;
+    let log_in_again = match logins.iter().all(|login| login.by_sso) {
+        true => "run `devvm login --sso`",
+        false => "run `devvm login`",
+    };
+    let mut rows: Vec<_> = logins.into_iter().map(|login| row(home, login)).collect();
     rows.extend(KeptKey::all(home, None, None)?.into_iter().map(
         |KeptKey {
              server,
@@ -114,7 +116,7 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
         terminal::table(header, rows.iter().map(cells))?;
     }
     if rows.iter().all(|row| row.state == State::Ended) {
-        return Err(Failure::new("none of your logins is in force").hint("run `devvm login`"));
+        return Err(Failure::new("none of your logins is in force").hint(log_in_again));
     }
     Ok(())
 }

@@ -59,6 +59,8 @@ fn a_disabled_account_is_suspended_then_loses_its_keys_and_a_new_sign_in_undoes_
             let suspended = ["bob@example.com is suspended", "devvm login --sso"];
             laptop.run(&["up", "--machine", "new"]).refused(&suspended);
             world.guest("late").try_join(ticket).refused(&suspended);
+            let whoami = laptop.run(&["whoami"]).err;
+            assert!(whoami.ends_with("run `devvm login --sso`\n"), "{whoami}");
             assert_eq!(server.page(&cookie, "/").status, 401);
             let people = server.run(&["person", "list", "--json"]).rows();
             assert_eq!(column(&people, "state"), ["active", "suspended"]);
