@@ -17,7 +17,7 @@ pub struct Args {
     /// Only this VM's events
     #[arg(long, value_name = "ID", value_parser = VmId::from_pasted)]
     vm: Option<VmId>,
-    /// Only this owner's
+    /// Only this owner's; or give an id from `person list`
     #[arg(long, value_name = "NAME")]
     owner: Option<Label>,
     /// Only this group's
@@ -51,15 +51,22 @@ pub async fn run(registry: &Registry, operator: Operator, args: Args) -> Result<
         limit,
         json,
     } = args;
-    let filter = EventFilter {
+    let mut filter = EventFilter {
         vm,
         owner,
+        owner_verified: None,
         group,
         since,
         until,
         only_refusals: refused,
         limit,
     };
+    if let Some(given) = &filter.owner
+        && let Some(somebody) = registry.reports.somebody_by_id(&operator, given).await?
+    {
+        filter.owner = Some(somebody.name().clone());
+        filter.owner_verified = Some(somebody.is_verified());
+    }
     let header = [
         "TIME", "ACTION", "VM", "OWNER", "GROUP", "BY", "FROM", "DETAIL",
     ];

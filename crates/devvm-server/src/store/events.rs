@@ -59,6 +59,8 @@ fn marked(name: &Label, verified: Option<bool>) -> String {
 pub struct EventFilter {
     pub vm: Option<VmId>,
     pub owner: Option<Label>,
+    /// An event of devvm 0.1 does not say, and passes either way.
+    pub owner_verified: Option<bool>,
     pub group: Option<GroupName>,
     pub since: Option<Timestamp>,
     pub until: Option<Timestamp>,
@@ -95,6 +97,10 @@ impl EventFilter {
         }
         if let Some(owner) = &self.owner {
             select = select.then_with(" AND LOWER(owner) = LOWER(?)", owner.as_str());
+        }
+        if let Some(verified) = self.owner_verified {
+            let opposite = i64::from(!verified);
+            select = select.then_with(" AND COALESCE(owner_verified, -1) <> ?", opposite);
         }
         if let Some(group) = &self.group {
             select = select.then_with(" AND group_name = ?", group.as_str());

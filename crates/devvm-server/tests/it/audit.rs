@@ -204,5 +204,15 @@ fn an_event_names_the_person_or_the_user_who_ran_the_command() {
             table(&hers).contains("operator: ops-user") && !table(&hers).contains("unverified")
         );
         assert_eq!(table(&typed).matches("alice (unverified)").count(), 2);
+
+        let vms_of = |owner: &str| {
+            let mut events = server.audit(&["--owner", owner]);
+            events.retain(|event| event["action"] == "enrol");
+            column(&events, "vm").join(" ")
+        };
+        let people = server.run(&["person", "list", "--json"]).rows();
+        let by_id: Vec<_> = column(&people, "id").into_iter().map(vms_of).collect();
+        assert_eq!(by_id, [hers.as_str(), typed.as_str()]);
+        assert_eq!(vms_of("alice"), format!("{hers} {typed}"));
     });
 }

@@ -44,6 +44,10 @@ impl Reports {
         Err(Refusal::new(Code::InvalidRequest, detail, hint).because(lines.join("\n")))
     }
 
+    pub async fn somebody_by_id(&self, _: &Operator, id: &Label) -> Result<Option<Somebody>> {
+        by_id(&mut self.store.read().await?, id.as_str()).await
+    }
+
     /// One page of them, by name.
     pub async fn persons(
         &self,
