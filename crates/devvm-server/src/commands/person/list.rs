@@ -13,7 +13,7 @@ use crate::oidc::Claims;
 use crate::registry::Registry;
 use crate::registry::access::{LoginState, Operator};
 use crate::registry::reports::Profile;
-use crate::store::{KeyLife, Somebody};
+use crate::store::{KeyLife, PAGE, Somebody};
 
 const HEADER: [&str; 8] = [
     "ID", "NAME", "VERIFIED", "BY", "STATE", "GROUPS", "VMS", "SINCE",
@@ -55,14 +55,19 @@ struct ShownLogin {
 /// The persons come first, and then the logins that have none.
 pub async fn all(registry: &Registry, operator: &Operator, json: bool) -> Result<()> {
     let mut listing = Listing::new(HEADER, json);
-    let mut add = async |page: Vec<Somebody>| {
-        let mut rows = Vec::new();
+    // Rows that are printed together line up, so a short page waits for the next.
+    let mut rows = Vec::new();
+    let mut add = async |page: Vec<Somebody>| -> Result<()> {
         for somebody in page {
             rows.push(summary(
                 &registry.reports.profile(operator, somebody).await?,
             ));
         }
-        listing.add(&rows, cells)
+        if rows.len() >= PAGE {
+            listing.add(&rows, cells)?;
+            rows.clear();
+        }
+        Ok(())
     };
 
     let mut persons = registry.reports.persons(operator, None).await?;
@@ -82,6 +87,7 @@ pub async fn all(registry: &Registry, operator: &Operator, json: bool) -> Result
         .await?;
         logins = registry.access.logins(operator, Some(&last)).await?;
     }
+    listing.add(&rows, cells)?;
     listing.end()
 }
 

@@ -131,3 +131,19 @@ fn letter_case_does_not_count_in_any_alphabet() {
     let remove = server.run(&["person", "remove", "émile", "--yes"]);
     remove.refused(&["means 2 people"]);
 }
+
+#[test]
+fn persons_and_lone_logins_line_up_in_one_table() {
+    let world = World::new();
+    let server = &world.server;
+    world.laptop("hers", "alice");
+    let typed = world.host("typed");
+    typed.log_in_with(server, &server.key, "a-name-that-is-far-longer");
+
+    let table = server.run(&["person", "list"]).text();
+    let starts = ["STATE", "active", "active"].into_iter().zip(table.lines());
+    let starts: Vec<_> = starts
+        .map(|(word, line)| line.find(word).unwrap())
+        .collect();
+    assert_eq!(starts, [starts[0]; 3], "{table}");
+}
