@@ -42,6 +42,11 @@ impl TryFrom<String> for Issuer {
         let url = url.ok_or(
             "the issuer must be an https URL with no query, like https://login.example.com",
         )?;
+        if url.path().contains("/.well-known/") {
+            return Err(
+                "this is the address of a document; the issuer is the part before /.well-known",
+            );
+        }
         Ok(Self {
             text: url.as_str().trim_end_matches('/').to_owned(),
             is_on_loopback: is_on_loopback(&url),

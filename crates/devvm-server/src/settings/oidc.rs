@@ -15,8 +15,33 @@ use super::{Issuer, Period, Rule, Settings, yes};
 /// It also holds for the people of a provider that server.toml no longer has.
 pub const GRACE: Period = Period(SignedDuration::from_hours(24));
 
+/// Any customer of GitHub or GitLab can give their own jobs the same values of these as ours have.
+const ANYONES_CLAIMS: [&str; 18] = [
+    "aud",
+    "base_ref",
+    "deployment_tier",
+    "environment",
+    "environment_action",
+    "environment_protected",
+    "event_name",
+    "head_ref",
+    "iss",
+    "pipeline_source",
+    "project_visibility",
+    "ref",
+    "ref_path",
+    "ref_protected",
+    "ref_type",
+    "repository_visibility",
+    "runner_environment",
+    "workflow",
+];
+
 #[derive(Debug, Clone, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(
+    deny_unknown_fields,
+    expecting = "a table with a name, like [oidc.company]"
+)]
 pub struct Oidc {
     pub issuer: Issuer,
     /// Exactly one of these two is set: the first for people, the second for CI jobs' ID tokens.
@@ -151,8 +176,8 @@ impl Settings {
             );
             return Err(Failure::new(what).hint(hint));
         };
-        // Anyone with an account at such an issuer can get a token for any audience.
-        let says_whose = claims.keys().any(|claim| claim != "iss" && claim != "aud");
+        let is_anyones = |claim: &String| ANYONES_CLAIMS.contains(&claim.as_str());
+        let says_whose = !claims.keys().all(is_anyones);
         if provider.purpose() == Purpose::Jobs && !says_whose {
             return Err(Failure::new(format_args!(
                 "a rule of group {group} has no claim that says whose job it is, so it would admit every customer of {}",

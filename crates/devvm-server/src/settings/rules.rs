@@ -17,7 +17,10 @@ pub enum Rule {
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(
+    deny_unknown_fields,
+    expecting = r#"a rule, like { person = "alice" } or { oidc = "company" }"#
+)]
 struct Written {
     person: Option<Label>,
     oidc: Option<ProviderName>,

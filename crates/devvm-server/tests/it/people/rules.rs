@@ -45,6 +45,11 @@ fn each_mistake_is_named() {
             "every customer",
         ),
         (
+            r#"admit = [{ oidc = "ci", claims = { ref = "main", environment = "prod" } }]"#,
+            "every customer",
+        ),
+        (r#"leads = ["alice"]"#, r#"like { person = "alice" }"#),
+        (
             r#"admit = [{ oidc = "company", claim = { a = "b" } }]"#,
             "did you mean `claims`?",
         ),
@@ -76,6 +81,11 @@ fn each_mistake_is_named() {
         (
             format!("{PEOPLE}audience = \"x\""),
             "either `client_id` or `audience`",
+        ),
+        (PEOPLE.replace(".company", ""), "like [oidc.company]"),
+        (
+            PEOPLE.replace(".test", ".test/.well-known/openid-configuration"),
+            "the part before /.well-known",
         ),
         (format!("{JOBS}client_secret_file = \"x\""), "has no use"),
         (
