@@ -157,12 +157,16 @@ impl Access {
             return Ok(self.oidc.providers.get(&settings, name));
         }
         let names: Vec<_> = all.iter().map(|name| name.as_str()).collect();
+        let names = names.join(" and ");
+        let detail = match &request.provider {
+            Some(wanted) => {
+                format!("this server has no identity provider {wanted:.80}, only {names}")
+            }
+            None => format!("which identity provider is meant? This server has {names}"),
+        };
         Err(Refusal::new(
             Code::InvalidRequest,
-            format_args!(
-                "which identity provider is meant? This server has {}",
-                names.join(" and ")
-            ),
+            detail,
             "choose one with --provider, or `provider` in devvm.toml",
         ))
     }

@@ -325,3 +325,24 @@ fn no_refresh_token_or_client_secret_is_readable_in_the_database_a_log_or_an_err
         });
     });
 }
+
+#[test]
+fn of_several_providers_the_groups_rules_or_the_user_choose_one() {
+    with_provider(json!({}), |provider| {
+        let world = World::new();
+        let server = &world.server;
+        let other = "[oidc.other]\nissuer = \"http://127.0.0.1:1\"\nclient_id = \"devvm\"";
+        provider.serve(server, other);
+        let host = world.host("alice");
+        host.point_at(server, "");
+
+        host.run(&["login", "--browser"])
+            .refused(&["which identity provider", "company and other"]);
+        host.run(&["login", "--browser", "--provider", "compnay"])
+            .refused(&["no identity provider compnay, only company and other"]);
+        for choice in [["--provider", "Company"], ["--group", "linux-dev-vm"]] {
+            let login = host.command(&["login", "--browser"]).args(&choice);
+            SignIn::start(login).complete(provider, "alice").ok();
+        }
+    });
+}
