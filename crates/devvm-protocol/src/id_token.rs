@@ -21,7 +21,11 @@ impl FromStr for IdToken {
     type Err = Invalid;
 
     fn from_str(text: &str) -> Result<Self, Invalid> {
-        let word: String = unwrap_paste(text).split_whitespace().collect();
+        let text = unwrap_paste(text);
+        // A token that is copied from a header starts with that word.
+        let words = text.split_whitespace();
+        let words = words.skip_while(|word| word.eq_ignore_ascii_case("bearer"));
+        let word: String = words.collect();
         let fits = |b: u8| b.is_ascii_alphanumeric() || b"-_.".contains(&b);
         if word.split('.').count() != 3 || !word.bytes().all(fits) {
             return Err(invalid!(
@@ -42,6 +46,8 @@ mod tests {
     fn a_pasted_token_is_the_clean_one_and_is_never_quoted() {
         let token: IdToken = "\u{feff}\"aGVhZA.Ym9k\r\neQ.c2ln\"\r\n".parse().unwrap();
         assert_eq!(token.expose(), "aGVhZA.Ym9keQ.c2ln");
+        let from_header: IdToken = "Bearer aGVhZA.Ym9keQ.c2ln".parse().unwrap();
+        assert_eq!(from_header.expose(), token.expose());
         assert!(!format!("{token:?}").contains("c2ln"));
         for text in ["null", "aGVhZA.c2ln", "{\"value\":\"a.b.c2ln\"}"] {
             let why = text.parse::<IdToken>().unwrap_err().to_string();
