@@ -191,6 +191,7 @@ def test_a_slow_guest_with_openrc_joins_and_starts_at_boot(master, server, box):
         devvm-agent leave
         echo '#!/bin/sh\necho "$@" >>/root/rc-update.log' >/sbin/rc-update
         echo '#!/bin/sh\nsetsid salt-minion >/dev/null 2>&1 &' >/etc/init.d/salt-minion
+        sed -i '1a ls /var/cache/salt/minion >/root/cache-at-start' /etc/init.d/salt-minion
         chmod +x /sbin/rc-update /etc/init.d/salt-minion
         sed -i '1a case "$*" in *test.ping*) sleep 42 ;; esac' /usr/bin/salt-call
     """).ok()
@@ -201,3 +202,5 @@ def test_a_slow_guest_with_openrc_joins_and_starts_at_boot(master, server, box):
     assert "is slow: salt-call is still at work" in done.err
     assert box.sh("cat /root/rc-update.log").word == "add salt-minion default"
     assert box.sh("hostname").word != answer["id"]
+    # Otherwise the daemon and salt-call would race to make them.
+    assert box.sh("cat /root/cache-at-start").out.split() == ["extmods", "proc"]

@@ -14,10 +14,11 @@ use crate::salt_call::SaltCall;
 
 /// These change a setting of ours without naming it.
 const INDIRECT: [&str; 2] = ["default_include", "root_dir"];
-const OTHERS_OF_INTEREST: [&str; 5] = [
+const OTHERS_OF_INTEREST: [&str; 6] = [
     "user",
     "include",
     "cachedir",
+    "extension_modules",
     "startup_states",
     "random_startup_delay",
 ];
@@ -79,6 +80,23 @@ impl EffectiveSettings {
 
     pub fn is_on(&self, name: &str) -> bool {
         !is_off(self.get(name))
+    }
+
+    /// Unless that is root.
+    pub fn user(&self) -> Option<&str> {
+        self.get("user").as_str().filter(|user| *user != "root")
+    }
+
+    /// Those that both the daemon and `salt-call` make when they start.
+    pub fn cache_folders(&self) -> Vec<PathBuf> {
+        let folder = |name| self.get(name).as_str().map(PathBuf::from);
+        let running_jobs = folder("cachedir").map(|cache| cache.join("proc"));
+        let folders = [
+            folder("cachedir"),
+            running_jobs,
+            folder("extension_modules"),
+        ];
+        folders.into_iter().flatten().collect()
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &Path> {

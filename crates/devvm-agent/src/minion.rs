@@ -12,7 +12,7 @@ use crate::identity::Enrolled;
 use crate::minion_service::MinionService;
 use crate::salt_call::SaltCall;
 use crate::webhook::WebhookCall;
-use crate::{daemon, minion_settings, precedence, proof, sign_in};
+use crate::{daemon, minion_files, minion_settings, precedence, proof, sign_in};
 
 const LONGEST_STARTUP_STATES: Duration = Duration::from_secs(30 * 60);
 
@@ -72,6 +72,11 @@ impl<'a> Minion<'a> {
     pub fn is_running(&self) -> bool {
         self.service
             .map_or_else(daemon::is_running, MinionService::is_running)
+    }
+
+    pub fn restart(&self, service: MinionService) -> Result<()> {
+        minion_files::make_cache_folders(&self.effective)?;
+        service.restart()
     }
 
     pub fn is_connected(&self) -> bool {

@@ -8,6 +8,7 @@ use devvm_local::file::{self, Draft};
 use devvm_local::{Context, Result, process, terminal};
 use devvm_protocol::{Digest, PrivateKey};
 
+use crate::effective_settings::EffectiveSettings;
 use crate::guest::Guest;
 use crate::identity::Enrolled;
 use crate::minion_settings::{self, PKI_DIR};
@@ -133,9 +134,25 @@ pub fn write(guest: &Guest, enrolled: &Enrolled) -> Result<()> {
 pub fn hand_over(guest: &Guest, user: &str) -> Result<()> {
     let logs = guest.path("var/log/salt");
     file::make_folder(&logs, 0o750)?;
+    give_to(user, &[guest.path(PKI_DIR), logs])
+}
+
+/// The daemon and `salt-call` start together, and one of them exits if both make the same folder.
+pub fn make_cache_folders(effective: &EffectiveSettings) -> Result<()> {
+    let mut missing = effective.cache_folders();
+    missing.retain(|folder| !folder.exists());
+    for folder in &missing {
+        file::make_folder(folder, 0o755)?;
+    }
+    match effective.user() {
+        Some(user) if !missing.is_empty() => give_to(user, &missing),
+        _ => Ok(()),
+    }
+}
+
+fn give_to(user: &str, folders: &[PathBuf]) -> Result<()> {
     let mut chown = Command::new("chown");
-    chown.args(["-R", "--", user]);
-    chown.args([guest.path(PKI_DIR), logs]);
+    chown.args(["-R", "--", user]).args(folders);
     let done = process::output(&mut chown, Duration::from_secs(60));
     done.map(drop).context(format_args!(
         "cannot give the minion's files to its `user: {user}`"

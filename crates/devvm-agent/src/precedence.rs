@@ -66,11 +66,7 @@ pub fn ensure(guest: &Guest, enrolled: &Enrolled, salt_call: &SaltCall) -> Resul
         }
     }
     effective.check(&needed)?;
-    if let Some(user) = effective
-        .get("user")
-        .as_str()
-        .filter(|user| *user != "root")
-    {
+    if let Some(user) = effective.user() {
         minion_files::hand_over(guest, user)?;
     }
     Ok(Ensured {

@@ -131,7 +131,7 @@ pub fn finish_renewal(guest: &Guest, state: &mut State) -> Result<()> {
     if enrolled.next_step == NextStep::Restart || is_misled {
         if let Some(service) = minion.service.filter(|service| service.is_running()) {
             minion.sign_in_first();
-            terminal::step("Restarting the minion", || service.restart())?;
+            terminal::step("Restarting the minion", || minion.restart(service))?;
         }
         state.set_next_step(guest, NextStep::Proof)?;
     }
@@ -192,7 +192,7 @@ fn restart(minion: &Minion) -> Result<()> {
     };
     terminal::step("Restarting the minion", || {
         service.enable()?;
-        service.restart()
+        minion.restart(service)
     })
 }
 
