@@ -4,7 +4,9 @@ use devvm_protocol::{Digest, GroupName, Label, LoginId};
 use jiff::{SignedDuration, Timestamp};
 
 use super::leases::millis;
-use super::{LoginOrigin, LoginRecord, PAGE, PersonId, Reader, Result, Row, Writer, query, text};
+use super::{
+    Error, LoginOrigin, LoginRecord, PAGE, PersonId, Reader, Result, Row, Writer, query, text,
+};
 
 const COLUMNS: &str = "*,
     (SELECT revoked_at FROM service_keys WHERE service_keys.id = key_id) AS key_revoked_at,
@@ -59,6 +61,11 @@ impl Reader {
             .try_map(record)
             .fetch_optional(self.connection())
             .await
+    }
+
+    /// For an id that another record holds, so that the login must be there.
+    pub async fn existing_login(&mut self, id: &LoginId) -> Result<LoginRecord> {
+        self.login(id).await?.ok_or(Error::Missing("login"))
     }
 
     pub async fn login_by_digest(&mut self, digest: Digest) -> Result<Option<LoginRecord>> {

@@ -8,7 +8,7 @@ use super::rules::{Rights, provider_of};
 use super::{Access, Owner};
 use crate::clock::minute;
 use crate::registry::{Actor, Refusal, Result};
-use crate::store::{self, LoginOrigin, LoginRecord, Reader};
+use crate::store::{LoginOrigin, LoginRecord, Reader};
 
 pub(super) const LOG_IN: &str = "run `devvm login`; your VMs will still be yours";
 
@@ -112,8 +112,7 @@ impl Access {
         reader: &mut Reader,
         owner: &Owner,
     ) -> Result<()> {
-        let login = reader.login(&owner.login.id).await?;
-        let login = login.ok_or(store::Error::Missing("login"))?;
+        let login = reader.existing_login(&owner.login.id).await?;
         self.owner_of(reader, &owner.actor, login).await.map(drop)
     }
 

@@ -8,7 +8,7 @@ use super::{Access, Operator, Proof, Visitor};
 use crate::registry::actor::Who;
 use crate::registry::audit::{Action, Entry};
 use crate::registry::{Actor, Refusal, Result};
-use crate::store::{self, PageUser, Reader, Stage, Writer};
+use crate::store::{PageUser, Reader, Stage, Writer};
 
 const LINK_LIFE: SignedDuration = SignedDuration::from_mins(2);
 pub const SESSION_LIFE: SignedDuration = SignedDuration::from_hours(8);
@@ -97,10 +97,7 @@ impl Access {
                 actor: caller.known_as(Who::Operator(user)),
             })),
             Some(PageUser::Login(id)) => {
-                let login = reader
-                    .login(&id)
-                    .await?
-                    .ok_or(store::Error::Missing("login"))?;
+                let login = reader.existing_login(&id).await?;
                 Ok(Visitor::Developer(
                     self.owner_of(reader, caller, login).await?.into(),
                 ))

@@ -7,7 +7,7 @@ use jiff::SignedDuration;
 use super::{Access, Admission, Owner};
 use crate::clock::minute;
 use crate::registry::{Actor, Refusal, Result};
-use crate::store::{self, Reader, TicketRecord, Writer};
+use crate::store::{Reader, TicketRecord, Writer};
 
 const LIFE: SignedDuration = SignedDuration::from_mins(10);
 const NEW_TICKET: &str = "run `vagrant up` or `devvm up` again, which gets a new ticket";
@@ -71,10 +71,7 @@ impl Access {
             let detail = "this server does not know that ticket: it expired long ago, or is another server's";
             return Err(Refusal::new(Code::UnknownTicket, detail, NEW_TICKET));
         };
-        let login = reader
-            .login(&ticket.login_id)
-            .await?
-            .ok_or(store::Error::Missing("login"))?;
+        let login = reader.existing_login(&ticket.login_id).await?;
         let actor = caller.known_as(&login);
         if ticket.expires_at <= self.clock.now() {
             let detail = format!("the ticket expired on {}", minute(ticket.expires_at));

@@ -49,10 +49,7 @@ impl Access {
     ) -> Result<()> {
         match sponsor {
             Sponsor::Login(id) => {
-                let login = reader
-                    .login(id)
-                    .await?
-                    .ok_or(store::Error::Missing("login"))?;
+                let login = reader.existing_login(id).await?;
                 self.check_not_revoked(reader, &login).await?;
                 // A suspended person's VMs renew until their grace is over, and then lapse.
                 if login.person_id.is_some() || self.can_sponsor(&login) {

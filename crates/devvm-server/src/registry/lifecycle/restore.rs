@@ -10,7 +10,7 @@ use crate::registry::access::{Operator, Proof, Visitor};
 use crate::registry::audit::{Action, Entry};
 use crate::registry::reconciler::IdLock;
 use crate::registry::{Actor, Refusal, Result, lease_clock};
-use crate::store::{self, Reader, VmRecord};
+use crate::store::{Reader, VmRecord};
 
 impl Lifecycle {
     /// A VM that had lapsed also gets a new lease. Returns a refusal for each that has failed.
@@ -69,8 +69,7 @@ impl Lifecycle {
         let Some(login) = record.sponsor.login_id() else {
             return Ok(());
         };
-        let login = reader.login(login).await?;
-        let login = login.ok_or(store::Error::Missing("login"))?;
+        let login = reader.existing_login(login).await?;
         let clock = lease_clock::read(reader, &self.clock).await?;
         if !self.access.is_past_grace(&login, clock.reading) {
             return Ok(());

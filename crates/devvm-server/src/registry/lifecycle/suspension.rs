@@ -13,7 +13,7 @@ use super::bulk::Job;
 use crate::registry::access::{LoginState, Proof, SignedIn};
 use crate::registry::audit::{Action, Entry};
 use crate::registry::{Actor, Result, lease_clock};
-use crate::store::{self, Cause, Holder, LoginRecord, PersonId, Reader};
+use crate::store::{Cause, Holder, LoginRecord, PersonId, Reader};
 
 impl Lifecycle {
     pub async fn log_in_person(&self, signed_in: &SignedIn) -> Result<LoginGrant> {
@@ -124,10 +124,7 @@ impl Lifecycle {
 
     /// The login's VMs that are past their grace, as far as the hourly cap lets them lapse now.
     async fn due_by_suspension(&self, reader: &mut Reader, id: &LoginId) -> Result<Vec<VmId>> {
-        let login = reader
-            .login(id)
-            .await?
-            .ok_or(store::Error::Missing("login"))?;
+        let login = reader.existing_login(id).await?;
         let clock = lease_clock::read(reader, &self.clock).await?;
         if !self.access.is_past_grace(&login, clock.reading) {
             return Ok(Vec::new());
