@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use crate::text::{excerpt, unwrap_paste};
-use crate::{Address, Digest, Invalid};
+use crate::{Address, Announcement, Digest, Invalid};
 
 /// The common name of every server's own CA.
 pub const CA_NAME: &str = "devvm-server CA";
@@ -23,6 +23,9 @@ pub struct Endpoint {
     /// What a discovery string last gave, so that a server that has not moved needs no AWS.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub found: Vec<ServerUrl>,
+    /// What the server last said of itself.
+    #[serde(default, skip_serializing_if = "Announcement::is_empty")]
+    pub announced: Announcement,
 }
 
 impl Endpoint {
@@ -31,6 +34,7 @@ impl Endpoint {
             address: address.into(),
             trust,
             found: Vec::new(),
+            announced: Announcement::default(),
         }
     }
 
@@ -41,6 +45,41 @@ impl Endpoint {
         } else {
             &self.found
         }
+    }
+
+    /// `urls`, and then the others that the server has announced. A discovery string gets no
+    /// others, since a search finds a server that has moved.
+    pub fn urls_to_try(&self) -> Vec<ServerUrl> {
+        let mut urls = self.urls().to_vec();
+        if let Address::Listed(given) = &self.address {
+            let announced = self.announced.urls.iter();
+            urls.extend(announced.filter(|url| !given.contains(url)).cloned());
+        }
+        urls
+    }
+
+    /// The server must have one of these. There are none if it is trusted in another way.
+    pub fn pins(&self) -> Vec<Digest> {
+        let Trust::Pin(own) = self.trust else {
+            return Vec::new();
+        };
+        let others = self.announced.pins.iter().filter(|pin| **pin != own);
+        std::iter::once(own).chain(others.copied()).collect()
+    }
+
+    /// Takes in what the server has announced at the URL `reached`. A pin that it no longer
+    /// announces is trusted no more.
+    pub fn follow(&mut self, announced: Announcement, reached: &ServerUrl) {
+        if let (Trust::Pin(pin), Some(signing)) = (&mut self.trust, announced.pins.first()) {
+            *pin = *signing;
+        }
+        // The given address may be a tunnel or a NAT's, so it stays until another has had to serve.
+        if let Address::Listed(given) = &mut self.address
+            && !given.contains(reached)
+        {
+            *given = vec![reached.clone()];
+        }
+        self.announced = announced;
     }
 }
 
@@ -159,6 +198,34 @@ impl Host {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_endpoint_follows_its_server_and_forgets_a_pin_that_is_withdrawn() {
+        let [tunnel, first, second] =
+            ["t:1", "a:1", "b:2"].map(|url| url.parse::<ServerUrl>().unwrap());
+        let [old, new] = ["old", "new"].map(Digest::of);
+        let mut endpoint = Endpoint::new(tunnel.clone(), Trust::Pin(old));
+
+        let both = vec![first.clone(), second.clone()];
+        endpoint.follow(Announcement::new(both, vec![old, new]), &tunnel);
+        assert_eq!(endpoint.urls_to_try(), [tunnel, first, second.clone()]);
+        assert_eq!(endpoint.pins(), [old, new]);
+
+        endpoint.follow(Announcement::new(vec![second.clone()], vec![new]), &second);
+        assert_eq!(endpoint.urls_to_try(), [second]);
+        assert_eq!(endpoint.pins(), [new]);
+    }
+
+    #[test]
+    fn announced_pins_mean_nothing_to_a_client_that_goes_by_none() {
+        let url: ServerUrl = "a:1".parse().unwrap();
+        let mut endpoint = Endpoint::new(url.clone(), Trust::Platform);
+        endpoint.follow(
+            Announcement::new(vec![url.clone()], vec![Digest::of("ca")]),
+            &url,
+        );
+        assert_eq!((endpoint.pins(), endpoint.trust), (vec![], Trust::Platform));
+    }
 
     #[test]
     fn one_server_has_one_spelling() {

@@ -8,6 +8,7 @@
 mod text;
 
 mod address;
+mod announcement;
 mod armor;
 mod arn;
 #[cfg(feature = "aws")]
@@ -37,6 +38,7 @@ pub mod sso;
 mod ticket;
 
 pub use address::Address;
+pub use announcement::Announcement;
 pub use armor::redact;
 pub use arn::{Arn, Principal};
 pub use choices::{Environment, Grain, MinionChoices};

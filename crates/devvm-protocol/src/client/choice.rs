@@ -1,8 +1,8 @@
 //! Choosing among a server's addresses.
 //!
 //! They are asked for `/healthz` in turn, each with a short head start, so that one that is silent
-//! costs little and no request is sent twice. Addresses that were found earlier go before a new
-//! search.
+//! costs little and no request is sent twice. Addresses that were given go before those that the
+//! server has announced, and those that were found earlier go before a new search.
 
 use std::time::Duration;
 
@@ -32,11 +32,15 @@ enum Outcome {
 
 impl Client {
     pub(super) async fn choose(&self, deadline: Instant) -> Result<Connection, Error> {
-        let endpoint = self.endpoint();
-        if let [only] = endpoint.address.listed() {
-            return self.connect(only);
+        if let Some(only) = self.only_url() {
+            return self.connect(&only);
         }
-        let mut steps: Vec<_> = endpoint.urls().iter().cloned().map(Step::Probe).collect();
+        let endpoint = self.endpoint();
+        let mut steps: Vec<_> = endpoint
+            .urls_to_try()
+            .into_iter()
+            .map(Step::Probe)
+            .collect();
         if let Address::Discovered(discovery) = &endpoint.address {
             steps.push(Step::Search(discovery.clone()));
         }
@@ -61,6 +65,15 @@ impl Client {
                     locked(&self.endpoint).found = urls;
                 }
             }
+        }
+    }
+
+    /// `None` if there is a choice.
+    pub(super) fn only_url(&self) -> Option<ServerUrl> {
+        let endpoint = self.endpoint();
+        match (&endpoint.address, endpoint.urls_to_try().as_slice()) {
+            (Address::Listed(_), [only]) => Some(only.clone()),
+            _ => None,
         }
     }
 

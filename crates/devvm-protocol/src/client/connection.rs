@@ -9,7 +9,7 @@ use reqwest::{Method, Response, redirect};
 use serde::Serialize;
 
 use super::{Fault, Proxy, locked, tls};
-use crate::{Problem, ServerUrl, Trust};
+use crate::{Announcement, Endpoint, Problem, ServerUrl, Trust};
 
 /// A request, for whichever address takes it.
 pub(super) struct Call {
@@ -47,12 +47,16 @@ pub(super) struct Connection {
     pub url: ServerUrl,
     http: reqwest::Client,
     last_rejection: tls::LastRejection,
-    last_date: Arc<Mutex<Option<Timestamp>>>,
+    /// For `Announcement::PINS_HEADER`.
+    trusted_pins: String,
+    last_headers: Arc<Mutex<HeaderMap>>,
 }
 
 impl Connection {
-    pub fn new(url: &ServerUrl, trust: &Trust, proxy: Option<&Proxy>) -> Result<Self, Fault> {
-        let (tls, last_rejection) = tls::configure(trust).map_err(Fault::Setup)?;
+    pub fn new(url: &ServerUrl, endpoint: &Endpoint, proxy: Option<&Proxy>) -> Result<Self, Fault> {
+        let trust = &endpoint.trust;
+        let (tls, last_rejection) =
+            tls::configure(trust, &endpoint.announced.pins).map_err(Fault::Setup)?;
         let mut builder = reqwest::Client::builder().no_proxy();
         if let Some(proxy) = proxy {
             let url = proxy.url().map_err(Fault::Setup)?;
@@ -77,18 +81,29 @@ impl Connection {
             url: url.clone(),
             http,
             last_rejection,
-            last_date: Arc::default(),
+            trusted_pins: Announcement::header_value(&endpoint.pins()),
+            last_headers: Arc::default(),
         })
     }
 
     pub fn last_date(&self) -> Option<Timestamp> {
-        *locked(&self.last_date)
+        date_of(&locked(&self.last_headers))
+    }
+
+    pub fn last_announcement(&self) -> Option<Announcement> {
+        let headers = locked(&self.last_headers);
+        let text = |name| headers.get(name)?.to_str().ok();
+        Announcement::from_headers(
+            text(Announcement::URLS_HEADER)?,
+            text(Announcement::PINS_HEADER)?,
+        )
     }
 
     pub async fn send(&self, call: &Call) -> Result<Vec<u8>, Fault> {
         let mut request = self
             .http
-            .request(call.method.clone(), format!("{}{}", self.url, call.path));
+            .request(call.method.clone(), format!("{}{}", self.url, call.path))
+            .header(Announcement::PINS_HEADER, &self.trusted_pins);
         for (name, value) in &call.headers {
             request = request.header(*name, value);
         }
@@ -98,7 +113,7 @@ impl Connection {
                 .body(body.clone());
         }
         let response = request.send().await.map_err(|error| self.explain(&error))?;
-        *locked(&self.last_date) = date_of(response.headers());
+        locked(&self.last_headers).clone_from(response.headers());
         let status = response.status();
         let retry_after = response
             .headers()

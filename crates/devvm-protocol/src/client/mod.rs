@@ -80,6 +80,18 @@ impl Client {
         locked(&self.endpoint).clone()
     }
 
+    /// `endpoint`, with what the server has announced in its last answer. Store this one, for the
+    /// next client. This client itself goes on trusting only what it was given.
+    pub fn latest_endpoint(&self) -> Endpoint {
+        let mut endpoint = self.endpoint();
+        if let Some(connection) = &*locked(&self.connection)
+            && let Some(announced) = connection.last_announcement()
+        {
+            endpoint.follow(announced, &connection.url);
+        }
+        endpoint
+    }
+
     /// The address that took the last call, unless it was out of order.
     pub fn url(&self) -> Option<ServerUrl> {
         locked(&self.connection)
@@ -119,7 +131,7 @@ impl Client {
         repeat: Repeat,
         deadline: Instant,
     ) -> Result<Vec<u8>, Error> {
-        let has_others = self.endpoint().address.listed().len() != 1;
+        let has_others = self.only_url().is_none();
         let mut pauses = ExponentialBuilder::new()
             .with_min_delay(Duration::from_millis(50))
             .with_max_times(3)
@@ -169,7 +181,7 @@ impl Client {
     }
 
     fn connect(&self, url: &ServerUrl) -> Result<Connection, Error> {
-        Connection::new(url, &self.endpoint().trust, self.proxy_for(url))
+        Connection::new(url, &self.endpoint(), self.proxy_for(url))
             .map_err(|fault| self.error_at(url, fault))
     }
 

@@ -7,7 +7,7 @@ use crate::Trust;
 /// with reqwest.
 #[doc(hidden)]
 pub fn outside_client(trust: &Trust) -> Result<reqwest::ClientBuilder, String> {
-    let (tls, _) = tls::configure(trust)?;
+    let (tls, _) = tls::configure(trust, &[])?;
     let builder = reqwest::Client::builder()
         .tls_backend_preconfigured(tls)
         .no_proxy();

@@ -28,14 +28,18 @@ impl LastRejection {
     }
 }
 
-pub(crate) fn configure(trust: &Trust) -> Result<(ClientConfig, LastRejection), String> {
+/// If `trust` is a pin, any of `more_pins` will do as well.
+pub(crate) fn configure(
+    trust: &Trust,
+    more_pins: &[Digest],
+) -> Result<(ClientConfig, LastRejection), String> {
     let provider = Arc::new(crypto::aws_lc_rs::default_provider());
     let mut protocols = vec![b"http/1.1".to_vec()];
     let mut given = Vec::new();
     let rule = match trust {
         Trust::Pin(pin) => {
             protocols.push(PINNED_ALPN.to_vec());
-            Rule::Pin(*pin)
+            Rule::Pins([&[*pin], more_pins].concat())
         }
         Trust::Roots(pem) => {
             given.extend(CertificateDer::pem_slice_iter(pem.as_bytes()).flatten());
@@ -81,7 +85,7 @@ fn roots<'a>(
 
 #[derive(Debug)]
 enum Rule {
-    Pin(Digest),
+    Pins(Vec<Digest>),
     Authorities(Arc<dyn ServerCertVerifier>),
 }
 
@@ -135,10 +139,12 @@ impl ServerCertVerifier for Verifier {
         let issuer = || parse(leaf).map_or("nobody known".to_owned(), |c| c.issuer().to_string());
         let fault = match &self.rule {
             _ if self.given.contains(leaf) => return Ok(ServerCertVerified::assertion()),
-            Rule::Pin(pin) => match self.is_pinned(*pin, leaf, rest) {
-                Some(()) => return Ok(ServerCertVerified::assertion()),
-                None => Fault::NotPinned { issuer: issuer() },
-            },
+            Rule::Pins(pins) => {
+                match pins.iter().find_map(|pin| self.is_pinned(*pin, leaf, rest)) {
+                    Some(()) => return Ok(ServerCertVerified::assertion()),
+                    None => Fault::NotPinned { issuer: issuer() },
+                }
+            }
             Rule::Authorities(inner) => match inner.verify_server_cert(leaf, rest, name, ocsp, now)
             {
                 Ok(verified) => return Ok(verified),
