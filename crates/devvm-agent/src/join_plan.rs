@@ -101,7 +101,7 @@ impl JoinPlan {
             }
             (Err(error), _) => return Err(shown.explain(error)),
         };
-        let endpoint = client.endpoint();
+        let endpoint = client.latest_endpoint();
         let plan = Self {
             endpoint,
             membership,
@@ -147,7 +147,9 @@ impl DirectCredential {
             Self::IdToken(..) | Self::Aws(..) => None,
         };
         match (in_key, &endpoint.trust) {
-            (Some(pin), _) | (None, &Trust::Pin(pin)) => pin == identity.server_id,
+            (Some(pin), _) | (None, &Trust::Pin(pin)) => {
+                pin == identity.server_id || identity.endpoint.pins().contains(&pin)
+            }
             _ => identity.endpoint.address.overlaps(&endpoint.address),
         }
     }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use devvm_local::{Failure, Result, terminal};
 use devvm_protocol::client::{self, Client, Proxy};
 use devvm_protocol::message::{EnrolRequest, Membership};
-use devvm_protocol::{Code, Digest, MinionEnrolment, PrivateKey, VmId, VmToken};
+use devvm_protocol::{Code, Digest, Endpoint, MinionEnrolment, PrivateKey, VmId, VmToken};
 
 use crate::guest::Guest;
 use crate::identity::{Enrolled, Identity};
@@ -15,6 +15,13 @@ use crate::join_plan::{Credential, JoinPlan, warn_of_outage};
 use crate::last_renewal::LastRenewal;
 use crate::state::State;
 use crate::{inheritance, minion_key};
+
+/// A server's answer to a join.
+struct Answer {
+    enrolment: MinionEnrolment,
+    /// With what the server has announced.
+    endpoint: Endpoint,
+}
 
 impl JoinPlan {
     /// Whether `identity` is this guest's own for this plan, and not that of a VM it was copied
@@ -81,7 +88,7 @@ impl JoinPlan {
         credential: &Credential,
         identity: &Identity,
         patience: Duration,
-    ) -> Result<Option<MinionEnrolment>, client::Error> {
+    ) -> Result<Option<Answer>, client::Error> {
         let client = Client::new(&self.endpoint, patience)?;
         let mut request = EnrolRequest {
             id: identity.id.clone(),
@@ -100,7 +107,10 @@ impl JoinPlan {
             }
         };
         match answer {
-            Ok(enrolment) => Ok(Some(enrolment)),
+            Ok(enrolment) => Ok(Some(Answer {
+                enrolment,
+                endpoint: client.latest_endpoint(),
+            })),
             Err(error) if error.code() == Some(Code::VmRemoved) => {
                 terminal::note(format_args!(
                     "{} was removed, so this guest gets a new id.",
@@ -213,9 +223,11 @@ fn confirm(
     state: &mut State,
     plan: &JoinPlan,
     identity: Identity,
-    answer: MinionEnrolment,
+    Answer {
+        enrolment,
+        endpoint,
+    }: Answer,
 ) -> Result<()> {
-    let endpoint = plan.endpoint.clone();
     let machine = plan.machine.or(identity.machine);
     state.drawn = None;
     state.proxy = Proxy::from_environment();
@@ -226,6 +238,6 @@ fn confirm(
         inherited: false,
         ..identity
     };
-    state.confirm_by_server(guest, identity, answer)?;
+    state.confirm_by_server(guest, identity, enrolment)?;
     LastRenewal::forget(guest)
 }

@@ -3,19 +3,39 @@
 use std::path::Path;
 
 use devvm_local::{Failure, Result, input};
-use devvm_protocol::client::Error;
-use devvm_protocol::{Digest, ServiceKey, Trust};
+use devvm_protocol::client::{Client, Error, Fault};
+use devvm_protocol::{Address, Digest, Endpoint, ServiceKey, Trust};
 
 /// The key's own pin comes first, then a given pin, a given CA file and the platform's store.
-pub fn choose(key: &ServiceKey, pin: Option<Digest>, ca_file: Option<&Path>) -> Result<Trust> {
-    if key
-        .pin()
-        .zip(pin)
-        .is_some_and(|(keys, given)| keys != given)
+pub fn for_key(
+    server: &Address,
+    key: &ServiceKey,
+    pin: Option<Digest>,
+    ca_file: Option<&Path>,
+) -> Result<Endpoint> {
+    if let (Some(in_key), Some(given)) = (key.pin(), pin)
+        && in_key != given
     {
-        return Err(another_servers_key().cause("it carries another pin than `pin` in devvm.toml"));
+        check_has_both(server, [in_key, given])?;
     }
-    given(key.pin().or(pin), ca_file)
+    let trust = given(key.pin().or(pin), ca_file)?;
+    Ok(Endpoint::new(server.clone(), trust))
+}
+
+/// One server has two pins while its CA is being replaced.
+fn check_has_both(server: &Address, pins: [Digest; 2]) -> Result<()> {
+    for pin in pins {
+        let endpoint = Endpoint::new(server.clone(), Trust::Pin(pin));
+        match Client::new(&endpoint, Client::PATIENT)?.health() {
+            Err(error) if matches!(error.fault, Fault::NotPinned { .. }) => {
+                let cause = "it carries another pin than `pin` in devvm.toml";
+                return Err(another_servers_key().cause(cause));
+            }
+            Err(error) if error.problem().is_none() => return Err(error.into()),
+            _ => {}
+        }
+    }
+    Ok(())
 }
 
 pub fn given(pin: Option<Digest>, ca_file: Option<&Path>) -> Result<Trust> {
@@ -51,5 +71,5 @@ pub fn explain_without_key(error: Error) -> Failure {
 
 fn another_servers_key() -> Failure {
     Failure::new("the service key was made by another devvm server")
-        .hint("check the server's address, or ask its operator for a key of its own")
+        .hint("check the server's address, or ask its operator for a key of its own; a key or `pin` from before its CA was replaced needs replacing too")
 }

@@ -173,7 +173,7 @@ fn ask(home: &Home, login: &Login, whose: Whose) -> Result<Answer, CallError> {
         Whose::Own => Client::HASTY,
         Whose::WholeGroups => Client::PATIENT,
     };
-    let session = Session::open(login.clone(), patience)?;
+    let mut session = Session::open(login.clone(), patience)?;
     session.claim_machines(home)?;
     let mut vms = session.client.own_vms(&session.token)?;
     let mut refusal = None;
@@ -184,6 +184,7 @@ fn ask(home: &Home, login: &Login, whose: Whose) -> Result<Answer, CallError> {
             Err(error) => refusal = Some(error.into()),
         }
     }
+    session.follow_server(home)?;
     Ok(Answer { vms, refusal })
 }
 

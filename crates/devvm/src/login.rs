@@ -20,6 +20,10 @@ pub struct Login {
     /// As the server's operator sees it.
     pub id: LoginId,
     pub endpoint: Endpoint,
+    /// The other addresses at which this host has reached the same server. A devvm.toml may still
+    /// name one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    other_addresses: Vec<Address>,
     #[serde(flatten)]
     pub membership: Membership,
     pub owner: Label,
@@ -53,7 +57,7 @@ impl Login {
     ) -> Result<Vec<Self>> {
         let mut logins = Logins::load(&home.path(FILE))?.unwrap_or_default().logins;
         logins.retain(|login| {
-            server.is_none_or(|url| url.overlaps(&login.endpoint.address))
+            server.is_none_or(|address| login.is_at(address))
                 && group.is_none_or(|name| *name == login.membership.group)
         });
         Ok(logins)
@@ -81,9 +85,10 @@ impl Login {
                 })
                 .is_ok();
         let token = (!in_keyring).then(|| grant.token.clone());
-        let login = Self {
+        let mut login = Self {
             id,
             endpoint,
+            other_addresses: Vec::new(),
             membership: grant.membership.clone(),
             owner: grant.owner.clone(),
             by_sso,
@@ -96,26 +101,67 @@ impl Login {
                 && (old.endpoint.address.overlaps(&login.endpoint.address)
                     || old.membership.server_id == login.membership.server_id)
         });
+        for old in &replaced {
+            if old.membership.server_id == login.membership.server_id {
+                login.keep_addresses_of(old);
+            }
+        }
+        // Another server has taken over an address that these logins' server has left.
+        for other in &mut logins {
+            if other.membership.server_id != login.membership.server_id {
+                let taken = &login.endpoint.address;
+                other.other_addresses.retain(|left| !left.overlaps(taken));
+            }
+        }
         logins.push(login.clone());
         Logins { logins }.save(&home.path(FILE))?;
         Ok((login, replaced))
     }
 
-    /// Stores the addresses that a search has found, to spare the next search. It is skipped if
-    /// another command holds the lock, as that one may be waiting at a prompt.
-    pub fn remember_address(&self, home: &Home) -> Result<()> {
-        let mut logins = Self::all(home, None, None)?;
+    /// Stores where the server is now, and whom to trust there. Returns whether that was news.
+    ///
+    /// It stores nothing if another command holds the lock, as that one may be waiting at a prompt.
+    pub fn follow(&mut self, home: &Home, endpoint: Endpoint) -> Result<bool> {
+        self.move_to(endpoint);
         let is_stale = |old: &Self| old.id == self.id && old.endpoint != self.endpoint;
-        if logins.iter().any(is_stale)
-            && let Some(_lock) = home.try_lock(LOCK)?
-        {
-            logins = Self::all(home, None, None)?;
-            for old in logins.iter_mut().filter(|old| is_stale(old)) {
-                old.endpoint = self.endpoint.clone();
-            }
-            Logins { logins }.save(&home.path(FILE))?;
+        if !Self::all(home, None, None)?.iter().any(is_stale) {
+            return Ok(false);
         }
-        Ok(())
+        let Some(_lock) = home.try_lock(LOCK)? else {
+            return Ok(false);
+        };
+        let mut logins = Self::all(home, None, None)?;
+        for old in logins.iter_mut().filter(|old| is_stale(old)) {
+            old.move_to(self.endpoint.clone());
+            old.keep_addresses_of(self);
+        }
+        Logins { logins }.save(&home.path(FILE))?;
+        Ok(true)
+    }
+
+    fn move_to(&mut self, endpoint: Endpoint) {
+        let before = self.clone();
+        self.endpoint = endpoint;
+        self.other_addresses.clear();
+        self.keep_addresses_of(&before);
+    }
+
+    fn keep_addresses_of(&mut self, other: &Self) {
+        for address in other.addresses() {
+            if !self.addresses().any(|known| known == address) {
+                self.other_addresses.push(address.clone());
+            }
+        }
+    }
+
+    fn addresses(&self) -> impl Iterator<Item = &Address> {
+        std::iter::once(&self.endpoint.address).chain(&self.other_addresses)
+    }
+
+    /// Whether this host has reached the login's server there. What a server merely announces does
+    /// not count, or one server could claim another's projects.
+    fn is_at(&self, address: &Address) -> bool {
+        self.addresses().any(|known| known.overlaps(address))
     }
 
     /// Removes it from this host. The caller holds the lock.

@@ -66,8 +66,10 @@ impl LoginMethod {
         };
         match self {
             Self::Key(key, owner) => {
-                let trust = trust::choose(&key, project.pin, project.ca_file.as_deref())?;
-                let client = Client::new(&Endpoint::new(server.clone(), trust), patience)?;
+                let mut endpoint =
+                    trust::for_key(server, &key, project.pin, project.ca_file.as_deref())?;
+                add_announced(home, &mut endpoint)?;
+                let client = Client::new(&endpoint, patience)?;
                 let request = LoginRequest {
                     owner: owner.map_or_else(own_name, Ok)?,
                     group: group.cloned(),
@@ -79,7 +81,9 @@ impl LoginMethod {
                 ))
             }
             Self::Aws(prover) => {
-                let client = Client::new(&project.endpoint(server)?, patience)?;
+                let mut endpoint = project.endpoint(server)?;
+                add_announced(home, &mut endpoint)?;
+                let client = Client::new(&endpoint, patience)?;
                 let grant = prover.present(&client, group, Client::aws_log_in)?;
                 let explain = |error| prover.explain(error);
                 Ok((
@@ -130,7 +134,23 @@ fn known_endpoint(home: &Home, project: &Project, server: &Address) -> Result<En
         && project.ca_file.is_none()
         && let Some(earlier) = Login::all(home, Some(server), None)?.pop()
     {
-        return Ok(Endpoint::new(server.clone(), earlier.endpoint.trust));
+        let mut endpoint = Endpoint::new(server.clone(), earlier.endpoint.trust);
+        endpoint.announced = earlier.endpoint.announced;
+        return Ok(endpoint);
     }
-    project.endpoint(server)
+    let mut endpoint = project.endpoint(server)?;
+    add_announced(home, &mut endpoint)?;
+    Ok(endpoint)
+}
+
+/// Adds the URLs that the server has announced to an earlier login, in case devvm.toml still names
+/// an address that it has left.
+///
+/// It adds no pins. A proof of an AWS identity names the pin that the server has passed, so there
+/// must be only one.
+fn add_announced(home: &Home, endpoint: &mut Endpoint) -> Result<()> {
+    if let Some(earlier) = Login::all(home, Some(&endpoint.address), None)?.pop() {
+        endpoint.announced.urls = earlier.endpoint.announced.urls;
+    }
+    Ok(())
 }

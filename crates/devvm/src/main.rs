@@ -18,6 +18,7 @@ mod keyring;
 mod login;
 mod login_method;
 mod machine_record;
+mod moved_server;
 mod other_home;
 mod plugin_source;
 mod predecessors;

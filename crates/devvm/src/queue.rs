@@ -87,6 +87,13 @@ pub fn deliver_resting(home: &Home, login: &Login) {
     }
 }
 
+/// For a login whose server has just been found at a new address.
+pub fn deliver_to(home: &Home, login: &Login) {
+    if let Err(failure) = deliver(home, Client::HASTY, |record| record.belongs_with(login)) {
+        failure.warn();
+    }
+}
+
 fn is_due(record: &MachineRecord) -> bool {
     !record.failed_tries.is_resting(Timestamp::now())
 }

@@ -13,7 +13,7 @@ use crate::login_method::LoginMethod;
 use crate::machine_record::MachineRecord;
 use crate::project::{LoginBy, Project};
 use crate::queue;
-use crate::{ended_logins, key_prompt, keyring};
+use crate::{ended_logins, key_prompt, keyring, moved_server};
 
 pub struct Session {
     pub login: Login,
@@ -48,6 +48,7 @@ impl Session {
         patience: Duration,
         call: impl Fn(&Self) -> Result<T, CallError>,
     ) -> Result<(Self, T), CallError> {
+        moved_server::follow(home, project, patience)?;
         let stale = the_login(home, project)?;
         let obstacle = match stale.clone().map(|login| Self::open(login, patience)) {
             None => CallError::Unavailable(not_logged_in_to(home, project)),
@@ -110,10 +111,10 @@ impl Session {
         }
         let mut failure = None;
         for login in logins {
-            let session = Self::open(login, Client::PATIENT)?;
+            let mut session = Self::open(login, Client::PATIENT)?;
             session.claim_machines(home)?;
             match call(&session) {
-                Ok(answer) => return Ok(answer),
+                Ok(answer) => return session.follow_server(home).map(|()| answer),
                 Err(error) if error.code() == Some(Code::UnknownVm) && failure.is_some() => {}
                 Err(error) => failure = Some(error.into()),
             }
@@ -121,9 +122,27 @@ impl Session {
         Err(failure.unwrap_or_else(login::not_logged_in))
     }
 
+    /// Stores what the server has announced in its last answer.
+    pub fn follow_server(&mut self, home: &Home) -> Result<()> {
+        if self.login.follow(home, self.client.latest_endpoint())? {
+            self.confirm_pins();
+        }
+        Ok(())
+    }
+
+    /// While its CA is being replaced, the server notes which pins each call has come with. So this
+    /// calls once more, with those that were just stored. If that fails, the next command does it.
+    fn confirm_pins(&self) {
+        let endpoint = &self.login.endpoint;
+        if endpoint.pins().len() > 1
+            && let Ok(client) = Client::new(endpoint, Client::HASTY)
+        {
+            let _ = client.membership(&self.token);
+        }
+    }
+
     fn done<T>(mut self, home: &Home, answer: T) -> Result<(Self, T), CallError> {
-        self.login.endpoint = self.client.endpoint();
-        self.login.remember_address(home)?;
+        self.follow_server(home)?;
         queue::deliver_resting(home, &self.login);
         Ok((self, answer))
     }
@@ -140,7 +159,7 @@ impl Session {
     ) -> Result<Self, CallError> {
         let by_sso = matches!(method, LoginMethod::Sso(_));
         let (client, grant) = method.present(home, project, server, group, patience)?;
-        let (login, replaced) = Login::store(home, client.endpoint(), &grant, by_sso)?;
+        let (login, replaced) = Login::store(home, client.latest_endpoint(), &grant, by_sso)?;
         terminal::note(format_args!("Logged in to {login} as {}.", login.owner));
         let session = Self {
             login,
@@ -159,6 +178,7 @@ impl Session {
             }
             old.forget(home)?;
         }
+        session.confirm_pins();
         queue::deliver_resting(home, &session.login);
         Ok(session)
     }
@@ -206,7 +226,7 @@ pub fn the_login(home: &Home, project: &Project) -> Result<Option<Login>> {
         ))
         .hint("set `server` and `group` in devvm.toml, or give --server and --group"));
     }
-    // devvm.toml may list more servers than it did at login. With a pin, it is safe to send the
+    // devvm.toml may list other servers than it did at login. With a pin, it is safe to send the
     // login to any of them, since no other server can answer.
     if let Some((login, server)) = logins.first_mut().zip(project.server.as_ref())
         && matches!(login.endpoint.trust, Trust::Pin(_))

@@ -90,10 +90,13 @@ fn ticket(
     // The guest is given what the host has found, and so needs no AWS credentials of its own.
     let address = match guest_server {
         Some(address) => address,
-        None if endpoint.found.is_empty() => Address::Listed(project::urls(&endpoint.address)?),
-        None => Address::Listed(endpoint.found),
+        None if endpoint.urls().is_empty() => Address::Listed(project::urls(&endpoint.address)?),
+        // The announced ones too, since an agent of devvm 0.1 cannot learn them by itself.
+        None => Address::Listed(endpoint.urls_to_try()),
     };
-    let endpoint = Endpoint::new(address, endpoint.trust);
+    let announced = endpoint.announced;
+    let mut endpoint = Endpoint::new(address, endpoint.trust);
+    endpoint.announced = announced;
     let (pass, active, hook) = match admission {
         Admission::Pass(grant) => (Some(grant.pass), grant.active, None),
         Admission::Webhook(hook) => (None, false, Some(*hook)),

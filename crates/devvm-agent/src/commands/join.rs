@@ -128,7 +128,7 @@ pub fn run(guest: &Guest, args: Args) -> Result<()> {
             JoinPlan::direct(guest, &state, &endpoint, &shown, args.fresh)
         }
         Input::Key(server, key) => {
-            let endpoint = Endpoint::new(server, trust::choose(&key, args.pin, ca_file)?);
+            let endpoint = trust::for_key(&server, &key, args.pin, ca_file)?;
             JoinPlan::direct(
                 guest,
                 &state,

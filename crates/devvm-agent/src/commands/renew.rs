@@ -1,6 +1,7 @@
 //! `devvm-agent renew`
 
-use devvm_local::{Context, Result, terminal};
+use devvm_local::{Context, Failure, Result, terminal};
+use devvm_protocol::client;
 
 use crate::guest::Guest;
 use crate::last_renewal::LastRenewal;
@@ -30,11 +31,21 @@ fn renew(guest: &Guest, state: &mut State) -> Result<()> {
     let client = state.client(&identity)?;
     let answer = client
         .renew_minion(&identity.token)
+        .map_err(explain)
         .context(format_args!("cannot renew the lease of {id}"))?;
-    identity.endpoint = client.endpoint();
+    identity.endpoint = client.latest_endpoint();
     state.confirm_by_server(guest, identity, answer)?;
     terminal::note(format_args!("Renewed the lease of {id}."));
     let outcome = set_up::finish_renewal(guest, state);
     report::send_or_warn(guest, state);
     outcome
+}
+
+fn explain(error: client::Error) -> Failure {
+    if error.is_another_server() {
+        let hint = "if the server's CA was replaced, run `vagrant provision`, or `devvm-agent join` \
+                    with a new service key; the VM keeps its id";
+        return Failure::from(error).hint(hint);
+    }
+    error.into()
 }

@@ -1,6 +1,7 @@
 //! `devvm destroy`
 
 use std::path::Path;
+use std::time::Instant;
 
 use devvm_local::{Context, Failure, Result, terminal};
 use devvm_protocol::VmId;
@@ -9,9 +10,9 @@ use devvm_protocol::client::Client;
 use crate::home::Home;
 use crate::machine_record::MachineRecord;
 use crate::other_home::Pointer;
-use crate::queue;
 use crate::session::Session;
 use crate::tools::vagrant::MachineFolder;
+use crate::{moved_server, queue};
 
 #[derive(clap::Args)]
 #[group(required = true, multiple = false)]
@@ -30,6 +31,7 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
             let id = VmId::from_pasted(&args.id.unwrap_or_default()).map_err(|error| {
                 Failure::new(error).hint("give one whole id, from `devvm list`")
             })?;
+            moved_server::follow_in_passing(home, Client::HASTY);
             queue::deliver_in_passing(home, Client::HASTY);
             by_id(home, &id).context(format_args!("cannot remove {id}"))
         }
@@ -53,7 +55,9 @@ fn by_machine(home: &Home, reference: &str) -> Result<()> {
     if let Some(Err(failure)) = folder.as_ref().map(Pointer::remove) {
         failure.warn();
     }
-    queue::deliver_and_tell(home, Client::HASTY)
+    let started = Instant::now();
+    moved_server::follow_in_passing(home, Client::HASTY / 2);
+    queue::deliver_and_tell(home, Client::HASTY.saturating_sub(started.elapsed()))
 }
 
 fn by_other_home(home: &Home, pointer: &Pointer) -> Result<()> {

@@ -13,7 +13,7 @@ use crate::project::{Project, ServerOptions};
 use crate::session::{self, Session};
 use crate::tools::{Tools, Whereabouts};
 use crate::webhook::Hook;
-use crate::{guest_checks, login_method, queue};
+use crate::{guest_checks, login_method, moved_server, queue};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -35,6 +35,7 @@ fn walk(doctor: &mut Doctor, home: &Home, options: ServerOptions) -> Walk {
     if let Some(hook) = Hook::of(&project).at(Link::Settings)? {
         return with_webhook(doctor, home, &project, &hook);
     }
+    moved_server::follow(home, &project, Client::HASTY).at(Link::Settings)?;
     let logins =
         Login::all(home, project.server.as_ref(), project.group.as_ref()).at(Link::Settings)?;
     if logins.is_empty() {
@@ -90,8 +91,9 @@ fn with_login(doctor: &mut Doctor, home: &Home, mut login: Login) -> Walk {
     doctor.holds(Link::Settings, &login);
     let client = Client::new(&login.endpoint, Client::PATIENT)?;
     doctor.reaches(&login.endpoint.address, client.health())?;
-    login.endpoint = client.endpoint();
-    login.remember_address(home).at(Link::Settings)?;
+    login
+        .follow(home, client.latest_endpoint())
+        .at(Link::Settings)?;
     queue::deliver_resting(home, &login);
 
     let session = Session::open(login, Client::PATIENT).at(Link::Credential)?;

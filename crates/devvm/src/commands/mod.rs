@@ -23,7 +23,7 @@ use devvm_protocol::client::Client;
 
 use crate::home::Home;
 use crate::project::ServerOptions;
-use crate::queue;
+use crate::{moved_server, queue};
 
 /// Developer VMs that the Salt master trusts from `vagrant up` to `vagrant destroy`.
 #[derive(Parser)]
@@ -74,6 +74,7 @@ enum Command {
 pub fn run(Cli { command }: Cli) -> Result<()> {
     let home = || {
         let home = Home::find()?;
+        moved_server::follow_in_passing(&home, Client::HASTY);
         queue::deliver_in_passing(&home, Client::HASTY);
         Result::<_>::Ok(home)
     };

@@ -137,8 +137,9 @@ fn cells(row: &Row) -> [String; 8] {
 fn row(home: &Home, login: Login) -> Row {
     let mut person = None;
     let mut check = || {
-        let session = Session::open(login.clone(), Client::HASTY)?;
+        let mut session = Session::open(login.clone(), Client::HASTY)?;
         person = session.client.standing(&session.token)?.person;
+        session.follow_server(home)?;
         queue::deliver_resting(home, &login);
         Ok(())
     };
