@@ -87,11 +87,12 @@ enum Chore {
     FindMasters,
     FollowMasterSettings(Arc<MasterWatch>),
     RenewCertificates,
+    FollowCa,
     Trim,
 }
 
 impl Chore {
-    fn all(master_watch: &Arc<MasterWatch>) -> [Self; 12] {
+    fn all(master_watch: &Arc<MasterWatch>) -> [Self; 13] {
         [
             Self::ApplyOwedKeys,
             Self::HonourHolds,
@@ -104,6 +105,7 @@ impl Chore {
             Self::FindMasters,
             Self::FollowMasterSettings(master_watch.clone()),
             Self::RenewCertificates,
+            Self::FollowCa,
             Self::Trim,
         ]
     }
@@ -160,6 +162,7 @@ impl Chore {
             Self::FindMasters => registry.reconciler.addresses.search_again().await?,
             Self::FollowMasterSettings(watch) => watch.learn_if_restarted(registry).await?,
             Self::RenewCertificates => renew_if_stale(registry, certificates.clone()).await?,
+            Self::FollowCa => follow_ca(registry, certificates).await?,
             Self::Trim => registry.trim().await?,
         }
         Ok(())
@@ -176,6 +179,7 @@ impl Chore {
             | Self::CheckLeases
             | Self::RecheckPeople
             | Self::LapsePastGrace
+            | Self::FollowCa
             | Self::FollowMasterSettings(_) => SECOND,
             Self::HonourHolds => SECOND / 4,
             Self::FollowDrift(_) | Self::SweepPendingKeys => match &settings.salt.api {
@@ -207,6 +211,7 @@ impl Chore {
             Self::FindMasters => "find the masters",
             Self::FollowMasterSettings(_) => "follow the master's settings",
             Self::RenewCertificates => "renew the certificates",
+            Self::FollowCa => "follow the CA and the other servers",
             Self::Trim => "trim old records",
         }
     }
@@ -216,15 +221,32 @@ async fn renew_if_stale(
     registry: &Registry,
     certificates: watch::Sender<Certificates>,
 ) -> Result<()> {
-    let folder = registry.folder().clone();
+    let authorities = registry.authorities();
     let settings = registry.settings();
     blocking(move || {
         let in_use = certificates.borrow().clone();
         if in_use.is_stale(&settings) {
-            certificates.send_replace(Certificates::new(&folder, &settings)?);
+            certificates.send_replace(Certificates::new(&authorities, &settings)?);
             tracing::info!("renewed the certificates");
         }
         Ok(())
     })
     .await
+}
+
+/// Serves under the CAs that the registry names, and then notes there that this server does.
+pub async fn follow_ca(
+    registry: &Registry,
+    certificates: &watch::Sender<Certificates>,
+) -> Result<()> {
+    registry.succession.catch_up().await?;
+    let authorities = registry.authorities();
+    let pins = authorities.pins();
+    if certificates.borrow().pins != pins {
+        let settings = registry.settings();
+        let new = blocking(move || Certificates::new(&authorities, &settings)).await?;
+        certificates.send_replace(new);
+        tracing::info!(?pins, "serving under other CAs");
+    }
+    Ok(registry.succession.check_in(&pins).await?)
 }

@@ -60,6 +60,11 @@ impl Folder {
         self.0.join("ca.key")
     }
 
+    /// The key and certificate of the CA that is to replace that one.
+    pub fn next_ca(&self) -> PathBuf {
+        self.0.join("next-ca.key")
+    }
+
     pub fn locks(&self) -> PathBuf {
         self.0.join("locks")
     }
@@ -67,6 +72,10 @@ impl Folder {
     /// Held for as long as a server runs.
     pub fn serving_lock(&self) -> PathBuf {
         self.locks().join("serving")
+    }
+
+    pub fn is_served(&self) -> Result<bool> {
+        Ok(file::try_lock(&self.serving_lock())?.is_none())
     }
 
     pub fn agents(&self) -> PathBuf {

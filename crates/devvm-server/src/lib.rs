@@ -4,7 +4,7 @@
 //! This is a library so that the tests can run a server inside their own process, on a clock that
 //! they move. It is no interface for other programs, and may change in any release.
 
-mod authority;
+pub mod authority;
 mod blocking;
 mod chores;
 pub mod clock;

@@ -23,13 +23,16 @@ const LAST_WRITE: Duration = Duration::from_secs(1);
 const LAST_REFRESH: Duration = Duration::from_secs(5);
 
 pub struct Listeners {
-    pub api: TcpListener,
+    pub api: Vec<TcpListener>,
     pub metrics: Option<TcpListener>,
 }
 
 impl Listeners {
     pub async fn bind(settings: &Settings) -> Result<Self> {
-        let api = listen(settings.listen, "listen").await?;
+        let mut api = Vec::new();
+        for address in &settings.listen.0 {
+            api.push(listen(*address, "listen").await?);
+        }
         let metrics = match settings.metrics_listen {
             Some(address) => Some(listen(address, "metrics_listen").await?),
             None => None,
@@ -49,12 +52,14 @@ impl Server {
     /// Takes the folder for this server, and records that it runs.
     pub async fn start(registry: Arc<Registry>, master_watch: MasterWatch) -> Result<Self> {
         let folder = registry.folder();
-        let certificates = watch::Sender::new(Certificates::new(folder, &registry.settings())?);
+        let certificates = Certificates::new(&registry.authorities(), &registry.settings())?;
+        let certificates = watch::Sender::new(certificates);
         let serving_lock = file::try_lock(&folder.serving_lock())?.ok_or_else(|| {
             Failure::new("this folder is being served or moved already")
                 .hint("each server needs its own")
         })?;
         registry.reconciler.heartbeat.beat().await?;
+        chores::follow_ca(&registry, &certificates).await?;
         registry.lifecycle.resume_leases().await?;
         master_watch.learn(&registry).await;
         let settings = registry.settings();
@@ -86,7 +91,9 @@ impl Server {
     pub async fn run(&self, listeners: Listeners, stop: impl Future<Output = ()>) -> Result<()> {
         let Listeners { api, metrics } = listeners;
         let url = &self.registry.settings().url;
-        tracing::info!(address = %api.local_addr()?, %url, "listening");
+        for listener in &api {
+            tracing::info!(address = %listener.local_addr()?, %url, "listening");
+        }
         let certificates = self.certificates.subscribe();
         tokio::select! {
             () = http::serve(api, metrics, certificates, self.registry.clone(), stop) => {}
@@ -115,10 +122,11 @@ impl Server {
     async fn try_reload(&self) -> Result<()> {
         let folder = self.registry.folder().clone();
         let old = self.registry.settings();
+        let authorities = self.registry.authorities();
         let (new, certificates) = blocking(move || {
             let new = Settings::load(&folder)?;
             check_needs_no_restart(&old, &new)?;
-            let certificates = Certificates::new(&folder, &new)?;
+            let certificates = Certificates::new(&authorities, &new)?;
             Ok((new, certificates))
         })
         .await?;

@@ -1,61 +1,28 @@
-//! The server's own CA, whose pin names the server, and the certificates that it presents.
+//! The certificates that the server presents: one from its own CA, and perhaps the operator's.
 
-use std::path::Path;
+use std::net::IpAddr;
 use std::sync::Arc;
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
-use devvm_local::file::{self, Draft};
 use devvm_local::{Context, Failure, Result, input};
-use devvm_protocol::{CA_NAME, Digest, Host, PINNED_ALPN};
+use devvm_protocol::{Digest, PINNED_ALPN};
 use jiff::Timestamp;
-use rcgen::{
-    BasicConstraints, CertificateParams, DnType, ExtendedKeyUsagePurpose, IsCa, Issuer, KeyPair,
-    KeyUsagePurpose,
-};
+use rcgen::{CidrSubnet, ExtendedKeyUsagePurpose, GeneralSubtree, KeyPair, NameConstraints};
 use rustls::ServerConfig;
 use rustls::crypto::aws_lc_rs::default_provider;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
-use rustls::server::{ClientHello, ParsedCertificate, ResolvesServerCert};
+use rustls::server::{ClientHello, ResolvesServerCert};
 use rustls::sign::CertifiedKey;
 
+use super::ca::ca_parameters;
+use super::{Authorities, DAY, parameters, read_chain};
 use crate::clock::minute;
-use crate::folder::Folder;
 use crate::settings::{Settings, Tls};
 
-const DAY: Duration = Duration::from_secs(24 * 60 * 60);
-const CA_DAYS: u32 = 30 * 365;
 const LEAF_DAYS: u32 = 90;
 /// A new one is also issued at every start.
 const RENEWAL_DAYS: u32 = 30;
-
-pub fn create(folder: &Folder) -> Result<()> {
-    let make = || -> Result<_, rcgen::Error> {
-        let key = KeyPair::generate()?;
-        let mut params = parameters(CA_NAME, &[], CA_DAYS)?;
-        params.is_ca = IsCa::Ca(BasicConstraints::Constrained(0));
-        params.key_usages = vec![KeyUsagePurpose::KeyCertSign];
-        Ok((params.self_signed(&key)?.pem(), key.serialize_pem()))
-    };
-    let (certificate, key) = make().map_err(Failure::new).context("cannot make the CA")?;
-    Draft::new(&folder.ca_key(), file::PRIVATE).replace(key)?;
-    Draft::new(&folder.ca_certificate(), file::PUBLIC).replace(certificate)
-}
-
-pub fn pin(folder: &Folder) -> Result<Digest> {
-    let chain = read_chain(&folder.ca_certificate())?;
-    let ca = ParsedCertificate::try_from(&chain[0]).map_err(Failure::new);
-    Ok(Digest::of(
-        ca.context("cannot read the CA's certificate")?
-            .subject_public_key_info(),
-    ))
-}
-
-/// What only the servers with this CA know.
-pub fn secret(folder: &Folder) -> Result<Vec<u8>> {
-    let key = KeyPair::from_pem(&input::read_file(&folder.ca_key())?).map_err(Failure::new);
-    Ok(key.context("cannot read the CA's key")?.serialize_der())
-}
 
 /// The certificates in use.
 #[derive(Clone)]
@@ -63,12 +30,14 @@ pub struct Certificates {
     pub config: Arc<ServerConfig>,
     resolver: Arc<Resolver>,
     issued_at: SystemTime,
+    /// Of the CAs that it was issued under.
+    pub pins: Vec<Digest>,
 }
 
 impl Certificates {
-    pub fn new(folder: &Folder, settings: &Settings) -> Result<Self> {
+    pub fn new(authorities: &Authorities, settings: &Settings) -> Result<Self> {
         let resolver = Arc::new(Resolver {
-            own: issue(folder, &settings.url.host())?,
+            own: issue(authorities, &names(settings))?,
             operators: settings.tls.as_ref().map(load_operators).transpose()?,
         });
         let mut config = ServerConfig::builder_with_provider(default_provider().into())
@@ -83,6 +52,7 @@ impl Certificates {
             config: config.into(),
             resolver,
             issued_at: SystemTime::now(),
+            pins: authorities.pins(),
         })
     }
 
@@ -175,19 +145,27 @@ impl ResolvesServerCert for Resolver {
     }
 }
 
-/// The chain includes the CA, since that is where clients look for their pin.
-fn issue(folder: &Folder, host: &Host) -> Result<Arc<CertifiedKey>> {
-    let ca = read_chain(&folder.ca_certificate())?.swap_remove(0);
-    let ca_key = input::read_file(&folder.ca_key())?;
+/// The chain includes the CAs, since that is where clients look for their pin.
+fn issue(authorities: &Authorities, names: &[String]) -> Result<Arc<CertifiedKey>> {
+    let Authorities { signing, vouching } = authorities;
     let make = || -> Result<_, Box<dyn std::error::Error>> {
-        let issuer = Issuer::from_ca_cert_der(&ca, KeyPair::from_pem(&ca_key)?)?;
+        // These come first: clients judge the chain as of the leaf's first moment.
+        let issuers = match vouching {
+            None => vec![signing.certificate()],
+            Some(vouching) => {
+                let mut params = ca_parameters()?;
+                params.use_authority_key_identifier_extension = true;
+                let voucher = params.signed_by(signing.key(), &vouching.issuer()?)?;
+                vec![voucher.into(), vouching.certificate()]
+            }
+        };
         // Each handshake signs with this key, and P-256 is several times cheaper than the CA's P-384.
         let key = KeyPair::generate_for(&rcgen::PKCS_ECDSA_P256_SHA256)?;
-        let names = [host.as_str(), "localhost", "127.0.0.1"];
-        let mut params = parameters("devvm-server", &names, LEAF_DAYS)?;
+        let mut params = parameters("devvm-server", names, LEAF_DAYS)?;
         params.extended_key_usages = vec![ExtendedKeyUsagePurpose::ServerAuth];
         params.use_authority_key_identifier_extension = true;
-        let chain = vec![params.signed_by(&key, &issuer)?.into(), ca.clone()];
+        let leaf = params.signed_by(&key, &signing.issuer()?)?;
+        let chain = [vec![leaf.into()], issuers].concat();
         Ok(CertifiedKey::from_der(
             chain,
             key.into(),
@@ -200,24 +178,38 @@ fn issue(folder: &Folder, host: &Host) -> Result<Arc<CertifiedKey>> {
         .context("cannot issue the server's certificate")
 }
 
-fn parameters(name: &str, hosts: &[&str], days: u32) -> Result<CertificateParams, rcgen::Error> {
-    let hosts: Vec<_> = hosts.iter().map(ToString::to_string).collect();
-    let mut params = CertificateParams::new(hosts)?;
-    params.distinguished_name.push(DnType::CommonName, name);
-    params.not_before = (SystemTime::now() - DAY).into();
-    params.not_after = (SystemTime::now() + DAY * days).into();
-    Ok(params)
+/// A certificate of the signing CA that is good only for this server's names, as PEM. ca.pem itself
+/// is good for any, so a browser that trusted it would let whoever has ca.key pose as any site.
+pub fn for_browsers(authorities: &Authorities, settings: &Settings) -> Result<String> {
+    let subtree = |name: String| match name.parse::<IpAddr>() {
+        Ok(address) => {
+            let bits = if address.is_ipv4() { 32 } else { 128 };
+            GeneralSubtree::IpAddress(CidrSubnet::from_addr_prefix(address, bits))
+        }
+        Err(_) => GeneralSubtree::DnsName(name),
+    };
+    let make = || -> Result<_, rcgen::Error> {
+        let mut params = ca_parameters()?;
+        // The names leave other uses, such as signing mail or code, unlimited.
+        params.extended_key_usages = vec![ExtendedKeyUsagePurpose::ServerAuth];
+        params.name_constraints = Some(NameConstraints {
+            permitted_subtrees: names(settings).into_iter().map(subtree).collect(),
+            excluded_subtrees: Vec::new(),
+        });
+        Ok(params.self_signed(authorities.signing.key())?.pem())
+    };
+    make()
+        .map_err(Failure::new)
+        .context("cannot make the certificate")
 }
 
-/// At least one certificate.
-fn read_chain(path: &Path) -> Result<Vec<CertificateDer<'static>>> {
-    let text = input::read_file(path)?;
-    match CertificateDer::pem_slice_iter(text.as_bytes()).collect::<Result<Vec<_>, _>>() {
-        Ok(chain) if !chain.is_empty() => Ok(chain),
-        _ => Err(Failure::new(format_args!(
-            "{} holds no whole certificate",
-            path.display()
-        ))
-        .hint("it must be PEM, the server's own certificate first")),
-    }
+/// Those that the server's own certificate is for.
+fn names(settings: &Settings) -> Vec<String> {
+    let hosts = settings.urls().map(|url| url.host().to_string());
+    let mut names: Vec<_> = hosts
+        .chain(["localhost", "127.0.0.1"].map(String::from))
+        .collect();
+    names.sort();
+    names.dedup();
+    names
 }

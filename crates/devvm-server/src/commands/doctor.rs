@@ -28,7 +28,7 @@ pub async fn run(folder: &Folder, args: &Args) -> Result<()> {
         let (registry, operator) = Registry::open_as_operator(folder, Clock::default())
             .await
             .at(Link::Settings)?;
-        let pin = registry.server_id();
+        let pin = registry.authorities().signing.pin();
         doctor
             .facts
             .insert("pin".to_owned(), pin.to_string().into());
@@ -53,7 +53,10 @@ async fn walk(doctor: &mut Doctor, registry: &Registry, operator: &Operator) -> 
         Some(options) => check(&settings.salt, options),
         None => Ok(()),
     };
-    let endpoint = Endpoint::new(settings.url.clone(), Trust::Pin(registry.server_id()));
+    let endpoint = Endpoint::new(
+        settings.url.clone(),
+        Trust::Pin(registry.authorities().signing.pin()),
+    );
     let health = blocking(move || Ok(Client::new(&endpoint, Client::PATIENT)?.health()));
     let health = health.await.at(Link::Port)?;
     let chores = check_chores(&health);

@@ -73,7 +73,7 @@ pub async fn run(folder: &Folder, args: Args) -> Result<()> {
     terminal::note(format_args!(
         "Wrote {}. The CA's pin is {}.",
         folder.settings().display(),
-        authority::pin(folder)?
+        authority::Ca::read(folder)?.pin()
     ));
     terminal::note(format_args!(
         "Next: devvm-server serve --dir {}",

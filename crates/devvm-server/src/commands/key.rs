@@ -133,7 +133,7 @@ fn read_key(registry: &Registry) -> Result<ServiceKey> {
     })?;
     if key
         .server()
-        .is_some_and(|maker| maker != registry.server_id())
+        .is_some_and(|pin| !registry.authorities().is_ours(pin))
     {
         return Err(
             Failure::new("that key is another devvm server's, and carries its pin")
@@ -145,7 +145,7 @@ fn read_key(registry: &Registry) -> Result<ServiceKey> {
 
 fn advise_on_import(registry: &Registry, key: &ServiceKey) {
     if registry.settings().tls.is_none() {
-        let pin = registry.server_id();
+        let pin = registry.authorities().signing.pin();
         terminal::note(format_args!(
             "To log in with it, devvm.toml needs: pin = \"{pin}\""
         ));

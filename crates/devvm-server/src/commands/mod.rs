@@ -2,6 +2,7 @@
 
 mod audit;
 mod backup;
+mod ca;
 mod database;
 mod direct_joins;
 mod doctor;
@@ -70,6 +71,9 @@ enum Command {
     Open,
     /// Copy the settings, the CA and the registry as of one moment, while the server runs
     Backup(backup::Args),
+    /// Replace the CA, without touching developers or VMs
+    #[command(subcommand)]
+    Ca(ca::Command),
     /// Move the registry between SQLite and PostgreSQL
     #[command(subcommand)]
     Database(database::Command),
@@ -103,6 +107,7 @@ async fn dispatch(folder: &Folder, command: Command) -> Result<()> {
         Command::Open => as_operator(folder, open::run, ()).await,
         Command::Audit(args) => as_operator(folder, audit::run, args).await,
         Command::Backup(args) => as_operator(folder, backup::run, args).await,
+        Command::Ca(args) => as_operator(folder, ca::run, args).await,
         Command::Database(args) => as_operator(folder, database::run, args).await,
         Command::Key(args) => as_operator(folder, key::run, args).await,
         Command::Login(args) => as_operator(folder, login::run, args).await,

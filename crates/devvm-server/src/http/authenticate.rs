@@ -7,11 +7,12 @@ use std::sync::Arc;
 use axum::extract::FromRequestParts;
 use axum::http::header::AUTHORIZATION;
 use axum::http::request::Parts;
-use devvm_protocol::{Code, Invalid};
+use devvm_protocol::{Announcement, Code, Invalid};
 
 use super::caller::Caller;
 use super::extract::SEE_DOCS;
 use crate::registry::access::{Access, Admission, EnrolledVm, KeyHolder, LeavingOwner, Owner};
+use crate::registry::succession::TrustedPins;
 use crate::registry::{Actor, Refusal, Registry, Result};
 
 /// The text of `Authorization: Bearer`.
@@ -71,8 +72,18 @@ async fn admission(access: &Access, caller: &Actor, bearer: Bearer) -> Result<Ad
     key_holder(access, caller, bearer).await.map(Admission::Key)
 }
 
+fn trusted_pins(request: &Parts) -> TrustedPins {
+    let text = request
+        .headers
+        .get(Announcement::PINS_HEADER)?
+        .to_str()
+        .ok()?;
+    Some(text.split(',').flat_map(str::parse).collect())
+}
+
+/// `$id` is for a client that stores the server's pins, and gives the id to note them under.
 macro_rules! extract_with {
-    ($proof:ty, $check:ident) => {
+    ($proof:ty, $check:ident $(, $id:expr)?) => {
         impl FromRequestParts<Arc<Registry>> for $proof {
             type Rejection = Refusal;
 
@@ -83,6 +94,10 @@ macro_rules! extract_with {
                 let bearer = Bearer::from_request_parts(parts, registry).await?;
                 let caller = Caller::of(parts);
                 let proof = $check(&registry.access, caller.actor(), bearer).await?;
+                $(
+                    let id: fn(&Self) -> &str = $id;
+                    registry.succession.note_pins(id(&proof), trusted_pins(parts)).await;
+                )?
                 Ok(caller.proved(proof))
             }
         }
@@ -90,7 +105,11 @@ macro_rules! extract_with {
 }
 
 extract_with!(KeyHolder, key_holder);
-extract_with!(Owner, owner);
+extract_with!(Owner, owner, |owner| owner.login().id.as_str());
 extract_with!(LeavingOwner, leaving_owner);
-extract_with!(EnrolledVm, enrolled_vm);
+extract_with!(EnrolledVm, enrolled_vm, |guest| guest
+    .record()
+    .vm
+    .id
+    .as_str());
 extract_with!(Admission, admission);

@@ -1,5 +1,5 @@
-//! What surrounds every request: its id, its line in the log and the metrics, and the audit event
-//! of a refusal.
+//! What surrounds every request: its id, the server's announcement, its line in the log and the
+//! metrics, and the audit event of a refusal.
 
 use std::net::IpAddr;
 use std::sync::Arc;
@@ -10,8 +10,8 @@ use axum::extract::{MatchedPath, Request, State};
 use axum::http::{HeaderName, HeaderValue, Method, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
-use devvm_protocol::Code;
 use devvm_protocol::message::HOOK_PATH;
+use devvm_protocol::{Announcement, Code};
 use tracing::Instrument;
 
 use super::caller::Caller;
@@ -93,7 +93,19 @@ impl Envelope {
         }
         let id = HeaderValue::try_from(id).expect("it is hex digits");
         response.headers_mut().insert(REQUEST_ID, id);
+        self.announce(&mut response);
         response
+    }
+
+    fn announce(&self, response: &mut Response) {
+        let Announcement { urls, pins, .. } = self.registry.succession.announcement();
+        for (name, value) in [
+            (Announcement::URLS_HEADER, Announcement::header_value(&urls)),
+            (Announcement::PINS_HEADER, Announcement::header_value(&pins)),
+        ] {
+            let value = value.try_into().expect("URLs and pins are visible ASCII");
+            response.headers_mut().insert(name, value);
+        }
     }
 
     async fn audit(&self, route: &str, caller: &Caller, refusal: &Refusal) {

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use axum::{Extension, Router};
+use futures_util::future::select_all;
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::graceful::GracefulShutdown;
@@ -51,7 +52,7 @@ trait Stream: AsyncRead + AsyncWrite + Send + Unpin {}
 impl<S: AsyncRead + AsyncWrite + Send + Unpin> Stream for S {}
 
 pub async fn serve(
-    listener: TcpListener,
+    listeners: Vec<TcpListener>,
     tls: Option<watch::Receiver<Certificates>>,
     router: Router,
     stop: impl Future<Output = ()>,
@@ -59,8 +60,9 @@ pub async fn serve(
     let connections = GracefulShutdown::new();
     let mut stop = std::pin::pin!(stop);
     loop {
+        let next = select_all(listeners.iter().map(|listener| Box::pin(listener.accept())));
         let accepted = tokio::select! {
-            accepted = listener.accept() => accepted,
+            (accepted, ..) = next => accepted,
             () = &mut stop => break,
         };
         let (stream, peer) = match accepted {
@@ -104,7 +106,7 @@ pub async fn serve(
                 .ok()
         });
     }
-    drop(listener);
+    drop(listeners);
     if timeout(GRACE, connections.shutdown()).await.is_err() {
         tracing::warn!("closed connections that were still open after {GRACE:?}");
     }

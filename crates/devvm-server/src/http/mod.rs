@@ -29,7 +29,7 @@ use crate::authority::Certificates;
 use crate::registry::{Refusal, Registry};
 
 pub async fn serve(
-    listener: TcpListener,
+    listeners: Vec<TcpListener>,
     for_metrics: Option<TcpListener>,
     tls: watch::Receiver<Certificates>,
     registry: Arc<Registry>,
@@ -39,13 +39,13 @@ pub async fn serve(
     if let Some(listener) = for_metrics {
         let router = metrics::router(registry.clone(), requests.clone(), tls.clone());
         tokio::spawn(listener::serve(
-            listener,
+            vec![listener],
             None,
             router,
             std::future::pending(),
         ));
     }
-    listener::serve(listener, Some(tls), router(registry, requests), stop).await;
+    listener::serve(listeners, Some(tls), router(registry, requests), stop).await;
 }
 
 /// Every route and page. The tests check that their table of who may do what has each of them.

@@ -40,6 +40,11 @@ pub(super) enum Action {
     KeyReturned,
     KeysLost,
     ForgetMaster,
+    PrepareCa,
+    SwitchCa,
+    FinishCa,
+    /// The last of the steps before `FinishCa` was taken back.
+    UndoCa,
 }
 
 impl Action {
@@ -68,6 +73,10 @@ impl Action {
             Self::KeyReturned => "key_returned",
             Self::KeysLost => "keys_lost",
             Self::ForgetMaster => "forget_master",
+            Self::PrepareCa => "prepare_ca",
+            Self::SwitchCa => "switch_ca",
+            Self::FinishCa => "finish_ca",
+            Self::UndoCa => "undo_ca",
         }
     }
 

@@ -1,8 +1,9 @@
 //! The rules. The database holds the state that the master is to be in.
 //!
-//! There are four parts, each in a folder. They use only those above them in this list:
+//! There are five parts, each in a folder. They use only those above them in this list:
 //!
 //! - `access` decides who may do what. It turns credentials into proof values.
+//! - `succession` replaces the CA, and keeps what the server announces to its clients.
 //! - `reconciler` makes the master match the database. It never changes a VM's state.
 //! - `lifecycle` takes a VM from enrolment to removal. Its methods demand a proof value.
 //! - `reports` answers questions.
@@ -17,12 +18,13 @@ mod policy;
 pub mod reconciler;
 mod refusal;
 pub mod reports;
+mod sealing;
+pub mod succession;
 mod trim;
 
 use std::sync::Arc;
 
 use devvm_local::file;
-use devvm_protocol::Digest;
 
 pub use self::actor::Actor;
 pub use self::audit::AuditTrail;
@@ -33,7 +35,8 @@ use self::lifecycle::Lifecycle;
 use self::policy::Policy;
 use self::reconciler::Reconciler;
 use self::reports::Reports;
-use crate::authority;
+use self::succession::Succession;
+use crate::authority::{Authorities, Ca};
 use crate::blocking::blocking;
 use crate::clock::Clock;
 use crate::folder::Folder;
@@ -43,6 +46,7 @@ use crate::store::Store;
 
 pub struct Registry {
     pub access: Arc<Access>,
+    pub succession: Succession,
     pub reconciler: Arc<Reconciler>,
     pub lifecycle: Lifecycle,
     pub reports: Arc<Reports>,
@@ -59,7 +63,9 @@ impl Registry {
         let settings = blocking(move || Settings::load(&path)).await?;
         let store = Store::open(&settings.database, settings.salt.name.as_str()).await?;
         let folder = folder.clone();
-        blocking(move || Self::assemble(folder, settings, store, clock)).await
+        let registry = blocking(move || Self::assemble(folder, settings, store, clock)).await?;
+        registry.succession.catch_up().await?;
+        Ok(registry)
     }
 
     /// For the commands of `devvm-server`. Whoever can read the folder has the CA's key and the
@@ -82,18 +88,19 @@ impl Registry {
     ) -> devvm_local::Result<Self> {
         file::make_folder(&folder.locks(), 0o755)?;
         let backend = salt::open(&settings.salt, &folder)?;
-        let server_id = authority::pin(&folder)?;
-        let secret = authority::secret(&folder)?;
+        let authorities = Authorities::only(Ca::read(&folder)?);
 
         let store = Arc::new(store);
-        let policy = Policy::new(settings);
+        let policy = Policy::new(settings, authorities);
         let audit = AuditTrail::new(&store, &clock);
-        let access = Arc::new(Access::new(&store, &policy, &clock, server_id, &secret));
+        let access = Arc::new(Access::new(&store, &policy, &clock));
+        let succession = Succession::new(&store, &policy, &clock, &folder);
         let reconciler = Arc::new(Reconciler::new(&store, &policy, &clock, &folder, backend));
         let lifecycle = Lifecycle::new(&store, &policy, &clock, &access, &reconciler);
         let reports = Arc::new(Reports::new(&store, &policy, &clock, &access, &reconciler));
         Ok(Self {
             access,
+            succession,
             reconciler,
             lifecycle,
             reports,
@@ -114,13 +121,32 @@ impl Registry {
         self.store.check_is_whole().await
     }
 
+    /// Those whose servers run. Our own is known for sure, and the others by their heartbeats.
+    pub async fn running_masters(&self) -> devvm_local::Result<Vec<String>> {
+        let own = self.settings().salt.name.as_str().to_owned();
+        let mut running = Vec::new();
+        if self.settings().database.is_shared() {
+            let mut reader = self.store.read().await.map_err(Refusal::from)?;
+            let masters = self.reconciler.heartbeat.masters(&mut reader).await?;
+            let served = masters.into_iter().filter(|status| status.served);
+            running.extend(
+                served
+                    .map(|status| status.master.name)
+                    .filter(|name| *name != own),
+            );
+        }
+        if self.folder.is_served()? {
+            running.push(own);
+        }
+        Ok(running)
+    }
+
     pub fn folder(&self) -> &Folder {
         &self.folder
     }
 
-    /// The pin of the server's CA.
-    pub fn server_id(&self) -> Digest {
-        self.access.server_id()
+    pub fn authorities(&self) -> Arc<Authorities> {
+        self.policy.authorities()
     }
 
     pub fn settings(&self) -> Arc<Settings> {
@@ -130,7 +156,7 @@ impl Registry {
     /// Refuses settings by which the master could not take a key.
     pub async fn replace_settings(&self, settings: Settings) -> devvm_local::Result<()> {
         self.reconciler.replace_backend(&settings.salt).await?;
-        self.policy.replace(settings);
+        self.policy.replace_settings(settings);
         Ok(())
     }
 }

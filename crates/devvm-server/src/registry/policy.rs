@@ -1,29 +1,42 @@
-//! The settings in force, which a reload replaces for all parts at once.
+//! The settings and the CAs in force, which are replaced for all parts at once.
 
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::Arc;
 
 use devvm_protocol::{Arn, Code, GroupName, VmId};
+use tokio::sync::watch;
 
 use super::{Refusal, Result};
+use crate::authority::Authorities;
 use crate::settings::{Group, Settings};
 
 #[derive(Clone)]
-pub(super) struct Policy(Arc<RwLock<Arc<Settings>>>);
+pub(super) struct Policy {
+    settings: watch::Sender<Arc<Settings>>,
+    authorities: watch::Sender<Arc<Authorities>>,
+}
 
 impl Policy {
-    pub fn new(settings: Settings) -> Self {
-        Self(Arc::new(RwLock::new(settings.into())))
+    pub fn new(settings: Settings, authorities: Authorities) -> Self {
+        Self {
+            settings: watch::Sender::new(settings.into()),
+            authorities: watch::Sender::new(authorities.into()),
+        }
     }
 
     pub fn settings(&self) -> Arc<Settings> {
-        self.0
-            .read()
-            .unwrap_or_else(PoisonError::into_inner)
-            .clone()
+        self.settings.borrow().clone()
     }
 
-    pub fn replace(&self, settings: Settings) {
-        *self.0.write().unwrap_or_else(PoisonError::into_inner) = settings.into();
+    pub fn replace_settings(&self, settings: Settings) {
+        self.settings.send_replace(settings.into());
+    }
+
+    pub fn authorities(&self) -> Arc<Authorities> {
+        self.authorities.borrow().clone()
+    }
+
+    pub fn replace_authorities(&self, authorities: Authorities) {
+        self.authorities.send_replace(authorities.into());
     }
 
     pub fn group(&self, name: &GroupName) -> Result<Group> {

@@ -5,37 +5,47 @@ use aws_lc_rs::aead::{AES_256_GCM, Aad, NONCE_LEN, Nonce, RandomizedNonceKey};
 use aws_lc_rs::hmac;
 use data_encoding::BASE64URL_NOPAD;
 
-/// Every server with the same CA has the same one.
-pub struct Sealer(RandomizedNonceKey);
+use crate::authority::{Authorities, Ca};
+
+/// It has a key for each CA. It seals with the first, and opens with any.
+pub struct Sealer(Vec<RandomizedNonceKey>);
 
 impl Sealer {
+    pub fn of(authorities: &Authorities) -> Self {
+        Self(authorities.all().map(Ca::secret).map(derive).collect())
+    }
+
     pub fn new(ca_key: &[u8]) -> Self {
-        let derived = hmac::sign(
-            &hmac::Key::new(hmac::HMAC_SHA256, ca_key),
-            b"devvm-sealing-v1",
-        );
-        let key = RandomizedNonceKey::new(&AES_256_GCM, derived.as_ref());
-        Self(key.expect("SHA-256 gives a key of that length"))
+        Self(vec![derive(ca_key)])
     }
 
     /// It opens only for the same `purpose`.
     pub fn seal(&self, purpose: &str, secret: &str) -> String {
         let mut sealed = secret.as_bytes().to_vec();
-        let nonce = self
-            .0
-            .seal_in_place_append_tag(Aad::from(purpose), &mut sealed);
+        let nonce = self.0[0].seal_in_place_append_tag(Aad::from(purpose), &mut sealed);
         let nonce = nonce.expect("the secret is short");
         BASE64URL_NOPAD.encode(&[nonce.as_ref().as_slice(), &sealed].concat())
     }
 
     pub fn open(&self, purpose: &str, text: &str) -> Option<String> {
-        let mut bytes = BASE64URL_NOPAD.decode(text.as_bytes()).ok()?;
-        let (nonce, sealed) = bytes.split_first_chunk_mut::<NONCE_LEN>()?;
-        let secret = self
-            .0
-            .open_in_place(Nonce::from(&*nonce), Aad::from(purpose), sealed);
-        String::from_utf8(secret.ok()?.to_vec()).ok()
+        self.0.iter().find_map(|key| open_with(key, purpose, text))
     }
+}
+
+fn derive(ca_key: &[u8]) -> RandomizedNonceKey {
+    let derived = hmac::sign(
+        &hmac::Key::new(hmac::HMAC_SHA256, ca_key),
+        b"devvm-sealing-v1",
+    );
+    let key = RandomizedNonceKey::new(&AES_256_GCM, derived.as_ref());
+    key.expect("SHA-256 gives a key of that length")
+}
+
+fn open_with(key: &RandomizedNonceKey, purpose: &str, text: &str) -> Option<String> {
+    let mut bytes = BASE64URL_NOPAD.decode(text.as_bytes()).ok()?;
+    let (nonce, sealed) = bytes.split_first_chunk_mut::<NONCE_LEN>()?;
+    let secret = key.open_in_place(Nonce::from(&*nonce), Aad::from(purpose), sealed);
+    String::from_utf8(secret.ok()?.to_vec()).ok()
 }
 
 #[cfg(test)]

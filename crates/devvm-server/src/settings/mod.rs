@@ -18,7 +18,7 @@ use serde::Deserialize;
 pub use self::issuer::Issuer;
 pub use self::oidc::{GRACE, Oidc, ProviderName, Purpose};
 pub use self::rules::Rule;
-pub use self::values::{Database, MasterAddress, MasterName, Masters, Origin, Period};
+pub use self::values::{Database, MasterAddress, MasterName, Masters, Origin, Period, Sockets};
 use crate::folder::Folder;
 
 pub const VERSION: u32 = 1;
@@ -29,7 +29,10 @@ pub struct Settings {
     #[serde(default, rename = "version")]
     _version: u32,
     pub url: ServerUrl,
-    pub listen: SocketAddr,
+    /// Where else this server is reached: an address that it is leaving, or is about to move to.
+    #[serde(default)]
+    pub other_urls: Vec<ServerUrl>,
+    pub listen: Sockets,
     pub metrics_listen: Option<SocketAddr>,
     pub database: Database,
     #[serde(default = "days::<365>")]
@@ -152,6 +155,11 @@ impl Salt {
 }
 
 impl Settings {
+    /// `url`, and then the others.
+    pub fn urls(&self) -> impl Iterator<Item = &ServerUrl> {
+        std::iter::once(&self.url).chain(&self.other_urls)
+    }
+
     /// Reads and checks the file. Relative paths in it start at the server's folder.
     pub fn load(folder: &Folder) -> Result<Self> {
         let path = folder.settings();

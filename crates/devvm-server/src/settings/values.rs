@@ -1,6 +1,7 @@
 //! The kinds of value that server.toml has, each checked as it is read.
 
 use std::fmt;
+use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
@@ -159,23 +160,45 @@ pub enum MasterAddress {
 }
 
 #[derive(Deserialize)]
-#[serde(
-    untagged,
-    expecting = "`masters` is a list of hosts or discovery strings"
-)]
+#[serde(untagged, expecting = "this is a text in quotes, or a list of them")]
 enum Texts {
     One(String),
     Several(Vec<String>),
+}
+
+impl Texts {
+    fn into_list(self) -> Vec<String> {
+        match self {
+            Self::One(text) => vec![text],
+            Self::Several(texts) => texts,
+        }
+    }
+}
+
+/// At least one address with its port.
+#[derive(Debug, PartialEq, Deserialize)]
+#[serde(try_from = "Texts")]
+pub struct Sockets(pub Vec<SocketAddr>);
+
+impl TryFrom<Texts> for Sockets {
+    type Error = String;
+
+    fn try_from(texts: Texts) -> Result<Self, String> {
+        let texts = texts.into_list();
+        if texts.is_empty() {
+            return Err("the list needs an address, such as \"0.0.0.0:9999\"".to_owned());
+        }
+        let sockets = texts.iter().map(|text| text.trim().parse::<SocketAddr>());
+        let sockets = sockets.collect::<Result<_, _>>();
+        sockets.map(Self).map_err(|error| error.to_string())
+    }
 }
 
 impl TryFrom<Texts> for Masters {
     type Error = String;
 
     fn try_from(texts: Texts) -> Result<Self, String> {
-        let texts = match texts {
-            Texts::One(text) => vec![text],
-            Texts::Several(texts) => texts,
-        };
+        let texts = texts.into_list();
         texts
             .iter()
             .map(|text| text.parse())

@@ -8,7 +8,7 @@ use devvm_local::file::{self, Draft};
 use devvm_protocol::ServiceKey;
 
 pub use self::settings_file::{MasterAccess, NewSettings};
-use crate::authority;
+use crate::authority::Ca;
 use crate::clock::Clock;
 use crate::folder::{DATABASE, Folder};
 use crate::registry::Registry;
@@ -31,7 +31,7 @@ pub async fn create(folder: &Folder, settings: &NewSettings) -> Result<ServiceKe
 }
 
 async fn fill(folder: &Folder, settings: &NewSettings) -> Result<ServiceKey> {
-    authority::create(folder)?;
+    Ca::first()?.write(folder)?;
     make_tables(folder).await?;
     Draft::new(&folder.settings(), file::PRIVATE).replace(settings.text())?;
     copy_agent(folder)?;

@@ -3,7 +3,7 @@
 use super::{Reader, Result, Row, Value, Writer, query};
 
 /// Each table with the columns of its primary key. It comes after those that it refers to.
-const TABLES: [(&str, &[&str]); 16] = [
+const TABLES: [(&str, &[&str]); 18] = [
     ("persons", &["id"]),
     ("sign_ins", &["person_id"]),
     ("service_keys", &["id"]),
@@ -20,6 +20,8 @@ const TABLES: [(&str, &[&str]); 16] = [
     ("events", &["number"]),
     ("spent_challenges", &["challenge"]),
     ("page_tokens", &["digest"]),
+    ("authority", &["pin"]),
+    ("pin_checks", &["id"]),
 ];
 const ROWS_AT_ONCE: usize = 200;
 

@@ -22,7 +22,27 @@ pub struct MasterRecord {
     pub unrotated: u32,
 }
 
+/// What a master's server has last said of itself. Both lists are as in an announcement's headers.
+#[derive(PartialEq)]
+pub struct ServerRecord {
+    pub master: String,
+    pub urls: String,
+    pub pins: String,
+}
+
 impl Reader {
+    pub async fn servers(&mut self) -> Result<Vec<ServerRecord>> {
+        let record = |row: Row| {
+            Ok(ServerRecord {
+                master: row.parsed("name")?,
+                urls: row.maybe("urls")?.unwrap_or_default(),
+                pins: row.maybe("pins")?.unwrap_or_default(),
+            })
+        };
+        let select = query("SELECT name, urls, pins FROM masters ORDER BY name");
+        select.try_map(record).fetch_all(self.connection()).await
+    }
+
     /// Where the server of our own master was last seen.
     pub async fn server_location(&mut self) -> Result<Option<String>> {
         let select = query("SELECT place FROM masters WHERE name = $1").bind(self.master());
@@ -78,6 +98,16 @@ impl Writer {
             .bind(location)
             .bind(now.as_millisecond())
             .bind(i64::from(running))
+            .execute(self.connection())
+            .await?;
+        Ok(())
+    }
+
+    pub async fn save_server(&mut self, server: &ServerRecord) -> Result<()> {
+        query("UPDATE masters SET urls = $2, pins = $3 WHERE name = $1")
+            .bind(server.master.as_str())
+            .bind(server.urls.as_str())
+            .bind(server.pins.as_str())
             .execute(self.connection())
             .await?;
         Ok(())

@@ -15,7 +15,7 @@ use super::{Error, Result, Row, Store, Value, query};
 /// Time enough to index millions of rows.
 const LIMIT: Duration = Duration::from_secs(600);
 
-const MIGRATIONS: [(i64, &str, &str); 5] = [
+const MIGRATIONS: [(i64, &str, &str); 6] = [
     (
         1,
         "registry",
@@ -40,6 +40,11 @@ const MIGRATIONS: [(i64, &str, &str); 5] = [
         5,
         "reports",
         include_str!("../../migrations/0005_reports.sql"),
+    ),
+    (
+        6,
+        "succession",
+        include_str!("../../migrations/0006_succession.sql"),
     ),
 ];
 

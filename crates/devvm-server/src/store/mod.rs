@@ -1,6 +1,7 @@
 //! The database. All SQL is here, a file to a table, as methods of `Reader` and `Writer`. The same
 //! queries serve SQLite and PostgreSQL.
 
+mod authority;
 mod cause;
 mod challenges;
 mod connect;
@@ -20,6 +21,7 @@ mod masters;
 mod migrations;
 mod page_tokens;
 mod persons;
+mod pin_checks;
 mod placements;
 mod postgres;
 mod query;
@@ -42,6 +44,7 @@ mod vms;
 use self::query::query;
 use self::row::{Row, Value, text};
 
+pub use authority::AuthorityRecord;
 pub use cause::{Cause, Reason};
 pub use connect::Store;
 pub use error::{Error, Result};
@@ -52,9 +55,10 @@ pub use leases::LeaseClock;
 pub use leftovers::Leftovers;
 pub use login_record::{LoginOrigin, LoginRecord};
 pub use machines::MachineRecord;
-pub use masters::MasterRecord;
+pub use masters::{MasterRecord, ServerRecord};
 pub use page_tokens::{PageUser, Stage};
 pub use persons::{PersonId, PersonKind, PersonRecord};
+pub use pin_checks::{PinHolder, Readiness};
 pub use placements::WrittenKey;
 pub use scope::Scope;
 pub use search::{HealthChoice, PAGE_SIZE, Search, Show, Sort};

@@ -58,6 +58,11 @@ impl Reader {
         .await
     }
 
+    pub async fn sign_ins_with_tokens(&mut self) -> Result<Vec<SignIn>> {
+        let select = query("SELECT * FROM sign_ins WHERE refresh_token IS NOT NULL");
+        select.try_map(record).fetch_all(self.connection()).await
+    }
+
     /// For how many people the last refresh brought no verdict, and one of the reasons.
     pub async fn unchecked_people(&mut self) -> Result<(u32, Option<String>)> {
         let select = query(

@@ -22,28 +22,16 @@ const CHECKS_AT_ONCE: usize = 32;
 const AGAIN: &str = "run the command again, which gets a new challenge";
 
 pub(super) struct Verifier {
-    challenges: Challenges,
     sts: Sts,
     permits: Semaphore,
 }
 
 impl Verifier {
-    pub fn new(ca_key: &[u8]) -> Self {
+    pub fn new() -> Self {
         Self {
-            challenges: Challenges::new(ca_key),
             sts: Sts::default(),
             permits: Semaphore::new(CHECKS_AT_ONCE),
         }
-    }
-
-    fn expiry_of(&self, challenge: &str, now: Timestamp) -> Result<Timestamp> {
-        self.challenges
-            .expiry(challenge)
-            .filter(|expiry| *expiry > now)
-            .ok_or_else(|| {
-                let detail = "the challenge has expired, or is another server's";
-                Refusal::new(Code::BadChallenge, detail, AGAIN)
-            })
     }
 
     async fn ask_sts(&self, url: &Url, proof: &AwsProof, endpoint: Option<&Url>) -> Result<Arn> {
@@ -69,7 +57,7 @@ impl Access {
             .as_ref()
             .and_then(|aws| aws.sts_region.clone());
         Ok(AwsChallenge {
-            challenge: self.aws.challenges.issue(self.clock.now()),
+            challenge: self.challenges().issue(self.clock.now()),
             region,
         })
     }
@@ -89,14 +77,16 @@ impl Access {
             Refusal::new(Code::BadAwsToken, why, hint)
         })?;
         let own_name = settings.url.authority();
-        if proof.server != self.server_id.to_string() && proof.server != own_name {
+        let pins = self.policy.authorities().pins();
+        let names_a_pin = pins.iter().any(|pin| proof.server == pin.to_string());
+        if !names_a_pin && !settings.urls().any(|url| proof.server == url.authority()) {
             return Err(Refusal::new(
                 Code::BadAwsToken,
                 "the token was made for another server",
                 format_args!("reach this one as {own_name}, or give its pin"),
             ));
         }
-        let expiry = self.aws.expiry_of(&proof.challenge, now)?;
+        let expiry = self.expiry_of(&proof.challenge, now)?;
         check_unspent(&mut self.store.read().await?, &proof.challenge).await?;
 
         let arn = self.aws.ask_sts(url, &proof, endpoint).await?;
@@ -172,6 +162,20 @@ impl Access {
             .await?;
         writer.commit().await?;
         Ok(grant)
+    }
+
+    fn challenges(&self) -> Challenges {
+        Challenges::new(self.policy.authorities().signing.secret())
+    }
+
+    fn expiry_of(&self, challenge: &str, now: Timestamp) -> Result<Timestamp> {
+        self.challenges()
+            .expiry(challenge)
+            .filter(|expiry| *expiry > now)
+            .ok_or_else(|| {
+                let detail = "the challenge has expired, or is another server's";
+                Refusal::new(Code::BadChallenge, detail, AGAIN)
+            })
     }
 
     fn group_to_join(&self, caller: &AwsCaller) -> Result<GroupName> {

@@ -15,7 +15,6 @@ mod proofs;
 mod rechecks;
 mod rights;
 mod rules;
-mod sealing;
 mod service_keys;
 mod sign_ins;
 mod sso;
@@ -24,8 +23,8 @@ mod vm_tokens;
 
 use std::sync::Arc;
 
+use devvm_protocol::GroupName;
 use devvm_protocol::message::Membership;
-use devvm_protocol::{Digest, GroupName};
 
 pub use self::login_state::{LoginState, Suspension};
 pub use self::page::{SESSION_LIFE, not_signed_in};
@@ -42,6 +41,7 @@ use self::aws::Verifier;
 use self::oidc::OidcState;
 use super::Result;
 use super::policy::Policy;
+use super::sealing::Sealer;
 use crate::clock::Clock;
 use crate::store::Store;
 
@@ -49,38 +49,29 @@ pub struct Access {
     store: Arc<Store>,
     policy: Policy,
     clock: Clock,
-    /// The pin of the server's CA.
-    server_id: Digest,
     aws: Verifier,
     oidc: OidcState,
 }
 
 impl Access {
-    pub(super) fn new(
-        store: &Arc<Store>,
-        policy: &Policy,
-        clock: &Clock,
-        server_id: Digest,
-        ca_key: &[u8],
-    ) -> Self {
+    pub(super) fn new(store: &Arc<Store>, policy: &Policy, clock: &Clock) -> Self {
         Self {
             store: store.clone(),
             policy: policy.clone(),
             clock: clock.clone(),
-            server_id,
-            aws: Verifier::new(ca_key),
-            oidc: OidcState::new(ca_key),
+            aws: Verifier::new(),
+            oidc: OidcState::new(),
         }
     }
 
-    pub(super) fn server_id(&self) -> Digest {
-        self.server_id
+    fn sealer(&self) -> Sealer {
+        Sealer::of(&self.policy.authorities())
     }
 
     pub fn membership(&self, group: &GroupName) -> Result<Membership> {
         let prefix = self.policy.group(group)?.prefix;
         Ok(Membership {
-            server_id: self.server_id,
+            server_id: self.policy.authorities().signing.server_id(),
             group: group.clone(),
             prefix,
         })

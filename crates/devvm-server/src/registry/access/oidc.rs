@@ -5,7 +5,6 @@ use std::sync::Arc;
 use devvm_protocol::Code;
 use tokio::sync::{Semaphore, SemaphorePermit};
 
-use super::sealing::Sealer;
 use super::{Access, Operator};
 use crate::oidc::{Error, Provider, Providers};
 use crate::registry::{Refusal, Result};
@@ -17,16 +16,14 @@ pub(super) const RECHECKS_AT_ONCE: u32 = 8;
 
 pub(super) struct OidcState {
     pub providers: Providers,
-    pub sealer: Sealer,
     pub rechecks: Arc<Semaphore>,
     calls: Semaphore,
 }
 
 impl OidcState {
-    pub fn new(ca_key: &[u8]) -> Self {
+    pub fn new() -> Self {
         Self {
             providers: Providers::default(),
-            sealer: Sealer::new(ca_key),
             rechecks: Semaphore::new(RECHECKS_AT_ONCE as usize).into(),
             calls: Semaphore::new(CALLS_AT_ONCE),
         }

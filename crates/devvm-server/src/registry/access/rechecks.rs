@@ -98,10 +98,9 @@ impl Access {
 
     /// A new refresh token is stored at once, and left in `sign_in`.
     async fn ask(&self, provider: &Provider, sign_in: &mut SignIn) -> Result<Verdict> {
-        let sealer = &self.oidc.sealer;
         let id = sign_in.person_id.as_str();
         let sealed = sign_in.refresh_token.as_deref().unwrap_or_default();
-        let Some(token) = sealer.open(id, sealed) else {
+        let Some(token) = self.sealer().open(id, sealed) else {
             tracing::error!(
                 person = id,
                 "cannot open a refresh token, so its person must sign in again"
@@ -119,7 +118,7 @@ impl Access {
             Err(error) => return Ok(no_verdict(error)),
         };
         if let Some(new) = &tokens.refresh_token {
-            let sealed = sealer.seal(id, new);
+            let sealed = self.sealer().seal(id, new);
             let store = || self.replace_token(sign_in, &sealed);
             store
                 .retry(ConstantBuilder::new().with_delay(Duration::from_secs(5)))

@@ -81,7 +81,7 @@ impl Access {
 
     pub fn draw_key(&self) -> ServiceKey {
         let carries_pin = self.policy.settings().tls.is_none();
-        ServiceKey::draw(self.server_id, carries_pin)
+        ServiceKey::draw(self.policy.authorities().signing.pin(), carries_pin)
     }
 
     /// Only its digest is kept.
@@ -175,7 +175,8 @@ impl Access {
         if let Some(record) = self.store.read().await?.key_by_digest(key.digest()).await? {
             return Ok(record);
         }
-        if key.server().is_some_and(|maker| maker != self.server_id) {
+        let authorities = self.policy.authorities();
+        if key.server().is_some_and(|pin| !authorities.is_ours(pin)) {
             return Err(Refusal::new(
                 Code::AnotherServersKey,
                 "that service key was made by another devvm server",

@@ -51,7 +51,7 @@ impl Access {
         let sign_in = SignIn {
             person_id: person.id.clone(),
             identity: identity.clone(),
-            refresh_token: Some(self.oidc.sealer.seal(person.id.as_str(), refresh_token)),
+            refresh_token: Some(self.sealer().seal(person.id.as_str(), refresh_token)),
             refused_at: None,
             next_check_at: Some(self.clock.now() + self.recheck_every(claims)),
             refreshing_on: None,

@@ -182,13 +182,12 @@ impl Access {
             expires_at: self.clock.now() + life,
             secrets,
         };
-        self.oidc
-            .sealer
+        self.sealer()
             .seal(SEALED_AS, &serde_json::json!(flow).to_string())
     }
 
     fn open_flow(&self, end: &FlowEnd) -> Result<(Flow, Arc<Provider>)> {
-        let opened = self.oidc.sealer.open(SEALED_AS, &end.flow);
+        let opened = self.sealer().open(SEALED_AS, &end.flow);
         let flow = opened.and_then(|json| serde_json::from_str::<Flow>(&json).ok());
         let flow = flow.ok_or_else(|| bad_flow("that sign-in did not start at this server"))?;
         if flow.expires_at <= self.clock.now() {

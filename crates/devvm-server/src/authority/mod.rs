@@ -1,0 +1,70 @@
+//! The server's own CA, by whose pin clients know the server, and the certificates that it presents.
+
+mod ca;
+mod certificates;
+
+use std::path::Path;
+use std::time::{Duration, SystemTime};
+
+use devvm_local::{Failure, Result, input};
+use devvm_protocol::Digest;
+use rcgen::{CertificateParams, DnType};
+use rustls::pki_types::CertificateDer;
+use rustls::pki_types::pem::PemObject;
+
+pub use self::ca::Ca;
+pub use self::certificates::{Certificates, check_operators, for_browsers, load_operators};
+
+const DAY: Duration = Duration::from_secs(24 * 60 * 60);
+
+/// The CAs in force. There are two while one replaces the other.
+pub struct Authorities {
+    /// It signs the server's certificate, and new service keys carry its pin.
+    pub signing: Ca,
+    /// It vouches for `signing`, so that a client with either pin is served.
+    pub vouching: Option<Ca>,
+}
+
+impl Authorities {
+    pub fn only(signing: Ca) -> Self {
+        Self {
+            signing,
+            vouching: None,
+        }
+    }
+
+    /// The signing one first.
+    pub fn all(&self) -> impl Iterator<Item = &Ca> {
+        std::iter::once(&self.signing).chain(&self.vouching)
+    }
+
+    pub fn pins(&self) -> Vec<Digest> {
+        self.all().map(Ca::pin).collect()
+    }
+
+    /// Whether that pin is in force, or is the first one, which names the server for ever.
+    pub fn is_ours(&self, pin: Digest) -> bool {
+        pin == self.signing.server_id() || self.pins().contains(&pin)
+    }
+}
+
+fn parameters(name: &str, hosts: &[String], days: u32) -> Result<CertificateParams, rcgen::Error> {
+    let mut params = CertificateParams::new(hosts)?;
+    params.distinguished_name.push(DnType::CommonName, name);
+    params.not_before = (SystemTime::now() - DAY).into();
+    params.not_after = (SystemTime::now() + DAY * days).into();
+    Ok(params)
+}
+
+/// At least one certificate.
+fn read_chain(path: &Path) -> Result<Vec<CertificateDer<'static>>> {
+    let text = input::read_file(path)?;
+    match CertificateDer::pem_slice_iter(text.as_bytes()).collect::<Result<Vec<_>, _>>() {
+        Ok(chain) if !chain.is_empty() => Ok(chain),
+        _ => Err(Failure::new(format_args!(
+            "{} holds no whole certificate",
+            path.display()
+        ))
+        .hint("it must be PEM, the server's own certificate first")),
+    }
+}

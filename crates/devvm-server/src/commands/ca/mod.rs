@@ -1,0 +1,113 @@
+//! `devvm-server ca`
+
+mod status;
+
+use std::time::{Duration, Instant};
+
+use devvm_local::terminal::{self, Consent};
+use devvm_local::{Failure, Result};
+
+use crate::authority;
+use crate::registry::Registry;
+use crate::registry::access::Operator;
+use crate::registry::succession::Stage;
+
+/// A running server looks once a second.
+const WAIT_FOR_SERVERS: Duration = Duration::from_secs(8);
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Make the next CA. Clients learn its pin from now on
+    Prepare,
+    /// Show who has yet to learn the next CA's pin
+    Status {
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Serve under the next CA. New keys carry its pin, and the old pin still works
+    Switch,
+    /// Forget the old CA. This cannot be taken back
+    Finish(Consent),
+    /// Take back `switch`, or else `prepare`
+    Undo,
+    /// Print a certificate that browsers can safely trust: it is good only for this server's names
+    ForBrowsers,
+}
+
+pub async fn run(registry: &Registry, operator: Operator, command: Command) -> Result<()> {
+    let succession = &registry.succession;
+    match command {
+        Command::Status { json } => return status::run(registry, &operator, json).await,
+        Command::ForBrowsers => {
+            let pem = authority::for_browsers(&registry.authorities(), &registry.settings())?;
+            return terminal::print(pem.trim_end());
+        }
+        Command::Prepare => succession.prepare(&operator).await?,
+        Command::Switch => succession.switch(&operator).await?,
+        Command::Finish(consent) => finish(registry, &operator, &consent).await?,
+        Command::Undo => undo(registry, &operator).await?,
+    }
+    wait_for_servers(registry).await?;
+    terminal::note(status::summary(&succession.state().await?));
+    Ok(())
+}
+
+async fn finish(registry: &Registry, operator: &Operator, consent: &Consent) -> Result<()> {
+    match Stage::of(&registry.succession.state().await?) {
+        Stage::Settled => return Ok(()),
+        Stage::Prepared => {
+            return Err(
+                Failure::new("the old CA still signs").hint("run `devvm-server ca switch` first")
+            );
+        }
+        Stage::Switched => {}
+    }
+    let stragglers = registry.succession.stragglers(operator).await?;
+    status::print(&stragglers)?;
+    let must_ask = status::cuts_anyone_off(&stragglers) || consent.is_dry_run();
+    if must_ask && !consent.is_given("Forget the old CA all the same?")? {
+        terminal::note("Changed nothing.");
+        return Ok(());
+    }
+    registry.succession.finish(operator).await?;
+    terminal::note("Forgot the old CA. Make a new backup, and change each `pin` in a devvm.toml.");
+    Ok(())
+}
+
+async fn undo(registry: &Registry, operator: &Operator) -> Result<()> {
+    registry.succession.undo(operator).await?;
+    if registry.authorities().vouching.is_none() {
+        terminal::note("Forgot the next CA. A service key that was made under it no longer works.");
+    }
+    Ok(())
+}
+
+/// So that a step is in force when its command ends. A server that is stopped follows at its start.
+async fn wait_for_servers(registry: &Registry) -> Result<()> {
+    if !registry.folder().is_served()? {
+        registry
+            .succession
+            .check_in(&registry.authorities().pins())
+            .await?;
+    }
+    let started = Instant::now();
+    loop {
+        let running = registry.running_masters().await?;
+        let mut behind = registry.succession.masters_behind().await?;
+        behind.retain(|name| running.contains(name));
+        if behind.is_empty() {
+            return Ok(());
+        }
+        if started.elapsed() > WAIT_FOR_SERVERS {
+            let names = behind.join(" and ");
+            Failure::new(format_args!(
+                "the server of the master {names} has yet to follow"
+            ))
+            .hint("if it is stopped, it follows when it starts; if not, see its log")
+            .warn();
+            return Ok(());
+        }
+        tokio::time::sleep(Duration::from_millis(50)).await;
+    }
+}

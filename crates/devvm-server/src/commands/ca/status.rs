@@ -1,0 +1,116 @@
+//! `devvm-server ca status`
+
+use devvm_local::Result;
+use devvm_local::terminal::{self, age, count, or_dash};
+use serde_json::json;
+
+use crate::registry::Registry;
+use crate::registry::access::Operator;
+use crate::registry::succession::{Stage, Stragglers};
+use crate::store::{AuthorityRecord, PinHolder, Readiness};
+
+pub async fn run(registry: &Registry, operator: &Operator, as_json: bool) -> Result<()> {
+    let record = registry.succession.state().await?;
+    let stragglers = registry.succession.stragglers(operator).await?;
+    let mut masters = Vec::new();
+    if record.next_pin.is_some() {
+        masters = registry.succession.masters_behind().await?;
+    }
+    if as_json {
+        let keys: Vec<_> = stragglers.keys.iter().map(|key| &key.id).collect();
+        return terminal::json(&json!({
+            "stage": Stage::of(&record),
+            "server_id": registry.authorities().signing.server_id(),
+            "pin": record.pin,
+            "next_pin": record.next_pin,
+            "logins": stragglers.logins,
+            "vms": stragglers.vms,
+            "keys": keys,
+            "masters": masters,
+        }));
+    }
+    terminal::say(summary(&record))?;
+    if record.next_pin.is_some() {
+        print(&stragglers)?;
+    }
+    for name in masters {
+        terminal::say(format_args!(
+            "The server of the master {name} has yet to follow."
+        ))?;
+    }
+    Ok(())
+}
+
+/// The stage, and the step that comes next.
+pub fn summary(record: &AuthorityRecord) -> String {
+    let pin = record.newest_pin();
+    match Stage::of(record) {
+        Stage::Settled => format!("There is one CA, with the pin {pin}."),
+        Stage::Prepared => format!(
+            "The next CA is prepared, and clients are learning its pin, {pin}. \
+             The next step is `ca switch`."
+        ),
+        Stage::Switched => {
+            format!("The next CA signs, with the pin {pin}. The old pin works until `ca finish`.")
+        }
+    }
+}
+
+pub fn print(Stragglers { logins, vms, keys }: &Stragglers) -> Result<()> {
+    if logins.is_empty() && vms.is_empty() {
+        terminal::say("Every login and VM has the next CA's pin.")?;
+    } else {
+        let (login_count, vm_count) = (count(logins.len(), "login"), count(vms.len(), "VM"));
+        terminal::say(format_args!(
+            "{login_count} and {vm_count} still need the old CA:"
+        ))?;
+        let logins = logins
+            .iter()
+            .map(|it| cells("login", it, step_for_login(it)));
+        let vms = vms.iter().map(|it| cells("VM", it, step_for_vm(it)));
+        let header = ["WHAT", "ID", "GROUP", "OWNER", "SEEN", "WHAT MENDS IT"];
+        terminal::table(header, logins.chain(vms))?;
+    }
+    for key in keys {
+        terminal::say(format_args!(
+            "Key {} of group {} is older than the switch. If it carries the old pin, replace it.",
+            key.id, key.group
+        ))?;
+    }
+    Ok(())
+}
+
+/// A VM that is merely halted is not: its host gives it the pin at its next `vagrant up`.
+pub fn cuts_anyone_off(Stragglers { logins, vms, .. }: &Stragglers) -> bool {
+    let is_halted = |vm: &PinHolder| vm.has_host && vm.readiness == Readiness::Behind;
+    !logins.is_empty() || !vms.iter().all(is_halted)
+}
+
+fn cells(what: &str, holder: &PinHolder, step: &str) -> [String; 6] {
+    [
+        what.to_owned(),
+        holder.id.clone(),
+        holder.group.to_string(),
+        terminal::name(&holder.owner, holder.verified),
+        or_dash(holder.seen_at.map(age)),
+        step.to_owned(),
+    ]
+}
+
+fn step_for_login(login: &PinHolder) -> &'static str {
+    match login.readiness {
+        Readiness::Ready | Readiness::Behind => "any command, such as `devvm list`",
+        Readiness::OldProgram => "old program: upgrade devvm, then `devvm list`",
+        Readiness::TrustsCaFile => "it trusts ca.pem: log in with the pin",
+    }
+}
+
+fn step_for_vm(vm: &PinHolder) -> &'static str {
+    match (vm.readiness, vm.has_host) {
+        (Readiness::Ready | Readiness::Behind, true) => "its next renewal or `vagrant up`",
+        (Readiness::Ready | Readiness::Behind, false) => "its next renewal",
+        (Readiness::OldProgram, true) => "old agent: `vagrant up` with a new devvm",
+        (Readiness::OldProgram, false) => "old agent: upgrade it",
+        (Readiness::TrustsCaFile, _) => "it trusts ca.pem: join with the pin",
+    }
+}
