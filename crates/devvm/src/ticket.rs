@@ -87,16 +87,7 @@ fn ticket(
         prefix,
         ..
     } = record;
-    // The guest is given what the host has found, and so needs no AWS credentials of its own.
-    let address = match guest_server {
-        Some(address) => address,
-        None if endpoint.urls().is_empty() => Address::Listed(project::urls(&endpoint.address)?),
-        // The announced ones too, since an agent of devvm 0.1 cannot learn them by itself.
-        None => Address::Listed(endpoint.urls_to_try()),
-    };
-    let announced = endpoint.announced;
-    let mut endpoint = Endpoint::new(address, endpoint.trust);
-    endpoint.announced = announced;
+    let endpoint = for_guest(endpoint, guest_server)?;
     let (pass, active, hook) = match admission {
         Admission::Pass(grant) => (Some(grant.pass), grant.active, None),
         Admission::Webhook(hook) => (None, false, Some(*hook)),
@@ -113,4 +104,17 @@ fn ticket(
         fresh,
         hook,
     })
+}
+
+fn for_guest(hosts: Endpoint, guest_server: Option<Address>) -> Result<Endpoint> {
+    let address = match guest_server {
+        Some(address) => address,
+        None if hosts.urls().is_empty() => Address::Listed(project::urls(&hosts.address)?),
+        // With what the host has found, the guest needs no AWS credentials of its own. The announced
+        // URLs go here too, since an agent of devvm 0.1 looks nowhere else.
+        None => Address::Listed(hosts.urls_to_try()),
+    };
+    let mut guests = Endpoint::new(address, hosts.trust);
+    guests.announced.pins = hosts.announced.pins;
+    Ok(guests)
 }
