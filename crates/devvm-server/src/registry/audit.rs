@@ -4,93 +4,16 @@
 use std::num::NonZeroU32;
 use std::sync::Arc;
 
-use devvm_protocol::message::{Vm, VmState};
+use devvm_protocol::message::Vm;
 use devvm_protocol::{GroupName, VmId};
 use governor::{DefaultKeyedRateLimiter, Quota};
 use jiff::Timestamp;
 
+pub(super) use super::action::Action;
 use super::actor::{Name, Who};
 use super::{Actor, Refusal, Result};
 use crate::clock::Clock;
 use crate::store::{self, Event, KeyRecord, LoginRecord, Somebody, Store, Writer};
-
-#[derive(Clone, Copy)]
-pub(super) enum Action {
-    AddKey,
-    RetireKey,
-    RevokeKey,
-    LogIn,
-    LogOut,
-    RevokeLogin,
-    RemovePerson,
-    AllowPerson,
-    RenamePerson,
-    Suspend,
-    /// A suspension has ended.
-    Resume,
-    OpenPage,
-    Enrol,
-    Import,
-    Rejoin,
-    Restore,
-    TakeOver,
-    Lapse,
-    Remove,
-    /// A removed VM's key was put back on the master by hand.
-    KeyReturned,
-    KeysLost,
-    ForgetMaster,
-    PrepareCa,
-    SwitchCa,
-    FinishCa,
-    /// The last of the steps before `FinishCa` was taken back.
-    UndoCa,
-}
-
-impl Action {
-    /// These are stored and appear in JSON, so they never change.
-    fn name(self) -> &'static str {
-        match self {
-            Self::AddKey => "add_key",
-            Self::RetireKey => "retire_key",
-            Self::RevokeKey => "revoke_key",
-            Self::LogIn => "log_in",
-            Self::LogOut => "log_out",
-            Self::RevokeLogin => "revoke_login",
-            Self::RemovePerson => "remove_person",
-            Self::AllowPerson => "allow_person",
-            Self::RenamePerson => "rename_person",
-            Self::Suspend => "suspend",
-            Self::Resume => "resume",
-            Self::OpenPage => "open_page",
-            Self::Enrol => "enrol",
-            Self::Import => "import",
-            Self::Rejoin => "rejoin",
-            Self::Restore => "restore",
-            Self::TakeOver => "take_over",
-            Self::Lapse => "lapse",
-            Self::Remove => "remove",
-            Self::KeyReturned => "key_returned",
-            Self::KeysLost => "keys_lost",
-            Self::ForgetMaster => "forget_master",
-            Self::PrepareCa => "prepare_ca",
-            Self::SwitchCa => "switch_ca",
-            Self::FinishCa => "finish_ca",
-            Self::UndoCa => "undo_ca",
-        }
-    }
-
-    /// What it adds to the number of active VMs.
-    fn shift(self, state_before: VmState) -> i64 {
-        let was_active = state_before == VmState::Active;
-        match self {
-            Self::Enrol | Self::Import => 1,
-            Self::Rejoin | Self::Restore if !was_active => 1,
-            Self::Lapse | Self::Remove if was_active => -1,
-            _ => 0,
-        }
-    }
-}
 
 /// An event that is yet to be recorded.
 pub(super) struct Entry {
@@ -141,6 +64,13 @@ impl Entry {
                 is_verified: somebody.is_verified(),
             }),
             detail: Some(format!("person {}", somebody.holder().id())),
+            ..Self::new(action)
+        }
+    }
+
+    pub fn of_group(action: Action, group: &GroupName) -> Self {
+        Self {
+            group: Some(group.clone()),
             ..Self::new(action)
         }
     }

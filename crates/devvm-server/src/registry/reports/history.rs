@@ -6,6 +6,7 @@ use devvm_protocol::health::HistoryEntry;
 use super::Reports;
 use crate::registry::Result;
 use crate::registry::access::Visitor;
+use crate::registry::action;
 use crate::store::{Event, EventFilter};
 
 const EVENTS_PER_PAGE: usize = 100;
@@ -60,31 +61,9 @@ pub fn in_words(event: &Event) -> HistoryEntry {
 }
 
 fn what(event: &Event) -> &str {
-    match event.action.as_str() {
-        _ if event.refusal.is_some() => "was refused",
-        "add_key" => "service key added",
-        "retire_key" => "service key retired",
-        "revoke_key" => "service key revoked",
-        "log_in" => "logged in",
-        "log_out" => "logged out",
-        "revoke_login" => "login revoked",
-        "remove_person" => "person removed",
-        "allow_person" => "person allowed back",
-        "rename_person" => "person renamed",
-        "suspend" => "suspended",
-        "resume" => "no longer suspended",
-        "open_page" => "opened the fleet page",
-        "enrol" => "joined",
-        "import" => "imported",
-        "rejoin" => "joined again",
-        "restore" => "restored",
-        "take_over" => "taken over",
-        "lapse" => "lapsed",
-        "remove" => "removed",
-        "key_returned" => "key put back by hand",
-        "keys_lost" => "the master lost keys",
-        "forget_master" => "master forgotten",
-        other => other,
+    match event.refusal {
+        Some(_) => "was refused",
+        None => action::in_words(&event.action),
     }
 }
 
