@@ -30,7 +30,16 @@ mod units;
 mod webhook;
 mod yaml;
 
+/// A server reads this from the file, to choose among the agents that it has.
+const VERSION_LABEL: &str = concat!(
+    devvm_local::agent_version_label!(),
+    env!("CARGO_PKG_VERSION"),
+    "\0"
+);
+
 fn main() -> std::process::ExitCode {
+    // Otherwise the linker would leave it out.
+    std::hint::black_box(VERSION_LABEL);
     #[cfg(all(target_env = "gnu", target_feature = "crt-static"))]
     use_only_built_in_name_lookup();
     devvm_local::run(commands::run)

@@ -1,13 +1,27 @@
 //! The agent as a file that the host or the server hands to guests.
 
+use std::ffi::CStr;
 use std::path::PathBuf;
 
 use devvm_protocol::{Arch, Digest};
 use object::{Architecture, Object};
+pub use semver::Version;
 
 use crate::{Result, file};
 
 pub const NAME: &str = "devvm-agent";
+
+/// An agent holds this, its version and a NUL. So its version can be read on a system that cannot
+/// run it.
+#[macro_export]
+macro_rules! agent_version_label {
+    () => {
+        "devvm-agent-version="
+    };
+}
+
+/// The only release whose agent has no such label.
+const UNLABELLED: Version = Version::new(0, 1, 0);
 
 pub struct AgentBinary {
     pub path: PathBuf,
@@ -30,6 +44,16 @@ impl AgentBinary {
 
     pub fn digest(&self) -> Digest {
         Digest::of(&self.bytes)
+    }
+
+    pub fn version(&self) -> Version {
+        let label = agent_version_label!();
+        let parse = |start: usize| {
+            let text = CStr::from_bytes_until_nul(&self.bytes[start + label.len()..]).ok()?;
+            text.to_str().ok()?.parse().ok()
+        };
+        let mut places = memchr::memmem::find_iter(&self.bytes, label);
+        places.find_map(parse).unwrap_or(UNLABELLED)
     }
 
     /// What it is built for, or `None` if it is no Linux program, as on a macOS host.

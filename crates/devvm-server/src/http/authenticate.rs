@@ -5,6 +5,7 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use axum::extract::FromRequestParts;
+use axum::http::HeaderMap;
 use axum::http::header::AUTHORIZATION;
 use axum::http::request::Parts;
 use devvm_protocol::{Announcement, Code, Invalid};
@@ -72,12 +73,8 @@ async fn admission(access: &Access, caller: &Actor, bearer: Bearer) -> Result<Ad
     key_holder(access, caller, bearer).await.map(Admission::Key)
 }
 
-fn trusted_pins(request: &Parts) -> TrustedPins {
-    let text = request
-        .headers
-        .get(Announcement::PINS_HEADER)?
-        .to_str()
-        .ok()?;
+pub fn trusted_pins(headers: &HeaderMap) -> TrustedPins {
+    let text = headers.get(Announcement::PINS_HEADER)?.to_str().ok()?;
     Some(text.split(',').flat_map(str::parse).collect())
 }
 
@@ -96,7 +93,7 @@ macro_rules! extract_with {
                 let proof = $check(&registry.access, caller.actor(), bearer).await?;
                 $(
                     let id: fn(&Self) -> &str = $id;
-                    registry.succession.note_pins(id(&proof), trusted_pins(parts)).await;
+                    registry.succession.note_pins(id(&proof), trusted_pins(&parts.headers)).await;
                 )?
                 Ok(caller.proved(proof))
             }

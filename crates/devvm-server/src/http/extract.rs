@@ -8,6 +8,7 @@ use axum::body::{Bytes, HttpBody, to_bytes};
 use axum::extract::{FromRequest, FromRequestParts, Path, Request, State};
 use axum::http::header::{CONTENT_TYPE, USER_AGENT};
 use axum::http::request::Parts;
+use devvm_local::agent_binary::Version;
 use devvm_protocol::message::BODY_LIMIT;
 use devvm_protocol::{Code, Invalid};
 use serde::de::DeserializeOwned;
@@ -49,15 +50,27 @@ impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for QueryString<T> {
     }
 }
 
-/// Whether the caller is a program of devvm 0.1, which knows nothing of `MinionSettings`.
-pub struct IsOldAgent(pub bool);
+/// Absent if the caller is none of devvm's programs.
+pub struct CallersVersion(pub Option<Version>);
 
-impl<S: Sync> FromRequestParts<S> for IsOldAgent {
+impl CallersVersion {
+    /// A program of devvm 0.1 knows nothing of `MinionSettings`.
+    pub fn is_old(&self) -> bool {
+        self.0 == Some(Version::new(0, 1, 0))
+    }
+}
+
+impl<S: Sync> FromRequestParts<S> for CallersVersion {
     type Rejection = Infallible;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> std::result::Result<Self, Infallible> {
-        let program = parts.headers.get(USER_AGENT);
-        Ok(Self(program.is_some_and(|name| name == "devvm/0.1.0")))
+        let program = parts
+            .headers
+            .get(USER_AGENT)
+            .and_then(|name| name.to_str().ok());
+        Ok(Self(program.and_then(|name| {
+            name.strip_prefix("devvm/")?.parse().ok()
+        })))
     }
 }
 

@@ -3,11 +3,12 @@
 mod settings_file;
 
 use devvm_local::Result;
-use devvm_local::agent_binary::AgentBinary;
+use devvm_local::agent_binary::{self, AgentBinary};
 use devvm_local::file::{self, Draft};
 use devvm_protocol::ServiceKey;
 
 pub use self::settings_file::{MasterAccess, NewSettings};
+use crate::agents;
 use crate::authority::Ca;
 use crate::clock::Clock;
 use crate::folder::{DATABASE, Folder};
@@ -56,10 +57,11 @@ fn copy_agent(folder: &Folder) -> Result<()> {
     file::make_folder(&folder.agents(), 0o755)?;
     if let Some(agent) = AgentBinary::beside_this_program()?
         && let Some(arch) = agent.arch()
-        && !folder.agent(&arch).exists()
+        && agents::choose(folder, &arch, None)?.is_none()
     {
-        file::make_folder(&folder.agents().join(arch.as_str()), 0o755)?;
-        Draft::new(&folder.agent(&arch), file::PROGRAM).replace(agent.bytes)?;
+        let place = folder.agents().join(arch.as_str());
+        file::make_folder(&place, 0o755)?;
+        Draft::new(&place.join(agent_binary::NAME), file::PROGRAM).replace(agent.bytes)?;
     }
     Ok(())
 }

@@ -9,7 +9,7 @@ use utoipa_axum::routes;
 
 use super::Routes;
 use crate::http::caller::Caller;
-use crate::http::extract::{Body, FormOrBody, IsOldAgent, Shared};
+use crate::http::extract::{Body, CallersVersion, FormOrBody, Shared};
 use crate::registry::Result;
 use crate::registry::access::{Admission, EnrolledVm};
 use crate::registry::lifecycle::Registered;
@@ -30,17 +30,17 @@ pub fn routes() -> Routes {
 async fn enrol(
     State(registry): Shared,
     admission: Admission,
-    IsOldAgent(is_old): IsOldAgent,
+    version: CallersVersion,
     Body(request): Body<EnrolRequest>,
 ) -> Result<Json<MinionEnrolment>> {
-    if is_old {
+    if version.is_old() {
         registry
             .lifecycle
             .check_old_agent_will_do(&request.id)
             .await?;
     }
     let enrolled = registry.lifecycle.enrol(&admission, &request).await?;
-    if is_old {
+    if version.is_old() {
         registry.lifecycle.forget_report(&request.id).await?;
     }
     Ok(Json(enrolled))
@@ -52,11 +52,11 @@ async fn enrol(
 async fn renew(
     State(registry): Shared,
     guest: EnrolledVm,
-    IsOldAgent(is_old): IsOldAgent,
+    version: CallersVersion,
 ) -> Result<Json<MinionEnrolment>> {
     let renewed = registry.lifecycle.renew(&guest).await?;
     // Only now, so that the VM does not lapse while it waits for its upgrade.
-    if is_old {
+    if version.is_old() {
         let id = &renewed.enrolment.vm.id;
         registry.lifecycle.forget_report(id).await?;
         registry.lifecycle.check_old_agent_will_do(id).await?;

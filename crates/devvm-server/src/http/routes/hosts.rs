@@ -12,10 +12,11 @@ use serde::Deserialize;
 use utoipa_axum::routes;
 
 use super::Routes;
+use crate::agents;
 use crate::blocking::blocking;
 use crate::http::authenticate::Bearer;
 use crate::http::caller::Caller;
-use crate::http::extract::{Body, QueryString, Segment, Shared};
+use crate::http::extract::{Body, CallersVersion, QueryString, Segment, Shared};
 use crate::registry::access::Owner;
 use crate::registry::{Refusal, Registry, Result};
 
@@ -147,15 +148,16 @@ async fn master(State(registry): Shared, _: Owner) -> Result<Json<Master>> {
     registry.reconciler.master().await.map(Json)
 }
 
-/// The digest of the agent for such guests.
+/// The digest of the agent for such guests: of the caller's version if there is one, or else the newest.
 #[utoipa::path(get, path = "/v1/agents/{arch}", params(("arch" = Arch, Path)),
     security(("login" = [])), responses((status = OK, body = AgentInfo)))]
 async fn agent_info(
     State(registry): Shared,
     _: Owner,
+    version: CallersVersion,
     Segment(arch): Segment<Arch>,
 ) -> Result<Json<AgentInfo>> {
-    from_agent(&registry, &arch, |agent| agent.digest())
+    from_agent(&registry, &arch, version, |agent| agent.digest())
         .await
         .map(|sha256| Json(AgentInfo { sha256 }))
 }
@@ -166,20 +168,22 @@ async fn agent_info(
 async fn agent_binary(
     State(registry): Shared,
     _: Owner,
+    version: CallersVersion,
     Segment(arch): Segment<Arch>,
 ) -> Result<Vec<u8>> {
-    from_agent(&registry, &arch, |agent| agent.bytes).await
+    from_agent(&registry, &arch, version, |agent| agent.bytes).await
 }
 
 /// Reads the agent, and runs `take` on it off the runtime's threads.
 async fn from_agent<T: Send + 'static>(
     registry: &Registry,
     arch: &Arch,
+    CallersVersion(version): CallersVersion,
     take: fn(AgentBinary) -> T,
 ) -> Result<T> {
     let folder = registry.folder().clone();
     let wanted = arch.clone();
-    let read = move || Ok(AgentBinary::read(folder.agent(&wanted))?.map(take));
+    let read = move || Ok(agents::choose(&folder, &wanted, version.as_ref())?.map(take));
     let why = match blocking(read).await {
         Ok(Some(taken)) => return Ok(taken),
         Ok(None) => format!("this server has no agent for {arch} guests"),

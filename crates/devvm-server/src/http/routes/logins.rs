@@ -2,6 +2,7 @@
 
 use axum::Json;
 use axum::extract::State;
+use axum::http::HeaderMap;
 use axum::response::IntoResponse;
 use devvm_protocol::message::{
     AwsChallenge, AwsIdentity, AwsProof, Done, LoginGrant, LoginRequest, PageLink,
@@ -10,7 +11,7 @@ use devvm_protocol::people::{InheritRequest, Standing, TakeAlongRequest};
 use utoipa_axum::routes;
 
 use super::Routes;
-use crate::http::authenticate::Bearer;
+use crate::http::authenticate::{Bearer, trusted_pins};
 use crate::http::caller::Caller;
 use crate::http::extract::{Body, Shared};
 use crate::http::page;
@@ -38,6 +39,7 @@ async fn membership(
     State(registry): Shared,
     caller: Caller,
     bearer: Bearer,
+    headers: HeaderMap,
 ) -> Result<Json<Standing>> {
     let access = &registry.access;
     let admission = match bearer.parse() {
@@ -47,7 +49,14 @@ async fn membership(
     let admission = caller.proved(admission);
     let membership = access.membership(admission.group())?;
     let person = match admission {
-        Admission::Login(owner) => Some(owner.person()),
+        Admission::Login(owner) => {
+            let id = owner.login().id.as_str();
+            registry
+                .succession
+                .note_pins(id, trusted_pins(&headers))
+                .await;
+            Some(owner.person())
+        }
         _ => None,
     };
     Ok(Json(Standing::new(membership, person)))
