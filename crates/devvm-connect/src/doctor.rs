@@ -26,9 +26,10 @@ pub enum Link {
     MasterPorts,
     Minion,
     Highstate,
-    /// The last three are the server's alone. JSON knows this one by the name that was released.
+    /// The last four are the server's alone. JSON knows this one by the name that was released.
     #[serde(rename = "minion")]
     Rotation,
+    Agents,
     Chores,
     Fleet,
 }
@@ -47,6 +48,7 @@ impl Link {
             Self::Minion => "minion",
             Self::Highstate => "highstate",
             Self::Rotation => "key rotation",
+            Self::Agents => "agents",
             Self::Chores => "chores",
             Self::Fleet => "VMs' health",
         }
@@ -130,12 +132,12 @@ impl Doctor {
     }
 
     /// For something that needs attention, and breaks no link.
-    pub fn warns(&mut self, link: Link, detail: impl Display, hint: impl Display) {
+    pub fn warns(&mut self, link: Link, warning: &Failure) {
         self.checks.push(Check {
             link,
             ok: None,
-            detail: harmless(detail),
-            hint: Some(harmless(hint)),
+            detail: harmless(warning),
+            hint: warning.next_step().map(harmless),
         });
     }
 

@@ -10,17 +10,17 @@ use crate::{Failure, Result, input};
 
 /// Reads a file whose optional key `version` may be at most `known`.
 pub fn read<T: DeserializeOwned>(path: &Path, known: u32) -> Result<T> {
+    from_text(&input::read_file(path)?, path, known)
+}
+
+/// The same for the `text` that such a file has, or is about to get.
+pub fn from_text<T: DeserializeOwned>(text: &str, path: &Path, known: u32) -> Result<T> {
     #[derive(Deserialize)]
     struct Head {
         version: Option<u32>,
     }
-    let text = input::read_file(path)?;
-    check_version(
-        path,
-        parse::<Head>(&text, path)?.version.unwrap_or(1),
-        known,
-    )?;
-    parse(&text, path)
+    check_version(path, parse::<Head>(text, path)?.version.unwrap_or(1), known)?;
+    parse(text, path)
 }
 
 fn parse<T: DeserializeOwned>(text: &str, path: &Path) -> Result<T> {

@@ -7,14 +7,14 @@ use std::time::Duration;
 
 use devvm_local::{Failure, Result, file};
 use tokio::net::TcpListener;
-use tokio::sync::watch;
+use tokio::sync::{Mutex, watch};
 
 use crate::authority::Certificates;
 use crate::blocking::blocking;
 use crate::master_watch::MasterWatch;
 use crate::registry::Registry;
 use crate::settings::Settings;
-use crate::{chores, http};
+use crate::{chores, http, reloads};
 
 /// How long a stopping server tries to record its stop. Without that, the other servers notice
 /// that its heartbeat has ended.
@@ -45,6 +45,8 @@ pub struct Server {
     registry: Arc<Registry>,
     certificates: watch::Sender<Certificates>,
     master_watch: Arc<MasterWatch>,
+    /// Held during a reload, since a signal and a command may ask for one at once.
+    reloading: Mutex<()>,
     _serving_lock: File,
 }
 
@@ -58,6 +60,7 @@ impl Server {
             Failure::new("this folder is being served or moved already")
                 .hint("each server needs its own")
         })?;
+        reloads::note_loaded(folder, &registry.settings(), None);
         registry.reconciler.heartbeat.beat().await?;
         chores::follow_ca(&registry, &certificates).await?;
         registry.lifecycle.resume_leases().await?;
@@ -83,6 +86,7 @@ impl Server {
             registry,
             certificates,
             master_watch: Arc::new(master_watch),
+            reloading: Mutex::default(),
             _serving_lock: serving_lock,
         })
     }
@@ -98,6 +102,7 @@ impl Server {
         tokio::select! {
             () = http::serve(api, metrics, certificates, self.registry.clone(), stop) => {}
             failure = chores::run(&self.registry, &self.certificates, &self.master_watch) => return Err(failure),
+            () = self.reload_on_request() => {}
         }
         let _ = tokio::time::timeout(LAST_REFRESH, self.registry.access.finish_rechecks()).await;
         let _ = tokio::time::timeout(LAST_WRITE, self.registry.reconciler.heartbeat.stop()).await;
@@ -106,7 +111,11 @@ impl Server {
 
     /// Reads server.toml again, takes all of it or none, and logs which.
     pub async fn reload(&self) {
-        match self.try_reload().await {
+        let _turn = self.reloading.lock().await;
+        let outcome = self.try_reload().await;
+        let in_force = self.registry.settings();
+        reloads::note_loaded(self.registry.folder(), &in_force, outcome.as_ref().err());
+        match outcome {
             Ok(()) => tracing::info!("reloaded server.toml"),
             Err(failure) => {
                 let cause = failure.to_string();
@@ -115,6 +124,24 @@ impl Server {
                     hint = failure.next_step(),
                     "the old settings stay in force"
                 );
+            }
+        }
+    }
+
+    /// Never returns.
+    async fn reload_on_request(&self) {
+        let request = reloads::request_path(self.registry.folder());
+        loop {
+            tokio::time::sleep(reloads::LOOK_EVERY).await;
+            if request.exists() {
+                self.reload().await;
+                if let Err(failure) = file::remove(&request) {
+                    tracing::error!(
+                        cause = failure.to_string(),
+                        "takes no more requests to reload"
+                    );
+                    std::future::pending().await
+                }
             }
         }
     }

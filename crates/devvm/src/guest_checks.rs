@@ -106,6 +106,7 @@ fn warn_if_unwell(doctor: &mut Doctor, listed: &ListedVm) {
         _ => return,
     };
     if let (Some(reason), Some(step)) = (&listed.reason, &listed.next_step) {
-        doctor.warns(link, format_args!("{}: {reason}", listed.vm.id), step);
+        let warning = Failure::new(format_args!("{}: {reason}", listed.vm.id));
+        doctor.warns(link, &warning.hint(step));
     }
 }

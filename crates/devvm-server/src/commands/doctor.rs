@@ -13,7 +13,7 @@ use crate::registry::Registry;
 use crate::registry::access::{Operator, Proof};
 use crate::registry::reports::Census;
 use crate::salt::{MasterOptions, Rotation, differences};
-use crate::settings;
+use crate::{agents, reloads, settings};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -38,6 +38,11 @@ pub async fn run(folder: &Folder, args: &Args) -> Result<()> {
         );
         let walk = walk(&mut doctor, &registry, &operator).await;
         registry.close().await;
+        // Last, since the links above are checked by the file as it is, which may name a deeper cause.
+        match reloads::check_is_loaded(folder, &registry.settings()) {
+            Err(stale) if walk.is_err() => doctor.warns(Link::Settings, &stale),
+            loaded => loaded.at(Link::Settings)?,
+        }
         walk
     };
     let walk = walk.await;
@@ -104,6 +109,13 @@ async fn walk(doctor: &mut Doctor, registry: &Registry, operator: &Operator) -> 
             doctor.skips(Link::Rotation, why);
         }
     }
+    let folder = registry.folder().clone();
+    for warning in blocking(move || agents::warnings(&folder))
+        .await
+        .at(Link::Agents)?
+    {
+        doctor.warns(Link::Agents, &warning);
+    }
     // Last, since a broken link above is the likely cause.
     chores.at(Link::Chores)?;
     doctor.holds(Link::Chores, "none has stopped");
@@ -128,11 +140,8 @@ fn fleet(doctor: &mut Doctor, census: &Census) {
     } else if census.unwell() == 0 {
         doctor.holds(Link::Fleet, listed);
     } else {
-        doctor.warns(
-            Link::Fleet,
-            listed,
-            "`devvm-server vm list --unwell` says which, and why",
-        );
+        let hint = "`devvm-server vm list --unwell` says which, and why";
+        doctor.warns(Link::Fleet, &Failure::new(listed).hint(hint));
     }
 }
 
@@ -163,10 +172,13 @@ async fn master_options(doctor: &mut Doctor, registry: &Registry) -> Result<Opti
     }
     let by_files = registry.settings().salt.api.is_none();
     for warning in options.warnings(by_files) {
-        doctor.skips(Link::Settings, warning);
+        doctor.warns(
+            Link::Settings,
+            &Failure::new(warning).hint("if that is not meant, change the master's settings"),
+        );
     }
     for difference in differences::in_switches(&registry.settings().salt, &options) {
-        doctor.skips(Link::Settings, difference);
+        doctor.warns(Link::Settings, &difference);
     }
     Ok(Some(options))
 }
@@ -179,7 +191,7 @@ async fn keys(doctor: &mut Doctor, registry: &Registry, operator: &Operator) -> 
             drift.absent().count(),
             drift.written
         ))
-        .hint("if it was rebuilt, run `devvm-server vm restore`; if they are to go, `vm remove`"));
+        .hint("if it was rebuilt, run `devvm-server vm restore`; if they are to go, or were removed after the backup that this registry is from, `vm remove`"));
     }
     // A running server applies owed keys every second, so any that are left are stuck. To try them
     // here brings out the cause.

@@ -1,5 +1,6 @@
 //! server.toml: the policy. State lives in the database.
 
+pub mod edit;
 mod issuer;
 mod oidc;
 mod rules;
@@ -9,7 +10,6 @@ use std::collections::BTreeMap;
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
-use devvm_local::file::{self, Draft};
 use devvm_local::{Failure, Result, input, settings};
 use devvm_protocol::{Digest, GroupName, Prefix, Principal, Region, ServerUrl};
 use jiff::SignedDuration;
@@ -23,7 +23,7 @@ use crate::folder::Folder;
 
 pub const VERSION: u32 = 1;
 
-#[derive(Debug, Deserialize)]
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Settings {
     #[serde(default, rename = "version")]
@@ -43,6 +43,9 @@ pub struct Settings {
     pub oidc: BTreeMap<ProviderName, Oidc>,
     pub salt: Salt,
     pub groups: BTreeMap<GroupName, Group>,
+    /// All that the file says, without its comments and layout.
+    #[serde(skip)]
+    values: String,
 }
 
 /// An operator's own certificate.
@@ -167,7 +170,18 @@ impl Settings {
             return Err(Failure::new(format_args!("there is no {}", path.display()))
                 .hint("give the folder that `devvm-server init` made as --dir"));
         }
-        let mut settings: Self = settings::read(&path, VERSION)?;
+        Self::from_text(&input::read_file(&path)?, folder)
+    }
+
+    /// The same for two files only if they say the same.
+    pub fn digest(&self) -> Digest {
+        Digest::of(&self.values)
+    }
+
+    fn from_text(text: &str, folder: &Folder) -> Result<Self> {
+        let path = folder.settings();
+        let mut settings: Self = settings::from_text(text, &path, VERSION)?;
+        settings.values = settings::from_text::<toml::Table>(text, &path, VERSION)?.to_string();
         let invalid = format!("{} cannot be used", path.display());
         settings
             .check()
@@ -244,17 +258,6 @@ impl Settings {
         }
         self.check_providers_and_rules()
     }
-}
-
-/// Gives `to` the server.toml of `from`, with its comments, and with another `database`.
-pub fn write_with_database(from: &Folder, to: &Folder, url: &str) -> Result<()> {
-    let text = input::read_file(&from.settings())?;
-    let mut document: toml_edit::DocumentMut = text
-        .parse()
-        .map_err(|_| Failure::new("server.toml has just changed"))?;
-    document["database"] = toml_edit::value(url);
-    // It may hold a password now.
-    Draft::new(&to.settings(), file::PRIVATE).replace(document.to_string())
 }
 
 fn yes() -> bool {

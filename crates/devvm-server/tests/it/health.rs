@@ -77,7 +77,7 @@ fn each_health_is_listed_counted_and_explained() {
         let doctor = server.run(&["doctor"]).text();
         let warning = doctor
             .lines()
-            .find(|line| line.starts_with("warning"))
+            .find(|line| line.starts_with("warning VMs"))
             .unwrap();
         assert!(
             warning.contains("1 minion_down, 1 highstate_failed, 1 ok"),

@@ -8,6 +8,7 @@ mod bulk;
 mod by_hand;
 mod enrol;
 mod ephemeral;
+mod groups;
 mod hook;
 mod import;
 mod leases;

@@ -126,7 +126,9 @@ impl Reports {
                     "{count} {state} VMs are in group {group}, which server.toml no longer has, \
                      so no lease will end them"
                 );
-                let hint = "put the group back, or remove its VMs with `vm remove`";
+                let hint = format!(
+                    "put the group back, or remove its VMs with `vm remove` or `group remove {group}`"
+                );
                 warnings.push(Failure::new(what).hint(hint));
             }
         }

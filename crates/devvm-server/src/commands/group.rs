@@ -1,0 +1,138 @@
+//! `devvm-server group`
+
+use devvm_local::terminal::{self, Consent, count};
+use devvm_local::{Context, Failure, Result};
+use devvm_protocol::{GroupName, Prefix};
+
+use super::vm::{print_vms, report};
+use crate::registry::Registry;
+use crate::registry::access::{KeyTerms, Operator};
+use crate::reloads;
+use crate::settings::{Settings, edit};
+use crate::store::VmFilter;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Add a group to server.toml and to the running server, and print its first service key
+    Add {
+        name: GroupName,
+        /// What its ids start with [default: NAME-]
+        #[arg(long)]
+        prefix: Option<Prefix>,
+    },
+    /// End a group's keys, logins and VMs, and take it out of server.toml. It shows its plan and asks
+    Remove {
+        name: GroupName,
+        #[command(flatten)]
+        consent: Consent,
+    },
+}
+
+pub async fn run(registry: &Registry, operator: Operator, command: Command) -> Result<()> {
+    match command {
+        Command::Add { name, prefix } => add(registry, &operator, &name, prefix).await,
+        Command::Remove { name, consent } => remove(registry, &operator, &name, &consent).await,
+    }
+}
+
+async fn add(
+    registry: &Registry,
+    operator: &Operator,
+    name: &GroupName,
+    prefix: Option<Prefix>,
+) -> Result<()> {
+    if registry.settings().groups.contains_key(name) {
+        return Err(
+            Failure::new(format_args!("there is a group {name} already")).hint(format_args!(
+                "for another key, run `devvm-server key add {name}`"
+            )),
+        );
+    }
+    let prefix = match prefix {
+        Some(given) => given,
+        None => format!("{name}-")
+            .parse()
+            .map_err(|error| Failure::new(error).hint("give --prefix"))?,
+    };
+    let folder = registry.folder();
+    reloads::edit_settings(folder, |text| Ok(edit::with_group(text, name, &prefix)))
+        .await
+        .context(format_args!("cannot add group {name}"))?;
+    registry.adopt_groups(Settings::load(folder)?);
+
+    let key = registry.access.draw_key();
+    registry
+        .access
+        .add_key(operator, name, &key, KeyTerms::default())
+        .await?;
+    terminal::note(format_args!(
+        "Added group {name}. In top.sls, its VMs are '{prefix}*'."
+    ));
+    if registry.settings().salt.api.is_some() {
+        terminal::note(format_args!(
+            "Add {prefix} to `devvm:prefixes` on the master, and restart it."
+        ));
+    }
+    remind_of_other_servers(registry);
+    terminal::note("Its service key, shown only this once:");
+    terminal::print(key.expose())
+}
+
+/// It also takes a group that was deleted from server.toml by hand, and has left something behind.
+async fn remove(
+    registry: &Registry,
+    operator: &Operator,
+    name: &GroupName,
+    consent: &Consent,
+) -> Result<()> {
+    let settings = registry.settings();
+    let is_in_file = settings.groups.contains_key(name);
+    let members = registry.lifecycle.members_of(operator, name).await?;
+    if !is_in_file && members.is_empty() {
+        let names: Vec<_> = settings.groups.keys().map(GroupName::as_str).collect();
+        return Err(Failure::new(format_args!("there is no group {name}"))
+            .hint(format_args!("server.toml has these: {}", names.join(", "))));
+    }
+    let filter = VmFilter {
+        group: Some(name.clone()),
+        ..VmFilter::default()
+    };
+    print_vms(
+        &registry.reports.pages(operator, filter).all().await?,
+        false,
+    )?;
+    terminal::note(format_args!(
+        "This revokes {} and {} of group {name}, and removes {}.",
+        count(members.keys as usize, "key"),
+        count(members.logins as usize, "login"),
+        count(members.vms.len(), "VM"),
+    ));
+    if !consent.is_given(&format!("Remove group {name} for good?"))? {
+        terminal::note("Changed nothing.");
+        return Ok(());
+    }
+
+    let (vms, refusals) = registry.lifecycle.empty_group(operator, name).await?;
+    report("VMs removed", vms, refusals)?;
+    if is_in_file {
+        reloads::edit_settings(registry.folder(), |text| edit::without_group(text, name))
+            .await
+            .context(format_args!(
+                "group {name} is emptied, and still in server.toml"
+            ))?;
+        // Until now, its rules could let somebody in who needs no key.
+        let (vms, refusals) = registry.lifecycle.empty_group(operator, name).await?;
+        if vms > 0 {
+            report("VMs removed that had just joined", vms, refusals)?;
+        }
+    }
+    terminal::note(format_args!("Removed group {name}."));
+    remind_of_other_servers(registry);
+    Ok(())
+}
+
+fn remind_of_other_servers(registry: &Registry) {
+    if registry.settings().database.is_shared() {
+        terminal::note("Each server has its own server.toml, so run this beside the others too.");
+    }
+}
