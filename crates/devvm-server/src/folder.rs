@@ -1,14 +1,15 @@
 //! The server's folder, and what lies where in it.
 
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use devvm_local::{Context, Failure, Result, agent_binary, file};
-use devvm_protocol::Arch;
+use devvm_local::file::{self, Draft};
+use devvm_local::{Context, Failure, Result};
+
+use crate::settings::Database;
 
 pub const DATABASE: &str = "devvm.db";
-/// From the folder of this program.
-const PACKAGED_AGENTS: &str = "../lib/devvm/agents";
 
 #[derive(Clone)]
 pub struct Folder(PathBuf);
@@ -78,20 +79,59 @@ impl Folder {
         Ok(file::try_lock(&self.serving_lock())?.is_none())
     }
 
+    /// Fails if a server runs, and keeps one from starting until the file is dropped.
+    pub fn take_from_servers(&self) -> Result<fs::File> {
+        file::try_lock(&self.serving_lock())?.ok_or_else(still_in_use)
+    }
+
     pub fn agents(&self) -> PathBuf {
         self.0.join("agents")
     }
 
-    /// The operator's own, or else the one that came in the server's package and is upgraded with
-    /// it.
-    pub fn agent(&self, arch: &Arch) -> PathBuf {
-        let beneath = |folder: PathBuf| folder.join(arch.as_str()).join(agent_binary::NAME);
-        let packaged = std::env::current_exe()
-            .ok()
-            .and_then(|program| Some(beneath(program.parent()?.join(PACKAGED_AGENTS))));
-        let own = beneath(self.agents());
-        packaged
-            .filter(|packaged| packaged.exists() && !own.exists())
-            .unwrap_or(own)
+    /// Where `restore` keeps the registries that it has replaced.
+    pub fn replaced(&self) -> PathBuf {
+        self.0.join("replaced")
     }
+
+    /// Copies all but server.toml, the `database` and what is of no use elsewhere. A file that `to`
+    /// has already stays as it is.
+    pub fn copy_missing_files_to(&self, to: &Self, database: &Database) -> Result<()> {
+        let mut left_out = vec![self.settings(), self.locks(), self.replaced()];
+        left_out.extend(sqlite_files(&self.0.join(DATABASE)));
+        if let Database::Sqlite(path) = database {
+            left_out.extend(sqlite_files(path));
+        }
+        if to.ca_certificate().exists() {
+            left_out.push(self.next_ca());
+        }
+        copy_missing(&self.0, &to.0, &left_out)
+    }
+}
+
+/// A SQLite database, and the files that belong with it.
+pub fn sqlite_files(path: &Path) -> [PathBuf; 3] {
+    ["", "-wal", "-shm"].map(|end| PathBuf::from(format!("{}{end}", path.display())))
+}
+
+pub fn still_in_use() -> Failure {
+    Failure::new("a server is using the database, and what it writes would be left behind")
+        .hint("stop it, and run this again")
+}
+
+fn copy_missing(from: &Path, to: &Path, left_out: &[PathBuf]) -> Result<()> {
+    for entry in fs::read_dir(from)? {
+        let (path, name) = entry.map(|entry| (entry.path(), entry.file_name()))?;
+        if left_out.contains(&path) {
+            continue;
+        }
+        let found = fs::metadata(&path).context(format_args!("cannot read {}", path.display()))?;
+        let mode = found.permissions().mode() & 0o777;
+        if found.is_dir() {
+            file::make_folder(&to.join(&name), mode)?;
+            copy_missing(&path, &to.join(&name), left_out)?;
+        } else if found.is_file() {
+            Draft::new(&to.join(&name), mode).create(file::read(&path)?.unwrap_or_default())?;
+        }
+    }
+    Ok(())
 }

@@ -4,7 +4,8 @@
 //! This is a library so that the tests can run a server inside their own process, on a clock that
 //! they move. It is no interface for other programs, and may change in any release.
 
-pub mod authority;
+mod agents;
+mod authority;
 mod blocking;
 mod chores;
 pub mod clock;
@@ -16,6 +17,7 @@ pub mod master_watch;
 pub mod oidc;
 mod reach;
 pub mod registry;
+mod reloads;
 pub mod salt;
 pub mod server;
 pub mod settings;

@@ -106,6 +106,20 @@ pub fn remove_folder(path: &Path) -> Result<()> {
     removed.context(format_args!("cannot remove {}", path.display()))
 }
 
+/// The copy is private, and the original is never in memory whole.
+pub fn copy(from: &Path, to: &Path) -> Result<()> {
+    Draft::new(to, PRIVATE).replace("")?;
+    let copied = File::options().write(true).open(to).and_then(|mut copy| {
+        io::copy(&mut File::open(from)?, &mut copy)?;
+        copy.sync_all()
+    });
+    copied.context(format_args!(
+        "cannot copy {} to {}",
+        from.display(),
+        to.display()
+    ))
+}
+
 pub fn rename(from: &Path, to: &Path) -> Result<()> {
     let moved = fs::rename(from, to).and_then(|()| sync_folder(parent(to)));
     moved.context(format_args!(

@@ -1,10 +1,10 @@
 //! `devvm-server database`
 
-use devvm_local::{Failure, Result, file, input, terminal};
+use devvm_local::{Failure, Result, input, terminal};
 
 use crate::registry::Registry;
 use crate::registry::access::Operator;
-use crate::settings::{self, Database};
+use crate::settings::{Database, edit};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -26,25 +26,14 @@ pub async fn run(
     let to = if to == "-" { input::read_stdin()? } else { to };
     let target =
         Database::try_from(to.clone()).map_err(|why| Failure::new(why).hint("mend --to"))?;
-    let is_shared = registry.settings().database.is_shared();
-    let serving = file::try_lock(&folder.serving_lock())?;
-    if serving.is_none()
-        || (is_shared
-            && registry
-                .reports
-                .masters(&operator)
-                .await?
-                .iter()
-                .any(|master| master.served))
-    {
-        return Err(Failure::new(
-            "a server is using the database, and what it writes would be left behind",
-        )
-        .hint("stop it, and run this again"));
-    }
+    let _serving = folder.take_from_servers()?;
+    registry.check_no_other_server_runs().await?;
     let target = target.beneath(folder.path());
     registry.copy_into(&operator, &target).await?;
-    settings::write_with_database(folder, folder, to.trim())?;
+    edit::write(
+        folder,
+        &edit::with_database(&edit::read(folder)?, to.trim())?,
+    )?;
     terminal::note(format_args!(
         "Moved the registry to {target}. {} was left as it is.",
         registry.settings().database

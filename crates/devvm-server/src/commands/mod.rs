@@ -6,6 +6,7 @@ mod ca;
 mod database;
 mod direct_joins;
 mod doctor;
+mod group;
 mod init;
 mod key;
 mod login;
@@ -13,6 +14,7 @@ mod master;
 mod open;
 mod person;
 mod reach;
+mod restore;
 mod serve;
 mod vm;
 
@@ -49,6 +51,9 @@ enum Command {
     Init(Box<init::Args>),
     /// Run the server until SIGTERM; SIGHUP reloads server.toml
     Serve(serve::Args),
+    /// Add and remove groups
+    #[command(subcommand)]
+    Group(group::Command),
     /// Manage the groups' service keys
     #[command(subcommand)]
     Key(key::Command),
@@ -71,6 +76,8 @@ enum Command {
     Open,
     /// Copy the settings, the CA and the registry as of one moment, while the server runs
     Backup(backup::Args),
+    /// Put a backup in the registry's place. What was revoked or removed since stays so
+    Restore(restore::Args),
     /// Replace the CA, without touching developers or VMs
     #[command(subcommand)]
     Ca(ca::Command),
@@ -102,6 +109,7 @@ async fn dispatch(folder: &Folder, command: Command) -> Result<()> {
         Command::Init(args) => init::run(folder, *args).await,
         Command::Serve(args) => serve::run(folder, &args).await,
         Command::Doctor(args) => doctor::run(folder, &args).await,
+        Command::Restore(args) => restore::run(folder, args).await,
         Command::Reach(args) => reach::run(folder, &args),
         Command::Manual(command) => command.run(Cli::command()),
         Command::Open => as_operator(folder, open::run, ()).await,
@@ -109,6 +117,7 @@ async fn dispatch(folder: &Folder, command: Command) -> Result<()> {
         Command::Backup(args) => as_operator(folder, backup::run, args).await,
         Command::Ca(args) => as_operator(folder, ca::run, args).await,
         Command::Database(args) => as_operator(folder, database::run, args).await,
+        Command::Group(args) => as_operator(folder, group::run, args).await,
         Command::Key(args) => as_operator(folder, key::run, args).await,
         Command::Login(args) => as_operator(folder, login::run, args).await,
         Command::Person(args) => as_operator(folder, person::run, args).await,

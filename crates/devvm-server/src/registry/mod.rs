@@ -9,6 +9,7 @@
 //! - `reports` answers questions.
 
 pub mod access;
+mod action;
 mod actor;
 mod audit;
 mod copy;
@@ -16,6 +17,7 @@ mod lease_clock;
 pub mod lifecycle;
 mod policy;
 pub mod reconciler;
+pub mod recovery;
 mod refusal;
 pub mod reports;
 mod sealing;
@@ -39,7 +41,7 @@ use self::succession::Succession;
 use crate::authority::{Authorities, Ca};
 use crate::blocking::blocking;
 use crate::clock::Clock;
-use crate::folder::Folder;
+use crate::folder::{Folder, still_in_use};
 use crate::salt;
 use crate::settings::Settings;
 use crate::store::Store;
@@ -121,24 +123,26 @@ impl Registry {
         self.store.check_is_whole().await
     }
 
-    /// Those whose servers run. Our own is known for sure, and the others by their heartbeats.
-    pub async fn running_masters(&self) -> devvm_local::Result<Vec<String>> {
-        let own = self.settings().salt.name.as_str().to_owned();
-        let mut running = Vec::new();
-        if self.settings().database.is_shared() {
-            let mut reader = self.store.read().await.map_err(Refusal::from)?;
-            let masters = self.reconciler.heartbeat.masters(&mut reader).await?;
-            let served = masters.into_iter().filter(|status| status.served);
-            running.extend(
-                served
-                    .map(|status| status.master.name)
-                    .filter(|name| *name != own),
-            );
+    /// The other masters whose servers run, by their heartbeats.
+    pub async fn other_running_masters(&self) -> Result<Vec<String>> {
+        let settings = self.settings();
+        if !settings.database.is_shared() {
+            return Ok(Vec::new());
         }
-        if self.folder.is_served()? {
-            running.push(own);
+        let mut reader = self.store.read().await?;
+        let mut masters = self.reconciler.heartbeat.masters(&mut reader).await?;
+        masters.retain(|status| status.served && status.master.name != settings.salt.name.as_str());
+        Ok(masters
+            .into_iter()
+            .map(|status| status.master.name)
+            .collect())
+    }
+
+    pub async fn check_no_other_server_runs(&self) -> devvm_local::Result<()> {
+        match self.other_running_masters().await?.first() {
+            Some(name) => Err(still_in_use().cause(format_args!("that of the master {name} runs"))),
+            None => Ok(()),
         }
-        Ok(running)
     }
 
     pub fn folder(&self) -> &Folder {
@@ -153,8 +157,14 @@ impl Registry {
         self.policy.settings()
     }
 
-    /// Refuses settings by which the master could not take a key.
+    /// For a command that has just changed the groups in server.toml. The master is not asked.
+    pub fn adopt_groups(&self, settings: Settings) {
+        self.policy.replace_settings(settings);
+    }
+
+    /// Refuses settings that would strand active VMs, or by which the master could not take a key.
     pub async fn replace_settings(&self, settings: Settings) -> devvm_local::Result<()> {
+        self.lifecycle.check_strands_nobody(&settings).await?;
         self.reconciler.replace_backend(&settings.salt).await?;
         self.policy.replace_settings(settings);
         Ok(())

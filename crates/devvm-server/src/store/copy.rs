@@ -1,5 +1,6 @@
 //! Copying a whole registry into an empty database of either kind.
 
+use super::handles::Connection;
 use super::{Reader, Result, Row, Value, Writer, query};
 
 /// Each table with the columns of its primary key. It comes after those that it refers to.
@@ -66,6 +67,32 @@ impl Reader {
 }
 
 impl Writer {
+    /// Makes room for another registry.
+    pub async fn delete_everything(&mut self) -> Result<()> {
+        let tables = TABLES.map(|(table, _)| table);
+        if let Connection::Postgres(_) = self.connection() {
+            // Deleting a large fleet row by row would outlast the statement's deadline.
+            let truncate = query(format!("TRUNCATE {}", tables.join(", ")));
+            return truncate.execute(self.connection()).await.map(drop);
+        }
+        self.delete_all_of(tables.into_iter().rev()).await
+    }
+
+    /// Tickets, held calls and the page's sessions. Those in a backup may have been used or ended since.
+    pub async fn delete_what_is_short_lived(&mut self) -> Result<()> {
+        self.delete_all_of(["tickets", "holds", "page_tokens"])
+            .await
+    }
+
+    async fn delete_all_of(&mut self, tables: impl IntoIterator<Item = &str>) -> Result<()> {
+        for table in tables {
+            query(format!("DELETE FROM {table}"))
+                .execute(self.connection())
+                .await?;
+        }
+        Ok(())
+    }
+
     async fn insert_rows(&mut self, table: &str, rows: &[Row]) -> Result<()> {
         let names = rows[0].names.join(", ");
         let mut insert = query(format!("INSERT INTO {table} ({names}) VALUES ")).once();

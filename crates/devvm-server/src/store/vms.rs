@@ -198,6 +198,14 @@ impl Reader {
         }
     }
 
+    pub async fn active_ids(&mut self) -> Result<Vec<VmId>> {
+        let select = query("SELECT id FROM vms WHERE state = 'active' ORDER BY id");
+        select
+            .try_map(|row: Row| row.parsed("id"))
+            .fetch_all(self.connection())
+            .await
+    }
+
     pub async fn group_sizes(&mut self) -> Result<Vec<GroupSize>> {
         let size = |row: Row| {
             Ok(GroupSize {

@@ -85,15 +85,15 @@ async fn undo(registry: &Registry, operator: &Operator) -> Result<()> {
 
 /// So that a step is in force when its command ends. A server that is stopped follows at its start.
 async fn wait_for_servers(registry: &Registry) -> Result<()> {
-    if !registry.folder().is_served()? {
-        registry
-            .succession
-            .check_in(&registry.authorities().pins())
-            .await?;
+    let mut running = registry.other_running_masters().await?;
+    if registry.folder().is_served()? {
+        running.push(registry.settings().salt.name.as_str().to_owned());
+    } else {
+        let pins = registry.authorities().pins();
+        registry.succession.check_in(&pins).await?;
     }
     let started = Instant::now();
     loop {
-        let running = registry.running_masters().await?;
         let mut behind = registry.succession.masters_behind().await?;
         behind.retain(|name| running.contains(name));
         if behind.is_empty() {

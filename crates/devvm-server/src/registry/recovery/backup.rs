@@ -1,0 +1,85 @@
+//! The folder that `devvm-server backup` made. A restore only reads it.
+
+use std::path::{Path, PathBuf};
+
+use devvm_local::{Failure, Result};
+
+use crate::authority::Ca;
+use crate::folder::Folder;
+use crate::settings::{Database, Settings, edit};
+
+pub struct Backup {
+    folder: Folder,
+    database: PathBuf,
+    ca: Ca,
+}
+
+impl Backup {
+    /// Refuses one that is not whole, or is of another server than the one in `own`.
+    pub fn open(folder: Folder, own: &Folder) -> Result<Self> {
+        let refuse = |why: &str| {
+            Failure::new(format_args!(
+                "{} is no whole backup",
+                folder.path().display()
+            ))
+            .cause(why)
+            .hint("give a folder that `devvm-server backup` made")
+        };
+        if !folder.settings().exists() {
+            return Err(refuse("it has no server.toml, which a backup gets last"));
+        }
+        if own.path().canonicalize().ok() == Some(folder.path().canonicalize()?) {
+            return Err(refuse("it is the server's own folder"));
+        }
+        let Database::Sqlite(database) = Settings::load(&folder)?.database else {
+            return Err(refuse(
+                "its registry is in PostgreSQL, and not in the folder",
+            ));
+        };
+        if !database.starts_with(folder.path()) || !database.exists() {
+            return Err(refuse("its database is not in it"));
+        }
+
+        let ca = Ca::read(&folder)?;
+        if own.ca_certificate().exists() && Ca::read(own)?.server_id() != ca.server_id() {
+            let own = own.path().display();
+            return Err(Failure::new(format_args!(
+                "the backup is of another server than the one in {own}"
+            ))
+            .hint(format_args!(
+                "if it is to take that one's place, move {own} away first"
+            )));
+        }
+        Ok(Self {
+            folder,
+            database,
+            ca,
+        })
+    }
+
+    pub fn folder(&self) -> &Folder {
+        &self.folder
+    }
+
+    pub fn database(&self) -> &Path {
+        &self.database
+    }
+
+    /// A file that `own` has is newer than the backup's. Its CA may have replaced one that has leaked,
+    /// and its server.toml may no longer have a group or a rule.
+    pub fn put_back_missing_files(&self, own: &Folder) -> Result<()> {
+        if !own.ca_certificate().exists() {
+            // ca.pem comes last, since it marks the folder's CAs as complete.
+            if let Some(next) = Ca::read_next(&self.folder)? {
+                next.write_as_next(own)?;
+            }
+            self.ca.write(own)?;
+        }
+        let database = Database::Sqlite(self.database.clone());
+        self.folder.copy_missing_files_to(own, &database)?;
+        if !own.settings().exists() {
+            edit::write(own, &edit::read(&self.folder)?)?;
+        }
+        Ok(())
+    }
+}
