@@ -36,3 +36,4 @@ mod settings;
 mod snapshots;
 mod storage;
 mod trust;
+mod upkeep;

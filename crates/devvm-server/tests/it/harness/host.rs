@@ -68,10 +68,11 @@ impl Host {
             .ok();
     }
 
+    /// That of its first login.
     #[track_caller]
     pub fn login_id(&self) -> String {
-        let logins = self.run(&["whoami", "--json"]).rows();
-        logins[0]["login"].as_str().unwrap().to_owned()
+        let logins = files::read_json(&self.state.join("logins.json"));
+        logins["logins"][0]["id"].as_str().unwrap().to_owned()
     }
 
     /// The token of its first login.

@@ -53,9 +53,13 @@ impl Program {
         Self::launched_by(&[], name)
     }
 
-    /// The same, started through a command such as `prlimit`.
+    pub fn path_of(name: &str) -> PathBuf {
+        PROGRAMS.join(name)
+    }
+
+    /// `new`, started through a command such as `prlimit`.
     pub fn launched_by(launcher: &[&str], name: &str) -> Self {
-        let path = PROGRAMS.join(name);
+        let path = Self::path_of(name);
         match launcher {
             [] => Self::other(path),
             [first, rest @ ..] => Self::other(first).args(rest).arg(path),

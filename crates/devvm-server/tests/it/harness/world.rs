@@ -1,5 +1,6 @@
 //! One test's surroundings, all in one scratch folder.
 
+use std::fs;
 use std::path::PathBuf;
 
 use tempfile::TempDir;
@@ -40,6 +41,28 @@ impl World {
             master,
             scratch,
         }
+    }
+
+    /// A running server of the same registry, with a master of its own.
+    pub fn second_server(&self) -> (Server, Master) {
+        let first = &self.server;
+        let master = Master::new(self.path("second-master"));
+        let second = Server::in_folder(self.path("second"));
+        fs::create_dir(&second.folder).unwrap();
+        for name in ["server.toml", "ca.pem", "ca.key"] {
+            fs::copy(first.folder.join(name), second.folder.join(name)).unwrap();
+        }
+        second.edit(
+            &first.port.address.to_string(),
+            &second.port.address.to_string(),
+        );
+        second.edit(
+            self.master.root.to_str().unwrap(),
+            master.root.to_str().unwrap(),
+        );
+        second.edit("name = \"main\"", "name = \"second\"");
+        second.start();
+        (second, master)
     }
 
     pub fn path(&self, name: &str) -> PathBuf {

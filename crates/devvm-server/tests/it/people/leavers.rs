@@ -1,7 +1,6 @@
 //! What follows by itself when a person's account at the provider changes.
 
 use std::collections::BTreeSet;
-use std::fs;
 
 use serde_json::json;
 
@@ -9,7 +8,7 @@ use crate::harness::provider::{ADMIT, Provider, with_provider};
 use crate::harness::sample::{column, enrolment, sorted};
 use crate::harness::sign_in::SignIn;
 use crate::harness::{
-    Database, Host, Master, Server, World, on_each_database, postgres, report_missing, wait_until,
+    Database, Host, Server, World, on_each_database, postgres, report_missing, wait_until,
 };
 
 const QUICK: &str = "recheck_every = \"1s\"\ngrace = \"4m\"";
@@ -258,7 +257,7 @@ fn two_servers_never_refresh_one_token_twice_and_a_leavers_key_leaves_both_maste
     with_provider(json!({}), |provider| {
         let world = World::on(&Database::Postgres(url));
         provider.serve(&world.server, "recheck_every = \"1s\"\ngrace = \"1s\"");
-        let (second, its_master) = second_server(&world);
+        let (second, its_master) = world.second_server();
         let (_, hers) = signed_in_with_vm(&world, provider, "alice");
         let (_, his) = signed_in_with_vm(&world, provider, "bob");
         wait_until(|| its_master.keys() == sorted([&hers, &his]));
@@ -280,28 +279,6 @@ fn two_servers_never_refresh_one_token_twice_and_a_leavers_key_leaves_both_maste
             world.master.keys() == [hers.as_str()] && its_master.keys() == [hers.as_str()]
         });
     });
-}
-
-/// A running server of the same registry, with a master of its own.
-fn second_server(world: &World) -> (Server, Master) {
-    let first = &world.server;
-    let master = Master::new(world.path("second-master"));
-    let second = Server::in_folder(world.path("second"));
-    fs::create_dir(&second.folder).unwrap();
-    for name in ["server.toml", "ca.pem", "ca.key"] {
-        fs::copy(first.folder.join(name), second.folder.join(name)).unwrap();
-    }
-    second.edit(
-        &first.port.address.to_string(),
-        &second.port.address.to_string(),
-    );
-    second.edit(
-        world.master.root.to_str().unwrap(),
-        master.root.to_str().unwrap(),
-    );
-    second.edit("name = \"main\"", "name = \"second\"");
-    second.start();
-    (second, master)
 }
 
 #[test]

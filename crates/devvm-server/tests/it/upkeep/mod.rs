@@ -1,0 +1,7 @@
+//! Changing an installation that is in use.
+
+mod agents;
+mod groups;
+mod moving;
+mod new_ca;
+mod restore;
