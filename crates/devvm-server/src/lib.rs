@@ -15,6 +15,7 @@ pub mod http;
 pub mod log;
 pub mod master_watch;
 pub mod oidc;
+mod rate_limit;
 mod reach;
 pub mod registry;
 mod reloads;

@@ -6,13 +6,14 @@ use std::sync::Arc;
 
 use devvm_protocol::message::Vm;
 use devvm_protocol::{GroupName, VmId};
-use governor::{DefaultKeyedRateLimiter, Quota};
+use governor::Quota;
 use jiff::Timestamp;
 
 pub(super) use super::action::Action;
 use super::actor::{Name, Who};
 use super::{Actor, Refusal, Result};
 use crate::clock::Clock;
+use crate::rate_limit::RateLimit;
 use crate::store::{self, Event, KeyRecord, LoginRecord, Somebody, Store, Writer};
 
 /// An event that is yet to be recorded.
@@ -113,14 +114,12 @@ impl Entry {
 
 /// Of one kind, from one credential. The log has them all.
 const REFUSALS_PER_HOUR: NonZeroU32 = NonZeroU32::new(30).expect("not zero");
-/// With more credentials than this on record, those that have been quiet are forgotten.
-const TIDY_ABOVE: usize = 1024;
 
 /// The writes to the trail that go with no other change.
 pub struct AuditTrail {
     store: Arc<Store>,
     clock: Clock,
-    repeats: DefaultKeyedRateLimiter<String>,
+    repeats: RateLimit<String>,
 }
 
 impl AuditTrail {
@@ -128,7 +127,7 @@ impl AuditTrail {
         Self {
             store: store.clone(),
             clock: clock.clone(),
-            repeats: DefaultKeyedRateLimiter::keyed(Quota::per_hour(REFUSALS_PER_HOUR)),
+            repeats: RateLimit::new(Quota::per_hour(REFUSALS_PER_HOUR)),
         }
     }
 
@@ -145,11 +144,8 @@ impl AuditTrail {
 
     /// Strangers are limited by their address, before they get here.
     fn is_too_frequent(&self, actor: &Actor, refusal: &Refusal) -> bool {
-        if self.repeats.len() > TIDY_ABOVE {
-            self.repeats.retain_recent();
-        }
         let kind = format!("{:?} {}", actor.who, refusal.code);
-        !actor.is_stranger() && self.repeats.check_key(&kind).is_err()
+        !actor.is_stranger() && !self.repeats.allows(&kind)
     }
 
     async fn insert(&self, event: Event) -> store::Result<()> {

@@ -6,39 +6,36 @@ use devvm_protocol::health::Health;
 use devvm_protocol::message::VmState;
 use devvm_protocol::report::{Highstate, Report};
 use devvm_protocol::{Code, VmId};
-use governor::{DefaultKeyedRateLimiter, Quota};
+use governor::Quota;
 
 use super::Lifecycle;
 use super::refusals::removed;
+use crate::rate_limit::RateLimit;
 use crate::registry::access::EnrolledVm;
 use crate::registry::{Refusal, Result};
 
 /// A VM may send this many at once, and then one in each `PACE`.
 const BURST: u32 = 20;
 const PACE: Duration = Duration::from_secs(5);
-/// With more VMs than this on record, those that have been quiet are forgotten.
-const TIDY_ABOVE: usize = 4096;
 
-pub(super) struct ReportLimit(DefaultKeyedRateLimiter<VmId>);
+pub(super) struct ReportLimit(RateLimit<VmId>);
 
 impl ReportLimit {
     pub fn new() -> Self {
         let quota = Quota::with_period(PACE).expect("not zero");
         let quota = quota.allow_burst(BURST.try_into().expect("not zero"));
-        Self(DefaultKeyedRateLimiter::keyed(quota))
+        Self(RateLimit::new(quota))
     }
 
     fn check(&self, id: &VmId) -> Result<()> {
-        if self.0.len() > TIDY_ABOVE {
-            self.0.retain_recent();
+        if self.0.allows(id) {
+            return Ok(());
         }
-        self.0.check_key(id).map_err(|_| {
-            Refusal::new(
-                Code::TooManyReports,
-                format_args!("{id} sends more than one report in {PACE:?}"),
-                "send the latest one again in a moment",
-            )
-        })
+        Err(Refusal::new(
+            Code::TooManyReports,
+            format_args!("{id} sends more than one report in {PACE:?}"),
+            "send the latest one again in a moment",
+        ))
     }
 }
 
