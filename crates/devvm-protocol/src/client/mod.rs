@@ -209,7 +209,7 @@ fn pause_after(
 ) -> Option<Duration> {
     match fault {
         Fault::Connect(_) => Some(pause),
-        // A 429 comes only with a bad credential, which waiting does not mend.
+        // A 429 is not retried: waiting mends no bad credential, and the agent paces its reports.
         Fault::Refused {
             problem,
             retry_after,

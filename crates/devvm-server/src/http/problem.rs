@@ -51,7 +51,8 @@ pub fn render(refusal: Refusal, request_id: &str, audience: Audience, response: 
         headers.insert(WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
     }
     if status == StatusCode::TOO_MANY_REQUESTS {
-        headers.insert(RETRY_AFTER, HeaderValue::from(2));
+        // By then, each of the limits lets another request through.
+        headers.insert(RETRY_AFTER, HeaderValue::from(5));
     }
 }
 
