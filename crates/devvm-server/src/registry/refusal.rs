@@ -125,3 +125,9 @@ impl From<Refusal> for Failure {
         }
     }
 }
+
+/// The VM's record, or the refusal for an id that has none.
+pub(super) async fn known_vm(reader: &mut store::Reader, id: &VmId) -> Result<store::VmRecord> {
+    let record = reader.vm(id).await?;
+    record.ok_or_else(|| Refusal::unknown_vm(id))
+}

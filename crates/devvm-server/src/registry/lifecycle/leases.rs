@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use super::Lifecycle;
 use super::refusals::removed;
 use crate::registry::access::EnrolledVm;
+use crate::registry::refusal::known_vm;
 use crate::registry::{Actor, Refusal, Result, lease_clock};
 use crate::settings::Group;
 use crate::store::{Cause, LeaseClock, PAGE, VmRecord, Writer};
@@ -18,10 +19,7 @@ impl Lifecycle {
     pub async fn renew(&self, guest: &EnrolledVm) -> Result<MinionEnrolment> {
         let id = &guest.record().vm.id;
         let mut writer = self.store.write().await?;
-        let mut record = writer
-            .vm(id)
-            .await?
-            .ok_or_else(|| Refusal::unknown_vm(id))?;
+        let mut record = known_vm(&mut writer, id).await?;
         check_is_active(&record)?;
         self.access
             .check_sponsor(&mut writer, &record.sponsor)

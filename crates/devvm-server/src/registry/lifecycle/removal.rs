@@ -7,6 +7,7 @@ use super::Lifecycle;
 use super::bulk::Job;
 use crate::registry::access::{EnrolledVm, Operator, Owner, Proof, Visitor, not_your_vm};
 use crate::registry::reconciler::IdLock;
+use crate::registry::refusal::known_vm;
 use crate::registry::{Actor, Refusal, Result};
 use crate::store::{Cause, MachineRecord, Reason, Somebody, VmRecord};
 
@@ -111,8 +112,7 @@ impl Lifecycle {
     ) -> Result<()> {
         let mut writer = self.store.write().await?;
         for id in lock.ids() {
-            let record = writer.vm(id).await?;
-            let record = record.ok_or_else(|| Refusal::unknown_vm(id))?;
+            let record = known_vm(&mut writer, id).await?;
             self.mark_removed(&mut writer, actor, &record, reason)
                 .await?;
         }
@@ -129,10 +129,7 @@ impl Lifecycle {
         judge: impl FnOnce(&VmRecord) -> Result<Reason>,
     ) -> Result<Removal> {
         let mut writer = self.store.write().await?;
-        let record = writer
-            .vm(id)
-            .await?
-            .ok_or_else(|| Refusal::unknown_vm(id))?;
+        let record = known_vm(&mut writer, id).await?;
         let reason = judge(&record)?;
         self.mark_removed(&mut writer, actor, &record, &reason)
             .await?;

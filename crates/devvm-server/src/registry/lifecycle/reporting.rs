@@ -12,6 +12,7 @@ use super::Lifecycle;
 use super::refusals::removed;
 use crate::rate_limit::RateLimit;
 use crate::registry::access::EnrolledVm;
+use crate::registry::refusal::known_vm;
 use crate::registry::{Refusal, Result};
 
 /// A VM may send this many at once, and then one in each `PACE`.
@@ -56,8 +57,7 @@ impl Lifecycle {
         }
 
         let mut writer = self.store.write().await?;
-        let record = writer.vm(id).await?;
-        let vm = record.ok_or_else(|| Refusal::unknown_vm(id))?.vm;
+        let vm = known_vm(&mut writer, id).await?.vm;
         if vm.state == VmState::Removed {
             return Err(removed(&vm));
         }

@@ -9,6 +9,7 @@ use super::refusals::{check_master_can_accept, check_no_ban_elsewhere, removed};
 use crate::registry::access::{Operator, Proof, Visitor};
 use crate::registry::audit::{Action, Entry};
 use crate::registry::reconciler::IdLock;
+use crate::registry::refusal::known_vm;
 use crate::registry::{Actor, Refusal, Result, lease_clock};
 use crate::store::{Reader, VmRecord};
 
@@ -21,8 +22,7 @@ impl Lifecycle {
 
     pub async fn restore_in_page(&self, visitor: &Visitor, id: &VmId) -> Result<()> {
         let mut reader = self.store.read().await?;
-        let record = reader.vm(id).await?;
-        let record = record.ok_or_else(|| Refusal::unknown_vm(id))?;
+        let record = known_vm(&mut reader, id).await?;
         visitor.check_may_act_on(&record)?;
         // A lead must not undo what the operator or the identity provider has decided.
         if self.access.is_cut_off(&mut reader, &record.sponsor).await? {
@@ -43,8 +43,7 @@ impl Lifecycle {
         let on_master = self.reconciler.keys_of_all(lock).await?;
         let mut writer = self.store.write().await?;
         for (id, keys) in lock.ids().iter().zip(on_master) {
-            let record = writer.vm(id).await?;
-            let record = record.ok_or_else(|| Refusal::unknown_vm(id))?;
+            let record = known_vm(&mut writer, id).await?;
             if record.vm.state == VmState::Removed {
                 return Err(removed(&record.vm));
             }

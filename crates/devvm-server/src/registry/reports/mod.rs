@@ -31,6 +31,7 @@ use self::diagnosis::Asker;
 use super::access::{Access, EnrolledVm, Operator, Owner, not_your_vm};
 use super::policy::Policy;
 use super::reconciler::{Drift, MasterStatus, Reconciler};
+use super::refusal::known_vm;
 use super::{Refusal, Result};
 use crate::clock::Clock;
 use crate::store::{Event, EventFilter, Scope, Store, VmFilter};
@@ -98,8 +99,7 @@ impl Reports {
 
     /// For the VM's owner, or a lead or viewer of its group.
     pub async fn enrolment_of(&self, owner: &Owner, id: &VmId) -> Result<MinionEnrolment> {
-        let record = self.store.read().await?.vm(id).await?;
-        let record = record.ok_or_else(|| Refusal::unknown_vm(id))?;
+        let record = known_vm(&mut self.store.read().await?, id).await?;
         if !owner.sees(&record) {
             return Err(not_your_vm(&record));
         }

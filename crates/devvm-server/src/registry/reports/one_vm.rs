@@ -7,6 +7,7 @@ use devvm_protocol::message::{KeyState, Vm};
 use super::diagnosis::Asker;
 use super::{Reports, history};
 use crate::registry::access::{Owner, Visitor, not_your_vm};
+use crate::registry::refusal::known_vm;
 use crate::registry::{Refusal, Result};
 
 const HISTORY_LIMIT: u32 = 500;
@@ -59,8 +60,7 @@ impl Reports {
 
     /// The VM that the visitor is about to remove or restore.
     pub async fn vm_to_act_on(&self, visitor: &Visitor, id: &VmId) -> Result<Vm> {
-        let record = self.store.read().await?.vm(id).await?;
-        let record = record.ok_or_else(|| Refusal::unknown_vm(id))?;
+        let record = known_vm(&mut self.store.read().await?, id).await?;
         visitor.check_may_act_on(&record)?;
         Ok(record.vm)
     }
