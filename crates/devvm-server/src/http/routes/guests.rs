@@ -33,16 +33,15 @@ async fn enrol(
     version: CallersVersion,
     Body(request): Body<EnrolRequest>,
 ) -> Result<Json<MinionEnrolment>> {
-    if version.is_old() {
-        registry
-            .lifecycle
-            .check_old_agent_will_do(&request.id)
-            .await?;
-    }
-    let enrolled = registry.lifecycle.enrol(&admission, &request).await?;
-    if version.is_old() {
-        registry.lifecycle.forget_report(&request.id).await?;
-    }
+    let enrolled = match version.is_old() {
+        true => {
+            registry
+                .lifecycle
+                .enrol_old_agent(&admission, &request)
+                .await?
+        }
+        false => registry.lifecycle.enrol(&admission, &request).await?,
+    };
     Ok(Json(enrolled))
 }
 
@@ -54,13 +53,10 @@ async fn renew(
     guest: EnrolledVm,
     version: CallersVersion,
 ) -> Result<Json<MinionEnrolment>> {
-    let renewed = registry.lifecycle.renew(&guest).await?;
-    // Only now, so that the VM does not lapse while it waits for its upgrade.
-    if version.is_old() {
-        let id = &renewed.enrolment.vm.id;
-        registry.lifecycle.forget_report(id).await?;
-        registry.lifecycle.check_old_agent_will_do(id).await?;
-    }
+    let renewed = match version.is_old() {
+        true => registry.lifecycle.renew_old_agent(&guest).await?,
+        false => registry.lifecycle.renew(&guest).await?,
+    };
     Ok(Json(renewed))
 }
 

@@ -1,17 +1,39 @@
 //! Agents of devvm 0.1, which set up every minion with Salt's defaults. A refusal is the only
 //! message that the server can get such an agent to show.
 
-use devvm_protocol::{Code, VmId};
+use devvm_protocol::message::EnrolRequest;
+use devvm_protocol::{Code, MinionEnrolment, VmId};
 
 use super::Lifecycle;
+use crate::registry::access::{Admission, EnrolledVm};
 use crate::registry::{Refusal, Result};
 
 impl Lifecycle {
+    pub async fn enrol_old_agent(
+        &self,
+        admission: &Admission,
+        request: &EnrolRequest,
+    ) -> Result<MinionEnrolment> {
+        self.check_old_agent_will_do(&request.id).await?;
+        let enrolled = self.enrol(admission, request).await?;
+        self.forget_report(&request.id).await?;
+        Ok(enrolled)
+    }
+
+    /// It renews before it refuses, so that the VM does not lapse while it waits for its upgrade.
+    pub async fn renew_old_agent(&self, guest: &EnrolledVm) -> Result<MinionEnrolment> {
+        let renewed = self.renew(guest).await?;
+        let id = &renewed.enrolment.vm.id;
+        self.forget_report(id).await?;
+        self.check_old_agent_will_do(id).await?;
+        Ok(renewed)
+    }
+
     /// Fails if this master would shut out the minion of an old agent.
     ///
     /// A VM passes if the master has become no stricter since it first joined. Its box has the
     /// right settings of its own, or it would never have worked.
-    pub async fn check_old_agent_will_do(&self, id: &VmId) -> Result<()> {
+    async fn check_old_agent_will_do(&self, id: &VmId) -> Result<()> {
         let Some(learned) = self.reconciler.learned().await? else {
             return Ok(());
         };

@@ -67,7 +67,7 @@ impl Lifecycle {
     }
 
     /// For a VM whose agent sends no reports, as after a snapshot has brought an old one back.
-    pub async fn forget_report(&self, id: &VmId) -> Result<()> {
+    pub(super) async fn forget_report(&self, id: &VmId) -> Result<()> {
         if self.store.read().await?.report(id).await?.is_none() {
             return Ok(());
         }
