@@ -90,7 +90,7 @@ fn read(path: &str) -> Result<Vec<u8>> {
 
 fn write(path: &str, contents: Vec<u8>) -> Result<()> {
     let path = Path::new(path);
-    if file::read(path)?.as_ref() == Some(&contents) {
+    if file::holds(path, &contents)? {
         return Ok(());
     }
     // In a container these files are mounts of their own, which cannot be replaced.

@@ -6,11 +6,13 @@ use devvm_local::input;
 use devvm_protocol::{Prefix, PrivateKey, VmId};
 
 use crate::guest::Guest;
+use crate::minion_files::{MINION_ID, PRIVATE_KEY};
+use crate::precedence::MAIN_FILE;
 
 /// Looks for an id of this group in each file that Salt may take its id from. A wrong guess does no
 /// harm, since the server refuses an id under which the master does not have this key.
 pub fn find(guest: &Guest, prefix: &Prefix) -> Option<(VmId, PrivateKey)> {
-    let key = input::read_file(&guest.path("etc/salt/pki/minion/minion.pem"))
+    let key = input::read_file(&guest.path(PRIVATE_KEY))
         .ok()?
         .parse()
         .ok()?;
@@ -24,9 +26,7 @@ pub fn find(guest: &Guest, prefix: &Prefix) -> Option<(VmId, PrivateKey)> {
             .is_some_and(|extension| extension == "conf")
     });
     paths.sort_by(|a, b| b.cmp(a));
-    paths.extend(
-        ["etc/salt/minion", "etc/salt/minion_id", "etc/hostname"].map(|name| guest.path(name)),
-    );
+    paths.extend([MAIN_FILE, MINION_ID, "etc/hostname"].map(|name| guest.path(name)));
 
     let id = paths
         .iter()

@@ -19,8 +19,8 @@ pub const LASTING_SETTINGS: &str = "etc/salt/minion.d/_devvm.conf";
 /// Of the files in minion.d, the one that sorts last wins.
 pub const WINNING_SETTINGS: &str = "etc/salt/minion.d/zz-devvm.conf";
 
-const MINION_ID: &str = "etc/salt/minion_id";
-const PRIVATE_KEY: &str = "etc/salt/pki/minion/minion.pem";
+pub const MINION_ID: &str = "etc/salt/minion_id";
+pub const PRIVATE_KEY: &str = "etc/salt/pki/minion/minion.pem";
 const PUBLIC_KEY: &str = "etc/salt/pki/minion/minion.pub";
 const MASTER_KEY: &str = "etc/salt/pki/minion/minion_master.pub";
 const SIGNING_KEY: &str = "etc/salt/pki/minion/master_sign.pub";

@@ -29,7 +29,7 @@ pub fn pending_flag() -> PathBuf {
 /// Whether a running minion has, or would get, another recorder than this agent's.
 pub fn is_stale(guest: &Guest) -> Result<bool> {
     for (path, text) in loaded_files(guest)? {
-        if !holds(&path, &text)? {
+        if !file::holds(&path, &text)? {
             return Ok(true);
         }
     }
@@ -43,7 +43,7 @@ pub fn install(guest: &Guest) -> Result<()> {
     file::make_folder(&results_folder(guest), 0o755)?;
     let command = (modules.join("report-with.json"), report_command(guest)?);
     for (path, text) in [command].into_iter().chain(loaded_files(guest)?) {
-        if !holds(&path, &text)? {
+        if !file::holds(&path, &text)? {
             Draft::new(&path, file::PUBLIC).replace(text)?;
         }
     }
@@ -107,8 +107,4 @@ fn report_command(guest: &Guest) -> Result<String> {
         json!([units::agent_path(), "report"])
     };
     Ok(command.to_string())
-}
-
-fn holds(path: &Path, text: &str) -> Result<bool> {
-    Ok(file::read(path)?.is_some_and(|found| found == text.as_bytes()))
 }

@@ -104,7 +104,7 @@ fn write_units(agent: &str, renew_every: Option<u64>) -> Result<()> {
     let mut changed = false;
     for (name, text) in units {
         let path = folder.join(name);
-        if file::read(&path)?.as_deref() != Some(text.as_bytes()) {
+        if !file::holds(&path, &text)? {
             enabled.iter().try_for_each(|link| file::remove(link))?;
             Draft::new(&path, file::PUBLIC).replace(text)?;
             changed = true;
@@ -177,7 +177,7 @@ fn lasting_path() -> Result<&'static str> {
         // Through /proc, the running program can be read even if its file has been replaced or
         // removed.
         let program = std::fs::read("/proc/self/exe")?;
-        if file::read(INSTALLED.as_ref())?.as_ref() != Some(&program) {
+        if !file::holds(INSTALLED.as_ref(), &program)? {
             file::make_folder("/usr/local/bin".as_ref(), 0o755)?;
             Draft::new(INSTALLED.as_ref(), file::PROGRAM).replace(program)?;
         }

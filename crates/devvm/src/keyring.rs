@@ -12,7 +12,7 @@ const USUAL_TIME: Duration = Duration::from_secs(1);
 
 /// A desktop's keyring asks for its password by itself, as macOS's does after each upgrade of devvm.
 pub fn may_open_a_dialog() -> bool {
-    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    let is_set = |name| devvm_local::input::variable(name).is_some();
     cfg!(target_os = "macos") || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")
 }
 

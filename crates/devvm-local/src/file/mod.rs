@@ -93,6 +93,11 @@ pub fn read(path: &Path) -> Result<Option<Vec<u8>>> {
     if_present(fs::read(path)).context(format_args!("cannot read {}", path.display()))
 }
 
+/// False if there is no such file.
+pub fn holds(path: &Path, contents: impl AsRef<[u8]>) -> Result<bool> {
+    Ok(read(path)?.is_some_and(|found| found == contents.as_ref()))
+}
+
 /// Removes a file for good, if it is there, and any draft of it that a crash has left.
 pub fn remove(path: &Path) -> Result<()> {
     let removed = if_present(fs::remove_file(path.with_file_name(draft_name(path))))

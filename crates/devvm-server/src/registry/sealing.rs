@@ -32,11 +32,13 @@ impl Sealer {
     }
 }
 
+/// Each `purpose` gets a secret of its own from a CA's key.
+pub fn derive_secret(ca_key: &[u8], purpose: &[u8]) -> hmac::Tag {
+    hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, ca_key), purpose)
+}
+
 fn derive(ca_key: &[u8]) -> RandomizedNonceKey {
-    let derived = hmac::sign(
-        &hmac::Key::new(hmac::HMAC_SHA256, ca_key),
-        b"devvm-sealing-v1",
-    );
+    let derived = derive_secret(ca_key, b"devvm-sealing-v1");
     let key = RandomizedNonceKey::new(&AES_256_GCM, derived.as_ref());
     key.expect("SHA-256 gives a key of that length")
 }

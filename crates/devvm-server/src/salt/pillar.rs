@@ -51,7 +51,7 @@ pub fn write(folder: &Path, id: &VmId, facts: &Facts) -> Result<()> {
     let lines = fields
         .map(|(name, value)| format!("  {name}: {}\n", value.map_or("null".to_owned(), quote)));
     let text = format!("devvm:\n{}  verified: {}\n", lines.concat(), facts.verified);
-    if file::read(&path(folder, id))?.as_deref() == Some(text.as_bytes()) {
+    if file::holds(&path(folder, id), &text)? {
         return Ok(());
     }
     file::make_folder(folder, 0o755)?;

@@ -40,10 +40,14 @@ pub struct Event {
 impl Event {
     /// The actor, for people to read.
     pub fn by(&self) -> String {
-        match &self.actor_name {
-            Some(name) => format!("{}: {}", self.actor, marked(name, self.actor_verified)),
+        match self.shown_actor_name() {
+            Some(name) => format!("{}: {name}", self.actor),
             None => self.actor.clone(),
         }
+    }
+
+    pub fn shown_actor_name(&self) -> Option<String> {
+        Some(marked(self.actor_name.as_ref()?, self.actor_verified))
     }
 
     pub fn shown_owner(&self) -> Option<String> {

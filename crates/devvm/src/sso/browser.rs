@@ -15,7 +15,7 @@ use crate::call_error::CallError;
 use crate::login_method::without_key;
 
 const PATIENCE: Duration = Duration::from_secs(5 * 60);
-const AGAIN: &str = "run `devvm login --sso` again";
+pub(super) const AGAIN: &str = "run `devvm login --sso` again";
 
 /// The query with which the browser came back.
 type Callback = BTreeMap<String, String>;

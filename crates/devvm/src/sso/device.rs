@@ -54,7 +54,5 @@ pub fn sign_in(client: &Client, request: &FlowRequest) -> Result<LoginGrant, Cal
         }
     }
     let failure = Failure::new("nobody entered the code in time");
-    Err(CallError::Refused(
-        failure.hint("run `devvm login --sso` again"),
-    ))
+    Err(CallError::Refused(failure.hint(super::browser::AGAIN)))
 }

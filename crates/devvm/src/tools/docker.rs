@@ -4,11 +4,11 @@ use std::fmt;
 use std::process::Command;
 use std::str::FromStr;
 
-use devvm_local::{Failure, Result, process};
+use devvm_local::{Failure, Result};
 use serde::{Deserialize, Serialize};
 
 use super::target::plain_name;
-use super::{Machine, MachineId, QUESTION_TIME, Tool, Whereabouts};
+use super::{Machine, MachineId, Tool, Whereabouts, ask};
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Docker {
@@ -26,8 +26,11 @@ impl Tool for Docker {
     }
 
     fn identify(&self) -> Result<Option<MachineId>> {
-        let machine = ask(&["container", "inspect", "--format={{.Id}}", &self.name])
-            .map_err(|failure| failure.hint("`docker ps` lists the containers"))?;
+        let machine = ask(
+            "docker",
+            &["container", "inspect", "--format={{.Id}}", &self.name],
+        )
+        .map_err(|failure| failure.hint("`docker ps` lists the containers"))?;
         let site = engine_id();
         Ok(Some(MachineId { machine, site }))
     }
@@ -37,7 +40,7 @@ impl Tool for Docker {
             return Whereabouts::CannotTell("its record has no container id");
         };
         let only_it = format!("--filter=id={}", id.machine);
-        let Ok(state) = ask(&["ps", "--all", &only_it, "--format={{.State}}"]) else {
+        let Ok(state) = ask("docker", &["ps", "--all", &only_it, "--format={{.State}}"]) else {
             return Whereabouts::CannotTell("Docker does not answer");
         };
         if state.is_empty() {
@@ -65,13 +68,8 @@ impl Machine for Container {
 
 /// Podman, under the name `docker`, has none.
 fn engine_id() -> Option<String> {
-    let id = ask(&["info", "--format={{.ID}}"]).ok()?;
+    let id = ask("docker", &["info", "--format={{.ID}}"]).ok()?;
     Some(id).filter(|id| !id.is_empty())
-}
-
-fn ask(words: &[&str]) -> Result<String> {
-    let answer = process::output(Command::new("docker").args(words), QUESTION_TIME)?;
-    Ok(answer.trim().to_owned())
 }
 
 impl FromStr for Docker {

@@ -6,12 +6,12 @@ use std::fmt;
 use std::process::Command;
 use std::str::FromStr;
 
-use devvm_local::{Failure, Result, process};
+use devvm_local::{Failure, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::target::plain_name;
-use super::{Machine, MachineId, QUESTION_TIME, Tool, Whereabouts};
+use super::{Machine, MachineId, Tool, Whereabouts, ask};
 
 const UUID: &str = "volatile.uuid";
 
@@ -41,7 +41,7 @@ impl Lxd {
     }
 
     fn query<T: serde::de::DeserializeOwned>(&self, path: &str) -> Option<T> {
-        serde_json::from_str(&ask(&["query", &self.on_remote(path)]).ok()?).ok()
+        serde_json::from_str(&ask("lxc", &["query", &self.on_remote(path)]).ok()?).ok()
     }
 
     fn server_id(&self) -> Option<String> {
@@ -57,7 +57,7 @@ impl Tool for Lxd {
     }
 
     fn identify(&self) -> Result<Option<MachineId>> {
-        let machine = ask(&["config", "get", &self.on_remote(&self.name), UUID])
+        let machine = ask("lxc", &["config", "get", &self.on_remote(&self.name), UUID])
             .map_err(|failure| failure.hint("`lxc list` lists the instances"))?;
         if machine.is_empty() {
             return Err(Failure::new("it has never run").hint("start it with `lxc start`"));
@@ -96,11 +96,6 @@ impl Machine for Instance {
         command.args([&self.name, "--"]).args(words);
         command
     }
-}
-
-fn ask(words: &[&str]) -> Result<String> {
-    let answer = process::output(Command::new("lxc").args(words), QUESTION_TIME)?;
-    Ok(answer.trim().to_owned())
 }
 
 impl FromStr for Lxd {

@@ -12,7 +12,7 @@ use std::cell::OnceCell;
 use std::process::Command;
 use std::time::Duration;
 
-use devvm_local::Result;
+use devvm_local::{Result, process};
 
 pub use self::target::{Attachment, Target};
 use crate::machine_record::MachineRecord;
@@ -89,4 +89,10 @@ impl Tools {
                 .locate(record),
         }
     }
+}
+
+/// What a tool's program prints for these arguments.
+fn ask(program: &str, words: &[&str]) -> Result<String> {
+    let answer = process::output(Command::new(program).args(words), QUESTION_TIME)?;
+    Ok(answer.trim().to_owned())
 }

@@ -7,6 +7,8 @@ use aws_lc_rs::hmac;
 use data_encoding::HEXLOWER;
 use jiff::{SignedDuration, Timestamp};
 
+use crate::registry::sealing::derive_secret;
+
 pub const LIFE: SignedDuration = SignedDuration::from_mins(10);
 const MAC_BYTES: usize = 32;
 
@@ -14,10 +16,7 @@ pub struct Challenges(hmac::Key);
 
 impl Challenges {
     pub fn new(ca_key: &[u8]) -> Self {
-        let derived = hmac::sign(
-            &hmac::Key::new(hmac::HMAC_SHA256, ca_key),
-            b"devvm-challenge-v1",
-        );
+        let derived = derive_secret(ca_key, b"devvm-challenge-v1");
         Self(hmac::Key::new(hmac::HMAC_SHA256, derived.as_ref()))
     }
 

@@ -1,7 +1,6 @@
 //! Whether a login is in force, and if not, why.
 
 use devvm_protocol::Code;
-use devvm_protocol::people::Role;
 
 use super::persons::check_not_removed;
 use super::rules::{Rights, provider_of};
@@ -103,7 +102,7 @@ impl Access {
     }
 
     pub(in crate::registry) fn is_lead_or_viewer(&self, login: &LoginRecord) -> bool {
-        self.rights(login.into(), &login.group).role != Role::Developer
+        self.rights(login.into(), &login.group).sees_whole_group()
     }
 
     /// Refuses a login that has ended since its check.

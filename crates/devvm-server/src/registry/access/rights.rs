@@ -40,7 +40,7 @@ impl Owner {
     }
 
     pub(in crate::registry) fn sees_whole_group(&self) -> bool {
-        matches!(self.rights.role, Role::Viewer | Role::Lead)
+        self.rights.sees_whole_group()
     }
 
     pub(in crate::registry) fn sees(&self, record: &VmRecord) -> bool {

@@ -43,6 +43,12 @@ impl<'a> From<&'a LoginRecord> for Candidate<'a> {
     }
 }
 
+impl Rights {
+    pub fn sees_whole_group(&self) -> bool {
+        matches!(self.role, Role::Viewer | Role::Lead)
+    }
+}
+
 impl Access {
     pub(super) fn rights(&self, who: Candidate, name: &GroupName) -> Rights {
         let settings = self.policy.settings();

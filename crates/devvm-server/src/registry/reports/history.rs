@@ -1,6 +1,5 @@
 //! The audit trail in plain words, for those who may see it.
 
-use devvm_local::terminal;
 use devvm_protocol::health::HistoryEntry;
 
 use super::Reports;
@@ -69,10 +68,8 @@ fn what(event: &Event) -> &str {
 
 /// A person's name where one is known, in place of a credential's id.
 fn by(event: &Event) -> String {
-    let name = event.actor_name.as_ref();
-    let name = name.map(|name| terminal::name(name, event.actor_verified != Some(false)));
     let kind = event.actor.split(' ').next().unwrap_or_default();
-    match (kind, name) {
+    match (kind, event.shown_actor_name()) {
         ("operator", Some(name)) => format!("the operator ({name})"),
         (_, Some(name)) => name,
         ("operator" | "server", None) => format!("the {kind}"),
