@@ -260,7 +260,7 @@ impl Doctor {
     }
 }
 
-pub fn check_is_active(vm: &Vm) -> Result<()> {
+fn check_is_active(vm: &Vm) -> Result<()> {
     let next = match vm.state {
         VmState::Active => return Ok(()),
         _ if vm.is_banned() => "ask the master's operator to lift the ban",

@@ -9,7 +9,7 @@ use devvm_protocol::{IdToken, ServiceKey};
 use crate::{Context, Failure, Result};
 
 const LIMIT: u64 = 1 << 20;
-pub const SERVICE_KEY_VARIABLE: &str = "DEVVM_SERVICE_KEY";
+const SERVICE_KEY_VARIABLE: &str = "DEVVM_SERVICE_KEY";
 const ID_TOKEN_VARIABLE: &str = "DEVVM_ID_TOKEN";
 
 pub fn read_file(path: &Path) -> Result<String> {

@@ -216,7 +216,7 @@ impl Session {
 }
 
 /// The one login that the project means, if this host has it.
-pub fn the_login(home: &Home, project: &Project) -> Result<Option<Login>> {
+fn the_login(home: &Home, project: &Project) -> Result<Option<Login>> {
     let mut logins = Login::all(home, project.server.as_ref(), project.group.as_ref())?;
     if logins.len() > 1 {
         let names: Vec<_> = logins.iter().map(Login::to_string).collect();

@@ -45,10 +45,9 @@ impl LoginRecord {
         self.person_id.is_some() || self.origin.key_id().is_none()
     }
 
-    /// What it was made with. These words appear in JSON, so they never change.
+    /// What a login that is a person by itself was made with. These words appear in JSON, so they never change.
     pub fn way_in(&self) -> &'static str {
         match self.origin {
-            LoginOrigin::Key(_) if self.person_id.is_some() => "personal_key",
             LoginOrigin::Key(_) => "shared_key",
             LoginOrigin::Aws(_) => "aws",
             LoginOrigin::IdToken(_) => "id_token",

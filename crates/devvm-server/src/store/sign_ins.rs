@@ -46,14 +46,18 @@ impl Reader {
     }
 
     /// Up to a page of those whose next check is not after `now`, or is after `latest`.
-    pub async fn due_sign_ins(&mut self, now: Timestamp, latest: Timestamp) -> Result<Vec<SignIn>> {
+    pub async fn due_sign_ins(
+        &mut self,
+        now: Timestamp,
+        latest: Timestamp,
+    ) -> Result<Vec<PersonId>> {
         query(format!(
-            "SELECT * FROM sign_ins WHERE next_check_at <= $1
-             UNION ALL SELECT * FROM sign_ins WHERE next_check_at > $2 LIMIT {PAGE}"
+            "SELECT person_id FROM sign_ins WHERE next_check_at <= $1
+             UNION ALL SELECT person_id FROM sign_ins WHERE next_check_at > $2 LIMIT {PAGE}"
         ))
         .bind(now.as_millisecond())
         .bind(latest.as_millisecond())
-        .try_map(record)
+        .try_map(|row: Row| row.parsed("person_id"))
         .fetch_all(self.connection())
         .await
     }

@@ -96,10 +96,9 @@ impl Ownership {
         }
     }
 
-    /// For a VM that cannot be tied to anyone.
-    pub fn unverified(sponsor: Sponsor, owner: Label) -> Self {
+    pub fn imported(owner: Label) -> Self {
         Self {
-            sponsor,
+            sponsor: Sponsor::Nobody,
             person_id: None,
             owner,
             verified: false,

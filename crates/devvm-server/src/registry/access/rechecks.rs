@@ -32,8 +32,7 @@ impl Access {
         let longest = self.policy.settings().longest_recheck().0;
         let now = self.clock.now();
         let mut reader = self.store.read_for_chore().await?;
-        let due = reader.due_sign_ins(now, now + longest).await?;
-        Ok(due.into_iter().map(|sign_in| sign_in.person_id).collect())
+        Ok(reader.due_sign_ins(now, now + longest).await?)
     }
 
     /// Does nothing if another server has got there first. A provider's failure is none of ours.

@@ -13,7 +13,7 @@ use crate::registry::reconciler::IdLock;
 use crate::registry::{Actor, Refusal, Result};
 use crate::salt::{Keys, parse_key};
 use crate::settings::Group;
-use crate::store::{Ownership, PAGE, Sponsor, VmRecord};
+use crate::store::{Ownership, PAGE, VmRecord};
 
 #[derive(Serialize)]
 pub struct Importable {
@@ -87,7 +87,7 @@ impl Lifecycle {
             ));
         };
         let owner = "imported".parse().expect("it is a name");
-        let ownership = Ownership::unverified(Sponsor::Nobody, owner);
+        let ownership = Ownership::imported(owner);
         Ok(VmRecord::new(id, group, key, ownership, self.clock.now()))
     }
 }
