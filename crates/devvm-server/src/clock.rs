@@ -1,4 +1,4 @@
-//! The one clock that decides anything.
+//! The clock that the registry's rules go by. Tests move it.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};

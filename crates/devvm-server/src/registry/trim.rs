@@ -1,6 +1,7 @@
-//! Forgetting what is no longer needed, so that no table grows for ever.
+//! Forgetting what is no longer needed.
 //!
-//! A removed VM's row is the exception. It stays, so that its id cannot come back.
+//! A removed VM's row stays, so that its id cannot come back. So do service keys and persons, which
+//! grow only with the company.
 
 use jiff::SignedDuration;
 

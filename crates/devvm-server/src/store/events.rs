@@ -26,7 +26,7 @@ pub struct Event {
     pub request_id: Option<String>,
     pub vm: Option<VmId>,
     pub owner: Option<Label>,
-    /// Absent in the events of devvm 0.1 too.
+    /// Absent without an owner, and in the events of devvm 0.1.
     pub owner_verified: Option<bool>,
     pub group: Option<GroupName>,
     pub detail: Option<String>,

@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::query::{Outcome, Query};
 use super::{Result, postgres, sqlite};
 
-/// Longer than such a writer waits between two tries.
+/// Longer than a writer in another process waits between two tries for the lock.
 const PAUSE: Duration = Duration::from_millis(3);
 
 pub struct Reader {
@@ -48,7 +48,7 @@ impl Reader {
         &mut self.connection
     }
 
-    /// The operator that matches a pattern in any letter case.
+    /// The operator that matches a pattern in any letter case. SQLite's knows only A to Z.
     pub(super) fn like(&self) -> &'static str {
         match self.connection {
             Connection::Postgres(_) => "ILIKE",

@@ -21,7 +21,7 @@ use crate::machine_record::MachineRecord;
 const QUESTION_TIME: Duration = Duration::from_secs(20);
 
 pub enum Whereabouts {
-    /// Its tool has this very machine, or never loses one.
+    /// Its tool has this very machine, or is one like SSH, which cannot tell that one is gone.
     Here(Box<dyn Machine>),
     /// Its tool has proved that it no longer exists.
     Gone,

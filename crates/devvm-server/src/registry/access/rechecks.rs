@@ -35,7 +35,8 @@ impl Access {
         Ok(reader.due_sign_ins(now, now + longest).await?)
     }
 
-    /// Does nothing if another server has got there first. A provider's failure is none of ours.
+    /// Does nothing if another server has got there first.
+    /// A provider's failure is stored, and is not returned as an error.
     pub(in crate::registry) async fn recheck(
         self: &Arc<Self>,
         actor: &Actor,

@@ -9,7 +9,7 @@ use crate::registry::Result;
 use crate::salt::{Learned, LearnedFile, MasterOptions};
 
 impl Reconciler {
-    /// What guests are told by.
+    /// The master's settings as last learned, which guests are given.
     pub async fn learned(&self) -> Result<Option<Learned>> {
         Ok(self.on_master(|master| master.check()).await?.learned)
     }
