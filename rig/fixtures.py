@@ -3,7 +3,7 @@
 Run it when a format gets a new version. Its keys and tokens open nothing but these files.
 
     bash -c '. rig/env; need_salt 3006.30; need_oidc; need_programs dev
-        rig/isolated $PYTHON rig/fixtures.py 5'
+        rig/isolated $PYTHON rig/fixtures.py 6'
 """
 
 import argparse
@@ -66,6 +66,8 @@ def main(folder: Path) -> None:
     master = Master(root=Path(MASTER))
     with master, Server(master, folder / "server", PORT) as server, Mock() as aws:
         write(folder / "service-key", server.init().start().take_the_hook().key)
+        # So that every client stores two pins, and the registry has who has learned them.
+        server.run("ca", "prepare").ok()
         host = Host(folder / "host").login(server)
         host.run("init").ok()
         for name in "kept", "destroyed":

@@ -94,6 +94,18 @@ fn carries_on(set: &Path, database: &Database) {
         people_carry_on(&old.join("people"));
     }
 
+    // The sixth has a CA that is being replaced, and the others have had one CA.
+    let ca = server.run(&["ca", "status", "--json"]).json();
+    let is_prepared = server.folder.join("next-ca.key").exists();
+    assert_eq!(
+        ca["stage"],
+        if is_prepared { "prepared" } else { "settled" }
+    );
+    assert_eq!(
+        (&ca["server_id"], &ca["vms"]),
+        (&ca["pin"], &Value::Array(vec![]))
+    );
+
     // The login, the webhook's key, devvm.toml, and both kinds of machine record.
     let host = Host::new(old.join("host"));
     let logins = host
