@@ -59,10 +59,10 @@ impl Error {
             Self::Denied(_) => "check the URL's user and password, and pg_hba.conf",
             Self::ReadOnly => "point the URL at the primary, or promote this standby",
             Self::SessionLost(_) => "if it is behind PgBouncer, set `pool_mode = session`",
-            Self::Damaged(_) => "keep a copy of its files, and restore it from a backup",
+            Self::Damaged(_) => "restore it from a backup, with `devvm-server restore`",
             Self::NoRegistry => {
-                "check `database` in server.toml, or restore it from a backup; only `init` and \
-                 `database move` make a registry"
+                "check `database` in server.toml, or restore it from a backup; only `init`, \
+                 `restore` and `database move` make a registry"
             }
             Self::DiskFull(_) => "make room on its disk",
             _ => return None,
