@@ -165,15 +165,16 @@ pub fn try_lock(path: &Path) -> Result<Option<File>> {
 }
 
 /// A file that is open for reading can be locked. So the folder's owner can use a lock file that
-/// root made.
+/// root made, whatever root's umask was.
 fn open_lock(path: &Path) -> io::Result<File> {
-    File::open(path).or_else(|_| {
-        File::options()
-            .read(true)
-            .append(true)
-            .create(true)
-            .open(path)
-    })
+    if let Some(file) = if_present(File::open(path))? {
+        return Ok(file);
+    }
+    match File::create_new(path) {
+        Ok(file) => set_access(&file, PUBLIC, &fs::metadata(parent(path))?).map(|()| file),
+        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => File::open(path),
+        Err(error) => Err(error),
+    }
 }
 
 /// Turns "no such file" into `None`.

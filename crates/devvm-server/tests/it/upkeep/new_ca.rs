@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use crate::harness::certificate::client_trusting;
 use crate::harness::provider::with_provider;
 use crate::harness::sample::{column, enrolment, key_id};
-use crate::harness::{Database, Port, Server, World, files, on_each_database, wait_until};
+use crate::harness::{Database, Port, Program, Server, World, files, on_each_database, wait_until};
 
 fn status(server: &Server) -> Value {
     server.run(&["ca", "status", "--json"]).json()
@@ -296,4 +296,13 @@ fn a_browser_that_trusts_the_limited_certificate_trusts_no_other_name() {
     handshake(&server.folder.join("ca.pem"), &server.port, "bank.example").unwrap();
     let refused = handshake(&limited, &server.port, "bank.example").unwrap_err();
     assert!(refused.to_string().contains("NameConstraint"), "{refused}");
+}
+
+#[test]
+fn a_strict_umask_does_not_hide_a_commands_lock_from_the_server() {
+    let World { server, .. } = &World::with_stopped_server(&Database::Sqlite);
+    let strictly = ["sh", "-c", "umask 077; exec \"$@\"", "sh"];
+    let prepare = Program::launched_by(&strictly, "devvm-server").args(&["ca", "prepare", "--dir"]);
+    prepare.arg(&server.folder).run().ok();
+    assert_eq!(files::mode(&server.folder.join("locks/ca")), 0o644);
 }
