@@ -61,6 +61,10 @@ impl Folder {
         self.0.join("ca.key")
     }
 
+    pub fn has_whole_ca(&self) -> bool {
+        self.ca_certificate().exists() && self.ca_key().exists()
+    }
+
     /// The key and certificate of the CA that is to replace that one.
     pub fn next_ca(&self) -> PathBuf {
         self.0.join("next-ca.key")
@@ -101,7 +105,8 @@ impl Folder {
         if let Database::Sqlite(path) = database {
             left_out.extend(sqlite_files(path));
         }
-        if to.ca_certificate().exists() {
+        // A folder with a CA of its own knows best whether another is to follow.
+        if to.has_whole_ca() {
             left_out.push(self.next_ca());
         }
         copy_missing(&self.0, &to.0, &left_out)

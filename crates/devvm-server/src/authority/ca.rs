@@ -1,6 +1,6 @@
 //! One CA: its certificate and key, and their files.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use devvm_local::file::{self, Draft};
 use devvm_local::{Context, Failure, Result, input};
@@ -71,6 +71,19 @@ impl Ca {
     pub fn write(&self, folder: &Folder) -> Result<()> {
         Draft::new(&folder.ca_key(), file::PRIVATE).replace(self.key.serialize_pem())?;
         Draft::new(&folder.ca_certificate(), file::PUBLIC).replace(self.certificate_pem())
+    }
+
+    /// Whether the folder's ca.pem and ca.key, as far as it has them, are this CA's.
+    pub fn is_in_part_in(&self, folder: &Folder) -> Result<bool> {
+        let read_or = |path: PathBuf, own: String| match path.exists() {
+            true => input::read_file(&path),
+            false => Ok(own),
+        };
+        let certificate = read_or(folder.ca_certificate(), self.certificate_pem())?;
+        let key = read_or(folder.ca_key(), self.key.serialize_pem())?;
+        let found =
+            Self::parse(&certificate, &key).map_err(|failure| unusable(failure, folder.path()))?;
+        Ok(found.pin == self.pin && found.secret() == self.secret())
     }
 
     pub fn write_as_next(&self, folder: &Folder) -> Result<()> {

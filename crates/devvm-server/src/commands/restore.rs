@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use devvm_local::terminal::{self, count};
 use devvm_local::{Failure, Result};
 
+use super::ca;
 use crate::clock::minute;
 use crate::folder::Folder;
 use crate::registry::recovery::{self, OnMaster, SinceBackup};
@@ -23,8 +24,16 @@ pub async fn run(folder: &Folder, args: Args) -> Result<()> {
     let when = terminal::or_dash(restored.made_at.map(minute));
     terminal::note(format_args!("Restored the backup of {when}."));
     if restored.kept_settings {
-        terminal::note("Kept this folder's own server.toml and CA.");
+        terminal::note("Kept this folder's own server.toml.");
     }
+    if !restored.kept_ca {
+        Failure::new(
+            "the CA is the backup's, so one that you have replaced since is back in force",
+        )
+        .hint("if you have, restore a newer backup into an empty folder, or replace the CA again")
+        .warn();
+    }
+    terminal::note(ca::summary(&restored.authority));
     if let Some(place) = &restored.replaced {
         terminal::note(format_args!(
             "What the database held before is in {}.",

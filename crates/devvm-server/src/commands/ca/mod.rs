@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use devvm_local::terminal::{self, Consent};
 use devvm_local::{Failure, Result};
 
+pub use self::status::summary;
 use crate::authority;
 use crate::registry::Registry;
 use crate::registry::access::Operator;
@@ -49,7 +50,7 @@ pub async fn run(registry: &Registry, operator: Operator, command: Command) -> R
         Command::Undo => undo(registry, &operator).await?,
     }
     wait_for_servers(registry).await?;
-    terminal::note(status::summary(&succession.state().await?));
+    terminal::note(summary(&succession.state().await?));
     Ok(())
 }
 

@@ -129,7 +129,9 @@ impl Access {
         if let Some(when) = login.logged_out_at.map(minute) {
             let detail = match login.has_idled_out {
                 true => format!("the login ended on {when}, after a whole lease without a VM"),
-                false => format!("the login was ended by `devvm logout` on {when}"),
+                false => format!(
+                    "the login was ended by `devvm logout` on {when}, or by a restore of the server then"
+                ),
             };
             return Err(Refusal::new(Code::LoginEnded, detail, LOG_IN).of(&actor));
         }

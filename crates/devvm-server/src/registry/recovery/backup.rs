@@ -41,7 +41,14 @@ impl Backup {
         }
 
         let ca = Ca::read(&folder)?;
-        if own.ca_certificate().exists() && Ca::read(own)?.server_id() != ca.server_id() {
+        if !own.has_whole_ca() && !ca.is_in_part_in(own)? {
+            let own = own.path().display();
+            let failure = Failure::new(format_args!(
+                "{own} has only one of ca.pem and ca.key, and it is not of the backup's CA"
+            ));
+            return Err(failure.hint("get the other from a newer backup; or, to go back to this backup's CA, move it away"));
+        }
+        if own.has_whole_ca() && Ca::read(own)?.server_id() != ca.server_id() {
             let own = own.path().display();
             return Err(Failure::new(format_args!(
                 "the backup is of another server than the one in {own}"
@@ -68,11 +75,13 @@ impl Backup {
     /// A file that `own` has is newer than the backup's. Its CA may have replaced one that has leaked,
     /// and its server.toml may no longer have a group or a rule.
     pub fn put_back_missing_files(&self, own: &Folder) -> Result<()> {
-        if !own.ca_certificate().exists() {
-            // ca.pem comes last, since it marks the folder's CAs as complete.
-            if let Some(next) = Ca::read_next(&self.folder)? {
-                next.write_as_next(own)?;
-            }
+        if !own.ca_certificate().exists()
+            && !own.next_ca().exists()
+            && let Some(next) = Ca::read_next(&self.folder)?
+        {
+            next.write_as_next(own)?;
+        }
+        if !own.has_whole_ca() {
             self.ca.write(own)?;
         }
         let database = Database::Sqlite(self.database.clone());

@@ -106,12 +106,13 @@ impl Draft {
         Ok(writer.commit().await?)
     }
 
+    /// Returns the CAs that are in force.
     pub async fn finish(
         &self,
         own: &Folder,
         backup: &Backup,
         operator: &Operator,
-    ) -> devvm_local::Result<()> {
+    ) -> devvm_local::Result<AuthorityRecord> {
         let in_folder = AuthorityRecord {
             pin: Ca::read(own)?.pin(),
             next_pin: Ca::read_next(own)?.map(|next| next.pin()),
@@ -121,13 +122,14 @@ impl Draft {
         let entry = Entry::new(Action::RestoreBackup).detail(backup.folder().path().display());
         let store = async {
             let mut writer = self.store.write().await?;
-            follow_folder(&mut writer, &in_folder).await?;
+            let authority = follow_folder(&mut writer, in_folder).await?;
             writer.delete_what_is_short_lived().await?;
             writer.forget_locations().await?;
             entry
                 .record(&mut writer, operator.actor(), Timestamp::now())
                 .await?;
-            Result::<()>::Ok(writer.commit().await?)
+            writer.commit().await?;
+            Result::<_>::Ok(authority)
         };
         Ok(store.await?)
     }
@@ -153,15 +155,16 @@ impl Draft {
 }
 
 /// The folder's CAs are the ones that clients know, whatever the backup says.
-async fn follow_folder(writer: &mut Writer, in_folder: &AuthorityRecord) -> Result<()> {
-    let pins = |record: &AuthorityRecord| (record.pin, record.next_pin);
-    let is_same = match writer.authority().await? {
-        Some(stored) => pins(&stored) == pins(in_folder),
-        None => in_folder.next_pin.is_none(),
-    };
-    if !is_same {
-        writer.save_authority(in_folder).await?;
-        writer.forget_readiness().await?;
+async fn follow_folder(writer: &mut Writer, in_folder: AuthorityRecord) -> Result<AuthorityRecord> {
+    match writer.authority().await? {
+        Some(stored) if (stored.pin, stored.next_pin) == (in_folder.pin, in_folder.next_pin) => {
+            return Ok(stored);
+        }
+        None if in_folder.next_pin.is_none() => {}
+        _ => {
+            writer.save_authority(&in_folder).await?;
+            writer.forget_readiness().await?;
+        }
     }
-    Ok(())
+    Ok(in_folder)
 }

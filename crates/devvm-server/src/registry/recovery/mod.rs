@@ -18,12 +18,16 @@ use self::predecessor::Predecessor;
 use super::access::Operator;
 use crate::folder::Folder;
 use crate::settings::Settings;
-use crate::store::Merged;
+use crate::store::{AuthorityRecord, Merged};
 
 pub struct Restored {
     pub made_at: Option<Timestamp>,
     /// Whether the folder had a server.toml, which then stays.
     pub kept_settings: bool,
+    /// Whether it had a CA, which stays too.
+    pub kept_ca: bool,
+    /// The CAs that are in force now.
+    pub authority: AuthorityRecord,
     /// The folder that has what was in the database before, if anything was.
     pub replaced: Option<PathBuf>,
     pub since: SinceBackup,
@@ -54,6 +58,7 @@ pub async fn restore(folder: &Folder, backup: Folder) -> Result<Restored> {
     devvm_local::file::make_folder(&folder.locks(), 0o755)?;
     let _serving = folder.take_from_servers()?;
 
+    let kept_ca = folder.ca_certificate().exists() || folder.ca_key().exists();
     let kept_settings = folder.settings().exists();
     let settings = Settings::load(if kept_settings {
         folder
@@ -75,11 +80,13 @@ pub async fn restore(folder: &Folder, backup: Folder) -> Result<Restored> {
             SinceBackup::Unknown { why, master }
         }
     };
-    draft.finish(folder, &backup, &operator).await?;
+    let authority = draft.finish(folder, &backup, &operator).await?;
     draft.put_in_place(&settings).await?;
     Ok(Restored {
         made_at,
         kept_settings,
+        kept_ca,
+        authority,
         replaced: predecessor.place,
         since,
     })

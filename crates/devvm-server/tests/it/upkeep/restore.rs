@@ -276,3 +276,27 @@ fn a_backup_that_cannot_serve_is_refused_and_nothing_changes() {
     restore(server, &backup).refused(&["no server.toml"]);
     assert_eq!(Database::Sqlite.contents(server), before);
 }
+
+#[test]
+fn half_a_ca_is_made_whole_and_never_overwritten_with_another() {
+    let world = World::with_stopped_server(&Database::Sqlite);
+    let server = &world.server;
+    let backup = back_up(&world);
+    for name in ["ca.pem", "ca.key"] {
+        fs::remove_file(server.folder.join(name)).unwrap();
+        restore(server, &backup).ok().notes(&server.pin());
+    }
+
+    for step in ["prepare", "switch", "finish"] {
+        server.run(&["ca", step]).ok();
+    }
+    let key = fs::read(server.folder.join("ca.key")).unwrap();
+    fs::remove_file(server.folder.join("ca.pem")).unwrap();
+    restore(server, &backup).refused(&["not of the backup's CA"]);
+    assert_eq!(fs::read(server.folder.join("ca.key")).unwrap(), key);
+
+    fs::remove_dir_all(&server.folder).unwrap();
+    restore(server, &backup)
+        .ok()
+        .notes("the CA is the backup's");
+}
