@@ -1,6 +1,6 @@
 //! `devvm-server backup`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use devvm_local::{Context, Failure, Result, terminal};
 
@@ -19,7 +19,7 @@ pub struct Args {
 pub async fn run(registry: &Registry, operator: Operator, Args { to }: Args) -> Result<()> {
     let own = registry.folder();
     let backup = Folder::new(std::path::absolute(to)?);
-    if backup.path().starts_with(std::path::absolute(own.path())?) {
+    if existing_part(backup.path())?.starts_with(own.path().canonicalize()?) {
         return Err(
             Failure::new("a backup inside the server's folder would be lost with it")
                 .hint("choose a folder elsewhere"),
@@ -49,4 +49,10 @@ async fn fill(registry: &Registry, operator: &Operator, backup: &Folder) -> Resu
         .await?;
     let text = edit::with_database(&edit::read(own)?, &format!("sqlite://{DATABASE}"))?;
     edit::write(backup, &text)
+}
+
+/// The deepest folder on the way to `path` that exists, with every link and `..` resolved.
+fn existing_part(path: &Path) -> Result<PathBuf> {
+    let existing = path.ancestors().find(|ancestor| ancestor.exists());
+    Ok(existing.unwrap_or(path).canonicalize()?)
 }

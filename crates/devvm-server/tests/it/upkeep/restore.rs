@@ -300,3 +300,19 @@ fn half_a_ca_is_made_whole_and_never_overwritten_with_another() {
         .ok()
         .notes("the CA is the backup's");
 }
+
+#[test]
+fn a_backup_is_inside_the_servers_folder_by_where_its_path_leads() {
+    let world = World::with_stopped_server(&Database::Sqlite);
+    let server = &world.server;
+    std::os::unix::fs::symlink(&server.folder, world.path("link")).unwrap();
+    let by_link = server
+        .command(&["backup"])
+        .arg(world.path("link/new/backup"));
+    by_link.run().refused(&["would be lost with it"]);
+    server
+        .command(&["backup", "../beside"])
+        .in_folder(&server.folder)
+        .run()
+        .ok();
+}
