@@ -1,6 +1,6 @@
 //! How a command has the running server read server.toml again, and learns what it has loaded.
 //!
-//! They talk through two files, since a command may not be allowed to signal the server, or may not
+//! They talk through files, since a command may not be allowed to signal the server, or may not
 //! see its process.
 
 use std::path::PathBuf;
@@ -49,9 +49,16 @@ pub fn note_loaded(folder: &Folder, in_force: &Settings, refusal: Option<&Failur
     }
 }
 
-/// It exists from a command's request until the server has carried that out.
-pub fn request_path(folder: &Folder) -> PathBuf {
-    folder.locks().join("reload")
+/// For the server: runs `reload` if a command has asked for that. A request that comes meanwhile
+/// stays for the next call.
+pub async fn answer_request(folder: &Folder, reload: impl Future<Output = ()>) -> Result<()> {
+    let [asked, under_way] = request_paths(folder);
+    if !asked.exists() {
+        return Ok(());
+    }
+    file::rename(&asked, &under_way)?;
+    reload.await;
+    file::remove(&under_way)
 }
 
 /// Fails if a server runs with other settings than `on_disk`.
@@ -67,7 +74,10 @@ pub fn check_is_loaded(folder: &Folder, on_disk: &Settings) -> Result<()> {
     if let Some(refusal) = loaded.refusal {
         failure = failure.cause(format_args!("it refused the last reload: {refusal}"));
     }
-    Err(failure.hint(loaded.hint.as_deref().unwrap_or(reload)))
+    Err(match loaded.hint {
+        Some(mend) => failure.hint(format_args!("{mend}; if you have mended that, {reload}")),
+        None => failure.hint(reload),
+    })
 }
 
 /// Changes server.toml, and has a running server load it. If that refuses, the file is put back.
@@ -79,20 +89,20 @@ pub async fn edit_settings(
     let before = edit::read(folder)?;
     let after = change(&before)?;
     edit::check(folder, &after)?;
-    edit::write(folder, &after)?;
+    edit::rewrite(folder, &after)?;
     let Err(failure) = reload(folder).await else {
         return Ok(());
     };
-    edit::write(folder, &before)?;
+    edit::rewrite(folder, &before)?;
     Err(failure.within("left server.toml as it was"))
 }
 
 async fn reload(folder: &Folder) -> Result<()> {
     // Also if no server runs, since one that is just starting may have read the file already.
-    let request = request_path(folder);
-    Draft::new(&request, file::PUBLIC).replace("")?;
+    let [asked, under_way] = request_paths(folder);
+    Draft::new(&asked, file::PUBLIC).replace("")?;
     let started = Instant::now();
-    while request.exists() && folder.is_served()? {
+    while (asked.exists() || under_way.exists()) && folder.is_served()? {
         if started.elapsed() > PATIENCE {
             let failure = Failure::new("the running server does not answer a request to reload");
             return Err(failure.hint("see its log, or restart it"));
@@ -104,4 +114,8 @@ async fn reload(folder: &Folder) -> Result<()> {
 
 fn loaded_path(folder: &Folder) -> PathBuf {
     folder.locks().join("loaded.json")
+}
+
+fn request_paths(folder: &Folder) -> [PathBuf; 2] {
+    ["reload", "reloading"].map(|name| folder.locks().join(name))
 }

@@ -22,6 +22,9 @@ const LAST_WRITE: Duration = Duration::from_secs(1);
 /// How long it waits for identity providers, whose answers may hold the only valid refresh tokens.
 const LAST_REFRESH: Duration = Duration::from_secs(5);
 
+/// So that a folder which cannot be written does not flood the log.
+const AFTER_FAILED_REQUEST: Duration = Duration::from_secs(30);
+
 pub struct Listeners {
     pub api: Vec<TcpListener>,
     pub metrics: Option<TcpListener>,
@@ -130,18 +133,16 @@ impl Server {
 
     /// Never returns.
     async fn reload_on_request(&self) {
-        let request = reloads::request_path(self.registry.folder());
         loop {
             tokio::time::sleep(reloads::LOOK_EVERY).await;
-            if request.exists() {
-                self.reload().await;
-                if let Err(failure) = file::remove(&request) {
-                    tracing::error!(
-                        cause = failure.to_string(),
-                        "takes no more requests to reload"
-                    );
-                    std::future::pending().await
-                }
+            if let Err(failure) =
+                reloads::answer_request(self.registry.folder(), self.reload()).await
+            {
+                tracing::error!(
+                    cause = failure.to_string(),
+                    "cannot take a request to reload"
+                );
+                tokio::time::sleep(AFTER_FAILED_REQUEST).await;
             }
         }
     }

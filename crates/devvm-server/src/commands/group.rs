@@ -48,6 +48,18 @@ async fn add(
             )),
         );
     }
+    if !registry
+        .lifecycle
+        .members_of(operator, name)
+        .await?
+        .is_empty()
+    {
+        let what =
+            format!("an earlier group {name} has left keys, logins or VMs, which would work again");
+        return Err(Failure::new(what).hint(format_args!(
+            "end them with `devvm-server group remove {name}`; to keep them, put the group back into server.toml"
+        )));
+    }
     let prefix = match prefix {
         Some(given) => given,
         None => format!("{name}-")
@@ -86,9 +98,8 @@ async fn remove(
     consent: &Consent,
 ) -> Result<()> {
     let settings = registry.settings();
-    let is_in_file = settings.groups.contains_key(name);
     let members = registry.lifecycle.members_of(operator, name).await?;
-    if !is_in_file && members.is_empty() {
+    if !settings.groups.contains_key(name) && members.is_empty() {
         let names: Vec<_> = settings.groups.keys().map(GroupName::as_str).collect();
         return Err(Failure::new(format_args!("there is no group {name}"))
             .hint(format_args!("server.toml has these: {}", names.join(", "))));
@@ -114,17 +125,15 @@ async fn remove(
 
     let (vms, refusals) = registry.lifecycle.empty_group(operator, name).await?;
     report("VMs removed", vms, refusals)?;
-    if is_in_file {
-        reloads::edit_settings(registry.folder(), |text| edit::without_group(text, name))
-            .await
-            .context(format_args!(
-                "group {name} is emptied, and still in server.toml"
-            ))?;
-        // Until now, its rules could let somebody in who needs no key.
-        let (vms, refusals) = registry.lifecycle.empty_group(operator, name).await?;
-        if vms > 0 {
-            report("VMs removed that had just joined", vms, refusals)?;
-        }
+    reloads::edit_settings(registry.folder(), |text| edit::without_group(text, name))
+        .await
+        .context(format_args!(
+            "group {name} is emptied, but the server still has it"
+        ))?;
+    // Until now, its rules could let somebody in who needs no key.
+    let (vms, refusals) = registry.lifecycle.empty_group(operator, name).await?;
+    if vms > 0 {
+        report("VMs removed that had just joined", vms, refusals)?;
     }
     terminal::note(format_args!("Removed group {name}."));
     remind_of_other_servers(registry);

@@ -26,6 +26,11 @@ pub fn write(folder: &Folder, text: &str) -> Result<()> {
     Draft::new(&folder.settings(), file::PRIVATE).replace(text)
 }
 
+/// For a change that adds no secret. The file keeps its mode, and a link to it stays a link.
+pub fn rewrite(folder: &Folder, text: &str) -> Result<()> {
+    Draft::in_place_of(&folder.settings().canonicalize()?).replace(text)
+}
+
 pub fn with_database(text: &str, url: &str) -> Result<String> {
     let mut document = parse(text)?;
     document["database"] = toml_edit::value(url);
@@ -36,8 +41,7 @@ pub fn with_database(text: &str, url: &str) -> Result<String> {
 pub fn with_group(text: &str, name: &GroupName, prefix: &Prefix) -> String {
     let key = toml_edit::Key::new(name.as_str());
     let table = format!("\n\n[groups.{key}]\nprefix = {}\n", quote(prefix));
-    let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
-    text.trim_end().to_owned() + &table.replace('\n', line_end)
+    text.trim_end().to_owned() + &with_line_ends_of(text, &table)
 }
 
 pub fn without_group(text: &str, name: &GroupName) -> Result<String> {
@@ -57,15 +61,24 @@ pub fn without_group(text: &str, name: &GroupName) -> Result<String> {
                 .and_then(|all| all.remove(name.as_str())),
         ),
     }
-    let text = document.to_string();
-    let mut kept: String = text
+    let marked = document.to_string();
+    let mut kept: String = marked
         .split_inclusive('\n')
         .filter(|line| !line.contains(MARK))
         .collect();
     if is_last && !parse(&kept)?.contains_key("groups") {
         kept += "\n[groups]\n";
     }
-    Ok(kept)
+    Ok(with_line_ends_of(text, &kept))
+}
+
+fn with_line_ends_of(original: &str, text: &str) -> String {
+    let line_end = if original.contains("\r\n") {
+        "\r\n"
+    } else {
+        "\n"
+    };
+    text.lines().flat_map(|line| [line, line_end]).collect()
 }
 
 fn parse(text: &str) -> Result<DocumentMut> {

@@ -44,7 +44,7 @@ impl Lifecycle {
         Ok((ids.len(), refusals))
     }
 
-    /// A VM cannot renew once its group is gone, and cannot join again under another prefix.
+    /// A VM cannot renew once its group is gone, and cannot keep its id under another prefix.
     pub(in crate::registry) async fn check_strands_nobody(&self, new: &Settings) -> Result<()> {
         for (name, group) in &self.policy.settings().groups {
             let (change, undo) = match new.groups.get(name) {

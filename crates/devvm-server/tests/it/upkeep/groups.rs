@@ -75,17 +75,19 @@ fn the_last_group_can_go_and_another_come_while_no_server_runs() {
     let world = World::with_stopped_server(&Database::Sqlite);
     let server = &world.server;
     let text = fs::read_to_string(server.settings_path()).unwrap();
-    fs::write(
-        server.settings_path(),
-        format!("\u{feff}{}", text.replace('\n', "\r\n")),
-    )
-    .unwrap();
+    let managed = world.path("managed.toml");
+    fs::write(&managed, format!("\u{feff}{}", text.replace('\n', "\r\n"))).unwrap();
+    fs::remove_file(server.settings_path()).unwrap();
+    std::os::unix::fs::symlink(&managed, server.settings_path()).unwrap();
     server
         .run(&["group", "remove", "linux-dev-vm", "--yes"])
         .ok();
     let key = server
         .run(&["group", "add", "qa", "--prefix", "test-"])
         .text();
+    assert!(server.settings_path().is_symlink());
+    let text = fs::read_to_string(&managed).unwrap();
+    assert_eq!(text.matches('\n').count(), text.matches("\r\n").count());
     server.start();
     assert!(
         world
@@ -124,8 +126,9 @@ fn a_reload_that_would_strand_active_vms_is_refused() {
         );
     }
 
-    // A restart cannot know what the file had before. The command then ends what is left.
-    server.restart();
+    server
+        .run(&["group", "add", "qa"])
+        .refused(&["would work again", "group remove qa"]);
     server.run(&["group", "remove", "qa", "--yes"]).ok();
     assert_eq!(master.keys(), [""; 0]);
     server.run(&["doctor"]).ok();
