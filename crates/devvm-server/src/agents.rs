@@ -63,6 +63,7 @@ fn paths(folder: &Folder, arch: &Arch) -> Result<Vec<PathBuf>> {
     let mut own: Vec<_> = entries.into_iter().flatten().flatten().collect();
     own.retain(|entry| entry.file_name().to_string_lossy().starts_with(NAME));
     let mut paths: Vec<_> = own.iter().map(|entry| entry.path()).collect();
+    paths.retain(|path| path.is_file());
     paths.sort();
     if let Some(programs) = std::env::current_exe()?.parent() {
         paths.push(programs.join(PACKAGED).join(arch.as_str()).join(NAME));

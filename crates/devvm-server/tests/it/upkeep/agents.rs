@@ -34,6 +34,7 @@ fn a_host_gets_the_agent_of_its_own_version_or_else_the_newest() {
     put(server, "devvm-agent", &unlabelled);
     put(server, "devvm-agent-0.9.0", &older);
     put(server, "devvm-agent-0.10.0", &newer);
+    fs::create_dir(server.folder.join("agents/aarch64/devvm-agent.d")).unwrap();
 
     for (caller, expected) in [
         ("devvm/0.1.0", &unlabelled),
