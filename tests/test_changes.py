@@ -28,7 +28,7 @@ def test_two_servers_get_new_addresses_and_then_a_new_ca(postgres, scratch):
             step()
             go_on()
         for step, server in zip(["prepare", "switch", "finish"], itertools.cycle(pair)):
-            server.run("ca", step).ok()
+            server.run("ca", step, *(["--yes"] if step == "finish" else [])).ok()
             for each in pair:
                 each.restart()
             go_on()

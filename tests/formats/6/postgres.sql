@@ -42,7 +42,8 @@ CREATE TABLE public._sqlx_migrations (
 CREATE TABLE public.authority (
     pin text NOT NULL,
     next_pin text,
-    switched_at bigint,
+    is_switched bigint NOT NULL,
+    was_switched bigint NOT NULL,
     handover text
 );
 
@@ -237,7 +238,8 @@ CREATE TABLE public.service_keys (
     uses_left bigint,
     retired_at bigint,
     revoked_at bigint,
-    person_id text
+    person_id text,
+    pin text
 );
 
 
@@ -312,42 +314,42 @@ CREATE TABLE public.vms (
 -- Data for Name: _sqlx_migrations; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public._sqlx_migrations VALUES (1, 'registry', '2026-12-31 10:05:11.629225+00', true, '\xa6a2d72c91ab849d6d770c8e3964cbe5b4a0d0ae1e4e644b876481096749bb7e4d980e7521bb36d902e55a1ff7b259c2', 282522126);
-INSERT INTO public._sqlx_migrations VALUES (2, 'causes and viewers', '2026-12-31 10:05:11.915671+00', true, '\x8ff5733d6c05057ae4cbd8bb73ed79f36d1a5320d7b70ad5953c087532dddfde104edd8c5be09cc85c54bb49a56678e8', 20220917);
-INSERT INTO public._sqlx_migrations VALUES (3, 'work in batches', '2026-12-31 10:05:11.937856+00', true, '\x8a777866df87ae41f472cdc7108bc48e9d658b6b078dcec09d3c4d47e982264339915c73a2b1493263a8b37759285736', 40377092);
-INSERT INTO public._sqlx_migrations VALUES (4, 'people', '2026-12-31 10:05:11.985257+00', true, '\x4fec6eb95431a97ee0beef754dc6ab4a0fa7f372e53a1fa1b90747c0ddad3ed2599f8ebfa35997bc94da4b824792f832', 58599132);
-INSERT INTO public._sqlx_migrations VALUES (5, 'reports', '2026-12-31 10:05:12.04767+00', true, '\xcfc728e985995eb1980ffcff6db0668a3f11450825ae713d884b31bfd5f8763049139e4f9c67703276efd2190df3dce6', 20004612);
-INSERT INTO public._sqlx_migrations VALUES (6, 'succession', '2026-12-31 10:05:12.071643+00', true, '\x0fe9b5862d91d546db312f9780626767aa63642004413422a2c63e5d2ee5fed8da1c21a9dc5e952a181157b1f5924d96', 20002898);
+INSERT INTO public._sqlx_migrations VALUES (1, 'registry', '2026-12-31 10:20:10.924958+00', true, '\xa6a2d72c91ab849d6d770c8e3964cbe5b4a0d0ae1e4e644b876481096749bb7e4d980e7521bb36d902e55a1ff7b259c2', 154736822);
+INSERT INTO public._sqlx_migrations VALUES (2, 'causes and viewers', '2026-12-31 10:20:11.083581+00', true, '\x8ff5733d6c05057ae4cbd8bb73ed79f36d1a5320d7b70ad5953c087532dddfde104edd8c5be09cc85c54bb49a56678e8', 20093218);
+INSERT INTO public._sqlx_migrations VALUES (3, 'work in batches', '2026-12-31 10:20:11.107628+00', true, '\x8a777866df87ae41f472cdc7108bc48e9d658b6b078dcec09d3c4d47e982264339915c73a2b1493263a8b37759285736', 40060118);
+INSERT INTO public._sqlx_migrations VALUES (4, 'people', '2026-12-31 10:20:11.151624+00', true, '\x4fec6eb95431a97ee0beef754dc6ab4a0fa7f372e53a1fa1b90747c0ddad3ed2599f8ebfa35997bc94da4b824792f832', 49183365);
+INSERT INTO public._sqlx_migrations VALUES (5, 'reports', '2026-12-31 10:20:11.205417+00', true, '\xcfc728e985995eb1980ffcff6db0668a3f11450825ae713d884b31bfd5f8763049139e4f9c67703276efd2190df3dce6', 18303542);
+INSERT INTO public._sqlx_migrations VALUES (6, 'succession', '2026-12-31 10:20:11.225529+00', true, '\xdb4273fdab4cb003ef79fc01c08455e4d3220e1a4e6c53ecc7e57e80b62ee51e2fc1df8d41012a58fcb70c2b350f9500', 22169792);
 
 
 --
 -- Data for Name: authority; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.authority VALUES ('3d165b77c874e3da6c3c3da07fc29e17716d7b0864c0e9449b1fb29af79437a4', '9d4dfdbefb370c0adf8a532081dab99ed63f65a2ae3b2830c484c28a036f7c24', NULL, NULL);
+INSERT INTO public.authority VALUES ('7007eabf3798709d6730e440c36451ebefa4be20cc0a014443cd55e8c163e2c6', 'f007b2d7f5099db8438fa2868ef55dab80d60fdb18df9e07b735ae627363ef0f', 0, 0, NULL);
 
 
 --
 -- Data for Name: events; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.events VALUES (1, 1798711495691, 'add_key', 'operator', NULL, NULL, NULL, NULL, 'linux-dev-vm', 'key 0439e56eaaa2', NULL, 0, 'root', 1, NULL);
-INSERT INTO public.events VALUES (2, 1798711496504, 'add_key', 'operator', NULL, NULL, NULL, NULL, 'linux-dev-vm', 'key 3eb1bd439947', NULL, 0, 'root', 1, NULL);
-INSERT INTO public.events VALUES (3, 1798711496812, 'prepare_ca', 'operator', NULL, NULL, NULL, NULL, NULL, 'pin 9d4dfdbefb370c0adf8a532081dab99ed63f65a2ae3b2830c484c28a036f7c24', NULL, 0, 'root', 1, NULL);
-INSERT INTO public.events VALUES (4, 1798711497677, 'log_in', 'key 0439e56eaaa2', '127.0.0.1', 'f49c0770915b7311', NULL, 'dev', 'linux-dev-vm', 'login c072eca92612', NULL, 0, NULL, NULL, 0);
-INSERT INTO public.events VALUES (5, 1798711498797, 'enrol', 'login c072eca92612', '127.0.0.1', 'c97de7b34c674c6b', 'linux-dev-vm-2d474d099b74e7ac', 'dev', 'linux-dev-vm', NULL, NULL, 1, 'dev', 0, 0);
-INSERT INTO public.events VALUES (6, 1798711500164, 'enrol', 'login c072eca92612', '127.0.0.1', '050bb1fcd0418e09', 'linux-dev-vm-99a4ba45178e726d', 'dev', 'linux-dev-vm', NULL, NULL, 1, 'dev', 0, 0);
-INSERT INTO public.events VALUES (7, 1798711500441, 'GET /', 'unknown', '127.0.0.1', 'f0a45b96bb402579', NULL, NULL, NULL, 'you are not signed in', 'not_signed_in', 0, NULL, NULL, NULL);
-INSERT INTO public.events VALUES (8, 1798711500638, 'log_in', 'arn:aws:sts::111122223333:assumed-role/instance-role/i-0123456789abcdef0', '127.0.0.1', '78aad1a6b44c61ac', NULL, 'arn:aws:sts::111122223333:assumed-role/instance-role/i-0123456789abcdef0', 'linux-dev-vm', 'login aeefd18bbe37', NULL, 0, NULL, NULL, 1);
-INSERT INTO public.events VALUES (9, 1798711500952, 'enrol', 'login aeefd18bbe37', '127.0.0.1', '99cda48d00819e9e', 'linux-dev-vm-ee6339c5c3cfdffd', 'arn:aws:sts::111122223333:assumed-role/instance-role/i-0123456789abcdef0', 'linux-dev-vm', NULL, NULL, 1, 'arn:aws:sts::111122223333:assumed-role/instance-role/i-0123456789abcdef0', 1, 1);
-INSERT INTO public.events VALUES (10, 1798711500972, 'log_out', 'login aeefd18bbe37', '127.0.0.1', '312b0071be5e209e', NULL, 'arn:aws:sts::111122223333:assumed-role/instance-role/i-0123456789abcdef0', 'linux-dev-vm', 'login aeefd18bbe37', NULL, 0, 'arn:aws:sts::111122223333:assumed-role/instance-role/i-0123456789abcdef0', 1, 1);
-INSERT INTO public.events VALUES (11, 1798711501076, 'add_key', 'operator', NULL, NULL, NULL, 'carol', 'linux-dev-vm', 'key 596b6fa62762', NULL, 0, 'root', 1, 1);
-INSERT INTO public.events VALUES (12, 1798711501162, 'log_in', 'key 596b6fa62762', '127.0.0.1', 'b8f65958117128cd', NULL, 'carol', 'linux-dev-vm', 'login eed5a54b6e4f', NULL, 0, 'carol', 1, 1);
-INSERT INTO public.events VALUES (13, 1798711503010, 'log_in', 'provider ci', '127.0.0.1', 'ef4e7d119b373461', NULL, 'job', 'linux-dev-vm', 'login 887190f7b88b', NULL, 0, 'job', 1, 1);
-INSERT INTO public.events VALUES (14, 1798711503436, 'log_in', 'provider company', '127.0.0.1', '5eb98d89866e6a09', NULL, 'alice@example.com', 'linux-dev-vm', 'login 82bf57a45134', NULL, 0, 'alice@example.com', 1, 1);
-INSERT INTO public.events VALUES (15, 1798711503570, 'log_in', 'key 0439e56eaaa2', '127.0.0.1', '5bbee8f5ea91f4c0', NULL, 'dev', 'linux-dev-vm', 'login 3db912fb608d', NULL, 0, NULL, NULL, 0);
-INSERT INTO public.events VALUES (16, 1798711504875, 'enrol', 'login 3db912fb608d', '127.0.0.1', '20635faa1d2ef47c', 'linux-dev-vm-6d4518dbd3d6100b', 'dev', 'linux-dev-vm', NULL, NULL, 1, 'dev', 0, 0);
-INSERT INTO public.events VALUES (17, 1798711509026, 'log_out', 'login 3db912fb608d', '127.0.0.1', 'dd0d751c1cc21f43', NULL, 'dev', 'linux-dev-vm', 'login 3db912fb608d', NULL, 0, 'dev', 0, 0);
+INSERT INTO public.events VALUES (1, 1798712398943, 'add_key', 'operator', NULL, NULL, NULL, NULL, 'linux-dev-vm', 'key e89da4ed0ac4', NULL, 0, 'root', 1, NULL);
+INSERT INTO public.events VALUES (2, 1798712399272, 'add_key', 'operator', NULL, NULL, NULL, NULL, 'linux-dev-vm', 'key 3eb1bd439947', NULL, 0, 'root', 1, NULL);
+INSERT INTO public.events VALUES (3, 1798712399499, 'prepare_ca', 'operator', NULL, NULL, NULL, NULL, NULL, 'pin f007b2d7f5099db8438fa2868ef55dab80d60fdb18df9e07b735ae627363ef0f', NULL, 0, 'root', 1, NULL);
+INSERT INTO public.events VALUES (4, 1798712400428, 'log_in', 'key e89da4ed0ac4', '127.0.0.1', 'cdb6530a508f8f21', NULL, 'dev', 'linux-dev-vm', 'login 5a83d49b861f', NULL, 0, NULL, NULL, 0);
+INSERT INTO public.events VALUES (5, 1798712400898, 'enrol', 'login 5a83d49b861f', '127.0.0.1', '0fe6b4a7cbebf554', 'linux-dev-vm-67421c299539f068', 'dev', 'linux-dev-vm', NULL, NULL, 1, 'dev', 0, 0);
+INSERT INTO public.events VALUES (6, 1798712401223, 'enrol', 'login 5a83d49b861f', '127.0.0.1', '21bc52509010642e', 'linux-dev-vm-09918dd6251cc01f', 'dev', 'linux-dev-vm', NULL, NULL, 1, 'dev', 0, 0);
+INSERT INTO public.events VALUES (7, 1798712401402, 'GET /', 'unknown', '127.0.0.1', '445ae858e8cd2624', NULL, NULL, NULL, 'you are not signed in', 'not_signed_in', 0, NULL, NULL, NULL);
+INSERT INTO public.events VALUES (8, 1798712401604, 'log_in', 'arn:aws:sts::111122223333:assumed-role/instance-role/i-0123456789abcdef0', '127.0.0.1', '987cda156fb0211e', NULL, 'arn:aws:sts::111122223333:assumed-role/instance-role/i-0123456789abcdef0', 'linux-dev-vm', 'login 44f470192bdf', NULL, 0, NULL, NULL, 1);
+INSERT INTO public.events VALUES (9, 1798712401730, 'enrol', 'login 44f470192bdf', '127.0.0.1', '5b0c185ed8a387fb', 'linux-dev-vm-06fa63255e5427c4', 'arn:aws:sts::111122223333:assumed-role/instance-role/i-0123456789abcdef0', 'linux-dev-vm', NULL, NULL, 1, 'arn:aws:sts::111122223333:assumed-role/instance-role/i-0123456789abcdef0', 1, 1);
+INSERT INTO public.events VALUES (10, 1798712401758, 'log_out', 'login 44f470192bdf', '127.0.0.1', 'f05a194576f17edd', NULL, 'arn:aws:sts::111122223333:assumed-role/instance-role/i-0123456789abcdef0', 'linux-dev-vm', 'login 44f470192bdf', NULL, 0, 'arn:aws:sts::111122223333:assumed-role/instance-role/i-0123456789abcdef0', 1, 1);
+INSERT INTO public.events VALUES (11, 1798712401918, 'add_key', 'operator', NULL, NULL, NULL, 'carol', 'linux-dev-vm', 'key 0191566ec9b2', NULL, 0, 'root', 1, 1);
+INSERT INTO public.events VALUES (12, 1798712401998, 'log_in', 'key 0191566ec9b2', '127.0.0.1', '7e6b1a36a27a5e81', NULL, 'carol', 'linux-dev-vm', 'login 564a460a558c', NULL, 0, 'carol', 1, 1);
+INSERT INTO public.events VALUES (13, 1798712403588, 'log_in', 'provider ci', '127.0.0.1', '8efbf84e0a18aa8e', NULL, 'job', 'linux-dev-vm', 'login b8d29855a59b', NULL, 0, 'job', 1, 1);
+INSERT INTO public.events VALUES (14, 1798712403938, 'log_in', 'provider company', '127.0.0.1', 'a029cc04fc423c30', NULL, 'alice@example.com', 'linux-dev-vm', 'login 81dc1c2d5eeb', NULL, 0, 'alice@example.com', 1, 1);
+INSERT INTO public.events VALUES (15, 1798712404044, 'log_in', 'key e89da4ed0ac4', '127.0.0.1', '8a2690cea8b82b0f', NULL, 'dev', 'linux-dev-vm', 'login 617fc8e19ed1', NULL, 0, NULL, NULL, 0);
+INSERT INTO public.events VALUES (16, 1798712405286, 'enrol', 'login 617fc8e19ed1', '127.0.0.1', '73094fdf35caea72', 'linux-dev-vm-0db5641ba29bd61d', 'dev', 'linux-dev-vm', NULL, NULL, 1, 'dev', 0, 0);
+INSERT INTO public.events VALUES (17, 1798712408888, 'log_out', 'login 617fc8e19ed1', '127.0.0.1', 'd18775dc41c00d3c', NULL, 'dev', 'linux-dev-vm', 'login 617fc8e19ed1', NULL, 0, 'dev', 0, 0);
 
 
 --
@@ -367,35 +369,35 @@ INSERT INTO public.group_sizes VALUES ('linux-dev-vm', 'active', 4);
 -- Data for Name: lease_clock; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.lease_clock VALUES (0, 1798711496251);
+INSERT INTO public.lease_clock VALUES (0, 1798712399148);
 
 
 --
 -- Data for Name: logins; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.logins VALUES ('3db912fb608d', '3db912fb608dbc8883d71e09ad242f67a98048f9762ec7caab6663bb43985a3c', '0439e56eaaa2', NULL, 'linux-dev-vm', 'dev', 1798711503570, 1798711509026, NULL, NULL, NULL, NULL, 7319, 0);
-INSERT INTO public.logins VALUES ('82bf57a45134', '82bf57a45134f475d96f3a5edafc78a7436a29a4aa5896eb3a173cdba301f86d', NULL, NULL, 'linux-dev-vm', 'alice@example.com', 1798711503436, NULL, NULL, '30cb69f1c940', NULL, NULL, 7185, 0);
-INSERT INTO public.logins VALUES ('887190f7b88b', '887190f7b88b958b19c07f4d4b1e40605c9924dacd84c55251eb7e4f294ea67b', NULL, NULL, 'linux-dev-vm', 'job', 1798711503010, NULL, NULL, NULL, '{"aud":"jobs","iss":"http://127.0.0.1:19998","sub":"job"}', NULL, 6759, 0);
-INSERT INTO public.logins VALUES ('aeefd18bbe37', 'aeefd18bbe37c64e3bbd695cd9c2896a39649597205e28d3eef1332f7ecaeb3c', NULL, 'arn:aws:sts::111122223333:assumed-role/instance-role/i-0123456789abcdef0', 'linux-dev-vm', 'arn:aws:sts::111122223333:assumed-role/instance-role/i-0123456789abcdef0', 1798711500638, 1798711500972, NULL, NULL, NULL, NULL, 4387, 0);
-INSERT INTO public.logins VALUES ('c072eca92612', 'c072eca926127edec3b349752346019c4eb0180405d3949248b49a37fdb9469c', '0439e56eaaa2', NULL, 'linux-dev-vm', 'dev', 1798711497677, NULL, NULL, NULL, NULL, NULL, 1426, 0);
-INSERT INTO public.logins VALUES ('eed5a54b6e4f', 'eed5a54b6e4fbd9defe6426502f7f2e3578440241d11e4f9231e0e32ceca40f3', '596b6fa62762', NULL, 'linux-dev-vm', 'carol', 1798711501162, NULL, NULL, 'b11a376a3222', NULL, NULL, 4911, 0);
+INSERT INTO public.logins VALUES ('44f470192bdf', '44f470192bdf630f761b884bb703f1e484e69caa908ca2923a29df32b455aa57', NULL, 'arn:aws:sts::111122223333:assumed-role/instance-role/i-0123456789abcdef0', 'linux-dev-vm', 'arn:aws:sts::111122223333:assumed-role/instance-role/i-0123456789abcdef0', 1798712401604, 1798712401758, NULL, NULL, NULL, NULL, 2456, 0);
+INSERT INTO public.logins VALUES ('564a460a558c', '564a460a558cb5ed75034ccfc625590e0e6c9f9ca7466b124b3529309f41b057', '0191566ec9b2', NULL, 'linux-dev-vm', 'carol', 1798712401998, NULL, NULL, '6b6b1a7b73d7', NULL, NULL, 2850, 0);
+INSERT INTO public.logins VALUES ('5a83d49b861f', '5a83d49b861f41aa5e50de9ce5002023b2551e06c1bd019d9966e5e967203dba', 'e89da4ed0ac4', NULL, 'linux-dev-vm', 'dev', 1798712400428, NULL, NULL, NULL, NULL, NULL, 1280, 0);
+INSERT INTO public.logins VALUES ('617fc8e19ed1', '617fc8e19ed1414570b5de063691869acbab86be9adc31cddbb3ab3dfc65e93d', 'e89da4ed0ac4', NULL, 'linux-dev-vm', 'dev', 1798712404044, 1798712408888, NULL, NULL, NULL, NULL, 4896, 0);
+INSERT INTO public.logins VALUES ('81dc1c2d5eeb', '81dc1c2d5eeb213db5499b1dcf2085cb841c75c13566bf496b933b0a41c5d807', NULL, NULL, 'linux-dev-vm', 'alice@example.com', 1798712403938, NULL, NULL, '715fde001466', NULL, NULL, 4790, 0);
+INSERT INTO public.logins VALUES ('b8d29855a59b', 'b8d29855a59b03f99caf5892ade2c7ce78c3ea1593325a1dcf727ba9d219282c', NULL, NULL, 'linux-dev-vm', 'job', 1798712403588, NULL, NULL, NULL, '{"aud":"jobs","iss":"http://127.0.0.1:19998","sub":"job"}', NULL, 4440, 0);
 
 
 --
 -- Data for Name: machines; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.machines VALUES ('3b7c9e664c6104be5a8032a2a69b1fdc54a009b967fc7a5b9a39c7a535585969', 'linux-dev-vm', '/srv/project', 'destroyed', NULL, 1798711499256);
-INSERT INTO public.machines VALUES ('45be83711b585787bb5f6e4633c46595077bbae4b7f701cb3a95cafadc6a759d', 'linux-dev-vm', 'env', 'attached', NULL, 1798711503700);
-INSERT INTO public.machines VALUES ('f6c2bfa9b1fe818e70b4fa628cd9dba2fec36554c256fd0e016f22597112f2ac', 'linux-dev-vm', '/srv/project', 'kept', NULL, 1798711498130);
+INSERT INTO public.machines VALUES ('087197b31e8542dd66902837382a2ee1f2ad6287c841e7d494acf6396dd6c936', 'linux-dev-vm', '/srv/project', 'destroyed', NULL, 1798712401099);
+INSERT INTO public.machines VALUES ('c581acae5f6c1b09dd29be29c7ff81337c30204072e081bce0e1327b5272c5a0', 'linux-dev-vm', '/srv/project', 'kept', NULL, 1798712400701);
+INSERT INTO public.machines VALUES ('d27814ae3d0fb415bfee3dd1eb6a665d70f8d2589de585a712f4986a9ae4f7c0', 'linux-dev-vm', 'env', 'attached', NULL, 1798712404172);
 
 
 --
 -- Data for Name: masters; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.masters VALUES ('main', 'vm:/tmp/devvm-fixture/server', 0, 1798711512206, 0, NULL, NULL, NULL, NULL, 'https://127.0.0.1:19999', '3d165b77c874e3da6c3c3da07fc29e17716d7b0864c0e9449b1fb29af79437a4,9d4dfdbefb370c0adf8a532081dab99ed63f65a2ae3b2830c484c28a036f7c24');
+INSERT INTO public.masters VALUES ('main', 'vm:/tmp/devvm-fixture/server', 0, 1798712411354, 0, NULL, NULL, NULL, NULL, 'https://127.0.0.1:19999', '7007eabf3798709d6730e440c36451ebefa4be20cc0a014443cd55e8c163e2c6,f007b2d7f5099db8438fa2868ef55dab80d60fdb18df9e07b735ae627363ef0f');
 
 
 --
@@ -408,122 +410,122 @@ INSERT INTO public.masters VALUES ('main', 'vm:/tmp/devvm-fixture/server', 0, 17
 -- Data for Name: persons; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.persons VALUES ('30cb69f1c940', 'sso', 'http://127.0.0.1:19998 alice', 'alice@example.com', 1798711503435, NULL);
-INSERT INTO public.persons VALUES ('b11a376a3222', 'personal_key', 'carol', 'carol', 1798711501080, NULL);
+INSERT INTO public.persons VALUES ('6b6b1a7b73d7', 'personal_key', 'carol', 'carol', 1798712401919, NULL);
+INSERT INTO public.persons VALUES ('715fde001466', 'sso', 'http://127.0.0.1:19998 alice', 'alice@example.com', 1798712403937, NULL);
 
 
 --
 -- Data for Name: pin_checks; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.pin_checks VALUES ('3db912fb608d', 'ready');
-INSERT INTO public.pin_checks VALUES ('82bf57a45134', 'ready');
-INSERT INTO public.pin_checks VALUES ('887190f7b88b', 'ready');
-INSERT INTO public.pin_checks VALUES ('c072eca92612', 'ready');
-INSERT INTO public.pin_checks VALUES ('eed5a54b6e4f', 'ready');
-INSERT INTO public.pin_checks VALUES ('linux-dev-vm-2d474d099b74e7ac', 'ready');
-INSERT INTO public.pin_checks VALUES ('linux-dev-vm-6d4518dbd3d6100b', 'ready');
-INSERT INTO public.pin_checks VALUES ('linux-dev-vm-99a4ba45178e726d', 'ready');
-INSERT INTO public.pin_checks VALUES ('linux-dev-vm-ee6339c5c3cfdffd', 'ready');
+INSERT INTO public.pin_checks VALUES ('564a460a558c', 'ready');
+INSERT INTO public.pin_checks VALUES ('5a83d49b861f', 'ready');
+INSERT INTO public.pin_checks VALUES ('617fc8e19ed1', 'ready');
+INSERT INTO public.pin_checks VALUES ('81dc1c2d5eeb', 'ready');
+INSERT INTO public.pin_checks VALUES ('b8d29855a59b', 'ready');
+INSERT INTO public.pin_checks VALUES ('linux-dev-vm-06fa63255e5427c4', 'ready');
+INSERT INTO public.pin_checks VALUES ('linux-dev-vm-09918dd6251cc01f', 'ready');
+INSERT INTO public.pin_checks VALUES ('linux-dev-vm-0db5641ba29bd61d', 'ready');
+INSERT INTO public.pin_checks VALUES ('linux-dev-vm-67421c299539f068', 'ready');
 
 
 --
 -- Data for Name: placements; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.placements VALUES ('linux-dev-vm-2d474d099b74e7ac', 'main', 0, NULL, NULL, 0);
-INSERT INTO public.placements VALUES ('linux-dev-vm-6d4518dbd3d6100b', 'main', 0, NULL, NULL, 0);
-INSERT INTO public.placements VALUES ('linux-dev-vm-99a4ba45178e726d', 'main', 0, NULL, NULL, 0);
-INSERT INTO public.placements VALUES ('linux-dev-vm-ee6339c5c3cfdffd', 'main', 0, NULL, NULL, 0);
+INSERT INTO public.placements VALUES ('linux-dev-vm-06fa63255e5427c4', 'main', 0, NULL, NULL, 0);
+INSERT INTO public.placements VALUES ('linux-dev-vm-09918dd6251cc01f', 'main', 0, NULL, NULL, 0);
+INSERT INTO public.placements VALUES ('linux-dev-vm-0db5641ba29bd61d', 'main', 0, NULL, NULL, 0);
+INSERT INTO public.placements VALUES ('linux-dev-vm-67421c299539f068', 'main', 0, NULL, NULL, 0);
 
 
 --
 -- Data for Name: reports; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.reports VALUES ('linux-dev-vm-2d474d099b74e7ac', '{"agent_version":"0.2.0","highstate":null,"minion_running":null,"received_at":"2026-12-31T10:04:59.014487529Z","salt_version":null,"system":null}');
-INSERT INTO public.reports VALUES ('linux-dev-vm-6d4518dbd3d6100b', '{"agent_version":"0.2.0","highstate":{"at":"2026-12-31T10:05:08Z","changed":3,"failed":0,"failed_ids":[],"outcome":"passed","passed":3,"pillarenv":"base","saltenv":"base"},"minion_running":null,"received_at":"2026-12-31T10:05:08.645218032Z","salt_version":"3006.30","system":null}');
-INSERT INTO public.reports VALUES ('linux-dev-vm-99a4ba45178e726d', '{"agent_version":"0.2.0","highstate":null,"minion_running":null,"received_at":"2026-12-31T10:05:00.296800866Z","salt_version":null,"system":null}');
-INSERT INTO public.reports VALUES ('linux-dev-vm-ee6339c5c3cfdffd', '{"agent_version":"0.2.0","highstate":null,"minion_running":null,"received_at":"2026-12-31T10:05:01.011871538Z","salt_version":null,"system":null}');
+INSERT INTO public.reports VALUES ('linux-dev-vm-06fa63255e5427c4', '{"agent_version":"0.2.0","highstate":null,"minion_running":null,"received_at":"2026-12-31T10:20:01.84556959Z","salt_version":null,"system":null}');
+INSERT INTO public.reports VALUES ('linux-dev-vm-09918dd6251cc01f', '{"agent_version":"0.2.0","highstate":null,"minion_running":null,"received_at":"2026-12-31T10:20:01.298635626Z","salt_version":null,"system":null}');
+INSERT INTO public.reports VALUES ('linux-dev-vm-0db5641ba29bd61d', '{"agent_version":"0.2.0","highstate":{"at":"2026-12-31T10:20:08Z","changed":3,"failed":0,"failed_ids":[],"outcome":"passed","passed":3,"pillarenv":"base","saltenv":"base"},"minion_running":null,"received_at":"2026-12-31T10:20:08.645325581Z","salt_version":"3006.30","system":null}');
+INSERT INTO public.reports VALUES ('linux-dev-vm-67421c299539f068', '{"agent_version":"0.2.0","highstate":null,"minion_running":null,"received_at":"2026-12-31T10:20:01.025563871Z","salt_version":null,"system":null}');
 
 
 --
 -- Data for Name: service_keys; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.service_keys VALUES ('0439e56eaaa2', '0439e56eaaa24a229eae014c8e2ba311747cee2344d05b96f0ae54bbdbcbb6b3', 'linux-dev-vm', 1798711495691, NULL, NULL, NULL, NULL, NULL);
-INSERT INTO public.service_keys VALUES ('3eb1bd439947', '3eb1bd439947eb762998e566ccc2e099c791118b2f40579cc4f7da2b5061b7f9', 'linux-dev-vm', 1798711496504, NULL, NULL, NULL, NULL, NULL);
-INSERT INTO public.service_keys VALUES ('596b6fa62762', '596b6fa6276224739c00c4a128ac4f5c58a567c86cf81d1df547a06e3c7fb7b7', 'linux-dev-vm', 1798711501076, NULL, NULL, NULL, NULL, 'b11a376a3222');
+INSERT INTO public.service_keys VALUES ('0191566ec9b2', '0191566ec9b29b2383ef726cd0ac9e7f2aec2617893396db7f2e1ea582413454', 'linux-dev-vm', 1798712401918, NULL, NULL, NULL, NULL, '6b6b1a7b73d7', '7007eabf3798709d6730e440c36451ebefa4be20cc0a014443cd55e8c163e2c6');
+INSERT INTO public.service_keys VALUES ('3eb1bd439947', '3eb1bd439947eb762998e566ccc2e099c791118b2f40579cc4f7da2b5061b7f9', 'linux-dev-vm', 1798712399272, NULL, NULL, NULL, NULL, NULL, '');
+INSERT INTO public.service_keys VALUES ('e89da4ed0ac4', 'e89da4ed0ac4169bb3c491eb359b28f13081d516b40bdd13a10a3096de5a2de5', 'linux-dev-vm', 1798712398943, NULL, NULL, NULL, NULL, NULL, '7007eabf3798709d6730e440c36451ebefa4be20cc0a014443cd55e8c163e2c6');
 
 
 --
 -- Data for Name: sign_ins; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.sign_ins VALUES ('30cb69f1c940', '{"aud":"devvm","email":"alice@example.com","groups":["engineering"],"iss":"http://127.0.0.1:19998","sub":"alice"}', '{"aud":"devvm","iss":"http://127.0.0.1:19998","sub":"alice"}', '36ftXNrpAZk-WDNZ6wGNd2tct08AOBfLla0nHN1ayr1TPPYhCdE9nuIqiOSP9Trzk9P7iI8yLMHg2jUwNeyYLf0K3hXbNJE', NULL, 1798712103435, NULL, NULL);
+INSERT INTO public.sign_ins VALUES ('715fde001466', '{"aud":"devvm","email":"alice@example.com","groups":["engineering"],"iss":"http://127.0.0.1:19998","sub":"alice"}', '{"aud":"devvm","iss":"http://127.0.0.1:19998","sub":"alice"}', 'W0ux-0pua9ttc9vXH1uL7fdN1WCQc74QPdoin_aSqvnxScK46hLvpQLPIptu13GCWkpPYddMas6EIvlJn-89IpodDRbi7EY', NULL, 1798713003938, NULL, NULL);
 
 
 --
 -- Data for Name: spent_challenges; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.spent_challenges VALUES ('000000006b362b2445424b51c430136ec64b9f9c50e99ea50d158c6697f5e664e4ac5da1367ba8396dd1057a96e00e85', 1798712100000);
-INSERT INTO public.spent_challenges VALUES ('c2c1a361c48299236e6bda8812f407449f0e922844d84ae0173af7fd0d3e65d4', 1798715103419);
+INSERT INTO public.spent_challenges VALUES ('000000006b362ea9e778aef415745fb28c3986a84f135558539f13350ab4bbbf3c4321b206ebc4b7b8fd33862cc8a204', 1798713001000);
+INSERT INTO public.spent_challenges VALUES ('7c903d5da775bfd24a8adb863f6de630a82d55fda00a5580cc9d2e8457523a54', 1798716003915);
 
 
 --
 -- Data for Name: tickets; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.tickets VALUES ('15497686a2e5b8a6f9f1822e7880c286f136f442d84805d2d997782dcc9ac73d', 'f6c2bfa9b1fe818e70b4fa628cd9dba2fec36554c256fd0e016f22597112f2ac', 'c072eca92612', 1798712098130, 'linux-dev-vm-2d474d099b74e7ac');
-INSERT INTO public.tickets VALUES ('7e7a58ad5af13df6143aecbb238f776e0005d62926eb3406b39e51dd29e6b3c6', '45be83711b585787bb5f6e4633c46595077bbae4b7f701cb3a95cafadc6a759d', '3db912fb608d', 1798712103700, 'linux-dev-vm-6d4518dbd3d6100b');
-INSERT INTO public.tickets VALUES ('989e39db9acd207b85ed17f3d50fbef23aafbcf0de007ee5bd0d0d6f16983950', '3b7c9e664c6104be5a8032a2a69b1fdc54a009b967fc7a5b9a39c7a535585969', 'c072eca92612', 1798712099256, 'linux-dev-vm-99a4ba45178e726d');
+INSERT INTO public.tickets VALUES ('3e8e21e5634008bd1fa5b30f16f44adecf380449a18890e7945ef40f7ab6e9fa', 'd27814ae3d0fb415bfee3dd1eb6a665d70f8d2589de585a712f4986a9ae4f7c0', '617fc8e19ed1', 1798713004172, 'linux-dev-vm-0db5641ba29bd61d');
+INSERT INTO public.tickets VALUES ('7ab276b318c40ae851af2d499f7bebc9145c74e821fcd9e3ee7b9054126da079', '087197b31e8542dd66902837382a2ee1f2ad6287c841e7d494acf6396dd6c936', '5a83d49b861f', 1798713001099, 'linux-dev-vm-09918dd6251cc01f');
+INSERT INTO public.tickets VALUES ('dbd8e12a4518aea9230c6d13c74211d9caaf5e4eb816a2b4b656e41b93d699f4', 'c581acae5f6c1b09dd29be29c7ff81337c30204072e081bce0e1327b5272c5a0', '5a83d49b861f', 1798713000701, 'linux-dev-vm-67421c299539f068');
 
 
 --
 -- Data for Name: vms; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.vms VALUES ('linux-dev-vm-2d474d099b74e7ac', 'linux-dev-vm', 'active', NULL, '-----BEGIN PUBLIC KEY-----
-MIIBIjANBgkqhkiG9w0BAQEFAAOCAQ8AMIIBCgKCAQEA2KyrmAqA/ggHAuCastOw
-TP+ON7/P9+CzNSy0/mcufmUQUwhz79X9mkipyApj0Hjb0pTE/4Ir5rpA1NbHILSv
-pj8aysAbG5giCLkxFH6OvJEJ93+pGu3uJggRqIC0BrPYUehLKSVsFNYY8yu/kzIo
-IXlYu3Xv+KqFc/izgTXQEwBLwN9OQIApwWP2qxEcVhzrNAgrsQG+A+6tmRu9nVFN
-w17xjHjEs4nRi8X0cCWWUIsXOAGZpZgDs7mqTFMLTbjWg3R1ZPFCf7t1Juekvr+V
-QsM08JlyTzLWKBG8eEQ8JL36myRXyfpAeklm4Gjl0nSddLnlghLIqqIfxAlA8azq
+INSERT INTO public.vms VALUES ('linux-dev-vm-06fa63255e5427c4', 'linux-dev-vm', 'active', NULL, '-----BEGIN PUBLIC KEY-----
+MIIBIjANBgkqhkiG9w0BAQEFAAOCAQ8AMIIBCgKCAQEA17DlgP7DHcFyV34gN/1J
+g6kOmIkkLmICV9l80ZlkarrEjqhqjqtkjWDdk44BmGr3lcgxwW7bRe1oNBAowtZ0
+t8QFqm55lDY12IAbJ2YC17QhAVfwQQS4s99WMW8UxycJCm2DIhpVrHufNMiUt7nT
+8ZKfo7KZV7cuH2uVchCjWBfLBJnWFWbjkOeKwLwZNaWgyoXRQXN4fDCnnYitjIV1
+PS6PzcE2vYfwZlWclOlA1MChT4Nfg8emmE6qbMiiCWK4zBqPVu+EAMBgLQBwF6X9
+X8AjykRji6atbDYWALpdPZ+/Q2evexuTre5z515r57hbKbNM1oqHR4rvuBwMHC/0
+IwIDAQAB
+-----END PUBLIC KEY-----
+', 'b155de1b13b26f585c17aa558862dc7e02aa21e0a164e384b2d9bb711aff3063', NULL, '44f470192bdf', NULL, 'arn:aws:sts::111122223333:assumed-role/instance-role/i-0123456789abcdef0', 1798712401730, 1798712401730, 2582, NULL, NULL, NULL, 'ok', '0.2.0', NULL);
+INSERT INTO public.vms VALUES ('linux-dev-vm-09918dd6251cc01f', 'linux-dev-vm', 'active', NULL, '-----BEGIN PUBLIC KEY-----
+MIIBIjANBgkqhkiG9w0BAQEFAAOCAQ8AMIIBCgKCAQEAmqImtPha9zrdimF0DG2v
+bOEnTCiCNP78N7LQwBuhRtgJsmkdz8ufYil37NQ0FBTGpNYI9bFpndfHLQNY+jOf
+iENZT4pAK1G/2Kwrd/Aqv+W0J/tNijyKYko7leHKHXfkwWa1PdCKZhM5EDy4G5pu
+fvFb+CfZszsFPoEJf+vM5IBWGqDuOiJD/xBH9W92d1g/3BBSJVGEA81fjJm9DRy+
+15/+ixGZk5edLoPJYSW3KdsP8H/n30B5pkelF+0kqxPc6OlB0XIBMyQmMttlWJSf
+oY3HSAzW0F6nYuIfxEP6mRf+jqOlAnLtZZaqD5EfYrAmbDAVt/a3zEcEGkIOKgQ0
+3QIDAQAB
+-----END PUBLIC KEY-----
+', '2325190494aa3e1f3b7c3ceeecdbee2417f3e3f39734bc2b614f6c6fe166924b', '087197b31e8542dd66902837382a2ee1f2ad6287c841e7d494acf6396dd6c936', '5a83d49b861f', NULL, 'dev', 1798712401223, 1798712401223, 2075, NULL, NULL, NULL, 'ok', '0.2.0', NULL);
+INSERT INTO public.vms VALUES ('linux-dev-vm-0db5641ba29bd61d', 'linux-dev-vm', 'active', NULL, '-----BEGIN PUBLIC KEY-----
+MIIBIjANBgkqhkiG9w0BAQEFAAOCAQ8AMIIBCgKCAQEApTUllBbF/zJ8L4G7H+db
+hwXLrlTOueTIdiDAXpC5hbooHKx66QoK/uWVBxpX79xxVo2pJuYZdqRzgMh1yip2
+irVAQTM6TnXcCCSddWWXVKf23r2Ru6hxefyGr85K3mQRfYH0H985NYoMhVSe5zOE
+BBFjtj25wSgFiDgQtNZBEy3KNuGlbsRM1QXolCvNkMSvzIgS5W3d+IVk8OqSj8qn
+6hTOR54P/M2ikEJ+Y2JDgW1X8yzUMrrGcSRXPb79nNpvyhUi/zIxc7te8fvvKVuR
++DlB43V3szlNVHaSZWJqtQDCPbW/6kwTx40cDs5tgmgy799Cu1HFdOhdFuQOMLnV
+cwIDAQAB
+-----END PUBLIC KEY-----
+', '262e6ff9c183fbd736baa51f6c44c394bb60ed89c2c656a48ef233a214a97b1a', 'd27814ae3d0fb415bfee3dd1eb6a665d70f8d2589de585a712f4986a9ae4f7c0', '617fc8e19ed1', NULL, 'dev', 1798712405286, 1798712405286, 6138, NULL, NULL, NULL, 'ok', '0.2.0', '3006.30');
+INSERT INTO public.vms VALUES ('linux-dev-vm-67421c299539f068', 'linux-dev-vm', 'active', NULL, '-----BEGIN PUBLIC KEY-----
+MIIBIjANBgkqhkiG9w0BAQEFAAOCAQ8AMIIBCgKCAQEA2l4aqtMvP6yB1DodsFGb
+74sMP/J2EAPQVgCr4IRB1EdMctgGAsLbWfi+IO0c10ewRblb2nT0+w++1pH94ZYM
+XYc1g09j6vUirvNbOqZrlJ1r6NTaWs/IlqZZAiK9jwx/jIlU1/245WnLJfkHnPn8
+2V0gzijMjOERTturBrZVqzf1iAV4uEzKGa2hByb+wooSBHYvptl9PiNFDwcqIHsH
+5BiWXJ4Em/UCTCABxwlIbz3GM+gG83F4Om+AUYecmKNmIQqOeXfSa5ES9Y3AdR/o
+2ZQc4DrNSUgbim/DY1GWwrd3zW9IsWjO27RV1HsROUS1aHiU5bnqCc9g7rNUit2e
 QQIDAQAB
 -----END PUBLIC KEY-----
-', '4852b59d588c26270eb753327412427ca5f2a7515415dca92a617f08c4d82d45', 'f6c2bfa9b1fe818e70b4fa628cd9dba2fec36554c256fd0e016f22597112f2ac', 'c072eca92612', NULL, 'dev', 1798711498796, 1798711498797, 2546, NULL, NULL, NULL, 'ok', '0.2.0', NULL);
-INSERT INTO public.vms VALUES ('linux-dev-vm-6d4518dbd3d6100b', 'linux-dev-vm', 'active', NULL, '-----BEGIN PUBLIC KEY-----
-MIIBIjANBgkqhkiG9w0BAQEFAAOCAQ8AMIIBCgKCAQEAu3dlC/HUInrIiqGyGsUz
-LlJEQ4Y2WAqBzjcEE3CIYLu08nNorOO8A9CilVzDdEvdxsF0qrIfuVTmXO+TP4Fy
-xLa2bqrFwK0TavpAggBrEwiyxnNILqSsD1fyRbdZPka1c8EG0/kZOLu9aMgudf2O
-BrchjOWg9CpqI0SoVH7qfdOWPiEyi8MCRW/MO41wwlDUSAEB157Twg9gaPrAIDIE
-AqBYLMhw1DMtJK+gEdi7VtRtQaJBPtH7RA8NwT9xopxYyDo0rSltxzs1Wi/qNnoh
-ZSIi0T9UL4IFw9a0HPbi97T0tuRMLzRqMSxLwOABXnOA+7s/rW1j7d3iG3XzRkIF
-kwIDAQAB
------END PUBLIC KEY-----
-', 'eca3b7a0d84cfc6358d1c2c5e84d396b9b552b1d0d31a3494c617354c130707b', '45be83711b585787bb5f6e4633c46595077bbae4b7f701cb3a95cafadc6a759d', '3db912fb608d', NULL, 'dev', 1798711504875, 1798711504875, 8624, NULL, NULL, NULL, 'ok', '0.2.0', '3006.30');
-INSERT INTO public.vms VALUES ('linux-dev-vm-99a4ba45178e726d', 'linux-dev-vm', 'active', NULL, '-----BEGIN PUBLIC KEY-----
-MIIBIjANBgkqhkiG9w0BAQEFAAOCAQ8AMIIBCgKCAQEAsyHl/0KGthzF/NXzeKOg
-8Rt5FtSLuNM/8zkgdkfcM2pu2S0e+O39NQA+zYqt1x4yjtYQEvF/koWvn6v9n3+S
-RvRfXSO4QE5d+PusG/iY9tCHTUOAS13SoFqfafptSOFmLeebbE0n2sAVXNH5oEYf
-mdL8OHtReTGninUZjd1tZoeBpTnraxE/EElmuRZ9reotmZIQgmI9GBQVigyVSH+Q
-ToE0hsLRacBDh53F5PueX0nMbNtSbE95ztHch4VLVTSOX19vEiV8QEiBxR0kq7WG
-/uGxEae1UIMDEpqGjhIufOoE3EkLxGxIZNKMX6eMoMINQSu0oR9ezMerzPExEETT
-tQIDAQAB
------END PUBLIC KEY-----
-', 'e56e0b22af70b81db7e25e4f5c47ddbe772f8151849bdced08670133b45ac1a6', '3b7c9e664c6104be5a8032a2a69b1fdc54a009b967fc7a5b9a39c7a535585969', 'c072eca92612', NULL, 'dev', 1798711500164, 1798711500164, 3913, NULL, NULL, NULL, 'ok', '0.2.0', NULL);
-INSERT INTO public.vms VALUES ('linux-dev-vm-ee6339c5c3cfdffd', 'linux-dev-vm', 'active', NULL, '-----BEGIN PUBLIC KEY-----
-MIIBIjANBgkqhkiG9w0BAQEFAAOCAQ8AMIIBCgKCAQEA1DwgXPIh5r99+fLlhv4L
-noDbIqWLS4EQe9uDuGcKfte2YlraLOV7U8KNV8XQ+DpiD0o5/vxkII32Af5+QJrs
-nVzblaYv2nMKySGyTNg2Lh/lXnYSthopTG3rEXvEYX43GXadUHZhVQLzFww4mct2
-94hLVn32cqFHtqLxofSOiLXOR0eaRt6MQ6YbR2XxyedtB+G+FV6+x26//jajvxrd
-w/xUpzKTLsjpK1VtWwPoLPHsY0XWKHhA3BNK5PHXMpoLDJjE7GliSFJxuauEErRU
-3FIsqZI3hzLsgbc5AniuR7PpNWMYEcZzwDMwPqPAHfe6dm0MuJSTYHWQs3CTH/zA
-GQIDAQAB
------END PUBLIC KEY-----
-', '86f65c468ad64ae81098d741ea12824db1878c39fdfe524da061f0c51b6df7d9', NULL, 'aeefd18bbe37', NULL, 'arn:aws:sts::111122223333:assumed-role/instance-role/i-0123456789abcdef0', 1798711500951, 1798711500952, 4701, NULL, NULL, NULL, 'ok', '0.2.0', NULL);
+', 'f0e4dd870194e71ba2a7f5af147af9f97b67cf89aae60cb1241fe1e99ccd8c48', 'c581acae5f6c1b09dd29be29c7ff81337c30204072e081bce0e1327b5272c5a0', '5a83d49b861f', NULL, 'dev', 1798712400897, 1798712400898, 1750, NULL, NULL, NULL, 'ok', '0.2.0', NULL);
 
 
 --

@@ -1,7 +1,6 @@
 //! Which CAs are in force.
 
 use devvm_protocol::Digest;
-use jiff::Timestamp;
 
 use super::{Reader, Result, Row, Writer, query, text};
 
@@ -11,19 +10,30 @@ pub struct AuthorityRecord {
     pub pin: Digest,
     /// Of the one that is to replace it.
     pub next_pin: Option<Digest>,
-    /// Since when the next one signs.
-    pub switched_at: Option<Timestamp>,
+    /// Whether the next one signs, and whether it ever has.
+    pub is_switched: bool,
+    pub was_switched: bool,
     /// The newer CA with its key, sealed under the older, until every master's server has it.
     pub handover: Option<String>,
 }
 
 impl AuthorityRecord {
+    pub fn settled(pin: Digest) -> Self {
+        Self {
+            pin,
+            next_pin: None,
+            is_switched: false,
+            was_switched: false,
+            handover: None,
+        }
+    }
+
     /// That of the signing CA first.
     pub fn pins(&self) -> Vec<Digest> {
-        match (self.next_pin, self.switched_at) {
+        match (self.next_pin, self.is_switched) {
             (None, _) => vec![self.pin],
-            (Some(next), None) => vec![self.pin, next],
-            (Some(next), Some(_)) => vec![next, self.pin],
+            (Some(next), false) => vec![self.pin, next],
+            (Some(next), true) => vec![next, self.pin],
         }
     }
 
@@ -39,7 +49,8 @@ impl Reader {
             Ok(AuthorityRecord {
                 pin: row.parsed("pin")?,
                 next_pin: row.maybe("next_pin")?,
-                switched_at: row.maybe_time("switched_at")?,
+                is_switched: row.count("is_switched")? == 1,
+                was_switched: row.count("was_switched")? == 1,
                 handover: row.maybe("handover")?,
             })
         };
@@ -53,10 +64,11 @@ impl Writer {
         query("DELETE FROM authority")
             .execute(self.connection())
             .await?;
-        query("INSERT INTO authority VALUES ($1, $2, $3, $4)")
+        query("INSERT INTO authority VALUES ($1, $2, $3, $4, $5)")
             .bind(record.pin.to_string())
             .bind(text(record.next_pin))
-            .bind(record.switched_at.map(Timestamp::as_millisecond))
+            .bind(i64::from(record.is_switched))
+            .bind(i64::from(record.was_switched))
             .bind(record.handover.clone())
             .execute(self.connection())
             .await?;

@@ -1,6 +1,6 @@
 //! Service keys.
 
-use devvm_protocol::{Digest, GroupName, KeyId, Label};
+use devvm_protocol::{Digest, GroupName, KeyId, Label, ServiceKey};
 use jiff::Timestamp;
 use serde::Serialize;
 
@@ -88,6 +88,22 @@ impl Reader {
         select.try_map(record).fetch_all(self.connection()).await
     }
 
+    /// Those that are neither retired nor revoked. With `None`, those of devvm 0.1, whose pin is unknown.
+    pub async fn keys_with_pin(&mut self, pin: Option<Digest>) -> Result<Vec<KeyRecord>> {
+        let select = query(
+            "SELECT id FROM service_keys
+             WHERE COALESCE(pin, 'unknown') = $1 AND retired_at IS NULL AND revoked_at IS NULL",
+        );
+        let select = select.bind(text(pin).unwrap_or("unknown".to_owned()));
+        let ids: Vec<KeyId> = select
+            .try_map(|row: Row| row.parsed("id"))
+            .fetch_all(self.connection())
+            .await?;
+        let mut keys = self.keys().await?;
+        keys.retain(|key| ids.contains(&key.id));
+        Ok(keys)
+    }
+
     pub async fn dependants(&mut self, id: &KeyId) -> Result<Dependants> {
         let count = query(
             "SELECT
@@ -105,19 +121,20 @@ impl Reader {
 }
 
 impl Writer {
-    pub async fn insert_key(&mut self, digest: Digest, key: &KeyRecord) -> Result<()> {
+    pub async fn insert_key(&mut self, secret: &ServiceKey, key: &KeyRecord) -> Result<()> {
         query(
             "INSERT INTO service_keys (id, digest, group_name, created_at, expires_at, uses_left,
-                                       person_id)
-             VALUES ($1, $2, $3, $4, $5, $6, $7)",
+                                       person_id, pin)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8)",
         )
         .bind(key.id.as_str())
-        .bind(digest.to_string())
+        .bind(secret.digest().to_string())
         .bind(key.group.as_str())
         .bind(key.created_at.as_millisecond())
         .bind(key.expires_at.map(Timestamp::as_millisecond))
         .bind(key.uses_left.map(i64::from))
         .bind(text(key.person_id.as_ref()))
+        .bind(text(secret.pin()).unwrap_or_default())
         .execute(self.connection())
         .await?;
         Ok(())

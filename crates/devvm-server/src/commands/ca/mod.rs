@@ -31,7 +31,7 @@ pub enum Command {
     /// Forget the old CA. This cannot be taken back
     Finish(Consent),
     /// Take back `switch`, or else `prepare`
-    Undo,
+    Undo(Consent),
     /// Print a certificate that browsers can safely trust: it is good only for this server's names
     ForBrowsers,
 }
@@ -47,7 +47,7 @@ pub async fn run(registry: &Registry, operator: Operator, command: Command) -> R
         Command::Prepare => succession.prepare(&operator).await?,
         Command::Switch => succession.switch(&operator).await?,
         Command::Finish(consent) => finish(registry, &operator, &consent).await?,
-        Command::Undo => undo(registry, &operator).await?,
+        Command::Undo(consent) => undo(registry, &operator, &consent).await?,
     }
     wait_for_servers(registry).await?;
     terminal::note(summary(&succession.state().await?));
@@ -72,16 +72,28 @@ async fn finish(registry: &Registry, operator: &Operator, consent: &Consent) -> 
         return Ok(());
     }
     registry.succession.finish(operator).await?;
-    terminal::note("Forgot the old CA. Make a new backup, and change each `pin` in a devvm.toml.");
+    terminal::note(
+        "Forgot the old CA. Make a new backup, and check that each group has a new key.",
+    );
     Ok(())
 }
 
-async fn undo(registry: &Registry, operator: &Operator) -> Result<()> {
-    registry.succession.undo(operator).await?;
-    if registry.authorities().vouching.is_none() {
-        terminal::note("Forgot the next CA. A service key that was made under it no longer works.");
+async fn undo(registry: &Registry, operator: &Operator, consent: &Consent) -> Result<()> {
+    let record = registry.succession.state().await?;
+    let cuts_off = Stage::of(&record) == Stage::Prepared && record.was_switched;
+    if cuts_off {
+        terminal::note(
+            "This forgets the next CA, which has signed. That retires the keys with its pin, and cuts \
+             off any program of devvm 0.1 that was given it.",
+        );
     }
-    Ok(())
+    if (cuts_off || consent.is_dry_run())
+        && !consent.is_given("Forget the next CA all the same?")?
+    {
+        terminal::note("Changed nothing.");
+        return Ok(());
+    }
+    registry.succession.undo(operator).await
 }
 
 /// So that a step is in force when its command ends. A server that is stopped follows at its start.

@@ -2,12 +2,16 @@
 
 use devvm_local::Result;
 use devvm_local::terminal::{self, age, count, or_dash};
+use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 
 use crate::registry::Registry;
 use crate::registry::access::Operator;
 use crate::registry::succession::{Stage, Stragglers};
-use crate::store::{AuthorityRecord, PinHolder, Readiness};
+use crate::store::{AuthorityRecord, KeyRecord, PinHolder, Readiness};
+
+/// A VM that runs renews about once an hour.
+const HALTED_AFTER: SignedDuration = SignedDuration::from_hours(3);
 
 pub async fn run(registry: &Registry, operator: &Operator, as_json: bool) -> Result<()> {
     let record = registry.succession.state().await?;
@@ -17,7 +21,12 @@ pub async fn run(registry: &Registry, operator: &Operator, as_json: bool) -> Res
         masters = registry.succession.masters_behind().await?;
     }
     if as_json {
-        let keys: Vec<_> = stragglers.keys.iter().map(|key| &key.id).collect();
+        let keys: Vec<_> = stragglers
+            .keys
+            .iter()
+            .chain(&stragglers.older_keys)
+            .map(|key| &key.id)
+            .collect();
         return terminal::json(&json!({
             "stage": Stage::of(&record),
             "server_id": registry.authorities().signing.server_id(),
@@ -56,7 +65,14 @@ pub fn summary(record: &AuthorityRecord) -> String {
     }
 }
 
-pub fn print(Stragglers { logins, vms, keys }: &Stragglers) -> Result<()> {
+pub fn print(
+    Stragglers {
+        logins,
+        vms,
+        keys,
+        older_keys,
+    }: &Stragglers,
+) -> Result<()> {
     if logins.is_empty() && vms.is_empty() {
         terminal::say("Every login and VM has the next CA's pin.")?;
     } else {
@@ -71,10 +87,14 @@ pub fn print(Stragglers { logins, vms, keys }: &Stragglers) -> Result<()> {
         let header = ["WHAT", "ID", "GROUP", "OWNER", "SEEN", "WHAT MENDS IT"];
         terminal::table(header, logins.chain(vms))?;
     }
-    for key in keys {
+    for KeyRecord { id, group, .. } in keys {
         terminal::say(format_args!(
-            "Key {} of group {} is older than the switch. If it carries the old pin, replace it.",
-            key.id, key.group
+            "Key {id} of group {group} carries the old pin, so `ca finish` retires it."
+        ))?;
+    }
+    for KeyRecord { id, group, .. } in older_keys {
+        terminal::say(format_args!(
+            "Key {id} of group {group} is from devvm 0.1. If it carries a pin, replace it."
         ))?;
     }
     Ok(())
@@ -82,7 +102,12 @@ pub fn print(Stragglers { logins, vms, keys }: &Stragglers) -> Result<()> {
 
 /// A VM that is merely halted is not: its host gives it the pin at its next `vagrant up`.
 pub fn cuts_anyone_off(Stragglers { logins, vms, .. }: &Stragglers) -> bool {
-    let is_halted = |vm: &PinHolder| vm.has_host && vm.readiness == Readiness::Behind;
+    let is_halted = |vm: &PinHolder| {
+        let is_silent = vm
+            .seen_at
+            .is_some_and(|seen| seen < Timestamp::now() - HALTED_AFTER);
+        is_silent && vm.has_host && vm.readiness == Readiness::Behind
+    };
     !logins.is_empty() || !vms.iter().all(is_halted)
 }
 

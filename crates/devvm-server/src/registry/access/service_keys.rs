@@ -122,7 +122,7 @@ impl Access {
                 "each group needs a key of its own",
             ));
         }
-        writer.insert_key(key.digest(), &record).await?;
+        writer.insert_key(key, &record).await?;
         Entry::of_key(Action::AddKey, &record)
             .record(&mut writer, &operator.actor, now)
             .await?;

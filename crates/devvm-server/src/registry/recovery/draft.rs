@@ -114,10 +114,8 @@ impl Draft {
         operator: &Operator,
     ) -> devvm_local::Result<AuthorityRecord> {
         let in_folder = AuthorityRecord {
-            pin: Ca::read(own)?.pin(),
             next_pin: Ca::read_next(own)?.map(|next| next.pin()),
-            switched_at: None,
-            handover: None,
+            ..AuthorityRecord::settled(Ca::read(own)?.pin())
         };
         let entry = Entry::new(Action::RestoreBackup).detail(backup.folder().path().display());
         let store = async {

@@ -6,7 +6,7 @@ use devvm_protocol::Digest;
 use super::Succession;
 use crate::registry::Result;
 use crate::registry::access::Operator;
-use crate::store::{KeyLife, KeyRecord, PinHolder, Readiness};
+use crate::store::{KeyRecord, PinHolder, Readiness};
 
 /// What a request says of its client's pins. `None` if it says nothing, as from devvm 0.1.
 pub type TrustedPins = Option<Vec<Digest>>;
@@ -16,8 +16,10 @@ pub type TrustedPins = Option<Vec<Digest>>;
 pub struct Stragglers {
     pub logins: Vec<PinHolder>,
     pub vms: Vec<PinHolder>,
-    /// Those in force that were made while the old CA signed.
+    /// Those that carry its pin.
     pub keys: Vec<KeyRecord>,
+    /// Those that devvm 0.1 made, and that may.
+    pub older_keys: Vec<KeyRecord>,
 }
 
 impl Succession {
@@ -59,15 +61,11 @@ impl Succession {
             return Ok(Stragglers::default());
         }
         let mut reader = self.store.read_for_report().await?;
-        let mut keys = reader.keys().await?;
-        keys.retain(|key| {
-            let is_older = record.switched_at.is_none_or(|at| key.created_at < at);
-            is_older && key.life(self.clock.now()) == KeyLife::Active
-        });
         Ok(Stragglers {
             logins: reader.logins_without_pin().await?,
             vms: reader.vms_without_pin().await?,
-            keys,
+            keys: reader.keys_with_pin(Some(record.pin)).await?,
+            older_keys: reader.keys_with_pin(None).await?,
         })
     }
 }

@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::catch_up::HANDOVER;
 use super::{Succession, refresh_tokens};
+use crate::authority::Authorities;
 use crate::registry::access::{Operator, Proof};
 use crate::registry::audit::{Action, Entry};
 use crate::registry::sealing::Sealer;
@@ -24,10 +25,10 @@ pub enum Stage {
 
 impl Stage {
     pub fn of(record: &AuthorityRecord) -> Self {
-        match (record.next_pin, record.switched_at) {
+        match (record.next_pin, record.is_switched) {
             (None, _) => Self::Settled,
-            (Some(_), None) => Self::Prepared,
-            (Some(_), Some(_)) => Self::Switched,
+            (Some(_), false) => Self::Prepared,
+            (Some(_), true) => Self::Switched,
         }
     }
 }
@@ -62,7 +63,8 @@ impl Succession {
             Stage::Settled => Err(no_next_ca().into()),
             Stage::Switched => Ok(()),
             Stage::Prepared => {
-                record.switched_at = Some(self.clock.now());
+                record.is_switched = true;
+                record.was_switched = true;
                 self.commit(writer, operator, Action::SwitchCa, &record)
                     .await
             }
@@ -82,7 +84,7 @@ impl Succession {
                 Err(refuse("no CA is being replaced", hint).into())
             }
             Stage::Switched => {
-                record.switched_at = None;
+                record.is_switched = false;
                 self.commit(writer, operator, Action::UndoCa, &record).await
             }
             Stage::Prepared => {
@@ -101,19 +103,38 @@ impl Succession {
     ) -> devvm_local::Result<()> {
         let authorities = self.policy.authorities();
         let mut writer = refresh_tokens::seal_anew(&self.store, &authorities).await?;
-        let mut record = self.state_in(&mut writer).await?;
+        let record = self.state_in(&mut writer).await?;
         if Stage::of(&record) != stage || record.pins() != authorities.pins() {
             let hint = "`devvm-server ca status` shows how things stand";
             return Err(refuse("another command has just changed the CAs", hint).into());
         }
-        if stage == Stage::Prepared {
-            record.handover = None;
+        let mut settled = AuthorityRecord::settled(authorities.signing.pin());
+        if stage == Stage::Switched {
+            settled.handover = record.handover;
         }
-        record.pin = authorities.signing.pin();
-        record.next_pin = None;
-        record.switched_at = None;
-        writer.forget_readiness().await.map_err(Refusal::from)?;
-        self.commit(writer, operator, action, &record).await
+        self.forget_other_ca(&mut writer, operator, &authorities)
+            .await?;
+        self.commit(writer, operator, action, &settled).await
+    }
+
+    /// No client could use a key that carries its pin any more.
+    async fn forget_other_ca(
+        &self,
+        writer: &mut Writer,
+        operator: &Operator,
+        authorities: &Authorities,
+    ) -> Result<()> {
+        let now = self.clock.now();
+        let other = authorities
+            .vouching
+            .as_ref()
+            .expect("a CA is being replaced");
+        for key in writer.keys_with_pin(Some(other.pin())).await? {
+            writer.retire_key(&key.id, now).await?;
+            let entry = Entry::of_key(Action::RetireKey, &key);
+            entry.record(writer, operator.actor(), now).await?;
+        }
+        Ok(writer.forget_readiness().await?)
     }
 
     async fn begin(&self) -> Result<(Writer, AuthorityRecord)> {
@@ -123,12 +144,7 @@ impl Succession {
     }
 
     async fn state_in(&self, reader: &mut Reader) -> Result<AuthorityRecord> {
-        let never_replaced = || AuthorityRecord {
-            pin: self.policy.authorities().signing.pin(),
-            next_pin: None,
-            switched_at: None,
-            handover: None,
-        };
+        let never_replaced = || AuthorityRecord::settled(self.policy.authorities().signing.pin());
         Ok(reader.authority().await?.unwrap_or_else(never_replaced))
     }
 

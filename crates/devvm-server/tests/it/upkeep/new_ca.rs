@@ -64,7 +64,15 @@ fn every_vm_keeps_its_id_and_nobody_who_has_called_needs_a_new_key() {
             world.host(name).log_in_with(server, key, name);
         }
 
+        // It has only just been seen, so it may well be running.
+        assert!(server.run(&["ca", "finish"]).err.contains("--yes"));
+        database.execute(
+            server,
+            &format!("UPDATE vms SET seen_at = 0 WHERE id = '{halted}'"),
+        );
         step(server, "finish");
+        let keys = server.run(&["key", "list", "--json"]).rows();
+        assert_eq!(column(&keys, "state"), ["retired", "retired", "active"]);
         assert!(!files::text_beneath(&server.folder).contains(&old_key));
         assert_eq!(status(server)["server_id"], server.pin());
         world.guest("running").run(&["renew"]).ok();
@@ -152,7 +160,12 @@ fn each_step_before_the_last_can_be_repeated_and_taken_back() {
         ("undo", "prepared"),
         ("undo", "settled"),
     ] {
-        step(server, name);
+        if stage == "settled" {
+            assert!(server.run(&["ca", name]).err.contains("which has signed"));
+            server.run(&["ca", name, "--yes"]).ok();
+        } else {
+            step(server, name);
+        }
         assert_eq!(status(server)["stage"], stage);
         pins.extend(status(server)["next_pin"].as_str().map(str::to_owned));
         world.guest("m1").run(&["renew"]).ok();
@@ -283,10 +296,12 @@ fn a_browser_that_trusts_the_limited_certificate_trusts_no_other_name() {
             .complete_io(&mut TcpStream::connect(port.address).unwrap())
             .map(drop)
     };
-    for name in ["prepare", "switch", "undo", "undo"] {
+    for name in ["prepare", "switch", "undo"] {
         handshake(&limited, &server.port, "127.0.0.1").unwrap();
         step(server, name);
     }
+
+    server.run(&["ca", "undo", "--yes"]).ok();
 
     // Whoever has ca.key can do the same.
     server.change(

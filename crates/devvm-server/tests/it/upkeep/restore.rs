@@ -209,6 +209,7 @@ fn a_ca_that_was_replaced_since_stays_replaced_even_without_the_database() {
         server.run(&["ca", "prepare"]).ok();
         let backup = back_up(&world);
         host.run(&["list"]).ok();
+        world.guest("m1").run(&["renew"]).ok();
         for name in ["switch", "finish"] {
             server.run(&["ca", name]).ok();
         }
