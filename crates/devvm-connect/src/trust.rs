@@ -16,20 +16,26 @@ pub fn for_key(
     if let (Some(in_key), Some(given)) = (key.pin(), pin)
         && in_key != given
     {
-        check_has_both(server, [in_key, given])?;
+        check_has_both(server, in_key, given)?;
     }
     let trust = given(key.pin().or(pin), ca_file)?;
     Ok(Endpoint::new(server.clone(), trust))
 }
 
 /// One server has two pins while its CA is being replaced.
-fn check_has_both(server: &Address, pins: [Digest; 2]) -> Result<()> {
-    for pin in pins {
+fn check_has_both(server: &Address, in_key: Digest, given: Digest) -> Result<()> {
+    for pin in [in_key, given] {
         let endpoint = Endpoint::new(server.clone(), Trust::Pin(pin));
         match Client::new(&endpoint, Client::PATIENT)?.health() {
             Err(error) if matches!(error.fault, Fault::NotPinned { .. }) => {
                 let cause = "it carries another pin than `pin` in devvm.toml";
-                return Err(another_servers_key().cause(cause));
+                let failure = another_servers_key().cause(cause);
+                if pin == in_key {
+                    return Err(failure);
+                }
+                return Err(failure.hint(format_args!(
+                    "the server at that address has the key's pin; if it is the right one, set `pin = \"{in_key}\"`"
+                )));
             }
             Err(error) if error.problem().is_none() => return Err(error.into()),
             _ => {}

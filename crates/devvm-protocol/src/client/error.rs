@@ -137,7 +137,7 @@ impl Error {
             Fault::Lost(_) => "run the command again, which is safe",
             Fault::NotPinned { .. } if self.is_another_server() => {
                 "check the address; if the server was set up anew, ask its operator for a new \
-                 service key, and likewise if its CA was replaced"
+                 service key, and likewise if its CA was replaced; then run `devvm login` on the host"
             }
             Fault::NotPinned { .. } => {
                 "check the address; if a proxy inspects TLS, have it pass this server by, or list \

@@ -5,6 +5,7 @@ use devvm_protocol::client::Client;
 
 use crate::home::Home;
 use crate::login::Login;
+use crate::machine_record::MachineRecord;
 use crate::project::ServerOptions;
 use crate::session::Session;
 use crate::webhook::KeptKey;
@@ -33,6 +34,7 @@ pub fn run(home: &Home, ServerOptions { server, group }: ServerOptions) -> Resul
                 .hint("if it may have been copied, have the operator revoke it")
                 .warn();
         }
+        hand_down_endpoint(home, &login)?;
         login.forget(home)?;
         terminal::note(format_args!("Logged out of {login}."));
     }
@@ -52,4 +54,14 @@ fn end(home: &Home, login: &Login) -> Result<()> {
             Ok(())
         }
     }
+}
+
+/// Without a login, a destroy goes by its machine's record, which may be older than a move or a new CA.
+fn hand_down_endpoint(home: &Home, login: &Login) -> Result<()> {
+    for record in MachineRecord::all(home)? {
+        if record.belongs_with(login) && record.endpoint != login.endpoint {
+            record.update(home, |record| record.endpoint = login.endpoint.clone())?;
+        }
+    }
+    Ok(())
 }

@@ -84,6 +84,9 @@ fn every_vm_keeps_its_id_and_nobody_who_has_called_needs_a_new_key() {
             world.host(name).run(&["list"]).ok();
         }
         assert_eq!(master.keys().len(), 2);
+        host.run(&["logout"]).ok();
+        host.destroy("running");
+        assert_eq!(master.keys(), [halted]);
         assert_eq!(
             database.count(server, "authority WHERE handover IS NULL"),
             1
