@@ -160,7 +160,7 @@ impl Login {
 
     /// Whether this host has reached the login's server there. What a server merely announces does
     /// not count, or one server could claim another's projects.
-    fn is_at(&self, address: &Address) -> bool {
+    pub fn is_at(&self, address: &Address) -> bool {
         self.addresses().any(|known| known.overlaps(address))
     }
 

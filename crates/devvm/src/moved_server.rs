@@ -49,6 +49,8 @@ pub fn follow_in_passing(home: &Home, patience: Duration) {
     }
 }
 
+/// `None` if there is nothing to find out.
+///
 /// A pin proves the server at any address. A certificate from a public CA proves only a name, so
 /// that name must be one that the login's server has announced.
 fn endpoint_to_try(login: &Login, address: &Address) -> Option<Endpoint> {
@@ -58,7 +60,7 @@ fn endpoint_to_try(login: &Login, address: &Address) -> Option<Endpoint> {
     let is_pinned = matches!(trust, Trust::Pin(_));
     let listed = address.listed();
     let is_announced = !listed.is_empty() && listed.iter().all(|url| announced.urls.contains(url));
-    if !is_pinned && !is_announced {
+    if login.is_at(address) || !(is_pinned || is_announced) {
         return None;
     }
     let mut endpoint = Endpoint::new(address.clone(), trust.clone());
