@@ -7,7 +7,7 @@ use devvm_protocol::{Arch, Digest};
 use object::{Architecture, Object};
 pub use semver::Version;
 
-use crate::{Result, file};
+use crate::{Result, file, path};
 
 pub const NAME: &str = "devvm-agent";
 
@@ -35,11 +35,8 @@ impl AgentBinary {
 
     /// The agent that was installed together with the running program.
     pub fn beside_this_program() -> Result<Option<Self>> {
-        Self::read(
-            std::env::current_exe()?
-                .canonicalize()?
-                .with_file_name(NAME),
-        )
+        let program = path::real(&std::env::current_exe()?)?;
+        Self::read(program.with_file_name(NAME))
     }
 
     pub fn digest(&self) -> Digest {

@@ -244,7 +244,7 @@ impl Row {
             project: record
                 .project
                 .as_ref()
-                .map(|path| path.display().to_string()),
+                .map(|path| devvm_local::path::plain(path).display().to_string()),
             target: None,
             name: record.name.clone(),
             machine_id: Some(record.id()),

@@ -3,7 +3,7 @@
 
 use std::path::Path;
 
-use devvm_local::{Result, terminal};
+use devvm_local::{Result, path, terminal};
 use devvm_protocol::{Label, VmId};
 
 use crate::home::Home;
@@ -25,8 +25,10 @@ pub fn queue_if_gone(
 ) -> Result<()> {
     let tools = Tools::default();
     for record in MachineRecord::all(home)? {
+        // On Windows, devvm 0.1 stored the folder in its long spelling.
+        let its_project = record.project.as_deref().map(path::plain);
         let has_the_name =
-            (record.project.as_deref(), record.name.as_ref()) == (Some(project), Some(name));
+            (its_project.as_deref(), record.name.as_ref()) == (Some(project), Some(name));
         if !has_the_name || successor.is_some_and(|it| it.reference == record.reference) {
             continue;
         }

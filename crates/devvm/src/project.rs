@@ -99,7 +99,7 @@ impl Project {
 
 /// A project's folder in the one spelling that records use.
 pub fn folder(path: &Path) -> Result<PathBuf> {
-    Ok(path.canonicalize().or_else(|_| std::path::absolute(path))?)
+    Ok(devvm_local::path::real(path).or_else(|_| std::path::absolute(path))?)
 }
 
 /// Searches, if `address` is a discovery string.

@@ -23,7 +23,7 @@ pub struct MachineFolder {
 impl MachineFolder {
     pub(super) fn at(path: &Path) -> Self {
         Self {
-            path: path.canonicalize().unwrap_or_else(|_| path.to_owned()),
+            path: devvm_local::path::real(path).unwrap_or_else(|_| path.to_owned()),
             index_id: read(&path.join("index_uuid")),
             created: created(path),
         }
