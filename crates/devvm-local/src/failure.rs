@@ -100,6 +100,8 @@ impl From<std::io::Error> for Failure {
         use std::io::ErrorKind::{PermissionDenied, QuotaExceeded, StorageFull};
         match error.kind() {
             StorageFull | QuotaExceeded => Self::new(error).hint("free some space and try again"),
+            PermissionDenied if cfg!(windows) => Self::new(error)
+                .hint("close any program that has it open, or run this as its owner"),
             PermissionDenied => Self::new(error).hint("run this as its owner, or as root"),
             _ => Self::new(error),
         }

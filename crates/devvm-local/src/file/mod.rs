@@ -1,11 +1,14 @@
 //! The one way to write a file: whole, flushed, and with its mode and owner before it has its name.
 
+mod busy;
 mod drafts;
 
 use std::ffi::OsString;
 use std::fs::{self, File, Metadata};
 use std::io::{self, Write};
 use std::path::Path;
+
+use tempfile::{NamedTempFile, PersistError};
 
 pub use self::drafts::Drafts;
 
@@ -47,7 +50,7 @@ impl<'a> Draft<'a> {
 
     pub fn replace(self, contents: impl AsRef<[u8]>) -> Result<()> {
         let written = self.stage(contents.as_ref()).and_then(|draft| {
-            draft.persist(self.path)?;
+            name_draft(draft, |draft| draft.persist(self.path))?;
             sync_folder(parent(self.path))
         });
         written.context(format_args!("cannot write {}", self.path.display()))
@@ -56,24 +59,24 @@ impl<'a> Draft<'a> {
     /// Returns false, and leaves the file alone, if it exists.
     pub fn create(self, contents: impl AsRef<[u8]>) -> Result<bool> {
         let written = self.stage(contents.as_ref()).and_then(|draft| {
-            match draft.persist_noclobber(self.path) {
-                Ok(_) => sync_folder(parent(self.path)).map(|()| true),
-                Err(refused) if refused.error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
-                Err(refused) => Err(refused.error),
+            match name_draft(draft, |draft| draft.persist_noclobber(self.path)) {
+                Ok(()) => sync_folder(parent(self.path)).map(|()| true),
+                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
+                Err(error) => Err(error),
             }
         });
         written.context(format_args!("cannot write {}", self.path.display()))
     }
 
-    fn stage(&self, contents: &[u8]) -> io::Result<tempfile::NamedTempFile> {
+    fn stage(&self, contents: &[u8]) -> io::Result<NamedTempFile> {
         let draft = self.stage_unflushed(contents)?;
         draft.as_file().sync_all()?;
         Ok(draft)
     }
 
-    fn stage_unflushed(&self, contents: &[u8]) -> io::Result<tempfile::NamedTempFile> {
+    fn stage_unflushed(&self, contents: &[u8]) -> io::Result<NamedTempFile> {
         let name = draft_name(self.path);
-        if_present(fs::remove_file(self.staging.join(&name)))?;
+        remove_if_present(&self.staging.join(&name))?;
         let draft = tempfile::Builder::new()
             .prefix(&name)
             .rand_bytes(0)
@@ -90,7 +93,8 @@ impl<'a> Draft<'a> {
 
 /// The file's contents, or `None` if there is no such file.
 pub fn read(path: &Path) -> Result<Option<Vec<u8>>> {
-    if_present(fs::read(path)).context(format_args!("cannot read {}", path.display()))
+    let contents = busy::retry(|| fs::read(path));
+    if_present(contents).context(format_args!("cannot read {}", path.display()))
 }
 
 /// False if there is no such file.
@@ -100,14 +104,14 @@ pub fn holds(path: &Path, contents: impl AsRef<[u8]>) -> Result<bool> {
 
 /// Removes a file for good, if it is there, and any draft of it that a crash has left.
 pub fn remove(path: &Path) -> Result<()> {
-    let removed = if_present(fs::remove_file(path.with_file_name(draft_name(path))))
-        .and_then(|_| if_present(fs::remove_file(path)))
-        .and_then(|_| if_present(sync_folder(parent(path))).map(drop));
+    let removed = remove_if_present(&path.with_file_name(draft_name(path)))
+        .and_then(|()| remove_if_present(path))
+        .and_then(|()| if_present(sync_folder(parent(path))).map(drop));
     removed.context(format_args!("cannot remove {}", path.display()))
 }
 
 pub fn remove_folder(path: &Path) -> Result<()> {
-    let removed = if_present(fs::remove_dir_all(path)).map(drop);
+    let removed = if_present(busy::retry(|| fs::remove_dir_all(path))).map(drop);
     removed.context(format_args!("cannot remove {}", path.display()))
 }
 
@@ -126,7 +130,7 @@ pub fn copy(from: &Path, to: &Path) -> Result<()> {
 }
 
 pub fn rename(from: &Path, to: &Path) -> Result<()> {
-    let moved = fs::rename(from, to).and_then(|()| sync_folder(parent(to)));
+    let moved = busy::retry(|| fs::rename(from, to)).and_then(|()| sync_folder(parent(to)));
     moved.context(format_args!(
         "cannot move {} to {}",
         from.display(),
@@ -183,6 +187,25 @@ pub fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
         other => other.map(Some),
     }
+}
+
+fn remove_if_present(path: &Path) -> io::Result<()> {
+    if_present(busy::retry(|| fs::remove_file(path))).map(drop)
+}
+
+/// Calls `persist` again while the file is busy. Each failure hands the draft back.
+fn name_draft(
+    draft: NamedTempFile,
+    persist: impl Fn(NamedTempFile) -> Result<File, PersistError>,
+) -> io::Result<()> {
+    let mut unnamed = Some(draft);
+    busy::retry(|| match unnamed.take().map(&persist) {
+        Some(Err(refused)) => {
+            unnamed = Some(refused.file);
+            Err(refused.error)
+        }
+        _ => Ok(()),
+    })
 }
 
 fn draft_name(path: &Path) -> OsString {
