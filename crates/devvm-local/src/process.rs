@@ -1,6 +1,7 @@
 //! Running another program, with a deadline.
 
 use std::io::{Read, Seek, Write};
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
 use std::time::Duration;
 
@@ -16,6 +17,28 @@ pub struct Ended {
     limit: Duration,
     /// Absent if it was killed.
     status: Option<ExitStatus>,
+}
+
+/// A command for `program`, which is found as a shell would find it.
+pub fn command(program: &str) -> Command {
+    Command::new(find(program, &std::env::current_dir().unwrap_or_default()))
+}
+
+/// The same, to run in `folder`.
+pub fn command_in(program: &str, folder: &Path) -> Command {
+    let mut command = Command::new(find(program, folder));
+    command.current_dir(folder);
+    command
+}
+
+/// On Windows, `Command` looks only for NAME.exe, and many tools are installed as NAME.cmd.
+fn find(program: &str, folder: &Path) -> PathBuf {
+    if cfg!(windows)
+        && let Ok(found) = which::which_in(program, std::env::var_os("PATH"), folder)
+    {
+        return found;
+    }
+    program.into()
 }
 
 /// The standard output of `command`. If it fails, the end of its output is the cause.

@@ -46,12 +46,13 @@ impl Machine for AnyCommand {
     }
 
     fn command(&self, words: &[&str]) -> Command {
-        let mut command = Command::new(self.program());
-        command.args(self.words.iter().skip(1)).args(words);
         // Most commands work anywhere, and may outlive the folder that they were first run in.
-        if self.folder.is_dir() {
-            command.current_dir(&self.folder);
-        }
+        let mut command = if self.folder.is_dir() {
+            process::command_in(self.program(), &self.folder)
+        } else {
+            process::command(self.program())
+        };
+        command.args(self.words.iter().skip(1)).args(words);
         command
     }
 }

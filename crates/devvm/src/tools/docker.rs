@@ -4,7 +4,7 @@ use std::fmt;
 use std::process::Command;
 use std::str::FromStr;
 
-use devvm_local::{Failure, Result};
+use devvm_local::{Failure, Result, process};
 use serde::{Deserialize, Serialize};
 
 use super::target::plain_name;
@@ -59,7 +59,7 @@ impl Machine for Container {
     }
 
     fn command(&self, words: &[&str]) -> Command {
-        let mut command = Command::new("docker");
+        let mut command = process::command("docker");
         command.args(["exec", "--interactive", "--user=0", &self.id]);
         command.args(words);
         command

@@ -6,7 +6,7 @@ use std::fmt;
 use std::process::Command;
 use std::str::FromStr;
 
-use devvm_local::{Failure, Result};
+use devvm_local::{Failure, Result, process};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -91,7 +91,7 @@ impl Machine for Instance {
     }
 
     fn command(&self, words: &[&str]) -> Command {
-        let mut command = Command::new("lxc");
+        let mut command = process::command("lxc");
         command.args(["exec", "--force-noninteractive", "--project", &self.project]);
         command.args([&self.name, "--"]).args(words);
         command

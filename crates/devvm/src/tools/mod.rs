@@ -93,6 +93,6 @@ impl Tools {
 
 /// What a tool's program prints for these arguments.
 fn ask(program: &str, words: &[&str]) -> Result<String> {
-    let answer = process::output(Command::new(program).args(words), QUESTION_TIME)?;
+    let answer = process::output(process::command(program).args(words), QUESTION_TIME)?;
     Ok(answer.trim().to_owned())
 }

@@ -22,7 +22,7 @@ pub struct Ssh {
 
 impl Ssh {
     fn ssh(&self, options: &[&str], words: &[&str]) -> Command {
-        let mut command = Command::new("ssh");
+        let mut command = process::command("ssh");
         command.args(["-T", "-oConnectTimeout=10"]).args(options);
         if let Some(user) = &self.user {
             command.args(["-l", user]);

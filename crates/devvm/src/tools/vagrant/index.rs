@@ -80,10 +80,9 @@ impl Entry {
     }
 
     fn vagrant(&self, verb: &str) -> Command {
-        let mut command = Command::new("vagrant");
+        let mut command = process::command_in("vagrant", &self.vagrantfile_path);
         command
             .args([verb, &self.name])
-            .current_dir(&self.vagrantfile_path)
             .env("VAGRANT_CWD", &self.vagrantfile_path)
             .env("VAGRANT_DOTFILE_PATH", &self.local_data_path);
         command
