@@ -3,6 +3,7 @@ AllCops:
   SuggestExtensions: false
   TargetRubyVersion: 2.7 # Vagrant 2.3's
   Exclude:
+    - packaging/rpm/devvm.spec # RPM's, and no Ruby.
     - target/**/*
 
 Layout/LeadingCommentSpace:
