@@ -8,50 +8,146 @@ on:
 permissions:
   contents: read
 
+defaults:
+  run:
+    shell: bash
+
+env:
+  RUST_VERSION: "1.95"
+
+# A program needs a glibc as new as the one that it was linked with. So all that is for Linux is built
+# in containers, and a newer runner changes nothing in it.
 jobs:
-  build:
+  hosts:
+    name: devvm and devvm-server for ${{ matrix.arch }}
+    strategy:
+      matrix:
+        include: &linux
+          - { arch: x86_64, runner: ubuntu-24.04 }
+          - { arch: aarch64, runner: ubuntu-24.04-arm }
+    runs-on: ${{ matrix.runner }}
+    # It has RHEL 8's glibc, 2.28.
+    container: almalinux:8.10
+    steps:
+      - run: dnf install --assumeyes gcc gcc-c++ git-core make
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - name: Install Rust
+        run: |
+          curl --proto '=https' --fail --silent --show-error https://sh.rustup.rs |
+            sh -s -- -y --profile minimal --default-toolchain "$RUST_VERSION"
+          echo "$HOME/.cargo/bin" >>"$GITHUB_PATH"
+      - run: scripts/build release hosts
+      - uses: actions/upload-artifact@v7
+        with:
+          name: hosts-${{ matrix.arch }}
+          path: target/programs/release/*
+
+  agent:
+    name: The agent for ${{ matrix.arch }}
+    strategy:
+      matrix:
+        include: *linux
+    runs-on: ${{ matrix.runner }}
+    container: rust:1.95-bookworm
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - name: Install musl
+        run: |
+          apt-get update
+          apt-get install --yes musl-tools
+          rustup target add "$(uname -m)-unknown-linux-musl"
+      - run: scripts/build release agent
+      - uses: actions/upload-artifact@v7
+        with:
+          name: agent-${{ matrix.arch }}
+          path: target/programs/release/devvm-agent
+
+  linux:
+    name: Packages for ${{ matrix.arch }}
+    needs: [hosts, agent]
+    strategy:
+      matrix:
+        include: *linux
+    runs-on: ${{ matrix.runner }}
+    container: debian:12
+    env:
+      DEVVM_BIN: programs
+      DEVVM_AGENTS: agents
+    steps:
+      - run: apt-get update && apt-get install --yes binutils ca-certificates git rpm ruby
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - uses: actions/download-artifact@v8
+        with:
+          name: hosts-${{ matrix.arch }}
+          path: programs
+      - uses: actions/download-artifact@v8
+        with:
+          name: agent-x86_64
+          path: agents/x86_64
+      - uses: actions/download-artifact@v8
+        with:
+          name: agent-aarch64
+          path: agents/aarch64
+      - name: Gather the programs, whose modes an artifact does not keep
+        run: |
+          cp "agents/$(uname -m)/devvm-agent" programs
+          chmod +x programs/*
+      - run: scripts/release --strict dist
+      - name: Keep one copy of the gem
+        if: matrix.arch == 'aarch64'
+        run: rm dist/*.gem && sed -i '/\.gem$/d' dist/SHA256SUMS-*
+      - uses: actions/upload-artifact@v7
+        with:
+          name: dist-linux-${{ matrix.arch }}
+          path: dist/*
+
+  laptops:
+    name: devvm on ${{ matrix.runner }}
     strategy:
       fail-fast: false
       matrix:
-        # The oldest Ubuntu, for the oldest glibc.
-        os: [ubuntu-22.04, ubuntu-22.04-arm, macos-15, macos-15-intel, windows-2022]
-    runs-on: ${{ matrix.os }}
-    defaults:
-      run:
-        shell: bash
+        runner: [macos-26, macos-26-intel, windows-2025]
+    runs-on: ${{ matrix.runner }}
+    env:
+      # Without this, the C parts would need the runner's own macOS.
+      MACOSX_DEPLOYMENT_TARGET: "11.0"
+      # So that devvm.exe needs no Visual C++ runtime.
+      CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS: -C target-feature=+crt-static
+      AWS_LC_SYS_PREBUILT_NASM: "1"
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
-      - name: Install musl, for the agent
-        if: runner.os == 'Linux'
-        run: |
-          sudo apt-get update
-          sudo apt-get install --yes musl-tools ruby
-          rustup target add "$(uname -m)-unknown-linux-musl"
-      - if: runner.os == 'Windows'
-        run: echo AWS_LC_SYS_PREBUILT_NASM=1 >>"$GITHUB_ENV"
-      - run: scripts/release dist
-      - name: Keep one copy of the gem
-        if: matrix.os == 'ubuntu-22.04-arm'
-        run: rm dist/*.gem && sed -i '/\.gem$/d' dist/SHA256SUMS-*
-      - uses: actions/upload-artifact@v4
+      - run: rustup toolchain install "$RUST_VERSION" --profile minimal && rustup default "$RUST_VERSION"
+      - run: scripts/release --strict dist
+      - uses: actions/upload-artifact@v7
         with:
-          name: ${{ matrix.os }}
+          name: dist-${{ matrix.runner }}
           path: dist/*
 
   publish:
     if: github.ref_type == 'tag'
-    needs: build
-    runs-on: ubuntu-latest
+    needs: [linux, laptops]
+    runs-on: ubuntu-24.04
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v7
         with:
+          persist-credentials: false
+      - uses: actions/download-artifact@v8
+        with:
+          pattern: dist-*
           path: dist
           merge-multiple: true
+      # This also fails if the tag is not the programs' version.
+      - run: scripts/manifests dist "${GITHUB_REF_NAME#v}" "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
       - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --draft dist/*
         env:
           GH_TOKEN: ${{ github.token }}
