@@ -1,34 +1,14 @@
 """`devvm attach` and `detach`, over real Docker and real SSH."""
 
 import os
-import secrets
 import shutil
 
 import pytest
 
 from attaching import attach, attach_twice_and_make_anew, prune_after_deleting
+from container import Container
 from helpers import refused
-from lab.process import listening, run, wait_for, write
-
-SYSTEMD = "--cgroupns=private --cap-add=SYS_ADMIN --tmpfs=/run --tmpfs=/run/lock --dns=127.0.0.1"
-
-
-class Container:
-    def __init__(self):
-        self.name = f"attached-{secrets.token_hex(4)}"
-
-    def make(self):
-        self.delete()
-        run(["docker", "run", "-d", f"--name={self.name}", *SYSTEMD.split(), "devvm-guest"]).ok()
-        address = "--format={{.NetworkSettings.IPAddress}}"
-        self.address = run(["docker", "inspect", address, self.name]).word
-        wait_for(lambda: listening(22, self.address))
-
-    def sh(self, script):
-        return run(["docker", "exec", "-i", self.name, "sh", "-es"], stdin=script)
-
-    def delete(self):
-        run(["docker", "rm", "--force", self.name])
+from lab.process import run, write
 
 
 @pytest.fixture
