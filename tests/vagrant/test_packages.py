@@ -1,7 +1,9 @@
-"""The main job from each way of installing devvm, outside the checkout."""
+"""The main job from each way of installing devvm, outside the checkout, and uninstalling it."""
 
 import fcntl
+import json
 import os
+import re
 import shutil
 import tarfile
 from pathlib import Path
@@ -9,63 +11,43 @@ from pathlib import Path
 import pytest
 
 from helpers import ID
+from installing import (
+    ARCHIVE,
+    DEBIAN,
+    MASTER,
+    OPERATORS_ADDITIONS,
+    RPM,
+    Computer,
+    blocks,
+    make_packages,
+)
 from lab.devvm import Guest, Host, Server, program
 from lab.process import REPO, run
 
-# What Salt's own packages would set up: a Python of their own that alone has Salt, programs behind
-# a shell's header and a link, and the master as the user salt.
-MASTER = """
-useradd --system salt
-onedir=/opt/saltstack/salt
-python3 -m venv --without-pip $onedir
-echo /opt/salt >"$(echo $onedir/lib/*/site-packages)/salt.pth"
-cat - /opt/salt/bin/salt-master >$onedir/salt-master <<'END'
-#!/bin/sh
-"true" ''''
-"exec" "$(dirname "$(readlink -f "$0")")/bin/python3" "$0" "$@"
-'''
-END
-chmod +x $onedir/salt-master
-ln -s $onedir/salt-master /usr/bin
-install -d -o salt -g salt /etc/salt/pki/master /var/cache/salt/master /run/salt/master
-install -d -o salt -g salt /var/log/salt /etc/salt/master.d
-echo '{user: salt, loop_interval: 1, enable_fqdns_grains: false}' >/etc/salt/master
-printf '[Service]\\nExecStart=/usr/bin/salt-master\\n' >/etc/systemd/system/salt-master.service
-systemctl start salt-master
-timeout 120 bash -c 'until (: </dev/tcp/127.0.0.1/4506) 2>/dev/null; do sleep 0.5; done'
-"""
-# The README's lines.
-OPERATOR = """
-dpkg --install /vagrant/*.deb >&2
-devvm-server init --url https://127.0.0.1:9999
-systemctl enable --now devvm-server
-timeout 60 sh -c 'until curl -sfk https://127.0.0.1:9999/healthz; do sleep 0.2; done' >&2
-"""
-RESTART = """
-systemctl restart salt-master
-timeout 120 bash -c 'until (: </dev/tcp/127.0.0.1/4505) 2>/dev/null; do sleep 0.5; done'
-timeout 60 sh -c 'until curl -sfk https://127.0.0.1:9999/healthz; do sleep 0.2; done'
-"""
 # A reload runs with all of the unit's restrictions.
 PROBE = """
 mkdir /run/systemd/system/devvm-server.service.d && cd /run/systemd/system/devvm-server.service.d
 printf '[Service]\\nExecReload=\\nExecReload=/bin/sh /etc/probe\\n' >probe.conf
 systemctl daemon-reload
 """
+REMOVE_PROBE = """
+rm -r /run/systemd/system/devvm-server.service.d /etc/probe /root/.aws /root/other
+rm /var/cache/salt/master/extmods/x
+systemctl daemon-reload
+"""
+
+pytestmark = pytest.mark.needs("rpm")
 
 
 @pytest.fixture(scope="module")
 def dist(tmp_path_factory):
-    """Made once for all of pytest's workers, from stripped programs as a release has them."""
+    """Made once for all of pytest's workers."""
     shared = tmp_path_factory.getbasetemp().parent / os.environ["PYTEST_XDIST_TESTRUNUID"]
     shared.mkdir(exist_ok=True)
     with (shared / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not (shared / "dist").exists():
-            stripped = shutil.copytree(programs(), shared / "programs", dirs_exist_ok=True)
-            run(["strip", *stripped.iterdir()]).ok()
-            run([REPO / "scripts/release", shared / "new"], env={"DEVVM_BIN": str(stripped)}).ok()
-            (shared / "new").rename(shared / "dist")
+            make_packages(REPO, programs(), shared)
     return shared / "dist"
 
 
@@ -82,37 +64,19 @@ def the_main_job(master, scratch):
         assert master.keys() == set()
 
 
-def test_the_debian_packages_under_the_real_unit(dist, project):
-    for package in dist.glob("*.deb"):
-        shutil.copy(package, project.folder)
-    project.vagrant("up", "--no-provision").ok()
-    project.sh(MASTER).ok()
-    key = project.sh(OPERATOR).word
+def remove_the_programs(computer):
+    computer.follow("Remove the programs", computer.kind)
+    # Any other state means that systemd was not reloaded, or that the server still runs.
+    assert (computer.unit("LoadState"), computer.unit("ActiveState")) == ("not-found", "inactive")
 
-    def developer(command):
-        return project.sh(f"runuser -l vagrant -c '{command}'").word
 
-    developer(f"echo {key} | devvm login --server https://127.0.0.1:9999")
-    vm = developer("devvm up --machine m1 | sudo devvm-agent join")
-    assert ID.fullmatch(vm) and vm in developer("devvm list")
-    developer("sudo devvm-agent status && sudo devvm-server doctor")
-
-    # The unit hides the master's settings from the server, which follows them all the same.
-    project.sh(f"echo 'transport: tcp' >/etc/salt/master.d/tcp.conf\n{RESTART}").ok()
-    developer("sudo devvm-agent renew && sudo devvm-agent status && sudo devvm-server doctor")
-    assert 'transport: "tcp"' in project.sh("cat /etc/salt/minion.d/_devvm.conf").word
-
-    # The server hands out its package's agent, where the host has none of its own.
-    project.sh("mv /usr/bin/devvm-agent /root").ok()
-    assert '"sha256"' in developer("devvm plugin agent --project . --arch $(uname -m)")
-
+def check_the_sandbox(computer, vm):
     def as_the_server(command):
-        return project.sh(f"echo '{command}' >/etc/probe && systemctl reload devvm-server")
+        return computer.sh(f"echo '{command}' >/etc/probe && systemctl reload devvm-server")
 
-    project.sh(PROBE).ok()
-    assert project.sh("ps -o user= -C devvm-server").word == "salt"
+    computer.sh(PROBE).ok()
     as_the_server(f"test -w /etc/salt/pki/master/minions/{vm}").ok()
-    project.sh("mkdir /root/.aws && touch /root/.aws/config /root/other && chmod 755 /root").ok()
+    computer.sh("mkdir /root/.aws && touch /root/.aws/config /root/other && chmod 755 /root").ok()
     as_the_server("cat /root/.aws/config").ok()
     for command in [
         "cat /root/other",
@@ -123,18 +87,106 @@ def test_the_debian_packages_under_the_real_unit(dist, project):
         "touch /var/log/salt/x",
         "ls /run/salt/master",
     ]:
-        project.sh(f"runuser -u salt -- sh -c '{command}'").ok()
+        computer.sh(f"runuser -u salt -- sh -c '{command}'").ok()
         assert as_the_server(command).status != 0, command
+    computer.sh(REMOVE_PROBE).ok()
 
-    project.sh(
-        "dpkg --install /vagrant/devvm-server_*.deb && systemctl is-active devvm-server"
-    ).ok()
-    developer(f"devvm destroy {vm}")
-    assert project.sh("ls /etc/salt/pki/master/minions").word == ""
-    rotated = "journalctl -u devvm-server | grep -q 'a new AES key'"
-    project.sh(f'timeout 60 sh -c "until {rotated}; do sleep 0.5; done"').ok()
-    project.sh("dpkg --purge devvm-server && test -f /var/lib/devvm-server/ca.key").ok()
-    assert project.sh("systemctl is-active devvm-server").status != 0
+
+def test_the_debian_packages_from_install_to_uninstall(dist):
+    with Computer(DEBIAN, dist) as computer:
+        computer.sh(MASTER).ok()
+        before = computer.traces()
+        computer.install()
+        computer.start_server()
+        assert computer.sh("ps -o user= -C devvm-server").word == "salt"
+
+        # The host has no agent of its own, so the server hands out its package's.
+        agent = json.loads(computer.user("devvm plugin agent --project . --arch $(uname -m)"))
+        vm = computer.user(f"devvm up --machine m1 | sudo {agent['path']} join")
+        assert ID.fullmatch(vm) and vm in computer.user("devvm list")
+        computer.user("sudo devvm-agent status && sudo devvm-server doctor")
+
+        # The unit hides the master's settings from the server, which follows them all the same.
+        computer.sh("echo 'transport: tcp' >/etc/salt/master.d/devvm.conf").ok()
+        computer.sh("systemctl restart salt-master").ok()
+        computer.wait_until("(: </dev/tcp/127.0.0.1/4505) 2>/dev/null")
+        computer.wait_for_server()
+        computer.sh("dpkg --install /packages/devvm-agent_*.deb").ok()
+        computer.user("sudo /usr/bin/devvm-agent renew && sudo /usr/bin/devvm-agent status")
+        computer.user("sudo devvm-server doctor")
+        assert 'transport: "tcp"' in computer.sh("cat /etc/salt/minion.d/_devvm.conf").word
+        check_the_sandbox(computer, vm)
+
+        computer.follow("Uninstall from a guest")
+        assert computer.keys() == {"prod-db"}
+        computer.wait_until("journalctl -u devvm-server | grep -q 'a new AES key'")
+
+        # Without the manual's other steps, the server's folder stays for a later install.
+        remove_the_programs(computer)
+        computer.sh("test -f /var/lib/devvm-server/ca.key").ok()
+        computer.install()
+        computer.sh("systemctl enable --now devvm-server").ok()
+        computer.wait_for_server()
+        computer.user("devvm up --machine m2 | sudo /usr/lib/devvm/agents/*/* join --root /tmp/m2")
+        assert len(computer.keys()) == 2
+
+        computer.follow("Uninstall from a developer's computer")
+        computer.follow("Uninstall from the master")
+        remove_the_programs(computer)
+        assert computer.traces() ^ before == set()
+
+
+@pytest.mark.parametrize("kind", [RPM, ARCHIVE], ids=["rpm", "archive"])
+def test_the_server_from_install_to_uninstall(dist, kind):
+    prefix = {RPM: "/usr", ARCHIVE: "/usr/local"}[kind]
+    with Computer(kind, dist) as computer:
+        computer.sh(MASTER).ok()
+        before = computer.traces()
+        computer.install()
+        computer.start_server()
+        computer.sh(OPERATORS_ADDITIONS).ok()
+        computer.wait_for_server()
+        assert computer.sh("ps -o user= -C devvm-server").word == "salt"
+        agent = f"{prefix}/lib/devvm/agents/$(uname -m)/devvm-agent"
+        vm = computer.user(f"devvm up --machine m1 | sudo {agent} join --root /tmp/m1")
+        assert computer.keys() == {"prod-db", vm}
+        assert f"/srv/devvm-pillar/{vm}.yml" in computer.traces()
+
+        # rpm takes a package of the same version only when told to, and then runs an upgrade.
+        computer.sh("echo 'rpm alias --upgrade --upgrade --force' >/etc/popt").ok()
+        first_server = computer.unit("MainPID")
+        computer.follow("Upgrade")
+        computer.follow("Install the server", kind)
+        computer.sh("rm /etc/popt && systemctl reload devvm-server").ok()
+        assert computer.unit("MainPID") not in (first_server, "0")
+        assert computer.unit("UnitFileState") == "enabled"
+
+        computer.follow("Uninstall from a developer's computer")
+        computer.follow("Uninstall from the master")
+        remove_the_programs(computer)
+        assert computer.traces() ^ before == set()
+
+
+def test_away_from_a_master_the_server_has_a_user_of_its_own(dist):
+    with Computer(DEBIAN, dist) as computer:
+        before = computer.traces()
+        computer.follow("Install the server", DEBIAN)
+        assert computer.unit("User") == "devvm-server"
+        computer.user(blocks("Uninstall from the master")[-1])
+        remove_the_programs(computer)
+        assert computer.traces() ^ before == set()
+
+
+def test_a_package_declares_what_its_program_needs(dist):
+    def depends(name):
+        return run(["dpkg-deb", "--field", *dist.glob(f"{name}_*.deb"), "Depends"]).word
+
+    symbols = run(["objdump", "--dynamic-syms", program("devvm-server")]).word
+    glibc = max(map(int, re.findall(r"GLIBC_2\.(\d+)", symbols)))
+    assert depends("devvm-server") == f"libc6 (>= 2.{glibc}), libgcc-s1, passwd, procps"
+    assert depends("devvm-agent") == ""
+    requires = run(["rpm", "--query", "--requires", *dist.glob("devvm-server-*.rpm")]).word.split()
+    assert {"/usr/bin/kill", f"libc.so.6(GLIBC_2.{glibc})(64bit)"} <= set(requires)
 
 
 def test_the_gem(dist, master, host, project):
@@ -151,12 +203,15 @@ def test_the_gem(dist, master, host, project):
 
 def test_the_archive(dist, master, scratch, monkeypatch):
     (sums,) = dist.glob("SHA256SUMS-*")
-    assert len(run(["sha256sum", "--check", sums], cwd=dist).word.splitlines()) == 5
+    assert len(run(["sha256sum", "--check", sums], cwd=dist).word.splitlines()) == 8
     with tarfile.open(*dist.glob("*.tar.gz")) as archive:
         archive.extractall(scratch / "unpacked")
     (top,) = (scratch / "unpacked").iterdir()
     assert "\\-\\-aws" in (top / "share/man/man1/devvm-agent-join.1").read_text()
     assert "backup" in (top / "share/bash-completion/completions/devvm-server").read_text()
+    formula = (REPO / "packaging/homebrew/devvm.rb.in").read_text()
+    homebrews = re.findall(r'\.install (?:Dir\[)?"(.*?)"', formula)
+    assert homebrews and all(list(top.glob(pattern)) for pattern in homebrews)
     monkeypatch.setenv("DEVVM_BIN", str(top / "bin"))
     the_main_job(master, scratch)
 
