@@ -1,6 +1,5 @@
 //! Proving an IAM identity to a server, in place of a service key.
 
-use std::process::Command;
 use std::time::Duration;
 
 use devvm_local::{Context, Failure, Result, process, terminal};
@@ -148,7 +147,7 @@ impl AwsProver {
 }
 
 fn run(words: &[String], audience: &str) -> Result<IdentityToken> {
-    let mut command = Command::new(&words[0]);
+    let mut command = process::command(&words[0]);
     command.args(
         words[1..]
             .iter()
