@@ -20,6 +20,7 @@ def test_a_move_to_postgresql_and_back_keeps_every_row(master, server, host, gue
     server.take_the_hook().hook(enrolment()["id"], "register")
     for _ in range(50):
         server.call("POST", "/v1/vms", server.key, enrolment(owner="42"))
+    server.run("ca", "prepare").ok()
     host.run("open").ok()
     server.run("key", "add", "linux-dev-vm", "--person", "alice").ok()
     url = postgres.new_database()
