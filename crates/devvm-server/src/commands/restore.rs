@@ -65,7 +65,7 @@ fn tell_what_was_kept(merged: &Merged) {
     ));
     if merged.new_keys + merged.new_logins > 0 {
         terminal::note(format_args!(
-            "Ended what was made since: {} and {}. Their VMs carry on.",
+            "Ended what was made since: {} and {}. Their VMs carry on, and `key add` makes a new key.",
             count(number(merged.new_keys), "key"),
             count(number(merged.new_logins), "login"),
         ));
