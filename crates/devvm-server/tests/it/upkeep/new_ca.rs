@@ -73,7 +73,6 @@ fn every_vm_keeps_its_id_and_nobody_who_has_called_needs_a_new_key() {
         step(server, "finish");
         let keys = server.run(&["key", "list", "--json"]).rows();
         assert_eq!(column(&keys, "state"), ["retired", "retired", "active"]);
-        assert!(!files::text_beneath(&server.folder).contains(&old_key));
         assert_eq!(status(server)["server_id"], server.pin());
         world.guest("running").run(&["renew"]).ok();
         let cut_off = world.guest("halted").run(&["renew"]);
@@ -91,6 +90,10 @@ fn every_vm_keeps_its_id_and_nobody_who_has_called_needs_a_new_key() {
             database.count(server, "authority WHERE handover IS NULL"),
             1
         );
+
+        // The server runs in this process, and closing SQLite's files here would drop its locks.
+        server.stop();
+        assert!(!files::text_beneath(&server.folder).contains(&old_key));
     });
 }
 
