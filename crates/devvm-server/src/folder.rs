@@ -118,6 +118,18 @@ pub fn sqlite_files(path: &Path) -> [PathBuf; 3] {
     ["", "-wal", "-shm"].map(|end| PathBuf::from(format!("{}{end}", path.display())))
 }
 
+/// Copies those of a SQLite database's files that exist into `folder`, which it makes if there are any.
+pub fn copy_sqlite(database: &Path, folder: &Path) -> Result<()> {
+    let copies = sqlite_files(&folder.join(DATABASE));
+    for (from, to) in sqlite_files(database).iter().zip(&copies) {
+        if from.exists() {
+            file::make_folder(folder, 0o700)?;
+            file::copy(from, to)?;
+        }
+    }
+    Ok(())
+}
+
 pub fn still_in_use() -> Failure {
     Failure::new("a server is using the database, and what it writes would be left behind")
         .hint("stop it, and run this again")

@@ -1,20 +1,15 @@
 //! Copying the whole registry, for a backup or a move to another database.
 
-use devvm_local::file::{self, Draft};
 use devvm_protocol::Code;
 
 use super::access::Operator;
 use super::{Refusal, Registry, Result};
-use crate::blocking::blocking;
 use crate::settings::Database;
 use crate::store::Store;
 
 impl Registry {
     /// Copies it as of one moment into an empty database, whole or not at all.
     pub async fn copy_into(&self, _: &Operator, database: &Database) -> devvm_local::Result<()> {
-        if let Database::Sqlite(path) = database.clone() {
-            blocking(move || Draft::new(&path, file::PRIVATE).create("")).await?;
-        }
         let target = Store::create(database, self.settings().salt.name.as_str()).await?;
         let copied = self.fill(&target, database).await;
         target.close().await;

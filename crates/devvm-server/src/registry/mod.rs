@@ -7,6 +7,8 @@
 //! - `reconciler` makes the master match the database. It never changes a VM's state.
 //! - `lifecycle` takes a VM from enrolment to removal. Its methods demand a proof value.
 //! - `reports` answers questions.
+//!
+//! `recovery` stands apart. It restores a backup, while no registry is being served.
 
 pub mod access;
 mod action;

@@ -45,8 +45,6 @@ async fn fill(folder: &Folder, settings: &NewSettings) -> Result<ServiceKey> {
 
 async fn make_tables(folder: &Folder) -> Result<()> {
     let path = folder.path().join(DATABASE);
-    // SQLite gives its other files the mode and owner of this one.
-    Draft::new(&path, file::PRIVATE).replace("")?;
     let store = Store::create(&Database::Sqlite(path), MasterName::default().as_str()).await?;
     store.close().await;
     Ok(())

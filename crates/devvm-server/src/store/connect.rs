@@ -3,12 +3,14 @@
 use std::sync::Arc;
 
 use devvm_local::Failure;
+use devvm_local::file::{self, Draft};
 
 use super::handles::Connection;
 use super::lane::Lane;
 use super::postgres::Postgres;
 use super::sqlite::Sqlite;
 use super::{Error, Reader, Result, Writer, query};
+use crate::blocking::blocking;
 use crate::settings::Database;
 
 pub struct Store {
@@ -37,8 +39,12 @@ impl Store {
         Ok(store)
     }
 
-    /// The same, but it makes the tables if there are none.
+    /// The same, but it makes SQLite's file and the tables if there are none.
     pub async fn create(database: &Database, master: &str) -> devvm_local::Result<Self> {
+        if let Database::Sqlite(path) = database.clone() {
+            // SQLite gives its other files the mode and owner of this one.
+            blocking(move || Draft::new(&path, file::PRIVATE).create("")).await?;
+        }
         let store = Self::connect(database, master)?;
         store.migrate().await?;
         Ok(store)

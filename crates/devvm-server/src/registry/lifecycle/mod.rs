@@ -28,6 +28,7 @@ use devvm_protocol::VmId;
 use devvm_protocol::message::Vm;
 
 pub use self::hook::Registered;
+pub(super) use self::transitions::lapse_at;
 
 use self::reporting::ReportLimit;
 use super::access::Access;

@@ -3,6 +3,7 @@
 
 use devvm_protocol::message::{BANNED, VmState};
 use devvm_protocol::{Digest, Label, PublicKey, VmId};
+use jiff::Timestamp;
 
 use super::Lifecycle;
 use super::refusals::{is_kept_from, kept_for_its_person};
@@ -68,13 +69,7 @@ impl Lifecycle {
         id: &VmId,
         reason: &Reason,
     ) -> Result<()> {
-        let Some(record) = writer.vm(id).await?.filter(VmRecord::is_active) else {
-            return Ok(());
-        };
-        writer.set_inactive(id, reason).await?;
-        writer.owe_removal_to_masters(id).await?;
-        let entry = Entry::of_vm(Action::Lapse, &record.vm).detail(&reason.sentence);
-        entry.record(writer, actor, self.clock.now()).await
+        lapse_at(writer, actor, id, reason, self.clock.now()).await
     }
 
     /// For a VM whose key this master does not accept.
@@ -203,4 +198,21 @@ impl Lifecycle {
         }
         Ok(newcomer)
     }
+}
+
+/// `Lifecycle::lapse`, also for a registry that no server has opened yet.
+pub(in crate::registry) async fn lapse_at(
+    writer: &mut Writer,
+    actor: &Actor,
+    id: &VmId,
+    reason: &Reason,
+    now: Timestamp,
+) -> Result<()> {
+    let Some(record) = writer.vm(id).await?.filter(VmRecord::is_active) else {
+        return Ok(());
+    };
+    writer.set_inactive(id, reason).await?;
+    writer.owe_removal_to_masters(id).await?;
+    let entry = Entry::of_vm(Action::Lapse, &record.vm).detail(&reason.sentence);
+    entry.record(writer, actor, now).await
 }

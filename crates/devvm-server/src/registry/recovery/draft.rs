@@ -10,10 +10,11 @@ use super::OnMaster;
 use super::backup::Backup;
 use crate::authority::Ca;
 use crate::blocking::blocking;
-use crate::folder::{DATABASE, Folder, sqlite_files};
+use crate::folder::{DATABASE, Folder, copy_sqlite};
 use crate::registry::Result;
 use crate::registry::access::{Operator, Proof};
 use crate::registry::audit::{Action, Entry};
+use crate::registry::lifecycle::lapse_at;
 use crate::salt;
 use crate::settings::{Database, Settings};
 use crate::store::{self, AuthorityRecord, Cause, Merged, PAGE, Store, Writer};
@@ -33,14 +34,8 @@ impl Draft {
         file::make_folder(&own.replaced(), 0o700)?;
         let folder = own.replaced().join("draft");
         file::remove_folder(&folder)?;
-        file::make_folder(&folder, 0o700)?;
+        copy_sqlite(backup.database(), &folder)?;
         let path = folder.join(DATABASE);
-        let pairs = sqlite_files(backup.database())
-            .into_iter()
-            .zip(sqlite_files(&path));
-        for (from, to) in pairs.filter(|(from, _)| from.exists()) {
-            file::copy(&from, &to)?;
-        }
         let open = async {
             let store = Store::open(&Database::Sqlite(path), settings.salt.name.as_str()).await?;
             store.check_is_whole().await.map(|()| store)
@@ -95,13 +90,8 @@ impl Draft {
         let reason =
             Cause::KeyDeleted.worded("its key was off the master when a backup was restored");
         let mut writer = self.store.write().await?;
-        for record in writer.vms_by_id(ids).await? {
-            writer.set_inactive(&record.vm.id, &reason).await?;
-            writer.owe_removal_to_masters(&record.vm.id).await?;
-            let entry = Entry::of_vm(Action::Lapse, &record.vm).detail(&reason.sentence);
-            entry
-                .record(&mut writer, operator.actor(), Timestamp::now())
-                .await?;
+        for id in ids {
+            lapse_at(&mut writer, operator.actor(), id, &reason, Timestamp::now()).await?;
         }
         Ok(writer.commit().await?)
     }
@@ -133,9 +123,6 @@ impl Draft {
     }
 
     pub async fn put_in_place(self, settings: &Settings) -> devvm_local::Result<()> {
-        if let Database::Sqlite(path) = &settings.database {
-            file::Draft::new(path, file::PRIVATE).create("")?;
-        }
         let target = Store::create(&settings.database, settings.salt.name.as_str()).await?;
         let replaced = self.replace(&target).await;
         target.close().await;

@@ -6,7 +6,7 @@ use devvm_local::{Context, Failure, Result, file};
 use jiff::Timestamp;
 
 use crate::clock::Clock;
-use crate::folder::{DATABASE, Folder, sqlite_files};
+use crate::folder::{DATABASE, Folder, copy_sqlite, sqlite_files};
 use crate::registry::Registry;
 use crate::registry::access::Operator;
 use crate::settings::{Database, Settings};
@@ -80,13 +80,7 @@ async fn copy(folder: &Folder, place: &Path, operator: &Operator) -> Result<Path
 
 /// They are copied and not renamed, since the database may be on another disk than the folder.
 fn move_files(database: &Path, place: &Path) -> Result<()> {
-    let pairs = sqlite_files(database)
-        .into_iter()
-        .zip(sqlite_files(&place.join(DATABASE)));
-    for (from, to) in pairs.filter(|(from, _)| from.exists()) {
-        file::make_folder(place, 0o700)?;
-        file::copy(&from, &to)?;
-    }
+    copy_sqlite(database, place)?;
     sqlite_files(database)
         .iter()
         .try_for_each(|path| file::remove(path))
