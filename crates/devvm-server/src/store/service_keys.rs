@@ -90,18 +90,12 @@ impl Reader {
 
     /// Those that are neither retired nor revoked. With `None`, those of devvm 0.1, whose pin is unknown.
     pub async fn keys_with_pin(&mut self, pin: Option<Digest>) -> Result<Vec<KeyRecord>> {
-        let select = query(
-            "SELECT id FROM service_keys
-             WHERE COALESCE(pin, 'unknown') = $1 AND retired_at IS NULL AND revoked_at IS NULL",
-        );
+        let select = query(format!(
+            "{SELECT} WHERE COALESCE(pin, 'unknown') = $1 AND retired_at IS NULL AND revoked_at IS NULL
+             ORDER BY group_name, created_at"
+        ));
         let select = select.bind(text(pin).unwrap_or("unknown".to_owned()));
-        let ids: Vec<KeyId> = select
-            .try_map(|row: Row| row.parsed("id"))
-            .fetch_all(self.connection())
-            .await?;
-        let mut keys = self.keys().await?;
-        keys.retain(|key| ids.contains(&key.id));
-        Ok(keys)
+        select.try_map(record).fetch_all(self.connection()).await
     }
 
     pub async fn dependants(&mut self, id: &KeyId) -> Result<Dependants> {
