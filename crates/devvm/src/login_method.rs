@@ -66,10 +66,9 @@ impl LoginMethod {
         };
         match self {
             Self::Key(key, owner) => {
-                let mut endpoint =
+                let endpoint =
                     trust::for_key(server, &key, project.pin, project.ca_file.as_deref())?;
-                add_announced(home, &mut endpoint)?;
-                let client = Client::new(&endpoint, patience)?;
+                let client = Client::new(&with_announced_urls(home, endpoint)?, patience)?;
                 let request = LoginRequest {
                     owner: owner.map_or_else(own_name, Ok)?,
                     group: group.cloned(),
@@ -81,8 +80,7 @@ impl LoginMethod {
                 ))
             }
             Self::Aws(prover) => {
-                let mut endpoint = project.endpoint(server)?;
-                add_announced(home, &mut endpoint)?;
+                let endpoint = with_announced_urls(home, project.endpoint(server)?)?;
                 let client = Client::new(&endpoint, patience)?;
                 let grant = prover.present(&client, group, Client::aws_log_in)?;
                 let explain = |error| prover.explain(error);
@@ -138,9 +136,7 @@ fn known_endpoint(home: &Home, project: &Project, server: &Address) -> Result<En
         endpoint.announced = earlier.endpoint.announced;
         return Ok(endpoint);
     }
-    let mut endpoint = project.endpoint(server)?;
-    add_announced(home, &mut endpoint)?;
-    Ok(endpoint)
+    with_announced_urls(home, project.endpoint(server)?)
 }
 
 /// Adds the URLs that the server has announced to an earlier login, in case devvm.toml still names
@@ -148,9 +144,9 @@ fn known_endpoint(home: &Home, project: &Project, server: &Address) -> Result<En
 ///
 /// It adds no pins. A proof of an AWS identity names the pin that the server has passed, so there
 /// must be only one.
-fn add_announced(home: &Home, endpoint: &mut Endpoint) -> Result<()> {
+fn with_announced_urls(home: &Home, mut endpoint: Endpoint) -> Result<Endpoint> {
     if let Some(earlier) = Login::all(home, Some(&endpoint.address), None)?.pop() {
         endpoint.announced.urls = earlier.endpoint.announced.urls;
     }
-    Ok(())
+    Ok(endpoint)
 }

@@ -1,6 +1,7 @@
 //! The certificates that the server presents: one from its own CA, and perhaps the operator's.
 
 use std::net::IpAddr;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::SystemTime;
 
@@ -16,7 +17,7 @@ use rustls::server::{ClientHello, ResolvesServerCert};
 use rustls::sign::CertifiedKey;
 
 use super::ca::ca_parameters;
-use super::{Authorities, DAY, parameters, read_chain};
+use super::{Authorities, DAY, parameters};
 use crate::clock::minute;
 use crate::settings::{Settings, Tls};
 
@@ -212,4 +213,17 @@ fn names(settings: &Settings) -> Vec<String> {
     names.sort();
     names.dedup();
     names
+}
+
+/// At least one certificate.
+fn read_chain(path: &Path) -> Result<Vec<CertificateDer<'static>>> {
+    let text = input::read_file(path)?;
+    match CertificateDer::pem_slice_iter(text.as_bytes()).collect::<Result<Vec<_>, _>>() {
+        Ok(chain) if !chain.is_empty() => Ok(chain),
+        _ => Err(Failure::new(format_args!(
+            "{} holds no whole certificate",
+            path.display()
+        ))
+        .hint("it must be PEM, the server's own certificate first")),
+    }
 }

@@ -3,14 +3,10 @@
 mod ca;
 mod certificates;
 
-use std::path::Path;
 use std::time::{Duration, SystemTime};
 
-use devvm_local::{Failure, Result, input};
 use devvm_protocol::Digest;
 use rcgen::{CertificateParams, DnType};
-use rustls::pki_types::CertificateDer;
-use rustls::pki_types::pem::PemObject;
 
 pub use self::ca::Ca;
 pub use self::certificates::{Certificates, check_operators, for_browsers, load_operators};
@@ -54,17 +50,4 @@ fn parameters(name: &str, hosts: &[String], days: u32) -> Result<CertificatePara
     params.not_before = (SystemTime::now() - DAY).into();
     params.not_after = (SystemTime::now() + DAY * days).into();
     Ok(params)
-}
-
-/// At least one certificate.
-fn read_chain(path: &Path) -> Result<Vec<CertificateDer<'static>>> {
-    let text = input::read_file(path)?;
-    match CertificateDer::pem_slice_iter(text.as_bytes()).collect::<Result<Vec<_>, _>>() {
-        Ok(chain) if !chain.is_empty() => Ok(chain),
-        _ => Err(Failure::new(format_args!(
-            "{} holds no whole certificate",
-            path.display()
-        ))
-        .hint("it must be PEM, the server's own certificate first")),
-    }
 }

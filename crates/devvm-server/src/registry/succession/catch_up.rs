@@ -52,14 +52,14 @@ impl Succession {
 /// This blocks.
 fn match_folder(folder: &Folder, record: &AuthorityRecord) -> Result<Authorities> {
     let mut own = Ca::read(folder)?;
-    let Some(next_pin) = record.next_pin else {
+    if record.next_pin.is_none() {
         if own.pin() != record.pin {
             own = fetch_next(folder, &own, record)?;
             own.write(folder)?;
         }
         file::remove(&folder.next_ca())?;
         return Ok(Authorities::only(own));
-    };
+    }
 
     if own.pin() != record.pin {
         // This server was stopped at the last `ca finish`, and has had that CA as its next.
@@ -67,7 +67,7 @@ fn match_folder(folder: &Folder, record: &AuthorityRecord) -> Result<Authorities
         own.write(folder)?;
     }
     let next = fetch_next(folder, &own, record)?;
-    let (signing, vouching) = match record.pins()[0] == next_pin {
+    let (signing, vouching) = match record.is_switched {
         true => (next, own),
         false => (own, next),
     };
