@@ -30,8 +30,10 @@ pub fn find(guest: &Guest, prefix: &Prefix) -> Option<(VmId, PrivateKey)> {
 
     let id = paths
         .iter()
-        .filter_map(|path| input::read_file(path).ok())
-        .find_map(|text| {
+        .filter_map(|path| std::fs::read(path).ok())
+        .find_map(|bytes| {
+            // An id is ASCII, whatever encoding the comments around it have.
+            let text = String::from_utf8_lossy(&bytes);
             let code = text.lines().filter_map(|line| line.split('#').next());
             let words =
                 code.flat_map(|line| line.split(|c: char| !c.is_ascii_alphanumeric() && c != '-'));

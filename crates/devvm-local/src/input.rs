@@ -58,5 +58,10 @@ fn read(source: impl Read) -> Result<String> {
             .hint("check that it is the right input"));
     }
     // This also follows a byte-order mark, such as the one for UTF-16 that PowerShell writes.
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+    let (text, encoding, has_errors) = encoding_rs::UTF_8.decode(&bytes);
+    if has_errors {
+        let what = format!("it is not valid {}", encoding.name());
+        return Err(Failure::new(what).hint("save it as UTF-8"));
+    }
+    Ok(text.into_owned())
 }

@@ -101,18 +101,14 @@ fn cells(event: &Event) -> [String; 8] {
     ]
 }
 
-fn moment(text: &str) -> Result<Timestamp, &'static str> {
+fn moment(text: &str) -> Result<Timestamp, String> {
     let text = text.trim();
-    let age = || {
-        text.parse::<Period>()
-            .ok()
-            .map(|age| Timestamp::now() - age.0)
-    };
     let in_utc = || {
         Offset::UTC
             .to_timestamp(text.parse::<DateTime>().ok()?)
             .ok()
     };
-    let moment = text.parse().ok().or_else(in_utc).or_else(age);
-    moment.ok_or("give an age such as 2h or 7d, or a time such as 2026-03-02 or 2026-03-02T14:00")
+    let age = || text.parse::<Period>().map(|age| Timestamp::now() - age.0);
+    let moment = text.parse().ok().or_else(in_utc).map_or_else(age, Ok);
+    moment.map_err(|why| format!("{why}; or give a time such as 2026-03-02 or 2026-03-02T14:00"))
 }

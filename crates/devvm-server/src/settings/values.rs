@@ -92,6 +92,15 @@ impl FromStr for Period {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
+        if let Some(number) = text.trim().strip_suffix('M')
+            && number.trim().parse::<f64>().is_ok()
+        {
+            let number = number.trim();
+            return Err(format!(
+                "{text:?} could mean minutes or months; write {number}m for minutes, or give days, \
+                 such as 180d"
+            ));
+        }
         let century = SignedDuration::from_hours(24 * 36_525);
         let span = text.trim().to_lowercase().parse::<Span>();
         match span.and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours())) {
