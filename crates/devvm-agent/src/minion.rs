@@ -83,6 +83,12 @@ impl<'a> Minion<'a> {
         service.restart()
     }
 
+    /// Also readies its folders for `salt-call`, which would make them as root.
+    pub fn stop(&self) -> Result<()> {
+        minion_files::make_cache_folders(&self.effective)?;
+        self.service.map_or(Ok(()), MinionService::stop)
+    }
+
     pub fn is_connected(&self) -> bool {
         daemon::is_connected(self.enrolled.master.publish_port)
     }

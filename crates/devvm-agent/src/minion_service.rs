@@ -82,6 +82,10 @@ impl MinionService {
             // This fails if it was never turned on.
             Self::Script => drop(set_script_at_boot(false)),
         }
+        self.stop()
+    }
+
+    pub fn stop(self) -> Result<()> {
         self.control("stop").context("cannot stop the minion")
     }
 

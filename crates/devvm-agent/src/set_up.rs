@@ -92,10 +92,8 @@ pub fn finish_join(guest: &Guest, state: &mut State, join: &Join, lock: File) ->
         Need::Nothing => {}
         Need::Restart => restart(&minion)?,
         Need::RestartAndProof => {
-            if enrolled.next_step == NextStep::Restart && join.webhook.is_none() {
-                minion.sign_in_first();
-            }
-            restart_and_prove(&minion, join.webhook)?;
+            let is_new = enrolled.next_step == NextStep::Restart;
+            restart_and_prove(&minion, join.webhook, is_new)?;
         }
     }
     let pinged = need == Need::RestartAndProof;
@@ -179,9 +177,20 @@ fn need_of_proven(minion: &Minion, enrolled: &Enrolled, join: &Join) -> Need {
     }
 }
 
-fn restart_and_prove(minion: &Minion, webhook: Option<&WebhookCall>) -> Result<()> {
-    restart(minion)?;
-    minion.prove(webhook)?;
+/// An id's first sign-in must be alone: see `sign_in::be_first`. A webhook accepts the key at a moment
+/// that nobody knows, so there the daemon stays down until the proof has signed in.
+fn restart_and_prove(minion: &Minion, webhook: Option<&WebhookCall>, is_new: bool) -> Result<()> {
+    if webhook.is_some() {
+        minion.stop()?;
+        let proof = minion.prove(webhook);
+        restart(minion).and(proof)?;
+    } else {
+        if is_new {
+            minion.sign_in_first();
+        }
+        restart(minion)?;
+        minion.prove(None)?;
+    }
     if minion.service.is_some() {
         terminal::step("Waiting for the minion to connect", || {
             minion.wait_until_connected()
