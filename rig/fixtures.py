@@ -3,7 +3,7 @@
 Run it when a format gets a new version. Its keys and tokens open nothing but these files.
 
     bash -c '. rig/env; need_salt 3006.30; need_oidc; need_programs dev
-        rig/isolated $PYTHON rig/fixtures.py 6'
+        rig/isolated $PYTHON rig/fixtures.py 7'
 """
 
 import argparse
@@ -88,7 +88,10 @@ def main(folder: Path) -> None:
 
         with Postgres() as postgres:
             url, text = postgres.new_database(), server.settings.read_text()
+            database = server.folder / "devvm.db"
+            not_moved = database.read_bytes()
             server.run("database", "move", "--to", url).ok()
+            database.write_bytes(not_moved)
             write(folder / "postgres.sql", postgres.dump(url))
             server.settings.write_text(text)
     server.log.unlink()

@@ -140,6 +140,12 @@ module Devvm
       mark.file? && mark.read == @machine.id
     end
 
+    # Provisioned, but never by us: it may have a minion key from the webhook recipe.
+    #: () -> bool
+    def older_than_devvm?
+      !entry.nil? && !joined? && provisioned_mark.file?
+    end
+
     #: (Hash[Symbol, untyped]) -> bool
     def runs_salt?(env)
       of_type(:salt).any? { |salt| due?(salt, env) }
@@ -441,6 +447,18 @@ module Devvm
       JSON.parse(result.out)["highstate"] if result.status.zero?
     end
 
+    #: () -> bool
+    def minion_key?
+      run("[ -f /etc/salt/pki/minion/minion.pem ]").status.zero?
+    end
+
+    # Does nothing in a guest that has no agent.
+    #: () -> void
+    def seal
+      result = run('[ ! -x "$agent" ] || "$agent" seal 2>&1')
+      raise Error, "cannot seal the guest: #{result.out}" unless result.status.zero?
+    end
+
     #: (String, String) -> void
     def install(path, sha256)
       upload = "/tmp/devvm-agent-#{SecureRandom.hex(8)}"
@@ -477,7 +495,8 @@ module Devvm
   # What has happened to a machine during one command. Vagrant copies `env` from step to step, and
   # gives none of it to a provisioner.
   Progress = Struct.new(
-    :woken, :provisioned, :salt_follows, :highstate_at_join, :others_ran, :removed_id
+    :woken, :provisioned, :salt_follows, :highstate_at_join, :others_ran, :removed_id,
+    :key_is_unknown
   ) do
     @all = {}.compare_by_identity
 
@@ -624,6 +643,21 @@ module Devvm
     def initialize(app, _env)
       @app = app
     end
+
+    private
+
+    # A container may have no SSH at all.
+    def up?(machine)
+      provider = machine.provider_config
+      machine.state.id == :running && (machine.provider_name != :docker || provider.has_ssh)
+    end
+
+    # For where Vagrant runs no provisioner.
+    def run_provisioner(machine)
+      provisioner = Provisioner.new(machine, Declaration.new(machine).entry.config)
+      provisioner.configure(machine.config)
+      provisioner.provision
+    end
   end
 
   # Fails a machine that could not enrol before its box is fetched and booted.
@@ -718,28 +752,73 @@ module Devvm
       progress.provisioned = false
       progress.woken = wanted && waking?(machine, env)
       @app.call(env)
-      join(machine, declaration.entry.config) if wanted && !progress.provisioned && up?(machine)
+      join(machine) if wanted && !progress.provisioned && up?(machine)
     end
 
     def waking?(machine, env)
       env.key?(:snapshot_name) || SUSPENDED.include?(machine.state.id)
     end
 
-    # A container may have no SSH at all.
-    def up?(machine)
-      provider = machine.provider_config
-      machine.state.id == :running && (machine.provider_name != :docker || provider.has_ssh)
-    end
-
-    def join(machine, config)
+    def join(machine)
       machine.ui.info("Running provisioner: devvm...")
       ready = machine.communicate.wait_for_ready(machine.config.vm.boot_timeout)
       raise Vagrant::Errors::VMBootTimeout unless ready
 
-      provisioner = Provisioner.new(machine, config)
-      provisioner.configure(machine.config)
-      provisioner.provision
+      run_provisioner(machine)
       HighstateLine.new(machine).show
+    end
+  end
+
+  # Has a machine from the webhook recipe join, so that devvm learns the id that it must remove.
+  module Adoption
+    private
+
+    # Returns false if the guest may have a key that devvm does not know.
+    def adopt(machine)
+      return false unless up?(machine)
+
+      run_provisioner(machine) if Guest.new(machine).minion_key?
+      true
+    rescue StandardError => e
+      machine.ui.warn(e.message)
+      false
+    end
+  end
+
+  # Sees to it that a box holds no credential that works.
+  class BeforePackage < Middleware
+    include Adoption
+
+    def call(env)
+      machine = env[:machine]
+      declaration = Declaration.new(machine)
+      end_identity(machine, declaration) if machine.id && declaration.manages_machine?
+      @app.call(env)
+    end
+
+    private
+
+    def end_identity(machine, declaration)
+      if declaration.older_than_devvm? && !adopt(machine)
+        raise Error, "#{machine.name} has never joined, and may hold a minion key from before\n  " \
+                     "hint: run `vagrant up`, and then package it"
+      end
+      return unless declaration.joined?
+
+      Host.new(machine).run("plugin", "package", machine: machine.id)
+      Guest.new(machine).seal if up?(machine)
+      machine.ui.detail("The box holds no key that works. The next `up` joins under a new id.")
+    end
+  end
+
+  # The last step of `vagrant destroy` at which the user has agreed, and the guest still runs.
+  class AdoptBeforeDestroy < Middleware
+    include Adoption
+
+    def call(env)
+      progress = Progress.of(env[:machine])
+      progress.key_is_unknown &&= !adopt(env[:machine])
+      @app.call(env)
     end
   end
 
@@ -749,6 +828,10 @@ module Devvm
   # Triggers also fire when the user answers "no". A provisioner's `cleanup` is also called for
   # machines that live on.
   class RemoveKey < Middleware
+    KEY_STAYS = "devvm: this machine never joined, and could not be asked for its id. If it had " \
+                "a minion key from before, that stays on the master\n  " \
+                "hint: the master's operator can remove it with `salt-key -d`"
+
     def call(env)
       machine = env[:machine]
       id = machine.id
@@ -765,6 +848,7 @@ module Devvm
 
       progress.removed_id = id
       Host.new(machine).try("destroy", machine: id)
+      machine.ui.warn(KEY_STAYS) if progress.key_is_unknown
     end
 
     def gone?(machine)
@@ -782,6 +866,7 @@ module Devvm
         options = { project: machine.env.root_path, name: machine.name }
         Host.new(machine).try("plugin", "absent", **options)
       end
+      Progress.of(machine).key_is_unknown = Declaration.new(machine).older_than_devvm?
       super
     end
 
@@ -804,6 +889,7 @@ module Devvm
     provisioner(:devvm) { Provisioner }
     action_hook(:devvm, :machine_action_up) { |hook| hook.prepend(CheckBeforeBoot) }
     action_hook(:devvm, :machine_action_destroy) { |hook| hook.prepend(RemoveKeyAtDestroy) }
+    action_hook(:devvm, :machine_action_package) { |hook| hook.prepend(BeforePackage) }
     action_hook(:devvm, :provisioner_run) { |hook| hook.prepend(AroundProvisioner) }
     %i[up resume reload snapshot_restore].each do |action|
       action_hook(:devvm, :"machine_action_#{action}") { |hook| hook.prepend(JoinAfterWaking) }
@@ -811,6 +897,7 @@ module Devvm
     action_hook(:devvm) do |hook|
       hook.before(Vagrant::Action::Builtin::Provision, BeforeProvision)
       hook.before(Vagrant::Action::Builtin::ProvisionerCleanup, RemoveKey)
+      hook.before(Vagrant::Action::Builtin::ProvisionerCleanup, AdoptBeforeDestroy)
     end
   end
 end

@@ -22,6 +22,10 @@ groups:
         for: 10m
         annotations:
           summary: A master is not following the registry, and may still accept removed VMs.
+      - alert: DevvmRotationOverdue
+        expr: max by (master) (devvm_rotation_overdue) == 1
+        annotations:
+          summary: A master has not changed its AES key, so removed VMs still get jobs. Run devvm-server doctor.
       - alert: DevvmKeysLost
         expr: max by (master) (devvm_lost_keys) > 0
         annotations:

@@ -23,7 +23,7 @@ def token(kind: str, payload: bytes | None = None) -> str:
 
 
 def new_id(prefix: str = "linux-dev-vm-") -> str:
-    return prefix + secrets.token_hex(8)
+    return prefix + "".join(map(secrets.choice, ["0123456789", "abcdef"] * 8))
 
 
 class Load:

@@ -82,7 +82,8 @@ impl JoinPlan {
         }
     }
 
-    /// `None` if the id is removed for good, or was inherited and is not this guest's.
+    /// `None` if this guest needs a new id: this one is removed for good, was inherited and is not
+    /// its own, or is new to the server and lacks the shape that it demands.
     fn send(
         &self,
         credential: &Credential,
@@ -122,6 +123,9 @@ impl JoinPlan {
                 if identity.inherited
                     && matches!(error.code(), Some(Code::IdTaken | Code::UnknownVm)) =>
             {
+                Ok(None)
+            }
+            Err(error) if error.code() == Some(Code::InvalidId) && !identity.id.has_shape() => {
                 Ok(None)
             }
             Err(error) => Err(error),

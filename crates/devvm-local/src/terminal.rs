@@ -117,6 +117,11 @@ impl Consent {
         self.dry_run
     }
 
+    /// Whether `is_given` would ask a person, or only wants the plan shown.
+    pub fn wants_plan(&self) -> bool {
+        self.dry_run || (!self.yes && is_attended())
+    }
+
     /// Asks unless an option has answered. Without a terminal, having to ask is an error.
     pub fn is_given(&self, question: &str) -> Result<bool> {
         if self.dry_run || self.yes {

@@ -49,7 +49,7 @@ fn facts(details: &VmDetails) -> Facts {
         ("project", or_dash(vm.project.as_ref())),
         ("machine", or_dash(vm.name.as_ref())),
         ("enrolled", ago(vm.created_at)),
-        ("last seen", or_dash(vm.has_agent.then(|| ago(vm.seen_at)))),
+        ("last seen", vm.seen_at.map_or("never".to_owned(), ago)),
     ]);
     facts.extend(report.iter().flat_map(report_facts));
     facts

@@ -194,8 +194,8 @@ pub struct Vm {
     /// The digest of the machine's token. A VM that joined with a service key has none.
     pub machine_id: Option<Digest>,
     pub created_at: Timestamp,
-    /// When its agent last called.
-    pub seen_at: Timestamp,
+    /// When it joined, or its agent last called. An imported VM has never been seen.
+    pub seen_at: Option<Timestamp>,
     /// False if it came in by the hook or by import, and so has no lease.
     pub has_agent: bool,
     /// Why the VM is not active.
@@ -245,7 +245,7 @@ pub struct VmList {
 pub struct Removal {
     /// Absent if the machine had no VM.
     pub id: Option<VmId>,
-    /// False if the server has never heard of the machine.
+    /// False if the server has never heard of the machine, or may have lost the record of its last VM.
     pub known: bool,
 }
 

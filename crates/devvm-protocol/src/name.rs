@@ -14,8 +14,24 @@ text_type! {
 }
 
 impl VmId {
+    /// What each of a new id's 16 places may hold. Digits and letters take turns, so that it spells no
+    /// word: a top file's `'*db*'` would match one in 18 ids of any hex digits.
+    pub fn shape() -> impl Iterator<Item = &'static [u8]> {
+        let turns: [&[u8]; 2] = [b"0123456789", b"abcdef"];
+        turns.into_iter().cycle().take(HEX_DIGITS)
+    }
+
     pub fn draw(prefix: &Prefix) -> Self {
-        Self(format!("{prefix}{:016x}", rand::random::<u64>()))
+        let pick = |choices: &[u8]| char::from(choices[rand::random_range(..choices.len())]);
+        Self(prefix.to_string() + &Self::shape().map(pick).collect::<String>())
+    }
+
+    /// Whether `draw` could have given it. Older ids, and the webhook recipe's, have any hex digits.
+    pub fn has_shape(&self) -> bool {
+        let digits = self.0.bytes().skip(self.0.len() - HEX_DIGITS);
+        Self::shape()
+            .zip(digits)
+            .all(|(choices, digit)| choices.contains(&digit))
     }
 
     /// Parses an id that a person typed or pasted. `from_str` is the strict form, for the wire.
@@ -226,6 +242,20 @@ mod tests {
             let prefix: Prefix = text.parse().unwrap();
             let id: VmId = VmId::draw(&prefix).as_str().parse().unwrap();
             prop_assert_eq!(id.prefix(), prefix);
+            prop_assert!(id.has_shape());
+        }
+
+        #[test]
+        fn an_id_with_two_digits_or_two_letters_in_a_row_lacks_the_shape(
+            digits in "([0-9][a-f]){8}",
+            pair in "[0-9]{2}|[a-f]{2}",
+            place in 0..15usize,
+        ) {
+            let id = |digits: &str| format!("vm-{digits}").parse::<VmId>().unwrap();
+            prop_assert!(id(&digits).has_shape());
+            let mut spelt = digits.clone();
+            spelt.replace_range(place..place + 2, &pair);
+            prop_assert!(!id(&spelt).has_shape());
         }
 
         #[test]

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use devvm_local::{Failure, Result};
-use devvm_protocol::Code;
+use devvm_protocol::{Code, Digest};
 use tokio::sync::watch;
 use tokio::task::JoinSet;
 use tokio::time::sleep;
@@ -81,7 +81,8 @@ enum Chore {
     RotateAesKey,
     CheckLeases,
     RecheckPeople,
-    LapsePastGrace,
+    /// With the digest of the settings whose rules it has followed.
+    LapsePastGrace(Option<Digest>),
     FollowDrift(MissingKeys),
     SweepPendingKeys,
     FindMasters,
@@ -99,7 +100,7 @@ impl Chore {
             Self::RotateAesKey,
             Self::CheckLeases,
             Self::RecheckPeople,
-            Self::LapsePastGrace,
+            Self::LapsePastGrace(None),
             Self::FollowDrift(MissingKeys::default()),
             Self::SweepPendingKeys,
             Self::FindMasters,
@@ -153,10 +154,17 @@ impl Chore {
         match self {
             Self::ApplyOwedKeys => registry.lifecycle.apply_owed(server).await?,
             Self::HonourHolds => registry.lifecycle.honour_holds(server).await?,
-            Self::RotateAesKey => registry.reconciler.rotate_if_due().await?,
+            Self::RotateAesKey => registry.reconciler.rotate_if_due().await.map(drop)?,
             Self::CheckLeases => registry.lifecycle.check_leases(server).await?,
             Self::RecheckPeople => registry.lifecycle.recheck_people(server).await?,
-            Self::LapsePastGrace => registry.lifecycle.lapse_past_grace(server).await?,
+            Self::LapsePastGrace(followed) => {
+                let in_force = Some(registry.settings().digest());
+                if *followed != in_force {
+                    registry.lifecycle.follow_rules(server).await?;
+                    *followed = in_force;
+                }
+                registry.lifecycle.lapse_past_grace(server).await?;
+            }
             Self::FollowDrift(earlier) => registry.lifecycle.follow_drift(server, earlier).await?,
             Self::SweepPendingKeys => registry.reconciler.sweep_pending().await?,
             Self::FindMasters => registry.reconciler.addresses.search_again().await?,
@@ -175,13 +183,14 @@ impl Chore {
             // With several masters, most keys are owed because another server has just answered.
             Self::ApplyOwedKeys if settings.database.is_shared() => SECOND / 4,
             Self::ApplyOwedKeys
-            | Self::RotateAesKey
             | Self::CheckLeases
             | Self::RecheckPeople
-            | Self::LapsePastGrace
+            | Self::LapsePastGrace(_)
             | Self::FollowCa
             | Self::FollowMasterSettings(_) => SECOND,
             Self::HonourHolds => SECOND / 4,
+            // Through salt-api, each look at a request that waits is a job on the master.
+            Self::RotateAesKey => (took * 5).clamp(SECOND, 5 * SECOND),
             Self::FollowDrift(_) | Self::SweepPendingKeys => match &settings.salt.api {
                 // Through salt-api, each look is a job on the master.
                 Some(api) => api.poll_every.0.unsigned_abs(),
@@ -205,7 +214,7 @@ impl Chore {
             Self::RotateAesKey => "rotate the AES key",
             Self::CheckLeases => "check the leases",
             Self::RecheckPeople => "check people's sign-ins",
-            Self::LapsePastGrace => "lapse suspended people's VMs",
+            Self::LapsePastGrace(_) => "lapse suspended people's VMs",
             Self::FollowDrift(_) => "check for drift",
             Self::SweepPendingKeys => "sweep the pending keys",
             Self::FindMasters => "find the masters",

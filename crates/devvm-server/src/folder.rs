@@ -1,7 +1,7 @@
 //! The server's folder, and what lies where in it.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use devvm_local::file::{self, Draft};
@@ -10,6 +10,8 @@ use devvm_local::{Context, Failure, Result};
 use crate::settings::Database;
 
 pub const DATABASE: &str = "devvm.db";
+/// The folder in which `restore` makes the new registry.
+pub const RESTORING: &str = "devvm-restoring";
 
 #[derive(Clone)]
 pub struct Folder(PathBuf);
@@ -88,6 +90,18 @@ impl Folder {
         file::try_lock(&self.serving_lock())?.ok_or_else(still_in_use)
     }
 
+    /// Held by each program that has the registry open. It fails during a restore or a move.
+    pub fn share_registry(&self) -> Result<RegistryLock> {
+        file::make_folder(&self.locks(), 0o755)?;
+        let lock = fs::File::open(self.locks())?;
+        lock.try_lock_shared().map_err(|error| {
+            Failure::new("the registry is being restored or moved")
+                .cause(error)
+                .hint("run this again once that has ended")
+        })?;
+        Ok(RegistryLock(lock))
+    }
+
     pub fn agents(&self) -> PathBuf {
         self.0.join("agents")
     }
@@ -97,19 +111,61 @@ impl Folder {
         self.0.join("replaced")
     }
 
-    /// Copies all but server.toml, the `database` and what is of no use elsewhere. A file that `to`
-    /// has already stays as it is.
-    pub fn copy_missing_files_to(&self, to: &Self, database: &Database) -> Result<()> {
+    /// Its files by their paths within it: all but server.toml, the `database` and what is of no use
+    /// elsewhere.
+    pub fn other_files(&self, database: &Database) -> Result<Vec<PathBuf>> {
         let mut left_out = vec![self.settings(), self.locks(), self.replaced()];
+        left_out.push(self.0.join(RESTORING));
         left_out.extend(sqlite_files(&self.0.join(DATABASE)));
         if let Database::Sqlite(path) = database {
             left_out.extend(sqlite_files(path));
         }
-        // A folder with a CA of its own knows best whether another is to follow.
-        if to.has_whole_ca() {
-            left_out.push(self.next_ca());
+        let mut files = Vec::new();
+        let mut folders = vec![PathBuf::new()];
+        while let Some(folder) = folders.pop() {
+            for entry in fs::read_dir(self.0.join(&folder))? {
+                let entry = entry?;
+                if left_out.contains(&entry.path()) {
+                    continue;
+                }
+                let found = fs::metadata(entry.path())
+                    .context(format_args!("cannot read {}", entry.path().display()))?;
+                if found.is_dir() {
+                    folders.push(folder.join(entry.file_name()));
+                } else if found.is_file() {
+                    files.push(folder.join(entry.file_name()));
+                }
+            }
         }
-        copy_missing(&self.0, &to.0, &left_out)
+        Ok(files)
+    }
+
+    /// Copies one of those, and makes the folders on its way. They keep their modes.
+    pub fn copy_file_to(&self, to: &Self, name: &Path) -> Result<()> {
+        let mode = |part: &Path| Ok::<_, Failure>(self.0.join(part).metadata()?.mode() & 0o777);
+        for folder in Vec::from_iter(name.ancestors().skip(1)).into_iter().rev() {
+            file::make_folder(&to.0.join(folder), mode(folder)?)?;
+        }
+        let contents = file::read(&self.0.join(name))?.unwrap_or_default();
+        Draft::new(&to.0.join(name), mode(name)?).replace(contents)
+    }
+}
+
+pub struct RegistryLock(fs::File);
+
+impl RegistryLock {
+    /// Keeps every other command out, since what it wrote would be left behind.
+    pub fn exclude_others(&self) -> Result<()> {
+        self.0.try_lock().map_err(|error| {
+            Failure::new("another devvm-server command is using the registry")
+                .cause(error)
+                .hint("run this again once that has ended")
+        })
+    }
+
+    pub fn release(&self) {
+        // Closing the file does it too.
+        let _ = self.0.unlock();
     }
 }
 
@@ -133,22 +189,4 @@ pub fn copy_sqlite(database: &Path, folder: &Path) -> Result<()> {
 pub fn still_in_use() -> Failure {
     Failure::new("a server is using the database, and what it writes would be left behind")
         .hint("stop it, and run this again")
-}
-
-fn copy_missing(from: &Path, to: &Path, left_out: &[PathBuf]) -> Result<()> {
-    for entry in fs::read_dir(from)? {
-        let (path, name) = entry.map(|entry| (entry.path(), entry.file_name()))?;
-        if left_out.contains(&path) {
-            continue;
-        }
-        let found = fs::metadata(&path).context(format_args!("cannot read {}", path.display()))?;
-        let mode = found.permissions().mode() & 0o777;
-        if found.is_dir() {
-            file::make_folder(&to.join(&name), mode)?;
-            copy_missing(&path, &to.join(&name), left_out)?;
-        } else if found.is_file() {
-            Draft::new(&to.join(&name), mode).create(file::read(&path)?.unwrap_or_default())?;
-        }
-    }
-    Ok(())
 }

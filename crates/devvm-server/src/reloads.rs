@@ -12,8 +12,8 @@ use devvm_local::{Failure, Result};
 use devvm_protocol::Digest;
 use serde::{Deserialize, Serialize};
 
-use crate::folder::Folder;
-use crate::settings::{Settings, edit};
+use crate::folder::{DATABASE, Folder};
+use crate::settings::{Database, Settings, edit};
 
 /// How often the server looks for a request.
 pub const LOOK_EVERY: Duration = Duration::from_millis(250);
@@ -25,6 +25,8 @@ const PATIENCE: Duration = Duration::from_secs(60);
 struct Loaded {
     /// Of the settings in force.
     digest: Digest,
+    /// Unless it is the usual SQLite file.
+    database: Option<String>,
     /// Why the last reload was refused, if it was.
     refusal: Option<String>,
     hint: Option<String>,
@@ -36,8 +38,10 @@ impl Record for Loaded {
 
 /// For the server. A failure must not stop it, so it is only logged.
 pub fn note_loaded(folder: &Folder, in_force: &Settings, refusal: Option<&Failure>) {
+    let is_usual = in_force.database == Database::Sqlite(folder.path().join(DATABASE));
     let loaded = Loaded {
         digest: in_force.digest(),
+        database: (!is_usual).then(|| in_force.database.to_string()),
         refusal: refusal.map(Failure::to_string),
         hint: refusal.and_then(Failure::next_step).map(str::to_owned),
     };
@@ -59,6 +63,17 @@ pub async fn answer_request(folder: &Folder, reload: impl Future<Output = ()>) -
     file::rename(&asked, &under_way)?;
     reload.await;
     file::remove(&under_way)
+}
+
+/// Whether a server has run in this folder, and last did so with other settings than these.
+pub fn have_changed(folder: &Folder, settings: &Settings) -> Result<bool> {
+    let loaded = Loaded::load(&loaded_path(folder))?;
+    Ok(loaded.is_some_and(|loaded| loaded.digest != settings.digest()))
+}
+
+/// The database that a server last had in this folder, unless that was the usual SQLite file.
+pub fn last_unusual_database(folder: &Folder) -> Result<Option<String>> {
+    Ok(Loaded::load(&loaded_path(folder))?.and_then(|loaded| loaded.database))
 }
 
 /// Fails if a server runs with other settings than `on_disk`.

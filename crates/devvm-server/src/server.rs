@@ -5,7 +5,7 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use devvm_local::{Failure, Result, file};
+use devvm_local::{Context, Failure, Result, file};
 use tokio::net::TcpListener;
 use tokio::sync::{Mutex, watch};
 
@@ -63,19 +63,13 @@ impl Server {
             Failure::new("this folder is being served or moved already")
                 .hint("each server needs its own")
         })?;
+        check_as_a_reload_would(&registry).await?;
         reloads::note_loaded(folder, &registry.settings(), None);
         registry.reconciler.heartbeat.beat().await?;
         chores::follow_ca(&registry, &certificates).await?;
         registry.lifecycle.resume_leases().await?;
+        registry.lifecycle.end_what_has_no_sponsor().await?;
         master_watch.learn(&registry).await;
-        let settings = registry.settings();
-        let salt = &settings.salt;
-        if salt.api.is_none() && (salt.cachedir.is_none() || salt.master_id.is_none()) {
-            tracing::warn!(
-                "[salt] lacks `cachedir` or `master_id`, so removals neither purge the master's \
-                 cache nor rotate its AES key"
-            );
-        }
         // This does not stop the server: the master may start later, and `/healthz` tells the
         // truth.
         if let Err(refusal) = registry.reports.health().await {
@@ -158,11 +152,26 @@ impl Server {
             Ok((new, certificates))
         })
         .await?;
-        self.registry.replace_settings(new).await?;
+        self.registry.check_settings(&new).await?;
+        self.registry.adopt(new);
         self.certificates.send_replace(certificates);
         self.master_watch.learn(&self.registry).await;
         Ok(())
     }
+}
+
+/// A restart must be no way around a refused reload. But a server whose settings have served before
+/// starts without its master, which may merely be down.
+async fn check_as_a_reload_would(registry: &Registry) -> Result<()> {
+    let (folder, settings) = (registry.folder(), registry.settings());
+    let checked = match reloads::have_changed(folder, &settings)? {
+        true => registry.check_settings(&settings).await,
+        false => Ok(registry.lifecycle.check_strands_nobody(&settings).await?),
+    };
+    checked.context(format_args!(
+        "{} cannot be used",
+        folder.settings().display()
+    ))
 }
 
 fn check_needs_no_restart(old: &Settings, new: &Settings) -> Result<()> {

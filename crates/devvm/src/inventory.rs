@@ -225,7 +225,7 @@ impl Row {
             name: vm.name,
             machine_id: vm.machine_id,
             created_at: vm.created_at,
-            seen_at: Some(vm.seen_at),
+            seen_at: vm.seen_at,
             cause: vm.cause,
             server: login.endpoint.address.to_string(),
             by_webhook: false,

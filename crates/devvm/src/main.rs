@@ -4,6 +4,7 @@ mod admission;
 mod agent_source;
 mod attached;
 mod back_off;
+mod boxes;
 mod call_error;
 mod commands;
 mod ended_logins;

@@ -26,17 +26,7 @@ fn deliver(
     let logins = Login::all(home, None, None).unwrap_or_default();
     let mut by_server = BTreeMap::<_, Vec<_>>::new();
     for mut record in MachineRecord::destroyed(home)? {
-        // The server may have moved since the machine was destroyed.
-        if let Some(login) = logins.iter().find(|login| record.belongs_with(login)) {
-            record.follow(login);
-        }
-        // Or the webhook's key may have changed.
-        if record.joined_by.is_webhook()
-            && let Some(kept) =
-                KeptKey::all(home, Some(&record.endpoint.address), Some(&record.group))?.pop()
-        {
-            record.joined_by = JoinedBy::Webhook(kept.key);
-        }
+        bring_up_to_date(home, &logins, &mut record)?;
         by_server
             .entry(record.endpoint.address.to_string())
             .or_default()
@@ -52,6 +42,33 @@ fn deliver(
             .flat_map(|thread| thread.join().unwrap_or_default())
             .collect()
     }))
+}
+
+fn bring_up_to_date(home: &Home, logins: &[Login], record: &mut MachineRecord) -> Result<()> {
+    // The server may have moved since the record was written.
+    if let Some(login) = logins.iter().find(|login| record.belongs_with(login)) {
+        record.follow(login);
+    }
+    // Or the webhook's key may have changed.
+    if record.joined_by.is_webhook()
+        && let Some(kept) =
+            KeptKey::all(home, Some(&record.endpoint.address), Some(&record.group))?.pop()
+    {
+        record.joined_by = JoinedBy::Webhook(kept.key);
+    }
+    Ok(())
+}
+
+/// For a removal that may not wait in the queue.
+pub fn remove_now(home: &Home, mut record: MachineRecord) -> Result<()> {
+    bring_up_to_date(home, &Login::all(home, None, None)?, &mut record)?;
+    let answer = tell(&Client::new(&record.endpoint, Client::PATIENT)?, &record)?;
+    follow_up(&record, &answer, Client::PATIENT)?;
+    match answer {
+        Answer::Refused => Err(Failure::new("its key is still on the master")
+            .hint("run `vagrant provision` with the server's devvm.toml, and try again")),
+        _ => Ok(()),
+    }
 }
 
 /// For commands that have just destroyed something: says what is left waiting, and why.
@@ -113,14 +130,8 @@ fn deliver_to_one(
             away = (!answered).then(|| failure.clone());
             failure
         })?;
-        if let Some(former) = &record.former
-            && !matches!(&answer, Answer::Known { removed: Some(id) } if *id == former.id)
-        {
-            tell_former(former, deadline.saturating_duration_since(Instant::now()));
-        }
-        if matches!(answer, Answer::Unknown) && record.ticketed {
-            return Err(unknown_to_server(record));
-        }
+        let patience = deadline.saturating_duration_since(Instant::now());
+        follow_up(record, &answer, patience)?;
         record.forget(home)
     };
     let mut waiting = Vec::new();
@@ -133,6 +144,19 @@ fn deliver_to_one(
         }
     }
     waiting
+}
+
+/// Fails if the server has yet to learn of the machine.
+fn follow_up(record: &MachineRecord, answer: &Answer, patience: Duration) -> Result<()> {
+    if let Some(former) = &record.former
+        && !matches!(answer, Answer::Known { removed: Some(id) } if *id == former.id)
+    {
+        tell_former(former, patience);
+    }
+    match answer {
+        Answer::Unknown if record.ticketed => Err(unknown_to_server()),
+        _ => Ok(()),
+    }
 }
 
 /// A failure keeps nothing queued, since that webhook may have been shut down for good.
@@ -157,6 +181,8 @@ enum Answer {
     /// The server may have lost its registry, while the master still has the key. So a record that it
     /// gave a ticket for is kept, for when the operator has brought the registry back.
     Unknown,
+    /// The VM is not the webhook's to remove, and never will be.
+    Refused,
 }
 
 fn tell(client: &Client, record: &MachineRecord) -> Result<Answer, client::Error> {
@@ -172,6 +198,7 @@ fn tell(client: &Client, record: &MachineRecord) -> Result<Answer, client::Error
                 Failure::from(error)
                     .within(format_args!("the key of {id} is still on the master"))
                     .warn();
+                return Ok(Answer::Refused);
             }
             Err(error) => return Err(error),
         }
@@ -189,9 +216,9 @@ fn tell(client: &Client, record: &MachineRecord) -> Result<Answer, client::Error
     })
 }
 
-fn unknown_to_server(record: &MachineRecord) -> Failure {
-    let id = record.vm.as_ref().map_or("ID", VmId::as_str);
-    Failure::new("the server has no record of it, so it removed no key").cause(format_args!(
-        "if its database is from a backup, its operator can run `salt-key -d {id}`"
-    ))
+fn unknown_to_server() -> Failure {
+    Failure::new("the server has no record of its last VM, whose key may be on the master").cause(
+        "if its database is from a backup, `devvm-server doctor` names such keys, and `salt-key -d` \
+         removes them",
+    )
 }

@@ -13,6 +13,7 @@ use crate::login_method::LoginMethod;
 use crate::machine_record::MachineRecord;
 use crate::project::{LoginBy, Project};
 use crate::queue;
+use crate::webhook::KeptKey;
 use crate::{ended_logins, key_prompt, keyring, moved_server};
 
 pub struct Session {
@@ -161,6 +162,8 @@ impl Session {
         let (client, grant) = method.present(home, project, server, group, patience)?;
         let (login, replaced) = Login::store(home, client.latest_endpoint(), &grant, by_sso)?;
         terminal::note(format_args!("Logged in to {login} as {}.", login.owner));
+        // The server has taken the place of any webhook at this address.
+        KeptKey::forget(home, Some(server), Some(&login.membership.group))?;
         let session = Self {
             login,
             token: grant.token,

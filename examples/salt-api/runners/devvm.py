@@ -7,9 +7,11 @@ HTTP 200 either way.
 """
 
 import contextlib
+import hashlib
 import inspect
 import os
 import re
+import stat
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -17,6 +19,7 @@ from typing import TYPE_CHECKING, Any
 
 import salt.cache
 import salt.crypt
+import salt.master
 import salt.utils.atomicfile
 import salt.utils.event
 import salt.version
@@ -34,7 +37,7 @@ PILLAR_FIELDS = ("owner", "person", "person_id", "group", "project", "machine")
 # whether it is on.
 VALUES = """id ret_port publish_port pki_dir cluster_id cluster_pki_dir keys.cache_driver key_cache
     cachedir cache pillar.cache_driver transport master_sign_key_name publish_signing_algorithm
-    signing_algorithm pidfile"""
+    signing_algorithm pidfile interface"""
 SWITCHES = """auto_accept open_mode preserve_minion_cache rotate_aes_key ssl zmq_filtering
     master_sign_pubkey sign_pub_messages require_minion_sign_messages fips_mode"""
 
@@ -45,6 +48,10 @@ class _Files:
     def __init__(self) -> None:
         self.is_cluster = bool(__opts__.get("cluster_id"))
         self.root = Path(__opts__["cluster_pki_dir" if self.is_cluster else "pki_dir"])
+
+    def check_is_there(self) -> None:
+        """A missing folder is an unmounted disk, and no proof that a key is gone."""
+        (self.root / "minions").stat()
 
     def look(self, minion: str) -> dict[str, str]:
         paths = {state: self.root / name / minion for state, name in FOLDERS.items()}
@@ -85,6 +92,10 @@ class _Driver:
 
     def __init__(self) -> None:
         self.cache = salt.cache.Cache(dict(__opts__), driver=__opts__["keys.cache_driver"])
+
+    def check_is_there(self) -> None:
+        if __opts__["keys.cache_driver"] == "localfs_key":
+            _Files().check_is_there()
 
     def look(self, minion: str) -> dict[str, str]:
         entry = self.cache.fetch("keys", minion)
@@ -133,6 +144,7 @@ def master() -> Answer:
             "options": options,
             "signing_key": signing_key,
             "rotation_request": _rotation_request(),
+            "aes_mark": _aes_mark(),
         }
 
     return _answer(work)
@@ -144,10 +156,13 @@ def look(minion: str) -> Answer:
 
 
 def survey() -> Answer:
-    """The ids of devvm's groups, by their state."""
+    """The ids of devvm's groups, by their state, and whether the key store shows no trace of us."""
 
-    def work() -> dict[str, list[str]]:
-        return {state: list(filter(_is_ours, ids)) for state, ids in _store().states().items()}
+    def work() -> dict[str, Any]:
+        found = {state: list(filter(_is_ours, ids)) for state, ids in _store().states().items()}
+        if found["accepted"]:
+            _leave_trace()
+        return {**found, "is_new": not _trace().exists()}
 
     return _answer(work)
 
@@ -158,6 +173,7 @@ def accept(minion: str, key: str) -> Answer:
     def work() -> dict[str, str]:
         store, public = _store(), _checked_key(key)
         found = store.look(_checked(minion))
+        _leave_trace()
         free = "rejected" not in found and _same(found.get("accepted", public), public)
         if free and set(found) != {"accepted"}:
             store.accept(minion, public)
@@ -173,8 +189,9 @@ def withdraw(minion: str, key: str, for_good: bool = False) -> Answer:
     def work() -> None:
         store, public = _store(), _checked_key(key)
         found = store.look(_checked(minion))
+        store.check_is_there()
         for state in ("accepted", "pending"):
-            if "rejected" not in found and _same(found.get(state, ""), public):
+            if _same(found.get(state, ""), public):
                 store.delete(minion, state)
                 _announce("delete", minion)
         if "accepted" not in store.look(minion):
@@ -184,18 +201,19 @@ def withdraw(minion: str, key: str, for_good: bool = False) -> Answer:
 
 
 def rotate() -> Answer:
-    """Asks for a new AES key, unless the master has `rotate_aes_key: False`."""
+    """Asks for a new AES key, unless the master has `rotate_aes_key: False`.
+
+    It replaces a request that is there already, since one that Salt ignores blocks all others.
+    """
 
     def work() -> bool:
         if not __opts__["rotate_aes_key"]:
             return True
         arguments = [__opts__["cachedir"], __opts__["user"]]
-        # From Salt 3007 on, a request without the master's id is ignored, and blocks all others.
+        # From Salt 3007 on, a request must have the master's id.
         if "master_id" in inspect.signature(salt.crypt.dropfile).parameters:
             arguments.append(__opts__["id"])
-            request = _rotation_request()
-            if request and not request["master_id"]:
-                os.unlink(request["path"])
+        Path(__opts__["cachedir"], ".dfn").unlink(missing_ok=True)
         salt.crypt.dropfile(*arguments)
         return True
 
@@ -246,10 +264,27 @@ def _options() -> dict[str, Any]:
 def _rotation_request() -> dict[str, Any] | None:
     path = Path(__opts__["cachedir"], ".dfn")
     try:
-        age = max(0, int(time.time() - path.stat().st_mtime))
-        return {"path": str(path), "master_id": path.read_text(), "age_seconds": age}
+        found, master_id = path.stat(), path.read_text()
     except FileNotFoundError:
         return None
+    age, mode = max(0, int(time.time() - found.st_mtime)), stat.S_IMODE(found.st_mode)
+    return {"path": str(path), "master_id": master_id, "mode": mode, "age_seconds": age}
+
+
+def _aes_mark() -> str | None:
+    """A digest that changes when the AES key does. A runner shares the master's memory of that."""
+    secrets = salt.master.SMaster.secrets
+    secret = secrets.get("cluster_aes" if __opts__.get("cluster_id") else "aes")
+    return hashlib.sha256(b"devvm" + secret["secret"].value).hexdigest() if secret else None
+
+
+def _trace() -> Path:
+    """The folder that a server beside the master makes too. A rebuilt key store lacks it."""
+    return _Files().root / "devvm_staging"
+
+
+def _leave_trace() -> None:
+    _trace().mkdir(mode=0o700, exist_ok=True)
 
 
 def _announce(act: str, minion: str) -> None:

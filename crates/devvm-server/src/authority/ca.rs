@@ -23,6 +23,8 @@ pub struct Ca {
     key: KeyPair,
     pin: Digest,
     server_id: Digest,
+    /// In seconds since 1970.
+    valid_from: i64,
 }
 
 impl Ca {
@@ -116,6 +118,7 @@ impl Ca {
             _ => None,
         });
         Ok(Self {
+            valid_from: parsed.validity().not_before.timestamp(),
             certificate: der,
             key,
             pin,
@@ -130,6 +133,12 @@ impl Ca {
     /// The pin of the server's first CA.
     pub fn server_id(&self) -> Digest {
         self.server_id
+    }
+
+    /// For two CAs of one server. The first is the oldest, whatever the clock said then.
+    pub fn is_newer_than(&self, other: &Self) -> bool {
+        let age = |ca: &Self| (ca.pin != ca.server_id, ca.valid_from);
+        age(self) > age(other)
     }
 
     /// What only the servers with this CA know.

@@ -43,7 +43,9 @@ pub async fn run(registry: &Registry, operator: Operator, Args { to }: Args) -> 
 /// server.toml comes last, so a backup that was cut short cannot be served.
 async fn fill(registry: &Registry, operator: &Operator, backup: &Folder) -> Result<()> {
     let own = registry.folder();
-    own.copy_missing_files_to(backup, &registry.settings().database)?;
+    for name in own.other_files(&registry.settings().database)? {
+        own.copy_file_to(backup, &name)?;
+    }
     registry
         .copy_into(operator, &Database::Sqlite(backup.path().join(DATABASE)))
         .await?;

@@ -27,15 +27,15 @@ pub async fn run(
     let target =
         Database::try_from(to.clone()).map_err(|why| Failure::new(why).hint("mend --to"))?;
     let _serving = folder.take_from_servers()?;
-    registry.check_no_other_server_runs().await?;
     let target = target.beneath(folder.path());
-    registry.copy_into(&operator, &target).await?;
-    edit::write(
-        folder,
-        &edit::with_database(&edit::read(folder)?, to.trim())?,
-    )?;
+    let settings = edit::with_database(&edit::read(folder)?, to.trim())?;
+    registry.move_to(&operator, &target).await?;
+    edit::write(folder, &settings).map_err(|failure| {
+        let failure = failure.within(format_args!("the registry is in {target} now"));
+        failure.hint("set `database` in server.toml to that")
+    })?;
     terminal::note(format_args!(
-        "Moved the registry to {target}. {} was left as it is.",
+        "Moved the registry to {target}. {} is no longer used.",
         registry.settings().database
     ));
     Ok(())

@@ -6,14 +6,15 @@ use devvm_protocol::client::{self, Client};
 use devvm_protocol::{Endpoint, Trust};
 use serde_json::Value;
 
+use super::vm::{MOST_NAMED, keys_without_record};
 use crate::blocking::blocking;
 use crate::clock::Clock;
 use crate::folder::Folder;
 use crate::registry::Registry;
 use crate::registry::access::{Operator, Proof};
 use crate::registry::reports::Census;
-use crate::salt::{MasterOptions, Rotation, differences};
-use crate::{agents, reloads, settings};
+use crate::salt::{MasterOptions, differences};
+use crate::{agents, reach, reloads, settings};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -54,6 +55,9 @@ async fn walk(doctor: &mut Doctor, registry: &Registry, operator: &Operator) -> 
     // First, since a server refuses to start on a damaged database.
     registry.check_is_whole().await.at(Link::Record)?;
     let options = master_options(doctor, registry).await.at(Link::Settings)?;
+    if options.is_some() && settings.salt.api.is_none() {
+        top_files(doctor, registry).await;
+    }
     let compare = |check: fn(&settings::Salt, &MasterOptions) -> Result<()>| match &options {
         Some(options) => check(&settings.salt, options),
         None => Ok(()),
@@ -90,24 +94,13 @@ async fn walk(doctor: &mut Doctor, registry: &Registry, operator: &Operator) -> 
     doctor.master_is_open(&registry.reconciler.master().await.at(Link::MasterPorts)?)?;
 
     compare(differences::check_cache).at(Link::Rotation)?;
-    if let Err(difference) = compare(differences::check_master_id) {
-        if options.as_ref().is_some_and(MasterOptions::compares_ids) {
-            return Err(difference).at(Link::Rotation);
-        }
-        let why = format!("{difference}, which matters from Salt 3007 on");
-        doctor.skips(Link::Rotation, why);
-    }
     let rotation = registry.reconciler.check_rotation().await;
-    match rotation.at(Link::Rotation)? {
-        Rotation::Works => doctor.holds(Link::Rotation, "removed minions can be cut off"),
-        Rotation::NotSetUp => {
-            let why = "without `cachedir` and `master_id`, removed VMs keep getting jobs";
-            doctor.skips(Link::Rotation, why);
-        }
-        Rotation::Unknown => {
-            let why = "an old runner does not tell whether key rotation is stuck; replace it";
-            doctor.skips(Link::Rotation, why);
-        }
+    if rotation.at(Link::Rotation)? {
+        check(Link::Rotation)?;
+        doctor.holds(Link::Rotation, "removed minions can be cut off");
+    } else {
+        let why = "with `rotate_aes_key` off or no `cachedir`, removed VMs keep getting jobs";
+        doctor.skips(Link::Rotation, why);
     }
     let folder = registry.folder().clone();
     for warning in blocking(move || agents::warnings(&folder))
@@ -183,6 +176,14 @@ async fn master_options(doctor: &mut Doctor, registry: &Registry) -> Result<Opti
     Ok(Some(options))
 }
 
+async fn top_files(doctor: &mut Doctor, registry: &Registry) {
+    let settings = registry.settings();
+    match blocking(move || reach::branches_that_reach_others(&settings)).await {
+        Ok(warnings) => (warnings.iter()).for_each(|it| doctor.warns(Link::Settings, it)),
+        Err(failure) => failure.within("the top files are not checked").warn(),
+    }
+}
+
 async fn keys(doctor: &mut Doctor, registry: &Registry, operator: &Operator) -> Result<()> {
     let drift = registry.reports.drift(operator).await?;
     if let Some(first) = drift.absent().next() {
@@ -200,5 +201,10 @@ async fn keys(doctor: &mut Doctor, registry: &Registry, operator: &Operator) -> 
         Link::Key,
         format_args!("keys in place: {}", drift.written - drift.rejected.len()),
     );
+    let unknown = registry.lifecycle.importable(operator, None).await?;
+    let named = unknown.iter().take(MOST_NAMED).map(|it| it.id.clone());
+    if let Some(warning) = keys_without_record(unknown.len(), &Vec::from_iter(named)) {
+        doctor.warns(Link::Key, &warning);
+    }
     Ok(())
 }

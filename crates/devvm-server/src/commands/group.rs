@@ -4,7 +4,8 @@ use devvm_local::terminal::{self, Consent, count};
 use devvm_local::{Context, Failure, Result};
 use devvm_protocol::{GroupName, Prefix};
 
-use super::vm::{print_vms, report};
+use super::vm::print_vms;
+use super::{ending, reach};
 use crate::registry::Registry;
 use crate::registry::access::{KeyTerms, Operator};
 use crate::reloads;
@@ -70,7 +71,7 @@ async fn add(
     reloads::edit_settings(folder, |text| Ok(edit::with_group(text, name, &prefix)))
         .await
         .context(format_args!("cannot add group {name}"))?;
-    registry.adopt_groups(Settings::load(folder)?);
+    registry.adopt(Settings::load(folder)?);
 
     let key = registry.access.draw_key();
     registry
@@ -86,6 +87,7 @@ async fn add(
         ));
     }
     remind_of_other_servers(registry);
+    reach::show_warnings(&registry.settings(), name);
     terminal::note("Its service key, shown only this once:");
     terminal::print(key.expose())
 }
@@ -123,17 +125,23 @@ async fn remove(
         return Ok(());
     }
 
-    let (vms, refusals) = registry.lifecycle.empty_group(operator, name).await?;
-    report("VMs removed", vms, refusals)?;
+    let ended = registry.lifecycle.empty_group(operator, name).await?;
+    ending::finish(registry, operator, &ended, "VMs removed").await?;
     reloads::edit_settings(registry.folder(), |text| edit::without_group(text, name))
         .await
         .context(format_args!(
             "group {name} is emptied, but the server still has it"
         ))?;
     // Until now, its rules could let somebody in who needs no key.
-    let (vms, refusals) = registry.lifecycle.empty_group(operator, name).await?;
-    if vms > 0 {
-        report("VMs removed that had just joined", vms, refusals)?;
+    let ended = registry.lifecycle.empty_group(operator, name).await?;
+    if ended.count() > 0 {
+        ending::finish(
+            registry,
+            operator,
+            &ended,
+            "VMs removed that had just joined",
+        )
+        .await?;
     }
     terminal::note(format_args!("Removed group {name}."));
     remind_of_other_servers(registry);

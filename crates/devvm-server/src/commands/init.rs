@@ -6,12 +6,13 @@ use std::path::{PathBuf, absolute};
 use devvm_local::{Context, Failure, Result, terminal};
 use devvm_protocol::ServerUrl;
 
+use super::reach;
 use crate::authority;
 use crate::blocking::blocking;
 use crate::folder::Folder;
 use crate::salt::probe::Probe;
 use crate::salt::{LearnedFile, SaltApi};
-use crate::settings::{Api, MasterAddress, Tls};
+use crate::settings::{Api, MasterAddress, Settings, Tls};
 use crate::setup::{self, FIRST_GROUP, MasterAccess, NewSettings};
 
 #[derive(clap::Args)]
@@ -75,6 +76,7 @@ pub async fn run(folder: &Folder, args: Args) -> Result<()> {
         folder.settings().display(),
         authority::Ca::read(folder)?.pin()
     ));
+    reach::show_warnings(&Settings::load(folder)?, &FIRST_GROUP.parse()?);
     terminal::note(format_args!(
         "Next: devvm-server serve --dir {}",
         folder.path().display()

@@ -1,11 +1,11 @@
 //! `devvm-server key`
 
-use devvm_local::terminal::{self, count, or_dash};
+use devvm_local::terminal::{self, Consent, count, or_dash};
 use devvm_local::{Failure, Result, input};
 use devvm_protocol::{GroupName, KeyId, Label, ServiceKey};
 use serde::Serialize;
 
-use super::direct_joins;
+use super::{direct_joins, ending};
 use crate::clock::minute;
 use crate::registry::Registry;
 use crate::registry::access::{KeyTerms, Operator};
@@ -41,10 +41,12 @@ pub enum Command {
         /// From `key list`
         id: String,
     },
-    /// Stop a key, and end its logins
+    /// Stop a key that has leaked: end its logins, and take its VMs off the master
     Revoke {
         /// From `key list`
         id: String,
+        #[command(flatten)]
+        consent: Consent,
     },
 }
 
@@ -93,7 +95,9 @@ pub async fn run(registry: &Registry, operator: Operator, command: Command) -> R
         }
         Command::List { json } => list(registry, &operator, json).await?,
         Command::Retire { id } => retire(registry, &operator, &parse_id(&id)?).await?,
-        Command::Revoke { id } => revoke(registry, &operator, &parse_id(&id)?).await?,
+        Command::Revoke { id, consent } => {
+            revoke(registry, &operator, &parse_id(&id)?, &consent).await?;
+        }
     }
     Ok(())
 }
@@ -114,17 +118,25 @@ async fn retire(registry: &Registry, operator: &Operator, id: &KeyId) -> Result<
     Ok(())
 }
 
-async fn revoke(registry: &Registry, operator: &Operator, id: &KeyId) -> Result<()> {
-    let (KeyRecord { group, .. }, dependants) = registry.access.revoke_key(operator, id).await?;
-    let logins = count(dependants.logins as usize, "login");
-    let vms = count(dependants.vms as usize, "VM");
-    terminal::note(format_args!(
-        "Revoked key {id} of group {group}. That ends {logins}, and {vms} can no longer renew."
-    ));
-    if dependants.vms > 0 {
-        terminal::note("`vm list --unwell` shows such VMs, and `vm remove` ends them now.");
+async fn revoke(
+    registry: &Registry,
+    operator: &Operator,
+    id: &KeyId,
+    consent: &Consent,
+) -> Result<()> {
+    let (KeyRecord { group, .. }, logins) = registry.access.key(operator, id).await?;
+    let logins = count(logins as usize, "login");
+    let what = format!("key {id} of group {group}, with {logins}");
+    let vms = VmFilter {
+        key: Some(id.clone()),
+        ..VmFilter::default()
+    };
+    if !ending::agree_to_revoke(registry, operator, vms, &what, consent).await? {
+        return Ok(());
     }
-    Ok(())
+    let ended = registry.lifecycle.revoke_key(operator, id).await?;
+    terminal::note(format_args!("Revoked {what}."));
+    ending::finish(registry, operator, &ended, "VMs taken off the master").await
 }
 
 fn read_key(registry: &Registry) -> Result<ServiceKey> {

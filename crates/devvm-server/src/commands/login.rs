@@ -1,14 +1,16 @@
 //! `devvm-server login`
 
-use devvm_local::{Failure, Listing, Result, terminal};
+use devvm_local::terminal::{self, Consent};
+use devvm_local::{Failure, Listing, Result};
 use devvm_protocol::{Arn, GroupName, KeyId, Label, LoginId};
 use jiff::Timestamp;
 use serde::Serialize;
 
+use super::ending;
 use crate::clock::minute;
 use crate::registry::Registry;
 use crate::registry::access::Operator;
-use crate::store::{LoginOrigin, LoginRecord, PersonId};
+use crate::store::{LoginOrigin, LoginRecord, PersonId, VmFilter};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -21,10 +23,12 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
-    /// End a login, and its VMs' renewals
+    /// End a login that has leaked, and take its VMs off the master
     Revoke {
         /// From `login list`
         id: String,
+        #[command(flatten)]
+        consent: Consent,
     },
 }
 
@@ -47,23 +51,35 @@ struct Listed {
 pub async fn run(registry: &Registry, operator: Operator, command: Command) -> Result<()> {
     match command {
         Command::List { all, json } => list(registry, &operator, all, json).await,
-        Command::Revoke { id } => {
+        Command::Revoke { id, consent } => {
             let id = id
                 .parse()
                 .map_err(|why| Failure::new(why).hint("`devvm-server login list` shows the ids"))?;
-            let (login, vms) = registry.access.revoke_login(&operator, &id).await?;
-            let owner = terminal::name(&login.owner, login.is_verified());
-            terminal::note(format_args!("Revoked login {id} of {owner}."));
-            for vm in vms {
-                terminal::note(format_args!(
-                    "{} can no longer renew; `vm remove` ends it now.",
-                    vm.id
-                ));
-            }
-            terminal::note(way_back_in(&login.origin));
-            Ok(())
+            revoke(registry, &operator, &id, &consent).await
         }
     }
+}
+
+async fn revoke(
+    registry: &Registry,
+    operator: &Operator,
+    id: &LoginId,
+    consent: &Consent,
+) -> Result<()> {
+    let login = registry.access.login(operator, id).await?;
+    let owner = terminal::name(&login.owner, login.is_verified());
+    let what = format!("login {id} of {owner}");
+    let vms = VmFilter {
+        login: Some(id.clone()),
+        ..VmFilter::default()
+    };
+    if !ending::agree_to_revoke(registry, operator, vms, &what, consent).await? {
+        return Ok(());
+    }
+    let ended = registry.lifecycle.revoke_login(operator, id).await?;
+    terminal::note(format_args!("Revoked {what}."));
+    terminal::note(way_back_in(&login.origin));
+    ending::finish(registry, operator, &ended, "VMs taken off the master").await
 }
 
 /// What still lets someone in whose login was revoked.

@@ -65,16 +65,18 @@ pub async fn run(registry: &Registry, operator: Operator, command: RegistryComma
             if json {
                 return terminal::json(&masters);
             }
-            let rows = masters.into_iter().map(|MasterStatus { master, served }| {
-                [
-                    master.name,
-                    or_dash(master.location),
-                    terminal::yes_or_no(served),
-                    age(master.seen_at),
-                    master.owed.to_string(),
-                    master.lost.to_string(),
-                ]
-            });
+            let rows = masters
+                .into_iter()
+                .map(|MasterStatus { master, served, .. }| {
+                    [
+                        master.name,
+                        or_dash(master.location),
+                        terminal::yes_or_no(served),
+                        age(master.seen_at),
+                        master.owed.to_string(),
+                        master.lost.to_string(),
+                    ]
+                });
             terminal::table(
                 ["NAME", "SERVER", "RUNNING", "SEEN", "BEHIND", "LOST"],
                 rows,

@@ -6,6 +6,7 @@ mod ca;
 mod database;
 mod direct_joins;
 mod doctor;
+mod ending;
 mod group;
 mod init;
 mod key;
@@ -68,7 +69,7 @@ enum Command {
     Login(login::Command),
     /// Show who did what, and what was refused
     Audit(audit::Args),
-    /// Show what a holder of a group's key can get from top.sls; exit 1 on a warning
+    /// Show what a holder of a group's key can get from top.sls; exit 1 if that is others' pillar
     Reach(reach::Args),
     /// Find the first thing that is broken, and say how to mend it
     Doctor(doctor::Args),
@@ -110,7 +111,7 @@ async fn dispatch(folder: &Folder, command: Command) -> Result<()> {
         Command::Serve(args) => serve::run(folder, &args).await,
         Command::Doctor(args) => doctor::run(folder, &args).await,
         Command::Restore(args) => restore::run(folder, args).await,
-        Command::Reach(args) => reach::run(folder, &args),
+        Command::Reach(args) => reach::run(folder, &args).await,
         Command::Manual(command) => command.run(Cli::command()),
         Command::Open => as_operator(folder, open::run, ()).await,
         Command::Audit(args) => as_operator(folder, audit::run, args).await,

@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use devvm_local::{Context, Failure, Result, terminal};
-use devvm_protocol::{GroupName, Prefix, VmId};
-use serde::Serialize;
+use devvm_protocol::{GroupName, VmId};
 
+use crate::clock::Clock;
 use crate::folder::Folder;
-use crate::reach::{Verdict, judge};
-use crate::salt::top::{Entry, Top, Tops};
+use crate::reach::Report;
+use crate::registry::Registry;
 use crate::settings::Settings;
 
 #[derive(clap::Args)]
@@ -22,43 +22,17 @@ pub struct Args {
     json: bool,
 }
 
-#[derive(Default, Serialize)]
-struct Report {
-    /// What every VM of the group gets.
-    states: Vec<Finding>,
-    pillar: Vec<Finding>,
-    /// What any of them gets if it chooses an environment.
-    by_environment: Vec<Finding>,
-    warnings: Vec<Finding>,
-    not_analysed: Vec<Finding>,
-}
-
-#[derive(Default, Serialize)]
-struct Finding {
-    /// `states` or `pillar`.
-    top: Option<&'static str>,
-    env: Option<String>,
-    target: Option<String>,
-    names: Vec<String>,
-    why: Option<String>,
-}
-
-pub fn run(folder: &Folder, args: &Args) -> Result<()> {
+pub async fn run(folder: &Folder, args: &Args) -> Result<()> {
     let settings = Settings::load(folder)?;
-    let prefix = &settings
-        .groups
-        .get(&args.group)
-        .ok_or_else(|| {
-            Failure::new(format_args!("server.toml has no group {}", args.group))
-                .hint("name one of its [groups]")
-        })?
-        .prefix;
-    let config_dir = args
-        .salt_config
-        .clone()
-        .unwrap_or(settings.salt.config_dir().to_owned());
-    let tops = terminal::step("Having Salt render its top files", || {
-        Tops::render(&config_dir, &VmId::draw(prefix))
+    let group = settings.groups.get(&args.group).ok_or_else(|| {
+        Failure::new(format_args!("server.toml has no group {}", args.group))
+            .hint("name one of its [groups]")
+    })?;
+    let config_dir = (args.salt_config.as_deref()).unwrap_or(settings.salt.config_dir());
+    // On the host of a master that is reached through salt-api, there may be only a copy of server.toml.
+    let vms = vms_of(folder, &args.group).await;
+    let mut report = terminal::step("Reading the top files", || {
+        Report::of(group, vms.as_deref().unwrap_or_default(), config_dir)
     })
     .map_err(|failure| match failure.next_step() {
         Some(_) => failure,
@@ -67,127 +41,85 @@ pub fn run(folder: &Folder, args: &Args) -> Result<()> {
         }
     })
     .context("cannot read the top files")?;
-
-    let mut report = Report::default();
-    report.states = report.sort("states", tops.states, prefix);
-    report.pillar = report.sort("pillar", tops.pillar, prefix);
-    let unread = |source| Finding {
-        why: Some(format!("{source} may give more")),
-        ..Finding::default()
-    };
-    report
-        .not_analysed
-        .extend(tops.unread.into_iter().map(unread));
+    if let Err(failure) = vms {
+        report.leave_out(format!("the ids of the VMs that exist: {failure}"));
+    }
 
     if args.json {
         terminal::json(&report)?
     } else {
-        report.print(&args.group)?
+        print(&report, &args.group)?
     }
-    match report.warnings.len() {
+    match report.leaks() {
         0 => Ok(()),
         count => Err(Failure::new(format_args!(
-            "matches that a guest of {} can win by itself: {count}",
+            "matches for others' pillar that a guest of {} can win: {count}",
             args.group
         ))
         .hint("start each with an id that no dev VM can have, as in 'prod-* and G@role:db'")),
     }
 }
 
-impl Report {
-    /// Returns the entries that every VM gets, and files the others that matter.
-    fn sort(&mut self, name: &'static str, top: Top, prefix: &Prefix) -> Vec<Finding> {
-        let about_file = |why| Finding {
-            top: Some(name),
-            why: Some(why),
-            ..Finding::default()
-        };
-        for path in top.templates {
-            if top.steered.contains(&path) {
-                self.warnings.push(about_file(format!(
-                    "{path} is a template that may read grains or pillar, which a guest chooses"
-                )));
-            }
-            self.not_analysed.push(about_file(format!(
-                "{path} is a template, and was rendered for one id without grains"
-            )));
+/// For a command that is about to print a new group's key.
+pub fn show_warnings(settings: &Settings, name: &GroupName) {
+    let again = format!("`devvm-server reach {name}`");
+    let Some(group) = settings
+        .groups
+        .get(name)
+        .filter(|_| settings.salt.api.is_none())
+    else {
+        return terminal::note(format_args!(
+            "Before you hand out the key, run {again} on the master's host."
+        ));
+    };
+    let warnings = match Report::of(group, &[], settings.salt.config_dir()) {
+        Ok(report) => report.warnings,
+        Err(failure) => {
+            let failure = failure.within("cannot check what the top files give to this key");
+            return failure
+                .hint(format_args!("mend that, and run {again}"))
+                .warn();
         }
-        let mut given = Vec::new();
-        for Entry {
-            env,
-            target,
-            names,
-            condition,
-            choice,
-        } in top.entries
-        {
-            // Any minion may read all states. Pillar is meant for the group if it names it.
-            let is_harmless = name == "states" || target.starts_with(prefix.as_str());
-            let (list, why) = match (judge(&condition, prefix), choice) {
-                (Verdict::Never, _) => continue,
-                (Verdict::Unknown(why), _) => (&mut self.not_analysed, Some(why)),
-                (Verdict::Always, None) => (&mut given, None),
-                (Verdict::Always, Some(choice)) if is_harmless => {
-                    (&mut self.by_environment, Some(format!("with the {choice}")))
-                }
-                (Verdict::Always, Some(choice)) => {
-                    let why = format!("a guest can win this by choosing the {choice}");
-                    (&mut self.warnings, Some(why))
-                }
-                (Verdict::Winnable(how), choice) => {
-                    let also = choice.map(|choice| format!(", with the {choice}"));
-                    let why = format!("a guest can win this {how}{}", also.unwrap_or_default());
-                    (&mut self.warnings, Some(why))
-                }
-            };
-            list.push(Finding {
-                top: Some(name),
-                env: Some(env),
-                target: Some(target),
-                names,
-                why,
-            });
+    };
+    for finding in warnings {
+        let mut warning = Failure::new(finding.why.as_deref().unwrap_or_default());
+        if let Some(entry) = finding.entry() {
+            warning = warning.within(format_args!("this key can get {entry}"));
         }
-        given
+        let hint = format!("before you hand it out, mend the top file, and check with {again}");
+        warning.hint(hint).warn();
     }
+}
 
-    fn print(&self, group: &GroupName) -> Result<()> {
-        for (title, findings) in [
-            (
-                format!("Every VM of {group} gets these states:"),
-                &self.states,
-            ),
-            ("And these pillar files:".to_owned(), &self.pillar),
-            (
-                "And these, if it chooses their environment:".to_owned(),
-                &self.by_environment,
-            ),
-            ("Warnings:".to_owned(), &self.warnings),
-            ("Not analysed:".to_owned(), &self.not_analysed),
-        ] {
-            terminal::say(title)?;
-            if findings.is_empty() {
-                terminal::say("  none")?;
-            }
-            for Finding {
-                top,
-                env,
-                target,
-                names,
-                why,
-            } in findings
-            {
-                if let (Some(top), Some(env), Some(target)) = (top, env, target) {
-                    terminal::say(format_args!(
-                        "  {top} {env} '{target}': {}",
-                        names.join(", ")
-                    ))?;
-                }
-                let indent = if target.is_some() { "    " } else { "  " };
-                why.iter()
-                    .try_for_each(|why| terminal::say(format_args!("{indent}{why}")))?;
+async fn vms_of(folder: &Folder, group: &GroupName) -> Result<Vec<VmId>> {
+    let (registry, operator) = Registry::open_as_operator(folder, Clock::default()).await?;
+    let members = registry.lifecycle.members_of(&operator, group).await;
+    registry.close().await;
+    Ok(members?.vms)
+}
+
+fn print(report: &Report, group: &GroupName) -> Result<()> {
+    let first_title = format!("Every VM of {group} gets these states:");
+    for (title, findings) in [
+        (first_title.as_str(), &report.states),
+        ("And these pillar files:", &report.pillar),
+        (
+            "And these, if it chooses their environment or grains:",
+            &report.by_environment,
+        ),
+        ("Warnings:", &report.warnings),
+        ("Not analysed:", &report.not_analysed),
+    ] {
+        terminal::say(title)?;
+        if findings.is_empty() {
+            terminal::say("  none")?;
+        }
+        for finding in findings {
+            let lines = finding.entry().into_iter().chain(finding.why.clone());
+            for (indent, line) in ["  ", "    "].into_iter().zip(lines) {
+                terminal::say(format_args!("{indent}{line}"))?;
             }
         }
-        Ok(())
     }
+    Ok(())
 }

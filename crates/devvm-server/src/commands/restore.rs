@@ -2,53 +2,70 @@
 
 use std::path::PathBuf;
 
-use devvm_local::terminal::{self, count};
+use devvm_local::terminal::{self, Consent, count};
 use devvm_local::{Failure, Result};
 
 use super::ca;
+use super::vm::{MOST_NAMED, keys_without_record};
 use crate::clock::minute;
 use crate::folder::Folder;
-use crate::registry::recovery::{self, OnMaster, SinceBackup};
+use crate::registry::recovery::{self, OnMaster, Outlook};
 use crate::store::Merged;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A folder that `backup` made. Stop every server first
+    /// A folder that `backup` made. Stop every server first. It asks only if the registry is lost
     backup: PathBuf,
+    #[command(flatten)]
+    consent: Consent,
 }
 
 pub async fn run(folder: &Folder, args: Args) -> Result<()> {
     let backup = Folder::new(std::path::absolute(args.backup)?);
-    let restored = recovery::restore(folder, backup).await?;
+    let restore = recovery::prepare(folder, backup, MOST_NAMED).await?;
+    let outlook = &restore.outlook;
+    let when = terminal::or_dash(outlook.made_at.map(minute));
+    tell(outlook, &when);
+    let must_ask = outlook.since.is_err() || args.consent.is_dry_run();
+    if must_ask && !(args.consent).is_given("Restore it without the registry?")? {
+        terminal::note("Changed nothing.");
+        return Ok(());
+    }
 
-    let when = terminal::or_dash(restored.made_at.map(minute));
+    let replaced = restore.carry_out().await?;
     terminal::note(format_args!("Restored the backup of {when}."));
-    if restored.kept_settings {
-        terminal::note("Kept this folder's own server.toml.");
-    }
-    if !restored.kept_ca {
-        Failure::new(
-            "the CA is the backup's, so one that you have replaced since is back in force",
-        )
-        .hint("if you have, restore a newer backup into an empty folder, or replace the CA again")
-        .warn();
-    }
-    terminal::note(ca::summary(&restored.authority));
-    if let Some(place) = &restored.replaced {
+    terminal::note(ca::summary(&outlook.authority));
+    if let Some(place) = replaced {
         terminal::note(format_args!(
             "What the database held before is in {}.",
             place.display()
         ));
     }
-    match restored.since {
-        SinceBackup::Known(merged) => tell_what_was_kept(&merged),
-        SinceBackup::Unknown { why, master } => {
-            warn_of_what_may_be_back(why, &when);
-            tell_of_master(master);
-        }
-    }
     terminal::note("Next: start the server.");
     Ok(())
+}
+
+fn tell(outlook: &Outlook, when: &str) {
+    match &outlook.since {
+        Ok(merged) if merged.backup_is_ahead => {
+            let why = Failure::new("the registry is older than the backup");
+            warn_of_what_may_be_back(why, when);
+            tell_what_was_kept(merged);
+        }
+        Ok(merged) => tell_what_was_kept(merged),
+        Err(why) => warn_of_what_may_be_back(why.clone(), when),
+    }
+    outlook.master.iter().for_each(tell_of_master);
+    if outlook.keeps_settings {
+        terminal::note("This folder keeps its own server.toml.");
+    }
+    if !outlook.keeps_ca {
+        Failure::new(
+            "the CA is the backup's, so one that you have replaced since is back in force",
+        )
+        .hint("if you have, restore a newer backup, or replace the CA again")
+        .warn();
+    }
 }
 
 fn tell_what_was_kept(merged: &Merged) {
@@ -65,7 +82,7 @@ fn tell_what_was_kept(merged: &Merged) {
     ));
     if merged.new_keys + merged.new_logins > 0 {
         terminal::note(format_args!(
-            "Ended what was made since: {} and {}. Their VMs carry on, and `key add` makes a new key.",
+            "What was made since ends: {} and {}. Their VMs carry on, and `key add` makes a new key.",
             count(number(merged.new_keys), "key"),
             count(number(merged.new_logins), "login"),
         ));
@@ -74,27 +91,35 @@ fn tell_what_was_kept(merged: &Merged) {
 
 fn warn_of_what_may_be_back(why: Failure, when: &str) {
     why.within(format_args!(
-        "keys and logins that were revoked after {when}, and people and VMs that were removed, may have come back"
+        "keys and logins that were revoked after {when}, and people and VMs that were removed, may come back"
     ))
     .hint("revoke and remove them again; `key list`, `login list` and `person list` show what is in force")
     .warn();
 }
 
-fn tell_of_master(master: OnMaster) {
+fn tell_of_master(master: &OnMaster) {
     let caution = "`vm remove` any VM that was removed since, before you run `vm restore`: that puts back every key";
     match master {
-        OnMaster::Lacks(0) => terminal::note("The master has the key of every active VM."),
-        OnMaster::Lacks(vms) => terminal::note(format_args!(
-            "Lapsed {} whose key the master no longer has. Such a VM can join again, unless you \
-             remove it: see `vm list --state lapsed`.",
-            count(vms, "VM")
-        )),
+        OnMaster::Compared { lacks, unknown } => {
+            match lacks {
+                0 => terminal::note("The master has the key of every active VM."),
+                vms => terminal::note(format_args!(
+                    "The master no longer has the keys of {}. Those lapse, and can join again unless \
+                     you remove them: see `vm list --state lapsed`.",
+                    count(*vms, "VM")
+                )),
+            }
+            if let Some(warning) = keys_without_record(unknown.0, &unknown.1) {
+                warning.warn();
+            }
+        }
         OnMaster::IsNew => {
             Failure::new("the master is new, so it cannot tell which VMs were removed since")
                 .hint(caution)
                 .warn()
         }
         OnMaster::CannotBeAsked(failure) => failure
+            .clone()
             .within("cannot ask the master which VMs were removed since")
             .hint(caution)
             .warn(),

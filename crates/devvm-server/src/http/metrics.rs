@@ -190,13 +190,20 @@ fn add_masters(metrics: &mut Metrics, masters: &[MasterStatus]) {
         "Removals that wait for a new AES key",
     );
     let is_served = gauge(metrics, "master_served", "1 if a master's server runs");
-    for MasterStatus { master, served } in masters {
+    let is_overdue = gauge(
+        metrics,
+        "rotation_overdue",
+        "1 if a master has not made the new AES key that it was asked for",
+    );
+    for status in masters {
+        let MasterStatus { master, served, .. } = status;
         let labels = vec![("master", master.name.clone())];
         owed.get_or_create(&labels).set(master.owed.into());
         lost.get_or_create(&labels).set(master.lost.into());
         unrotated
             .get_or_create(&labels)
             .set(master.unrotated.into());
+        (is_overdue.get_or_create(&labels)).set(status.rotation_is_overdue.into());
         is_served.get_or_create(&labels).set((*served).into());
     }
 }

@@ -24,7 +24,7 @@ pub(super) enum Action {
     TakeOver,
     Lapse,
     Remove,
-    /// A removed VM's key was put back on the master by hand.
+    /// The key of a removed or revoked VM was put back on the master by hand.
     KeyReturned,
     KeysLost,
     ForgetMaster,

@@ -107,6 +107,13 @@ impl Actor {
         }
     }
 
+    pub(super) fn operator(user: Option<Label>) -> Self {
+        Self {
+            who: Who::Operator(user),
+            request: None,
+        }
+    }
+
     /// The sender of a request, before any credential has been looked at.
     pub fn stranger(address: IpAddr, request_id: &str) -> Self {
         let request = Request {

@@ -28,8 +28,6 @@ mod trim;
 
 use std::sync::Arc;
 
-use devvm_local::file;
-
 pub use self::actor::Actor;
 pub use self::audit::AuditTrail;
 pub use self::refusal::{Refusal, Result};
@@ -43,7 +41,7 @@ use self::succession::Succession;
 use crate::authority::{Authorities, Ca};
 use crate::blocking::blocking;
 use crate::clock::Clock;
-use crate::folder::{Folder, still_in_use};
+use crate::folder::{Folder, RegistryLock};
 use crate::salt;
 use crate::settings::Settings;
 use crate::store::Store;
@@ -57,6 +55,7 @@ pub struct Registry {
     pub audit: AuditTrail,
     clock: Clock,
     folder: Folder,
+    lock: RegistryLock,
     policy: Policy,
     store: Arc<Store>,
 }
@@ -64,10 +63,16 @@ pub struct Registry {
 impl Registry {
     pub async fn open(folder: &Folder, clock: Clock) -> devvm_local::Result<Self> {
         let path = folder.clone();
-        let settings = blocking(move || Settings::load(&path)).await?;
+        let (lock, settings) = blocking(move || {
+            Settings::check_exists(&path)?;
+            // First, since a move changes the settings.
+            Ok((path.share_registry()?, Settings::load(&path)?))
+        })
+        .await?;
         let store = Store::open(&settings.database, settings.salt.name.as_str()).await?;
         let folder = folder.clone();
-        let registry = blocking(move || Self::assemble(folder, settings, store, clock)).await?;
+        let registry =
+            blocking(move || Self::assemble(folder, lock, settings, store, clock)).await?;
         registry.succession.catch_up().await?;
         Ok(registry)
     }
@@ -86,11 +91,11 @@ impl Registry {
 
     fn assemble(
         folder: Folder,
+        lock: RegistryLock,
         settings: Settings,
         store: Store,
         clock: Clock,
     ) -> devvm_local::Result<Self> {
-        file::make_folder(&folder.locks(), 0o755)?;
         let backend = salt::open(&settings.salt, &folder)?;
         let authorities = Authorities::only(Ca::read(&folder)?);
 
@@ -111,6 +116,7 @@ impl Registry {
             audit,
             clock,
             folder,
+            lock,
             policy,
             store,
         })
@@ -118,6 +124,7 @@ impl Registry {
 
     pub async fn close(&self) {
         self.store.close().await;
+        self.lock.release();
     }
 
     /// Fails if the database is damaged, or holds nothing. This reads all of it.
@@ -125,26 +132,8 @@ impl Registry {
         self.store.check_is_whole().await
     }
 
-    /// The other masters whose servers run, by their heartbeats.
     pub async fn other_running_masters(&self) -> Result<Vec<String>> {
-        let settings = self.settings();
-        if !settings.database.is_shared() {
-            return Ok(Vec::new());
-        }
-        let mut reader = self.store.read().await?;
-        let mut masters = self.reconciler.heartbeat.masters(&mut reader).await?;
-        masters.retain(|status| status.served && status.master.name != settings.salt.name.as_str());
-        Ok(masters
-            .into_iter()
-            .map(|status| status.master.name)
-            .collect())
-    }
-
-    pub async fn check_no_other_server_runs(&self) -> devvm_local::Result<()> {
-        match self.other_running_masters().await?.first() {
-            Some(name) => Err(still_in_use().cause(format_args!("that of the master {name} runs"))),
-            None => Ok(()),
-        }
+        reconciler::other_running_masters(&self.store, &self.settings(), self.clock.now()).await
     }
 
     pub fn folder(&self) -> &Folder {
@@ -159,16 +148,15 @@ impl Registry {
         self.policy.settings()
     }
 
-    /// For a command that has just changed the groups in server.toml. The master is not asked.
-    pub fn adopt_groups(&self, settings: Settings) {
-        self.policy.replace_settings(settings);
+    /// Refuses settings that would strand active VMs, or by which the master could not take a key.
+    /// Otherwise the master is reached by them from now on.
+    pub async fn check_settings(&self, settings: &Settings) -> devvm_local::Result<()> {
+        self.lifecycle.check_strands_nobody(settings).await?;
+        self.reconciler.replace_backend(&settings.salt).await
     }
 
-    /// Refuses settings that would strand active VMs, or by which the master could not take a key.
-    pub async fn replace_settings(&self, settings: Settings) -> devvm_local::Result<()> {
-        self.lifecycle.check_strands_nobody(&settings).await?;
-        self.reconciler.replace_backend(&settings.salt).await?;
+    /// For settings that have passed `check_settings`, here or in the running server.
+    pub fn adopt(&self, settings: Settings) {
         self.policy.replace_settings(settings);
-        Ok(())
     }
 }

@@ -7,12 +7,12 @@ use std::time::{Duration, Instant, SystemTime};
 use devvm_connect::trust;
 use devvm_local::{Context, Failure, Result, input};
 use devvm_protocol::client::{self, Client, Fault, SaltToken};
-use devvm_protocol::{Endpoint, PublicKey, VmId};
+use devvm_protocol::{Digest, Endpoint, PublicKey, VmId};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::rotation_request::RotationRequest;
+use super::rotation::RotationRequest;
 use super::{
     Backend, Facts, KeyStatus, Keys, LearnedFile, MasterInfo, MasterOptions, Rotation, Survey,
 };
@@ -41,6 +41,7 @@ pub struct Described {
     options: Option<MasterOptions>,
     signing_key: Option<PublicKey>,
     rotation_request: Option<RotationRequest>,
+    aes_mark: Option<Digest>,
 }
 
 impl Described {
@@ -80,7 +81,9 @@ impl SaltApi {
 
     fn describe_and_learn(&self) -> Result<MasterInfo> {
         let described = self.describe()?;
-        let learned = described.options.map(|options| self.learned.store(options));
+        let learned = described
+            .options
+            .map(|options| self.learned.store(options, None));
         Ok(MasterInfo {
             public_key: described.public_key,
             signing_key: described.signing_key,
@@ -238,25 +241,20 @@ impl Backend for SaltApi {
         self.call("survey", &json!({}))
     }
 
-    /// This does not look for a request that the master has yet to read. That would cost a job each
-    /// second, and only now and then save a rotation.
-    fn rotate(&self, ask: bool) -> Result<bool> {
-        if ask {
-            self.call("rotate", &json!({}))
-        } else {
-            Ok(false)
-        }
+    fn rotation(&self) -> Result<Rotation> {
+        let described = self.describe()?;
+        Ok(match described.options {
+            Some(options) if !options.rotate_aes_key => Rotation::Impossible,
+            options => Rotation::of(described.rotation_request, options.as_ref()),
+        })
     }
 
-    fn check_rotation(&self) -> Result<Rotation> {
-        let described = self.describe()?;
-        if let Some(request) = &described.rotation_request {
-            request.check_is_not_stuck(described.options.as_ref())?;
-        }
-        Ok(match described.options {
-            Some(_) => Rotation::Works,
-            None => Rotation::Unknown,
-        })
+    fn ask_for_rotation(&self) -> Result<()> {
+        self.call::<bool>("rotate", &json!({})).map(drop)
+    }
+
+    fn aes_mark(&self) -> Result<Option<Digest>> {
+        Ok(self.describe()?.aes_mark)
     }
 }
 

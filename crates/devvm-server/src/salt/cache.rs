@@ -1,5 +1,6 @@
 //! The master's cache folder: what `salt-key -d` does there, besides unlinking a key.
 
+use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 
 use devvm_local::file::{self, Draft};
@@ -7,7 +8,8 @@ use devvm_local::{Context, Failure, Result};
 use devvm_protocol::VmId;
 use rustix::fs::{Access, access};
 
-use super::rotation_request::RotationRequest;
+use super::MasterOptions;
+use super::rotation::{REQUEST_MODE, RotationRequest};
 use crate::settings;
 
 pub struct Cache {
@@ -17,11 +19,12 @@ pub struct Cache {
 }
 
 impl Cache {
-    /// `None` if the settings do not say where the cache is and whose it is.
-    pub fn new(salt: &settings::Salt) -> Option<Self> {
+    /// `None` if it is not known where the cache is and whose it is. The id changes with the master's
+    /// host name, so the one in server.toml serves only until Salt has been asked.
+    pub fn new(salt: &settings::Salt, master: Option<&MasterOptions>) -> Option<Self> {
         Some(Self {
-            folder: salt.cachedir.clone()?,
-            master_id: salt.master_id.clone()?,
+            folder: (salt.cachedir.as_ref().or(master.map(|it| &it.cachedir))?).clone(),
+            master_id: (master.map(|it| &it.id).or(salt.master_id.as_ref())?).clone(),
             preserve: salt.preserve_minion_cache,
         })
     }
@@ -45,14 +48,14 @@ impl Cache {
     /// Asks for a new AES key, which the master makes within its `loop_interval`. It heeds the file
     /// only with exactly this mode and, from 3007 on, exactly its id inside.
     pub fn ask_for_rotation(&self) -> Result<()> {
-        Draft::new(&self.request(), 0o400)
-            .create(&self.master_id)
-            .map(drop)
+        Draft::new(&self.request(), REQUEST_MODE).replace(&self.master_id)
     }
 
-    /// Whether the master has yet to act on a request, be it ours or `salt-key`'s.
-    pub fn rotation_is_pending(&self) -> Result<bool> {
-        Ok(file::read(&self.request())?.is_some_and(|id| id == self.master_id.as_bytes()))
+    /// The ids of the minions that have signed in.
+    pub fn sessions(&self) -> impl Iterator<Item = String> {
+        let entries = std::fs::read_dir(self.folder.join("sessions"));
+        let entries = entries.into_iter().flatten().flatten();
+        entries.filter_map(|entry| entry.file_name().into_string().ok())
     }
 
     pub fn check_can_write(&self) -> Result<()> {
@@ -73,6 +76,7 @@ impl Cache {
         };
         Ok(Some(RotationRequest {
             master_id: String::from_utf8_lossy(&contents).into_owned(),
+            mode: Some(metadata.mode() & 0o7777),
             age_seconds: metadata.modified()?.elapsed().unwrap_or_default().as_secs(),
             path,
         }))

@@ -42,17 +42,10 @@ pub fn check_key_folder(salt: &settings::Salt, now: &MasterOptions) -> Result<()
     same("pki_dir", real(pki_dir), real(key_folder))
 }
 
-/// Through salt-api, the runner knows the cache's folder and the master's id.
+/// Through salt-api, the runner knows the cache's folder.
 pub fn check_cache(salt: &settings::Salt, now: &MasterOptions) -> Result<()> {
     match (&salt.api, &salt.cachedir) {
         (None, Some(cachedir)) => same("cachedir", real(cachedir), real(&now.cachedir)),
-        _ => Ok(()),
-    }
-}
-
-pub fn check_master_id(salt: &settings::Salt, now: &MasterOptions) -> Result<()> {
-    match (&salt.api, &salt.master_id) {
-        (None, Some(id)) => same("master_id", id, &now.id),
         _ => Ok(()),
     }
 }

@@ -1,11 +1,12 @@
 //! The back end for a master on this host: its key folders, its cache and our pillar files.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::SystemTime;
 
-use devvm_local::{Context, Result, input};
-use devvm_protocol::{PublicKey, VmId};
+use devvm_connect::sign_in;
+use devvm_local::{Context, Failure, Result, input};
+use devvm_protocol::{Digest, PublicKey, VmId};
 
 use super::cache::Cache;
 use super::key_store::KeyStore;
@@ -18,9 +19,7 @@ use crate::settings;
 
 pub struct Files {
     keys: KeyStore,
-    cache: Option<Cache>,
-    pillar_dir: Option<PathBuf>,
-    config_dir: PathBuf,
+    salt: settings::Salt,
     learned: LearnedFile,
 }
 
@@ -28,11 +27,17 @@ impl Files {
     pub fn new(salt: &settings::Salt, learned: LearnedFile) -> Self {
         Self {
             keys: KeyStore::new(salt),
-            cache: Cache::new(salt),
-            pillar_dir: salt.pillar_dir.clone(),
-            config_dir: salt.config_dir().to_owned(),
+            salt: salt.clone(),
             learned,
         }
+    }
+
+    fn options(&self) -> Result<Option<MasterOptions>> {
+        Ok(self.learned.read()?.map(|learned| learned.options))
+    }
+
+    fn cache(&self) -> Result<Option<Cache>> {
+        Ok(Cache::new(&self.salt, self.options()?.as_ref()))
     }
 }
 
@@ -52,12 +57,11 @@ impl Backend for Files {
     }
 
     fn ask_for_options(&self) -> Result<MasterOptions> {
-        Ok(Probe::run_again(&self.config_dir)?.options)
+        Ok(Probe::run_again(self.salt.config_dir())?.options)
     }
 
     fn started_at(&self) -> Option<SystemTime> {
-        let pidfile = self.learned.read().ok()??.options.pidfile?;
-        pidfile.metadata().ok()?.modified().ok()
+        self.options().ok()??.started_at()
     }
 
     fn look(&self, id: &VmId) -> Result<Keys> {
@@ -78,17 +82,17 @@ impl Backend for Files {
 
     fn withdraw(&self, id: &VmId, key: &PublicKey, for_good: bool) -> Result<()> {
         self.keys.withdraw(id, key)?;
-        self.pillar_dir
+        (self.salt.pillar_dir)
             .iter()
             .try_for_each(|folder| pillar::remove(folder, id))?;
-        match &self.cache {
+        match self.cache()? {
             Some(cache) if self.keys.look(id)?.accepted.is_none() => cache.purge(id, for_good),
             _ => Ok(()),
         }
     }
 
     fn write_pillar(&self, id: &VmId, facts: &Facts) -> Result<()> {
-        self.pillar_dir
+        (self.salt.pillar_dir)
             .iter()
             .try_for_each(|folder| pillar::write(folder, id, facts))
     }
@@ -101,25 +105,41 @@ impl Backend for Files {
         self.keys.survey()
     }
 
-    fn rotate(&self, ask: bool) -> Result<bool> {
-        match &self.cache {
-            Some(cache) if cache.rotation_is_pending()? => Ok(true),
-            Some(cache) if ask => cache.ask_for_rotation().map(|()| true),
-            Some(_) => Ok(false),
-            None => Ok(true),
-        }
+    fn visit_accepted(&self, visit: &mut dyn FnMut(VmId) -> Result<()>) -> Result<bool> {
+        self.keys.visit_accepted(visit)
     }
 
-    fn check_rotation(&self) -> Result<Rotation> {
-        let Some(cache) = &self.cache else {
-            return Ok(Rotation::NotSetUp);
+    fn rotation(&self) -> Result<Rotation> {
+        let Some(cache) = self.cache()? else {
+            return Ok(Rotation::Impossible);
         };
         cache.check_can_write()?;
-        if let Some(request) = cache.rotation_request()? {
-            let options = self.learned.read()?.map(|learned| learned.options);
-            request.check_is_not_stuck(options.as_ref())?;
+        let options = self.options()?;
+        Ok(Rotation::of(cache.rotation_request()?, options.as_ref()))
+    }
+
+    fn ask_for_rotation(&self) -> Result<()> {
+        self.cache()?.map_or(Ok(()), |it| it.ask_for_rotation())
+    }
+
+    /// The master answers each sign-in with its signature of the AES key, and a sign-in takes only an
+    /// accepted minion's public key. That minion must have a session already: two first sign-ins at once
+    /// can give it two.
+    fn aes_mark(&self) -> Result<Option<Digest>> {
+        let (Some(options), Some(cache)) = (self.options()?, self.cache()?) else {
+            return Ok(None);
+        };
+        let Some(address) = options.zeromq_address() else {
+            return Ok(None);
+        };
+        for minion in cache.sessions() {
+            if let Some(key) = self.keys.key_in_good_standing(&minion)? {
+                let session = sign_in::attempt(address, self.salt.ret_port, &minion, &key)?;
+                let refused = || Failure::new(format_args!("the master refuses {minion}"));
+                return Ok(Some(session.ok_or_else(refused)?.aes_mark));
+            }
         }
-        Ok(Rotation::Works)
+        Ok(None)
     }
 }
 

@@ -62,13 +62,19 @@ impl KeyStore {
 
     pub fn look(&self, id: &VmId) -> Result<Keys> {
         let [accepted, pending, rejected, denied] =
-            [ACCEPTED, PENDING, REJECTED, DENIED].map(|name| self.read(name, id));
+            [ACCEPTED, PENDING, REJECTED, DENIED].map(|name| self.read(name, id.as_str()));
         Ok(Keys {
             accepted: accepted?,
             pending: pending?,
             rejected: rejected?,
             denied: denied?,
         })
+    }
+
+    /// The key with which any minion, also one that is not ours, can sign in now.
+    pub fn key_in_good_standing(&self, minion: &str) -> Result<Option<String>> {
+        let is_barred = [REJECTED, PENDING].map(|folder| self.path(folder, minion).exists());
+        Ok((self.read(ACCEPTED, minion)?).filter(|_| !is_barred.contains(&true)))
     }
 
     pub fn accept_all(&self, keys: &[(&VmId, &PublicKey)]) -> Result<Vec<KeyStatus>> {
@@ -91,7 +97,7 @@ impl KeyStore {
     fn unshadow(&self, id: &VmId, key: &PublicKey) -> Result<KeyStatus> {
         match self.look(id)?.status(key) {
             KeyStatus::Shadowed => {
-                file::remove(&self.path(PENDING, id))?;
+                file::remove(&self.path(PENDING, id.as_str()))?;
                 Ok(self.look(id)?.status(key))
             }
             settled => Ok(settled),
@@ -104,10 +110,10 @@ impl KeyStore {
         fs::metadata(folder.join(".")).context(format_args!("cannot open {}", folder.display()))?;
         for folder in [ACCEPTED, PENDING, DENIED] {
             if self
-                .read(folder, id)?
+                .read(folder, id.as_str())?
                 .is_some_and(|text| is_same(&text, key))
             {
-                file::remove(&self.path(folder, id))?;
+                file::remove(&self.path(folder, id.as_str()))?;
             }
         }
         Ok(())
@@ -124,31 +130,48 @@ impl KeyStore {
         Ok(Survey {
             accepted,
             rejected,
-            is_new: !self.pki_dir.join(STAGING).exists(),
+            is_new: self.is_new(),
         })
     }
 
-    fn list(&self, name: &str) -> Result<HashSet<VmId>> {
-        let folder = self.pki_dir.join(name);
-        let read = || -> std::io::Result<HashSet<VmId>> {
-            let mut ids = HashSet::new();
-            for entry in fs::read_dir(&folder)? {
-                let name = entry?.file_name();
-                ids.extend(name.to_str().and_then(|name| name.parse::<VmId>().ok()));
-            }
-            Ok(ids)
-        };
-        let ids =
-            file::if_present(read()).context(format_args!("cannot list {}", folder.display()))?;
-        Ok(ids.unwrap_or_default())
+    pub fn visit_accepted(&self, visit: &mut dyn FnMut(VmId) -> Result<()>) -> Result<bool> {
+        self.check()?;
+        self.visit(ACCEPTED, visit)?;
+        Ok(self.is_new())
     }
 
-    fn read(&self, folder: &str, id: &VmId) -> Result<Option<String>> {
+    fn is_new(&self) -> bool {
+        !self.pki_dir.join(STAGING).exists()
+    }
+
+    fn list(&self, name: &str) -> Result<HashSet<VmId>> {
+        let mut ids = HashSet::new();
+        self.visit(name, &mut |id| {
+            ids.insert(id);
+            Ok(())
+        })?;
+        Ok(ids)
+    }
+
+    fn visit(&self, name: &str, visit: &mut dyn FnMut(VmId) -> Result<()>) -> Result<()> {
+        let folder = self.pki_dir.join(name);
+        let what = format!("cannot list {}", folder.display());
+        let entries = file::if_present(fs::read_dir(&folder)).context(&what)?;
+        for entry in entries.into_iter().flatten() {
+            let name = entry.context(&what)?.file_name();
+            if let Some(id) = name.to_str().and_then(|name| name.parse().ok()) {
+                visit(id)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn read(&self, folder: &str, id: &str) -> Result<Option<String>> {
         let bytes = file::read(&self.path(folder, id))?;
         Ok(bytes.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
     }
 
-    fn path(&self, folder: &str, id: &VmId) -> PathBuf {
-        self.pki_dir.join(folder).join(id.as_str())
+    fn path(&self, folder: &str, id: &str) -> PathBuf {
+        self.pki_dir.join(folder).join(id)
     }
 }

@@ -2,6 +2,7 @@
 //! second, and because the package's unit hides those settings from the server.
 
 use std::path::PathBuf;
+use std::time::SystemTime;
 
 use devvm_local::record::Record;
 use devvm_local::{Result, file};
@@ -16,6 +17,8 @@ pub struct Learned {
     pub options: MasterOptions,
     /// When the master last gained a setting that shuts out a minion with Salt's defaults.
     pub stricter_since: Option<Timestamp>,
+    /// When the master that had these settings started.
+    started_at: Option<SystemTime>,
 }
 
 impl Record for Learned {
@@ -39,17 +42,32 @@ impl LearnedFile {
         Learned::load(&self.path)
     }
 
-    pub fn store(&self, options: MasterOptions) -> Result<Learned> {
+    pub fn store(
+        &self,
+        mut options: MasterOptions,
+        started_at: Option<SystemTime>,
+    ) -> Result<Learned> {
         let _lock = file::lock(&self.lock)?;
-        let stricter_since = match self.read()? {
+        let before = self.read()?;
+        if let Some(before) = &before
+            && started_at.is_some()
+            && started_at == before.started_at
+        {
+            // Salt works the id out from the host's name, and a master keeps the one that it started with.
+            options.id.clone_from(&before.options.id);
+        }
+        let stricter_since = match before {
             None => None,
-            Some(before) if before.options == options => return Ok(before),
+            Some(before) if before.options == options && before.started_at == started_at => {
+                return Ok(before);
+            }
             Some(before) if is_stricter(&options, &before.options) => Some(Timestamp::now()),
             Some(before) => before.stricter_since,
         };
         let learned = Learned {
             options,
             stricter_since,
+            started_at,
         };
         learned.save(&self.path)?;
         Ok(learned)

@@ -1,6 +1,7 @@
 //! The Salt master, reached through its files or through salt-api.
 
 mod api;
+mod authors;
 mod cache;
 pub mod differences;
 mod files;
@@ -10,7 +11,7 @@ mod options;
 mod pillar;
 pub mod probe;
 mod python;
-mod rotation_request;
+mod rotation;
 pub mod top;
 
 use std::collections::HashSet;
@@ -19,13 +20,14 @@ use std::time::SystemTime;
 
 use devvm_local::Result;
 use devvm_protocol::message::KeyState;
-use devvm_protocol::{MinionSettings, PublicKey, VmId};
+use devvm_protocol::{Digest, MinionSettings, PublicKey, VmId};
 use serde::Deserialize;
 
 pub use api::{Described, SaltApi};
 pub use learned::{Learned, LearnedFile};
 pub use options::MasterOptions;
 pub use pillar::Facts;
+pub use rotation::{ROTATION_LIMIT, Rotation};
 
 use crate::folder::Folder;
 use crate::settings;
@@ -71,11 +73,21 @@ pub trait Backend: Send + Sync {
     fn pending(&self) -> Result<HashSet<VmId>>;
     fn survey(&self) -> Result<Survey>;
 
-    /// Asks for a new AES key if `ask`. Returns whether one is on its way, or none can be had.
-    fn rotate(&self, ask: bool) -> Result<bool>;
+    /// Shows `visit` each accepted id, and need not hold them all. Returns `Survey::is_new`.
+    fn visit_accepted(&self, visit: &mut dyn FnMut(VmId) -> Result<()>) -> Result<bool> {
+        let survey = self.survey()?;
+        survey.accepted.into_iter().try_for_each(visit)?;
+        Ok(survey.is_new)
+    }
 
-    /// Whether removed minions can be cut off at all. Fails if that is stuck.
-    fn check_rotation(&self) -> Result<Rotation>;
+    /// Where a request for a new AES key stands.
+    fn rotation(&self) -> Result<Rotation>;
+
+    /// Makes such a request, in the place of any other.
+    fn ask_for_rotation(&self) -> Result<()>;
+
+    /// Something that changes when the AES key does, and only then. `None` if it cannot be seen.
+    fn aes_mark(&self) -> Result<Option<Digest>>;
 }
 
 pub fn open(salt: &settings::Salt, folder: &Folder) -> Result<Arc<dyn Backend>> {
@@ -99,14 +111,6 @@ impl MasterInfo {
         let options = &self.learned.as_ref()?.options;
         Some(options.minion_settings(self.signing_key.clone()))
     }
-}
-
-/// Whether the master takes our requests for a new AES key.
-pub enum Rotation {
-    Works,
-    NotSetUp,
-    /// The runner of devvm 0.1 does not tell.
-    Unknown,
 }
 
 /// The texts that the master holds under one id.

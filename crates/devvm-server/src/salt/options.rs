@@ -4,6 +4,7 @@
 //! side, such as paths and logging. Those that the two must agree on are all here.
 
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use devvm_local::{Failure, Result};
 use devvm_protocol::{MinionSettings, PublicKey};
@@ -25,6 +26,7 @@ const FIPS_ENCRYPTION: &str = "OAEP-SHA224";
 pub struct MasterOptions {
     pub salt_version: Option<String>,
     pub id: String,
+    interface: Option<String>,
     pub ret_port: u16,
     pub publish_port: u16,
     /// The master writes it at each start.
@@ -67,6 +69,20 @@ impl MasterOptions {
             (Some(_), Some(shared)) => (shared, "cluster.pub"),
             _ => (&self.pki_dir, "master.pub"),
         }
+    }
+
+    pub fn started_at(&self) -> Option<SystemTime> {
+        self.pidfile.as_ref()?.metadata().ok()?.modified().ok()
+    }
+
+    /// Where the master is reached from its own host, if it speaks ZeroMQ.
+    pub fn zeromq_address(&self) -> Option<&str> {
+        let address = match self.interface.as_deref() {
+            None | Some("0.0.0.0") => "127.0.0.1",
+            Some("::") => "::1",
+            Some(one) => one,
+        };
+        (self.transport() == MinionSettings::ZEROMQ).then_some(address)
     }
 
     /// The public half of the key with which the master signs its own, if it does that.

@@ -3,10 +3,9 @@
 //! This runs Salt's loader in Salt's Python. `salt-run` would write to the master's job cache, and
 //! fails on a 3008 master that has never been started.
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use devvm_local::{Context, Failure, Result, file};
+use devvm_local::{Context, Failure, Result};
 use serde::{Deserialize, Serialize};
 
 use super::{MasterOptions, python};
@@ -20,10 +19,9 @@ pub struct Probe {
 
 impl Probe {
     pub fn run(config_dir: &Path) -> Result<Self> {
-        has_settings(config_dir)?;
         Ok(Self {
             config_dir: config_dir.to_owned(),
-            options: python::run(include_str!("probe.py"), config_dir, [])?,
+            options: python::run(include_str!("probe.py"), &[], config_dir, [])?,
         })
     }
 
@@ -37,15 +35,10 @@ impl Probe {
     }
 }
 
-/// Fails if they cannot be read, since Salt would then answer with its defaults.
 fn has_settings(config_dir: &Path) -> Result<bool> {
-    let mut has_any = false;
-    for name in ["master", "master.d"] {
-        let path = config_dir.join(name);
-        let opened = file::if_present(File::open(&path));
-        has_any |= (opened.context(format_args!("cannot read {}", path.display()))?).is_some();
-    }
-    Ok(has_any)
+    let exists = |name| config_dir.join(name).try_exists();
+    let found = exists("master").and_then(|found| Ok(found || exists("master.d")?));
+    found.context(format_args!("cannot read {}", config_dir.display()))
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! Running a script in Salt's own Python, so that Salt itself reads the master's settings.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
@@ -7,9 +8,15 @@ use std::time::Duration;
 use devvm_local::{Context, Failure, Result, file, process};
 use serde::de::DeserializeOwned;
 
-/// The script gets the master's settings file and then `args`, and prints a line of JSON last.
+use super::authors;
+
+const LIMIT: Duration = Duration::from_secs(120);
+
+/// The script gets the master's settings file and then `args`, and prints a line of JSON last. It can
+/// import `modules`, which are names with their source.
 pub fn run<'a, T: DeserializeOwned>(
     script: &str,
+    modules: &[(&str, &str)],
     config_dir: &Path,
     args: impl IntoIterator<Item = &'a str>,
 ) -> Result<T> {
@@ -19,13 +26,17 @@ pub fn run<'a, T: DeserializeOwned>(
                 .hint("give the folder that holds the master's settings as --salt-config"),
         );
     }
-    let mut command = Command::new(interpreter()?);
+    let (python, config_dir) = (interpreter()?, config_dir.canonicalize()?);
+    let mut command = Command::new(&python);
+    authors::run_as_least_trusted(&mut command, &python, &config_dir)?;
     // From the root, so that no `salt` folder in the working folder is imported.
-    command.current_dir("/").args(["-c", script]);
     command
-        .arg(std::path::absolute(config_dir)?.join("master"))
-        .args(args);
-    let output = process::output(&mut command, Duration::from_secs(120))?;
+        .current_dir("/")
+        .args(["-c", include_str!("start.py")]);
+    command.arg(config_dir.join("master")).args(args);
+    let sources = BTreeMap::from_iter(modules.iter().copied().chain([("__main__", script)]));
+    let sources = serde_json::to_vec(&sources).map_err(Failure::new)?;
+    let output = process::run(&mut command, sources, LIMIT)?.into_output()?;
     let answer = serde_json::from_str(output.lines().last().unwrap_or_default());
     answer
         .map_err(Failure::new)

@@ -78,8 +78,9 @@ pub struct Salt {
     pub pillar_dir: Option<PathBuf>,
     /// The key that minions are to expect, if it is not `pki_dir/master.pub`.
     pub public_key: Option<PathBuf>,
-    /// These two have no defaults: a request for a rotation under a wrong id blocks all later ones.
+    /// Without it, the master's own.
     pub cachedir: Option<PathBuf>,
+    /// It serves only until Salt has been asked for the master's own.
     pub master_id: Option<String>,
     #[serde(default)]
     pub preserve_minion_cache: bool,
@@ -165,12 +166,17 @@ impl Settings {
 
     /// Reads and checks the file. Relative paths in it start at the server's folder.
     pub fn load(folder: &Folder) -> Result<Self> {
+        Self::check_exists(folder)?;
+        Self::from_text(&input::read_file(&folder.settings())?, folder)
+    }
+
+    pub fn check_exists(folder: &Folder) -> Result<()> {
         let path = folder.settings();
         if path.try_exists().is_ok_and(|exists| !exists) {
             return Err(Failure::new(format_args!("there is no {}", path.display()))
                 .hint("give the folder that `devvm-server init` made as --dir"));
         }
-        Self::from_text(&input::read_file(&path)?, folder)
+        Ok(())
     }
 
     /// The same for two files only if they say the same.
@@ -178,7 +184,8 @@ impl Settings {
         Digest::of(&self.values)
     }
 
-    fn from_text(text: &str, folder: &Folder) -> Result<Self> {
+    /// As they would be if `folder` had this text.
+    pub fn from_text(text: &str, folder: &Folder) -> Result<Self> {
         let path = folder.settings();
         let mut settings: Self = settings::from_text(text, &path, VERSION)?;
         settings.values = settings::from_text::<toml::Table>(text, &path, VERSION)?.to_string();

@@ -79,7 +79,6 @@ fn files_lines(config_dir: &Path, master: &MasterOptions) -> String {
         pki_dir = quote(pki_dir.display()),
         public_key = quote(pki_dir.join(public_key).display()),
         cachedir = quote(master.cachedir.display()),
-        master_id = quote(&master.id),
         preserve_minion_cache = master.preserve_minion_cache,
         rotate_aes_key = master.rotate_aes_key,
     )

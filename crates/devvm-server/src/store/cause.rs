@@ -10,8 +10,10 @@ pub enum Cause {
     Banned,
     KeyReplaced,
     KeyDeleted,
-    /// The identity provider no longer vouches for its owner, and the grace is over.
+    /// The identity provider or server.toml no longer admits its owner, and the grace is over.
     OwnerSuspended,
+    /// Its login or key was revoked. It may be in a thief's hands, so only a join brings it back.
+    Revoked,
     /// In an ephemeral group.
     Vanished,
     MachineDestroyed,
@@ -32,12 +34,13 @@ pub struct Reason {
 }
 
 /// The values of the column `cause_code`. They are stored, so they never change.
-const CODES: [(Cause, &str); 12] = [
+const CODES: [(Cause, &str); 13] = [
     (Cause::LeaseRanOut, "lease_ran_out"),
     (Cause::Banned, "banned"),
     (Cause::KeyReplaced, "key_replaced"),
     (Cause::KeyDeleted, "key_deleted"),
     (Cause::OwnerSuspended, "owner_suspended"),
+    (Cause::Revoked, "revoked"),
     (Cause::Vanished, "vanished"),
     (Cause::MachineDestroyed, "machine_destroyed"),
     (Cause::Superseded, "superseded"),
@@ -62,7 +65,8 @@ impl Cause {
             | Self::Banned
             | Self::KeyReplaced
             | Self::KeyDeleted
-            | Self::OwnerSuspended => VmState::Lapsed,
+            | Self::OwnerSuspended
+            | Self::Revoked => VmState::Lapsed,
             Self::Vanished
             | Self::MachineDestroyed
             | Self::Superseded
@@ -71,6 +75,11 @@ impl Cause {
             | Self::Left
             | Self::Unregistered => VmState::Removed,
         }
+    }
+
+    /// Whether the VM was taken from its owner, who may then go on listening for jobs.
+    pub fn is_by_force(self) -> bool {
+        matches!(self, Self::Revoked | Self::RemovedByOperator)
     }
 
     pub(super) fn code(self) -> &'static str {

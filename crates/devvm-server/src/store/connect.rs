@@ -19,6 +19,12 @@ pub struct Store {
     master: Arc<str>,
 }
 
+pub enum Found {
+    Whole(Store),
+    /// With how that shows.
+    Lost(Failure),
+}
+
 pub(super) enum Engine {
     Sqlite(Sqlite),
     Postgres(Box<Postgres>),
@@ -36,10 +42,41 @@ impl Store {
             return Err(cannot_open(database, &Error::NoRegistry));
         }
         store.migrate().await?;
+        store.check_has_not_moved().await?;
         Ok(store)
     }
 
-    /// The same, but it makes SQLite's file and the tables if there are none.
+    /// For a restore. It gives `Found::Lost` only for a registry that is gone or damaged, and fails for
+    /// one that merely cannot be read now, or by this program.
+    pub async fn find(database: &Database, master: &str) -> devvm_local::Result<Found> {
+        if let Database::Sqlite(path) = database
+            && !path.try_exists()?
+        {
+            let why = Failure::new(format_args!("there is no {database}"));
+            return Ok(Found::Lost(why));
+        }
+        let store = Self::connect(database, master)?;
+        let look = async {
+            if !store.has_tables().await? || store.read().await?.is_empty().await? {
+                return Err(Error::NoRegistry);
+            }
+            store.check_pages().await
+        };
+        let verdict = look.await;
+        store.close().await;
+        match verdict {
+            Ok(()) => Ok(Found::Whole(Self::open(database, master).await?)),
+            Err(error @ Error::Damaged(_)) if database.is_shared() => {
+                Err(cannot_open(database, &error).hint("point `database` at an empty one"))
+            }
+            Err(error @ (Error::NoRegistry | Error::Damaged(_))) => {
+                Ok(Found::Lost(cannot_open(database, &error)))
+            }
+            Err(error) => Err(cannot_open(database, &error)),
+        }
+    }
+
+    /// `open`, but it makes SQLite's file and the tables if there are none.
     pub async fn create(database: &Database, master: &str) -> devvm_local::Result<Self> {
         if let Database::Sqlite(path) = database.clone() {
             // SQLite gives its other files the mode and owner of this one.
@@ -47,7 +84,13 @@ impl Store {
         }
         let store = Self::connect(database, master)?;
         store.migrate().await?;
+        store.check_has_not_moved().await?;
         Ok(store)
+    }
+
+    async fn check_has_not_moved(&self) -> devvm_local::Result<()> {
+        let verdict = async { self.read().await?.check_has_not_moved().await }.await;
+        verdict.map_err(|error| cannot_open(&self.database, &error))
     }
 
     fn connect(database: &Database, master: &str) -> devvm_local::Result<Self> {
@@ -111,7 +154,12 @@ impl Store {
             Engine::Sqlite(sqlite) => Connection::SqliteWriter(sqlite.write().await?),
             Engine::Postgres(postgres) => Connection::Postgres(postgres.write().await?),
         };
-        Ok(Writer::new(connection, self.master.clone()))
+        let mut writer = Writer::new(connection, self.master.clone());
+        if self.database.is_shared() {
+            // A command on another host may have moved it since it was opened.
+            writer.check_has_not_moved().await?;
+        }
+        Ok(writer)
     }
 
     /// Whether the database answers, and has shown no damage. This is quick.

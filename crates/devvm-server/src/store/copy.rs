@@ -1,10 +1,9 @@
 //! Copying a whole registry into an empty database of either kind.
 
-use super::handles::Connection;
-use super::{Reader, Result, Row, Value, Writer, query};
+use super::{Error, Reader, Result, Row, Value, Writer, query};
 
 /// Each table with the columns of its primary key. It comes after those that it refers to.
-const TABLES: [(&str, &[&str]); 18] = [
+const TABLES: [(&str, &[&str]); 19] = [
     ("persons", &["id"]),
     ("sign_ins", &["person_id"]),
     ("service_keys", &["id"]),
@@ -13,6 +12,7 @@ const TABLES: [(&str, &[&str]); 18] = [
     ("tickets", &["digest"]),
     ("vms", &["id"]),
     ("reports", &["vm_id"]),
+    ("endings", &["vm_id", "cause_code"]),
     ("masters", &["name"]),
     ("placements", &["vm_id", "master"]),
     ("holds", &["vm_id"]),
@@ -31,6 +31,20 @@ impl Reader {
         let select =
             query("SELECT name FROM masters UNION ALL SELECT id FROM service_keys LIMIT 1");
         Ok(select.fetch_optional(self.connection()).await?.is_none())
+    }
+
+    /// Each change of anyone's trust adds to it, so it shows whether a copy is still up to date.
+    pub async fn last_event_number(&mut self) -> Result<Option<i64>> {
+        let select = query("SELECT MAX(number) AS number FROM events");
+        (select.fetch_one(self.connection()).await?).maybe_number("number")
+    }
+
+    pub(super) async fn check_has_not_moved(&mut self) -> Result<()> {
+        let select = query("SELECT target FROM moved");
+        match select.fetch_optional(self.connection()).await? {
+            Some(row) => Err(Error::Moved(row.parsed("target")?)),
+            None => Ok(()),
+        }
     }
 
     pub async fn copy_into(&mut self, target: &mut Writer) -> Result<()> {
@@ -67,25 +81,22 @@ impl Reader {
 }
 
 impl Writer {
-    /// Makes room for another registry.
+    /// From then on, this database is refused.
+    pub async fn mark_moved(&mut self, target: impl ToString) -> Result<()> {
+        let insert = query("INSERT INTO moved VALUES ($1)").bind(target.to_string());
+        insert.execute(self.connection()).await.map(drop)
+    }
+
+    /// Makes room for another registry in PostgreSQL.
     pub async fn delete_everything(&mut self) -> Result<()> {
         let tables = TABLES.map(|(table, _)| table);
-        if let Connection::Postgres(_) = self.connection() {
-            // Deleting a large fleet row by row would outlast the statement's deadline.
-            let truncate = query(format!("TRUNCATE {}", tables.join(", ")));
-            return truncate.execute(self.connection()).await.map(drop);
-        }
-        self.delete_all_of(tables.into_iter().rev()).await
+        let truncate = query(format!("TRUNCATE {}", tables.join(", ")));
+        truncate.execute(self.connection()).await.map(drop)
     }
 
     /// Tickets, held calls and the page's sessions. Those in a backup may have been used or ended since.
     pub async fn delete_what_is_short_lived(&mut self) -> Result<()> {
-        self.delete_all_of(["tickets", "holds", "page_tokens"])
-            .await
-    }
-
-    async fn delete_all_of(&mut self, tables: impl IntoIterator<Item = &str>) -> Result<()> {
-        for table in tables {
+        for table in ["tickets", "holds", "page_tokens"] {
             query(format!("DELETE FROM {table}"))
                 .execute(self.connection())
                 .await?;

@@ -26,6 +26,8 @@ pub enum Error {
     Damaged(String),
     #[error("it is empty, and holds no registry")]
     NoRegistry,
+    #[error("its registry was moved to {0}, so what it holds is out of date")]
+    Moved(String),
     #[error("{0}")]
     DiskFull(String),
     #[error("it did not answer in time")]
@@ -42,6 +44,7 @@ impl Error {
             Self::Unreachable(_) | Self::Tls(_) | Self::Denied(_) => "it cannot be reached",
             Self::ReadOnly => "it takes no writes",
             Self::Damaged(_) | Self::NoRegistry => "it is damaged",
+            Self::Moved(_) => "it was moved",
             Self::DiskFull(_) => "its disk is full",
             Self::TimedOut => "it did not answer in time",
             Self::SessionLost(_) | Self::Missing(_) | Self::Other(_) => {
@@ -63,6 +66,10 @@ impl Error {
             Self::NoRegistry => {
                 "check `database` in server.toml, or restore it from a backup; only `init`, \
                  `restore` and `database move` make a registry"
+            }
+            Self::Moved(_) => {
+                "set `database` in server.toml to the new one; if that is lost, move this one away, \
+                 and restore a backup"
             }
             Self::DiskFull(_) => "make room on its disk",
             _ => return None,

@@ -1,6 +1,6 @@
 //! All that belongs to one group.
 
-use devvm_protocol::{GroupName, VmId};
+use devvm_protocol::{GroupName, Prefix, VmId};
 use jiff::Timestamp;
 
 use super::{Reader, Result, Row, Writer, query};
@@ -41,6 +41,19 @@ impl Reader {
             logins: counts.count("logins")?,
             vms,
         })
+    }
+
+    /// Each group and prefix that active VMs have, with their number.
+    pub async fn active_prefixes(&mut self) -> Result<Vec<(GroupName, Prefix, u32)>> {
+        let counted = |row: Row| {
+            let (group, prefix) = (row.parsed("group_name")?, row.parsed("prefix")?);
+            Ok((group, prefix, row.count("vms")?))
+        };
+        let select = query(
+            "SELECT group_name, SUBSTR(id, 1, LENGTH(id) - 16) AS prefix, COUNT(*) AS vms
+             FROM vms WHERE state = 'active' GROUP BY 1, 2 ORDER BY 1, 2",
+        );
+        select.try_map(counted).fetch_all(self.connection()).await
     }
 }
 

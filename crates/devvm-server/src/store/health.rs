@@ -73,7 +73,7 @@ impl HealthRule {
         let revoked_keys = "SELECT id FROM service_keys WHERE service_keys.revoked_at IS NOT NULL";
         format!(
             "CASE WHEN state = 'removed' OR cause_code = 'lease_ran_out' THEN {unknown}
-                  WHEN cause_code = 'owner_suspended'
+                  WHEN cause_code IN ('owner_suspended', 'revoked')
                     OR vms.login_id IN (''{unvouched})
                     OR vms.login_id IN (
                         SELECT id FROM logins WHERE logins.revoked_at IS NOT NULL

@@ -153,6 +153,18 @@ impl Reader {
             .await
     }
 
+    pub async fn iam_and_job_logins_with_vms_or_grace(&mut self) -> Result<Vec<LoginRecord>> {
+        query(format!(
+            "SELECT {COLUMNS} FROM logins
+             WHERE COALESCE(aws_arn, job_claims) IS NOT NULL AND revoked_at IS NULL
+               AND (suspended_on IS NOT NULL OR EXISTS (
+                   SELECT 1 FROM vms WHERE login_id = logins.id AND state IN ('active', 'lapsed')))"
+        ))
+        .try_map(record)
+        .fetch_all(self.connection())
+        .await
+    }
+
     /// Those that are suspended and have active VMs.
     pub async fn suspended_logins(&mut self) -> Result<Vec<LoginRecord>> {
         query(format!(

@@ -13,6 +13,8 @@ pub struct MachineRecord {
     pub name: Option<Label>,
     pub ticketed_at: Option<Timestamp>,
     pub destroyed_at: Option<Timestamp>,
+    /// Whether it may have enrolled a VM that was lost with the registry.
+    pub may_have_unknown_vm: bool,
 }
 
 fn record(row: Row) -> Result<MachineRecord> {
@@ -23,6 +25,7 @@ fn record(row: Row) -> Result<MachineRecord> {
         name: row.maybe("name")?,
         ticketed_at: row.maybe_time("ticketed_at")?,
         destroyed_at: row.maybe_time("destroyed_at")?,
+        may_have_unknown_vm: row.number("may_have_unknown_vm")? == 1,
     })
 }
 
@@ -39,10 +42,12 @@ impl Reader {
 impl Writer {
     pub async fn save_machine(&mut self, machine: &MachineRecord) -> Result<()> {
         query(
-            "INSERT INTO machines (id, group_name, project, name, destroyed_at, ticketed_at)
-             VALUES ($1, $2, $3, $4, $5, $6)
+            "INSERT INTO machines (id, group_name, project, name, destroyed_at, ticketed_at,
+                                   may_have_unknown_vm)
+             VALUES ($1, $2, $3, $4, $5, $6, $7)
              ON CONFLICT (id) DO UPDATE
-             SET project = $3, name = $4, destroyed_at = $5, ticketed_at = $6",
+             SET project = $3, name = $4, destroyed_at = $5, ticketed_at = $6,
+                 may_have_unknown_vm = $7",
         )
         .bind(machine.id.to_string())
         .bind(machine.group.as_str())
@@ -50,6 +55,7 @@ impl Writer {
         .bind(text(machine.name.as_ref()))
         .bind(machine.destroyed_at.map(Timestamp::as_millisecond))
         .bind(machine.ticketed_at.map(Timestamp::as_millisecond))
+        .bind(i64::from(machine.may_have_unknown_vm))
         .execute(self.connection())
         .await?;
         Ok(())

@@ -20,6 +20,9 @@ pub struct MasterRecord {
     pub lost: u32,
     /// The removals that wait for a new AES key.
     pub unrotated: u32,
+    /// When it was first asked for the new AES key that it has yet to make.
+    #[serde(skip)]
+    pub awaited_since: Option<Timestamp>,
 }
 
 /// What a master's server has last said of itself. Both lists are as in an announcement's headers.
@@ -59,7 +62,8 @@ impl Reader {
                 seen_at: row.time("seen_at")?,
                 owed: row.count("owed")?,
                 lost: row.count("lost")?,
-                unrotated: row.count("removals")?,
+                unrotated: row.count("removals")? + row.count("awaited")?,
+                awaited_since: row.maybe_time("awaited_since")?,
             })
         };
         let select = query(

@@ -1,5 +1,12 @@
 -- Brings into a copy of a backup (`main`) what the registry that it replaces (`live`) has learned
--- since. What has ended in either stays ended, whichever of the two is newer. `given` has one row.
+-- since. What has ended in either stays ended, whichever of the two is newer. `given` has one row,
+-- and merge_events.sql has run.
+
+-- The backup's events keep their numbers.
+CREATE TEMP TABLE shift AS SELECT MAX(0,
+    COALESCE((SELECT MAX(number) FROM main.events) + 1 - (SELECT MIN(number) FROM only_in_live), 0)) AS amount;
+UPDATE only_in_live SET number = number + (SELECT amount FROM shift);
+INSERT INTO events SELECT * FROM only_in_live;
 
 -- One person may have two ids, if the two registries have each met them anew.
 UPDATE persons SET known_by = known_by || ' ' || id,
@@ -9,10 +16,18 @@ WHERE id NOT IN (SELECT id FROM live.persons)
   AND (kind, known_by) IN (SELECT kind, known_by FROM live.persons);
 
 INSERT INTO persons SELECT * FROM live.persons WHERE true ON CONFLICT (id) DO UPDATE
-SET name = excluded.name, removed_at = COALESCE(excluded.removed_at, removed_at);
+SET name = excluded.name, removed_at = COALESCE(MAX(excluded.removed_at, removed_at), excluded.removed_at, removed_at);
+-- A removal is the one end that the operator can take back.
+CREATE TEMP TABLE allowed AS
+SELECT detail, MAX(at) AS at FROM main.events WHERE action = 'allow_person' GROUP BY detail;
+UPDATE persons SET removed_at = NULL
+FROM allowed WHERE detail = 'person ' || id AND allowed.at > removed_at;
 
--- The provider may have replaced the backup's refresh tokens, or refused them.
-INSERT OR REPLACE INTO sign_ins SELECT * FROM live.sign_ins;
+-- The provider may have replaced the older refresh tokens, or refused them.
+INSERT OR IGNORE INTO sign_ins SELECT * FROM live.sign_ins;
+INSERT OR REPLACE INTO sign_ins SELECT * FROM live.sign_ins
+WHERE NOT (SELECT is_ahead FROM backup) OR person_id IN (
+    SELECT person_id FROM live.logins WHERE created_at > (SELECT knows_up_to FROM backup));
 
 -- Keys and logins that were made since end. Their rows stay, so that their VMs can renew.
 CREATE TEMP TABLE made_since AS
@@ -38,16 +53,22 @@ WHERE logged_out_at IS NULL AND (id IN made_since
     OR (id NOT IN (SELECT id FROM live.logins) AND created_at < (SELECT kept_since FROM given)));
 
 INSERT INTO machines SELECT * FROM live.machines WHERE true ON CONFLICT (id) DO UPDATE
-SET destroyed_at = COALESCE(destroyed_at, excluded.destroyed_at);
+SET destroyed_at = COALESCE(destroyed_at, excluded.destroyed_at),
+    may_have_unknown_vm = excluded.may_have_unknown_vm;
 
--- The masters' keys go by the live VMs, so those rows win, unless only the backup has one removed.
-CREATE TEMP TABLE removed_in_backup AS
+-- The masters' keys go by the live VMs, so those rows win, unless the backup knows better: it has the VM
+-- removed, or has the last event of one that is not.
+CREATE TEMP TABLE better_in_backup AS
 SELECT old.id FROM main.vms AS old JOIN live.vms AS new USING (id)
-WHERE old.state = 'removed' AND old.cause_code IS NOT 'unregistered' AND new.state <> 'removed';
-CREATE TEMP TABLE taken AS SELECT id FROM live.vms WHERE id NOT IN removed_in_backup;
+WHERE old.state = 'removed' AND old.cause_code IS NOT 'unregistered' AND new.state <> 'removed'
+UNION SELECT id FROM only_in_backup JOIN live.vms ON id = only_in_backup.vm
+WHERE (state <> 'removed' OR cause_code = 'unregistered') AND NOT EXISTS (
+    SELECT 1 FROM live.events WHERE vm = id AND refusal IS NULL AND at > only_in_backup.at);
+CREATE TEMP TABLE taken AS SELECT id FROM live.vms WHERE id NOT IN better_in_backup;
 
 DELETE FROM placements WHERE vm_id IN (SELECT id FROM live.vms);
 DELETE FROM reports WHERE vm_id IN taken;
+DELETE FROM endings WHERE vm_id IN taken;
 DELETE FROM vms WHERE id IN taken;
 -- Now only the backup's own are left. Their leases start again, and a machine has one VM.
 UPDATE vms SET renewed_on = (SELECT reading FROM live.lease_clock);
@@ -55,6 +76,7 @@ UPDATE vms SET machine_id = NULL WHERE state <> 'removed' AND machine_id IN (
     SELECT machine_id FROM live.vms WHERE state <> 'removed' AND id IN taken);
 INSERT INTO vms SELECT * FROM live.vms WHERE id IN taken;
 INSERT INTO reports SELECT * FROM live.reports WHERE vm_id IN taken;
+INSERT OR IGNORE INTO endings SELECT * FROM live.endings;
 
 DELETE FROM masters;
 INSERT INTO masters SELECT * FROM live.masters;
@@ -62,15 +84,15 @@ INSERT INTO masters SELECT * FROM live.masters;
 UPDATE masters SET noted_up_to = '';
 DELETE FROM placements WHERE master NOT IN (SELECT name FROM masters);
 INSERT INTO placements SELECT * FROM live.placements;
-UPDATE placements SET owed = owed + 1, trouble = NULL WHERE vm_id IN removed_in_backup;
+UPDATE placements SET owed = owed + 1, trouble = NULL, key_is_off = 0
+WHERE vm_id IN better_in_backup;
 
 DELETE FROM group_sizes;
 INSERT INTO group_sizes SELECT group_name, state, COUNT(*) FROM vms GROUP BY group_name, state;
 DELETE FROM lease_clock;
 INSERT INTO lease_clock SELECT * FROM live.lease_clock;
-INSERT OR IGNORE INTO events SELECT * FROM live.events;
 INSERT OR IGNORE INTO spent_challenges SELECT * FROM live.spent_challenges;
-DELETE FROM authority;
-INSERT INTO authority SELECT * FROM live.authority;
-DELETE FROM pin_checks;
-INSERT INTO pin_checks SELECT * FROM live.pin_checks;
+DELETE FROM authority WHERE NOT (SELECT has_later_ca_step FROM backup);
+INSERT INTO authority SELECT * FROM live.authority WHERE NOT (SELECT has_later_ca_step FROM backup);
+DELETE FROM pin_checks WHERE NOT (SELECT has_later_ca_step FROM backup);
+INSERT INTO pin_checks SELECT * FROM live.pin_checks WHERE NOT (SELECT has_later_ca_step FROM backup);

@@ -15,7 +15,7 @@ use super::{Error, Result, Row, Store, Value, query};
 /// Time enough to index millions of rows.
 const LIMIT: Duration = Duration::from_secs(600);
 
-const MIGRATIONS: [(i64, &str, &str); 6] = [
+const MIGRATIONS: [(i64, &str, &str); 7] = [
     (
         1,
         "registry",
@@ -45,6 +45,11 @@ const MIGRATIONS: [(i64, &str, &str); 6] = [
         6,
         "succession",
         include_str!("../../migrations/0006_succession.sql"),
+    ),
+    (
+        7,
+        "endings",
+        include_str!("../../migrations/0007_endings.sql"),
     ),
 ];
 

@@ -29,14 +29,6 @@ pub enum KeyLife {
     Revoked(Timestamp),
 }
 
-/// What a key's revocation touches.
-pub struct Dependants {
-    /// Those that have not ended.
-    pub logins: u32,
-    /// Those that are not removed, whether they joined directly or under one of its logins.
-    pub vms: u32,
-}
-
 impl KeyRecord {
     pub fn life(&self, now: Timestamp) -> KeyLife {
         match (self.revoked_at, self.retired_at, self.expires_at) {
@@ -98,19 +90,14 @@ impl Reader {
         select.try_map(record).fetch_all(self.connection()).await
     }
 
-    pub async fn dependants(&mut self, id: &KeyId) -> Result<Dependants> {
+    /// How many of the logins that were made with it have not ended by themselves.
+    pub async fn count_logins_of_key(&mut self, id: &KeyId) -> Result<u32> {
         let count = query(
-            "SELECT
-                 (SELECT COUNT(*) FROM logins
-                  WHERE key_id = $1 AND logged_out_at IS NULL AND revoked_at IS NULL) AS logins,
-                 (SELECT COUNT(*) FROM vms WHERE state IN ('active', 'lapsed') AND (key_id = $1
-                      OR login_id IN (SELECT id FROM logins WHERE logins.key_id = $1))) AS vms",
+            "SELECT COUNT(*) AS logins FROM logins
+             WHERE key_id = $1 AND logged_out_at IS NULL AND revoked_at IS NULL",
         );
         let row = count.bind(id.as_str()).fetch_one(self.connection()).await?;
-        Ok(Dependants {
-            logins: row.count("logins")?,
-            vms: row.count("vms")?,
-        })
+        row.count("logins")
     }
 }
 

@@ -24,7 +24,7 @@ impl Writer {
         query(
             "INSERT INTO vms (id, group_name, state, public_key, token_digest, machine_id,
                               login_id, key_id, owner, created_at, seen_at, person_id)
-             VALUES ($1, $2, 'active', $3, $4, $5, $6, $7, $8, $9, $9, $10)",
+             VALUES ($1, $2, 'active', $3, $4, $5, $6, $7, $8, $9, 0, $10)",
         )
         .bind(new.vm.id.as_str())
         .bind(new.vm.group.as_str())

@@ -1,7 +1,7 @@
 //! Choosing among all VMs, a page at a time.
 
 use devvm_protocol::message::{Vm, VmState};
-use devvm_protocol::{GroupName, KeyId, Label};
+use devvm_protocol::{GroupName, KeyId, Label, LoginId};
 use jiff::Timestamp;
 
 use super::query::Query;
@@ -9,12 +9,15 @@ use super::vms::FROM;
 use super::{Examined, HealthRule, Holder, PAGE, Reader, Result, query};
 
 /// A VM must pass each part that is set.
-#[derive(Default)]
+#[derive(Default, Clone)]
 pub struct VmFilter {
     pub group: Option<GroupName>,
     pub owner: Option<OwnerFilter>,
+    /// It joined with this key directly, or belongs to a login that was made with it.
+    pub key: Option<KeyId>,
+    pub login: Option<LoginId>,
     pub states: States,
-    /// A VM without an agent never calls, so it does not pass.
+    /// An imported VM has never been seen, and passes. One from the hook cannot call, and does not.
     pub unseen_since: Option<Timestamp>,
     pub only_unwell: bool,
 }
@@ -27,12 +30,15 @@ pub enum States {
     All,
 }
 
+#[derive(Clone)]
 pub enum OwnerFilter {
     Holder(Holder),
     /// Shown under this name, and no person's.
     Name(Label),
     /// Joined directly with this key.
     Key(KeyId),
+    /// Joined directly with a shared key, under this name.
+    DirectJoins(Label),
     /// Joined directly with any shared key.
     SharedKeys,
 }
@@ -43,11 +49,8 @@ impl VmFilter {
         if self.only_unwell {
             select = select.then(&format!(" AND {}", rule.is_unwell()));
         }
-        if let Some(group) = &self.group {
-            select = select.then_with(" AND vms.group_name = ?", group.as_str());
-        }
         if let Some(since) = self.unseen_since {
-            let condition = " AND token_digest IS NOT NULL AND seen_at <= ?";
+            let condition = " AND (seen_at = 0 OR (token_digest IS NOT NULL AND seen_at <= ?))";
             select = select.then_with(condition, since.as_millisecond());
         }
         select = match self.states {
@@ -55,6 +58,22 @@ impl VmFilter {
             States::Only(state) => select.then_with(" AND state = ?", state.to_string()),
             States::All => select,
         };
+        self.narrow_by_origin(select)
+    }
+
+    /// The same for only the group, the owner, the key and the login.
+    pub(super) fn narrow_by_origin(&self, mut select: Query) -> Query {
+        if let Some(group) = &self.group {
+            select = select.then_with(" AND vms.group_name = ?", group.as_str());
+        }
+        if let Some(id) = &self.key {
+            let condition = " AND (vms.key_id = ?
+                OR login_id IN (SELECT id FROM logins WHERE logins.key_id = ?))";
+            select = select.then_with(condition, id.as_str());
+        }
+        if let Some(id) = &self.login {
+            select = select.then_with(" AND login_id = ?", id.as_str());
+        }
         match &self.owner {
             None => select,
             Some(OwnerFilter::Holder(holder)) => {
@@ -65,6 +84,11 @@ impl VmFilter {
                 select.then_with(condition, name.as_str())
             }
             Some(OwnerFilter::Key(id)) => select.then_with(" AND key_id = ?", id.as_str()),
+            Some(OwnerFilter::DirectJoins(name)) => {
+                let condition =
+                    " AND key_id IS NOT NULL AND person_id IS NULL AND LOWER(owner) = LOWER(?)";
+                select.then_with(condition, name.as_str())
+            }
             Some(OwnerFilter::SharedKeys) => {
                 select.then(" AND key_id IS NOT NULL AND person_id IS NULL")
             }

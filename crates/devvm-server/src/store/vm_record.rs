@@ -120,7 +120,7 @@ impl Ownership {
 }
 
 impl VmRecord {
-    /// An active VM that has no agent or machine.
+    /// An active VM that has no agent or machine, and has yet to be seen.
     pub fn new(
         id: &VmId,
         group: &GroupName,
@@ -144,7 +144,7 @@ impl VmRecord {
             name: None,
             machine_id: None,
             created_at: now,
-            seen_at: now,
+            seen_at: None,
             has_agent: false,
             cause: None,
         };

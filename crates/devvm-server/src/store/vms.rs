@@ -2,6 +2,7 @@
 
 use devvm_protocol::message::{Vm, VmState};
 use devvm_protocol::{Digest, GroupName, VmId};
+use jiff::Timestamp;
 
 use super::query::Query;
 use super::{Cause, Holder, Reader, Result, Row, Sponsor, VmRecord, query};
@@ -43,7 +44,8 @@ pub(super) fn summary(row: &Row) -> Result<Vm> {
         name: row.maybe("name")?,
         machine_id: row.maybe("machine_id")?,
         created_at: row.time("created_at")?,
-        seen_at: row.time("seen_at")?,
+        // The column cannot be null.
+        seen_at: Some(row.time("seen_at")?).filter(|at| *at != Timestamp::UNIX_EPOCH),
         has_agent: row.maybe_text("token_digest")?.is_some(),
         cause: row.maybe("cause")?,
     })
@@ -196,14 +198,6 @@ impl Reader {
             Some(row) => Ok(row.count("vms")?),
             None => Ok(0),
         }
-    }
-
-    pub async fn active_ids(&mut self) -> Result<Vec<VmId>> {
-        let select = query("SELECT id FROM vms WHERE state = 'active' ORDER BY id");
-        select
-            .try_map(|row: Row| row.parsed("id"))
-            .fetch_all(self.connection())
-            .await
     }
 
     pub async fn group_sizes(&mut self) -> Result<Vec<GroupSize>> {

@@ -249,9 +249,12 @@ fn a_rotation_that_the_master_ignores() {
     let patient = Patient::new();
     let request = patient.world.master.rotation_request();
     fs::write(&request, "an old id").unwrap();
+    patient.assert_finds(OnServer, "minion", "mode is not 0400");
+    files::set_mode(&request, 0o400);
+    patient.ask(OnServer).ok();
     File::open(request)
         .unwrap()
         .set_modified(SystemTime::UNIX_EPOCH)
         .unwrap();
-    patient.assert_finds(OnServer, "minion", "master_id");
+    patient.assert_finds(OnServer, "minion", "it has waited");
 }

@@ -45,7 +45,7 @@ fn each_health_is_listed_counted_and_explained() {
             ),
             (&down, "minion_down", "not running", "journalctl"),
             (&lost, "key_lost", "deleted on the master", "vm restore"),
-            (&cut_off, "cut_off", "login was revoked", "`devvm login`"),
+            (&cut_off, "cut_off", "was revoked", "`devvm login`"),
             (&unknown, "unknown", "sent no report", "newer devvm"),
         ] {
             let vm = &listed[id];

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::harness::sample::{
     RECIPE_KEY, another_public_key, id_with_prefix, key_id, new_id, public_key, sorted,
 };
-use crate::harness::{Answer, Database, Server, World, on_each_database, wait_until};
+use crate::harness::{Answer, Database, Server, World, files, on_each_database, wait_until};
 
 const HOOK: &str = "/hook/dev/service";
 
@@ -151,7 +151,8 @@ fn a_retired_key_still_unregisters_and_a_revoked_one_does_not() {
     assert_success(call(server, &first, "unregister"));
     server.run(&["key", "revoke", &key_id(RECIPE_KEY)]).ok();
     assert_denied(call(server, &second, "unregister"), 401, "key_revoked");
-    assert_eq!(world.master.keys(), [second]);
+    assert_eq!(server.vms()[&second]["state"], "lapsed");
+    assert!(world.master.keys().is_empty());
 }
 
 #[test]
@@ -178,6 +179,11 @@ fn import_shows_then_adopts_what_fits_and_none_of_it_lapses() {
             let adopted = server.run(&["vm", "import", "--yes", "--json"]).json();
             assert_eq!(adopted, json!([{ "id": old, "group": "linux-dev-vm" }]));
         });
+
+        assert_eq!(server.vms()[&old]["seen_at"], Value::Null);
+        let unseen = server.run(&["vm", "list", "--unseen", "14d"]).text();
+        let (_, row) = unseen.split_once('\n').unwrap();
+        assert!(row.starts_with(&old) && row.contains("never") && !row.contains('\n'));
 
         server.change("lease = \"30d\"", "lease = \"1s\"");
         wait_until(|| !master.keys().contains(&agents));
@@ -251,4 +257,23 @@ fn the_operators_removal_makes_the_hooks_final() {
     master.put_key("minions_pre", &id, &public_key());
     assert_eq!(call("register"), 410);
     assert_eq!(master.keys().len(), 0);
+}
+
+#[test]
+fn a_login_takes_the_place_of_the_webhooks_key_on_the_host() {
+    let world = world_with_hook(&Database::Sqlite);
+    let (server, host) = (&world.server, world.host("host"));
+    let settings = format!(
+        "server = \"{}\"\ngroup = \"linux-dev-vm\"\npin = \"{}\"\n",
+        server.url,
+        server.pin()
+    );
+    host.write_project(format!("{settings}protocol = \"webhook\"\n"));
+    host.command(&["login"]).stdin(RECIPE_KEY).run().ok();
+    host.run(&["list"]).notes("webhook");
+
+    host.write_project(settings);
+    host.command(&["login"]).stdin(RECIPE_KEY).run().ok();
+    assert!(!files::text_beneath(&host.state).contains(RECIPE_KEY));
+    assert!(!host.run(&["list"]).ok().err.contains("webhook"));
 }

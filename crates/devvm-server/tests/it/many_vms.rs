@@ -34,18 +34,21 @@ fn list_and_remove_choose_by_the_same_filters() {
         server.wait_for_state(&lapsed, "lapsed");
         server.run(&["key", "revoke", &key_id(&doomed_key)]).ok();
         let sql = format!(
-            "UPDATE vms SET seen_at = 0 WHERE id IN ('{silent}', '{without_agent}');
+            "UPDATE vms SET seen_at = 1 WHERE id IN ('{silent}', '{without_agent}');
              UPDATE vms SET token_digest = NULL WHERE id = '{without_agent}'"
         );
         database.execute(server, &sql);
 
-        let cases: [(&[&str], &[&String]); 9] = [
+        let cases: [(&[&str], &[&String]); 12] = [
             (&["--group", "qa"], &[&qa]),
             (&["--owner", "alice"], &[&silent, &lapsed]),
             (&["--owner", "dev"], &[&typed, &direct]),
             (&["--owner", &key_id(&doomed_key)], &[&direct]),
             (&["--owner", "%"], &[]),
-            (&["--state", "Lapsed"], &[&lapsed]),
+            (&["--key", &key_id(&doomed_key)], &[&direct]),
+            (&["--key", &key_id(&server.key)], &[&typed, &without_agent]),
+            (&["--login", &alice.login_id()], &[&silent, &lapsed]),
+            (&["--state", "Lapsed"], &[&lapsed, &direct]),
             (&["--unseen", "14d"], &[&silent]),
             (&["--unwell"], &[&direct, &lapsed]),
             (&["--owner", "alice", "--state", "active"], &[&silent]),
@@ -65,7 +68,7 @@ fn list_and_remove_choose_by_the_same_filters() {
 
         let remove = ["vm", "remove", "--owner", "alice", "--yes"];
         server.run(&remove).notes("VMs removed: 2.");
-        assert_eq!(master.keys(), sorted([typed, direct, qa, without_agent]));
+        assert_eq!(master.keys(), sorted([typed, qa, without_agent]));
         assert_eq!(
             listed(server, &["--state", "removed"]),
             sorted([silent, lapsed])
@@ -96,12 +99,20 @@ fn a_removal_that_is_unclear_or_unconfirmed_changes_nothing() {
             &["--yes"],
             &[&first, "--owner", "dev"],
             &["--state", "gone"],
+            &["--unseen", "6M", "--yes"],
         ] {
             assert_eq!(remove(usage).status, 2, "{usage:?}");
         }
         let unknown = new_id();
         remove(&[&first, &unknown]).refused(&[&unknown]);
         remove(&["--group", "linux-dev-vn", "--yes"]).refused(&["did you mean"]);
+        assert!(
+            remove(&["--unseen", " 6 M"])
+                .err
+                .contains("minutes or months")
+        );
+        remove(&["--key", "0123456789ab", "--yes"]).refused(&["no service key"]);
+        remove(&["--login", "0123456789ab", "--yes"]).refused(&["no login"]);
         remove(&[&first, "--dry-run"]).notes("Would remove 1 VM.");
         let unasked = remove(&["--owner", "dev"]);
         assert!(unasked.status == 1 && unasked.err.contains("--yes"));
@@ -128,6 +139,22 @@ fn ending_a_key_says_what_that_touches_and_what_it_cannot() {
         assert!(!retired.contains(&by_login) && !retired.contains(&other));
         server
             .run(&["key", "revoke", &id])
-            .notes("ends 2 logins, and 2 VMs can no longer renew");
+            .notes("with 2 logins")
+            .notes("VMs taken off the master: 2.");
+        assert_eq!(world.master.keys(), [other]);
     });
+}
+
+#[test]
+fn a_name_that_is_a_persons_and_was_also_typed_is_refused_as_a_filter() {
+    let world = World::new();
+    let server = &world.server;
+    let own = world.up(&world.laptop("laptop", "bob"), "m1");
+    assert_eq!(listed(server, &["--owner", "bob"]), [own.as_str()]);
+    let typed = join_directly(server, &server.key, "Bob");
+
+    let refused = server.run(&["vm", "remove", "--owner", "bob", "--yes"]);
+    let said = refused.refused(&["means two", &typed]).err;
+    let id = &said.split_once("give the id ").unwrap().1[..12];
+    assert_eq!(listed(server, &["--owner", id]), [own]);
 }

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::formats::unpack;
 use crate::harness::sample::{new_id, public_key, token};
-use crate::harness::{Database, Server, World, files, on_each_database};
+use crate::harness::{Database, Server, World, files, on_each_database, wait_until};
 
 /// Each sentence that version 1 stored as a VM's cause, with the state and the code that it means.
 const CAUSES: [(&str, &str, &str); 10] = [
@@ -151,7 +151,7 @@ fn a_key_that_was_off_the_master_needs_no_second_rotation_and_an_owed_one_still_
         for (id, removals) in ids.iter().zip([0, 1]) {
             server.run(&["vm", "remove", id]).ok();
             assert_eq!(
-                database.count(&server, "masters WHERE removals > 0"),
+                database.count(&server, "masters WHERE removals + awaited > 0"),
                 removals
             );
         }
@@ -198,5 +198,25 @@ fn the_logins_of_one_iam_user_or_identity_center_session_become_one_person() {
                 assert_eq!(answer["vms"].as_array().unwrap().len(), *count, "{arn}");
             }
         }
+    });
+}
+
+#[test]
+fn the_vms_of_a_key_that_an_earlier_release_revoked_leave_the_master_at_the_first_start() {
+    on_each_database(|database| {
+        let (world, server) = version_1(database);
+        let select = "SELECT id FROM vms WHERE machine_id IS NULL";
+        let by_aws = database.text(&server, select);
+        let all = "SELECT id || ' ' || public_key FROM vms WHERE machine_id IS NOT NULL LIMIT 1";
+        let row = database.text(&server, all);
+        let (revoked, key) = row.split_once(' ').unwrap();
+        world.master.put_key("minions", revoked, key);
+        database.execute(&server, "UPDATE service_keys SET revoked_at = 1");
+
+        server.start();
+        wait_until(|| world.master.keys().is_empty());
+        let vms = server.vms();
+        assert_eq!(vms[revoked]["health"], "cut_off");
+        assert_ne!(vms[&by_aws]["health"], "cut_off");
     });
 }

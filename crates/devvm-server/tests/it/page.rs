@@ -113,12 +113,12 @@ fn the_unwell_come_first_and_each_filter_narrows() {
         let world = World::on(database);
         let server = &world.server;
         let alice = world.laptop("laptop", "Alice Ng").token();
-        let in_qa = with(enrolment(), "id", "qa-0123456789abcdef");
+        let in_qa = with(enrolment(), "id", "qa-0a1b2c3d4e5f6a7b");
         server.enrol(&server.add_group("qa"), &in_qa).ok();
         let vms = [
             server.enrol_reporting(&server.key, &report(&["nginx"])),
             server.enrol_reporting(&alice, &with(report(&[]), "salt_version", "3006.9")),
-            "qa-0123456789abcdef".to_owned(),
+            "qa-0a1b2c3d4e5f6a7b".to_owned(),
         ];
         let cookie = server.sign_in(&server.run(&["open"]).text());
         let shown = |query: &str| {

@@ -149,7 +149,8 @@ fn revoking_a_login_ends_its_renewals_and_nobody_elses() {
             "{logins:?}"
         );
 
-        server.run(&["login", "revoke", &login]).notes(&vm);
+        server.run(&["login", "revoke", &login]).ok();
+        assert_eq!(server.vms()[&vm]["state"], "lapsed");
         guest.run(&["renew"]).refused(&["was revoked"]);
         host.run(&["up", "--machine", "m1"])
             .refused(&["was revoked"]);

@@ -5,7 +5,7 @@ use crate::harness::pgbouncer::PgBouncer;
 use crate::harness::postgres::{Postgres, run, url_at};
 use crate::harness::sample::{POSTGRES_PASSWORD, enrolment, sorted};
 use crate::harness::switch::Switch;
-use crate::harness::{Database, Server, World, report_missing, wait_until};
+use crate::harness::{Database, Server, World, files, report_missing, wait_until};
 
 fn enrol(server: &Server) -> String {
     let body = enrolment();
@@ -117,4 +117,19 @@ fn pgbouncer_serves_with_its_default_settings() {
     server.run(&["vm", "remove", &first]).ok();
     assert_eq!(master.keys(), [second]);
     server.run(&["doctor"]).ok();
+}
+
+/// No test can get a certificate from a public CA. So this checks the two crates by which sqlx would
+/// trust one beside `sslrootcert`.
+#[test]
+fn sqlx_is_built_with_no_cas_of_its_own() {
+    let lock = std::fs::read_to_string(files::in_repository("Cargo.lock")).unwrap();
+    let entry = |name: &str| {
+        let heading = format!("name = \"{name}\"\n");
+        let entries = lock.split("[[package]]").filter(|it| it.contains(&heading));
+        entries.collect::<String>()
+    };
+    let (roots, sqlx) = (entry("webpki-roots"), entry("sqlx-core"));
+    assert!(!roots.is_empty() && !roots.contains("source = "));
+    assert!(sqlx.contains("webpki-roots") && !sqlx.contains("rustls-native-certs"));
 }

@@ -30,7 +30,8 @@ fn nothing_is_dropped_on_the_word_of_a_server_that_has_lost_its_registry() {
 
     let right_one = swap_database(&world.server, Some(&old_backup));
     host.destroy("m1")
-        .notes(&format!("salt-key -d {destroyed}"));
+        .notes(&format!("the removal of {destroyed} is queued"))
+        .notes("salt-key -d");
     leaving.run(&["leave"]).refused(&["no record", "--force"]);
     assert_eq!((queued(&host), world.master.keys().len()), (1, 2));
 

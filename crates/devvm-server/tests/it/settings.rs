@@ -57,7 +57,7 @@ fn sighup_reloads_the_settings() {
 fn a_mistake_in_the_servers_settings() {
     let World { server, .. } = &World::with_stopped_server(&Database::Sqlite);
     let sound = fs::read(server.settings_path()).unwrap();
-    let mistakes: [(&str, &str, &[&str]); 8] = [
+    let mistakes: [(&str, &str, &[&str]); 9] = [
         (
             "pki_dir =",
             "pki_dri =",
@@ -65,6 +65,7 @@ fn a_mistake_in_the_servers_settings() {
         ),
         ("lease =", "Lease =", &["did you mean `lease`?"]),
         ("[groups.", "[group.", &["did you mean `groups`?"]),
+        ("\"30d\"", "\"6M\"", &["minutes or months"]),
         ("\"30d\"", "\"a month\"", &["not a length of time"]),
         ("\"linux-dev-vm-\"", "\"linux-*\"", &["holds '*'"]),
         (
@@ -109,8 +110,59 @@ fn the_shortest_settings_serve() {
         .guest("guest")
         .join_with_key(server, &server.key)
         .text();
+    assert_eq!(master.keys(), [vm.as_str()]);
+    // The cache and the id are the master's own.
+    server.run(&["vm", "remove", &vm]).ok();
+    assert_eq!(fs::read_to_string(master.rotation_request()).unwrap(), "hq");
+}
+
+#[test]
+fn text_that_does_not_decode_is_refused_by_its_file_and_never_written_back() {
+    let world = World::with_stopped_server(&Database::Sqlite);
+    let server = &world.server;
+    let mut latin1 = fs::read(server.settings_path()).unwrap();
+    latin1.extend(b"leads = [{ person = \"jos\xe9\" }]\n");
+    fs::write(server.settings_path(), &latin1).unwrap();
+    for command in [&["serve"][..], &["group", "add", "qa"]] {
+        server.run(command).refused(&["server.toml", "UTF-8"]);
+    }
+    assert_eq!(fs::read(server.settings_path()).unwrap(), latin1);
+
+    let host = world.host("host");
+    let login = host.command(&["login", "--server", &server.url]);
+    (login.stdin(b"cl\xe9-of-the-recipe").run()).refused(&["standard input", "UTF-8"]);
+    host.write_project(b"server = \"https://caf\xe9.example.com\"\n");
+    host.run(&["login"]).refused(&["devvm.toml", "UTF-8"]);
+}
+
+#[test]
+fn a_start_refuses_what_a_reload_does() {
+    let world = World::new();
+    let World { server, master, .. } = &world;
+    let vm = world.up(&world.developer(), "m1");
+    server.stop();
+    let sound = fs::read(server.settings_path()).unwrap();
+    for (old, new, words) in [
+        ("\"linux-dev-vm-\"", "\"dev-\"", "another prefix"),
+        ("[groups.linux-dev-vm]", "[groups.renamed]", "is gone"),
+        ("/pki/master\"", "/pki/other\"", "cannot be written"),
+    ] {
+        server.edit(old, new);
+        // Twice, since a refused start must not count as one that has served.
+        for _ in 0..2 {
+            server.run(&["serve"]).refused(&["server.toml", words]);
+        }
+        fs::write(server.settings_path(), &sound).unwrap();
+    }
+
+    // With settings that have served, it waits for a master that is out of order.
+    let away = master.pki_dir.with_file_name("away");
+    fs::rename(&master.pki_dir, &away).unwrap();
+    server.start();
+    assert_eq!(server.get("/healthz").send().status, 503);
+    fs::rename(&away, &master.pki_dir).unwrap();
+    world.guest("m1").run(&["renew"]).ok();
     assert_eq!(master.keys(), [vm]);
-    assert!(server.log().contains("nor rotate"));
 }
 
 #[test]

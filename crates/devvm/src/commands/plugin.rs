@@ -4,7 +4,7 @@
 use std::path::PathBuf;
 
 use devvm_local::choices::ChoiceOptions;
-use devvm_local::{Failure, Result, terminal};
+use devvm_local::{Context, Failure, Result, terminal};
 use devvm_protocol::client::Client;
 use devvm_protocol::people::Person;
 use devvm_protocol::{Address, Arch, Digest, Label, VmId};
@@ -17,7 +17,7 @@ use crate::project::{self, Project, ServerOptions};
 use crate::session::Session;
 use crate::tools::vagrant::MachineFolder;
 use crate::webhook::Hook;
-use crate::{predecessors, queue};
+use crate::{boxes, predecessors, queue};
 
 /// Short enough that `vagrant up` off the VPN fails soon, and long enough for a slow link.
 const CHECK_TIME: std::time::Duration = Client::HASTY.saturating_mul(2);
@@ -59,6 +59,11 @@ pub enum Command {
         project: PathBuf,
         #[arg(long)]
         name: Label,
+    },
+    /// Remove the VM of a machine that is to become a box; fails without the server
+    Package {
+        #[arg(long, value_name = "REF")]
+        machine: String,
     },
     /// Note which id a machine's guest has, for `list` to show without the server
     Joined {
@@ -119,6 +124,8 @@ pub fn run(home: &Home, command: Command) -> Result<()> {
             predecessors::queue_if_gone(home, &project::folder(&project)?, &name, None)?;
             queue::deliver_and_tell(home, Client::HASTY)
         }
+        Command::Package { machine } => boxes::end_ids_of(home, &machine)
+            .context("cannot take this machine's key off the master, and the box would hold it"),
         Command::Joined { machine, id } => match MachineRecord::find(home, &machine)? {
             Some(record) if record.vm.as_ref() != Some(&id) => {
                 record.update(home, |record| record.vm = Some(id))

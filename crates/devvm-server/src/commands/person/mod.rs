@@ -2,6 +2,7 @@
 
 mod list;
 mod remove;
+mod ways_back;
 
 use devvm_local::terminal::{self, Consent};
 use devvm_local::{Failure, Result};

@@ -4,9 +4,9 @@ use devvm_local::Result;
 use devvm_local::terminal::{self, Consent, count};
 
 use super::list::personal_keys;
-use crate::commands::direct_joins;
-use crate::commands::login::way_back_in;
-use crate::commands::vm::{print_vms, report};
+use super::ways_back;
+use crate::commands::vm::print_vms;
+use crate::commands::{direct_joins, ending};
 use crate::registry::Registry;
 use crate::registry::access::{LoginState, Operator};
 use crate::store::{OwnerFilter, Somebody, VmFilter};
@@ -20,20 +20,15 @@ pub async fn run(
     let name = terminal::name(somebody.name(), somebody.is_verified());
     show_plan(registry, operator, &somebody, &name).await?;
     name_direct_joins(registry, operator, &somebody).await?;
+    ways_back::name(registry, operator, &somebody).await?;
     if !consent.is_given(&format!("Remove {}?", terminal::harmless(&name)))? {
         terminal::note("Changed nothing.");
         return Ok(());
     }
 
-    let (ids, refusals) = registry
-        .lifecycle
-        .remove_person(operator, &somebody)
-        .await?;
+    let ended = (registry.lifecycle.remove_person(operator, &somebody)).await?;
     terminal::note(format_args!("Removed {name}."));
-    if let Somebody::Login(login) = &somebody {
-        terminal::note(way_back_in(&login.origin));
-    }
-    report("VMs removed", ids.len(), refusals)
+    ending::finish(registry, operator, &ended, "VMs removed").await
 }
 
 async fn show_plan(

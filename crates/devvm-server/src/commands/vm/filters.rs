@@ -1,7 +1,7 @@
 //! The options by which `vm list` and `vm remove` choose VMs.
 
 use devvm_protocol::message::VmState;
-use devvm_protocol::{GroupName, Label};
+use devvm_protocol::{GroupName, KeyId, Label, LoginId};
 
 use crate::registry::reports::Selection;
 use crate::settings::Period;
@@ -15,10 +15,16 @@ pub struct Filters {
     /// Only this person's, by name or id; with a key's id, those that joined directly with it
     #[arg(long, value_name = "NAME")]
     owner: Option<Label>,
+    /// Only those that depend on this service key: by a direct join, or by a login made with it
+    #[arg(long, value_name = "ID")]
+    key: Option<KeyId>,
+    /// Only this login's
+    #[arg(long, value_name = "ID")]
+    login: Option<LoginId>,
     /// Only those in this state
     #[arg(long, ignore_case = true)]
     state: Option<State>,
-    /// Only those whose agent has been silent for this long, such as 14d
+    /// Only those whose agent has been silent for this long, such as 14d, and imported ones that were never seen
     #[arg(long, value_name = "LENGTH")]
     unseen: Option<Period>,
     /// Only those whose health is neither ok nor unknown
@@ -45,6 +51,8 @@ impl Filters {
         Selection {
             group: self.group,
             owner: self.owner,
+            key: self.key,
+            login: self.login,
             states,
             unseen: self.unseen,
             unwell: self.unwell,

@@ -70,7 +70,7 @@ fn cells(listed: &ListedVm) -> [String; 11] {
         or_dash(vm.project.as_ref()),
         or_dash(vm.name.as_ref()),
         age(vm.created_at),
-        age(vm.seen_at),
+        vm.seen_at.map_or("never".to_owned(), age),
         listed.health.to_string(),
         or_dash(why),
     ]

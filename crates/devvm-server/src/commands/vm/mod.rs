@@ -13,6 +13,9 @@ use crate::registry::access::{Operator, Visitor};
 use crate::registry::{Refusal, Registry};
 use crate::store::PAGE;
 
+/// Of the keys that have no record, a warning names this many.
+pub const MOST_NAMED: usize = 20;
+
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Show everyone's VMs
@@ -90,6 +93,20 @@ async fn import(
     report("VMs imported", ids.len(), refusals)
 }
 
+/// Names `some` of the `all` keys that `vm import` would adopt.
+pub fn keys_without_record(all: usize, some: &[VmId]) -> Option<Failure> {
+    let named: Vec<_> = some.iter().map(VmId::as_str).collect();
+    let more = if all > some.len() { " and more" } else { "" };
+    let what = format!(
+        "the master accepts {} that the registry has no record of, so no lease or revocation reaches them: {}{more}",
+        terminal::count(all, "key"),
+        named.join(", ")
+    );
+    let hint = "a VM that still exists is on record after its next `vagrant up`; `vm import` \
+                adopts one that is to stay, and `salt-key -d ID` ends one that is gone";
+    (all > 0).then(|| Failure::new(what).hint(hint))
+}
+
 async fn restore(registry: &Registry, operator: &Operator, named: &[String]) -> Result<()> {
     let ids: Vec<_> = match named {
         [] => registry
@@ -111,7 +128,7 @@ fn parse_ids(pasted: &[String]) -> Result<Vec<VmId>> {
 }
 
 /// Warns of each refusal, and says how many VMs are `done`.
-pub fn report(done: &str, tried: usize, refusals: Vec<Refusal>) -> Result<()> {
+fn report(done: &str, tried: usize, refusals: Vec<Refusal>) -> Result<()> {
     let failed = refusals.len();
     for refusal in refusals {
         Failure::from(refusal).warn();

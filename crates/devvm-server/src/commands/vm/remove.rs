@@ -4,9 +4,11 @@ use std::collections::HashSet;
 
 use devvm_local::Result;
 use devvm_local::terminal::{self, Consent, count};
+use devvm_protocol::VmId;
 
 use super::filters::Filters;
-use super::{parse_ids, print_vms, report};
+use super::{parse_ids, print_vms};
+use crate::commands::ending;
 use crate::registry::Registry;
 use crate::registry::access::Operator;
 use crate::registry::reports::Selection;
@@ -46,15 +48,16 @@ pub async fn run(registry: &Registry, operator: &Operator, args: Args) -> Result
         terminal::note(format_args!("Would remove {}.", count(ids.len(), "VM")));
         return Ok(());
     }
-    let mut refusals = registry.lifecycle.remove_all(operator, &ids).await?;
-    let [id] = ids.as_slice() else {
-        return report("VMs removed", ids.len(), refusals);
-    };
-    if let Some(refusal) = refusals.pop() {
-        return Err(refusal.into());
+    remove(registry, operator, ids).await
+}
+
+async fn remove(registry: &Registry, operator: &Operator, ids: Vec<VmId>) -> Result<()> {
+    let only = ids.first().filter(|_| ids.len() == 1).cloned();
+    let ended = registry.lifecycle.remove_all(operator, ids).await?;
+    if let Some(id) = only {
+        terminal::note(format_args!("Removed {id}."));
     }
-    terminal::note(format_args!("Removed {id}."));
-    Ok(())
+    ending::finish(registry, operator, &ended, "VMs removed").await
 }
 
 async fn by_filters(
@@ -87,6 +90,5 @@ async fn by_filters(
     let planned: HashSet<_> = plan.into_iter().map(|it| it.vm.id).collect();
     let mut ids: Vec<_> = choose().await?.into_iter().map(|it| it.vm.id).collect();
     ids.retain(|id| planned.contains(id));
-    let refusals = registry.lifecycle.remove_all(operator, &ids).await?;
-    report("VMs removed", ids.len(), refusals)
+    remove(registry, operator, ids).await
 }

@@ -7,7 +7,7 @@ use devvm_protocol::message::Vm;
 use maud::html;
 use serde::Deserialize;
 
-use super::layout::{self, ago, owner};
+use super::layout::{self, last_seen, owner};
 use super::session::Session;
 use crate::http::extract::{FormOrBody, Segment, Shared};
 use crate::registry::Result;
@@ -72,7 +72,7 @@ pub async fn restore(
 fn question(session: &Session, vm: &Vm, verb: &str, effect: &str) -> Html<String> {
     let content = html! {
         h1 { (verb) " " span.id { (vm.id) } "?" }
-        p { "It belongs to " (owner(vm)) ", and was last seen " (ago(vm.seen_at)) "." }
+        p { "It belongs to " (owner(vm)) ". Last seen: " (last_seen(vm)) "." }
         p { (effect) }
         form method="post" {
             input type="hidden" name="form_token" value=(session.form_token());

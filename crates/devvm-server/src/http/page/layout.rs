@@ -125,6 +125,10 @@ pub fn ago(moment: Timestamp) -> Markup {
     html! { time datetime=(format!("{moment:.0}")) title=(minute(moment)) { (age(moment)) " ago" } }
 }
 
+pub fn last_seen(vm: &Vm) -> Markup {
+    vm.seen_at.map_or(html! { "never" }, ago)
+}
+
 /// With commas between the thousands.
 pub fn number(count: u32) -> String {
     indicatif::HumanCount(count.into()).to_string()

@@ -4,7 +4,7 @@ use devvm_local::terminal::{or_dash, span};
 use jiff::SignedDuration;
 use maud::{Markup, html};
 
-use super::layout::{ago, counted, health, number, owner, state};
+use super::layout::{counted, health, last_seen, number, owner, state};
 use super::query_string::{list_link, vm_link};
 use crate::registry::reports::Fleet;
 use crate::store::{PAGE_SIZE, Search, Show, Sort};
@@ -57,7 +57,7 @@ fn table(fleet: &Fleet, search: &Search) -> Markup {
                         td { (vm.group) }
                         td.text { bdi { (or_dash(vm.project.as_ref())) } }
                         td { (state(vm)) }
-                        td data-label="seen" { (ago(vm.seen_at)) }
+                        td data-label="seen" { (last_seen(vm)) }
                         td data-label="lease" { (or_dash(lease.map(remaining))) }
                     }
                 }

@@ -6,7 +6,7 @@ use devvm_protocol::health::{HistoryEntry, ListedVm};
 use devvm_protocol::message::{KeyState, VmState};
 use maud::{Markup, html};
 
-use super::layout::{ago, health, owner, state, with_code};
+use super::layout::{health, last_seen, owner, state, with_code};
 use super::query_string::list_link;
 use crate::clock::minute;
 use crate::registry::reports::OneVm;
@@ -31,7 +31,7 @@ pub fn render(OneVm { details, may_act }: &OneVm, search: &Search) -> Markup {
                 dt { "Project" } dd { bdi { (or_dash(vm.project.as_ref())) } }
                 dt { "Machine" } dd { bdi { (or_dash(vm.name.as_ref())) } }
                 dt { "Enrolled" } dd { (minute(vm.created_at)) }
-                dt { "Last seen" } dd { @if vm.has_agent { (ago(vm.seen_at)) } @else { "it has no agent, and so no lease" } }
+                dt { "Last seen" } dd { @if vm.has_agent { (last_seen(vm)) } @else { "it has no agent, and so no lease" } }
             }
             @if let Some(report) = &listed.report {
                 dl #report {

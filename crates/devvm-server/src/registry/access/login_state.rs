@@ -41,6 +41,7 @@ pub enum Suspension {
     ByProvider,
     NoProvider,
     NoRule,
+    NotListed,
 }
 
 impl Suspension {
@@ -49,6 +50,7 @@ impl Suspension {
             Self::ByProvider => "the identity provider ended their sign-in",
             Self::NoProvider => "no provider in server.toml has their `issuer` and `client_id`",
             Self::NoRule => "no rule in their group's `admit` fits their claims",
+            Self::NotListed => "their group's `aws_identities` does not list them",
         }
     }
 }
@@ -87,13 +89,14 @@ impl Access {
         !self.is_suspended(login) && self.rights(login.into(), &login.group).may_enrol
     }
 
-    /// For a login by single sign-on that is no longer vouched for.
+    /// For a login that is no longer vouched for.
     pub(in crate::registry) fn why_suspended(&self, login: &LoginRecord) -> Suspension {
         match login.origin {
             LoginOrigin::Sso {
                 refused_at: Some(_),
                 ..
             } => Suspension::ByProvider,
+            LoginOrigin::Aws(_) => Suspension::NotListed,
             _ if provider_of(&self.policy.settings(), &login.origin).is_none() => {
                 Suspension::NoProvider
             }
@@ -145,7 +148,7 @@ impl Access {
         })
     }
 
-    /// To take an identity off its group's list counts as a revocation.
+    /// Also refuses an identity that its group no longer lists.
     pub(super) async fn check_not_revoked(
         &self,
         reader: &mut Reader,

@@ -1,13 +1,13 @@
 //! Logins: how they begin, and how they end.
 
-use devvm_protocol::message::{LoginGrant, LoginRequest, Vm};
+use devvm_protocol::message::{LoginGrant, LoginRequest};
 use devvm_protocol::{Code, GroupName, Label, LoginId, LoginToken};
 
 use super::login_state::{LOG_IN, LoginState};
 use super::{Access, KeyHolder, LeavingOwner, Operator, Owner};
 use crate::registry::audit::{Action, Entry};
 use crate::registry::{Actor, Refusal, Result, lease_clock};
-use crate::store::{Holder, LoginOrigin, LoginRecord, PersonId, Reader, Writer};
+use crate::store::{LoginOrigin, LoginRecord, PersonId, Reader, Writer};
 
 /// Someone whose credential has passed its check, and who is to get a login.
 pub(super) struct Newcomer {
@@ -84,30 +84,22 @@ impl Access {
         Ok(self.store.read_for_report().await?.logins(after).await?)
     }
 
-    /// Also ends its VMs' renewals. Returns the login and those VMs.
-    pub async fn revoke_login(
+    pub async fn login(&self, _: &Operator, id: &LoginId) -> Result<LoginRecord> {
+        named_login(&mut self.store.read().await?, id).await
+    }
+
+    /// Its VMs are left to the caller.
+    pub(in crate::registry) async fn revoke_login(
         &self,
+        writer: &mut Writer,
         operator: &Operator,
         id: &LoginId,
-    ) -> Result<(LoginRecord, Vec<Vm>)> {
-        let mut writer = self.store.write().await?;
-        let login = writer.login(id).await?.ok_or_else(|| {
-            let detail = format!("no login has the id \"{id}\"");
-            Refusal::new(
-                Code::UnknownLogin,
-                detail,
-                "`devvm-server login list` shows the ids",
-            )
-        })?;
+    ) -> Result<()> {
+        let login = named_login(writer, id).await?;
         let now = self.clock.now();
         writer.revoke_login(id, now).await?;
         let entry = Entry::of_login(Action::RevokeLogin, &login);
-        entry.record(&mut writer, &operator.actor, now).await?;
-        let vms = writer
-            .vms_of(&Holder::Login(id.clone()), &login.group)
-            .await?;
-        writer.commit().await?;
-        Ok((login, vms))
+        entry.record(writer, &operator.actor, now).await
     }
 
     /// The last step of every way to log in.
@@ -146,6 +138,16 @@ impl Access {
             owner: login.owner,
         })
     }
+}
+
+async fn named_login(reader: &mut Reader, id: &LoginId) -> Result<LoginRecord> {
+    reader.login(id).await?.ok_or_else(|| {
+        Refusal::new(
+            Code::UnknownLogin,
+            format_args!("no login has the id \"{id}\""),
+            "`devvm-server login list` shows the ids",
+        )
+    })
 }
 
 async fn known_login(reader: &mut Reader, token: &LoginToken) -> Result<LoginRecord> {

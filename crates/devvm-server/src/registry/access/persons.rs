@@ -13,18 +13,17 @@ impl Access {
     /// caller.
     pub(in crate::registry) async fn shut_out(
         &self,
+        writer: &mut Writer,
         operator: &Operator,
         somebody: &Somebody,
     ) -> Result<()> {
         let now = self.clock.now();
-        let mut writer = self.store.write().await?;
         match somebody {
             Somebody::Person(person) => writer.remove_person(&person.id, now).await?,
             Somebody::Login(login) => writer.revoke_login(&login.id, now).await?,
         }
         let entry = Entry::of_person(Action::RemovePerson, somebody);
-        entry.record(&mut writer, &operator.actor, now).await?;
-        Ok(writer.commit().await?)
+        entry.record(writer, &operator.actor, now).await
     }
 
     /// What was revoked or removed stays so.

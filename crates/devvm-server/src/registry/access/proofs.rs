@@ -5,7 +5,6 @@ use devvm_protocol::{Arn, Digest, GroupName, Label};
 use super::rules::Rights;
 use crate::oidc::{Claims, Identity};
 use crate::registry::Actor;
-use crate::registry::actor::Who;
 use crate::store::{
     KeyRecord, LoginRecord, Ownership, PageUser, Scope, Sponsor, TicketRecord, VmRecord,
 };
@@ -93,11 +92,13 @@ impl Operator {
             .and_then(|name| name.parse().ok());
         let user = user.or_else(|| whoami::username().ok()?.parse().ok());
         Self {
-            actor: Actor {
-                who: Who::Operator(user),
-                request: None,
-            },
+            actor: Actor::operator(user),
         }
+    }
+
+    /// The user who ran the command, if known.
+    pub(in crate::registry) fn name(&self) -> Option<Label> {
+        self.actor.who.name().map(|name| name.text)
     }
 }
 
@@ -182,9 +183,7 @@ impl Visitor {
 
     pub(super) fn page_user(&self) -> PageUser {
         match self {
-            Self::Operator(operator) => {
-                PageUser::Operator(operator.actor.who.name().map(|name| name.text))
-            }
+            Self::Operator(operator) => PageUser::Operator(operator.name()),
             Self::Developer(owner) => PageUser::Login(owner.login.id.clone()),
         }
     }

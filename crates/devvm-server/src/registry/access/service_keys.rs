@@ -7,7 +7,7 @@ use crate::clock::minute;
 use crate::registry::audit::{Action, Entry};
 use crate::registry::{Actor, Refusal, Result};
 use crate::settings::Period;
-use crate::store::{self, Dependants, KeyLife, KeyRecord, PersonKind, Reader, Writer};
+use crate::store::{self, KeyLife, KeyRecord, PersonKind, Reader, Writer};
 
 const NEW_KEY: &str = "ask the server's operator for a current service key, and use that";
 
@@ -152,23 +152,29 @@ impl Access {
         Ok(key)
     }
 
-    /// The key admits nobody new, and its logins end.
-    pub async fn revoke_key(
+    /// With the number of its logins that its revocation would end.
+    pub async fn key(&self, _: &Operator, id: &KeyId) -> Result<(KeyRecord, u32)> {
+        let mut reader = self.store.read_for_report().await?;
+        let key = named_key(&mut reader, id).await?;
+        let logins = match key.revoked_at {
+            Some(_) => 0,
+            None => reader.count_logins_of_key(id).await?,
+        };
+        Ok((key, logins))
+    }
+
+    /// The key admits nobody new, and its logins end. Its VMs are left to the caller.
+    pub(in crate::registry) async fn revoke_key(
         &self,
+        writer: &mut Writer,
         operator: &Operator,
         id: &KeyId,
-    ) -> Result<(KeyRecord, Dependants)> {
-        // Counting may read all VMs, so it is done without the write lock.
-        let dependants = self.store.read_for_report().await?.dependants(id).await?;
-        let mut writer = self.store.write().await?;
-        let key = named_key(&mut writer, id).await?;
+    ) -> Result<()> {
+        let key = named_key(writer, id).await?;
         let now = self.clock.now();
         writer.revoke_key(id, now).await?;
-        Entry::of_key(Action::RevokeKey, &key)
-            .record(&mut writer, &operator.actor, now)
-            .await?;
-        writer.commit().await?;
-        Ok((key, dependants))
+        let entry = Entry::of_key(Action::RevokeKey, &key);
+        entry.record(writer, &operator.actor, now).await
     }
 
     async fn known_key(&self, key: &ServiceKey) -> Result<KeyRecord> {

@@ -22,7 +22,7 @@ impl Access {
         })
     }
 
-    /// Whether a VM of this sponsor is bound to lose its key, however well it runs.
+    /// Whether a VM of this sponsor has lost its key or is bound to, however well it runs.
     pub(in crate::registry) async fn is_cut_off(
         &self,
         reader: &mut Reader,

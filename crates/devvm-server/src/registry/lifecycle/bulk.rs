@@ -4,21 +4,20 @@ use devvm_protocol::{Code, VmId};
 
 use super::Lifecycle;
 use crate::registry::{Actor, Refusal, Result};
-use crate::store::Reason;
 
 /// What is done to each batch, before the master is made to match it.
 #[derive(Clone, Copy)]
-pub(super) enum Job<'a> {
+pub(super) enum Job {
     OnlyApply,
     Restore,
     Import,
-    Remove(&'a Reason),
 }
 
 impl Lifecycle {
-    /// Applies all that this master is owed: after a crash, a broken key store, or a change that
-    /// another master's server made. It tries every VM, and returns the first failure.
+    /// Applies all that this master is owed: after a crash, a killed command, a broken key store,
+    /// or a change that another master's server made. It tries every VM, and returns the first failure.
     pub async fn apply_owed(&self, actor: &Actor) -> Result<()> {
+        self.carry_out_endings(actor).await?;
         let mut outcome = Ok(());
         let mut last = None;
         loop {
@@ -44,7 +43,7 @@ impl Lifecycle {
     pub(super) async fn in_batches(
         &self,
         actor: &Actor,
-        job: Job<'_>,
+        job: Job,
         ids: &[VmId],
     ) -> Result<Vec<Refusal>> {
         let mut refusals = Vec::new();
@@ -62,13 +61,12 @@ impl Lifecycle {
         Ok(refusals)
     }
 
-    async fn do_batch(&self, actor: &Actor, job: Job<'_>, batch: &[VmId]) -> Result<()> {
+    async fn do_batch(&self, actor: &Actor, job: Job, batch: &[VmId]) -> Result<()> {
         let lock = self.reconciler.lock_all(batch).await?;
         match job {
             Job::OnlyApply => self.apply(actor, &lock).await.map(drop),
             Job::Restore => self.restore_locked(actor, &lock).await,
             Job::Import => self.import_locked(actor, &lock).await,
-            Job::Remove(reason) => self.remove_locked(actor, &lock, reason).await,
         }
     }
 }

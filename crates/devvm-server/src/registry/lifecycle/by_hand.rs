@@ -2,8 +2,7 @@
 //!
 //! `salt-key` always wins: a key that it deletes or rejects is never put back unasked.
 
-use devvm_protocol::VmId;
-use devvm_protocol::message::VmState;
+use devvm_protocol::{Code, VmId};
 
 use super::Lifecycle;
 use crate::registry::audit::{Action, Entry};
@@ -49,7 +48,8 @@ impl Lifecycle {
     }
 
     /// A key that is back on the master, by `salt-key -a` or from a backup, must not be there
-    /// without a lease. So a lapsed VM becomes active, and a removed one's key is taken off again.
+    /// without a lease. So a lapsed VM becomes active, if `vm restore` could make it so. Any other
+    /// key is taken off again.
     async fn follow_acceptance(&self, actor: &Actor, id: &VmId) -> Result<()> {
         let is_inactive = |record: &VmRecord| !record.is_active();
         let lock = self.reconciler.lock(id).await?;
@@ -64,8 +64,13 @@ impl Lifecycle {
         {
             return Ok(());
         }
-        if record.vm.state == VmState::Lapsed {
-            return self.restore_locked(actor, &lock).await;
+        let mut reader = self.store.read().await?;
+        let may_return = self.check_may_return(&mut reader, &record).await;
+        drop(reader);
+        match may_return {
+            Ok(()) => return self.restore_locked(actor, &lock).await,
+            Err(refusal) if refusal.code == Code::DatabaseFailed => return Err(refusal),
+            Err(_) => {}
         }
         let mut writer = self.store.write().await?;
         writer.owe_to_masters(id).await?;

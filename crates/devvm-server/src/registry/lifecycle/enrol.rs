@@ -9,6 +9,7 @@ use super::transitions::{Agent, Join};
 use crate::registry::access::{Admission, Proof};
 use crate::registry::{Actor, Refusal, Result};
 use crate::salt::KeyStatus;
+use crate::settings::Group;
 use crate::store::{Cause, Reader, VmRecord, Writer};
 
 impl Lifecycle {
@@ -54,7 +55,7 @@ impl Lifecycle {
             agent: Some(agent),
         };
         self.spend_admission(&mut writer, &join).await?;
-        check_join(&mut writer, &join, request).await?;
+        check_join(&mut writer, &join, request, &group).await?;
         let superseded = match admission.machine() {
             Some(machine) => {
                 self.remove_earlier_vm(&mut writer, actor, machine, id)
@@ -138,13 +139,21 @@ impl Lifecycle {
     }
 }
 
-async fn check_join(reader: &mut Reader, join: &Join<'_>, request: &EnrolRequest) -> Result<()> {
+async fn check_join(
+    reader: &mut Reader,
+    join: &Join<'_>,
+    request: &EnrolRequest,
+    group: &Group,
+) -> Result<()> {
     match join.known {
         Some(known) => {
             check_is_same_vm(known, join.admission, request)?;
             check_no_ban_elsewhere(reader, join.id).await?;
         }
-        None => check_id_is_free(join.key_status, request)?,
+        None => {
+            check_id_is_free(join.key_status, request)?;
+            check_id_spells_no_word(join, group)?;
+        }
     }
     if let Some(other) = reader.vm_by_token(request.vm_token.digest()).await?
         && other.vm.id != *join.id
@@ -195,6 +204,22 @@ fn check_id_is_free(status: KeyStatus, request: &EnrolRequest) -> Result<()> {
         KeyStatus::Absent if request.inherited => Err(Refusal::unknown_vm(id)),
         _ => Ok(()),
     }
+}
+
+/// An id that the master has already is not new. The webhook recipe draws any hex digits.
+fn check_id_spells_no_word(join: &Join<'_>, group: &Group) -> Result<()> {
+    if join.id.has_shape() || join.key_status.is_accepted() || group.hook {
+        return Ok(());
+    }
+    Err(Refusal::new(
+        Code::InvalidId,
+        format_args!(
+            "{} cannot be a new id: its 16 hex digits must alternate, a digit and then a letter",
+            join.id
+        ),
+        "upgrade devvm and devvm-agent, which then draw such an id; under Vagrant, upgrade devvm \
+         and run `vagrant up`",
+    ))
 }
 
 fn holds_private_key(

@@ -32,10 +32,23 @@ impl Lifecycle {
             Some(name) => [(name.clone(), self.policy.group(name)?)].into(),
             None => self.policy.settings().groups.clone(),
         };
+        self.keys_without_record(&groups).await
+    }
+
+    pub(super) async fn has_keys_without_record(&self, name: &GroupName) -> Result<bool> {
+        let mut groups = self.policy.settings().groups.clone();
+        groups.retain(|it, _| it == name);
+        Ok(!self.keys_without_record(&groups).await?.is_empty())
+    }
+
+    async fn keys_without_record(
+        &self,
+        groups: &BTreeMap<GroupName, Group>,
+    ) -> Result<Vec<Importable>> {
         let survey = self.reconciler.survey().await?;
         let mut found = BTreeMap::new();
         for id in survey.accepted.difference(&survey.rejected) {
-            if let Some(name) = group_of(id, &groups) {
+            if let Some(name) = group_of(id, groups) {
                 found.insert(id.clone(), name.clone());
             }
         }

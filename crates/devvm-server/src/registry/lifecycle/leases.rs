@@ -20,12 +20,14 @@ impl Lifecycle {
         let id = &guest.record().vm.id;
         let mut writer = self.store.write().await?;
         let mut record = known_vm(&mut writer, id).await?;
-        check_is_active(&record)?;
-        self.access
-            .check_sponsor(&mut writer, &record.sponsor)
-            .await?;
+        let sponsor = self.access.check_sponsor(&mut writer, &record.sponsor);
+        match (check_is_active(&record), sponsor.await) {
+            // This refusal says what was revoked, and when.
+            (_, Err(refusal)) if record.cause == Some(Cause::Revoked) => return Err(refusal),
+            (active, sponsored) => active.and(sponsored)?,
+        }
         self.policy.group(&record.vm.group)?;
-        record.vm.seen_at = self.start_lease(&mut writer, id).await?;
+        record.vm.seen_at = Some(self.start_lease(&mut writer, id).await?);
         writer.commit().await?;
         self.refresh_pillar(id).await?;
         self.reconciler.describe(record).await
@@ -103,7 +105,9 @@ fn check_is_active(VmRecord { vm, cause, .. }: &VmRecord) -> Result<()> {
         (VmState::Active, _) => return Ok(()),
         (VmState::Removed, _) => return Err(removed(vm)),
         (_, Some(Cause::Banned)) => "ask the master's operator to lift the ban",
-        (_, Some(Cause::OwnerSuspended)) => "its owner brings it back with `devvm login --sso`",
+        (_, Some(Cause::OwnerSuspended)) => {
+            "it comes back once its owner is admitted again, or has run `devvm login --sso`"
+        }
         _ => "run `vagrant up`, or `devvm-agent join` with a service key, to bring it back",
     };
     let why = vm.cause.as_deref().unwrap_or_default();

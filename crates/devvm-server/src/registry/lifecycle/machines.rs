@@ -25,8 +25,9 @@ impl Lifecycle {
         let prefix = self.policy.group(&group)?.prefix;
 
         let mut writer = self.store.write().await?;
-        if let Some(known) = writer.machine(id).await? {
-            check_can_come_up(&known, &group)?;
+        let known = writer.machine(id).await?;
+        if let Some(known) = &known {
+            check_can_come_up(known, &group)?;
         }
         writer
             .save_machine(&MachineRecord {
@@ -36,11 +37,12 @@ impl Lifecycle {
                 name,
                 ticketed_at: Some(self.clock.now()),
                 destroyed_at: None,
+                may_have_unknown_vm: known.is_some_and(|it| it.may_have_unknown_vm),
             })
             .await?;
         let found = writer.vm_of_machine(id).await?;
         if let Some(record) = &found
-            && is_kept_from(&mut writer, record, &owner.ownership()).await?
+            && is_kept_from(record, &owner.ownership())
         {
             return Err(kept_for_its_person(&record.vm));
         }
@@ -126,7 +128,7 @@ impl Lifecycle {
             return Ok(Some(record.vm));
         }
         let ownership = owner.ownership();
-        if is_kept_from(writer, &record, &ownership).await? {
+        if is_kept_from(&record, &ownership) {
             return Ok(None);
         }
         // A person's own VM moves to this login too, so that it outlives the revocation of their other.

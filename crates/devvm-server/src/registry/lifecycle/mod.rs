@@ -6,6 +6,7 @@
 
 mod bulk;
 mod by_hand;
+mod ending;
 mod enrol;
 mod ephemeral;
 mod groups;
@@ -27,6 +28,7 @@ use std::sync::Arc;
 use devvm_protocol::VmId;
 use devvm_protocol::message::Vm;
 
+pub use self::ending::Ended;
 pub use self::hook::Registered;
 pub(super) use self::transitions::lapse_at;
 

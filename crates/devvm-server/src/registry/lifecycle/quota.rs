@@ -48,8 +48,9 @@ impl Lifecycle {
 fn exceeded(who: &str, setting: &str, limit: u32, own: &[Vm]) -> Refusal {
     let mut detail = format!("{who} has reached the limit of {limit} VMs");
     let mut hint = format!("ask the operator to raise `{setting}`");
-    if let Some(Vm { id, seen_at, .. }) = own.iter().min_by_key(|vm| vm.seen_at) {
-        detail += &format!("; your stalest is {id}, last seen on {}", minute(*seen_at));
+    let seen = own.iter().filter_map(|vm| Some((vm.seen_at?, &vm.id)));
+    if let Some((seen_at, id)) = seen.min_by_key(|(seen_at, _)| *seen_at) {
+        detail += &format!("; your stalest is {id}, last seen on {}", minute(seen_at));
         hint = format!("if you no longer need it, run `devvm destroy {id}`; or {hint}");
     }
     Refusal::new(Code::QuotaExceeded, detail, hint)

@@ -5,7 +5,7 @@ use devvm_protocol::{Code, VmId};
 
 use crate::registry::{Refusal, Result};
 use crate::salt::KeyStatus;
-use crate::store::{Ownership, PersonKind, Reader, VmRecord};
+use crate::store::{Ownership, Reader, VmRecord};
 
 pub fn check_master_can_accept(id: &VmId, status: KeyStatus) -> Result<()> {
     match status {
@@ -24,13 +24,9 @@ pub async fn check_no_ban_elsewhere(reader: &mut Reader, id: &VmId) -> Result<()
 }
 
 /// A person's VM never passes to a typed name, which would put it out of reach of their suspension
-/// and removal. An IAM person's is the exception, since devvm 0.1 lets a key take it over.
-pub async fn is_kept_from(reader: &mut Reader, record: &VmRecord, new: &Ownership) -> Result<bool> {
-    let Some(id) = record.person_id.as_ref().filter(|_| !new.verified) else {
-        return Ok(false);
-    };
-    let person = reader.person(id).await?;
-    Ok(person.is_some_and(|person| person.kind != PersonKind::Aws))
+/// and removal.
+pub fn is_kept_from(record: &VmRecord, new: &Ownership) -> bool {
+    record.person_id.is_some() && !new.verified
 }
 
 pub fn kept_for_its_person(Vm { id, owner, .. }: &Vm) -> Refusal {

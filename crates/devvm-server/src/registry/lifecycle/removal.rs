@@ -1,15 +1,19 @@
-//! Removal, by each of those who may: the machine, the owner, a lead, the guest and the operator.
+//! The removal of one VM, by each of those who may: the machine, the owner, a lead, the guest, and the
+//! operator in the page.
 
 use devvm_protocol::message::Removal;
 use devvm_protocol::{MachineToken, VmId};
 
 use super::Lifecycle;
-use super::bulk::Job;
-use crate::registry::access::{EnrolledVm, Operator, Owner, Proof, Visitor, not_your_vm};
-use crate::registry::reconciler::IdLock;
+use crate::registry::access::{EnrolledVm, Owner, Proof, Visitor, not_your_vm};
 use crate::registry::refusal::known_vm;
-use crate::registry::{Actor, Refusal, Result};
-use crate::store::{Cause, MachineRecord, Reason, Somebody, VmRecord};
+use crate::registry::{Actor, Result};
+use crate::store::{Cause, MachineRecord, Reason, VmRecord};
+
+const UNKNOWN: Removal = Removal {
+    id: None,
+    known: false,
+};
 
 impl Lifecycle {
     /// The token is all the proof that this needs. It also voids the machine's tickets. A machine
@@ -18,20 +22,18 @@ impl Lifecycle {
         let machine_id = token.digest();
         let mut writer = self.store.write().await?;
         let Some(machine) = writer.machine(machine_id).await? else {
-            return Ok(Removal {
-                id: None,
-                known: false,
-            });
+            return Ok(UNKNOWN);
         };
         let actor = caller.known_as(&machine);
         let destroyed_at = machine.destroyed_at.or(Some(self.clock.now()));
-        writer
-            .save_machine(&MachineRecord {
-                destroyed_at,
-                ..machine
-            })
-            .await?;
         let record = writer.vm_of_machine(machine_id).await?;
+        let has_active_vm = record.as_ref().is_some_and(VmRecord::is_active);
+        let machine = MachineRecord {
+            destroyed_at,
+            may_have_unknown_vm: machine.may_have_unknown_vm && !has_active_vm,
+            ..machine
+        };
+        writer.save_machine(&machine).await?;
         if let Some(record) = &record {
             let reason = Cause::MachineDestroyed.worded("its machine was destroyed");
             self.mark_removed(&mut writer, &actor, record, &reason)
@@ -45,6 +47,10 @@ impl Lifecycle {
             self.lock_and_apply(&actor, id)
                 .await
                 .map_err(|refusal| refusal.of(&actor))?;
+        }
+        // Any key without a record may be this machine's, so its host must keep the removal queued.
+        if machine.may_have_unknown_vm && self.has_keys_without_record(&machine.group).await? {
+            return Ok(UNKNOWN);
         }
         let id = record
             .map(|record| record.vm.id)
@@ -76,51 +82,6 @@ impl Lifecycle {
             .await
     }
 
-    /// Returns a refusal for each that has failed.
-    pub async fn remove_all(&self, operator: &Operator, ids: &[VmId]) -> Result<Vec<Refusal>> {
-        let reason = by_the_operator();
-        self.in_batches(operator.actor(), Job::Remove(&reason), ids)
-            .await
-    }
-
-    /// Shuts them out, and then removes their VMs, so that none can join in between. Returns those
-    /// VMs' ids, and a refusal for each that has failed.
-    pub async fn remove_person(
-        &self,
-        operator: &Operator,
-        somebody: &Somebody,
-    ) -> Result<(Vec<VmId>, Vec<Refusal>)> {
-        self.access.shut_out(operator, somebody).await?;
-        let ids = self
-            .store
-            .read()
-            .await?
-            .vm_ids_of(&somebody.holder())
-            .await?;
-        let reason = Cause::RemovedByOperator.worded("the operator removed its owner");
-        let refusals = self
-            .in_batches(operator.actor(), Job::Remove(&reason), &ids)
-            .await?;
-        Ok((ids, refusals))
-    }
-
-    pub(super) async fn remove_locked(
-        &self,
-        actor: &Actor,
-        lock: &IdLock<'_>,
-        reason: &Reason,
-    ) -> Result<()> {
-        let mut writer = self.store.write().await?;
-        for id in lock.ids() {
-            let record = known_vm(&mut writer, id).await?;
-            self.mark_removed(&mut writer, actor, &record, reason)
-                .await?;
-        }
-        writer.commit_batch().await?;
-        self.apply(actor, lock).await?;
-        Ok(())
-    }
-
     /// `judge` sees the record under the write lock, and gives the reason or refuses.
     pub(super) async fn remove(
         &self,
@@ -135,6 +96,10 @@ impl Lifecycle {
             .await?;
         writer.commit().await?;
         self.lock_and_apply(actor, id).await?;
+        if reason.cause.is_by_force() {
+            let ids = std::slice::from_ref(id);
+            self.reconciler.check_all_have_dropped(ids, Ok(())).await?;
+        }
         Ok(Removal {
             id: Some(record.vm.id),
             known: true,
@@ -142,7 +107,7 @@ impl Lifecycle {
     }
 }
 
-fn by_the_operator() -> Reason {
+pub(super) fn by_the_operator() -> Reason {
     Cause::RemovedByOperator.worded("the operator removed it")
 }
 

@@ -11,12 +11,13 @@ use crate::registry::audit::{Action, Entry};
 use crate::registry::reconciler::IdLock;
 use crate::registry::refusal::known_vm;
 use crate::registry::{Actor, Refusal, Result, lease_clock};
-use crate::store::{Reader, VmRecord};
+use crate::store::{Cause, Reader, VmRecord};
 
 impl Lifecycle {
     /// A VM that had lapsed also gets a new lease. Returns a refusal for each that has failed.
     pub async fn restore(&self, operator: &Operator, ids: &[VmId]) -> Result<Vec<Refusal>> {
         self.reconciler.master().await?;
+        self.end_what_has_no_sponsor().await?;
         self.in_batches(operator.actor(), Job::Restore, ids).await
     }
 
@@ -44,13 +45,10 @@ impl Lifecycle {
         let mut writer = self.store.write().await?;
         for (id, keys) in lock.ids().iter().zip(on_master) {
             let record = known_vm(&mut writer, id).await?;
-            if record.vm.state == VmState::Removed {
-                return Err(removed(&record.vm));
-            }
+            self.check_may_return(&mut writer, &record).await?;
             check_master_can_accept(id, keys.status(&record.public_key))?;
             check_no_ban_elsewhere(&mut writer, id).await?;
             if !record.is_active() {
-                self.check_grace_is_not_over(&mut writer, &record).await?;
                 writer.set_active(id).await?;
                 let clock = lease_clock::read(&mut writer, &self.clock).await?;
                 writer.extend_lease(id, clock).await?;
@@ -64,9 +62,24 @@ impl Lifecycle {
         Ok(())
     }
 
-    /// Otherwise the VM would lapse again within a second.
-    async fn check_grace_is_not_over(&self, reader: &mut Reader, record: &VmRecord) -> Result<()> {
-        let Some(login) = record.sponsor.login_id() else {
+    /// Refuses a VM that only a join may bring back, or that would lapse again within a second.
+    pub(super) async fn check_may_return(
+        &self,
+        reader: &mut Reader,
+        record: &VmRecord,
+    ) -> Result<()> {
+        let id = &record.vm.id;
+        if record.vm.state == VmState::Removed {
+            return Err(removed(&record.vm));
+        }
+        if record.cause == Some(Cause::Revoked) || reader.is_ending(id).await? {
+            return Err(Refusal::new(
+                Code::NotAllowed,
+                format_args!("{id} stays off the master, since its login or key was revoked"),
+                "its owner can log in again, and run `vagrant up`",
+            ));
+        }
+        let Some(login) = record.sponsor.login_id().filter(|_| !record.is_active()) else {
             return Ok(());
         };
         let login = reader.existing_login(login).await?;
@@ -77,10 +90,7 @@ impl Lifecycle {
         let cause = self.access.why_suspended(&login).sentence();
         Err(Refusal::new(
             Code::LoginSuspended,
-            format_args!(
-                "{} stays off the master, since its owner is suspended: {cause}",
-                record.vm.id
-            ),
+            format_args!("{id} stays off the master, since its owner is suspended: {cause}"),
             "it comes back by itself once its owner is signed in and admitted again",
         ))
     }

@@ -1,8 +1,8 @@
-//! What becomes of a person's VMs when their identity provider stops vouching for them, and when it
-//! does so again.
+//! What becomes of VMs when their owner's identity provider, or server.toml, stops vouching for the
+//! owner, and when it does so again.
 //!
-//! A session that has merely idled out looks the same as a person who has left. So the VMs get a
-//! grace before they lapse, and a new sign-in brings them back.
+//! A session that has merely idled out looks the same as a person who has left, and a typo the same
+//! as a right that was taken away. So the VMs get a grace before they lapse, and can come back.
 
 use devvm_protocol::message::LoginGrant;
 use devvm_protocol::{LoginId, VmId};
@@ -13,7 +13,7 @@ use super::bulk::Job;
 use crate::registry::access::{LoginState, Proof, SignedIn};
 use crate::registry::audit::{Action, Entry};
 use crate::registry::{Actor, Result, lease_clock};
-use crate::store::{Cause, Holder, LoginRecord, PersonId, Reader};
+use crate::store::{Cause, Holder, LoginRecord, PersonId, Reader, Writer};
 
 impl Lifecycle {
     pub async fn log_in_person(&self, signed_in: &SignedIn) -> Result<LoginGrant> {
@@ -30,6 +30,22 @@ impl Lifecycle {
         let due = self.access.due_rechecks().await?;
         let rechecks = due.iter().map(|person| self.recheck(actor, person));
         join_all(rechecks).await.into_iter().collect()
+    }
+
+    /// After a change of server.toml: starts or ends the grace of IAM identities and CI jobs. People who
+    /// sign in follow at their next recheck.
+    pub async fn follow_rules(&self, actor: &Actor) -> Result<()> {
+        let mut reader = self.store.read_for_chore().await?;
+        let mut logins = reader.iam_and_job_logins_with_vms_or_grace().await?;
+        drop(reader);
+        logins.retain(|login| self.access.is_vouched_for(login) == login.suspended_on.is_some());
+        for login in logins {
+            let mut writer = self.store.write().await?;
+            self.start_or_end_grace(&mut writer, actor, &login).await?;
+            writer.commit_batch().await?;
+            self.bring_back(actor, &Holder::Login(login.id)).await?;
+        }
+        Ok(())
     }
 
     pub async fn lapse_past_grace(&self, actor: &Actor) -> Result<()> {
@@ -61,9 +77,15 @@ impl Lifecycle {
         if !changed.is_empty() {
             self.record_standing(actor, person).await?;
         }
-        let ids = self.restorable(person).await?;
+        self.bring_back(actor, &Holder::Person(person.clone()))
+            .await
+    }
+
+    async fn bring_back(&self, actor: &Actor, holder: &Holder) -> Result<()> {
+        let ids = self.restorable(holder).await?;
         for refusal in self.in_batches(actor, Job::Restore, &ids).await? {
-            tracing::warn!(%person, cause = refusal.for_the_log(), "cannot bring a VM back");
+            let (person, cause) = (holder.id(), refusal.for_the_log());
+            tracing::warn!(person, cause, "cannot bring a VM back");
         }
         Ok(())
     }
@@ -91,28 +113,38 @@ impl Lifecycle {
 
     async fn record_standing(&self, actor: &Actor, person: &PersonId) -> Result<()> {
         let mut writer = self.store.write().await?;
-        let clock = lease_clock::read(&mut writer, &self.clock).await?;
         for login in self.changed_logins(&mut writer, person).await? {
-            let (entry, suspended_on) = match login.suspended_on {
-                None => {
-                    let cause = self.access.why_suspended(&login).sentence();
-                    tracing::warn!(%person, login = %login.id, cause, "suspending a login");
-                    let entry = Entry::of_login(Action::Suspend, &login);
-                    let detail = format!("login {}: {cause}", login.id);
-                    (entry.detail(detail), Some(clock.reading))
-                }
-                Some(_) => (Entry::of_login(Action::Resume, &login), None),
-            };
-            writer.set_suspended_on(&login.id, suspended_on).await?;
-            entry.record(&mut writer, actor, clock.read_at).await?;
+            self.start_or_end_grace(&mut writer, actor, &login).await?;
         }
         Ok(writer.commit().await?)
     }
 
-    async fn restorable(&self, person: &PersonId) -> Result<Vec<VmId>> {
+    async fn start_or_end_grace(
+        &self,
+        writer: &mut Writer,
+        actor: &Actor,
+        login: &LoginRecord,
+    ) -> Result<()> {
+        let clock = lease_clock::read(writer, &self.clock).await?;
+        let (entry, suspended_on) = match login.suspended_on {
+            None => {
+                let cause = self.access.why_suspended(login).sentence();
+                let person = login.holder();
+                tracing::warn!(person = person.id(), login = %login.id, cause, "suspending a login");
+                let entry = Entry::of_login(Action::Suspend, login);
+                let detail = format!("login {}: {cause}", login.id);
+                (entry.detail(detail), Some(clock.reading))
+            }
+            Some(_) => (Entry::of_login(Action::Resume, login), None),
+        };
+        writer.set_suspended_on(&login.id, suspended_on).await?;
+        entry.record(writer, actor, clock.read_at).await
+    }
+
+    async fn restorable(&self, holder: &Holder) -> Result<Vec<VmId>> {
         let mut reader = self.store.read().await?;
         let mut ids = Vec::new();
-        for record in reader.records_of(&Holder::Person(person.clone())).await? {
+        for record in reader.records_of(holder).await? {
             if record.cause == Some(Cause::OwnerSuspended)
                 && !self.access.is_cut_off(&mut reader, &record.sponsor).await?
             {

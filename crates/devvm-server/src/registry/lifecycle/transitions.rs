@@ -42,7 +42,7 @@ impl Lifecycle {
         if let Some(known) = join
             .known
             .filter(|known| known.vm.state != VmState::Removed)
-            && is_kept_from(writer, known, &ownership).await?
+            && is_kept_from(known, &ownership)
         {
             return Err(kept_for_its_person(&known.vm));
         }
@@ -92,6 +92,20 @@ impl Lifecycle {
             writer.mark_banned(id).await?;
         }
         self.lapse(writer, actor, id, &reason).await
+    }
+
+    /// A VM that has lapsed already takes this cause too, since the others let it be restored.
+    pub(super) async fn mark_revoked(
+        &self,
+        writer: &mut Writer,
+        actor: &Actor,
+        record: &VmRecord,
+        reason: &Reason,
+    ) -> Result<()> {
+        if record.vm.state == VmState::Removed || record.cause == Some(Cause::Revoked) {
+            return Ok(());
+        }
+        mark_lapsed(writer, actor, record, reason, self.clock.now()).await
     }
 
     /// Does nothing to a VM that is removed already, except that it makes the hook's removal final.
@@ -158,6 +172,8 @@ impl Lifecycle {
             }
         }
         writer.set_ownership(id, &ownership).await?;
+        // It has joined with a good credential before the revocation of its last one got to it.
+        writer.delete_ending(id, Cause::Revoked).await?;
 
         let is_settled_here = known.is_active() && join.key_status == KeyStatus::Accepted;
         if known.is_active() && !known.is_owed() && join.key_status == KeyStatus::Absent {
@@ -208,11 +224,21 @@ pub(in crate::registry) async fn lapse_at(
     reason: &Reason,
     now: Timestamp,
 ) -> Result<()> {
-    let Some(record) = writer.vm(id).await?.filter(VmRecord::is_active) else {
-        return Ok(());
-    };
-    writer.set_inactive(id, reason).await?;
-    writer.owe_removal_to_masters(id).await?;
-    let entry = Entry::of_vm(Action::Lapse, &record.vm).detail(&reason.sentence);
+    match writer.vm(id).await?.filter(VmRecord::is_active) {
+        Some(record) => mark_lapsed(writer, actor, &record, reason, now).await,
+        None => Ok(()),
+    }
+}
+
+async fn mark_lapsed(
+    writer: &mut Writer,
+    actor: &Actor,
+    VmRecord { vm, .. }: &VmRecord,
+    reason: &Reason,
+    now: Timestamp,
+) -> Result<()> {
+    writer.set_inactive(&vm.id, reason).await?;
+    writer.owe_removal_to_masters(&vm.id).await?;
+    let entry = Entry::of_vm(Action::Lapse, vm).detail(&reason.sentence);
     entry.record(writer, actor, now).await
 }

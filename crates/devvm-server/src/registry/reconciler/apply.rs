@@ -6,7 +6,7 @@ use devvm_protocol::{PublicKey, VmId};
 use super::{IdLock, Reconciler};
 use crate::registry::Result;
 use crate::salt::{Backend, Facts, KeyStatus};
-use crate::store::VmRecord;
+use crate::store::{Cause, VmRecord};
 
 pub(in crate::registry) enum Applied {
     /// The master now matches the VM in this state.
@@ -63,8 +63,11 @@ impl Reconciler {
         let mut writer = self.store.write().await?;
         let mut outcomes = Vec::new();
         let mut removals = 0;
+        let mut is_urgent = false;
         for (record, done) in done {
             let id = &record.vm.id;
+            // Also if the key was off already, since its rotation may still be waiting.
+            is_urgent |= record.cause.is_some_and(Cause::is_by_force);
             match done {
                 Done::Refused(status) => {
                     outcomes.push(Applied::KeyRefused(record.vm.id, status));
@@ -86,6 +89,9 @@ impl Reconciler {
             writer
                 .add_to_rotation_backlog(removals, self.clock.now())
                 .await?;
+        }
+        if is_urgent {
+            writer.hasten_rotation(self.clock.now()).await?;
         }
         writer.commit().await?;
         Ok(outcomes)

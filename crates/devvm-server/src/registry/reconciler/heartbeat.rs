@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use devvm_protocol::Code;
-use jiff::SignedDuration;
+use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
 use crate::clock::Clock;
@@ -13,6 +13,8 @@ use crate::registry::access::{Operator, Proof};
 use crate::registry::audit::{Action, Entry};
 use crate::registry::policy::Policy;
 use crate::registry::{Refusal, Result};
+use crate::salt::ROTATION_LIMIT;
+use crate::settings::Settings;
 use crate::store::{MasterRecord, Reader, Store, Writer};
 
 pub const BEAT_EVERY: SignedDuration = SignedDuration::from_secs(10);
@@ -34,6 +36,36 @@ pub struct MasterStatus {
     pub master: MasterRecord,
     /// Whether its server runs.
     pub served: bool,
+    /// Whether it should have made a new AES key long ago.
+    pub rotation_is_overdue: bool,
+}
+
+impl MasterStatus {
+    fn of(master: MasterRecord, now: Timestamp) -> Self {
+        // A heartbeat in the future was written before the clock was set back.
+        let silence = now.duration_since(master.seen_at).abs();
+        let is_overdue = |since| now.duration_since(since) > ROTATION_LIMIT;
+        Self {
+            served: master.running && silence < LONGEST_SILENCE,
+            rotation_is_overdue: master.awaited_since.is_some_and(is_overdue),
+            master,
+        }
+    }
+}
+
+/// The other masters whose servers run, by their heartbeats.
+pub(in crate::registry) async fn other_running_masters(
+    store: &Store,
+    settings: &Settings,
+    now: Timestamp,
+) -> Result<Vec<String>> {
+    if !settings.database.is_shared() {
+        return Ok(Vec::new());
+    }
+    let masters = store.read().await?.masters().await?.into_iter();
+    let running = (masters.map(|it| MasterStatus::of(it, now)))
+        .filter(|it| it.served && it.master.name != settings.salt.name.as_str());
+    Ok(running.map(|it| it.master.name).collect())
 }
 
 impl Heartbeat {
@@ -109,12 +141,7 @@ impl Heartbeat {
         reader: &mut Reader,
     ) -> Result<Vec<MasterStatus>> {
         let now = self.clock.now();
-        let status = |master: MasterRecord| {
-            // A heartbeat in the future was written before the clock was set back.
-            let silence = now.duration_since(master.seen_at).abs();
-            let served = master.running && silence < LONGEST_SILENCE;
-            MasterStatus { master, served }
-        };
+        let status = |master| MasterStatus::of(master, now);
         Ok(reader.masters().await?.into_iter().map(status).collect())
     }
 

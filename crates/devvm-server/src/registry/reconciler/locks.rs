@@ -16,7 +16,7 @@ const LOCKS: usize = 16;
 const TRY_EVERY: Duration = Duration::from_millis(2);
 const PATIENCE: Duration = Duration::from_secs(30);
 
-/// Ids share 16 locks, by their last hex digit. Each is a file lock, because the operator's
+/// Ids share 16 locks, by the sum of their characters. Each is a file lock, because the operator's
 /// commands run in other processes than the server.
 pub(super) struct IdLocks {
     folder: PathBuf,
@@ -75,8 +75,7 @@ pub(super) fn batches(ids: &[VmId], size: usize) -> Vec<Vec<VmId>> {
 }
 
 fn lock_number(id: &VmId) -> usize {
-    let digit = &id.as_str()[id.as_str().len() - 1..];
-    usize::from_str_radix(digit, 16).expect("an id ends in hex digits")
+    id.as_str().bytes().map(usize::from).sum::<usize>() % LOCKS
 }
 
 async fn lock_when_free(path: &Path) -> devvm_local::Result<File> {

@@ -22,7 +22,11 @@ impl Reconciler {
 
     pub async fn learn(&self, options: MasterOptions) -> devvm_local::Result<()> {
         let file = LearnedFile::new(&self.folder);
-        blocking(move || file.store(options).map(drop)).await
+        blocking(move || {
+            let started_at = options.started_at();
+            file.store(options, started_at).map(drop)
+        })
+        .await
     }
 
     pub async fn master_started_at(&self) -> Result<Option<SystemTime>> {

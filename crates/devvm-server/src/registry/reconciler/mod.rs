@@ -8,6 +8,7 @@
 mod addresses;
 mod apply;
 mod drift;
+mod dropped;
 mod heartbeat;
 mod locks;
 mod master_options;
@@ -23,9 +24,11 @@ use devvm_protocol::{MinionEnrolment, MinionSettings, PublicKey, VmId};
 
 pub(super) use self::apply::Applied;
 pub use self::drift::Drift;
+pub(super) use self::heartbeat::other_running_masters;
 pub use self::heartbeat::{BEAT_EVERY, MasterStatus};
 pub(super) use self::locks::IdLock;
 pub use self::missing_keys::MissingKeys;
+pub use self::rotation::Rotating;
 
 use self::addresses::Addresses;
 use self::heartbeat::Heartbeat;

@@ -6,7 +6,7 @@ use devvm_local::{Failure, Result};
 
 use crate::authority::Ca;
 use crate::folder::Folder;
-use crate::settings::{Database, Settings, edit};
+use crate::settings::{Database, Settings};
 
 pub struct Backup {
     folder: Folder,
@@ -72,23 +72,7 @@ impl Backup {
         &self.database
     }
 
-    /// A file that `own` has is newer than the backup's. Its CA may have replaced one that has leaked,
-    /// and its server.toml may no longer have a group or a rule.
-    pub fn put_back_missing_files(&self, own: &Folder) -> Result<()> {
-        if !own.ca_certificate().exists()
-            && !own.next_ca().exists()
-            && let Some(next) = Ca::read_next(&self.folder)?
-        {
-            next.write_as_next(own)?;
-        }
-        if !own.has_whole_ca() {
-            self.ca.write(own)?;
-        }
-        let database = Database::Sqlite(self.database.clone());
-        self.folder.copy_missing_files_to(own, &database)?;
-        if !own.settings().exists() {
-            edit::write(own, &edit::read(&self.folder)?)?;
-        }
-        Ok(())
+    pub fn ca(&self) -> &Ca {
+        &self.ca
     }
 }

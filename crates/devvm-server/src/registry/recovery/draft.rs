@@ -1,6 +1,6 @@
 //! The copy of a backup's registry that is made fit to serve, and then takes the old one's place.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use devvm_local::{Context, Failure, file};
 use devvm_protocol::VmId;
@@ -8,20 +8,37 @@ use jiff::Timestamp;
 
 use super::OnMaster;
 use super::backup::Backup;
-use crate::authority::Ca;
+use super::files::Files;
+use super::predecessor::Predecessor;
 use crate::blocking::blocking;
-use crate::folder::{DATABASE, Folder, copy_sqlite};
-use crate::registry::Result;
+use crate::folder::{DATABASE, Folder, RESTORING, copy_sqlite, sqlite_files};
 use crate::registry::access::{Operator, Proof};
 use crate::registry::audit::{Action, Entry};
 use crate::registry::lifecycle::lapse_at;
+use crate::registry::{Refusal, Result};
 use crate::salt;
 use crate::settings::{Database, Settings};
-use crate::store::{self, AuthorityRecord, Cause, Merged, PAGE, Store, Writer};
+use crate::store::{self, AuthorityRecord, Cause, MasterKeys, Merged, Store, Writer};
+
+/// In one transaction, whose journal is in memory.
+const LAPSES_AT_ONCE: usize = 100;
 
 pub struct Draft {
     store: Store,
-    folder: PathBuf,
+    place: Place,
+    /// The server's database.
+    target: Database,
+    master: String,
+}
+
+/// The draft's folder, which goes when this is dropped.
+struct Place(PathBuf);
+
+impl Drop for Place {
+    fn drop(&mut self) {
+        // The next restore removes whatever stays.
+        let _ = file::remove_folder(&self.0);
+    }
 }
 
 impl Draft {
@@ -31,21 +48,37 @@ impl Draft {
         own: &Folder,
         settings: &Settings,
     ) -> devvm_local::Result<Self> {
-        file::make_folder(&own.replaced(), 0o700)?;
-        let folder = own.replaced().join("draft");
-        file::remove_folder(&folder)?;
-        copy_sqlite(backup.database(), &folder)?;
-        let path = folder.join(DATABASE);
+        let mut target = settings.database.clone();
+        let place = Place(match &mut target {
+            // On the disk of the file that it is to replace.
+            Database::Sqlite(path) => {
+                *path = file::if_present(path.canonicalize())?.unwrap_or(path.clone());
+                path.with_file_name(RESTORING)
+            }
+            Database::Postgres(_) => own.path().join(RESTORING),
+        });
+        file::remove_folder(&place.0)?;
+        copy_sqlite(backup.database(), &place.0)?;
+        let master = settings.salt.name.as_str().to_owned();
         let open = async {
-            let store = Store::open(&Database::Sqlite(path), settings.salt.name.as_str()).await?;
+            let store = Store::open(&Database::Sqlite(place.0.join(DATABASE)), &master).await?;
             store.check_is_whole().await.map(|()| store)
         };
         let store = open.await.map_err(|failure| {
             let backup = backup.folder().path().display();
             let failure = failure.within(format_args!("cannot use a copy of the backup {backup}"));
-            failure.hint("nothing was changed; try another backup, or a newer devvm-server")
+            failure.hint("if the disk has room, try another backup, or a newer devvm-server")
         })?;
-        Ok(Self { store, folder })
+        Ok(Self {
+            store,
+            place,
+            target,
+            master,
+        })
+    }
+
+    fn path(&self) -> PathBuf {
+        self.place.0.join(DATABASE)
     }
 
     /// A backup notes its own time as its master's last heartbeat.
@@ -56,58 +89,61 @@ impl Draft {
 
     /// `live` is a copy of the registry that is being replaced.
     pub async fn merge(&self, live: PathBuf, settings: &Settings) -> devvm_local::Result<Merged> {
-        let own = self.folder.join(DATABASE);
+        let own = self.path();
         let now = Timestamp::now();
         let kept_since = now - settings.audit_retention.0;
-        let merge = move || store::merge(&own, &live, now, kept_since).map_err(Failure::new);
+        let merge = move || store::merge(&own, &live, now, kept_since).map_err(failure);
         let merged = blocking(merge).await;
         merged.context("cannot carry over what has changed since the backup")
     }
 
-    /// Such a VM was most likely removed after the backup. If it stayed active, the server would take
-    /// its key for lost, and `vm restore` would put it back.
-    pub async fn lapse_what_the_master_lacks(
+    /// A VM whose key the master lacks was most likely removed after the backup. If it stayed active, the
+    /// server would take its key for lost, and `vm restore` would put it back. So it lapses.
+    pub async fn compare_with_master(
         &self,
         own: &Folder,
-        settings: &Settings,
+        settings: Settings,
         operator: &Operator,
-    ) -> Result<OnMaster> {
-        let (salt, own) = (settings.salt.clone(), own.clone());
-        let survey = match blocking(move || salt::open(&salt, &own)?.survey()).await {
-            Ok(survey) if survey.is_new => return Ok(OnMaster::IsNew),
-            Ok(survey) => survey,
-            Err(failure) => return Ok(OnMaster::CannotBeAsked(failure)),
-        };
-        let mut ids = self.store.read_for_report().await?.active_ids().await?;
-        ids.retain(|id| !survey.accepted.contains(id));
-        for page in ids.chunks(PAGE) {
-            self.lapse(page, operator).await?;
+        most_named: usize,
+    ) -> devvm_local::Result<OnMaster> {
+        let (path, own) = (self.path(), own.clone());
+        let mut found = blocking(move || list_keys(&path, &own, &settings, most_named)).await?;
+        if let OnMaster::Compared { lacks, .. } = &mut found {
+            *lacks = self.lapse_what_the_master_lacks(operator).await?;
         }
-        Ok(OnMaster::Lacks(ids.len()))
+        let path = self.path();
+        blocking(move || MasterKeys::forget(&path).map_err(failure)).await?;
+        Ok(found)
     }
 
-    async fn lapse(&self, ids: &[VmId], operator: &Operator) -> Result<()> {
+    async fn lapse_what_the_master_lacks(&self, operator: &Operator) -> Result<usize> {
         let reason =
             Cause::KeyDeleted.worded("its key was off the master when a backup was restored");
-        let mut writer = self.store.write().await?;
-        for id in ids {
-            lapse_at(&mut writer, operator.actor(), id, &reason, Timestamp::now()).await?;
+        let (mut lapsed, mut last): (_, Option<VmId>) = (0, None);
+        loop {
+            let mut writer = self.store.write().await?;
+            let mut ids = writer.off_master(last.as_ref(), LAPSES_AT_ONCE).await?;
+            if ids.is_empty() {
+                return Ok(lapsed);
+            }
+            for id in &ids {
+                lapse_at(&mut writer, operator.actor(), id, &reason, Timestamp::now()).await?;
+            }
+            writer.commit().await?;
+            lapsed += ids.len();
+            last = ids.pop();
         }
-        Ok(writer.commit().await?)
     }
 
-    /// Returns the CAs that are in force.
+    /// Returns the CAs that will be in force.
     pub async fn finish(
         &self,
-        own: &Folder,
-        backup: &Backup,
+        files: &Files,
         operator: &Operator,
     ) -> devvm_local::Result<AuthorityRecord> {
-        let in_folder = AuthorityRecord {
-            next_pin: Ca::read_next(own)?.map(|next| next.pin()),
-            ..AuthorityRecord::settled(Ca::read(own)?.pin())
-        };
-        let entry = Entry::new(Action::RestoreBackup).detail(backup.folder().path().display());
+        let in_folder = files.authority()?;
+        let backup = files.backup().folder().path();
+        let entry = Entry::new(Action::RestoreBackup).detail(backup.display());
         let store = async {
             let mut writer = self.store.write().await?;
             let authority = follow_folder(&mut writer, in_folder).await?;
@@ -119,24 +155,75 @@ impl Draft {
             writer.commit().await?;
             Result::<_>::Ok(authority)
         };
-        Ok(store.await?)
+        let authority = store.await?;
+        let path = self.path();
+        blocking(move || store::empty_the_log(&path).map_err(failure)).await?;
+        Ok(authority)
     }
 
-    pub async fn put_in_place(self, settings: &Settings) -> devvm_local::Result<()> {
-        let target = Store::create(&settings.database, settings.salt.name.as_str()).await?;
-        let replaced = self.replace(&target).await;
-        target.close().await;
+    pub async fn replace(&self, predecessor: &Predecessor) -> devvm_local::Result<()> {
+        let Database::Sqlite(path) = self.target.clone() else {
+            let target = Store::create(&self.target, &self.master).await?;
+            let replaced = self.replace_rows(&target, predecessor).await;
+            target.close().await;
+            return Ok(replaced?);
+        };
         self.store.close().await;
-        replaced?;
-        file::remove_folder(&self.folder)
+        let (own, is_whole) = (self.path(), predecessor.copied_at().is_some());
+        blocking(move || {
+            if is_whole {
+                store::empty_the_log(&path).map_err(failure)?;
+            }
+            // SQLite would take the old log for the new file's. A damaged file goes before its log, since
+            // without that it might seem whole.
+            let old = sqlite_files(&path);
+            (old[usize::from(is_whole)..].iter()).try_for_each(|path| file::remove(path))?;
+            file::rename(&own, &path)
+        })
+        .await
     }
 
-    async fn replace(&self, target: &Store) -> Result<()> {
+    async fn replace_rows(&self, target: &Store, predecessor: &Predecessor) -> Result<()> {
         let mut writer = target.write().await?;
+        let copied_at = predecessor.copied_at().unwrap_or_default();
+        copied_at.check_is_latest(&mut writer).await?;
         writer.delete_everything().await?;
         self.store.snapshot().await?.copy_into(&mut writer).await?;
         Ok(writer.commit().await?)
     }
+}
+
+/// Leaves `MasterKeys` in the draft. This blocks.
+fn list_keys(
+    draft: &Path,
+    own: &Folder,
+    settings: &Settings,
+    most_named: usize,
+) -> devvm_local::Result<OnMaster> {
+    let keys = MasterKeys::begin(draft).map_err(failure)?;
+    // A failure of the draft must not pass for one of the master.
+    let mut stored = Ok(());
+    let mut store = |id| {
+        stored = stored.clone().and_then(|()| keys.add(&id));
+        Ok(())
+    };
+    let is_new = salt::open(&settings.salt, own).and_then(|it| it.visit_accepted(&mut store));
+    stored.map_err(failure)?;
+    let prefixes = Vec::from_iter(settings.groups.values().map(|it| it.prefix.clone()));
+    let found = match is_new {
+        Err(why) => OnMaster::CannotBeAsked(why),
+        Ok(true) => OnMaster::IsNew,
+        Ok(false) => OnMaster::Compared {
+            lacks: 0,
+            unknown: (keys.without_record(&prefixes, most_named)).map_err(failure)?,
+        },
+    };
+    keys.finish().map_err(failure)?;
+    Ok(found)
+}
+
+fn failure(error: store::Error) -> Failure {
+    Refusal::from(error).into()
 }
 
 /// The folder's CAs are the ones that clients know, whatever the backup says.

@@ -1,93 +1,139 @@
 //! Putting a backup in the registry's place.
 //!
-//! All the work is done on a copy of the backup, the draft. One transaction then puts the draft in
-//! the server's database, so a restore that is killed can simply be run again.
+//! `prepare` makes the new registry in a file of its own, the draft, and changes nothing else. Only
+//! `carry_out` touches the server's files, and one rename or one transaction at its end replaces the
+//! registry. So a restore that fails or is killed can simply be run again.
 
 mod backup;
 mod draft;
+mod files;
 mod predecessor;
 
+use std::fs::File;
 use std::path::PathBuf;
 
-use devvm_local::{Failure, Result};
+use devvm_local::{Context, Failure, Result, file};
+use devvm_protocol::VmId;
 use jiff::Timestamp;
 
 use self::backup::Backup;
 use self::draft::Draft;
+use self::files::Files;
 use self::predecessor::Predecessor;
 use super::access::Operator;
-use crate::folder::Folder;
-use crate::settings::Settings;
+use crate::folder::{Folder, RegistryLock};
+use crate::reloads;
+use crate::settings::{Settings, edit};
 use crate::store::{AuthorityRecord, Merged};
 
-pub struct Restored {
+/// A restore that is ready. Dropped, it leaves nothing behind.
+pub struct Restore {
+    pub outlook: Outlook,
+    draft: Draft,
+    files: Files,
+    predecessor: Predecessor,
+    _locks: (File, RegistryLock),
+}
+
+/// What a restore will come to.
+pub struct Outlook {
     pub made_at: Option<Timestamp>,
-    /// Whether the folder had a server.toml, which then stays.
-    pub kept_settings: bool,
-    /// Whether it had a CA, which stays too.
-    pub kept_ca: bool,
-    /// The CAs that are in force now.
+    /// Whether the folder's own server.toml stays, and its own CA.
+    pub keeps_settings: bool,
+    pub keeps_ca: bool,
+    /// The CAs that will be in force.
     pub authority: AuthorityRecord,
-    /// The folder that has what was in the database before, if anything was.
-    pub replaced: Option<PathBuf>,
-    pub since: SinceBackup,
+    /// What the registry knows of the time after the backup, or how it shows that it is lost.
+    pub since: std::result::Result<Merged, Failure>,
+    /// Absent if the registry knows all that the master could tell.
+    pub master: Option<OnMaster>,
 }
 
-/// What is known of the time after the backup.
-pub enum SinceBackup {
-    Known(Merged),
-    /// The registry that was replaced could not be read.
-    Unknown {
-        why: Failure,
-        master: OnMaster,
-    },
-}
-
-/// What the master's keys have told in that case.
+/// What the master's keys tell of the time after the backup.
 pub enum OnMaster {
-    /// It lacks the keys of this many VMs that the backup has active. They have lapsed.
-    Lacks(usize),
+    Compared {
+        /// The VMs that the backup has active, and whose keys are gone. They lapse.
+        lacks: usize,
+        /// The keys that it has no record of, and the first few of them.
+        unknown: (usize, Vec<VmId>),
+    },
     IsNew,
     CannotBeAsked(Failure),
 }
 
-pub async fn restore(folder: &Folder, backup: Folder) -> Result<Restored> {
-    let operator = Operator::at_the_command_line();
+/// `most_named` is how many of the keys without a record to name.
+pub async fn prepare(folder: &Folder, backup: Folder, most_named: usize) -> Result<Restore> {
     let backup = Backup::open(backup, folder)?;
-    devvm_local::file::make_folder(folder.path(), 0o700)?;
-    devvm_local::file::make_folder(&folder.locks(), 0o755)?;
-    let _serving = folder.take_from_servers()?;
+    file::make_folder(folder.path(), 0o700)?;
+    let registry_lock = folder.share_registry()?;
+    let serving_lock = folder.take_from_servers()?;
+    registry_lock.exclude_others()?;
 
-    let kept_ca = folder.ca_certificate().exists() || folder.ca_key().exists();
-    let kept_settings = folder.settings().exists();
-    let settings = Settings::load(if kept_settings {
-        folder
-    } else {
-        backup.folder()
-    })?;
-    let draft = Draft::of(&backup, folder, &settings).await?;
-    let made_at = draft.made_at().await?;
-    backup.put_back_missing_files(folder)?;
+    let settings = settings_that_name_the_registry(folder, &backup)?;
+    let predecessor = Predecessor::copy(folder, &settings)
+        .await
+        .context("cannot read the registry that is to be replaced, so nothing was changed")?;
+    let work = async {
+        let draft = Draft::of(&backup, folder, &settings).await?;
+        let made_at = draft.made_at().await?;
+        let since = match predecessor.whole_copy() {
+            Ok(copy) => Ok(draft.merge(copy, &settings).await?),
+            Err(why) => Err(why),
+        };
+        let merged = since.as_ref().ok();
+        let has_later_ca_step = merged.is_some_and(|it| it.backup_has_later_ca_step);
+        let files = Files::choose(backup, folder, made_at, has_later_ca_step)?;
 
-    let settings = Settings::load(folder)?;
-    let predecessor = Predecessor::set_aside(folder, &settings, &operator).await?;
-    let since = match predecessor.copy {
-        Ok(copy) => SinceBackup::Known(draft.merge(copy, &settings).await?),
-        Err(why) => {
-            let master = draft
-                .lapse_what_the_master_lacks(folder, &settings, &operator)
-                .await?;
-            SinceBackup::Unknown { why, master }
+        let operator = Operator::at_the_command_line();
+        let mut master = None;
+        if merged.is_none_or(|it| it.backup_is_ahead) {
+            let settings = files.settings()?;
+            let compare = draft.compare_with_master(folder, settings, &operator, most_named);
+            master = Some(compare.await?);
         }
+        let outlook = Outlook {
+            made_at,
+            keeps_settings: files.keeps_settings(),
+            keeps_ca: files.keeps_ca(),
+            authority: draft.finish(&files, &operator).await?,
+            since,
+            master,
+        };
+        Result::<_>::Ok((outlook, draft, files))
     };
-    let authority = draft.finish(folder, &backup, &operator).await?;
-    draft.put_in_place(&settings).await?;
-    Ok(Restored {
-        made_at,
-        kept_settings,
-        kept_ca,
-        authority,
-        replaced: predecessor.place,
-        since,
+    let (outlook, draft, files) = work.await.context("nothing was changed")?;
+    Ok(Restore {
+        outlook,
+        draft,
+        files,
+        predecessor,
+        _locks: (serving_lock, registry_lock),
     })
+}
+
+impl Restore {
+    /// Returns the folder that has what was in the database before, if anything was.
+    pub async fn carry_out(&self) -> Result<Option<PathBuf>> {
+        let work = async {
+            self.files.put_back()?;
+            let kept = self.predecessor.keep()?;
+            self.draft.replace(&self.predecessor).await?;
+            Result::<_>::Ok(kept)
+        };
+        work.await.context("the restore did not end; run it again")
+    }
+}
+
+/// Without a server.toml of the folder's own, the registry is looked for where a backup has it.
+fn settings_that_name_the_registry(folder: &Folder, backup: &Backup) -> Result<Settings> {
+    if folder.settings().try_exists()? {
+        return Settings::load(folder);
+    }
+    if let Some(database) = reloads::last_unusual_database(folder)? {
+        return Err(Failure::new(format_args!(
+            "this folder has no server.toml, and its server last used the database {database}"
+        ))
+        .hint("put server.toml back; or copy the backup's here, and set `database` in it"));
+    }
+    Settings::from_text(&edit::read(backup.folder())?, folder)
 }

@@ -1,87 +1,79 @@
-//! The registry that a restore replaces. It is kept, whatever state it is in.
+//! The registry that a restore replaces. A copy of it is kept, whatever state it is in.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use devvm_local::{Context, Failure, Result, file};
+use devvm_local::{Failure, Result, file};
 use jiff::Timestamp;
 
-use crate::clock::Clock;
-use crate::folder::{DATABASE, Folder, copy_sqlite, sqlite_files};
-use crate::registry::Registry;
-use crate::registry::access::Operator;
+use crate::folder::{DATABASE, Folder, copy_sqlite};
+use crate::registry::copy::{self, Moment};
 use crate::settings::{Database, Settings};
-use crate::store::Store;
+use crate::store::{Found, Store};
 
 pub struct Predecessor {
-    /// The folder in which it is kept, unless there was nothing to keep.
-    pub place: Option<PathBuf>,
-    /// A whole copy in SQLite, or why there can be none.
-    pub copy: Result<PathBuf>,
+    /// Where the copy is until `keep`.
+    draft: PathBuf,
+    /// When it was copied, or how it shows that it is lost.
+    found: Result<Moment>,
 }
 
 impl Predecessor {
-    pub async fn set_aside(
-        folder: &Folder,
-        settings: &Settings,
-        operator: &Operator,
-    ) -> Result<Self> {
-        let moment = Timestamp::now().strftime("%Y-%m-%dT%H-%M-%S%.3f");
-        let place = folder.replaced().join(moment.to_string());
-        let Some(why) = why_unreadable(settings).await? else {
-            let copy = copy(folder, &place, operator).await?;
-            return Ok(Self {
-                place: Some(place),
-                copy: Ok(copy),
-            });
+    pub async fn copy(folder: &Folder, settings: &Settings) -> Result<Self> {
+        let found = Store::find(&settings.database, settings.salt.name.as_str()).await?;
+        let mut predecessor = Self {
+            draft: folder.replaced().join("draft"),
+            found: Ok(Moment::default()),
         };
-        if let Database::Sqlite(path) = &settings.database {
-            move_files(path, &place)?;
+        file::make_folder(&folder.replaced(), 0o700)?;
+        file::remove_folder(&predecessor.draft)?;
+        match found {
+            Found::Whole(store) => {
+                let copied = predecessor.copy_rows(&store, settings).await;
+                store.close().await;
+                predecessor.found = Ok(copied?);
+            }
+            Found::Lost(why) => {
+                if let Database::Sqlite(path) = &settings.database {
+                    copy_sqlite(path, &predecessor.draft)?;
+                }
+                predecessor.found = Err(why);
+            }
         }
-        Ok(Self {
-            place: place.exists().then_some(place),
-            copy: Err(why),
-        })
+        Ok(predecessor)
+    }
+
+    async fn copy_rows(&self, store: &Store, settings: &Settings) -> Result<Moment> {
+        copy::check_no_other_server_runs(store, settings, Timestamp::now()).await?;
+        file::make_folder(&self.draft, 0o700)?;
+        let target = Database::Sqlite(self.draft.join(DATABASE));
+        copy::copy(store, settings, &target, async |_| Ok(())).await
+    }
+
+    /// A SQLite file, or how it shows that the registry is lost.
+    pub fn whole_copy(&self) -> Result<PathBuf, Failure> {
+        self.found.clone().map(|_| self.draft.join(DATABASE))
+    }
+
+    /// `None` if it is lost.
+    pub fn copied_at(&self) -> Option<Moment> {
+        self.found.as_ref().ok().copied()
+    }
+
+    /// Gives the copy its lasting name, if there was anything to copy.
+    pub fn keep(&self) -> Result<Option<PathBuf>> {
+        if !self.draft.exists() {
+            return Ok(None);
+        }
+        let moment = Timestamp::now().strftime("%Y-%m-%dT%H-%M-%S%.3f");
+        let place = self.draft.with_file_name(moment.to_string());
+        file::rename(&self.draft, &place).map(|()| Some(place))
     }
 }
 
-async fn why_unreadable(settings: &Settings) -> Result<Option<Failure>> {
-    let (database, master) = (&settings.database, settings.salt.name.as_str());
-    if database.is_shared() {
-        // Only an empty one counts. A PostgreSQL that fails may just be away, with all its rows.
-        let store = Store::create(database, master).await?;
-        let is_empty = async { store.read().await?.is_empty().await }.await;
-        store.close().await;
-        let empty = || Failure::new(format_args!("{database} holds no registry"));
-        return Ok(is_empty.map_err(Failure::new)?.then(empty));
+impl Drop for Predecessor {
+    fn drop(&mut self) {
+        // The next restore removes whatever stays. `replaced` itself goes only if it is empty.
+        let _ = file::remove_folder(&self.draft);
+        let _ = self.draft.parent().map(std::fs::remove_dir);
     }
-    let check = async {
-        let store = Store::open(database, master).await?;
-        let verdict = store.check_is_whole().await;
-        store.close().await;
-        verdict
-    };
-    Ok(check.await.err())
-}
-
-async fn copy(folder: &Folder, place: &Path, operator: &Operator) -> Result<PathBuf> {
-    let registry = Registry::open(folder, Clock::default()).await?;
-    let path = place.join(DATABASE);
-    let work = async {
-        registry.check_no_other_server_runs().await?;
-        file::make_folder(place, 0o700)?;
-        let copy = Database::Sqlite(path.clone());
-        let copied = registry.copy_into(operator, &copy).await;
-        copied.context("cannot copy the registry that is to be replaced")
-    };
-    let outcome = work.await;
-    registry.close().await;
-    outcome.map(|()| path)
-}
-
-/// They are copied and not renamed, since the database may be on another disk than the folder.
-fn move_files(database: &Path, place: &Path) -> Result<()> {
-    copy_sqlite(database, place)?;
-    sqlite_files(database)
-        .iter()
-        .try_for_each(|path| file::remove(path))
 }

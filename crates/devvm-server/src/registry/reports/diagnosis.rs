@@ -149,6 +149,9 @@ fn next_step(it: &Examined, relation: Relation) -> Option<String> {
         (_, Health::CutOff) if it.sponsor.key_id().is_some() => {
             format!("run `devvm-agent join` in it with a current key; if it is to go, {remove}")
         }
+        (Some(Cause::Revoked), _) => {
+            format!("to keep it, {run} `devvm login` and then {JOIN}; if it is to go, {remove}")
+        }
         (_, Health::CutOff) => format!("to keep it, {run} `devvm login`; if it is to go, {remove}"),
         (Some(Cause::Banned), _) => format!("to lift the ban, {free_the_id}; then {bring_back}"),
         (Some(Cause::KeyReplaced), _) => format!("{free_the_id}; then {bring_back}"),

@@ -23,18 +23,11 @@ pub struct Profile {
 
 impl Reports {
     /// The one who has this id or name. A name that several share is refused.
-    pub async fn somebody(&self, _: &Operator, name: &Label) -> Result<Option<Somebody>> {
-        let mut reader = self.store.read_for_report().await?;
-        if let Some(found) = by_id(&mut reader, name.as_str()).await? {
+    pub async fn somebody(&self, operator: &Operator, name: &Label) -> Result<Option<Somebody>> {
+        if let Some(found) = self.somebody_by_id(operator, name).await? {
             return Ok(Some(found));
         }
-        let persons = reader.persons_named(name).await?;
-        let mut found: Vec<_> = persons.into_iter().map(Somebody::Person).collect();
-        for (login, vms) in reader.lone_logins_named(name).await? {
-            if self.access.is_current(&login, vms) {
-                found.push(Somebody::Login(login));
-            }
-        }
+        let mut found = self.named(operator, name).await?;
         if found.len() <= 1 {
             return Ok(found.pop());
         }
@@ -42,6 +35,19 @@ impl Reports {
         let detail = format!("the name {name} means {} people", found.len());
         let hint = "give one of these ids in place of the name";
         Err(Refusal::new(Code::InvalidRequest, detail, hint).because(lines.join("\n")))
+    }
+
+    /// Everyone with this name, but for logins that have ended and have no VM.
+    pub async fn named(&self, _: &Operator, name: &Label) -> Result<Vec<Somebody>> {
+        let mut reader = self.store.read_for_report().await?;
+        let persons = reader.persons_named(name).await?;
+        let mut found: Vec<_> = persons.into_iter().map(Somebody::Person).collect();
+        for (login, vms) in reader.lone_logins_named(name).await? {
+            if self.access.is_current(&login, vms) {
+                found.push(Somebody::Login(login));
+            }
+        }
+        Ok(found)
     }
 
     pub async fn somebody_by_id(&self, _: &Operator, id: &Label) -> Result<Option<Somebody>> {

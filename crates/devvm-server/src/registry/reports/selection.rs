@@ -4,14 +4,14 @@ use std::collections::HashSet;
 
 use devvm_protocol::health::ListedVm;
 use devvm_protocol::message::Vm;
-use devvm_protocol::{GroupName, Label, VmId};
+use devvm_protocol::{Code, GroupName, KeyId, Label, LoginId, VmId};
 
 use super::Reports;
 use super::diagnosis::Asker;
 use crate::registry::access::Operator;
 use crate::registry::{Refusal, Result};
 use crate::settings::Period;
-use crate::store::{HealthRule, OwnerFilter, Scope, States, VmFilter};
+use crate::store::{HealthRule, OwnerFilter, Scope, Somebody, States, VmFilter};
 
 /// A VM must pass each part that is set.
 #[derive(Default)]
@@ -19,6 +19,8 @@ pub struct Selection {
     pub group: Option<GroupName>,
     /// A name, or the id of a person, a login or a key.
     pub owner: Option<Label>,
+    pub key: Option<KeyId>,
+    pub login: Option<LoginId>,
     pub states: States,
     pub unseen: Option<Period>,
     pub unwell: bool,
@@ -38,12 +40,21 @@ impl Reports {
         let mut filter = VmFilter {
             group: selection.group.clone(),
             owner: None,
+            key: selection.key.clone(),
+            login: selection.login.clone(),
             states: selection.states,
             unseen_since: selection.unseen.map(|length| self.clock.now() - length.0),
             only_unwell: selection.unwell,
         };
         if let Some(owner) = &selection.owner {
             filter.owner = Some(self.owner_filter(operator, owner).await?);
+        }
+        // An id with a typo would choose nothing, in silence.
+        if let Some(id) = &selection.key {
+            self.access.key(operator, id).await?;
+        }
+        if let Some(id) = &selection.login {
+            self.access.login(operator, id).await?;
         }
         Ok(self.pages(operator, filter))
     }
@@ -75,12 +86,44 @@ impl Reports {
             return Ok(OwnerFilter::Key(id));
         }
         Ok(match self.somebody(operator, name).await? {
-            Some(it) if it.is_verified() || is_id(name, it.holder().id()) => {
+            Some(it) if is_id(name, it.holder().id()) => OwnerFilter::Holder(it.holder()),
+            Some(it) if it.is_verified() => {
+                self.check_nobody_typed(operator, name, &it).await?;
                 OwnerFilter::Holder(it.holder())
             }
             // A typed name also stands beside the VMs that joined directly under it.
             _ => OwnerFilter::Name(name.clone()),
         })
+    }
+
+    /// Refuses a verified person's name if VMs have also joined directly under it.
+    async fn check_nobody_typed(
+        &self,
+        operator: &Operator,
+        name: &Label,
+        verified: &Somebody,
+    ) -> Result<()> {
+        let filter = VmFilter {
+            owner: Some(OwnerFilter::DirectJoins(name.clone())),
+            ..VmFilter::default()
+        };
+        let Some(typed) = self.pages(operator, filter).next().await? else {
+            return Ok(());
+        };
+        let ids: Vec<_> = typed.iter().take(5).map(|it| it.vm.id.as_str()).collect();
+        let holder = verified.holder();
+        Err(Refusal::new(
+            Code::InvalidRequest,
+            format_args!("the name {name} means two: a verified person, and a name that was typed"),
+            format_args!(
+                "for the person, give the id {}; for the others, the id of the shared key",
+                holder.id()
+            ),
+        )
+        .because(format_args!(
+            "VMs have joined directly under that name, such as {}",
+            ids.join(", ")
+        )))
     }
 }
 

@@ -40,6 +40,10 @@ impl Reports {
                     .filter_map(|it| self.master_warning(it))
                     .collect(),
             ),
+            (
+                Link::Rotation,
+                totals.masters.iter().filter_map(no_rotation).collect(),
+            ),
         ];
         let mut warnings = Vec::new();
         for (link, failures) in by_link {
@@ -84,10 +88,14 @@ impl Reports {
         logins.retain(|login| !self.access.is_vouched_for(login));
 
         let mut warnings = Vec::new();
-        for cause in [Suspension::NoProvider, Suspension::NoRule] {
+        for cause in [
+            Suspension::NoProvider,
+            Suspension::NoRule,
+            Suspension::NotListed,
+        ] {
             let has_cause = |login: &&LoginRecord| self.access.why_suspended(login) == cause;
             let affected = logins.iter().filter(has_cause);
-            let people: HashSet<_> = affected.map(|login| &login.person_id).collect();
+            let people: HashSet<_> = affected.map(|it| it.holder().id().to_owned()).collect();
             if people.len() > 1 {
                 let what = format!(
                     "{} people are suspended, and their VMs lapse after the grace: {}",
@@ -162,6 +170,17 @@ impl Reports {
         }
         None
     }
+}
+
+fn no_rotation(status: &MasterStatus) -> Option<Failure> {
+    let name = &status.master.name;
+    let since = (status.master.awaited_since).filter(|_| status.rotation_is_overdue)?;
+    let what = format!(
+        "the master {name} has not made the new AES key that it was asked for on {}, so removed VMs \
+         still get jobs",
+        minute(since)
+    );
+    Some(Failure::new(what).hint("check that salt-master runs; its restart makes a new key too"))
 }
 
 fn unchecked_people(totals: &Totals) -> Option<Failure> {

@@ -83,6 +83,17 @@ impl Sqlite {
     }
 }
 
+/// Moves all that a database's write-ahead log holds into its file, so that the file alone is whole.
+/// This blocks.
+pub fn empty_the_log(path: &Path) -> Result<()> {
+    let connection = DatabaseFile::find(path)?.open("")?;
+    let is_busy = |row: &rusqlite::Row| row.get(0);
+    match connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], is_busy)? {
+        true => Err(Error::Other("another program is using it".to_owned())),
+        false => Ok(()),
+    }
+}
+
 /// Repeats `attempt` for as long as another process has the database locked.
 async fn when_unlocked<T>(mut attempt: impl FnMut() -> rusqlite::Result<T>) -> rusqlite::Result<T> {
     loop {

@@ -18,7 +18,11 @@ pub fn new_id() -> String {
 }
 
 pub fn id_with_prefix(prefix: &str) -> String {
-    format!("{prefix}{:016x}", rand::random::<u64>())
+    let pair = |_| {
+        let (digit, letter) = (rand::random_range(0..10), rand::random_range(10..16));
+        format!("{digit}{letter:x}")
+    };
+    prefix.to_owned() + &(0..8).map(pair).collect::<String>()
 }
 
 /// A credential of this kind that no server knows.

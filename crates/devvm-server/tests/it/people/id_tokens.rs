@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use crate::harness::certificate::Certificate;
 use crate::harness::provider::{Provider, plain_request, with_provider};
+use crate::harness::sample::enrolment;
 use crate::harness::{Answer, Server, World, on_each_database, wait_until};
 
 const AUDIENCE: &str = "https://salt.example.com:9999";
@@ -85,6 +86,30 @@ fn a_jobs_token_is_taken_wherever_a_service_key_is() {
             first
                 .run(&["up", "--machine", "m4"])
                 .refused(&["no longer lists"]);
+        });
+    });
+}
+
+#[test]
+fn a_right_that_server_toml_takes_away_gets_the_grace_and_not_the_rest_of_a_lease() {
+    with_provider(json!({}), |provider| {
+        on_each_database(|database| {
+            let world = World::on(database);
+            let World { server, master, .. } = &world;
+            take_jobs(server, provider, "");
+            let login = log_in(server, &job_token(provider, json!({}))).field("token");
+            server.enrol(&login, &enrolment()).ok();
+            let keys = master.keys();
+
+            server.change(RULE, "admit = []");
+            wait_until(|| database.count(server, "logins WHERE suspended_on IS NOT NULL") == 1);
+            assert_eq!(master.keys(), keys);
+            let a_day_earlier = "UPDATE logins SET suspended_on = suspended_on - 86400000";
+            database.execute(server, a_day_earlier);
+            wait_until(|| master.keys().is_empty());
+
+            server.change("admit = []", RULE);
+            wait_until(|| master.keys() == keys);
         });
     });
 }

@@ -146,8 +146,6 @@ fn a_lead_cannot_restore_what_the_operator_has_cut_off() {
     server.set_in_group(ROLES);
     let vm = world.up(&world.developer(), "m1");
     server.run(&["key", "revoke", &key_id(&server.key)]).ok();
-    master.delete_key(&vm);
-    server.wait_for_state(&vm, "lapsed");
 
     let cookie = server.sign_in(&world.laptop("lena", "lena").run(&["open"]).text());
     let path = format!("/vms/{vm}/restore");

@@ -103,11 +103,12 @@ fn a_vm_outlives_its_persons_revoked_key_once_they_have_another() {
     let (server, host) = (&world.server, world.host("host"));
     let leaked = server.add_key(&["--person", "alice"]);
     host.log_in_with(server, &leaked, "alice");
-    world.up(&host, "m1");
+    let vm = world.up(&host, "m1");
     server.run(&["key", "revoke", &key_id(&leaked)]).ok();
     world.guest("m1").run(&["renew"]).refused(&["revoked"]);
 
     host.log_in_with(server, &server.add_key(&["--person", "alice"]), "alice");
+    assert_eq!(world.up(&host, "m1"), vm);
     world.guest("m1").run(&["renew"]).ok();
 }
 

@@ -109,9 +109,10 @@ fn a_name_that_several_share_is_answered_with_their_ids() {
         server
             .run(&["person", "remove", ids[1], "--yes"])
             .notes(&format!(
-                "Whoever has service key {} can log in again",
+                "The shared key {} of group linux-dev-vm admits anyone",
                 key_id(&server.key)
-            ));
+            ))
+            .notes("Another alice gets in by personal key");
         assert_eq!(master.keys(), [hers.as_str()]);
         assert_eq!(
             server

@@ -1,4 +1,4 @@
-use devvm_protocol::{Code, KeyId, LoginToken};
+use devvm_protocol::{Code, LoginToken};
 use devvm_server::registry::access::KeyTerms;
 use devvm_server::registry::{Actor, Result};
 
@@ -106,17 +106,11 @@ fn a_vm_survives_its_owners_logout_and_not_a_revocation() {
         scene.log_out(&token).await;
         renew(scene, machine).await.unwrap();
 
-        scene
-            .registry
-            .access
-            .revoke_key(&scene.operator, &KeyId::of(&scene.key()))
-            .await
-            .unwrap();
+        scene.revoke_key(&scene.key()).await;
         assert_eq!(
             renew(scene, machine).await.unwrap_err().code,
             Code::LoginRevoked
         );
-        serve(scene, 60).await;
         assert_eq!(scene.accepted().len(), 0);
     });
 }

@@ -1,9 +1,11 @@
 use std::fs;
 
+use devvm_local::Failure;
 use devvm_server::registry::Actor;
 use devvm_server::registry::reconciler::MissingKeys;
 
 use super::scene::{Scene, play};
+use crate::harness::files;
 
 /// The server's turn, then the master's. Returns whether the master rotated.
 async fn rotates(scene: &Scene) -> bool {
@@ -125,4 +127,68 @@ fn destroying_a_lapsed_vm_owes_no_second_rotation_unless_its_key_came_back() {
             assert_eq!(rotates(scene).await, is_back);
         });
     }
+}
+
+#[test]
+fn a_removal_by_force_skips_rotate_every_and_asks_at_most_once_a_minute() {
+    play(&[], async |scene| {
+        let machines = scene.new_vms(&scene.log_in().await, 70).await;
+        scene.destroy(&machines[0]).await;
+        scene.wait("3s");
+        assert!(rotates(scene).await);
+
+        let (lifecycle, operator) = (&scene.registry.lifecycle, &scene.operator);
+        let one = vec![machines[1].request.id.clone()];
+        let ended = lifecycle.remove_all(operator, one).await.unwrap();
+        lifecycle.see_through(operator, &ended).await.unwrap();
+        assert!(rotates(scene).await);
+
+        scene.revoke_key(&scene.key()).await;
+        scene.wait("55s");
+        assert!(!rotates(scene).await);
+        scene.wait("5s");
+        assert!(rotates(scene).await);
+        scene.wait("1h");
+        assert!(!rotates(scene).await);
+    });
+}
+
+#[test]
+fn one_request_waits_for_all_the_keys_of_a_command() {
+    play(&[], async |scene| {
+        let machines = scene.new_vms(&scene.log_in().await, 2).await;
+        let (lifecycle, operator) = (&scene.registry.lifecycle, &scene.operator);
+        let ids = machines.iter().map(|it| it.request.id.clone());
+        let ended = lifecycle.remove_all(operator, ids.collect()).await.unwrap();
+        // As if the command had got as far as the first.
+        let halfway =
+            "UPDATE masters SET removals = 1, urgent_since = (SELECT MAX(at) FROM events)";
+        scene.execute(halfway);
+        assert!(!rotates(scene).await);
+        lifecycle.see_through(operator, &ended).await.unwrap();
+        assert!(rotates(scene).await);
+    });
+}
+
+#[test]
+fn a_request_that_salt_would_throw_away_is_replaced_and_one_that_it_never_reads_is_an_alarm() {
+    play(&[], async |scene| {
+        let request = scene.world.master.rotation_request();
+        fs::write(&request, "hq").unwrap();
+        scene.new_vms(&scene.log_in().await, 1).await;
+        scene.revoke_key(&scene.key()).await;
+        let is_alarm = async || {
+            scene.registry.reconciler.rotate_if_due().await.unwrap();
+            let warnings = scene.registry.reports.warnings(&scene.operator).await;
+            let is_it = |(_, it): &(_, Failure)| it.to_string().contains("new AES key");
+            warnings.unwrap().iter().any(is_it)
+        };
+        assert!(!is_alarm().await);
+        assert_eq!(files::mode(&request), 0o400);
+
+        scene.wait("11m");
+        assert!(is_alarm().await);
+        fs::remove_file(&request).unwrap();
+        assert!(!is_alarm().await);
+    });
 }

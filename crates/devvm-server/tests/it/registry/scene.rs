@@ -3,7 +3,7 @@
 use std::net::Ipv4Addr;
 
 use devvm_protocol::message::{EnrolRequest, LoginRequest, TicketRequest};
-use devvm_protocol::{LoginToken, MachineToken, Pass, ServiceKey, VmToken};
+use devvm_protocol::{KeyId, LoginToken, MachineToken, Pass, ServiceKey, VmToken};
 use devvm_server::folder::Folder;
 use devvm_server::registry::access::{Operator, Owner};
 use devvm_server::registry::{Actor, Registry, Result};
@@ -106,6 +106,13 @@ impl Scene {
             .destroy_machine(&stranger(), &machine.token)
             .await
             .unwrap();
+    }
+
+    pub async fn revoke_key(&self, key: &ServiceKey) {
+        let (lifecycle, operator) = (&self.registry.lifecycle, &self.operator);
+        let id = KeyId::of(key);
+        let ended = lifecycle.revoke_key(operator, &id).await.unwrap();
+        lifecycle.see_through(operator, &ended).await.unwrap();
     }
 
     pub fn key(&self) -> ServiceKey {

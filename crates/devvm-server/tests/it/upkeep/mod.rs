@@ -2,6 +2,8 @@
 
 mod agents;
 mod groups;
+mod lost_registry;
 mod moving;
 mod new_ca;
 mod restore;
+mod restore_refusals;

@@ -6,18 +6,26 @@ use std::path::{Path, PathBuf};
 use crate::harness::sample::{column, key_id, sorted};
 use crate::harness::{Database, Host, Output, Server, World, files, on_each_database, postgres};
 
-fn back_up(world: &World) -> PathBuf {
-    let backup = world.path("backup");
+pub fn back_up(world: &World) -> PathBuf {
+    back_up_as(world, "backup")
+}
+
+pub fn back_up_as(world: &World, name: &str) -> PathBuf {
+    let backup = world.path(name);
     world.server.command(&["backup"]).arg(&backup).run().ok();
     backup
 }
 
-fn restore(server: &Server, backup: &Path) -> Output {
+pub fn restore(server: &Server, backup: &Path) -> Output {
     server.command(&["restore"]).arg(backup).run()
 }
 
+pub fn restore_as_lost(server: &Server, backup: &Path) -> Output {
+    server.command(&["restore", "--yes"]).arg(backup).run()
+}
+
 /// Leaves the registry unreadable.
-fn lose_the_database(server: &Server, database: &Database) {
+pub fn lose_the_database(server: &Server, database: &Database) {
     match database {
         Database::Sqlite => {
             fs::write(server.folder.join("devvm.db"), "garbage".repeat(999)).unwrap()
@@ -26,7 +34,7 @@ fn lose_the_database(server: &Server, database: &Database) {
     }
 }
 
-fn is_logged_in(host: &Host) -> bool {
+pub fn is_logged_in(host: &Host) -> bool {
     host.run(&["list"]).status == 0
 }
 
@@ -130,7 +138,7 @@ fn what_the_registry_had_lost_is_back_and_a_vm_that_joined_since_carries_on() {
 
         restore(server, &backup)
             .ok()
-            .notes("made since: 1 key and 1 login");
+            .notes("made since ends: 1 key and 1 login");
         server.start();
         assert_eq!(master.keys(), sorted([&early, &late]));
         for name in ["early", "late"] {
@@ -158,8 +166,11 @@ fn without_a_readable_registry_it_says_what_may_be_back_and_no_removed_vm_gets_i
         server.stop();
         lose_the_database(server, database);
 
-        let done = restore(server, &backup).ok();
-        done.notes("may have come back").notes("Lapsed 12 VMs");
+        // Each time, since a run that was refused or killed has settled nothing.
+        for _ in 0..2 {
+            restore(server, &backup).refused(&["may come back", "keys of 12 VMs", "--yes"]);
+        }
+        restore_as_lost(server, &backup).notes("may come back");
         server.start();
         server.run(&["doctor"]).ok();
         server.run(&["vm", "restore"]).ok();
@@ -190,7 +201,7 @@ fn on_a_new_host_with_a_new_master_vm_restore_puts_the_keys_back() {
     )
     .unwrap();
 
-    restore(server, &backup).ok().notes("the master is new");
+    restore_as_lost(server, &backup).notes("the master is new");
     assert_eq!(files::mode(&server.folder), 0o700);
     server.run(&["vm", "restore"]).ok();
     server.start();
@@ -220,7 +231,7 @@ fn a_ca_that_was_replaced_since_stays_replaced_even_without_the_database() {
             lose_the_database(server, &Database::Sqlite);
         }
 
-        restore(server, &backup).ok();
+        restore_as_lost(server, &backup).ok();
         server.start();
         assert_eq!(server.run(&["ca", "status", "--json"]).json(), before);
         assert_eq!(world.up(&host, "m1"), vm);
@@ -238,7 +249,7 @@ fn an_older_registry_revives_nothing_that_a_newer_backup_has_ended() {
     let older = fs::read(&database).unwrap();
     server.start();
     host.destroy("m1");
-    let second = world.up(&host, "m2");
+    let second = world.up(&world.laptop("carol", "carol"), "m2");
     server.run(&["key", "revoke", &key_id(&server.key)]).ok();
     let backup = back_up(&world);
     server.stop();
@@ -252,7 +263,7 @@ fn an_older_registry_revives_nothing_that_a_newer_backup_has_ended() {
     assert_eq!(master.keys(), [second]);
     assert_eq!(
         column(&server.run(&["key", "list", "--json"]).rows(), "state"),
-        ["revoked"]
+        ["revoked", "active"]
     );
 }
 
@@ -297,9 +308,7 @@ fn half_a_ca_is_made_whole_and_never_overwritten_with_another() {
     assert_eq!(fs::read(server.folder.join("ca.key")).unwrap(), key);
 
     fs::remove_dir_all(&server.folder).unwrap();
-    restore(server, &backup)
-        .ok()
-        .notes("the CA is the backup's");
+    restore_as_lost(server, &backup).notes("the CA is the backup's");
 }
 
 #[test]

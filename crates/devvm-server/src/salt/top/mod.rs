@@ -1,4 +1,4 @@
-//! The master's two top files, as Salt renders them for one id.
+//! The master's top files, of states and of pillar.
 
 use std::path::Path;
 
@@ -33,6 +33,8 @@ pub struct Entry {
     pub condition: Condition,
     /// Such as "pillarenv prod", if only a guest that sets that gets this entry.
     pub choice: Option<String>,
+    /// For states: the environment whose top file has it.
+    pub file_env: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -49,8 +51,16 @@ pub enum Condition {
     Not(Box<Condition>),
 }
 
+const MODULES: [(&str, &str); 3] = [
+    ("targets", include_str!("targets.py")),
+    ("states", include_str!("states.py")),
+    ("pillar", include_str!("pillar.py")),
+];
+
 impl Tops {
-    pub fn render(config_dir: &Path, id: &VmId) -> Result<Self> {
-        python::run(include_str!("top.py"), config_dir, [id.as_str()])
+    /// Pillar's are rendered for `id`, and left out without one.
+    pub fn read(config_dir: &Path, id: Option<&VmId>) -> Result<Self> {
+        let id = id.map(VmId::as_str);
+        python::run(include_str!("main.py"), &MODULES, config_dir, id)
     }
 }

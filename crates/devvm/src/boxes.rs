@@ -1,0 +1,44 @@
+//! Ending a machine's id before `vagrant package` copies its disk.
+//!
+//! Sealing the guest is not enough, since deleted files linger in a disk's image, and a halted guest
+//! cannot be sealed at all. So the id is removed on the server, and the machine gets a new one.
+
+use devvm_local::{Failure, Result};
+use devvm_protocol::MachineToken;
+use devvm_protocol::client::Client;
+
+use crate::home::Home;
+use crate::machine_record::MachineRecord;
+use crate::other_home::Pointer;
+use crate::tools::vagrant::MachineFolder;
+use crate::{moved_server, queue};
+
+/// Succeeds only if no id that the machine has had from this host still works.
+pub fn end_ids_of(home: &Home, reference: &str) -> Result<()> {
+    let folder = MachineFolder::of_caller();
+    if let Some(folder) = &folder {
+        Pointer::adopt_record(folder, home)?;
+    }
+    moved_server::follow_in_passing(home, Client::HASTY);
+    let Some(mut record) = MachineRecord::find(home, reference)? else {
+        return Err(Failure::new("this host has no record of the machine")
+            .hint("run `vagrant up`, and then package it"));
+    };
+    // The guest may still have the id that it had in another group.
+    for earlier in MachineRecord::destroyed(home)? {
+        if earlier.reference == reference {
+            queue::remove_now(home, earlier.clone())?;
+            earlier.forget(home)?;
+        }
+    }
+    queue::remove_now(home, record.clone())?;
+
+    // With another token it is another machine, to the server and to its guest's agent.
+    let token = MachineToken::draw();
+    record.update(home, |stored| {
+        (stored.vm, stored.former, stored.ticketed) = (None, None, false);
+        stored.token = token.clone();
+    })?;
+    record.token = token;
+    folder.map_or(Ok(()), |folder| Pointer::leave(&folder, home, &record))
+}
