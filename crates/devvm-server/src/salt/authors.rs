@@ -68,8 +68,8 @@ fn other_author(python: &Path, config_dir: &Path) -> Result<Option<(u32, u32)>> 
 
 /// Of the file, the folders above it, and wherever its links lead. The outermost counts.
 fn author_along(path: &Path) -> Result<Option<(u32, u32)>> {
-    let parts: Vec<_> = path.ancestors().collect();
-    for part in parts.into_iter().rev() {
+    let mut parts: Vec<_> = path.ancestors().collect();
+    while let Some(part) = parts.pop() {
         let Some(found) = file::if_present(fs::symlink_metadata(part))? else {
             return Ok(None);
         };
@@ -83,7 +83,7 @@ fn author_along(path: &Path) -> Result<Option<(u32, u32)>> {
             if let Some(author) = author_along(&target)? {
                 return Ok(Some(author));
             }
-        } else if is_open_to_others(&found) && !shields_next_part(&found, part, path) {
+        } else if is_open_to_others(&found) && !shields(&found, parts.last().copied()) {
             let group = Some(found.gid()).filter(|id| *id != 0);
             return Ok(Some((NOBODY, group.unwrap_or(NOBODY))));
         }
@@ -96,6 +96,6 @@ fn is_open_to_others(found: &Metadata) -> bool {
 }
 
 /// In a folder such as /tmp, anyone can add a file, and nobody can replace root's.
-fn shields_next_part(found: &Metadata, part: &Path, path: &Path) -> bool {
-    found.mode() & STICKY != 0 && part != path && path.exists()
+fn shields(folder: &Metadata, inside: Option<&Path>) -> bool {
+    folder.mode() & STICKY != 0 && inside.is_some_and(Path::exists)
 }
