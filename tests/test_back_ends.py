@@ -1,6 +1,7 @@
 """The same promises on both back ends, on each Salt, and what only salt-api can get wrong."""
 
 import json
+import shutil
 
 import pytest
 
@@ -75,8 +76,31 @@ def test_a_back_end_keeps_the_registrys_promises(scratch, place, version):
         wanted = {"minions": {early}, "minions_rejected": {banned["id"]}}
         wait_for(lambda: keys(master) == wanted)
         wait_for(lambda: "asked the master for a new AES key" in server.log.read_text())
-        wait_for(lambda: not (master.cache_dir / ".dfn").exists())
+        wait_for(lambda: "the master has a new AES key" in server.log.read_text())
         server.run("doctor").ok()
+
+
+@pytest.mark.needs(VERSIONS[0])
+@pytest.mark.parametrize("place", [beside, away])
+def test_every_vm_comes_back_when_both_the_registry_and_the_master_are_lost(scratch, place):
+    master = Master()
+    with place(master, scratch) as server:
+        vms = [enrolment() for _ in range(5)]
+        for vm in vms:
+            assert server.call("POST", "/v1/vms", server.key, vm).status == 200
+        before = master.key_files()
+        server.run("backup", scratch / "backup").ok()
+        server.kill()
+        shutil.rmtree(server.folder)
+        for path in *master.pki_dir.glob("minions/*"), *master.pki_dir.glob("**/.devvm*"):
+            path.unlink()
+
+        assert "the master is new" in server.run("restore", scratch / "backup", "--yes").ok().err
+        server.start()
+        wait_for(lambda: "vm restore" in server.run("doctor").out, step=0.5)
+        server.run("vm", "restore").ok()
+        assert master.key_files() == before
+        assert [vm["state"] for vm in server.vms().values()] == ["active"] * 5
 
 
 @pytest.mark.needs(VERSIONS[-1])
@@ -193,7 +217,8 @@ def test_the_eauth_user_can_call_only_the_runner_and_the_runner_only_touches_our
             status, body = api.post("/", {"client": client, "fun": fun, "kwarg": kwarg}, token)
             return json.loads(body)["return"][0] if status == 200 else status
 
-        assert call("devvm.survey")["ok"] == {"accepted": [taken], "pending": [], "rejected": []}
+        survey = {"accepted": [taken], "pending": [], "rejected": [], "is_new": False}
+        assert call("devvm.survey")["ok"] == survey
         for name in ("prod-db", "*", f"{taken},prod-db", f"../{taken}", new_id("prod-"), [taken]):
             assert "prefixes" in call("devvm.withdraw", minion=name, key=key)["error"]
         assert "prefixes" in call("devvm.accept", minion="prod-web", key=key)["error"]

@@ -1,16 +1,14 @@
-"""A server that moves, replaces its CA or is restored, and is killed on the way."""
+"""A server that moves or replaces its CA, and is killed on the way."""
 
 import itertools
-import shutil
 
 import pytest
 
 from changing import Developer, Move
-from helpers import key_id
 from lab.devvm import Guest
-from lab.faults import Saboteur
 from lab.process import wait_for
 from lab.salt import VERSIONS
+from sweeps import struck_at_each_write
 from twins import beside_each, twin_masters
 
 
@@ -40,23 +38,6 @@ def test_two_servers_get_new_addresses_and_then_a_new_ca(postgres, scratch):
         assert len(pair[0].run("login", "list", "--json").json()) == 1
 
 
-def killed_at_each_write(server, *command, every=1):
-    """Yields after each kill. Before each try, it puts the server's folder back as it was."""
-    saboteur, before = Saboteur(server.folder), server.folder.with_name("before")
-    shutil.copytree(server.folder, before, ignore=shutil.ignore_patterns("agents"))
-    for nth in range(1, 3000, every):
-        shutil.rmtree(server.folder)
-        shutil.copytree(before, server.folder)
-        saboteur.arm("kill", nth)
-        done = server.run(*command, popen=saboteur.popen)
-        if not saboteur.struck:
-            assert done.ok() and nth > 10
-            shutil.rmtree(before)
-            return
-        yield
-    raise AssertionError("it never ends")
-
-
 def test_each_step_of_a_new_ca_can_be_killed_at_any_write(server, scratch):
     guest = Guest(scratch / "guest")
     guest.run("join", "--server", server.url, stdin=server.key).ok()
@@ -65,7 +46,7 @@ def test_each_step_of_a_new_ca_can_be_killed_at_any_write(server, scratch):
     server.env = {}
     for step, stage in ("prepare", "prepared"), ("switch", "switched"), ("finish", "settled"):
         identity = guest.identity.read_bytes()
-        for _ in killed_at_each_write(server, "ca", step):
+        for _ in struck_at_each_write(server, "kill", "ca", step):
             server.start()
             guest.run("renew").ok()
             server.kill()
@@ -76,16 +57,3 @@ def test_each_step_of_a_new_ca_can_be_killed_at_any_write(server, scratch):
         server.start()
         guest.run("renew").ok()
         server.stop()
-
-
-def test_a_restore_can_be_killed_and_run_again(server, host, scratch):
-    kept, removed = (Guest(scratch / name).join(host.ticket(name)) for name in ("kept", "removed"))
-    shutil.rmtree(server.folder / "agents")
-    server.run("backup", scratch / "backup").ok()
-    server.run("vm", "remove", removed).ok()
-    server.run("key", "revoke", key_id(server.key)).ok()
-    server.stop()
-    for _ in killed_at_each_write(server, "restore", scratch / "backup", every=23):
-        assert "may have come back" not in server.run("restore", scratch / "backup").ok().err
-        assert list(server.vms()) == [kept]
-        assert server.run("key", "list", "--json").json()[0]["state"] == "revoked"

@@ -1,13 +1,10 @@
 """A disk that is really full."""
 
-import contextlib
-import shutil
-
 import pytest
 
 from helpers import refused
 from lab.devvm import Guest
-from lab.process import run
+from small_disk import small_disk
 
 
 @pytest.mark.needs("root")
@@ -28,21 +25,3 @@ def test_a_full_disk_is_a_clear_refusal_with_no_half_written_key(master, server,
             ballast.unlink()
             assert guest.join(ticket) in master.keys()
             server.kill()
-
-
-@contextlib.contextmanager
-def small_disk(folder, aside):
-    def fill():
-        with contextlib.suppress(OSError), (folder / "ballast").open("wb", buffering=0) as out:
-            for _ in range(2**16):
-                out.write(bytes(4096))
-        return folder / "ballast"
-
-    run(["cp", "--archive", folder, aside]).ok()
-    run(["mount", "-t", "tmpfs", "-o", "size=128m", "none", folder]).ok()
-    try:
-        run(["cp", "--archive", f"{aside}/.", folder]).ok()
-        yield fill
-    finally:
-        run(["umount", "--lazy", folder]).ok()
-        shutil.rmtree(aside)

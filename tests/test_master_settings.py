@@ -63,7 +63,6 @@ def test_the_server_follows_a_change_or_its_doctor_names_it(scratch):
         for text, link, words in [
             ("transport: tcp", "settings", '`transport` is "tcp", and was "zeromq"'),
             ("publish_port: 1", "master_ports", f"`publish_port` is {master.publish_port} in"),
-            ("id: renamed", "minion", "renamed on the master"),
         ]:
             write(changed, text)
             broken_link(server.run("doctor", "--json"), link, words)

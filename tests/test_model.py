@@ -1,10 +1,12 @@
 """Random lives of a small fleet, on the real programs, beside a model of what should be.
 
-After every step the accepted keys are exactly the active VMs and the keys that were never ours.
+After every step the accepted keys are exactly the active VMs and the keys that were never ours,
+and no credential that was ended works.
 DEVVM_SEEDS=N runs more sequences.
 """
 
 import contextlib
+import json
 import os
 import random
 import shutil
@@ -14,7 +16,7 @@ from dataclasses import dataclass, field
 
 import pytest
 
-from helpers import moving_clock, new_id, public_key
+from helpers import key_id, moving_clock, new_id, public_key
 from lab import relay
 from lab.devvm import Guest
 from lab.faults import Saboteur
@@ -33,6 +35,7 @@ class Machine:
     key: str = ""
     state: str | None = None  # active, lapsed or banned
     ticks: int = 0
+    token: str = ""
     on_disk: str | None = None
     own_ids: set = field(default_factory=set)
     snapshots: list = field(default_factory=list)
@@ -44,6 +47,8 @@ class Fleet:
         self.master, self.server, self.host, self.scratch = master, server, host, scratch
         self.machines, self.foreign, self.ever, self.names = [], {}, set(), iter(range(10_000))
         self.online, self.ahead = True, 0
+        self.backups, self.ended = [], []  # Each of `ended` is a request that must fail.
+        shutil.rmtree(server.folder / "agents")  # They would be in each backup.
         self.saboteur = Saboteur(server.folder, master.pki_dir, scratch / "guests", host.home)
         self.env, self.move_clock = moving_clock(scratch)
         server.edit('"30d"', f'"{LEASE}"')
@@ -77,8 +82,11 @@ class Fleet:
             machine.state, machine.ticks = ("banned" if banned else "active"), 0
         else:
             assert done.word not in self.ever
+            self.end_token(machine)
             machine.vm = machine.on_disk = done.word
             machine.state, machine.ticks = "active", 0
+            identity = json.loads(machine.guest.identity.read_text())["enrolled"]["identity"]
+            machine.token = identity["token"]
             machine.key = (machine.guest.pki_dir / "minion.pub").read_text()
             machine.own_ids.add(machine.vm)
             self.ever.add(machine.vm)
@@ -100,6 +108,42 @@ class Fleet:
         if machine := machine or self.pick():
             self.host.run("destroy", "--machine", machine.ref).ok()
             self.machines.remove(machine)
+            self.end_token(machine)
+
+    def end_token(self, machine):
+        if machine.token:
+            self.ended.append(("POST", "/v1/vm/renew", machine.token))
+
+    def log_in_anew(self):
+        """The new login takes over the VMs of the last."""
+        self.server.key = self.server.run("key", "add", "linux-dev-vm").word
+        self.host.login(self.server)
+
+    def revoke(self):
+        login = self.host.token()
+        if self.chance.random() < 0.5:
+            self.server.run("key", "revoke", key_id(self.server.key)).ok()
+            self.ended.append(("GET", "/v1/group", self.server.key))
+        else:
+            self.server.run("login", "revoke", key_id(login)).ok()
+        self.ended.append(("GET", "/v1/vms", login))
+        for machine in self.machines:
+            if machine.state == "active":
+                assert machine.vm not in self.master.keys()
+                machine.state = "lapsed"
+        self.log_in_anew()
+
+    def back_up(self):
+        self.backups.append(self.scratch / f"b{next(self.names)}")
+        self.server.run("backup", self.backups[-1]).ok()
+
+    def restore_backup(self):
+        """No VM's state may change. Only a key or a login that is newer than the backup ends."""
+        self.server.kill()
+        self.server.run("restore", self.chance.choice(self.backups)).ok()
+        self.restart()
+        if self.server.call("GET", "/v1/vms", self.host.token()).status != 200:
+            self.log_in_anew()
 
     def clone(self):
         if original := self.pick():
@@ -217,6 +261,7 @@ class Fleet:
         anytime = [self.up, self.create, self.destroy, self.clone, self.snapshot, self.restore]
         online = [self.up, self.lost_answer, self.crash, self.crash, self.tick, self.renew]
         online += [self.salt_key, self.foreign_key, self.set_clock_back, self.rebuild_master]
+        online += [self.revoke, self.back_up, self.restore_backup, self.restore_backup]
         action = self.chance.choice(
             anytime + [self.outage] + (online if self.online else [self.outage])
         )
@@ -240,6 +285,9 @@ class Fleet:
             for name in self.master.keys()
         }
         assert accepted == self.foreign | active
+        for request in self.ended:
+            # Only a credential that fails gets 429.
+            assert self.server.call(*request).status in (401, 403, 410, 429), request
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("DEVVM_SEEDS", 3))))
@@ -248,9 +296,11 @@ def test_the_accepted_keys_are_the_active_vms_and_those_that_were_never_ours(
     seed, master, server, host, scratch
 ):
     fleet = Fleet(seed, master, server, host, scratch)
+    fleet.back_up()
     for _ in range(STEPS):
         fleet.step()
     if not fleet.online:
         fleet.outage()
+    fleet.restore_backup()
     fleet.check()
     assert len(fleet.ever) > 5

@@ -6,10 +6,10 @@ import shutil
 
 import pytest
 
-from helpers import refused
+from helpers import public_key, refused
 from lab.devvm import Server
-from lab.process import write
-from lab.salt import OLDEST_AND_NEWEST, Master, Minion
+from lab.process import run, write
+from lab.salt import OLDEST_AND_NEWEST, VERSIONS, Master, Minion
 
 SAFE = """
 base:
@@ -18,6 +18,8 @@ base:
   'linux-* and not prod-*': [linux]
   'prod-*': [prod]
   '*web*': [web]
+  '*db* or *ca* or *01*': [spelled]
+  'linux-dev-vm-* and G@role:web': [own]
   'prod-* and G@role:db': [db]
   'E@^prod-.*db': [db]
   'L@prod-db,prod-web': [listed]
@@ -25,22 +27,22 @@ base:
 """
 LEAKY = {
     "G@role:db": "its own grains",
-    "linux-dev-vm-* and P@os:Deb.*": "its own grains",
+    "linux-* and P@os:Deb.*": "its own grains",
     "I@tier:prod": "its own pillar",
     "S@10.0.0.0/8": "its own grains",
-    "*db*": "an id such as",
-    "*[0-9]": "an id such as",
-    "E@.*cafe$": "an id such as",
+    "*e2e*": "an id such as",
+    "*[a-c]": "an id such as",
+    "E@.*b2b$": "an id such as",
     "* not *0*": "an id such as",
-    "N@databases": "an id such as",
-    "L@prod-db,linux-dev-vm-0123456789abcdef": "such as linux-dev-vm-0123456789abcdef",
-    "*db* and G@site:hq": ", and its own grains",
+    "N@trials": "an id such as",
+    "L@prod-db,linux-dev-vm-0a1b2c3d4e5f6a7b": "such as linux-dev-vm-0a1b2c3d4e5f6a7b",
+    "*e2e* and G@site:hq": ", and its own grains",
 }
 
 
 @pytest.fixture(params=OLDEST_AND_NEWEST)
 def server(request, scratch):
-    groups = {"production": "prod-*", "databases": "prod-db or *-db*"}
+    groups = {"production": "prod-*", "trials": "prod-db or *-1a*"}
     master = Master(request.param, settings={"nodegroups": groups, "ext_pillar": []}).prepare()
     yield Server(master, scratch / "server").init()
     shutil.rmtree(master.root, ignore_errors=True)
@@ -63,6 +65,7 @@ def test_a_top_file_that_does_not_leak(server):
             "dev",
             "linux",
         ]
+    assert [found["names"] for found in report["by_environment"]] == [["own"], ["own"]]
     text = server.run("reach", "linux-dev-vm").word
     assert "pillar base 'linux-dev-vm-*': dev" in text and "for-dev" not in text
     refused(server.run("reach", "nonesuch"), "no group nonesuch")
@@ -85,7 +88,7 @@ def test_each_way_of_leaking_is_a_warning(server):
 
     # Salt's own matcher agrees that each id named does win.
     minion = Minion(server.master.version, server.master.root / "minion", {"nodegroups": {}})
-    for target in ("*db*", "E@.*cafe$", "* not *0*"):
+    for target in ("*e2e*", "E@.*b2b$", "* not *0*"):
         witness = re.search(r"linux-dev-vm-\w+", found[target])[0]
         assert (
             minion.call("--local", f"--id={witness}", "match.compound", f"tgt='{target}'") is True
@@ -108,7 +111,9 @@ def test_what_cannot_be_analysed_is_listed(server):
     for top in (steered, "include: [roles]\nbase: {'*': [dev]}\n", imported):
         status, report = reach(server, pillar=top)
         assert status == 1 and "may read grains or pillar" in report["warnings"][0]["why"]
-    assert reach(server, states=steered)[0] == 1
+    # Any minion may read all states, so these are no leak.
+    status, report = reach(server, states=steered)
+    assert status == 0 and "may read grains or pillar" in report["warnings"][0]["why"]
     write(server.master.root / "srv/pillar/top.sls", "base: [")
     refused(server.run("reach", "linux-dev-vm"), "top file")
 
@@ -130,7 +135,7 @@ def test_a_guest_can_choose_its_environment(server):
     write(root / "pillar-dev/top.sls", "dev: {'linux-dev-vm-*': [for-dev]}\n")
     write(root / "pillar-broken/top.sls", "broken: [")
 
-    status, report = reach(server)
+    status, report = reach(server, states="base: {'*': [everyone]}\n")
     found = {part: [(it["names"], it["why"]) for it in report[part]] for part in report}
     assert status == 1 and found["pillar"] == [(["common"], None)]
     assert found["by_environment"] == [
@@ -147,3 +152,78 @@ def test_a_guest_can_choose_its_environment(server):
         minion = Minion.by_hand(master, root / "minion", "linux-dev-vm-0123456789abcdef")
         assert "password" in minion.call("pillar.items", "pillarenv=prod")
         assert "password" not in minion.call("pillar.items")
+
+
+@pytest.mark.needs(VERSIONS[0])
+def test_a_leak_is_shown_before_a_key_and_older_ids_that_fit_are_named(scratch):
+    master = Master(root=scratch / "master").prepare()
+    write(master.root / "srv/pillar/top.sls", "base: {'*e2e*': [trial], '*db*': [secret]}\n")
+    server = Server(master, scratch / "server")
+    made = server.run("init", "--url", server.url, "--salt-config", master.config_dir)
+    for done in made, server.run("group", "add", "other"):
+        assert done.word and "'*e2e*': trial" in done.err and "secret" not in done.err
+
+    fits, other = "linux-dev-vm-0db0000000000000", "linux-dev-vm-0000000000000000"
+    (master.pki_dir / "minions").mkdir(parents=True)
+    write(master.pki_dir / "master.pub", public_key(1))
+    for vm in fits, other:
+        master.put_key(vm, public_key())
+    server.run("vm", "import", "--yes").ok()
+    done = server.run("reach", "linux-dev-vm", "--json")
+    named = {it["target"]: it["vms"] for it in json.loads(done.out)["warnings"]}
+    assert (done.status, named) == (1, {"*e2e*": [], "*db*": [fits]})
+
+
+@pytest.mark.needs(VERSIONS[0])
+def test_a_branch_runs_nothing_on_the_master_and_doctor_sees_whom_it_reaches(scratch):
+    root, vm = scratch / "master", "linux-dev-vm-0a1b2c3d4e5f6a7b"
+    roots = {"base": [f"{root}/srv/salt"], "mine": [f"{root}/mine"]}
+    master = Master(root=root, settings={"file_roots": roots})
+    write(root / "mine/trial.sls", "trial: test.nop\n")
+    touch = f"salt['file.touch']('{scratch}/ran')"
+    with master, Server(master, scratch / "server") as server:
+        server.init().start()
+        production = Minion.by_hand(master, scratch / "production", "prod-db")
+        own = Minion.by_hand(master, scratch / "own", vm)
+        for hostile in f"{{% set _ = {touch} %}}", f"#!py\nopen('{scratch}/ran', 'w')":
+            write(root / "mine/top.sls", f"{hostile}\nmine: {{'*': [trial]}}\n")
+            assert "top.sls of saltenv mine" in server.run("reach", "linux-dev-vm").word
+        assert not (scratch / "ran").exists()
+
+        write(root / "mine/top.sls", "mine: {'*': [trial]}\n")
+        assert "mine" in production.call("state.show_top")
+        assert "saltenv mine gives trial to every minion" in server.run("doctor").word
+
+        # As docs/own-states.md has it.
+        write(root / "mine/top.sls", f"mine: {{'{vm}': [trial]}}\n")
+        assert "mine" not in production.call("state.show_top")
+        assert own.call("state.show_top", "saltenv=mine") == {"mine": ["trial"]}
+        assert "saltenv mine" not in server.run("doctor").word
+
+
+# Salt runs it as soon as it reads a setting such as sdb://own/name.
+MODULE = """
+import os
+open(f"FOLDER/{os.geteuid()}", "w").close()
+"""
+
+
+@pytest.mark.needs("root")
+def test_root_does_not_run_what_the_servers_user_chose(master, scratch):
+    marks, chosen = scratch / "marks", scratch / "server/salt"
+    marks.mkdir()
+    marks.chmod(0o777)
+    with Server(master, scratch / "server") as server:
+        server.init().start()
+        settings = json.loads((master.config_dir / "master").read_text())
+        settings |= {"root_dir": str(chosen), "module_dirs": [str(chosen)]}
+        settings |= {"own": {"driver": "own"}, "note": "sdb://own/name"}
+        write(chosen / "master", json.dumps(settings))
+        write(chosen / "sdb/own.py", MODULE.replace("FOLDER", str(marks)))
+        server.edit(f'config_dir = "{master.config_dir}"', f'config_dir = "{chosen}"')
+        run(["chown", "-R", "nobody:", server.folder]).ok()
+        for command in "doctor", "reach linux-dev-vm", "master learn":
+            server.run(*command.split())
+            (mark,) = marks.iterdir()
+            assert mark.owner() == "nobody", command
+            mark.unlink()

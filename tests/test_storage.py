@@ -3,7 +3,7 @@
 import contextlib
 import sqlite3
 
-from helpers import enrolment, problem, refused
+from helpers import enrolment, new_id, problem, refused
 from lab.postgres import PASSWORD
 from lab.process import wait_for
 
@@ -12,7 +12,8 @@ def test_a_move_to_postgresql_and_back_keeps_every_row(master, server, host, gue
     def rows(name):
         with contextlib.closing(sqlite3.connect(server.folder / name)) as file:
             tables = file.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
-            ours = [table for (table,) in tables if table != "_sqlx_migrations"]
+            # Those two say where the file itself stands.
+            ours = [table for (table,) in tables if table not in ("_sqlx_migrations", "moved")]
             file.execute("UPDATE masters SET seen_at = 0")  # A move sets it.
             return {table: set(file.execute(f"SELECT * FROM {table}")) for table in ours}
 
@@ -28,6 +29,7 @@ def test_a_move_to_postgresql_and_back_keeps_every_row(master, server, host, gue
     server.stop()
     with contextlib.closing(sqlite3.connect(server.folder / "devvm.db")) as file, file:
         file.execute("INSERT INTO spent_challenges VALUES ('c', 1)")
+        file.execute("INSERT INTO endings VALUES (?, 'revoked', 'why', 'who')", [new_id()])
         columns = "sign_ins (person_id, claims, token_claims, refresh_token)"
         file.execute(f"INSERT INTO {columns} SELECT id, '{{}}', '{{}}', 'sealed' FROM persons")
     before = rows("devvm.db")
@@ -38,11 +40,11 @@ def test_a_move_to_postgresql_and_back_keeps_every_row(master, server, host, gue
     refused(unescaped, "%2F")
     assert "hunter2" not in unescaped.err
     assert PASSWORD not in server.run("database", "move", "--to", "-", stdin=f"{url}\r\n").ok().err
-    refused(server.run("database", "move", "--to", "sqlite://devvm.db"), "holds a registry")
+    refused(server.run("database", "move", "--to", "sqlite://devvm.db"), "was moved")
     server.run("database", "move", "--to", "sqlite://back.db").ok()
     assert rows("back.db") == before and "# Settings of" in server.settings.read_text()
 
-    server.edit("sqlite://back.db", url)
+    server.run("database", "move", "--to", postgres.new_database()).ok()
     server.start()
     assert guest.run("renew").ok() and host.vms().keys() == {vm}
     postgres.crash()

@@ -792,7 +792,9 @@ module Devvm
     def call(env)
       machine = env[:machine]
       declaration = Declaration.new(machine)
-      end_identity(machine, declaration) if machine.id && declaration.manages_machine?
+      # Vagrant refuses to package a container, which then must not lose its id.
+      is_ours = machine.id && machine.provider_name != :docker && declaration.manages_machine?
+      end_identity(machine, declaration) if is_ours
       @app.call(env)
     end
 

@@ -48,11 +48,13 @@ class Saboteur:
     def __init__(self, *watched: Path) -> None:
         self.watched = tuple(f"{folder}/" for folder in watched)
         self.struck: str | None = None
+        # Each write since `arm`, as its system call and its file.
+        self.writes: list[str] = []
         self._fault: Fault = "kill"
         self._left = 0
 
     def arm(self, fault: Fault, nth: int) -> None:
-        self.struck, self._fault, self._left = None, fault, nth
+        self.struck, self.writes, self._fault, self._left = None, [], fault, nth
 
     def disarm(self) -> None:
         self._left = 0
@@ -121,8 +123,9 @@ class Saboteur:
         sends = self._fault == "kill" and target.startswith("socket:")
         if not sends and not f"{target}/".startswith(self.watched):
             return False
+        self.writes.append(f"{name} {target}")
         self._left -= 1
         if self._left != 0:
             return False
-        self.struck = f"{name} {target}"
+        self.struck = self.writes[-1]
         return True

@@ -129,6 +129,16 @@ def test_a_verified_owner_lasts_as_long_as_the_list_has_it(mock, admit, server, 
     assert f"Removed {vm}" in dev.run("destroy", "--machine", "m1").err
 
 
+def test_a_shared_key_cannot_take_over_an_iam_users_machine(mock, admit, server, dev, guest):
+    admit("user/bob")
+    dev.run("login", "--aws", env=mock.user("bob").env).ok()
+    vm = guest.join(dev.ticket("m1"))
+    person = server.vms()[vm]["owner"]
+    refused(dev.login(server).run("up", "--machine", "m1"), person)
+    server.run("person", "remove", person, "--yes").ok()
+    assert server.state(vm) == "removed"
+
+
 def test_an_identity_gets_only_the_groups_that_list_it(mock, admit, server, dev):
     env = mock.session("dev", "someone").env
     admit("role/dev")

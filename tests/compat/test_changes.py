@@ -10,6 +10,7 @@ from lab.devvm import Guest, Host, program
 @pytest.mark.parametrize("upgrades", [False, True])
 def test_old_programs_need_no_new_key_before_the_end(master, server, scratch, builds, upgrades):
     old = builds["old"].programs
+    server.take_the_hook()  # So that it takes the ids that an old agent draws.
     developer = Developer(scratch, [server], old)
     host, move = developer.host, Move(server)
 

@@ -12,7 +12,12 @@ from lab.process import run, wait_for
 from lab.salt import VERSIONS, Master
 from lab.vagrant import HOST_ADDRESS, Project
 
-MIXES = [ages for ages in itertools.product(["old", "new"], repeat=3) if len(set(ages)) == 2]
+# Today's server refuses the ids that an old agent draws.
+MIXES = [
+    ages
+    for ages in itertools.product(["old", "new"], repeat=3)
+    if len(set(ages)) == 2 and ages[1:] != ("old", "new")
+]
 
 
 @pytest.mark.parametrize(("host_age", "agent_age", "server_age"), MIXES)
@@ -25,7 +30,7 @@ def test_a_vms_whole_life(master, scratch, builds, host_age, agent_age, server_a
         assert host.vms()[vm]["state"] == "active"
         guest.run("renew").ok()
         if server_age == "new":
-            assert server.vms()[vm]["health"] == {"old": "unknown", "new": "ok"}[agent_age]
+            assert server.vms()[vm]["health"] == "ok"
         if host_age == "new":
             assert "unknown" in host.run("show", vm).word
         guest.run("status").ok()
@@ -49,29 +54,21 @@ def test_a_vms_whole_life(master, scratch, builds, host_age, agent_age, server_a
 
 
 @pytest.mark.needs("vagrant", VERSIONS[0])
-@pytest.mark.parametrize(
-    ("plugin_age", "host_age", "server_age"),
-    [("old", "old", "new"), ("old", "new", "new"), ("new", "new", "old"), ("new", "old", "new")],
-)
-def test_vagrant_up_and_destroy(scratch, builds, plugin_age, host_age, server_age):
-    """The guest gets the agent that lies beside the host's program."""
-    # The agent of devvm 0.1 lets the minion and salt-call sign in at the same moment. Two workers
-    # of Salt 3006 can then each make a session key, and refuse the other's. One worker cannot.
-    settings = {"worker_threads": 1} if host_age == "old" else {}
+@pytest.mark.parametrize(("plugin_age", "server_age"), [("old", "new"), ("new", "old")])
+def test_vagrant_up_and_destroy(scratch, builds, plugin_age, server_age):
     with (
-        Master(address=HOST_ADDRESS, settings=settings) as master,
+        Master(address=HOST_ADDRESS) as master,
         Server(master, scratch / "server", programs=builds[server_age].programs) as server,
     ):
-        host = Host(scratch / "host", builds[host_age].programs).login(server.init().start())
+        host = Host(scratch / "host").login(server.init().start())
         with Project(host, server, source=builds[plugin_age].source) as project:
             shown = project.vagrant("up").ok().out
-            assert ("old devvm-agent" in shown) == ((plugin_age, host_age) == ("new", "old"))
             (vm,) = host.vms()
             assert master.keys() == {vm}
             assert vm in project.sh("cat /etc/motd").word
-            assert ("the highstate passed" in shown) == (plugin_age == host_age == "new")
+            assert ("the highstate passed" in shown) == (plugin_age == "new")
             if server_age == "new":
-                assert server.vms()[vm]["health"] == {"old": "unknown", "new": "ok"}[host_age]
+                assert server.vms()[vm]["health"] == "ok"
             project.vagrant("destroy", "--force").ok()
             assert master.keys() == set()
 
@@ -105,13 +102,10 @@ def test_every_route_and_field_is_still_there(builds):
     assert len(names("old")) > 50 and names("old") <= names("new")
 
 
-@pytest.mark.needs(VERSIONS[0])
-def test_an_agent_that_cannot_match_the_master_is_told_to_upgrade(scratch, builds):
-    with Master(settings={"transport": "tcp"}) as master, Server(master, scratch / "s") as server:
-        host = Host(scratch / "host").login(server.init().start())
-        old = Guest(scratch / "guest", builds["old"].programs)
-        refused(old.run("join", stdin=host.ticket("m1")), "transport: tcp", "upgrade devvm-agent")
-        assert master.keys() == set()
-        new = Guest(old.root)
-        new.join(host.ticket("m1"))
-        assert new.minion(master.version).call("test.ping") is True
+def test_an_old_agent_is_told_to_upgrade(master, host, scratch, builds):
+    old = Guest(scratch / "guest", builds["old"].programs)
+    refused(old.run("join", stdin=host.ticket("m1")), "upgrade")
+    assert master.keys() == set()
+    new = Guest(old.root)
+    new.join(host.ticket("m1"))
+    assert new.minion(master.version).call("test.ping") is True

@@ -92,7 +92,7 @@ def test_tls_is_checked_and_a_wrong_key_is_found_out(api, project):
     assert project.sh("hostname").word in project.sh("cat /etc/motd").word
 
 
-def test_a_vm_keeps_its_id_and_key_from_the_recipe_to_a_server_and_back(api, project, scratch):
+def up_by_the_recipe(api, project):
     master, vm = api.master, new_id()
     project.without_highstate()
     project.edit("config.vm.provision :devvm", "# the recipe")
@@ -102,6 +102,22 @@ def test_a_vm_keeps_its_id_and_key_from_the_recipe_to_a_server_and_back(api, pro
     wait_for(lambda: vm in master.keys("minions_pre"))
     project.sh(f"curl -sk -d id={vm} -d key={RECIPE_KEY} -d action=register {api.url}{HOOK}").ok()
     wait_for(lambda: master.keys() == {vm})
+    return vm
+
+
+@pytest.mark.parametrize("halted", [False, True])
+def test_a_recipe_vm_is_destroyed_before_it_has_ever_joined(api, project, halted):
+    vm = up_by_the_recipe(api, project)
+    project.edit("# the recipe", "config.vm.provision :devvm")
+    if halted:
+        project.vagrant("halt").ok()
+    shown = project.vagrant("destroy", "--force").ok().out
+    assert ("stays on the master" in shown) == halted
+    wait_for(lambda: api.master.keys() == ({vm} if halted else set()))
+
+
+def test_a_vm_keeps_its_id_and_key_from_the_recipe_to_a_server_and_back(api, project, scratch):
+    master, vm = api.master, up_by_the_recipe(api, project)
     before = master.key_files()
 
     def still_the_same():

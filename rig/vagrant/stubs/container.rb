@@ -57,6 +57,11 @@ module Stubs
     end
     alias restore_live_snapshot stop
 
+    #: (String, String) -> void
+    def copy(folder, target)
+      Container.docker("cp", "#{@id}:#{folder}", target)
+    end
+
     #: () -> void
     def delete
       docker("rm", "--force")

@@ -11,7 +11,8 @@ module Stubs
     ANSWERS = {
       version: "7.0.0", max_network_adapters: 8, list_snapshots: ["live"],
       read_vms: {}, read_used_ports: {}, read_network_interfaces: {}, read_forwarded_ports: [],
-      read_machine_folder: "/nonexistent/machines", read_guest_additions_version: nil
+      read_machine_folder: "/nonexistent/machines", read_guest_additions_version: nil,
+      read_mac_address: "080027000000"
     }.freeze
     WITHOUT_EFFECT = %i[
       verify! set_name set_mac_address clear_forwarded_ports forward_ports enable_adapters
@@ -37,6 +38,13 @@ module Stubs
     #: (String) -> String
     def import(_box)
       Container.create
+    end
+
+    # The disk has only the folders where Salt and devvm keep their files.
+    #: (String) -> void
+    def export(path)
+      File.write(path, "")
+      %w[/etc /var/lib].each { |folder| @container.copy(folder, File.dirname(path)) }
     end
 
     #: () -> Symbol

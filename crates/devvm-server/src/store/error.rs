@@ -68,8 +68,8 @@ impl Error {
                  `restore` and `database move` make a registry"
             }
             Self::Moved(_) => {
-                "set `database` in server.toml to the new one; if that is lost, move this one away, \
-                 and restore a backup"
+                "set `database` in server.toml to the new one; or, to restore or move a registry \
+                 to this place, clear it first"
             }
             Self::DiskFull(_) => "make room on its disk",
             _ => return None,

@@ -16,7 +16,7 @@ from targets import Json, describe, entries_of
 class StateTops:
     def __init__(self, master: Json, scratch: str) -> None:
         self.master = master
-        self.files = salt.fileserver.Fileserver(master | {"extension_modules": scratch})
+        self.files = salt.fileserver.Fileserver({**master, "extension_modules": scratch})
         self.texts: dict[str, str] = {}
         self.unread: list[str] = []
 
