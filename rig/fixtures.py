@@ -7,6 +7,7 @@ Run it when a format gets a new version. Its keys and tokens open nothing but th
 """
 
 import argparse
+import os
 import re
 import shutil
 import urllib.request
@@ -107,6 +108,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("name", help="such as 2")
     new = REPO / "tests/formats" / parser.parse_args().name
+    os.environ["PATH"] = "/usr/local/bin:/usr/bin:/bin"  # A guest's identity stores it.
     FOLDER.mkdir()
     try:
         main(FOLDER)

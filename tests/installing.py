@@ -53,7 +53,7 @@ NOT_DEVVMS = re.compile(
     r"""/(tmp|var/tmp|var/log|var/backups|var/lib/(apt|dpkg|rpm|systemd)|var/cache/(apt|ldconfig))/
     | /run/(systemd|log|user|sudo|salt|lock)/ | /run/.*salt-[a-z]+\.pid
     | /etc/salt/minion\.d/_schedule
-    | /var/cache/salt/master/(jobs|proc|file_lists|roots|\.[a-z]+_key)
+    | /var/cache/salt/master/(jobs|proc|file_lists|roots|\.[a-z]+_key|\.dfn)
     | /etc/(passwd|shadow|group|gshadow|subuid|subgid)- | .*/__pycache__/""",
     re.VERBOSE,
 )

@@ -1,6 +1,7 @@
 """The same promises on both back ends, on each Salt, and what only salt-api can get wrong."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -70,13 +71,15 @@ def test_a_back_end_keeps_the_registrys_promises(scratch, place, version):
 
         # A removal takes the key, the cache and the pillar, and asks for a rotation.
         assert list(master.cache_dir.glob(f"*/{vm}*"))
+        server.change('rotate_every = "5m"', 'rotate_every = "1s"')
+        earlier = len(server.log.read_text())
         host.run("destroy", vm).ok()
         assert not list(master.cache_dir.glob(f"*/{vm}*")) + list(master.root.glob(f"srv/*/{vm}*"))
         assert minion.attempt("test.ping").status != 0
         wanted = {"minions": {early}, "minions_rejected": {banned["id"]}}
         wait_for(lambda: keys(master) == wanted)
-        wait_for(lambda: "asked the master for a new AES key" in server.log.read_text())
-        wait_for(lambda: "the master has a new AES key" in server.log.read_text())
+        rotated = re.compile("asked the master for a new AES key.*has a new AES key", re.DOTALL)
+        wait_for(lambda: rotated.search(server.log.read_text(), earlier))
         server.run("doctor").ok()
 
 
@@ -92,7 +95,8 @@ def test_every_vm_comes_back_when_both_the_registry_and_the_master_are_lost(scra
         server.run("backup", scratch / "backup").ok()
         server.kill()
         shutil.rmtree(server.folder)
-        for path in *master.pki_dir.glob("minions/*"), *master.pki_dir.glob("**/.devvm*"):
+        shutil.rmtree(master.pki_dir / "devvm_staging")
+        for path in master.pki_dir.glob("minions/*"):
             path.unlink()
 
         assert "the master is new" in server.run("restore", scratch / "backup", "--yes").ok().err

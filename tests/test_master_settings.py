@@ -111,9 +111,8 @@ def test_through_salt_api_3007_rotates_tells_reactors_and_shows_a_stuck_request(
         wait_for(lambda: all((scratch / event).exists() for event in events))
         assert "can be cut off" in server.run("doctor").word
 
-        # That runner's answer has no options.
         runner = master.config_dir / "runners/devvm.py"
-        runner.write_text(runner.read_text().replace('"options": options,', ""))
+        runner.write_text(runner.read_text().replace('"version": VERSION,', ""))
         report = server.run("doctor").word
         assert "an old runner" in report and "can be cut off" not in report
 

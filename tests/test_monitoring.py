@@ -26,6 +26,7 @@ def test_each_alert_fires_on_its_fault_and_not_before(scratch):
         "DevvmFailingRequests": ('devvm_requests_total{outcome="database_failed"}', "0x30 1+1x30"),
         "DevvmChoreStopped": ("devvm_chore_stopped", "0 1 0x29 1x30"),
         "DevvmMasterBehind": ("devvm_owed_keys", "0 1 0x29 1x30"),
+        "DevvmRotationOverdue": ("devvm_rotation_overdue", "0x30 1x30"),
         "DevvmKeysLost": ("devvm_lost_keys", "0x30 5x30"),
         "DevvmLapsesHeldBack": ("devvm_lapses_held_back", "0x30 5x30"),
         "DevvmVmsNotConfigured": ('devvm_vm_health{group="a",health="minion_down"}', "1x20 3x40"),

@@ -11,7 +11,6 @@ from small_disk import small_disk
 from sweeps import struck_at_each_write
 
 
-
 @pytest.fixture
 def backup(server, host, scratch):
     """It has a key that has been revoked since, and a VM that has been removed."""

@@ -12,7 +12,7 @@ from lab.process import run, wait_for, write
 def test_init_takes_its_paths_and_ports_from_salt(master, scratch):
     root, config = scratch / 'a "root"', scratch / "salt"
     write(config / "master", f"root_dir: '{root}'\n")
-    write(config / "master.d/more.conf", "ret_port: 14506\nid: hq\nrotate_aes_key: False\n")
+    write(config / "master.d/more.conf", "ret_port: 14506\nrotate_aes_key: False\n")
     server = Server(master, scratch / "server")
     done = server.run("init", "--url", "salt.test:9443", "--salt-config", config)
     assert CREDENTIAL.fullmatch(done.word)
@@ -22,7 +22,6 @@ def test_init_takes_its_paths_and_ports_from_salt(master, scratch):
     wanted = {
         "masters": ["salt.test"],
         "ret_port": 14506,
-        "master_id": "hq",
         "rotate_aes_key": False,
     }
     wanted |= {

@@ -89,7 +89,13 @@ def test_tls_is_checked_and_a_wrong_key_is_found_out(api, project):
     failed = project.vagrant("up", env={"DEVVM_SERVICE_KEY": "f" * 32})
     assert failed.status == 1 and "check the service key" in failed.err and not api.master.keys()
     project.vagrant("up", env={"DEVVM_SERVICE_KEY": RECIPE_KEY}).ok()
-    assert project.sh("hostname").word in project.sh("cat /etc/motd").word
+    vm = project.sh("hostname").word
+    assert vm in project.sh("cat /etc/motd").word
+
+    # The daemon had no part in the id's first sign-in, where Salt 3006 can make two sessions.
+    started = "systemctl show --value --timestamp=us+utc -p InactiveExitTimestamp salt-minion"
+    started = float(project.sh(f'date +%s.%N -d "$({started})"').word)
+    assert (api.master.cache_dir / "sessions" / vm).stat().st_mtime < started
 
 
 def up_by_the_recipe(api, project):

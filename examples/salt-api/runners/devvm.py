@@ -27,6 +27,8 @@ import salt.version
 if TYPE_CHECKING:
     __opts__: dict[str, Any] = {}  # Salt's loader supplies it.
 
+# It grows when the server comes to need something new of this file.
+VERSION = 1
 Answer = dict[str, Any]
 FOLDERS = {"accepted": "minions", "pending": "minions_pre", "rejected": "minions_rejected"}
 PEM = re.compile(
@@ -138,6 +140,7 @@ def master() -> Answer:
         if options["master_sign_pubkey"]:
             signing_key = store.signing_key(f"{options['master_sign_key_name']}.pub")
         return {
+            "version": VERSION,
             "public_key": store.master_key(),
             "ret_port": options["ret_port"],
             "publish_port": options["publish_port"],

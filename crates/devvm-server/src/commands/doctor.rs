@@ -94,13 +94,17 @@ async fn walk(doctor: &mut Doctor, registry: &Registry, operator: &Operator) -> 
     doctor.master_is_open(&registry.reconciler.master().await.at(Link::MasterPorts)?)?;
 
     compare(differences::check_cache).at(Link::Rotation)?;
-    let rotation = registry.reconciler.check_rotation().await;
-    if rotation.at(Link::Rotation)? {
-        check(Link::Rotation)?;
-        doctor.holds(Link::Rotation, "removed minions can be cut off");
-    } else {
+    let can_rotate = registry.reconciler.check_rotation().await;
+    let can_rotate = can_rotate.at(Link::Rotation)?;
+    check(Link::Rotation)?;
+    if !can_rotate {
         let why = "with `rotate_aes_key` off or no `cachedir`, removed VMs keep getting jobs";
         doctor.skips(Link::Rotation, why);
+    } else if options.is_none() && settings.salt.api.is_some() {
+        let why = "an old runner cannot show that the AES key changes; replace it";
+        doctor.skips(Link::Rotation, why);
+    } else {
+        doctor.holds(Link::Rotation, "removed minions can be cut off");
     }
     let folder = registry.folder().clone();
     for warning in blocking(move || agents::warnings(&folder))

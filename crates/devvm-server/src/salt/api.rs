@@ -18,6 +18,8 @@ use super::{
 };
 use crate::settings;
 
+/// `VERSION` in the runner.
+const RUNNER_VERSION: u32 = 1;
 /// Less than our own clients wait, so that they get our error and not their own time-out.
 const PATIENCE: Duration = Duration::from_secs(12);
 /// Each call is a job on the master, and anyone may ask for `/healthz`.
@@ -37,7 +39,8 @@ pub struct Described {
     pub public_key: PublicKey,
     pub ret_port: u16,
     pub publish_port: u16,
-    /// The runner of devvm 0.1 gives none of these.
+    /// An old runner lacks some of these.
+    version: Option<u32>,
     options: Option<MasterOptions>,
     signing_key: Option<PublicKey>,
     rotation_request: Option<RotationRequest>,
@@ -46,9 +49,10 @@ pub struct Described {
 
 impl Described {
     pub fn options(&self) -> Result<&MasterOptions> {
-        self.options.as_ref().ok_or_else(|| {
+        let is_current = self.version >= Some(RUNNER_VERSION);
+        self.options.as_ref().filter(|_| is_current).ok_or_else(|| {
             Failure::new("the master has an old copy of devvm's runner")
-                .cause("it does not tell the master's settings, and on Salt 3007 it blocks key rotation")
+                .cause("it cannot show that the AES key has changed, or that the master is new")
                 .hint("replace it with this release's examples/salt-api/runners/devvm.py")
         })
     }

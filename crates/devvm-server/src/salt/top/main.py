@@ -7,6 +7,7 @@ import sys
 import tempfile
 
 import salt.config
+
 from states import StateTops
 from targets import Json, describe
 

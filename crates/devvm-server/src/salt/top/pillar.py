@@ -9,6 +9,7 @@ from typing import Any
 
 import salt.config
 import salt.pillar
+
 from targets import Json, describe, entries_of
 
 SHARED = """file_roots pillar_roots nodegroups renderer state_top top_file_merging_strategy

@@ -10,6 +10,7 @@ from typing import Any
 
 import salt.fileserver
 import yaml
+
 from targets import Json, describe, entries_of
 
 
