@@ -19,6 +19,9 @@ ALTER TABLE masters ADD COLUMN awaited BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE masters ADD COLUMN awaited_since BIGINT;
 ALTER TABLE masters ADD COLUMN aes_mark TEXT;
 
+-- 1 if this master accepted another key under the VM's id, when the VM's own was last taken off.
+ALTER TABLE placements ADD COLUMN has_other_key BIGINT NOT NULL DEFAULT 0;
+
 -- 1 if it may have enrolled a VM that was lost with the registry.
 ALTER TABLE machines ADD COLUMN may_have_unknown_vm BIGINT NOT NULL DEFAULT 0;
 

@@ -238,6 +238,7 @@ CREATE TABLE public.placements (
     trouble text,
     former_key text,
     key_is_off bigint DEFAULT 0 NOT NULL,
+    has_other_key bigint DEFAULT 0 NOT NULL,
     CONSTRAINT placements_trouble_check CHECK ((trouble = ANY (ARRAY['lost'::text, 'banned'::text])))
 );
 
@@ -341,20 +342,20 @@ CREATE TABLE public.vms (
 -- Data for Name: _sqlx_migrations; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public._sqlx_migrations VALUES (1, 'registry', '2027-01-02 10:21:51.509963+00', true, '\xa6a2d72c91ab849d6d770c8e3964cbe5b4a0d0ae1e4e644b876481096749bb7e4d980e7521bb36d902e55a1ff7b259c2', 37971644);
-INSERT INTO public._sqlx_migrations VALUES (2, 'causes and viewers', '2027-01-02 10:21:51.548377+00', true, '\x8ff5733d6c05057ae4cbd8bb73ed79f36d1a5320d7b70ad5953c087532dddfde104edd8c5be09cc85c54bb49a56678e8', 3889842);
-INSERT INTO public._sqlx_migrations VALUES (3, 'work in batches', '2027-01-02 10:21:51.552526+00', true, '\x8a777866df87ae41f472cdc7108bc48e9d658b6b078dcec09d3c4d47e982264339915c73a2b1493263a8b37759285736', 6443560);
-INSERT INTO public._sqlx_migrations VALUES (4, 'people', '2027-01-02 10:21:51.559247+00', true, '\x4fec6eb95431a97ee0beef754dc6ab4a0fa7f372e53a1fa1b90747c0ddad3ed2599f8ebfa35997bc94da4b824792f832', 12555957);
-INSERT INTO public._sqlx_migrations VALUES (5, 'reports', '2027-01-02 10:21:51.572065+00', true, '\xcfc728e985995eb1980ffcff6db0668a3f11450825ae713d884b31bfd5f8763049139e4f9c67703276efd2190df3dce6', 3671015);
-INSERT INTO public._sqlx_migrations VALUES (6, 'succession', '2027-01-02 10:21:51.575993+00', true, '\xdb4273fdab4cb003ef79fc01c08455e4d3220e1a4e6c53ecc7e57e80b62ee51e2fc1df8d41012a58fcb70c2b350f9500', 4383958);
-INSERT INTO public._sqlx_migrations VALUES (7, 'endings', '2027-01-02 10:21:51.58064+00', true, '\x00665d09033f8490c6a8d26f3a13ae55aaf8804c473eacf3c0eeafc88cf752ac1b9bbfad97f4323702d2d36b7c2f79ed', 5393895);
+INSERT INTO public._sqlx_migrations VALUES (1, 'registry', '2027-01-02 10:59:08.942543+00', true, '\xa6a2d72c91ab849d6d770c8e3964cbe5b4a0d0ae1e4e644b876481096749bb7e4d980e7521bb36d902e55a1ff7b259c2', 52798379);
+INSERT INTO public._sqlx_migrations VALUES (2, 'causes and viewers', '2027-01-02 10:59:08.995887+00', true, '\x8ff5733d6c05057ae4cbd8bb73ed79f36d1a5320d7b70ad5953c087532dddfde104edd8c5be09cc85c54bb49a56678e8', 4705909);
+INSERT INTO public._sqlx_migrations VALUES (3, 'work in batches', '2027-01-02 10:59:09.000855+00', true, '\x8a777866df87ae41f472cdc7108bc48e9d658b6b078dcec09d3c4d47e982264339915c73a2b1493263a8b37759285736', 10781090);
+INSERT INTO public._sqlx_migrations VALUES (4, 'people', '2027-01-02 10:59:09.011938+00', true, '\x4fec6eb95431a97ee0beef754dc6ab4a0fa7f372e53a1fa1b90747c0ddad3ed2599f8ebfa35997bc94da4b824792f832', 17243595);
+INSERT INTO public._sqlx_migrations VALUES (5, 'reports', '2027-01-02 10:59:09.029564+00', true, '\xcfc728e985995eb1980ffcff6db0668a3f11450825ae713d884b31bfd5f8763049139e4f9c67703276efd2190df3dce6', 4650076);
+INSERT INTO public._sqlx_migrations VALUES (6, 'succession', '2027-01-02 10:59:09.034499+00', true, '\xdb4273fdab4cb003ef79fc01c08455e4d3220e1a4e6c53ecc7e57e80b62ee51e2fc1df8d41012a58fcb70c2b350f9500', 5893800);
+INSERT INTO public._sqlx_migrations VALUES (7, 'endings', '2027-01-02 10:59:09.040685+00', true, '\x442c3a817b7efc9da9f2518ec2cd5dc213796d1b5ae3f3e37173f0d5490a7ad4d87abf680d73e80bc5fca94a3082e579', 6212356);
 
 
 --
 -- Data for Name: authority; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.authority VALUES ('c3eaa6f6829509841a8215d73a80f080a1875f060bd3a9e927c57a074cc31dfe', '2addc7a770dabec422e50f9f9119b7fa53a0cb946cb8a7aab8c5382f6197bf26', 0, 0, NULL);
+INSERT INTO public.authority VALUES ('da8daf023da1b9c28c00b800c589764be5e5662e0d605668089c1faebfe65d2c', '934b562a28ec78628073af9d3b3007898cb9f1e69c7d2c59efea98613fa9f311', 0, 0, NULL);
 
 
 --
@@ -367,23 +368,23 @@ INSERT INTO public.authority VALUES ('c3eaa6f6829509841a8215d73a80f080a1875f060b
 -- Data for Name: events; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.events VALUES (1, 1798885305249, 'add_key', 'operator', NULL, NULL, NULL, NULL, 'linux-dev-vm', 'key d598ebf36e38', NULL, 0, 'root', 1, NULL);
-INSERT INTO public.events VALUES (2, 1798885306000, 'add_key', 'operator', NULL, NULL, NULL, NULL, 'linux-dev-vm', 'key 3eb1bd439947', NULL, 0, 'root', 1, NULL);
-INSERT INTO public.events VALUES (3, 1798885306031, 'prepare_ca', 'operator', NULL, NULL, NULL, NULL, NULL, 'pin 2addc7a770dabec422e50f9f9119b7fa53a0cb946cb8a7aab8c5382f6197bf26', NULL, 0, 'root', 1, NULL);
-INSERT INTO public.events VALUES (4, 1798885307039, 'log_in', 'key d598ebf36e38', '127.0.0.1', 'f064931bc7c0585b', NULL, 'dev', 'linux-dev-vm', 'login 2c1c59daf8e1', NULL, 0, NULL, NULL, 0);
-INSERT INTO public.events VALUES (5, 1798885307155, 'enrol', 'login 2c1c59daf8e1', '127.0.0.1', '7873e23db69db077', 'linux-dev-vm-7e3f1d0c4f8e4c7e', 'dev', 'linux-dev-vm', NULL, NULL, 1, 'dev', 0, 0);
-INSERT INTO public.events VALUES (6, 1798885307258, 'enrol', 'login 2c1c59daf8e1', '127.0.0.1', '2357af1202dc83a2', 'linux-dev-vm-5a9c7e7f5a1c8c4c', 'dev', 'linux-dev-vm', NULL, NULL, 1, 'dev', 0, 0);
-INSERT INTO public.events VALUES (7, 1798885307316, 'GET /', 'unknown', '127.0.0.1', 'f836991be7f3a71a', NULL, NULL, NULL, 'you are not signed in', 'not_signed_in', 0, NULL, NULL, NULL);
-INSERT INTO public.events VALUES (8, 1798885307411, 'log_in', 'arn:aws:sts::111122223333:assumed-role/instance-role/i-0123456789abcdef0', '127.0.0.1', '11d4fbbf76fd4524', NULL, 'arn:aws:sts::111122223333:assumed-role/instance-role/i-0123456789abcdef0', 'linux-dev-vm', 'login 1cea0df9605a', NULL, 0, NULL, NULL, 1);
-INSERT INTO public.events VALUES (9, 1798885307483, 'enrol', 'login 1cea0df9605a', '127.0.0.1', '83b552e7f39eeefc', 'linux-dev-vm-9e1d7b3a0b4b3f8b', 'arn:aws:sts::111122223333:assumed-role/instance-role/i-0123456789abcdef0', 'linux-dev-vm', NULL, NULL, 1, 'arn:aws:sts::111122223333:assumed-role/instance-role/i-0123456789abcdef0', 1, 1);
-INSERT INTO public.events VALUES (10, 1798885307488, 'log_out', 'login 1cea0df9605a', '127.0.0.1', 'd3d30538305800ea', NULL, 'arn:aws:sts::111122223333:assumed-role/instance-role/i-0123456789abcdef0', 'linux-dev-vm', 'login 1cea0df9605a', NULL, 0, 'arn:aws:sts::111122223333:assumed-role/instance-role/i-0123456789abcdef0', 1, 1);
-INSERT INTO public.events VALUES (11, 1798885307524, 'add_key', 'operator', NULL, NULL, NULL, 'carol', 'linux-dev-vm', 'key 12fc5e5e1dcf', NULL, 0, 'root', 1, 1);
-INSERT INTO public.events VALUES (12, 1798885307555, 'log_in', 'key 12fc5e5e1dcf', '127.0.0.1', 'e58d4548bcca9610', NULL, 'carol', 'linux-dev-vm', 'login d2bff5ad5c58', NULL, 0, 'carol', 1, 1);
-INSERT INTO public.events VALUES (13, 1798885308083, 'log_in', 'provider ci', '127.0.0.1', '83d88bffb2f2218f', NULL, 'job', 'linux-dev-vm', 'login 80d1e42e144d', NULL, 0, 'job', 1, 1);
-INSERT INTO public.events VALUES (14, 1798885308188, 'log_in', 'provider company', '127.0.0.1', 'e717fecb7e6af12d', NULL, 'alice@example.com', 'linux-dev-vm', 'login 2fb668cb6528', NULL, 0, 'alice@example.com', 1, 1);
-INSERT INTO public.events VALUES (15, 1798885308240, 'log_in', 'key d598ebf36e38', '127.0.0.1', '0e4de09b78d4d8be', NULL, 'dev', 'linux-dev-vm', 'login 158f7c581555', NULL, 0, NULL, NULL, 0);
-INSERT INTO public.events VALUES (16, 1798885308671, 'enrol', 'login 158f7c581555', '127.0.0.1', 'cc3c3384f34f3298', 'linux-dev-vm-8f2e3f6f4b2c0f5f', 'dev', 'linux-dev-vm', NULL, NULL, 1, 'dev', 0, 0);
-INSERT INTO public.events VALUES (17, 1798885310455, 'log_out', 'login 158f7c581555', '127.0.0.1', '52e00368feefcd10', NULL, 'dev', 'linux-dev-vm', 'login 158f7c581555', NULL, 0, 'dev', 0, 0);
+INSERT INTO public.events VALUES (1, 1798887542820, 'add_key', 'operator', NULL, NULL, NULL, NULL, 'linux-dev-vm', 'key 24114d746ba5', NULL, 0, 'root', 1, NULL);
+INSERT INTO public.events VALUES (2, 1798887543508, 'add_key', 'operator', NULL, NULL, NULL, NULL, 'linux-dev-vm', 'key 3eb1bd439947', NULL, 0, 'root', 1, NULL);
+INSERT INTO public.events VALUES (3, 1798887543540, 'prepare_ca', 'operator', NULL, NULL, NULL, NULL, NULL, 'pin 934b562a28ec78628073af9d3b3007898cb9f1e69c7d2c59efea98613fa9f311', NULL, 0, 'root', 1, NULL);
+INSERT INTO public.events VALUES (4, 1798887544545, 'log_in', 'key 24114d746ba5', '127.0.0.1', '9c3e86209d34a04d', NULL, 'dev', 'linux-dev-vm', 'login 4dcd23f1d4ed', NULL, 0, NULL, NULL, 0);
+INSERT INTO public.events VALUES (5, 1798887544657, 'enrol', 'login 4dcd23f1d4ed', '127.0.0.1', 'e9091140d326d12b', 'linux-dev-vm-9d5f5e1f5b5b5a1b', 'dev', 'linux-dev-vm', NULL, NULL, 1, 'dev', 0, 0);
+INSERT INTO public.events VALUES (6, 1798887544791, 'enrol', 'login 4dcd23f1d4ed', '127.0.0.1', '7f4e0474cef19be0', 'linux-dev-vm-7a9e7c2a7f9a0f3b', 'dev', 'linux-dev-vm', NULL, NULL, 1, 'dev', 0, 0);
+INSERT INTO public.events VALUES (7, 1798887544852, 'GET /', 'unknown', '127.0.0.1', '8c61e60e02db0537', NULL, NULL, NULL, 'you are not signed in', 'not_signed_in', 0, NULL, NULL, NULL);
+INSERT INTO public.events VALUES (8, 1798887544947, 'log_in', 'arn:aws:sts::111122223333:assumed-role/instance-role/i-0123456789abcdef0', '127.0.0.1', 'd0fe4261cb1b3811', NULL, 'arn:aws:sts::111122223333:assumed-role/instance-role/i-0123456789abcdef0', 'linux-dev-vm', 'login 36d643b0097b', NULL, 0, NULL, NULL, 1);
+INSERT INTO public.events VALUES (9, 1798887545011, 'enrol', 'login 36d643b0097b', '127.0.0.1', '25a6e5ba59c60f5c', 'linux-dev-vm-0d8c4f6e0c9a9f2c', 'arn:aws:sts::111122223333:assumed-role/instance-role/i-0123456789abcdef0', 'linux-dev-vm', NULL, NULL, 1, 'arn:aws:sts::111122223333:assumed-role/instance-role/i-0123456789abcdef0', 1, 1);
+INSERT INTO public.events VALUES (10, 1798887545017, 'log_out', 'login 36d643b0097b', '127.0.0.1', '29cac2fd92a50b5c', NULL, 'arn:aws:sts::111122223333:assumed-role/instance-role/i-0123456789abcdef0', 'linux-dev-vm', 'login 36d643b0097b', NULL, 0, 'arn:aws:sts::111122223333:assumed-role/instance-role/i-0123456789abcdef0', 1, 1);
+INSERT INTO public.events VALUES (11, 1798887545055, 'add_key', 'operator', NULL, NULL, NULL, 'carol', 'linux-dev-vm', 'key ae3ecc7177a1', NULL, 0, 'root', 1, 1);
+INSERT INTO public.events VALUES (12, 1798887545085, 'log_in', 'key ae3ecc7177a1', '127.0.0.1', '9a9da568955a99b2', NULL, 'carol', 'linux-dev-vm', 'login c37b91c2d014', NULL, 0, 'carol', 1, 1);
+INSERT INTO public.events VALUES (13, 1798887545495, 'log_in', 'provider ci', '127.0.0.1', '3506e7d468bd5864', NULL, 'job', 'linux-dev-vm', 'login f1efa19df5b0', NULL, 0, 'job', 1, 1);
+INSERT INTO public.events VALUES (14, 1798887545599, 'log_in', 'provider company', '127.0.0.1', '2d79255354a0305b', NULL, 'alice@example.com', 'linux-dev-vm', 'login 70861616a211', NULL, 0, 'alice@example.com', 1, 1);
+INSERT INTO public.events VALUES (15, 1798887545646, 'log_in', 'key 24114d746ba5', '127.0.0.1', 'a3c55c99608c1627', NULL, 'dev', 'linux-dev-vm', 'login 63c6bc1d1d46', NULL, 0, NULL, NULL, 0);
+INSERT INTO public.events VALUES (16, 1798887546056, 'enrol', 'login 63c6bc1d1d46', '127.0.0.1', '56a4d7be921132fa', 'linux-dev-vm-0a7f0e4c8c4e7f7e', 'dev', 'linux-dev-vm', NULL, NULL, 1, 'dev', 0, 0);
+INSERT INTO public.events VALUES (17, 1798887547830, 'log_out', 'login 63c6bc1d1d46', '127.0.0.1', '9ddfd25a18a6cc14', NULL, 'dev', 'linux-dev-vm', 'login 63c6bc1d1d46', NULL, 0, 'dev', 0, 0);
 
 
 --
@@ -403,35 +404,35 @@ INSERT INTO public.group_sizes VALUES ('linux-dev-vm', 'active', 4);
 -- Data for Name: lease_clock; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.lease_clock VALUES (0, 1798885305961);
+INSERT INTO public.lease_clock VALUES (0, 1798887543469);
 
 
 --
 -- Data for Name: logins; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.logins VALUES ('158f7c581555', '158f7c581555ed3473dc493f381621e9ed5fb40102bdf9a30c0e0713a2cd25ae', 'd598ebf36e38', NULL, 'linux-dev-vm', 'dev', 1798885308240, 1798885310455, NULL, NULL, NULL, NULL, 2279, 0);
-INSERT INTO public.logins VALUES ('1cea0df9605a', '1cea0df9605a47ecfd67c7f8c38bf1d25d8b8006aac86636403adaf5b8a20841', NULL, 'arn:aws:sts::111122223333:assumed-role/instance-role/i-0123456789abcdef0', 'linux-dev-vm', 'arn:aws:sts::111122223333:assumed-role/instance-role/i-0123456789abcdef0', 1798885307411, 1798885307488, NULL, NULL, NULL, NULL, 1450, 0);
-INSERT INTO public.logins VALUES ('2c1c59daf8e1', '2c1c59daf8e1f020654f27cd4a4444154fbf0021d188a53403349e9d8f640c7f', 'd598ebf36e38', NULL, 'linux-dev-vm', 'dev', 1798885307039, NULL, NULL, NULL, NULL, NULL, 1078, 0);
-INSERT INTO public.logins VALUES ('2fb668cb6528', '2fb668cb6528e47e53cfdccb1106dd643da3d0e3289dfbe3145e37a01e9e2845', NULL, NULL, 'linux-dev-vm', 'alice@example.com', 1798885308188, NULL, NULL, '68550900f0d6', NULL, NULL, 2227, 0);
-INSERT INTO public.logins VALUES ('80d1e42e144d', '80d1e42e144dc99587823885b9b97af34e3d12b43b478d463be5b844edb80988', NULL, NULL, 'linux-dev-vm', 'job', 1798885308083, NULL, NULL, NULL, '{"aud":"jobs","iss":"http://127.0.0.1:19998","sub":"job"}', NULL, 2122, 0);
-INSERT INTO public.logins VALUES ('d2bff5ad5c58', 'd2bff5ad5c589728adb8b3da656beaf77bc9597a052d766183451b454863838d', '12fc5e5e1dcf', NULL, 'linux-dev-vm', 'carol', 1798885307555, NULL, NULL, '98e0e3e24220', NULL, NULL, 1594, 0);
+INSERT INTO public.logins VALUES ('36d643b0097b', '36d643b0097bc7ad9d5e0c3a10bea08d4ae3a0cb9ac57f28e74a2c4576743d94', NULL, 'arn:aws:sts::111122223333:assumed-role/instance-role/i-0123456789abcdef0', 'linux-dev-vm', 'arn:aws:sts::111122223333:assumed-role/instance-role/i-0123456789abcdef0', 1798887544947, 1798887545017, NULL, NULL, NULL, NULL, 1478, 0);
+INSERT INTO public.logins VALUES ('4dcd23f1d4ed', '4dcd23f1d4edc759efa8ebb85a288f9f63e43392e6301764c825628bee4a06cf', '24114d746ba5', NULL, 'linux-dev-vm', 'dev', 1798887544545, NULL, NULL, NULL, NULL, NULL, 1076, 0);
+INSERT INTO public.logins VALUES ('63c6bc1d1d46', '63c6bc1d1d467f20b4057a3075a0dbfa4cf84ed03a00bd6147da97c01bcc014f', '24114d746ba5', NULL, 'linux-dev-vm', 'dev', 1798887545646, 1798887547830, NULL, NULL, NULL, NULL, 2177, 0);
+INSERT INTO public.logins VALUES ('70861616a211', '70861616a211cb3e99906b04675f5c92bf8eed036004035e07b010773e444f25', NULL, NULL, 'linux-dev-vm', 'alice@example.com', 1798887545599, NULL, NULL, '2df5f222f1c1', NULL, NULL, 2130, 0);
+INSERT INTO public.logins VALUES ('c37b91c2d014', 'c37b91c2d014c0d36f9da974045cd48f7d5ea91b8dfe7b8cf9d3ac9f81fcc105', 'ae3ecc7177a1', NULL, 'linux-dev-vm', 'carol', 1798887545085, NULL, NULL, '95cfed51388b', NULL, NULL, 1616, 0);
+INSERT INTO public.logins VALUES ('f1efa19df5b0', 'f1efa19df5b06ba5d73ddfd5535136fea51d599bfd2a410094de9d5c560aad13', NULL, NULL, 'linux-dev-vm', 'job', 1798887545495, NULL, NULL, NULL, '{"aud":"jobs","iss":"http://127.0.0.1:19998","sub":"job"}', NULL, 2026, 0);
 
 
 --
 -- Data for Name: machines; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.machines VALUES ('11ae0c042708cb9d91f50c94f1df778d314113109fe87b75a52a4725d331554b', 'linux-dev-vm', '/srv/project', 'destroyed', NULL, 1798885307198, 0);
-INSERT INTO public.machines VALUES ('7e80d4d1e885029f51f8a2c6d35cae01ea78179edc1e680fcd9e1aef34bd0d0b', 'linux-dev-vm', '/srv/project', 'kept', NULL, 1798885307080, 0);
-INSERT INTO public.machines VALUES ('c1218556bf10612094c25c6371c4f51bc96f3b1b5b894ca25a7d9f358e9b670f', 'linux-dev-vm', 'env', 'attached', NULL, 1798885308279, 0);
+INSERT INTO public.machines VALUES ('1acab557bae027a4a7f632b412233d322bfdcc0add2214581e5a5e03ba62d418', 'linux-dev-vm', '/srv/project', 'kept', NULL, 1798887544584, 0);
+INSERT INTO public.machines VALUES ('c365a6f22291ebe69463903bcb326ea62ccff83c67748713e2f97eb36e84feb1', 'linux-dev-vm', 'env', 'attached', NULL, 1798887545685, 0);
+INSERT INTO public.machines VALUES ('f53254e9f232ec1e817a668d9c76623c24ef767440b9aaf47c56bf1ea04c490a', 'linux-dev-vm', '/srv/project', 'destroyed', NULL, 1798887544711, 0);
 
 
 --
 -- Data for Name: masters; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.masters VALUES ('main', 'vm:/tmp/devvm-fixture/server', 0, 1798885311629, 0, NULL, NULL, NULL, NULL, 'https://127.0.0.1:19999', 'c3eaa6f6829509841a8215d73a80f080a1875f060bd3a9e927c57a074cc31dfe,2addc7a770dabec422e50f9f9119b7fa53a0cb946cb8a7aab8c5382f6197bf26', NULL, NULL, 0, NULL, NULL);
+INSERT INTO public.masters VALUES ('main', 'vm:/tmp/devvm-fixture/server', 0, 1798887549089, 0, NULL, NULL, NULL, NULL, 'https://127.0.0.1:19999', 'da8daf023da1b9c28c00b800c589764be5e5662e0d605668089c1faebfe65d2c,934b562a28ec78628073af9d3b3007898cb9f1e69c7d2c59efea98613fa9f311', NULL, NULL, 0, NULL, NULL);
 
 
 --
@@ -450,122 +451,122 @@ INSERT INTO public.masters VALUES ('main', 'vm:/tmp/devvm-fixture/server', 0, 17
 -- Data for Name: persons; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.persons VALUES ('68550900f0d6', 'sso', 'http://127.0.0.1:19998 alice', 'alice@example.com', 1798885308188, NULL);
-INSERT INTO public.persons VALUES ('98e0e3e24220', 'personal_key', 'carol', 'carol', 1798885307525, NULL);
+INSERT INTO public.persons VALUES ('2df5f222f1c1', 'sso', 'http://127.0.0.1:19998 alice', 'alice@example.com', 1798887545599, NULL);
+INSERT INTO public.persons VALUES ('95cfed51388b', 'personal_key', 'carol', 'carol', 1798887545055, NULL);
 
 
 --
 -- Data for Name: pin_checks; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.pin_checks VALUES ('158f7c581555', 'ready');
-INSERT INTO public.pin_checks VALUES ('2c1c59daf8e1', 'ready');
-INSERT INTO public.pin_checks VALUES ('2fb668cb6528', 'ready');
-INSERT INTO public.pin_checks VALUES ('80d1e42e144d', 'ready');
-INSERT INTO public.pin_checks VALUES ('d2bff5ad5c58', 'ready');
-INSERT INTO public.pin_checks VALUES ('linux-dev-vm-5a9c7e7f5a1c8c4c', 'ready');
-INSERT INTO public.pin_checks VALUES ('linux-dev-vm-7e3f1d0c4f8e4c7e', 'ready');
-INSERT INTO public.pin_checks VALUES ('linux-dev-vm-8f2e3f6f4b2c0f5f', 'ready');
-INSERT INTO public.pin_checks VALUES ('linux-dev-vm-9e1d7b3a0b4b3f8b', 'ready');
+INSERT INTO public.pin_checks VALUES ('4dcd23f1d4ed', 'ready');
+INSERT INTO public.pin_checks VALUES ('63c6bc1d1d46', 'ready');
+INSERT INTO public.pin_checks VALUES ('70861616a211', 'ready');
+INSERT INTO public.pin_checks VALUES ('c37b91c2d014', 'ready');
+INSERT INTO public.pin_checks VALUES ('f1efa19df5b0', 'ready');
+INSERT INTO public.pin_checks VALUES ('linux-dev-vm-0a7f0e4c8c4e7f7e', 'ready');
+INSERT INTO public.pin_checks VALUES ('linux-dev-vm-0d8c4f6e0c9a9f2c', 'ready');
+INSERT INTO public.pin_checks VALUES ('linux-dev-vm-7a9e7c2a7f9a0f3b', 'ready');
+INSERT INTO public.pin_checks VALUES ('linux-dev-vm-9d5f5e1f5b5b5a1b', 'ready');
 
 
 --
 -- Data for Name: placements; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.placements VALUES ('linux-dev-vm-5a9c7e7f5a1c8c4c', 'main', 0, NULL, NULL, 0);
-INSERT INTO public.placements VALUES ('linux-dev-vm-7e3f1d0c4f8e4c7e', 'main', 0, NULL, NULL, 0);
-INSERT INTO public.placements VALUES ('linux-dev-vm-8f2e3f6f4b2c0f5f', 'main', 0, NULL, NULL, 0);
-INSERT INTO public.placements VALUES ('linux-dev-vm-9e1d7b3a0b4b3f8b', 'main', 0, NULL, NULL, 0);
+INSERT INTO public.placements VALUES ('linux-dev-vm-0a7f0e4c8c4e7f7e', 'main', 0, NULL, NULL, 0, 0);
+INSERT INTO public.placements VALUES ('linux-dev-vm-0d8c4f6e0c9a9f2c', 'main', 0, NULL, NULL, 0, 0);
+INSERT INTO public.placements VALUES ('linux-dev-vm-7a9e7c2a7f9a0f3b', 'main', 0, NULL, NULL, 0, 0);
+INSERT INTO public.placements VALUES ('linux-dev-vm-9d5f5e1f5b5b5a1b', 'main', 0, NULL, NULL, 0, 0);
 
 
 --
 -- Data for Name: reports; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.reports VALUES ('linux-dev-vm-5a9c7e7f5a1c8c4c', '{"agent_version":"0.2.0","highstate":null,"minion_running":null,"received_at":"2027-01-02T10:21:47.26990672Z","salt_version":null,"system":null}');
-INSERT INTO public.reports VALUES ('linux-dev-vm-7e3f1d0c4f8e4c7e', '{"agent_version":"0.2.0","highstate":null,"minion_running":null,"received_at":"2027-01-02T10:21:47.166826272Z","salt_version":null,"system":null}');
-INSERT INTO public.reports VALUES ('linux-dev-vm-8f2e3f6f4b2c0f5f', '{"agent_version":"0.2.0","highstate":{"at":"2027-01-02T10:21:50Z","changed":3,"failed":0,"failed_ids":[],"outcome":"passed","passed":3,"pillarenv":"base","saltenv":"base"},"minion_running":null,"received_at":"2027-01-02T10:21:50.379952948Z","salt_version":"3006.30","system":null}');
-INSERT INTO public.reports VALUES ('linux-dev-vm-9e1d7b3a0b4b3f8b', '{"agent_version":"0.2.0","highstate":null,"minion_running":null,"received_at":"2027-01-02T10:21:47.497108474Z","salt_version":null,"system":null}');
+INSERT INTO public.reports VALUES ('linux-dev-vm-0a7f0e4c8c4e7f7e', '{"agent_version":"0.2.0","highstate":{"at":"2027-01-02T10:59:07Z","changed":3,"failed":0,"failed_ids":[],"outcome":"passed","passed":3,"pillarenv":"base","saltenv":"base"},"minion_running":null,"received_at":"2027-01-02T10:59:07.7429138Z","salt_version":"3006.30","system":null}');
+INSERT INTO public.reports VALUES ('linux-dev-vm-0d8c4f6e0c9a9f2c', '{"agent_version":"0.2.0","highstate":null,"minion_running":null,"received_at":"2027-01-02T10:59:05.02725738Z","salt_version":null,"system":null}');
+INSERT INTO public.reports VALUES ('linux-dev-vm-7a9e7c2a7f9a0f3b', '{"agent_version":"0.2.0","highstate":null,"minion_running":null,"received_at":"2027-01-02T10:59:04.805376036Z","salt_version":null,"system":null}');
+INSERT INTO public.reports VALUES ('linux-dev-vm-9d5f5e1f5b5b5a1b', '{"agent_version":"0.2.0","highstate":null,"minion_running":null,"received_at":"2027-01-02T10:59:04.681517232Z","salt_version":null,"system":null}');
 
 
 --
 -- Data for Name: service_keys; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.service_keys VALUES ('12fc5e5e1dcf', '12fc5e5e1dcfeeeb2be4e057b098f3eacf091f78a3d263832c991d8ee9f596ac', 'linux-dev-vm', 1798885307524, NULL, NULL, NULL, NULL, '98e0e3e24220', 'c3eaa6f6829509841a8215d73a80f080a1875f060bd3a9e927c57a074cc31dfe');
-INSERT INTO public.service_keys VALUES ('3eb1bd439947', '3eb1bd439947eb762998e566ccc2e099c791118b2f40579cc4f7da2b5061b7f9', 'linux-dev-vm', 1798885306000, NULL, NULL, NULL, NULL, NULL, '');
-INSERT INTO public.service_keys VALUES ('d598ebf36e38', 'd598ebf36e38479ce4e253eb03fb24ccfc43f58b8002fa228a54e2934df4de17', 'linux-dev-vm', 1798885305249, NULL, NULL, NULL, NULL, NULL, 'c3eaa6f6829509841a8215d73a80f080a1875f060bd3a9e927c57a074cc31dfe');
+INSERT INTO public.service_keys VALUES ('24114d746ba5', '24114d746ba5ecca85e769f3508729902e25ab76f77ca4c40fa4cf888d027d92', 'linux-dev-vm', 1798887542820, NULL, NULL, NULL, NULL, NULL, 'da8daf023da1b9c28c00b800c589764be5e5662e0d605668089c1faebfe65d2c');
+INSERT INTO public.service_keys VALUES ('3eb1bd439947', '3eb1bd439947eb762998e566ccc2e099c791118b2f40579cc4f7da2b5061b7f9', 'linux-dev-vm', 1798887543508, NULL, NULL, NULL, NULL, NULL, '');
+INSERT INTO public.service_keys VALUES ('ae3ecc7177a1', 'ae3ecc7177a18444fc688dc9c7fae8b6ff45717e07c701b4d7ee4a23e0864e3b', 'linux-dev-vm', 1798887545055, NULL, NULL, NULL, NULL, '95cfed51388b', 'da8daf023da1b9c28c00b800c589764be5e5662e0d605668089c1faebfe65d2c');
 
 
 --
 -- Data for Name: sign_ins; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.sign_ins VALUES ('68550900f0d6', '{"aud":"devvm","email":"alice@example.com","groups":["engineering"],"iss":"http://127.0.0.1:19998","sub":"alice"}', '{"aud":"devvm","iss":"http://127.0.0.1:19998","sub":"alice"}', 'S7UrGCDK4sPc974fi5VcouS0KZnp9HmAoYWAm5iyTeBh0dnYwzYgJ9GmTy73c_BFOl3S_ssFAcgRtLw45w5HJpRzUOKBYZg', NULL, 1798885908188, NULL, NULL);
+INSERT INTO public.sign_ins VALUES ('2df5f222f1c1', '{"aud":"devvm","email":"alice@example.com","groups":["engineering"],"iss":"http://127.0.0.1:19998","sub":"alice"}', '{"aud":"devvm","iss":"http://127.0.0.1:19998","sub":"alice"}', 'h8_VgCilKub-1gYKqkoDi_bijzWkL9s7O9Jpc6ELn1qoiCV22BSNc0VCaPc8Q0ZmSxhOWY8NsSDwnOB5dtSm77vtSODvY_c', NULL, 1798888145599, NULL, NULL);
 
 
 --
 -- Data for Name: spent_challenges; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.spent_challenges VALUES ('000000006b38d213d26af81a3b17fc2ed0c8c11648bdce869cc8c8dab0893ed8f3bf6badc93e987c48d832ed837de3ac', 1798885907000);
-INSERT INTO public.spent_challenges VALUES ('d043ddc3267b9df098e2339eed4b5935b3af3075456dab2fd14c79d9a397bf2e', 1798888908184);
+INSERT INTO public.spent_challenges VALUES ('000000006b38dad072a9f519286ed9575d0178faf48717c6f784e0a7209f5d4fe0ac09c22d4c53ae06113e48775285c3', 1798888144000);
+INSERT INTO public.spent_challenges VALUES ('8f255f9c11f27be4df03fbfa5ccb08b3e291b36d092e021c226f8cb59dc9a212', 1798891145593);
 
 
 --
 -- Data for Name: tickets; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.tickets VALUES ('7ff831fdc12cede06fdf32b975c4395d5592b35e3df55458ffc16be105f72b85', 'c1218556bf10612094c25c6371c4f51bc96f3b1b5b894ca25a7d9f358e9b670f', '158f7c581555', 1798885908279, 'linux-dev-vm-8f2e3f6f4b2c0f5f');
-INSERT INTO public.tickets VALUES ('d0b2f50e1ac1ae5ad09700bcbdde822637ddd16268c7c1c71799fb4b1be992a1', '11ae0c042708cb9d91f50c94f1df778d314113109fe87b75a52a4725d331554b', '2c1c59daf8e1', 1798885907198, 'linux-dev-vm-5a9c7e7f5a1c8c4c');
-INSERT INTO public.tickets VALUES ('d0c00c7384eafae4ff6d43747c861562fd45fbd1e8d0711fbdef0caf3ccb354e', '7e80d4d1e885029f51f8a2c6d35cae01ea78179edc1e680fcd9e1aef34bd0d0b', '2c1c59daf8e1', 1798885907080, 'linux-dev-vm-7e3f1d0c4f8e4c7e');
+INSERT INTO public.tickets VALUES ('3cc8155d314995c1d94d712aabafe483f5dbd4bb3a37b478d69387d1ddea4335', '1acab557bae027a4a7f632b412233d322bfdcc0add2214581e5a5e03ba62d418', '4dcd23f1d4ed', 1798888144585, 'linux-dev-vm-9d5f5e1f5b5b5a1b');
+INSERT INTO public.tickets VALUES ('877e007fdc82096cbe184a51194a0ce6790489ab5401c41a442c9d152da2fb76', 'c365a6f22291ebe69463903bcb326ea62ccff83c67748713e2f97eb36e84feb1', '63c6bc1d1d46', 1798888145685, 'linux-dev-vm-0a7f0e4c8c4e7f7e');
+INSERT INTO public.tickets VALUES ('ac5321dd1bb34a7c4b4c9aaa95d6c8d45a1888dba6a6f49047fc5508add9a1b2', 'f53254e9f232ec1e817a668d9c76623c24ef767440b9aaf47c56bf1ea04c490a', '4dcd23f1d4ed', 1798888144711, 'linux-dev-vm-7a9e7c2a7f9a0f3b');
 
 
 --
 -- Data for Name: vms; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.vms VALUES ('linux-dev-vm-5a9c7e7f5a1c8c4c', 'linux-dev-vm', 'active', NULL, '-----BEGIN PUBLIC KEY-----
-MIIBIjANBgkqhkiG9w0BAQEFAAOCAQ8AMIIBCgKCAQEAwIfXRrXfMiSv2zeaMCw7
-UZQyspIFLf4Wlc33iPOGeJpsQw9kbnyzxCYPsqpkx3MRlUA7QwiRqacbVTrIjk2Y
-FMLfyTG0nYr9oQwTzRjCLufV1sxJs5+9bB3c1LI+hA1izVOHJWYj3fufyyJ/7wtp
-v98y/jz0gYZe9y8FImoGuHuFpD4/etffC8hDoj/svxkCAzOlT1pspqqAzdeOpAF9
-GvpwCvk0bKcL/xfKuA0fFDWBYg+okMqsk9DMo7yxkzw5ttgOigvAVEg2d2grrRP5
-ltzIjhrX3hyHpaEaH/r/gd5gK3h1aiCjoffMowf57aRU/H/zNjNMUtX+xOBg3mTY
-uQIDAQAB
+INSERT INTO public.vms VALUES ('linux-dev-vm-0a7f0e4c8c4e7f7e', 'linux-dev-vm', 'active', NULL, '-----BEGIN PUBLIC KEY-----
+MIIBIjANBgkqhkiG9w0BAQEFAAOCAQ8AMIIBCgKCAQEA40Rk+DL8vrDKoOCMZeXb
+msxHFVwQw2LNFXHu8AgxQEzmGOlNETBwy4aEWpX6mJuvm8HfvcdUEZ7k8ARFJQNQ
+wNj4E6Fp1UX42ZwSaxerT1EqIXVJHpGVQtM2veThCAXXanaMpazfMl2+Lg0XpDHN
+QS1AN0w/YpM5ET6cE0uhuON5k4P0PhqbdovOg3j8ga6kBEB6W/EmO7vaGt83iDAe
+p9JMcwpB+ZpTZfwUOb+SeZhdAj+KtFYg2ZTvxzqiKjXuPRo7og/G5o4rF6vUZ/jj
+qvlByu/bMv+QFWjJ0hpCbS5zM7rA359d9lRawldPthCjlPOSyjVj4qssItWO2Muq
+6wIDAQAB
 -----END PUBLIC KEY-----
-', '9ea44787b6ebb27946566f112e44af576c1f3311c0a410510f8f48090f09dc04', '11ae0c042708cb9d91f50c94f1df778d314113109fe87b75a52a4725d331554b', '2c1c59daf8e1', NULL, 'dev', 1798885307258, 1798885307258, 1297, NULL, NULL, NULL, 'ok', '0.2.0', NULL);
-INSERT INTO public.vms VALUES ('linux-dev-vm-7e3f1d0c4f8e4c7e', 'linux-dev-vm', 'active', NULL, '-----BEGIN PUBLIC KEY-----
-MIIBIjANBgkqhkiG9w0BAQEFAAOCAQ8AMIIBCgKCAQEArzssgrlCZjIaQ2pbJsPU
-3NcraB+DPWE2zLgkBh2I7pQlJ/U2BwRDw7zH4AfO+n2bqAXwNef66o7YXUKQh+Ce
-ClBOhiU7/CBS9a3AXvJqaqRpa87Qn4NBXNhZ2ZbsosFNX5k7dcO5lwkbJAg8Wbit
-griMaVgW6zU17khpikIBectL6dvMKLGRK1rJDm8+fIAJJo9UUaScnKA46ZBiNBlJ
-9pPiV9ikbtsNAe4e1kj/PiYPXM4iNKa5uPWMqRQtsTcGTQLKA20CgsjWc4prkzxa
-RRIlMcrb6nQcNDb4tJAf0IPzVRrq5FuPxH3QcQ5YGfwZeWpx3VnkwXYI1mLN9GUP
-mQIDAQAB
+', 'a5c5a4c807d429a9cc3540ed658aadd6592092d46c83551898d8e8eb8b0804f7', 'c365a6f22291ebe69463903bcb326ea62ccff83c67748713e2f97eb36e84feb1', '63c6bc1d1d46', NULL, 'dev', 1798887546056, 1798887546057, 2588, NULL, NULL, NULL, 'ok', '0.2.0', '3006.30');
+INSERT INTO public.vms VALUES ('linux-dev-vm-0d8c4f6e0c9a9f2c', 'linux-dev-vm', 'active', NULL, '-----BEGIN PUBLIC KEY-----
+MIIBIjANBgkqhkiG9w0BAQEFAAOCAQ8AMIIBCgKCAQEAzlV0BWikBpoK1Q8ZzbZs
+WiKXzJKR2pGjkAI/KmwTV8lFGw1be0D5BGi2QBQSE755gQNaKlJtFmE5OKjyAs9q
+UL1G74hVnSO9MYnD+DEwRdxK2ETL6+yB2ClcVH32n62yApm9m5WlRH7olh4jeCk5
+9va2VZA7TXXjsGrEzyzj28BPaHY4netKd7Vm4DlrVjX/5GzirPwgkDGN29atZ6Pw
+sbI5O8kzaPdDceTZHgMy7BqqjetVu6/63gZLuZdcLYxcf/k2/quVEVcH6xJboELO
+6oesSIR/dLfb9CkJBBKJuywE1zv3wUx9VRTItxsDzxmClxC6qB41YB8mUIi2cDYa
+VQIDAQAB
 -----END PUBLIC KEY-----
-', 'c7f84482ad4d8532b266bc6b068b8afce7f31723dfca0dea4801df79d445ee20', '7e80d4d1e885029f51f8a2c6d35cae01ea78179edc1e680fcd9e1aef34bd0d0b', '2c1c59daf8e1', NULL, 'dev', 1798885307154, 1798885307155, 1194, NULL, NULL, NULL, 'ok', '0.2.0', NULL);
-INSERT INTO public.vms VALUES ('linux-dev-vm-8f2e3f6f4b2c0f5f', 'linux-dev-vm', 'active', NULL, '-----BEGIN PUBLIC KEY-----
-MIIBIjANBgkqhkiG9w0BAQEFAAOCAQ8AMIIBCgKCAQEAnpm6AbPq0E71SbtDpMvn
-pMx/lD+ABw6kITwM3DN7cacECKx99xlpzbFDiv+P7EbYhoXRPULtRq5UA4N2hkAx
-BlNhUtKUY0F7R5vgQFekWDZtKn0yYgyg3fVUXTVigNmlvgdwV7SmpmPXN5EWN1+h
-i1X5HHBuNdB832H/a2ZGtx3hVLg7dNoeOs/sVENDzrcYdgZGuO8sSSJDmjPa4tRw
-dK1kHwA6iilQj0P1uFoI5omXL+WUs3ibaPdk0GT1Ve5lmzCe5vxEh/tqrHv92czF
-GXLVu8BX3n7jKmS9f7X0su0MvpPeqghs8AhuCQ80tdw+xX6A+RjqbCG9bPfPPWJN
-PQIDAQAB
+', '2c6f1885f2b329df0cc4040e2ee1f25d2e6f6e5fd19b03c8b8028f6315622955', NULL, '36d643b0097b', NULL, 'arn:aws:sts::111122223333:assumed-role/instance-role/i-0123456789abcdef0', 1798887545011, 1798887545011, 1542, NULL, NULL, NULL, 'ok', '0.2.0', NULL);
+INSERT INTO public.vms VALUES ('linux-dev-vm-7a9e7c2a7f9a0f3b', 'linux-dev-vm', 'active', NULL, '-----BEGIN PUBLIC KEY-----
+MIIBIjANBgkqhkiG9w0BAQEFAAOCAQ8AMIIBCgKCAQEA6pJoqzzsfhVbeFrX6SUS
+dH0gcEz41CntfZROKVE75wIFuXLXDQqvKZ9y8ImfN9MxPQerIztOpc41EDvScyhv
+7+KYUPB321x9DYn1ELweRmBgdqDFMo5N/dHZOV5xiE+6F42Y/cl9EnYJsHqogZIv
+6Ps4/FD3FOyDd/3nNrzMDmOjpCEsI20U3iQ8bD0HgAicq26U7ObNu4W4hfIKzO8i
+BPhYLe64d5rB/3ZHlodHntl0UQpMQKkXREnd4cQv0vmNSaXgtvl9JvrzGc69nJtq
+FS2m5SVTvrnG54M/VZVdwwFolMCsyca22P31CymKa+cYhAjGNaxacre753Oh/GE2
+twIDAQAB
 -----END PUBLIC KEY-----
-', '8b43a81761f6fd7f430fcc2854ffd9101d103e93b00cccd94803f3dbd360e76c', 'c1218556bf10612094c25c6371c4f51bc96f3b1b5b894ca25a7d9f358e9b670f', '158f7c581555', NULL, 'dev', 1798885308671, 1798885308671, 2710, NULL, NULL, NULL, 'ok', '0.2.0', '3006.30');
-INSERT INTO public.vms VALUES ('linux-dev-vm-9e1d7b3a0b4b3f8b', 'linux-dev-vm', 'active', NULL, '-----BEGIN PUBLIC KEY-----
-MIIBIjANBgkqhkiG9w0BAQEFAAOCAQ8AMIIBCgKCAQEA2jUmleQv6MfCFdeZFdrn
-AO5yFtyy25kjBbumzBw6Z2nRkCqd6e3pAMBJVjMcFE/AmdYQowqG5q/qbg0bkT9E
-TOEbKAwcdgG3Q0xuNxxyNFJQdF6kIvfD3xLGbBc/MMaZI5htudIKO7FqonQo8uEO
-maD0kMgm+/BpShSr3Zw/TleEs4Qiiv9sHBZ4H7ntAHowh+Sh0btUnsCICKFhCMzC
-BUIOt36Y+3EwcTTeG7HjpsUp3ZZ5OtTFg1+kpDenMaZrCWXJ3N9KWqF8D/sO6sK7
-YQ0GQQbAl5T/D2w30c+nEou0h6HN6O7pdlZI88WyxufE2jmvbdlXclPumWeD2ed3
-TQIDAQAB
+', '63402649f7b4ffb67d3ff0e74c129c6023b7a049c4dc3b8406771149826f40e4', 'f53254e9f232ec1e817a668d9c76623c24ef767440b9aaf47c56bf1ea04c490a', '4dcd23f1d4ed', NULL, 'dev', 1798887544791, 1798887544791, 1322, NULL, NULL, NULL, 'ok', '0.2.0', NULL);
+INSERT INTO public.vms VALUES ('linux-dev-vm-9d5f5e1f5b5b5a1b', 'linux-dev-vm', 'active', NULL, '-----BEGIN PUBLIC KEY-----
+MIIBIjANBgkqhkiG9w0BAQEFAAOCAQ8AMIIBCgKCAQEAoTiG2AQ6w8a8P2ce8mqz
+u9STEupcmjQfJnfLyQdwa9V7oXVc1MP/yWeZAiF/1W5B5Yf2gX776GPn2UO1ly2t
+6HVF8C3UQfeD0CKRKjlv2J3ZvC/hb7ztyfAVTYcWXP+twqxpE2+Tri6dsu+Bxtwl
+ZdFADmBHlFpo9i2E0GIVJfjay4vULsqt/0my0eLSNhENfkxT7N/lncvLPMszzLDr
+slhk+pGqID/dRCML+0nB1+DdanEd9vDdVUWygbnp+lf5sCqR93C+v/Yx43fg2Fs5
+68cWd76N+YD1pSFhYHDZKU+hIXd36aK5V0oJN/0027GHTzwyDgAYzg0kZJZObgf8
+IwIDAQAB
 -----END PUBLIC KEY-----
-', 'c96c2b7bcf99c47a6f3760e8c3c2d360434e28e20537612be61cc91bd4858c69', NULL, '1cea0df9605a', NULL, 'arn:aws:sts::111122223333:assumed-role/instance-role/i-0123456789abcdef0', 1798885307483, 1798885307483, 1522, NULL, NULL, NULL, 'ok', '0.2.0', NULL);
+', '1aeb2d932c5d091fcbc17453e6dc8167b5938d32cc20ad78ca1dca9af46a45a3', '1acab557bae027a4a7f632b412233d322bfdcc0add2214581e5a5e03ba62d418', '4dcd23f1d4ed', NULL, 'dev', 1798887544657, 1798887544657, 1188, NULL, NULL, NULL, 'ok', '0.2.0', NULL);
 
 
 --

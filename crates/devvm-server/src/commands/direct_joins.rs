@@ -3,10 +3,12 @@
 
 use devvm_local::terminal::{self, count};
 use devvm_protocol::health::ListedVm;
+use devvm_protocol::message::VmState;
 
 const MOST_NAMED: usize = 50;
 
 pub fn name(vms: &[ListedVm], key: &str) {
+    let vms = Vec::from_iter(vms.iter().filter(|it| it.vm.state == VmState::Active));
     if vms.is_empty() {
         return;
     }

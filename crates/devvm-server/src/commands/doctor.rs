@@ -6,7 +6,7 @@ use devvm_protocol::client::{self, Client};
 use devvm_protocol::{Endpoint, Trust};
 use serde_json::Value;
 
-use super::vm::{MOST_NAMED, keys_without_record};
+use super::vm::find_keys_without_record;
 use crate::blocking::blocking;
 use crate::clock::Clock;
 use crate::folder::Folder;
@@ -205,9 +205,7 @@ async fn keys(doctor: &mut Doctor, registry: &Registry, operator: &Operator) -> 
         Link::Key,
         format_args!("keys in place: {}", drift.written - drift.rejected.len()),
     );
-    let unknown = registry.lifecycle.importable(operator, None).await?;
-    let named = unknown.iter().take(MOST_NAMED).map(|it| it.id.clone());
-    if let Some(warning) = keys_without_record(unknown.len(), &Vec::from_iter(named)) {
+    if let Some(warning) = find_keys_without_record(registry, operator, None).await? {
         doctor.warns(Link::Key, &warning);
     }
     Ok(())

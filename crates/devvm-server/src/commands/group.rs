@@ -4,7 +4,7 @@ use devvm_local::terminal::{self, Consent, count};
 use devvm_local::{Context, Failure, Result};
 use devvm_protocol::{GroupName, Prefix};
 
-use super::vm::print_vms;
+use super::vm::{find_keys_without_record, print_vms};
 use super::{ending, reach};
 use crate::registry::Registry;
 use crate::registry::access::{KeyTerms, Operator};
@@ -120,6 +120,11 @@ async fn remove(
         count(members.logins as usize, "login"),
         count(members.vms.len(), "VM"),
     ));
+    // If the master cannot be asked, the removal itself says so.
+    if let Ok(Some(warning)) = find_keys_without_record(registry, operator, Some(name)).await {
+        let hint = "they stay, unless you first adopt them with `vm import`";
+        warning.hint(hint).warn();
+    }
     if !consent.is_given(&format!("Remove group {name} for good?"))? {
         terminal::note("Changed nothing.");
         return Ok(());

@@ -103,7 +103,12 @@ pub async fn run(registry: &Registry, operator: Operator, command: Command) -> R
 }
 
 async fn retire(registry: &Registry, operator: &Operator, id: &KeyId) -> Result<()> {
-    let KeyRecord { group, person, .. } = registry.access.retire_key(operator, id).await?;
+    let key = registry.access.retire_key(operator, id).await?;
+    if key.revoked_at.is_some() {
+        terminal::note(format_args!("Key {id} is revoked already, and stays so."));
+        return Ok(());
+    }
+    let KeyRecord { group, person, .. } = key;
     terminal::note(format_args!(
         "Retired key {id} of group {group}. Its logins live on."
     ));

@@ -58,6 +58,10 @@ fn tell(outlook: &Outlook, when: &str) {
     outlook.master.iter().for_each(tell_of_master);
     if outlook.keeps_settings {
         terminal::note("This folder keeps its own server.toml.");
+    } else {
+        Failure::new("server.toml is the backup's, so its groups and rules are as they were then")
+            .hint("before you start the server, repeat in it what you have changed since")
+            .warn();
     }
     if !outlook.keeps_ca {
         Failure::new(

@@ -53,6 +53,11 @@ impl Store {
             && !path.try_exists()?
         {
             let why = Failure::new(format_args!("there is no {database}"));
+            if path.is_symlink() || path.parent().is_some_and(|folder| !folder.exists()) {
+                return Err(why.cause("its folder, or what it links to, is missing").hint(
+                    "mount that disk; if the registry is really lost, remove the link or make the folder",
+                ));
+            }
             return Ok(Found::Lost(why));
         }
         let store = Self::connect(database, master)?;

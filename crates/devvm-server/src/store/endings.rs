@@ -59,10 +59,20 @@ impl Reader {
         .fetch_all(self.connection())
         .await
     }
+
+    /// Those of these VMs under whose id a master accepts another key, each with that master's name.
+    /// Give at least one id, and at most a page.
+    pub async fn with_other_keys(&mut self, ids: &[VmId]) -> Result<Vec<(VmId, String)>> {
+        query("SELECT vm_id, master FROM placements WHERE has_other_key = 1 AND vm_id IN ")
+            .then_list(ids.iter().map(VmId::as_str))
+            .try_map(|row: Row| Ok((row.parsed("vm_id")?, row.parsed("master")?)))
+            .fetch_all(self.connection())
+            .await
+    }
 }
 
 impl Writer {
-    /// Returns the ids. Removed VMs are among them only if a master may still have their keys.
+    /// Returns the ids. Removed VMs are among them only if a master may still accept their ids.
     pub async fn end_chosen(
         &mut self,
         filter: &VmFilter,
@@ -70,8 +80,8 @@ impl Writer {
         operator: Option<&Label>,
     ) -> Result<Vec<VmId>> {
         let insert = insert_where(reason, operator).then(&format!(
-            "(state <> 'removed'
-              OR EXISTS (SELECT 1 FROM placements WHERE placements.vm_id = vms.id AND {MAY_HOLD_KEY}))"
+            "(state <> 'removed' OR EXISTS (SELECT 1 FROM placements
+                 WHERE placements.vm_id = vms.id AND (has_other_key = 1 OR {MAY_HOLD_KEY})))"
         ));
         self.add_endings(filter.narrow_by_origin(insert)).await
     }

@@ -117,15 +117,16 @@ impl Writer {
     }
 
     /// Does nothing, and returns false, if the VM has changed again since `record` was read.
-    pub async fn mark_applied(&mut self, record: &VmRecord) -> Result<bool> {
+    pub async fn mark_applied(&mut self, record: &VmRecord, has_other_key: bool) -> Result<bool> {
         let update = query(
-            "UPDATE placements SET owed = 0, former_key = NULL, key_is_off = $4
+            "UPDATE placements SET owed = 0, former_key = NULL, key_is_off = $4, has_other_key = $5
              WHERE vm_id = $1 AND master = $2 AND owed = $3",
         )
         .bind(record.vm.id.as_str())
         .bind(self.master())
         .bind(record.owed)
-        .bind(i64::from(!record.is_active()));
+        .bind(i64::from(!record.is_active()))
+        .bind(i64::from(has_other_key));
         Ok(update.execute(self.connection()).await? > 0)
     }
 

@@ -105,6 +105,35 @@ fn a_command_that_could_not_write_the_keys_fails_until_they_are_gone() {
 }
 
 #[test]
+fn a_command_fails_while_the_master_accepts_another_key_under_a_vms_id() {
+    for number in 0..5 {
+        let world = World::new();
+        let World { server, master, .. } = &world;
+        let (vms, command) = bob(&world, number);
+        let other_key = fs::read_to_string(master.key_path(&vms[1])).unwrap();
+        master.put_key("minions", &vms[0], &other_key);
+        for _ in 0..2 {
+            let failed = server.run(&words(&command));
+            let names_it = (failed.err).contains(&format!("accepts another key as {}", vms[0]));
+            assert!(failed.status == 1 && names_it, "{command:?}: {failed:?}");
+            assert_eq!(master.keys(), vms[..1]);
+        }
+        master.delete_key(&vms[0]);
+        server.run(&words(&command)).ok();
+    }
+}
+
+#[test]
+fn removing_a_group_names_the_keys_that_it_has_no_record_of() {
+    let world = World::new();
+    let (_, command) = bob(&world, 4);
+    let stranger = "linux-dev-vm-0000000000000000";
+    (world.master).put_key("minions", stranger, &world.guest("m1").public_key());
+    world.server.run(&words(&command)).notes(stranger);
+    assert_eq!(world.master.keys(), [stranger]);
+}
+
+#[test]
 fn a_command_names_the_master_that_has_yet_to_drop_the_keys() {
     on_each_database(|database| {
         if let Database::Sqlite = database {

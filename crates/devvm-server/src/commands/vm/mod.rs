@@ -93,6 +93,17 @@ async fn import(
     report("VMs imported", ids.len(), refusals)
 }
 
+/// A warning, if the master accepts such keys in this group or in any.
+pub async fn find_keys_without_record(
+    registry: &Registry,
+    operator: &Operator,
+    group: Option<&GroupName>,
+) -> Result<Option<Failure>> {
+    let unknown = registry.lifecycle.importable(operator, group).await?;
+    let named = unknown.iter().take(MOST_NAMED).map(|it| it.id.clone());
+    Ok(keys_without_record(unknown.len(), &Vec::from_iter(named)))
+}
+
 /// Names `some` of the `all` keys that `vm import` would adopt.
 pub fn keys_without_record(all: usize, some: &[VmId]) -> Option<Failure> {
     let named: Vec<_> = some.iter().map(VmId::as_str).collect();

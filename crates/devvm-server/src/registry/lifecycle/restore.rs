@@ -13,6 +13,9 @@ use crate::registry::refusal::known_vm;
 use crate::registry::{Actor, Refusal, Result, lease_clock};
 use crate::store::{Cause, Reader, VmRecord};
 
+const JOIN_ANEW: &str =
+    "its owner can join again with a good credential, as by `devvm login` and `vagrant up`";
+
 impl Lifecycle {
     /// A VM that had lapsed also gets a new lease. Returns a refusal for each that has failed.
     pub async fn restore(&self, operator: &Operator, ids: &[VmId]) -> Result<Vec<Refusal>> {
@@ -30,8 +33,7 @@ impl Lifecycle {
             let detail = format!(
                 "{id} stays off the master, since its owner's login or key is not in force"
             );
-            let hint = "its owner can log in again, and run `vagrant up`";
-            return Err(Refusal::new(Code::NotAllowed, detail, hint).about(id));
+            return Err(Refusal::new(Code::NotAllowed, detail, JOIN_ANEW).about(id));
         }
         drop(reader);
         self.reconciler.master().await?;
@@ -76,7 +78,7 @@ impl Lifecycle {
             return Err(Refusal::new(
                 Code::NotAllowed,
                 format_args!("{id} stays off the master, since its login or key was revoked"),
-                "its owner can log in again, and run `vagrant up`",
+                JOIN_ANEW,
             ));
         }
         let Some(login) = record.sponsor.login_id().filter(|_| !record.is_active()) else {

@@ -21,9 +21,12 @@ pub(in crate::registry) enum Applied {
 enum Done {
     Accepted,
     Refused(KeyStatus),
-    Withdrawn,
-    /// Its key had been taken off earlier, so its minion has no AES key that is newer than that.
-    WithdrawnAgain,
+    Withdrawn {
+        /// Its key had been taken off earlier, so its minion has no AES key that is newer than that.
+        was_off: bool,
+        /// Someone has had the master accept another key under its id, which is not ours to remove.
+        has_other_key: bool,
+    },
 }
 
 impl Reconciler {
@@ -68,19 +71,21 @@ impl Reconciler {
             let id = &record.vm.id;
             // Also if the key was off already, since its rotation may still be waiting.
             is_urgent |= record.cause.is_some_and(Cause::is_by_force);
+            let has_other_key =
+                matches!(done, Done::Withdrawn { has_other_key, .. } if has_other_key);
             match done {
                 Done::Refused(status) => {
                     outcomes.push(Applied::KeyRefused(record.vm.id, status));
                     continue;
                 }
                 Done::Accepted => tracing::info!(%id, "key accepted"),
-                Done::Withdrawn => {
+                Done::Withdrawn { was_off: false, .. } => {
                     tracing::info!(%id, cause = record.vm.cause, "key removed");
                     removals += 1;
                 }
-                Done::WithdrawnAgain => {}
+                Done::Withdrawn { .. } => {}
             }
-            outcomes.push(match writer.mark_applied(&record).await? {
+            outcomes.push(match writer.mark_applied(&record, has_other_key).await? {
                 true => Applied::Matches(record.vm.into()),
                 false => Applied::Outdated,
             });
@@ -155,13 +160,18 @@ fn withdraw_former_key(master: &dyn Backend, record: &VmRecord) -> devvm_local::
 
 fn withdraw(master: &dyn Backend, record: &VmRecord) -> devvm_local::Result<Done> {
     let id = &record.vm.id;
-    // It may have been put back by hand.
-    let was_off = record.key_is_off && !accepts(master, id, &record.public_key)?;
+    // A look is a job through salt-api, so an owner's own destroy does without.
+    let status = match record.key_is_off || record.cause.is_some_and(Cause::is_by_force) {
+        true => Some(master.look(id)?.status(&record.public_key)),
+        false => None,
+    };
     master.withdraw(id, &record.public_key, record.is_removed_for_good())?;
-    Ok(if was_off {
-        Done::WithdrawnAgain
-    } else {
-        Done::Withdrawn
+    let has_other_key = status == Some(KeyStatus::AnotherIsAccepted);
+    // It may have been put back by hand.
+    let is_back = has_other_key || status.is_some_and(KeyStatus::is_accepted);
+    Ok(Done::Withdrawn {
+        was_off: record.key_is_off && !is_back,
+        has_other_key,
     })
 }
 

@@ -34,7 +34,7 @@ impl Reconciler {
         }
         let left = self.wait_for_other_servers(ids).await?;
         if left.is_empty() {
-            return Ok(());
+            return self.check_no_other_key_is_accepted(ids).await;
         }
         let each = left.iter().map(|(name, keys)| {
             format!("the master {name} has yet to drop {}", count(*keys, "key"))
@@ -44,6 +44,23 @@ impl Reconciler {
             Vec::from_iter(each).join("; "),
             "its server does that as soon as it can: start it, or see its log; if that master is \
              gone for good, run `devvm-server master forget`",
+        ))
+    }
+
+    async fn check_no_other_key_is_accepted(&self, ids: &[VmId]) -> Result<()> {
+        let mut each = Vec::new();
+        for page in ids.chunks(PAGE) {
+            for (id, master) in self.store.read().await?.with_other_keys(page).await? {
+                each.push(format!("the master {master} accepts another key as {id}"));
+            }
+        }
+        if each.is_empty() {
+            return Ok(());
+        }
+        Err(Refusal::new(
+            Code::IdTaken,
+            each.join("; "),
+            "devvm removes only keys that it has a record of; run `salt-key -d ID` on that master",
         ))
     }
 

@@ -36,6 +36,25 @@ fn a_registry_that_is_whole_and_merely_cannot_be_read_is_not_taken_for_lost() {
 }
 
 #[test]
+fn a_registry_on_a_disk_that_is_not_mounted_is_not_taken_for_lost() {
+    let world = World::with_stopped_server(&Database::Sqlite);
+    let (server, backup) = (&world.server, back_up(&world));
+    let (file, elsewhere) = (server.folder.join("devvm.db"), world.path("disk/devvm.db"));
+    fs::remove_file(&file).unwrap();
+    std::os::unix::fs::symlink(&elsewhere, &file).unwrap();
+    restore_as_lost(server, &backup).refused(&["mount that disk"]);
+    assert!(file.is_symlink());
+
+    server.edit(
+        "sqlite://devvm.db",
+        &format!("sqlite://{}", elsewhere.display()),
+    );
+    restore_as_lost(server, &backup).refused(&["mount that disk"]);
+    fs::create_dir(world.path("disk")).unwrap();
+    restore_as_lost(server, &backup).notes("may come back");
+}
+
+#[test]
 fn a_database_that_was_moved_says_so() {
     on_each_database(|database| {
         let Database::Postgres(url) = database else {
