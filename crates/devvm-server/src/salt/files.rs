@@ -110,11 +110,11 @@ impl Backend for Files {
     }
 
     fn rotation(&self) -> Result<Rotation> {
-        let Some(cache) = self.cache()? else {
+        let options = self.options()?;
+        let Some(cache) = Cache::new(&self.salt, options.as_ref()) else {
             return Ok(Rotation::Impossible);
         };
         cache.check_can_write()?;
-        let options = self.options()?;
         Ok(Rotation::of(cache.rotation_request()?, options.as_ref()))
     }
 
@@ -126,10 +126,11 @@ impl Backend for Files {
     /// accepted minion's public key. That minion must have a session already: two first sign-ins at once
     /// can give it two.
     fn aes_mark(&self) -> Result<Option<Digest>> {
-        let (Some(options), Some(cache)) = (self.options()?, self.cache()?) else {
+        let Some(options) = self.options()? else {
             return Ok(None);
         };
-        let Some(address) = options.zeromq_address() else {
+        let cache = Cache::new(&self.salt, Some(&options));
+        let (Some(address), Some(cache)) = (options.zeromq_address(), cache) else {
             return Ok(None);
         };
         for minion in cache.sessions() {

@@ -150,7 +150,7 @@ impl MasterOptions {
     }
 
     /// Whether a request for a new AES key must hold the master's id. Salt 3006 does not look.
-    pub fn compares_ids(&self) -> bool {
+    fn compares_ids(&self) -> bool {
         (self.salt_version.as_deref()).is_some_and(|version| version >= "3007")
     }
 

@@ -51,6 +51,8 @@ const CODES: [(Cause, &str); 13] = [
 ];
 
 impl Cause {
+    pub(super) const BY_FORCE: [Self; 2] = [Self::Revoked, Self::RemovedByOperator];
+
     pub fn worded(self, sentence: impl ToString) -> Reason {
         Reason {
             cause: self,
@@ -79,7 +81,7 @@ impl Cause {
 
     /// Whether the VM was taken from its owner, who may then go on listening for jobs.
     pub fn is_by_force(self) -> bool {
-        matches!(self, Self::Revoked | Self::RemovedByOperator)
+        Self::BY_FORCE.contains(&self)
     }
 
     pub(super) fn code(self) -> &'static str {

@@ -3,6 +3,7 @@
 use devvm_protocol::{Label, VmId};
 
 use super::query::Query;
+use super::vms::has_revoked_sponsor;
 use super::{Cause, Error, PAGE, Reader, Reason, Result, Row, VmFilter, Writer, query, text};
 
 /// The key of a VM that is not active may still be on the master of this placement.
@@ -36,11 +37,12 @@ impl Reader {
 
     /// Whether more keys are about to be taken off this master by force.
     pub async fn forced_removals_are_under_way(&mut self) -> Result<bool> {
+        let by_force = Cause::BY_FORCE.map(Cause::code).join("', '");
         let select = query(format!(
             "SELECT vm_id FROM endings UNION ALL
              SELECT vm_id FROM placements CROSS JOIN vms
              WHERE vm_id = id AND master = $1 AND {MAY_HOLD_KEY}
-               AND cause_code IN ('revoked', 'removed_by_operator')
+               AND cause_code IN ('{by_force}')
              LIMIT 1"
         ));
         let found = select.bind(self.master()).fetch_optional(self.connection());
@@ -102,11 +104,9 @@ impl Writer {
 
     /// Those whose login or key is revoked, and that have yet to lapse for it.
     pub async fn end_vms_of_revoked(&mut self, reason: &Reason) -> Result<()> {
-        let keys = "SELECT id FROM service_keys WHERE service_keys.revoked_at IS NOT NULL";
         let insert = insert_where(reason, None).then(&format!(
-            "state <> 'removed' AND COALESCE(vms.cause_code, '') <> 'revoked'
-             AND (vms.key_id IN ({keys}) OR login_id IN (
-                 SELECT id FROM logins WHERE revoked_at IS NOT NULL OR logins.key_id IN ({keys})))"
+            "state <> 'removed' AND COALESCE(vms.cause_code, '') <> 'revoked' AND {}",
+            has_revoked_sponsor()
         ));
         self.add_endings(insert).await.map(drop)
     }

@@ -7,7 +7,7 @@ use devvm_protocol::report::Report;
 use devvm_protocol::{GroupName, Label, LoginId};
 
 use super::reports::report;
-use super::vms::{FROM, SUMMARY, sponsor, summary};
+use super::vms::{FROM, SUMMARY, has_revoked_sponsor, sponsor, summary};
 use super::{Cause, Holder, Reader, Result, Row, Scope, Sponsor, query};
 
 /// The worst first. In SQL, a health is its place in this list.
@@ -70,15 +70,12 @@ impl HealthRule {
         // A login's id is hex digits.
         let unvouched = self.unvouched.iter().map(|id| format!(", '{id}'"));
         let unvouched: String = unvouched.collect();
-        let revoked_keys = "SELECT id FROM service_keys WHERE service_keys.revoked_at IS NOT NULL";
+        let is_revoked = has_revoked_sponsor();
         format!(
             "CASE WHEN state = 'removed' OR cause_code = 'lease_ran_out' THEN {unknown}
                   WHEN cause_code IN ('owner_suspended', 'revoked')
                     OR vms.login_id IN (''{unvouched})
-                    OR vms.login_id IN (
-                        SELECT id FROM logins WHERE logins.revoked_at IS NOT NULL
-                        UNION ALL SELECT id FROM logins WHERE logins.key_id IN ({revoked_keys}))
-                    OR vms.key_id IN ({revoked_keys}) THEN {cut_off}
+                    OR {is_revoked} THEN {cut_off}
                   WHEN state = 'lapsed'
                     OR vms.id IN (SELECT vm_id FROM placements WHERE trouble = 'lost') THEN {key_lost}
                   WHEN reported_health = 'ok' THEN {ok}

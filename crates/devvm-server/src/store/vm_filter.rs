@@ -9,7 +9,7 @@ use super::vms::FROM;
 use super::{Examined, HealthRule, Holder, PAGE, Reader, Result, query};
 
 /// A VM must pass each part that is set.
-#[derive(Default, Clone)]
+#[derive(Default)]
 pub struct VmFilter {
     pub group: Option<GroupName>,
     pub owner: Option<OwnerFilter>,
@@ -30,7 +30,6 @@ pub enum States {
     All,
 }
 
-#[derive(Clone)]
 pub enum OwnerFilter {
     Holder(Holder),
     /// Shown under this name, and no person's.

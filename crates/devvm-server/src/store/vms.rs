@@ -21,6 +21,17 @@ pub(super) const SUMMARY: &str =
     (SELECT id FROM logins WHERE logins.id = login_id AND logins.key_id IS NULL) AS keyless_login";
 pub(super) const FROM: &str = "FROM vms LEFT JOIN machines ON machines.id = vms.machine_id";
 
+/// A condition on `vms`: its login or its key is revoked, or the key that its login was made with.
+pub(super) fn has_revoked_sponsor() -> String {
+    let keys = "SELECT id FROM service_keys WHERE service_keys.revoked_at IS NOT NULL";
+    format!(
+        "(vms.login_id IN (
+             SELECT id FROM logins WHERE logins.revoked_at IS NOT NULL
+             UNION ALL SELECT id FROM logins WHERE logins.key_id IN ({keys}))
+         OR vms.key_id IN ({keys}))"
+    )
+}
+
 fn state(row: &Row) -> Result<VmState> {
     Ok(match row.text("state")? {
         "active" => VmState::Active,

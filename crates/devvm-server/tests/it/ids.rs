@@ -6,6 +6,7 @@ use regex_lite::Regex;
 
 use crate::harness::sample::{enrolment, token, with};
 use crate::harness::{Guest, World, files};
+use crate::upkeep::restore::{back_up_as, restore_as_lost};
 
 const SPELT: &str = "linux-dev-vm-0db0000000000000";
 
@@ -58,11 +59,7 @@ fn an_upgraded_agent_gives_up_the_id_that_was_refused() {
 fn an_older_id_renews_rejoins_after_a_lapse_and_comes_through_a_restore() {
     let world = World::new();
     let World { server, master, .. } = &world;
-    let back_up = |name| {
-        let backup = server.command(&["backup"]).arg(world.path(name));
-        backup.run().ok();
-    };
-    back_up("before");
+    let before = back_up_as(&world, "before");
     let guest = world.guest("guest");
     let join = || guest.join_with_key(server, &server.key).text();
     draw_as_an_earlier_agent(&world, &guest);
@@ -74,14 +71,13 @@ fn an_older_id_renews_rejoins_after_a_lapse_and_comes_through_a_restore() {
     master.delete_key(SPELT);
     server.wait_for_state(SPELT, "lapsed");
     assert_eq!(join(), SPELT);
-    back_up("after");
+    let after = back_up_as(&world, "after");
 
     // From the older backup only the master knows the id.
-    for name in ["after", "before"] {
+    for backup in [after, before] {
         server.stop();
         fs::remove_file(server.folder.join("devvm.db")).unwrap();
-        let restore = server.command(&["restore", "--yes"]).arg(world.path(name));
-        restore.run().ok();
+        restore_as_lost(server, &backup).ok();
         server.start();
         assert_eq!(join(), SPELT);
         guest.run(&["renew"]).ok();

@@ -48,12 +48,7 @@ fn a_database_of_a_newer_release_is_refused_untouched() {
     on_each_database(|database| {
         let World { server, .. } = &World::on(database);
         server.stop();
-        database.execute(
-            server,
-            "INSERT INTO _sqlx_migrations
-             SELECT 9999, description, installed_on, success, checksum, 0
-             FROM _sqlx_migrations LIMIT 1",
-        );
+        database.migrate_as_a_newer_release(server);
         let before = database.contents(server);
         for command in ["serve", "audit"] {
             let output = server.run(&[command]).refused(&["a newer devvm-server"]);

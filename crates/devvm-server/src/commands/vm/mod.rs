@@ -10,11 +10,9 @@ use devvm_protocol::{GroupName, VmId};
 
 pub use self::list::print_vms;
 use crate::registry::access::{Operator, Visitor};
+use crate::registry::recovery::MOST_NAMED;
 use crate::registry::{Refusal, Registry};
 use crate::store::PAGE;
-
-/// Of the keys that have no record, a warning names this many.
-pub const MOST_NAMED: usize = 20;
 
 #[derive(clap::Subcommand)]
 pub enum Command {

@@ -12,7 +12,7 @@ use super::removal::by_the_operator;
 use crate::registry::access::{Operator, Proof};
 use crate::registry::audit::{Action, Entry};
 use crate::registry::refusal::known_vm;
-use crate::registry::{Actor, Result};
+use crate::registry::{Actor, Refusal, Result};
 use crate::store::{Cause, Ending, OwnerFilter, Reason, Somebody, VmFilter, Writer};
 
 /// In one transaction.
@@ -92,10 +92,17 @@ impl Lifecycle {
     pub async fn see_through(&self, operator: &Operator, Ended(ids): &Ended) -> Result<()> {
         self.carry_out_endings(operator.actor()).await?;
         let here = self.apply_all(operator.actor(), ids).await;
-        self.reconciler.check_all_have_dropped(ids, here).await
+        here.map_err(|refusal| {
+            let settings = self.policy.settings();
+            let own = settings.salt.name.as_str();
+            let detail = format!("the master {own} may still accept these keys");
+            Refusal::new(refusal.code, detail, &refusal.hint).because(refusal.for_the_log())
+        })?;
+        self.reconciler.check_all_have_dropped(ids).await
     }
 
-    /// At start-up. A registry that was restored or upgraded may have VMs whose credential has ended.
+    /// A registry that was restored or upgraded may have VMs whose credential has ended. So a start and
+    /// `vm restore` do this first.
     pub async fn end_what_has_no_sponsor(&self) -> Result<()> {
         let mut writer = self.store.write().await?;
         writer.end_vms_of_removed_people(&with_its_owner()).await?;

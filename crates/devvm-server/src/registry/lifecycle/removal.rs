@@ -98,7 +98,7 @@ impl Lifecycle {
         self.lock_and_apply(actor, id).await?;
         if reason.cause.is_by_force() {
             let ids = std::slice::from_ref(id);
-            self.reconciler.check_all_have_dropped(ids, Ok(())).await?;
+            self.reconciler.check_all_have_dropped(ids).await?;
         }
         Ok(Removal {
             id: Some(record.vm.id),

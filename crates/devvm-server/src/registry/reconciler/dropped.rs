@@ -19,19 +19,7 @@ const PATIENCE: Duration = Duration::from_secs(10);
 type Left = BTreeMap<String, usize>;
 
 impl Reconciler {
-    /// `here` is how the work on this server's own master has ended.
-    pub(in crate::registry) async fn check_all_have_dropped(
-        &self,
-        ids: &[VmId],
-        here: Result<()>,
-    ) -> Result<()> {
-        let own = self.policy.settings().salt.name.as_str().to_owned();
-        if let Err(refusal) = here {
-            let detail = format!("the master {own} may still accept these keys");
-            return Err(
-                Refusal::new(refusal.code, detail, &refusal.hint).because(refusal.for_the_log())
-            );
-        }
+    pub(in crate::registry) async fn check_all_have_dropped(&self, ids: &[VmId]) -> Result<()> {
         let left = self.wait_for_other_servers(ids).await?;
         if left.is_empty() {
             return self.check_no_other_key_is_accepted(ids).await;

@@ -6,10 +6,10 @@ use devvm_local::{Context, Failure, file};
 use devvm_protocol::VmId;
 use jiff::Timestamp;
 
-use super::OnMaster;
 use super::backup::Backup;
 use super::files::Files;
 use super::predecessor::Predecessor;
+use super::{MOST_NAMED, OnMaster};
 use crate::blocking::blocking;
 use crate::folder::{DATABASE, Folder, RESTORING, copy_sqlite, sqlite_files};
 use crate::registry::access::{Operator, Proof};
@@ -104,10 +104,9 @@ impl Draft {
         own: &Folder,
         settings: Settings,
         operator: &Operator,
-        most_named: usize,
     ) -> devvm_local::Result<OnMaster> {
         let (path, own) = (self.path(), own.clone());
-        let mut found = blocking(move || list_keys(&path, &own, &settings, most_named)).await?;
+        let mut found = blocking(move || list_keys(&path, &own, &settings)).await?;
         if let OnMaster::Compared { lacks, .. } = &mut found {
             *lacks = self.lapse_what_the_master_lacks(operator).await?;
         }
@@ -194,12 +193,7 @@ impl Draft {
 }
 
 /// Leaves `MasterKeys` in the draft. This blocks.
-fn list_keys(
-    draft: &Path,
-    own: &Folder,
-    settings: &Settings,
-    most_named: usize,
-) -> devvm_local::Result<OnMaster> {
+fn list_keys(draft: &Path, own: &Folder, settings: &Settings) -> devvm_local::Result<OnMaster> {
     let keys = MasterKeys::begin(draft).map_err(failure)?;
     // A failure of the draft must not pass for one of the master.
     let mut stored = Ok(());
@@ -215,7 +209,7 @@ fn list_keys(
         Ok(true) => OnMaster::IsNew,
         Ok(false) => OnMaster::Compared {
             lacks: 0,
-            unknown: (keys.without_record(&prefixes, most_named)).map_err(failure)?,
+            unknown: (keys.without_record(&prefixes, MOST_NAMED)).map_err(failure)?,
         },
     };
     keys.finish().map_err(failure)?;

@@ -26,6 +26,9 @@ use crate::reloads;
 use crate::settings::{Settings, edit};
 use crate::store::{AuthorityRecord, Merged};
 
+/// Of the master's keys that have no record, a warning names this many.
+pub const MOST_NAMED: usize = 20;
+
 /// A restore that is ready. Dropped, it leaves nothing behind.
 pub struct Restore {
     pub outlook: Outlook,
@@ -61,8 +64,7 @@ pub enum OnMaster {
     CannotBeAsked(Failure),
 }
 
-/// `most_named` is how many of the keys without a record to name.
-pub async fn prepare(folder: &Folder, backup: Folder, most_named: usize) -> Result<Restore> {
+pub async fn prepare(folder: &Folder, backup: Folder) -> Result<Restore> {
     let backup = Backup::open(backup, folder)?;
     file::make_folder(folder.path(), 0o700)?;
     let registry_lock = folder.share_registry()?;
@@ -88,7 +90,7 @@ pub async fn prepare(folder: &Folder, backup: Folder, most_named: usize) -> Resu
         let mut master = None;
         if merged.is_none_or(|it| it.backup_is_ahead) {
             let settings = files.settings()?;
-            let compare = draft.compare_with_master(folder, settings, &operator, most_named);
+            let compare = draft.compare_with_master(folder, settings, &operator);
             master = Some(compare.await?);
         }
         let outlook = Outlook {

@@ -43,6 +43,15 @@ pub fn report_missing(program: &'static str) {
 }
 
 impl Database {
+    pub fn migrate_as_a_newer_release(&self, server: &Server) {
+        self.execute(
+            server,
+            "INSERT INTO _sqlx_migrations
+             SELECT 9999, description, installed_on, success, checksum, 0
+             FROM _sqlx_migrations LIMIT 1",
+        );
+    }
+
     pub fn execute(&self, server: &Server, sql: &str) {
         match self {
             Self::Sqlite => open_sqlite(server).execute_batch(sql).unwrap(),

@@ -5,5 +5,5 @@ mod groups;
 mod lost_registry;
 mod moving;
 mod new_ca;
-mod restore;
+pub mod restore;
 mod restore_refusals;

@@ -22,12 +22,7 @@ fn a_registry_that_is_whole_and_merely_cannot_be_read_is_not_taken_for_lost() {
         let server = &world.server;
         let backup = back_up(&world);
         server.run(&["key", "revoke", &key_id(&server.key)]).ok();
-        database.execute(
-            server,
-            "INSERT INTO _sqlx_migrations
-             SELECT 9999, description, installed_on, success, checksum, 0
-             FROM _sqlx_migrations LIMIT 1",
-        );
+        database.migrate_as_a_newer_release(server);
         let before = database.contents(server);
         restore_as_lost(server, &backup).refused(&["a newer devvm-server", "nothing was changed"]);
         assert!(database.contents(server) == before);
@@ -106,7 +101,7 @@ fn a_restore_and_another_command_keep_each_other_out() {
                 .refused(&["another devvm-server command"]);
             command.close().await;
 
-            let ready = recovery::prepare(&folder, Folder::new(backup), 0).await;
+            let ready = recovery::prepare(&folder, Folder::new(backup)).await;
             let ready = ready.unwrap();
             server.run(&revoke).refused(&["being restored"]);
             if let Database::Postgres(_) = database {
