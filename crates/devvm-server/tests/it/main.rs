@@ -19,6 +19,7 @@ mod health;
 mod hook;
 mod host_state;
 mod ids;
+mod imports;
 mod limits;
 mod logins;
 mod long_lists;
