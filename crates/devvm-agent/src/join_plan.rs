@@ -3,10 +3,10 @@
 
 use std::time::Duration;
 
-use devvm_connect::iam::AwsProver;
-use devvm_connect::trust;
+use devvm_client::Client;
+use devvm_client::iam::AwsProver;
+use devvm_client::trust;
 use devvm_local::{Failure, Result};
-use devvm_protocol::client::{self, Client};
 use devvm_protocol::message::{LoginGrant, Membership};
 use devvm_protocol::{
     Digest, Endpoint, GroupName, IdToken, Label, LoginToken, Pass, ServiceKey, Ticket, Trust, VmId,
@@ -159,7 +159,7 @@ impl DirectCredential {
         &self,
         client: &Client,
         own: Option<&Identity>,
-    ) -> Result<Result<(Membership, Credential), client::Error>> {
+    ) -> Result<Result<(Membership, Credential), devvm_client::Error>> {
         let own_group = own.map(|identity| &identity.group);
         let by_login = |grant: LoginGrant| (grant.membership, Credential::Login(grant.token));
         match self {
@@ -181,7 +181,7 @@ impl DirectCredential {
         }
     }
 
-    fn explain(&self, error: client::Error) -> Failure {
+    fn explain(&self, error: devvm_client::Error) -> Failure {
         match self {
             Self::Key(..) => trust::explain(error),
             Self::IdToken(..) => trust::explain_without_key(error),
@@ -190,7 +190,7 @@ impl DirectCredential {
     }
 }
 
-pub fn warn_of_outage(error: client::Error, id: &VmId) {
+pub fn warn_of_outage(error: devvm_client::Error, id: &VmId) {
     Failure::from(error)
         .within(format_args!("going on as {id}, without the server"))
         .warn();

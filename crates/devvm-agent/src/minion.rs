@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
-use devvm_connect::master_ports;
+use devvm_client::master_ports;
 use devvm_local::{Failure, Result, terminal};
 
 use crate::effective_settings::EffectiveSettings;

@@ -3,10 +3,11 @@
 
 use std::time::Duration;
 
+use devvm_client::{Client, Proxy};
 use devvm_local::{Failure, Result, terminal};
-use devvm_protocol::client::{self, Client, Proxy};
+use devvm_protocol::message::Enrolment;
 use devvm_protocol::message::{EnrolRequest, Membership};
-use devvm_protocol::{Code, Digest, Endpoint, MinionEnrolment, PrivateKey, VmId, VmToken};
+use devvm_protocol::{Code, Digest, Endpoint, PrivateKey, VmId, VmToken};
 
 use crate::guest::Guest;
 use crate::identity::{Enrolled, Identity};
@@ -18,7 +19,7 @@ use crate::{inheritance, minion_key};
 
 /// A server's answer to a join.
 struct Answer {
-    enrolment: MinionEnrolment,
+    enrolment: Enrolment,
     /// With what the server has announced.
     endpoint: Endpoint,
 }
@@ -89,7 +90,7 @@ impl JoinPlan {
         credential: &Credential,
         identity: &Identity,
         patience: Duration,
-    ) -> Result<Option<Answer>, client::Error> {
+    ) -> Result<Option<Answer>, devvm_client::Error> {
         let client = Client::new(&self.endpoint, patience)?;
         let mut request = EnrolRequest {
             id: identity.id.clone(),
@@ -100,11 +101,11 @@ impl JoinPlan {
             inherited: identity.inherited,
         };
         let answer = match credential {
-            Credential::Pass(pass) => client.enrol_minion(pass, &request),
-            Credential::Login(login) => client.enrol_minion(login, &request),
+            Credential::Pass(pass) => client.enrol(pass, &request),
+            Credential::Login(login) => client.enrol(login, &request),
             Credential::Key(key, owner) => {
                 request.owner.clone_from(owner);
-                client.enrol_minion(key, &request)
+                client.enrol(key, &request)
             }
         };
         match answer {

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
+use devvm_client::Client;
 use devvm_local::{Context, Result, terminal};
-use devvm_protocol::client::Client;
 use devvm_protocol::report::{Highstate, Report};
 use devvm_protocol::{Code, Label};
 use serde_json::{Value, json};
@@ -18,17 +18,17 @@ use crate::{daemon, recorder};
 const PAUSE: Duration = Duration::from_secs(6);
 
 pub fn gather(guest: &Guest) -> Report {
-    let mut report = Report::default();
-    report.agent_version = env!("CARGO_PKG_VERSION").parse().ok();
-    report.system = system(guest);
-    report.highstate = recorder::last_highstate(guest);
-    if !guest.is_live() || SaltCall::find().is_some() {
-        report.salt_version = recorder::salt_version(guest);
+    let may_have_salt = !guest.is_live() || SaltCall::find().is_some();
+    Report {
+        agent_version: env!("CARGO_PKG_VERSION").parse().ok(),
+        salt_version: may_have_salt
+            .then(|| recorder::salt_version(guest))
+            .flatten(),
+        system: system(guest),
+        minion_running: guest.is_live().then(is_minion_running),
+        highstate: recorder::last_highstate(guest),
+        received_at: None,
     }
-    if guest.is_live() {
-        report.minion_running = Some(is_minion_running());
-    }
-    report
 }
 
 pub fn sentence(highstate: &Highstate) -> String {

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 
-use devvm_connect::master_ports;
+use devvm_client::master_ports;
 use devvm_local::{Failure, Result, file, terminal};
 use devvm_protocol::MinionChoices;
 

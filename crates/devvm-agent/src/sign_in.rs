@@ -1,6 +1,6 @@
 //! A minion's first message to its master, which the agent can send before any minion runs.
 
-use devvm_connect::{master_ports, sign_in};
+use devvm_client::{master_ports, sign_in};
 use devvm_local::Result;
 use devvm_protocol::message::Master;
 use devvm_protocol::{PublicKey, VmId};

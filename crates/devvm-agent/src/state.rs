@@ -4,11 +4,11 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use devvm_client::{Client, Proxy};
 use devvm_local::record::Record;
 use devvm_local::{Failure, Result};
-use devvm_protocol::client::{self, Client, Proxy};
 use devvm_protocol::message::{Enrolment, Master};
-use devvm_protocol::{MinionChoices, MinionEnrolment, MinionSettings};
+use devvm_protocol::{MinionChoices, MinionSettings};
 use serde::{Deserialize, Serialize};
 
 use crate::guest::Guest;
@@ -45,7 +45,7 @@ impl State {
     }
 
     /// A client with the proxy of the environment, or else with the one that the join had.
-    pub fn client(&self, identity: &Identity) -> Result<Client, client::Error> {
+    pub fn client(&self, identity: &Identity) -> Result<Client, devvm_client::Error> {
         self.client_with(identity, Client::PATIENT)
     }
 
@@ -53,7 +53,7 @@ impl State {
         &self,
         identity: &Identity,
         patience: Duration,
-    ) -> Result<Client, client::Error> {
+    ) -> Result<Client, devvm_client::Error> {
         let stored = || self.proxy.clone().map(Proxy::recalled);
         let proxy = Proxy::from_environment().or_else(stored);
         Ok(Client::new(&identity.endpoint, patience)?.with_proxy(proxy))
@@ -64,15 +64,16 @@ impl State {
         &mut self,
         guest: &Guest,
         identity: Identity,
-        answer: MinionEnrolment,
+        answer: Enrolment,
     ) -> Result<()> {
         let Enrolment {
             master,
             lease_seconds,
+            minion_settings,
             ..
-        } = answer.enrolment;
+        } = answer;
         let joined_by = JoinedBy::Server { lease_seconds };
-        self.confirm(guest, identity, master, answer.minion_settings, joined_by)
+        self.confirm(guest, identity, master, minion_settings, joined_by)
     }
 
     /// Stores an enrolment. If that changes the minion's files, the next step is a restart.

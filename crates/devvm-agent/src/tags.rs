@@ -3,9 +3,9 @@
 use std::str::FromStr;
 use std::time::Duration;
 
-use devvm_connect::iam;
+use devvm_client::aws::{self, Aws, Tags};
+use devvm_client::iam;
 use devvm_local::{Context, Failure, Result};
-use devvm_protocol::aws::{self, Aws, Tags};
 use devvm_protocol::{Address, Digest, GroupName, Invalid, closest};
 
 const SERVER: &str = "devvm:server";

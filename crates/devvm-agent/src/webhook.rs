@@ -5,8 +5,8 @@
 
 use std::time::{Duration, Instant};
 
+use devvm_client::{Client, Fault};
 use devvm_local::{Context, Result};
-use devvm_protocol::client::{self, Client, Fault};
 use devvm_protocol::message::{HookAction, HookRequest};
 use devvm_protocol::{Endpoint, HookTicket, ServiceKey, Ticket, VmId, VmToken};
 
@@ -91,12 +91,12 @@ impl WebhookCall {
         }
     }
 
-    pub fn once(&self, patience: Duration) -> Result<(), client::Error> {
+    pub fn once(&self, patience: Duration) -> Result<(), devvm_client::Error> {
         self.call(HookAction::Register, patience)
     }
 
     /// Has the master drop whatever key it has for this id.
-    pub fn start_over(&self) -> Result<(), client::Error> {
+    pub fn start_over(&self) -> Result<(), devvm_client::Error> {
         self.call(HookAction::Unregister, Client::PATIENT)
     }
 
@@ -123,7 +123,7 @@ impl WebhookCall {
         }
     }
 
-    fn call(&self, action: HookAction, patience: Duration) -> Result<(), client::Error> {
+    fn call(&self, action: HookAction, patience: Duration) -> Result<(), devvm_client::Error> {
         let request = HookRequest {
             id: self.id.clone(),
             key: self.key.clone(),

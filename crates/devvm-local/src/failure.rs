@@ -4,7 +4,6 @@ use std::fmt;
 use std::process::ExitCode;
 
 use clap::error::{ContextKind, ContextValue};
-use devvm_protocol::{aws, client};
 
 use crate::terminal;
 
@@ -70,22 +69,6 @@ impl fmt::Display for Failure {
         self.causes
             .iter()
             .try_for_each(|cause| write!(f, ": {cause}"))
-    }
-}
-
-impl From<client::Error> for Failure {
-    fn from(error: client::Error) -> Self {
-        Self::new(&error).hint(error.hint())
-    }
-}
-
-impl From<aws::Error> for Failure {
-    fn from(error: aws::Error) -> Self {
-        Self {
-            what: error.what,
-            causes: error.causes,
-            hint: Some(error.hint),
-        }
     }
 }
 

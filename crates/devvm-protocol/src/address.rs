@@ -13,7 +13,6 @@ const DEFAULT_PORT: u16 = 9999;
 
 /// As text: URLs between commas, or a discovery string. `Display` masks the secrets of the latter.
 #[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Address {
     /// At least one, and all of one registry.
     Listed(Vec<ServerUrl>),

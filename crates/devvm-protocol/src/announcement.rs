@@ -10,7 +10,6 @@ use serde::{Deserialize, Serialize};
 use crate::{Digest, ServerUrl};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Announcement {
     /// The answering server's own come first.
     pub urls: Vec<ServerUrl>,

@@ -10,7 +10,6 @@ use crate::{Invalid, Label};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct MinionChoices {
     pub grains: BTreeMap<String, Grain>,
     pub saltenv: Option<Environment>,
@@ -20,7 +19,6 @@ pub struct MinionChoices {
 /// A grain's value is always text, so that `1.10` or `no` is never read as anything else.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
-#[non_exhaustive]
 pub enum Grain {
     Text(String),
     List(Vec<String>),

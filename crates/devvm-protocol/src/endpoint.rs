@@ -16,7 +16,6 @@ pub const CA_NAME: &str = "devvm-server CA";
 pub const PINNED_ALPN: &[u8] = b"devvm-pinned";
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Endpoint {
     pub address: Address,
     pub trust: Trust,
@@ -85,7 +84,6 @@ impl Endpoint {
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Trust {
     /// The digest of a public key (SPKI) in the server's chain. Names and dates are not checked.
     Pin(Digest),

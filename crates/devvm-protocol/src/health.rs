@@ -12,7 +12,6 @@ use crate::report::Report;
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Health {
     Ok,
     HighstateFailed,
@@ -40,14 +39,12 @@ impl fmt::Display for Health {
     }
 }
 
-/// A `Vm` with its health. An old server gives only the `Vm`.
+/// A `Vm` with its health.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct ListedVm {
     #[serde(flatten)]
     pub vm: Vm,
-    #[serde(default)]
     pub health: Health,
     /// Why it is not `ok`, as words that follow its id.
     pub reason: Option<String>,
@@ -57,23 +54,10 @@ pub struct ListedVm {
     pub report: Option<Report>,
 }
 
-impl ListedVm {
-    pub fn new(vm: Vm, health: Health, report: Option<Report>) -> Self {
-        Self {
-            vm,
-            health,
-            reason: None,
-            next_step: None,
-            report,
-        }
-    }
-}
-
-/// The answer to `GET /v1/vms` and `GET /v1/group/vms`. It can be read as a `VmList`.
+/// The answer to `GET /v1/vms` and `GET /v1/group/vms`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
-pub struct ListedVms {
+pub struct VmList {
     pub vms: Vec<ListedVm>,
     /// The caller's VMs that an operator has removed from machines that may still exist. Absent if
     /// there is none.
@@ -81,16 +65,9 @@ pub struct ListedVms {
     pub removed: Vec<ListedVm>,
 }
 
-impl ListedVms {
-    pub fn new(vms: Vec<ListedVm>, removed: Vec<ListedVm>) -> Self {
-        Self { vms, removed }
-    }
-}
-
 /// The answer to `GET /v1/vms/{id}/details`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct VmDetails {
     #[serde(flatten)]
     pub listed: ListedVm,
@@ -100,20 +77,9 @@ pub struct VmDetails {
     pub history: Vec<HistoryEntry>,
 }
 
-impl VmDetails {
-    pub fn new(listed: ListedVm, key: Option<KeyState>, history: Vec<HistoryEntry>) -> Self {
-        Self {
-            listed,
-            key,
-            history,
-        }
-    }
-}
-
 /// An event of the audit trail, worded for people.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct HistoryEntry {
     pub at: Timestamp,
     /// As `devvm-server audit` names it.

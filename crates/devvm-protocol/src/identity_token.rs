@@ -15,7 +15,7 @@ use url::Url;
 use crate::{Invalid, Region};
 
 /// The signed header that binds a token to one server and challenge.
-pub(crate) const AUDIENCE_HEADER: &str = "x-k8s-aws-id";
+pub const AUDIENCE_HEADER: &str = "x-k8s-aws-id";
 const PREFIX: &str = "k8s-aws-v1.";
 /// As in EKS. A session token alone may have 4096 bytes, before it is encoded twice.
 const LIMIT: usize = 16 << 10;
@@ -67,7 +67,7 @@ impl IdentityToken {
         Ok(url)
     }
 
-    pub(crate) fn from_url(text: &str) -> Result<Self, Invalid> {
+    pub fn from_url(text: &str) -> Result<Self, Invalid> {
         let url = Url::parse(text).map_err(|_| refuse("is no URL"))?;
         if !url.username().is_empty() || url.password().is_some() || url.fragment().is_some() {
             return Err(refuse("has a user or a fragment"));

@@ -1,6 +1,5 @@
-//! What the devvm programs say to each other: ids, credentials, the `/v1` messages and, with the
-//! feature `client`, the one HTTP client. The feature `aws` adds discovery, tags and IAM
-//! identities.
+//! What the devvm programs say to each other: ids, credentials and the `/v1` messages. Nothing here
+//! reads a file or the network.
 //!
 //! Every type here is checked when it is parsed, so code that takes one need not check it again.
 
@@ -11,19 +10,15 @@ mod address;
 mod announcement;
 mod armor;
 mod arn;
-#[cfg(feature = "aws")]
-pub mod aws;
 mod choices;
-#[cfg(feature = "client")]
-pub mod client;
 mod credential;
 mod credential_id;
 mod digest;
-mod discovery;
+pub mod discovery;
 mod endpoint;
 pub mod health;
 mod id_token;
-mod identity_token;
+pub mod identity_token;
 pub mod message;
 mod minion_settings;
 mod name;
@@ -31,7 +26,7 @@ mod name;
 mod openapi;
 pub mod people;
 mod problem;
-mod region;
+pub mod region;
 pub mod report;
 mod rsa_key;
 pub mod sso;
@@ -51,10 +46,10 @@ pub use discovery::Discovery;
 pub use endpoint::{CA_NAME, Endpoint, Host, PINNED_ALPN, ServerUrl, Trust};
 pub use id_token::IdToken;
 pub use identity_token::IdentityToken;
-pub use minion_settings::{MinionEnrolment, MinionSettings};
+pub use minion_settings::MinionSettings;
 pub use name::{Arch, GroupName, Label, Prefix, VmId};
 pub use problem::{Code, Problem};
 pub use region::Region;
 pub use rsa_key::{PrivateKey, Proof, PublicKey};
 pub use text::{Invalid, closest};
-pub use ticket::{HookTicket, MachineOptions, Ticket, TicketWithOptions};
+pub use ticket::{HookTicket, MachineOptions, Ticket};

@@ -6,8 +6,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Arn, Digest, GroupName, Host, IdentityToken, Label, LoginToken, MachineToken, PageToken, Pass,
-    Prefix, Proof, PublicKey, Region, ServerUrl, ServiceKey, VmId, VmToken,
+    Arn, Digest, GroupName, Host, IdentityToken, Label, LoginToken, MachineToken, MinionSettings,
+    PageToken, Pass, Prefix, Proof, PublicKey, Region, ServerUrl, ServiceKey, VmId, VmToken,
 };
 
 /// The `cause` of a VM whose key was rejected with `salt-key -r`. Its words never change.
@@ -138,13 +138,14 @@ pub struct Enrolment {
     pub key: KeyState,
     /// How long the VM may stay silent.
     pub lease_seconds: u64,
+    /// Absent if the server has not been able to ask Salt.
+    pub minion_settings: Option<MinionSettings>,
 }
 
 /// What the master holds under a VM's id at this moment.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum KeyState {
     Accepted,
     Missing,
@@ -213,7 +214,6 @@ impl Vm {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum VmState {
     /// The master accepts its key.
     Active,
@@ -230,13 +230,6 @@ impl fmt::Display for VmState {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(f)
     }
-}
-
-/// The answer to `GET /v1/vms`, without the health that `ListedVms` adds.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-pub struct VmList {
-    pub vms: Vec<Vm>,
 }
 
 /// The answer to a removal.

@@ -3,13 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use crate::PublicKey;
-use crate::message::Enrolment;
 
 /// The default is what a master with Salt's own defaults needs.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(default)]
-#[non_exhaustive]
 pub struct MinionSettings {
     /// `zeromq`, `tcp` or `ws`.
     pub transport: String,
@@ -49,26 +47,6 @@ impl Default for MinionSettings {
             encryption_algorithm: None,
             signing_algorithm: None,
             salt_version: None,
-        }
-    }
-}
-
-/// An `Enrolment`, with the settings for the VM's minion.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
-pub struct MinionEnrolment {
-    #[serde(flatten)]
-    pub enrolment: Enrolment,
-    /// Absent if the server has not been able to ask Salt.
-    pub minion_settings: Option<MinionSettings>,
-}
-
-impl MinionEnrolment {
-    pub fn new(enrolment: Enrolment, minion_settings: Option<MinionSettings>) -> Self {
-        Self {
-            enrolment,
-            minion_settings,
         }
     }
 }

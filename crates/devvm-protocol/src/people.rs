@@ -10,7 +10,6 @@ use crate::{Digest, Label, LoginToken};
 /// The answer to `GET /v1/group`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct Standing {
     #[serde(flatten)]
     pub membership: Membership,
@@ -19,16 +18,9 @@ pub struct Standing {
     pub person: Option<Person>,
 }
 
-impl Standing {
-    pub fn new(membership: Membership, person: Option<Person>) -> Self {
-        Self { membership, person }
-    }
-}
-
 /// Who the server takes a login for.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct Person {
     pub name: Label,
     /// If not, the name was typed.
@@ -38,22 +30,10 @@ pub struct Person {
     pub may_enrol: bool,
 }
 
-impl Person {
-    pub fn new(name: Label, verified: bool, role: Role, may_enrol: bool) -> Self {
-        Self {
-            name,
-            verified,
-            role,
-            may_enrol,
-        }
-    }
-}
-
 /// What someone may do with the other VMs of a group.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Role {
     /// Nothing.
     Developer,
@@ -75,7 +55,6 @@ impl fmt::Display for Role {
 /// `POST /v1/login/take-along`: a person takes the VMs of the login that theirs replaces.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct TakeAlongRequest {
     pub earlier_login: LoginToken,
 }
@@ -83,7 +62,6 @@ pub struct TakeAlongRequest {
 /// `POST /v1/login/inherit`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct InheritRequest {
     /// The digest of its token.
     pub ended_login: Digest,

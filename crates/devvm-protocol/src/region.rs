@@ -5,7 +5,7 @@ use std::str::FromStr;
 use crate::Invalid;
 use crate::text::{excerpt, unwrap_paste};
 
-pub(crate) struct Partition {
+pub struct Partition {
     pub name: &'static str,
     pub domain: &'static str,
     /// The domain of its endpoints that have IPv6 too.
@@ -14,7 +14,7 @@ pub(crate) struct Partition {
     areas: &'static [&'static str],
 }
 
-pub(crate) const COMMERCIAL: Partition = partition(
+pub const COMMERCIAL: Partition = partition(
     "aws",
     ["amazonaws.com", "api.aws"],
     &["us", "eu", "ap", "sa", "ca", "me", "af", "il", "mx"],
@@ -71,7 +71,7 @@ text_type! {
 
 impl Region {
     /// `None` for a region of a partition that is not listed here.
-    pub(crate) fn partition(&self) -> Option<&'static Partition> {
+    pub fn partition(&self) -> Option<&'static Partition> {
         let area = self.0.rsplitn(3, '-').nth(2)?;
         PARTITIONS
             .iter()

@@ -8,7 +8,6 @@ use crate::Label;
 /// `POST /v1/vm/report`. It never holds a state's comment or changes, which may be secret.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct Report {
     pub agent_version: Option<Label>,
     /// Absent if Salt is not installed, or has not run yet.
@@ -26,7 +25,6 @@ pub struct Report {
 /// How the last highstate ended.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct Highstate {
     /// By the guest's clock.
     pub at: Timestamp,
@@ -46,7 +44,6 @@ pub struct Highstate {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Outcome {
     Passed,
     /// The states or the top file have an error, so nothing ran.

@@ -14,7 +14,6 @@ pub const CALLBACK_PATH: &str = "/callback";
 /// `POST /v1/sso/browser-flows` and `POST /v1/sso/device-flows`
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct FlowRequest {
     /// Needed only where several groups admit the person.
     pub group: Option<GroupName>,
@@ -27,7 +26,6 @@ pub struct FlowRequest {
 /// The answer to `POST /v1/sso/browser-flows`.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct BrowserFlow {
     /// A secret, to hand back with the code.
     pub flow: String,
@@ -42,7 +40,6 @@ pub struct BrowserFlow {
 /// The answer to `POST /v1/sso/device-flows`.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct DeviceFlow {
     /// A secret, to hand back until the user has answered.
     pub flow: String,
@@ -56,7 +53,6 @@ pub struct DeviceFlow {
 /// `POST /v1/sso/logins`
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct FlowEnd {
     pub flow: String,
     /// For a browser: the `code` that it brought back.
@@ -68,7 +64,6 @@ pub struct FlowEnd {
 /// The answer to `POST /v1/sso/logins`.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct FlowOutcome {
     /// Absent while a device flow waits for its user.
     pub login: Option<LoginGrant>,
@@ -80,7 +75,6 @@ pub struct FlowOutcome {
 /// `POST /v1/id-tokens/logins`
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct IdTokenLogin {
     pub id_token: IdToken,
     /// Needed only where several groups admit the token.

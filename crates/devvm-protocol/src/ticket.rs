@@ -2,7 +2,6 @@
 
 use std::str::FromStr;
 
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::message::Master;
@@ -33,6 +32,8 @@ pub struct Ticket {
     pub fresh: bool,
     /// In place of a pass, for a master that has only the webhook recipe.
     pub hook: Option<HookTicket>,
+    #[serde(default)]
+    pub options: MachineOptions,
 }
 
 /// All that a devvm server would have told the guest, and the service key itself.
@@ -49,7 +50,6 @@ pub struct HookTicket {
 /// What a host tells a guest besides where to join.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct MachineOptions {
     /// If not, the id becomes the hostname.
     pub keep_hostname: bool,
@@ -59,19 +59,11 @@ pub struct MachineOptions {
     pub minion: MinionChoices,
 }
 
-/// It is written as a `Ticket` is, and either can be read as the other.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct TicketWithOptions {
-    #[serde(flatten)]
-    pub ticket: Ticket,
-    #[serde(default)]
-    pub options: MachineOptions,
-}
-
 impl Ticket {
     pub fn expose(&self) -> String {
-        encode(self)
+        let mut payload = vec![VERSION];
+        serde_json::to_writer(&mut payload, self).expect("a ticket is plain data");
+        armor::TICKET.encode(&payload)
     }
 }
 
@@ -79,40 +71,12 @@ impl FromStr for Ticket {
     type Err = Invalid;
 
     fn from_str(text: &str) -> Result<Self, Invalid> {
-        decode(text)
+        match armor::TICKET.decode(text)?.as_slice() {
+            [VERSION, json @ ..] => serde_json::from_slice(json).ok(),
+            _ => None,
+        }
+        .ok_or_else(|| armor::TICKET.too_new())
     }
-}
-
-impl TicketWithOptions {
-    pub fn new(ticket: Ticket, options: MachineOptions) -> Self {
-        Self { ticket, options }
-    }
-
-    pub fn expose(&self) -> String {
-        encode(self)
-    }
-}
-
-impl FromStr for TicketWithOptions {
-    type Err = Invalid;
-
-    fn from_str(text: &str) -> Result<Self, Invalid> {
-        decode(text)
-    }
-}
-
-fn encode(ticket: &impl Serialize) -> String {
-    let mut payload = vec![VERSION];
-    serde_json::to_writer(&mut payload, ticket).expect("a ticket is plain data");
-    armor::TICKET.encode(&payload)
-}
-
-fn decode<T: DeserializeOwned>(text: &str) -> Result<T, Invalid> {
-    match armor::TICKET.decode(text)?.as_slice() {
-        [VERSION, json @ ..] => serde_json::from_slice(json).ok(),
-        _ => None,
-    }
-    .ok_or_else(|| armor::TICKET.too_new())
 }
 
 #[cfg(test)]
@@ -123,26 +87,27 @@ mod tests {
     use crate::Trust;
 
     proptest! {
-        #![proptest_config(crate::text::seeded())]
+           #![proptest_config(crate::text::seeded())]
 
-        #[test]
-        fn a_damaged_ticket_is_refused_or_is_the_same_ticket(at: prop::sample::Index, slip in "[a-zA-Z2-7 é\n]{0,2}") {
-            let whole = Ticket {
-                endpoint: Endpoint::new("a:1,b:2".parse::<crate::Address>().unwrap(), Trust::Platform),
-                server_id: Digest::of("ca"),
-                group: "dev".parse().unwrap(),
-                prefix: "dev-".parse().unwrap(),
-                machine: Digest::of("machine"),
-                pass: None,
-                active: true,
-                fresh: false,
-                hook: None,
-            }
-            .expose();
-            let mut text = whole.clone();
-            let at = at.index(whole.len());
-            text.replace_range(at..=at, &slip);
-            prop_assert!(text.parse::<Ticket>().ok().is_none_or(|ticket| ticket.expose() == whole));
-        }
-    }
+           #[test]
+           fn a_damaged_ticket_is_refused_or_is_the_same_ticket(at: prop::sample::Index, slip in "[a-zA-Z2-7 é\n]{0,2}") {
+               let whole = Ticket {
+                   endpoint: Endpoint::new("a:1,b:2".parse::<crate::Address>().unwrap(), Trust::Platform),
+                   server_id: Digest::of("ca"),
+                   group: "dev".parse().unwrap(),
+                   prefix: "dev-".parse().unwrap(),
+                   machine: Digest::of("machine"),
+                   pass: None,
+                   active: true,
+                   fresh: false,
+                   hook: None,
+    options: MachineOptions::default(),
+               }
+               .expose();
+               let mut text = whole.clone();
+               let at = at.index(whole.len());
+               text.replace_range(at..=at, &slip);
+               prop_assert!(text.parse::<Ticket>().ok().is_none_or(|ticket| ticket.expose() == whole));
+           }
+       }
 }

@@ -4,8 +4,8 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
+use devvm_client::Client;
 use devvm_local::{Failure, Result};
-use devvm_protocol::client::Client;
 use devvm_protocol::message::{TicketGrant, TicketRequest};
 use devvm_protocol::{Address, Code, HookTicket, Label, VmId};
 

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
+use devvm_client::Client;
 use devvm_local::agent_binary::{self, AgentBinary};
 use devvm_local::file::{self, Draft};
 use devvm_local::{Failure, Result, terminal};
-use devvm_protocol::client::Client;
 use devvm_protocol::{Arch, Digest};
 
 use crate::home::Home;

@@ -3,9 +3,9 @@
 //! Sealing the guest is not enough, since deleted files linger in a disk's image, and a halted guest
 //! cannot be sealed at all. So the id is removed on the server, and the machine gets a new one.
 
+use devvm_client::Client;
 use devvm_local::{Failure, Result};
 use devvm_protocol::MachineToken;
-use devvm_protocol::client::Client;
 
 use crate::home::Home;
 use crate::machine_record::MachineRecord;

@@ -1,7 +1,7 @@
 //! Why work that needs the server did not get done. Callers treat the three differently.
 
 use devvm_local::Failure;
-use devvm_protocol::{Code, client};
+use devvm_protocol::Code;
 
 pub enum CallError {
     /// The server could not be asked, or is out of order.
@@ -13,7 +13,10 @@ pub enum CallError {
 
 impl CallError {
     /// Picks the kind that `error` is, and words it with `explain`.
-    pub fn classify(error: client::Error, explain: impl FnOnce(client::Error) -> Failure) -> Self {
+    pub fn classify(
+        error: devvm_client::Error,
+        explain: impl FnOnce(devvm_client::Error) -> Failure,
+    ) -> Self {
         let kind = match error.code() {
             _ if error.is_outage() => Self::Unavailable,
             Some(
@@ -31,8 +34,8 @@ impl From<Failure> for CallError {
     }
 }
 
-impl From<client::Error> for CallError {
-    fn from(error: client::Error) -> Self {
+impl From<devvm_client::Error> for CallError {
+    fn from(error: devvm_client::Error) -> Self {
         Self::classify(error, Failure::from)
     }
 }

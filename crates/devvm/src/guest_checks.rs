@@ -1,7 +1,7 @@
 //! The doctor's last two links, the minion and its highstate. Each guest that runs is asked, and for
 //! the others the server's last report must do.
 
-use devvm_connect::doctor::{AtLink, Doctor, Link, Walk};
+use devvm_client::doctor::{AtLink, Doctor, Link, Walk};
 use devvm_local::{Context, Failure};
 use devvm_protocol::VmId;
 use devvm_protocol::health::{Health, ListedVm};

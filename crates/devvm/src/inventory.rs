@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
+use devvm_client::Client;
 use devvm_local::{Failure, Result};
-use devvm_protocol::client::Client;
-use devvm_protocol::health::{Health, ListedVm, ListedVms};
+use devvm_protocol::health::{Health, ListedVm, VmList};
 use devvm_protocol::message::VmState;
 use devvm_protocol::report::Report;
 use devvm_protocol::{Digest, GroupName, Label, VmId};
@@ -78,7 +78,7 @@ pub enum Whose {
 }
 
 struct Answer {
-    vms: ListedVms,
+    vms: VmList,
     /// Why these are only the login's own, if all were wanted.
     refusal: Option<Failure>,
 }
@@ -175,7 +175,7 @@ fn ask(home: &Home, login: &Login, whose: Whose) -> Result<Answer, CallError> {
     };
     let mut session = Session::open(login.clone(), patience)?;
     session.claim_machines(home)?;
-    let mut vms = session.client.own_vms(&session.token)?;
+    let mut vms = session.client.vms(&session.token)?;
     let mut refusal = None;
     if whose == Whose::WholeGroups {
         match session.client.group_vms(&session.token) {
@@ -189,7 +189,7 @@ fn ask(home: &Home, login: &Login, whose: Whose) -> Result<Answer, CallError> {
 }
 
 /// A removed VM is of interest only while this host has its machine, with no other VM.
-fn with_removed(answer: ListedVms, live: &[MachineRecord]) -> Vec<ListedVm> {
+fn with_removed(answer: VmList, live: &[MachineRecord]) -> Vec<ListedVm> {
     let mut vms = answer.vms;
     for removed in answer.removed.into_iter().rev() {
         let machine = removed.vm.machine_id;

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use devvm_connect::iam::{AwsOptions, AwsProver};
-use devvm_connect::trust;
+use devvm_client::Client;
+use devvm_client::iam::{AwsOptions, AwsProver};
+use devvm_client::trust;
 use devvm_local::{Failure, Result, input};
-use devvm_protocol::client::{self, Client};
 use devvm_protocol::message::{LoginGrant, LoginRequest};
 use devvm_protocol::{Address, Endpoint, GroupName, IdToken, Label, ServiceKey};
 
@@ -115,13 +115,13 @@ pub fn own_name() -> Result<Label> {
 }
 
 /// Words the failure of a login whose credential carries no pin.
-pub fn without_key(error: client::Error) -> CallError {
+pub fn without_key(error: devvm_client::Error) -> CallError {
     cannot_log_in(error, trust::explain_without_key)
 }
 
 fn cannot_log_in(
-    error: client::Error,
-    explain: impl FnOnce(client::Error) -> Failure,
+    error: devvm_client::Error,
+    explain: impl FnOnce(devvm_client::Error) -> Failure,
 ) -> CallError {
     CallError::classify(error, |error| explain(error).within("cannot log in"))
 }

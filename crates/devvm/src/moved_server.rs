@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
+use devvm_client::{Client, Fault};
 use devvm_local::Result;
-use devvm_protocol::client::{Client, Fault};
 use devvm_protocol::{Address, Endpoint, Trust};
 
 use crate::home::Home;

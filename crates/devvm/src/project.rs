@@ -2,12 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use devvm_connect::{iam, trust};
+use devvm_client::Client;
+use devvm_client::aws;
+use devvm_client::{iam, trust};
 use devvm_local::{Result, settings};
-use devvm_protocol::client::Client;
-use devvm_protocol::{
-    Address, Digest, Endpoint, GroupName, Host, Prefix, ServerUrl, ServiceKey, aws,
-};
+use devvm_protocol::{Address, Digest, Endpoint, GroupName, Host, Prefix, ServerUrl, ServiceKey};
 use serde::Deserialize;
 
 pub const FILE: &str = "devvm.toml";

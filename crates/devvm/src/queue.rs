@@ -4,8 +4,8 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
+use devvm_client::Client;
 use devvm_local::{Failure, Result, terminal};
-use devvm_protocol::client::{self, Client};
 use devvm_protocol::{Code, VmId};
 use jiff::Timestamp;
 
@@ -185,7 +185,7 @@ enum Answer {
     Refused,
 }
 
-fn tell(client: &Client, record: &MachineRecord) -> Result<Answer, client::Error> {
+fn tell(client: &Client, record: &MachineRecord) -> Result<Answer, devvm_client::Error> {
     if let JoinedBy::Webhook(key) = &record.joined_by {
         let Some(id) = &record.vm else {
             return Ok(Answer::Known { removed: None });

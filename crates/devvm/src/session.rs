@@ -2,8 +2,8 @@
 
 use std::time::{Duration, Instant};
 
+use devvm_client::Client;
 use devvm_local::{Failure, Result, terminal};
-use devvm_protocol::client::{self, Client};
 use devvm_protocol::{Address, Code, GroupName, LoginToken, Trust, VmId};
 
 use crate::call_error::CallError;
@@ -102,7 +102,7 @@ impl Session {
     pub fn call_about<T>(
         home: &Home,
         id: &VmId,
-        call: impl Fn(&Self) -> Result<T, client::Error>,
+        call: impl Fn(&Self) -> Result<T, devvm_client::Error>,
     ) -> Result<T> {
         let (mut logins, others): (Vec<_>, Vec<_>) = Login::all(home, None, None)?
             .into_iter()

@@ -2,10 +2,10 @@
 
 use std::time::Instant;
 
+use devvm_client::Client;
 use devvm_local::Result;
 use devvm_local::choices::ChoiceOptions;
-use devvm_protocol::client::Client;
-use devvm_protocol::{Address, Endpoint, MachineOptions, Prefix, Ticket, TicketWithOptions, VmId};
+use devvm_protocol::{Address, Endpoint, MachineOptions, Prefix, Ticket, VmId};
 
 use crate::admission::{self, Admission, Applicant};
 use crate::home::Home;
@@ -38,10 +38,9 @@ pub fn issue(
     project: &mut Project,
     machine: &Applicant,
     wanted: TicketOptions,
-) -> Result<(MachineRecord, TicketWithOptions)> {
+) -> Result<(MachineRecord, Ticket)> {
     let started = Instant::now();
-    let mut options = MachineOptions::default();
-    options.minion = wanted.choices.check()?;
+    let minion = wanted.choices.check()?;
 
     let known = MachineRecord::find(home, &machine.reference)?.filter(|record| record.ticketed);
     if let Some(record) = &known {
@@ -61,10 +60,19 @@ pub fn issue(
 
     let named = wanted.vagrant_hostname.as_deref();
     let has_own_name = named.is_some_and(|name| !is_an_id(name, &record.prefix));
-    options.keep_hostname = wanted.keep_hostname || has_own_name;
-    options.replaces = record.replaces;
-    let ticket = ticket(record.clone(), admission, guest_server, wanted.fresh)?;
-    Ok((record, TicketWithOptions::new(ticket, options)))
+    let options = MachineOptions {
+        keep_hostname: wanted.keep_hostname || has_own_name,
+        replaces: record.replaces,
+        minion,
+    };
+    let ticket = ticket(
+        record.clone(),
+        admission,
+        guest_server,
+        wanted.fresh,
+        options,
+    )?;
+    Ok((record, ticket))
 }
 
 /// The recipe's Vagrantfiles draw such a hostname anew at each command, so it is nobody's choice.
@@ -78,6 +86,7 @@ fn ticket(
     admission: Admission,
     guest_server: Option<Address>,
     fresh: bool,
+    options: MachineOptions,
 ) -> Result<Ticket> {
     let machine = record.id();
     let MachineRecord {
@@ -103,6 +112,7 @@ fn ticket(
         active,
         fresh,
         hook,
+        options,
     })
 }
 

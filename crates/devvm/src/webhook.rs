@@ -3,9 +3,9 @@
 
 use std::time::Duration;
 
+use devvm_client::Client;
 use devvm_local::record::Record;
 use devvm_local::{Context, Failure, Result, input, terminal};
-use devvm_protocol::client::Client;
 use devvm_protocol::message::{HookAction, HookRequest, Master, Membership};
 use devvm_protocol::{Address, Digest, Endpoint, GroupName, Label, ServiceKey, VmId};
 use serde::{Deserialize, Serialize};

@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use devvm_protocol::client::Client;
+use devvm_client::Client;
 use devvm_protocol::message::{EnrolRequest, HookRequest};
 use devvm_protocol::{Endpoint, ServiceKey, VmToken};
 use serde::Deserialize;

@@ -3,13 +3,13 @@
 use std::io::IsTerminal;
 use std::path::PathBuf;
 
-use devvm_connect::{iam, trust};
+use devvm_client::Client;
+use devvm_client::{iam, trust};
 use devvm_local::choices::ChoiceOptions;
 use devvm_local::{Context, Failure, Result, input, terminal};
-use devvm_protocol::client::Client;
 use devvm_protocol::{
     Address, Digest, Endpoint, GroupName, HookTicket, IdToken, Label, MinionChoices, ServiceKey,
-    Ticket, TicketWithOptions,
+    Ticket,
 };
 
 use crate::guest::Guest;
@@ -65,7 +65,7 @@ pub struct Args {
 
 /// What the command line, the environment or standard input gave to join with.
 enum Input {
-    Ticket(Box<TicketWithOptions>),
+    Ticket(Box<Ticket>),
     Key(Address, ServiceKey),
     IdToken(Address, IdToken),
     Aws(Directions),
@@ -95,10 +95,8 @@ pub fn run(guest: &Guest, args: Args) -> Result<()> {
     let mut replaced = Vec::new();
     let ca_file = args.ca_file.as_deref();
     let plan = match credential {
-        Input::Ticket(given) => {
-            let TicketWithOptions {
-                ticket, options, ..
-            } = *given;
+        Input::Ticket(ticket) => {
+            let options = ticket.options.clone();
             join.keep_hostname |= options.keep_hostname;
             if join.choices == MinionChoices::default() {
                 join.choices = options.minion;
@@ -117,7 +115,7 @@ pub fn run(guest: &Guest, args: Args) -> Result<()> {
             }
             // A minion that had lost its key may still hold a connection, or have given up.
             join.must_restart |= ticket.pass.is_some() && !ticket.active;
-            Ok(JoinPlan::from_ticket(ticket))
+            Ok(JoinPlan::from_ticket(*ticket))
         }
         Input::Key(..) if args.group.is_some() => {
             Err(Failure::new("a service key decides the group by itself").hint("leave out --group"))

@@ -1,7 +1,6 @@
 //! `devvm-agent renew`
 
 use devvm_local::{Context, Failure, Result, terminal};
-use devvm_protocol::client;
 
 use crate::guest::Guest;
 use crate::last_renewal::LastRenewal;
@@ -30,7 +29,7 @@ fn renew(guest: &Guest, state: &mut State) -> Result<()> {
     let id = identity.id.clone();
     let client = state.client(&identity)?;
     let answer = client
-        .renew_minion(&identity.token)
+        .renew(&identity.token)
         .map_err(explain)
         .context(format_args!("cannot renew the lease of {id}"))?;
     identity.endpoint = client.latest_endpoint();
@@ -41,7 +40,7 @@ fn renew(guest: &Guest, state: &mut State) -> Result<()> {
     outcome
 }
 
-fn explain(error: client::Error) -> Failure {
+fn explain(error: devvm_client::Error) -> Failure {
     if error.is_another_server() {
         let hint = "if the server's CA was replaced, run `vagrant provision`, or `devvm-agent join` \
                     with a new service key; the VM keeps its id";

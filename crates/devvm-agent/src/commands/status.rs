@@ -1,8 +1,8 @@
 //! `devvm-agent status`
 
-use devvm_connect::doctor::{AtLink, Broken, Doctor, Link, Walk};
+use devvm_client::Client;
+use devvm_client::doctor::{AtLink, Broken, Doctor, Link, Walk};
 use devvm_local::{Failure, Result};
-use devvm_protocol::client::Client;
 use serde_json::json;
 
 use crate::guest::Guest;
@@ -88,8 +88,7 @@ fn walk(doctor: &mut Doctor, guest: &Guest) -> Walk {
 }
 
 fn on_the_server(doctor: &mut Doctor, client: &Client, enrolled: &Enrolled) -> Walk {
-    let whole_answer = client.minion_enrolment(&enrolled.identity.token)?;
-    let answer = whole_answer.enrolment;
+    let answer = client.enrolment(&enrolled.identity.token)?;
     doctor
         .facts
         .insert("state".to_owned(), json!(answer.vm.state));
@@ -100,9 +99,9 @@ fn on_the_server(doctor: &mut Doctor, client: &Client, enrolled: &Enrolled) -> W
         let failure = Failure::new("the master's address, ports or key have changed");
         return Err(Broken(Link::MasterPorts, failure.hint(JOIN)));
     }
-    if enrolled.minion_settings.is_some() && whole_answer.minion_settings.is_some() {
+    if enrolled.minion_settings.is_some() && answer.minion_settings.is_some() {
         let renewed = Enrolled {
-            minion_settings: whole_answer.minion_settings,
+            minion_settings: answer.minion_settings,
             ..enrolled.clone()
         };
         if minion_files::digests(&renewed) != minion_files::digests(enrolled) {

@@ -65,7 +65,7 @@ impl Discovery {
         self.spell(&[])
     }
 
-    pub(crate) fn get(&self, key: &str) -> Option<&str> {
+    pub fn get(&self, key: &str) -> Option<&str> {
         self.0.get(key).map(String::as_str)
     }
 
@@ -187,7 +187,7 @@ impl fmt::Debug for Discovery {
 serde_as_text!([] Discovery, expose);
 
 /// An AWS service's address, with https understood.
-pub(crate) fn endpoint(text: &str) -> Option<url::Url> {
+pub fn endpoint(text: &str) -> Option<url::Url> {
     let scheme = if text.contains("://") { "" } else { "https://" };
     let url = url::Url::parse(&format!("{scheme}{}", text.trim())).ok()?;
     (["http", "https"].contains(&url.scheme()) && !text.contains(['@', '?', '#'])).then_some(url)

@@ -1,8 +1,8 @@
 //! `devvm-server doctor`
 
-use devvm_connect::doctor::{AtLink, Broken, Doctor, Link, Walk};
+use devvm_client::Client;
+use devvm_client::doctor::{AtLink, Broken, Doctor, Link, Walk};
 use devvm_local::{Failure, Result};
-use devvm_protocol::client::{self, Client};
 use devvm_protocol::{Endpoint, Trust};
 use serde_json::Value;
 
@@ -143,8 +143,8 @@ fn fleet(doctor: &mut Doctor, census: &Census) {
 }
 
 /// Only the running server knows.
-fn check_chores(health: &std::result::Result<(), client::Error>) -> Result<()> {
-    match health.as_ref().err().and_then(client::Error::problem) {
+fn check_chores(health: &std::result::Result<(), devvm_client::Error>) -> Result<()> {
+    match health.as_ref().err().and_then(devvm_client::Error::problem) {
         Some(problem) => Err(Failure::new(&problem.detail).hint(&problem.hint)),
         None => Ok(()),
     }

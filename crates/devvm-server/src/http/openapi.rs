@@ -1,7 +1,6 @@
 //! What the OpenAPI document says besides the routes: the credentials, and the form of every
 //! refusal.
 
-use devvm_protocol::message::VmList;
 use devvm_protocol::{Arch, Problem};
 use utoipa::OpenApi;
 use utoipa::openapi::security::{HttpAuthScheme, HttpBuilder, SecurityScheme};
@@ -14,7 +13,7 @@ use utoipa::openapi::{ContentBuilder, Ref, ResponseBuilder};
         version = "1",
         description = "Ignore fields and codes that you do not know."
     ),
-    components(schemas(Arch, Problem, VmList))
+    components(schemas(Arch, Problem))
 )]
 pub struct Start;
 

@@ -56,9 +56,11 @@ impl Provider {
             document.authorization_endpoint.as_ref(),
             "authorization_endpoint",
         )?;
-        let mut flow = BrowserFlow::default();
-        flow.state = random_text();
-        flow.callback_port = self.settings.callback_port.map_or(wanted_port, u16::from);
+        let mut flow = BrowserFlow {
+            state: random_text(),
+            callback_port: self.settings.callback_port.map_or(wanted_port, u16::from),
+            ..Default::default()
+        };
         let secrets = BrowserSecrets {
             verifier: random_text(),
             redirect_uri: format!("http://127.0.0.1:{}{CALLBACK_PATH}", flow.callback_port),
@@ -100,12 +102,14 @@ impl Provider {
             .collect();
         let answer: DeviceAnswer = self.post(url, &form, "a device code", PATIENCE).await?;
 
-        let mut flow = DeviceFlow::default();
-        flow.url = self
-            .address(Some(&answer.verification_uri), "verification_uri")?
-            .into();
-        flow.user_code = answer.user_code;
-        flow.interval_seconds = answer.interval.unwrap_or(INTERVAL_SECONDS);
+        let flow = DeviceFlow {
+            url: self
+                .address(Some(&answer.verification_uri), "verification_uri")?
+                .into(),
+            user_code: answer.user_code,
+            interval_seconds: answer.interval.unwrap_or(INTERVAL_SECONDS),
+            ..Default::default()
+        };
         let secrets = DeviceSecrets {
             verifier,
             device_code: answer.device_code,

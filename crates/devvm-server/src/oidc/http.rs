@@ -4,9 +4,9 @@ use std::error::Error as _;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use devvm_connect::trust;
+use devvm_client::outside_client;
+use devvm_client::trust;
 use devvm_local::Failure;
-use devvm_protocol::client::outside_client;
 use reqwest::header::ACCEPT;
 use reqwest::{Client, RequestBuilder, StatusCode, redirect};
 use serde::de::DeserializeOwned;

@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 
-use devvm_connect::trust;
+use devvm_client::trust;
+use devvm_client::{Client, Fault, SaltToken};
 use devvm_local::{Context, Failure, Result, input};
-use devvm_protocol::client::{self, Client, Fault, SaltToken};
 use devvm_protocol::{Digest, Endpoint, PublicKey, VmId};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -159,7 +159,7 @@ impl SaltApi {
         run(&token).map_err(|error| self.explain(&error))
     }
 
-    fn explain(&self, error: &client::Error) -> Failure {
+    fn explain(&self, error: &devvm_client::Error) -> Failure {
         let server = self.settings.url.authority();
         let user = &self.settings.user;
         match error.fault {

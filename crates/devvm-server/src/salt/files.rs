@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::time::SystemTime;
 
-use devvm_connect::sign_in;
+use devvm_client::sign_in;
 use devvm_local::{Context, Failure, Result, input};
 use devvm_protocol::{Digest, PublicKey, VmId};
 

@@ -92,18 +92,18 @@ impl MasterOptions {
     }
 
     pub fn minion_settings(&self, signing_key: Option<PublicKey>) -> MinionSettings {
-        let mut settings = MinionSettings::default();
-        settings.transport = self.transport().to_owned();
-        settings.tls = self.uses_tls();
-        settings.master_signs_its_key = self.master_sign_pubkey;
-        settings.signing_key = signing_key;
-        settings.master_signs_jobs = self.sign_pub_messages;
-        settings.minion_must_sign = self.require_minion_sign_messages;
-        settings.zmq_filtering = self.zmq_filtering;
-        settings.encryption_algorithm = self.avoids_sha1().then(|| FIPS_ENCRYPTION.to_owned());
-        settings.signing_algorithm = self.minions_signing_algorithm().map(str::to_owned);
-        settings.salt_version.clone_from(&self.salt_version);
-        settings
+        MinionSettings {
+            transport: self.transport().to_owned(),
+            tls: self.uses_tls(),
+            master_signs_its_key: self.master_sign_pubkey,
+            signing_key,
+            master_signs_jobs: self.sign_pub_messages,
+            minion_must_sign: self.require_minion_sign_messages,
+            zmq_filtering: self.zmq_filtering,
+            encryption_algorithm: self.avoids_sha1().then(|| FIPS_ENCRYPTION.to_owned()),
+            signing_algorithm: self.minions_signing_algorithm().map(str::to_owned),
+            salt_version: self.salt_version.clone(),
+        }
     }
 
     /// The settings that decide `minion_settings`, by Salt's names.

@@ -1,6 +1,6 @@
 //! Quotas, keys with limits, revoked logins, and leases.
 
-use devvm_protocol::client::Client;
+use devvm_client::Client;
 use devvm_protocol::message::{EnrolRequest, LoginRequest, TicketRequest, VmState};
 use devvm_protocol::{Code, Endpoint, MachineToken, ServerUrl, ServiceKey, Trust, VmId, VmToken};
 
@@ -50,7 +50,7 @@ fn the_client_library_takes_a_vm_from_login_to_removal() {
             client.destroy_machine(&machine).unwrap().id,
             Some(request.id)
         );
-        assert!(master.keys().is_empty() && client.vms(&login).unwrap().is_empty());
+        assert!(master.keys().is_empty() && client.vms(&login).unwrap().vms.is_empty());
         assert_eq!(
             client.renew(&request.vm_token).unwrap_err().code(),
             Some(Code::VmRemoved)

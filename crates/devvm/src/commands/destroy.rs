@@ -3,9 +3,9 @@
 use std::path::Path;
 use std::time::Instant;
 
+use devvm_client::Client;
 use devvm_local::{Context, Failure, Result, terminal};
 use devvm_protocol::VmId;
-use devvm_protocol::client::Client;
 
 use crate::home::Home;
 use crate::machine_record::MachineRecord;

@@ -1,7 +1,7 @@
 //! `devvm detach`
 
+use devvm_client::Client;
 use devvm_local::{Failure, Result, terminal};
-use devvm_protocol::client::Client;
 
 use crate::guest::Guest;
 use crate::home::Home;

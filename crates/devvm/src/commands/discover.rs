@@ -3,9 +3,10 @@
 use std::net::SocketAddr;
 use std::time::Duration;
 
-use devvm_connect::iam;
+use devvm_client::aws;
+use devvm_client::iam;
 use devvm_local::{Failure, Result, terminal};
-use devvm_protocol::{Discovery, aws};
+use devvm_protocol::Discovery;
 
 const LIMIT: Duration = Duration::from_secs(60);
 

@@ -1,8 +1,8 @@
 //! `devvm doctor`
 
-use devvm_connect::doctor::{AtLink, Broken, Doctor, Link, Walk};
+use devvm_client::doctor::{AtLink, Broken, Doctor, Link, Walk};
+use devvm_client::{Client, Fault};
 use devvm_local::{Failure, Result};
-use devvm_protocol::client::{Client, Fault};
 use devvm_protocol::message::Enrolment;
 use devvm_protocol::{Endpoint, Trust};
 
@@ -109,7 +109,7 @@ fn with_login(doctor: &mut Doctor, home: &Home, mut login: Login) -> Walk {
     );
 
     session.claim_machines(home).at(Link::Record)?;
-    let listed = client.own_vms(token)?.vms;
+    let listed = client.vms(token)?.vms;
     let vms = (listed.iter())
         .map(|it| client.vm(token, &it.vm.id))
         .collect::<Result<Vec<_>, _>>()?;

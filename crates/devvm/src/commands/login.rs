@@ -3,9 +3,9 @@
 use std::io::IsTerminal;
 use std::path::PathBuf;
 
-use devvm_connect::iam::AwsOptions;
+use devvm_client::Client;
+use devvm_client::iam::AwsOptions;
 use devvm_local::{Context, Failure, Result, input, terminal};
-use devvm_protocol::client::Client;
 use devvm_protocol::{Address, Digest, GroupName, Label, ServiceKey};
 
 use crate::call_error::CallError;

@@ -1,7 +1,7 @@
 //! `devvm logout`
 
+use devvm_client::Client;
 use devvm_local::{Result, terminal};
-use devvm_protocol::client::Client;
 
 use crate::home::Home;
 use crate::login::Login;

@@ -17,9 +17,9 @@ mod up;
 mod whoami;
 
 use clap::{CommandFactory, Parser, Subcommand};
+use devvm_client::Client;
 use devvm_local::Result;
 use devvm_local::manual::Manual;
-use devvm_protocol::client::Client;
 
 use crate::home::Home;
 use crate::project::ServerOptions;

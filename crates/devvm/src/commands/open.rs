@@ -1,7 +1,7 @@
 //! `devvm open`
 
+use devvm_client::Client;
 use devvm_local::{Failure, Result, terminal};
-use devvm_protocol::client::Client;
 
 use crate::home::Home;
 use crate::project::{Project, ServerOptions};

@@ -3,9 +3,9 @@
 
 use std::path::PathBuf;
 
+use devvm_client::Client;
 use devvm_local::choices::ChoiceOptions;
 use devvm_local::{Context, Failure, Result, terminal};
-use devvm_protocol::client::Client;
 use devvm_protocol::people::Person;
 use devvm_protocol::{Address, Arch, Digest, Label, VmId};
 

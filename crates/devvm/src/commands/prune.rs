@@ -1,9 +1,9 @@
 //! `devvm prune`
 
+use devvm_client::Client;
 use devvm_local::terminal::{self, Consent, or_dash};
 use devvm_local::{Failure, Result};
 use devvm_protocol::Address;
-use devvm_protocol::client::Client;
 
 use crate::home::Home;
 use crate::inventory::{Inventory, Presence, Whose};

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use devvm_connect::iam::AwsOptions;
+use devvm_client::Client;
+use devvm_client::iam::AwsOptions;
 use devvm_local::{Failure, Result, terminal};
-use devvm_protocol::client::Client;
 use devvm_protocol::message::AwsIdentity;
 use devvm_protocol::people::Role;
 use devvm_protocol::{Digest, GroupName, Label};

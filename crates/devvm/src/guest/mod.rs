@@ -6,7 +6,7 @@ mod shell;
 use std::path::Path;
 
 use devvm_local::{Failure, Result};
-use devvm_protocol::{Digest, TicketWithOptions, VmId};
+use devvm_protocol::{Digest, Ticket, VmId};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -59,7 +59,7 @@ impl Guest {
         home: &Home,
         project: &Project,
         agent: Option<&Path>,
-        ticket: &TicketWithOptions,
+        ticket: &Ticket,
     ) -> Result<Joined> {
         // `printf` is built in, so the ticket is in no process's arguments.
         let ticket = quote(&ticket.expose())?;

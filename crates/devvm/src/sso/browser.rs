@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::net::{Ipv4Addr, TcpListener};
 use std::time::{Duration, Instant};
 
+use devvm_client::Client;
 use devvm_local::{Failure, Result, input, terminal};
-use devvm_protocol::client::Client;
 use devvm_protocol::message::LoginGrant;
 use devvm_protocol::sso::{BrowserFlow, CALLBACK_PATH, FlowEnd, FlowRequest};
 use tiny_http::{Request, Response, Server};
@@ -125,10 +125,11 @@ fn finish(
                 .fold(failure, Failure::cause),
         ));
     }
-    let mut end = FlowEnd::default();
-    end.flow = flow.flow;
-    end.code = callback.remove("code");
-    end.issuer = callback.remove("iss");
+    let end = FlowEnd {
+        flow: flow.flow,
+        code: callback.remove("code"),
+        issuer: callback.remove("iss"),
+    };
     let outcome = client.end_flow(&end).map_err(without_key)?;
     outcome
         .login

@@ -3,9 +3,9 @@
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
+use devvm_client::Client;
 use devvm_local::{Failure, terminal};
 use devvm_protocol::Code;
-use devvm_protocol::client::Client;
 use devvm_protocol::message::LoginGrant;
 use devvm_protocol::sso::{FlowEnd, FlowRequest};
 
@@ -26,8 +26,11 @@ pub fn sign_in(client: &Client, request: &FlowRequest) -> Result<LoginGrant, Cal
         flow.url, flow.user_code
     ));
 
-    let mut end = FlowEnd::default();
-    end.flow = flow.flow;
+    let end = FlowEnd {
+        flow: flow.flow,
+        code: None,
+        issuer: None,
+    };
     let mut pause = Duration::from_secs(flow.interval_seconds.clamp(1, 60));
     let mut outages = Vec::new();
     let started = Instant::now();

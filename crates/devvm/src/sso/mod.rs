@@ -4,10 +4,10 @@
 mod browser;
 mod device;
 
+use devvm_client::Client;
 use devvm_local::input::variable;
 use devvm_local::terminal;
 use devvm_protocol::GroupName;
-use devvm_protocol::client::Client;
 use devvm_protocol::message::LoginGrant;
 use devvm_protocol::sso::FlowRequest;
 
@@ -38,9 +38,11 @@ pub fn sign_in(
     group: Option<&GroupName>,
     provider: Option<&str>,
 ) -> Result<LoginGrant, CallError> {
-    let mut request = FlowRequest::default();
-    request.group = group.cloned();
-    request.provider = provider.map(str::to_owned);
+    let request = FlowRequest {
+        group: group.cloned(),
+        provider: provider.map(str::to_owned),
+        callback_port: None,
+    };
     match flow {
         Flow::Browser => browser::sign_in(client, request),
         Flow::Device => device::sign_in(client, &request),

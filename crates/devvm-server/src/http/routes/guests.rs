@@ -2,7 +2,7 @@
 
 use axum::Json;
 use axum::extract::State;
-use devvm_protocol::MinionEnrolment;
+use devvm_protocol::message::Enrolment;
 use devvm_protocol::message::{Done, EnrolRequest, HookAction, HookAnswer, HookRequest, Removal};
 use devvm_protocol::report::Report;
 use utoipa_axum::routes;
@@ -26,13 +26,13 @@ pub fn routes() -> Routes {
 /// Enrols a VM, or brings it back. It answers once the first master accepts the key.
 #[utoipa::path(post, path = "/v1/vms", request_body = EnrolRequest,
     security(("pass" = []), ("service_key" = []), ("login" = [])),
-    responses((status = OK, body = MinionEnrolment)))]
+    responses((status = OK, body = Enrolment)))]
 async fn enrol(
     State(registry): Shared,
     admission: Admission,
     version: CallersVersion,
     Body(request): Body<EnrolRequest>,
-) -> Result<Json<MinionEnrolment>> {
+) -> Result<Json<Enrolment>> {
     let enrolled = match version.is_old() {
         true => {
             registry
@@ -47,12 +47,12 @@ async fn enrol(
 
 /// Renews the calling VM's lease.
 #[utoipa::path(post, path = "/v1/vm/renew", security(("vm_token" = [])),
-    responses((status = OK, body = MinionEnrolment)))]
+    responses((status = OK, body = Enrolment)))]
 async fn renew(
     State(registry): Shared,
     guest: EnrolledVm,
     version: CallersVersion,
-) -> Result<Json<MinionEnrolment>> {
+) -> Result<Json<Enrolment>> {
     let renewed = match version.is_old() {
         true => registry.lifecycle.renew_old_agent(&guest).await?,
         false => registry.lifecycle.renew(&guest).await?,
@@ -74,8 +74,8 @@ async fn report(
 
 /// How the calling VM stands.
 #[utoipa::path(get, path = "/v1/vm", security(("vm_token" = [])),
-    responses((status = OK, body = MinionEnrolment)))]
-async fn enrolment(State(registry): Shared, guest: EnrolledVm) -> Result<Json<MinionEnrolment>> {
+    responses((status = OK, body = Enrolment)))]
+async fn enrolment(State(registry): Shared, guest: EnrolledVm) -> Result<Json<Enrolment>> {
     registry.reports.enrolment(&guest).await.map(Json)
 }
 

@@ -3,11 +3,12 @@
 use axum::Json;
 use axum::extract::State;
 use devvm_local::agent_binary::AgentBinary;
-use devvm_protocol::health::{ListedVms, VmDetails};
+use devvm_protocol::health::{VmDetails, VmList};
+use devvm_protocol::message::Enrolment;
 use devvm_protocol::message::{
     AgentInfo, ClaimRequest, Done, Master, Removal, TicketGrant, TicketRequest,
 };
-use devvm_protocol::{Arch, Code, MinionEnrolment, VmId};
+use devvm_protocol::{Arch, Code, VmId};
 use serde::Deserialize;
 use utoipa_axum::routes;
 
@@ -81,8 +82,8 @@ async fn destroy_machine(
 
 /// The login's VMs that are not removed.
 #[utoipa::path(get, path = "/v1/vms", security(("login" = [])),
-    responses((status = OK, body = ListedVms)))]
-async fn list(State(registry): Shared, owner: Owner) -> Result<Json<ListedVms>> {
+    responses((status = OK, body = VmList)))]
+async fn list(State(registry): Shared, owner: Owner) -> Result<Json<VmList>> {
     registry.reports.own_vms(&owner).await.map(Json)
 }
 
@@ -94,24 +95,27 @@ struct After {
 /// For a lead or a viewer: up to 1000 VMs of the login's group, the oldest first. Ask for those
 /// after the last, until none comes.
 #[utoipa::path(get, path = "/v1/group/vms", params(("after" = Option<VmId>, Query)),
-    security(("login" = [])), responses((status = OK, body = ListedVms)))]
+    security(("login" = [])), responses((status = OK, body = VmList)))]
 async fn group_vms(
     State(registry): Shared,
     owner: Owner,
     QueryString(After { after }): QueryString<After>,
-) -> Result<Json<ListedVms>> {
+) -> Result<Json<VmList>> {
     let vms = registry.reports.group_vms(&owner, after.as_ref()).await?;
-    Ok(Json(ListedVms::new(vms, Vec::new())))
+    Ok(Json(VmList {
+        vms,
+        removed: Vec::new(),
+    }))
 }
 
 /// How one of the login's VMs stands, or for a lead or a viewer any of its group.
 #[utoipa::path(get, path = "/v1/vms/{id}", params(("id" = VmId, Path)), security(("login" = [])),
-    responses((status = OK, body = MinionEnrolment)))]
+    responses((status = OK, body = Enrolment)))]
 async fn show(
     State(registry): Shared,
     owner: Owner,
     Segment(id): Segment<VmId>,
-) -> Result<Json<MinionEnrolment>> {
+) -> Result<Json<Enrolment>> {
     registry.reports.enrolment_of(&owner, &id).await.map(Json)
 }
 

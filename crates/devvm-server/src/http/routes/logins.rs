@@ -59,7 +59,7 @@ async fn membership(
         }
         _ => None,
     };
-    Ok(Json(Standing::new(membership, person)))
+    Ok(Json(Standing { membership, person }))
 }
 
 /// Trades a service key for a login. Each call is a use of the key.

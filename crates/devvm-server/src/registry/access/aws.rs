@@ -3,7 +3,7 @@
 //! Who is admitted is read from server.toml at every use. So to take an identity off a list ends
 //! its logins, and nothing in the database can let it back in.
 
-use devvm_protocol::aws::{Sts, Unverified};
+use devvm_client::aws::{Sts, Unverified};
 use devvm_protocol::message::{AwsChallenge, AwsIdentity, AwsProof, LoginGrant};
 use devvm_protocol::{Arn, Code, GroupName, Label};
 use jiff::Timestamp;

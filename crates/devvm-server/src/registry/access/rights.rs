@@ -23,12 +23,12 @@ impl Access {
 impl Owner {
     pub fn person(&self) -> Person {
         let Rights { may_enrol, role } = self.rights;
-        Person::new(
-            self.login.owner.clone(),
-            self.login.is_verified(),
+        Person {
+            name: self.login.owner.clone(),
+            verified: self.login.is_verified(),
             role,
             may_enrol,
-        )
+        }
     }
 
     pub(in crate::registry) fn may_enrol(&self) -> bool {

@@ -1,7 +1,7 @@
 //! An agent's enrolment: the first join, its retries, and every later join of the same VM.
 
 use devvm_protocol::message::{EnrolRequest, Enrolment, KeyState, VmState};
-use devvm_protocol::{Code, Digest, MinionEnrolment, VmId};
+use devvm_protocol::{Code, Digest, VmId};
 
 use super::Lifecycle;
 use super::refusals::{check_master_can_accept, check_no_ban_elsewhere, id_taken, removed};
@@ -14,21 +14,13 @@ use crate::store::{Cause, Reader, VmRecord, Writer};
 
 impl Lifecycle {
     /// Succeeds only once the record is on the disk and the master accepts the key.
-    pub async fn enrol(
-        &self,
-        admission: &Admission,
-        request: &EnrolRequest,
-    ) -> Result<MinionEnrolment> {
+    pub async fn enrol(&self, admission: &Admission, request: &EnrolRequest) -> Result<Enrolment> {
         self.try_enrol(admission, request)
             .await
             .map_err(|refusal| refusal.about(&request.id))
     }
 
-    async fn try_enrol(
-        &self,
-        admission: &Admission,
-        request: &EnrolRequest,
-    ) -> Result<MinionEnrolment> {
+    async fn try_enrol(&self, admission: &Admission, request: &EnrolRequest) -> Result<Enrolment> {
         let id = &request.id;
         let actor = admission.actor();
         let group = self.policy.group_with_id(admission.group(), id)?;
@@ -83,13 +75,13 @@ impl Lifecycle {
             let detail = format!("{id} was removed or rejected while it enrolled");
             return Err(Refusal::new(Code::IdTaken, detail, "join again"));
         };
-        let enrolment = Enrolment {
+        Ok(Enrolment {
             vm,
             master,
             key: KeyState::Accepted,
             lease_seconds: group.lease.seconds(),
-        };
-        Ok(MinionEnrolment::new(enrolment, minion_settings))
+            minion_settings,
+        })
     }
 
     /// Uses up the ticket, or one use of the key. A VM that comes again with the same one costs

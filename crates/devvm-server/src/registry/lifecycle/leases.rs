@@ -1,7 +1,8 @@
 //! Leases: a VM that stays silent loses its key, until it joins again.
 
+use devvm_protocol::message::Enrolment;
 use devvm_protocol::message::VmState;
-use devvm_protocol::{Code, GroupName, MinionEnrolment, VmId};
+use devvm_protocol::{Code, GroupName, VmId};
 use jiff::Timestamp;
 
 use super::Lifecycle;
@@ -16,7 +17,7 @@ use crate::store::{Cause, LeaseClock, PAGE, VmRecord, Writer};
 const LAPSES_AT_ONCE: usize = 50;
 
 impl Lifecycle {
-    pub async fn renew(&self, guest: &EnrolledVm) -> Result<MinionEnrolment> {
+    pub async fn renew(&self, guest: &EnrolledVm) -> Result<Enrolment> {
         let id = &guest.record().vm.id;
         let mut writer = self.store.write().await?;
         let mut record = known_vm(&mut writer, id).await?;

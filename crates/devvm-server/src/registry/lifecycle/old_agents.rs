@@ -2,7 +2,8 @@
 //! message that the server can get such an agent to show.
 
 use devvm_protocol::message::EnrolRequest;
-use devvm_protocol::{Code, MinionEnrolment, VmId};
+use devvm_protocol::message::Enrolment;
+use devvm_protocol::{Code, VmId};
 
 use super::Lifecycle;
 use crate::registry::access::{Admission, EnrolledVm};
@@ -13,7 +14,7 @@ impl Lifecycle {
         &self,
         admission: &Admission,
         request: &EnrolRequest,
-    ) -> Result<MinionEnrolment> {
+    ) -> Result<Enrolment> {
         self.check_old_agent_will_do(&request.id).await?;
         let enrolled = self.enrol(admission, request).await?;
         self.forget_report(&request.id).await?;
@@ -21,9 +22,9 @@ impl Lifecycle {
     }
 
     /// It renews before it refuses, so that the VM does not lapse while it waits for its upgrade.
-    pub async fn renew_old_agent(&self, guest: &EnrolledVm) -> Result<MinionEnrolment> {
+    pub async fn renew_old_agent(&self, guest: &EnrolledVm) -> Result<Enrolment> {
         let renewed = self.renew(guest).await?;
-        let id = &renewed.enrolment.vm.id;
+        let id = &renewed.vm.id;
         self.forget_report(id).await?;
         self.check_old_agent_will_do(id).await?;
         Ok(renewed)

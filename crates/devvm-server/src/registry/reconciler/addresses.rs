@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use std::net::UdpSocket;
 use std::time::Duration;
 
+use devvm_client::aws::{self, Patience};
 use devvm_local::Failure;
-use devvm_protocol::aws::{self, Patience};
 use devvm_protocol::{Code, Discovery, Host};
 use tokio::sync::Mutex;
 

@@ -20,7 +20,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
 use devvm_protocol::message::{Enrolment, Master};
-use devvm_protocol::{MinionEnrolment, MinionSettings, PublicKey, VmId};
+use devvm_protocol::{MinionSettings, PublicKey, VmId};
 
 pub(super) use self::apply::Applied;
 pub use self::drift::Drift;
@@ -110,18 +110,18 @@ impl Reconciler {
     }
 
     /// A VM, with what the master holds under its id at this moment.
-    pub(super) async fn describe(&self, record: VmRecord) -> Result<MinionEnrolment> {
+    pub(super) async fn describe(&self, record: VmRecord) -> Result<Enrolment> {
         let VmRecord { vm, public_key, .. } = record;
         let (master, minion_settings) = self.master_with_settings().await?;
         let key = self.key_status(&vm.id, &public_key).await?.into();
         let lease_seconds = self.policy.group(&vm.group)?.lease.seconds();
-        let enrolment = Enrolment {
+        Ok(Enrolment {
             vm,
             master,
             key,
             lease_seconds,
-        };
-        Ok(MinionEnrolment::new(enrolment, minion_settings))
+            minion_settings,
+        })
     }
 
     /// Take it before the database's write lock, and hold only one at a time.

@@ -68,10 +68,13 @@ impl Asker<'_> {
     pub fn diagnose(self, examined: Examined) -> ListedVm {
         let reason = reason(&examined);
         let next_step = next_step(&examined, self.relation_to(&examined));
-        let mut listed = ListedVm::new(examined.vm, examined.health, examined.report);
-        listed.reason = reason;
-        listed.next_step = next_step;
-        listed
+        ListedVm {
+            vm: examined.vm,
+            health: examined.health,
+            reason,
+            next_step,
+            report: examined.report,
+        }
     }
 
     pub fn diagnose_all(self, vms: Vec<Examined>) -> Vec<ListedVm> {

@@ -49,14 +49,14 @@ pub(super) fn visible_to(visitor: &Visitor) -> EventFilter {
 }
 
 pub fn in_words(event: &Event) -> HistoryEntry {
-    let mut entry = HistoryEntry::default();
-    entry.at = event.at;
-    entry.action.clone_from(&event.action);
-    entry.what = what(event).to_owned();
-    entry.by = by(event);
-    entry.address.clone_from(&event.address);
-    entry.detail.clone_from(&event.detail);
-    entry
+    HistoryEntry {
+        at: event.at,
+        action: event.action.clone(),
+        what: what(event).to_owned(),
+        by: by(event),
+        address: event.address.clone(),
+        detail: event.detail.clone(),
+    }
 }
 
 fn what(event: &Event) -> &str {

@@ -14,9 +14,10 @@ mod warnings;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use devvm_protocol::health::{ListedVm, ListedVms};
+use devvm_protocol::health::{ListedVm, VmList};
+use devvm_protocol::message::Enrolment;
 use devvm_protocol::message::VmState;
-use devvm_protocol::{GroupName, MinionEnrolment, VmId};
+use devvm_protocol::{GroupName, VmId};
 
 pub use self::census::Census;
 pub use self::chore_board::ChoreBoard;
@@ -63,7 +64,7 @@ impl Reports {
         }
     }
 
-    pub async fn own_vms(&self, owner: &Owner) -> Result<ListedVms> {
+    pub async fn own_vms(&self, owner: &Owner) -> Result<VmList> {
         let login = owner.login();
         let holder = login.holder();
         let mut reader = self.store.read().await?;
@@ -73,7 +74,7 @@ impl Reports {
         let examined = self.examine(&mut reader, &ids).await?;
         let listed = Asker::Developer(owner).diagnose_all(examined).into_iter();
         let (removed, vms) = listed.partition(|it| it.vm.state == VmState::Removed);
-        Ok(ListedVms::new(vms, removed))
+        Ok(VmList { vms, removed })
     }
 
     /// One page of those that are not removed, the oldest first.
@@ -98,7 +99,7 @@ impl Reports {
     }
 
     /// For the VM's owner, or a lead or viewer of its group.
-    pub async fn enrolment_of(&self, owner: &Owner, id: &VmId) -> Result<MinionEnrolment> {
+    pub async fn enrolment_of(&self, owner: &Owner, id: &VmId) -> Result<Enrolment> {
         let record = known_vm(&mut self.store.read().await?, id).await?;
         if !owner.sees(&record) {
             return Err(not_your_vm(&record));
@@ -107,7 +108,7 @@ impl Reports {
     }
 
     /// Refuses a VM that could not renew, as that is what its guest needs to know.
-    pub async fn enrolment(&self, guest: &EnrolledVm) -> Result<MinionEnrolment> {
+    pub async fn enrolment(&self, guest: &EnrolledVm) -> Result<Enrolment> {
         let record = guest.record();
         self.access
             .check_sponsor(&mut self.store.read().await?, &record.sponsor)

@@ -53,7 +53,11 @@ impl Reports {
         let listed = Asker::from(visitor).diagnose(examined);
         let history = events.iter().map(history::in_words).collect();
         Ok(OneVm {
-            details: VmDetails::new(listed, key, history),
+            details: VmDetails {
+                listed,
+                key,
+                history,
+            },
             may_act: visitor.check_may_act_on(&record).is_ok(),
         })
     }

@@ -3,7 +3,7 @@
 
 use std::collections::HashSet;
 
-use devvm_connect::doctor::Link;
+use devvm_client::doctor::Link;
 use devvm_local::{Failure, terminal};
 use devvm_protocol::message::VmState;
 use jiff::SignedDuration;

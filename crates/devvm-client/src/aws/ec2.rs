@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 
 use super::api::Call;
 use super::{Aws, Found, Result, Tags};
-use crate::Discovery;
+use devvm_protocol::Discovery;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]

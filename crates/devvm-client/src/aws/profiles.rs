@@ -7,7 +7,7 @@ use aws_runtime::env_config::property::PropertiesKey;
 
 use super::error::root_cause;
 use super::{Error, Result, variable};
-use crate::text::closest;
+use devvm_protocol::closest;
 
 pub(super) struct Profiles {
     all: ProfileSet,

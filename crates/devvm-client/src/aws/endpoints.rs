@@ -3,8 +3,8 @@
 use url::Url;
 
 use super::{Aws, Error, Result, variable};
-use crate::region::COMMERCIAL;
-use crate::{Region, discovery};
+use devvm_protocol::region::COMMERCIAL;
+use devvm_protocol::{Region, discovery};
 
 impl Aws {
     /// A discovery string's `endpoint` is for EC2 or ECS. It is used for STS too only if it is a

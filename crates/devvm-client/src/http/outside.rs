@@ -1,7 +1,7 @@
 //! Calls to services that are not devvm's, such as AWS or an identity provider.
 
 use super::{Proxy, tls};
-use crate::Trust;
+use devvm_protocol::Trust;
 
 /// A client with devvm's rules for trust and proxies. It is for devvm's own programs, and changes
 /// with reqwest.

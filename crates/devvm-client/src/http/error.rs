@@ -4,11 +4,12 @@ use std::error::Error as _;
 use std::fmt;
 use std::time::Duration;
 
+use devvm_local::Failure;
+
 use super::Proxy;
-use crate::{CA_NAME, Code, Problem};
+use devvm_protocol::{CA_NAME, Code, Problem};
 
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct Error {
     /// The address that failed, as messages name it.
     pub server: String,
@@ -20,7 +21,6 @@ pub struct Error {
 }
 
 #[derive(Debug)]
-#[non_exhaustive]
 pub enum Fault {
     /// The client could not be built, as from a bad CA file.
     Setup(String),
@@ -55,6 +55,12 @@ pub enum Fault {
         problem: Box<Problem>,
         retry_after: Option<Duration>,
     },
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self::new(&error).hint(error.hint())
+    }
 }
 
 impl Error {

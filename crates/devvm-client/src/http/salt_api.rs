@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{Call, Client, Error, Fault, Repeat};
-use crate::message::{HOOK_PATH, HookAnswer, HookRequest};
+use devvm_protocol::message::{HOOK_PATH, HookAnswer, HookRequest};
 
 /// A session of an eauth user.
 #[derive(Debug, Clone)]

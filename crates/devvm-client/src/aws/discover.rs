@@ -7,10 +7,9 @@ use futures_util::future::BoxFuture;
 use serde::Serialize;
 
 use super::{Aws, Error, Given, Patience, Result};
-use crate::{Discovery, discovery};
+use devvm_protocol::{Discovery, discovery};
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[non_exhaustive]
 pub struct Found {
     pub address: IpAddr,
     /// The instance's id, or the task's ARN.

@@ -6,7 +6,7 @@ use wildmatch::WildMatch;
 
 use super::api::Call;
 use super::{Aws, Found, Result};
-use crate::Discovery;
+use devvm_protocol::Discovery;
 
 const TARGET: &str = "AmazonEC2ContainerServiceV20141113";
 const TASKS_PER_CALL: usize = 100;

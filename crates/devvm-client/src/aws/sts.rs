@@ -10,8 +10,8 @@ use super::api::{Call, Complaint};
 use super::credentials::Source;
 use super::transport::{Answer, Transport, request};
 use super::{Aws, Error, Result};
-use crate::identity_token::AUDIENCE_HEADER;
-use crate::{Arn, IdentityToken, Region};
+use devvm_protocol::identity_token::AUDIENCE_HEADER;
+use devvm_protocol::{Arn, IdentityToken, Region};
 
 const VERSION: &str = "2011-06-15";
 const ACTION: &str = "GetCallerIdentity";

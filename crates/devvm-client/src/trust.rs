@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
+use crate::http::{Client, Error, Fault};
 use devvm_local::{Failure, Result, input};
-use devvm_protocol::client::{Client, Error, Fault};
 use devvm_protocol::{Address, Digest, Endpoint, ServiceKey, Trust};
 
 /// The key's own pin comes first, then a given pin, a given CA file and the platform's store.

@@ -29,7 +29,7 @@ pub use self::instance::Tags;
 use self::profiles::Profiles;
 pub use self::sts::{Sts, Unverified};
 use self::transport::Transport;
-use crate::Region;
+use devvm_protocol::Region;
 
 pub type Result<T> = std::result::Result<T, Error>;
 

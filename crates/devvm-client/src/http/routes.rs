@@ -3,18 +3,19 @@
 use reqwest::Method;
 
 use super::{Call, Client, Error, Fault, Repeat};
-use crate::health::{ListedVm, ListedVms, VmDetails};
-use crate::message::{
+use devvm_protocol::health::{ListedVm, VmDetails, VmList};
+use devvm_protocol::message::{
     AgentInfo, AwsChallenge, AwsIdentity, AwsProof, ClaimRequest, Done, EnrolRequest, Enrolment,
     LoginGrant, LoginRequest, Master, Membership, PageLink, Removal, TicketGrant, TicketRequest,
-    Vm, VmList,
 };
-use crate::people::{InheritRequest, Standing, TakeAlongRequest};
-use crate::report::Report;
-use crate::sso::{BrowserFlow, DeviceFlow, FlowEnd, FlowOutcome, FlowRequest, IdTokenLogin};
-use crate::{
-    Arch, Digest, GroupName, IdToken, Kind, LoginToken, MachineToken, MinionEnrolment, ServiceKey,
-    Token, VmId, VmToken,
+use devvm_protocol::people::{InheritRequest, Standing, TakeAlongRequest};
+use devvm_protocol::report::Report;
+use devvm_protocol::sso::{
+    BrowserFlow, DeviceFlow, FlowEnd, FlowOutcome, FlowRequest, IdTokenLogin,
+};
+use devvm_protocol::{
+    Arch, Digest, GroupName, IdToken, Kind, LoginToken, MachineToken, ServiceKey, Token, VmId,
+    VmToken,
 };
 
 const AGENT_LIMIT: usize = 128 << 20;
@@ -154,15 +155,6 @@ impl Client {
 
     /// Registers a key, on a ticket's pass, a service key or a login.
     pub fn enrol(&self, bearer: &impl Bearer, body: &EnrolRequest) -> Result<Enrolment, Error> {
-        Ok(self.enrol_minion(bearer, body)?.enrolment)
-    }
-
-    /// `enrol`, with the minion's settings in the answer.
-    pub fn enrol_minion(
-        &self,
-        bearer: &impl Bearer,
-        body: &EnrolRequest,
-    ) -> Result<MinionEnrolment, Error> {
         self.json(v1(Method::POST, "vms", bearer).json(body), Repeat::Safe)
     }
 
@@ -174,13 +166,8 @@ impl Client {
         )
     }
 
-    pub fn vms(&self, login: &LoginToken) -> Result<Vec<Vm>, Error> {
-        let list: VmList = self.json(v1(Method::GET, "vms", login), Repeat::Safe)?;
-        Ok(list.vms)
-    }
-
-    /// `vms`, with their health and the removed ones.
-    pub fn own_vms(&self, login: &LoginToken) -> Result<ListedVms, Error> {
+    /// The login's own VMs.
+    pub fn vms(&self, login: &LoginToken) -> Result<VmList, Error> {
         self.json(v1(Method::GET, "vms", login), Repeat::Safe)
     }
 
@@ -192,7 +179,7 @@ impl Client {
                 Some(last) => format!("group/vms?after={}", last.vm.id),
                 None => "group/vms".to_owned(),
             };
-            let page: ListedVms = self.json(v1(Method::GET, &path, login), Repeat::Safe)?;
+            let page: VmList = self.json(v1(Method::GET, &path, login), Repeat::Safe)?;
             if page.vms.is_empty() {
                 return Ok(vms);
             }
@@ -221,20 +208,10 @@ impl Client {
     }
 
     pub fn enrolment(&self, vm: &VmToken) -> Result<Enrolment, Error> {
-        Ok(self.minion_enrolment(vm)?.enrolment)
-    }
-
-    /// `enrolment`, with the minion's settings in the answer.
-    pub fn minion_enrolment(&self, vm: &VmToken) -> Result<MinionEnrolment, Error> {
         self.json(v1(Method::GET, "vm", vm), Repeat::Safe)
     }
 
     pub fn renew(&self, vm: &VmToken) -> Result<Enrolment, Error> {
-        Ok(self.renew_minion(vm)?.enrolment)
-    }
-
-    /// `renew`, with the minion's settings in the answer.
-    pub fn renew_minion(&self, vm: &VmToken) -> Result<MinionEnrolment, Error> {
         self.json(v1(Method::POST, "vm/renew", vm), Repeat::Safe)
     }
 

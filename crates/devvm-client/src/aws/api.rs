@@ -16,7 +16,7 @@ use url::Url;
 use super::credentials::Signer;
 use super::transport::{Answer, request};
 use super::{Aws, Error, Result};
-use crate::Region;
+use devvm_protocol::Region;
 
 /// The total time for all tries that get no answer. With the pauses between them, a call fails well
 /// within 20 s.

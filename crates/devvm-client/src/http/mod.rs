@@ -23,11 +23,10 @@ pub use proxy::Proxy;
 pub use routes::Bearer;
 pub use salt_api::SaltToken;
 
-#[cfg(feature = "aws")]
 pub(crate) use self::connection::date_of;
 
 use self::connection::{Call, Connection};
-use crate::{Endpoint, ServerUrl};
+use devvm_protocol::{Endpoint, ServerUrl};
 
 /// A blocking client for one server, at any of its addresses. It goes through the [`Proxy`] that
 /// the environment names.

@@ -13,7 +13,7 @@ use tokio::time::{Instant, sleep, timeout};
 
 use super::connection::{Call, Connection};
 use super::{Client, Error, Fault, locked};
-use crate::{Address, Discovery, ServerUrl};
+use devvm_protocol::{Address, Discovery, ServerUrl};
 
 const HEAD_START: Duration = Duration::from_millis(300);
 
@@ -103,7 +103,9 @@ impl Client {
         {
             Ok(_) => Outcome::Healthy(connection),
             // That is for its operator to mend. It still enrols and removes VMs.
-            Err(Fault::Refused { problem, .. }) if problem.code == crate::Code::ChoreStopped => {
+            Err(Fault::Refused { problem, .. })
+                if problem.code == devvm_protocol::Code::ChoreStopped =>
+            {
                 Outcome::Healthy(connection)
             }
             Err(Fault::Refused { .. } | Fault::Status { .. }) => Outcome::Unhealthy(connection),
@@ -112,7 +114,6 @@ impl Client {
     }
 }
 
-#[cfg(feature = "aws")]
 async fn search(discovery: &Discovery, limit: Duration) -> Result<Vec<ServerUrl>, Fault> {
     let patience = crate::aws::Patience {
         limit,
@@ -128,11 +129,4 @@ async fn search(discovery: &Discovery, limit: Duration) -> Result<Vec<ServerUrl>
             hint: error.hint,
         }),
     }
-}
-
-#[cfg(not(feature = "aws"))]
-async fn search(_: &Discovery, _: Duration) -> Result<Vec<ServerUrl>, Fault> {
-    Err(Fault::Setup(
-        "this program was built without the feature `aws`".to_owned(),
-    ))
 }

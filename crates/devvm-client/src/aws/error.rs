@@ -3,11 +3,17 @@
 use std::fmt::{self, Display};
 
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct Error {
     pub what: String,
     pub causes: Vec<String>,
     pub hint: String,
+}
+
+impl From<Error> for devvm_local::Failure {
+    fn from(error: Error) -> Self {
+        let failure = Self::new(error.what).hint(error.hint);
+        error.causes.iter().fold(failure, Self::cause)
+    }
 }
 
 impl Error {

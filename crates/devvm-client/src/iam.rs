@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
+use crate::aws::{self, Aws, Patience};
+use crate::http::{self, Client};
 use devvm_local::{Context, Failure, Result, process, terminal};
-use devvm_protocol::aws::{self, Aws, Patience};
-use devvm_protocol::client::{self, Client};
 use devvm_protocol::message::{AwsChallenge, AwsProof};
 use devvm_protocol::{GroupName, IdentityToken, Trust};
 
@@ -84,8 +84,8 @@ impl AwsProver {
         &self,
         client: &Client,
         group: Option<&GroupName>,
-        call: impl FnOnce(&Client, &AwsProof) -> Result<T, client::Error>,
-    ) -> Result<Result<T, client::Error>> {
+        call: impl FnOnce(&Client, &AwsProof) -> Result<T, http::Error>,
+    ) -> Result<Result<T, http::Error>> {
         let AwsChallenge { challenge, region } = match client.aws_challenge() {
             Ok(answer) => answer,
             Err(error) => return Ok(Err(error)),
@@ -136,7 +136,7 @@ impl AwsProver {
         }
     }
 
-    pub fn explain(&self, error: client::Error) -> Failure {
+    pub fn explain(&self, error: http::Error) -> Failure {
         match (error.is_outage(), error.is_untrusted_own_ca()) {
             (_, true) => trust::explain_without_key(error)
                 .hint("ask its operator for the pin: for `pin` in devvm.toml, --pin, or the tag devvm:pin"),

@@ -2,9 +2,9 @@
 
 use std::fmt::Display;
 
+use crate::http::{self, Fault};
 use devvm_local::terminal::{self, harmless};
 use devvm_local::{Failure, Result};
-use devvm_protocol::client::{self, Fault};
 use devvm_protocol::message::{Enrolment, KeyState, Master, Vm, VmState};
 use devvm_protocol::report::Report;
 use devvm_protocol::{Address, Code, VmId};
@@ -56,7 +56,7 @@ impl Link {
 
     /// The link at which a call broke. A separate probe of the name or the port would bypass the
     /// user's proxy, and so might fail where the real call works.
-    fn of(error: &client::Error) -> Self {
+    fn of(error: &http::Error) -> Self {
         match (&error.fault, error.code()) {
             (Fault::Setup(_), _) => Self::Settings,
             (Fault::Name(_) | Fault::NotFound { .. }, _) => Self::Name,
@@ -75,8 +75,8 @@ pub struct Broken(pub Link, pub Failure);
 
 pub type Walk<T = ()> = Result<T, Broken>;
 
-impl From<client::Error> for Broken {
-    fn from(error: client::Error) -> Self {
+impl From<http::Error> for Broken {
+    fn from(error: http::Error) -> Self {
         Self(Link::of(&error), error.into())
     }
 }
@@ -143,7 +143,7 @@ impl Doctor {
 
     /// The name, the port and the certificate, from the answer of `Client::health`. If the server
     /// calls itself unwell, a later link will say why.
-    pub fn reaches(&mut self, server: &Address, health: Result<(), client::Error>) -> Walk {
+    pub fn reaches(&mut self, server: &Address, health: Result<(), http::Error>) -> Walk {
         let broken = health
             .err()
             .filter(|error| error.problem().is_none())

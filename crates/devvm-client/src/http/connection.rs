@@ -9,7 +9,7 @@ use reqwest::{Method, Response, redirect};
 use serde::Serialize;
 
 use super::{Fault, Proxy, locked, tls};
-use crate::{Announcement, Endpoint, Problem, ServerUrl, Trust};
+use devvm_protocol::{Announcement, Endpoint, Problem, ServerUrl, Trust};
 
 /// A request, for whichever address takes it.
 pub(super) struct Call {

@@ -16,8 +16,8 @@ use tokio::task::spawn_blocking;
 
 use super::clock::Clock;
 use super::error::root_cause;
-use crate::Trust;
-use crate::client::{date_of, outside_client};
+use crate::http::{date_of, outside_client};
+use devvm_protocol::Trust;
 
 const CONNECT_LIMIT: Duration = Duration::from_secs(4);
 const BODY_LIMIT: usize = 64 << 20;

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use super::error::root_cause;
 use super::transport::request;
 use super::{Aws, Error, Result, variable};
-use crate::Region;
+use devvm_protocol::Region;
 
 pub type Tags = BTreeMap<String, String>;
 

@@ -16,7 +16,7 @@ use rustls_platform_verifier::Verifier as PlatformVerifier;
 use x509_parser::prelude::{FromDer, X509Certificate};
 
 use super::Fault;
-use crate::{Digest, PINNED_ALPN, Trust};
+use devvm_protocol::{Digest, PINNED_ALPN, Trust};
 
 /// Remembers whose certificate was turned down, which the error from reqwest no longer tells.
 #[derive(Debug, Clone, Default)]
