@@ -41,6 +41,7 @@ pub fn verdict(highstate: &Highstate) -> Value {
     json!({
         "at": highstate.at,
         "age": terminal::age(highstate.at),
+        "age_seconds": jiff::Timestamp::now().duration_since(highstate.at).as_secs(),
         "passed": highstate.has_passed(),
         "verdict": terminal::harmless(highstate.verdict()),
     })

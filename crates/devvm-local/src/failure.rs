@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use clap::error::{ContextKind, ContextValue};
 
-use crate::terminal;
+use crate::message::{self, Level, Message};
 
 pub type Result<T, E = Failure> = std::result::Result<T, E>;
 
@@ -48,16 +48,28 @@ impl Failure {
 
     /// Tells of a failure that the command survives.
     pub fn warn(&self) {
-        self.print("warning");
+        self.print(Level::Warning);
     }
 
-    fn print(&self, level: &str) {
-        terminal::note(format_args!("{level}: {}", self.what));
-        for line in self.causes.iter().flat_map(|cause| cause.lines()) {
-            terminal::note(format_args!("  cause: {line}"));
-        }
-        if let Some(hint) = &self.hint {
-            terminal::note(format_args!("  hint: {hint}"));
+    fn print(&self, level: Level) {
+        let Self { what, causes, hint } = self.clone();
+        let message = Message {
+            level,
+            what,
+            causes,
+            hint,
+        };
+        message.print();
+    }
+}
+
+/// Another program's error becomes this program's own.
+impl From<Message> for Failure {
+    fn from(message: Message) -> Self {
+        Self {
+            what: message.what,
+            causes: message.causes,
+            hint: message.hint,
         }
     }
 }
@@ -121,7 +133,7 @@ pub fn run<Args: clap::Parser>(program: impl FnOnce(Args) -> Result<()>) -> Exit
                     usage.insert(kind, ContextValue::String(shown));
                 }
             }
-            usage.to_string().lines().for_each(terminal::note);
+            usage.to_string().lines().for_each(message::note);
             return ExitCode::from(2);
         }
         Err(help) => help.exit(),
@@ -129,7 +141,7 @@ pub fn run<Args: clap::Parser>(program: impl FnOnce(Args) -> Result<()>) -> Exit
     match program(args) {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => {
-            failure.print("error");
+            failure.print(Level::Error);
             ExitCode::FAILURE
         }
     }

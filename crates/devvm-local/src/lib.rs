@@ -10,6 +10,7 @@ pub mod file;
 pub mod input;
 mod listing;
 pub mod manual;
+pub mod message;
 pub mod path;
 pub mod process;
 pub mod record;

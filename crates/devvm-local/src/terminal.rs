@@ -9,6 +9,7 @@ use indicatif::ProgressBar;
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
+pub use crate::message::{harmless, note};
 use crate::{Context, Failure, Listing, Result};
 
 /// Prints a result as it is. A reader that has gone, such as `head`, is no error.
@@ -78,11 +79,6 @@ pub fn span(length: SignedDuration) -> String {
     )
 }
 
-pub fn note(text: impl Display) {
-    // There is nowhere left to report a failure to write to standard error.
-    let _ = writeln!(io::stderr(), "{}", harmless(text));
-}
-
 /// Does `work` under a spinner on a terminal, and after a plain line elsewhere.
 pub fn step<T>(what: impl Display, work: impl FnOnce() -> T) -> T {
     if !io::stderr().is_terminal() {
@@ -139,32 +135,5 @@ impl Consent {
             .wait_for_newline(true)
             .interact()
             .map_err(Failure::new)
-    }
-}
-
-/// Masks credentials, and spells out what would move the cursor or reorder a line.
-pub fn harmless(text: impl Display) -> String {
-    let reorders = |c| matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    let mut shown = String::new();
-    for c in devvm_protocol::redact(&text.to_string()).chars() {
-        if c.is_control() || reorders(c) {
-            shown.extend(c.escape_default());
-        } else {
-            shown.push(c);
-        }
-    }
-    shown
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn text_cannot_steer_the_terminal() {
-        assert_eq!(
-            harmless("é\x1b[2J\r\u{9b}\u{202e}x"),
-            r"é\u{1b}[2J\r\u{9b}\u{202e}x"
-        );
     }
 }

@@ -3,6 +3,7 @@
 mod guard;
 mod join;
 mod leave;
+mod machines;
 mod renew;
 mod report;
 mod seal;
@@ -48,6 +49,9 @@ enum Command {
     /// Fail if this guest is a copy, and mend the minion's files; systemd runs this before the minion
     #[command(hide = true)]
     Guard,
+    /// Print, as JSON, the machines whose identity this guest holds; `devvm attach` asks this
+    #[command(hide = true)]
+    Machines,
     #[command(flatten)]
     Manual(Manual),
 }
@@ -68,6 +72,7 @@ pub fn run(cli: Cli) -> Result<()> {
         Command::Renew => renew::run(&joined_guest()?),
         Command::Report(args) => report::run(&joined_guest()?, &args),
         Command::Seal => seal::run(&joined_guest()?),
+        Command::Machines => machines::run(&joined_guest()?),
         Command::Guard => guard::run(&joined_guest()?),
     }
 }

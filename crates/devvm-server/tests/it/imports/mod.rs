@@ -10,7 +10,7 @@ use std::path::Path;
 
 const PROTOCOL: &str = "ids credentials aws messages lib";
 const CLIENT: &str = "http aws server trust master doctor lib";
-const LOCAL: &str = "failure file path process record settings terminal lib";
+const LOCAL: &str = "message failure file path process record settings terminal lib";
 const HOST: &str = "state tools login webhook guest machines commands main";
 const AGENT: &str = "system identity minion report webhook join commands main";
 const SERVER: &str = "settings model store salt audit ca identity masters vms fleet backup app \
