@@ -1,4 +1,4 @@
-"""The steps of docs/changing.md, and a fleet to take through them."""
+"""The changes of address and CA in docs/setups.md, and a fleet to take through them."""
 
 from lab.devvm import Guest, Host
 from lab.process import free_port, write

@@ -194,7 +194,7 @@ def test_a_branch_runs_nothing_on_the_master_and_doctor_sees_whom_it_reaches(scr
         assert "mine" in production.call("state.show_top")
         assert "saltenv mine gives trial to every minion" in server.run("doctor").word
 
-        # As docs/own-states.md has it.
+        # As docs/developers.md has it.
         write(root / "mine/top.sls", f"mine: {{'{vm}': [trial]}}\n")
         assert "mine" not in production.call("state.show_top")
         assert own.call("state.show_top", "saltenv=mine") == {"mine": ["trial"]}

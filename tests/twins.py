@@ -23,7 +23,7 @@ def twin_masters():
 
 @contextlib.contextmanager
 def beside_each(masters, postgres, scratch):
-    """As docs/masters.md says."""
+    """As docs/setups.md says."""
     for master in masters:
         for name in KEY_FOLDERS:
             shutil.rmtree(master.pki_dir / name)

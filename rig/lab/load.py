@@ -16,7 +16,7 @@ from lab.salt import key_pair
 
 
 def token(kind: str, payload: bytes | None = None) -> str:
-    """A credential's text, by docs/formats.md and without our code."""
+    """A credential's text, by docs/reference.md and without our code."""
     payload = payload or os.urandom(32)
     body = base64.b32encode(payload + hashlib.sha256(payload).digest()[:4])
     return f"devvm_{kind}_{body.decode().rstrip('=').lower()}"

@@ -1,4 +1,4 @@
-//! Ids, keys and credentials for requests. They are made as docs/formats.md says, without our code.
+//! Ids, keys and credentials for requests. They are made as docs/reference.md says, without our code.
 
 use std::collections::BTreeMap;
 
