@@ -6,12 +6,12 @@ use clap::builder::NonEmptyStringValueParser;
 use devvm_local::{Context, Failure, Result, terminal};
 use devvm_protocol::Label;
 
-use crate::admission::Applicant;
-use crate::attached::{self, Claim};
 use crate::guest::{Guest, Joined};
-use crate::home::Home;
-use crate::project::{Project, ServerOptions};
-use crate::ticket::{self, TicketOptions};
+use crate::machines::attached::{self, Claim};
+use crate::machines::authorization::Applicant;
+use crate::machines::ticket::{self, TicketOptions};
+use crate::state::home::Home;
+use crate::state::project::{Project, ServerOptions};
 use crate::tools::{Attachment, Target, Whereabouts};
 
 #[derive(clap::Args)]

@@ -7,12 +7,13 @@ use devvm_client::Client;
 use devvm_local::{Context, Failure, Result, terminal};
 use devvm_protocol::VmId;
 
-use crate::home::Home;
-use crate::machine_record::MachineRecord;
-use crate::other_home::Pointer;
-use crate::session::Session;
+use crate::login::moved_server;
+use crate::login::session::Session;
+use crate::machines::removal_queue as queue;
+use crate::state::home::Home;
+use crate::state::home_pointer::Pointer;
+use crate::state::machine_record::MachineRecord;
 use crate::tools::vagrant::MachineFolder;
-use crate::{moved_server, queue};
 
 #[derive(clap::Args)]
 #[group(required = true, multiple = false)]

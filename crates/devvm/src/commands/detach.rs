@@ -4,10 +4,11 @@ use devvm_client::Client;
 use devvm_local::{Failure, Result, terminal};
 
 use crate::guest::Guest;
-use crate::home::Home;
-use crate::machine_record::MachineRecord;
+use crate::machines::attached;
+use crate::machines::removal_queue as queue;
+use crate::state::home::Home;
+use crate::state::machine_record::MachineRecord;
 use crate::tools::{Tools, Whereabouts};
-use crate::{attached, queue};
 
 #[derive(clap::Args)]
 pub struct Args {

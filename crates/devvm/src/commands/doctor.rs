@@ -6,14 +6,17 @@ use devvm_local::{Failure, Result};
 use devvm_protocol::message::Enrolment;
 use devvm_protocol::{Endpoint, Trust};
 
-use crate::home::Home;
-use crate::login::Login;
-use crate::machine_record::MachineRecord;
-use crate::project::{Project, ServerOptions};
-use crate::session::{self, Session};
+use crate::login::method as login_method;
+use crate::login::moved_server;
+use crate::login::session::{self, Session};
+use crate::machines::guest_checks;
+use crate::machines::removal_queue as queue;
+use crate::state::home::Home;
+use crate::state::logins::Login;
+use crate::state::machine_record::MachineRecord;
+use crate::state::project::{Project, ServerOptions};
 use crate::tools::{Tools, Whereabouts};
-use crate::webhook::Hook;
-use crate::{guest_checks, login_method, moved_server, queue};
+use crate::webhook::hook::Hook;
 
 #[derive(clap::Args)]
 pub struct Args {

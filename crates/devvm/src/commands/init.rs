@@ -7,10 +7,10 @@ use devvm_local::settings::quote;
 use devvm_local::{Failure, Result, terminal};
 use devvm_protocol::Address;
 
-use crate::home::Home;
-use crate::login::Login;
 use crate::plugin_source::TEXT as PLUGIN;
-use crate::project::{self, Project, ServerOptions};
+use crate::state::home::Home;
+use crate::state::logins::Login;
+use crate::state::project::{self, Project, ServerOptions};
 
 const PLUGIN_PATH: &str = "vagrant/devvm.rb";
 const VAGRANTFILE: &str = r#"require_relative "vagrant/devvm"              # add this line

@@ -5,11 +5,11 @@ use devvm_local::{Failure, Result};
 use devvm_protocol::VmId;
 use devvm_protocol::message::VmState;
 
-use crate::call_error::CallError;
-use crate::home::Home;
-use crate::inventory::{Inventory, Presence, Row, Whose};
-use crate::login::{self, Login};
-use crate::webhook::KeptKey;
+use crate::login::call_error::CallError;
+use crate::machines::inventory::{Inventory, Presence, Row, Whose};
+use crate::state::home::Home;
+use crate::state::logins::{self as login, Login};
+use crate::webhook::hook::KeptKey;
 
 #[derive(clap::Args)]
 pub struct Args {

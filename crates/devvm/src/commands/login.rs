@@ -8,15 +8,15 @@ use devvm_client::iam::AwsOptions;
 use devvm_local::{Context, Failure, Result, input, terminal};
 use devvm_protocol::{Address, Digest, GroupName, Label, ServiceKey};
 
-use crate::call_error::CallError;
-use crate::home::Home;
-use crate::key_prompt;
-use crate::login::Login;
-use crate::login_method::{LoginMethod, key_at_hand};
-use crate::project::{LoginBy, Project, Protocol, ServerOptions};
-use crate::session::Session;
-use crate::sso::Flow;
-use crate::webhook::Hook;
+use crate::login::call_error::CallError;
+use crate::login::key_prompt;
+use crate::login::method::{LoginMethod, key_at_hand};
+use crate::login::session::Session;
+use crate::login::sso::Flow;
+use crate::state::home::Home;
+use crate::state::logins::Login;
+use crate::state::project::{LoginBy, Project, Protocol, ServerOptions};
+use crate::webhook::hook::Hook;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -3,13 +3,14 @@
 use devvm_client::Client;
 use devvm_local::{Result, terminal};
 
-use crate::home::Home;
-use crate::login::Login;
-use crate::machine_record::MachineRecord;
-use crate::project::ServerOptions;
-use crate::session::Session;
-use crate::webhook::KeptKey;
-use crate::{ended_logins, queue};
+use crate::login::session::Session;
+use crate::machines::removal_queue as queue;
+use crate::state::ended_logins;
+use crate::state::home::Home;
+use crate::state::logins::Login;
+use crate::state::machine_record::MachineRecord;
+use crate::state::project::ServerOptions;
+use crate::webhook::hook::KeptKey;
 
 /// Ends every login that the options leave, wherever it is run.
 pub fn run(home: &Home, ServerOptions { server, group }: ServerOptions) -> Result<()> {

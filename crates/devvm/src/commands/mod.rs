@@ -21,9 +21,10 @@ use devvm_client::Client;
 use devvm_local::Result;
 use devvm_local::manual::Manual;
 
-use crate::home::Home;
-use crate::project::ServerOptions;
-use crate::{moved_server, queue};
+use crate::login::moved_server;
+use crate::machines::removal_queue as queue;
+use crate::state::home::Home;
+use crate::state::project::ServerOptions;
 
 /// Developer VMs that the Salt master trusts from `vagrant up` to `vagrant destroy`.
 #[derive(Parser)]

@@ -3,9 +3,9 @@
 use devvm_client::Client;
 use devvm_local::{Failure, Result, terminal};
 
-use crate::home::Home;
-use crate::project::{Project, ServerOptions};
-use crate::session::Session;
+use crate::login::session::Session;
+use crate::state::home::Home;
+use crate::state::project::{Project, ServerOptions};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -9,15 +9,17 @@ use devvm_local::{Context, Failure, Result, terminal};
 use devvm_protocol::people::Person;
 use devvm_protocol::{Address, Arch, Digest, Label, VmId};
 
-use crate::agent_source;
-use crate::home::Home;
-use crate::machine_record::MachineRecord;
-use crate::other_home::Pointer;
-use crate::project::{self, Project, ServerOptions};
-use crate::session::Session;
+use crate::guest::agent_source;
+use crate::login::session::Session;
+use crate::machines::packaging as boxes;
+use crate::machines::predecessors;
+use crate::machines::removal_queue as queue;
+use crate::state::home::Home;
+use crate::state::home_pointer::Pointer;
+use crate::state::machine_record::MachineRecord;
+use crate::state::project::{self, Project, ServerOptions};
 use crate::tools::vagrant::MachineFolder;
-use crate::webhook::Hook;
-use crate::{boxes, predecessors, queue};
+use crate::webhook::hook::Hook;
 
 /// Short enough that `vagrant up` off the VPN fails soon, and long enough for a slow link.
 const CHECK_TIME: std::time::Duration = Client::HASTY.saturating_mul(2);

@@ -5,11 +5,12 @@ use devvm_local::terminal::{self, Consent, or_dash};
 use devvm_local::{Failure, Result};
 use devvm_protocol::Address;
 
-use crate::home::Home;
-use crate::inventory::{Inventory, Presence, Whose};
-use crate::machine_record::MachineRecord;
+use crate::machines::inventory::{Inventory, Presence, Whose};
+use crate::machines::predecessors;
+use crate::machines::removal_queue as queue;
+use crate::state::home::Home;
+use crate::state::machine_record::MachineRecord;
 use crate::tools::{Tools, Whereabouts};
-use crate::{predecessors, queue};
 
 #[derive(clap::Args)]
 pub struct Args {

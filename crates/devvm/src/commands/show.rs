@@ -3,8 +3,8 @@
 use devvm_local::{Context, Failure, Result, terminal, vm_details};
 use devvm_protocol::VmId;
 
-use crate::home::Home;
-use crate::session::Session;
+use crate::login::session::Session;
+use crate::state::home::Home;
 
 #[derive(clap::Args)]
 pub struct Args {

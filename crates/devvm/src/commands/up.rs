@@ -6,13 +6,13 @@ use clap::builder::NonEmptyStringValueParser;
 use devvm_local::{Context, Result, terminal};
 use devvm_protocol::Label;
 
-use crate::admission::Applicant;
-use crate::home::Home;
-use crate::machine_record::MachineRecord;
-use crate::other_home::Pointer;
-use crate::predecessors::{self, Successor};
-use crate::project::{self, Project, ServerOptions};
-use crate::ticket::{self, TicketOptions};
+use crate::machines::authorization::Applicant;
+use crate::machines::predecessors::{self, Successor};
+use crate::machines::ticket::{self, TicketOptions};
+use crate::state::home::Home;
+use crate::state::home_pointer::Pointer;
+use crate::state::machine_record::MachineRecord;
+use crate::state::project::{self, Project, ServerOptions};
 use crate::tools::vagrant;
 
 #[derive(clap::Args)]

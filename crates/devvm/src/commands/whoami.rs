@@ -10,13 +10,13 @@ use devvm_protocol::people::Role;
 use devvm_protocol::{Digest, GroupName, Label};
 use serde::Serialize;
 
-use crate::call_error::CallError;
-use crate::home::Home;
-use crate::login::{self, Login};
-use crate::project::{LoginBy, Project, ServerOptions};
-use crate::queue;
-use crate::session::Session;
-use crate::webhook::KeptKey;
+use crate::login::call_error::CallError;
+use crate::login::session::Session;
+use crate::machines::removal_queue as queue;
+use crate::state::home::Home;
+use crate::state::logins::{self as login, Login};
+use crate::state::project::{LoginBy, Project, ServerOptions};
+use crate::webhook::hook::KeptKey;
 
 #[derive(clap::Args)]
 pub struct Args {

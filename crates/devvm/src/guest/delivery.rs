@@ -8,9 +8,9 @@ use devvm_local::{Failure, Result, terminal};
 use devvm_protocol::MachineToken;
 
 use super::Guest;
-use crate::agent_source;
-use crate::home::Home;
-use crate::project::Project;
+use crate::guest::agent_source;
+use crate::state::home::Home;
+use crate::state::project::Project;
 
 /// The status of the guest's `ask_for_agent`.
 pub(super) const WANTS_AGENT: i32 = 75;

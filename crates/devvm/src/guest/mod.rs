@@ -1,5 +1,6 @@
 //! The guest of a machine that this host can reach, and what its agent is asked to do there.
 
+pub mod agent_source;
 mod delivery;
 mod shell;
 
@@ -12,8 +13,8 @@ use serde::{Deserialize, Serialize};
 
 pub use self::shell::Guest;
 use self::shell::{JOIN_TIME, quote};
-use crate::home::Home;
-use crate::project::Project;
+use crate::state::home::Home;
+use crate::state::project::Project;
 
 /// What tells one running system from another.
 pub struct Look {

@@ -12,12 +12,12 @@ use super::{Machine, MachineId, QUESTION_TIME, Tool, Whereabouts};
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct AnyCommand {
-    pub(super) words: Vec<String>,
-    pub(super) folder: PathBuf,
+    pub words: Vec<String>,
+    pub folder: PathBuf,
 }
 
 impl AnyCommand {
-    pub(super) fn program(&self) -> &str {
+    pub fn program(&self) -> &str {
         self.words.first().map_or("", String::as_str)
     }
 }

@@ -7,8 +7,8 @@ use std::str::FromStr;
 use devvm_local::{Failure, Result, process};
 use serde::{Deserialize, Serialize};
 
-use super::target::plain_name;
 use super::{Machine, MachineId, Tool, Whereabouts, ask};
+use crate::state::target::plain_name;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Docker {

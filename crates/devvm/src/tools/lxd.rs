@@ -10,8 +10,8 @@ use devvm_local::{Failure, Result, process};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::target::plain_name;
 use super::{Machine, MachineId, Tool, Whereabouts, ask};
+use crate::state::target::plain_name;
 
 const UUID: &str = "volatile.uuid";
 

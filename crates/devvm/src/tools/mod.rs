@@ -1,11 +1,10 @@
 //! The tools that make machines, behind one seam. The rest of this program asks only two things:
 //! where a record's machine is, and how to run a command in it.
 
-mod command;
-mod docker;
-mod lxd;
-mod ssh;
-mod target;
+pub mod command;
+pub mod docker;
+pub mod lxd;
+pub mod ssh;
 pub mod vagrant;
 
 use std::cell::OnceCell;
@@ -14,8 +13,8 @@ use std::time::Duration;
 
 use devvm_local::{Result, process};
 
-pub use self::target::{Attachment, Target};
-use crate::machine_record::MachineRecord;
+use crate::state::machine_record::MachineRecord;
+pub use crate::state::target::{Attachment, Target};
 
 /// For a question to a tool that is on this host, or near it.
 const QUESTION_TIME: Duration = Duration::from_secs(20);
@@ -43,7 +42,7 @@ pub trait Machine {
 }
 
 /// A way to reach a machine that `devvm attach` knows.
-trait Tool {
+pub trait Tool {
     /// What the machine is called unless the user says otherwise.
     fn default_name(&self) -> Option<String>;
 

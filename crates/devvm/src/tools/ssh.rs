@@ -9,8 +9,8 @@ use devvm_local::{Failure, Result, process};
 use serde::{Deserialize, Serialize};
 use url::{Host, Url};
 
-use super::target::plain_name;
 use super::{Machine, MachineId, QUESTION_TIME, Tool, Whereabouts};
+use crate::state::target::plain_name;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Ssh {

@@ -9,18 +9,17 @@
 //! machine from its index, and leaves the mark. A machine is gone only if all its folders show just
 //! that.
 
-mod folder;
 mod index;
 
 use std::path::Path;
 
 use devvm_local::Result;
 
-pub use self::folder::MachineFolder;
 use self::index::Entry;
 pub(super) use self::index::Index;
 use super::Whereabouts;
-use crate::machine_record::MachineRecord;
+use crate::state::machine_record::MachineRecord;
+pub use crate::state::vagrant_folder::MachineFolder;
 
 impl Index {
     pub(super) fn locate(&self, record: &MachineRecord) -> Whereabouts {
@@ -111,8 +110,8 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::home::Home;
-    use crate::machine_record::tests::{by_login, up};
+    use crate::state::home::Home;
+    use crate::state::machine_record::tests::{by_login, up};
 
     /// Provisions the machine in this project. Returns its folder there.
     fn provision(record: &mut MachineRecord, project: &Path) -> PathBuf {

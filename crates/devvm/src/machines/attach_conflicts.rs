@@ -4,8 +4,8 @@ use devvm_local::{Failure, Result};
 use devvm_protocol::Label;
 
 use crate::guest::{Guest, Look};
-use crate::home::Home;
-use crate::machine_record::MachineRecord;
+use crate::state::home::Home;
+use crate::state::machine_record::MachineRecord;
 use crate::tools::{Attachment, Tools, Whereabouts};
 
 const IF_A_COPY: &str = "if it is a copy, or is to start anew, give --fresh";

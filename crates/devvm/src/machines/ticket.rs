@@ -7,12 +7,12 @@ use devvm_local::Result;
 use devvm_local::choices::ChoiceOptions;
 use devvm_protocol::{Address, Endpoint, MachineOptions, Prefix, Ticket, VmId};
 
-use crate::admission::{self, Admission, Applicant};
-use crate::home::Home;
-use crate::machine_record::MachineRecord;
-use crate::project::{self, Project};
-use crate::queue;
-use crate::webhook::Hook;
+use crate::machines::authorization::{self as admission, Admission, Applicant};
+use crate::machines::removal_queue as queue;
+use crate::state::home::Home;
+use crate::state::machine_record::MachineRecord;
+use crate::state::project::{self, Project};
+use crate::webhook::hook::Hook;
 
 #[derive(clap::Args)]
 pub struct TicketOptions {

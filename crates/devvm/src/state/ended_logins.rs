@@ -6,8 +6,8 @@ use devvm_local::record::Record;
 use devvm_protocol::{Digest, GroupName};
 use serde::{Deserialize, Serialize};
 
-use crate::home::Home;
-use crate::session::Session;
+use crate::login::session::Session;
+use crate::state::home::Home;
 
 const FILE: &str = "ended-logins.json";
 

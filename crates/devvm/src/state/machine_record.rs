@@ -10,10 +10,10 @@ use devvm_protocol::{Digest, Endpoint, GroupName, Label, MachineToken, Prefix, S
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::back_off::FailedTries;
-use crate::home::Home;
-use crate::joined_by::JoinedBy;
-use crate::login::Login;
+use crate::state::back_off::FailedTries;
+use crate::state::home::Home;
+use crate::state::joined_by::JoinedBy;
+use crate::state::logins::Login;
 use crate::tools::Attachment;
 use crate::tools::vagrant::MachineFolder;
 

@@ -8,9 +8,9 @@ use devvm_local::file::{self, Draft};
 use devvm_local::{Failure, Result, terminal};
 use devvm_protocol::{Arch, Digest};
 
-use crate::home::Home;
-use crate::project::{Project, Protocol};
-use crate::session::Session;
+use crate::login::session::Session;
+use crate::state::home::Home;
+use crate::state::project::{Project, Protocol};
 
 const DOWNLOAD_TIME: std::time::Duration = std::time::Duration::from_secs(300);
 

@@ -6,8 +6,8 @@ use std::path::Path;
 use devvm_local::{Result, path, terminal};
 use devvm_protocol::{Label, VmId};
 
-use crate::home::Home;
-use crate::machine_record::MachineRecord;
+use crate::state::home::Home;
+use crate::state::machine_record::MachineRecord;
 use crate::tools::{Tools, Whereabouts};
 
 /// The machine that is coming up under the name.

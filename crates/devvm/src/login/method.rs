@@ -9,11 +9,11 @@ use devvm_local::{Failure, Result, input};
 use devvm_protocol::message::{LoginGrant, LoginRequest};
 use devvm_protocol::{Address, Endpoint, GroupName, IdToken, Label, ServiceKey};
 
-use crate::call_error::CallError;
-use crate::home::Home;
-use crate::login::Login;
-use crate::project::{LoginBy, Project};
-use crate::sso::{self, Flow};
+use crate::login::call_error::CallError;
+use crate::login::sso::{self, Flow};
+use crate::state::home::Home;
+use crate::state::logins::Login;
+use crate::state::project::{LoginBy, Project};
 
 /// What to log in with.
 pub enum LoginMethod {

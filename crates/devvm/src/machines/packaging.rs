@@ -7,11 +7,12 @@ use devvm_client::Client;
 use devvm_local::{Failure, Result};
 use devvm_protocol::MachineToken;
 
-use crate::home::Home;
-use crate::machine_record::MachineRecord;
-use crate::other_home::Pointer;
+use crate::login::moved_server;
+use crate::machines::removal_queue as queue;
+use crate::state::home::Home;
+use crate::state::home_pointer::Pointer;
+use crate::state::machine_record::MachineRecord;
 use crate::tools::vagrant::MachineFolder;
-use crate::{moved_server, queue};
 
 /// Succeeds only if no id that the machine has had from this host still works.
 pub fn end_ids_of(home: &Home, reference: &str) -> Result<()> {

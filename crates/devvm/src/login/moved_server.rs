@@ -6,10 +6,10 @@ use devvm_client::{Client, Fault};
 use devvm_local::Result;
 use devvm_protocol::{Address, Endpoint, Trust};
 
-use crate::home::Home;
-use crate::login::Login;
-use crate::project::{Project, Protocol, ServerOptions};
-use crate::queue;
+use crate::machines::removal_queue as queue;
+use crate::state::home::Home;
+use crate::state::logins::Login;
+use crate::state::project::{Project, Protocol, ServerOptions};
 
 /// If no login is known at the project's `server`, asks who is there, and points that server's
 /// logins at it. No credential is sent.

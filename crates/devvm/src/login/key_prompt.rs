@@ -3,7 +3,7 @@
 use devvm_local::{Context, Failure, input};
 use devvm_protocol::{Address, GroupName, ServiceKey};
 
-use crate::call_error::CallError;
+use crate::login::call_error::CallError;
 
 const TRIES: u32 = 3;
 

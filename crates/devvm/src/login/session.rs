@@ -6,15 +6,18 @@ use devvm_client::Client;
 use devvm_local::{Failure, Result, terminal};
 use devvm_protocol::{Address, Code, GroupName, LoginToken, Trust, VmId};
 
-use crate::call_error::CallError;
-use crate::home::Home;
-use crate::login::{self, Login};
-use crate::login_method::LoginMethod;
-use crate::machine_record::MachineRecord;
-use crate::project::{LoginBy, Project};
-use crate::queue;
-use crate::webhook::KeptKey;
-use crate::{ended_logins, key_prompt, keyring, moved_server};
+use crate::login::call_error::CallError;
+use crate::login::key_prompt;
+use crate::login::method::LoginMethod;
+use crate::login::moved_server;
+use crate::machines::removal_queue as queue;
+use crate::state::ended_logins;
+use crate::state::home::Home;
+use crate::state::keyring;
+use crate::state::logins::{self as login, Login};
+use crate::state::machine_record::MachineRecord;
+use crate::state::project::{LoginBy, Project};
+use crate::webhook::hook::KeptKey;
 
 pub struct Session {
     pub login: Login,

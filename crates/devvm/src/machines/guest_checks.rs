@@ -9,7 +9,7 @@ use devvm_protocol::report::Report;
 use serde::Deserialize;
 
 use crate::guest::Guest;
-use crate::machine_record::MachineRecord;
+use crate::state::machine_record::MachineRecord;
 use crate::tools::{Tools, Whereabouts};
 
 /// Not the doctor's own type, since a newer agent may name a link that this program lacks.

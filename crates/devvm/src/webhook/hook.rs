@@ -10,10 +10,12 @@ use devvm_protocol::message::{HookAction, HookRequest, Master, Membership};
 use devvm_protocol::{Address, Digest, Endpoint, GroupName, Label, ServiceKey, VmId};
 use serde::{Deserialize, Serialize};
 
-use crate::home::Home;
-use crate::login::Login;
-use crate::project::{self, Project, Protocol};
-use crate::{key_prompt, login_method, session};
+use crate::login::key_prompt;
+use crate::login::method as login_method;
+use crate::login::session;
+use crate::state::home::Home;
+use crate::state::logins::Login;
+use crate::state::project::{self, Project, Protocol};
 
 const FILE: &str = "webhook-keys.json";
 

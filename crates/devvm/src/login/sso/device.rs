@@ -9,8 +9,8 @@ use devvm_protocol::Code;
 use devvm_protocol::message::LoginGrant;
 use devvm_protocol::sso::{FlowEnd, FlowRequest};
 
-use crate::call_error::CallError;
-use crate::login_method::without_key;
+use crate::login::call_error::CallError;
+use crate::login::method::without_key;
 
 /// The server says when the code has expired, which is mostly sooner.
 const PATIENCE: Duration = Duration::from_secs(30 * 60);

@@ -9,11 +9,11 @@ use devvm_local::{Failure, Result, terminal};
 use devvm_protocol::{Code, VmId};
 use jiff::Timestamp;
 
-use crate::home::Home;
-use crate::joined_by::JoinedBy;
-use crate::login::Login;
-use crate::machine_record::{FormerHook, MachineRecord};
-use crate::webhook::{self, KeptKey};
+use crate::state::home::Home;
+use crate::state::joined_by::JoinedBy;
+use crate::state::logins::Login;
+use crate::state::machine_record::{FormerHook, MachineRecord};
+use crate::webhook::hook::{self as webhook, KeptKey};
 
 /// Tries each server that has a `chosen` record, within `patience`. Returns the records that failed,
 /// each with the reason.

@@ -11,7 +11,7 @@ use devvm_protocol::GroupName;
 use devvm_protocol::message::LoginGrant;
 use devvm_protocol::sso::FlowRequest;
 
-use crate::call_error::CallError;
+use crate::login::call_error::CallError;
 
 #[derive(Clone, Copy)]
 pub enum Flow {

@@ -9,8 +9,8 @@ use devvm_protocol::message::{LoginGrant, Membership};
 use devvm_protocol::{Address, Endpoint, GroupName, Label, LoginId, LoginToken};
 use serde::{Deserialize, Serialize};
 
-use crate::home::Home;
-use crate::keyring;
+use crate::state::home::Home;
+use crate::state::keyring;
 
 const FILE: &str = "logins.json";
 const LOCK: &str = "logins";

@@ -10,8 +10,8 @@ use devvm_local::file::{self, Draft};
 use devvm_protocol::Digest;
 use serde::{Deserialize, Serialize};
 
-use crate::home::Home;
-use crate::machine_record::MachineRecord;
+use crate::state::home::Home;
+use crate::state::machine_record::MachineRecord;
 use crate::tools::vagrant::MachineFolder;
 
 const FILE: &str = "devvm-home.json";

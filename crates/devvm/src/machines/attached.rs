@@ -1,13 +1,11 @@
 //! The machines that `devvm attach` has enrolled: their names, and keeping one record for each.
 
-mod mix_ups;
-
 use devvm_local::{Context, Failure, Result};
 use devvm_protocol::Label;
 
-pub use self::mix_ups::Claim;
-use crate::home::Home;
-use crate::machine_record::MachineRecord;
+pub use super::attach_conflicts::Claim;
+use crate::state::home::Home;
+use crate::state::machine_record::MachineRecord;
 use crate::tools::{Attachment, Target, Whereabouts};
 
 /// The machine's name, and the reference of its record. Unless a name is given, a machine keeps the

@@ -13,15 +13,15 @@ const MARK: &str = "devvm";
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct MachineFolder {
-    pub(super) path: PathBuf,
+    pub path: PathBuf,
     /// The machine's id in Vagrant's index, as of the last `up`.
-    pub(super) index_id: Option<String>,
+    pub index_id: Option<String>,
     /// Absent where the file system does not keep it.
     created: Option<SystemTime>,
 }
 
 impl MachineFolder {
-    pub(super) fn at(path: &Path) -> Self {
+    pub fn at(path: &Path) -> Self {
         Self {
             path: devvm_local::path::real(path).unwrap_or_else(|_| path.to_owned()),
             index_id: read(&path.join("index_uuid")),
@@ -36,7 +36,7 @@ impl MachineFolder {
     }
 
     /// One for each provider that the project's own `.vagrant` has under this name.
-    pub(super) fn in_project(project: &Path, name: &str) -> Vec<Self> {
+    pub fn in_project(project: &Path, name: &str) -> Vec<Self> {
         let entries = fs::read_dir(project.join(".vagrant/machines").join(name));
         let paths = entries
             .into_iter()
@@ -50,7 +50,7 @@ impl MachineFolder {
     }
 
     /// What can still be told of this folder as it was when we marked it.
-    pub(super) fn back_when_marked(self) -> Self {
+    pub fn back_when_marked(self) -> Self {
         let marked = created(&self.beside(MARK));
         Self {
             // By now that may be the id of the machine's successor.
@@ -61,24 +61,24 @@ impl MachineFolder {
         }
     }
 
-    pub(super) fn holds(&self, reference: &str) -> bool {
+    pub fn holds(&self, reference: &str) -> bool {
         read(&self.path.join("id")).is_some_and(|id| id == reference.trim())
     }
 
     /// Vagrant empties the folder of a machine that is gone, and never removes it. But if somebody
     /// else does, Vagrant makes a new one that looks the same.
-    pub(super) fn is_still_the_same(&self) -> bool {
+    pub fn is_still_the_same(&self) -> bool {
         self.path.is_dir() && created(&self.path) == self.created
     }
 
-    pub(super) fn mark(&self, reference: &str) -> Result<()> {
+    pub fn mark(&self, reference: &str) -> Result<()> {
         if self.is_marked(reference) {
             return Ok(());
         }
         Draft::new(&self.beside(MARK), file::PUBLIC).replace(reference)
     }
 
-    pub(super) fn is_marked(&self, reference: &str) -> bool {
+    pub fn is_marked(&self, reference: &str) -> bool {
         fs::read_to_string(self.beside(MARK)).is_ok_and(|mark| mark == reference)
     }
 

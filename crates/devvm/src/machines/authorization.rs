@@ -9,17 +9,17 @@ use devvm_local::{Failure, Result};
 use devvm_protocol::message::{TicketGrant, TicketRequest};
 use devvm_protocol::{Address, Code, HookTicket, Label, VmId};
 
-use crate::call_error::CallError;
-use crate::home::Home;
-use crate::joined_by::JoinedBy;
-use crate::machine_record::{Destination, MachineRecord};
-use crate::other_home::Pointer;
-use crate::project::Project;
-use crate::queue;
-use crate::session::Session;
+use crate::login::call_error::CallError;
+use crate::login::session::Session;
+use crate::machines::removal_queue as queue;
+use crate::state::home::Home;
+use crate::state::home_pointer::Pointer;
+use crate::state::joined_by::JoinedBy;
+use crate::state::machine_record::{Destination, MachineRecord};
+use crate::state::project::Project;
 use crate::tools::Attachment;
 use crate::tools::vagrant::{self, MachineFolder};
-use crate::webhook::{Hook, KeptKey};
+use crate::webhook::hook::{Hook, KeptKey};
 
 /// A machine that wants to join, as the command line describes it.
 pub struct Applicant {

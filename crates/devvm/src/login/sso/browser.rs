@@ -11,8 +11,8 @@ use devvm_protocol::sso::{BrowserFlow, CALLBACK_PATH, FlowEnd, FlowRequest};
 use tiny_http::{Request, Response, Server};
 use url::{Url, form_urlencoded};
 
-use crate::call_error::CallError;
-use crate::login_method::without_key;
+use crate::login::call_error::CallError;
+use crate::login::method::without_key;
 
 const PATIENCE: Duration = Duration::from_secs(5 * 60);
 pub(super) const AGAIN: &str = "run `devvm login --sso` again";

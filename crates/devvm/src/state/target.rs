@@ -7,11 +7,11 @@ use std::str::FromStr;
 use devvm_local::{Failure, Result};
 use serde::{Deserialize, Serialize};
 
-use super::command::AnyCommand;
-use super::docker::Docker;
-use super::lxd::Lxd;
-use super::ssh::Ssh;
-use super::{MachineId, Tool, Whereabouts};
+use crate::tools::command::AnyCommand;
+use crate::tools::docker::Docker;
+use crate::tools::lxd::Lxd;
+use crate::tools::ssh::Ssh;
+use crate::tools::{MachineId, Tool, Whereabouts};
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "tool", rename_all = "snake_case")]
@@ -102,7 +102,7 @@ impl fmt::Display for Target {
 }
 
 /// A name that a tool cannot take for an option, a pattern or a path.
-pub(super) fn plain_name(text: &str, what: &str) -> Result<String> {
+pub fn plain_name(text: &str, what: &str) -> Result<String> {
     let text = text.trim();
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "._-".contains(c);
     if text.is_empty() || text.starts_with('-') || !text.chars().all(is_plain) {

@@ -11,12 +11,12 @@ use devvm_protocol::{Digest, GroupName, Label, VmId};
 use jiff::Timestamp;
 use serde::Serialize;
 
-use crate::call_error::CallError;
-use crate::home::Home;
-use crate::login::Login;
-use crate::machine_record::MachineRecord;
-use crate::queue;
-use crate::session::Session;
+use crate::login::call_error::CallError;
+use crate::login::session::Session;
+use crate::machines::removal_queue as queue;
+use crate::state::home::Home;
+use crate::state::logins::Login;
+use crate::state::machine_record::MachineRecord;
 use crate::tools::{Tools, Whereabouts};
 
 pub struct Inventory {

@@ -1,0 +1,3 @@
+//! A master that has only the webhook recipe.
+
+pub mod hook;
