@@ -2,7 +2,6 @@
 
 use std::fmt::Display;
 
-use crate::http::{self, Fault};
 use devvm_local::terminal::{self, harmless};
 use devvm_local::{Failure, Result};
 use devvm_protocol::message::{Enrolment, KeyState, Master, Vm, VmState};
@@ -11,6 +10,7 @@ use devvm_protocol::{Address, Code, VmId};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+use crate::http::{self, Fault};
 use crate::master_ports;
 
 #[derive(Clone, Copy, PartialEq, PartialOrd, Serialize)]

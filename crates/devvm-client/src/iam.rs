@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use crate::aws::{self, Aws, Patience};
-use crate::http::{self, Client};
 use devvm_local::{Context, Failure, Result, process, terminal};
 use devvm_protocol::message::{AwsChallenge, AwsProof};
 use devvm_protocol::{GroupName, IdentityToken, Trust};
 
+use crate::aws::{self, Aws, Patience};
+use crate::http::{self, Client};
 use crate::trust;
 
 /// Someone may have to touch a hardware key for a `credential_process`.

@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
-use crate::http::{Client, Error, Fault};
 use devvm_local::{Failure, Result, input};
 use devvm_protocol::{Address, Digest, Endpoint, ServiceKey, Trust};
+
+use crate::http::{Client, Error, Fault};
 
 /// The key's own pin comes first, then a given pin, a given CA file and the platform's store.
 pub fn for_key(

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use devvm_protocol::{Arch, Digest};
 use object::{Architecture, Object};
+
 pub use semver::Version;
 
 use crate::{Result, file, path};

@@ -8,7 +8,6 @@ pub mod choices;
 mod failure;
 pub mod file;
 pub mod input;
-mod listing;
 pub mod manual;
 pub mod message;
 pub mod path;
@@ -19,4 +18,4 @@ pub mod terminal;
 pub mod vm_details;
 
 pub use failure::{Context, Failure, Result, run};
-pub use listing::Listing;
+pub use terminal::Listing;

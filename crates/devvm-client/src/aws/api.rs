@@ -8,6 +8,7 @@ use aws_sigv4::http_request::{
 use aws_sigv4::sign::v4::SigningParams;
 use aws_smithy_async::time::TimeSource;
 use backon::{BackoffBuilder, ExponentialBuilder};
+use devvm_protocol::Region;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use tokio::time::Instant;
@@ -16,7 +17,6 @@ use url::Url;
 use super::credentials::Signer;
 use super::transport::{Answer, request};
 use super::{Aws, Error, Result};
-use devvm_protocol::Region;
 
 /// The total time for all tries that get no answer. With the pauses between them, a call fails well
 /// within 20 s.

@@ -3,11 +3,12 @@
 use std::net::IpAddr;
 
 use aws_credential_types::Credentials;
+use devvm_protocol::Discovery;
+use devvm_protocol::aws::parse_endpoint;
 use futures_util::future::BoxFuture;
 use serde::Serialize;
 
 use super::{Aws, Error, Given, Patience, Result};
-use devvm_protocol::{Discovery, discovery};
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Found {
@@ -31,7 +32,7 @@ async fn search(wanted: &Discovery, patience: Patience) -> Result<Vec<Found>> {
     let given = Given {
         region: wanted.get("region").and_then(|region| region.parse().ok()),
         credentials: keys.map(|(id, secret)| Credentials::new(id, secret, session, None, "devvm")),
-        endpoint: wanted.get("endpoint").and_then(discovery::endpoint),
+        endpoint: wanted.get("endpoint").and_then(parse_endpoint),
     };
     let aws = Aws {
         given,

@@ -1,10 +1,10 @@
 //! Where a service is, by the same settings as the aws CLI goes by.
 
+use devvm_protocol::Region;
+use devvm_protocol::aws::{COMMERCIAL, parse_endpoint};
 use url::Url;
 
 use super::{Aws, Error, Result, variable};
-use devvm_protocol::region::COMMERCIAL;
-use devvm_protocol::{Region, discovery};
 
 impl Aws {
     /// A discovery string's `endpoint` is for EC2 or ECS. It is used for STS too only if it is a
@@ -22,7 +22,7 @@ impl Aws {
             }
         }
         let text = configured.unwrap_or_else(|| self.usual_host(service, region));
-        discovery::endpoint(&text).ok_or_else(|| {
+        parse_endpoint(&text).ok_or_else(|| {
             Error::new(
                 format_args!("the endpoint for {service} is no URL"),
                 "mend AWS_ENDPOINT_URL, or `endpoint_url` in the profile or its `services`",

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use aws_config::imds::client::error::ImdsError;
+use devvm_protocol::Region;
 use jiff::{SignedDuration, Timestamp};
 use serde::Deserialize;
 
 use super::error::root_cause;
 use super::transport::request;
 use super::{Aws, Error, Result, variable};
-use devvm_protocol::Region;
 
 pub type Tags = BTreeMap<String, String>;
 

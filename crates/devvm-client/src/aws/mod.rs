@@ -23,6 +23,7 @@ use tokio::time::Instant;
 use url::Url;
 
 use self::credentials::Signer;
+
 pub use self::discover::{Found, discover};
 pub use self::error::Error;
 pub use self::instance::Tags;

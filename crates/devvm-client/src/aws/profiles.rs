@@ -4,10 +4,10 @@ use std::borrow::Cow;
 
 use aws_config::profile::{Profile, ProfileSet};
 use aws_runtime::env_config::property::PropertiesKey;
+use devvm_protocol::closest;
 
 use super::error::root_cause;
 use super::{Error, Result, variable};
-use devvm_protocol::closest;
 
 pub(super) struct Profiles {
     all: ProfileSet,

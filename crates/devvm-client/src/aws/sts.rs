@@ -3,6 +3,8 @@
 use std::time::Duration;
 
 use aws_sigv4::http_request::{SignableBody, SignableRequest, SignatureLocation, SigningSettings};
+use devvm_protocol::aws::AUDIENCE_HEADER;
+use devvm_protocol::{Arn, IdentityToken, Region};
 use serde::Deserialize;
 use url::{Position, Url};
 
@@ -10,8 +12,6 @@ use super::api::{Call, Complaint};
 use super::credentials::Source;
 use super::transport::{Answer, Transport, request};
 use super::{Aws, Error, Result};
-use devvm_protocol::identity_token::AUDIENCE_HEADER;
-use devvm_protocol::{Arn, IdentityToken, Region};
 
 const VERSION: &str = "2011-06-15";
 const ACTION: &str = "GetCallerIdentity";

@@ -9,6 +9,7 @@ use aws_smithy_runtime_api::client::http::{
 use aws_smithy_runtime_api::client::orchestrator::{HttpRequest, HttpResponse};
 use aws_smithy_runtime_api::client::result::ConnectorError;
 use aws_smithy_runtime_api::client::runtime_components::RuntimeComponents;
+use devvm_protocol::Trust;
 use reqwest::header::HeaderMap;
 use reqwest::{Method, Request, redirect};
 use tokio::sync::OnceCell;
@@ -17,7 +18,6 @@ use tokio::task::spawn_blocking;
 use super::clock::Clock;
 use super::error::root_cause;
 use crate::http::{date_of, outside_client};
-use devvm_protocol::Trust;
 
 const CONNECT_LIMIT: Duration = Duration::from_secs(4);
 const BODY_LIMIT: usize = 64 << 20;

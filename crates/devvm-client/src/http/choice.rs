@@ -6,6 +6,7 @@
 
 use std::time::Duration;
 
+use devvm_protocol::{Address, Discovery, ServerUrl};
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 use reqwest::Method;
@@ -13,7 +14,6 @@ use tokio::time::{Instant, sleep, timeout};
 
 use super::connection::{Call, Connection};
 use super::{Client, Error, Fault, locked};
-use devvm_protocol::{Address, Discovery, ServerUrl};
 
 const HEAD_START: Duration = Duration::from_millis(300);
 

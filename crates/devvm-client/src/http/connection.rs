@@ -3,13 +3,13 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use devvm_protocol::{Announcement, Endpoint, Problem, ServerUrl, Trust};
 use jiff::Timestamp;
 use reqwest::header::{CONTENT_TYPE, DATE, HeaderMap, RETRY_AFTER};
 use reqwest::{Method, Response, redirect};
 use serde::Serialize;
 
 use super::{Fault, Proxy, locked, tls};
-use devvm_protocol::{Announcement, Endpoint, Problem, ServerUrl, Trust};
 
 /// A request, for whichever address takes it.
 pub(super) struct Call {

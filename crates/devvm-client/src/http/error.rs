@@ -5,9 +5,9 @@ use std::fmt;
 use std::time::Duration;
 
 use devvm_local::Failure;
+use devvm_protocol::{CA_NAME, Code, Problem};
 
 use super::Proxy;
-use devvm_protocol::{CA_NAME, Code, Problem};
 
 #[derive(Debug)]
 pub struct Error {

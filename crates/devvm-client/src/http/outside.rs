@@ -1,7 +1,8 @@
 //! Calls to services that are not devvm's, such as AWS or an identity provider.
 
-use super::{Proxy, tls};
 use devvm_protocol::Trust;
+
+use super::{Proxy, tls};
 
 /// A client with devvm's rules for trust and proxies. It is for devvm's own programs, and changes
 /// with reqwest.

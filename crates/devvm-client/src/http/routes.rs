@@ -1,8 +1,5 @@
 //! One method for each `/v1` route.
 
-use reqwest::Method;
-
-use super::{Call, Client, Error, Fault, Repeat};
 use devvm_protocol::health::{ListedVm, VmDetails, VmList};
 use devvm_protocol::message::{
     AgentInfo, AwsChallenge, AwsIdentity, AwsProof, ClaimRequest, Done, EnrolRequest, Enrolment,
@@ -17,6 +14,9 @@ use devvm_protocol::{
     Arch, Digest, GroupName, IdToken, Kind, LoginToken, MachineToken, ServiceKey, Token, VmId,
     VmToken,
 };
+use reqwest::Method;
+
+use super::{Call, Client, Error, Fault, Repeat};
 
 const AGENT_LIMIT: usize = 128 << 20;
 /// This many tokens fit into a request's body.

@@ -1,12 +1,12 @@
 //! The routes of a stock salt-api: the recipe's webhook, and runners.
 
+use devvm_protocol::message::{HOOK_PATH, HookAnswer, HookRequest};
 use reqwest::Method;
 use secrecy::{ExposeSecret, SecretString};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{Call, Client, Error, Fault, Repeat};
-use devvm_protocol::message::{HOOK_PATH, HookAnswer, HookRequest};
 
 /// A session of an eauth user.
 #[derive(Debug, Clone)]

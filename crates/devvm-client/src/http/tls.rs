@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use devvm_protocol::{Digest, PINNED_ALPN, Trust};
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::client::{WebPkiServerVerifier, verify_server_cert_signed_by_trust_anchor};
 use rustls::crypto::{self, CryptoProvider};
@@ -16,7 +17,6 @@ use rustls_platform_verifier::Verifier as PlatformVerifier;
 use x509_parser::prelude::{FromDer, X509Certificate};
 
 use super::Fault;
-use devvm_protocol::{Digest, PINNED_ALPN, Trust};
 
 /// Remembers whose certificate was turned down, which the error from reqwest no longer tells.
 #[derive(Debug, Clone, Default)]

@@ -147,6 +147,10 @@ impl Modules {
                 let Target::Module(source) = self.resolve(at, glob, false, depth + 1)? else {
                     return None;
                 };
+                let is_private = self.0[&source].paths.private.iter().any(|it| it == name);
+                if is_private && !at.starts_with(&source) {
+                    return None;
+                }
                 self.look_up(&source, name, prefer_item, depth + 1)
             })
         })

@@ -16,6 +16,8 @@ pub struct Paths {
     pub defined: Vec<String>,
     /// What `use` brings into scope, by its name there. A glob's name is `*`.
     pub bound: Vec<(String, RustPath)>,
+    /// The names that `use` keeps to the module and its children.
+    pub private: Vec<String>,
     /// Every path in the module, except those of `pub use`.
     pub mentioned: Vec<RustPath>,
     /// Each `mod name { … }`.
@@ -115,6 +117,7 @@ impl Paths {
         let name = alias.unwrap_or_else(|| path.last().unwrap().clone());
         if !is_reexport {
             self.mentioned.push(path.clone());
+            self.private.push(name.clone());
         }
         self.bound.push((name, path));
     }

@@ -2,8 +2,8 @@
 
 use std::str::FromStr;
 
+use super::region::PARTITIONS;
 use crate::Invalid;
-use crate::region::PARTITIONS;
 use crate::text::{excerpt, unwrap_paste};
 
 /// IAM lets only Identity Center make roles with such names.

@@ -3,8 +3,9 @@
 use comfy_table::{ColumnConstraint, Table, Width, presets};
 use serde::Serialize;
 
+use super::output::{pretty_json, print, print_part};
 use crate::Result;
-use crate::terminal::{harmless, pretty_json, print, print_part};
+use crate::message::harmless;
 
 const GAP: u16 = 2;
 
@@ -14,6 +15,14 @@ pub struct Listing<'a, const N: usize> {
     has_begun: bool,
     /// Of the widest cells so far. A later page may widen a column, and never narrows one.
     widths: [u16; N],
+}
+
+/// Prints a list that is short enough to have whole.
+pub fn table<const N: usize>(
+    header: [&str; N],
+    rows: impl IntoIterator<Item = [String; N]>,
+) -> Result<()> {
+    Listing::new(header, false).add_rows(rows)
 }
 
 impl<'a, const N: usize> Listing<'a, N> {
@@ -48,7 +57,7 @@ impl<'a, const N: usize> Listing<'a, N> {
         }
     }
 
-    pub(crate) fn add_rows(&mut self, rows: impl IntoIterator<Item = [String; N]>) -> Result<()> {
+    fn add_rows(&mut self, rows: impl IntoIterator<Item = [String; N]>) -> Result<()> {
         let mut table = Table::new();
         table.load_style(presets::NOTHING);
         if !self.has_begun {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use tempfile::NamedTempFile;
 
-use super::{Draft, sync_folder};
+use super::single::{Draft, sync_folder};
 use crate::{Context, Result};
 
 pub struct Drafts {
@@ -29,10 +29,7 @@ impl Drafts {
 
     pub fn add(&mut self, name: &str, contents: &str) -> Result<()> {
         let path = self.folder.join(name);
-        let draft = Draft {
-            staging: &self.staging,
-            ..Draft::new(&path, self.mode)
-        };
+        let draft = Draft::new(&path, self.mode).staged_in(&self.staging);
         let staged = draft.stage_unflushed(contents.as_bytes());
         let staged = staged.context(format_args!("cannot write {}", path.display()))?;
         self.staged.push((staged, path));

@@ -1,4 +1,4 @@
-//! What all types that travel as text have in common: one parse error, one way through serde.
+//! Parsing text into checked values: one error, and one way through serde.
 
 /// Why some text is not the value that it was meant to be. It never holds a secret.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

@@ -5,9 +5,8 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use crate::message::Master;
-use crate::{
-    Digest, Endpoint, GroupName, Invalid, MinionChoices, Pass, Prefix, ServiceKey, VmId, armor,
-};
+use crate::text::redact::TICKET;
+use crate::{Digest, Endpoint, GroupName, Invalid, MinionChoices, Pass, Prefix, ServiceKey, VmId};
 
 /// The payload is this version byte, then JSON. Fields may be added without raising it.
 const VERSION: u8 = 1;
@@ -63,7 +62,7 @@ impl Ticket {
     pub fn expose(&self) -> String {
         let mut payload = vec![VERSION];
         serde_json::to_writer(&mut payload, self).expect("a ticket is plain data");
-        armor::TICKET.encode(&payload)
+        TICKET.encode(&payload)
     }
 }
 
@@ -71,11 +70,11 @@ impl FromStr for Ticket {
     type Err = Invalid;
 
     fn from_str(text: &str) -> Result<Self, Invalid> {
-        match armor::TICKET.decode(text)?.as_slice() {
+        match TICKET.decode(text)?.as_slice() {
             [VERSION, json @ ..] => serde_json::from_slice(json).ok(),
             _ => None,
         }
-        .ok_or_else(|| armor::TICKET.too_new())
+        .ok_or_else(|| TICKET.too_new())
     }
 }
 

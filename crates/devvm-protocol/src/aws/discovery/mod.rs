@@ -127,7 +127,7 @@ impl Discovery {
             "has a `region` that is not like us-east-1"
         } else if self
             .get("endpoint")
-            .is_some_and(|url| endpoint(url).is_none())
+            .is_some_and(|url| parse_endpoint(url).is_none())
         {
             "has an `endpoint` that is not like https://ec2.us-east-1.amazonaws.com"
         } else {
@@ -187,7 +187,7 @@ impl fmt::Debug for Discovery {
 serde_as_text!([] Discovery, expose);
 
 /// An AWS service's address, with https understood.
-pub fn endpoint(text: &str) -> Option<url::Url> {
+pub fn parse_endpoint(text: &str) -> Option<url::Url> {
     let scheme = if text.contains("://") { "" } else { "https://" };
     let url = url::Url::parse(&format!("{scheme}{}", text.trim())).ok()?;
     (["http", "https"].contains(&url.scheme()) && !text.contains(['@', '?', '#'])).then_some(url)

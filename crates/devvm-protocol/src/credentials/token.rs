@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use secrecy::{ExposeSecret, SecretString};
 
-use crate::armor::{self, Armor};
+use crate::text::redact::{Armor, SERVICE_KEY};
 use crate::{Digest, Invalid};
 
 /// A developer's login to one group of one server.
@@ -80,7 +80,7 @@ impl ServiceKey {
         let secret: [u8; 32] = rand::random();
         let payload = [&[Self::VERSION, pinned.into()][..], &secret, &server.0].concat();
         Self {
-            text: armor::SERVICE_KEY.encode(&payload).into(),
+            text: SERVICE_KEY.encode(&payload).into(),
             server: Some(server),
             pinned,
         }
@@ -128,16 +128,16 @@ impl FromStr for ServiceKey {
                 pinned: false,
             });
         }
-        let payload = armor::SERVICE_KEY.decode(text)?;
+        let payload = SERVICE_KEY.decode(text)?;
         match payload.split_last_chunk() {
             Some(([Self::VERSION, pinned, secret @ ..], server)) if secret.len() == 32 => {
                 Ok(Self {
-                    text: armor::SERVICE_KEY.encode(&payload).into(),
+                    text: SERVICE_KEY.encode(&payload).into(),
                     server: Some(Digest(*server)),
                     pinned: *pinned != 0,
                 })
             }
-            _ => Err(armor::SERVICE_KEY.too_new()),
+            _ => Err(SERVICE_KEY.too_new()),
         }
     }
 }
@@ -152,7 +152,7 @@ pub trait Kind {
 
 /// The kinds of [`Token`], which keep one from being passed for another.
 pub mod kind {
-    use crate::armor::{Armor, LOGIN, MACHINE, PAGE, PASS, VM};
+    use crate::text::redact::{Armor, LOGIN, MACHINE, PAGE, PASS, VM};
 
     macro_rules! kinds {
         ($($name:ident = $armor:ident),*) => {$(

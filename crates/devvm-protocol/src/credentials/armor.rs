@@ -5,45 +5,11 @@
 
 use data_encoding::BASE32_NOPAD;
 
+use crate::text::redact::{ALL, Armor};
 use crate::text::unwrap_paste;
 use crate::{Digest, Invalid};
 
 const CHECKSUM: usize = 4;
-
-pub struct Armor {
-    prefix: &'static str,
-    name: &'static str,
-}
-
-pub(crate) const SERVICE_KEY: Armor = Armor {
-    prefix: "devvm_key_",
-    name: "service key",
-};
-pub(crate) const LOGIN: Armor = Armor {
-    prefix: "devvm_login_",
-    name: "login token",
-};
-pub(crate) const MACHINE: Armor = Armor {
-    prefix: "devvm_machine_",
-    name: "machine token",
-};
-pub(crate) const TICKET: Armor = Armor {
-    prefix: "devvm_ticket_",
-    name: "ticket",
-};
-pub(crate) const PASS: Armor = Armor {
-    prefix: "devvm_pass_",
-    name: "ticket's pass",
-};
-pub(crate) const PAGE: Armor = Armor {
-    prefix: "devvm_page_",
-    name: "page token",
-};
-pub(crate) const VM: Armor = Armor {
-    prefix: "devvm_vm_",
-    name: "VM token",
-};
-const ALL: [Armor; 7] = [SERVICE_KEY, LOGIN, MACHINE, TICKET, PASS, VM, PAGE];
 
 impl Armor {
     pub(crate) fn encode(&self, payload: &[u8]) -> String {
@@ -86,30 +52,11 @@ impl Armor {
     }
 }
 
-/// Masks every credential in `text`, for messages that may quote what a user typed.
-pub fn redact(text: &str) -> String {
-    let mut text = text.to_owned();
-    for Armor { prefix, .. } in ALL {
-        let lower = text.to_ascii_lowercase();
-        for (at, _) in lower.rmatch_indices(prefix) {
-            let start = at + prefix.len();
-            let length = text[start..]
-                .bytes()
-                .take_while(u8::is_ascii_alphanumeric)
-                .count();
-            if length >= 8 {
-                text.replace_range(start..start + length, "***");
-            }
-        }
-    }
-    text
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
 
-    use super::*;
+    use crate::text::redact::{LOGIN, SERVICE_KEY, TICKET, redact};
 
     #[test]
     fn a_pasted_credential_is_the_clean_one() {

@@ -1,0 +1,13 @@
+//! Results go to standard output, and progress and notes to standard error. Text from elsewhere is
+//! escaped, so that it cannot control the terminal.
+
+mod consent;
+mod listing;
+mod output;
+mod words;
+
+pub use self::consent::{Consent, is_attended};
+pub use self::listing::{Listing, table};
+pub use self::output::{json, print, say, step};
+pub use self::words::{age, count, name, or_dash, span, yes_or_no};
+pub use crate::message::{harmless, note};

@@ -1,0 +1,92 @@
+//! Logging in with a service key or an AWS identity, and signing in to the fleet page.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Arn, Digest, GroupName, IdentityToken, Label, LoginToken, PageToken, Prefix, Region, ServerUrl,
+};
+
+/// The answer to `GET /v1/group`: the group that a service key or a login belongs to.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Membership {
+    pub server_id: Digest,
+    pub group: GroupName,
+    pub prefix: Prefix,
+}
+
+/// `POST /v1/logins`
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct LoginRequest {
+    pub owner: Label,
+    /// If given, a key of another group is refused.
+    pub group: Option<GroupName>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct LoginGrant {
+    pub token: LoginToken,
+    #[serde(flatten)]
+    pub membership: Membership,
+    /// The name that the operator sees.
+    pub owner: Label,
+}
+
+/// The answer to `POST /v1/aws/challenges`.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct AwsChallenge {
+    /// It serves once, within 10 minutes.
+    pub challenge: String,
+    /// The region to sign for, if the server can reach only one.
+    pub region: Option<Region>,
+}
+
+/// `POST /v1/aws/logins` and `POST /v1/aws/identity`
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct AwsProof {
+    /// Signed with `devvm:SERVER:CHALLENGE` as its `x-k8s-aws-id`.
+    pub token: IdentityToken,
+    /// What the client has checked the server to be: its pin, or else its host and port.
+    pub server: String,
+    pub challenge: String,
+    /// Needed only where several groups list the identity.
+    pub group: Option<GroupName>,
+}
+
+impl AwsProof {
+    /// The value of `x-k8s-aws-id`, which `aws eks get-token` calls the cluster's name.
+    pub fn audience(server: &str, challenge: &str) -> String {
+        format!("devvm:{server}:{challenge}")
+    }
+}
+
+/// The answer to `POST /v1/aws/identity`.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct AwsIdentity {
+    pub arn: Arn,
+    /// The groups that list it.
+    pub groups: Vec<GroupName>,
+    /// If the group that was asked for is not among them, or none is: what the operator would add.
+    pub to_add: Option<String>,
+}
+
+/// The answer to `POST /v1/page-links`.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct PageLink {
+    /// It goes after `/sign-in#`, and serves once, within 2 minutes.
+    pub token: PageToken,
+}
+
+pub const SIGN_IN_PATH: &str = "/sign-in";
+
+impl PageLink {
+    pub fn at(&self, server: &ServerUrl) -> String {
+        format!("{server}{SIGN_IN_PATH}#{}", self.token.expose())
+    }
+}
