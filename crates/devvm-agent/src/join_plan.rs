@@ -56,9 +56,9 @@ impl JoinPlan {
             ..
         } = ticket;
         let patience = if active {
-            Client::HASTY
+            Client::SHORT_TIMEOUT
         } else {
-            Client::PATIENT
+            Client::TIMEOUT
         };
         let membership = Membership {
             server_id,
@@ -91,7 +91,7 @@ impl JoinPlan {
         let own = own.filter(|identity| !identity.was_drawn_elsewhere(guest));
         let own_here = own.filter(|identity| shown.is_for_server_of(identity, endpoint));
 
-        let patience = Client::PATIENT;
+        let patience = Client::TIMEOUT;
         let client = Client::new(endpoint, patience)?;
         let (membership, credential) = match (shown.present(&client, own_here)?, own_here) {
             (Ok((membership, credential)), _) => (membership, Some(credential)),
@@ -131,7 +131,7 @@ impl JoinPlan {
     /// Ends the login that was made for this join, if there is one. Its VM renews all the same.
     pub fn end(self) {
         if let Some(Credential::Login(login)) = &self.credential
-            && let Ok(client) = Client::new(&self.endpoint, Client::HASTY)
+            && let Ok(client) = Client::new(&self.endpoint, Client::SHORT_TIMEOUT)
         {
             // A failure does no harm, since the token was never stored.
             let _ = client.log_out(login);

@@ -26,8 +26,8 @@ impl LastRenewal {
         let failure = outcome.as_ref().err();
         let renewal = Self {
             at: Timestamp::now(),
-            error: failure.map(terminal::harmless),
-            hint: failure.and_then(Failure::next_step).map(terminal::harmless),
+            error: failure.map(terminal::sanitize),
+            hint: failure.and_then(Failure::next_step).map(terminal::sanitize),
         };
         renewal.save(&path(guest))
     }

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
-use devvm_client::master_ports;
+use devvm_client::master;
 use devvm_local::{Failure, Result, terminal};
 
 use crate::effective_settings::EffectiveSettings;
@@ -102,7 +102,7 @@ impl<'a> Minion<'a> {
     pub fn sign_in_first(&self) {
         if self.enrolled.uses_zeromq() {
             sign_in::be_first(self.enrolled);
-        } else if master_ports::reach(&self.enrolled.master).is_ok() {
+        } else if master::reach(&self.enrolled.master).is_ok() {
             // The proof reports a failure.
             let _ = self.ping();
         }
@@ -115,7 +115,7 @@ impl<'a> Minion<'a> {
     /// A join by the webhook brings its call, since the master has yet to accept its key.
     pub fn prove(&self, webhook: Option<&WebhookCall>) -> Result<()> {
         terminal::step("Proving it with test.ping", || {
-            master_ports::reach(&self.enrolled.master)?;
+            master::reach(&self.enrolled.master)?;
             match webhook {
                 Some(call) => call.until(|| self.ping()),
                 None => self.ping(),

@@ -13,7 +13,7 @@ pub fn draw() -> PrivateKey {
     let (sender, receiver) = mpsc::channel();
     let cores = thread::available_parallelism().map_or(1, usize::from);
     for sender in std::iter::repeat_n(sender, cores.min(MOST_THREADS)) {
-        thread::spawn(move || sender.send(PrivateKey::draw()).is_ok());
+        thread::spawn(move || sender.send(PrivateKey::generate()).is_ok());
     }
     receiver.recv().expect("the system has randomness")
 }

@@ -41,7 +41,7 @@ impl JoinPlan {
     fn draw(&self, guest: &Guest) -> Identity {
         self.identity(
             guest,
-            VmId::draw(&self.membership.prefix),
+            VmId::generate(&self.membership.prefix),
             minion_key::draw(),
         )
     }
@@ -74,7 +74,7 @@ impl JoinPlan {
             id,
             key,
             inherited: false,
-            token: VmToken::draw(),
+            token: VmToken::generate(),
             endpoint: self.endpoint.clone(),
             server_id: self.membership.server_id,
             group: self.membership.group.clone(),
@@ -215,7 +215,7 @@ pub fn register(guest: &Guest, state: &mut State, plan: &JoinPlan) -> Result<boo
             plan.endpoint.address.name()
         );
         if let Some(answer) =
-            terminal::step(step, || plan.send(credential, &identity, Client::PATIENT))?
+            terminal::step(step, || plan.send(credential, &identity, Client::TIMEOUT))?
         {
             return confirm(guest, state, plan, identity, answer).map(|()| true);
         }

@@ -33,7 +33,7 @@ pub fn gather(guest: &Guest) -> Report {
 
 pub fn sentence(highstate: &Highstate) -> String {
     let age = terminal::age(highstate.at);
-    format!("The last highstate, {age} ago, {}", highstate.verdict())
+    format!("The last highstate, {age} ago, {}", highstate.summary())
 }
 
 /// The last highstate, worded for the Vagrant plugin.
@@ -43,20 +43,20 @@ pub fn verdict(highstate: &Highstate) -> Value {
         "age": terminal::age(highstate.at),
         "age_seconds": jiff::Timestamp::now().duration_since(highstate.at).as_secs(),
         "passed": highstate.has_passed(),
-        "verdict": terminal::harmless(highstate.verdict()),
+        "verdict": terminal::sanitize(highstate.summary()),
     })
 }
 
 /// For a command that has done its own work whatever becomes of the report.
 pub fn send_or_warn(guest: &Guest, state: &State) {
-    if let Err(failure) = send(guest, state, Client::HASTY, 0) {
+    if let Err(failure) = send(guest, state, Client::SHORT_TIMEOUT, 0) {
         failure.warn();
     }
 }
 
 /// Waits its turn if this guest has sent too many.
 pub fn send_patiently(guest: &Guest, state: &State) -> Result<()> {
-    send(guest, state, Client::PATIENT, 2)
+    send(guest, state, Client::TIMEOUT, 2)
 }
 
 fn send(guest: &Guest, state: &State, patience: Duration, retries: u32) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 
-use devvm_client::master_ports;
+use devvm_client::master;
 use devvm_local::{Failure, Result, file, terminal};
 use devvm_protocol::MinionChoices;
 
@@ -165,7 +165,7 @@ fn need_of_proven(minion: &Minion, enrolled: &Enrolled, join: &Join) -> Need {
         return Need::Nothing;
     }
     let is_in_reach = join.is_confirmed
-        && (master_ports::reach(&enrolled.master))
+        && (master::reach(&enrolled.master))
             .inspect_err(Failure::warn)
             .is_ok();
     if is_in_reach && (must_restart || !minion.connects_soon()) {
@@ -218,7 +218,7 @@ fn prepare_for_salt(enrolled: &Enrolled, webhook: Option<&WebhookCall>) -> Resul
     }
     get_accepted_without_salt(enrolled, webhook)?;
     terminal::note("Salt is not installed yet. The minion will be accepted when it first starts.");
-    if let Err(failure) = master_ports::reach(&enrolled.master) {
+    if let Err(failure) = master::reach(&enrolled.master) {
         failure.warn();
     }
     Ok(())
@@ -231,7 +231,7 @@ fn get_accepted_without_salt(enrolled: &Enrolled, webhook: Option<&WebhookCall>)
     let Enrolled {
         identity, master, ..
     } = enrolled;
-    master_ports::reach(master)?;
+    master::reach(master)?;
     call.until(|| {
         if sign_in::attempt(master, &identity.id, identity.key.public())? {
             return Ok(());

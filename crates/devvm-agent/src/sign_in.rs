@@ -1,6 +1,6 @@
 //! A minion's first message to its master, which the agent can send before any minion runs.
 
-use devvm_client::{master_ports, sign_in};
+use devvm_client::master;
 use devvm_local::Result;
 use devvm_protocol::message::Master;
 use devvm_protocol::{PublicKey, VmId};
@@ -18,6 +18,6 @@ pub fn be_first(enrolled: &Enrolled) {
 
 /// Whether the master accepts the key. If it has not seen it before, the key is pending now.
 pub fn attempt(master: &Master, id: &VmId, key: &PublicKey) -> Result<bool> {
-    let host = master_ports::reach(master)?.as_str();
-    Ok(sign_in::attempt(host, master.port, id.as_str(), key.as_str())?.is_some())
+    let host = master::reach(master)?.as_str();
+    Ok(master::sign_in(host, master.port, id.as_str(), key.as_str())?.is_some())
 }

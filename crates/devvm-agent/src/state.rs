@@ -46,7 +46,7 @@ impl State {
 
     /// A client with the proxy of the environment, or else with the one that the join had.
     pub fn client(&self, identity: &Identity) -> Result<Client, devvm_client::Error> {
-        self.client_with(identity, Client::PATIENT)
+        self.client_with(identity, Client::TIMEOUT)
     }
 
     pub fn client_with(

@@ -4,7 +4,6 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use devvm_client::aws::{self, Aws, Tags};
-use devvm_client::iam;
 use devvm_local::{Context, Failure, Result};
 use devvm_protocol::{Address, Digest, GroupName, Invalid, closest};
 
@@ -27,8 +26,8 @@ pub struct Directions {
 
 impl Wait {
     pub fn read(&self, enough: impl Fn(&Tags) -> bool) -> Result<Tags> {
-        let patience = iam::patience(Duration::from_secs(self.wait));
-        let tags = aws::block_on(async { Aws::new(None, patience).await?.own_tags(enough).await });
+        let retries = aws::Retries::noted(Duration::from_secs(self.wait));
+        let tags = aws::block_on(async { Aws::new(None, retries).await?.own_tags(enough).await });
         tags.context("cannot read this instance's tags")
     }
 

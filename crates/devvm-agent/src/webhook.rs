@@ -62,7 +62,7 @@ pub fn enrol(
         id,
         key,
         // A server that knew this VM will know it again by its token.
-        token: own.map_or_else(VmToken::draw, |identity| identity.token.clone()),
+        token: own.map_or_else(VmToken::generate, |identity| identity.token.clone()),
         endpoint: ticket.endpoint.clone(),
         server_id: ticket.server_id,
         group: ticket.group.clone(),
@@ -97,7 +97,7 @@ impl WebhookCall {
 
     /// Has the master drop whatever key it has for this id.
     pub fn start_over(&self) -> Result<(), devvm_client::Error> {
-        self.call(HookAction::Unregister, Client::PATIENT)
+        self.call(HookAction::Unregister, Client::TIMEOUT)
     }
 
     /// A failed `proof` leaves the key pending, for the next call to accept.
@@ -105,7 +105,7 @@ impl WebhookCall {
         let deadline = Instant::now() + PATIENCE;
         loop {
             let next = Instant::now() + PACE;
-            match self.once(Client::PATIENT) {
+            match self.once(Client::TIMEOUT) {
                 // salt-api does this under a burst.
                 Err(error) if matches!(error.fault, Fault::Status { status: 500.., .. }) => {}
                 called => called.context("cannot call the webhook")?,

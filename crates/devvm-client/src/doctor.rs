@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use devvm_local::terminal::{self, harmless};
+use devvm_local::terminal::{self, sanitize};
 use devvm_local::{Failure, Result};
 use devvm_protocol::message::{Enrolment, KeyState, Master, Vm, VmState};
 use devvm_protocol::report::Report;
@@ -10,8 +10,7 @@ use devvm_protocol::{Address, Code, VmId};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use crate::http::{self, Fault};
-use crate::master_ports;
+use crate::{Error, Fault, master};
 
 #[derive(Clone, Copy, PartialEq, PartialOrd, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -56,7 +55,7 @@ impl Link {
 
     /// The link at which a call broke. A separate probe of the name or the port would bypass the
     /// user's proxy, and so might fail where the real call works.
-    fn of(error: &http::Error) -> Self {
+    fn of(error: &Error) -> Self {
         match (&error.fault, error.code()) {
             (Fault::Setup(_), _) => Self::Settings,
             (Fault::Name(_) | Fault::NotFound { .. }, _) => Self::Name,
@@ -73,21 +72,21 @@ impl Link {
 /// The first broken link, which ends the walk.
 pub struct Broken(pub Link, pub Failure);
 
-pub type Walk<T = ()> = Result<T, Broken>;
+pub type CheckResult<T = ()> = Result<T, Broken>;
 
-impl From<http::Error> for Broken {
-    fn from(error: http::Error) -> Self {
+impl From<Error> for Broken {
+    fn from(error: Error) -> Self {
         Self(Link::of(&error), error.into())
     }
 }
 
 /// Says which link an error belongs to.
 pub trait AtLink<T> {
-    fn at(self, link: Link) -> Walk<T>;
+    fn at(self, link: Link) -> CheckResult<T>;
 }
 
 impl<T, E: Into<Failure>> AtLink<T> for Result<T, E> {
-    fn at(self, link: Link) -> Walk<T> {
+    fn at(self, link: Link) -> CheckResult<T> {
         self.map_err(|error| Broken(link, error.into()))
     }
 }
@@ -113,37 +112,37 @@ pub struct Doctor {
 }
 
 impl Doctor {
-    pub fn holds(&mut self, link: Link, detail: impl Display) {
+    pub fn pass(&mut self, link: Link, detail: impl Display) {
         self.checks.push(Check {
             link,
             ok: Some(true),
-            detail: harmless(detail),
+            detail: sanitize(detail),
             hint: None,
         });
     }
 
-    pub fn skips(&mut self, link: Link, why: impl Display) {
+    pub fn skip(&mut self, link: Link, why: impl Display) {
         self.checks.push(Check {
             link,
             ok: None,
-            detail: harmless(why),
+            detail: sanitize(why),
             hint: None,
         });
     }
 
     /// For something that needs attention, and breaks no link.
-    pub fn warns(&mut self, link: Link, warning: &Failure) {
+    pub fn warn(&mut self, link: Link, warning: &Failure) {
         self.checks.push(Check {
             link,
             ok: None,
-            detail: harmless(warning),
-            hint: warning.next_step().map(harmless),
+            detail: sanitize(warning),
+            hint: warning.next_step().map(sanitize),
         });
     }
 
     /// The name, the port and the certificate, from the answer of `Client::health`. If the server
     /// calls itself unwell, a later link will say why.
-    pub fn reaches(&mut self, server: &Address, health: Result<(), http::Error>) -> Walk {
+    pub fn reaches(&mut self, server: &Address, health: Result<(), Error>) -> CheckResult {
         let broken = health
             .err()
             .filter(|error| error.problem().is_none())
@@ -154,29 +153,29 @@ impl Doctor {
             (Link::Certificate, "it is the server's".to_owned()),
         ] {
             if broken.as_ref().is_none_or(|Broken(at, _)| link < *at) {
-                self.holds(link, detail);
+                self.pass(link, detail);
             }
         }
         broken.map_or(Ok(()), Err)
     }
 
-    pub fn skips_what_the_webhook_hides(&mut self) {
+    pub fn skip_for_webhook(&mut self) {
         for link in [Link::Credential, Link::Record, Link::Key] {
-            self.skips(link, "the webhook does not tell");
+            self.skip(link, "the webhook does not tell");
         }
     }
 
-    pub fn vm_is_active(&mut self, Enrolment { vm, .. }: &Enrolment) -> Walk {
+    pub fn vm_is_active(&mut self, Enrolment { vm, .. }: &Enrolment) -> CheckResult {
         check_is_active(vm).at(Link::Record)?;
-        self.holds(Link::Record, format_args!("{} is active", vm.id));
+        self.pass(Link::Record, format_args!("{} is active", vm.id));
         Ok(())
     }
 
-    pub fn key_is_accepted(&mut self, Enrolment { vm, key, .. }: &Enrolment) -> Walk {
+    pub fn key_is_accepted(&mut self, Enrolment { vm, key, .. }: &Enrolment) -> CheckResult {
         let id = &vm.id;
         let failure = match key {
             KeyState::Accepted => {
-                self.holds(Link::Key, format_args!("the master accepts {id}"));
+                self.pass(Link::Key, format_args!("the master accepts {id}"));
                 return Ok(());
             }
             KeyState::Rejected => Failure::new(format_args!("the master has rejected {id}"))
@@ -194,12 +193,12 @@ impl Doctor {
         Err(failure).at(Link::Key)
     }
 
-    pub fn master_is_open(&mut self, master: &Master) -> Walk {
-        let host = master_ports::reach(master).at(Link::MasterPorts)?;
+    pub fn master_is_open(&mut self, master: &Master) -> CheckResult {
+        let host = master::reach(master).at(Link::MasterPorts)?;
         let Master {
             port, publish_port, ..
         } = master;
-        self.holds(
+        self.pass(
             Link::MasterPorts,
             format_args!("ports {publish_port} and {port} of {host} are open"),
         );
@@ -207,29 +206,29 @@ impl Doctor {
     }
 
     /// Before the first highstate, there is nothing to check.
-    pub fn highstate_has_passed(&mut self, id: &VmId, report: &Report) -> Walk {
+    pub fn highstate_has_passed(&mut self, id: &VmId, report: &Report) -> CheckResult {
         let Some(highstate) = &report.highstate else {
             return Ok(());
         };
         let age = terminal::age(highstate.at);
-        let what = format!("that of {id}, {age} ago, {}", highstate.verdict());
+        let what = format!("that of {id}, {age} ago, {}", highstate.summary());
         if !highstate.has_passed() {
             let hint = "`sudo salt-call state.apply` in the VM runs it again, and shows why";
             return Err(Failure::new(what).hint(hint)).at(Link::Highstate);
         }
-        self.holds(Link::Highstate, what);
+        self.pass(Link::Highstate, what);
         Ok(())
     }
 
     /// Prints the chain, and fails if a link did.
-    pub fn report(mut self, walk: Walk, json: bool) -> Result<()> {
+    pub fn report(mut self, walk: CheckResult, json: bool) -> Result<()> {
         self.ok = walk.is_ok();
         if let Err(Broken(link, failure)) = &walk {
-            let hint = failure.next_step().map(harmless);
+            let hint = failure.next_step().map(sanitize);
             self.checks.push(Check {
                 link: *link,
                 ok: Some(false),
-                detail: harmless(failure),
+                detail: sanitize(failure),
                 hint,
             });
         }

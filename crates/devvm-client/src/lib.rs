@@ -3,10 +3,9 @@
 
 pub mod aws;
 pub mod doctor;
-mod http;
-pub mod iam;
-pub mod master_ports;
-pub mod sign_in;
-pub mod trust;
+pub mod http;
+pub mod master;
+mod server;
 
-pub use http::{Bearer, Client, Error, Fault, Proxy, SaltToken, outside_client};
+pub use http::Proxy;
+pub use server::{Bearer, Client, Error, Fault, SaltToken, iam, trust};

@@ -16,6 +16,7 @@ pub mod record;
 pub mod settings;
 pub mod terminal;
 pub mod vm_details;
+pub mod yaml;
 
 pub use failure::{Context, Failure, Result, run};
 pub use terminal::Listing;

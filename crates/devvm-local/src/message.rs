@@ -57,7 +57,7 @@ impl Message {
         let causes = self.causes.iter().flat_map(|cause| cause.lines());
         lines.extend(causes.map(|line| format!("  cause: {line}")));
         lines.extend(self.hint.iter().map(|hint| format!("  hint: {hint}")));
-        let lines: Vec<_> = lines.iter().map(harmless).collect();
+        let lines: Vec<_> = lines.iter().map(sanitize).collect();
         lines.join("\n")
     }
 }
@@ -73,7 +73,7 @@ pub fn note(text: impl Display) {
 }
 
 /// Masks credentials, and spells out what would move the cursor or reorder a line.
-pub fn harmless(text: impl Display) -> String {
+pub fn sanitize(text: impl Display) -> String {
     let reorders = |c| matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     let mut shown = String::new();
     for c in devvm_protocol::redact(&text.to_string()).chars() {
@@ -93,7 +93,7 @@ mod tests {
     #[test]
     fn text_cannot_steer_the_terminal() {
         assert_eq!(
-            harmless("é\x1b[2J\r\u{9b}\u{202e}x"),
+            sanitize("é\x1b[2J\r\u{9b}\u{202e}x"),
             r"é\u{1b}[2J\r\u{9b}\u{202e}x"
         );
     }

@@ -75,7 +75,7 @@ pub fn report_facts(report: &Report) -> Facts {
 }
 
 fn highstate_facts(highstate: &Highstate) -> Facts {
-    let verdict = format!("{}, {}", ago(highstate.at), highstate.verdict());
+    let verdict = format!("{}, {}", ago(highstate.at), highstate.summary());
     let mut facts = vec![("last highstate", verdict)];
     for (name, value) in [
         ("saltenv", &highstate.saltenv),

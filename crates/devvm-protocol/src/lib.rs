@@ -14,7 +14,7 @@ pub mod message;
 #[cfg(feature = "openapi")]
 mod openapi;
 
-pub use aws::{Arn, Discovery, IdentityToken, Principal, Region};
+pub use aws::{Arn, AwsToken, Discovery, Principal, Region};
 pub use credentials::*;
 pub use endpoint::*;
 pub use ids::*;

@@ -36,7 +36,7 @@ text_schemas! {
     Arn: None, "A caller, as STS names it.";
     PublicKey: None, "An RSA key of 2048 to 8192 bits, in PEM.";
     Proof: None, "Base64 of the minion key's RSA PKCS#1 v1.5 SHA-256 signature of `devvm-enrol-v1 ID DIGEST`, where DIGEST is that of the VM token.";
-    IdentityToken: None, "`k8s-aws-v1.` and base64url of a presigned GetCallerIdentity.";
+    AwsToken: None, "`k8s-aws-v1.` and base64url of a presigned GetCallerIdentity.";
     IdToken: None, "An OpenID Connect ID token.";
     ServiceKey: None, "`devvm_key_…`, or an imported key.";
     LoginToken: None, "`devvm_login_…`";

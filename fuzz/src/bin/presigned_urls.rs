@@ -2,7 +2,7 @@
 #![no_main]
 
 use data_encoding::BASE64URL_NOPAD;
-use devvm_protocol::IdentityToken;
+use devvm_protocol::AwsToken;
 use jiff::Timestamp;
 
 const QUERY: &str =
@@ -18,7 +18,7 @@ const DOMAINS: [&str; 7] = [
 ];
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let _ = text.parse::<IdentityToken>();
+    let _ = text.parse::<AwsToken>();
     let urls = [
         text,
         &format!("{text}?{QUERY}"),
@@ -26,7 +26,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     ];
     for url in urls {
         let token = format!("k8s-aws-v1.{}", BASE64URL_NOPAD.encode(url.as_bytes()));
-        let Ok(token) = token.parse::<IdentityToken>() else {
+        let Ok(token) = token.parse::<AwsToken>() else {
             continue;
         };
         let Ok(url) = token.check(Timestamp::UNIX_EPOCH, None) else {

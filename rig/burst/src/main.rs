@@ -30,7 +30,7 @@ fn main() -> serde_json::Result<()> {
     } = serde_json::from_reader(std::io::stdin().lock())?;
     let calls = Mutex::new(calls);
     let fails = |call: &Call| {
-        let answer = Client::new(&endpoint, Client::PATIENT).and_then(|client| match call {
+        let answer = Client::new(&endpoint, Client::TIMEOUT).and_then(|client| match call {
             Call::Enrol(key, request) => client.enrol(key, request).map(drop),
             Call::Renew(token) => client.renew(token).map(drop),
             Call::Hook(request) => client.hook(request).map(drop),

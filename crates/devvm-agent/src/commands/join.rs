@@ -169,7 +169,7 @@ fn by_webhook(
         ..
     } = state.require_enrolled()?;
     if *next_step == NextStep::Nothing {
-        match call.once(Client::HASTY) {
+        match call.once(Client::SHORT_TIMEOUT) {
             Err(error) if error.is_outage() => {
                 join_plan::warn_of_outage(error, &identity.id);
                 return Ok((call, false));

@@ -1,7 +1,7 @@
 //! `devvm-agent status`
 
 use devvm_client::Client;
-use devvm_client::doctor::{AtLink, Broken, Doctor, Link, Walk};
+use devvm_client::doctor::{AtLink, Broken, CheckResult, Doctor, Link};
 use devvm_local::{Failure, Result};
 use serde_json::json;
 
@@ -28,7 +28,7 @@ pub fn run(guest: &Guest, args: &Args) -> Result<()> {
     doctor.report(walk, args.json)
 }
 
-fn walk(doctor: &mut Doctor, guest: &Guest) -> Walk {
+fn walk(doctor: &mut Doctor, guest: &Guest) -> CheckResult {
     let state = State::read(guest).at(Link::Settings)?;
     let enrolled = state.require_enrolled().at(Link::Settings)?;
     let Enrolled {
@@ -56,22 +56,22 @@ fn walk(doctor: &mut Doctor, guest: &Guest) -> Walk {
         let failure = Failure::new(format_args!("{} is missing or was changed", path.display()));
         return Err(Broken(Link::Settings, failure.hint(JOIN)));
     }
-    doctor.holds(
+    doctor.pass(
         Link::Settings,
         format_args!("{id}, in group {group} of {url}"),
     );
 
     let client = state.client(identity)?;
     if enrolled.is_by_webhook() {
-        doctor.reaches(url, client.answers())?;
-        doctor.skips_what_the_webhook_hides();
+        doctor.reaches(url, client.ping())?;
+        doctor.skip_for_webhook();
     } else {
         doctor.reaches(url, client.health())?;
         on_the_server(doctor, &client, enrolled)?;
     }
     if !guest.is_live() {
-        doctor.skips(Link::MasterPorts, "not checked with --root");
-        doctor.skips(Link::Minion, "not checked with --root");
+        doctor.skip(Link::MasterPorts, "not checked with --root");
+        doctor.skip(Link::Minion, "not checked with --root");
         return doctor.highstate_has_passed(id, &report);
     }
     doctor.master_is_open(master)?;
@@ -83,16 +83,16 @@ fn walk(doctor: &mut Doctor, guest: &Guest) -> Walk {
     if !enrolled.is_by_webhook() {
         check_timer().at(Link::Minion)?;
     }
-    doctor.holds(Link::Minion, detail);
+    doctor.pass(Link::Minion, detail);
     doctor.highstate_has_passed(id, &report)
 }
 
-fn on_the_server(doctor: &mut Doctor, client: &Client, enrolled: &Enrolled) -> Walk {
+fn on_the_server(doctor: &mut Doctor, client: &Client, enrolled: &Enrolled) -> CheckResult {
     let answer = client.enrolment(&enrolled.identity.token)?;
     doctor
         .facts
         .insert("state".to_owned(), json!(answer.vm.state));
-    doctor.holds(Link::Credential, "the server takes this VM's token");
+    doctor.pass(Link::Credential, "the server takes this VM's token");
     doctor.vm_is_active(&answer)?;
     doctor.key_is_accepted(&answer)?;
     if !answer.master.is_same_as(&enrolled.master) {

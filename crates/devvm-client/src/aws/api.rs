@@ -8,15 +8,16 @@ use aws_sigv4::http_request::{
 use aws_sigv4::sign::v4::SigningParams;
 use aws_smithy_async::time::TimeSource;
 use backon::{BackoffBuilder, ExponentialBuilder};
+use devvm_local::{Failure, Result};
 use devvm_protocol::Region;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use tokio::time::Instant;
 use url::Url;
 
-use super::credentials::Signer;
-use super::transport::{Answer, request};
-use super::{Aws, Error, Result};
+use super::Aws;
+use super::signer::Signer;
+use super::transport::{Response, request};
 
 /// The total time for all tries that get no answer. With the pauses between them, a call fails well
 /// within 20 s.
@@ -29,11 +30,17 @@ pub(super) struct Call {
     pub action: &'static str,
     headers: Vec<(&'static str, String)>,
     body: String,
+    response_format: Format,
+}
+
+enum Format {
+    Json,
+    Xml,
 }
 
 /// What AWS says of a failure, in any of its three shapes.
 #[derive(Default, Deserialize)]
-pub(super) struct Complaint {
+pub(super) struct ApiError {
     #[serde(rename = "Code", alias = "__type")]
     pub code: String,
     #[serde(default, rename = "Message", alias = "message")]
@@ -61,6 +68,7 @@ impl Call {
             action,
             headers,
             body: form.finish(),
+            response_format: Format::Xml,
         }
     }
 
@@ -79,14 +87,15 @@ impl Call {
             action,
             headers,
             body: body.to_string(),
+            response_format: Format::Json,
         }
     }
 
-    pub fn read<T: DeserializeOwned>(&self, body: &[u8]) -> std::result::Result<T, String> {
-        if self.headers.len() > 1 {
-            return serde_json::from_slice(body).map_err(|error| error.to_string());
+    pub fn read<T: DeserializeOwned>(&self, body: &[u8]) -> Result<T, String> {
+        match self.response_format {
+            Format::Json => serde_json::from_slice(body).map_err(|error| error.to_string()),
+            Format::Xml => quick_xml::de::from_reader(body).map_err(|error| error.to_string()),
         }
-        quick_xml::de::from_reader(body).map_err(|error| error.to_string())
     }
 }
 
@@ -106,18 +115,16 @@ impl Aws {
             let started = Instant::now();
             if started >= self.deadline {
                 let what = format!("ran out of time before {name}");
-                return Err(Error::new(
-                    what,
-                    "try again; for ECS, name the `ecs_cluster`",
-                ));
+                return Err(Failure::new(what).hint("try again; for ECS, name the `ecs_cluster`"));
             }
             let error = match self.send(call, &url, region, allowance).await? {
-                Ok(Answer {
+                Ok(Response {
                     status: 200, body, ..
                 }) => {
                     return call.read(&body).map_err(|why| {
                         let what = format!("{host} did not answer {name} as AWS does");
-                        Error::new(what, "check the endpoint and any proxy")
+                        Failure::new(what)
+                            .hint("check the endpoint and any proxy")
                             .cause(signer.mask(&why))
                     });
                 }
@@ -126,13 +133,13 @@ impl Aws {
                     continue;
                 }
                 Ok(answer) => {
-                    let complaint = Complaint::of(&answer);
-                    let said = signer.mask(&format!("{}: {}", complaint.code, complaint.message));
-                    if !complaint.passes(answer.status) {
-                        return Err(self.refusal(&name, &complaint).await.cause(said));
+                    let error = ApiError::of(&answer);
+                    let said = signer.mask(&format!("{}: {}", error.code, error.message));
+                    if !error.is_transient(answer.status) {
+                        return Err(self.refusal(&name, &error).await.cause(said));
                     }
                     let what = format!("AWS is throttling or failing {name} in {region}");
-                    Error::new(what, "try again in a while").cause(said)
+                    Failure::new(what).hint("try again in a while").cause(said)
                 }
                 Err(why) => {
                     silences += 1;
@@ -143,7 +150,9 @@ impl Aws {
                          the region and HTTPS_PROXY",
                         call.service
                     );
-                    Error::new(format_args!("cannot reach {host} for {name}"), hint).cause(why)
+                    Failure::new(format_args!("cannot reach {host} for {name}"))
+                        .hint(hint)
+                        .cause(why)
                 }
             };
             if silences == SILENT_TRIES
@@ -162,7 +171,7 @@ impl Aws {
         url: &Url,
         region: &Region,
         limit: Duration,
-    ) -> Result<std::result::Result<Answer, String>> {
+    ) -> Result<Result<Response, String>> {
         let own = || {
             call.headers
                 .iter()
@@ -192,7 +201,7 @@ impl Aws {
         &self,
         service: &str,
         region: &Region,
-        request: std::result::Result<SignableRequest<'_>, aws_sigv4::http_request::SigningError>,
+        request: Result<SignableRequest<'_>, aws_sigv4::http_request::SigningError>,
         settings: SigningSettings,
     ) -> Result<SigningInstructions> {
         let Signer {
@@ -201,7 +210,7 @@ impl Aws {
             ..
         } = self.signer().await?;
         let identity = credentials.clone().into();
-        let attempt = || -> std::result::Result<_, Box<dyn std::error::Error>> {
+        let attempt = || -> Result<_, Box<dyn std::error::Error>> {
             let params = SigningParams::builder()
                 .identity(&identity)
                 .region(region.as_str());
@@ -214,7 +223,9 @@ impl Aws {
         };
         attempt().map_err(|error| {
             let what = format!("cannot sign with the credentials from {description}");
-            Error::new(what, "look for stray characters in them").cause(error)
+            Failure::new(what)
+                .hint("look for stray characters in them")
+                .cause(error)
         })
     }
 
@@ -238,39 +249,30 @@ impl Aws {
         let Some(pause) = pauses.next().filter(in_time) else {
             return false;
         };
-        (self.progress)(&format!("Trying again in {pause:.1?}: {why}"));
+        (self.on_retry)(&format!("Trying again in {pause:.1?}: {why}"));
         tokio::time::sleep(pause).await;
         true
     }
 
-    async fn refusal(&self, action: &str, complaint: &Complaint) -> Error {
+    async fn refusal(&self, action: &str, error: &ApiError) -> Failure {
         let source = self.source().await.unwrap_or_default();
-        match complaint.code.as_str() {
-            "UnauthorizedOperation" | "AccessDenied" | "AccessDeniedException" => Error::new(
-                format_args!("{} may not call {action}", self.identity().await),
-                format_args!(
+        match error.code.as_str() {
+            "UnauthorizedOperation" | "AccessDenied" | "AccessDeniedException" => Failure::new(format_args!("{} may not call {action}", self.identity().await)).hint(format_args!(
                     r#"add this statement to its IAM policy: {{"Effect": "Allow", "Action": "{action}", "Resource": "*"}}"#
-                ),
-            ),
-            "ClusterNotFoundException" => Error::new(
-                format_args!("AWS refused {action}"),
-                "check `ecs_cluster` and the region",
-            ),
-            _ => Error::new(
-                format_args!("AWS refused {action}, signed by the credentials from {source}"),
-                "check that they are current and for this region, and this machine's clock",
-            ),
+                )),
+            "ClusterNotFoundException" => Failure::new(format_args!("AWS refused {action}")).hint("check `ecs_cluster` and the region"),
+            _ => Failure::new(format_args!("AWS refused {action}, signed by the credentials from {source}")).hint("check that they are current and for this region, and this machine's clock"),
         }
     }
 }
 
-impl Complaint {
-    pub fn of(answer: &Answer) -> Self {
+impl ApiError {
+    pub fn of(answer: &Response) -> Self {
         #[derive(Deserialize)]
         #[serde(rename_all = "PascalCase")]
         struct Wrapped {
             errors: Option<Box<Wrapped>>,
-            error: Option<Complaint>,
+            error: Option<ApiError>,
         }
         let in_xml = || {
             let outer: Wrapped = quick_xml::de::from_reader(&*answer.body).ok()?;
@@ -281,7 +283,7 @@ impl Complaint {
             code: format!("HTTP {}", answer.status),
             message: "and not in AWS's words".to_owned(),
         });
-        // After its first line, a complaint about a signature quotes the whole request.
+        // After its first line, an error about a signature quotes the whole request.
         let message = message
             .trim()
             .lines()
@@ -303,7 +305,7 @@ impl Complaint {
     }
 
     /// Whether waiting may mend it.
-    pub fn passes(&self, status: u16) -> bool {
+    pub fn is_transient(&self, status: u16) -> bool {
         matches!(status, 429 | 500..)
             || self.code.contains("Throttl")
             || self.code == "RequestLimitExceeded"

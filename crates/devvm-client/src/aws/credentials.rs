@@ -6,47 +6,16 @@ use aws_config::environment::EnvironmentVariableCredentialsProvider;
 use aws_config::imds::credentials::ImdsCredentialsProvider;
 use aws_config::profile::ProfileFileCredentialsProvider;
 use aws_config::web_identity_token::WebIdentityTokenCredentialsProvider;
-use aws_credential_types::Credentials;
 use aws_credential_types::provider::ProvideCredentials;
 use aws_credential_types::provider::error::CredentialsError;
+use devvm_local::{Failure, Result};
 use tokio::time::timeout_at;
 
-use super::error::root_cause;
+use super::Aws;
 use super::profiles::ChosenBy;
+use super::signer::{Signer, Source};
 use super::transport::Unreachable;
-use super::{Aws, Error, Result};
-
-pub(super) struct Signer {
-    pub credentials: Credentials,
-    pub source: Source,
-    /// The source, as messages name it.
-    pub description: String,
-}
-
-/// Where credentials come from.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Source {
-    DiscoveryString,
-    Environment,
-    Profile,
-    WebIdentity,
-    ContainerRole,
-    InstanceRole,
-}
-
-impl Signer {
-    /// AWS may quote a request back, with its session token.
-    pub fn mask(&self, text: &str) -> String {
-        let credentials = &self.credentials;
-        let secrets = [credentials.access_key_id(), credentials.secret_access_key()];
-        // A stand-in such as `test` is no secret, and masking it would garble the words around it.
-        let secrets = secrets
-            .into_iter()
-            .chain(credentials.session_token())
-            .filter(|s| s.len() >= 8);
-        secrets.fold(text.to_owned(), |text, secret| text.replace(secret, "***"))
-    }
-}
+use crate::http::root_cause;
 
 impl Aws {
     /// Where the credentials come from, in words.
@@ -77,10 +46,8 @@ impl Aws {
         if let Some(credentials) = self.given.credentials.clone() {
             return Ok(signer(credentials, Source::DiscoveryString));
         }
-        let mut none_found = Error::new(
-            "found no AWS credentials",
-            "set AWS_PROFILE or run `aws configure`; on EC2, give the instance a role",
-        );
+        let mut none_found = Failure::new("found no AWS credentials")
+            .hint("set AWS_PROFILE or run `aws configure`; on EC2, give the instance a role");
         for (source, provider) in self.providers()? {
             let is_final = source == Source::Profile && self.profiles.names_a_source();
             match timeout_at(self.deadline, provider.provide_credentials()).await {
@@ -92,7 +59,7 @@ impl Aws {
                 Ok(Err(error)) => {
                     let mut failure = self.failure_of(source).cause(root_cause(&error));
                     if Unreachable::is_behind(&error) {
-                        failure.hint = "check your network or proxy".to_owned();
+                        failure = failure.hint("check your network or proxy");
                     }
                     return Err(failure);
                 }
@@ -102,22 +69,20 @@ impl Aws {
         Err(none_found)
     }
 
-    fn failure_of(&self, source: Source) -> Error {
+    fn failure_of(&self, source: Source) -> Failure {
         let what = format!("cannot get AWS credentials from {}", self.name_of(source));
         if let (Source::Profile, Some(name)) = (source, self.profiles.signing_in()) {
-            return Error::new(what, format_args!("run `aws sso login --profile {name}`"));
+            return Failure::new(what).hint(format_args!("run `aws sso login --profile {name}`"));
         }
         if let (Source::Profile, Some(name)) = (source, self.profiles.logged_in_by_cli()) {
             let hint = format!(
                 "devvm cannot use a session of `aws login` itself; use another profile that has \
                  `credential_process = aws configure export-credentials --profile {name}`"
             );
-            return Error::new(what, hint);
+            return Failure::new(what).hint(hint);
         }
-        Error::new(
-            what,
-            "`aws sts get-caller-identity` should fail likewise; mend that first",
-        )
+        Failure::new(what)
+            .hint("`aws sts get-caller-identity` should fail likewise; mend that first")
     }
 
     fn name_of(&self, source: Source) -> String {

@@ -3,12 +3,14 @@
 use std::net::IpAddr;
 
 use aws_credential_types::Credentials;
+use devvm_local::{Failure, Result};
 use devvm_protocol::Discovery;
 use devvm_protocol::aws::parse_endpoint;
 use futures_util::future::BoxFuture;
 use serde::Serialize;
 
-use super::{Aws, Error, Given, Patience, Result};
+use super::session::Given;
+use super::{Aws, Retries};
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Found {
@@ -18,13 +20,13 @@ pub struct Found {
 }
 
 /// At least one address, in a steady order. Finding none is an error that says where it looked.
-pub async fn discover(wanted: &Discovery, patience: Patience) -> Result<Vec<Found>> {
+pub async fn discover(wanted: &Discovery, retries: Retries) -> Result<Vec<Found>> {
     // This future is large. Unboxed, it would enlarge every future that calls it.
-    let search: BoxFuture<_> = Box::pin(search(wanted, patience));
+    let search: BoxFuture<_> = Box::pin(search(wanted, retries));
     search.await
 }
 
-async fn search(wanted: &Discovery, patience: Patience) -> Result<Vec<Found>> {
+async fn search(wanted: &Discovery, retries: Retries) -> Result<Vec<Found>> {
     let keys = wanted
         .get("access_key_id")
         .zip(wanted.get("secret_access_key"));
@@ -36,7 +38,7 @@ async fn search(wanted: &Discovery, patience: Patience) -> Result<Vec<Found>> {
     };
     let aws = Aws {
         given,
-        ..Aws::new(wanted.get("profile"), patience).await?
+        ..Aws::new(wanted.get("profile"), retries).await?
     };
     let (kind, matches) = match wanted.get("service") {
         Some("ecs") => ("ECS task", aws.tasks(wanted).await?),
@@ -57,11 +59,11 @@ async fn search(wanted: &Discovery, patience: Patience) -> Result<Vec<Found>> {
             "; only a task's own tags count, and it gets its service's only with `propagateTags`";
     }
     let error = match matches.len() {
-        0 => Error::new(format_args!("no running {kind} matches"), hint),
-        count => Error::new(
-            format_args!("no running {kind} that matches has a {address} address, out of {count}"),
-            "choose another `addr_type`; a task needs the awsvpc network mode",
-        ),
+        0 => Failure::new(format_args!("no running {kind} matches")).hint(hint),
+        count => Failure::new(format_args!(
+            "no running {kind} that matches has a {address} address, out of {count}"
+        ))
+        .hint("choose another `addr_type`; a task needs the awsvpc network mode"),
     };
     let (region, source) = aws.region().await?;
     let identity = aws.identity().await;

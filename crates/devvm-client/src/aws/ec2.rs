@@ -2,12 +2,13 @@
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
+use devvm_local::Result;
 use devvm_protocol::Discovery;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::api::Call;
-use super::{Aws, Found, Result, Tags};
+use super::{Aws, Found, Tags};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]

@@ -1,12 +1,13 @@
 //! ECS's three calls, with all their pages.
 
+use devvm_local::Result;
 use devvm_protocol::Discovery;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use wildmatch::WildMatch;
 
 use super::api::Call;
-use super::{Aws, Found, Result};
+use super::{Aws, Found};
 
 const TARGET: &str = "AmazonEC2ContainerServiceV20141113";
 const TASKS_PER_CALL: usize = 100;

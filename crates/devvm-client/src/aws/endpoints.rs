@@ -1,10 +1,12 @@
 //! Where a service is, by the same settings as the aws CLI goes by.
 
+use devvm_local::{Failure, Result};
 use devvm_protocol::Region;
 use devvm_protocol::aws::{COMMERCIAL, parse_endpoint};
 use url::Url;
 
-use super::{Aws, Error, Result, variable};
+use super::Aws;
+use super::environment::variable;
 
 impl Aws {
     /// A discovery string's `endpoint` is for EC2 or ECS. It is used for STS too only if it is a
@@ -23,10 +25,8 @@ impl Aws {
         }
         let text = configured.unwrap_or_else(|| self.usual_host(service, region));
         parse_endpoint(&text).ok_or_else(|| {
-            Error::new(
-                format_args!("the endpoint for {service} is no URL"),
-                "mend AWS_ENDPOINT_URL, or `endpoint_url` in the profile or its `services`",
-            )
+            Failure::new(format_args!("the endpoint for {service} is no URL"))
+                .hint("mend AWS_ENDPOINT_URL, or `endpoint_url` in the profile or its `services`")
         })
     }
 

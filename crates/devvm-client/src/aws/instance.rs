@@ -4,19 +4,21 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use aws_config::imds::client::error::ImdsError;
+use devvm_local::{Failure, Result};
 use devvm_protocol::Region;
 use jiff::{SignedDuration, Timestamp};
 use serde::Deserialize;
 
-use super::error::root_cause;
+use super::Aws;
+use super::environment::variable;
 use super::transport::request;
-use super::{Aws, Error, Result, variable};
+use crate::http::root_cause;
 
 pub type Tags = BTreeMap<String, String>;
 
 /// For so long after a launch, tags may still be on their way.
 const SETTLING: SignedDuration = SignedDuration::from_mins(5);
-const METADATA_LIMIT: Duration = Duration::from_secs(3);
+const METADATA_TIMEOUT: Duration = Duration::from_secs(3);
 const TAGS: &str = "/latest/meta-data/tags/instance";
 
 #[derive(Deserialize)]
@@ -45,10 +47,8 @@ impl Aws {
                 Some(tags) => tags,
                 None => self.tags_of(&instance_id).await.map_err(|error| {
                     let other_way = "or allow tags in the instance's metadata, which needs neither";
-                    Error {
-                        hint: format!("{}; {other_way} a route nor a role", error.hint),
-                        ..error
-                    }
+                    let hint = error.next_step().unwrap_or_default().to_owned();
+                    error.hint(format_args!("{hint}; {other_way} a route nor a role"))
                 })?,
             };
             let why =
@@ -64,7 +64,7 @@ impl Aws {
             return Ok((self.document().await?.region, "the instance".to_owned()));
         };
         let ask = async {
-            let request = request("GET", &format!("{base}/task"), [], &[], METADATA_LIMIT)?;
+            let request = request("GET", &format!("{base}/task"), [], &[], METADATA_TIMEOUT)?;
             let answer = self.transport.send(request, 1 << 20).await?;
             let task: serde_json::Value = serde_json::from_slice(&answer.body).unwrap_or_default();
             let region = task["TaskARN"]
@@ -73,7 +73,9 @@ impl Aws {
             region.ok_or_else(|| "it has no TaskARN".to_owned())
         };
         let region = ask.await.map_err(|why| {
-            Error::new("cannot read the ECS task's metadata", "set AWS_REGION").cause(why)
+            Failure::new("cannot read the ECS task's metadata")
+                .hint("set AWS_REGION")
+                .cause(why)
         })?;
         Ok((region, "the ECS task".to_owned()))
     }
@@ -81,7 +83,7 @@ impl Aws {
     pub(super) fn imds(&self) -> &aws_config::imds::Client {
         self.imds.get_or_init(|| {
             let builder = aws_config::imds::Client::builder().configure(&self.provider_config());
-            builder.operation_timeout(METADATA_LIMIT * 2).build()
+            builder.operation_timeout(METADATA_TIMEOUT * 2).build()
         })
     }
 
@@ -103,22 +105,21 @@ impl Aws {
             .metadata("/latest/dynamic/instance-identity/document")
             .await?;
         serde_json::from_str(&text.unwrap_or_default()).map_err(|error| {
-            Error::new("the instance metadata is not EC2's", "run this on EC2").cause(error)
+            Failure::new("the instance metadata is not EC2's")
+                .hint("run this on EC2")
+                .cause(error)
         })
     }
 
     async fn metadata(&self, path: &str) -> Result<Option<String>> {
         if variable("AWS_EC2_METADATA_DISABLED").is_some_and(|it| it.eq_ignore_ascii_case("true")) {
             let what = "AWS_EC2_METADATA_DISABLED forbids asking the instance metadata";
-            return Err(Error::new(what, "unset it, if this is an EC2 instance"));
+            return Err(Failure::new(what).hint("unset it, if this is an EC2 instance"));
         }
         match self.imds().get(path).await {
             Ok(text) => Ok(Some(text.into())),
             Err(ImdsError::ErrorResponse(error)) if error.response().status().as_u16() == 404 => Ok(None),
-            Err(error) => Err(Error::new(
-                "cannot read the EC2 instance metadata",
-                "run this on an EC2 instance that has it turned on; a container needs a hop limit of 2",
-            )
+            Err(error) => Err(Failure::new("cannot read the EC2 instance metadata").hint("run this on an EC2 instance that has it turned on; a container needs a hop limit of 2")
             .cause(root_cause(&error))),
         }
     }

@@ -4,10 +4,11 @@ use std::borrow::Cow;
 
 use aws_config::profile::{Profile, ProfileSet};
 use aws_runtime::env_config::property::PropertiesKey;
+use devvm_local::{Failure, Result};
 use devvm_protocol::closest;
 
-use super::error::root_cause;
-use super::{Error, Result, variable};
+use super::environment::variable;
+use crate::http::root_cause;
 
 pub(super) struct Profiles {
     all: ProfileSet,
@@ -35,7 +36,8 @@ impl Profiles {
             aws_config::profile::load(&fs, &env, &files, Some(Cow::Owned(name.clone()))).await;
         let all = all.map_err(|error| {
             // The parser's later lines quote the file, which holds secrets.
-            Error::new("cannot read the AWS profiles", "mend that line")
+            Failure::new("cannot read the AWS profiles")
+                .hint("mend that line")
                 .cause(root_cause(&error).lines().next().unwrap_or_default())
         })?;
         if chosen != ChosenBy::Default && all.get_profile(&name).is_none() {
@@ -47,10 +49,9 @@ impl Profiles {
                 ChosenBy::Variable(variable) => format!(", which {variable} names"),
                 _ => String::new(),
             };
-            return Err(Error::new(
-                format_args!("there is no AWS profile {name}{by}"),
-                hint,
-            ));
+            return Err(
+                Failure::new(format_args!("there is no AWS profile {name}{by}")).hint(hint),
+            );
         }
         Ok(Self { all, chosen })
     }

@@ -3,27 +3,28 @@
 use std::time::Duration;
 
 use aws_sigv4::http_request::{SignableBody, SignableRequest, SignatureLocation, SigningSettings};
+use devvm_local::{Failure, Result};
 use devvm_protocol::aws::AUDIENCE_HEADER;
-use devvm_protocol::{Arn, IdentityToken, Region};
+use devvm_protocol::{Arn, AwsToken, Region};
 use serde::Deserialize;
 use url::{Position, Url};
 
-use super::api::{Call, Complaint};
-use super::credentials::Source;
-use super::transport::{Answer, Transport, request};
-use super::{Aws, Error, Result};
+use super::Aws;
+use super::api::{ApiError, Call};
+use super::signer::Source;
+use super::transport::{Response, Transport, request};
 
 const VERSION: &str = "2011-06-15";
 const ACTION: &str = "GetCallerIdentity";
 /// For looking up who the caller is, only to name them in an error. The subnet may have no route to
 /// STS.
-const ASIDE_LIMIT: Duration = Duration::from_secs(2);
-const CHECK_LIMIT: Duration = Duration::from_secs(10);
-const ANSWER_LIMIT: usize = 16 << 10;
+const NAMING_TIMEOUT: Duration = Duration::from_secs(2);
+const CHECK_TIMEOUT: Duration = Duration::from_secs(10);
+const BODY_LIMIT: usize = 16 << 10;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "PascalCase")]
-struct Response {
+struct CallerIdentity {
     get_caller_identity_result: Caller,
 }
 
@@ -39,12 +40,12 @@ impl Aws {
         let _ = self
             .region
             .set((self.any_region().await?, "the default".to_owned()));
-        let response: Response = self.call(&Call::form("sts", VERSION, ACTION, &[])).await?;
+        let response: CallerIdentity = self.call(&Call::form("sts", VERSION, ACTION, &[])).await?;
         Ok(response.get_caller_identity_result.arn)
     }
 
     /// A proof that serves only with `audience` as its signed header. Nothing is sent to STS.
-    pub async fn token(&self, audience: &str, region: Option<Region>) -> Result<IdentityToken> {
+    pub async fn token(&self, audience: &str, region: Option<Region>) -> Result<AwsToken> {
         let region = match region {
             Some(region) => region,
             None => self.any_region().await?,
@@ -60,8 +61,8 @@ impl Aws {
         let signable = SignableRequest::new("GET", url.as_str(), header, SignableBody::Bytes(&[]));
         let signed = self.sign("sts", &region, signable, settings).await?;
         url.query_pairs_mut().extend_pairs(signed.params());
-        IdentityToken::from_url(url.as_str())
-            .map_err(|why| Error::new(why, "check the endpoint that is set for STS"))
+        AwsToken::from_url(url.as_str())
+            .map_err(|why| Failure::new(why).hint("check the endpoint that is set for STS"))
     }
 
     /// Who signs, as well as can be told at once.
@@ -72,7 +73,7 @@ impl Aws {
             let url = self.endpoint("sts", region).ok()?;
             read(
                 &self
-                    .send(&call, &url, region, ASIDE_LIMIT)
+                    .send(&call, &url, region, NAMING_TIMEOUT)
                     .await
                     .ok()?
                     .ok()?,
@@ -110,37 +111,41 @@ pub enum Unverified {
     /// STS does not take the signature: its code and words.
     Refused(String),
     /// STS did not say.
-    Unasked(String),
+    Unavailable(String),
 }
 
 impl Sts {
-    /// Sends the request at `url`, which `IdentityToken::check` has passed. It goes to `endpoint`,
+    /// Sends the request at `url`, which `AwsToken::check` has passed. It goes to `endpoint`,
     /// if there is one, under the host name that was signed.
     pub async fn verify(
         &self,
         url: &Url,
         audience: &str,
         endpoint: Option<&Url>,
-    ) -> std::result::Result<Arn, Unverified> {
+    ) -> Result<Arn, Unverified> {
         let origin = endpoint.unwrap_or(url).origin().ascii_serialization();
         let target = format!("{origin}{}", &url[Position::BeforePath..]);
         let headers = [("host", url.authority()), (AUDIENCE_HEADER, audience)];
-        let unasked = |why| Unverified::Unasked(format!("{origin}: {why}"));
-        let request = request("GET", &target, headers, &[], CHECK_LIMIT).map_err(unasked)?;
-        let answer = self.0.send(request, ANSWER_LIMIT).await.map_err(unasked)?;
+        let unavailable = |why| Unverified::Unavailable(format!("{origin}: {why}"));
+        let request = request("GET", &target, headers, &[], CHECK_TIMEOUT).map_err(unavailable)?;
+        let answer = self
+            .0
+            .send(request, BODY_LIMIT)
+            .await
+            .map_err(unavailable)?;
         if let Some(arn) = read(&answer) {
             return Ok(arn);
         }
-        let complaint = Complaint::of(&answer);
-        let said = format!("{}: {}", complaint.code, complaint.message);
+        let error = ApiError::of(&answer);
+        let said = format!("{}: {}", error.code, error.message);
         Err(match answer.status {
-            400..=403 if !complaint.passes(answer.status) => Unverified::Refused(said),
-            _ => unasked(said),
+            400..=403 if !error.is_transient(answer.status) => Unverified::Refused(said),
+            _ => unavailable(said),
         })
     }
 }
 
-fn read(answer: &Answer) -> Option<Arn> {
-    let response: Response = quick_xml::de::from_reader(&*answer.body).ok()?;
+fn read(answer: &Response) -> Option<Arn> {
+    let response: CallerIdentity = quick_xml::de::from_reader(&*answer.body).ok()?;
     (answer.status == 200).then_some(response.get_caller_identity_result.arn)
 }

@@ -16,10 +16,10 @@ use tokio::sync::OnceCell;
 use tokio::task::spawn_blocking;
 
 use super::clock::Clock;
-use super::error::root_cause;
-use crate::http::{date_of, outside_client};
+use super::environment::variable;
+use crate::http::{date_of, read_body, root_cause, third_party_client};
 
-const CONNECT_LIMIT: Duration = Duration::from_secs(4);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(4);
 const BODY_LIMIT: usize = 64 << 20;
 
 /// Each client is built when it is first needed, since reading the trust store takes time.
@@ -32,7 +32,7 @@ pub(super) struct Transport {
     secure: Arc<OnceCell<Result<reqwest::Client, String>>>,
 }
 
-pub(super) struct Answer {
+pub(super) struct Response {
     pub status: u16,
     headers: HeaderMap,
     pub body: Vec<u8>,
@@ -61,7 +61,7 @@ impl Transport {
     }
 
     /// Fails, with the cause, only if no whole answer came.
-    pub async fn send(&self, request: Request, body_limit: usize) -> Result<Answer, String> {
+    pub async fn send(&self, request: Request, body_limit: usize) -> Result<Response, String> {
         let client = match request.url().scheme() {
             "https" => {
                 self.secure
@@ -81,14 +81,9 @@ impl Transport {
         if let Some(date) = date_of(response.headers()) {
             self.clock.follow(date);
         }
-        let mut body = Vec::new();
-        while let Some(chunk) = response.chunk().await.map_err(why)? {
-            if body.len() + chunk.len() > body_limit {
-                return Err(format!("its answer is over {} KiB", body_limit >> 10));
-            }
-            body.extend_from_slice(&chunk);
-        }
-        Ok(Answer {
+        let body = read_body(&mut response, body_limit).await.map_err(why)?;
+        let body = body.ok_or_else(|| format!("its answer is over {} KiB", body_limit >> 10))?;
+        Ok(Response {
             status: response.status().as_u16(),
             headers: response.headers().clone(),
             body,
@@ -124,20 +119,20 @@ async fn secure_off_the_runtime(ca_bundle: Option<String>) -> Result<reqwest::Cl
 }
 
 fn secure(ca_bundle: Option<String>) -> Result<reqwest::Client, String> {
-    let by_variable = super::variable("AWS_CA_BUNDLE").map(|path| ("AWS_CA_BUNDLE", path));
+    let by_variable = variable("AWS_CA_BUNDLE").map(|path| ("AWS_CA_BUNDLE", path));
     let trust = match by_variable.or(ca_bundle.map(|path| ("the profile's ca_bundle", path))) {
         Some((setting, path)) => Trust::Roots(
             std::fs::read_to_string(path).map_err(|error| format!("{setting}: {error}"))?,
         ),
         None => Trust::Platform,
     };
-    build(outside_client(&trust)?)
+    build(third_party_client(&trust)?)
 }
 
 fn build(builder: reqwest::ClientBuilder) -> Result<reqwest::Client, String> {
     let builder = builder
         .redirect(redirect::Policy::none())
-        .connect_timeout(CONNECT_LIMIT);
+        .connect_timeout(CONNECT_TIMEOUT);
     builder.build().map_err(|error| root_cause(&error))
 }
 
@@ -151,7 +146,7 @@ impl HttpClient for Transport {
             .connect_timeout()
             .zip(settings.read_timeout())
             .map(|(a, b)| a + b);
-        SharedHttpConnector::new(Connector(self.clone(), limit.unwrap_or(CONNECT_LIMIT)))
+        SharedHttpConnector::new(Connector(self.clone(), limit.unwrap_or(CONNECT_TIMEOUT)))
     }
 }
 
@@ -173,7 +168,7 @@ impl HttpConnector for Connector {
             let failed = |why: String| ConnectorError::io(why.into());
             let request = request.map_err(failed)?;
             let host = request.url().authority().to_owned();
-            let Answer {
+            let Response {
                 status,
                 headers,
                 body,

@@ -16,14 +16,19 @@ use rustls::{
 use rustls_platform_verifier::Verifier as PlatformVerifier;
 use x509_parser::prelude::{FromDer, X509Certificate};
 
-use super::Fault;
+/// Why a server's certificate was turned down.
+#[derive(Debug)]
+pub(crate) enum Rejection {
+    NotPinned { issuer: String },
+    Untrusted { issuer: String, why: String },
+}
 
 /// Remembers whose certificate was turned down, which the error from reqwest no longer tells.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct LastRejection(Arc<Mutex<Option<Fault>>>);
+pub(crate) struct LastRejection(Arc<Mutex<Option<Rejection>>>);
 
 impl LastRejection {
-    pub(super) fn take(&self) -> Option<Fault> {
+    pub fn take(&self) -> Option<Rejection> {
         self.0.lock().ok()?.take()
     }
 }
@@ -137,25 +142,25 @@ impl ServerCertVerifier for Verifier {
         now: UnixTime,
     ) -> Result<ServerCertVerified, rustls::Error> {
         let issuer = || parse(leaf).map_or("nobody known".to_owned(), |c| c.issuer().to_string());
-        let fault = match &self.rule {
+        let rejection = match &self.rule {
             _ if self.given.contains(leaf) => return Ok(ServerCertVerified::assertion()),
             Rule::Pins(pins) => {
                 match pins.iter().find_map(|pin| self.is_pinned(*pin, leaf, rest)) {
                     Some(()) => return Ok(ServerCertVerified::assertion()),
-                    None => Fault::NotPinned { issuer: issuer() },
+                    None => Rejection::NotPinned { issuer: issuer() },
                 }
             }
             Rule::Authorities(inner) => match inner.verify_server_cert(leaf, rest, name, ocsp, now)
             {
                 Ok(verified) => return Ok(verified),
-                Err(error) => Fault::Untrusted {
+                Err(error) => Rejection::Untrusted {
                     issuer: issuer(),
                     why: error.to_string(),
                 },
             },
         };
         if let Ok(mut seen) = self.last_rejection.0.lock() {
-            *seen = Some(fault);
+            *seen = Some(rejection);
         }
         Err(CertificateError::UnknownIssuer.into())
     }

@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal};
 use crate::{Failure, Result};
 
 /// Whether a person is there to answer a question.
-pub fn is_attended() -> bool {
+pub fn is_interactive() -> bool {
     io::stdin().is_terminal() && io::stderr().is_terminal()
 }
 
@@ -27,7 +27,7 @@ impl Consent {
 
     /// Whether `is_given` would ask a person, or only wants the plan shown.
     pub fn wants_plan(&self) -> bool {
-        self.dry_run || (!self.yes && is_attended())
+        self.dry_run || (!self.yes && is_interactive())
     }
 
     /// Asks unless an option has answered. Without a terminal, having to ask is an error.
@@ -35,7 +35,7 @@ impl Consent {
         if self.dry_run || self.yes {
             return Ok(self.yes);
         }
-        if !is_attended() {
+        if !is_interactive() {
             return Err(
                 Failure::new("changed nothing, since there is no terminal to ask on")
                     .hint("give --yes to go ahead, or --dry-run to only see the plan"),

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::output::{pretty_json, print, print_part};
 use crate::Result;
-use crate::message::harmless;
+use crate::message::sanitize;
 
 const GAP: u16 = 2;
 
@@ -63,7 +63,7 @@ impl<'a, const N: usize> Listing<'a, N> {
         if !self.has_begun {
             table.set_header(self.header);
         }
-        table.add_rows(rows.into_iter().map(|row| row.map(harmless)));
+        table.add_rows(rows.into_iter().map(|row| row.map(sanitize)));
         let needed = table.column_max_content_widths();
         for (number, column) in table.column_iter_mut().enumerate() {
             let width = &mut self.widths[number];

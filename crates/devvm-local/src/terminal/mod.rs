@@ -6,8 +6,8 @@ mod listing;
 mod output;
 mod words;
 
-pub use self::consent::{Consent, is_attended};
+pub use self::consent::{Consent, is_interactive};
 pub use self::listing::{Listing, table};
 pub use self::output::{json, print, say, step};
 pub use self::words::{age, count, name, or_dash, span, yes_or_no};
-pub use crate::message::{harmless, note};
+pub use crate::message::{note, sanitize};

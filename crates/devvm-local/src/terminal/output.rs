@@ -7,7 +7,7 @@ use std::time::Duration;
 use indicatif::ProgressBar;
 use serde::Serialize;
 
-use crate::message::{harmless, note};
+use crate::message::{note, sanitize};
 use crate::{Context, Result};
 
 /// Prints a result as it is. A reader that has gone, such as `head`, is no error.
@@ -24,7 +24,7 @@ pub(crate) fn print_part(text: impl Display) -> Result<()> {
 
 /// Prints a line of results that may hold text from elsewhere.
 pub fn say(text: impl Display) -> Result<()> {
-    print(harmless(text))
+    print(sanitize(text))
 }
 
 pub fn json(value: &impl Serialize) -> Result<()> {
@@ -42,7 +42,7 @@ pub fn step<T>(what: impl Display, work: impl FnOnce() -> T) -> T {
         note(what);
         return work();
     }
-    let spinner = ProgressBar::new_spinner().with_message(harmless(what));
+    let spinner = ProgressBar::new_spinner().with_message(sanitize(what));
     spinner.enable_steady_tick(Duration::from_millis(80));
     let result = work();
     spinner.finish_and_clear();

@@ -8,4 +8,4 @@ mod token;
 pub use arn::{Arn, Principal};
 pub use discovery::{Discovery, parse_endpoint};
 pub use region::{COMMERCIAL, Partition, Region};
-pub use token::{AUDIENCE_HEADER, IdentityToken};
+pub use token::{AUDIENCE_HEADER, AwsToken};

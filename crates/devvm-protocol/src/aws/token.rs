@@ -34,12 +34,12 @@ const PARAMETERS: [&str; 9] = [
 
 /// `k8s-aws-v1.` and the URL in base64url. Serde writes it in the clear.
 #[derive(Clone)]
-pub struct IdentityToken {
+pub struct AwsToken {
     url: Url,
     signed_at: Timestamp,
 }
 
-impl IdentityToken {
+impl AwsToken {
     pub fn expose(&self) -> String {
         format!(
             "{PREFIX}{}",
@@ -109,7 +109,7 @@ impl IdentityToken {
     }
 }
 
-impl FromStr for IdentityToken {
+impl FromStr for AwsToken {
     type Err = Invalid;
 
     fn from_str(text: &str) -> Result<Self, Invalid> {
@@ -124,13 +124,13 @@ impl FromStr for IdentityToken {
     }
 }
 
-impl fmt::Debug for IdentityToken {
+impl fmt::Debug for AwsToken {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("IdentityToken(***)")
+        f.write_str("AwsToken(***)")
     }
 }
 
-serde_as_text!([] IdentityToken, expose);
+serde_as_text!([] AwsToken, expose);
 
 fn is_sts(host: &str) -> bool {
     let regional = || {
@@ -160,7 +160,7 @@ mod tests {
     const QUERY: &str = "?Action=GetCallerIdentity&X-Amz-Date=19700101T000000Z&X-Amz-SignedHeaders=host%3Bx-k8s-aws-id";
 
     fn passed(start: &str) -> Option<Url> {
-        let token = IdentityToken::from_url(&format!("{start}{QUERY}")).ok()?;
+        let token = AwsToken::from_url(&format!("{start}{QUERY}")).ok()?;
         token.check(Timestamp::UNIX_EPOCH, None).ok().cloned()
     }
 
@@ -201,7 +201,7 @@ mod tests {
             let url = format!("https://sts.amazonaws.com/{QUERY}&X-Amz-Security-Token={session}");
             let token = format!("{PREFIX}{}", BASE64URL_NOPAD.encode(url.as_bytes()));
             token
-                .parse::<IdentityToken>()
+                .parse::<AwsToken>()
                 .map(drop)
                 .map_err(|why| why.to_string())
         };

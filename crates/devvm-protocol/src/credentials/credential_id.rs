@@ -7,12 +7,12 @@ use crate::text::{excerpt, unwrap_paste};
 use crate::{Invalid, LoginToken, ServiceKey};
 
 text_type! {
-    /// Names a service key. People paste it, so letter case and spaces around it do not count.
+    /// Names a service key. People paste these, so letter case and surrounding spaces do not count.
     KeyId
 }
 
 text_type! {
-    /// Names a login. People paste it, so letter case and spaces around it do not count.
+    /// Names a login. People paste these, so letter case and surrounding spaces do not count.
     LoginId
 }
 
@@ -61,14 +61,14 @@ mod tests {
 
     #[test]
     fn a_pasted_id_is_the_clean_id() {
-        let id = LoginId::of(&LoginToken::draw());
+        let id = LoginId::of(&LoginToken::generate());
         let pasted = format!("\u{feff} {}\r\n", id.as_str().to_uppercase());
         assert_eq!(pasted.parse(), Ok(id));
     }
 
     #[test]
     fn a_credential_in_place_of_its_id_is_refused_and_not_quoted() {
-        let token = LoginToken::draw();
+        let token = LoginToken::generate();
         let error = token.expose().parse::<LoginId>().unwrap_err().to_string();
         assert!(error.contains("12 hex digits"), "{error}");
         assert!(!error.contains(&token.expose()[12..]), "{error}");

@@ -7,7 +7,7 @@ use secrecy::{ExposeSecret, SecretString};
 use crate::Invalid;
 use crate::text::unwrap_paste;
 
-/// It has the form of a JWT, and only a server checks more. Serde writes it in the clear.
+/// Text in the form of a JWT. Only a server checks more than that. Serde writes it in the clear.
 #[derive(Clone, Debug)]
 pub struct IdToken(SecretString);
 

@@ -78,8 +78,8 @@ pub struct PrivateKey {
 }
 
 impl PrivateKey {
-    /// Draws a key of 2048 bits, Salt's own default.
-    pub fn draw() -> Self {
+    /// Generates a key of 2048 bits, Salt's own default.
+    pub fn generate() -> Self {
         let pair = KeyPair::generate(KeySize::Rsa2048).expect("the system has randomness");
         Self::from_pair(&pair).expect("a new key is a valid one")
     }
@@ -156,7 +156,7 @@ mod tests {
 
     #[test]
     fn a_key_in_any_wrapping_becomes_the_text_that_salt_compares() {
-        let private = PrivateKey::draw();
+        let private = PrivateKey::generate();
         let clean = private.public();
         let pair = read_pair(private.expose()).unwrap();
         let pkcs1 = Pem::new("RSA PUBLIC KEY", pair.public_key().as_ref());
@@ -172,7 +172,7 @@ mod tests {
 
     #[test]
     fn a_private_key_is_refused_without_being_quoted() {
-        let error = PrivateKey::draw()
+        let error = PrivateKey::generate()
             .expose()
             .parse::<PublicKey>()
             .unwrap_err();
@@ -185,13 +185,20 @@ mod tests {
     #[test]
     fn a_proof_holds_for_one_key_id_and_token() {
         let prefix = "vm-".parse().unwrap();
-        let key = PrivateKey::draw();
-        let id = VmId::draw(&prefix);
-        let token = VmToken::draw();
+        let key = PrivateKey::generate();
+        let id = VmId::generate(&prefix);
+        let token = VmToken::generate();
         let proof = key.prove(&id, &token);
         assert!(key.public().verifies(&proof, &id, &token));
-        assert!(!key.public().verifies(&proof, &VmId::draw(&prefix), &token));
-        assert!(!key.public().verifies(&proof, &id, &VmToken::draw()));
-        assert!(!PrivateKey::draw().public().verifies(&proof, &id, &token));
+        assert!(
+            !key.public()
+                .verifies(&proof, &VmId::generate(&prefix), &token)
+        );
+        assert!(!key.public().verifies(&proof, &id, &VmToken::generate()));
+        assert!(
+            !PrivateKey::generate()
+                .public()
+                .verifies(&proof, &id, &token)
+        );
     }
 }

@@ -25,7 +25,7 @@ pub type PageToken = Token<kind::Page>;
 pub struct Token<K>(SecretString, PhantomData<K>);
 
 impl<K: Kind> Token<K> {
-    pub fn draw() -> Self {
+    pub fn generate() -> Self {
         Self::from_bytes(&rand::random())
     }
 
@@ -76,7 +76,7 @@ impl ServiceKey {
     const VERSION: u8 = 1;
 
     /// `pinned` is false where an operator's own certificate decides whom to trust.
-    pub fn draw(server: Digest, pinned: bool) -> Self {
+    pub fn generate(server: Digest, pinned: bool) -> Self {
         let secret: [u8; 32] = rand::random();
         let payload = [&[Self::VERSION, pinned.into()][..], &secret, &server.0].concat();
         Self {
@@ -180,13 +180,13 @@ mod tests {
     #[test]
     fn a_service_key_carries_its_servers_pin_however_it_was_pasted() {
         let pin = Digest::of("ca");
-        let key = ServiceKey::draw(pin, true);
+        let key = ServiceKey::generate(pin, true);
         let pasted: ServiceKey = format!(" {}\r\n", key.expose().to_uppercase())
             .parse()
             .unwrap();
         assert_eq!((pasted.digest(), pasted.pin()), (key.digest(), Some(pin)));
 
-        let unpinned: ServiceKey = ServiceKey::draw(pin, false).expose().parse().unwrap();
+        let unpinned: ServiceKey = ServiceKey::generate(pin, false).expose().parse().unwrap();
         assert_eq!((unpinned.server(), unpinned.pin()), (Some(pin), None));
     }
 
@@ -207,14 +207,19 @@ mod tests {
 
     #[test]
     fn debug_output_holds_no_secret() {
-        let key = ServiceKey::draw(Digest::of("ca"), true);
-        let login = LoginToken::draw();
+        let key = ServiceKey::generate(Digest::of("ca"), true);
+        let login = LoginToken::generate();
         assert!(!format!("{key:?} {login:?}").contains("devvm_"));
     }
 
     #[test]
     fn one_kind_of_token_is_not_another() {
-        assert!(MachineToken::draw().expose().parse::<LoginToken>().is_err());
+        assert!(
+            MachineToken::generate()
+                .expose()
+                .parse::<LoginToken>()
+                .is_err()
+        );
     }
 
     proptest::proptest! {

@@ -14,7 +14,7 @@ const DEFAULT_PORT: u16 = 9999;
 /// As text: URLs between commas, or a discovery string. `Display` masks the secrets of the latter.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Address {
-    /// At least one, and all of one registry.
+    /// At least one URL, and all of one registry.
     Listed(Vec<ServerUrl>),
     Discovered(Discovery),
 }
@@ -34,7 +34,7 @@ impl Address {
             || self.to_string() == other.to_string()
     }
 
-    /// As messages name a server.
+    /// The server's name in messages.
     pub fn name(&self) -> String {
         self.to_string().replace("https://", "")
     }

@@ -1,6 +1,6 @@
 //! What a server says of itself with every answer: where it can be reached, and under which CAs.
 //!
-//! Clients keep it. That is how a server moves, or replaces its CA, without anyone touching them.
+//! Clients keep the announcement. That is how a server moves, or replaces its CA, without anyone touching them.
 
 use std::fmt::Display;
 use std::str::FromStr;
@@ -11,9 +11,9 @@ use crate::{Digest, ServerUrl};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Announcement {
-    /// The answering server's own come first.
+    /// The answering server's own URLs come first.
     pub urls: Vec<ServerUrl>,
-    /// That of the CA that signs comes first. There are two while the CA is being replaced.
+    /// The signing CA's pin comes first. There are two while the CA is being replaced.
     pub pins: Vec<Digest>,
 }
 

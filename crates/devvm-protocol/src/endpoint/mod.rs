@@ -40,7 +40,7 @@ impl Endpoint {
         }
     }
 
-    /// Those that are known without a search.
+    /// The URLs that are known without a search.
     pub fn urls(&self) -> &[ServerUrl] {
         if self.found.is_empty() {
             self.address.listed()
@@ -60,7 +60,7 @@ impl Endpoint {
         urls
     }
 
-    /// The server must have one of these. There are none if it is trusted in another way.
+    /// The server must have one of these pins. There are none if it is trusted in another way.
     pub fn pins(&self) -> Vec<Digest> {
         let Trust::Pin(own) = self.trust else {
             return Vec::new();

@@ -14,19 +14,19 @@ text_type! {
 }
 
 impl VmId {
-    /// What each of a new id's 16 places may hold. Digits and letters take turns, so that it spells no
+    /// What each of a new id's 16 places may hold. Digits and letters take turns, so that the id spells no
     /// word: a top file's `'*db*'` would match one in 18 ids of any hex digits.
     pub fn shape() -> impl Iterator<Item = &'static [u8]> {
         let turns: [&[u8]; 2] = [b"0123456789", b"abcdef"];
         turns.into_iter().cycle().take(HEX_DIGITS)
     }
 
-    pub fn draw(prefix: &Prefix) -> Self {
+    pub fn generate(prefix: &Prefix) -> Self {
         let pick = |choices: &[u8]| char::from(choices[rand::random_range(..choices.len())]);
         Self(prefix.to_string() + &Self::shape().map(pick).collect::<String>())
     }
 
-    /// Whether `draw` could have given it. Older ids, and the webhook recipe's, have any hex digits.
+    /// Whether `generate` could have given this id. Older ids, and the webhook recipe's, have any hex digits.
     pub fn has_shape(&self) -> bool {
         let digits = self.0.bytes().skip(self.0.len() - HEX_DIGITS);
         Self::shape()
@@ -82,7 +82,7 @@ impl FromStr for Prefix {
 }
 
 text_type! {
-    /// The name of a group. People type it, so letter case and spaces around it do not count.
+    /// The name of a group. People type these, so letter case and surrounding spaces do not count.
     GroupName
 }
 
@@ -240,7 +240,7 @@ mod tests {
         #[test]
         fn a_drawn_id_parses_and_keeps_its_prefix(text in "[a-z0-9][a-z0-9-]{0,46}") {
             let prefix: Prefix = text.parse().unwrap();
-            let id: VmId = VmId::draw(&prefix).as_str().parse().unwrap();
+            let id: VmId = VmId::generate(&prefix).as_str().parse().unwrap();
             prop_assert_eq!(id.prefix(), prefix);
             prop_assert!(id.has_shape());
         }

@@ -16,18 +16,18 @@ pub enum Health {
     Ok,
     HighstateFailed,
     MinionDown,
-    /// A master does not accept its key.
+    /// A master does not accept the VM's key.
     KeyLost,
-    /// The login or key that it depends on is no longer in force, so it is bound to lapse.
+    /// The login or key that the VM depends on is no longer in force, so the VM is bound to lapse.
     CutOff,
-    /// It has no agent or an old one, its lease ran out, or it was removed.
+    /// The VM has sent no report, its lease ran out, or it was removed.
     #[default]
     #[serde(other)]
     Unknown,
 }
 
 impl Health {
-    /// Whether somebody should do something about it.
+    /// Whether somebody should do something about the VM.
     pub fn is_unwell(self) -> bool {
         !matches!(self, Self::Ok | Self::Unknown)
     }
@@ -46,11 +46,11 @@ pub struct ListedVm {
     #[serde(flatten)]
     pub vm: Vm,
     pub health: Health,
-    /// Why it is not `ok`, as words that follow its id.
+    /// Why the VM is not `ok`, as words that follow its id.
     pub reason: Option<String>,
-    /// What the one who asked can do about it.
+    /// What the caller can do about the VM's health.
     pub next_step: Option<String>,
-    /// The latest.
+    /// The guest's latest report.
     pub report: Option<Report>,
 }
 
@@ -73,7 +73,7 @@ pub struct VmDetails {
     pub listed: ListedVm,
     /// Absent if the master cannot be asked.
     pub key: Option<KeyState>,
-    /// The latest first.
+    /// The VM's events, the latest first.
     pub history: Vec<HistoryEntry>,
 }
 
@@ -82,7 +82,7 @@ pub struct VmDetails {
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct HistoryEntry {
     pub at: Timestamp,
-    /// As `devvm-server audit` names it.
+    /// The kind of event, as `devvm-server audit` names it.
     pub action: String,
     pub what: String,
     pub by: String,

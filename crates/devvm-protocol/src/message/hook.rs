@@ -27,7 +27,7 @@ pub enum HookAction {
 /// salt-api says `success` whatever happens. A devvm server says it only when it is true.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-pub struct HookAnswer {
+pub struct HookResponse {
     pub success: bool,
     /// The minion's key has yet to arrive, and will be accepted when it does.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]

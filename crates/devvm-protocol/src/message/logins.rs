@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Arn, Digest, GroupName, IdentityToken, Label, LoginToken, PageToken, Prefix, Region, ServerUrl,
+    Arn, AwsToken, Digest, GroupName, Label, LoginToken, PageToken, Prefix, Region, ServerUrl,
 };
 
 /// The answer to `GET /v1/group`: the group that a service key or a login belongs to.
@@ -38,7 +38,7 @@ pub struct LoginGrant {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct AwsChallenge {
-    /// It serves once, within 10 minutes.
+    /// The challenge serves once, within 10 minutes.
     pub challenge: String,
     /// The region to sign for, if the server can reach only one.
     pub region: Option<Region>,
@@ -49,7 +49,7 @@ pub struct AwsChallenge {
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct AwsProof {
     /// Signed with `devvm:SERVER:CHALLENGE` as its `x-k8s-aws-id`.
-    pub token: IdentityToken,
+    pub token: AwsToken,
     /// What the client has checked the server to be: its pin, or else its host and port.
     pub server: String,
     pub challenge: String,
@@ -69,7 +69,7 @@ impl AwsProof {
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct AwsIdentity {
     pub arn: Arn,
-    /// The groups that list it.
+    /// The groups that list this identity.
     pub groups: Vec<GroupName>,
     /// If the group that was asked for is not among them, or none is: what the operator would add.
     pub to_add: Option<String>,
@@ -79,7 +79,7 @@ pub struct AwsIdentity {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct PageLink {
-    /// It goes after `/sign-in#`, and serves once, within 2 minutes.
+    /// The token goes after `/sign-in#`, and serves once, within 2 minutes.
     pub token: PageToken,
 }
 

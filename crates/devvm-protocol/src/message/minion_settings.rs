@@ -16,9 +16,9 @@ pub struct MinionSettings {
     /// Whether the master signs its public key. A minion must then verify that, and otherwise must
     /// not.
     pub master_signs_its_key: bool,
-    /// The public half of the key that signs it, if the master has that.
+    /// The public half of the master's signing key, if the master has that.
     pub signing_key: Option<PublicKey>,
-    /// If not, a minion must not demand it.
+    /// Whether the master signs its jobs. If not, a minion must not demand signatures.
     pub master_signs_jobs: bool,
     pub minion_must_sign: bool,
     pub zmq_filtering: bool,
@@ -26,7 +26,7 @@ pub struct MinionSettings {
     pub encryption_algorithm: Option<String>,
     /// Absent if the master takes any.
     pub signing_algorithm: Option<String>,
-    /// The master's. Salt does not support a minion that is newer.
+    /// The master's version. Salt does not support a minion that is newer.
     pub salt_version: Option<String>,
 }
 

@@ -10,10 +10,10 @@ use crate::{Digest, Label, LoginToken};
 /// The answer to `GET /v1/group`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-pub struct Standing {
+pub struct MembershipDetails {
     #[serde(flatten)]
     pub membership: Membership,
-    /// Absent for a service key, and from an old server.
+    /// Absent for a service key.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub person: Option<Person>,
 }
@@ -23,7 +23,7 @@ pub struct Standing {
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Person {
     pub name: Label,
-    /// If not, the name was typed.
+    /// False if the person typed the name.
     pub verified: bool,
     pub role: Role,
     /// False for a lead or a viewer whom the group does not admit.
@@ -35,7 +35,7 @@ pub struct Person {
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Role {
-    /// Nothing.
+    /// Neither see nor change them.
     Developer,
     /// See them.
     Viewer,
@@ -63,6 +63,6 @@ pub struct TakeAlongRequest {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct InheritRequest {
-    /// The digest of its token.
+    /// The digest of the ended login's token.
     pub ended_login: Digest,
 }

@@ -1,11 +1,11 @@
-//! What a guest says of itself. It is the guest's own word, and decides no access.
+//! What a guest says of itself. A report is the guest's own word, and decides no access.
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::Label;
 
-/// `POST /v1/vm/report`. It never holds a state's comment or changes, which may be secret.
+/// `POST /v1/vm/report`. A report never holds a state's comment or changes, which may be secret.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Report {
@@ -16,9 +16,9 @@ pub struct Report {
     pub system: Option<Label>,
     /// Absent if the agent cannot tell.
     pub minion_running: Option<bool>,
-    /// Absent if none has run since the guest joined.
+    /// Absent if no highstate has run since the guest joined.
     pub highstate: Option<Highstate>,
-    /// When the server first got these contents. It ignores what a guest puts here.
+    /// When the server first got these contents. The server ignores what a guest puts here.
     pub received_at: Option<Timestamp>,
 }
 
@@ -26,17 +26,17 @@ pub struct Report {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Highstate {
-    /// By the guest's clock.
+    /// When the highstate ended, by the guest's clock.
     pub at: Timestamp,
-    pub outcome: Outcome,
+    pub outcome: HighstateOutcome,
     /// The environments that its states came from, between commas.
     pub saltenv: Option<Label>,
     pub pillarenv: Option<Label>,
-    /// With those that changed something.
+    /// The number of states that passed, with those that changed something.
     pub passed: u32,
     pub changed: u32,
     pub failed: u32,
-    /// The first five, in the order in which they ran.
+    /// The first five states that failed, in the order in which they ran.
     #[serde(default)]
     pub failed_ids: Vec<Label>,
 }
@@ -44,7 +44,7 @@ pub struct Highstate {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
-pub enum Outcome {
+pub enum HighstateOutcome {
     Passed,
     /// The states or the top file have an error, so nothing ran.
     NotCompiled,
@@ -54,7 +54,7 @@ pub enum Outcome {
     NoStates,
     /// Salt stopped with an error of its own, such as a master that no longer answers.
     Crashed,
-    /// Some states failed. It also stands for an outcome that only a newer program knows.
+    /// Some states failed. This also stands for an outcome that only a newer program knows.
     #[serde(other)]
     Failed,
 }
@@ -63,20 +63,22 @@ impl Highstate {
     pub const MOST_IDS: usize = 5;
 
     pub fn has_passed(&self) -> bool {
-        self.outcome == Outcome::Passed
+        self.outcome == HighstateOutcome::Passed
     }
 
     /// What follows "the highstate" in a sentence, such as "passed: 12 states, 3 changed".
-    pub fn verdict(&self) -> String {
+    pub fn summary(&self) -> String {
         let total = self.passed.saturating_add(self.failed);
         let states = if total == 1 { "state" } else { "states" };
         match self.outcome {
-            Outcome::Passed => format!("passed: {total} {states}, {} changed", self.changed),
-            Outcome::NotCompiled => "failed: its states did not compile".to_owned(),
-            Outcome::PillarFailed => "failed: its pillar did not render".to_owned(),
-            Outcome::NoStates => "failed: the top file gives this VM no states".to_owned(),
-            Outcome::Crashed => "failed: Salt stopped with an error".to_owned(),
-            Outcome::Failed => format!(
+            HighstateOutcome::Passed => {
+                format!("passed: {total} {states}, {} changed", self.changed)
+            }
+            HighstateOutcome::NotCompiled => "failed: its states did not compile".to_owned(),
+            HighstateOutcome::PillarFailed => "failed: its pillar did not render".to_owned(),
+            HighstateOutcome::NoStates => "failed: the top file gives this VM no states".to_owned(),
+            HighstateOutcome::Crashed => "failed: Salt stopped with an error".to_owned(),
+            HighstateOutcome::Failed => format!(
                 "failed in {} of {total} {states}{}",
                 self.failed,
                 self.listed_ids()

@@ -33,7 +33,7 @@ pub struct BrowserFlow {
     pub url: String,
     /// What the browser must bring back as `state`.
     pub state: String,
-    /// Another than the client asked for, if the provider demands a fixed one.
+    /// Another port than the client asked for, if the provider demands a fixed one.
     pub callback_port: u16,
 }
 
@@ -53,21 +53,21 @@ pub struct DeviceFlow {
 /// `POST /v1/sso/logins`
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-pub struct FlowEnd {
+pub struct SsoLoginRequest {
     pub flow: String,
-    /// For a browser: the `code` that it brought back.
+    /// For a browser: the `code` that the browser brought back.
     pub code: Option<String>,
-    /// For a browser: the `iss` that it brought back, if any.
+    /// For a browser: the `iss` that the browser brought back, if any.
     pub issuer: Option<String>,
 }
 
 /// The answer to `POST /v1/sso/logins`.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-pub struct FlowOutcome {
+pub struct SsoLoginResponse {
     /// Absent while a device flow waits for its user.
     pub login: Option<LoginGrant>,
-    /// If so, wait 5 seconds longer between tries.
+    /// Whether to wait 5 seconds longer between tries.
     #[serde(default)]
     pub slow_down: bool,
 }

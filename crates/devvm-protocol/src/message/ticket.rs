@@ -31,6 +31,7 @@ pub struct Ticket {
     pub fresh: bool,
     /// In place of a pass, for a master that has only the webhook recipe.
     pub hook: Option<HookTicket>,
+    /// The first tickets that were stored lack these.
     #[serde(default)]
     pub options: MachineOptions,
 }
@@ -39,7 +40,7 @@ pub struct Ticket {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct HookTicket {
     pub key: ServiceKey,
-    /// The host draws it, so that it can unregister a guest that is halted.
+    /// The host generates the id, so that it can unregister a guest that is halted.
     pub id: VmId,
     /// Whether an earlier ticket had this id, so that the master may hold another key under it.
     pub reissued: bool,
@@ -50,7 +51,7 @@ pub struct HookTicket {
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct MachineOptions {
-    /// If not, the id becomes the hostname.
+    /// Whether the guest keeps its hostname. If not, the id becomes the hostname.
     pub keep_hostname: bool,
     /// An earlier `machine` of this very machine. A guest that enrolled as that is no clone, and
     /// gives up the id that it had.

@@ -61,12 +61,12 @@ pub struct Master {
     pub addresses: Vec<Host>,
     pub port: u16,
     pub publish_port: u16,
-    /// A devvm server always gives it. Without it, a minion trusts the first master that it meets.
+    /// Absent only with a webhook. A minion without this key trusts the first master that it meets.
     pub public_key: Option<PublicKey>,
 }
 
 impl Master {
-    /// Whatever the order of the addresses.
+    /// Whether both are the same master, whatever the order of the addresses.
     pub fn is_same_as(&self, other: &Self) -> bool {
         let sorted = |master: &Self| {
             let mut master = master.clone();
@@ -93,16 +93,16 @@ pub struct Vm {
     /// The digest of the machine's token. A VM that joined with a service key has none.
     pub machine_id: Option<Digest>,
     pub created_at: Timestamp,
-    /// When it joined, or its agent last called. An imported VM has never been seen.
+    /// When the VM joined, or its agent last called. An imported VM has never been seen.
     pub seen_at: Option<Timestamp>,
-    /// False if it came in by the hook or by import, and so has no lease.
+    /// False if the VM came in by the hook or by import, and so has no lease.
     pub has_agent: bool,
     /// Why the VM is not active.
     pub cause: Option<String>,
 }
 
 impl Vm {
-    /// Whether its key was rejected with `salt-key -r`. `/v1` says so only by the fixed text
+    /// Whether the VM's key was rejected with `salt-key -r`. `/v1` says so only by the fixed text
     /// [`BANNED`], and this is the one place that reads it.
     pub fn is_banned(&self) -> bool {
         self.cause.as_deref() == Some(BANNED)
@@ -113,11 +113,11 @@ impl Vm {
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum VmState {
-    /// The master accepts its key.
+    /// The master accepts the VM's key.
     Active,
-    /// Its key is off the master until it joins again.
+    /// The key is off the master until the VM joins again.
     Lapsed,
-    /// Final.
+    /// The key is off the master, and the id cannot come back.
     Removed,
     /// A state of a newer server.
     #[serde(other)]

@@ -1,7 +1,7 @@
 //! `devvm-server doctor`
 
 use devvm_client::Client;
-use devvm_client::doctor::{AtLink, Broken, Doctor, Link, Walk};
+use devvm_client::doctor::{AtLink, Broken, CheckResult, Doctor, Link};
 use devvm_local::{Failure, Result};
 use devvm_protocol::{Endpoint, Trust};
 use serde_json::Value;
@@ -33,7 +33,7 @@ pub async fn run(folder: &Folder, args: &Args) -> Result<()> {
         doctor
             .facts
             .insert("pin".to_owned(), pin.to_string().into());
-        doctor.holds(
+        doctor.pass(
             Link::Settings,
             format_args!("{}; the pin is {pin}", folder.settings().display()),
         );
@@ -41,7 +41,7 @@ pub async fn run(folder: &Folder, args: &Args) -> Result<()> {
         registry.close().await;
         // Last, since the links above are checked by the file as it is, which may name a deeper cause.
         match reloads::check_is_loaded(folder, &registry.settings()) {
-            Err(stale) if walk.is_err() => doctor.warns(Link::Settings, &stale),
+            Err(stale) if walk.is_err() => doctor.warn(Link::Settings, &stale),
             loaded => loaded.at(Link::Settings)?,
         }
         walk
@@ -50,7 +50,7 @@ pub async fn run(folder: &Folder, args: &Args) -> Result<()> {
     doctor.report(walk, args.json)
 }
 
-async fn walk(doctor: &mut Doctor, registry: &Registry, operator: &Operator) -> Walk {
+async fn walk(doctor: &mut Doctor, registry: &Registry, operator: &Operator) -> CheckResult {
     let settings = registry.settings();
     // First, since a server refuses to start on a damaged database.
     registry.check_is_whole().await.at(Link::Record)?;
@@ -66,7 +66,7 @@ async fn walk(doctor: &mut Doctor, registry: &Registry, operator: &Operator) -> 
         settings.url.clone(),
         Trust::Pin(registry.authorities().signing.pin()),
     );
-    let health = blocking(move || Ok(Client::new(&endpoint, Client::PATIENT)?.health()));
+    let health = blocking(move || Ok(Client::new(&endpoint, Client::TIMEOUT)?.health()));
     let health = health.await.at(Link::Port)?;
     let chores = check_chores(&health);
     doctor.reaches(&settings.url.clone().into(), health)?;
@@ -78,15 +78,15 @@ async fn walk(doctor: &mut Doctor, registry: &Registry, operator: &Operator) -> 
     check(Link::Certificate)?;
     let providers = registry.access.check_providers(operator).await;
     for name in providers.at(Link::Credential)? {
-        doctor.holds(
+        doctor.pass(
             Link::Credential,
             format_args!("the identity provider {name} has keys"),
         );
     }
     check(Link::Credential)?;
-    doctor.holds(Link::Credential, "each group has a way in");
+    doctor.pass(Link::Credential, "each group has a way in");
     check(Link::Record)?;
-    doctor.holds(Link::Record, "each VM's lease can end");
+    doctor.pass(Link::Record, "each VM's lease can end");
     compare(differences::check_key_folder).at(Link::Key)?;
     keys(doctor, registry, operator).await.at(Link::Key)?;
     check(Link::Key)?;
@@ -99,23 +99,23 @@ async fn walk(doctor: &mut Doctor, registry: &Registry, operator: &Operator) -> 
     check(Link::Rotation)?;
     if !can_rotate {
         let why = "with `rotate_aes_key` off or no `cachedir`, removed VMs keep getting jobs";
-        doctor.skips(Link::Rotation, why);
+        doctor.skip(Link::Rotation, why);
     } else if options.is_none() && settings.salt.api.is_some() {
         let why = "an old runner cannot show that the AES key changes; replace it";
-        doctor.skips(Link::Rotation, why);
+        doctor.skip(Link::Rotation, why);
     } else {
-        doctor.holds(Link::Rotation, "removed minions can be cut off");
+        doctor.pass(Link::Rotation, "removed minions can be cut off");
     }
     let folder = registry.folder().clone();
     for warning in blocking(move || agents::warnings(&folder))
         .await
         .at(Link::Agents)?
     {
-        doctor.warns(Link::Agents, &warning);
+        doctor.warn(Link::Agents, &warning);
     }
     // Last, since a broken link above is the likely cause.
     chores.at(Link::Chores)?;
-    doctor.holds(Link::Chores, "none has stopped");
+    doctor.pass(Link::Chores, "none has stopped");
     fleet(doctor, &registry.reports.census().await.at(Link::Fleet)?);
     Ok(())
 }
@@ -133,12 +133,12 @@ fn fleet(doctor: &mut Doctor, census: &Census) {
         .collect();
     let listed = listed.join(", ");
     if census.all() == 0 {
-        doctor.holds(Link::Fleet, "there is no VM");
+        doctor.pass(Link::Fleet, "there is no VM");
     } else if census.unwell() == 0 {
-        doctor.holds(Link::Fleet, listed);
+        doctor.pass(Link::Fleet, listed);
     } else {
         let hint = "`devvm-server vm list --unwell` says which, and why";
-        doctor.warns(Link::Fleet, &Failure::new(listed).hint(hint));
+        doctor.warn(Link::Fleet, &Failure::new(listed).hint(hint));
     }
 }
 
@@ -169,13 +169,13 @@ async fn master_options(doctor: &mut Doctor, registry: &Registry) -> Result<Opti
     }
     let by_files = registry.settings().salt.api.is_none();
     for warning in options.warnings(by_files) {
-        doctor.warns(
+        doctor.warn(
             Link::Settings,
             &Failure::new(warning).hint("if that is not meant, change the master's settings"),
         );
     }
     for difference in differences::in_switches(&registry.settings().salt, &options) {
-        doctor.warns(Link::Settings, &difference);
+        doctor.warn(Link::Settings, &difference);
     }
     Ok(Some(options))
 }
@@ -183,7 +183,7 @@ async fn master_options(doctor: &mut Doctor, registry: &Registry) -> Result<Opti
 async fn top_files(doctor: &mut Doctor, registry: &Registry) {
     let settings = registry.settings();
     match blocking(move || reach::branches_that_reach_others(&settings)).await {
-        Ok(warnings) => (warnings.iter()).for_each(|it| doctor.warns(Link::Settings, it)),
+        Ok(warnings) => (warnings.iter()).for_each(|it| doctor.warn(Link::Settings, it)),
         Err(failure) => failure.within("the top files are not checked").warn(),
     }
 }
@@ -201,12 +201,12 @@ async fn keys(doctor: &mut Doctor, registry: &Registry, operator: &Operator) -> 
     // A running server applies owed keys every second, so any that are left are stuck. To try them
     // here brings out the cause.
     registry.lifecycle.apply_owed(operator.actor()).await?;
-    doctor.holds(
+    doctor.pass(
         Link::Key,
         format_args!("keys in place: {}", drift.written - drift.rejected.len()),
     );
     if let Some(warning) = find_keys_without_record(registry, operator, None).await? {
-        doctor.warns(Link::Key, &warning);
+        doctor.warn(Link::Key, &warning);
     }
     Ok(())
 }

@@ -1,10 +1,9 @@
 //! One request to a provider, within limits of time and size.
 
-use std::error::Error as _;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use devvm_client::outside_client;
+use devvm_client::http::{read_body, root_cause, third_party_client};
 use devvm_client::trust;
 use devvm_local::Failure;
 use reqwest::header::ACCEPT;
@@ -42,7 +41,7 @@ impl Http {
         let ca_file = self.ca_file.clone();
         let build = move || {
             let trust = trust::given(None, ca_file.as_deref())?;
-            let builder = outside_client(&trust).map_err(Failure::new)?;
+            let builder = third_party_client(&trust).map_err(Failure::new)?;
             let builder = builder
                 .redirect(redirect::Policy::none())
                 .user_agent("devvm-server");
@@ -63,15 +62,8 @@ pub async fn send(request: RequestBuilder, patience: Duration) -> Result<Answer>
     let failed = |error| unanswered(&error, patience);
     let request = request.header(ACCEPT, "application/json").timeout(patience);
     let mut response = request.send().await.map_err(failed)?;
-    let mut body = Vec::new();
-    while let Some(chunk) = response.chunk().await.map_err(failed)? {
-        body.extend_from_slice(&chunk);
-        if body.len() > BODY_LIMIT {
-            return Err(Error::Unavailable(
-                "gave an answer of over 1 MiB".to_owned(),
-            ));
-        }
-    }
+    let body = read_body(&mut response, BODY_LIMIT).await.map_err(failed)?;
+    let body = body.ok_or_else(|| Error::Unavailable("gave an answer of over 1 MiB".to_owned()))?;
     Ok(Answer {
         status: response.status(),
         body,
@@ -99,8 +91,5 @@ fn unanswered(error: &reqwest::Error, patience: Duration) -> Error {
     if error.is_timeout() {
         return Error::Unavailable(format!("did not answer within {patience:?}"));
     }
-    // The outer layers only repeat the URL.
-    let innermost = std::iter::successors(error.source(), |&cause| cause.source()).last();
-    let why = innermost.map_or_else(|| error.to_string(), ToString::to_string);
-    Error::Unavailable(format!("cannot be reached: {why}"))
+    Error::Unavailable(format!("cannot be reached: {}", root_cause(error)))
 }

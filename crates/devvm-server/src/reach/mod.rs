@@ -49,7 +49,7 @@ impl Finding {
 impl Report {
     /// `vms` are those that the group has. This blocks.
     pub fn of(group: &Group, vms: &[VmId], config_dir: &Path) -> Result<Self> {
-        let tops = Tops::read(config_dir, Some(&VmId::draw(&group.prefix)))?;
+        let tops = Tops::read(config_dir, Some(&VmId::generate(&group.prefix)))?;
         let older: Vec<_> = vms.iter().filter(|id| !id.has_shape()).collect();
         let mut report = Self::default();
         report.states = report.sort("states", tops.states, group, &older);

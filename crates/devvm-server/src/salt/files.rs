@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::time::SystemTime;
 
-use devvm_client::sign_in;
+use devvm_client::master::sign_in;
 use devvm_local::{Context, Failure, Result, input};
 use devvm_protocol::{Digest, PublicKey, VmId};
 
@@ -135,7 +135,7 @@ impl Backend for Files {
         };
         for minion in cache.sessions() {
             if let Some(key) = self.keys.key_in_good_standing(&minion)? {
-                let session = sign_in::attempt(address, self.salt.ret_port, &minion, &key)?;
+                let session = sign_in(address, self.salt.ret_port, &minion, &key)?;
                 let refused = || Failure::new(format_args!("the master refuses {minion}"));
                 return Ok(Some(session.ok_or_else(refused)?.aes_mark));
             }

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use devvm_local::Result;
 use devvm_local::file::{self, Draft};
+use devvm_local::{Result, yaml};
 use devvm_protocol::{GroupName, Label, VmId};
 use serde::Serialize;
 
@@ -48,8 +48,12 @@ pub fn write(folder: &Path, id: &VmId, facts: &Facts) -> Result<()> {
         ("project", facts.project.as_ref().map(Label::as_str)),
         ("machine", facts.machine.as_ref().map(Label::as_str)),
     ];
-    let lines = fields
-        .map(|(name, value)| format!("  {name}: {}\n", value.map_or("null".to_owned(), quote)));
+    let lines = fields.map(|(name, value)| {
+        format!(
+            "  {name}: {}\n",
+            value.map_or("null".to_owned(), yaml::string_for_template)
+        )
+    });
     let text = format!("devvm:\n{}  verified: {}\n", lines.concat(), facts.verified);
     if file::holds(&path(folder, id), &text)? {
         return Ok(());
@@ -69,14 +73,4 @@ pub fn remove(folder: &Path, id: &VmId) -> Result<()> {
 
 fn path(folder: &Path, id: &VmId) -> PathBuf {
     folder.join(format!("{id}.yml"))
-}
-
-/// The master renders the file as Jinja, with all of Salt in scope, before it reads it as YAML. So
-/// all but plain characters are escapes, which only YAML understands.
-fn quote(text: &str) -> String {
-    let spell = |c: char| match c.is_ascii_alphanumeric() || "_ ./@-".contains(c) {
-        true => c.to_string(),
-        false => format!("\\U{:08x}", u32::from(c)),
-    };
-    format!("\"{}\"", text.chars().map(spell).collect::<String>())
 }

@@ -179,7 +179,7 @@ fn a_malformed_public_key() {
     let keys = [
         ("ssh-rsa AAAA".to_owned(), "not whole PEM"),
         (public_key()[..200].to_owned(), "not whole PEM"),
-        (PrivateKey::draw().expose().to_owned(), "a private key"),
+        (PrivateKey::generate().expose().to_owned(), "a private key"),
         (
             KeyPair::generate_for(&PKCS_ED25519)
                 .unwrap()

@@ -14,14 +14,14 @@ fn the_client_library_takes_a_vm_from_login_to_removal() {
         let key: ServiceKey = server.key.parse().unwrap();
         let url: ServerUrl = server.url.parse().unwrap();
         let endpoint = Endpoint::new(url, Trust::Pin(key.pin().unwrap()));
-        let client = Client::new(&endpoint, Client::PATIENT).unwrap();
+        let client = Client::new(&endpoint, Client::TIMEOUT).unwrap();
 
         let request = LoginRequest {
             owner: "dev".parse().unwrap(),
             group: None,
         };
         let login = client.log_in(&key, &request).unwrap().token;
-        let machine = MachineToken::draw();
+        let machine = MachineToken::generate();
         let request = TicketRequest {
             machine_token: machine.clone(),
             project: None,
@@ -29,9 +29,9 @@ fn the_client_library_takes_a_vm_from_login_to_removal() {
         };
         let ticket = client.ticket(&login, &request).unwrap();
         let request = EnrolRequest {
-            id: VmId::draw(&ticket.prefix),
+            id: VmId::generate(&ticket.prefix),
             public_key: public_key().parse().unwrap(),
-            vm_token: VmToken::draw(),
+            vm_token: VmToken::generate(),
             proof: None,
             owner: None,
             inherited: false,

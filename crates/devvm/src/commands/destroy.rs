@@ -32,8 +32,8 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
             let id = VmId::from_pasted(&args.id.unwrap_or_default()).map_err(|error| {
                 Failure::new(error).hint("give one whole id, from `devvm list`")
             })?;
-            moved_server::follow_in_passing(home, Client::HASTY);
-            queue::deliver_in_passing(home, Client::HASTY);
+            moved_server::follow_in_passing(home, Client::SHORT_TIMEOUT);
+            queue::deliver_in_passing(home, Client::SHORT_TIMEOUT);
             by_id(home, &id).context(format_args!("cannot remove {id}"))
         }
     }
@@ -57,8 +57,11 @@ fn by_machine(home: &Home, reference: &str) -> Result<()> {
         failure.warn();
     }
     let started = Instant::now();
-    moved_server::follow_in_passing(home, Client::HASTY / 2);
-    queue::deliver_and_tell(home, Client::HASTY.saturating_sub(started.elapsed()))
+    moved_server::follow_in_passing(home, Client::SHORT_TIMEOUT / 2);
+    queue::deliver_and_tell(
+        home,
+        Client::SHORT_TIMEOUT.saturating_sub(started.elapsed()),
+    )
 }
 
 fn by_other_home(home: &Home, pointer: &Pointer) -> Result<()> {

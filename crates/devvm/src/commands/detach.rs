@@ -28,7 +28,7 @@ pub fn run(home: &Home, args: &Args) -> Result<()> {
     }
     record.mark_destroyed(home)?;
     terminal::note(format_args!("Detached {}.", record.description()));
-    queue::deliver_and_tell(home, Client::HASTY)
+    queue::deliver_and_tell(home, Client::SHORT_TIMEOUT)
 }
 
 fn wipe_guest(record: &MachineRecord) -> Result<()> {

@@ -4,7 +4,6 @@ use std::net::SocketAddr;
 use std::time::Duration;
 
 use devvm_client::aws;
-use devvm_client::iam;
 use devvm_local::{Failure, Result, terminal};
 use devvm_protocol::Discovery;
 
@@ -25,7 +24,7 @@ pub fn run(args: &Args) -> Result<()> {
         Failure::new(error)
             .hint("a whole string is like \"provider=aws tag_key=role tag_value=salt\"")
     })?;
-    let found = aws::block_on(aws::discover(&wanted, iam::patience(LIMIT)))?;
+    let found = aws::block_on(aws::discover(&wanted, aws::Retries::noted(LIMIT)))?;
     if args.json {
         let rows = found.iter().map(|found| {
             serde_json::json!({ "address": found.address, "port": wanted.port(), "id": found.id })

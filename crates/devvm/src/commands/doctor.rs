@@ -1,6 +1,6 @@
 //! `devvm doctor`
 
-use devvm_client::doctor::{AtLink, Broken, Doctor, Link, Walk};
+use devvm_client::doctor::{AtLink, Broken, CheckResult, Doctor, Link};
 use devvm_client::{Client, Fault};
 use devvm_local::{Failure, Result};
 use devvm_protocol::message::Enrolment;
@@ -33,12 +33,12 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
     doctor.report(walk, args.json)
 }
 
-fn walk(doctor: &mut Doctor, home: &Home, options: ServerOptions) -> Walk {
+fn walk(doctor: &mut Doctor, home: &Home, options: ServerOptions) -> CheckResult {
     let project = Project::find(None, options).at(Link::Settings)?;
     if let Some(hook) = Hook::of(&project).at(Link::Settings)? {
         return with_webhook(doctor, home, &project, &hook);
     }
-    moved_server::follow(home, &project, Client::HASTY).at(Link::Settings)?;
+    moved_server::follow(home, &project, Client::SHORT_TIMEOUT).at(Link::Settings)?;
     let logins =
         Login::all(home, project.server.as_ref(), project.group.as_ref()).at(Link::Settings)?;
     if logins.is_empty() {
@@ -50,32 +50,32 @@ fn walk(doctor: &mut Doctor, home: &Home, options: ServerOptions) -> Walk {
 }
 
 /// The name and the port can still be checked. The pin comes only with the service key.
-fn without_login(doctor: &mut Doctor, home: &Home, project: &Project) -> Walk {
+fn without_login(doctor: &mut Doctor, home: &Home, project: &Project) -> CheckResult {
     let not_logged_in = session::not_logged_in_to(home, project);
     let Some(url) = &project.server else {
         return Err(Broken(Link::Settings, not_logged_in));
     };
-    doctor.holds(Link::Settings, url);
+    doctor.pass(Link::Settings, url);
     let endpoint = Endpoint::new(url.clone(), project.pin.map_or(Trust::Platform, Trust::Pin));
-    match Client::new(&endpoint, Client::PATIENT)?.health() {
+    match Client::new(&endpoint, Client::TIMEOUT)?.health() {
         Err(error) if matches!(error.fault, Fault::Untrusted { .. }) => {
             // This notes the name and the port, and the certificate is no fault yet.
             let _ = doctor.reaches(url, Err(error));
-            doctor.skips(Link::Certificate, "it is checked at login");
+            doctor.skip(Link::Certificate, "it is checked at login");
         }
         health => doctor.reaches(url, health)?,
     }
     Err(Broken(Link::Credential, not_logged_in))
 }
 
-fn with_webhook(doctor: &mut Doctor, home: &Home, project: &Project, hook: &Hook) -> Walk {
+fn with_webhook(doctor: &mut Doctor, home: &Home, project: &Project, hook: &Hook) -> CheckResult {
     let url = &hook.endpoint.address;
     let master = hook.master(project, None).at(Link::Settings)?;
-    doctor.holds(
+    doctor.pass(
         Link::Settings,
         format_args!("group {} of the webhook at {url}", hook.membership.group),
     );
-    doctor.reaches(url, Client::new(&hook.endpoint, Client::PATIENT)?.answers())?;
+    doctor.reaches(url, Client::new(&hook.endpoint, Client::TIMEOUT)?.ping())?;
     let at_hand = login_method::key_at_hand(project).at(Link::Credential)?;
     if at_hand.is_none() && hook.kept_key(home).at(Link::Credential)?.is_none() {
         return Err(Broken(
@@ -83,30 +83,30 @@ fn with_webhook(doctor: &mut Doctor, home: &Home, project: &Project, hook: &Hook
             session::not_logged_in_to(home, project),
         ));
     }
-    doctor.skips_what_the_webhook_hides();
+    doctor.skip_for_webhook();
     doctor.master_is_open(&master)?;
     let mut machines = MachineRecord::all(home).at(Link::Minion)?;
     machines.retain(|record| record.server_id == hook.membership.server_id);
     guest_checks::walk(doctor, &machines, &Tools::default(), &[])
 }
 
-fn with_login(doctor: &mut Doctor, home: &Home, mut login: Login) -> Walk {
-    doctor.holds(Link::Settings, &login);
-    let client = Client::new(&login.endpoint, Client::PATIENT)?;
+fn with_login(doctor: &mut Doctor, home: &Home, mut login: Login) -> CheckResult {
+    doctor.pass(Link::Settings, &login);
+    let client = Client::new(&login.endpoint, Client::TIMEOUT)?;
     doctor.reaches(&login.endpoint.address, client.health())?;
     login
         .follow(home, client.latest_endpoint())
         .at(Link::Settings)?;
     queue::deliver_resting(home, &login);
 
-    let session = Session::open(login, Client::PATIENT).at(Link::Credential)?;
+    let session = Session::open(login, Client::TIMEOUT).at(Link::Credential)?;
     let Session {
         login,
         token,
         client,
     } = &session;
     client.membership(token)?;
-    doctor.holds(
+    doctor.pass(
         Link::Credential,
         format_args!("login {} of {}", login.id, login.owner),
     );
@@ -123,7 +123,7 @@ fn with_login(doctor: &mut Doctor, home: &Home, mut login: Login) -> Walk {
         check_record(record, &vms, &tools).at(Link::Record)?;
     }
     if vms.is_empty() {
-        doctor.skips(Link::Record, "you have no VM here yet");
+        doctor.skip(Link::Record, "you have no VM here yet");
     }
     vms.iter().try_for_each(|vm| doctor.vm_is_active(vm))?;
     vms.iter().try_for_each(|vm| doctor.key_is_accepted(vm))?;

@@ -81,7 +81,7 @@ fn settings(home: &Home, ServerOptions { server, group }: ServerOptions) -> Resu
 }
 
 fn ask_for_server() -> Result<Address> {
-    if !terminal::is_attended() {
+    if !terminal::is_interactive() {
         return Err(Failure::new("devvm.toml needs the server's URL")
             .hint("run `devvm init --server https://salt.example.com:9999`"));
     }

@@ -106,7 +106,7 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
             server,
             project.group.as_ref(),
             method,
-            Client::PATIENT,
+            Client::TIMEOUT,
         )?;
         return Ok(());
     }
@@ -125,7 +125,7 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
     };
     match given_key(&project)? {
         Some(key) => Ok(use_key(key)?),
-        None if terminal::is_attended() => Ok(key_prompt::ask(server, None, use_key)?),
+        None if terminal::is_interactive() => Ok(key_prompt::ask(server, None, use_key)?),
         None => Err(Failure::new("there is no service key to log in with")
             .hint("pipe it in, set DEVVM_SERVICE_KEY, or run this on a terminal")),
     }
@@ -161,7 +161,7 @@ fn log_in(
 ) -> Result<(), CallError> {
     let _lock = Login::lock(home)?;
     if let Some(hook) = Hook::of(project)? {
-        hook.check(Client::PATIENT).context("cannot log in")?;
+        hook.check(Client::TIMEOUT).context("cannot log in")?;
         hook.keep(home, key, owner)?;
         terminal::note(
             "Kept the service key, in a file that only you can read. The webhook cannot say if it is right.",
@@ -169,7 +169,7 @@ fn log_in(
         return Ok(());
     }
     let method = LoginMethod::Key(key, owner);
-    Session::log_in(home, project, server, group, method, Client::PATIENT).map(drop)
+    Session::log_in(home, project, server, group, method, Client::TIMEOUT).map(drop)
 }
 
 fn given_key(project: &Project) -> Result<Option<ServiceKey>> {

@@ -43,7 +43,7 @@ pub fn run(home: &Home, ServerOptions { server, group }: ServerOptions) -> Resul
 }
 
 fn end(home: &Home, login: &Login) -> Result<()> {
-    let session = Session::open(login.clone(), Client::PATIENT)?;
+    let session = Session::open(login.clone(), Client::TIMEOUT)?;
     match session.client.log_out(&session.token) {
         Err(error) if error.is_outage() => Err(error.into()),
         // A login that the server refuses has ended already.

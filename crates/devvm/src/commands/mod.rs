@@ -75,8 +75,8 @@ enum Command {
 pub fn run(Cli { command }: Cli) -> Result<()> {
     let home = || {
         let home = Home::find()?;
-        moved_server::follow_in_passing(&home, Client::HASTY);
-        queue::deliver_in_passing(&home, Client::HASTY);
+        moved_server::follow_in_passing(&home, Client::SHORT_TIMEOUT);
+        queue::deliver_in_passing(&home, Client::SHORT_TIMEOUT);
         Result::<_>::Ok(home)
     };
     match command {

@@ -18,14 +18,14 @@ pub struct Args {
 
 pub fn run(home: &Home, args: Args) -> Result<()> {
     let project = Project::find(None, args.options)?;
-    let (session, grant) = Session::call(home, &project, Client::PATIENT, |session| {
+    let (session, grant) = Session::call(home, &project, Client::TIMEOUT, |session| {
         session.claim_machines(home)?;
         Ok(session.client.page_link(&session.token)?)
     })?;
     let link = grant.at(&session.client.url().expect("it has just answered"));
     terminal::note("This link signs you in once, within 2 minutes:");
     terminal::print(&link)?;
-    if !args.print && terminal::is_attended() && open::that_detached(&link).is_err() {
+    if !args.print && terminal::is_interactive() && open::that_detached(&link).is_err() {
         Failure::new("found no browser to start")
             .hint("open the link yourself")
             .warn();

@@ -22,7 +22,7 @@ use crate::tools::vagrant::MachineFolder;
 use crate::webhook::hook::Hook;
 
 /// Short enough that `vagrant up` off the VPN fails soon, and long enough for a slow link.
-const CHECK_TIME: std::time::Duration = Client::HASTY.saturating_mul(2);
+const CHECK_TIME: std::time::Duration = Client::SHORT_TIMEOUT.saturating_mul(2);
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -96,7 +96,7 @@ pub fn run(home: &Home, command: Command) -> Result<()> {
                 return hook.check(CHECK_TIME);
             }
             let (session, standing) = Session::call(home, &project, CHECK_TIME, |session| {
-                Ok(session.client.standing(&session.token)?)
+                Ok(session.client.membership_details(&session.token)?)
             })?;
             match standing.person.filter(|person| !person.may_enrol) {
                 None => Ok(()),
@@ -124,7 +124,7 @@ pub fn run(home: &Home, command: Command) -> Result<()> {
                 Pointer::adopt_record(&folder, home)?;
             }
             predecessors::queue_if_gone(home, &project::folder(&project)?, &name, None)?;
-            queue::deliver_and_tell(home, Client::HASTY)
+            queue::deliver_and_tell(home, Client::SHORT_TIMEOUT)
         }
         Command::Package { machine } => boxes::end_ids_of(home, &machine)
             .context("cannot take this machine's key off the master, and the box would hold it"),

@@ -73,7 +73,7 @@ pub fn run(home: &Home, args: &Args) -> Result<()> {
             record.mark_destroyed(home)?;
         }
     }
-    queue::deliver_and_tell(home, Client::PATIENT)
+    queue::deliver_and_tell(home, Client::TIMEOUT)
 }
 
 fn drop_queued(home: &Home, server: Option<&Address>, consent: &Consent) -> Result<()> {

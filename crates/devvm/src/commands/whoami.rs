@@ -137,8 +137,8 @@ fn cells(row: &Row) -> [String; 8] {
 fn row(home: &Home, login: Login) -> Row {
     let mut person = None;
     let mut check = || {
-        let mut session = Session::open(login.clone(), Client::HASTY)?;
-        person = session.client.standing(&session.token)?.person;
+        let mut session = Session::open(login.clone(), Client::SHORT_TIMEOUT)?;
+        person = session.client.membership_details(&session.token)?.person;
         session.follow_server(home)?;
         queue::deliver_resting(home, &login);
         Ok(())
@@ -179,7 +179,7 @@ fn by_iam(args: Args) -> Result<()> {
         to_add,
     } = match &project.server {
         Some(server) => {
-            let client = Client::new(&project.endpoint(server)?, Client::PATIENT)?;
+            let client = Client::new(&project.endpoint(server)?, Client::TIMEOUT)?;
             let answer = prover.present(&client, project.group.as_ref(), Client::aws_identity)?;
             answer.map_err(|error| prover.explain(error))?
         }

@@ -61,9 +61,9 @@ fn from_server(home: &Home, project: &Project, arch: &Arch, optional: bool) -> R
         ));
     }
     let patience = if optional {
-        Client::HASTY
+        Client::SHORT_TIMEOUT
     } else {
-        Client::PATIENT
+        Client::TIMEOUT
     };
     let (session, info) = Session::call(home, project, patience, |session| {
         Ok(session.client.agent_info(&session.token, arch)?)

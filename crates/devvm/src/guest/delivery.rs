@@ -45,7 +45,7 @@ impl Guest {
 
         terminal::note("Copying devvm-agent into the guest");
         // A name that no other user of the guest can guess.
-        let upload = format!("/tmp/devvm-agent-{}", MachineToken::draw().digest());
+        let upload = format!("/tmp/devvm-agent-{}", MachineToken::generate().digest());
         let install = format!("install_agent {upload} {}", agent.digest());
         self.upload(agent.bytes, &upload)?;
         let installed = self.run(&install)?.into_output();

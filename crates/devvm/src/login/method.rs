@@ -61,7 +61,7 @@ impl LoginMethod {
         let for_provider = || {
             Ok::<_, Failure>(Client::new(
                 &known_endpoint(home, project, server)?,
-                Client::PATIENT,
+                Client::TIMEOUT,
             )?)
         };
         match self {

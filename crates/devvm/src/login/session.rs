@@ -29,7 +29,7 @@ impl Session {
     /// `patience` covers the keyring and one call together, unless someone is there to unlock it.
     pub fn open(login: Login, patience: Duration) -> Result<Self> {
         let started = Instant::now();
-        let attended = terminal::is_attended() || keyring::may_open_a_dialog();
+        let attended = terminal::is_interactive() || keyring::may_open_a_dialog();
         let token = login.token(if attended { Duration::MAX } else { patience })?;
         let spent = if attended {
             Duration::ZERO
@@ -85,7 +85,7 @@ impl Session {
                 let log_in = |method| Self::log_in(home, project, server, group, method, patience);
                 match LoginMethod::at_hand(project, stale.as_ref())? {
                     Some(method) => log_in(method)?,
-                    None if terminal::is_attended() => {
+                    None if terminal::is_interactive() => {
                         terminal::note(Failure::from(obstacle));
                         key_prompt::ask(server, group, |key| {
                             log_in(LoginMethod::Key(key, owner.clone()))
@@ -115,7 +115,7 @@ impl Session {
         }
         let mut failure = None;
         for login in logins {
-            let mut session = Self::open(login, Client::PATIENT)?;
+            let mut session = Self::open(login, Client::TIMEOUT)?;
             session.claim_machines(home)?;
             match call(&session) {
                 Ok(answer) => return session.follow_server(home).map(|()| answer),
@@ -139,7 +139,7 @@ impl Session {
     fn confirm_pins(&self) {
         let endpoint = &self.login.endpoint;
         if endpoint.pins().len() > 1
-            && let Ok(client) = Client::new(endpoint, Client::HASTY)
+            && let Ok(client) = Client::new(endpoint, Client::SHORT_TIMEOUT)
         {
             let _ = client.membership(&self.token);
         }
@@ -178,7 +178,7 @@ impl Session {
         }
         for old in replaced {
             if old.membership.server_id == session.login.membership.server_id
-                && let Ok(token) = old.token(Client::HASTY)
+                && let Ok(token) = old.token(Client::SHORT_TIMEOUT)
             {
                 session.replace(&old, &token);
             }

@@ -53,12 +53,12 @@ pub fn for_server(
     let no_ticket = |error: CallError| Failure::from(error).within("cannot get a ticket");
     let Some(known) = known else {
         // Before the ticket, so that what is gone does not count against the quota.
-        queue::deliver_in_passing(home, Client::HASTY);
-        return ask_for_pass(home, project, machine, Client::PATIENT).map_err(no_ticket);
+        queue::deliver_in_passing(home, Client::SHORT_TIMEOUT);
+        return ask_for_pass(home, project, machine, Client::TIMEOUT).map_err(no_ticket);
     };
     let may_be_enrolled =
         project.group.as_ref() == Some(&known.group) && !known.joined_by.is_webhook();
-    let answer = match ask_for_pass(home, project, machine, Client::HASTY) {
+    let answer = match ask_for_pass(home, project, machine, Client::SHORT_TIMEOUT) {
         Ok(answer) => answer,
         Err(CallError::Unavailable(failure)) if may_be_enrolled => {
             failure
@@ -68,7 +68,10 @@ pub fn for_server(
         }
         Err(error) => return Err(no_ticket(error)),
     };
-    queue::deliver_in_passing(home, Client::HASTY.saturating_sub(started.elapsed()));
+    queue::deliver_in_passing(
+        home,
+        Client::SHORT_TIMEOUT.saturating_sub(started.elapsed()),
+    );
     Ok(answer)
 }
 
@@ -98,7 +101,7 @@ pub fn for_webhook(
     let reissued = record.vm.is_some();
     let id = record
         .vm
-        .get_or_insert_with(|| VmId::draw(&membership.prefix))
+        .get_or_insert_with(|| VmId::generate(&membership.prefix))
         .clone();
     record.endpoint = endpoint.clone();
     record.joined_by = destination.joined_by;

@@ -1,7 +1,7 @@
 //! The doctor's last two links, the minion and its highstate. Each guest that runs is asked, and for
 //! the others the server's last report must do.
 
-use devvm_client::doctor::{AtLink, Doctor, Link, Walk};
+use devvm_client::doctor::{AtLink, CheckResult, Doctor, Link};
 use devvm_local::{Context, Failure};
 use devvm_protocol::VmId;
 use devvm_protocol::health::{Health, ListedVm};
@@ -35,7 +35,7 @@ pub fn walk(
     machines: &[MachineRecord],
     tools: &Tools,
     listed: &[ListedVm],
-) -> Walk {
+) -> CheckResult {
     let mut asked = Vec::new();
     for record in machines {
         let (Whereabouts::Here(machine), Some(id)) = (tools.locate(record), &record.vm) else {
@@ -46,11 +46,11 @@ pub fn walk(
             asked.push((id, ask(doctor, record, id, &guest)?));
         } else if record.attached.is_some() {
             let name = record.description();
-            doctor.skips(Link::Minion, format_args!("{name} is off, or out of reach"));
+            doctor.skip(Link::Minion, format_args!("{name} is off, or out of reach"));
         }
     }
     if asked.is_empty() {
-        doctor.skips(Link::Minion, "none of your VMs is running here");
+        doctor.skip(Link::Minion, "none of your VMs is running here");
     }
     for vm in listed {
         if asked.iter().all(|(id, _)| **id != vm.vm.id) {
@@ -64,7 +64,12 @@ pub fn walk(
 }
 
 /// Fails with the guest's own first broken link, unless that is its highstate.
-fn ask(doctor: &mut Doctor, record: &MachineRecord, id: &VmId, guest: &Guest) -> Walk<Report> {
+fn ask(
+    doctor: &mut Doctor,
+    record: &MachineRecord,
+    id: &VmId,
+    guest: &Guest,
+) -> CheckResult<Report> {
     let mend = match record.attached {
         Some(_) => "run `devvm attach` again",
         None => "run `vagrant up`",
@@ -89,8 +94,8 @@ fn ask(doctor: &mut Doctor, record: &MachineRecord, id: &VmId, guest: &Guest) ->
         .iter()
         .find(|it| it.link == "minion" && it.ok.is_none())
     {
-        Some(skipped) => doctor.skips(Link::Minion, format_args!("{id}: {}", skipped.detail)),
-        None => doctor.holds(
+        Some(skipped) => doctor.skip(Link::Minion, format_args!("{id}: {}", skipped.detail)),
+        None => doctor.pass(
             Link::Minion,
             format_args!("the master answers the test.ping of {id}"),
         ),
@@ -107,6 +112,6 @@ fn warn_if_unwell(doctor: &mut Doctor, listed: &ListedVm) {
     };
     if let (Some(reason), Some(step)) = (&listed.reason, &listed.next_step) {
         let warning = Failure::new(format_args!("{}: {reason}", listed.vm.id));
-        doctor.warns(link, &warning.hint(step));
+        doctor.warn(link, &warning.hint(step));
     }
 }

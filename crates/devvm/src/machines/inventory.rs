@@ -170,8 +170,8 @@ impl Inventory {
 
 fn ask(home: &Home, login: &Login, whose: Whose) -> Result<Answer, CallError> {
     let patience = match whose {
-        Whose::Own => Client::HASTY,
-        Whose::WholeGroups => Client::PATIENT,
+        Whose::Own => Client::SHORT_TIMEOUT,
+        Whose::WholeGroups => Client::TIMEOUT,
     };
     let mut session = Session::open(login.clone(), patience)?;
     session.claim_machines(home)?;

@@ -20,7 +20,7 @@ pub fn end_ids_of(home: &Home, reference: &str) -> Result<()> {
     if let Some(folder) = &folder {
         Pointer::adopt_record(folder, home)?;
     }
-    moved_server::follow_in_passing(home, Client::HASTY);
+    moved_server::follow_in_passing(home, Client::SHORT_TIMEOUT);
     let Some(mut record) = MachineRecord::find(home, reference)? else {
         return Err(Failure::new("this host has no record of the machine")
             .hint("run `vagrant up`, and then package it"));
@@ -35,7 +35,7 @@ pub fn end_ids_of(home: &Home, reference: &str) -> Result<()> {
     queue::remove_now(home, record.clone())?;
 
     // With another token it is another machine, to the server and to its guest's agent.
-    let token = MachineToken::draw();
+    let token = MachineToken::generate();
     record.update(home, |stored| {
         (stored.vm, stored.former, stored.ticketed) = (None, None, false);
         stored.token = token.clone();

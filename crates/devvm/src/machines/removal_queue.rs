@@ -62,8 +62,8 @@ fn bring_up_to_date(home: &Home, logins: &[Login], record: &mut MachineRecord) -
 /// For a removal that may not wait in the queue.
 pub fn remove_now(home: &Home, mut record: MachineRecord) -> Result<()> {
     bring_up_to_date(home, &Login::all(home, None, None)?, &mut record)?;
-    let answer = tell(&Client::new(&record.endpoint, Client::PATIENT)?, &record)?;
-    follow_up(&record, &answer, Client::PATIENT)?;
+    let answer = tell(&Client::new(&record.endpoint, Client::TIMEOUT)?, &record)?;
+    follow_up(&record, &answer, Client::TIMEOUT)?;
     match answer {
         Answer::Refused => Err(Failure::new("its key is still on the master")
             .hint("run `vagrant provision` with the server's devvm.toml, and try again")),
@@ -99,14 +99,16 @@ pub fn deliver_in_passing(home: &Home, patience: Duration) {
 /// For a command that has just reached this login's server: its removals need rest no longer.
 pub fn deliver_resting(home: &Home, login: &Login) {
     let chosen = |record: &MachineRecord| record.belongs_with(login) && !is_due(record);
-    if let Err(failure) = deliver(home, Client::HASTY, chosen) {
+    if let Err(failure) = deliver(home, Client::SHORT_TIMEOUT, chosen) {
         failure.warn();
     }
 }
 
 /// For a login whose server has just been found at a new address.
 pub fn deliver_to(home: &Home, login: &Login) {
-    if let Err(failure) = deliver(home, Client::HASTY, |record| record.belongs_with(login)) {
+    if let Err(failure) = deliver(home, Client::SHORT_TIMEOUT, |record| {
+        record.belongs_with(login)
+    }) {
         failure.warn();
     }
 }

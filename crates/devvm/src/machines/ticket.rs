@@ -52,7 +52,7 @@ pub fn issue(
     let guest_server = wanted.guest_server.or(project.guest_server.clone());
     let (record, admission) = match Hook::of(project)? {
         Some(hook) => {
-            queue::deliver_in_passing(home, Client::HASTY);
+            queue::deliver_in_passing(home, Client::SHORT_TIMEOUT);
             admission::for_webhook(home, project, machine, &hook, guest_server.as_ref())?
         }
         None => admission::for_server(home, project, machine, known, started)?,

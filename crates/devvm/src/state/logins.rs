@@ -220,5 +220,5 @@ fn keyring_patience() -> Duration {
     if keyring::may_open_a_dialog() {
         return Duration::from_secs(120);
     }
-    Duration::from_secs(if terminal::is_attended() { 15 } else { 4 })
+    Duration::from_secs(if terminal::is_interactive() { 15 } else { 4 })
 }

@@ -98,7 +98,7 @@ impl MachineRecord {
     fn draw(reference: &str, destination: &Destination) -> Self {
         Self {
             reference: reference.to_owned(),
-            token: MachineToken::draw(),
+            token: MachineToken::generate(),
             endpoint: destination.endpoint.clone(),
             server_id: destination.membership.server_id,
             group: destination.membership.group.clone(),

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use devvm_client::Client;
 use devvm_client::aws;
-use devvm_client::{iam, trust};
+use devvm_client::trust;
 use devvm_local::{Result, settings};
 use devvm_protocol::{Address, Digest, Endpoint, GroupName, Host, Prefix, ServerUrl, ServiceKey};
 use serde::Deserialize;
@@ -106,7 +106,10 @@ pub fn urls(address: &Address) -> Result<Vec<ServerUrl>> {
     let Address::Discovered(discovery) = address else {
         return Ok(address.listed().to_vec());
     };
-    let found = aws::block_on(aws::discover(discovery, iam::patience(Client::PATIENT)))?;
+    let found = aws::block_on(aws::discover(
+        discovery,
+        aws::Retries::noted(Client::TIMEOUT),
+    ))?;
     Ok(found
         .iter()
         .map(|found| discovery.url_at(found.address))

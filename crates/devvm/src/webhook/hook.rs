@@ -93,7 +93,7 @@ impl Hook {
 
     /// That is all that can be checked: the webhook answers the same to any key.
     pub fn check(&self, patience: Duration) -> Result<()> {
-        Ok(Client::new(&self.endpoint, patience)?.answers()?)
+        Ok(Client::new(&self.endpoint, patience)?.ping()?)
     }
 
     pub fn kept_key(&self, home: &Home) -> Result<Option<KeptKey>> {
@@ -112,7 +112,7 @@ impl Hook {
         let key = match (login_method::key_at_hand(project)?, &kept) {
             (Some(key), _) => key,
             (None, Some(kept)) => return Ok(kept.clone()),
-            (None, None) if terminal::is_attended() => {
+            (None, None) if terminal::is_interactive() => {
                 key_prompt::ask(&self.endpoint.address, Some(&self.membership.group), Ok)?
             }
             (None, None) => return Err(session::not_logged_in_to(home, project)),

@@ -21,7 +21,7 @@ pub async fn run(
     show_plan(registry, operator, &somebody, &name).await?;
     name_direct_joins(registry, operator, &somebody).await?;
     ways_back::name(registry, operator, &somebody).await?;
-    if !consent.is_given(&format!("Remove {}?", terminal::harmless(&name)))? {
+    if !consent.is_given(&format!("Remove {}?", terminal::sanitize(&name)))? {
         terminal::note("Changed nothing.");
         return Ok(());
     }

@@ -3,7 +3,7 @@
 use axum::Json;
 use axum::extract::State;
 use devvm_protocol::message::Enrolment;
-use devvm_protocol::message::{Done, EnrolRequest, HookAction, HookAnswer, HookRequest, Removal};
+use devvm_protocol::message::{Done, EnrolRequest, HookAction, HookRequest, HookResponse, Removal};
 use devvm_protocol::report::Report;
 use utoipa_axum::routes;
 
@@ -90,12 +90,12 @@ async fn leave(State(registry): Shared, guest: EnrolledVm) -> Result<Json<Remova
 #[utoipa::path(post, path = "/hook/dev/service",
     request_body(content((HookRequest = "application/json"),
         (HookRequest = "application/x-www-form-urlencoded"))),
-    responses((status = OK, body = HookAnswer)))]
+    responses((status = OK, body = HookResponse)))]
 async fn hook(
     State(registry): Shared,
     caller: Caller,
     FormOrBody(HookRequest { id, key, action }): FormOrBody<HookRequest>,
-) -> Result<Json<HookAnswer>> {
+) -> Result<Json<HookResponse>> {
     let held = match action {
         HookAction::Register => {
             let holder = caller.proved(registry.access.key_holder(caller.actor(), &key).await?);
@@ -107,7 +107,7 @@ async fn hook(
             false
         }
     };
-    Ok(Json(HookAnswer {
+    Ok(Json(HookResponse {
         success: true,
         held,
     }))

@@ -7,7 +7,7 @@ use axum::response::IntoResponse;
 use devvm_protocol::message::{
     AwsChallenge, AwsIdentity, AwsProof, Done, LoginGrant, LoginRequest, PageLink,
 };
-use devvm_protocol::people::{InheritRequest, Standing, TakeAlongRequest};
+use devvm_protocol::people::{InheritRequest, MembershipDetails, TakeAlongRequest};
 use utoipa_axum::routes;
 
 use super::Routes;
@@ -34,13 +34,13 @@ pub fn routes() -> Routes {
 
 /// Checks a credential, and tells its group. For a login, it also tells whose it is.
 #[utoipa::path(get, path = "/v1/group", security(("service_key" = []), ("login" = [])),
-    responses((status = OK, body = Standing)))]
+    responses((status = OK, body = MembershipDetails)))]
 async fn membership(
     State(registry): Shared,
     caller: Caller,
     bearer: Bearer,
     headers: HeaderMap,
-) -> Result<Json<Standing>> {
+) -> Result<Json<MembershipDetails>> {
     let access = &registry.access;
     let admission = match bearer.parse() {
         Ok(login) => Admission::Login(access.owner(caller.actor(), &login).await?),
@@ -59,7 +59,7 @@ async fn membership(
         }
         _ => None,
     };
-    Ok(Json(Standing { membership, person }))
+    Ok(Json(MembershipDetails { membership, person }))
 }
 
 /// Trades a service key for a login. Each call is a use of the key.

@@ -4,7 +4,7 @@ use axum::Json;
 use axum::extract::State;
 use devvm_protocol::message::LoginGrant;
 use devvm_protocol::sso::{
-    BrowserFlow, DeviceFlow, FlowEnd, FlowOutcome, FlowRequest, IdTokenLogin,
+    BrowserFlow, DeviceFlow, FlowRequest, IdTokenLogin, SsoLoginRequest, SsoLoginResponse,
 };
 use utoipa_axum::routes;
 
@@ -43,14 +43,14 @@ async fn start_device_flow(
 }
 
 /// Trades a flow for a login. For a device flow, ask again until the answer has one.
-#[utoipa::path(post, path = "/v1/sso/logins", request_body = FlowEnd,
-    responses((status = OK, body = FlowOutcome)))]
+#[utoipa::path(post, path = "/v1/sso/logins", request_body = SsoLoginRequest,
+    responses((status = OK, body = SsoLoginResponse)))]
 async fn end_flow(
     State(registry): Shared,
     caller: Caller,
-    Body(end): Body<FlowEnd>,
-) -> Result<Json<FlowOutcome>> {
-    let mut outcome = FlowOutcome::default();
+    Body(end): Body<SsoLoginRequest>,
+) -> Result<Json<SsoLoginResponse>> {
+    let mut outcome = SsoLoginResponse::default();
     match registry.access.end_flow(caller.actor(), &end).await? {
         FlowStep::Waiting { slow_down } => outcome.slow_down = slow_down,
         FlowStep::Done(signed_in) => {

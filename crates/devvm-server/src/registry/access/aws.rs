@@ -247,7 +247,7 @@ fn unverified(why: Unverified) -> Refusal {
             "the credentials are wrong or have expired, or the token was made for another server or \
              challenge; with --exec, give {audience} as the cluster's name",
         ),
-        Unverified::Unasked(why) => Refusal::new(
+        Unverified::Unavailable(why) => Refusal::new(
             Code::StsFailed,
             format_args!("the server got no word from STS at {why}"),
             "try again; the server needs a route to STS, such as a NAT gateway or `sts_endpoint`",

@@ -111,7 +111,7 @@ impl Access {
         newcomer: Newcomer,
     ) -> Result<LoginGrant> {
         let membership = self.membership(group)?;
-        let token = LoginToken::draw();
+        let token = LoginToken::generate();
         let clock = lease_clock::read(writer, &self.clock).await?;
         let now = clock.read_at;
         let login = LoginRecord {

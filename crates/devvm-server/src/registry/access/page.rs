@@ -73,7 +73,7 @@ impl Access {
             Stage::Link => LINK_LIFE,
             Stage::Session => SESSION_LIFE,
         };
-        let token = PageToken::draw();
+        let token = PageToken::generate();
         let now = self.clock.now();
         writer
             .insert_page_token(token.digest(), stage, &visitor.page_user(), now + life)

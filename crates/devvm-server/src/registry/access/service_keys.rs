@@ -81,7 +81,7 @@ impl Access {
 
     pub fn draw_key(&self) -> ServiceKey {
         let carries_pin = self.policy.settings().tls.is_none();
-        ServiceKey::draw(self.policy.authorities().signing.pin(), carries_pin)
+        ServiceKey::generate(self.policy.authorities().signing.pin(), carries_pin)
     }
 
     /// Only its digest is kept.

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use devvm_protocol::sso::{BrowserFlow, DeviceFlow, FlowEnd, FlowRequest};
+use devvm_protocol::sso::{BrowserFlow, DeviceFlow, FlowRequest, SsoLoginRequest};
 use devvm_protocol::{Code, Digest, GroupName};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
@@ -85,7 +85,7 @@ impl Access {
     }
 
     /// Redeems the flow's code, and so uses it up.
-    pub async fn end_flow(&self, caller: &Actor, end: &FlowEnd) -> Result<FlowStep> {
+    pub async fn end_flow(&self, caller: &Actor, end: &SsoLoginRequest) -> Result<FlowStep> {
         let (flow, provider) = self.open_flow(end)?;
         let (code, nonce) = match (&flow.secrets, &end.code) {
             (Secrets::Browser(secrets), Some(code)) => (code, Some(secrets.nonce.as_str())),
@@ -186,7 +186,7 @@ impl Access {
             .seal(SEALED_AS, &serde_json::json!(flow).to_string())
     }
 
-    fn open_flow(&self, end: &FlowEnd) -> Result<(Flow, Arc<Provider>)> {
+    fn open_flow(&self, end: &SsoLoginRequest) -> Result<(Flow, Arc<Provider>)> {
         let opened = self.sealer().open(SEALED_AS, &end.flow);
         let flow = opened.and_then(|json| serde_json::from_str::<Flow>(&json).ok());
         let flow = flow.ok_or_else(|| bad_flow("that sign-in did not start at this server"))?;

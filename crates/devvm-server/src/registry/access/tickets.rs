@@ -27,7 +27,7 @@ impl Access {
         owner: &Owner,
         machine: Digest,
     ) -> Result<Pass> {
-        let pass = Pass::draw();
+        let pass = Pass::generate();
         let now = self.clock.now();
         let ticket = TicketRecord {
             digest: pass.digest(),

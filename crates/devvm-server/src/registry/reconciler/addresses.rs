@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::net::UdpSocket;
 use std::time::Duration;
 
-use devvm_client::aws::{self, Patience};
+use devvm_client::aws::{self, Retries};
 use devvm_local::Failure;
 use devvm_protocol::{Code, Discovery, Host};
 use tokio::sync::Mutex;
@@ -16,10 +16,7 @@ use crate::registry::{Refusal, Result};
 use crate::settings::{MasterAddress, Settings};
 
 /// Less than a client waits, so that it gets our error and not its own time-out.
-const PATIENCE: Patience = Patience {
-    limit: Duration::from_secs(7),
-    progress: |_| (),
-};
+const TIMEOUT: Duration = Duration::from_secs(7);
 
 pub struct Addresses {
     policy: Policy,
@@ -133,7 +130,7 @@ async fn hosts_of(entry: &MasterAddress) -> Result<Vec<Host>> {
 }
 
 fn search(discovery: &Discovery) -> std::result::Result<Vec<Host>, Failure> {
-    let mut found = aws::block_on(aws::discover(discovery, PATIENCE))?;
+    let mut found = aws::block_on(aws::discover(discovery, Retries::silent(TIMEOUT)))?;
     // This host's own master goes first, since only that one is sure to have a new key at once. An
     // address is this host's if a socket can be bound to it.
     found.sort_by_cached_key(|found| UdpSocket::bind((found.address, 0)).is_err());

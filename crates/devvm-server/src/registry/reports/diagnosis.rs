@@ -5,7 +5,7 @@ use devvm_protocol::VmId;
 use devvm_protocol::health::{Health, ListedVm};
 use devvm_protocol::message::{BANNED, VmState};
 use devvm_protocol::people::Role;
-use devvm_protocol::report::{Highstate, Outcome};
+use devvm_protocol::report::{Highstate, HighstateOutcome};
 
 use super::Reports;
 use crate::registry::Result;
@@ -102,7 +102,7 @@ fn reason(it: &Examined) -> Option<String> {
     }
     let reason = match it.health {
         Health::Ok => return None,
-        Health::HighstateFailed => &format!("its last highstate {}", highstate(it)?.verdict()),
+        Health::HighstateFailed => &format!("its last highstate {}", highstate(it)?.summary()),
         Health::MinionDown if lacks_salt(it) => "Salt is not installed in it, or has never started",
         Health::MinionDown => "its minion is not running, so no job reaches it",
         Health::KeyLost => "a master does not accept its key, so no job reaches it",
@@ -179,10 +179,10 @@ fn how_to_see_why(it: &Examined, relation: Relation) -> String {
     let id = &it.vm.id;
     let outcome = highstate(it).map(|last| last.outcome);
     let function = match outcome {
-        Some(Outcome::PillarFailed) => {
+        Some(HighstateOutcome::PillarFailed) => {
             return "the master's log says what is wrong with the pillar".to_owned();
         }
-        Some(Outcome::NoStates) => "state.show_top",
+        Some(HighstateOutcome::NoStates) => "state.show_top",
         _ => "state.apply",
     };
     match relation {

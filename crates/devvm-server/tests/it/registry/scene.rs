@@ -65,13 +65,13 @@ impl Machine {
         let request = EnrolRequest {
             id: new_id().parse().unwrap(),
             public_key: public_key().parse().unwrap(),
-            vm_token: VmToken::draw(),
+            vm_token: VmToken::generate(),
             proof: None,
             owner: None,
             inherited: false,
         };
         Self {
-            token: MachineToken::draw(),
+            token: MachineToken::generate(),
             request,
         }
     }

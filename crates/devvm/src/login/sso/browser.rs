@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use devvm_client::Client;
 use devvm_local::{Failure, Result, input, terminal};
 use devvm_protocol::message::LoginGrant;
-use devvm_protocol::sso::{BrowserFlow, CALLBACK_PATH, FlowEnd, FlowRequest};
+use devvm_protocol::sso::{BrowserFlow, CALLBACK_PATH, FlowRequest, SsoLoginRequest};
 use tiny_http::{Request, Response, Server};
 use url::{Url, form_urlencoded};
 
@@ -125,7 +125,7 @@ fn finish(
                 .fold(failure, Failure::cause),
         ));
     }
-    let end = FlowEnd {
+    let end = SsoLoginRequest {
         flow: flow.flow,
         code: callback.remove("code"),
         issuer: callback.remove("iss"),

@@ -7,7 +7,7 @@ use devvm_client::Client;
 use devvm_local::{Failure, terminal};
 use devvm_protocol::Code;
 use devvm_protocol::message::LoginGrant;
-use devvm_protocol::sso::{FlowEnd, FlowRequest};
+use devvm_protocol::sso::{FlowRequest, SsoLoginRequest};
 
 use crate::login::call_error::CallError;
 use crate::login::method::without_key;
@@ -26,7 +26,7 @@ pub fn sign_in(client: &Client, request: &FlowRequest) -> Result<LoginGrant, Cal
         flow.url, flow.user_code
     ));
 
-    let end = FlowEnd {
+    let end = SsoLoginRequest {
         flow: flow.flow,
         code: None,
         issuer: None,

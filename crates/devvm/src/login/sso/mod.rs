@@ -55,7 +55,7 @@ pub fn is_someone_there() -> bool {
         || ["BROWSER", "DISPLAY", "WAYLAND_DISPLAY"]
             .into_iter()
             .any(|name| variable(name).is_some());
-    terminal::is_attended() || (has_browser && !is_over_ssh())
+    terminal::is_interactive() || (has_browser && !is_over_ssh())
 }
 
 fn is_over_ssh() -> bool {

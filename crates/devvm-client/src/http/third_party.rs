@@ -4,10 +4,8 @@ use devvm_protocol::Trust;
 
 use super::{Proxy, tls};
 
-/// A client with devvm's rules for trust and proxies. It is for devvm's own programs, and changes
-/// with reqwest.
-#[doc(hidden)]
-pub fn outside_client(trust: &Trust) -> Result<reqwest::ClientBuilder, String> {
+/// A client with devvm's rules for trust and proxies.
+pub fn third_party_client(trust: &Trust) -> Result<reqwest::ClientBuilder, String> {
     let (tls, _) = tls::configure(trust, &[])?;
     let builder = reqwest::Client::builder()
         .tls_backend_preconfigured(tls)

@@ -5,10 +5,10 @@ use devvm_protocol::message::{
     AgentInfo, AwsChallenge, AwsIdentity, AwsProof, ClaimRequest, Done, EnrolRequest, Enrolment,
     LoginGrant, LoginRequest, Master, Membership, PageLink, Removal, TicketGrant, TicketRequest,
 };
-use devvm_protocol::people::{InheritRequest, Standing, TakeAlongRequest};
+use devvm_protocol::people::{InheritRequest, MembershipDetails, TakeAlongRequest};
 use devvm_protocol::report::Report;
 use devvm_protocol::sso::{
-    BrowserFlow, DeviceFlow, FlowEnd, FlowOutcome, FlowRequest, IdTokenLogin,
+    BrowserFlow, DeviceFlow, FlowRequest, IdTokenLogin, SsoLoginRequest, SsoLoginResponse,
 };
 use devvm_protocol::{
     Arch, Digest, GroupName, IdToken, Kind, LoginToken, MachineToken, ServiceKey, Token, VmId,
@@ -16,7 +16,9 @@ use devvm_protocol::{
 };
 use reqwest::Method;
 
-use super::{Call, Client, Error, Fault, Repeat};
+use super::client::Repeat;
+use super::connection::Call;
+use super::{Client, Error, Fault};
 
 const AGENT_LIMIT: usize = 128 << 20;
 /// This many tokens fit into a request's body.
@@ -52,7 +54,7 @@ impl Client {
     }
 
     /// `membership`, with who the server takes the login for.
-    pub fn standing(&self, login: &LoginToken) -> Result<Standing, Error> {
+    pub fn membership_details(&self, login: &LoginToken) -> Result<MembershipDetails, Error> {
         self.json(v1(Method::GET, "group", login), Repeat::Safe)
     }
 
@@ -96,7 +98,7 @@ impl Client {
         )
     }
 
-    pub fn end_flow(&self, body: &FlowEnd) -> Result<FlowOutcome, Error> {
+    pub fn end_flow(&self, body: &SsoLoginRequest) -> Result<SsoLoginResponse, Error> {
         self.json(
             Call::new(Method::POST, "/v1/sso/logins").json(body),
             Repeat::OnlyIfUnsent,
@@ -242,7 +244,7 @@ impl Client {
         let binary = self.bytes(call, Repeat::Safe)?;
         if Digest::of(&binary) != info.sha256 {
             let why = "the agent that it sent does not have the digest that it announced";
-            return Err(self.error(Fault::Garbled(why.to_owned())));
+            return Err(self.error(Fault::BadResponse(why.to_owned())));
         }
         Ok(binary)
     }

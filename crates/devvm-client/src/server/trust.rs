@@ -5,7 +5,7 @@ use std::path::Path;
 use devvm_local::{Failure, Result, input};
 use devvm_protocol::{Address, Digest, Endpoint, ServiceKey, Trust};
 
-use crate::http::{Client, Error, Fault};
+use super::{Client, Error, Fault};
 
 /// The key's own pin comes first, then a given pin, a given CA file and the platform's store.
 pub fn for_key(
@@ -27,7 +27,7 @@ pub fn for_key(
 fn check_has_both(server: &Address, in_key: Digest, given: Digest) -> Result<()> {
     for pin in [in_key, given] {
         let endpoint = Endpoint::new(server.clone(), Trust::Pin(pin));
-        match Client::new(&endpoint, Client::PATIENT)?.health() {
+        match Client::new(&endpoint, Client::TIMEOUT)?.health() {
             Err(error) if matches!(error.fault, Fault::NotPinned { .. }) => {
                 let cause = "it carries another pin than `pin` in devvm.toml";
                 let failure = another_servers_key().cause(cause);

@@ -2,25 +2,16 @@
 
 use std::time::Duration;
 
-use devvm_local::{Context, Failure, Result, process, terminal};
+use devvm_local::{Context, Failure, Result, process};
 use devvm_protocol::message::{AwsChallenge, AwsProof};
-use devvm_protocol::{GroupName, IdentityToken, Trust};
+use devvm_protocol::{AwsToken, GroupName, Trust};
 
-use crate::aws::{self, Aws, Patience};
-use crate::http::{self, Client};
-use crate::trust;
+use super::{Client, Error, trust};
+use crate::aws::{self, Aws, Retries};
 
 /// Someone may have to touch a hardware key for a `credential_process`.
-const PATIENCE: Patience = patience(Duration::from_secs(60));
+const TIMEOUT: Duration = Duration::from_secs(60);
 const PLACEHOLDER: &str = "{audience}";
-
-/// Tells of each wait on standard error.
-pub const fn patience(limit: Duration) -> Patience {
-    Patience {
-        limit,
-        progress: |text| terminal::note(text),
-    }
-}
 
 /// The options that ask for AWS, and say where the proof comes from.
 #[derive(Default, clap::Args)]
@@ -57,13 +48,13 @@ enum Signer {
 impl AwsOptions {
     pub fn prover(&self) -> Result<AwsProver> {
         let Some(line) = &self.exec else {
-            return Ok(aws::block_on(async {
-                let aws = Aws::new(self.profile.as_deref(), PATIENCE).await?;
+            return aws::block_on(async {
+                let aws = Aws::new(self.profile.as_deref(), Retries::noted(TIMEOUT)).await?;
                 Ok(AwsProver {
                     source: aws.source().await?.to_owned(),
                     signer: Signer::Aws(aws.into()),
                 })
-            })?);
+            });
         };
         let words = shlex::split(line)
             .filter(|words| !words.is_empty())
@@ -84,8 +75,8 @@ impl AwsProver {
         &self,
         client: &Client,
         group: Option<&GroupName>,
-        call: impl FnOnce(&Client, &AwsProof) -> Result<T, http::Error>,
-    ) -> Result<Result<T, http::Error>> {
+        call: impl FnOnce(&Client, &AwsProof) -> Result<T, Error>,
+    ) -> Result<Result<T, Error>> {
         let AwsChallenge { challenge, region } = match client.aws_challenge() {
             Ok(answer) => answer,
             Err(error) => return Ok(Err(error)),
@@ -130,13 +121,13 @@ impl AwsProver {
     /// Who the credentials are, with no server to ask.
     pub fn caller(&self) -> Result<devvm_protocol::Arn> {
         match &self.signer {
-            Signer::Aws(aws) => Ok(aws::block_on(aws.caller())?),
+            Signer::Aws(aws) => aws::block_on(aws.caller()),
             Signer::Command(_) => Err(Failure::new("only a server can check a token from --exec")
                 .hint("give --server, or run this beside a devvm.toml")),
         }
     }
 
-    pub fn explain(&self, error: http::Error) -> Failure {
+    pub fn explain(&self, error: Error) -> Failure {
         match (error.is_outage(), error.is_untrusted_own_ca()) {
             (_, true) => trust::explain_without_key(error)
                 .hint("ask its operator for the pin: for `pin` in devvm.toml, --pin, or the tag devvm:pin"),
@@ -146,17 +137,16 @@ impl AwsProver {
     }
 }
 
-fn run(words: &[String], audience: &str) -> Result<IdentityToken> {
+fn run(words: &[String], audience: &str) -> Result<AwsToken> {
     let mut command = process::command(&words[0]);
     command.args(
         words[1..]
             .iter()
             .map(|word| word.replace(PLACEHOLDER, audience)),
     );
-    let output = process::output(command.env("DEVVM_AWS_AUDIENCE", audience), PATIENCE.limit)
-        .map_err(|failure| {
-            failure.hint("mend the command; it runs without a shell or a terminal")
-        })?;
+    let output = process::output(command.env("DEVVM_AWS_AUDIENCE", audience), TIMEOUT).map_err(
+        |failure| failure.hint("mend the command; it runs without a shell or a terminal"),
+    )?;
     let document: serde_json::Value = serde_json::from_str(&output).unwrap_or_default();
     let token = document["status"]["token"]
         .as_str()

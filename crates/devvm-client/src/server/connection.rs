@@ -1,15 +1,17 @@
 //! The connection to one address, and one try at a request on it.
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use devvm_protocol::{Announcement, Endpoint, Problem, ServerUrl, Trust};
 use jiff::Timestamp;
-use reqwest::header::{CONTENT_TYPE, DATE, HeaderMap, RETRY_AFTER};
-use reqwest::{Method, Response, redirect};
+use reqwest::header::{CONTENT_TYPE, HeaderMap, RETRY_AFTER};
+use reqwest::{Method, redirect};
 use serde::Serialize;
 
-use super::{Fault, Proxy, locked, tls};
+use super::Fault;
+use crate::http::tls::{self, Rejection};
+use crate::http::{Proxy, date_of, read_body};
 
 /// A request, for whichever address takes it.
 pub(super) struct Call {
@@ -112,14 +114,17 @@ impl Connection {
                 .header(CONTENT_TYPE, "application/json")
                 .body(body.clone());
         }
-        let response = request.send().await.map_err(|error| self.explain(&error))?;
+        let mut response = request.send().await.map_err(|error| self.explain(&error))?;
         locked(&self.last_headers).clone_from(response.headers());
         let status = response.status();
         let retry_after = response
             .headers()
             .get(RETRY_AFTER)
             .and_then(|value| value.to_str().ok()?.parse().ok().map(Duration::from_secs));
-        let body = self.read(response, call.limit).await?;
+        let body = read_body(&mut response, call.limit).await;
+        let body = body.map_err(|error| self.explain(&error))?.ok_or_else(|| {
+            Fault::BadResponse(format!("its answer is over {} MiB", call.limit >> 20))
+        })?;
         if status.is_success() {
             return Ok(body);
         }
@@ -135,33 +140,15 @@ impl Connection {
         })
     }
 
-    async fn read(&self, mut response: Response, limit: usize) -> Result<Vec<u8>, Fault> {
-        let mut body = Vec::new();
-        while let Some(chunk) = response
-            .chunk()
-            .await
-            .map_err(|error| self.explain(&error))?
-        {
-            if body.len() + chunk.len() > limit {
-                return Err(Fault::Garbled(format!(
-                    "its answer is over {} MiB",
-                    limit >> 20
-                )));
-            }
-            body.extend_from_slice(&chunk);
-        }
-        Ok(body)
-    }
-
     fn explain(&self, error: &reqwest::Error) -> Fault {
-        self.last_rejection
-            .take()
-            .unwrap_or_else(|| Fault::from_transport(error))
+        match self.last_rejection.take() {
+            Some(Rejection::NotPinned { issuer }) => Fault::NotPinned { issuer },
+            Some(Rejection::Untrusted { issuer, why }) => Fault::Untrusted { issuer, why },
+            None => Fault::from_transport(error),
+        }
     }
 }
 
-/// The time by the clock of whoever sent an answer.
-pub(crate) fn date_of(headers: &HeaderMap) -> Option<Timestamp> {
-    let parser = jiff::fmt::rfc2822::DateTimeParser::new();
-    parser.parse_timestamp(headers.get(DATE)?.as_bytes()).ok()
+pub(super) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -8,6 +8,8 @@ use serde::Deserialize;
 use serde_json::json;
 use zeromq::{ReqSocket, Socket, SocketRecv, SocketSend};
 
+use crate::http::BlockingRuntime;
+
 const LIMIT: Duration = Duration::from_secs(10);
 
 /// What the master tells a minion whose key it accepts.
@@ -32,7 +34,7 @@ struct Reply {
 
 /// `None` unless the master accepts the key. If it has not seen it before, the key is pending now.
 /// This blocks.
-pub fn attempt(host: &str, port: u16, id: &str, public_key: &str) -> Result<Option<Session>> {
+pub fn sign_in(host: &str, port: u16, id: &str, public_key: &str) -> Result<Option<Session>> {
     let host = if host.contains(':') {
         format!("[{host}]")
     } else {
@@ -53,9 +55,7 @@ pub fn attempt(host: &str, port: u16, id: &str, public_key: &str) -> Result<Opti
         let Signed { load } = rmp_serde::from_slice(&reply)?;
         Ok::<Reply, Box<dyn std::error::Error>>(rmp_serde::from_slice(&load)?)
     };
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .enable_all()
-        .build()?;
+    let runtime = BlockingRuntime::new()?;
     let reply = runtime.block_on(async { tokio::time::timeout(LIMIT, exchange).await? });
     let Reply { enc, sig } = reply
         .map_err(|error| Failure::new("the master did not answer over ZeroMQ").cause(error))?;

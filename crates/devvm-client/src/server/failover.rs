@@ -6,14 +6,15 @@
 
 use std::time::Duration;
 
-use devvm_protocol::{Address, Discovery, ServerUrl};
+use devvm_protocol::{Address, Code, Discovery, ServerUrl};
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 use reqwest::Method;
 use tokio::time::{Instant, sleep, timeout};
 
-use super::connection::{Call, Connection};
-use super::{Client, Error, Fault, locked};
+use super::connection::{Call, Connection, locked};
+use super::{Client, Error, Fault};
+use crate::aws::{self, Retries};
 
 const HEAD_START: Duration = Duration::from_millis(300);
 
@@ -22,7 +23,7 @@ enum Step {
     Search(Discovery),
 }
 
-enum Outcome {
+enum Progress {
     Healthy(Connection),
     /// It is the right server, and may still do what needs no master.
     Unhealthy(Connection),
@@ -50,16 +51,16 @@ impl Client {
         let mut failures = Vec::new();
         loop {
             running.extend(steps.pop().map(|step| self.take(step, deadline)));
-            let outcome = tokio::select! {
-                outcome = running.next() => outcome,
+            let progress = tokio::select! {
+                progress = running.next() => progress,
                 () = sleep(HEAD_START), if !steps.is_empty() => continue,
             };
-            match outcome {
+            match progress {
                 None => return unhealthy.ok_or_else(|| Error::among(failures)),
-                Some(Outcome::Healthy(connection)) => return Ok(connection),
-                Some(Outcome::Unhealthy(connection)) => unhealthy = unhealthy.or(Some(connection)),
-                Some(Outcome::Failed(error)) => failures.push(error),
-                Some(Outcome::Found(urls)) => {
+                Some(Progress::Healthy(connection)) => return Ok(connection),
+                Some(Progress::Unhealthy(connection)) => unhealthy = unhealthy.or(Some(connection)),
+                Some(Progress::Failed(error)) => failures.push(error),
+                Some(Progress::Found(urls)) => {
                     let new = urls.iter().filter(|url| !endpoint.found.contains(url));
                     steps.extend(new.rev().cloned().map(Step::Probe));
                     locked(&self.endpoint).found = urls;
@@ -79,7 +80,7 @@ impl Client {
 
     /// Ends a little before the deadline, so that the error names this address or search, and is
     /// not just a time-out of the whole call.
-    async fn take(&self, step: Step, deadline: Instant) -> Outcome {
+    async fn take(&self, step: Step, deadline: Instant) -> Progress {
         let left = deadline
             .saturating_duration_since(Instant::now())
             .mul_f32(0.8);
@@ -87,46 +88,40 @@ impl Client {
             Step::Probe(url) => url,
             Step::Search(discovery) => {
                 return search(&discovery, left).await.map_or_else(
-                    |fault| Outcome::Failed(Error::new(&discovery, fault)),
-                    Outcome::Found,
+                    |fault| Progress::Failed(Error::new(&discovery, fault)),
+                    Progress::Found,
                 );
             }
         };
         let connection = match self.connect(&url) {
             Ok(connection) => connection,
-            Err(error) => return Outcome::Failed(error),
+            Err(error) => return Progress::Failed(error),
         };
         let health = Call::new(Method::GET, "/healthz");
         match timeout(left, connection.send(&health))
             .await
             .unwrap_or(Err(Fault::TimedOut(left)))
         {
-            Ok(_) => Outcome::Healthy(connection),
+            Ok(_) => Progress::Healthy(connection),
             // That is for its operator to mend. It still enrols and removes VMs.
-            Err(Fault::Refused { problem, .. })
-                if problem.code == devvm_protocol::Code::ChoreStopped =>
-            {
-                Outcome::Healthy(connection)
+            Err(Fault::Refused { problem, .. }) if problem.code == Code::ChoreStopped => {
+                Progress::Healthy(connection)
             }
-            Err(Fault::Refused { .. } | Fault::Status { .. }) => Outcome::Unhealthy(connection),
-            Err(fault) => Outcome::Failed(self.error_at(&url, fault)),
+            Err(Fault::Refused { .. } | Fault::Status { .. }) => Progress::Unhealthy(connection),
+            Err(fault) => Progress::Failed(self.error_at(&url, fault)),
         }
     }
 }
 
 async fn search(discovery: &Discovery, limit: Duration) -> Result<Vec<ServerUrl>, Fault> {
-    let patience = crate::aws::Patience {
-        limit,
-        progress: |_| (),
-    };
-    match crate::aws::discover(discovery, patience).await {
+    match aws::discover(discovery, Retries::silent(limit)).await {
         Ok(found) => Ok(found
             .iter()
             .map(|found| discovery.url_at(found.address))
             .collect()),
-        Err(error) => Err(Fault::NotFound {
-            why: error.to_string(),
-            hint: error.hint,
+        Err(failure) => Err(Fault::NotFound {
+            why: failure.to_string(),
+            hint: failure.next_step().unwrap_or_default().to_owned(),
         }),
     }
 }

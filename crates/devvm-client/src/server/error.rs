@@ -7,7 +7,7 @@ use std::time::Duration;
 use devvm_local::Failure;
 use devvm_protocol::{CA_NAME, Code, Problem};
 
-use super::Proxy;
+use crate::http::Proxy;
 
 #[derive(Debug)]
 pub struct Error {
@@ -50,7 +50,7 @@ pub enum Fault {
         status: u16,
         retry_after: Option<Duration>,
     },
-    Garbled(String),
+    BadResponse(String),
     Refused {
         problem: Box<Problem>,
         retry_after: Option<Duration>,
@@ -153,7 +153,7 @@ impl Error {
                 "if that is your company's CA, give its certificate as `ca_file` in devvm.toml or \
                  with --ca-file"
             }
-            Fault::Status { .. } | Fault::Garbled(_) => {
+            Fault::Status { .. } | Fault::BadResponse(_) => {
                 "check that the address and port are devvm-server's, and that no proxy answers in \
                  its place"
             }
@@ -191,7 +191,7 @@ impl fmt::Display for Error {
                     "{server} answered HTTP {status}, and not as a devvm server does"
                 )
             }
-            Fault::Garbled(why) => write!(f, "{server} cannot be understood: {why}"),
+            Fault::BadResponse(why) => write!(f, "{server} cannot be understood: {why}"),
             Fault::Refused { problem, .. } => {
                 write!(
                     f,

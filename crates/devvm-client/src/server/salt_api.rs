@@ -1,12 +1,14 @@
 //! The routes of a stock salt-api: the recipe's webhook, and runners.
 
-use devvm_protocol::message::{HOOK_PATH, HookAnswer, HookRequest};
+use devvm_protocol::message::{HOOK_PATH, HookRequest, HookResponse};
 use reqwest::Method;
 use secrecy::{ExposeSecret, SecretString};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Call, Client, Error, Fault, Repeat};
+use super::client::Repeat;
+use super::connection::Call;
+use super::{Client, Error, Fault};
 
 /// A session of an eauth user.
 #[derive(Debug, Clone)]
@@ -20,7 +22,7 @@ struct Returned<T> {
 
 impl Client {
     /// Whether anything answers here, with the right certificate.
-    pub fn answers(&self) -> Result<(), Error> {
+    pub fn ping(&self) -> Result<(), Error> {
         match self.bytes(Call::new(Method::GET, "/"), Repeat::Safe) {
             Err(error) if !matches!(error.fault, Fault::Status { .. } | Fault::Refused { .. }) => {
                 Err(error)
@@ -29,7 +31,7 @@ impl Client {
         }
     }
 
-    pub fn hook(&self, request: &HookRequest) -> Result<HookAnswer, Error> {
+    pub fn hook(&self, request: &HookRequest) -> Result<HookResponse, Error> {
         self.json(post(HOOK_PATH, request), Repeat::Safe)
     }
 
