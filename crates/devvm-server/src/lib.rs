@@ -4,23 +4,22 @@
 //! This is a library so that the tests can run a server inside their own process, on a clock that
 //! they move. It is no interface for other programs, and may change in any release.
 
-mod agents;
-mod authority;
+pub mod app;
+mod audit;
+pub mod backup;
 mod blocking;
-mod chores;
+mod ca;
 pub mod clock;
 pub mod commands;
-pub mod folder;
+mod fleet;
 pub mod http;
+pub mod identity;
 pub mod log;
-pub mod master_watch;
-mod oidc;
+pub mod masters;
+pub mod model;
 mod rate_limit;
-mod reach;
-pub mod registry;
-mod reloads;
 pub mod salt;
 pub mod server;
-mod settings;
-pub mod setup;
+pub mod settings;
 pub mod store;
+mod vms;

@@ -9,12 +9,12 @@ use devvm_local::{Context, Failure, Result, file};
 use tokio::net::TcpListener;
 use tokio::sync::{Mutex, watch};
 
-use crate::authority::Certificates;
+use crate::app::{Registry, chores};
 use crate::blocking::blocking;
-use crate::master_watch::MasterWatch;
-use crate::registry::Registry;
-use crate::settings::Settings;
-use crate::{chores, http, reloads};
+use crate::ca::Certificates;
+use crate::http;
+use crate::masters::MasterWatch;
+use crate::settings::{Settings, reloads};
 
 /// How long a stopping server tries to record its stop. Without that, the other servers notice
 /// that its heartbeat has ended.

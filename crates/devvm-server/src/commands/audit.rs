@@ -7,8 +7,8 @@ use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::Offset;
 
-use crate::registry::Registry;
-use crate::registry::access::Operator;
+use crate::app::Registry;
+use crate::identity::Operator;
 use crate::settings::Period;
 use crate::store::{Event, EventFilter};
 

@@ -4,10 +4,9 @@ use std::path::{Path, PathBuf};
 
 use devvm_local::{Context, Failure, Result, terminal};
 
-use crate::folder::{DATABASE, Folder};
-use crate::registry::Registry;
-use crate::registry::access::Operator;
-use crate::settings::{Database, edit};
+use crate::app::Registry;
+use crate::identity::Operator;
+use crate::settings::{DATABASE, Database, Folder, edit};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -2,8 +2,8 @@
 
 use devvm_local::{Failure, Result, input, terminal};
 
-use crate::registry::Registry;
-use crate::registry::access::Operator;
+use crate::app::Registry;
+use crate::identity::Operator;
 use crate::settings::{Database, edit};
 
 #[derive(clap::Subcommand)]

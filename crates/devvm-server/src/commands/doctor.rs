@@ -7,14 +7,13 @@ use devvm_protocol::{Endpoint, Trust};
 use serde_json::Value;
 
 use super::vm::find_keys_without_record;
+use crate::app::{Registry, agents};
 use crate::blocking::blocking;
 use crate::clock::Clock;
-use crate::folder::Folder;
-use crate::registry::Registry;
-use crate::registry::access::{Operator, Proof};
-use crate::registry::reports::Census;
-use crate::salt::{MasterOptions, differences};
-use crate::{agents, reach, reloads, settings};
+use crate::fleet::Census;
+use crate::identity::{Operator, Proof};
+use crate::salt::{MasterOptions, differences, reach};
+use crate::settings::{self, Folder, reloads};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -4,11 +4,11 @@ use devvm_local::terminal::{self, Consent, count};
 use devvm_local::{Context, Failure, Result};
 
 use super::vm::print_vms;
-use crate::registry::Registry;
-use crate::registry::access::Operator;
-use crate::registry::lifecycle::Ended;
-use crate::registry::reconciler::Rotating;
+use crate::app::Registry;
+use crate::identity::Operator;
+use crate::masters::Rotating;
 use crate::store::VmFilter;
+use crate::vms::Ended;
 
 /// A revocation is urgent, so a script is not asked. `what` completes "This revokes".
 pub async fn agree_to_revoke(

@@ -6,10 +6,9 @@ use devvm_protocol::{GroupName, Prefix};
 
 use super::vm::{find_keys_without_record, print_vms};
 use super::{ending, reach};
-use crate::registry::Registry;
-use crate::registry::access::{KeyTerms, Operator};
-use crate::reloads;
-use crate::settings::{Settings, edit};
+use crate::app::Registry;
+use crate::identity::{KeyTerms, Operator};
+use crate::settings::{Settings, edit, reloads};
 use crate::store::VmFilter;
 
 #[derive(clap::Subcommand)]

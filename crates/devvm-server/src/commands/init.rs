@@ -7,13 +7,11 @@ use devvm_local::{Context, Failure, Result, terminal};
 use devvm_protocol::ServerUrl;
 
 use super::reach;
-use crate::authority;
+use crate::app::{FIRST_GROUP, MasterAccess, NewSettings, setup};
 use crate::blocking::blocking;
-use crate::folder::Folder;
-use crate::salt::probe::Probe;
-use crate::salt::{LearnedFile, SaltApi};
-use crate::settings::{Api, MasterAddress, Settings, Tls};
-use crate::setup::{self, FIRST_GROUP, MasterAccess, NewSettings};
+use crate::ca;
+use crate::salt::{LearnedFile, Probe, SaltApi};
+use crate::settings::{Api, Folder, MasterAddress, Settings, Tls};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -74,7 +72,7 @@ pub async fn run(folder: &Folder, args: Args) -> Result<()> {
     terminal::note(format_args!(
         "Wrote {}. The CA's pin is {}.",
         folder.settings().display(),
-        authority::Ca::read(folder)?.pin()
+        ca::Ca::read(folder)?.pin()
     ));
     reach::show_warnings(&Settings::load(folder)?, &FIRST_GROUP.parse()?);
     terminal::note(format_args!(
@@ -156,7 +154,7 @@ fn ask_salt(args: &Args, learned: LearnedFile) -> Result<MasterAccess> {
     })
 }
 
-fn masters(args: &Args) -> Result<Vec<MasterAddress>> {
+pub(crate) fn masters(args: &Args) -> Result<Vec<MasterAddress>> {
     if args.master.is_empty() {
         let beside_the_master = args.api.salt_api.as_ref().unwrap_or(&args.url);
         return Ok(vec![MasterAddress::Host(beside_the_master.host())]);
@@ -183,6 +181,6 @@ fn own_certificate(args: &Args) -> Result<Option<Tls>> {
         certificate: absolute(certificate)?,
         key: absolute(key)?,
     };
-    authority::load_operators(&tls)?;
+    ca::load_operators(&tls)?;
     Ok(Some(tls))
 }

@@ -6,9 +6,9 @@ use devvm_protocol::{GroupName, KeyId, Label, ServiceKey};
 use serde::Serialize;
 
 use super::{direct_joins, ending};
+use crate::app::Registry;
 use crate::clock::minute;
-use crate::registry::Registry;
-use crate::registry::access::{KeyTerms, Operator};
+use crate::identity::{KeyTerms, Operator};
 use crate::settings::Period;
 use crate::store::{KeyLife, KeyRecord, OwnerFilter, VmFilter};
 

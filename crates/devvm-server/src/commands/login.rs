@@ -7,10 +7,11 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::ending;
+use crate::app::Registry;
 use crate::clock::minute;
-use crate::registry::Registry;
-use crate::registry::access::Operator;
-use crate::store::{LoginOrigin, LoginRecord, PersonId, VmFilter};
+use crate::identity::Operator;
+use crate::model::{LoginOrigin, LoginRecord};
+use crate::store::{PersonId, VmFilter};
 
 #[derive(clap::Subcommand)]
 pub enum Command {

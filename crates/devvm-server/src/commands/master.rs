@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use devvm_local::Result;
 use devvm_local::terminal::{self, age, or_dash};
 
-use crate::registry::Registry;
-use crate::registry::access::Operator;
-use crate::registry::reconciler::MasterStatus;
-use crate::salt::probe::Probe;
+use crate::app::Registry;
+use crate::identity::Operator;
+use crate::masters::MasterStatus;
+use crate::salt::Probe;
 
 #[derive(clap::Subcommand)]
 pub enum Command {

@@ -25,10 +25,10 @@ use clap::{CommandFactory, Parser, Subcommand};
 use devvm_local::Result;
 use devvm_local::manual::Manual;
 
+use crate::app::Registry;
 use crate::clock::Clock;
-use crate::folder::Folder;
-use crate::registry::Registry;
-use crate::registry::access::Operator;
+use crate::identity::Operator;
+use crate::settings::Folder;
 
 /// Registers developer VMs with the Salt master beside it.
 #[derive(Parser)]

@@ -2,8 +2,8 @@
 
 use devvm_local::{Result, terminal};
 
-use crate::registry::Registry;
-use crate::registry::access::{Operator, Visitor};
+use crate::app::Registry;
+use crate::identity::{Operator, Visitor};
 
 /// A master's host has no browser, so the link is only printed.
 pub async fn run(registry: &Registry, operator: Operator, (): ()) -> Result<()> {

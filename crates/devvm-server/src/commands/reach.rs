@@ -5,11 +5,10 @@ use std::path::PathBuf;
 use devvm_local::{Context, Failure, Result, terminal};
 use devvm_protocol::{GroupName, VmId};
 
+use crate::app::Registry;
 use crate::clock::Clock;
-use crate::folder::Folder;
-use crate::reach::Report;
-use crate::registry::Registry;
-use crate::settings::Settings;
+use crate::salt::Report;
+use crate::settings::{Folder, Settings};
 
 #[derive(clap::Args)]
 pub struct Args {

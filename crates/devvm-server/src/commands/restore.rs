@@ -7,9 +7,9 @@ use devvm_local::{Failure, Result};
 
 use super::ca;
 use super::vm::keys_without_record;
+use crate::backup::{self, OnMaster, Outlook};
 use crate::clock::minute;
-use crate::folder::Folder;
-use crate::registry::recovery::{self, OnMaster, Outlook};
+use crate::settings::Folder;
 use crate::store::Merged;
 
 #[derive(clap::Args)]
@@ -22,7 +22,7 @@ pub struct Args {
 
 pub async fn run(folder: &Folder, args: Args) -> Result<()> {
     let backup = Folder::new(std::path::absolute(args.backup)?);
-    let restore = recovery::prepare(folder, backup).await?;
+    let restore = backup::prepare(folder, backup).await?;
     let outlook = &restore.outlook;
     let when = terminal::or_dash(outlook.made_at.map(minute));
     tell(outlook, &when);

@@ -7,12 +7,12 @@ use devvm_local::Result;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::signal::unix::{SignalKind, signal};
 
+use crate::app::Registry;
 use crate::clock::Clock;
-use crate::folder::Folder;
 use crate::log;
-use crate::master_watch::MasterWatch;
-use crate::registry::Registry;
+use crate::masters::MasterWatch;
 use crate::server::{Listeners, Server};
+use crate::settings::Folder;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -12,9 +12,10 @@ use devvm_protocol::{Announcement, Code, Invalid};
 
 use super::caller::Caller;
 use super::extract::SEE_DOCS;
-use crate::registry::access::{Access, Admission, EnrolledVm, KeyHolder, LeavingOwner, Owner};
-use crate::registry::succession::TrustedPins;
-use crate::registry::{Actor, Refusal, Registry, Result};
+use crate::app::Registry;
+use crate::ca::TrustedPins;
+use crate::identity::{Access, Admission, EnrolledVm, KeyHolder, LeavingOwner, Owner};
+use crate::model::{Actor, Refusal, Result};
 
 /// The text of `Authorization: Bearer`.
 pub struct Bearer(String);

@@ -6,8 +6,8 @@ use std::sync::{Arc, OnceLock};
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 
-use crate::registry::Actor;
-use crate::registry::access::Proof;
+use crate::identity::Proof;
+use crate::model::Actor;
 
 /// The envelope gives each request one. Whatever checks the credential notes the result here, so
 /// that a later refusal, even of a malformed body, goes into the audit trail under the right name.

@@ -21,7 +21,8 @@ use super::listener::Peer;
 use super::metrics::RequestMetrics;
 use super::page::ForBrowser;
 use super::problem::{self, Audience};
-use crate::registry::{Actor, Refusal, Registry};
+use crate::app::Registry;
+use crate::model::{Actor, Refusal};
 
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 const HEALTH_PATH: &str = "/healthz";

@@ -14,7 +14,8 @@ use devvm_protocol::{Code, Invalid};
 use serde::de::DeserializeOwned;
 
 use super::listener::{Peer, REQUEST_TIME};
-use crate::registry::{Refusal, Registry, Result};
+use crate::app::Registry;
+use crate::model::{Refusal, Result};
 
 pub const SEE_DOCS: &str = "send what devvm's API reference describes for this route";
 const ID_FORM: &str = "an id is its group's prefix and 16 lowercase hex digits";

@@ -8,8 +8,8 @@ use devvm_protocol::Code;
 use governor::Quota;
 
 use super::problem::status;
+use crate::model::Refusal;
 use crate::rate_limit::RateLimit;
-use crate::registry::Refusal;
 
 const FAILURES_PER_MINUTE: NonZeroU32 = NonZeroU32::new(30).expect("not zero");
 

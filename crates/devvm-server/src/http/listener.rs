@@ -17,7 +17,7 @@ use tokio::time::{Instant, timeout, timeout_at};
 use tokio_rustls::TlsAcceptor;
 use tower_layer::Layer;
 
-use crate::authority::Certificates;
+use crate::ca::Certificates;
 
 /// For the handshake and the first request together, and for each later request.
 pub const REQUEST_TIME: Duration = Duration::from_secs(10);

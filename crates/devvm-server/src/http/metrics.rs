@@ -18,10 +18,10 @@ use prometheus_client::registry::Registry as Metrics;
 use tokio::sync::watch;
 use tokio::time::timeout;
 
-use crate::authority::Certificates;
-use crate::registry::Registry;
-use crate::registry::reconciler::MasterStatus;
-use crate::registry::reports::{Census, Totals};
+use crate::app::Registry;
+use crate::ca::Certificates;
+use crate::fleet::{Census, Totals};
+use crate::masters::MasterStatus;
 use crate::settings::Settings;
 use crate::store::GroupSize;
 

@@ -25,8 +25,9 @@ use tokio::sync::watch;
 
 use self::envelope::Envelope;
 use self::metrics::RequestMetrics;
-use crate::authority::Certificates;
-use crate::registry::{Refusal, Registry};
+use crate::app::Registry;
+use crate::ca::Certificates;
+use crate::model::Refusal;
 
 pub async fn serve(
     listeners: Vec<TcpListener>,

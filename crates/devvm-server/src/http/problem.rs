@@ -7,7 +7,7 @@ use axum::response::{IntoResponse, Response};
 use devvm_protocol::{Code, Problem};
 
 use super::page;
-use crate::registry::Refusal;
+use crate::model::Refusal;
 
 pub enum Audience {
     Program,

@@ -4,18 +4,18 @@ use std::collections::HashSet;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 
-use devvm_client::trust;
-use devvm_client::{Client, Fault, SaltToken};
+use devvm_client::{Client, Fault, SaltToken, trust};
 use devvm_local::{Context, Failure, Result, input};
 use devvm_protocol::{Digest, Endpoint, PublicKey, VmId};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::rotation::RotationRequest;
-use super::{
-    Backend, Facts, KeyStatus, Keys, LearnedFile, MasterInfo, MasterOptions, Rotation, Survey,
-};
+use super::backend::{Backend, KeyStatus, Keys, MasterInfo, Survey};
+use super::learned::LearnedFile;
+use super::options::MasterOptions;
+use super::pillar::Facts;
+use super::rotation::{Rotation, RotationRequest};
 use crate::settings;
 
 /// `VERSION` in the runner.

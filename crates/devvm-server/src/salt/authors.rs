@@ -9,7 +9,7 @@ use std::process::Command;
 
 use devvm_local::{Context, Result, file};
 
-use crate::folder::Folder;
+use crate::settings::Folder;
 
 /// The user and the group with no rights.
 const NOBODY: u32 = 65534;

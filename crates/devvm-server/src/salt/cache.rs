@@ -8,7 +8,7 @@ use devvm_local::{Context, Failure, Result};
 use devvm_protocol::VmId;
 use rustix::fs::{Access, access};
 
-use super::MasterOptions;
+use super::options::MasterOptions;
 use super::rotation::{REQUEST_MODE, RotationRequest};
 use crate::settings;
 

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use devvm_local::{Failure, Result};
 
-use super::MasterOptions;
+use super::options::MasterOptions;
 use crate::settings;
 
 /// Compares what guests are told with what Salt says `now`.

@@ -8,13 +8,14 @@ use devvm_client::master::sign_in;
 use devvm_local::{Context, Failure, Result, input};
 use devvm_protocol::{Digest, PublicKey, VmId};
 
+use super::backend::{Backend, KeyStatus, Keys, MasterInfo, Survey};
 use super::cache::Cache;
 use super::key_store::KeyStore;
+use super::learned::LearnedFile;
+use super::options::MasterOptions;
+use super::pillar::{self, Facts};
 use super::probe::Probe;
-use super::{
-    Backend, Facts, KeyStatus, Keys, LearnedFile, MasterInfo, MasterOptions, Rotation, Survey,
-    pillar,
-};
+use super::rotation::Rotation;
 use crate::settings;
 
 pub struct Files {

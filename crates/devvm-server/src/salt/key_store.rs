@@ -9,7 +9,7 @@ use devvm_local::{Context, Failure, Result, input};
 use devvm_protocol::{PublicKey, VmId};
 use rustix::fs::{Access, access};
 
-use super::{KeyStatus, Keys, Survey, is_same};
+use super::backend::{KeyStatus, Keys, Survey, is_same};
 use crate::settings;
 
 const ACCEPTED: &str = "minions";

@@ -9,8 +9,8 @@ use devvm_local::{Result, file};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::MasterOptions;
-use crate::folder::Folder;
+use super::options::MasterOptions;
+use crate::settings::Folder;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Learned {

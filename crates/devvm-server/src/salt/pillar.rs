@@ -7,7 +7,8 @@ use devvm_local::{Result, yaml};
 use devvm_protocol::{GroupName, Label, VmId};
 use serde::Serialize;
 
-use crate::store::{PersonId, VmRecord};
+use crate::model::VmRecord;
+use crate::store::PersonId;
 
 const STACK: &str = "{{ minion_id }}.yml\n";
 

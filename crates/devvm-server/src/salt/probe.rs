@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 use devvm_local::{Context, Failure, Result};
 use serde::{Deserialize, Serialize};
 
-use super::{MasterOptions, python};
+use super::options::MasterOptions;
+use super::python;
 
 /// Salt's answer, with the folder that it is about.
 #[derive(Serialize, Deserialize)]

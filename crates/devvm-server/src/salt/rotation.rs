@@ -7,7 +7,7 @@ use devvm_local::{Failure, Result};
 use jiff::SignedDuration;
 use serde::Deserialize;
 
-use super::MasterOptions;
+use super::options::MasterOptions;
 
 /// Salt 3006 deletes a request with any other mode, and makes no new key.
 pub const REQUEST_MODE: u32 = 0o400;

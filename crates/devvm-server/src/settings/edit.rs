@@ -6,8 +6,8 @@ use devvm_local::{Failure, Result, input};
 use devvm_protocol::{GroupName, Prefix};
 use toml_edit::{DocumentMut, Item};
 
-use super::Settings;
-use crate::folder::Folder;
+use super::file::Settings;
+use super::folder::Folder;
 
 /// Marks a line that is to go.
 const MARK: &str = " # removed by devvm-server";

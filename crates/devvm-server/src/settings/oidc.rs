@@ -10,7 +10,10 @@ use devvm_protocol::GroupName;
 use jiff::SignedDuration;
 use serde::Deserialize;
 
-use super::{Issuer, Period, Rule, Settings, yes};
+use super::file::{Settings, yes};
+use super::issuer::Issuer;
+use super::rules::Rule;
+use super::values::Period;
 
 /// It also holds for the people of a provider that server.toml no longer has.
 pub const GRACE: Period = Period(SignedDuration::from_hours(24));

@@ -1,85 +1,25 @@
 //! The database. All SQL is here, a file to a table, as methods of `Reader` and `Writer`. The same
 //! queries serve SQLite and PostgreSQL.
 
-mod authority;
-mod cause;
-mod challenges;
-mod connect;
 mod copy;
-mod endings;
-mod error;
-mod events;
-mod groups;
-mod handles;
-mod health;
-mod holds;
-mod lane;
-mod leases;
-mod leftovers;
-mod login_record;
-mod logins;
-mod machines;
-mod master_keys;
-mod masters;
-mod merge;
-mod migrations;
-mod page_tokens;
-mod persons;
-mod pin_checks;
-mod placements;
-mod postgres;
-mod query;
-mod reports;
-mod rotation;
-mod row;
-mod scope;
+mod engine;
+pub mod lease_clock;
 mod search;
-mod service_keys;
-mod sign_ins;
-mod somebody;
-mod sqlite;
-mod tickets;
-mod turnover;
-mod vm_changes;
-mod vm_filter;
-mod vm_record;
-mod vms;
+mod tables;
 
-use self::query::query;
-use self::row::{Row, Value, text};
-
-pub use authority::AuthorityRecord;
-pub use cause::{Cause, Reason};
-pub use connect::{Found, Store};
-pub use endings::Ending;
-pub use error::{Error, Result};
-pub use events::{Event, EventFilter};
-pub use groups::GroupMembers;
-pub use handles::{Reader, Writer};
-pub use health::{Examined, HEALTHS, HealthRule, Tally};
-pub use leases::LeaseClock;
-pub use leftovers::Leftovers;
-pub use login_record::{LoginOrigin, LoginRecord};
-pub use machines::MachineRecord;
-pub use master_keys::MasterKeys;
-pub use masters::{MasterRecord, ServerRecord};
-pub use merge::{Merged, merge};
-pub use page_tokens::{PageUser, Stage};
-pub use persons::{PersonId, PersonKind, PersonRecord};
-pub use pin_checks::{PinHolder, Readiness};
-pub use placements::WrittenKey;
-pub use rotation::RotationBacklog;
-pub use scope::Scope;
-pub use search::{HealthChoice, PAGE_SIZE, Search, Show, Sort};
-pub use service_keys::{KeyLife, KeyRecord};
-pub use sign_ins::SignIn;
-pub use somebody::Somebody;
-pub use sqlite::empty_the_log;
-pub use tickets::TicketRecord;
-pub use turnover::Turnover;
-pub use vm_filter::{OwnerFilter, States, VmFilter};
-pub use vm_record::{Holder, Ownership, Sponsor, VmRecord};
-pub use vms::GroupSize;
+pub use self::copy::{MasterKeys, Merged, merge};
+pub use self::engine::{Error, Found, Reader, Result, Store, Writer, empty_the_log};
+pub use self::lease_clock::Ticker;
+pub use self::search::{
+    Examined, HEALTHS, HealthChoice, HealthRule, OwnerFilter, PAGE_SIZE, Scope, Search, Show, Sort,
+    States, Tally, Turnover, VmFilter,
+};
+pub use self::tables::{
+    AuthorityRecord, Ending, Event, EventFilter, GroupMembers, GroupSize, KeyLife, KeyRecord,
+    LeaseClock, Leftovers, MachineRecord, MasterRecord, PageUser, PersonId, PersonKind,
+    PersonRecord, PinHolder, Readiness, RotationBacklog, ServerRecord, SignIn, Stage, TicketRecord,
+    WrittenKey,
+};
 
 /// The most rows that one query of a long list returns.
 pub const PAGE: usize = 1000;

@@ -3,9 +3,9 @@
 use std::fs;
 
 use devvm_protocol::KeyId;
+use devvm_server::app::Registry;
 use devvm_server::clock::Clock;
-use devvm_server::folder::Folder;
-use devvm_server::registry::Registry;
+use devvm_server::settings::Folder;
 
 use crate::harness::sample::{column, key_id, sorted};
 use crate::harness::{Database, Host, World, on_each_database, wait_until};

@@ -8,10 +8,9 @@ use devvm_local::terminal::{self, Consent};
 use devvm_local::{Failure, Result};
 
 pub use self::status::summary;
-use crate::authority;
-use crate::registry::Registry;
-use crate::registry::access::Operator;
-use crate::registry::succession::Stage;
+use crate::app::Registry;
+use crate::ca::{self, Stage};
+use crate::identity::Operator;
 
 /// A running server looks once a second.
 const WAIT_FOR_SERVERS: Duration = Duration::from_secs(8);
@@ -41,7 +40,7 @@ pub async fn run(registry: &Registry, operator: Operator, command: Command) -> R
     match command {
         Command::Status { json } => return status::run(registry, &operator, json).await,
         Command::ForBrowsers => {
-            let pem = authority::for_browsers(&registry.authorities(), &registry.settings())?;
+            let pem = ca::for_browsers(&registry.authorities(), &registry.settings())?;
             return terminal::print(pem.trim_end());
         }
         Command::Prepare => succession.prepare(&operator).await?,

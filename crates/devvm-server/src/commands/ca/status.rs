@@ -5,9 +5,9 @@ use devvm_local::terminal::{self, age, count, or_dash};
 use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 
-use crate::registry::Registry;
-use crate::registry::access::Operator;
-use crate::registry::succession::{Stage, Stragglers};
+use crate::app::Registry;
+use crate::ca::{Stage, Stragglers};
+use crate::identity::Operator;
 use crate::store::{AuthorityRecord, KeyRecord, PinHolder, Readiness};
 
 /// A VM that runs renews about once an hour.

@@ -7,13 +7,13 @@ use devvm_protocol::{GroupName, KeyId, Label, LoginId, VmId};
 use jiff::Timestamp;
 use serde::Serialize;
 
+use crate::app::Registry;
 use crate::clock::minute;
 use crate::commands::vm::print_vms;
-use crate::oidc::Claims;
-use crate::registry::Registry;
-use crate::registry::access::{LoginState, Operator};
-use crate::registry::reports::Profile;
-use crate::store::{KeyLife, PAGE, Somebody};
+use crate::fleet::Profile;
+use crate::identity::{LoginState, Operator};
+use crate::model::{Claims, Somebody};
+use crate::store::{KeyLife, PAGE};
 
 const HEADER: [&str; 8] = [
     "ID", "NAME", "VERIFIED", "BY", "STATE", "GROUPS", "VMS", "SINCE",

@@ -8,9 +8,10 @@ use devvm_local::terminal::{self, Consent};
 use devvm_local::{Failure, Result};
 use devvm_protocol::Label;
 
-use crate::registry::Registry;
-use crate::registry::access::Operator;
-use crate::store::{PersonKind, Somebody};
+use crate::app::Registry;
+use crate::identity::Operator;
+use crate::model::Somebody;
+use crate::store::PersonKind;
 
 #[derive(clap::Subcommand)]
 pub enum Command {

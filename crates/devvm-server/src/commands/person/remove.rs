@@ -5,11 +5,12 @@ use devvm_local::terminal::{self, Consent, count};
 
 use super::list::personal_keys;
 use super::ways_back;
+use crate::app::Registry;
 use crate::commands::vm::print_vms;
 use crate::commands::{direct_joins, ending};
-use crate::registry::Registry;
-use crate::registry::access::{LoginState, Operator};
-use crate::store::{OwnerFilter, Somebody, VmFilter};
+use crate::identity::{LoginState, Operator};
+use crate::model::Somebody;
+use crate::store::{OwnerFilter, VmFilter};
 
 pub async fn run(
     registry: &Registry,

@@ -2,10 +2,11 @@
 
 use devvm_local::{Result, terminal};
 
+use crate::app::Registry;
 use crate::commands::login::way_back_in;
-use crate::registry::Registry;
-use crate::registry::access::Operator;
-use crate::store::{KeyLife, LoginOrigin, PersonKind, Somebody};
+use crate::identity::Operator;
+use crate::model::{LoginOrigin, Somebody};
+use crate::store::{KeyLife, PersonKind};
 
 const MOST_NAMED: usize = 20;
 

@@ -3,7 +3,7 @@
 use devvm_protocol::message::VmState;
 use devvm_protocol::{GroupName, KeyId, Label, LoginId};
 
-use crate::registry::reports::Selection;
+use crate::fleet::Selection;
 use crate::settings::Period;
 use crate::store::States;
 

@@ -5,8 +5,8 @@ use devvm_local::{Listing, Result};
 use devvm_protocol::health::ListedVm;
 
 use super::filters::Filters;
-use crate::registry::Registry;
-use crate::registry::access::Operator;
+use crate::app::Registry;
+use crate::identity::Operator;
 use crate::store::{PAGE, States};
 
 const HEADER: [&str; 11] = [

@@ -9,9 +9,10 @@ use devvm_local::{Failure, Listing, Result, vm_details};
 use devvm_protocol::{GroupName, VmId};
 
 pub use self::list::print_vms;
-use crate::registry::access::{Operator, Visitor};
-use crate::registry::recovery::MOST_NAMED;
-use crate::registry::{Refusal, Registry};
+use crate::app::Registry;
+use crate::backup::MOST_NAMED;
+use crate::identity::{Operator, Visitor};
+use crate::model::Refusal;
 use crate::store::PAGE;
 
 #[derive(clap::Subcommand)]

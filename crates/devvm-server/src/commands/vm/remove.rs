@@ -7,11 +7,12 @@ use devvm_local::terminal::{self, Consent, count};
 use devvm_protocol::VmId;
 
 use super::filters::Filters;
-use super::{parse_ids, print_vms};
+use super::list::print_vms;
+use super::parse_ids;
+use crate::app::Registry;
 use crate::commands::ending;
-use crate::registry::Registry;
-use crate::registry::access::Operator;
-use crate::registry::reports::Selection;
+use crate::fleet::Selection;
+use crate::identity::Operator;
 use crate::store::States;
 
 #[derive(clap::Args)]

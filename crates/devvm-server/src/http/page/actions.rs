@@ -10,7 +10,7 @@ use serde::Deserialize;
 use super::layout::{self, last_seen, owner};
 use super::session::Session;
 use crate::http::extract::{FormOrBody, Segment, Shared};
-use crate::registry::Result;
+use crate::model::Result;
 
 #[derive(Deserialize)]
 pub struct Confirmation {

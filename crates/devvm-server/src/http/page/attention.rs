@@ -5,7 +5,7 @@ use maud::{Markup, html};
 
 use super::layout::{health, number, owner, with_code};
 use super::query_string::{list_link, vm_link};
-use crate::registry::reports::Fleet;
+use crate::fleet::Fleet;
 use crate::store::{HealthChoice, Search};
 
 pub fn render(fleet: &Fleet, search: &Search) -> Markup {

@@ -4,7 +4,7 @@
 use maud::{Markup, html};
 
 use super::layout::{counted, number};
-use crate::registry::reports::Day;
+use crate::fleet::Day;
 
 const WIDTH: f64 = 540.0;
 const HEIGHT: f64 = 110.0;

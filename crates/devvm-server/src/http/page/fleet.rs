@@ -4,7 +4,7 @@ use maud::{Markup, html};
 
 use super::layout::warning;
 use super::{attention, chart, search_form, table, versions};
-use crate::registry::reports::Fleet;
+use crate::fleet::Fleet;
 use crate::store::Search;
 
 pub fn render(fleet: &Fleet, search: &Search) -> Markup {

@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use maud::{DOCTYPE, Markup, html};
 
 use crate::clock::minute;
-use crate::registry::access::Visitor;
+use crate::identity::Visitor;
 
 pub fn page(title: &str, visitor: Option<&Visitor>, content: Markup) -> Markup {
     html! {

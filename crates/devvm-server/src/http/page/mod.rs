@@ -26,11 +26,11 @@ use devvm_protocol::{Code, VmId};
 use serde::Deserialize;
 
 pub use self::layout::refusal;
-pub use self::session::session_cookie;
-
 use self::session::Session;
+pub use self::session::session_cookie;
 use super::extract::{QueryString, Segment, Shared};
-use crate::registry::{Refusal, Registry, Result};
+use crate::app::Registry;
+use crate::model::{Refusal, Result};
 
 const POLICY: &str = "default-src 'none'; style-src 'self'; script-src 'self'; connect-src 'self'; \
                       img-src data:; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";

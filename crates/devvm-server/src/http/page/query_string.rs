@@ -3,7 +3,7 @@
 use devvm_protocol::{Code, VmId};
 use serde::Serialize;
 
-use crate::registry::{Refusal, Result};
+use crate::model::{Refusal, Result};
 use crate::store::Search;
 
 pub fn parse(query: Option<String>) -> Result<Search> {

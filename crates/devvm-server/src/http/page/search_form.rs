@@ -6,7 +6,7 @@ use maud::{Markup, html};
 
 use super::layout::health_name;
 use super::query_string::{list_link, word};
-use crate::registry::reports::Census;
+use crate::fleet::Census;
 use crate::store::{HEALTHS, HealthChoice, Search, Show};
 
 const SHOWN: [(Show, &str); 5] = [

@@ -9,9 +9,10 @@ use axum::http::request::Parts;
 use cookie::{Cookie, SameSite};
 use devvm_protocol::{Code, Digest, PageToken};
 
+use crate::app::Registry;
 use crate::http::caller::Caller;
-use crate::registry::access::{SESSION_LIFE, Visitor, not_signed_in};
-use crate::registry::{Refusal, Registry, Result};
+use crate::identity::{SESSION_LIFE, Visitor, not_signed_in};
+use crate::model::{Refusal, Result};
 
 /// With this prefix, a browser takes it only from this very host, over TLS.
 const COOKIE: &str = "__Host-devvm";

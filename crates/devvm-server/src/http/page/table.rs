@@ -6,7 +6,7 @@ use maud::{Markup, html};
 
 use super::layout::{counted, health, last_seen, number, owner, state};
 use super::query_string::{list_link, vm_link};
-use crate::registry::reports::Fleet;
+use crate::fleet::Fleet;
 use crate::store::{PAGE_SIZE, Search, Show, Sort};
 
 const COLUMNS: [(Sort, &str); 8] = [

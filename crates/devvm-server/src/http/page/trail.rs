@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use crate::clock::minute;
-use crate::registry::reports::{TrailPage, in_words};
+use crate::fleet::{TrailPage, in_words};
 
 pub fn render(page: &TrailPage) -> Markup {
     html! {

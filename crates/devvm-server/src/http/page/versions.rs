@@ -4,7 +4,7 @@ use maud::{Markup, html};
 
 use super::layout::number;
 use super::query_string::list_link;
-use crate::registry::reports::Census;
+use crate::fleet::Census;
 use crate::store::{Search, Show};
 
 /// A guest can claim any version, so the list needs an end.

@@ -9,7 +9,7 @@ use maud::{Markup, html};
 use super::layout::{health, last_seen, owner, state, with_code};
 use super::query_string::list_link;
 use crate::clock::minute;
-use crate::registry::reports::OneVm;
+use crate::fleet::OneVm;
 use crate::store::Search;
 
 /// `search` is that of the list which led here.

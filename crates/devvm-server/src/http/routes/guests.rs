@@ -2,17 +2,18 @@
 
 use axum::Json;
 use axum::extract::State;
-use devvm_protocol::message::Enrolment;
-use devvm_protocol::message::{Done, EnrolRequest, HookAction, HookRequest, HookResponse, Removal};
+use devvm_protocol::message::{
+    Done, EnrolRequest, Enrolment, HookAction, HookRequest, HookResponse, Removal,
+};
 use devvm_protocol::report::Report;
 use utoipa_axum::routes;
 
 use super::Routes;
 use crate::http::caller::Caller;
 use crate::http::extract::{Body, CallersVersion, FormOrBody, Shared};
-use crate::registry::Result;
-use crate::registry::access::{Admission, EnrolledVm};
-use crate::registry::lifecycle::Registered;
+use crate::identity::{Admission, EnrolledVm};
+use crate::model::Result;
+use crate::vms::Registered;
 
 pub fn routes() -> Routes {
     Routes::new()

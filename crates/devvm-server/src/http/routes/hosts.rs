@@ -4,22 +4,21 @@ use axum::Json;
 use axum::extract::State;
 use devvm_local::agent_binary::AgentBinary;
 use devvm_protocol::health::{VmDetails, VmList};
-use devvm_protocol::message::Enrolment;
 use devvm_protocol::message::{
-    AgentInfo, ClaimRequest, Done, Master, Removal, TicketGrant, TicketRequest,
+    AgentInfo, ClaimRequest, Done, Enrolment, Master, Removal, TicketGrant, TicketRequest,
 };
 use devvm_protocol::{Arch, Code, VmId};
 use serde::Deserialize;
 use utoipa_axum::routes;
 
 use super::Routes;
-use crate::agents;
+use crate::app::{Registry, agents};
 use crate::blocking::blocking;
 use crate::http::authenticate::Bearer;
 use crate::http::caller::Caller;
 use crate::http::extract::{Body, CallersVersion, QueryString, Segment, Shared};
-use crate::registry::access::Owner;
-use crate::registry::{Refusal, Registry, Result};
+use crate::identity::Owner;
+use crate::model::{Refusal, Result};
 
 pub fn routes() -> Routes {
     Routes::new()

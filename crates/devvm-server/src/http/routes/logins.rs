@@ -15,8 +15,8 @@ use crate::http::authenticate::{Bearer, trusted_pins};
 use crate::http::caller::Caller;
 use crate::http::extract::{Body, Shared};
 use crate::http::page;
-use crate::registry::Result;
-use crate::registry::access::{Admission, KeyHolder, LeavingOwner, Owner, Proof, Visitor};
+use crate::identity::{Admission, KeyHolder, LeavingOwner, Owner, Proof, Visitor};
+use crate::model::Result;
 
 pub fn routes() -> Routes {
     Routes::new()

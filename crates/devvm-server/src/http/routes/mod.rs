@@ -15,7 +15,8 @@ use utoipa_axum::routes;
 
 use super::extract::Shared;
 use super::openapi;
-use crate::registry::{Refusal, Registry, Result};
+use crate::app::Registry;
+use crate::model::{Refusal, Result};
 
 type Routes = OpenApiRouter<Arc<Registry>>;
 

@@ -11,8 +11,8 @@ use utoipa_axum::routes;
 use super::Routes;
 use crate::http::caller::Caller;
 use crate::http::extract::{Body, Shared};
-use crate::registry::Result;
-use crate::registry::access::FlowStep;
+use crate::identity::FlowStep;
+use crate::model::Result;
 
 pub fn routes() -> Routes {
     Routes::new()

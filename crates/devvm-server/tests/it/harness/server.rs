@@ -10,12 +10,11 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use devvm_protocol::ServiceKey;
+use devvm_server::app::{MasterAccess, NewSettings, Registry, setup};
 use devvm_server::clock::Clock;
-use devvm_server::folder::Folder;
-use devvm_server::master_watch::MasterWatch;
-use devvm_server::registry::Registry;
+use devvm_server::masters::MasterWatch;
 use devvm_server::server::{self, Listeners};
-use devvm_server::setup::{self, MasterAccess, NewSettings};
+use devvm_server::settings::Folder;
 use serde_json::{Value, json};
 use tokio::runtime::{Builder, Runtime};
 use tokio::sync::oneshot;

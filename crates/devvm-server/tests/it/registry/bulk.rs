@@ -2,10 +2,11 @@
 
 use std::cell::Cell;
 
-use devvm_server::folder::Folder;
-use devvm_server::registry::access::Visitor;
-use devvm_server::registry::reconciler::MissingKeys;
-use devvm_server::registry::{Actor, Registry};
+use devvm_server::app::Registry;
+use devvm_server::identity::Visitor;
+use devvm_server::masters::MissingKeys;
+use devvm_server::model::Actor;
+use devvm_server::settings::Folder;
 use devvm_server::store::Search;
 use futures_util::future::join_all;
 

@@ -1,6 +1,6 @@
 use devvm_protocol::message::VmState;
-use devvm_server::registry::Actor;
-use devvm_server::registry::reconciler::MissingKeys;
+use devvm_server::masters::MissingKeys;
+use devvm_server::model::Actor;
 use devvm_server::store::VmFilter;
 
 use super::scene::{Machine, Scene, play};

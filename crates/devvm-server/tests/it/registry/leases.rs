@@ -1,6 +1,6 @@
 use devvm_protocol::{Code, LoginToken};
-use devvm_server::registry::access::KeyTerms;
-use devvm_server::registry::{Actor, Result};
+use devvm_server::identity::KeyTerms;
+use devvm_server::model::{Actor, Result};
 
 use super::scene::{Machine, Scene, play, stranger};
 

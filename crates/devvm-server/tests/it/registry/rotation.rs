@@ -1,8 +1,8 @@
 use std::fs;
 
 use devvm_local::Failure;
-use devvm_server::registry::Actor;
-use devvm_server::registry::reconciler::MissingKeys;
+use devvm_server::masters::MissingKeys;
+use devvm_server::model::Actor;
 
 use super::scene::{Scene, play};
 use crate::harness::files;

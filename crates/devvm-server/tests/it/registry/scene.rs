@@ -4,9 +4,10 @@ use std::net::Ipv4Addr;
 
 use devvm_protocol::message::{EnrolRequest, LoginRequest, TicketRequest};
 use devvm_protocol::{KeyId, LoginToken, MachineToken, Pass, ServiceKey, VmToken};
-use devvm_server::folder::Folder;
-use devvm_server::registry::access::{Operator, Owner};
-use devvm_server::registry::{Actor, Registry, Result};
+use devvm_server::app::Registry;
+use devvm_server::identity::{Operator, Owner};
+use devvm_server::model::{Actor, Result};
+use devvm_server::settings::Folder;
 
 use crate::harness::sample::{new_id, public_key};
 use crate::harness::{Database, World, on_each_database};

@@ -2,9 +2,10 @@
 
 use std::fs;
 
+use devvm_server::app::Registry;
+use devvm_server::backup;
 use devvm_server::clock::Clock;
-use devvm_server::folder::Folder;
-use devvm_server::registry::{Registry, recovery};
+use devvm_server::settings::Folder;
 
 use super::restore::{back_up, restore, restore_as_lost};
 use crate::harness::sample::{column, key_id};
@@ -101,7 +102,7 @@ fn a_restore_and_another_command_keep_each_other_out() {
                 .refused(&["another devvm-server command"]);
             command.close().await;
 
-            let ready = recovery::prepare(&folder, Folder::new(backup)).await;
+            let ready = backup::prepare(&folder, Folder::new(backup)).await;
             let ready = ready.unwrap();
             server.run(&revoke).refused(&["being restored"]);
             if let Database::Postgres(_) = database {

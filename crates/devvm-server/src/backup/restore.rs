@@ -1,0 +1,130 @@
+//! A restore: preparing it, and carrying it out.
+
+use std::fs::File;
+use std::path::PathBuf;
+
+use devvm_local::{Context, Failure, Result, file};
+use devvm_protocol::VmId;
+use jiff::Timestamp;
+
+use super::draft::Draft;
+use super::files::Files;
+use super::folder::Backup;
+use super::predecessor::Predecessor;
+use crate::identity::Operator;
+use crate::settings::{Folder, RegistryLock, Settings, edit, reloads};
+use crate::store::{AuthorityRecord, Merged};
+
+/// Of the master's keys that have no record, a warning names this many.
+pub const MOST_NAMED: usize = 20;
+
+/// A restore that is ready. Dropped, it leaves nothing behind.
+pub struct Restore {
+    pub outlook: Outlook,
+    draft: Draft,
+    files: Files,
+    predecessor: Predecessor,
+    _locks: (File, RegistryLock),
+}
+
+/// What a restore will come to.
+pub struct Outlook {
+    pub made_at: Option<Timestamp>,
+    /// Whether the folder's own server.toml stays, and its own CA.
+    pub keeps_settings: bool,
+    pub keeps_ca: bool,
+    /// The CAs that will be in force.
+    pub authority: AuthorityRecord,
+    /// What the registry knows of the time after the backup, or how it shows that it is lost.
+    pub since: std::result::Result<Merged, Failure>,
+    /// Absent if the registry knows all that the master could tell.
+    pub master: Option<OnMaster>,
+}
+
+/// What the master's keys tell of the time after the backup.
+pub enum OnMaster {
+    Compared {
+        /// The VMs that the backup has active, and whose keys are gone. They lapse.
+        lacks: usize,
+        /// The keys that it has no record of, and the first few of them.
+        unknown: (usize, Vec<VmId>),
+    },
+    IsNew,
+    CannotBeAsked(Failure),
+}
+
+pub async fn prepare(folder: &Folder, backup: Folder) -> Result<Restore> {
+    let backup = Backup::open(backup, folder)?;
+    file::make_folder(folder.path(), 0o700)?;
+    let registry_lock = folder.share_registry()?;
+    let serving_lock = folder.take_from_servers()?;
+    registry_lock.exclude_others()?;
+
+    let settings = settings_that_name_the_registry(folder, &backup)?;
+    let predecessor = Predecessor::copy(folder, &settings)
+        .await
+        .context("cannot read the registry that is to be replaced, so nothing was changed")?;
+    let work = async {
+        let draft = Draft::of(&backup, folder, &settings).await?;
+        let made_at = draft.made_at().await?;
+        let since = match predecessor.whole_copy() {
+            Ok(copy) => Ok(draft.merge(copy, &settings).await?),
+            Err(why) => Err(why),
+        };
+        let merged = since.as_ref().ok();
+        let has_later_ca_step = merged.is_some_and(|it| it.backup_has_later_ca_step);
+        let files = Files::choose(backup, folder, made_at, has_later_ca_step)?;
+
+        let operator = Operator::at_the_command_line();
+        let mut master = None;
+        if merged.is_none_or(|it| it.backup_is_ahead) {
+            let settings = files.settings()?;
+            let compare = draft.compare_with_master(folder, settings, &operator);
+            master = Some(compare.await?);
+        }
+        let outlook = Outlook {
+            made_at,
+            keeps_settings: files.keeps_settings(),
+            keeps_ca: files.keeps_ca(),
+            authority: draft.finish(&files, &operator).await?,
+            since,
+            master,
+        };
+        Result::<_>::Ok((outlook, draft, files))
+    };
+    let (outlook, draft, files) = work.await.context("nothing was changed")?;
+    Ok(Restore {
+        outlook,
+        draft,
+        files,
+        predecessor,
+        _locks: (serving_lock, registry_lock),
+    })
+}
+
+impl Restore {
+    /// Returns the folder that has what was in the database before, if anything was.
+    pub async fn carry_out(&self) -> Result<Option<PathBuf>> {
+        let work = async {
+            self.files.put_back()?;
+            let kept = self.predecessor.keep()?;
+            self.draft.replace(&self.predecessor).await?;
+            Result::<_>::Ok(kept)
+        };
+        work.await.context("the restore did not end; run it again")
+    }
+}
+
+/// Without a server.toml of the folder's own, the registry is looked for where a backup has it.
+fn settings_that_name_the_registry(folder: &Folder, backup: &Backup) -> Result<Settings> {
+    if folder.settings().try_exists()? {
+        return Settings::load(folder);
+    }
+    if let Some(database) = reloads::last_unusual_database(folder)? {
+        return Err(Failure::new(format_args!(
+            "this folder has no server.toml, and its server last used the database {database}"
+        ))
+        .hint("put server.toml back; or copy the backup's here, and set `database` in it"));
+    }
+    Settings::from_text(&edit::read(backup.folder())?, folder)
+}

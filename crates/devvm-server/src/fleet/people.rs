@@ -1,0 +1,129 @@
+//! Who there is, and whom a name means.
+
+use devvm_protocol::{Code, Label, VmId};
+
+use super::lists::Reports;
+use crate::clock::minute;
+use crate::identity::{LoginState, Operator};
+use crate::model::{LoginRecord, Refusal, Result, Somebody};
+use crate::store::{PersonRecord, Reader};
+
+/// Of the people who share a name, a refusal lists this many.
+const MOST_NAMESAKES: usize = 30;
+
+pub struct Profile {
+    pub somebody: Somebody,
+    /// For a person `active`, `suspended` or `removed`, and otherwise the login's state.
+    pub state: &'static str,
+    /// The oldest first, ended ones too.
+    pub logins: Vec<(LoginRecord, LoginState)>,
+    /// Those that are not removed.
+    pub vms: Vec<VmId>,
+}
+
+impl Reports {
+    /// The one who has this id or name. A name that several share is refused.
+    pub async fn somebody(&self, operator: &Operator, name: &Label) -> Result<Option<Somebody>> {
+        if let Some(found) = self.somebody_by_id(operator, name).await? {
+            return Ok(Some(found));
+        }
+        let mut found = self.named(operator, name).await?;
+        if found.len() <= 1 {
+            return Ok(found.pop());
+        }
+        let lines: Vec<_> = found.iter().take(MOST_NAMESAKES).map(describe).collect();
+        let detail = format!("the name {name} means {} people", found.len());
+        let hint = "give one of these ids in place of the name";
+        Err(Refusal::new(Code::InvalidRequest, detail, hint).because(lines.join("\n")))
+    }
+
+    /// Everyone with this name, but for logins that have ended and have no VM.
+    pub async fn named(&self, _: &Operator, name: &Label) -> Result<Vec<Somebody>> {
+        let mut reader = self.store.read_for_report().await?;
+        let persons = reader.persons_named(name).await?;
+        let mut found: Vec<_> = persons.into_iter().map(Somebody::Person).collect();
+        for (login, vms) in reader.lone_logins_named(name).await? {
+            if self.access.is_current(&login, vms) {
+                found.push(Somebody::Login(login));
+            }
+        }
+        Ok(found)
+    }
+
+    pub async fn somebody_by_id(&self, _: &Operator, id: &Label) -> Result<Option<Somebody>> {
+        by_id(&mut self.store.read().await?, id.as_str()).await
+    }
+
+    /// One page of them, by name.
+    pub async fn persons(
+        &self,
+        _: &Operator,
+        after: Option<&PersonRecord>,
+    ) -> Result<Vec<PersonRecord>> {
+        Ok(self.store.read_for_report().await?.persons(after).await?)
+    }
+
+    pub async fn profile(&self, _: &Operator, somebody: Somebody) -> Result<Profile> {
+        let mut reader = self.store.read().await?;
+        let (state, logins) = match &somebody {
+            Somebody::Login(login) => {
+                (self.access.login_state(login).as_str(), vec![login.clone()])
+            }
+            Somebody::Person(person) => {
+                let logins = reader.logins_of(&person.id).await?;
+                (self.state_of(person, &logins), logins)
+            }
+        };
+        let with_state = |login| {
+            let state = self.access.login_state(&login);
+            (login, state)
+        };
+        Ok(Profile {
+            state,
+            logins: logins.into_iter().map(with_state).collect(),
+            vms: reader.vm_ids_of(&somebody.holder()).await?,
+            somebody,
+        })
+    }
+
+    /// A person whom one group still admits is active.
+    fn state_of(&self, person: &PersonRecord, logins: &[LoginRecord]) -> &'static str {
+        let is_active = |login| self.access.login_state(login) == LoginState::Active;
+        let is_suspended = |login: &LoginRecord| {
+            login.suspended_on.is_some() || self.access.login_state(login) == LoginState::Suspended
+        };
+        if person.removed_at.is_some() {
+            "removed"
+        } else if logins.iter().any(is_suspended) && !logins.iter().any(is_active) {
+            "suspended"
+        } else {
+            "active"
+        }
+    }
+}
+
+/// The id of a person's login stands for that person.
+async fn by_id(reader: &mut Reader, text: &str) -> Result<Option<Somebody>> {
+    let (Ok(login_id), Ok(mut person_id)) = (text.parse(), text.parse()) else {
+        return Ok(None);
+    };
+    if let Some(login) = reader.login(&login_id).await? {
+        match login.person_id {
+            Some(id) => person_id = id,
+            None => return Ok(Some(Somebody::Login(login))),
+        }
+    }
+    Ok(reader.person(&person_id).await?.map(Somebody::Person))
+}
+
+fn describe(somebody: &Somebody) -> String {
+    let holder = somebody.holder();
+    let standing = if somebody.is_verified() {
+        "verified"
+    } else {
+        "unverified"
+    };
+    let way_in = somebody.way_in().replace('_', " ");
+    let since = minute(somebody.since());
+    format!("{}: {standing}, by {way_in}, since {since}", holder.id())
+}

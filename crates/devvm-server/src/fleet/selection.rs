@@ -1,0 +1,162 @@
+//! Choosing many VMs, for the operator to list or remove.
+
+use std::collections::HashSet;
+
+use devvm_protocol::health::ListedVm;
+use devvm_protocol::message::Vm;
+use devvm_protocol::{Code, GroupName, KeyId, Label, LoginId, VmId};
+
+use super::diagnosis::Asker;
+use super::lists::Reports;
+use crate::identity::Operator;
+use crate::model::{Refusal, Result, Somebody};
+use crate::settings::Period;
+use crate::store::{HealthRule, OwnerFilter, Scope, States, VmFilter};
+
+/// A VM must pass each part that is set.
+#[derive(Default)]
+pub struct Selection {
+    pub group: Option<GroupName>,
+    /// A name, or the id of a person, a login or a key.
+    pub owner: Option<Label>,
+    pub key: Option<KeyId>,
+    pub login: Option<LoginId>,
+    pub states: States,
+    pub unseen: Option<Period>,
+    pub unwell: bool,
+}
+
+/// The chosen VMs, the oldest first.
+pub struct VmPages<'a> {
+    reports: &'a Reports,
+    filter: VmFilter,
+    /// Made for the first page, and kept for the others.
+    rule: Option<HealthRule>,
+    last: Option<Vm>,
+}
+
+impl Reports {
+    pub async fn select(&self, operator: &Operator, selection: &Selection) -> Result<VmPages<'_>> {
+        let mut filter = VmFilter {
+            group: selection.group.clone(),
+            owner: None,
+            key: selection.key.clone(),
+            login: selection.login.clone(),
+            states: selection.states,
+            unseen_since: selection.unseen.map(|length| self.clock.now() - length.0),
+            only_unwell: selection.unwell,
+        };
+        if let Some(owner) = &selection.owner {
+            filter.owner = Some(self.owner_filter(operator, owner).await?);
+        }
+        // An id with a typo would choose nothing, in silence.
+        if let Some(id) = &selection.key {
+            self.access.key(operator, id).await?;
+        }
+        if let Some(id) = &selection.login {
+            self.access.login(operator, id).await?;
+        }
+        Ok(self.pages(operator, filter))
+    }
+
+    pub fn pages(&self, _: &Operator, filter: VmFilter) -> VmPages<'_> {
+        VmPages {
+            reports: self,
+            filter,
+            rule: None,
+            last: None,
+        }
+    }
+
+    /// Refuses them all if one has no record.
+    pub async fn named_vms(&self, _: &Operator, ids: &[VmId]) -> Result<Vec<ListedVm>> {
+        let mut reader = self.store.read_for_report().await?;
+        let examined = self.examine(&mut reader, ids).await?;
+        let found: HashSet<_> = examined.iter().map(|it| &it.vm.id).collect();
+        if let Some(id) = ids.iter().find(|id| !found.contains(id)) {
+            return Err(Refusal::unknown_vm(id));
+        }
+        Ok(Asker::Operator.diagnose_all(examined))
+    }
+
+    async fn owner_filter(&self, operator: &Operator, name: &Label) -> Result<OwnerFilter> {
+        if let Ok(id) = name.as_str().parse()
+            && self.store.read().await?.key(&id).await?.is_some()
+        {
+            return Ok(OwnerFilter::Key(id));
+        }
+        Ok(match self.somebody(operator, name).await? {
+            Some(it) if is_id(name, it.holder().id()) => OwnerFilter::Holder(it.holder()),
+            Some(it) if it.is_verified() => {
+                self.check_nobody_typed(operator, name, &it).await?;
+                OwnerFilter::Holder(it.holder())
+            }
+            // A typed name also stands beside the VMs that joined directly under it.
+            _ => OwnerFilter::Name(name.clone()),
+        })
+    }
+
+    /// Refuses a verified person's name if VMs have also joined directly under it.
+    async fn check_nobody_typed(
+        &self,
+        operator: &Operator,
+        name: &Label,
+        verified: &Somebody,
+    ) -> Result<()> {
+        let filter = VmFilter {
+            owner: Some(OwnerFilter::DirectJoins(name.clone())),
+            ..VmFilter::default()
+        };
+        let Some(typed) = self.pages(operator, filter).next().await? else {
+            return Ok(());
+        };
+        let ids: Vec<_> = typed.iter().take(5).map(|it| it.vm.id.as_str()).collect();
+        let holder = verified.holder();
+        Err(Refusal::new(
+            Code::InvalidRequest,
+            format_args!("the name {name} means two: a verified person, and a name that was typed"),
+            format_args!(
+                "for the person, give the id {}; for the others, the id of the shared key",
+                holder.id()
+            ),
+        )
+        .because(format_args!(
+            "VMs have joined directly under that name, such as {}",
+            ids.join(", ")
+        )))
+    }
+}
+
+impl VmPages<'_> {
+    /// `None` after the last page.
+    pub async fn next(&mut self) -> Result<Option<Vec<ListedVm>>> {
+        let reports = self.reports;
+        let mut reader = reports.store.read_for_report().await?;
+        let rule = match self.rule.take() {
+            Some(rule) => rule,
+            None => reports.health_rule(&mut reader, &Scope::Everyone).await?,
+        };
+        let page = reader.vms(&self.filter, &rule, self.last.as_ref()).await?;
+        self.rule = Some(rule);
+        let Some(last) = page.last() else {
+            if self.last.is_none() {
+                reports.check_no_typo(self.filter.group.as_ref())?;
+            }
+            return Ok(None);
+        };
+        self.last = Some(last.vm.clone());
+        Ok(Some(Asker::Operator.diagnose_all(page)))
+    }
+
+    pub async fn all(mut self) -> Result<Vec<ListedVm>> {
+        let mut vms = Vec::new();
+        while let Some(page) = self.next().await? {
+            vms.extend(page);
+        }
+        Ok(vms)
+    }
+}
+
+fn is_id(name: &Label, id: &str) -> bool {
+    name.as_str().eq_ignore_ascii_case(id)
+}

@@ -1,0 +1,85 @@
+//! The settings and the CAs in force, which are replaced for all parts at once.
+
+use std::sync::Arc;
+
+use devvm_protocol::{Arn, Code, GroupName, VmId};
+use tokio::sync::watch;
+
+use super::refusal::{Refusal, Result};
+use crate::ca::Authorities;
+use crate::settings::{Group, Settings};
+
+#[derive(Clone)]
+pub(crate) struct Policy {
+    settings: watch::Sender<Arc<Settings>>,
+    authorities: watch::Sender<Arc<Authorities>>,
+}
+
+impl Policy {
+    pub fn new(settings: Settings, authorities: Authorities) -> Self {
+        Self {
+            settings: watch::Sender::new(settings.into()),
+            authorities: watch::Sender::new(authorities.into()),
+        }
+    }
+
+    pub fn settings(&self) -> Arc<Settings> {
+        self.settings.borrow().clone()
+    }
+
+    pub fn replace_settings(&self, settings: Settings) {
+        self.settings.send_replace(settings.into());
+    }
+
+    pub fn authorities(&self) -> Arc<Authorities> {
+        self.authorities.borrow().clone()
+    }
+
+    pub fn replace_authorities(&self, authorities: Authorities) {
+        self.authorities.send_replace(authorities.into());
+    }
+
+    pub fn group(&self, name: &GroupName) -> Result<Group> {
+        let settings = self.settings();
+        if let Some(group) = settings.groups.get(name) {
+            return Ok(group.clone());
+        }
+        let names = settings.groups.keys().map(GroupName::as_str);
+        let opening = match devvm_protocol::closest(name.as_str(), names) {
+            Some(close) => format!("did you mean {close}? If not, the operator can add"),
+            None => "the operator can add".to_owned(),
+        };
+        Err(Refusal::new(
+            Code::UnknownGroup,
+            format_args!("this server has no group {name}"),
+            format_args!(
+                "{opening} [groups.{name}] and its `prefix` to server.toml, and send SIGHUP"
+            ),
+        ))
+    }
+
+    /// The group, if `id` is one of its ids.
+    pub fn group_with_id(&self, name: &GroupName, id: &VmId) -> Result<Group> {
+        let group = self.group(name)?;
+        if id.prefix() == group.prefix {
+            return Ok(group);
+        }
+        Err(Refusal::new(
+            Code::IdOutsideGroup,
+            format_args!("{id} is not an id of group {name}"),
+            format_args!("that group's ids are {} and 16 hex digits", group.prefix),
+        ))
+    }
+
+    /// Whether the group's `aws_identities` admit this identity.
+    pub fn lists(&self, name: &GroupName, arn: &Arn) -> bool {
+        let settings = self.settings();
+        let Some(group) = settings.groups.get(name) else {
+            return false;
+        };
+        group
+            .aws_identities
+            .iter()
+            .any(|principal| principal.admits(arn))
+    }
+}

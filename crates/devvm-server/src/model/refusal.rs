@@ -1,0 +1,134 @@
+//! The registry's one error: a stable code, what went wrong and the next step.
+
+use std::fmt::Display;
+
+use devvm_local::Failure;
+use devvm_protocol::{Code, VmId};
+
+use super::actor::Actor;
+use super::vm::VmRecord;
+use crate::store;
+
+const DETAIL_LIMIT: usize = 1000;
+
+pub type Result<T> = std::result::Result<T, Refusal>;
+
+#[derive(Debug, Clone)]
+pub struct Refusal {
+    pub code: Code,
+    /// What the caller is told.
+    pub detail: String,
+    pub hint: String,
+    /// What lies behind it, for the log and the operator's own commands. No caller gets it.
+    pub cause: Option<String>,
+    /// Who was refused, if that was found out in the same step. A revoked key still has a name.
+    pub actor: Option<Box<Actor>>,
+    /// The VM that the request was about.
+    pub(crate) vm: Option<VmId>,
+}
+
+impl Refusal {
+    pub fn new(code: Code, detail: impl Display, hint: impl Display) -> Self {
+        // It may quote a stranger's request, and it is logged and stored.
+        let mut detail = devvm_protocol::redact(&detail.to_string()).replace('\0', "\\0");
+        detail.truncate(detail.floor_char_boundary(DETAIL_LIMIT));
+        Self {
+            code,
+            detail,
+            hint: hint.to_string(),
+            cause: None,
+            actor: None,
+            vm: None,
+        }
+    }
+
+    pub fn because(self, cause: impl Display) -> Self {
+        Self {
+            cause: Some(cause.to_string()),
+            ..self
+        }
+    }
+
+    pub(crate) fn of(self, actor: &Actor) -> Self {
+        Self {
+            actor: Some(Box::new(actor.clone())),
+            ..self
+        }
+    }
+
+    pub(crate) fn about(self, id: &VmId) -> Self {
+        Self {
+            vm: Some(id.clone()),
+            ..self
+        }
+    }
+
+    pub(crate) fn with_hint(self, hint: &str) -> Self {
+        Self {
+            hint: hint.to_owned(),
+            ..self
+        }
+    }
+
+    /// The detail with its cause.
+    pub fn for_the_log(&self) -> String {
+        match &self.cause {
+            Some(cause) => format!("{}: {cause}", self.detail),
+            None => self.detail.clone(),
+        }
+    }
+
+    pub(crate) fn unknown_vm(id: &VmId) -> Self {
+        Self::new(
+            Code::UnknownVm,
+            format_args!("this server has no record of {id}, and it touches no other keys"),
+            "check the id with `devvm list` or `devvm-server vm list`",
+        )
+    }
+
+    pub(crate) fn key_store(failure: Failure) -> Self {
+        let mend = failure
+            .next_step()
+            .unwrap_or("check the master's folders and disk");
+        Self::new(
+            Code::KeyStoreFailed,
+            format_args!("the Salt master's key store is out of order: {failure}"),
+            format_args!("try again once the server's operator has mended it: {mend}"),
+        )
+    }
+}
+
+impl From<store::Error> for Refusal {
+    fn from(error: store::Error) -> Self {
+        let summary = error.summary();
+        let hint = match error.next_step() {
+            Some(mend) => format!("try again once the server's operator has mended it: {mend}"),
+            None => "try again once the server's operator has checked it, and its disk".to_owned(),
+        };
+        let refusal = Self::new(
+            Code::DatabaseFailed,
+            format_args!("the server's database failed: {summary}"),
+            hint,
+        );
+        match error {
+            store::Error::TimedOut => refusal,
+            with_more_to_say => refusal.because(with_more_to_say),
+        }
+    }
+}
+
+impl From<Refusal> for Failure {
+    fn from(refusal: Refusal) -> Self {
+        let failure = Self::new(refusal.detail).hint(refusal.hint);
+        match refusal.cause {
+            Some(cause) => failure.cause(cause),
+            None => failure,
+        }
+    }
+}
+
+/// The VM's record, or the refusal for an id that has none.
+pub(crate) async fn known_vm(reader: &mut store::Reader, id: &VmId) -> Result<VmRecord> {
+    let record = reader.vm(id).await?;
+    record.ok_or_else(|| Refusal::unknown_vm(id))
+}

@@ -1,0 +1,8 @@
+//! TODO
+
+mod master_keys;
+mod merge;
+mod rows;
+
+pub use self::master_keys::MasterKeys;
+pub use self::merge::{Merged, merge};

@@ -1,0 +1,111 @@
+//! One statement with its parameters, for either database.
+
+use std::borrow::Cow;
+
+use super::error::{Error, Result};
+use super::handles::Connection;
+use super::row::{Row, Value};
+
+/// Parameters are `$1`, `$2` and so on. Text from outside is bound, and never part of `sql`.
+pub(in crate::store) fn query(sql: impl Into<Cow<'static, str>>) -> Query {
+    Query {
+        sql: sql.into(),
+        parameters: Vec::new(),
+        is_repeated: true,
+    }
+}
+
+#[derive(Clone)]
+pub(in crate::store) struct Query {
+    pub sql: Cow<'static, str>,
+    pub parameters: Vec<Value>,
+    /// Whether the connection should keep it prepared.
+    pub is_repeated: bool,
+}
+
+pub(in crate::store) struct Outcome {
+    pub rows: Vec<Row>,
+    /// How many rows it inserted, updated or deleted.
+    pub changed: u64,
+}
+
+/// A query, with the function that reads each of its rows.
+pub(in crate::store) struct Mapped<F>(Query, F);
+
+impl Query {
+    pub fn bind(mut self, value: impl Into<Value>) -> Self {
+        self.parameters.push(value.into());
+        self
+    }
+
+    /// Adds `sql` at the end.
+    pub fn then(mut self, sql: &str) -> Self {
+        self.sql.to_mut().push_str(sql);
+        self
+    }
+
+    /// Adds `sql` at the end, with the next parameter in place of each `?`.
+    pub fn then_with(self, sql: &str, value: impl Into<Value>) -> Self {
+        let parameter = format!("${}", self.parameters.len() + 1);
+        self.then(&sql.replace('?', &parameter)).bind(value)
+    }
+
+    /// Adds a list such as `($2, $3)` at the end. It needs at least one value.
+    pub fn then_list(mut self, values: impl IntoIterator<Item = impl Into<Value>>) -> Self {
+        let mut separator = "(?";
+        for value in values {
+            // Lists of every length would push the everyday statements out of the cache.
+            self.is_repeated &= separator == "(?";
+            self = self.then_with(separator, value);
+            separator = ", ?";
+        }
+        self.then(")")
+    }
+
+    /// For a statement whose text, or whose best plan, differs each time.
+    pub fn once(self) -> Self {
+        Self {
+            is_repeated: false,
+            ..self
+        }
+    }
+
+    pub fn try_map<T, F: FnMut(Row) -> Result<T>>(self, read: F) -> Mapped<F> {
+        Mapped(self, read)
+    }
+
+    /// Returns how many rows it changed.
+    pub async fn execute(self, connection: &mut Connection) -> Result<u64> {
+        Ok(connection.run(self).await?.changed)
+    }
+
+    pub async fn fetch_all(self, connection: &mut Connection) -> Result<Vec<Row>> {
+        Ok(connection.run(self).await?.rows)
+    }
+
+    /// For a query that finds one row at most.
+    pub async fn fetch_optional(self, connection: &mut Connection) -> Result<Option<Row>> {
+        Ok(self.fetch_all(connection).await?.pop())
+    }
+
+    pub async fn fetch_one(self, connection: &mut Connection) -> Result<Row> {
+        let row = self.fetch_optional(connection).await?;
+        row.ok_or(Error::Missing("row"))
+    }
+}
+
+impl<T, F: FnMut(Row) -> Result<T>> Mapped<F> {
+    pub async fn fetch_all(self, connection: &mut Connection) -> Result<Vec<T>> {
+        let rows = self.0.fetch_all(connection).await?;
+        rows.into_iter().map(self.1).collect()
+    }
+
+    pub async fn fetch_optional(self, connection: &mut Connection) -> Result<Option<T>> {
+        let row = self.0.fetch_optional(connection).await?;
+        row.map(self.1).transpose()
+    }
+
+    pub async fn fetch_one(mut self, connection: &mut Connection) -> Result<T> {
+        (self.1)(self.0.fetch_one(connection).await?)
+    }
+}

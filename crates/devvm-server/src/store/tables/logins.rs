@@ -1,0 +1,276 @@
+//! Developers' logins.
+
+use devvm_protocol::{Digest, GroupName, Label, LoginId};
+use jiff::{SignedDuration, Timestamp};
+
+use super::leases::millis;
+use super::persons::PersonId;
+use crate::model::{LoginOrigin, LoginRecord};
+use crate::store::PAGE;
+use crate::store::engine::{Error, Reader, Result, Row, Writer, query, text};
+use crate::store::search::Scope;
+
+const COLUMNS: &str = "*,
+    (SELECT revoked_at FROM service_keys WHERE service_keys.id = key_id) AS key_revoked_at,
+    (SELECT claims FROM sign_ins WHERE sign_ins.person_id = logins.person_id) AS claims,
+    (SELECT refused_at FROM sign_ins WHERE sign_ins.person_id = logins.person_id) AS refused_at";
+const VM_COUNT: &str =
+    "(SELECT COUNT(*) FROM vms WHERE login_id = logins.id AND state <> 'removed') AS vms";
+
+fn counted(row: Row) -> Result<(LoginRecord, u32)> {
+    let vms = row.count("vms")?;
+    Ok((record(row)?, vms))
+}
+
+fn origin(row: &Row) -> Result<LoginOrigin> {
+    Ok(if let Some(key) = row.maybe("key_id")? {
+        LoginOrigin::Key(key)
+    } else if let Some(arn) = row.maybe("aws_arn")? {
+        LoginOrigin::Aws(arn)
+    } else if let Some(claims) = row.maybe("job_claims")? {
+        LoginOrigin::IdToken(claims)
+    } else {
+        LoginOrigin::Sso {
+            claims: row.parsed("claims")?,
+            refused_at: row.maybe_time("refused_at")?,
+        }
+    })
+}
+
+fn record(row: Row) -> Result<LoginRecord> {
+    let revocations = [
+        row.maybe_time("revoked_at")?,
+        row.maybe_time("key_revoked_at")?,
+    ];
+    Ok(LoginRecord {
+        id: row.parsed("id")?,
+        origin: origin(&row)?,
+        group: row.parsed("group_name")?,
+        owner: row.parsed("owner")?,
+        person_id: row.maybe("person_id")?,
+        created_at: row.time("created_at")?,
+        logged_out_at: row.maybe_time("logged_out_at")?,
+        has_idled_out: row.number("has_idled_out")? == 1,
+        revoked_at: revocations.into_iter().flatten().min(),
+        suspended_on: row.maybe_reading("suspended_on")?,
+    })
+}
+
+impl Reader {
+    pub async fn login(&mut self, id: &LoginId) -> Result<Option<LoginRecord>> {
+        let select = query(format!("SELECT {COLUMNS} FROM logins WHERE id = $1")).bind(id.as_str());
+        select
+            .try_map(record)
+            .fetch_optional(self.connection())
+            .await
+    }
+
+    /// For an id that another record holds, so that the login must be there.
+    pub async fn existing_login(&mut self, id: &LoginId) -> Result<LoginRecord> {
+        self.login(id).await?.ok_or(Error::Missing("login"))
+    }
+
+    pub async fn login_by_digest(&mut self, digest: Digest) -> Result<Option<LoginRecord>> {
+        let select = query(format!("SELECT {COLUMNS} FROM logins WHERE digest = $1"))
+            .bind(digest.to_string());
+        select
+            .try_map(record)
+            .fetch_optional(self.connection())
+            .await
+    }
+
+    /// One page of them, the oldest first. Each comes with the number of its VMs that are not removed.
+    pub async fn logins(&mut self, after: Option<&LoginRecord>) -> Result<Vec<(LoginRecord, u32)>> {
+        let select = query(format!(
+            "SELECT {COLUMNS}, {VM_COUNT}
+             FROM logins WHERE (created_at, id) > ($1, $2) ORDER BY created_at, id LIMIT {PAGE}"
+        ))
+        .bind(after.map_or(i64::MIN, |login| login.created_at.as_millisecond()))
+        .bind(after.map_or("", |login| login.id.as_str()));
+        select.try_map(counted).fetch_all(self.connection()).await
+    }
+
+    /// The oldest first.
+    pub async fn logins_of(&mut self, person: &PersonId) -> Result<Vec<LoginRecord>> {
+        query(format!(
+            "SELECT {COLUMNS} FROM logins WHERE person_id = $1 ORDER BY created_at"
+        ))
+        .bind(person.as_str())
+        .try_map(record)
+        .fetch_all(self.connection())
+        .await
+    }
+
+    /// Those that have this name and no person, each with the number of its VMs.
+    pub async fn lone_logins_named(&mut self, name: &Label) -> Result<Vec<(LoginRecord, u32)>> {
+        query(format!(
+            "SELECT {COLUMNS}, {VM_COUNT} FROM logins
+             WHERE person_id IS NULL AND LOWER(owner) = LOWER($1) ORDER BY created_at"
+        ))
+        .bind(name.as_str())
+        .try_map(counted)
+        .fetch_all(self.connection())
+        .await
+    }
+
+    /// Those that have not ended, have no VM, and have not been used since that reading.
+    pub async fn idle_logins(
+        &mut self,
+        group: &GroupName,
+        since: SignedDuration,
+        most: usize,
+    ) -> Result<Vec<LoginRecord>> {
+        query(format!(
+            "SELECT {COLUMNS} FROM logins
+             WHERE logged_out_at IS NULL AND revoked_at IS NULL AND group_name = $1 AND used_on <= $2
+               AND NOT EXISTS (
+                   SELECT 1 FROM vms WHERE login_id = logins.id AND state IN ('active', 'lapsed'))
+             LIMIT $3"
+        ))
+        .bind(group.as_str())
+        .bind(millis(since))
+        .bind(most as i64)
+        .try_map(record)
+        .fetch_all(self.connection())
+        .await
+    }
+
+    /// Those that were made without a service key, and have VMs in the scope that are not removed.
+    pub async fn keyless_sponsors(&mut self, scope: &Scope) -> Result<Vec<LoginRecord>> {
+        let select = query(format!(
+            "SELECT {COLUMNS} FROM logins WHERE key_id IS NULL AND "
+        ));
+        // Start from whichever there are fewer of.
+        let select = select.then(match scope {
+            Scope::Everyone | Scope::Group(_) => {
+                "EXISTS (SELECT 1 FROM vms WHERE login_id = logins.id"
+            }
+            Scope::Own(..) | Scope::These(_) => "id IN (SELECT login_id FROM vms WHERE true",
+        });
+        (scope.narrow(select))
+            .then(" AND state IN ('active', 'lapsed'))")
+            .try_map(record)
+            .fetch_all(self.connection())
+            .await
+    }
+
+    pub async fn iam_and_job_logins_with_vms_or_grace(&mut self) -> Result<Vec<LoginRecord>> {
+        query(format!(
+            "SELECT {COLUMNS} FROM logins
+             WHERE COALESCE(aws_arn, job_claims) IS NOT NULL AND revoked_at IS NULL
+               AND (suspended_on IS NOT NULL OR EXISTS (
+                   SELECT 1 FROM vms WHERE login_id = logins.id AND state IN ('active', 'lapsed')))"
+        ))
+        .try_map(record)
+        .fetch_all(self.connection())
+        .await
+    }
+
+    /// Those that are suspended and have active VMs.
+    pub async fn suspended_logins(&mut self) -> Result<Vec<LoginRecord>> {
+        query(format!(
+            "SELECT {COLUMNS} FROM logins WHERE suspended_on IS NOT NULL
+               AND EXISTS (SELECT 1 FROM vms WHERE login_id = logins.id AND state = 'active')"
+        ))
+        .try_map(record)
+        .fetch_all(self.connection())
+        .await
+    }
+
+    /// Those with a login by a service key that has not ended.
+    pub async fn groups_with_logins(&mut self) -> Result<Vec<GroupName>> {
+        let select = query(
+            "SELECT DISTINCT group_name FROM service_keys WHERE revoked_at IS NULL AND EXISTS (
+                 SELECT 1 FROM logins WHERE key_id = service_keys.id
+                   AND logins.revoked_at IS NULL AND logged_out_at IS NULL)",
+        );
+        select
+            .try_map(|row: Row| row.parsed("group_name"))
+            .fetch_all(self.connection())
+            .await
+    }
+}
+
+impl Writer {
+    pub async fn insert_login(
+        &mut self,
+        digest: Digest,
+        login: &LoginRecord,
+        reading: SignedDuration,
+    ) -> Result<()> {
+        let job_claims = match &login.origin {
+            LoginOrigin::IdToken(claims) => Some(claims),
+            _ => None,
+        };
+        query(
+            "INSERT INTO logins (id, digest, key_id, group_name, owner, created_at, aws_arn,
+                                 person_id, job_claims, used_on)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)",
+        )
+        .bind(login.id.as_str())
+        .bind(digest.to_string())
+        .bind(text(login.origin.key_id()))
+        .bind(login.group.as_str())
+        .bind(login.owner.as_str())
+        .bind(login.created_at.as_millisecond())
+        .bind(text(login.origin.aws_arn()))
+        .bind(text(login.person_id.as_ref()))
+        .bind(text(job_claims))
+        .bind(millis(reading))
+        .execute(self.connection())
+        .await?;
+        Ok(())
+    }
+
+    pub async fn log_out(&mut self, id: &LoginId, now: Timestamp) -> Result<()> {
+        let update = query("UPDATE logins SET logged_out_at = $2 WHERE id = $1");
+        update
+            .bind(id.as_str())
+            .bind(now.as_millisecond())
+            .execute(self.connection())
+            .await?;
+        Ok(())
+    }
+
+    pub async fn mark_used(&mut self, id: &LoginId, reading: SignedDuration) -> Result<()> {
+        query("UPDATE logins SET used_on = $2 WHERE id = $1")
+            .bind(id.as_str())
+            .bind(millis(reading))
+            .execute(self.connection())
+            .await?;
+        Ok(())
+    }
+
+    pub async fn end_idle_login(&mut self, id: &LoginId, now: Timestamp) -> Result<()> {
+        query("UPDATE logins SET logged_out_at = $2, has_idled_out = 1 WHERE id = $1")
+            .bind(id.as_str())
+            .bind(now.as_millisecond())
+            .execute(self.connection())
+            .await?;
+        Ok(())
+    }
+
+    pub async fn set_suspended_on(
+        &mut self,
+        id: &LoginId,
+        reading: Option<SignedDuration>,
+    ) -> Result<()> {
+        query("UPDATE logins SET suspended_on = $2 WHERE id = $1")
+            .bind(id.as_str())
+            .bind(reading.map(millis))
+            .execute(self.connection())
+            .await?;
+        Ok(())
+    }
+
+    pub async fn revoke_login(&mut self, id: &LoginId, now: Timestamp) -> Result<()> {
+        let update =
+            query("UPDATE logins SET revoked_at = $2 WHERE id = $1 AND revoked_at IS NULL");
+        update
+            .bind(id.as_str())
+            .bind(now.as_millisecond())
+            .execute(self.connection())
+            .await?;
+        Ok(())
+    }
+}

@@ -1,0 +1,44 @@
+//! TODO
+
+mod authority;
+mod challenges;
+mod endings;
+mod events;
+mod groups;
+mod holds;
+mod leases;
+mod leftovers;
+mod logins;
+mod machines;
+mod masters;
+mod page_tokens;
+mod persons;
+mod pin_checks;
+mod placements;
+mod reports;
+mod rotation;
+mod service_keys;
+mod sign_ins;
+mod tickets;
+mod vm_changes;
+mod vms;
+
+pub use self::authority::AuthorityRecord;
+pub use self::endings::Ending;
+pub use self::events::{Event, EventFilter};
+pub use self::groups::GroupMembers;
+pub use self::leases::LeaseClock;
+pub use self::leftovers::Leftovers;
+pub use self::machines::MachineRecord;
+pub use self::masters::{MasterRecord, ServerRecord};
+pub use self::page_tokens::{PageUser, Stage};
+pub use self::persons::{PersonId, PersonKind, PersonRecord};
+pub use self::pin_checks::{PinHolder, Readiness};
+pub use self::placements::WrittenKey;
+pub(super) use self::reports::report;
+pub use self::rotation::RotationBacklog;
+pub use self::service_keys::{KeyLife, KeyRecord};
+pub use self::sign_ins::SignIn;
+pub use self::tickets::TicketRecord;
+pub use self::vms::GroupSize;
+pub(super) use self::vms::{FROM, SUMMARY, has_revoked_sponsor, sponsor, summary};

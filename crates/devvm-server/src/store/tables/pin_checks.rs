@@ -1,0 +1,126 @@
+//! Which logins and VMs have learned the pin of the next CA.
+
+use devvm_protocol::{GroupName, Label};
+use jiff::Timestamp;
+use serde::Serialize;
+
+use crate::store::engine::{Reader, Result, Row, Writer, query};
+
+/// Whether a client would go on working without the old CA.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Readiness {
+    Ready,
+    /// It learns the pin at its next call.
+    Behind,
+    /// It is devvm 0.1, which cannot learn a pin.
+    OldProgram,
+    /// It was given ca.pem as a file, which somebody must replace.
+    TrustsCaFile,
+}
+
+/// The values of the column `readiness`. They are stored, so they never change.
+const CODES: [(Readiness, &str); 4] = [
+    (Readiness::Ready, "ready"),
+    (Readiness::Behind, "behind"),
+    (Readiness::OldProgram, "old_program"),
+    (Readiness::TrustsCaFile, "trusts_ca_file"),
+];
+
+/// A login or a VM that has yet to learn the pin.
+#[derive(Serialize)]
+pub struct PinHolder {
+    pub id: String,
+    pub group: GroupName,
+    pub owner: Label,
+    pub verified: bool,
+    pub readiness: Readiness,
+    /// Absent for a login.
+    pub seen_at: Option<Timestamp>,
+    /// Whether a developer's host can give it the pin, in a ticket.
+    pub has_host: bool,
+}
+
+const IS_NOT_READY: &str = "(readiness IS NULL OR readiness <> 'ready')";
+
+fn readiness(row: &Row) -> Result<Option<Readiness>> {
+    let code = row.maybe_text("readiness")?;
+    let found = CODES.iter().find(|(_, known)| Some(*known) == code);
+    Ok(found.map(|(readiness, _)| *readiness))
+}
+
+fn holder(row: Row) -> Result<PinHolder> {
+    Ok(PinHolder {
+        id: row.parsed("id")?,
+        group: row.parsed("group_name")?,
+        owner: row.parsed("owner")?,
+        verified: row.count("verified")? == 1,
+        readiness: readiness(&row)?.unwrap_or(Readiness::Behind),
+        seen_at: row.maybe_time("seen_at")?,
+        has_host: row.maybe_text("machine_id")?.is_some(),
+    })
+}
+
+impl Reader {
+    pub async fn readiness_of(&mut self, id: &str) -> Result<Option<Readiness>> {
+        let select = query("SELECT readiness FROM pin_checks WHERE id = $1").bind(id);
+        let row = select.fetch_optional(self.connection()).await?;
+        row.map_or(Ok(None), |row| readiness(&row))
+    }
+
+    /// Those that have not ended.
+    pub async fn logins_without_pin(&mut self) -> Result<Vec<PinHolder>> {
+        query(format!(
+            "SELECT logins.id, logins.group_name, owner, readiness, NULL AS seen_at, NULL AS machine_id,
+                 CAST(CASE WHEN logins.person_id IS NULL AND key_id IS NOT NULL THEN 0 ELSE 1 END
+                      AS BIGINT) AS verified
+             FROM logins LEFT JOIN pin_checks ON pin_checks.id = logins.id
+                 LEFT JOIN service_keys ON service_keys.id = key_id
+             WHERE logged_out_at IS NULL AND logins.revoked_at IS NULL
+                 AND service_keys.revoked_at IS NULL AND {IS_NOT_READY}
+             ORDER BY logins.created_at, logins.id"
+        ))
+        .try_map(holder)
+        .fetch_all(self.connection())
+        .await
+    }
+
+    /// Those that are not removed, and have an agent. One that has never reported has an old one.
+    pub async fn vms_without_pin(&mut self) -> Result<Vec<PinHolder>> {
+        query(format!(
+            "SELECT vms.id, vms.group_name, vms.owner, seen_at, machine_id,
+                 COALESCE(readiness, CASE WHEN reported_health IS NULL THEN 'old_program' END) AS readiness,
+                 CAST(CASE WHEN vms.person_id IS NULL AND (logins.id IS NULL OR logins.key_id IS NOT NULL)
+                      THEN 0 ELSE 1 END AS BIGINT) AS verified
+             FROM vms LEFT JOIN pin_checks ON pin_checks.id = vms.id
+                 LEFT JOIN logins ON logins.id = login_id
+             WHERE state <> 'removed' AND token_digest IS NOT NULL AND {IS_NOT_READY}
+             ORDER BY vms.created_at, vms.id"
+        ))
+        .try_map(holder)
+        .fetch_all(self.connection())
+        .await
+    }
+}
+
+impl Writer {
+    pub async fn save_readiness(&mut self, id: &str, readiness: Readiness) -> Result<()> {
+        let found = CODES.iter().find(|(known, _)| *known == readiness);
+        let (_, code) = found.expect("each has a code");
+        query(
+            "INSERT INTO pin_checks VALUES ($1, $2) ON CONFLICT (id) DO UPDATE SET readiness = $2",
+        )
+        .bind(id)
+        .bind(*code)
+        .execute(self.connection())
+        .await?;
+        Ok(())
+    }
+
+    pub async fn forget_readiness(&mut self) -> Result<()> {
+        query("DELETE FROM pin_checks")
+            .execute(self.connection())
+            .await?;
+        Ok(())
+    }
+}

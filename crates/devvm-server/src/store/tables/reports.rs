@@ -1,0 +1,62 @@
+//! The latest report of each VM.
+
+use devvm_protocol::VmId;
+use devvm_protocol::health::Health;
+use devvm_protocol::report::Report;
+
+use crate::store::engine::{Reader, Result, Row, Writer, query, text};
+
+/// One that cannot be read is as good as none, since its guest sends another.
+pub(in crate::store) fn report(row: &Row) -> Result<Option<Report>> {
+    let body = row.maybe_text("body")?;
+    Ok(body.and_then(|json| serde_json::from_str(json).ok()))
+}
+
+impl Reader {
+    pub async fn report(&mut self, id: &VmId) -> Result<Option<Report>> {
+        let select = query("SELECT body FROM reports WHERE vm_id = $1").bind(id.as_str());
+        match select.fetch_optional(self.connection()).await? {
+            Some(row) => report(&row),
+            None => Ok(None),
+        }
+    }
+}
+
+impl Writer {
+    /// `health` is what the report amounts to by itself.
+    pub async fn save_report(&mut self, id: &VmId, report: &Report, health: Health) -> Result<()> {
+        query("INSERT INTO reports VALUES ($1, $2) ON CONFLICT (vm_id) DO UPDATE SET body = $2")
+            .bind(id.as_str())
+            .bind(serde_json::json!(report).to_string())
+            .execute(self.connection())
+            .await?;
+        self.set_reported(id, report, Some(health)).await
+    }
+
+    pub async fn delete_report(&mut self, id: &VmId) -> Result<()> {
+        let delete = query("DELETE FROM reports WHERE vm_id = $1").bind(id.as_str());
+        if delete.execute(self.connection()).await? > 0 {
+            self.set_reported(id, &Report::default(), None).await?;
+        }
+        Ok(())
+    }
+
+    async fn set_reported(
+        &mut self,
+        id: &VmId,
+        report: &Report,
+        health: Option<Health>,
+    ) -> Result<()> {
+        query(
+            "UPDATE vms SET reported_health = $2, agent_version = $3, salt_version = $4
+             WHERE id = $1",
+        )
+        .bind(id.as_str())
+        .bind(text(health))
+        .bind(text(report.agent_version.as_ref()))
+        .bind(text(report.salt_version.as_ref()))
+        .execute(self.connection())
+        .await?;
+        Ok(())
+    }
+}

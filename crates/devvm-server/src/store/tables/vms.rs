@@ -1,0 +1,228 @@
+//! Reading VMs: the state that the master is to be in.
+
+use devvm_protocol::message::{Vm, VmState};
+use devvm_protocol::{Digest, GroupName, VmId};
+use jiff::Timestamp;
+
+use crate::model::{Cause, Holder, Sponsor, VmRecord};
+use crate::store::engine::{Query, Reader, Result, Row, query};
+
+/// How many of a group's VMs are in one state.
+pub struct GroupSize {
+    pub group: GroupName,
+    pub state: VmState,
+    pub count: u32,
+}
+
+/// The columns of a `Vm`, from `vms` joined with `machines`.
+pub(in crate::store) const SUMMARY: &str =
+    "vms.id, vms.group_name, state, cause, owner, project, name, machine_id,
+    created_at, seen_at, token_digest, vms.person_id,
+    (SELECT id FROM logins WHERE logins.id = login_id AND logins.key_id IS NULL) AS keyless_login";
+pub(in crate::store) const FROM: &str =
+    "FROM vms LEFT JOIN machines ON machines.id = vms.machine_id";
+
+/// A condition on `vms`: its login or its key is revoked, or the key that its login was made with.
+pub(in crate::store) fn has_revoked_sponsor() -> String {
+    let keys = "SELECT id FROM service_keys WHERE service_keys.revoked_at IS NOT NULL";
+    format!(
+        "(vms.login_id IN (
+             SELECT id FROM logins WHERE logins.revoked_at IS NOT NULL
+             UNION ALL SELECT id FROM logins WHERE logins.key_id IN ({keys}))
+         OR vms.key_id IN ({keys}))"
+    )
+}
+
+fn state(row: &Row) -> Result<VmState> {
+    Ok(match row.text("state")? {
+        "active" => VmState::Active,
+        "lapsed" => VmState::Lapsed,
+        _ => VmState::Removed,
+    })
+}
+
+pub(in crate::store) fn summary(row: &Row) -> Result<Vm> {
+    // Only a shared key leaves the owner's name to whoever types it.
+    let vouched_by = row
+        .maybe_text("person_id")?
+        .or(row.maybe_text("keyless_login")?);
+    Ok(Vm {
+        id: row.parsed("id")?,
+        group: row.parsed("group_name")?,
+        state: state(row)?,
+        owner: row.parsed("owner")?,
+        verified: vouched_by.is_some(),
+        project: row.maybe("project")?,
+        name: row.maybe("name")?,
+        machine_id: row.maybe("machine_id")?,
+        created_at: row.time("created_at")?,
+        // The column cannot be null.
+        seen_at: Some(row.time("seen_at")?).filter(|at| *at != Timestamp::UNIX_EPOCH),
+        has_agent: row.maybe_text("token_digest")?.is_some(),
+        cause: row.maybe("cause")?,
+    })
+}
+
+pub(in crate::store) fn sponsor(row: &Row) -> Result<Sponsor> {
+    Ok(match (row.maybe("login_id")?, row.maybe("key_id")?) {
+        (Some(login), _) => Sponsor::Login(login),
+        (None, Some(key)) => Sponsor::Key(key),
+        (None, None) => Sponsor::Nobody,
+    })
+}
+
+fn record(row: Row) -> Result<VmRecord> {
+    Ok(VmRecord {
+        vm: summary(&row)?,
+        public_key: row.parsed("public_key")?,
+        token: row.maybe("token_digest")?,
+        sponsor: sponsor(&row)?,
+        person_id: row.maybe("person_id")?,
+        cause: row.maybe_text("cause_code")?.and_then(Cause::from_code),
+        former_key: row.maybe("former_key")?,
+        owed: row.maybe_number("owed")?.unwrap_or(0),
+        key_is_off: row.maybe_number("key_is_off")? == Some(1),
+    })
+}
+
+impl Reader {
+    pub async fn vm(&mut self, id: &VmId) -> Result<Option<VmRecord>> {
+        self.vm_where("vms.id = ?", id.to_string()).await
+    }
+
+    pub async fn vm_by_token(&mut self, token: Digest) -> Result<Option<VmRecord>> {
+        self.vm_where("token_digest = ?", token.to_string()).await
+    }
+
+    /// The machine's one VM that is not removed.
+    pub async fn vm_of_machine(&mut self, machine: Digest) -> Result<Option<VmRecord>> {
+        self.vm_where("machine_id = ? AND state <> 'removed'", machine.to_string())
+            .await
+    }
+
+    /// The last of the machine's VMs that an operator has removed.
+    pub async fn vm_taken_from_machine(&mut self, machine: Digest) -> Result<Option<VmRecord>> {
+        let condition = "machine_id = ? AND cause_code = 'removed_by_operator'
+            ORDER BY created_at DESC LIMIT 1";
+        self.vm_where(condition, machine.to_string()).await
+    }
+
+    async fn vm_where(
+        &mut self,
+        condition: &'static str,
+        value: String,
+    ) -> Result<Option<VmRecord>> {
+        self.select_records()
+            .then_with(condition, value)
+            .try_map(record)
+            .fetch_optional(self.connection())
+            .await
+    }
+
+    /// Those that are not removed, in all groups.
+    pub async fn records_of(&mut self, holder: &Holder) -> Result<Vec<VmRecord>> {
+        self.select_records()
+            .then_with(&format!("{} = ?", holder.column()), holder.id())
+            .then(" AND state IN ('active', 'lapsed') ORDER BY created_at")
+            .try_map(record)
+            .fetch_all(self.connection())
+            .await
+    }
+
+    /// Those of `ids` that have a record. Give at least one id, and at most a page.
+    pub async fn vms_by_id(&mut self, ids: &[VmId]) -> Result<Vec<VmRecord>> {
+        self.select_records()
+            .then("vms.id IN ")
+            .then_list(ids.iter().map(VmId::as_str))
+            .try_map(record)
+            .fetch_all(self.connection())
+            .await
+    }
+
+    /// It ends where its condition is to follow.
+    fn select_records(&self) -> Query {
+        let select = query(format!(
+            "SELECT {SUMMARY}, public_key, login_id, key_id, cause_code, former_key, owed, key_is_off
+             {FROM} LEFT JOIN placements ON vm_id = vms.id AND master = $1 WHERE "
+        ));
+        select.bind(self.master())
+    }
+
+    pub async fn active_of(&mut self, holder: &Holder, group: &GroupName) -> Result<u32> {
+        let column = holder.column();
+        let count = query(format!(
+            "SELECT COUNT(*) AS vms FROM vms
+             WHERE {column} = $1 AND group_name = $2 AND state = 'active'"
+        ));
+        let count = count.bind(holder.id()).bind(group.as_str());
+        count.fetch_one(self.connection()).await?.count("vms")
+    }
+
+    /// Those that are not removed, in all groups.
+    pub async fn vm_ids_of(&mut self, holder: &Holder) -> Result<Vec<VmId>> {
+        let records = self.records_of(holder).await?;
+        Ok(records.into_iter().map(|record| record.vm.id).collect())
+    }
+
+    /// Those that are not removed.
+    pub async fn vms_of(&mut self, holder: &Holder, group: &GroupName) -> Result<Vec<Vm>> {
+        let condition = "state IN ('active', 'lapsed')";
+        self.vms_of_where(holder, group, condition).await
+    }
+
+    /// Those that an operator or a lead has removed, if their machines have had no VM since and may
+    /// exist.
+    pub async fn vms_taken_from(&mut self, holder: &Holder, group: &GroupName) -> Result<Vec<Vm>> {
+        let condition = "cause_code = 'removed_by_operator'
+            AND machine_id IS NOT NULL AND destroyed_at IS NULL
+            AND NOT EXISTS (SELECT 1 FROM vms AS later
+                WHERE later.machine_id = vms.machine_id AND later.created_at > vms.created_at)";
+        self.vms_of_where(holder, group, condition).await
+    }
+
+    async fn vms_of_where(
+        &mut self,
+        holder: &Holder,
+        group: &GroupName,
+        condition: &'static str,
+    ) -> Result<Vec<Vm>> {
+        let column = holder.column();
+        let select = query(format!(
+            "SELECT {SUMMARY} {FROM} WHERE {column} = $1 AND vms.group_name = $2 AND {condition}
+             ORDER BY created_at"
+        ));
+        select
+            .bind(holder.id())
+            .bind(group.as_str())
+            .try_map(|row| summary(&row))
+            .fetch_all(self.connection())
+            .await
+    }
+
+    pub async fn active_in_group(&mut self, group: &GroupName) -> Result<u32> {
+        let select =
+            query("SELECT vms FROM group_sizes WHERE group_name = $1 AND state = 'active'");
+        match select
+            .bind(group.as_str())
+            .fetch_optional(self.connection())
+            .await?
+        {
+            Some(row) => Ok(row.count("vms")?),
+            None => Ok(0),
+        }
+    }
+
+    pub async fn group_sizes(&mut self) -> Result<Vec<GroupSize>> {
+        let size = |row: Row| {
+            Ok(GroupSize {
+                group: row.parsed("group_name")?,
+                state: state(&row)?,
+                count: row.count("vms")?,
+            })
+        };
+        query("SELECT * FROM group_sizes ORDER BY group_name, state")
+            .try_map(size)
+            .fetch_all(self.connection())
+            .await
+    }
+}

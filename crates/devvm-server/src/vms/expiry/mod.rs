@@ -1,0 +1,4 @@
+//! TODO
+
+mod ephemeral;
+mod leases;

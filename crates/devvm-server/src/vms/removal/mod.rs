@@ -1,0 +1,6 @@
+//! TODO
+
+mod ending;
+mod one_vm;
+
+pub use self::ending::Ended;

@@ -1,0 +1,5 @@
+//! TODO
+
+mod by_hand;
+mod import;
+mod restore;

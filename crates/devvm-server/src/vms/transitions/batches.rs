@@ -1,0 +1,72 @@
+//! Work on many VMs, in batches that are short enough for a join to wait for.
+
+use devvm_protocol::{Code, VmId};
+
+use crate::model::{Actor, Refusal, Result};
+use crate::vms::lifecycle::Lifecycle;
+
+/// What is done to each batch, before the master is made to match it.
+#[derive(Clone, Copy)]
+pub(in crate::vms) enum Job {
+    OnlyApply,
+    Restore,
+    Import,
+}
+
+impl Lifecycle {
+    /// Applies all that this master is owed: after a crash, a killed command, a broken key store,
+    /// or a change that another master's server made. It tries every VM, and returns the first failure.
+    pub async fn apply_owed(&self, actor: &Actor) -> Result<()> {
+        self.carry_out_endings(actor).await?;
+        let mut outcome = Ok(());
+        let mut last = None;
+        loop {
+            let mut owed = self.store.read().await?.owed_vms(last.as_ref()).await?;
+            if owed.is_empty() {
+                return outcome;
+            }
+            match self.apply_all(actor, &owed).await {
+                Err(refusal) if refusal.code == Code::DatabaseFailed => return Err(refusal),
+                applied => outcome = outcome.and(applied),
+            }
+            last = owed.pop();
+        }
+    }
+
+    /// Tries every VM, and returns the first failure.
+    pub(in crate::vms) async fn apply_all(&self, actor: &Actor, ids: &[VmId]) -> Result<()> {
+        let refusals = self.in_batches(actor, Job::OnlyApply, ids).await?;
+        refusals.into_iter().next().map_or(Ok(()), Err)
+    }
+
+    /// Returns a refusal for each VM that has failed. Only a failing database ends the work early.
+    pub(in crate::vms) async fn in_batches(
+        &self,
+        actor: &Actor,
+        job: Job,
+        ids: &[VmId],
+    ) -> Result<Vec<Refusal>> {
+        let mut refusals = Vec::new();
+        let mut to_do = self.reconciler.batches(ids);
+        to_do.reverse();
+        while let Some(batch) = to_do.pop() {
+            match self.do_batch(actor, job, &batch).await {
+                Ok(()) => {}
+                Err(refusal) if refusal.code == Code::DatabaseFailed => return Err(refusal),
+                Err(refusal) if batch.len() == 1 => refusals.push(refusal),
+                // One VM that fails must not keep the others of its batch out.
+                Err(_) => to_do.extend(batch.into_iter().rev().map(|id| vec![id])),
+            }
+        }
+        Ok(refusals)
+    }
+
+    async fn do_batch(&self, actor: &Actor, job: Job, batch: &[VmId]) -> Result<()> {
+        let lock = self.reconciler.lock_all(batch).await?;
+        match job {
+            Job::OnlyApply => self.apply(actor, &lock).await.map(drop),
+            Job::Restore => self.restore_locked(actor, &lock).await,
+            Job::Import => self.import_locked(actor, &lock).await,
+        }
+    }
+}

@@ -1,0 +1,248 @@
+//! The changes of a VM's state. Each is stored with its audit event, and with the note that every
+//! master is owed it. The caller commits, and then applies.
+
+use devvm_protocol::message::{BANNED, VmState};
+use devvm_protocol::{Digest, Label, PublicKey, VmId};
+use jiff::Timestamp;
+
+use crate::audit::{Action, Entry};
+use crate::identity::{Admission, Proof};
+use crate::model::{Actor, Cause, Ownership, Reason, Result, VmRecord};
+use crate::salt::KeyStatus;
+use crate::store::{Reader, Writer};
+use crate::vms::lifecycle::Lifecycle;
+use crate::vms::refusals::{is_kept_from, kept_for_its_person};
+
+/// A VM that is to be active, once every check of its id and key has passed.
+pub(in crate::vms) struct Join<'a> {
+    pub admission: &'a Admission,
+    pub id: &'a VmId,
+    /// Its record, if it has joined before.
+    pub known: Option<&'a VmRecord>,
+    pub public_key: &'a PublicKey,
+    /// What this server's master holds under the id now.
+    pub key_status: KeyStatus,
+    /// Absent if it comes by the hook.
+    pub agent: Option<Agent>,
+}
+
+/// What an agent adds to a join.
+pub(in crate::vms) struct Agent {
+    pub token: Digest,
+    /// The machine of its ticket.
+    pub machine: Option<Digest>,
+    /// The name that came with its service key.
+    pub owner: Option<Label>,
+}
+
+impl Lifecycle {
+    /// The one way in, for an agent and for the hook, for a new VM and for one that returns.
+    pub(in crate::vms) async fn activate(
+        &self,
+        writer: &mut Writer,
+        join: &Join<'_>,
+    ) -> Result<()> {
+        let ownership = self.ownership(writer, join).await?;
+        if let Some(known) = join
+            .known
+            .filter(|known| known.vm.state != VmState::Removed)
+            && is_kept_from(known, &ownership)
+        {
+            return Err(kept_for_its_person(&known.vm));
+        }
+        if !join.known.is_some_and(VmRecord::is_active) {
+            self.check_quotas(writer, join.admission.group(), &ownership)
+                .await?;
+        }
+        let entry = match join.known {
+            Some(known) => self.update_known(writer, join, known, ownership).await?,
+            None => self.insert_new(writer, join, ownership).await?,
+        };
+        entry
+            .record(writer, join.admission.actor(), self.clock.now())
+            .await?;
+        self.start_lease(writer, join.id).await?;
+        Ok(())
+    }
+
+    /// Does nothing to a VM that is not active.
+    pub(in crate::vms) async fn lapse(
+        &self,
+        writer: &mut Writer,
+        actor: &Actor,
+        id: &VmId,
+        reason: &Reason,
+    ) -> Result<()> {
+        lapse_at(writer, actor, id, reason, self.clock.now()).await
+    }
+
+    /// For a VM whose key this master does not accept.
+    pub(in crate::vms) async fn lapse_by_master(
+        &self,
+        writer: &mut Writer,
+        actor: &Actor,
+        id: &VmId,
+        status: KeyStatus,
+    ) -> Result<()> {
+        let reason = match status {
+            KeyStatus::Rejected => Cause::Banned.worded(BANNED),
+            KeyStatus::AnotherIsAccepted => {
+                Cause::KeyReplaced.worded("the master accepts another key under its id")
+            }
+            _ => Cause::KeyDeleted.worded("its key was deleted on the master"),
+        };
+        if reason.cause == Cause::Banned {
+            // So that the other masters' servers refuse it too.
+            writer.mark_banned(id).await?;
+        }
+        self.lapse(writer, actor, id, &reason).await
+    }
+
+    /// A VM that has lapsed already takes this cause too, since the others let it be restored.
+    pub(in crate::vms) async fn mark_revoked(
+        &self,
+        writer: &mut Writer,
+        actor: &Actor,
+        record: &VmRecord,
+        reason: &Reason,
+    ) -> Result<()> {
+        if record.vm.state == VmState::Removed || record.cause == Some(Cause::Revoked) {
+            return Ok(());
+        }
+        mark_lapsed(writer, actor, record, reason, self.clock.now()).await
+    }
+
+    /// Does nothing to a VM that is removed already, except that it makes the hook's removal final.
+    pub(in crate::vms) async fn mark_removed(
+        &self,
+        writer: &mut Writer,
+        actor: &Actor,
+        record: &VmRecord,
+        reason: &Reason,
+    ) -> Result<()> {
+        if record.is_removed_for_good() || record.cause == Some(reason.cause) {
+            return Ok(());
+        }
+        let vm = &record.vm;
+        writer.set_inactive(&vm.id, reason).await?;
+        writer.owe_removal_to_masters(&vm.id).await?;
+        writer.delete_report(&vm.id).await?;
+        if let Some(login) = record.sponsor.login_id() {
+            self.note_use(writer, &vm.group, login).await?;
+        }
+        let entry = Entry::of_vm(Action::Remove, vm).detail(&reason.sentence);
+        entry.record(writer, actor, self.clock.now()).await
+    }
+
+    async fn insert_new(
+        &self,
+        writer: &mut Writer,
+        join: &Join<'_>,
+        ownership: Ownership,
+    ) -> Result<Entry> {
+        let group = join.admission.group();
+        let key = join.public_key.clone();
+        let mut new = VmRecord::new(join.id, group, key, ownership, self.clock.now());
+        let mut entry = Entry::of_vm(Action::Enrol, &new.vm);
+        match &join.agent {
+            Some(agent) => {
+                new.token = Some(agent.token);
+                new.vm.machine_id = agent.machine;
+            }
+            None => entry = entry.detail("by the hook"),
+        }
+        writer.insert_vm(&new).await?;
+        writer.owe_to_masters(join.id).await?;
+        Ok(entry)
+    }
+
+    async fn update_known(
+        &self,
+        writer: &mut Writer,
+        join: &Join<'_>,
+        known: &VmRecord,
+        ownership: Ownership,
+    ) -> Result<Entry> {
+        let id = join.id;
+        if known.public_key != *join.public_key {
+            // The hook has taken an id back. A master that is behind may still hold its old key.
+            writer.remember_former_key(id, &known.public_key).await?;
+            writer.set_public_key(id, join.public_key).await?;
+        }
+        if let Some(agent) = &join.agent {
+            writer.set_token(id, agent.token).await?;
+            if let Some(machine) = agent.machine {
+                writer.set_machine(id, machine).await?;
+            }
+        }
+        writer.set_ownership(id, &ownership).await?;
+        // It has joined with a good credential before the revocation of its last one got to it.
+        writer.delete_ending(id, Cause::Revoked).await?;
+
+        let is_settled_here = known.is_active() && join.key_status == KeyStatus::Accepted;
+        if known.is_active() && !known.is_owed() && join.key_status == KeyStatus::Absent {
+            self.reconciler.note_missing(id);
+        }
+        // Other masters cannot be seen from here, and their pillar may be out of date.
+        let may_have_other_masters = self.policy.settings().database.is_shared();
+        if !is_settled_here || may_have_other_masters {
+            writer.set_active(id).await?;
+            writer.owe_to_masters(id).await?;
+        }
+
+        let vm = ownership.given(&known.vm);
+        let entry = Entry::of_vm(Action::Rejoin, &vm);
+        Ok(match &vm.cause {
+            Some(cause) => entry.detail(format_args!("it had lapsed: {cause}")),
+            None => entry,
+        })
+    }
+
+    /// Whom the VM belongs to after this join.
+    async fn ownership(&self, reader: &mut Reader, join: &Join<'_>) -> Result<Ownership> {
+        let newcomer = match join.admission {
+            Admission::Ticket(_, owner) => return Ok(owner.ownership()),
+            Admission::Login(owner) => owner.ownership(),
+            Admission::Key(holder) => {
+                let given = join.agent.as_ref().and_then(|agent| agent.owner.clone());
+                let earlier = join.known.map(|known| known.vm.owner.clone());
+                holder.ownership(given.or(earlier))
+            }
+        };
+        // Only a ticket takes a VM away from its login, unless that login was revoked.
+        if let Some(id) = join.known.and_then(|known| known.sponsor.login_id())
+            && let Some(login) = reader.login(id).await?
+            && self.access.can_sponsor(&login)
+        {
+            return Ok(Ownership::of_login(&login));
+        }
+        Ok(newcomer)
+    }
+}
+
+/// `Lifecycle::lapse`, also for a registry that no server has opened yet.
+pub(crate) async fn lapse_at(
+    writer: &mut Writer,
+    actor: &Actor,
+    id: &VmId,
+    reason: &Reason,
+    now: Timestamp,
+) -> Result<()> {
+    match writer.vm(id).await?.filter(VmRecord::is_active) {
+        Some(record) => mark_lapsed(writer, actor, &record, reason, now).await,
+        None => Ok(()),
+    }
+}
+
+async fn mark_lapsed(
+    writer: &mut Writer,
+    actor: &Actor,
+    VmRecord { vm, .. }: &VmRecord,
+    reason: &Reason,
+    now: Timestamp,
+) -> Result<()> {
+    writer.set_inactive(&vm.id, reason).await?;
+    writer.owe_removal_to_masters(&vm.id).await?;
+    let entry = Entry::of_vm(Action::Lapse, vm).detail(&reason.sentence);
+    entry.record(writer, actor, now).await
+}
