@@ -1,34 +1,12 @@
 //! The guest's side: draws the VM's id and key, registers them, and sets the minion up.
 
 mod commands;
-mod daemon;
-mod effective_settings;
-mod grains;
-mod guest;
-mod hostname;
 mod identity;
-mod inheritance;
-mod join_environment;
-mod join_plan;
-mod last_renewal;
+mod join;
 mod minion;
-mod minion_files;
-mod minion_key;
-mod minion_service;
-mod minion_settings;
-mod precedence;
-mod proof;
-mod recorder;
-mod registration;
 mod report;
-mod salt_call;
-mod set_up;
-mod sign_in;
-mod state;
-mod tags;
-mod units;
+mod system;
 mod webhook;
-mod yaml;
 
 /// A server reads this from the file, to choose among the agents that it has.
 const VERSION_LABEL: &str = concat!(

@@ -2,10 +2,11 @@
 
 use devvm_local::Result;
 
-use crate::guest::Guest;
-use crate::salt_call::SaltCall;
-use crate::state::State;
-use crate::{minion_files, precedence, recorder};
+use crate::identity::file::State;
+use crate::minion::salt_call::SaltCall;
+use crate::minion::{files, precedence};
+use crate::report::recorder;
+use crate::system::guest::Guest;
 
 /// systemd runs this before it starts the minion, and a failure keeps the minion down. It fails
 /// only if this guest is certainly a copy, and not if the identity is unreadable.
@@ -31,8 +32,8 @@ fn mend_files(guest: &Guest) -> Result<()> {
     };
     let state = State::read(guest)?;
     let enrolled = state.require_enrolled()?;
-    if minion_files::first_stale(guest, enrolled)?.is_some() {
-        minion_files::write(guest, enrolled)?;
+    if files::first_stale(guest, enrolled)?.is_some() {
+        files::write(guest, enrolled)?;
     }
     recorder::install(guest)?;
     if guest.is_live()

@@ -3,8 +3,7 @@
 use std::io::IsTerminal;
 use std::path::PathBuf;
 
-use devvm_client::Client;
-use devvm_client::{iam, trust};
+use devvm_client::{Client, iam, trust};
 use devvm_local::choices::ChoiceOptions;
 use devvm_local::{Context, Failure, Result, input, terminal};
 use devvm_protocol::{
@@ -12,14 +11,17 @@ use devvm_protocol::{
     Ticket,
 };
 
-use crate::guest::Guest;
-use crate::identity::{Enrolled, NextStep};
-use crate::join_plan::{self, DirectCredential, JoinPlan};
-use crate::set_up::{Join, Outcome};
-use crate::state::State;
-use crate::tags::{Directions, Wait};
-use crate::webhook::WebhookCall;
-use crate::{recorder, registration, report, set_up, sign_in, webhook};
+use crate::identity::enrolled::{Enrolled, NextStep};
+use crate::identity::file::State;
+use crate::join::plan::{self, DirectCredential, JoinPlan};
+use crate::join::set_up::{Join, Outcome};
+use crate::join::tags::{Directions, Wait};
+use crate::join::{registration, set_up};
+use crate::minion::sign_in;
+use crate::report::{recorder, send};
+use crate::system::guest::Guest;
+use crate::webhook::call;
+use crate::webhook::call::WebhookCall;
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("direct").multiple(true).args(["server", "aws"]))]
@@ -149,7 +151,7 @@ pub fn run(guest: &Guest, args: Args) -> Result<()> {
     let outcome = set_up::finish_join(guest, &mut state, &join, lock);
     // Also after a failure, which the report may explain.
     if join.is_confirmed {
-        report::send_or_warn(guest, &state);
+        send::send_or_warn(guest, &state);
     }
     print(guest, &state, &join, &outcome?, args.json)
 }
@@ -161,7 +163,7 @@ fn by_webhook(
     ticket: &Ticket,
     hook: &HookTicket,
 ) -> Result<(WebhookCall, bool)> {
-    let call = webhook::enrol(guest, state, ticket, hook)?;
+    let call = call::enrol(guest, state, ticket, hook)?;
     let Enrolled {
         identity,
         master,
@@ -171,7 +173,7 @@ fn by_webhook(
     if *next_step == NextStep::Nothing {
         match call.once(Client::SHORT_TIMEOUT) {
             Err(error) if error.is_outage() => {
-                join_plan::warn_of_outage(error, &identity.id);
+                plan::warn_of_outage(error, &identity.id);
                 return Ok((call, false));
             }
             // Its key was deleted, or a restored snapshot's id has had another key since.
@@ -196,7 +198,7 @@ fn print(guest: &Guest, state: &State, join: &Join, outcome: &Outcome, json: boo
             "confirmed": join.is_confirmed,
             "pinged": outcome.pinged,
             "connected": outcome.connected,
-            "highstate": recorder::last_highstate(guest).as_ref().map(report::verdict),
+            "highstate": recorder::last_highstate(guest).as_ref().map(send::verdict),
         }));
     }
     terminal::print(&identity.id)

@@ -3,9 +3,9 @@
 use devvm_local::{Context, Failure, Result, terminal};
 use devvm_protocol::{Code, VmId};
 
-use crate::guest::Guest;
-use crate::set_up;
-use crate::state::State;
+use crate::identity::file::State;
+use crate::join::set_up;
+use crate::system::guest::Guest;
 
 #[derive(clap::Args)]
 pub struct Args {

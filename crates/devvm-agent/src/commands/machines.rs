@@ -2,8 +2,8 @@
 
 use devvm_local::{Result, terminal};
 
-use crate::guest::Guest;
-use crate::state::State;
+use crate::identity::file::State;
+use crate::system::guest::Guest;
 
 /// An identity counts whether it is this guest's own or a copy.
 pub fn run(guest: &Guest) -> Result<()> {

@@ -16,8 +16,8 @@ use clap::{CommandFactory, Parser, Subcommand};
 use devvm_local::Result;
 use devvm_local::manual::Manual;
 
-use crate::guest::Guest;
-use crate::state::State;
+use crate::identity::file::State;
+use crate::system::guest::Guest;
 
 /// Enrols this guest with its Salt master.
 #[derive(Parser)]

@@ -2,10 +2,11 @@
 
 use devvm_local::{Context, Failure, Result, terminal};
 
-use crate::guest::Guest;
-use crate::last_renewal::LastRenewal;
-use crate::state::State;
-use crate::{report, set_up};
+use crate::identity::file::State;
+use crate::identity::last_renewal::LastRenewal;
+use crate::join::set_up;
+use crate::report::send;
+use crate::system::guest::Guest;
 
 pub fn run(guest: &Guest) -> Result<()> {
     let _lock = guest.lock()?;
@@ -36,7 +37,7 @@ fn renew(guest: &Guest, state: &mut State) -> Result<()> {
     state.confirm_by_server(guest, identity, answer)?;
     terminal::note(format_args!("Renewed the lease of {id}."));
     let outcome = set_up::finish_renewal(guest, state);
-    report::send_or_warn(guest, state);
+    send::send_or_warn(guest, state);
     outcome
 }
 

@@ -2,9 +2,10 @@
 
 use devvm_local::{Result, terminal};
 
-use crate::guest::Guest;
-use crate::state::State;
-use crate::{minion_service, report};
+use crate::identity::file::State;
+use crate::minion::service;
+use crate::report::send;
+use crate::system::guest::Guest;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -20,23 +21,23 @@ pub struct Args {
 pub fn run(guest: &Guest, args: &Args) -> Result<()> {
     let state = State::read(guest)?;
     state.require_enrolled()?;
-    if guest.is_live() && minion_service::is_shutting_down() {
+    if guest.is_live() && service::is_shutting_down() {
         terminal::note("This guest is shutting down, so its stopped minion is no news.");
         return Ok(());
     }
     if !args.quick {
-        report::send_patiently(guest, &state)?;
+        send::send_patiently(guest, &state)?;
     } else if !guest.is_reporting()? {
-        report::send_or_warn(guest, &state);
+        send::send_or_warn(guest, &state);
     }
 
-    let report = report::gather(guest);
+    let report = send::gather(guest);
     if args.json {
-        let verdict = report.highstate.as_ref().map(report::verdict);
+        let verdict = report.highstate.as_ref().map(send::verdict);
         return terminal::json(&serde_json::json!({ "report": report, "highstate": verdict }));
     }
     match &report.highstate {
-        Some(highstate) => terminal::say(report::sentence(highstate)),
+        Some(highstate) => terminal::say(send::sentence(highstate)),
         None => terminal::say("No highstate has run since this guest joined."),
     }
 }

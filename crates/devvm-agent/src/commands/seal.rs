@@ -2,9 +2,9 @@
 
 use devvm_local::{Result, terminal};
 
-use crate::guest::Guest;
-use crate::set_up;
-use crate::state::State;
+use crate::identity::file::State;
+use crate::join::set_up;
+use crate::system::guest::Guest;
 
 /// The server is not told: this may be a copy, whose original still needs the key.
 pub fn run(guest: &Guest) -> Result<()> {

@@ -5,13 +5,15 @@ use devvm_client::doctor::{AtLink, Broken, CheckResult, Doctor, Link};
 use devvm_local::{Failure, Result};
 use serde_json::json;
 
-use crate::guest::Guest;
-use crate::identity::Enrolled;
-use crate::last_renewal::LastRenewal;
-use crate::minion::Minion;
-use crate::salt_call::SaltCall;
-use crate::state::State;
-use crate::{minion_files, minion_service, report, units};
+use crate::identity::enrolled::Enrolled;
+use crate::identity::file::State;
+use crate::identity::last_renewal::LastRenewal;
+use crate::minion::installed::Minion;
+use crate::minion::salt_call::SaltCall;
+use crate::minion::{files, service};
+use crate::report::send;
+use crate::system::guest::Guest;
+use crate::system::units;
 
 const JOIN: &str = "run `vagrant provision`, or `devvm-agent renew`";
 
@@ -40,7 +42,7 @@ fn walk(doctor: &mut Doctor, guest: &Guest) -> CheckResult {
     let last_renewal = LastRenewal::read(guest)
         .inspect_err(Failure::warn)
         .unwrap_or_default();
-    let report = report::gather(guest);
+    let report = send::gather(guest);
     let facts = [
         ("id", json!(id)),
         ("group", json!(group)),
@@ -52,7 +54,7 @@ fn walk(doctor: &mut Doctor, guest: &Guest) -> CheckResult {
         .facts
         .extend(facts.map(|(name, value)| (name.to_owned(), value)));
     identity.check_is_own(guest).at(Link::Settings)?;
-    if let Some(path) = minion_files::first_damaged(guest, enrolled).at(Link::Settings)? {
+    if let Some(path) = files::first_damaged(guest, enrolled).at(Link::Settings)? {
         let failure = Failure::new(format_args!("{} is missing or was changed", path.display()));
         return Err(Broken(Link::Settings, failure.hint(JOIN)));
     }
@@ -104,7 +106,7 @@ fn on_the_server(doctor: &mut Doctor, client: &Client, enrolled: &Enrolled) -> C
             minion_settings: answer.minion_settings,
             ..enrolled.clone()
         };
-        if minion_files::digests(&renewed) != minion_files::digests(enrolled) {
+        if files::digests(&renewed) != files::digests(enrolled) {
             let failure = Failure::new("the master's transport or signing settings have changed");
             return Err(Broken(Link::MasterPorts, failure.hint(JOIN)));
         }
@@ -126,9 +128,9 @@ fn minion(enrolled: &Enrolled) -> Result<()> {
 }
 
 fn how_to_start() -> &'static str {
-    if minion_service::is_masked() {
+    if service::is_masked() {
         "its unit is masked: run `systemctl unmask salt-minion`, then `systemctl enable --now salt-minion`"
-    } else if minion_service::has_systemd() {
+    } else if service::has_systemd() {
         "run `systemctl start salt-minion`; `journalctl -u salt-minion` says why it stopped"
     } else {
         "start the salt-minion service; /var/log/salt/minion says why it stopped"

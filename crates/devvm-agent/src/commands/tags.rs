@@ -2,7 +2,7 @@
 
 use devvm_local::{Result, terminal};
 
-use crate::tags::Wait;
+use crate::join::tags::Wait;
 
 #[derive(clap::Args)]
 pub struct Args {

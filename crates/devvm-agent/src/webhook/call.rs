@@ -10,10 +10,10 @@ use devvm_local::{Context, Result};
 use devvm_protocol::message::{HookAction, HookRequest};
 use devvm_protocol::{Endpoint, HookTicket, ServiceKey, Ticket, VmId, VmToken};
 
-use crate::guest::Guest;
-use crate::identity::{Identity, JoinedBy};
-use crate::state::State;
-use crate::{inheritance, minion_key};
+use crate::identity::enrolled::{Identity, JoinedBy};
+use crate::identity::file::State;
+use crate::identity::{inheritance, key};
+use crate::system::guest::Guest;
 
 /// The reactor takes a second or two, and more on a busy master.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -54,7 +54,7 @@ pub fn enrol(
                 // As after a snapshot from before the enrolment: the id's old key is lost for good.
                 WebhookCall::new(ticket, hook, &hook.id).start_over()?;
             }
-            (hook.id.clone(), minion_key::draw())
+            (hook.id.clone(), key::draw())
         }
     };
     let call = WebhookCall::new(ticket, hook, &id);

@@ -7,7 +7,7 @@ use devvm_local::file::{self, Draft};
 use devvm_local::{Context, Result};
 use devvm_protocol::VmId;
 
-use crate::guest::Guest;
+use super::guest::Guest;
 
 const HOSTS: &str = "/etc/hosts";
 const HOSTNAME: &str = "/etc/hostname";

@@ -6,13 +6,13 @@ use std::time::Duration;
 use devvm_client::master;
 use devvm_local::{Failure, Result, terminal};
 
-use crate::effective_settings::EffectiveSettings;
-use crate::guest::Guest;
-use crate::identity::Enrolled;
-use crate::minion_service::MinionService;
-use crate::salt_call::SaltCall;
-use crate::webhook::WebhookCall;
-use crate::{daemon, minion_files, minion_settings, precedence, proof, sign_in};
+use super::effective_settings::EffectiveSettings;
+use super::salt_call::SaltCall;
+use super::service::MinionService;
+use super::{daemon, files, ping, precedence, settings, sign_in};
+use crate::identity::enrolled::Enrolled;
+use crate::system::guest::Guest;
+use crate::webhook::call::WebhookCall;
 
 const LONGEST_STARTUP_STATES: Duration = Duration::from_secs(30 * 60);
 
@@ -56,7 +56,7 @@ impl<'a> Minion<'a> {
 
     /// The same, but it changes nothing.
     pub fn inspect(enrolled: &'a Enrolled, salt_call: SaltCall) -> Result<Self> {
-        let needed = minion_settings::needed(enrolled);
+        let needed = settings::needed(enrolled);
         let effective = EffectiveSettings::resolve(&salt_call, &needed)?;
         effective.check(&needed)?;
         Ok(Self::new(enrolled, salt_call, effective))
@@ -79,13 +79,13 @@ impl<'a> Minion<'a> {
     }
 
     pub fn restart(&self, service: MinionService) -> Result<()> {
-        minion_files::make_cache_folders(&self.effective)?;
+        files::make_cache_folders(&self.effective)?;
         service.restart()
     }
 
     /// Also readies its folders for `salt-call`, which would make them as root.
     pub fn stop(&self) -> Result<()> {
-        minion_files::make_cache_folders(&self.effective)?;
+        files::make_cache_folders(&self.effective)?;
         self.service.map_or(Ok(()), MinionService::stop)
     }
 
@@ -109,7 +109,7 @@ impl<'a> Minion<'a> {
     }
 
     pub fn ping(&self) -> Result<()> {
-        proof::ping(&self.salt_call, &self.effective, self.enrolled)
+        ping::ping(&self.salt_call, &self.effective, self.enrolled)
     }
 
     /// A join by the webhook brings its call, since the master has yet to accept its key.

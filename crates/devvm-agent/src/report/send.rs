@@ -8,11 +8,12 @@ use devvm_protocol::report::{Highstate, Report};
 use devvm_protocol::{Code, Label};
 use serde_json::{Value, json};
 
-use crate::guest::Guest;
-use crate::minion_service::MinionService;
-use crate::salt_call::SaltCall;
-use crate::state::State;
-use crate::{daemon, recorder};
+use super::recorder;
+use crate::identity::file::State;
+use crate::minion::daemon;
+use crate::minion::salt_call::SaltCall;
+use crate::minion::service::MinionService;
+use crate::system::guest::Guest;
 
 /// The server takes another report this long after it has refused one as too many.
 const PAUSE: Duration = Duration::from_secs(6);

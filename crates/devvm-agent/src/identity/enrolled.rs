@@ -7,7 +7,7 @@ use devvm_protocol::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::guest::Guest;
+use crate::system::guest::Guest;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Identity {

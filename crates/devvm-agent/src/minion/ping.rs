@@ -7,9 +7,9 @@ use std::path::Path;
 use devvm_local::{Failure, Result};
 use serde_json::json;
 
-use crate::effective_settings::EffectiveSettings;
-use crate::identity::Enrolled;
-use crate::salt_call::SaltCall;
+use super::effective_settings::EffectiveSettings;
+use super::salt_call::SaltCall;
+use crate::identity::enrolled::Enrolled;
 
 /// These make `salt-call` give up where it would wait for ever. They are for the proof alone: the
 /// daemon should keep trying.

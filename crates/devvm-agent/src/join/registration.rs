@@ -5,17 +5,16 @@ use std::time::Duration;
 
 use devvm_client::{Client, Proxy};
 use devvm_local::{Failure, Result, terminal};
-use devvm_protocol::message::Enrolment;
-use devvm_protocol::message::{EnrolRequest, Membership};
+use devvm_protocol::message::{EnrolRequest, Enrolment, Membership};
 use devvm_protocol::{Code, Digest, Endpoint, PrivateKey, VmId, VmToken};
 
-use crate::guest::Guest;
-use crate::identity::{Enrolled, Identity};
-use crate::join_environment::JoinEnvironment;
-use crate::join_plan::{Credential, JoinPlan, warn_of_outage};
-use crate::last_renewal::LastRenewal;
-use crate::state::State;
-use crate::{inheritance, minion_key};
+use super::plan::{Credential, JoinPlan, warn_of_outage};
+use crate::identity::enrolled::{Enrolled, Identity};
+use crate::identity::file::State;
+use crate::identity::last_renewal::LastRenewal;
+use crate::identity::{inheritance, key};
+use crate::system::environment::JoinEnvironment;
+use crate::system::guest::Guest;
 
 /// A server's answer to a join.
 struct Answer {
@@ -39,11 +38,7 @@ impl JoinPlan {
     }
 
     fn draw(&self, guest: &Guest) -> Identity {
-        self.identity(
-            guest,
-            VmId::generate(&self.membership.prefix),
-            minion_key::draw(),
-        )
+        self.identity(guest, VmId::generate(&self.membership.prefix), key::draw())
     }
 
     /// The id and key that the minion has already: from a join by the webhook, or from before it

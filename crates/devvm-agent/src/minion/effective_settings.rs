@@ -8,9 +8,9 @@ use devvm_local::{Context, Failure, Result};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use crate::minion_files::LASTING_SETTINGS;
-use crate::minion_settings::Settings;
-use crate::salt_call::SaltCall;
+use super::files::LASTING_SETTINGS;
+use super::salt_call::SaltCall;
+use super::settings::Settings;
 
 /// These change a setting of ours without naming it.
 const INDIRECT: [&str; 2] = ["default_include", "root_dir"];

@@ -3,8 +3,8 @@
 use devvm_protocol::MinionSettings;
 use serde_json::{Value, json};
 
-use crate::identity::Enrolled;
-use crate::{grains, yaml};
+use super::{grains, yaml};
+use crate::identity::enrolled::Enrolled;
 
 pub const PKI_DIR: &str = "etc/salt/pki/minion";
 

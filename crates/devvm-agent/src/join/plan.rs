@@ -3,18 +3,17 @@
 
 use std::time::Duration;
 
-use devvm_client::Client;
 use devvm_client::iam::AwsProver;
-use devvm_client::trust;
+use devvm_client::{Client, trust};
 use devvm_local::{Failure, Result};
 use devvm_protocol::message::{LoginGrant, Membership};
 use devvm_protocol::{
     Digest, Endpoint, GroupName, IdToken, Label, LoginToken, Pass, ServiceKey, Ticket, Trust, VmId,
 };
 
-use crate::guest::Guest;
-use crate::identity::Identity;
-use crate::state::State;
+use crate::identity::enrolled::Identity;
+use crate::identity::file::State;
+use crate::system::guest::Guest;
 
 pub struct JoinPlan {
     pub endpoint: Endpoint,

@@ -10,12 +10,12 @@ use devvm_local::Result;
 use devvm_local::file::{self, Draft};
 use serde_json::{Map, Value, json};
 
-use crate::effective_settings::EffectiveSettings;
-use crate::guest::Guest;
-use crate::identity::Enrolled;
-use crate::minion_files::WINNING_SETTINGS;
-use crate::precedence::MAIN_FILE;
-use crate::yaml;
+use super::effective_settings::EffectiveSettings;
+use super::files::WINNING_SETTINGS;
+use super::precedence::MAIN_FILE;
+use super::yaml;
+use crate::identity::enrolled::Enrolled;
+use crate::system::guest::Guest;
 
 const FILE: &str = "etc/salt/minion.d/_devvm-grains.conf";
 

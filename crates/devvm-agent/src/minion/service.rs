@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use devvm_local::{Context, Failure, Result, process, terminal};
 
-use crate::daemon;
+use super::daemon;
 
 const NAME: &str = "salt-minion";
 const SCRIPT: &str = "/etc/init.d/salt-minion";

@@ -6,9 +6,9 @@ use std::path::Path;
 use devvm_local::file::{self, Draft};
 use devvm_local::{Context, Failure, Result};
 
-use crate::identity::JoinedBy;
-use crate::minion_service::{has_systemd, systemctl};
-use crate::recorder;
+use crate::identity::enrolled::JoinedBy;
+use crate::minion::service::{has_systemd, systemctl};
+use crate::report::recorder;
 
 const FOLDER: &str = "/etc/systemd/system";
 const TIMER: &str = "devvm-renew.timer";

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use devvm_local::input;
 use devvm_protocol::{Prefix, PrivateKey, VmId};
 
-use crate::guest::Guest;
-use crate::minion_files::{MINION_ID, PRIVATE_KEY};
-use crate::precedence::MAIN_FILE;
+use crate::minion::files::{MINION_ID, PRIVATE_KEY};
+use crate::minion::precedence::MAIN_FILE;
+use crate::system::guest::Guest;
 
 /// Looks for an id of this group in each file that Salt may take its id from. A wrong guess does no
 /// harm, since the server refuses an id under which the master does not have this key.

@@ -6,15 +6,17 @@ use devvm_client::master;
 use devvm_local::{Failure, Result, file, terminal};
 use devvm_protocol::MinionChoices;
 
-use crate::guest::Guest;
-use crate::identity::{Enrolled, JoinedBy, NextStep};
-use crate::last_renewal::LastRenewal;
-use crate::minion::Minion;
-use crate::minion_service::{self, MinionService};
-use crate::salt_call::SaltCall;
-use crate::state::State;
-use crate::webhook::WebhookCall;
-use crate::{grains, hostname, minion_files, precedence, recorder, sign_in, units};
+use crate::identity::enrolled::{Enrolled, JoinedBy, NextStep};
+use crate::identity::file::State;
+use crate::identity::last_renewal::LastRenewal;
+use crate::minion::installed::Minion;
+use crate::minion::salt_call::SaltCall;
+use crate::minion::service::{self, MinionService};
+use crate::minion::{files, grains, precedence, sign_in};
+use crate::report::recorder;
+use crate::system::guest::Guest;
+use crate::system::{hostname, units};
+use crate::webhook::call::WebhookCall;
 
 /// What a join knows that is not stored.
 pub struct Join<'a> {
@@ -64,12 +66,12 @@ pub fn finish_join(guest: &Guest, state: &mut State, join: &Join, lock: File) ->
     }
     let set_up_units = || {
         units::install(enrolled.joined_by)?;
-        minion_service::unmask()
+        service::unmask()
     };
     let is_changed = enrolled.next_step != NextStep::Nothing;
     if let JoinedBy::Server { lease_seconds } = enrolled.joined_by
         && is_changed
-        && !minion_service::has_systemd()
+        && !service::has_systemd()
     {
         units::tell_what_to_schedule(lease_seconds);
     }
@@ -144,9 +146,9 @@ pub fn finish_renewal(guest: &Guest, state: &mut State) -> Result<()> {
 
 fn write_files(guest: &Guest, state: &mut State) -> Result<Enrolled> {
     let enrolled = state.require_enrolled()?.clone();
-    if minion_files::first_stale(guest, &enrolled)?.is_some() {
+    if files::first_stale(guest, &enrolled)?.is_some() {
         state.set_next_step(guest, NextStep::Restart)?;
-        minion_files::write(guest, &enrolled)?;
+        files::write(guest, &enrolled)?;
     }
     if recorder::is_stale(guest)? {
         state.set_next_step(guest, NextStep::Restart)?;
@@ -256,7 +258,7 @@ pub fn undo(guest: &Guest, state: &State) -> Result<()> {
             }
         }
         precedence::remove_include(guest)?;
-        minion_files::remove(guest, enrolled)?;
+        files::remove(guest, enrolled)?;
         grains::remove(guest)?;
         recorder::remove(guest)?;
         // What the minion has fetched may hold its pillar.

@@ -11,12 +11,12 @@ use devvm_local::Result;
 use devvm_local::file::{self, Draft};
 use serde_json::json;
 
-use crate::effective_settings::EffectiveSettings;
-use crate::guest::Guest;
-use crate::identity::Enrolled;
-use crate::minion_files::{self, WINNING_SETTINGS};
-use crate::salt_call::SaltCall;
-use crate::{grains, minion_settings};
+use super::effective_settings::EffectiveSettings;
+use super::files::{self, WINNING_SETTINGS};
+use super::salt_call::SaltCall;
+use super::{grains, settings};
+use crate::identity::enrolled::Enrolled;
+use crate::system::guest::Guest;
 
 pub const MAIN_FILE: &str = "etc/salt/minion";
 const INCLUDE: &[u8] = b"\ninclude: minion.d/_devvm.conf # Added by devvm-agent.\n";
@@ -50,7 +50,7 @@ pub struct Ensured {
 
 /// Mends what it can. Fails if the minion would still get a wrong setting.
 pub fn ensure(guest: &Guest, enrolled: &Enrolled, salt_call: &SaltCall) -> Result<Ensured> {
-    let needed = minion_settings::needed(enrolled);
+    let needed = settings::needed(enrolled);
     let resolve = || EffectiveSettings::resolve(salt_call, &needed);
     let is_wrong = |effective: &EffectiveSettings| effective.check(&needed).is_err();
     let mut effective = resolve()?;
@@ -67,14 +67,14 @@ pub fn ensure(guest: &Guest, enrolled: &Enrolled, salt_call: &SaltCall) -> Resul
         }
         if is_wrong(&effective) {
             remove_include(guest)?;
-            minion_files::write(guest, enrolled)?;
+            files::write(guest, enrolled)?;
             effective = resolve()?;
         }
     }
     effective.check(&needed)?;
     let has_new_grains = grains::keep(guest, enrolled, &effective)?;
     if let Some(user) = effective.user() {
-        minion_files::hand_over(guest, user)?;
+        files::hand_over(guest, user)?;
     }
     Ok(Ensured {
         effective,

@@ -8,11 +8,11 @@ use devvm_local::file::{self, Draft};
 use devvm_local::{Context, Result, process, terminal};
 use devvm_protocol::{Digest, PrivateKey};
 
-use crate::effective_settings::EffectiveSettings;
-use crate::guest::Guest;
-use crate::identity::Enrolled;
-use crate::minion_settings::{self, PKI_DIR};
-use crate::recorder;
+use super::effective_settings::EffectiveSettings;
+use super::settings::{self, PKI_DIR};
+use crate::identity::enrolled::Enrolled;
+use crate::report::recorder;
+use crate::system::guest::Guest;
 
 /// Our settings are in two files. States that clean minion.d spare a name that starts with `_`.
 pub const LASTING_SETTINGS: &str = "etc/salt/minion.d/_devvm.conf";
@@ -48,8 +48,8 @@ impl Wanted {
 
 fn wanted(enrolled: &Enrolled) -> Vec<Wanted> {
     let identity = &enrolled.identity;
-    let settings = minion_settings::text(enrolled);
-    let with_grains = minion_settings::text_with_grains(enrolled);
+    let settings = settings::text(enrolled);
+    let with_grains = settings::text_with_grains(enrolled);
     let mut files = vec![
         (PRIVATE_KEY, identity.key.expose()),
         // The minion does not derive this one, and hangs without it.

@@ -5,7 +5,7 @@ use devvm_local::Result;
 use devvm_protocol::message::Master;
 use devvm_protocol::{PublicKey, VmId};
 
-use crate::identity::Enrolled;
+use crate::identity::enrolled::Enrolled;
 
 /// Salt makes an id's session key at its first sign-in. If the minion and `salt-call` both sign in
 /// at that moment, two workers of Salt 3006 can each make a key. They then refuse some of the

@@ -11,10 +11,11 @@ use devvm_protocol::message::{Enrolment, Master};
 use devvm_protocol::{MinionChoices, MinionSettings};
 use serde::{Deserialize, Serialize};
 
-use crate::guest::Guest;
-use crate::identity::{Enrolled, Identity, JoinedBy, NextStep};
-use crate::join_environment::JoinEnvironment;
-use crate::{minion_files, recorder};
+use super::enrolled::{Enrolled, Identity, JoinedBy, NextStep};
+use crate::minion::files;
+use crate::report::recorder;
+use crate::system::environment::JoinEnvironment;
+use crate::system::guest::Guest;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct State {
@@ -108,8 +109,8 @@ impl State {
             }
             now.choices.clone_from(&before.choices);
             now.superseded.clone_from(&before.superseded);
-            let files_before = minion_files::digests(before);
-            if files_before == minion_files::digests(&now) {
+            let files_before = files::digests(before);
+            if files_before == files::digests(&now) {
                 now.next_step = before.next_step;
             } else {
                 now.superseded.extend(files_before);

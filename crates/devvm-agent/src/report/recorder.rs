@@ -8,8 +8,9 @@ use devvm_protocol::Label;
 use devvm_protocol::report::Highstate;
 use serde_json::json;
 
-use crate::guest::Guest;
-use crate::{minion_service, units, yaml};
+use crate::minion::{service, yaml};
+use crate::system::guest::Guest;
+use crate::system::units;
 
 /// Not in our state folder, which a minion that runs as another user than root cannot enter.
 const FOLDER: &str = "var/lib/devvm-salt";
@@ -101,7 +102,7 @@ fn report_command(guest: &Guest) -> Result<String> {
             // A chroot may lack /proc. Reports then go with the renewals.
             Err(_) => json!([]),
         }
-    } else if minion_service::has_systemd() {
+    } else if service::has_systemd() {
         json!([])
     } else {
         json!([units::agent_path(), "report"])

@@ -7,7 +7,7 @@ use devvm_local::{Failure, Result, file, terminal};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::guest::Guest;
+use crate::system::guest::Guest;
 
 #[derive(Serialize, Deserialize)]
 pub struct LastRenewal {

@@ -1,0 +1,3 @@
+//! Joining a master that has only the webhook recipe.
+
+pub mod call;
