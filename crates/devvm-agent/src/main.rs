@@ -1,4 +1,4 @@
-//! The guest's side: draws the VM's id and key, registers them, and sets the minion up.
+//! The guest's side: generates the VM's id and key, registers them, and sets the minion up.
 
 mod commands;
 mod identity;
@@ -16,7 +16,7 @@ const VERSION_LABEL: &str = concat!(
 );
 
 fn main() -> std::process::ExitCode {
-    // Otherwise the linker would leave it out.
+    // Otherwise the linker would leave the label out.
     std::hint::black_box(VERSION_LABEL);
     #[cfg(all(target_env = "gnu", target_feature = "crt-static"))]
     use_only_built_in_name_lookup();

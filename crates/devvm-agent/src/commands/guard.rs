@@ -2,19 +2,18 @@
 
 use devvm_local::Result;
 
-use crate::identity::file::State;
-use crate::minion::salt_call::SaltCall;
-use crate::minion::{files, precedence};
+use crate::identity::IdentityFile;
+use crate::minion::{SaltCall, files, precedence};
 use crate::report::recorder;
-use crate::system::guest::Guest;
+use crate::system::Guest;
 
-/// systemd runs this before it starts the minion, and a failure keeps the minion down. It fails
+/// systemd runs this before it starts the minion, and a failure keeps the minion down. This fails
 /// only if this guest is certainly a copy, and not if the identity is unreadable.
 pub fn run(guest: &Guest) -> Result<()> {
-    let state = State::read(guest)
+    let stored = IdentityFile::read(guest)
         .inspect_err(|failure| failure.warn())
         .unwrap_or_default();
-    let Some(enrolled) = state.enrolled else {
+    let Some(enrolled) = stored.enrolled else {
         return Ok(());
     };
     enrolled.identity.check_is_own(guest)?;
@@ -24,14 +23,14 @@ pub fn run(guest: &Guest) -> Result<()> {
     Ok(())
 }
 
-/// A state or an installer may have changed them, and now restarts the minion.
+/// A state or an installer may have changed the minion's files, and now restarts the minion.
 fn mend_files(guest: &Guest) -> Result<()> {
     // An agent that holds the lock has just seen to the files, and waits for this start.
     let Some(_lock) = guest.try_lock()? else {
         return Ok(());
     };
-    let state = State::read(guest)?;
-    let enrolled = state.require_enrolled()?;
+    let stored = IdentityFile::read(guest)?;
+    let enrolled = stored.require_enrolled()?;
     if files::first_stale(guest, enrolled)?.is_some() {
         files::write(guest, enrolled)?;
     }

@@ -3,25 +3,19 @@
 use std::io::IsTerminal;
 use std::path::PathBuf;
 
-use devvm_client::{Client, iam, trust};
+use devvm_client::{iam, trust};
 use devvm_local::choices::ChoiceOptions;
 use devvm_local::{Context, Failure, Result, input, terminal};
 use devvm_protocol::{
-    Address, Digest, Endpoint, GroupName, HookTicket, IdToken, Label, MinionChoices, ServiceKey,
-    Ticket,
+    Address, Digest, Endpoint, GroupName, IdToken, Label, MinionChoices, ServiceKey, Ticket,
 };
 
-use crate::identity::enrolled::{Enrolled, NextStep};
-use crate::identity::file::State;
-use crate::join::plan::{self, DirectCredential, JoinPlan};
-use crate::join::set_up::{Join, Outcome};
-use crate::join::tags::{Directions, Wait};
-use crate::join::{registration, set_up};
-use crate::minion::sign_in;
-use crate::report::{recorder, send};
-use crate::system::guest::Guest;
-use crate::webhook::call;
-use crate::webhook::call::WebhookCall;
+use crate::identity::IdentityFile;
+use crate::join::set_up::{JoinOptions, MinionStatus};
+use crate::join::{DirectCredential, JoinPlan, JoinTarget, TagOptions, registration, set_up};
+use crate::report::{self, recorder};
+use crate::system::Guest;
+use crate::webhook;
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("direct").multiple(true).args(["server", "aws"]))]
@@ -59,7 +53,7 @@ pub struct Args {
     #[arg(long, requires = "direct")]
     group: Option<GroupName>,
     #[command(flatten)]
-    wait: Wait,
+    tags: TagOptions,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -70,23 +64,23 @@ enum Input {
     Ticket(Box<Ticket>),
     Key(Address, ServiceKey),
     IdToken(Address, IdToken),
-    Aws(Directions),
+    Aws(JoinTarget),
 }
 
 pub fn run(guest: &Guest, args: Args) -> Result<()> {
     let choices = args.choices.check()?;
     let credential = match args.server {
-        Some(server) if args.iam.aws => Input::Aws(Directions {
+        Some(server) if args.iam.aws => Input::Aws(JoinTarget {
             server,
             group: None,
             pin: None,
         }),
-        None if args.iam.aws => Input::Aws(args.wait.directions()?),
+        None if args.iam.aws => Input::Aws(args.tags.join_target()?),
         server => read_credential(server)?,
     };
     let lock = guest.lock()?;
-    let mut state = State::read(guest)?;
-    let mut join = Join {
+    let mut stored = IdentityFile::read(guest)?;
+    let mut join = JoinOptions {
         is_confirmed: false,
         keep_hostname: args.keep_hostname,
         choices,
@@ -104,16 +98,16 @@ pub fn run(guest: &Guest, args: Args) -> Result<()> {
                 join.choices = options.minion;
             }
             if let Some(hook) = &ticket.hook {
-                let (call, is_confirmed) = by_webhook(guest, &mut state, &ticket, hook)
+                let (call, is_confirmed) = webhook::enrol(guest, &mut stored, &ticket, hook)
                     .context("cannot enrol this guest")?;
                 join.is_confirmed = is_confirmed;
                 join.webhook = Some(&call);
-                let outcome = set_up::finish_join(guest, &mut state, &join, lock)
+                let minion = set_up::finish_join(guest, &mut stored, &join, lock)
                     .context("cannot enrol this guest")?;
-                return print(guest, &state, &join, &outcome, args.json);
+                return print(guest, &stored, &join, &minion, args.json);
             }
             if let Some(machine) = options.replaces {
-                replaced = registration::identities_of(machine, guest, &state);
+                replaced = registration::identities_of(machine, guest, &stored);
             }
             // A minion that had lost its key may still hold a connection, or have given up.
             join.must_restart |= ticket.pass.is_some() && !ticket.active;
@@ -124,81 +118,54 @@ pub fn run(guest: &Guest, args: Args) -> Result<()> {
         }
         Input::IdToken(server, token) => {
             let endpoint = Endpoint::new(server, trust::given(args.pin, ca_file)?);
-            let shown = DirectCredential::IdToken(token, args.group);
-            JoinPlan::direct(guest, &state, &endpoint, &shown, args.fresh)
+            let presented = DirectCredential::IdToken(token, args.group);
+            JoinPlan::direct(guest, &stored, &endpoint, &presented, args.fresh)
         }
         Input::Key(server, key) => {
             let endpoint = trust::for_key(&server, &key, args.pin, ca_file)?;
             JoinPlan::direct(
                 guest,
-                &state,
+                &stored,
                 &endpoint,
                 &DirectCredential::Key(key, args.name),
                 args.fresh,
             )
         }
-        Input::Aws(Directions { server, group, pin }) => {
+        Input::Aws(JoinTarget { server, group, pin }) => {
             let endpoint = Endpoint::new(server, trust::given(args.pin.or(pin), ca_file)?);
-            let shown = DirectCredential::Aws(args.iam.prover()?, args.group.or(group));
-            JoinPlan::direct(guest, &state, &endpoint, &shown, args.fresh)
+            let presented = DirectCredential::Aws(args.iam.prover()?, args.group.or(group));
+            JoinPlan::direct(guest, &stored, &endpoint, &presented, args.fresh)
         }
     };
     let plan = plan.context("cannot enrol this guest")?;
-    let registered = registration::register(guest, &mut state, &plan);
+    let registered = registration::register(guest, &mut stored, &plan);
     plan.end();
     join.is_confirmed = registered.context("cannot enrol this guest")?;
-    registration::give_up(&replaced, &state);
-    let outcome = set_up::finish_join(guest, &mut state, &join, lock);
+    registration::give_up(&replaced, &stored);
+    let minion = set_up::finish_join(guest, &mut stored, &join, lock);
     // Also after a failure, which the report may explain.
     if join.is_confirmed {
-        send::send_or_warn(guest, &state);
+        report::send_or_warn(guest, &stored);
     }
-    print(guest, &state, &join, &outcome?, args.json)
+    print(guest, &stored, &join, &minion?, args.json)
 }
 
-/// Returns the call for the rest of the join, and false if the webhook is away.
-fn by_webhook(
+fn print(
     guest: &Guest,
-    state: &mut State,
-    ticket: &Ticket,
-    hook: &HookTicket,
-) -> Result<(WebhookCall, bool)> {
-    let call = call::enrol(guest, state, ticket, hook)?;
-    let Enrolled {
-        identity,
-        master,
-        next_step,
-        ..
-    } = state.require_enrolled()?;
-    if *next_step == NextStep::Nothing {
-        match call.once(Client::SHORT_TIMEOUT) {
-            Err(error) if error.is_outage() => {
-                plan::warn_of_outage(error, &identity.id);
-                return Ok((call, false));
-            }
-            // Its key was deleted, or a restored snapshot's id has had another key since.
-            _ if sign_in::attempt(master, &identity.id, identity.key.public())
-                .is_ok_and(|accepted| !accepted) =>
-            {
-                call.start_over()?;
-                state.set_next_step(guest, NextStep::Restart)?;
-            }
-            called => called?,
-        }
-    }
-    Ok((call, true))
-}
-
-fn print(guest: &Guest, state: &State, join: &Join, outcome: &Outcome, json: bool) -> Result<()> {
-    let identity = &state.require_enrolled()?.identity;
+    stored: &IdentityFile,
+    join: &JoinOptions,
+    minion: &MinionStatus,
+    json: bool,
+) -> Result<()> {
+    let identity = &stored.require_enrolled()?.identity;
     if json {
         return terminal::json(&serde_json::json!({
             "id": identity.id,
             "group": identity.group,
             "confirmed": join.is_confirmed,
-            "pinged": outcome.pinged,
-            "connected": outcome.connected,
-            "highstate": recorder::last_highstate(guest).as_ref().map(send::verdict),
+            "pinged": minion.pinged,
+            "connected": minion.connected,
+            "highstate": recorder::last_highstate(guest).as_ref().map(report::highstate_json),
         }));
     }
     terminal::print(&identity.id)

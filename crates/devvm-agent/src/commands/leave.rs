@@ -3,9 +3,9 @@
 use devvm_local::{Context, Failure, Result, terminal};
 use devvm_protocol::{Code, VmId};
 
-use crate::identity::file::State;
-use crate::join::set_up;
-use crate::system::guest::Guest;
+use crate::identity::IdentityFile;
+use crate::join::undo;
+use crate::system::Guest;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -16,21 +16,21 @@ pub struct Args {
 
 pub fn run(guest: &Guest, args: &Args) -> Result<()> {
     let _lock = guest.lock()?;
-    let state = State::read(guest)?;
-    // This includes an identity that was only drawn: if a join's answer was lost, its key is on the
-    // master.
-    for identity in state.identities() {
+    let stored = IdentityFile::read(guest)?;
+    // This includes an identity that is only pending: if a join's answer was lost, its key is on
+    // the master.
+    for identity in stored.identities() {
         let id = &identity.id;
-        if identity.was_drawn_elsewhere(guest) {
+        if identity.is_from_other_hardware(guest) {
             terminal::note(format_args!(
                 "{id} is another machine's id, so its key stays."
             ));
             continue;
         }
-        match state.client(identity)?.leave(&identity.token) {
+        match stored.client(identity)?.leave(&identity.token) {
             Err(error) if error.code() == Some(Code::UnknownVmToken) => {
                 let was_confirmed =
-                    (state.enrolled.as_ref()).is_some_and(|it| it.identity.id == *id);
+                    (stored.enrolled.as_ref()).is_some_and(|it| it.identity.id == *id);
                 if was_confirmed && !args.force {
                     return Err(registry_may_be_lost(id));
                 }
@@ -42,7 +42,7 @@ pub fn run(guest: &Guest, args: &Args) -> Result<()> {
             }
         }
     }
-    match &state.enrolled {
+    match &stored.enrolled {
         Some(enrolled) if enrolled.is_by_webhook() => {
             let id = &enrolled.identity.id;
             Failure::new(format_args!(
@@ -53,10 +53,10 @@ pub fn run(guest: &Guest, args: &Args) -> Result<()> {
             ))
             .warn();
         }
-        None if state.drawn.is_none() => terminal::note("This guest is not enrolled."),
+        None if stored.pending.is_none() => terminal::note("This guest is not enrolled."),
         _ => {}
     }
-    set_up::undo(guest, &state)
+    undo(guest, &stored)
 }
 
 /// This guest's token is all that can remove its key, once the registry is back.

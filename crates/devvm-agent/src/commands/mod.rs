@@ -16,8 +16,8 @@ use clap::{CommandFactory, Parser, Subcommand};
 use devvm_local::Result;
 use devvm_local::manual::Manual;
 
-use crate::identity::file::State;
-use crate::system::guest::Guest;
+use crate::identity::IdentityFile;
+use crate::system::Guest;
 
 /// Enrols this guest with its Salt master.
 #[derive(Parser)]
@@ -60,7 +60,10 @@ pub fn run(cli: Cli) -> Result<()> {
     let joined_guest = || {
         let guest = Guest::new(cli.root.clone())?;
         // The command itself reports an identity that cannot be read.
-        State::read(&guest).unwrap_or_default().environment.adopt();
+        IdentityFile::read(&guest)
+            .unwrap_or_default()
+            .environment
+            .adopt();
         Result::<_>::Ok(guest)
     };
     match cli.command {

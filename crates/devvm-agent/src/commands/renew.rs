@@ -2,43 +2,43 @@
 
 use devvm_local::{Context, Failure, Result, terminal};
 
-use crate::identity::file::State;
-use crate::identity::last_renewal::LastRenewal;
+use crate::identity::{IdentityFile, LastRenewal};
 use crate::join::set_up;
-use crate::report::send;
-use crate::system::guest::Guest;
+use crate::minion::enrolment;
+use crate::report;
+use crate::system::Guest;
 
 pub fn run(guest: &Guest) -> Result<()> {
     let _lock = guest.lock()?;
-    let mut state = State::read(guest)?;
-    let enrolled = state.require_enrolled()?;
+    let mut stored = IdentityFile::read(guest)?;
+    let enrolled = stored.require_enrolled()?;
     if enrolled.is_by_webhook() {
         terminal::note("This VM joined by the webhook, and has no lease to renew.");
         return Ok(());
     }
     enrolled.identity.check_is_own(guest)?;
 
-    let outcome = renew(guest, &mut state);
-    if let Err(failure) = LastRenewal::note(guest, &outcome) {
+    let result = renew(guest, &mut stored);
+    if let Err(failure) = LastRenewal::note(guest, &result) {
         failure.warn();
     }
-    outcome
+    result
 }
 
-fn renew(guest: &Guest, state: &mut State) -> Result<()> {
-    let mut identity = state.require_enrolled()?.identity.clone();
+fn renew(guest: &Guest, stored: &mut IdentityFile) -> Result<()> {
+    let mut identity = stored.require_enrolled()?.identity.clone();
     let id = identity.id.clone();
-    let client = state.client(&identity)?;
+    let client = stored.client(&identity)?;
     let answer = client
         .renew(&identity.token)
         .map_err(explain)
         .context(format_args!("cannot renew the lease of {id}"))?;
     identity.endpoint = client.latest_endpoint();
-    state.confirm_by_server(guest, identity, answer)?;
+    enrolment::store_from_server(guest, stored, identity, answer)?;
     terminal::note(format_args!("Renewed the lease of {id}."));
-    let outcome = set_up::finish_renewal(guest, state);
-    send::send_or_warn(guest, state);
-    outcome
+    let result = set_up::finish_renewal(guest, stored);
+    report::send_or_warn(guest, stored);
+    result
 }
 
 fn explain(error: devvm_client::Error) -> Failure {

@@ -2,10 +2,9 @@
 
 use devvm_local::{Result, terminal};
 
-use crate::identity::file::State;
-use crate::minion::service;
-use crate::report::send;
-use crate::system::guest::Guest;
+use crate::identity::IdentityFile;
+use crate::report;
+use crate::system::{Guest, systemd};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -17,27 +16,27 @@ pub struct Args {
     json: bool,
 }
 
-/// It does not take the agent's lock, since a join may hold that while it waits for the minion.
+/// This does not take the agent's lock, which a join may hold while it waits for the minion.
 pub fn run(guest: &Guest, args: &Args) -> Result<()> {
-    let state = State::read(guest)?;
-    state.require_enrolled()?;
-    if guest.is_live() && service::is_shutting_down() {
+    let stored = IdentityFile::read(guest)?;
+    stored.require_enrolled()?;
+    if guest.is_live() && systemd::is_shutting_down() {
         terminal::note("This guest is shutting down, so its stopped minion is no news.");
         return Ok(());
     }
     if !args.quick {
-        send::send_patiently(guest, &state)?;
+        report::send_with_retries(guest, &stored)?;
     } else if !guest.is_reporting()? {
-        send::send_or_warn(guest, &state);
+        report::send_or_warn(guest, &stored);
     }
 
-    let report = send::gather(guest);
+    let report = report::gather(guest);
     if args.json {
-        let verdict = report.highstate.as_ref().map(send::verdict);
-        return terminal::json(&serde_json::json!({ "report": report, "highstate": verdict }));
+        let highstate = report.highstate.as_ref().map(report::highstate_json);
+        return terminal::json(&serde_json::json!({ "report": report, "highstate": highstate }));
     }
     match &report.highstate {
-        Some(highstate) => terminal::say(send::sentence(highstate)),
+        Some(highstate) => terminal::say(report::highstate_sentence(highstate)),
         None => terminal::say("No highstate has run since this guest joined."),
     }
 }

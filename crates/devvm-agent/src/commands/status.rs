@@ -5,15 +5,10 @@ use devvm_client::doctor::{AtLink, Broken, CheckResult, Doctor, Link};
 use devvm_local::{Failure, Result};
 use serde_json::json;
 
-use crate::identity::enrolled::Enrolled;
-use crate::identity::file::State;
-use crate::identity::last_renewal::LastRenewal;
-use crate::minion::installed::Minion;
-use crate::minion::salt_call::SaltCall;
-use crate::minion::{files, service};
-use crate::report::send;
-use crate::system::guest::Guest;
-use crate::system::units;
+use crate::identity::{Enrolled, IdentityFile, LastRenewal};
+use crate::minion::{Minion, SaltCall, files, service};
+use crate::report;
+use crate::system::{Guest, systemd, units};
 
 const JOIN: &str = "run `vagrant provision`, or `devvm-agent renew`";
 
@@ -26,13 +21,13 @@ pub struct Args {
 
 pub fn run(guest: &Guest, args: &Args) -> Result<()> {
     let mut doctor = Doctor::default();
-    let walk = walk(&mut doctor, guest);
-    doctor.report(walk, args.json)
+    let result = check_links(&mut doctor, guest);
+    doctor.report(result, args.json)
 }
 
-fn walk(doctor: &mut Doctor, guest: &Guest) -> CheckResult {
-    let state = State::read(guest).at(Link::Settings)?;
-    let enrolled = state.require_enrolled().at(Link::Settings)?;
+fn check_links(doctor: &mut Doctor, guest: &Guest) -> CheckResult {
+    let stored = IdentityFile::read(guest).at(Link::Settings)?;
+    let enrolled = stored.require_enrolled().at(Link::Settings)?;
     let Enrolled {
         identity, master, ..
     } = enrolled;
@@ -42,7 +37,7 @@ fn walk(doctor: &mut Doctor, guest: &Guest) -> CheckResult {
     let last_renewal = LastRenewal::read(guest)
         .inspect_err(Failure::warn)
         .unwrap_or_default();
-    let report = send::gather(guest);
+    let report = report::gather(guest);
     let facts = [
         ("id", json!(id)),
         ("group", json!(group)),
@@ -63,7 +58,7 @@ fn walk(doctor: &mut Doctor, guest: &Guest) -> CheckResult {
         format_args!("{id}, in group {group} of {url}"),
     );
 
-    let client = state.client(identity)?;
+    let client = stored.client(identity)?;
     if enrolled.is_by_webhook() {
         doctor.reaches(url, client.ping())?;
         doctor.skip_for_webhook();
@@ -130,7 +125,7 @@ fn minion(enrolled: &Enrolled) -> Result<()> {
 fn how_to_start() -> &'static str {
     if service::is_masked() {
         "its unit is masked: run `systemctl unmask salt-minion`, then `systemctl enable --now salt-minion`"
-    } else if service::has_systemd() {
+    } else if systemd::has_systemd() {
         "run `systemctl start salt-minion`; `journalctl -u salt-minion` says why it stopped"
     } else {
         "start the salt-minion service; /var/log/salt/minion says why it stopped"

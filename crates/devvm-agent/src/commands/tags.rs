@@ -2,19 +2,19 @@
 
 use devvm_local::{Result, terminal};
 
-use crate::join::tags::Wait;
+use crate::join::TagOptions;
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    wait: Wait,
+    tags: TagOptions,
     /// Print JSON
     #[arg(long)]
     json: bool,
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let tags = args.wait.read(|tags| !tags.is_empty())?;
+    let tags = args.tags.read(|tags| !tags.is_empty())?;
     if tags.is_empty() {
         terminal::note("AWS answered, and this instance has no tags.");
     }

@@ -7,7 +7,7 @@ use devvm_protocol::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::system::guest::Guest;
+use crate::system::Guest;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Identity {
@@ -17,8 +17,8 @@ pub struct Identity {
     pub endpoint: Endpoint,
     pub server_id: Digest,
     pub group: GroupName,
-    /// The machine of the ticket that it was enrolled on, and the hardware that it was drawn on.
-    /// If either is another now, this guest is a copy.
+    /// The machine of the ticket that this identity was enrolled on, and the hardware that it was
+    /// generated on. If either is another now, this guest is a copy.
     pub machine: Option<Digest>,
     pub hardware: Option<String>,
     /// Whether the id and key were found in the guest, and are yet to be confirmed as its own.
@@ -29,9 +29,9 @@ pub struct Identity {
 pub struct Enrolled {
     pub identity: Identity,
     pub master: Master,
-    /// Absent if the server has not told them. The box's own settings then stand.
+    /// Absent if the server has not told these. The box's own settings then stand.
     pub minion_settings: Option<MinionSettings>,
-    /// As of the last join.
+    /// The developer's choices at the last join. Stored files may lack them.
     #[serde(default)]
     pub choices: MinionChoices,
     #[serde(rename = "lease_seconds")]
@@ -42,7 +42,7 @@ pub struct Enrolled {
     pub superseded: Vec<Digest>,
 }
 
-/// It is stored as the length of the lease, which is null for the webhook.
+/// How the guest joined. This is stored as the length of the lease, which is null for the webhook.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(from = "Option<u64>", into = "Option<u64>")]
 pub enum JoinedBy {
@@ -63,9 +63,15 @@ impl From<Option<u64>> for JoinedBy {
 
 impl From<JoinedBy> for Option<u64> {
     fn from(joined_by: JoinedBy) -> Self {
-        match joined_by {
-            JoinedBy::Server { lease_seconds } => Some(lease_seconds),
-            JoinedBy::Webhook => None,
+        joined_by.lease_seconds()
+    }
+}
+
+impl JoinedBy {
+    pub fn lease_seconds(self) -> Option<u64> {
+        match self {
+            Self::Server { lease_seconds } => Some(lease_seconds),
+            Self::Webhook => None,
         }
     }
 }
@@ -84,7 +90,11 @@ impl Enrolled {
         self.joined_by == JoinedBy::Webhook
     }
 
-    /// Salt's `ws` transport sets none.
+    pub fn has_chosen_grains(&self) -> bool {
+        !self.choices.grains.is_empty()
+    }
+
+    /// Salt's `ws` transport sets no TCP keepalive.
     pub fn has_keepalive(&self) -> bool {
         let shared = self.minion_settings.as_ref();
         shared.is_none_or(|shared| shared.transport != "ws")
@@ -105,8 +115,8 @@ impl Identity {
         }
     }
 
-    /// False if the hardware has no id, or had none when this identity was drawn.
-    pub fn was_drawn_elsewhere(&self, guest: &Guest) -> bool {
+    /// False if the hardware has no id, or had none when this identity was generated.
+    pub fn is_from_other_hardware(&self, guest: &Guest) -> bool {
         self.hardware
             .as_ref()
             .zip(guest.hardware_id())
@@ -117,15 +127,22 @@ impl Identity {
     pub fn is_of_machine(&self, machine: Option<Digest>, guest: &Guest) -> bool {
         let same = match (self.machine, machine) {
             (Some(then), Some(now)) => then == now,
-            // It joined with a key and now comes under Vagrant: only the hardware can vouch for it.
+            // The guest joined with a key, and now comes under Vagrant. Only its hardware can tell.
             (None, Some(_)) => self.hardware.is_some() && guest.hardware_id().is_some(),
             (_, None) => true,
         };
-        same && !self.was_drawn_elsewhere(guest)
+        same && !self.is_from_other_hardware(guest)
+    }
+
+    /// For a join that goes on with this identity, although the server is away.
+    pub fn warn_of_outage(&self, error: devvm_client::Error) {
+        Failure::from(error)
+            .within(format_args!("going on as {}, without the server", self.id))
+            .warn();
     }
 
     pub fn check_is_own(&self, guest: &Guest) -> Result<()> {
-        if !self.was_drawn_elsewhere(guest) {
+        if !self.is_from_other_hardware(guest) {
             return Ok(());
         }
         Err(Failure::new(format_args!(

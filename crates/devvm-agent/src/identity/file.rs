@@ -1,48 +1,41 @@
 //! identity.json. An identity is stored before the server hears of it, so a retry brings the same
 //! one.
 
-use std::path::PathBuf;
 use std::time::Duration;
 
 use devvm_client::{Client, Proxy};
 use devvm_local::record::Record;
 use devvm_local::{Failure, Result};
-use devvm_protocol::message::{Enrolment, Master};
-use devvm_protocol::{MinionChoices, MinionSettings};
+use devvm_protocol::MinionChoices;
 use serde::{Deserialize, Serialize};
 
-use super::enrolled::{Enrolled, Identity, JoinedBy, NextStep};
-use crate::minion::files;
-use crate::report::recorder;
-use crate::system::environment::JoinEnvironment;
-use crate::system::guest::Guest;
+use super::enrolled::{Enrolled, Identity, NextStep};
+use crate::system::{Guest, JoinEnvironment, paths};
 
 #[derive(Default, Serialize, Deserialize)]
-pub struct State {
+pub struct IdentityFile {
     pub enrolled: Option<Enrolled>,
-    /// Drawn, and not yet confirmed by the server. Until it is, `enrolled` stays as it was.
-    pub drawn: Option<Identity>,
+    /// Generated, and not yet confirmed by the server. Until it is, `enrolled` stays as it was.
+    #[serde(rename = "drawn")]
+    pub pending: Option<Identity>,
     /// The proxy of the last join. A timer or a cron job does not have the join's environment.
     pub proxy: Option<Proxy>,
+    /// Stored files may lack this.
     #[serde(default)]
     pub environment: JoinEnvironment,
 }
 
-impl Record for State {
+impl Record for IdentityFile {
     const VERSION: u32 = 1;
 }
 
-impl State {
+impl IdentityFile {
     pub fn read(guest: &Guest) -> Result<Self> {
-        Ok(Self::load(&Self::path(guest))?.unwrap_or_default())
+        Ok(Self::load(&guest.path(paths::IDENTITY))?.unwrap_or_default())
     }
 
     pub fn write(&self, guest: &Guest) -> Result<()> {
-        self.save(&Self::path(guest))
-    }
-
-    pub fn path(guest: &Guest) -> PathBuf {
-        guest.state_folder().join("identity.json")
+        self.save(&guest.path(paths::IDENTITY))
     }
 
     /// A client with the proxy of the environment, or else with the one that the join had.
@@ -53,74 +46,14 @@ impl State {
     pub fn client_with(
         &self,
         identity: &Identity,
-        patience: Duration,
+        timeout: Duration,
     ) -> Result<Client, devvm_client::Error> {
-        let stored = || self.proxy.clone().map(Proxy::recalled);
-        let proxy = Proxy::from_environment().or_else(stored);
-        Ok(Client::new(&identity.endpoint, patience)?.with_proxy(proxy))
+        let at_join = || self.proxy.clone().map(Proxy::recalled);
+        let proxy = Proxy::from_environment().or_else(at_join);
+        Ok(Client::new(&identity.endpoint, timeout)?.with_proxy(proxy))
     }
 
-    /// Stores a server's answer to a join or a renewal.
-    pub fn confirm_by_server(
-        &mut self,
-        guest: &Guest,
-        identity: Identity,
-        answer: Enrolment,
-    ) -> Result<()> {
-        let Enrolment {
-            master,
-            lease_seconds,
-            minion_settings,
-            ..
-        } = answer;
-        let joined_by = JoinedBy::Server { lease_seconds };
-        self.confirm(guest, identity, master, minion_settings, joined_by)
-    }
-
-    /// Stores an enrolment. If that changes the minion's files, the next step is a restart.
-    pub fn confirm(
-        &mut self,
-        guest: &Guest,
-        identity: Identity,
-        master: Master,
-        minion_settings: Option<MinionSettings>,
-        joined_by: JoinedBy,
-    ) -> Result<()> {
-        let mut now = Enrolled {
-            identity,
-            master,
-            minion_settings,
-            choices: MinionChoices::default(),
-            joined_by,
-            next_step: NextStep::Restart,
-            superseded: Vec::new(),
-        };
-        if let Some(before) = &self.enrolled {
-            if before.identity.id == now.identity.id && before.master.is_same_as(&now.master) {
-                // Each server names its own master first, which is no reason to restart a minion.
-                now.master.addresses.clone_from(&before.master.addresses);
-                // Nor is a server that has yet to learn the master's settings.
-                if now.minion_settings.is_none() {
-                    now.minion_settings.clone_from(&before.minion_settings);
-                }
-            }
-            if before.identity.id != now.identity.id {
-                recorder::forget_highstate(guest)?;
-            }
-            now.choices.clone_from(&before.choices);
-            now.superseded.clone_from(&before.superseded);
-            let files_before = files::digests(before);
-            if files_before == files::digests(&now) {
-                now.next_step = before.next_step;
-            } else {
-                now.superseded.extend(files_before);
-            }
-        }
-        self.enrolled = Some(now);
-        self.write(guest)
-    }
-
-    /// If these differ from the last join's, the minion's files become stale.
+    /// If `choices` differ from the last join's, the minion's files become stale.
     pub fn set_choices(&mut self, guest: &Guest, choices: &MinionChoices) -> Result<()> {
         let Some(enrolled) = self.enrolled.as_mut().filter(|it| it.choices != *choices) else {
             return Ok(());
@@ -150,7 +83,7 @@ impl State {
             .iter()
             .filter(|enrolled| !enrolled.is_by_webhook())
             .map(|enrolled| &enrolled.identity)
-            .chain(&self.drawn)
+            .chain(&self.pending)
     }
 
     pub fn require_enrolled(&self) -> Result<&Enrolled> {

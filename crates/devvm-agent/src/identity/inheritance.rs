@@ -5,30 +5,30 @@ use std::path::PathBuf;
 use devvm_local::input;
 use devvm_protocol::{Prefix, PrivateKey, VmId};
 
-use crate::minion::files::{MINION_ID, PRIVATE_KEY};
-use crate::minion::precedence::MAIN_FILE;
-use crate::system::guest::Guest;
+use crate::system::{Guest, paths};
 
 /// Looks for an id of this group in each file that Salt may take its id from. A wrong guess does no
 /// harm, since the server refuses an id under which the master does not have this key.
 pub fn find(guest: &Guest, prefix: &Prefix) -> Option<(VmId, PrivateKey)> {
-    let key = input::read_file(&guest.path(PRIVATE_KEY))
+    let key = input::read_file(&guest.path(paths::PRIVATE_KEY))
         .ok()?
         .parse()
         .ok()?;
-    let drop_ins = std::fs::read_dir(guest.path("etc/salt/minion.d"))
+    let drop_ins = std::fs::read_dir(guest.path(paths::SETTINGS_FOLDER))
         .into_iter()
         .flatten()
         .flatten();
-    let mut paths: Vec<PathBuf> = drop_ins.map(|entry| entry.path()).collect();
-    paths.retain(|path| {
+    let mut files: Vec<PathBuf> = drop_ins.map(|entry| entry.path()).collect();
+    files.retain(|path| {
         path.extension()
             .is_some_and(|extension| extension == "conf")
     });
-    paths.sort_by(|a, b| b.cmp(a));
-    paths.extend([MAIN_FILE, MINION_ID, "etc/hostname"].map(|name| guest.path(name)));
+    files.sort_by(|a, b| b.cmp(a));
+    files.extend(
+        [paths::MAIN_SETTINGS, paths::MINION_ID, paths::HOSTNAME].map(|name| guest.path(name)),
+    );
 
-    let id = paths
+    let id = files
         .iter()
         .filter_map(|path| std::fs::read(path).ok())
         .find_map(|bytes| {

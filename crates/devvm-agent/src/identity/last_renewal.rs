@@ -1,18 +1,16 @@
 //! How the last renewal ended. The timer runs unseen, so `status` shows this.
 
-use std::path::PathBuf;
-
 use devvm_local::record::Record;
 use devvm_local::{Failure, Result, file, terminal};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::system::guest::Guest;
+use crate::system::{Guest, paths};
 
 #[derive(Serialize, Deserialize)]
 pub struct LastRenewal {
     at: Timestamp,
-    /// Absent if it worked.
+    /// Absent if the renewal worked.
     error: Option<String>,
     hint: Option<String>,
 }
@@ -22,22 +20,22 @@ impl Record for LastRenewal {
 }
 
 impl LastRenewal {
-    pub fn note(guest: &Guest, outcome: &Result<()>) -> Result<()> {
-        let failure = outcome.as_ref().err();
+    pub fn note(guest: &Guest, result: &Result<()>) -> Result<()> {
+        let failure = result.as_ref().err();
         let renewal = Self {
             at: Timestamp::now(),
             error: failure.map(terminal::sanitize),
             hint: failure.and_then(Failure::next_step).map(terminal::sanitize),
         };
-        renewal.save(&path(guest))
+        renewal.save(&guest.path(paths::LAST_RENEWAL))
     }
 
     pub fn read(guest: &Guest) -> Result<Option<Self>> {
-        Self::load(&path(guest))
+        Self::load(&guest.path(paths::LAST_RENEWAL))
     }
 
     pub fn forget(guest: &Guest) -> Result<()> {
-        file::remove(&path(guest))
+        file::remove(&guest.path(paths::LAST_RENEWAL))
     }
 
     /// A few words on a renewal that worked.
@@ -54,8 +52,4 @@ impl LastRenewal {
         let what = format!("the last renewal failed, {age} ago");
         Err(Failure::new(what).cause(error).hint(hint))
     }
-}
-
-fn path(guest: &Guest) -> PathBuf {
-    guest.state_folder().join("last-renewal.json")
 }

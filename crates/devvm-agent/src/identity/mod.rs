@@ -1,7 +1,11 @@
 //! Who this guest is, and the files in which the agent keeps that.
 
-pub mod enrolled;
-pub mod file;
+mod enrolled;
+mod file;
 pub mod inheritance;
 pub mod key;
-pub mod last_renewal;
+mod last_renewal;
+
+pub use self::enrolled::{Enrolled, Identity, JoinedBy, NextStep};
+pub use self::file::IdentityFile;
+pub use self::last_renewal::LastRenewal;

@@ -1,6 +1,11 @@
 //! Joining a server, setting the guest up afterwards, and undoing both.
 
-pub mod plan;
+mod plan;
 pub mod registration;
 pub mod set_up;
-pub mod tags;
+mod tags;
+mod undo;
+
+pub use self::plan::{DirectCredential, JoinPlan};
+pub use self::tags::{JoinTarget, TagOptions};
+pub use self::undo::undo;

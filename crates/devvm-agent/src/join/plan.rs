@@ -8,12 +8,11 @@ use devvm_client::{Client, trust};
 use devvm_local::{Failure, Result};
 use devvm_protocol::message::{LoginGrant, Membership};
 use devvm_protocol::{
-    Digest, Endpoint, GroupName, IdToken, Label, LoginToken, Pass, ServiceKey, Ticket, Trust, VmId,
+    Digest, Endpoint, GroupName, IdToken, Label, LoginToken, Pass, ServiceKey, Ticket, Trust,
 };
 
-use crate::identity::enrolled::Identity;
-use crate::identity::file::State;
-use crate::system::guest::Guest;
+use crate::identity::{Identity, IdentityFile};
+use crate::system::Guest;
 
 pub struct JoinPlan {
     pub endpoint: Endpoint,
@@ -22,7 +21,7 @@ pub struct JoinPlan {
     /// Absent if the server is away.
     pub credential: Option<Credential>,
     /// How long a guest that is enrolled already waits for the server.
-    pub patience: Duration,
+    pub timeout: Duration,
     /// Whether the guest is new from its box, so that an id and key found in it are not its own.
     pub fresh: bool,
 }
@@ -54,7 +53,7 @@ impl JoinPlan {
             fresh,
             ..
         } = ticket;
-        let patience = if active {
+        let timeout = if active {
             Client::SHORT_TIMEOUT
         } else {
             Client::TIMEOUT
@@ -69,7 +68,7 @@ impl JoinPlan {
             membership,
             machine: Some(machine),
             credential: pass.map(Credential::Pass),
-            patience,
+            timeout,
             fresh,
         }
     }
@@ -77,28 +76,28 @@ impl JoinPlan {
     /// Asks the server for the group. A guest that is enrolled there can do without an answer.
     pub fn direct(
         guest: &Guest,
-        state: &State,
+        stored: &IdentityFile,
         endpoint: &Endpoint,
-        shown: &DirectCredential,
+        presented: &DirectCredential,
         fresh: bool,
     ) -> Result<Self> {
-        let own = state
+        let own = stored
             .enrolled
             .as_ref()
             .filter(|enrolled| !enrolled.is_by_webhook());
         let own = own.map(|enrolled| &enrolled.identity);
-        let own = own.filter(|identity| !identity.was_drawn_elsewhere(guest));
-        let own_here = own.filter(|identity| shown.is_for_server_of(identity, endpoint));
+        let own = own.filter(|identity| !identity.is_from_other_hardware(guest));
+        let own_here = own.filter(|identity| presented.is_for_server_of(identity, endpoint));
 
-        let patience = Client::TIMEOUT;
-        let client = Client::new(endpoint, patience)?;
-        let (membership, credential) = match (shown.present(&client, own_here)?, own_here) {
+        let timeout = Client::TIMEOUT;
+        let client = Client::new(endpoint, timeout)?;
+        let (membership, credential) = match (presented.present(&client, own_here)?, own_here) {
             (Ok((membership, credential)), _) => (membership, Some(credential)),
             (Err(error), Some(identity)) if error.is_outage() => {
-                warn_of_outage(error, &identity.id);
+                identity.warn_of_outage(error);
                 (identity.membership(), None)
             }
-            (Err(error), _) => return Err(shown.explain(error)),
+            (Err(error), _) => return Err(presented.explain(error)),
         };
         let endpoint = client.latest_endpoint();
         let plan = Self {
@@ -106,7 +105,7 @@ impl JoinPlan {
             membership,
             machine: None,
             credential,
-            patience,
+            timeout,
             fresh,
         };
 
@@ -187,10 +186,4 @@ impl DirectCredential {
             Self::Aws(prover, _) => prover.explain(error),
         }
     }
-}
-
-pub fn warn_of_outage(error: devvm_client::Error, id: &VmId) {
-    Failure::from(error)
-        .within(format_args!("going on as {id}, without the server"))
-        .warn();
 }

@@ -8,16 +8,13 @@ use devvm_local::{Failure, Result, terminal};
 use devvm_protocol::message::{EnrolRequest, Enrolment, Membership};
 use devvm_protocol::{Code, Digest, Endpoint, PrivateKey, VmId, VmToken};
 
-use super::plan::{Credential, JoinPlan, warn_of_outage};
-use crate::identity::enrolled::{Enrolled, Identity};
-use crate::identity::file::State;
-use crate::identity::last_renewal::LastRenewal;
-use crate::identity::{inheritance, key};
-use crate::system::environment::JoinEnvironment;
-use crate::system::guest::Guest;
+use super::plan::{Credential, JoinPlan};
+use crate::identity::{Enrolled, Identity, IdentityFile, LastRenewal, inheritance, key};
+use crate::minion::enrolment;
+use crate::system::{Guest, JoinEnvironment};
 
-/// A server's answer to a join.
-struct Answer {
+/// What a server has confirmed.
+struct Registration {
     enrolment: Enrolment,
     /// With what the server has announced.
     endpoint: Endpoint,
@@ -37,14 +34,18 @@ impl JoinPlan {
                 == (server_id, group, prefix)
     }
 
-    fn draw(&self, guest: &Guest) -> Identity {
-        self.identity(guest, VmId::generate(&self.membership.prefix), key::draw())
+    fn new_identity(&self, guest: &Guest) -> Identity {
+        self.identity(
+            guest,
+            VmId::generate(&self.membership.prefix),
+            key::generate(),
+        )
     }
 
     /// The id and key that the minion has already: from a join by the webhook, or from before it
     /// had an agent.
-    fn inherit(&self, guest: &Guest, state: &State) -> Option<Identity> {
-        let identity = match &state.enrolled {
+    fn inherit(&self, guest: &Guest, stored: &IdentityFile) -> Option<Identity> {
+        let identity = match &stored.enrolled {
             Some(own) if own.is_by_webhook() && own.identity.is_of_machine(self.machine, guest) => {
                 let Identity { id, key, token, .. } = own.identity.clone();
                 Identity {
@@ -78,15 +79,15 @@ impl JoinPlan {
         }
     }
 
-    /// `None` if this guest needs a new id: this one is removed for good, was inherited and is not
-    /// its own, or is new to the server and lacks the shape that it demands.
+    /// `None` if this guest needs a new id, because the id of `identity` is removed for good, was
+    /// inherited and is not its own, or is new to the server and lacks the shape that is demanded.
     fn send(
         &self,
         credential: &Credential,
         identity: &Identity,
-        patience: Duration,
-    ) -> Result<Option<Answer>, devvm_client::Error> {
-        let client = Client::new(&self.endpoint, patience)?;
+        timeout: Duration,
+    ) -> Result<Option<Registration>, devvm_client::Error> {
+        let client = Client::new(&self.endpoint, timeout)?;
         let mut request = EnrolRequest {
             id: identity.id.clone(),
             public_key: identity.key.public().clone(),
@@ -104,7 +105,7 @@ impl JoinPlan {
             }
         };
         match answer {
-            Ok(enrolment) => Ok(Some(Answer {
+            Ok(enrolment) => Ok(Some(Registration {
                 enrolment,
                 endpoint: client.latest_endpoint(),
             })),
@@ -129,21 +130,21 @@ impl JoinPlan {
     }
 }
 
-/// What this very guest has drawn as `machine`, which is its name in another record on its host.
-pub fn identities_of(machine: Digest, guest: &Guest, state: &State) -> Vec<Identity> {
+/// The identities that this very guest has under `machine`, its name in another record on its host.
+pub fn identities_of(machine: Digest, guest: &Guest, stored: &IdentityFile) -> Vec<Identity> {
     let is_of_it = |identity: &&Identity| {
-        identity.machine == Some(machine) && !identity.was_drawn_elsewhere(guest)
+        identity.machine == Some(machine) && !identity.is_from_other_hardware(guest)
     };
-    state.identities().filter(is_of_it).cloned().collect()
+    stored.identities().filter(is_of_it).cloned().collect()
 }
 
-/// Takes their keys off the master, once the guest has a new id.
-pub fn give_up(replaced: &[Identity], state: &State) {
+/// Takes the keys of `replaced` off the master, once the guest has a new id.
+pub fn give_up(replaced: &[Identity], stored: &IdentityFile) {
     for identity in replaced {
-        if state.identities().any(|own| own.id == identity.id) {
+        if stored.identities().any(|own| own.id == identity.id) {
             continue;
         }
-        let client = state.client(identity);
+        let client = stored.client(identity);
         if let Err(error) = client.and_then(|client| client.leave(&identity.token)) {
             let id = &identity.id;
             Failure::from(error)
@@ -156,9 +157,9 @@ pub fn give_up(replaced: &[Identity], state: &State) {
     }
 }
 
-/// Leaves the guest enrolled in `state`, on the disk too. Returns whether the server confirmed it.
-pub fn register(guest: &Guest, state: &mut State, plan: &JoinPlan) -> Result<bool> {
-    let own = state
+/// Leaves the guest enrolled in `stored`, on the disk too. Returns whether the server confirmed it.
+pub fn register(guest: &Guest, stored: &mut IdentityFile, plan: &JoinPlan) -> Result<bool> {
+    let own = stored
         .enrolled
         .as_ref()
         .filter(|enrolled| plan.fits(&enrolled.identity, guest));
@@ -171,18 +172,18 @@ pub fn register(guest: &Guest, state: &mut State, plan: &JoinPlan) -> Result<boo
     };
 
     if let Some(identity) = own {
-        match plan.send(credential, &identity, plan.patience) {
+        match plan.send(credential, &identity, plan.timeout) {
             Ok(Some(answer)) => {
-                return confirm(guest, state, plan, identity, answer).map(|()| true);
+                return confirm(guest, stored, plan, identity, answer).map(|()| true);
             }
             Ok(None) => {}
             Err(error) if error.is_outage() => {
-                warn_of_outage(error, &identity.id);
+                identity.warn_of_outage(error);
                 return Ok(false);
             }
             Err(error) => return Err(error.into()),
         }
-    } else if let Some(Enrolled { identity, .. }) = &state.enrolled
+    } else if let Some(Enrolled { identity, .. }) = &stored.enrolled
         && !identity.is_of_machine(plan.machine, guest)
     {
         terminal::note(format_args!(
@@ -192,18 +193,18 @@ pub fn register(guest: &Guest, state: &mut State, plan: &JoinPlan) -> Result<boo
     }
 
     // An identity that an earlier try stored comes first, since the server may have it already. A
-    // new one is drawn only if there is none, or the server refuses it.
-    let earlier = state
-        .drawn
+    // new one is generated only if there is none, or the server refuses it.
+    let earlier = stored
+        .pending
         .clone()
         .filter(|identity| plan.fits(identity, guest));
-    let first = earlier.or_else(|| plan.inherit(guest, state));
+    let first = earlier.or_else(|| plan.inherit(guest, stored));
     for identity in first
         .into_iter()
-        .chain(std::iter::once_with(|| plan.draw(guest)))
+        .chain(std::iter::once_with(|| plan.new_identity(guest)))
     {
-        state.drawn = Some(identity.clone());
-        state.write(guest)?;
+        stored.pending = Some(identity.clone());
+        stored.write(guest)?;
         let step = format!(
             "Registering {} with {}",
             identity.id,
@@ -212,7 +213,7 @@ pub fn register(guest: &Guest, state: &mut State, plan: &JoinPlan) -> Result<boo
         if let Some(answer) =
             terminal::step(step, || plan.send(credential, &identity, Client::TIMEOUT))?
         {
-            return confirm(guest, state, plan, identity, answer).map(|()| true);
+            return confirm(guest, stored, plan, identity, answer).map(|()| true);
         }
     }
     Err(Failure::new("the server calls a newly drawn id removed").hint("tell its operator"))
@@ -220,24 +221,24 @@ pub fn register(guest: &Guest, state: &mut State, plan: &JoinPlan) -> Result<boo
 
 fn confirm(
     guest: &Guest,
-    state: &mut State,
+    stored: &mut IdentityFile,
     plan: &JoinPlan,
     identity: Identity,
-    Answer {
+    Registration {
         enrolment,
         endpoint,
-    }: Answer,
+    }: Registration,
 ) -> Result<()> {
     let machine = plan.machine.or(identity.machine);
-    state.drawn = None;
-    state.proxy = Proxy::from_environment();
-    state.environment = JoinEnvironment::of_this_process();
+    stored.pending = None;
+    stored.proxy = Proxy::from_environment();
+    stored.environment = JoinEnvironment::of_this_process();
     let identity = Identity {
         endpoint,
         machine,
         inherited: false,
         ..identity
     };
-    state.confirm_by_server(guest, identity, enrolment)?;
+    enrolment::store_from_server(guest, stored, identity, enrolment)?;
     LastRenewal::forget(guest)
 }

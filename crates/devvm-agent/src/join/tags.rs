@@ -1,4 +1,4 @@
-//! The EC2 instance's own tags, which can say where it is to join.
+//! The EC2 instance's own tags, which can say where the instance is to join.
 
 use std::str::FromStr;
 use std::time::Duration;
@@ -10,7 +10,7 @@ use devvm_protocol::{Address, Digest, GroupName, Invalid, closest};
 const SERVER: &str = "devvm:server";
 
 #[derive(clap::Args)]
-pub struct Wait {
+pub struct TagOptions {
     /// How long to wait for tags that are throttled, or have yet to appear after a launch
     #[arg(long, value_name = "SECONDS", default_value_t = 60)]
     #[arg(value_parser = clap::value_parser!(u64).range(5..=3600))]
@@ -18,20 +18,20 @@ pub struct Wait {
 }
 
 /// Where to join.
-pub struct Directions {
+pub struct JoinTarget {
     pub server: Address,
     pub group: Option<GroupName>,
     pub pin: Option<Digest>,
 }
 
-impl Wait {
+impl TagOptions {
     pub fn read(&self, enough: impl Fn(&Tags) -> bool) -> Result<Tags> {
         let retries = aws::Retries::noted(Duration::from_secs(self.wait));
         let tags = aws::block_on(async { Aws::new(None, retries).await?.own_tags(enough).await });
         tags.context("cannot read this instance's tags")
     }
 
-    pub fn directions(&self) -> Result<Directions> {
+    pub fn join_target(&self) -> Result<JoinTarget> {
         let tags = self.read(|tags| {
             tags.keys()
                 .any(|key| key.trim().eq_ignore_ascii_case(SERVER))
@@ -52,7 +52,7 @@ impl Wait {
                 None => failure.hint(format_args!("tag it with {SERVER}, or give --server")),
             });
         };
-        Ok(Directions {
+        Ok(JoinTarget {
             server,
             group: value(&tags, "devvm:group")?,
             pin: value(&tags, "devvm:pin")?,

@@ -7,14 +7,14 @@ use procfs::net::{TcpNetEntry, TcpState};
 use procfs::process::{FDTarget, Process};
 use serde::Deserialize;
 
-const LOOK_EVERY: Duration = Duration::from_millis(50);
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
 pub fn is_running() -> bool {
     processes().next().is_some()
 }
 
-/// Whether it holds the connection on which the master sends jobs. It opens that only once the
-/// master has accepted its key, and `salt-call` never does.
+/// Whether the daemon holds the connection on which the master sends jobs. It opens that only once
+/// the master has accepted its key, and `salt-call` never does.
 pub fn is_connected(publish_port: u16) -> bool {
     let tables = [procfs::net::tcp(), procfs::net::tcp6()];
     let sockets: Vec<_> = (tables.into_iter().flatten().flatten())
@@ -36,7 +36,8 @@ fn holds(process: &Process, socket: &TcpNetEntry) -> bool {
     files.any(|file| matches!(file.target, FDTarget::Socket(inode) if inode == socket.inode))
 }
 
-/// Whether it is applying states. Salt keeps a file in `cachedir/proc` for each job that runs.
+/// Whether the daemon is applying states. Salt keeps a file in `cachedir/proc` for each running
+/// job.
 pub fn is_applying_states(cachedir: &Path) -> bool {
     #[derive(Deserialize)]
     struct Job {
@@ -50,14 +51,14 @@ pub fn is_applying_states(cachedir: &Path) -> bool {
         .any(|job| job.fun.starts_with("state.") && is_alive(job.pid))
 }
 
-/// Returns whether `is_so` came true in time.
-pub fn wait_until(patience: Duration, is_so: impl Fn() -> bool) -> bool {
-    let deadline = Instant::now() + patience;
-    while !is_so() {
+/// Returns whether `condition` came true in time.
+pub fn wait_until(timeout: Duration, condition: impl Fn() -> bool) -> bool {
+    let deadline = Instant::now() + timeout;
+    while !condition() {
         if Instant::now() >= deadline {
             return false;
         }
-        std::thread::sleep(LOOK_EVERY);
+        std::thread::sleep(POLL_INTERVAL);
     }
     true
 }

@@ -8,11 +8,11 @@ use devvm_local::{Context, Failure, Result};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::files::LASTING_SETTINGS;
 use super::salt_call::SaltCall;
 use super::settings::Settings;
+use crate::system::paths;
 
-/// These change a setting of ours without naming it.
+/// Settings that change a setting of ours without naming it.
 const INDIRECT: [&str; 2] = ["default_include", "root_dir"];
 const OTHERS_OF_INTEREST: [&str; 7] = [
     "grains",
@@ -66,15 +66,15 @@ impl EffectiveSettings {
         args.extend(INDIRECT);
         args.extend(OTHERS_OF_INTEREST);
         let started = Instant::now();
-        let answer = salt_call.run(folder, &args);
-        let answer: Self = answer.context("Salt cannot read the minion's settings")?;
+        let resolved = salt_call.run(folder, &args);
+        let resolved: Self = resolved.context("Salt cannot read the minion's settings")?;
         Ok(Self {
             took: started.elapsed(),
-            ..answer
+            ..resolved
         })
     }
 
-    /// Null if it is not set.
+    /// Null if the setting is not set.
     pub fn get(&self, name: &str) -> &Value {
         self.settings.get(name).unwrap_or(&Value::Null)
     }
@@ -83,12 +83,12 @@ impl EffectiveSettings {
         !is_off(self.get(name))
     }
 
-    /// Unless that is root.
+    /// The user that the minion runs as, unless that is root.
     pub fn user(&self) -> Option<&str> {
         self.get("user").as_str().filter(|user| *user != "root")
     }
 
-    /// Those that both the daemon and `salt-call` make when they start.
+    /// The folders that both the daemon and `salt-call` make when they start.
     pub fn cache_folders(&self) -> Vec<PathBuf> {
         let folder = |name| self.get(name).as_str().map(PathBuf::from);
         let running_jobs = folder("cachedir").map(|cache| cache.join("proc"));
@@ -104,7 +104,7 @@ impl EffectiveSettings {
         self.files.iter().map(|file| file.path.as_path())
     }
 
-    /// What that one file sets it to.
+    /// The value that one file gives a setting.
     pub fn value_in(&self, path: &Path, name: &str) -> Option<&Value> {
         let file = self.files.iter().find(|file| file.path == path)?;
         file.settings.get(name)
@@ -133,7 +133,7 @@ impl EffectiveSettings {
     }
 
     fn conflicts(&self, needed: &Settings) -> Vec<String> {
-        let ours = Path::new("/").join(LASTING_SETTINGS);
+        let ours = Path::new(paths::LASTING_SETTINGS);
         let mut blamed = Vec::new();
         let mut unexplained = Vec::new();
         for (name, wanted) in needed {
@@ -185,7 +185,7 @@ fn is_off(value: &Value) -> bool {
 mod tests {
     use super::*;
 
-    fn verdict(settings: Value, files: Value) -> Result<(), String> {
+    fn check(settings: Value, files: Value) -> Result<(), String> {
         let answer = json!({ "salt_version": "3006.30", "settings": settings, "files": files });
         let effective: EffectiveSettings = serde_json::from_value(answer).unwrap();
         let needed = vec![
@@ -201,7 +201,7 @@ mod tests {
     #[test]
     fn another_spelling_of_a_value_is_no_conflict() {
         let settings = json!({ "id": "vm", "append_domain": null, "master_port": "4506" });
-        assert_eq!(verdict(settings, json!([])), Ok(()));
+        assert_eq!(check(settings, json!([])), Ok(()));
     }
 
     #[test]
@@ -211,7 +211,7 @@ mod tests {
             { "path": "/a.conf", "settings": { "append_domain": "a" } },
             { "path": "/zzz.conf", "settings": { "append_domain": "b" } },
         ]);
-        let why = verdict(settings, files).unwrap_err();
+        let why = check(settings, files).unwrap_err();
         assert!(
             why.ends_with(r#"needs: /zzz.conf has `append_domain: "b"`, and devvm needs """#),
             "{why}"
@@ -221,7 +221,7 @@ mod tests {
     #[test]
     fn a_setting_that_keeps_our_files_from_being_read_is_named() {
         let files = json!([{ "path": "/minion", "settings": { "default_include": "x/*" } }]);
-        let why = verdict(json!({ "id": "box" }), files).unwrap_err();
+        let why = check(json!({ "id": "box" }), files).unwrap_err();
         assert!(
             why.contains(r#"/minion has `default_include: "x/*"`"#),
             "{why}"
@@ -230,7 +230,7 @@ mod tests {
 
     #[test]
     fn a_transport_that_this_salt_lacks_is_named() {
-        let why = verdict(json!({ "transport": "ws" }), json!([])).unwrap_err();
+        let why = check(json!({ "transport": "ws" }), json!([])).unwrap_err();
         assert!(why.contains("too old") && why.contains("3006.30"), "{why}");
     }
 }

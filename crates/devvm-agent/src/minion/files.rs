@@ -9,28 +9,21 @@ use devvm_local::{Context, Result, process, terminal};
 use devvm_protocol::{Digest, PrivateKey};
 
 use super::effective_settings::EffectiveSettings;
-use super::settings::{self, PKI_DIR};
-use crate::identity::enrolled::Enrolled;
-use crate::report::recorder;
-use crate::system::guest::Guest;
+use super::settings;
+use crate::identity::Enrolled;
+use crate::system::Guest;
+use crate::system::paths::{
+    self, LASTING_SETTINGS, MASTER_KEY, MINION_ID, PKI_DIR, PRIVATE_KEY, PUBLIC_KEY, SIGNING_KEY,
+    WINNING_SETTINGS,
+};
 
-/// Our settings are in two files. States that clean minion.d spare a name that starts with `_`.
-pub const LASTING_SETTINGS: &str = "etc/salt/minion.d/_devvm.conf";
-/// Of the files in minion.d, the one that sorts last wins.
-pub const WINNING_SETTINGS: &str = "etc/salt/minion.d/zz-devvm.conf";
-
-pub const MINION_ID: &str = "etc/salt/minion_id";
-pub const PRIVATE_KEY: &str = "etc/salt/pki/minion/minion.pem";
-const PUBLIC_KEY: &str = "etc/salt/pki/minion/minion.pub";
-const MASTER_KEY: &str = "etc/salt/pki/minion/minion_master.pub";
-const SIGNING_KEY: &str = "etc/salt/pki/minion/master_sign.pub";
-
-struct Wanted {
+/// A file that the agent writes, with the contents that it should have.
+struct ManagedFile {
     name: &'static str,
     contents: String,
 }
 
-impl Wanted {
+impl ManagedFile {
     fn is_settings(&self) -> bool {
         [LASTING_SETTINGS, WINNING_SETTINGS].contains(&self.name)
     }
@@ -46,13 +39,13 @@ impl Wanted {
     }
 }
 
-fn wanted(enrolled: &Enrolled) -> Vec<Wanted> {
+fn wanted(enrolled: &Enrolled) -> Vec<ManagedFile> {
     let identity = &enrolled.identity;
     let settings = settings::text(enrolled);
     let with_grains = settings::text_with_grains(enrolled);
     let mut files = vec![
         (PRIVATE_KEY, identity.key.expose()),
-        // The minion does not derive this one, and hangs without it.
+        // The minion does not derive its public key, and hangs without it.
         (PUBLIC_KEY, identity.key.public().as_str()),
         (MINION_ID, identity.id.as_str()),
     ];
@@ -64,10 +57,10 @@ fn wanted(enrolled: &Enrolled) -> Vec<Wanted> {
     {
         files.push((SIGNING_KEY, key.as_str()));
     }
-    // The one that must not be missing comes last, so that a retry writes all that is left.
+    // The file that must not be missing comes last, so that a retry writes all that is left.
     files.push((WINNING_SETTINGS, &with_grains));
     files.push((LASTING_SETTINGS, &settings));
-    let to_wanted = |(name, contents): (&'static str, &str)| Wanted {
+    let to_wanted = |(name, contents): (&'static str, &str)| ManagedFile {
         name,
         contents: contents.to_owned(),
     };
@@ -84,7 +77,8 @@ pub fn first_stale(guest: &Guest, enrolled: &Enrolled) -> Result<Option<PathBuf>
     first_stale_of(guest, wanted(enrolled))
 }
 
-/// The same, but the settings that an agent of devvm 0.1 wrote are no fault.
+/// Like `first_stale`, but for `status`. A stored guest may lack `_devvm.conf` and have only
+/// zz-devvm.conf, with fewer settings. Its minion works, and the next renewal writes both.
 pub fn first_damaged(guest: &Guest, enrolled: &Enrolled) -> Result<Option<PathBuf>> {
     let mut files = wanted(enrolled);
     if !guest.path(LASTING_SETTINGS).exists() && guest.path(WINNING_SETTINGS).exists() {
@@ -93,7 +87,7 @@ pub fn first_damaged(guest: &Guest, enrolled: &Enrolled) -> Result<Option<PathBu
     first_stale_of(guest, files)
 }
 
-fn first_stale_of(guest: &Guest, files: Vec<Wanted>) -> Result<Option<PathBuf>> {
+fn first_stale_of(guest: &Guest, files: Vec<ManagedFile>) -> Result<Option<PathBuf>> {
     for file in files {
         if file.is_stale(guest)? {
             return Ok(Some(guest.path(file.name)));
@@ -104,7 +98,7 @@ fn first_stale_of(guest: &Guest, files: Vec<Wanted>) -> Result<Option<PathBuf>> 
 
 pub fn write(guest: &Guest, enrolled: &Enrolled) -> Result<()> {
     file::make_folder(&guest.path(PKI_DIR), 0o700)?;
-    file::make_folder(&guest.path("etc/salt/minion.d"), 0o755)?;
+    file::make_folder(&guest.path(paths::SETTINGS_FOLDER), 0o755)?;
     for wanted in wanted(enrolled) {
         let path = guest.path(wanted.name);
         let is_private_key = wanted.name == PRIVATE_KEY;
@@ -131,15 +125,19 @@ pub fn write(guest: &Guest, enrolled: &Enrolled) -> Result<()> {
     Ok(())
 }
 
-/// For a minion that does not run as root. Salt gives that user the key folder but not the keys,
-/// and the log but not its folder. Without that folder the daemon connects, and every job dies.
-pub fn hand_over(guest: &Guest, user: &str) -> Result<()> {
-    let logs = guest.path("var/log/salt");
+/// Gives the minion's folders to its user, where that is not root. Salt gives that user the key
+/// folder but not the keys, and the log but not its folder. Without that folder the daemon
+/// connects, and every job dies. The recorder must be installed.
+pub fn give_to_minion_user(guest: &Guest, user: &str) -> Result<()> {
+    let logs = guest.path(paths::SALT_LOGS);
     file::make_folder(&logs, 0o750)?;
-    recorder::install(guest)?;
     give_to(
         user,
-        &[guest.path(PKI_DIR), logs, recorder::results_folder(guest)],
+        &[
+            guest.path(PKI_DIR),
+            logs,
+            guest.path(paths::RECORDER_RESULTS),
+        ],
     )
 }
 

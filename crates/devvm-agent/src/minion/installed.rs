@@ -10,17 +10,16 @@ use super::effective_settings::EffectiveSettings;
 use super::salt_call::SaltCall;
 use super::service::MinionService;
 use super::{daemon, files, ping, precedence, settings, sign_in};
-use crate::identity::enrolled::Enrolled;
-use crate::system::guest::Guest;
-use crate::webhook::call::WebhookCall;
+use crate::identity::Enrolled;
+use crate::system::Guest;
 
 const LONGEST_STARTUP_STATES: Duration = Duration::from_secs(30 * 60);
 
 pub struct Minion<'a> {
     pub service: Option<MinionService>,
-    /// Whether its settings were wrong until `prepare`.
+    /// Whether the settings were wrong until `prepare`.
     pub was_mended: bool,
-    /// Whether `prepare` has changed its grains.
+    /// Whether `prepare` has changed the grains.
     pub has_new_grains: bool,
     enrolled: &'a Enrolled,
     salt_call: SaltCall,
@@ -33,28 +32,28 @@ impl<'a> Minion<'a> {
         Self::prepare_beside(guest, enrolled, salt_call, || Ok(()))
     }
 
-    /// The same, and does `other_work` while Salt takes its time to answer.
+    /// Like `prepare`, and does `other_work` while Salt takes its time to answer.
     pub fn prepare_beside(
         guest: &Guest,
         enrolled: &'a Enrolled,
         salt_call: SaltCall,
         other_work: impl FnOnce() -> Result<()> + Send,
     ) -> Result<Self> {
-        let ensured = std::thread::scope(|scope| {
+        let checked = std::thread::scope(|scope| {
             let other_work = scope.spawn(other_work);
-            let ensured = terminal::step("Checking the minion's settings", || {
+            let checked = terminal::step("Checking the minion's settings", || {
                 precedence::ensure(guest, enrolled, &salt_call)
             });
-            other_work.join().expect("it does not panic").and(ensured)
+            other_work.join().expect("it does not panic").and(checked)
         })?;
         Ok(Self {
-            was_mended: ensured.was_mended,
-            has_new_grains: ensured.has_new_grains,
-            ..Self::new(enrolled, salt_call, ensured.effective)
+            was_mended: checked.was_mended,
+            has_new_grains: checked.has_new_grains,
+            ..Self::new(enrolled, salt_call, checked.effective)
         })
     }
 
-    /// The same, but it changes nothing.
+    /// Like `prepare`, but changes nothing.
     pub fn inspect(enrolled: &'a Enrolled, salt_call: SaltCall) -> Result<Self> {
         let needed = settings::needed(enrolled);
         let effective = EffectiveSettings::resolve(&salt_call, &needed)?;
@@ -83,7 +82,7 @@ impl<'a> Minion<'a> {
         service.restart()
     }
 
-    /// Also readies its folders for `salt-call`, which would make them as root.
+    /// Also readies the minion's folders for `salt-call`, which would make them as root.
     pub fn stop(&self) -> Result<()> {
         files::make_cache_folders(&self.effective)?;
         self.service.map_or(Ok(()), MinionService::stop)
@@ -95,13 +94,13 @@ impl<'a> Minion<'a> {
 
     /// Gives a daemon that has just started, as at a boot, the time to connect.
     pub fn connects_soon(&self) -> bool {
-        self.is_running() && daemon::wait_until(self.patience(10), || self.is_connected())
+        self.is_running() && daemon::wait_until(self.timeout(10), || self.is_connected())
     }
 
-    /// See `sign_in::be_first`. The agent speaks only ZeroMQ itself.
+    /// See `sign_in::before_the_minion`. The agent speaks only ZeroMQ itself.
     pub fn sign_in_first(&self) {
         if self.enrolled.uses_zeromq() {
-            sign_in::be_first(self.enrolled);
+            sign_in::before_the_minion(self.enrolled);
         } else if master::reach(&self.enrolled.master).is_ok() {
             // The proof reports a failure.
             let _ = self.ping();
@@ -109,29 +108,26 @@ impl<'a> Minion<'a> {
     }
 
     pub fn ping(&self) -> Result<()> {
-        ping::ping(&self.salt_call, &self.effective, self.enrolled)
+        ping::run(&self.salt_call, &self.effective, self.enrolled)
     }
 
-    /// A join by the webhook brings its call, since the master has yet to accept its key.
-    pub fn prove(&self, webhook: Option<&WebhookCall>) -> Result<()> {
+    /// Fails unless the master's ports are open and `check` passes, which is to call `ping`.
+    pub fn prove(&self, check: impl FnOnce() -> Result<()>) -> Result<()> {
         terminal::step("Proving it with test.ping", || {
             master::reach(&self.enrolled.master)?;
-            match webhook {
-                Some(call) => call.until(|| self.ping()),
-                None => self.ping(),
-            }
+            check()
         })
     }
 
-    /// For a minion whose `test.ping` has passed.
+    /// Call this only once `test.ping` has passed.
     pub fn wait_until_connected(&self) -> Result<()> {
-        let patience = self.patience(30);
-        if daemon::wait_until(patience, || self.is_connected()) {
+        let timeout = self.timeout(30);
+        if daemon::wait_until(timeout, || self.is_connected()) {
             return Ok(());
         }
         let cause = if self.is_running() {
             let port = self.enrolled.master.publish_port;
-            let seconds = patience.as_secs();
+            let seconds = timeout.as_secs();
             format!("after {seconds} s it has no connection to the master's port {port}")
         } else {
             "it has stopped".to_owned()
@@ -152,14 +148,14 @@ impl<'a> Minion<'a> {
         let cachedir = Path::new(self.effective.get("cachedir").as_str().unwrap_or_default());
         let is_busy = || daemon::is_applying_states(cachedir);
         terminal::step("Waiting for the minion's startup_states", || {
-            if daemon::wait_until(self.patience(2), is_busy) {
+            if daemon::wait_until(self.timeout(2), is_busy) {
                 daemon::wait_until(LONGEST_STARTUP_STATES, || !is_busy());
             }
         });
     }
 
-    /// So many seconds on a quick guest, and more on a slow one.
-    fn patience(&self, seconds: u64) -> Duration {
+    /// A time-out of so many seconds on a quick guest, and more on a slow one.
+    fn timeout(&self, seconds: u64) -> Duration {
         let delay = self.effective.get("random_startup_delay").as_u64();
         Duration::from_secs(seconds + delay.unwrap_or(0)) + self.effective.took * 8
     }

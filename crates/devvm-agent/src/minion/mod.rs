@@ -1,14 +1,18 @@
 //! The Salt minion: its settings and keys, its service, and whether it works.
 
 pub mod daemon;
-pub mod effective_settings;
+mod effective_settings;
+pub mod enrolment;
 pub mod files;
 pub mod grains;
-pub mod installed;
-pub mod ping;
+mod installed;
+mod ping;
 pub mod precedence;
-pub mod salt_call;
+mod salt_call;
 pub mod service;
-pub mod settings;
+mod settings;
 pub mod sign_in;
 pub mod yaml;
+
+pub use self::installed::Minion;
+pub use self::salt_call::SaltCall;

@@ -9,19 +9,16 @@ use serde_json::json;
 
 use super::effective_settings::EffectiveSettings;
 use super::salt_call::SaltCall;
-use crate::identity::enrolled::Enrolled;
+use crate::identity::Enrolled;
+use crate::system::paths;
 
-/// These make `salt-call` give up where it would wait for ever. They are for the proof alone: the
-/// daemon should keep trying.
-const IMPATIENT: &str = "auth_tries: 1\nauth_timeout: 30\nacceptance_wait_time: 1\n\
+/// Settings that make `salt-call` give up where it would wait for ever. They are for this ping
+/// alone: the daemon should keep trying.
+const NO_RETRIES: &str = "auth_tries: 1\nauth_timeout: 30\nacceptance_wait_time: 1\n\
     rejected_retry: true\nretry_dns: 0\n";
 
 /// A real `test.ping`, which signs in to the master with the minion's key.
-pub fn ping(
-    salt_call: &SaltCall,
-    effective: &EffectiveSettings,
-    enrolled: &Enrolled,
-) -> Result<()> {
+pub fn run(salt_call: &SaltCall, effective: &EffectiveSettings, enrolled: &Enrolled) -> Result<()> {
     let scratch = SaltCall::new_config_dir()?;
     write_settings(scratch.path(), effective)?;
     let failure = match salt_call.run(scratch.path(), &["test.ping"]) {
@@ -33,24 +30,24 @@ pub fn ping(
 }
 
 fn write_settings(folder: &Path, effective: &EffectiveSettings) -> Result<()> {
-    let main_file = Path::new("/etc/salt/minion");
+    let main_file = Path::new(paths::MAIN_SETTINGS);
     let mut includes: Vec<_> = effective
         .paths()
         .filter(|path| *path != main_file)
         .collect();
-    includes.extend([Path::new("impatient"), Path::new("our_master")]);
+    includes.extend([Path::new("no_retries"), Path::new("our_master")]);
     let config = json!({ "default_include": main_file, "include": includes });
     fs::write(folder.join("minion"), config.to_string())?;
     // Salt joins the lists of all these files, so the box's masters would be called too. A null in
     // between keeps the daemon's list apart from them.
     fs::write(
-        folder.join("impatient"),
-        format!("{IMPATIENT}master: null\n"),
+        folder.join("no_retries"),
+        format!("{NO_RETRIES}master: null\n"),
     )?;
     let master = json!({ "master": effective.get("master") });
     fs::write(folder.join("our_master"), master.to_string())?;
     // Salt looks for static grains beside its settings, and the master keeps whatever it is sent.
-    Ok(symlink("/etc/salt/grains", folder.join("grains"))?)
+    Ok(symlink(paths::STATIC_GRAINS, folder.join("grains"))?)
 }
 
 /// By now the minion's settings are known to be ours, and the master's ports to be open.

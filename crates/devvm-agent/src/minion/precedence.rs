@@ -12,44 +12,44 @@ use devvm_local::file::{self, Draft};
 use serde_json::json;
 
 use super::effective_settings::EffectiveSettings;
-use super::files::{self, WINNING_SETTINGS};
 use super::salt_call::SaltCall;
-use super::{grains, settings};
-use crate::identity::enrolled::Enrolled;
-use crate::system::guest::Guest;
+use super::{files, grains, settings};
+use crate::identity::Enrolled;
+use crate::system::{Guest, paths};
 
-pub const MAIN_FILE: &str = "etc/salt/minion";
 const INCLUDE: &[u8] = b"\ninclude: minion.d/_devvm.conf # Added by devvm-agent.\n";
 
 fn was_cleaned(guest: &Guest) -> bool {
-    !guest.path(WINNING_SETTINGS).exists()
+    !guest.path(paths::WINNING_SETTINGS).exists()
 }
 
 /// Whether what others do to the settings may call for `ensure`.
 pub fn needs_watching(guest: &Guest, enrolled: &Enrolled) -> bool {
-    was_cleaned(guest) || grains::are_chosen(enrolled)
+    was_cleaned(guest) || enrolled.has_chosen_grains()
 }
 
-/// A quick look, which spares most starts of the minion the second that Salt takes to tell.
+/// Whether any settings may have `user`. This quick look spares most starts of the minion the
+/// second that Salt takes to tell.
 pub fn may_name_a_user(guest: &Guest) -> bool {
-    let entries = guest.path("etc/salt/minion.d").read_dir();
+    let entries = guest.path(paths::SETTINGS_FOLDER).read_dir();
     let others = entries.into_iter().flatten().flatten();
-    let mut paths = others
+    let mut candidates = others
         .map(|entry| entry.path())
-        .chain([guest.path(MAIN_FILE)]);
+        .chain([guest.path(paths::MAIN_SETTINGS)]);
     let names_one = |line: &str| !line.trim_start().starts_with('#') && line.contains("user:");
-    paths.any(|path| fs::read_to_string(path).is_ok_and(|text| text.lines().any(names_one)))
+    candidates.any(|path| fs::read_to_string(path).is_ok_and(|text| text.lines().any(names_one)))
 }
 
 /// Settings with which the minion can work.
-pub struct Ensured {
+pub struct CheckedSettings {
     pub effective: EffectiveSettings,
     pub was_mended: bool,
     pub has_new_grains: bool,
 }
 
-/// Mends what it can. Fails if the minion would still get a wrong setting.
-pub fn ensure(guest: &Guest, enrolled: &Enrolled, salt_call: &SaltCall) -> Result<Ensured> {
+/// Mends the minion's settings where that is possible. Fails if the minion would still get a wrong
+/// setting.
+pub fn ensure(guest: &Guest, enrolled: &Enrolled, salt_call: &SaltCall) -> Result<CheckedSettings> {
     let needed = settings::needed(enrolled);
     let resolve = || EffectiveSettings::resolve(salt_call, &needed);
     let is_wrong = |effective: &EffectiveSettings| effective.check(&needed).is_err();
@@ -60,7 +60,7 @@ pub fn ensure(guest: &Guest, enrolled: &Enrolled, salt_call: &SaltCall) -> Resul
         effective = resolve()?;
     }
     if is_wrong(&effective) && (was_cleaned(guest) || has_merged_masters(&effective, enrolled)) {
-        let main_file = guest.path(MAIN_FILE);
+        let main_file = guest.path(paths::MAIN_SETTINGS);
         if effective.value_in(&main_file, "include").is_none() {
             add_include(&main_file)?;
             effective = resolve()?;
@@ -74,9 +74,9 @@ pub fn ensure(guest: &Guest, enrolled: &Enrolled, salt_call: &SaltCall) -> Resul
     effective.check(&needed)?;
     let has_new_grains = grains::keep(guest, enrolled, &effective)?;
     if let Some(user) = effective.user() {
-        files::hand_over(guest, user)?;
+        files::give_to_minion_user(guest, user)?;
     }
-    Ok(Ensured {
+    Ok(CheckedSettings {
         effective,
         was_mended: was_wrong,
         has_new_grains,
@@ -98,7 +98,7 @@ fn add_include(path: &Path) -> Result<()> {
 
 /// Returns whether the line was there.
 pub fn remove_include(guest: &Guest) -> Result<bool> {
-    let path = guest.path(MAIN_FILE);
+    let path = guest.path(paths::MAIN_SETTINGS);
     let mut text = file::read(&path)?.unwrap_or_default();
     let Some(start) = text.windows(INCLUDE.len()).position(|part| part == INCLUDE) else {
         return Ok(false);
@@ -126,7 +126,7 @@ mod tests {
         ] {
             let root = tempfile::tempdir().unwrap();
             let guest = Guest::new(Some(root.path().to_owned())).unwrap();
-            let path = guest.path(MAIN_FILE);
+            let path = guest.path(paths::MAIN_SETTINGS);
             fs::create_dir_all(path.parent().unwrap()).unwrap();
             fs::write(
                 &path,

@@ -12,19 +12,21 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use tempfile::TempDir;
 
+use crate::system::paths;
+
 /// Salt gives up by itself on a master that is silent. So this is only for a guest that is very
 /// slow, as under emulation on a busy host.
-const LIMIT: Duration = Duration::from_secs(600);
+const TIMEOUT: Duration = Duration::from_secs(600);
 const REPORT_EVERY: Duration = Duration::from_secs(40);
 
 pub struct SaltCall(PathBuf);
 
 impl SaltCall {
-    /// `None` if Salt is not installed. `sudo` often leaves /usr/local/bin off the PATH.
+    /// `None` if Salt is not installed.
     pub fn find() -> Option<Self> {
-        let usual = "/usr/bin:/usr/local/bin:/opt/saltstack/salt";
         let on_path = which::which("salt-call");
-        let found = on_path.or_else(|_| which::which_in("salt-call", Some(usual), "/"));
+        let found =
+            on_path.or_else(|_| which::which_in("salt-call", Some(paths::SALT_SEARCH_PATH), "/"));
         found.ok().map(Self)
     }
 
@@ -34,7 +36,7 @@ impl SaltCall {
         Ok(tempfile::Builder::new().permissions(readable).tempdir()?)
     }
 
-    /// What the function returns.
+    /// Runs the Salt function that `args` name, and returns its result.
     pub fn run<T: DeserializeOwned>(&self, config_dir: &Path, args: &[&str]) -> Result<T> {
         #[derive(Deserialize)]
         struct Printed<T> {
@@ -43,7 +45,7 @@ impl SaltCall {
         let mut command = Command::new(&self.0);
         command.arg("--config-dir").arg(config_dir);
         command.arg("--out=json").args(args);
-        let output = reporting_slowness(|| process::output(&mut command, LIMIT))?;
+        let output = reporting_slowness(|| process::output(&mut command, TIMEOUT))?;
         match serde_json::from_str(&output) {
             Ok(Printed { local }) => Ok(local),
             Err(_) => Err(Failure::new(format_args!(

@@ -2,16 +2,14 @@
 
 use std::path::Path;
 use std::process::Command;
-use std::time::Duration;
 
 use devvm_local::{Context, Failure, Result, process, terminal};
 
 use super::daemon;
+use crate::system::paths;
+use crate::system::systemd::{SERVICE_TIMEOUT, has_systemd, systemctl};
 
 const NAME: &str = "salt-minion";
-const SCRIPT: &str = "/etc/init.d/salt-minion";
-/// systemd gives a unit 90 s to stop.
-const LIMIT: Duration = Duration::from_secs(120);
 
 /// For each init without units: its tool, and the arguments that turn a service on and off at boot.
 const BOOT_TOOLS: [(&str, [&str; 3], [&str; 3]); 3] = [
@@ -43,7 +41,9 @@ impl MinionService {
         if has_systemd() && load_state().is_some_and(|state| state != "not-found") {
             return Some(Self::Unit);
         }
-        Path::new(SCRIPT).exists().then_some(Self::Script)
+        Path::new(paths::MINION_INIT_SCRIPT)
+            .exists()
+            .then_some(Self::Script)
     }
 
     pub fn is_running(self) -> bool {
@@ -74,12 +74,13 @@ impl MinionService {
         self.control("restart").context("cannot restart the minion")
     }
 
-    /// Also keeps it from starting at boot, when it would try the master under a stale name.
-    pub fn stop_for_good(self) -> Result<()> {
+    /// Also keeps the minion from starting at boot, when it would try the master under a stale
+    /// name.
+    pub fn disable_and_stop(self) -> Result<()> {
         match self {
             Self::Unit if is_masked() => {}
             Self::Unit => drop(systemctl(&["disable", NAME])?),
-            // This fails if it was never turned on.
+            // This fails if the service was never turned on.
             Self::Script => drop(set_script_at_boot(false)),
         }
         self.stop()
@@ -92,22 +93,13 @@ impl MinionService {
     fn control(self, action: &str) -> Result<()> {
         match self {
             Self::Unit => systemctl(&[action, NAME]).map(drop),
-            Self::Script => process::output(Command::new(SCRIPT).arg(action), LIMIT).map(drop),
+            Self::Script => process::output(
+                Command::new(paths::MINION_INIT_SCRIPT).arg(action),
+                SERVICE_TIMEOUT,
+            )
+            .map(drop),
         }
     }
-}
-
-pub fn has_systemd() -> bool {
-    Path::new("/run/systemd/system").is_dir()
-}
-
-pub fn systemctl(args: &[&str]) -> Result<String> {
-    process::output(Command::new("systemctl").args(args), LIMIT)
-}
-
-pub fn is_shutting_down() -> bool {
-    let state = || systemctl(&["show", "--property=SystemState"]);
-    has_systemd() && state().is_ok_and(|line| line.trim() == "SystemState=stopping")
 }
 
 pub fn is_masked() -> bool {
@@ -131,9 +123,9 @@ fn load_state() -> Option<String> {
 
 fn set_script_at_boot(is_on: bool) -> Result<()> {
     for (tool, on, off) in BOOT_TOOLS {
-        if let Ok(tool) = which::which_in(tool, Some("/sbin:/usr/sbin:/usr/bin"), "/") {
+        if let Ok(tool) = which::which_in(tool, Some(paths::INIT_TOOL_SEARCH_PATH), "/") {
             let args = if is_on { on } else { off };
-            return process::output(Command::new(tool).args(args), LIMIT).map(drop);
+            return process::output(Command::new(tool).args(args), SERVICE_TIMEOUT).map(drop);
         }
     }
     Err(Failure::new(

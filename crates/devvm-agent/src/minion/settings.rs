@@ -3,10 +3,9 @@
 use devvm_protocol::MinionSettings;
 use serde_json::{Value, json};
 
-use super::{grains, yaml};
-use crate::identity::enrolled::Enrolled;
-
-pub const PKI_DIR: &str = "etc/salt/pki/minion";
+use super::yaml;
+use crate::identity::Enrolled;
+use crate::system::paths;
 
 pub type Settings = Vec<(&'static str, Value)>;
 
@@ -15,11 +14,11 @@ pub fn text(enrolled: &Enrolled) -> String {
     yaml::settings_file(without_grains(enrolled))
 }
 
-/// The same with the chosen grains. In a file that /etc/salt/minion includes, they would hide all
+/// `text`, with the chosen grains. In a file that /etc/salt/minion includes, they would hide all
 /// others.
 pub fn text_with_grains(enrolled: &Enrolled) -> String {
     let mut settings = without_grains(enrolled);
-    if grains::are_chosen(enrolled) {
+    if enrolled.has_chosen_grains() {
         settings.push(("grains", json!(enrolled.choices.grains)));
     }
     yaml::settings_file(settings)
@@ -35,14 +34,14 @@ pub fn needed(enrolled: &Enrolled) -> Settings {
     let master = &enrolled.master;
     let mut settings = vec![
         ("id", json!(enrolled.identity.id)),
-        // Salt appends it even to an id that is given.
+        // Salt appends the domain even to an id that is given.
         ("append_domain", json!("")),
         ("master_port", json!(master.port)),
         ("publish_port", json!(master.publish_port)),
         // A box may have been built masterless, with its keys elsewhere, or for another digest.
         ("hash_type", json!("sha256")),
         ("file_client", json!("remote")),
-        ("pki_dir", json!(format!("/{PKI_DIR}"))),
+        ("pki_dir", json!(paths::PKI_DIR)),
         // With this on, the minion would take jobs from any master.
         ("open_mode", json!(false)),
     ];

@@ -1,4 +1,4 @@
-//! Writing settings for Salt, so that text stays text.
+//! The form of the agent's files in minion.d.
 
 use devvm_local::yaml;
 use serde_json::Value;

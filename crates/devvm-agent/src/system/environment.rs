@@ -17,7 +17,7 @@ impl JoinEnvironment {
         Self(VARIABLES.into_iter().filter_map(with_value).collect())
     }
 
-    /// Adds to this process's environment, whose own values come first. Call it before any other
+    /// Adds to this process's environment, whose own values come first. Call this before any other
     /// thread has started.
     #[allow(unsafe_code)]
     pub fn adopt(&self) {

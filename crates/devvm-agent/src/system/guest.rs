@@ -5,6 +5,8 @@ use std::path::PathBuf;
 
 use devvm_local::{Failure, Result, file};
 
+use super::paths;
+
 pub struct Guest {
     root: Option<PathBuf>,
 }
@@ -25,37 +27,31 @@ impl Guest {
         self.root.is_none()
     }
 
-    pub fn path(&self, relative: &str) -> PathBuf {
+    /// Where this guest has one of `paths`.
+    pub fn path(&self, path: &str) -> PathBuf {
+        let relative = path.trim_start_matches('/');
         self.root.as_deref().unwrap_or("/".as_ref()).join(relative)
     }
 
-    pub fn state_folder(&self) -> PathBuf {
-        self.path("var/lib/devvm")
-    }
-
-    /// Keeps other agents out until it is dropped.
+    /// Keeps other agents out until the lock is dropped.
     pub fn lock(&self) -> Result<File> {
-        file::make_folder(&self.state_folder(), 0o700)?;
-        file::lock(&self.state_folder().join("lock"))
+        file::make_folder(&self.path(paths::STATE_FOLDER), 0o700)?;
+        file::lock(&self.path(paths::LOCK))
     }
 
-    /// The same, or `None` if another agent is at work.
+    /// Like `lock`, but `None` if another agent is at work.
     pub fn try_lock(&self) -> Result<Option<File>> {
-        file::make_folder(&self.state_folder(), 0o700)?;
-        file::try_lock(&self.state_folder().join("lock"))
+        file::make_folder(&self.path(paths::STATE_FOLDER), 0o700)?;
+        file::try_lock(&self.path(paths::LOCK))
     }
 
-    /// Keeps other agents from sending a report until it is dropped.
+    /// Keeps other agents from sending a report until the lock is dropped.
     pub fn lock_reports(&self) -> Result<File> {
-        file::lock(&self.reports_lock_path())
+        file::lock(&self.path(paths::REPORT_LOCK))
     }
 
     pub fn is_reporting(&self) -> Result<bool> {
-        Ok(file::try_lock(&self.reports_lock_path())?.is_none())
-    }
-
-    pub fn reports_lock_path(&self) -> PathBuf {
-        self.state_folder().join("report.lock")
+        Ok(file::try_lock(&self.path(paths::REPORT_LOCK))?.is_none())
     }
 
     /// What the hypervisor calls this machine: the EC2 instance id, the DMI UUID or Xen's.
@@ -66,9 +62,9 @@ impl Guest {
                 .filter(|_| self.is_live())?;
             Some(text.trim().to_ascii_lowercase()).filter(|text| !text.is_empty())
         };
-        read("/sys/class/dmi/id/board_asset_tag")
+        read(paths::BOARD_ASSET_TAG)
             .filter(|tag| tag.starts_with("i-"))
-            .or_else(|| read("/sys/class/dmi/id/product_uuid"))
-            .or_else(|| read("/sys/hypervisor/uuid"))
+            .or_else(|| read(paths::DMI_UUID))
+            .or_else(|| read(paths::XEN_UUID))
     }
 }

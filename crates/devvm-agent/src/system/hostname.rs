@@ -1,36 +1,37 @@
-//! Making the id the hostname, and undoing that. It does without `hostnamectl`, which a guest may
-//! lack or find busy.
+//! Making the id the hostname, and undoing that. `hostnamectl` is not used, since a guest may
+//! lack it or find it busy.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use devvm_local::file::{self, Draft};
 use devvm_local::{Context, Result};
 use devvm_protocol::VmId;
 
 use super::guest::Guest;
+use super::paths;
 
-const HOSTS: &str = "/etc/hosts";
-const HOSTNAME: &str = "/etc/hostname";
 const MARK: &str = "# devvm";
 
-/// Changes only what is not right yet: Vagrant or the container's engine may reset it at a boot.
+/// Changes only what is not right yet: Vagrant or the container's engine may reset the
+/// name at a boot.
 pub fn set(guest: &Guest, id: &VmId) -> Result<()> {
     let earlier = current();
     if !is_an_id(&earlier) {
-        Draft::new(&earlier_name_file(guest), file::PUBLIC).replace(earlier)?;
+        Draft::new(&guest.path(paths::EARLIER_HOSTNAME), file::PUBLIC).replace(earlier)?;
     }
     // First, or else sudo and Salt wait for DNS to fail on the new name.
-    write(HOSTS, with_own_line(&read(HOSTS)?, id))?;
+    write(paths::HOSTS, with_own_line(&read(paths::HOSTS)?, id))?;
     rename(id.as_str())
 }
 
 /// Takes back what `set` did. A name that somebody else has set since then stays.
 ///
-/// An agent of devvm 0.1 did not keep the earlier name. Then `fallback` takes its place, if given.
+/// A guest may have our line in /etc/hosts, and lack the file with its earlier name. Then
+/// `fallback` takes that name's place, if given.
 pub fn restore(guest: &Guest, fallback: Option<&str>) -> Result<()> {
-    let hosts = read(HOSTS)?;
+    let hosts = read(paths::HOSTS)?;
     let cleaned = without_own_line(&hosts);
-    let earlier = file::read(&earlier_name_file(guest))?;
+    let earlier = file::read(&guest.path(paths::EARLIER_HOSTNAME))?;
     let has_set_it = earlier.is_some() || cleaned != hosts;
     if !has_set_it {
         return Ok(());
@@ -42,12 +43,8 @@ pub fn restore(guest: &Guest, fallback: Option<&str>) -> Result<()> {
         };
         rename(name)?;
     }
-    write(HOSTS, cleaned)?;
-    file::remove(&earlier_name_file(guest))
-}
-
-fn earlier_name_file(guest: &Guest) -> PathBuf {
-    guest.state_folder().join("hostname.before")
+    write(paths::HOSTS, cleaned)?;
+    file::remove(&guest.path(paths::EARLIER_HOSTNAME))
 }
 
 fn current() -> String {
@@ -60,7 +57,7 @@ fn is_an_id(name: &str) -> bool {
 }
 
 fn rename(name: &str) -> Result<()> {
-    write(HOSTNAME, format!("{name}\n").into_bytes())?;
+    write(paths::HOSTNAME, format!("{name}\n").into_bytes())?;
     if current() == name {
         return Ok(());
     }
@@ -94,7 +91,7 @@ fn write(path: &str, contents: Vec<u8>) -> Result<()> {
         return Ok(());
     }
     // In a container these files are mounts of their own, which cannot be replaced.
-    let mounts = std::fs::read_to_string("/proc/self/mounts").unwrap_or_default();
+    let mounts = std::fs::read_to_string(paths::MOUNTS).unwrap_or_default();
     if mounts
         .lines()
         .any(|mount| mount.split(' ').nth(1) == path.to_str())

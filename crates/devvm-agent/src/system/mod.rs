@@ -1,6 +1,12 @@
 //! The guest's system, apart from Salt: its paths, its hostname and its systemd units.
 
-pub mod environment;
-pub mod guest;
+mod environment;
+mod guest;
 pub mod hostname;
+pub mod paths;
+pub mod program;
+pub mod systemd;
 pub mod units;
+
+pub use self::environment::JoinEnvironment;
+pub use self::guest::Guest;

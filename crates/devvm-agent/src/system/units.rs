@@ -6,33 +6,27 @@ use std::path::Path;
 use devvm_local::file::{self, Draft};
 use devvm_local::{Context, Failure, Result};
 
-use crate::identity::enrolled::JoinedBy;
-use crate::minion::service::{has_systemd, systemctl};
-use crate::report::recorder;
+use super::paths::{REPORT_DUE, UNIT_FOLDER};
+use super::program;
+use super::systemd::{has_systemd, systemctl};
 
-const FOLDER: &str = "/etc/systemd/system";
 const TIMER: &str = "devvm-renew.timer";
 const SERVICE: &str = "devvm-renew.service";
 const WATCH: &str = "devvm-report.path";
 const REPORT: &str = "devvm-report.service";
 const GUARD: &str = "salt-minion.service.d/devvm.conf";
-/// systemd's own links for the enabled units. They are made last, so they show that all else was done.
+/// systemd's own links for the enabled units. They are made last, so they show that all else was
+/// done.
 const ENABLED: [&str; 2] = [
     "timers.target.wants/devvm-renew.timer",
     "paths.target.wants/devvm-report.path",
 ];
 
-const PACKAGED: &str = "/usr/bin/devvm-agent";
-const INSTALLED: &str = "/usr/local/bin/devvm-agent";
-
-/// Changes nothing, and runs nothing, where all is in place. Without a server there is only the
+/// Changes nothing, and runs nothing, where all is in place. Without a lease there is only the
 /// check for a clone.
-pub fn install(joined_by: JoinedBy) -> Result<()> {
-    let renew_every = match joined_by {
-        JoinedBy::Server { lease_seconds } => Some(interval(lease_seconds)),
-        JoinedBy::Webhook => None,
-    };
-    let installed = lasting_path().and_then(|agent| match has_systemd() {
+pub fn install(lease_seconds: Option<u64>) -> Result<()> {
+    let renew_every = lease_seconds.map(interval);
+    let installed = program::install().and_then(|agent| match has_systemd() {
         true => write_units(agent, renew_every),
         false => Ok(()),
     });
@@ -41,7 +35,7 @@ pub fn install(joined_by: JoinedBy) -> Result<()> {
 
 pub fn remove() -> Result<()> {
     for name in [TIMER, WATCH] {
-        if has_systemd() && Path::new(FOLDER).join(name).exists() {
+        if has_systemd() && Path::new(UNIT_FOLDER).join(name).exists() {
             systemctl(&["disable", "--now", name])?;
         }
     }
@@ -49,7 +43,7 @@ pub fn remove() -> Result<()> {
         .into_iter()
         .chain([TIMER, SERVICE, WATCH, REPORT, GUARD])
     {
-        file::remove(&Path::new(FOLDER).join(name))?;
+        file::remove(&Path::new(UNIT_FOLDER).join(name))?;
     }
     if has_systemd() {
         systemctl(&["daemon-reload"])?;
@@ -69,17 +63,12 @@ pub fn tell_what_to_schedule(lease_seconds: u64) {
     } else {
         "@hourly".to_owned()
     };
-    let agent = agent_path();
+    let agent = program::path();
     Failure::new("this guest has no systemd, so nothing renews its lease, and it will lapse")
         .hint(format_args!(
             "add this line to root's crontab: {when} {agent} renew"
         ))
         .warn();
-}
-
-/// Where the agent is once `install` has run.
-pub fn agent_path() -> &'static str {
-    if is_packaged() { PACKAGED } else { INSTALLED }
 }
 
 /// Hourly, or often enough for a short lease to survive a few misses.
@@ -88,7 +77,7 @@ fn interval(lease_seconds: u64) -> u64 {
 }
 
 fn write_units(agent: &str, renew_every: Option<u64>) -> Result<()> {
-    let folder = Path::new(FOLDER);
+    let folder = Path::new(UNIT_FOLDER);
     let enabled = ENABLED.map(|link| folder.join(link));
     let mut units = vec![(GUARD, around_the_minion(agent))];
     match renew_every {
@@ -122,32 +111,28 @@ fn write_units(agent: &str, renew_every: Option<u64>) -> Result<()> {
 }
 
 fn around_the_minion(agent: &str) -> String {
-    let flag = recorder::pending_flag();
-    let flag = flag.display();
     format!(
         "[Service]\n\
          # A copy of this VM must not sign in with its key.\n\
          ExecStartPre=+{agent} guard\n\
          # The server hears of each start and stop.\n\
-         ExecStartPre=-+/bin/touch {flag}\n\
-         ExecStopPost=-+/bin/touch {flag}\n"
+         ExecStartPre=-+/bin/touch {REPORT_DUE}\n\
+         ExecStopPost=-+/bin/touch {REPORT_DUE}\n"
     )
 }
 
 /// The flag is taken down before the report is made, so whatever happens meanwhile gets another.
 /// The report waits for a minion that is starting, and its pause lets one cover a restart.
 fn reporting(agent: &str) -> [(&'static str, String); 2] {
-    let flag = recorder::pending_flag();
-    let flag = flag.display();
     let service = format!(
         "[Unit]\nDescription=Tell devvm how this VM is doing\nStartLimitIntervalSec=0\n\
          Wants=network-online.target\nAfter=network-online.target salt-minion.service\n\n\
-         [Service]\nType=oneshot\nExecStartPre=/bin/sleep 1\nExecStartPre=/bin/rm -f {flag}\n\
+         [Service]\nType=oneshot\nExecStartPre=/bin/sleep 1\nExecStartPre=/bin/rm -f {REPORT_DUE}\n\
          ExecStart=-{agent} report\n"
     );
     let watch = format!(
         "[Unit]\nDescription=Tell devvm how this VM is doing\n\n\
-         [Path]\nPathExists={flag}\n\n[Install]\nWantedBy=paths.target\n"
+         [Path]\nPathExists={REPORT_DUE}\n\n[Install]\nWantedBy=paths.target\n"
     );
     [(REPORT, service), (WATCH, watch)]
 }
@@ -166,28 +151,4 @@ fn renewal(agent: &str, seconds: u64) -> [(&'static str, String); 2] {
         spread = seconds / 20,
     );
     [(SERVICE, service), (TIMER, timer)]
-}
-
-/// The agent may have been run from /tmp or a shared folder, which a timer cannot rely on.
-fn lasting_path() -> Result<&'static str> {
-    if is_packaged() {
-        return Ok(PACKAGED);
-    }
-    if std::env::current_exe()? != Path::new(INSTALLED) {
-        // Through /proc, the running program can be read even if its file has been replaced or
-        // removed.
-        let program = std::fs::read("/proc/self/exe")?;
-        if !file::holds(INSTALLED.as_ref(), &program)? {
-            file::make_folder("/usr/local/bin".as_ref(), 0o755)?;
-            Draft::new(INSTALLED.as_ref(), file::PROGRAM).replace(program)?;
-        }
-    }
-    // On RHEL, sudo does not look in /usr/local/bin. This fails if the name is taken, or if /usr is
-    // read-only, and the agent works without it.
-    let _ = std::os::unix::fs::symlink(INSTALLED, PACKAGED);
-    Ok(INSTALLED)
-}
-
-fn is_packaged() -> bool {
-    std::env::current_exe().is_ok_and(|running| running == Path::new(PACKAGED))
 }

@@ -1,3 +1,7 @@
 //! Joining a master that has only the webhook recipe.
 
-pub mod call;
+mod call;
+mod enrol;
+
+pub use self::call::WebhookCall;
+pub use self::enrol::enrol;
