@@ -1,4 +1,4 @@
-//! What the three doctors share: one chain of links, walked in order up to the first broken one.
+//! What the three doctors share: one chain of links, checked in order up to the first broken one.
 
 use std::fmt::Display;
 
@@ -69,7 +69,7 @@ impl Link {
     }
 }
 
-/// The first broken link, which ends the walk.
+/// The first broken link, which ends the checks.
 pub struct Broken(pub Link, pub Failure);
 
 pub type CheckResult<T = ()> = Result<T, Broken>;
@@ -94,14 +94,14 @@ impl<T, E: Into<Failure>> AtLink<T> for Result<T, E> {
 #[derive(Serialize)]
 struct Check {
     link: Link,
-    /// Absent if it could not be checked, or if it is only a warning, which has a hint.
+    /// Absent if the link could not be checked, or for a warning, which has a hint.
     ok: Option<bool>,
     detail: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     hint: Option<String>,
 }
 
-/// The links so far. Credentials are masked in all of it, so it is safe to paste.
+/// The links so far. Credentials are masked, so the output is safe to paste.
 #[derive(Default, Serialize)]
 pub struct Doctor {
     /// More fields for the JSON.
@@ -221,9 +221,9 @@ impl Doctor {
     }
 
     /// Prints the chain, and fails if a link did.
-    pub fn report(mut self, walk: CheckResult, json: bool) -> Result<()> {
-        self.ok = walk.is_ok();
-        if let Err(Broken(link, failure)) = &walk {
+    pub fn report(mut self, result: CheckResult, json: bool) -> Result<()> {
+        self.ok = result.is_ok();
+        if let Err(Broken(link, failure)) = &result {
             let hint = failure.next_step().map(sanitize);
             self.checks.push(Check {
                 link: *link,
@@ -253,7 +253,7 @@ impl Doctor {
                     .try_for_each(|hint| terminal::print(format_args!("{:<27}hint: {hint}", "")))?;
             }
         }
-        walk.map_err(|Broken(link, _)| {
+        result.map_err(|Broken(link, _)| {
             Failure::new(format_args!("the first broken link is: {}", link.title()))
         })
     }

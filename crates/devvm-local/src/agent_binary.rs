@@ -54,7 +54,8 @@ impl AgentBinary {
         places.find_map(parse).unwrap_or(UNLABELLED)
     }
 
-    /// What it is built for, or `None` if it is no Linux program, as on a macOS host.
+    /// The architecture that the agent is built for, or `None` if it is no Linux program, as on a
+    /// macOS host.
     pub fn arch(&self) -> Option<Arch> {
         let name = match object::File::parse(&*self.bytes).ok()?.architecture() {
             Architecture::X86_64 => "x86_64",

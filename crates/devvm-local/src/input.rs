@@ -37,7 +37,7 @@ pub fn id_token_from_environment() -> Result<Option<IdToken>> {
     })
 }
 
-/// `None` if it is not set, or empty.
+/// `None` if the variable is not set, or empty.
 pub fn variable(name: &str) -> Option<String> {
     let value = std::env::var_os(name).filter(|value| !value.is_empty())?;
     Some(value.to_string_lossy().into_owned())

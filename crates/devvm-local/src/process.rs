@@ -15,7 +15,7 @@ pub struct Ended {
     pub stderr: String,
     name: String,
     limit: Duration,
-    /// Absent if it was killed.
+    /// Absent if the program was killed.
     status: Option<ExitStatus>,
 }
 
@@ -24,7 +24,7 @@ pub fn command(program: &str) -> Command {
     Command::new(find(program, &std::env::current_dir().unwrap_or_default()))
 }
 
-/// The same, to run in `folder`.
+/// Like `command`, but to run in `folder`.
 pub fn command_in(program: &str, folder: &Path) -> Command {
     let mut command = Command::new(find(program, folder));
     command.current_dir(folder);
@@ -80,7 +80,7 @@ pub fn run(command: &mut Command, input: Vec<u8>, limit: Duration) -> Result<End
 }
 
 impl Ended {
-    /// Its standard output, if it succeeded.
+    /// The program's standard output, if it succeeded.
     pub fn into_output(self) -> Result<String> {
         let Self { name, limit, .. } = &self;
         let failure = match self.status {

@@ -13,7 +13,7 @@ pub fn read<T: DeserializeOwned>(path: &Path, known: u32) -> Result<T> {
     from_text(&input::read_file(path)?, path, known)
 }
 
-/// The same for the `text` that such a file has, or is about to get.
+/// Like `read`, for the `text` that such a file has, or is about to get.
 pub fn from_text<T: DeserializeOwned>(text: &str, path: &Path, known: u32) -> Result<T> {
     #[derive(Deserialize)]
     struct Head {

@@ -304,7 +304,7 @@ impl ApiError {
         }
     }
 
-    /// Whether waiting may mend it.
+    /// Whether waiting may mend this error.
     pub fn is_transient(&self, status: u16) -> bool {
         matches!(status, 429 | 500..)
             || self.code.contains("Throttl")

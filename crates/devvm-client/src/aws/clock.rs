@@ -1,5 +1,5 @@
 //! The time to sign with. AWS refuses a signature that is some minutes off, and a resumed guest's
-//! clock may be days behind. So it follows the `Date` of the answers that we get.
+//! clock may be days behind. So this clock follows the `Date` of the answers that we get.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
@@ -23,7 +23,8 @@ impl Clock {
         now.checked_add(behind).unwrap_or(now)
     }
 
-    /// In seconds. If it has changed since a request was signed, that is worth signing again.
+    /// How many seconds this machine's clock is behind. If that has changed since a request was
+    /// signed, the request is worth signing again.
     pub fn correction(&self) -> i64 {
         self.seconds_behind.load(Ordering::Relaxed)
     }

@@ -102,7 +102,7 @@ impl Aws {
     }
 }
 
-/// A server's way to STS. It needs no credentials.
+/// A server's way to STS. The server needs no credentials of its own.
 #[derive(Default)]
 pub struct Sts(Transport);
 

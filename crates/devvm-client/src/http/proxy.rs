@@ -1,4 +1,5 @@
-//! Which proxy a call goes through. The rules are curl's, and the system's own settings are not read.
+//! Which proxy a call goes through. The rules are curl's, and the system's own settings are not
+//! read.
 
 use std::fmt;
 use std::net::IpAddr;
@@ -17,7 +18,7 @@ const SCHEMES: [&str; 6] = ["http", "https", "socks4", "socks4a", "socks5", "soc
 /// serializing reveals.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Proxy {
-    /// The variable that named it.
+    /// The variable that named this proxy.
     variable: String,
     address: String,
     exceptions: String,

@@ -1,4 +1,5 @@
-//! A minion's first message to its master, over ZeroMQ. It takes only the minion's public key.
+//! A minion's first message to its master, over ZeroMQ. The message takes only the minion's public
+//! key.
 
 use std::time::Duration;
 
@@ -14,7 +15,7 @@ const LIMIT: Duration = Duration::from_secs(10);
 
 /// What the master tells a minion whose key it accepts.
 pub struct Session {
-    /// Of the master's signature of its AES key, so it changes only when that key does.
+    /// The digest of the master's signature of its AES key, which changes only when that key does.
     pub aes_mark: Digest,
 }
 
@@ -26,13 +27,13 @@ struct Signed {
 
 #[derive(Deserialize)]
 struct Reply {
-    /// `pub` if it holds a session for our key. A refusal has none.
+    /// `pub` if the reply holds a session for our key. A refusal has none.
     enc: Option<String>,
     #[serde(default, with = "serde_bytes")]
     sig: Vec<u8>,
 }
 
-/// `None` unless the master accepts the key. If it has not seen it before, the key is pending now.
+/// `None` unless the master accepts the key. A key that is new to the master is pending now.
 /// This blocks.
 pub fn sign_in(host: &str, port: u16, id: &str, public_key: &str) -> Result<Option<Session>> {
     let host = if host.contains(':') {

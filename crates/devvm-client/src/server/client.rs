@@ -19,7 +19,7 @@ pub struct Client {
     /// The address in use, until it fails.
     connection: Mutex<Option<Connection>>,
     proxy: Option<Proxy>,
-    patience: Duration,
+    timeout: Duration,
     runtime: BlockingRuntime,
 }
 
@@ -36,8 +36,8 @@ impl Client {
     /// For work that can do without the server, and must not hold anyone up for 3 s.
     pub const SHORT_TIMEOUT: Duration = Duration::from_millis(2400);
 
-    /// `patience` bounds each call, with its search for the server and its retries.
-    pub fn new(endpoint: &Endpoint, patience: Duration) -> Result<Self, Error> {
+    /// `timeout` bounds each call, with its search for the server and its retries.
+    pub fn new(endpoint: &Endpoint, timeout: Duration) -> Result<Self, Error> {
         let setup = |error: std::io::Error| {
             Error::new(endpoint.address.name(), Fault::Setup(error.to_string()))
         };
@@ -46,7 +46,7 @@ impl Client {
             endpoint: endpoint.clone().into(),
             connection: None.into(),
             proxy: Proxy::from_environment(),
-            patience,
+            timeout,
             runtime,
         })
     }
@@ -57,7 +57,7 @@ impl Client {
         self
     }
 
-    /// As it was given, with the addresses that any search has found since.
+    /// The endpoint as it was given, with the addresses that any search has found since.
     pub fn endpoint(&self) -> Endpoint {
         locked(&self.endpoint).clone()
     }
@@ -95,12 +95,12 @@ impl Client {
     }
 
     pub(super) fn bytes(&self, call: Call, repeat: Repeat) -> Result<Vec<u8>, Error> {
-        let deadline = Instant::now() + self.patience;
+        let deadline = Instant::now() + self.timeout;
         let attempts = self.attempts(&call, repeat, deadline);
         self.runtime
             .block_on(async { tokio::time::timeout_at(deadline, attempts).await })
             .unwrap_or_else(|_| {
-                let error = self.error(Fault::TimedOut(self.patience));
+                let error = self.error(Fault::TimedOut(self.timeout));
                 locked(&self.connection).take();
                 Err(error)
             })

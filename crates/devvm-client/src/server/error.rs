@@ -14,7 +14,7 @@ pub struct Error {
     /// The address that failed, as messages name it.
     pub server: String,
     pub fault: Fault,
-    /// Why its other addresses did not serve either.
+    /// Why the server's other addresses did not serve either.
     pub others: Vec<Error>,
     /// The proxy that the call went through, if no answer came from beyond it.
     proxy: Option<Box<Proxy>>,

@@ -1,8 +1,8 @@
 //! Choosing among a server's addresses.
 //!
-//! They are asked for `/healthz` in turn, each with a short head start, so that one that is silent
-//! costs little and no request is sent twice. Addresses that were given go before those that the
-//! server has announced, and those that were found earlier go before a new search.
+//! The addresses are asked for `/healthz` in turn, each with a short head start, so that one that
+//! is silent costs little and no request is sent twice. Addresses that were given go before those
+//! that the server has announced, and those that were found earlier go before a new search.
 
 use std::time::Duration;
 
@@ -23,9 +23,10 @@ enum Step {
     Search(Discovery),
 }
 
+/// How a `Step` has ended.
 enum Progress {
     Healthy(Connection),
-    /// It is the right server, and may still do what needs no master.
+    /// The right server, which may still do what needs no master.
     Unhealthy(Connection),
     Found(Vec<ServerUrl>),
     Failed(Error),
@@ -103,7 +104,7 @@ impl Client {
             .unwrap_or(Err(Fault::TimedOut(left)))
         {
             Ok(_) => Progress::Healthy(connection),
-            // That is for its operator to mend. It still enrols and removes VMs.
+            // A stopped chore is for the operator to mend. The server still enrols and removes VMs.
             Err(Fault::Refused { problem, .. }) if problem.code == Code::ChoreStopped => {
                 Progress::Healthy(connection)
             }

@@ -36,7 +36,7 @@ pub struct AwsOptions {
 /// Credentials at hand, or a command that has some.
 pub struct AwsProver {
     signer: Signer,
-    /// Where they came from, which a refusal repeats.
+    /// Where the credentials came from, which a refusal repeats.
     pub source: String,
 }
 
@@ -81,7 +81,7 @@ impl AwsProver {
             Ok(answer) => answer,
             Err(error) => return Ok(Err(error)),
         };
-        // It goes into a header, and perhaps into a command's arguments.
+        // The challenge goes into a header, and perhaps into a command's arguments.
         if !challenge.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
             return Err(
                 Failure::new("the server's challenge is not devvm's").hint("check its address")

@@ -42,7 +42,7 @@ impl<K: Kind> Bearer for Token<K> {
 }
 
 impl Client {
-    /// Whether the server could enrol a VM now. It takes no credential.
+    /// Whether the server could enrol a VM now. The route takes no credential.
     pub fn health(&self) -> Result<(), Error> {
         self.bytes(Call::new(Method::GET, "/healthz"), Repeat::Safe)
             .map(drop)

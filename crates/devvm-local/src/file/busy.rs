@@ -1,7 +1,7 @@
 //! Waiting for a file that another program has open.
 //!
-//! Windows refuses to replace, move or remove such a file. Virus scanners and indexers open each new
-//! file for a moment, and so does another `devvm` that reads it.
+//! Windows refuses to replace, move or remove such a file. Virus scanners and indexers open each
+//! new file for a moment, and so does another `devvm` that reads it.
 
 use std::io;
 use std::time::{Duration, Instant};
@@ -12,7 +12,8 @@ const PAUSE: Duration = Duration::from_millis(20);
 const ERROR_ACCESS_DENIED: i32 = 5;
 const ERROR_SHARING_VIOLATION: i32 = 32;
 
-/// Repeats `action` while its file is busy. Other systems have no busy files, so there it runs once.
+/// Repeats `action` while its file is busy. Other systems have no busy files, so there it runs
+/// once.
 pub fn retry<T>(mut action: impl FnMut() -> io::Result<T>) -> io::Result<T> {
     let deadline = Instant::now() + PATIENCE;
     loop {

@@ -35,7 +35,7 @@ impl<'a> Draft<'a> {
         }
     }
 
-    /// For a file that is not ours. It keeps its mode and its extended attributes, such as its
+    /// For a file that is not ours, which keeps its mode and its extended attributes, such as its
     /// SELinux label.
     pub fn in_place_of(path: &'a Path) -> Self {
         Self {
@@ -103,7 +103,7 @@ pub fn holds(path: &Path, contents: impl AsRef<[u8]>) -> Result<bool> {
     Ok(read(path)?.is_some_and(|found| found == contents.as_ref()))
 }
 
-/// Removes a file for good, if it is there, and any draft of it that a crash has left.
+/// Removes a file durably, if it is there, and any draft of it that a crash has left.
 pub fn remove(path: &Path) -> Result<()> {
     let removed = remove_if_present(&path.with_file_name(draft_name(path)))
         .and_then(|()| remove_if_present(path))
@@ -160,7 +160,7 @@ pub fn lock(path: &Path) -> Result<File> {
     locked.context(format_args!("cannot lock {}", path.display()))
 }
 
-/// The same, or `None` at once if it is held.
+/// Like `lock`, but `None` at once if the lock is held.
 pub fn try_lock(path: &Path) -> Result<Option<File>> {
     let locked = open_lock(path).and_then(|file| match file.try_lock() {
         Err(fs::TryLockError::WouldBlock) => Ok(None),

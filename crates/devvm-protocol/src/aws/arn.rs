@@ -20,8 +20,8 @@ text_type! {
 }
 
 impl Arn {
-    /// Whether this ARN always means the same person: an IAM user, or a session of Identity Center. The
-    /// caller of any other role may choose its session's name.
+    /// Whether this ARN always means the same person: an IAM user, or a session of Identity Center.
+    /// The caller of any other role may choose its session's name.
     pub fn is_a_person(&self) -> bool {
         Parts::of(&self.0).is_some_and(|parts| match (parts.kind, parts.names.as_slice()) {
             ("assumed-role", [role, _]) => role.to_ascii_lowercase().starts_with(IDENTITY_CENTER),
@@ -29,8 +29,8 @@ impl Arn {
         })
     }
 
-    /// What an operator would list to admit this caller. A federated user chooses its own name, and has
-    /// none.
+    /// What an operator would list to admit this caller. A federated user chooses its own name, and
+    /// has none.
     pub fn principal(&self) -> Option<Principal> {
         let Parts {
             partition,

@@ -1,7 +1,7 @@
 //! The text form of every credential: `devvm_<kind>_`, then base32 of the bytes and a checksum.
 //!
-//! That form is one word to a shell and to a double click, it survives a change of letter case and line
-//! wrapping, and the checksum tells a damaged copy from a wrong key without asking the server.
+//! That form is one word to a shell and to a double click, it survives a change of letter case and
+//! line wrapping, and the checksum tells a damaged copy from a wrong key without asking the server.
 
 use data_encoding::BASE32_NOPAD;
 

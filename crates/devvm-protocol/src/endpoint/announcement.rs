@@ -1,6 +1,7 @@
 //! What a server says of itself with every answer: where it can be reached, and under which CAs.
 //!
-//! Clients keep the announcement. That is how a server moves, or replaces its CA, without anyone touching them.
+//! Clients keep the announcement. That is how a server moves, or replaces its CA, without anyone
+//! touching them.
 
 use std::fmt::Display;
 use std::str::FromStr;

@@ -14,8 +14,8 @@ text_type! {
 }
 
 impl VmId {
-    /// What each of a new id's 16 places may hold. Digits and letters take turns, so that the id spells no
-    /// word: a top file's `'*db*'` would match one in 18 ids of any hex digits.
+    /// What each of a new id's 16 places may hold. Digits and letters take turns, so that the id
+    /// spells no word: a top file's `'*db*'` would match one in 18 ids of any hex digits.
     pub fn shape() -> impl Iterator<Item = &'static [u8]> {
         let turns: [&[u8]; 2] = [b"0123456789", b"abcdef"];
         turns.into_iter().cycle().take(HEX_DIGITS)
@@ -26,7 +26,8 @@ impl VmId {
         Self(prefix.to_string() + &Self::shape().map(pick).collect::<String>())
     }
 
-    /// Whether `generate` could have given this id. Older ids, and the webhook recipe's, have any hex digits.
+    /// Whether `generate` could have given this id. Older ids, and the webhook recipe's, have any
+    /// hex digits.
     pub fn has_shape(&self) -> bool {
         let digits = self.0.bytes().skip(self.0.len() - HEX_DIGITS);
         Self::shape()

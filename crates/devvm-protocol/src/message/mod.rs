@@ -1,5 +1,5 @@
-//! What the programs send each other: the bodies of the `/v1` routes, and the ticket. Readers ignore
-//! fields that they do not know.
+//! What the programs send each other: the bodies of the `/v1` routes, and the ticket. Readers
+//! ignore fields that they do not know.
 
 mod choices;
 pub mod health;
