@@ -11,6 +11,7 @@ mod audit;
 mod bad_input;
 mod boundaries;
 mod chores;
+mod command_reference;
 mod damage;
 mod doctors;
 mod ending;

@@ -1,11 +1,11 @@
-//! Each command's help and main outputs, word for word, beside the files in snapshots/.
+//! The commands' main outputs, word for word, beside the files in snapshots/.
 //!
 //! After a change that is meant, run `INSTA_UPDATE=always cargo test snapshots` and read the diff.
 
 use regex_lite::Regex;
 
 use crate::harness::sample::{key_id, new_id, public_key};
-use crate::harness::{Guest, Host, Output, Program, World};
+use crate::harness::{Guest, Host, Output, World};
 
 /// What differs from run to run, and a stand-in that is as wide wherever a table needs that.
 const MASKS: [(&str, &str); 12] = [
@@ -85,39 +85,6 @@ impl<'a> Transcript<'a> {
 
 fn words(line: &str) -> Vec<&str> {
     line.split(' ').collect()
-}
-
-/// The help of `command`, and then of every command that it lists.
-fn all_help(program: &str, command: &[&str]) -> String {
-    let help = Program::new(program)
-        .args(command)
-        .arg("--help")
-        .run()
-        .text();
-    let line = [&[program], command, &["--help"]].concat().join(" ");
-    let mut text = format!("$ {line}\n{help}\n\n");
-    let listing = help.lines().skip_while(|line| *line != "Commands:").skip(1);
-    for name in listing.map_while(|line| line.split_whitespace().next()) {
-        if name != "help" {
-            text += &all_help(program, &[command, &[name]].concat());
-        }
-    }
-    text
-}
-
-#[test]
-fn help_of_devvm() {
-    insta::assert_snapshot!(all_help("devvm", &[]) + &all_help("devvm", &["plugin"]));
-}
-
-#[test]
-fn help_of_the_agent() {
-    insta::assert_snapshot!(all_help("devvm-agent", &[]) + &all_help("devvm-agent", &["guard"]));
-}
-
-#[test]
-fn help_of_the_server() {
-    insta::assert_snapshot!(all_help("devvm-server", &[]));
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod database;
 pub mod files;
 pub mod fleet;
 mod guest;
+mod help;
 mod host;
 mod http;
 mod log;
@@ -24,6 +25,7 @@ mod world;
 
 pub use database::{Database, on_each_database, report_missing};
 pub use guest::Guest;
+pub use help::{Entry, Help};
 pub use host::Host;
 pub use http::{Answer, Request};
 pub use master::Master;
