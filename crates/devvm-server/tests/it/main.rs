@@ -31,6 +31,7 @@ mod page;
 mod people;
 mod policy;
 mod postgres;
+mod promise;
 mod proxies;
 mod queue;
 mod registry;

@@ -31,6 +31,12 @@ impl<'a> Relay<'a> {
         })
     }
 
+    /// Gives this body to every request, without TLS.
+    pub fn answering(port: &'a Port, body: &str) -> Self {
+        let response = response("200 OK", body);
+        Self::start(port, move |client, _| respond(client, &response))
+    }
+
     /// An HTTP proxy that hears what it is asked for, and connects everything to `target`.
     pub fn proxy(port: &'a Port, target: SocketAddr) -> Self {
         Self::start(port, move |mut client, hear| {
@@ -90,6 +96,19 @@ impl Drop for Relay<'_> {
         wait_until(|| !self.port.is_open());
         self.thread.take().unwrap().join().unwrap();
     }
+}
+
+/// `head` is the status, and any headers after it.
+fn response(head: &str, body: &str) -> String {
+    let length = body.len();
+    format!("HTTP/1.1 {head}\r\nConnection: close\r\nContent-Length: {length}\r\n\r\n{body}")
+}
+
+fn respond(mut client: impl Read + Write, response: &str) -> io::Result<()> {
+    read_some(&mut client)?;
+    client.write_all(response.as_bytes())?;
+    // Closing with a part of the request unread would reset the connection.
+    io::copy(&mut client, &mut io::sink()).map(drop)
 }
 
 fn splice(client: &TcpStream, target: SocketAddr) -> io::Result<()> {
