@@ -21,9 +21,6 @@ macro_rules! agent_version_label {
     };
 }
 
-/// The only release whose agent has no such label.
-const UNLABELLED: Version = Version::new(0, 1, 0);
-
 pub struct AgentBinary {
     pub path: PathBuf,
     pub bytes: Vec<u8>,
@@ -44,14 +41,15 @@ impl AgentBinary {
         Digest::of(&self.bytes)
     }
 
-    pub fn version(&self) -> Version {
+    /// `None` if the file has no label.
+    pub fn version(&self) -> Option<Version> {
         let label = agent_version_label!();
         let parse = |start: usize| {
             let text = CStr::from_bytes_until_nul(&self.bytes[start + label.len()..]).ok()?;
             text.to_str().ok()?.parse().ok()
         };
         let mut places = memchr::memmem::find_iter(&self.bytes, label);
-        places.find_map(parse).unwrap_or(UNLABELLED)
+        places.find_map(parse)
     }
 
     /// The architecture that the agent is built for, or `None` if it is no Linux program, as on a

@@ -125,15 +125,22 @@ impl Connection {
         let body = body.map_err(|error| self.explain(&error))?.ok_or_else(|| {
             Fault::BadResponse(format!("its answer is over {} MiB", call.limit >> 20))
         })?;
+        let problem = || serde_json::from_slice::<Problem>(&body).ok();
+        // A proxy's own error page may have a request id too.
+        if is_from_old_server(call, response.headers())
+            && (status.is_success() || problem().is_some())
+        {
+            return Err(Fault::ServerTooOld);
+        }
         if status.is_success() {
             return Ok(body);
         }
-        Err(match serde_json::from_slice::<Problem>(&body) {
-            Ok(problem) => Fault::Refused {
+        Err(match problem() {
+            Some(problem) => Fault::Refused {
                 problem: Box::new(problem),
                 retry_after,
             },
-            Err(_) => Fault::Status {
+            None => Fault::Status {
                 status: status.as_u16(),
                 retry_after,
             },
@@ -147,6 +154,14 @@ impl Connection {
             None => Fault::from_transport(error),
         }
     }
+}
+
+/// Every devvm server gives a request id, and each that this program can work with also announces
+/// itself. The routes of salt-api are another program's.
+fn is_from_old_server(call: &Call, headers: &HeaderMap) -> bool {
+    (call.path.starts_with("/v1/") || call.path == "/healthz")
+        && headers.contains_key("x-request-id")
+        && !headers.contains_key(Announcement::URLS_HEADER)
 }
 
 pub(super) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

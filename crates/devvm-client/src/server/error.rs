@@ -51,6 +51,8 @@ pub enum Fault {
         retry_after: Option<Duration>,
     },
     BadResponse(String),
+    /// A devvm server answered that this program cannot work with.
+    ServerTooOld,
     Refused {
         problem: Box<Problem>,
         retry_after: Option<Duration>,
@@ -140,6 +142,7 @@ impl Error {
             Fault::Connect(_) | Fault::TimedOut(_) => {
                 "check the address, your network or VPN, and that devvm-server is running"
             }
+            Fault::ServerTooOld => "ask its operator to upgrade devvm-server",
             Fault::Lost(_) => "run the command again, which is safe",
             Fault::NotPinned { .. } if self.is_another_server() => {
                 "check the address; if the server was set up anew, ask its operator for a new \
@@ -192,6 +195,12 @@ impl fmt::Display for Error {
                 )
             }
             Fault::BadResponse(why) => write!(f, "{server} cannot be understood: {why}"),
+            Fault::ServerTooOld => {
+                write!(
+                    f,
+                    "{server} runs a devvm-server that is too old for this program"
+                )
+            }
             Fault::Refused { problem, .. } => {
                 write!(
                     f,

@@ -22,7 +22,7 @@ pub fn choose(folder: &Folder, arch: &Arch, host: Option<&Version>) -> Result<Op
     }
     let fitness = |agent: &AgentBinary| {
         let version = agent.version();
-        (Some(&version) == host, version)
+        (host.is_some() && version.as_ref() == host, version)
     };
     // Of several that are equally fit, this gives the last.
     Ok(agents.into_iter().rev().max_by_key(fitness))
@@ -39,13 +39,13 @@ pub fn warnings(folder: &Folder) -> Result<Vec<Failure>> {
             Some(agent) if agent.arch().as_ref() != Some(&arch) => {
                 format!("{} is no Linux program for {arch}", agent.path.display())
             }
-            Some(agent) if agent.version() < own => {
-                format!(
-                    "the agent for {arch} guests is of the older version {}",
-                    agent.version()
-                )
-            }
-            Some(_) => continue,
+            Some(agent) => match agent.version() {
+                Some(version) if version >= own => continue,
+                Some(version) => {
+                    format!("the agent for {arch} guests is of the older version {version}")
+                }
+                None => format!("the agent for {arch} guests is too old to have a version"),
+            },
         };
         let place = folder.agents().join(name).join(NAME);
         let hint = format!(

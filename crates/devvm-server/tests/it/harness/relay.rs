@@ -37,6 +37,21 @@ impl<'a> Relay<'a> {
         Self::start(port, move |client, _| respond(client, &response))
     }
 
+    /// Speaks TLS with this certificate, and gives every request the same `head` and `body`.
+    pub fn answering_over_tls(
+        port: &'a Port,
+        certificate: &Certificate,
+        head: &str,
+        body: &str,
+    ) -> Self {
+        let config = Arc::new(certificate.server_config());
+        let response = response(head, body);
+        Self::start(port, move |client, _| {
+            let session = ServerConnection::new(config.clone()).unwrap();
+            respond(StreamOwned::new(session, client), &response)
+        })
+    }
+
     /// An HTTP proxy that hears what it is asked for, and connects everything to `target`.
     pub fn proxy(port: &'a Port, target: SocketAddr) -> Self {
         Self::start(port, move |mut client, hear| {

@@ -37,7 +37,6 @@ fn a_host_gets_the_agent_of_its_own_version_or_else_the_newest() {
     fs::create_dir(server.folder.join("agents/aarch64/devvm-agent.d")).unwrap();
 
     for (caller, expected) in [
-        ("devvm/0.1.0", &unlabelled),
         ("devvm/0.9.0", &older),
         ("devvm/0.2.0", &newer),
         ("devvm/1.0.0", &newer),
@@ -58,7 +57,13 @@ fn the_doctor_warns_of_an_agent_that_is_missing_wrong_or_old() {
     put(server, "devvm-agent", &agent(X86_64, &label));
     assert!(report().contains("is no Linux program for aarch64"));
     put(server, "devvm-agent", &agent(AARCH64, ""));
-    assert!(report().contains("aarch64 guests is of the older version 0.1.0"));
+    assert!(report().contains("aarch64 guests is too old"));
+    put(
+        server,
+        "devvm-agent",
+        &agent(AARCH64, "devvm-agent-version=0.0.9\0"),
+    );
+    assert!(report().contains("aarch64 guests is of the older version 0.0.9"));
     put(server, "devvm-agent", &agent(AARCH64, &label));
     assert!(!report().contains("aarch64"));
 }
@@ -68,5 +73,8 @@ fn the_real_agents_version_can_be_read_without_running_it() {
     let agent = AgentBinary::read(Program::path_of("devvm-agent"))
         .unwrap()
         .unwrap();
-    assert_eq!(agent.version().to_string(), env!("CARGO_PKG_VERSION"));
+    assert_eq!(
+        agent.version().unwrap().to_string(),
+        env!("CARGO_PKG_VERSION")
+    );
 }
