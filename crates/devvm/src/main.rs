@@ -4,7 +4,6 @@ mod commands;
 mod guest;
 mod login;
 mod machines;
-mod plugin_source;
 mod state;
 mod tools;
 mod webhook;

@@ -6,13 +6,10 @@ use clap::builder::NonEmptyStringValueParser;
 use devvm_local::{Context, Failure, Result, terminal};
 use devvm_protocol::Label;
 
-use crate::guest::{Guest, Joined};
-use crate::machines::attached::{self, Claim};
-use crate::machines::authorization::Applicant;
-use crate::machines::ticket::{self, TicketOptions};
-use crate::state::home::Home;
-use crate::state::project::{Project, ServerOptions};
-use crate::tools::{Attachment, Target, Whereabouts};
+use crate::guest::{Guest, JoinResult};
+use crate::machines::{AttachRequest, MachineSpec, TicketOptions, attached, ticket};
+use crate::state::{Attachment, Home, Project, ServerOptions, Target};
+use crate::tools::Location;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -59,7 +56,7 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
     terminal::print(&joined.id)
 }
 
-fn attach(home: &Home, target: Target, args: Args) -> Result<(Label, Joined)> {
+fn attach(home: &Home, target: Target, args: Args) -> Result<(Label, JoinResult)> {
     let mut project = Project::find(args.project.as_deref(), args.options)?;
     args.ticket.choices.check()?;
     if let Some(path) = args.agent.as_ref().filter(|path| !path.is_file()) {
@@ -71,21 +68,21 @@ fn attach(home: &Home, target: Target, args: Args) -> Result<(Label, Joined)> {
     let is_named = args.name.is_some();
     let (name, reference) = attached::identify(home, &attachment, args.name)?;
     let guest = match attachment.locate() {
-        Whereabouts::Here(machine) => Guest::new(machine, Some(&attachment)),
-        Whereabouts::Gone => return Err(Failure::new("it has just been deleted")),
-        Whereabouts::CannotTell(why) => return Err(Failure::new(why)),
+        Location::Found(machine) => Guest::new(machine, Some(&attachment)),
+        Location::Gone => return Err(Failure::new("it has just been deleted")),
+        Location::Unknown(why) => return Err(Failure::new(why)),
     };
-    let claim = Claim {
+    let claim = AttachRequest {
         reference: &reference,
         new: &attachment,
         is_named,
         is_fresh: args.ticket.fresh,
-        look: guest.look()?,
+        inspection: guest.inspect()?,
     };
     claim.check(home)?;
-    attached::make_way(home, &reference, &name, &target)?;
+    attached::release_name(home, &reference, &name, &target)?;
 
-    let machine = Applicant {
+    let machine = MachineSpec {
         reference,
         folder: None,
         project: Label::from_tail(&target.public_name()).ok(),
@@ -102,7 +99,7 @@ fn attach(home: &Home, target: Target, args: Args) -> Result<(Label, Joined)> {
     Ok((name, joined))
 }
 
-fn tell(name: &Label, joined: &Joined) {
+fn tell(name: &Label, joined: &JoinResult) {
     let id = &joined.id;
     terminal::note(match (joined.confirmed, joined.connected) {
         (Some(false), _) => format!("{name} goes on as {id}, which the server has not confirmed."),

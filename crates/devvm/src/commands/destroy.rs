@@ -7,13 +7,9 @@ use devvm_client::Client;
 use devvm_local::{Context, Failure, Result, terminal};
 use devvm_protocol::VmId;
 
-use crate::login::moved_server;
-use crate::login::session::Session;
-use crate::machines::removal_queue as queue;
-use crate::state::home::Home;
-use crate::state::home_pointer::Pointer;
-use crate::state::machine_record::MachineRecord;
-use crate::tools::vagrant::MachineFolder;
+use crate::login::Session;
+use crate::machines::{housekeeping, removal_queue};
+use crate::state::{Home, HomePointer, MachineRecord, VagrantFolder};
 
 #[derive(clap::Args)]
 #[group(required = true, multiple = false)]
@@ -32,8 +28,7 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
             let id = VmId::from_pasted(&args.id.unwrap_or_default()).map_err(|error| {
                 Failure::new(error).hint("give one whole id, from `devvm list`")
             })?;
-            moved_server::follow_in_passing(home, Client::SHORT_TIMEOUT);
-            queue::deliver_in_passing(home, Client::SHORT_TIMEOUT);
+            housekeeping::run(home);
             by_id(home, &id).context(format_args!("cannot remove {id}"))
         }
     }
@@ -44,8 +39,8 @@ fn by_machine(home: &Home, reference: &str) -> Result<()> {
     if let Some(record) = &own {
         record.mark_destroyed(home)?;
     }
-    let folder = MachineFolder::of_caller();
-    let pointer = (folder.as_ref()).and_then(|folder| Pointer::find(folder, home, reference));
+    let folder = VagrantFolder::of_caller();
+    let pointer = (folder.as_ref()).and_then(|folder| HomePointer::find(folder, home, reference));
     match (pointer, own) {
         (Some(pointer), own) if own.as_ref().is_none_or(|own| own.id() != pointer.machine) => {
             by_other_home(home, &pointer)?;
@@ -53,18 +48,18 @@ fn by_machine(home: &Home, reference: &str) -> Result<()> {
         (_, None) => terminal::note("This host has no VM on record for that machine."),
         _ => {}
     }
-    if let Some(Err(failure)) = folder.as_ref().map(Pointer::remove) {
+    if let Some(Err(failure)) = folder.as_ref().map(HomePointer::remove) {
         failure.warn();
     }
     let started = Instant::now();
-    moved_server::follow_in_passing(home, Client::SHORT_TIMEOUT / 2);
-    queue::deliver_and_tell(
+    housekeeping::follow_moved_server_here(home, Client::SHORT_TIMEOUT / 2);
+    removal_queue::flush_and_warn(
         home,
         Client::SHORT_TIMEOUT.saturating_sub(started.elapsed()),
     )
 }
 
-fn by_other_home(home: &Home, pointer: &Pointer) -> Result<()> {
+fn by_other_home(home: &Home, pointer: &HomePointer) -> Result<()> {
     if let Some(record) = pointer.record() {
         record.adopt(home)?;
         return record.mark_destroyed(home);

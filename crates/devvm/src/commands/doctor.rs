@@ -6,17 +6,11 @@ use devvm_local::{Failure, Result};
 use devvm_protocol::message::Enrolment;
 use devvm_protocol::{Endpoint, Trust};
 
-use crate::login::method as login_method;
-use crate::login::moved_server;
-use crate::login::session::{self, Session};
-use crate::machines::guest_checks;
-use crate::machines::removal_queue as queue;
-use crate::state::home::Home;
-use crate::state::logins::Login;
-use crate::state::machine_record::MachineRecord;
-use crate::state::project::{Project, ServerOptions};
-use crate::tools::{Tools, Whereabouts};
-use crate::webhook::hook::Hook;
+use crate::login::{Session, lookup, service_key};
+use crate::machines::{guest_checks, housekeeping, removal_queue};
+use crate::state::{Home, Login, MachineRecord, Project, ServerOptions};
+use crate::tools::{Location, Locator};
+use crate::webhook::Webhook;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -35,10 +29,10 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
 
 fn walk(doctor: &mut Doctor, home: &Home, options: ServerOptions) -> CheckResult {
     let project = Project::find(None, options).at(Link::Settings)?;
-    if let Some(hook) = Hook::of(&project).at(Link::Settings)? {
-        return with_webhook(doctor, home, &project, &hook);
+    if let Some(webhook) = Webhook::of(&project).at(Link::Settings)? {
+        return with_webhook(doctor, home, &project, &webhook);
     }
-    moved_server::follow(home, &project, Client::SHORT_TIMEOUT).at(Link::Settings)?;
+    housekeeping::follow_moved_server(home, &project, Client::SHORT_TIMEOUT).at(Link::Settings)?;
     let logins =
         Login::all(home, project.server.as_ref(), project.group.as_ref()).at(Link::Settings)?;
     if logins.is_empty() {
@@ -51,7 +45,7 @@ fn walk(doctor: &mut Doctor, home: &Home, options: ServerOptions) -> CheckResult
 
 /// The name and the port can still be checked. The pin comes only with the service key.
 fn without_login(doctor: &mut Doctor, home: &Home, project: &Project) -> CheckResult {
-    let not_logged_in = session::not_logged_in_to(home, project);
+    let not_logged_in = lookup::not_logged_in_to(home, project);
     let Some(url) = &project.server else {
         return Err(Broken(Link::Settings, not_logged_in));
     };
@@ -68,26 +62,31 @@ fn without_login(doctor: &mut Doctor, home: &Home, project: &Project) -> CheckRe
     Err(Broken(Link::Credential, not_logged_in))
 }
 
-fn with_webhook(doctor: &mut Doctor, home: &Home, project: &Project, hook: &Hook) -> CheckResult {
-    let url = &hook.endpoint.address;
-    let master = hook.master(project, None).at(Link::Settings)?;
+fn with_webhook(
+    doctor: &mut Doctor,
+    home: &Home,
+    project: &Project,
+    webhook: &Webhook,
+) -> CheckResult {
+    let url = &webhook.endpoint.address;
+    let master = webhook.master(project, None).at(Link::Settings)?;
     doctor.pass(
         Link::Settings,
-        format_args!("group {} of the webhook at {url}", hook.membership.group),
+        format_args!("group {} of the webhook at {url}", webhook.membership.group),
     );
-    doctor.reaches(url, Client::new(&hook.endpoint, Client::TIMEOUT)?.ping())?;
-    let at_hand = login_method::key_at_hand(project).at(Link::Credential)?;
-    if at_hand.is_none() && hook.kept_key(home).at(Link::Credential)?.is_none() {
+    doctor.reaches(url, Client::new(&webhook.endpoint, Client::TIMEOUT)?.ping())?;
+    let configured = service_key::configured(project).at(Link::Credential)?;
+    if configured.is_none() && webhook.stored_key(home).at(Link::Credential)?.is_none() {
         return Err(Broken(
             Link::Credential,
-            session::not_logged_in_to(home, project),
+            lookup::not_logged_in_to(home, project),
         ));
     }
     doctor.skip_for_webhook();
     doctor.master_is_open(&master)?;
     let mut machines = MachineRecord::all(home).at(Link::Minion)?;
-    machines.retain(|record| record.server_id == hook.membership.server_id);
-    guest_checks::walk(doctor, &machines, &Tools::default(), &[])
+    machines.retain(|record| record.server_id == webhook.membership.server_id);
+    guest_checks::walk(doctor, &machines, &Locator::default(), &[])
 }
 
 fn with_login(doctor: &mut Doctor, home: &Home, mut login: Login) -> CheckResult {
@@ -97,7 +96,7 @@ fn with_login(doctor: &mut Doctor, home: &Home, mut login: Login) -> CheckResult
     login
         .follow(home, client.latest_endpoint())
         .at(Link::Settings)?;
-    queue::deliver_resting(home, &login);
+    removal_queue::flush_backed_off(home, &login);
 
     let session = Session::open(login, Client::TIMEOUT).at(Link::Credential)?;
     let Session {
@@ -118,9 +117,9 @@ fn with_login(doctor: &mut Doctor, home: &Home, mut login: Login) -> CheckResult
         .collect::<Result<Vec<_>, _>>()?;
     let mut machines = MachineRecord::all(home).at(Link::Record)?;
     machines.retain(|record| record.belongs_with(login));
-    let tools = Tools::default();
+    let locator = Locator::default();
     for record in &machines {
-        check_record(record, &vms, &tools).at(Link::Record)?;
+        check_record(record, &vms, &locator).at(Link::Record)?;
     }
     if vms.is_empty() {
         doctor.skip(Link::Record, "you have no VM here yet");
@@ -128,20 +127,20 @@ fn with_login(doctor: &mut Doctor, home: &Home, mut login: Login) -> CheckResult
     vms.iter().try_for_each(|vm| doctor.vm_is_active(vm))?;
     vms.iter().try_for_each(|vm| doctor.key_is_accepted(vm))?;
     doctor.master_is_open(&client.master(token)?)?;
-    guest_checks::walk(doctor, &machines, &tools, &listed)
+    guest_checks::walk(doctor, &machines, &locator, &listed)
 }
 
-fn check_record(record: &MachineRecord, vms: &[Enrolment], tools: &Tools) -> Result<()> {
+fn check_record(record: &MachineRecord, vms: &[Enrolment], locator: &Locator) -> Result<()> {
     let vm = vms
         .iter()
         .find(|found| found.vm.machine_id == Some(record.id()));
-    match (vm, tools.locate(record), &record.vm) {
-        (Some(found), Whereabouts::Gone, _) => Err(Failure::new(format_args!(
+    match (vm, locator.locate(record), &record.vm) {
+        (Some(found), Location::Gone, _) => Err(Failure::new(format_args!(
             "{} is on record, and its machine is gone",
             found.vm.id
         ))
         .hint("run `devvm prune`")),
-        (None, Whereabouts::Here(_), _) | (None, Whereabouts::CannotTell(_), Some(_)) => {
+        (None, Location::Found(_), _) | (None, Location::Unknown(_), Some(_)) => {
             let name = record.description();
             let what = format!("the machine {name} has no VM on the server");
             Err(Failure::new(what).hint(match record.attached {

@@ -7,10 +7,8 @@ use devvm_local::settings::quote;
 use devvm_local::{Failure, Result, terminal};
 use devvm_protocol::Address;
 
-use crate::plugin_source::TEXT as PLUGIN;
-use crate::state::home::Home;
-use crate::state::logins::Login;
-use crate::state::project::{self, Project, ServerOptions};
+use crate::guest::plugin_source;
+use crate::state::{Home, Login, Project, ServerOptions, project};
 
 const PLUGIN_PATH: &str = "vagrant/devvm.rb";
 const VAGRANTFILE: &str = r#"require_relative "vagrant/devvm"              # add this line
@@ -43,11 +41,11 @@ pub fn run(home: &Home, options: ServerOptions) -> Result<()> {
     }
 
     file::make_folder("vagrant".as_ref(), 0o755)?;
-    if Draft::new(PLUGIN_PATH.as_ref(), file::PUBLIC).create(PLUGIN)? {
+    if Draft::new(PLUGIN_PATH.as_ref(), file::PUBLIC).create(plugin_source::TEXT)? {
         terminal::note(format_args!("Wrote {PLUGIN_PATH}."));
     } else if !devvm_local::input::read_file(PLUGIN_PATH.as_ref())?
         .lines()
-        .eq(PLUGIN.lines())
+        .eq(plugin_source::TEXT.lines())
     {
         terminal::note(format_args!(
             "Kept {PLUGIN_PATH}. For this version's, remove it and run `devvm init` again."

@@ -5,11 +5,9 @@ use devvm_local::{Failure, Result};
 use devvm_protocol::VmId;
 use devvm_protocol::message::VmState;
 
-use crate::login::call_error::CallError;
-use crate::machines::inventory::{Inventory, Presence, Row, Whose};
-use crate::state::home::Home;
-use crate::state::logins::{self as login, Login};
-use crate::webhook::hook::KeptKey;
+use crate::login::{CallError, lookup};
+use crate::machines::{Inventory, Presence, Row, Scope};
+use crate::state::{Home, Login, WebhookKey};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,29 +20,29 @@ pub struct Args {
 }
 
 pub fn run(home: &Home, args: &Args) -> Result<()> {
-    let whose = if args.all {
-        Whose::WholeGroups
+    let scope = if args.all {
+        Scope::WholeGroups
     } else {
-        Whose::Own
+        Scope::Own
     };
     let Inventory {
         rows,
-        gaps,
-        only_own,
-    } = Inventory::take(home, whose)?;
+        unanswered,
+        refusals,
+    } = Inventory::take(home, scope)?;
     let logins = Login::all(home, None, None)?;
-    if let Some(refusal) = only_own.first().filter(|_| only_own.len() == logins.len()) {
+    if let Some(refusal) = refusals.first().filter(|_| refusals.len() == logins.len()) {
         return Err(refusal.clone().within("cannot show everyone's VMs"));
     }
-    for refusal in only_own {
+    for refusal in refusals {
         refusal
             .within("showing only your own VMs of one group")
             .warn();
     }
     let has_webhook =
-        !KeptKey::all(home, None, None)?.is_empty() || rows.iter().any(|row| row.by_webhook);
+        !WebhookKey::all(home, None, None)?.is_empty() || rows.iter().any(|row| row.by_webhook);
     if rows.is_empty() && !has_webhook && logins.is_empty() {
-        return Err(login::not_logged_in());
+        return Err(lookup::not_logged_in());
     }
     if args.json {
         terminal::json(&rows)?;
@@ -69,19 +67,19 @@ pub fn run(home: &Home, args: &Args) -> Result<()> {
     }
 
     // An outage is only a warning, since it passes by itself. A refusal fails the command.
-    let mut outcome = Ok(());
-    for (group, gap) in gaps {
-        let is_refusal = !matches!(gap, CallError::Unavailable(_));
-        let failure = Failure::from(gap).within(format_args!(
+    let mut result = Ok(());
+    for (group, error) in unanswered {
+        let is_refusal = !matches!(error, CallError::Unavailable(_));
+        let failure = Failure::from(error).within(format_args!(
             "showing only what this host knows of group {group}"
         ));
-        if is_refusal && outcome.is_ok() {
-            outcome = Err(failure)
+        if is_refusal && result.is_ok() {
+            result = Err(failure)
         } else {
             failure.warn()
         }
     }
-    outcome
+    result
 }
 
 fn cells(row: &Row) -> [String; 8] {
@@ -137,10 +135,6 @@ fn trouble(id: &VmId, row: &Row) -> Option<String> {
         Some(cause) if row.state == VmState::Removed => {
             format!("{id} has no key any more: {cause}")
         }
-        // A server of devvm 0.1 names no next step.
-        Some(cause) if row.next_step.is_none() => format!(
-            "{id} has lapsed: {cause}. `vagrant up` brings it back, and `devvm destroy` ends it"
-        ),
         Some(cause) => format!("{id} has lapsed: {cause}"),
     })
 }

@@ -8,15 +8,10 @@ use devvm_client::iam::AwsOptions;
 use devvm_local::{Context, Failure, Result, input, terminal};
 use devvm_protocol::{Address, Digest, GroupName, Label, ServiceKey};
 
-use crate::login::call_error::CallError;
-use crate::login::key_prompt;
-use crate::login::method::{LoginMethod, key_at_hand};
-use crate::login::session::Session;
-use crate::login::sso::Flow;
-use crate::state::home::Home;
-use crate::state::logins::Login;
-use crate::state::project::{LoginBy, Project, Protocol, ServerOptions};
-use crate::webhook::hook::Hook;
+use crate::login::{CallError, Flow, LoginAttempt, LoginMethod, Session, service_key};
+use crate::machines::removal_queue;
+use crate::state::{Home, Login, Project, Protocol, ServerOptions};
+use crate::webhook::Webhook;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -92,6 +87,13 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
         return Err(Failure::new("there is no server to log in to")
             .hint("give --server URL, or run this beside a devvm.toml"));
     };
+    let mut to = LoginAttempt {
+        home,
+        project: &project,
+        server,
+        group: args.group.as_ref(),
+        timeout: Client::TIMEOUT,
+    };
     if let Some(method) = method_without_key(&args, &project).context("cannot log in")? {
         if project.protocol == Protocol::Webhook {
             return Err(
@@ -99,33 +101,17 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
                     .hint("use that key"),
             );
         }
-        let _lock = Login::lock(home)?;
-        Session::log_in(
-            home,
-            &project,
-            server,
-            project.group.as_ref(),
-            method,
-            Client::TIMEOUT,
-        )?;
-        return Ok(());
+        to.group = project.group.as_ref();
+        return Ok(log_in(&to, method)?);
     }
     let owner = args
         .name
+        .clone()
         .or(earlier.last().map(|login| login.owner.clone()));
-    let use_key = |key| {
-        log_in(
-            home,
-            &project,
-            server,
-            args.group.as_ref(),
-            key,
-            owner.clone(),
-        )
-    };
+    let use_key = |key| log_in_by_key(&to, key, owner.clone());
     match given_key(&project)? {
         Some(key) => Ok(use_key(key)?),
-        None if terminal::is_interactive() => Ok(key_prompt::ask(server, None, use_key)?),
+        None if terminal::is_interactive() => Ok(service_key::prompt(server, None, use_key)?),
         None => Err(Failure::new("there is no service key to log in with")
             .hint("pipe it in, set DEVVM_SERVICE_KEY, or run this on a terminal")),
     }
@@ -133,43 +119,35 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
 
 /// `None` if the login is to be by a service key.
 fn method_without_key(args: &Args, project: &Project) -> Result<Option<LoginMethod>> {
-    let by_aws = || Ok(Some(LoginMethod::Aws(args.iam.prover()?)));
-    if let Some(flow) = args.sso.flow() {
-        return Ok(Some(LoginMethod::Sso(flow)));
-    }
-    if args.iam.aws {
-        return by_aws();
-    }
-    if let Some(token) = input::id_token_from_environment()? {
-        return Ok(Some(LoginMethod::IdToken(token)));
-    }
-    match project.login {
-        _ if key_at_hand(project)?.is_some() => Ok(None),
-        LoginBy::ServiceKey => Ok(None),
-        LoginBy::Aws => by_aws(),
-        LoginBy::Sso => Ok(Some(LoginMethod::Sso(Flow::usual()))),
+    match args.sso.flow() {
+        Some(flow) => Ok(Some(LoginMethod::Sso(flow))),
+        None if args.iam.aws => Ok(Some(LoginMethod::Aws(args.iam.prover()?))),
+        None => LoginMethod::configured(project, &args.iam),
     }
 }
 
-fn log_in(
-    home: &Home,
-    project: &Project,
-    server: &Address,
-    group: Option<&GroupName>,
+fn log_in(to: &LoginAttempt, method: LoginMethod) -> Result<(), CallError> {
+    let _lock = Login::lock(to.home)?;
+    let session = Session::log_in(to, method)?;
+    removal_queue::flush_backed_off(to.home, &session.login);
+    Ok(())
+}
+
+fn log_in_by_key(
+    to: &LoginAttempt,
     key: ServiceKey,
     owner: Option<Label>,
 ) -> Result<(), CallError> {
-    let _lock = Login::lock(home)?;
-    if let Some(hook) = Hook::of(project)? {
-        hook.check(Client::TIMEOUT).context("cannot log in")?;
-        hook.keep(home, key, owner)?;
-        terminal::note(
-            "Kept the service key, in a file that only you can read. The webhook cannot say if it is right.",
-        );
-        return Ok(());
-    }
-    let method = LoginMethod::Key(key, owner);
-    Session::log_in(home, project, server, group, method, Client::TIMEOUT).map(drop)
+    let Some(webhook) = Webhook::of(to.project)? else {
+        return log_in(to, LoginMethod::Key(key, owner));
+    };
+    let _lock = Login::lock(to.home)?;
+    webhook.check(to.timeout).context("cannot log in")?;
+    webhook.store_key(to.home, key, owner)?;
+    terminal::note(
+        "Kept the service key, in a file that only you can read. The webhook cannot say if it is right.",
+    );
+    Ok(())
 }
 
 fn given_key(project: &Project) -> Result<Option<ServiceKey>> {

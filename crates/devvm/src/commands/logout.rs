@@ -3,26 +3,21 @@
 use devvm_client::Client;
 use devvm_local::{Result, terminal};
 
-use crate::login::session::Session;
-use crate::machines::removal_queue as queue;
-use crate::state::ended_logins;
-use crate::state::home::Home;
-use crate::state::logins::Login;
-use crate::state::machine_record::MachineRecord;
-use crate::state::project::ServerOptions;
-use crate::webhook::hook::KeptKey;
+use crate::login::Session;
+use crate::machines::removal_queue;
+use crate::state::{Home, Login, MachineRecord, ServerOptions, WebhookKey, ended_logins};
 
 /// Ends every login that the options leave, wherever it is run.
 pub fn run(home: &Home, ServerOptions { server, group }: ServerOptions) -> Result<()> {
     let _lock = Login::lock(home)?;
     let logins = Login::all(home, server.as_ref(), group.as_ref())?;
-    let kept = KeptKey::forget(home, server.as_ref(), group.as_ref())?;
-    for KeptKey { group, server, .. } in &kept {
+    let keys = WebhookKey::forget(home, server.as_ref(), group.as_ref())?;
+    for WebhookKey { group, server, .. } in &keys {
         terminal::note(format_args!(
             "Forgot the key of group {group} of {server}. Its machines' records keep a copy."
         ));
     }
-    if logins.is_empty() && kept.is_empty() {
+    if logins.is_empty() && keys.is_empty() {
         terminal::note("You are not logged in.");
     }
     for login in logins {
@@ -35,7 +30,7 @@ pub fn run(home: &Home, ServerOptions { server, group }: ServerOptions) -> Resul
                 .hint("if it may have been copied, have the operator revoke it")
                 .warn();
         }
-        hand_down_endpoint(home, &login)?;
+        copy_endpoint_to_records(home, &login)?;
         login.forget(home)?;
         terminal::note(format_args!("Logged out of {login}."));
     }
@@ -48,17 +43,17 @@ fn end(home: &Home, login: &Login) -> Result<()> {
         Err(error) if error.is_outage() => Err(error.into()),
         // A login that the server refuses has ended already.
         _ => {
-            if let Err(failure) = ended_logins::add(home, &session) {
+            if let Err(failure) = ended_logins::add(home, login, &session.token) {
                 failure.warn();
             }
-            queue::deliver_resting(home, login);
+            removal_queue::flush_backed_off(home, login);
             Ok(())
         }
     }
 }
 
 /// Without a login, a destroy goes by its machine's record, which may be older than a move or a new CA.
-fn hand_down_endpoint(home: &Home, login: &Login) -> Result<()> {
+fn copy_endpoint_to_records(home: &Home, login: &Login) -> Result<()> {
     for record in MachineRecord::all(home)? {
         if record.belongs_with(login) && record.endpoint != login.endpoint {
             record.update(home, |record| record.endpoint = login.endpoint.clone())?;

@@ -17,14 +17,11 @@ mod up;
 mod whoami;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use devvm_client::Client;
 use devvm_local::Result;
 use devvm_local::manual::Manual;
 
-use crate::login::moved_server;
-use crate::machines::removal_queue as queue;
-use crate::state::home::Home;
-use crate::state::project::ServerOptions;
+use crate::machines::housekeeping;
+use crate::state::{Home, ServerOptions};
 
 /// Developer VMs that the Salt master trusts from `vagrant up` to `vagrant destroy`.
 #[derive(Parser)]
@@ -75,8 +72,7 @@ enum Command {
 pub fn run(Cli { command }: Cli) -> Result<()> {
     let home = || {
         let home = Home::find()?;
-        moved_server::follow_in_passing(&home, Client::SHORT_TIMEOUT);
-        queue::deliver_in_passing(&home, Client::SHORT_TIMEOUT);
+        housekeeping::run(&home);
         Result::<_>::Ok(home)
     };
     match command {
@@ -89,7 +85,7 @@ pub fn run(Cli { command }: Cli) -> Result<()> {
         Command::Open(args) => open::run(&home()?, args),
         Command::Prune(args) => prune::run(&home()?, &args),
         Command::Doctor(args) => doctor::run(&home()?, args),
-        // These have deadlines of their own, and deliver the queue when it suits those.
+        // These commands have deadlines of their own, and fit the housekeeping into them.
         Command::Up(args) => up::run(&Home::find()?, args),
         Command::Destroy(args) => destroy::run(&Home::find()?, args),
         Command::Attach(args) => attach::run(&Home::find()?, args),

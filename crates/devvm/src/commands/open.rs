@@ -3,9 +3,8 @@
 use devvm_client::Client;
 use devvm_local::{Failure, Result, terminal};
 
-use crate::login::session::Session;
-use crate::state::home::Home;
-use crate::state::project::{Project, ServerOptions};
+use crate::machines::housekeeping;
+use crate::state::{Home, Project, ServerOptions};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -18,7 +17,7 @@ pub struct Args {
 
 pub fn run(home: &Home, args: Args) -> Result<()> {
     let project = Project::find(None, args.options)?;
-    let (session, grant) = Session::call(home, &project, Client::TIMEOUT, |session| {
+    let (session, grant) = housekeeping::around_call(home, &project, Client::TIMEOUT, |session| {
         session.claim_machines(home)?;
         Ok(session.client.page_link(&session.token)?)
     })?;

@@ -10,19 +10,14 @@ use devvm_protocol::people::Person;
 use devvm_protocol::{Address, Arch, Digest, Label, VmId};
 
 use crate::guest::agent_source;
-use crate::login::session::Session;
-use crate::machines::packaging as boxes;
-use crate::machines::predecessors;
-use crate::machines::removal_queue as queue;
-use crate::state::home::Home;
-use crate::state::home_pointer::Pointer;
-use crate::state::machine_record::MachineRecord;
-use crate::state::project::{self, Project, ServerOptions};
-use crate::tools::vagrant::MachineFolder;
-use crate::webhook::hook::Hook;
+use crate::machines::{housekeeping, packaging, predecessors, removal_queue};
+use crate::state::{
+    Home, HomePointer, MachineRecord, Project, ServerOptions, VagrantFolder, project,
+};
+use crate::webhook::Webhook;
 
 /// Short enough that `vagrant up` off the VPN fails soon, and long enough for a slow link.
-const CHECK_TIME: std::time::Duration = Client::SHORT_TIMEOUT.saturating_mul(2);
+const CHECK_TIMEOUT: std::time::Duration = Client::SHORT_TIMEOUT.saturating_mul(2);
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -90,14 +85,15 @@ pub fn run(home: &Home, command: Command) -> Result<()> {
     match command {
         Command::Check { args, guest_server } => {
             let project = find(args)?;
-            if let Some(hook) = Hook::of(&project)? {
-                hook.master(&project, guest_server.as_ref())?;
-                hook.key(home, &project)?;
-                return hook.check(CHECK_TIME);
+            if let Some(webhook) = Webhook::of(&project)? {
+                webhook.master(&project, guest_server.as_ref())?;
+                webhook.key(home, &project)?;
+                return webhook.check(CHECK_TIMEOUT);
             }
-            let (session, standing) = Session::call(home, &project, CHECK_TIME, |session| {
-                Ok(session.client.membership_details(&session.token)?)
-            })?;
+            let (session, standing) =
+                housekeeping::around_call(home, &project, CHECK_TIMEOUT, |session| {
+                    Ok(session.client.membership_details(&session.token)?)
+                })?;
             match standing.person.filter(|person| !person.may_enrol) {
                 None => Ok(()),
                 Some(Person { name, role, .. }) => Err(Failure::new(format_args!(
@@ -120,13 +116,13 @@ pub fn run(home: &Home, command: Command) -> Result<()> {
             }))
         }
         Command::Absent { project, name } => {
-            if let Some(folder) = MachineFolder::of_caller() {
-                Pointer::adopt_record(&folder, home)?;
+            if let Some(folder) = VagrantFolder::of_caller() {
+                HomePointer::adopt_record(&folder, home)?;
             }
             predecessors::queue_if_gone(home, &project::folder(&project)?, &name, None)?;
-            queue::deliver_and_tell(home, Client::SHORT_TIMEOUT)
+            removal_queue::flush_and_warn(home, Client::SHORT_TIMEOUT)
         }
-        Command::Package { machine } => boxes::end_ids_of(home, &machine)
+        Command::Package { machine } => packaging::remove_ids_of(home, &machine)
             .context("cannot take this machine's key off the master, and the box would hold it"),
         Command::Joined { machine, id } => match MachineRecord::find(home, &machine)? {
             Some(record) if record.vm.as_ref() != Some(&id) => {

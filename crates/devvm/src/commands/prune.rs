@@ -5,12 +5,9 @@ use devvm_local::terminal::{self, Consent, or_dash};
 use devvm_local::{Failure, Result};
 use devvm_protocol::Address;
 
-use crate::machines::inventory::{Inventory, Presence, Whose};
-use crate::machines::predecessors;
-use crate::machines::removal_queue as queue;
-use crate::state::home::Home;
-use crate::state::machine_record::MachineRecord;
-use crate::tools::{Tools, Whereabouts};
+use crate::machines::{Inventory, Presence, Scope, predecessors, removal_queue};
+use crate::state::{Home, MachineRecord};
+use crate::tools::{Location, Locator};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -32,9 +29,11 @@ pub fn run(home: &Home, args: &Args) -> Result<()> {
         return drop_queued(home, args.server.as_ref(), &args.consent);
     }
     ask_tools(home)?;
-    let Inventory { rows, gaps, .. } = Inventory::take(home, Whose::Own)?;
-    for (group, gap) in gaps {
-        Failure::from(gap)
+    let Inventory {
+        rows, unanswered, ..
+    } = Inventory::take(home, Scope::Own)?;
+    for (group, error) in unanswered {
+        Failure::from(error)
             .within(format_args!(
                 "going by what this host knows of group {group}"
             ))
@@ -45,7 +44,7 @@ pub fn run(home: &Home, args: &Args) -> Result<()> {
         .partition(|row| row.presence == Presence::Gone);
     for row in &kept {
         if let (Some(id), Some(why)) = (&row.id, row.doubt) {
-            terminal::note(predecessors::keeping(id, why));
+            terminal::note(predecessors::note_on_keeping(id, why));
         }
     }
     if args.json {
@@ -73,7 +72,7 @@ pub fn run(home: &Home, args: &Args) -> Result<()> {
             record.mark_destroyed(home)?;
         }
     }
-    queue::deliver_and_tell(home, Client::TIMEOUT)
+    removal_queue::flush_and_warn(home, Client::TIMEOUT)
 }
 
 fn drop_queued(home: &Home, server: Option<&Address>, consent: &Consent) -> Result<()> {
@@ -105,9 +104,9 @@ fn drop_queued(home: &Home, server: Option<&Address>, consent: &Consent) -> Resu
 
 /// A machine that its tool last saw may have been deleted since, as in Vagrant's hypervisor.
 fn ask_tools(home: &Home) -> Result<()> {
-    let tools = Tools::default();
+    let locator = Locator::default();
     for record in MachineRecord::all(home)? {
-        let Whereabouts::Here(machine) = tools.locate(&record) else {
+        let Location::Found(machine) = locator.locate(&record) else {
             continue;
         };
         let name = record.description();

@@ -3,8 +3,8 @@
 use devvm_local::{Context, Failure, Result, terminal, vm_details};
 use devvm_protocol::VmId;
 
-use crate::login::session::Session;
-use crate::state::home::Home;
+use crate::login::Session;
+use crate::state::Home;
 
 #[derive(clap::Args)]
 pub struct Args {

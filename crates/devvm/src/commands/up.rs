@@ -6,13 +6,8 @@ use clap::builder::NonEmptyStringValueParser;
 use devvm_local::{Context, Result, terminal};
 use devvm_protocol::Label;
 
-use crate::machines::authorization::Applicant;
-use crate::machines::predecessors::{self, Successor};
-use crate::machines::ticket::{self, TicketOptions};
-use crate::state::home::Home;
-use crate::state::home_pointer::Pointer;
-use crate::state::machine_record::MachineRecord;
-use crate::state::project::{self, Project, ServerOptions};
+use crate::machines::{MachineSpec, Successor, TicketOptions, predecessors, ticket};
+use crate::state::{Home, HomePointer, MachineRecord, Project, ServerOptions, project};
 use crate::tools::vagrant;
 
 #[derive(clap::Args)]
@@ -40,7 +35,7 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
         .map(|path| Label::from_tail(&path.to_string_lossy()))
         .transpose();
     let name = args.name.as_ref().map(Label::as_str);
-    let machine = Applicant {
+    let machine = MachineSpec {
         vagrant_folder: vagrant::find_folder(&args.machine, folder.as_deref(), name),
         reference: args.machine,
         project: label.context("cannot use the project's folder as its name")?,
@@ -50,7 +45,7 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
     };
 
     if let Some(folder) = &machine.vagrant_folder {
-        Pointer::adopt_record(folder, home)?;
+        HomePointer::adopt_record(folder, home)?;
     }
     if let (Some(folder), Some(name)) = (&machine.folder, &machine.name) {
         let record = MachineRecord::find(home, &machine.reference)?;

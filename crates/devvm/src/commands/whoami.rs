@@ -10,13 +10,9 @@ use devvm_protocol::people::Role;
 use devvm_protocol::{Digest, GroupName, Label};
 use serde::Serialize;
 
-use crate::login::call_error::CallError;
-use crate::login::session::Session;
-use crate::machines::removal_queue as queue;
-use crate::state::home::Home;
-use crate::state::logins::{self as login, Login};
-use crate::state::project::{LoginBy, Project, ServerOptions};
-use crate::webhook::hook::KeptKey;
+use crate::login::{CallError, Session, lookup};
+use crate::machines::removal_queue;
+use crate::state::{Home, Login, LoginBy, Project, ServerOptions, WebhookKey};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -77,8 +73,8 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
         false => "run `devvm login`",
     };
     let mut rows: Vec<_> = logins.into_iter().map(|login| row(home, login)).collect();
-    rows.extend(KeptKey::all(home, None, None)?.into_iter().map(
-        |KeptKey {
+    rows.extend(WebhookKey::all(home, None, None)?.into_iter().map(
+        |WebhookKey {
              server,
              group,
              owner,
@@ -98,7 +94,7 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
         if !args.json && Project::find(None, ServerOptions::default())?.login == LoginBy::Aws {
             return by_iam(args);
         }
-        return Err(login::not_logged_in());
+        return Err(lookup::not_logged_in());
     }
     if args.json {
         terminal::json(&rows)?;
@@ -140,7 +136,7 @@ fn row(home: &Home, login: Login) -> Row {
         let mut session = Session::open(login.clone(), Client::SHORT_TIMEOUT)?;
         person = session.client.membership_details(&session.token)?.person;
         session.follow_server(home)?;
-        queue::deliver_resting(home, &login);
+        removal_queue::flush_backed_off(home, &login);
         Ok(())
     };
     let (state, problem) = match check() {

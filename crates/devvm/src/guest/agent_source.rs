@@ -8,11 +8,10 @@ use devvm_local::file::{self, Draft};
 use devvm_local::{Failure, Result, terminal};
 use devvm_protocol::{Arch, Digest};
 
-use crate::login::session::Session;
-use crate::state::home::Home;
-use crate::state::project::{Project, Protocol};
+use crate::login::Session;
+use crate::state::{Home, Project, Protocol};
 
-const DOWNLOAD_TIME: std::time::Duration = std::time::Duration::from_secs(300);
+const DOWNLOAD_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(300);
 
 /// The agent to put in the guest, or `None` if the one that is `installed` there will do.
 pub fn find(
@@ -60,12 +59,12 @@ fn from_server(home: &Home, project: &Project, arch: &Arch, optional: bool) -> R
             "put devvm-agent beside devvm, or name one with --agent or the Vagrantfile's `agent` option",
         ));
     }
-    let patience = if optional {
+    let timeout = if optional {
         Client::SHORT_TIMEOUT
     } else {
         Client::TIMEOUT
     };
-    let (session, info) = Session::call(home, project, patience, |session| {
+    let (session, info) = Session::call(home, project, timeout, |session| {
         Ok(session.client.agent_info(&session.token, arch)?)
     })?;
 
@@ -78,7 +77,7 @@ fn from_server(home: &Home, project: &Project, arch: &Arch, optional: bool) -> R
     {
         return Ok(cached);
     }
-    let client = Client::new(&session.login.endpoint, DOWNLOAD_TIME)?;
+    let client = Client::new(&session.login.endpoint, DOWNLOAD_TIMEOUT)?;
     let step = format!("Downloading the {arch} agent from the server");
     let bytes = terminal::step(step, || client.agent(&session.token, arch, &info))?;
     Draft::new(&path, file::PROGRAM).replace(&bytes)?;

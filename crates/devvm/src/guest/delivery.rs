@@ -7,10 +7,9 @@ use devvm_local::agent_binary::AgentBinary;
 use devvm_local::{Failure, Result, terminal};
 use devvm_protocol::MachineToken;
 
-use super::Guest;
-use crate::guest::agent_source;
-use crate::state::home::Home;
-use crate::state::project::Project;
+use super::agent_source;
+use super::shell::Guest;
+use crate::state::{Home, Project};
 
 /// The status of the guest's `ask_for_agent`.
 pub(super) const WANTS_AGENT: i32 = 75;

@@ -1,99 +1,10 @@
-//! The guest of a machine that this host can reach, and what its agent is asked to do there.
+//! The one way to run things in a guest.
 
+mod agent;
 pub mod agent_source;
 mod delivery;
+pub mod plugin_source;
 mod shell;
 
-use std::path::Path;
-
-use devvm_local::{Failure, Result};
-use devvm_protocol::{Digest, Ticket, VmId};
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
-
+pub use self::agent::{Inspection, JoinResult};
 pub use self::shell::Guest;
-use self::shell::{JOIN_TIME, quote};
-use crate::state::home::Home;
-use crate::state::project::Project;
-
-/// What tells one running system from another.
-pub struct Look {
-    /// The same by whichever way the system is reached, until it boots again.
-    pub boot: String,
-    /// The machines whose identity it holds, as its own or as a copy.
-    pub machines: Vec<Digest>,
-}
-
-/// What `devvm-agent join --json` prints. An agent of devvm 0.1 gives only the id.
-#[derive(Serialize, Deserialize)]
-pub struct Joined {
-    pub id: VmId,
-    pub confirmed: Option<bool>,
-    pub connected: Option<bool>,
-    pub highstate: Option<Verdict>,
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct Verdict {
-    pub age: String,
-    pub passed: bool,
-    pub verdict: String,
-}
-
-impl Guest {
-    pub fn look(&self) -> Result<Look> {
-        let script = r#"
-            echo "$(cat /proc/sys/kernel/random/boot_id) $(readlink /proc/self/ns/uts) $root"
-            sed -n 's/.*"machine": *"\([0-9a-f]*\)".*/\1/p' "$root/var/lib/devvm/identity.json"
-        "#;
-        let output = self.run(script)?.output;
-        let mut lines = output.lines();
-        Ok(Look {
-            boot: lines.next().unwrap_or_default().to_owned(),
-            machines: lines.filter_map(|line| line.parse().ok()).collect(),
-        })
-    }
-
-    /// First brings the right agent, if the guest lacks it. That is `agent`, if one is given.
-    pub fn join(
-        &self,
-        home: &Home,
-        project: &Project,
-        agent: Option<&Path>,
-        ticket: &Ticket,
-    ) -> Result<Joined> {
-        // `printf` is built in, so the ticket is in no process's arguments.
-        let ticket = quote(&ticket.expose())?;
-        let join = format!("read_profile; printf %s {ticket} | run_agent join --json");
-        let if_usable = format!("{} || ask_for_agent; {join}", delivery::test_for(agent)?);
-        let mut answer = self.run_within(&if_usable, JOIN_TIME)?;
-        if answer.status == delivery::WANTS_AGENT {
-            self.supply_agent(home, project, agent, &answer.output)?;
-            answer = self.run_within(&join, JOIN_TIME)?;
-        }
-        answer.show_notes();
-        parse(&answer.into_output()?)
-    }
-
-    /// The JSON of `devvm-agent status`, which it prints whether or not the guest is well.
-    pub fn status<T: DeserializeOwned>(&self) -> Result<T> {
-        let answer = self.run("run_agent status --json")?;
-        if answer.output.is_empty() {
-            return Err(answer.failure().within("its agent gave no report"));
-        }
-        parse(&answer.output)
-    }
-
-    /// Takes devvm's files out, unless the guest is another machine than this one by now.
-    pub fn wipe(&self, machine: Digest) -> Result<()> {
-        if self.look()?.machines.contains(&machine) {
-            self.run("run_agent seal")?.into_output()?;
-        }
-        Ok(())
-    }
-}
-
-fn parse<T: DeserializeOwned>(json: &str) -> Result<T> {
-    serde_json::from_str(json)
-        .map_err(|error| Failure::new("cannot read what the guest's agent says").cause(error))
-}

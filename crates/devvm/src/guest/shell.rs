@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use devvm_local::{Failure, Result, process, terminal};
 
-use crate::plugin_source;
-use crate::tools::{Attachment, Machine};
+use super::plugin_source;
+use crate::state::Attachment;
+use crate::tools::Machine;
 
 const SCRIPT_TIME: Duration = Duration::from_secs(300);
 /// A join may wait for the minion's startup states.

@@ -6,8 +6,9 @@ use devvm_protocol::Code;
 pub enum CallError {
     /// The server could not be asked, or is out of order.
     Unavailable(Failure),
-    /// It no longer takes the login, which a new one mends.
+    /// The server no longer takes the login, so a new one is needed.
     LoginEnded(Failure),
+    /// The server refuses for any other reason.
     Refused(Failure),
 }
 

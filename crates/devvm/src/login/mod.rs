@@ -1,8 +1,20 @@
-//! Getting a login, and using it.
+//! Getting a login from a server, and calling the server with it.
+//!
+//! Each kind of login is one module, and one variant of `LoginMethod`.
 
-pub mod call_error;
-pub mod key_prompt;
-pub mod method;
+mod attempt;
+mod aws;
+mod call_error;
+mod id_token;
+pub mod lookup;
+mod method;
 pub mod moved_server;
-pub mod session;
-pub mod sso;
+pub mod service_key;
+mod session;
+mod sso;
+
+pub use self::attempt::LoginAttempt;
+pub use self::call_error::CallError;
+pub use self::method::LoginMethod;
+pub use self::session::Session;
+pub use self::sso::Flow;

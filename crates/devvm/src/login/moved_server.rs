@@ -1,4 +1,4 @@
-//! Recognising a server that this host is logged in to, under an address that is new to it.
+//! Recognising a server that this host is logged in to, under an address that is new to the host.
 
 use std::time::Duration;
 
@@ -6,47 +6,36 @@ use devvm_client::{Client, Fault};
 use devvm_local::Result;
 use devvm_protocol::{Address, Endpoint, Trust};
 
-use crate::machines::removal_queue as queue;
-use crate::state::home::Home;
-use crate::state::logins::Login;
-use crate::state::project::{Project, Protocol, ServerOptions};
+use crate::state::{Home, Login, Project, Protocol};
 
 /// If no login is known at the project's `server`, asks who is there, and points that server's
-/// logins at it. No credential is sent.
-pub fn follow(home: &Home, project: &Project, patience: Duration) -> Result<()> {
+/// logins at the address. Returns those logins. No credential is sent.
+pub fn follow(home: &Home, project: &Project, timeout: Duration) -> Result<Vec<Login>> {
+    let mut moved = Vec::new();
     let Some(address) = project.server.as_ref() else {
-        return Ok(());
+        return Ok(moved);
     };
     let group = project.group.as_ref();
     if project.protocol == Protocol::Webhook || !Login::all(home, Some(address), group)?.is_empty()
     {
-        return Ok(());
+        return Ok(moved);
     }
     for mut login in Login::all(home, None, None)? {
         let Some(endpoint) = endpoint_to_try(&login, address) else {
             continue;
         };
-        let client = Client::new(&endpoint, patience)?;
+        let client = Client::new(&endpoint, timeout)?;
         match client.health() {
             Err(error) if matches!(error.fault, Fault::NotPinned { .. }) => {}
             // The command's own call will say why.
-            Err(error) if error.problem().is_none() => return Ok(()),
+            Err(error) if error.problem().is_none() => return Ok(moved),
             _ => {
                 login.follow(home, client.latest_endpoint())?;
-                queue::deliver_to(home, &login);
+                moved.push(login);
             }
         }
     }
-    Ok(())
-}
-
-/// The same for a command that needs no devvm.toml, and so must not fail on one.
-pub fn follow_in_passing(home: &Home, patience: Duration) {
-    if let Ok(project) = Project::find(None, ServerOptions::default())
-        && let Err(failure) = follow(home, &project, patience)
-    {
-        failure.warn();
-    }
+    Ok(moved)
 }
 
 /// `None` if there is nothing to find out.

@@ -4,20 +4,13 @@ use std::time::{Duration, Instant};
 
 use devvm_client::Client;
 use devvm_local::{Failure, Result, terminal};
-use devvm_protocol::{Address, Code, GroupName, LoginToken, Trust, VmId};
+use devvm_protocol::{Code, LoginToken, VmId};
 
-use crate::login::call_error::CallError;
-use crate::login::key_prompt;
-use crate::login::method::LoginMethod;
-use crate::login::moved_server;
-use crate::machines::removal_queue as queue;
-use crate::state::ended_logins;
-use crate::state::home::Home;
-use crate::state::keyring;
-use crate::state::logins::{self as login, Login};
-use crate::state::machine_record::MachineRecord;
-use crate::state::project::{LoginBy, Project};
-use crate::webhook::hook::KeptKey;
+use super::attempt::LoginAttempt;
+use super::call_error::CallError;
+use super::method::LoginMethod;
+use super::{lookup, service_key};
+use crate::state::{Home, Login, MachineRecord, Project, WebhookKey, ended_logins, keyring};
 
 pub struct Session {
     pub login: Login,
@@ -26,17 +19,18 @@ pub struct Session {
 }
 
 impl Session {
-    /// `patience` covers the keyring and one call together, unless someone is there to unlock it.
-    pub fn open(login: Login, patience: Duration) -> Result<Self> {
+    /// `timeout` covers the keyring and one call together, unless someone is there to unlock the
+    /// keyring.
+    pub fn open(login: Login, timeout: Duration) -> Result<Self> {
         let started = Instant::now();
-        let attended = terminal::is_interactive() || keyring::may_open_a_dialog();
-        let token = login.token(if attended { Duration::MAX } else { patience })?;
-        let spent = if attended {
+        let interactive = terminal::is_interactive() || keyring::may_open_a_dialog();
+        let token = login.token(if interactive { Duration::MAX } else { timeout })?;
+        let spent = if interactive {
             Duration::ZERO
         } else {
             started.elapsed()
         };
-        let client = Client::new(&login.endpoint, patience.saturating_sub(spent))?;
+        let client = Client::new(&login.endpoint, timeout.saturating_sub(spent))?;
         Ok(Self {
             login,
             token,
@@ -44,60 +38,66 @@ impl Session {
         })
     }
 
-    /// Makes `call` on the project's login. If there is none, or it has ended, logs in first with
-    /// what is at hand, or with a service key from the terminal.
+    /// Makes `call` on the project's login. If that is missing or has ended, logs in first: by the
+    /// method that is configured, or with a service key from the terminal.
     pub fn call<T>(
         home: &Home,
         project: &Project,
-        patience: Duration,
+        timeout: Duration,
         call: impl Fn(&Self) -> Result<T, CallError>,
     ) -> Result<(Self, T), CallError> {
-        moved_server::follow(home, project, patience)?;
-        let stale = the_login(home, project)?;
-        let obstacle = match stale.clone().map(|login| Self::open(login, patience)) {
-            None => CallError::Unavailable(not_logged_in_to(home, project)),
+        let stale = lookup::project_login(home, project)?;
+        let why_no_session = match stale.clone().map(|login| Self::open(login, timeout)) {
+            None => CallError::Unavailable(lookup::not_logged_in_to(home, project)),
             Some(Err(unreadable)) => CallError::Unavailable(unreadable),
             Some(Ok(session)) => match call(&session) {
                 Err(ended @ CallError::LoginEnded(_)) => ended,
-                answer => return session.done(home, answer?),
+                answer => return session.finish(home, answer?),
             },
         };
 
         let lock = Login::lock(home)?;
         // Machines come up in parallel, and the first to get the lock logs in for all.
-        let fresh = the_login(home, project)?
+        let fresh = lookup::project_login(home, project)?
             .filter(|now| stale.as_ref().is_none_or(|old| old.id != now.id));
         let session = match fresh {
-            Some(login) => Self::open(login, patience)?,
+            Some(login) => Self::open(login, timeout)?,
             None => {
                 let Some(server) = project
                     .server
                     .as_ref()
                     .or(stale.as_ref().map(|login| &login.endpoint.address))
                 else {
-                    return Err(obstacle);
+                    return Err(why_no_session);
                 };
                 let group = project
                     .group
                     .as_ref()
                     .or(stale.as_ref().map(|login| &login.membership.group));
                 let owner = stale.as_ref().map(|login| login.owner.clone());
-                let log_in = |method| Self::log_in(home, project, server, group, method, patience);
-                match LoginMethod::at_hand(project, stale.as_ref())? {
+                let to = LoginAttempt {
+                    home,
+                    project,
+                    server,
+                    group,
+                    timeout,
+                };
+                let log_in = |method| Self::log_in(&to, method);
+                match LoginMethod::without_prompt(project, stale.as_ref())? {
                     Some(method) => log_in(method)?,
                     None if terminal::is_interactive() => {
-                        terminal::note(Failure::from(obstacle));
-                        key_prompt::ask(server, group, |key| {
+                        terminal::note(Failure::from(why_no_session));
+                        service_key::prompt(server, group, |key| {
                             log_in(LoginMethod::Key(key, owner.clone()))
                         })?
                     }
-                    None => return Err(obstacle),
+                    None => return Err(why_no_session),
                 }
             }
         };
         drop(lock);
         let answer = call(&session)?;
-        session.done(home, answer)
+        session.finish(home, answer)
     }
 
     /// Makes a `call` about one VM. An id tells its group but not its server, so each login that fits
@@ -123,7 +123,7 @@ impl Session {
                 Err(error) => failure = Some(error.into()),
             }
         }
-        Err(failure.unwrap_or_else(login::not_logged_in))
+        Err(failure.unwrap_or_else(lookup::not_logged_in))
     }
 
     /// Stores what the server has announced in its last answer.
@@ -134,8 +134,8 @@ impl Session {
         Ok(())
     }
 
-    /// While its CA is being replaced, the server notes which pins each call has come with. So this
-    /// calls once more, with those that were just stored. If that fails, the next command does it.
+    /// While a server's CA is being replaced, it notes which pins each call has come with. So
+    /// this calls once more, with the pins just stored. If that fails, the next command's call serves.
     fn confirm_pins(&self) {
         let endpoint = &self.login.endpoint;
         if endpoint.pins().len() > 1
@@ -145,35 +145,29 @@ impl Session {
         }
     }
 
-    fn done<T>(mut self, home: &Home, answer: T) -> Result<(Self, T), CallError> {
+    fn finish<T>(mut self, home: &Home, answer: T) -> Result<(Self, T), CallError> {
         self.follow_server(home)?;
-        queue::deliver_resting(home, &self.login);
+
         Ok((self, answer))
     }
 
     /// Logs in, takes over this host's machines, and ends the login that this one replaces. The
     /// caller holds the lock.
-    pub fn log_in(
-        home: &Home,
-        project: &Project,
-        server: &Address,
-        group: Option<&GroupName>,
-        method: LoginMethod,
-        patience: Duration,
-    ) -> Result<Self, CallError> {
+    pub fn log_in(to: &LoginAttempt, method: LoginMethod) -> Result<Self, CallError> {
+        let home = to.home;
         let by_sso = matches!(method, LoginMethod::Sso(_));
-        let (client, grant) = method.present(home, project, server, group, patience)?;
+        let (client, grant) = method.log_in(to)?;
         let (login, replaced) = Login::store(home, client.latest_endpoint(), &grant, by_sso)?;
         terminal::note(format_args!("Logged in to {login} as {}.", login.owner));
         // The server has taken the place of any webhook at this address.
-        KeptKey::forget(home, Some(server), Some(&login.membership.group))?;
+        WebhookKey::forget(home, Some(to.server), Some(&login.membership.group))?;
         let session = Self {
             login,
             token: grant.token,
             client,
         };
         session.claim_machines(home)?;
-        if let Err(failure) = ended_logins::pass_on(home, &session) {
+        if let Err(failure) = session.inherit_ended_logins(home) {
             failure.warn();
         }
         for old in replaced {
@@ -185,12 +179,20 @@ impl Session {
             old.forget(home)?;
         }
         session.confirm_pins();
-        queue::deliver_resting(home, &session.login);
+
         Ok(session)
     }
 
-    /// Takes along an earlier login's VMs, and ends it. A refusal does no harm: that login has ended
-    /// already, or the server is too old to know people.
+    /// The caller holds the lock on logins.
+    fn inherit_ended_logins(&self, home: &Home) -> Result<()> {
+        ended_logins::drain(home, &self.login.membership, |digest| {
+            let result = self.client.inherit(&self.token, digest);
+            !result.is_err_and(|error| error.is_outage())
+        })
+    }
+
+    /// Takes along an earlier login's VMs, and ends that login. A refusal does no harm, since it
+    /// means that the earlier login has ended already.
     fn replace(&self, old: &Login, token: &LoginToken) {
         if let Err(error) = self.client.take_along(&self.token, token)
             && error.is_outage()
@@ -208,73 +210,18 @@ impl Session {
 
     /// Presents the machines that were last seen under another login, so that their VMs are ours.
     pub fn claim_machines(&self, home: &Home) -> Result<(), CallError> {
-        let mut strays = MachineRecord::all(home)?;
-        strays.retain(|record| {
+        let mut unclaimed = MachineRecord::all(home)?;
+        unclaimed.retain(|record| {
             record.belongs_with(&self.login) && !record.joined_by.is_login(&self.login.id)
         });
-        let tokens: Vec<_> = strays.iter().map(|record| record.token.clone()).collect();
+        let tokens: Vec<_> = unclaimed
+            .iter()
+            .map(|record| record.token.clone())
+            .collect();
         self.client.claim(&self.token, &tokens)?;
-        for stray in strays {
-            stray.update(home, |record| record.follow(&self.login))?;
+        for record in unclaimed {
+            record.update(home, |record| record.follow(&self.login))?;
         }
         Ok(())
     }
-}
-
-/// The one login that the project means, if this host has it.
-fn the_login(home: &Home, project: &Project) -> Result<Option<Login>> {
-    let mut logins = Login::all(home, project.server.as_ref(), project.group.as_ref())?;
-    if logins.len() > 1 {
-        let names: Vec<_> = logins.iter().map(Login::to_string).collect();
-        return Err(Failure::new(format_args!(
-            "which login is meant: {}?",
-            names.join(", or ")
-        ))
-        .hint("set `server` and `group` in devvm.toml, or give --server and --group"));
-    }
-    // devvm.toml may list other servers than it did at login. With a pin, it is safe to send the
-    // login to any of them, since no other server can answer.
-    if let Some((login, server)) = logins.first_mut().zip(project.server.as_ref())
-        && matches!(login.endpoint.trust, Trust::Pin(_))
-    {
-        login.endpoint.address = server.clone();
-    }
-    Ok(logins.pop())
-}
-
-pub fn not_logged_in_to(home: &Home, project: &Project) -> Failure {
-    let Some(server) = &project.server else {
-        return login::not_logged_in()
-            .cause("there is no devvm.toml here to name a server")
-            .hint("run `devvm init --server URL`, then `devvm login`");
-    };
-    let group = project
-        .group
-        .as_ref()
-        .map(|name| format!("group {name} of "))
-        .unwrap_or_default();
-    let failure = Failure::new(format_args!(
-        "you are not logged in to {group}{}",
-        server.name()
-    ));
-    let log_in = match project.login {
-        LoginBy::Aws => "run `devvm login --aws`",
-        LoginBy::Sso => "run `devvm login --sso`",
-        LoginBy::ServiceKey => {
-            "run `devvm login` with the group's service key, or set DEVVM_SERVICE_KEY"
-        }
-    };
-    let others = Login::all(home, Some(server), None).unwrap_or_default();
-    let names: Vec<_> = others
-        .iter()
-        .map(|login| login.membership.group.to_string())
-        .collect();
-    let Some(example) = names.first() else {
-        return failure.hint(log_in);
-    };
-    failure
-        .cause(format_args!("you are logged in there only to group {}", names.join(" and group ")))
-        .hint(format_args!(
-            "to use that login, set `group = \"{example}\"` in devvm.toml, or in the Vagrantfile if it names a group; or else {log_in}"
-        ))
 }

@@ -3,33 +3,32 @@
 use devvm_local::{Failure, Result};
 use devvm_protocol::Label;
 
-use crate::guest::{Guest, Look};
-use crate::state::home::Home;
-use crate::state::machine_record::MachineRecord;
-use crate::tools::{Attachment, Tools, Whereabouts};
+use crate::guest::{Guest, Inspection};
+use crate::state::{Attachment, Home, MachineRecord};
+use crate::tools::{Location, Locator};
 
 const IF_A_COPY: &str = "if it is a copy, or is to start anew, give --fresh";
 
-/// What the user says of the machine, and what its guest looks like.
-pub struct Claim<'a> {
+/// What the user says of the machine, and what was found in its guest.
+pub struct AttachRequest<'a> {
     pub reference: &'a str,
     pub new: &'a Attachment,
     pub is_named: bool,
     pub is_fresh: bool,
-    pub look: Look,
+    pub inspection: Inspection,
 }
 
 /// What the machine of a record is to the guest that is being attached.
 enum Relation {
     Same,
-    /// It answers, and is still that record's.
+    /// The machine answers, and still holds that record's identity.
     Another,
-    /// It is gone, stopped, or no longer that record's.
+    /// The machine is gone or stopped, or no longer holds that record's identity.
     Past,
     Unknown,
 }
 
-impl Claim<'_> {
+impl AttachRequest<'_> {
     pub fn check(&self, home: &Home) -> Result<()> {
         let records = MachineRecord::all(home)?;
         let is_own = |record: &MachineRecord| record.reference == self.reference;
@@ -44,7 +43,7 @@ impl Claim<'_> {
             }
             is_on_record = true;
         }
-        if is_on_record || self.is_fresh || self.look.machines.is_empty() {
+        if is_on_record || self.is_fresh || self.inspection.machines.is_empty() {
             return Ok(());
         }
         Err(
@@ -97,23 +96,23 @@ impl Claim<'_> {
     }
 
     fn holds(&self, record: &MachineRecord) -> bool {
-        self.look.machines.contains(&record.id())
+        self.inspection.machines.contains(&record.id())
     }
 
     fn relation_to(&self, record: &MachineRecord) -> Relation {
-        let machine = match Tools::default().locate(record) {
-            Whereabouts::Here(machine) => machine,
-            Whereabouts::Gone => return Relation::Past,
-            Whereabouts::CannotTell(_) => return Relation::Unknown,
+        let machine = match Locator::default().locate(record) {
+            Location::Found(machine) => machine,
+            Location::Gone => return Relation::Past,
+            Location::Unknown(_) => return Relation::Unknown,
         };
         // Only a tool that has ids for its machines knows a stopped one from one out of reach.
         let has_id = record.attached.as_ref().is_some_and(|it| it.id.is_some());
         if has_id && !machine.is_running() {
             return Relation::Past;
         }
-        match Guest::new(machine, record.attached.as_ref()).look() {
-            Ok(its) if its.boot == self.look.boot => Relation::Same,
-            Ok(its) if its.machines.contains(&record.id()) => Relation::Another,
+        match Guest::new(machine, record.attached.as_ref()).inspect() {
+            Ok(other) if other.boot == self.inspection.boot => Relation::Same,
+            Ok(other) if other.machines.contains(&record.id()) => Relation::Another,
             Ok(_) => Relation::Past,
             Err(_) => Relation::Unknown,
         }

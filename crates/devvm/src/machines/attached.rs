@@ -3,10 +3,8 @@
 use devvm_local::{Context, Failure, Result};
 use devvm_protocol::Label;
 
-pub use super::attach_conflicts::Claim;
-use crate::state::home::Home;
-use crate::state::machine_record::MachineRecord;
-use crate::tools::{Attachment, Target, Whereabouts};
+use crate::state::{Attachment, Home, MachineRecord, Target};
+use crate::tools::Location;
 
 /// The machine's name, and the reference of its record. Unless a name is given, a machine keeps the
 /// one that it has.
@@ -38,24 +36,24 @@ pub fn identify(home: &Home, new: &Attachment, given: Option<Label>) -> Result<(
 
 /// Queues the removal of earlier machines of this name or target that are gone. Fails if one that
 /// may still exist has the name.
-pub fn make_way(home: &Home, reference: &str, name: &Label, target: &Target) -> Result<()> {
+pub fn release_name(home: &Home, reference: &str, name: &Label, target: &Target) -> Result<()> {
     for (record, old) in all(home)? {
         let has_the_name = record.name.as_ref() == Some(name);
         if record.reference == reference || !(has_the_name || old.target == *target) {
             continue;
         }
-        let doubt = match old.locate() {
-            Whereabouts::Gone => {
+        let why = match old.locate() {
+            Location::Gone => {
                 record.mark_destroyed(home)?;
                 continue;
             }
-            Whereabouts::Here(_) => "it may still be in use",
-            Whereabouts::CannotTell(why) => why,
+            Location::Found(_) => "it may still be in use",
+            Location::Unknown(why) => why,
         };
         if has_the_name {
             let what = format!("another machine has the name {}", record.description());
             let hint = format!("choose another with --name, or run `devvm detach {name}`");
-            return Err(Failure::new(what).cause(doubt).hint(hint));
+            return Err(Failure::new(what).cause(why).hint(hint));
         }
     }
     Ok(())

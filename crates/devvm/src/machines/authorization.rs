@@ -9,51 +9,48 @@ use devvm_local::{Failure, Result};
 use devvm_protocol::message::{TicketGrant, TicketRequest};
 use devvm_protocol::{Address, Code, HookTicket, Label, VmId};
 
-use crate::login::call_error::CallError;
-use crate::login::session::Session;
-use crate::machines::removal_queue as queue;
-use crate::state::home::Home;
-use crate::state::home_pointer::Pointer;
-use crate::state::joined_by::JoinedBy;
-use crate::state::machine_record::{Destination, MachineRecord};
-use crate::state::project::Project;
-use crate::tools::Attachment;
-use crate::tools::vagrant::{self, MachineFolder};
-use crate::webhook::hook::{Hook, KeptKey};
+use super::{housekeeping, removal_queue};
+use crate::login::CallError;
+use crate::state::{
+    Attachment, Destination, Home, HomePointer, JoinedBy, MachineRecord, Project, VagrantFolder,
+    WebhookKey,
+};
+use crate::tools::vagrant;
+use crate::webhook::Webhook;
 
 /// A machine that wants to join, as the command line describes it.
-pub struct Applicant {
+pub struct MachineSpec {
     pub reference: String,
     pub folder: Option<PathBuf>,
-    /// What the server shows as its project.
+    /// What the server shows as the machine's project.
     pub project: Option<Label>,
     pub name: Option<Label>,
-    /// Absent if it is not Vagrant's.
-    pub vagrant_folder: Option<MachineFolder>,
+    /// Absent if the machine is not Vagrant's.
+    pub vagrant_folder: Option<VagrantFolder>,
     pub attachment: Option<Attachment>,
 }
 
 /// What lets the guest join.
-pub enum Admission {
+pub enum Authorization {
     Pass(TicketGrant),
     Webhook(Box<HookTicket>),
     /// The server is away. Whether the guest is enrolled already is for its agent to say.
-    Nothing,
+    None,
 }
 
-/// A machine that is `known` has had a ticket before. It can come up without the server, so it
-/// waits only briefly, counted from `started`.
+/// A machine that is `known` has had a ticket before. Such a machine can come up without the
+/// server, so the wait for it is brief, counted from `started`.
 pub fn for_server(
     home: &Home,
     project: &Project,
-    machine: &Applicant,
+    machine: &MachineSpec,
     known: Option<MachineRecord>,
     started: Instant,
-) -> Result<(MachineRecord, Admission)> {
+) -> Result<(MachineRecord, Authorization)> {
     let no_ticket = |error: CallError| Failure::from(error).within("cannot get a ticket");
     let Some(known) = known else {
         // Before the ticket, so that what is gone does not count against the quota.
-        queue::deliver_in_passing(home, Client::SHORT_TIMEOUT);
+        removal_queue::flush_and_summarize(home, Client::SHORT_TIMEOUT);
         return ask_for_pass(home, project, machine, Client::TIMEOUT).map_err(no_ticket);
     };
     let may_be_enrolled =
@@ -64,11 +61,11 @@ pub fn for_server(
             failure
                 .within("going on without the server, which works if the VM is enrolled")
                 .warn();
-            (known, Admission::Nothing)
+            (known, Authorization::None)
         }
         Err(error) => return Err(no_ticket(error)),
     };
-    queue::deliver_in_passing(
+    removal_queue::flush_and_summarize(
         home,
         Client::SHORT_TIMEOUT.saturating_sub(started.elapsed()),
     );
@@ -79,16 +76,16 @@ pub fn for_server(
 pub fn for_webhook(
     home: &Home,
     project: &Project,
-    machine: &Applicant,
-    hook: &Hook,
+    machine: &MachineSpec,
+    webhook: &Webhook,
     guest_server: Option<&Address>,
-) -> Result<(MachineRecord, Admission)> {
-    let Hook {
+) -> Result<(MachineRecord, Authorization)> {
+    let Webhook {
         endpoint,
         membership,
-    } = hook;
-    let master = hook.master(project, guest_server)?;
-    let KeptKey { key, owner, .. } = hook.key(home, project)?;
+    } = webhook;
+    let master = webhook.master(project, guest_server)?;
+    let WebhookKey { key, owner, .. } = webhook.key(home, project)?;
     let joined_by = JoinedBy::Webhook(key.clone());
     let destination = Destination {
         endpoint,
@@ -112,12 +109,12 @@ pub fn for_webhook(
         reissued,
         master,
     };
-    Ok((record, Admission::Webhook(Box::new(ticket))))
+    Ok((record, Authorization::Webhook(Box::new(ticket))))
 }
 
-impl Applicant {
-    fn pointer(&self, home: &Home) -> Option<Pointer> {
-        Pointer::find(self.vagrant_folder.as_ref()?, home, &self.reference)
+impl MachineSpec {
+    fn pointer(&self, home: &Home) -> Option<HomePointer> {
+        HomePointer::find(self.vagrant_folder.as_ref()?, home, &self.reference)
     }
 
     fn note_ticket(&self, home: &Home, record: &mut MachineRecord) -> Result<()> {
@@ -131,7 +128,7 @@ impl Applicant {
         }
         record.update(home, |stored| stored.clone_from(record))?;
         match &self.vagrant_folder {
-            Some(folder) => Pointer::leave(folder, home, record),
+            Some(folder) => HomePointer::write(folder, home, record),
             None => Ok(()),
         }
     }
@@ -140,40 +137,41 @@ impl Applicant {
 fn ask_for_pass(
     home: &Home,
     project: &Project,
-    machine: &Applicant,
-    patience: std::time::Duration,
-) -> Result<(MachineRecord, Admission), CallError> {
-    let (session, (mut record, grant)) = Session::call(home, project, patience, |session| {
-        if MachineRecord::find(home, &machine.reference)?
-            .is_some_and(|old| !old.belongs_with(&session.login))
-        {
-            // The machine is about to give up its VM for one in another group, so that must work.
-            session.client.membership(&session.token)?;
-        }
-        let ask = || -> Result<_> {
-            let destination = Destination::from(&session.login);
-            let record = MachineRecord::ensure(home, &machine.reference, &destination)?;
-            let request = TicketRequest {
-                machine_token: record.token.clone(),
-                project: machine.project.clone(),
-                name: machine.name.clone(),
+    machine: &MachineSpec,
+    timeout: std::time::Duration,
+) -> Result<(MachineRecord, Authorization), CallError> {
+    let (session, (mut record, grant)) =
+        housekeeping::around_call(home, project, timeout, |session| {
+            if MachineRecord::find(home, &machine.reference)?
+                .is_some_and(|old| !old.belongs_with(&session.login))
+            {
+                // The machine is about to give up its VM for one in another group, so that must work.
+                session.client.membership(&session.token)?;
+            }
+            let ask = || -> Result<_> {
+                let destination = Destination::from(&session.login);
+                let record = MachineRecord::ensure(home, &machine.reference, &destination)?;
+                let request = TicketRequest {
+                    machine_token: record.token.clone(),
+                    project: machine.project.clone(),
+                    name: machine.name.clone(),
+                };
+                Ok((record, session.client.ticket(&session.token, &request)))
             };
-            Ok((record, session.client.ticket(&session.token, &request)))
-        };
-        let (mut record, mut answer) = ask()?;
-        if answer
-            .as_ref()
-            .is_err_and(|error| error.code() == Some(Code::MachineDestroyed))
-        {
-            // The record is from a backup of this home, and its token serves no more.
-            record.mark_destroyed(home)?;
-            (record, answer) = ask()?;
-        }
-        Ok((record, answer?))
-    })?;
+            let (mut record, mut answer) = ask()?;
+            if answer
+                .as_ref()
+                .is_err_and(|error| error.code() == Some(Code::MachineDestroyed))
+            {
+                // The record is from a backup of this home, and its token serves no more.
+                record.mark_destroyed(home)?;
+                (record, answer) = ask()?;
+            }
+            Ok((record, answer?))
+        })?;
     record.follow(&session.login);
     record.prefix = grant.prefix.clone();
     record.vm = grant.vm.clone();
     machine.note_ticket(home, &mut record)?;
-    Ok((record, Admission::Pass(grant)))
+    Ok((record, Authorization::Pass(grant)))
 }

@@ -9,16 +9,17 @@ use devvm_protocol::report::Report;
 use serde::Deserialize;
 
 use crate::guest::Guest;
-use crate::state::machine_record::MachineRecord;
-use crate::tools::{Tools, Whereabouts};
+use crate::state::MachineRecord;
+use crate::tools::{Location, Locator};
 
-/// Not the doctor's own type, since a newer agent may name a link that this program lacks.
+/// What `devvm-agent status --json` prints. A link is text here, since a newer agent may name one
+/// that this program lacks.
 #[derive(Deserialize)]
 struct Status {
     /// Absent if the guest is not enrolled.
     id: Option<VmId>,
     checks: Vec<Check>,
-    /// An old agent has none.
+    /// Absent if the guest is not enrolled.
     report: Option<Report>,
 }
 
@@ -33,12 +34,12 @@ struct Check {
 pub fn walk(
     doctor: &mut Doctor,
     machines: &[MachineRecord],
-    tools: &Tools,
+    locator: &Locator,
     listed: &[ListedVm],
 ) -> CheckResult {
     let mut asked = Vec::new();
     for record in machines {
-        let (Whereabouts::Here(machine), Some(id)) = (tools.locate(record), &record.vm) else {
+        let (Location::Found(machine), Some(id)) = (locator.locate(record), &record.vm) else {
             continue;
         };
         if machine.is_running() {
@@ -70,14 +71,14 @@ fn ask(
     id: &VmId,
     guest: &Guest,
 ) -> CheckResult<Report> {
-    let mend = match record.attached {
+    let remedy = match record.attached {
         Some(_) => "run `devvm attach` again",
         None => "run `vagrant up`",
     };
     let check = || {
-        let status: Status = guest.status().map_err(|failure| failure.hint(mend))?;
+        let status: Status = guest.status().map_err(|failure| failure.hint(remedy))?;
         if let Some(other) = status.id.as_ref().filter(|other| *other != id) {
-            return Err(Failure::new(format_args!("its guest is now {other}")).hint(mend));
+            return Err(Failure::new(format_args!("its guest is now {other}")).hint(remedy));
         }
         let mut checks = status.checks.iter();
         let Some(broken) = checks.find(|it| it.ok == Some(false) && it.link != "highstate") else {
@@ -85,7 +86,7 @@ fn ask(
         };
         Err(Failure::new(&broken.detail).hint(match &broken.hint {
             Some(hint) => format!("the guest says: {hint}"),
-            None => mend.to_owned(),
+            None => remedy.to_owned(),
         }))
     };
     let status = check().context(format_args!("{id} is not well"));

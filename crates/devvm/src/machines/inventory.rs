@@ -11,25 +11,22 @@ use devvm_protocol::{Digest, GroupName, Label, VmId};
 use jiff::Timestamp;
 use serde::Serialize;
 
-use crate::login::call_error::CallError;
-use crate::login::session::Session;
-use crate::machines::removal_queue as queue;
-use crate::state::home::Home;
-use crate::state::logins::Login;
-use crate::state::machine_record::MachineRecord;
-use crate::tools::{Tools, Whereabouts};
+use super::removal_queue;
+use crate::login::{CallError, Session};
+use crate::state::{Home, Login, MachineRecord};
+use crate::tools::{Location, Locator};
 
 pub struct Inventory {
     pub rows: Vec<Row>,
     /// The groups whose rows are only what this host knows, and why.
-    pub gaps: Vec<(GroupName, CallError)>,
+    pub unanswered: Vec<(GroupName, CallError)>,
     /// Why others' VMs are missing, for each login that may not see them.
-    pub only_own: Vec<Failure>,
+    pub refusals: Vec<Failure>,
 }
 
 #[derive(Serialize)]
 pub struct Row {
-    /// Absent if the server is away and this host never learnt it.
+    /// Absent if the server is away and this host never learnt the id.
     pub id: Option<VmId>,
     pub group: GroupName,
     /// Unknown if the server is away.
@@ -37,7 +34,7 @@ pub struct Row {
     pub owner: Label,
     pub verified: bool,
     pub project: Option<String>,
-    /// What this host attached, if it did.
+    /// Absent unless this host attached the machine.
     pub target: Option<String>,
     pub name: Option<Label>,
     pub machine_id: Option<Digest>,
@@ -51,10 +48,10 @@ pub struct Row {
     pub next_step: Option<String>,
     pub report: Option<Report>,
     pub server: String,
-    /// If so, no server knows the VM, and the row comes from this host's record alone.
+    /// By a webhook, no server knows the VM, and the row comes from this host's record alone.
     pub by_webhook: bool,
     pub presence: Presence,
-    /// Why its presence cannot be told.
+    /// Why the machine's presence cannot be told.
     pub doubt: Option<&'static str>,
 }
 
@@ -71,55 +68,55 @@ pub enum Presence {
 
 /// Whose VMs to ask the servers for.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Whose {
+pub enum Scope {
     Own,
     /// Everyone's, in the groups where the login is a lead's or a viewer's.
     WholeGroups,
 }
 
-struct Answer {
+struct Listing {
     vms: VmList,
-    /// Why these are only the login's own, if all were wanted.
+    /// Why `vms` are only the login's own, if all were wanted.
     refusal: Option<Failure>,
 }
 
 impl Inventory {
-    pub fn take(home: &Home, whose: Whose) -> Result<Self> {
+    pub fn take(home: &Home, scope: Scope) -> Result<Self> {
         let logins = Login::all(home, None, None)?;
-        // These are read before the servers are asked. Otherwise a machine that came up in between
+        // The records are read before the servers are asked. Otherwise a machine that came up in between
         // would seem to have no VM.
         let live = MachineRecord::all(home)?;
         let destroyed = MachineRecord::destroyed(home)?;
-        let answers: Vec<_> = std::thread::scope(|scope| {
-            let threads: Vec<_> = logins
+        let answers: Vec<_> = std::thread::scope(|threads| {
+            let running: Vec<_> = logins
                 .iter()
-                .map(|login| scope.spawn(move || ask(home, login, whose)))
+                .map(|login| threads.spawn(move || fetch(home, login, scope)))
                 .collect();
-            threads
+            running
                 .into_iter()
                 .map(|thread| thread.join().expect("it does not panic"))
                 .collect()
         });
 
         let mut rows = Vec::new();
-        let mut gaps = Vec::new();
-        let mut only_own = Vec::new();
+        let mut unanswered = Vec::new();
+        let mut refusals = Vec::new();
         let mut answered = Vec::new();
         for (login, answer) in logins.iter().zip(answers) {
             match answer {
                 Ok(answer) => {
-                    only_own.extend(answer.refusal);
+                    refusals.extend(answer.refusal);
                     let vms = with_removed(answer.vms, &live);
                     rows.extend(vms.into_iter().map(|vm| Row::from_server(vm, login)));
                     answered.push(login);
-                    queue::deliver_resting(home, login);
+                    removal_queue::flush_backed_off(home, login);
                 }
-                Err(error) => gaps.push((login.membership.group.clone(), error)),
+                Err(error) => unanswered.push((login.membership.group.clone(), error)),
             }
         }
 
-        let tools = Tools::default();
-        let mut strangers = HashSet::new();
+        let locator = Locator::default();
+        let mut without_login = HashSet::new();
         let marked = live
             .iter()
             .map(|record| (record, false))
@@ -137,11 +134,11 @@ impl Inventory {
                 None => continue,
             };
             row.target = record.attached.as_ref().map(|it| it.target.to_string());
-            (row.presence, row.doubt) = match (!is_destroyed).then(|| tools.locate(record)) {
+            (row.presence, row.doubt) = match (!is_destroyed).then(|| locator.locate(record)) {
                 None => (Presence::WaitingForRemoval, None),
-                Some(Whereabouts::Here(_)) => (Presence::Here, None),
-                Some(Whereabouts::Gone) => (Presence::Gone, None),
-                Some(Whereabouts::CannotTell(why)) => (Presence::CannotTell, Some(why)),
+                Some(Location::Found(_)) => (Presence::Here, None),
+                Some(Location::Gone) => (Presence::Gone, None),
+                Some(Location::Unknown(why)) => (Presence::CannotTell, Some(why)),
             };
             if !is_destroyed && row.id != record.vm {
                 record.update(home, |record| record.vm.clone_from(&row.id))?;
@@ -150,10 +147,10 @@ impl Inventory {
                 && !row.by_webhook
                 && !logins.iter().any(|login| record.belongs_with(login))
             {
-                strangers.insert((&record.group, record.endpoint.address.name()));
+                without_login.insert((&record.group, record.endpoint.address.name()));
             }
         }
-        gaps.extend(strangers.into_iter().map(|(group, server)| {
+        unanswered.extend(without_login.into_iter().map(|(group, server)| {
             let failure = Failure::new(format_args!(
                 "you are not logged in to group {group} of {server}"
             ));
@@ -162,22 +159,22 @@ impl Inventory {
         }));
         Ok(Self {
             rows,
-            gaps,
-            only_own,
+            unanswered,
+            refusals,
         })
     }
 }
 
-fn ask(home: &Home, login: &Login, whose: Whose) -> Result<Answer, CallError> {
-    let patience = match whose {
-        Whose::Own => Client::SHORT_TIMEOUT,
-        Whose::WholeGroups => Client::TIMEOUT,
+fn fetch(home: &Home, login: &Login, scope: Scope) -> Result<Listing, CallError> {
+    let timeout = match scope {
+        Scope::Own => Client::SHORT_TIMEOUT,
+        Scope::WholeGroups => Client::TIMEOUT,
     };
-    let mut session = Session::open(login.clone(), patience)?;
+    let mut session = Session::open(login.clone(), timeout)?;
     session.claim_machines(home)?;
     let mut vms = session.client.vms(&session.token)?;
     let mut refusal = None;
-    if whose == Whose::WholeGroups {
+    if scope == Scope::WholeGroups {
         match session.client.group_vms(&session.token) {
             Ok(all) => vms.vms = all,
             Err(error) if error.is_outage() => return Err(error.into()),
@@ -185,7 +182,7 @@ fn ask(home: &Home, login: &Login, whose: Whose) -> Result<Answer, CallError> {
         }
     }
     session.follow_server(home)?;
-    Ok(Answer { vms, refusal })
+    Ok(Listing { vms, refusal })
 }
 
 /// A removed VM is of interest only while this host has its machine, with no other VM.

@@ -1,11 +1,18 @@
-//! A machine's life on this host.
+//! A machine's life on this host: its ticket, its join, finding it again, and its removal.
 
-pub mod attach_conflicts;
+mod attach_conflicts;
 pub mod attached;
-pub mod authorization;
+mod authorization;
 pub mod guest_checks;
-pub mod inventory;
+pub mod housekeeping;
+mod inventory;
 pub mod packaging;
 pub mod predecessors;
 pub mod removal_queue;
 pub mod ticket;
+
+pub use self::attach_conflicts::AttachRequest;
+pub use self::authorization::MachineSpec;
+pub use self::inventory::{Inventory, Presence, Row, Scope};
+pub use self::predecessors::Successor;
+pub use self::ticket::TicketOptions;

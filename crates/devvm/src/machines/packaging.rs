@@ -7,20 +7,16 @@ use devvm_client::Client;
 use devvm_local::{Failure, Result};
 use devvm_protocol::MachineToken;
 
-use crate::login::moved_server;
-use crate::machines::removal_queue as queue;
-use crate::state::home::Home;
-use crate::state::home_pointer::Pointer;
-use crate::state::machine_record::MachineRecord;
-use crate::tools::vagrant::MachineFolder;
+use super::{housekeeping, removal_queue};
+use crate::state::{Home, HomePointer, MachineRecord, VagrantFolder};
 
 /// Succeeds only if no id that the machine has had from this host still works.
-pub fn end_ids_of(home: &Home, reference: &str) -> Result<()> {
-    let folder = MachineFolder::of_caller();
+pub fn remove_ids_of(home: &Home, reference: &str) -> Result<()> {
+    let folder = VagrantFolder::of_caller();
     if let Some(folder) = &folder {
-        Pointer::adopt_record(folder, home)?;
+        HomePointer::adopt_record(folder, home)?;
     }
-    moved_server::follow_in_passing(home, Client::SHORT_TIMEOUT);
+    housekeeping::follow_moved_server_here(home, Client::SHORT_TIMEOUT);
     let Some(mut record) = MachineRecord::find(home, reference)? else {
         return Err(Failure::new("this host has no record of the machine")
             .hint("run `vagrant up`, and then package it"));
@@ -28,18 +24,18 @@ pub fn end_ids_of(home: &Home, reference: &str) -> Result<()> {
     // The guest may still have the id that it had in another group.
     for earlier in MachineRecord::destroyed(home)? {
         if earlier.reference == reference {
-            queue::remove_now(home, earlier.clone())?;
+            removal_queue::remove_now(home, earlier.clone())?;
             earlier.forget(home)?;
         }
     }
-    queue::remove_now(home, record.clone())?;
+    removal_queue::remove_now(home, record.clone())?;
 
-    // With another token it is another machine, to the server and to its guest's agent.
+    // Another token makes this another machine, to the server and to its guest's agent.
     let token = MachineToken::generate();
     record.update(home, |stored| {
         (stored.vm, stored.former, stored.ticketed) = (None, None, false);
         stored.token = token.clone();
     })?;
     record.token = token;
-    folder.map_or(Ok(()), |folder| Pointer::leave(&folder, home, &record))
+    folder.map_or(Ok(()), |folder| HomePointer::write(&folder, home, &record))
 }

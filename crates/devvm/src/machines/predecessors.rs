@@ -1,14 +1,13 @@
 //! Earlier machines of a project and name. If a machine is deleted outside Vagrant, our plugin does
-//! not run, so we first learn of it at the next `up` or `destroy` under its name.
+//! not run, so we first learn of that at the next `up` or `destroy` under its name.
 
 use std::path::Path;
 
 use devvm_local::{Result, path, terminal};
 use devvm_protocol::{Label, VmId};
 
-use crate::state::home::Home;
-use crate::state::machine_record::MachineRecord;
-use crate::tools::{Tools, Whereabouts};
+use crate::state::{Home, MachineRecord};
+use crate::tools::{Location, Locator};
 
 /// The machine that is coming up under the name.
 pub struct Successor<'a> {
@@ -23,9 +22,9 @@ pub fn queue_if_gone(
     name: &Label,
     successor: Option<&Successor>,
 ) -> Result<()> {
-    let tools = Tools::default();
+    let locator = Locator::default();
     for record in MachineRecord::all(home)? {
-        // On Windows, devvm 0.1 stored the folder in its long spelling.
+        // On Windows, an early record has the folder in its long spelling, with `\\?\`.
         let its_project = record.project.as_deref().map(path::plain);
         let has_the_name =
             (its_project.as_deref(), record.name.as_ref()) == (Some(project), Some(name));
@@ -34,15 +33,15 @@ pub fn queue_if_gone(
         }
         // Without Vagrant, the caller's word that it has replaced the machine is all that there is.
         let is_replaced = !record.marked && successor.is_some_and(|it| !it.is_vagrants);
-        match tools.locate(&record) {
-            Whereabouts::Here(_) => {}
-            Whereabouts::Gone => record.mark_destroyed(home)?,
-            Whereabouts::CannotTell(_) if is_replaced => record.mark_destroyed(home)?,
-            Whereabouts::CannotTell(why) => {
+        match locator.locate(&record) {
+            Location::Found(_) => {}
+            Location::Gone => record.mark_destroyed(home)?,
+            Location::Unknown(_) if is_replaced => record.mark_destroyed(home)?,
+            Location::Unknown(why) => {
                 if let Some(id) = &record.vm
                     && successor.is_none_or(|it| it.is_new)
                 {
-                    terminal::note(keeping(id, why));
+                    terminal::note(note_on_keeping(id, why));
                 }
             }
         }
@@ -50,6 +49,6 @@ pub fn queue_if_gone(
     Ok(())
 }
 
-pub fn keeping(id: &VmId, why: &str) -> String {
+pub fn note_on_keeping(id: &VmId, why: &str) -> String {
     format!("Keeping {id}, since {why}. If it is gone, run `devvm destroy {id}`.")
 }

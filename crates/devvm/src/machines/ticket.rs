@@ -7,12 +7,10 @@ use devvm_local::Result;
 use devvm_local::choices::ChoiceOptions;
 use devvm_protocol::{Address, Endpoint, MachineOptions, Prefix, Ticket, VmId};
 
-use crate::machines::authorization::{self as admission, Admission, Applicant};
-use crate::machines::removal_queue as queue;
-use crate::state::home::Home;
-use crate::state::machine_record::MachineRecord;
-use crate::state::project::{self, Project};
-use crate::webhook::hook::Hook;
+use super::authorization::{self, Authorization, MachineSpec};
+use super::removal_queue;
+use crate::state::{Home, MachineRecord, Project, project};
+use crate::webhook::Webhook;
 
 #[derive(clap::Args)]
 pub struct TicketOptions {
@@ -36,7 +34,7 @@ pub struct TicketOptions {
 pub fn issue(
     home: &Home,
     project: &mut Project,
-    machine: &Applicant,
+    machine: &MachineSpec,
     wanted: TicketOptions,
 ) -> Result<(MachineRecord, Ticket)> {
     let started = Instant::now();
@@ -50,12 +48,12 @@ pub fn issue(
         project.group.get_or_insert_with(|| record.group.clone());
     }
     let guest_server = wanted.guest_server.or(project.guest_server.clone());
-    let (record, admission) = match Hook::of(project)? {
-        Some(hook) => {
-            queue::deliver_in_passing(home, Client::SHORT_TIMEOUT);
-            admission::for_webhook(home, project, machine, &hook, guest_server.as_ref())?
+    let (record, authorization) = match Webhook::of(project)? {
+        Some(webhook) => {
+            removal_queue::flush_and_summarize(home, Client::SHORT_TIMEOUT);
+            authorization::for_webhook(home, project, machine, &webhook, guest_server.as_ref())?
         }
-        None => admission::for_server(home, project, machine, known, started)?,
+        None => authorization::for_server(home, project, machine, known, started)?,
     };
 
     let named = wanted.vagrant_hostname.as_deref();
@@ -67,7 +65,7 @@ pub fn issue(
     };
     let ticket = ticket(
         record.clone(),
-        admission,
+        authorization,
         guest_server,
         wanted.fresh,
         options,
@@ -75,7 +73,7 @@ pub fn issue(
     Ok((record, ticket))
 }
 
-/// The recipe's Vagrantfiles draw such a hostname anew at each command, so it is nobody's choice.
+/// The recipe's Vagrantfiles draw such a hostname anew at each command, so nobody has chosen it.
 fn is_an_id(hostname: &str, prefix: &Prefix) -> bool {
     let first_label = hostname.split('.').next().unwrap_or_default();
     VmId::from_pasted(first_label).is_ok_and(|id| id.prefix() == *prefix)
@@ -83,7 +81,7 @@ fn is_an_id(hostname: &str, prefix: &Prefix) -> bool {
 
 fn ticket(
     record: MachineRecord,
-    admission: Admission,
+    authorization: Authorization,
     guest_server: Option<Address>,
     fresh: bool,
     options: MachineOptions,
@@ -97,10 +95,10 @@ fn ticket(
         ..
     } = record;
     let endpoint = for_guest(endpoint, guest_server)?;
-    let (pass, active, hook) = match admission {
-        Admission::Pass(grant) => (Some(grant.pass), grant.active, None),
-        Admission::Webhook(hook) => (None, false, Some(*hook)),
-        Admission::Nothing => (None, false, None),
+    let (pass, active, hook) = match authorization {
+        Authorization::Pass(grant) => (Some(grant.pass), grant.active, None),
+        Authorization::Webhook(hook) => (None, false, Some(*hook)),
+        Authorization::None => (None, false, None),
     };
     Ok(Ticket {
         endpoint,
@@ -120,8 +118,7 @@ fn for_guest(hosts: Endpoint, guest_server: Option<Address>) -> Result<Endpoint>
     let address = match guest_server {
         Some(address) => address,
         None if hosts.urls().is_empty() => Address::Listed(project::urls(&hosts.address)?),
-        // With what the host has found, the guest needs no AWS credentials of its own. The announced
-        // URLs go here too, since an agent of devvm 0.1 looks nowhere else.
+        // With what the host has found, the guest needs no AWS credentials of its own.
         None => Address::Listed(hosts.urls_to_try()),
     };
     let mut guests = Endpoint::new(address, hosts.trust);

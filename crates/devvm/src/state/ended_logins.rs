@@ -3,11 +3,12 @@
 
 use devvm_local::Result;
 use devvm_local::record::Record;
-use devvm_protocol::{Digest, GroupName};
+use devvm_protocol::message::Membership;
+use devvm_protocol::{Digest, GroupName, LoginToken};
 use serde::{Deserialize, Serialize};
 
-use crate::login::session::Session;
-use crate::state::home::Home;
+use super::home::Home;
+use super::logins::Login;
 
 const FILE: &str = "ended-logins.json";
 
@@ -20,7 +21,7 @@ struct EndedLogins {
 struct EndedLogin {
     server_id: Digest,
     group: GroupName,
-    /// Of its token.
+    /// The digest of the login's token.
     digest: Digest,
 }
 
@@ -29,28 +30,25 @@ impl Record for EndedLogins {
 }
 
 /// The caller holds the lock on logins.
-pub fn add(home: &Home, ended: &Session) -> Result<()> {
+pub fn add(home: &Home, ended: &Login, token: &LoginToken) -> Result<()> {
     let mut all = EndedLogins::load(&home.path(FILE))?.unwrap_or_default();
     all.logins.push(EndedLogin {
-        server_id: ended.login.membership.server_id,
-        group: ended.login.membership.group.clone(),
-        digest: ended.token.digest(),
+        server_id: ended.membership.server_id,
+        group: ended.membership.group.clone(),
+        digest: token.digest(),
     });
     all.save(&home.path(FILE))
 }
 
-/// Has a new login inherit from those of its group. The caller holds the lock on logins.
-pub fn pass_on(home: &Home, heir: &Session) -> Result<()> {
+/// Gives `hand_over` the digest of each ended login of this group, and forgets those for which it
+/// returns true. The caller holds the lock on logins.
+pub fn drain(home: &Home, group: &Membership, hand_over: impl Fn(Digest) -> bool) -> Result<()> {
     let Some(mut all) = EndedLogins::load(&home.path(FILE))? else {
         return Ok(());
     };
-    let membership = &heir.login.membership;
     all.logins.retain(|ended| {
-        if (ended.server_id, &ended.group) != (membership.server_id, &membership.group) {
-            return true;
-        }
-        let answer = heir.client.inherit(&heir.token, ended.digest);
-        answer.is_err_and(|error| error.is_outage())
+        let is_of_group = (ended.server_id, &ended.group) == (group.server_id, &group.group);
+        !(is_of_group && hand_over(ended.digest))
     });
     all.save(&home.path(FILE))
 }

@@ -51,7 +51,7 @@ impl Home {
         file::lock(&self.subfolder("locks")?.join(name))
     }
 
-    /// `None` if somebody has it.
+    /// `None` if another command holds the lock.
     pub fn try_lock(&self, name: &str) -> Result<Option<File>> {
         file::try_lock(&self.subfolder("locks")?.join(name))
     }

@@ -1,7 +1,7 @@
 //! A machine that was provisioned from another `DEVVM_HOME`, or by another user of this host.
 //!
 //! Each home has its own records. So `up` leaves a pointer to the record in the project's
-//! `.vagrant`, which all homes see. It holds no secret, since guests can read that folder.
+//! `.vagrant`, which all homes see. The pointer holds no secret, since guests can read that folder.
 
 use std::path::PathBuf;
 
@@ -10,23 +10,23 @@ use devvm_local::file::{self, Draft};
 use devvm_protocol::Digest;
 use serde::{Deserialize, Serialize};
 
-use crate::state::home::Home;
-use crate::state::machine_record::MachineRecord;
-use crate::tools::vagrant::MachineFolder;
+use super::home::Home;
+use super::machine_record::MachineRecord;
+use super::vagrant_folder::VagrantFolder;
 
 const FILE: &str = "devvm-home.json";
 
 #[derive(PartialEq, Serialize, Deserialize)]
-pub struct Pointer {
+pub struct HomePointer {
     reference: String,
-    /// Absent if its name is not text.
+    /// Absent if the home's path is not valid Unicode.
     pub home: Option<PathBuf>,
     /// What the server calls the machine.
     pub machine: Digest,
 }
 
-impl Pointer {
-    pub fn leave(folder: &MachineFolder, home: &Home, record: &MachineRecord) -> Result<()> {
+impl HomePointer {
+    pub fn write(folder: &VagrantFolder, home: &Home, record: &MachineRecord) -> Result<()> {
         let pointer = Self {
             reference: record.reference.clone(),
             home: home.folder().to_str().map(PathBuf::from),
@@ -39,15 +39,15 @@ impl Pointer {
         Draft::new(&folder.beside(FILE), file::PUBLIC).replace(text)
     }
 
-    /// `None` unless it is about this machine, and leads to another home than ours.
-    pub fn find(folder: &MachineFolder, home: &Home, reference: &str) -> Option<Self> {
+    /// `None` unless the pointer is about this machine, and leads to another home than ours.
+    pub fn find(folder: &VagrantFolder, home: &Home, reference: &str) -> Option<Self> {
         let pointer = Self::read(folder)?;
         (pointer.reference == reference && pointer.leads_out_of(home)).then_some(pointer)
     }
 
-    /// Gives this home the record that the folder points to. It may be of an earlier machine there,
-    /// which was deleted in the hypervisor.
-    pub fn adopt_record(folder: &MachineFolder, home: &Home) -> Result<()> {
+    /// Gives this home the record that the folder points to. That may be of an earlier machine
+    /// there, which was deleted in the hypervisor.
+    pub fn adopt_record(folder: &VagrantFolder, home: &Home) -> Result<()> {
         let pointer = Self::read(folder).filter(|pointer| pointer.leads_out_of(home));
         match pointer.and_then(|pointer| pointer.record()) {
             Some(record) => record.adopt(home),
@@ -55,7 +55,7 @@ impl Pointer {
         }
     }
 
-    pub fn remove(folder: &MachineFolder) -> Result<()> {
+    pub fn remove(folder: &VagrantFolder) -> Result<()> {
         file::remove(&folder.beside(FILE))
     }
 
@@ -70,7 +70,7 @@ impl Pointer {
         self.home.as_deref() != Some(home.folder())
     }
 
-    fn read(folder: &MachineFolder) -> Option<Self> {
+    fn read(folder: &VagrantFolder) -> Option<Self> {
         serde_json::from_slice(&std::fs::read(folder.beside(FILE)).ok()?).ok()
     }
 }

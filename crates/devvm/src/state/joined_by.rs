@@ -13,7 +13,7 @@ pub enum JoinedBy {
 }
 
 /// The two fields of a machine record, in version 1 of its format. Beside a `hook_key`, that format
-/// has an empty `login`, which earlier releases require.
+/// has an empty `login`.
 #[derive(Serialize, Deserialize)]
 struct Stored {
     login: String,

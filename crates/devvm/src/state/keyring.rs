@@ -16,44 +16,42 @@ pub fn may_open_a_dialog() -> bool {
     cfg!(target_os = "macos") || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")
 }
 
-pub fn store(id: &LoginId, token: &LoginToken, patience: Duration) -> Result<()> {
+pub fn store(id: &LoginId, token: &LoginToken, timeout: Duration) -> Result<()> {
     let token = token.clone();
-    call(id, patience, move |entry| {
-        entry.set_password(token.expose())
-    })
+    call(id, timeout, move |entry| entry.set_password(token.expose()))
 }
 
-pub fn fetch(id: &LoginId, patience: Duration) -> Result<LoginToken> {
-    Ok(call(id, patience, |entry| entry.get_password())?.parse()?)
+pub fn fetch(id: &LoginId, timeout: Duration) -> Result<LoginToken> {
+    Ok(call(id, timeout, |entry| entry.get_password())?.parse()?)
 }
 
-pub fn delete(id: &LoginId, patience: Duration) -> Result<()> {
-    call(id, patience, |entry| entry.delete_credential())
+pub fn delete(id: &LoginId, timeout: Duration) -> Result<()> {
+    call(id, timeout, |entry| entry.delete_credential())
 }
 
 fn call<T: Send + 'static>(
     id: &LoginId,
-    patience: Duration,
+    timeout: Duration,
     work: impl FnOnce(Entry) -> keyring::Result<T> + Send + 'static,
 ) -> Result<T> {
     let name = format!("login {id}");
     let (sender, receiver) = mpsc::channel();
-    // If it hangs, the thread ends with the process.
+    // If the keyring hangs, the thread ends with the process.
     std::thread::spawn(move || sender.send(Entry::new("devvm", &name).and_then(work)));
-    let mut answer = receiver.recv_timeout(patience.min(USUAL_TIME));
+    let mut answer = receiver.recv_timeout(timeout.min(USUAL_TIME));
     if answer.is_err() {
         if may_open_a_dialog() {
             terminal::note(
                 "Waiting for the keyring, which may have opened a dialog on your screen.",
             );
         }
-        answer = receiver.recv_timeout(patience.saturating_sub(USUAL_TIME));
+        answer = receiver.recv_timeout(timeout.saturating_sub(USUAL_TIME));
     }
     match answer {
         Ok(Err(keyring::Error::NoDefaultStore)) => Err(Failure::new("this session has no keyring")),
         Ok(answer) => answer.map_err(|error| Failure::new("the keyring refused").cause(error)),
         Err(_) => Err(Failure::new(format_args!(
-            "the keyring did not answer within {patience:.1?}"
+            "the keyring did not answer within {timeout:.1?}"
         ))),
     }
 }

@@ -4,20 +4,20 @@ use std::fs::File;
 use std::time::Duration;
 
 use devvm_local::record::Record;
-use devvm_local::{Failure, Result, terminal};
+use devvm_local::{Result, terminal};
 use devvm_protocol::message::{LoginGrant, Membership};
 use devvm_protocol::{Address, Endpoint, GroupName, Label, LoginId, LoginToken};
 use serde::{Deserialize, Serialize};
 
-use crate::state::home::Home;
-use crate::state::keyring;
+use super::home::Home;
+use super::keyring;
 
 const FILE: &str = "logins.json";
 const LOCK: &str = "logins";
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Login {
-    /// As the server's operator sees it.
+    /// The id that the server's operator sees.
     pub id: LoginId,
     pub endpoint: Endpoint,
     /// The other addresses at which this host has reached the same server. A devvm.toml may still
@@ -27,10 +27,11 @@ pub struct Login {
     #[serde(flatten)]
     pub membership: Membership,
     pub owner: Label,
-    /// If so, its successor comes by single sign-on too, whatever the project says.
+    /// Whether the login came by single sign-on. The next one then does too, whatever the project
+    /// says.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub by_sso: bool,
-    /// Absent if the keyring has it.
+    /// Absent if the keyring has the token.
     token: Option<LoginToken>,
 }
 
@@ -44,7 +45,7 @@ impl Record for Logins {
 }
 
 impl Login {
-    /// Keeps other commands from changing the logins or the webhooks' keys, until it is dropped.
+    /// Keeps other commands from changing the logins or the webhooks' keys, until the file is dropped.
     pub fn lock(home: &Home) -> Result<File> {
         home.lock(LOCK)
     }
@@ -73,7 +74,7 @@ impl Login {
         let id = LoginId::of(&grant.token);
         let earlier = Self::all(home, None, None)?;
         let in_keyring = home.uses_keyring
-            && keyring::store(&id, &grant.token, keyring_patience())
+            && keyring::store(&id, &grant.token, keyring_timeout())
                 .inspect_err(|why| {
                     if earlier.iter().all(Self::is_in_keyring) {
                         let path = home.path(FILE);
@@ -120,7 +121,7 @@ impl Login {
 
     /// Stores where the server is now, and whom to trust there. Returns whether that was news.
     ///
-    /// It stores nothing if another command holds the lock, as that one may be waiting at a prompt.
+    /// Nothing is stored if another command holds the lock, as that one may be waiting at a prompt.
     pub fn follow(&mut self, home: &Home, endpoint: Endpoint) -> Result<bool> {
         self.move_to(endpoint);
         let is_stale = |old: &Self| old.id == self.id && old.endpoint != self.endpoint;
@@ -164,13 +165,13 @@ impl Login {
         self.addresses().any(|known| known.overlaps(address))
     }
 
-    /// Removes it from this host. The caller holds the lock.
+    /// Removes the login from this host. The caller holds the lock.
     pub fn forget(&self, home: &Home) -> Result<()> {
         let mut logins = Self::all(home, None, None)?;
         logins.retain(|login| login.id != self.id);
         Logins { logins }.save(&home.path(FILE))?;
         if self.is_in_keyring()
-            && let Err(failure) = keyring::delete(&self.id, keyring_patience())
+            && let Err(failure) = keyring::delete(&self.id, keyring_timeout())
         {
             failure
                 .within(format_args!(
@@ -182,8 +183,8 @@ impl Login {
         Ok(())
     }
 
-    pub fn token(&self, patience: Duration) -> Result<LoginToken> {
-        let fetch = || keyring::fetch(&self.id, patience.min(keyring_patience()));
+    pub fn token(&self, timeout: Duration) -> Result<LoginToken> {
+        let fetch = || keyring::fetch(&self.id, timeout.min(keyring_timeout()));
         self.token
             .clone()
             .map_or_else(fetch, Ok)
@@ -210,13 +211,8 @@ impl std::fmt::Display for Login {
     }
 }
 
-pub fn not_logged_in() -> Failure {
-    Failure::new("you are not logged in")
-        .hint("run `devvm login` with the service key, `devvm login --sso` or `devvm login --aws`")
-}
-
 /// Someone may be typing the keyring's password.
-fn keyring_patience() -> Duration {
+fn keyring_timeout() -> Duration {
     if keyring::may_open_a_dialog() {
         return Duration::from_secs(120);
     }

@@ -10,12 +10,12 @@ use devvm_protocol::{Digest, Endpoint, GroupName, Label, MachineToken, Prefix, S
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::state::back_off::FailedTries;
-use crate::state::home::Home;
-use crate::state::joined_by::JoinedBy;
-use crate::state::logins::Login;
-use crate::tools::Attachment;
-use crate::tools::vagrant::MachineFolder;
+use super::back_off::BackOff;
+use super::home::Home;
+use super::joined_by::JoinedBy;
+use super::logins::Login;
+use super::target::Attachment;
+use super::vagrant_folder::VagrantFolder;
 
 /// Machines that exist, by their provider's id.
 const LIVE: &str = "machines";
@@ -38,26 +38,26 @@ pub struct MachineRecord {
     pub name: Option<Label>,
     /// Whether a ticket was ever handed out, so that the guest may be enrolled.
     pub ticketed: bool,
-    /// Whether it has left its mark in the project's `.vagrant`.
+    /// Whether `up` has left its mark in the project's `.vagrant`.
     pub marked: bool,
-    /// Each folder in which Vagrant had it at the last `up`. A copied project makes a second one.
+    /// Each folder in which Vagrant had the machine at the last `up`. A copied project makes a second one.
     #[serde(default)]
-    pub vagrant_folders: Vec<MachineFolder>,
-    /// Present if `devvm attach` enrolled it.
+    pub vagrant_folders: Vec<VagrantFolder>,
+    /// Present if `devvm attach` enrolled the machine.
     pub attached: Option<Attachment>,
     /// What the server calls the same machine by another home's record, which we cannot read.
     pub replaces: Option<Digest>,
     pub vm: Option<VmId>,
-    /// A webhook that it joined by earlier, whose master may be another.
-    pub former: Option<FormerHook>,
+    /// A webhook that the machine joined by earlier, whose master may be another.
+    pub former: Option<FormerWebhook>,
     pub created_at: Timestamp,
-    /// To tell the server that it was destroyed.
+    /// The failed tries to tell the server that the machine was destroyed.
     #[serde(default)]
-    pub failed_tries: FailedTries,
+    pub failed_tries: BackOff,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct FormerHook {
+pub struct FormerWebhook {
     pub endpoint: Endpoint,
     pub key: ServiceKey,
     pub id: VmId,
@@ -95,7 +95,7 @@ impl Record for MachineRecord {
 }
 
 impl MachineRecord {
-    fn draw(reference: &str, destination: &Destination) -> Self {
+    fn generate(reference: &str, destination: &Destination) -> Self {
         Self {
             reference: reference.to_owned(),
             token: MachineToken::generate(),
@@ -115,7 +115,7 @@ impl MachineRecord {
             vm: None,
             former: None,
             created_at: Timestamp::now(),
-            failed_tries: FailedTries::default(),
+            failed_tries: BackOff::default(),
         }
     }
 
@@ -136,7 +136,7 @@ impl MachineRecord {
     /// another server or group is queued for removal, since one machine has one id.
     pub fn ensure(home: &Home, reference: &str, destination: &Destination) -> Result<Self> {
         let _lock = home.lock(LIVE)?;
-        let mut record = Self::draw(reference, destination);
+        let mut record = Self::generate(reference, destination);
         match Self::find(home, reference)? {
             Some(old) if (old.server_id, &old.group) == (record.server_id, &record.group) => {
                 return Ok(old);
@@ -160,7 +160,7 @@ impl MachineRecord {
                     ..
                 } = old;
                 let former = match (old.joined_by, vm.clone()) {
-                    (JoinedBy::Webhook(key), Some(id)) => Some(FormerHook { endpoint, key, id }),
+                    (JoinedBy::Webhook(key), Some(id)) => Some(FormerWebhook { endpoint, key, id }),
                     _ => None,
                 };
                 record = Self {
@@ -217,13 +217,13 @@ impl MachineRecord {
     }
 
     /// Notes that the server could not be told, unless another command has told it meanwhile.
-    pub fn count_failed_try(&self, home: &Home) -> Result<()> {
+    pub fn count_failure(&self, home: &Home) -> Result<()> {
         let _lock = home.lock(LIVE)?;
         let path = self.queued_path(home);
         let Some(mut queued) = Self::load(&path)? else {
             return Ok(());
         };
-        queued.failed_tries.add(Timestamp::now());
+        queued.failed_tries.add_failure(Timestamp::now());
         queued.save(&path)
     }
 

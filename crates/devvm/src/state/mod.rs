@@ -1,14 +1,27 @@
-//! What this host keeps on its disk.
+//! What this host has on its disk: logins, machine records, and the project's settings.
 
-pub mod back_off;
+mod back_off;
 pub mod ended_logins;
-pub mod home;
-pub mod home_pointer;
-pub mod joined_by;
+mod home;
+mod home_pointer;
+mod joined_by;
 #[cfg_attr(not(feature = "keyring"), path = "no_keyring.rs")]
 pub mod keyring;
-pub mod logins;
-pub mod machine_record;
+mod logins;
+mod machine_record;
 pub mod project;
-pub mod target;
-pub mod vagrant_folder;
+mod target;
+mod vagrant_folder;
+mod webhook_keys;
+
+pub use self::home::Home;
+pub use self::home_pointer::HomePointer;
+pub use self::joined_by::JoinedBy;
+pub use self::logins::Login;
+#[cfg(test)]
+pub use self::machine_record::tests;
+pub use self::machine_record::{Destination, FormerWebhook, MachineRecord};
+pub use self::project::{LoginBy, Project, Protocol, ServerOptions};
+pub use self::target::{AnyCommand, Attachment, Docker, Lxd, MachineId, Ssh, Target};
+pub use self::vagrant_folder::VagrantFolder;
+pub use self::webhook_keys::WebhookKey;

@@ -29,7 +29,7 @@ pub struct Project {
     pub login: LoginBy,
     /// For single sign-on, where the server has several identity providers.
     pub provider: Option<String>,
-    /// These are for the webhook, which tells a guest nothing.
+    /// The rest are for the webhook, which tells a guest nothing.
     pub prefix: Option<Prefix>,
     pub master: Option<Host>,
     pub master_port: Option<u16>,
@@ -101,7 +101,7 @@ pub fn folder(path: &Path) -> Result<PathBuf> {
     Ok(devvm_local::path::real(path).or_else(|_| std::path::absolute(path))?)
 }
 
-/// Searches, if `address` is a discovery string.
+/// The URLs of `address`. Searches AWS, if `address` is a discovery string.
 pub fn urls(address: &Address) -> Result<Vec<ServerUrl>> {
     let Address::Discovered(discovery) = address else {
         return Ok(address.listed().to_vec());

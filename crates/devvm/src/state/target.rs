@@ -1,4 +1,4 @@
-//! The machine that a user names to `devvm attach`.
+//! The machine that a user names to `devvm attach`: how a target is written, and how it is stored.
 
 use std::fmt;
 use std::path::PathBuf;
@@ -6,12 +6,7 @@ use std::str::FromStr;
 
 use devvm_local::{Failure, Result};
 use serde::{Deserialize, Serialize};
-
-use crate::tools::command::AnyCommand;
-use crate::tools::docker::Docker;
-use crate::tools::lxd::Lxd;
-use crate::tools::ssh::Ssh;
-use crate::tools::{MachineId, Tool, Whereabouts};
+use url::{Host, Url};
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "tool", rename_all = "snake_case")]
@@ -31,14 +26,27 @@ pub struct Attachment {
     pub root: Option<String>,
 }
 
+/// What a tool calls one machine, and never another.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct MachineId {
+    pub machine: String,
+    /// The engine or server that has the machine. Only that one can prove that the machine is gone.
+    pub site: Option<String>,
+}
+
 impl Target {
-    /// It will always run in `folder`, since its words may be relative paths.
+    /// The command will always run in `folder`, since its words may be relative paths.
     pub fn command(words: Vec<String>, folder: PathBuf) -> Self {
         Self::Command(AnyCommand { words, folder })
     }
 
+    /// What the machine is called unless the user says otherwise.
     pub fn default_name(&self) -> Option<String> {
-        self.tool().default_name()
+        match self {
+            Self::Ssh(ssh) => Some(ssh.host_and_port()),
+            Self::Docker(Docker { name }) | Self::Lxd(Lxd { name, .. }) => Some(name.clone()),
+            Self::Command(_) => None,
+        }
     }
 
     /// For the server, and for messages that people paste. A command's arguments are left out,
@@ -48,27 +56,6 @@ impl Target {
             Self::Command(command) => command.program().to_owned(),
             target => target.to_string(),
         }
-    }
-
-    fn tool(&self) -> &dyn Tool {
-        match self {
-            Self::Ssh(tool) => tool,
-            Self::Docker(tool) => tool,
-            Self::Lxd(tool) => tool,
-            Self::Command(tool) => tool,
-        }
-    }
-}
-
-impl Attachment {
-    /// Asks the tool which machine the target is now.
-    pub fn to(target: Target, root: Option<String>) -> Result<Self> {
-        let id = target.tool().identify()?;
-        Ok(Self { target, id, root })
-    }
-
-    pub fn locate(&self) -> Whereabouts {
-        self.target.tool().locate(self.id.as_ref())
     }
 }
 
@@ -101,8 +88,137 @@ impl fmt::Display for Target {
     }
 }
 
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Ssh {
+    pub user: Option<String>,
+    /// An IPv6 address has its brackets.
+    pub host: String,
+    pub port: Option<u16>,
+}
+
+impl Ssh {
+    fn host_and_port(&self) -> String {
+        match self.port {
+            Some(port) => format!("{}:{port}", self.host),
+            None => self.host.clone(),
+        }
+    }
+}
+
+impl FromStr for Ssh {
+    type Err = Failure;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let refuse = |why: &dyn fmt::Display| {
+            Failure::new("cannot use the SSH target")
+                .cause(why)
+                .hint("write ssh://[USER@]HOST[:PORT]; keys and all else come from ~/.ssh/config")
+        };
+        let url = Url::parse(text).map_err(|error| refuse(&error))?;
+        let host = match url.host() {
+            Some(Host::Domain(name)) => plain_name(name, "a host")?,
+            Some(address) => address.to_string(),
+            None => return Err(refuse(&"it names no host")),
+        };
+        if url.password().is_some() {
+            return Err(refuse(&"it holds a password"));
+        }
+        if !["", "/"].contains(&&url[url::Position::BeforePath..]) {
+            return Err(refuse(&"it has a path"));
+        }
+        let user = percent_encoding::percent_decode_str(url.username()).decode_utf8_lossy();
+        Ok(Self {
+            user: Some(user.into_owned()).filter(|user| !user.is_empty()),
+            host,
+            port: url.port(),
+        })
+    }
+}
+
+impl fmt::Display for Ssh {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.user {
+            Some(user) => write!(f, "ssh://{user}@{}", self.host_and_port()),
+            None => write!(f, "ssh://{}", self.host_and_port()),
+        }
+    }
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Docker {
+    pub name: String,
+}
+
+impl FromStr for Docker {
+    type Err = Failure;
+
+    fn from_str(text: &str) -> Result<Self> {
+        plain_name(text, "a container").map(|name| Self { name })
+    }
+}
+
+impl fmt::Display for Docker {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "docker:{}", self.name)
+    }
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Lxd {
+    /// Absent for the user's default remote.
+    remote: Option<String>,
+    pub name: String,
+}
+
+impl Lxd {
+    /// An instance's name or an API path, as `lxc` wants it.
+    pub fn on_remote(&self, what: &str) -> String {
+        match &self.remote {
+            Some(remote) => format!("{remote}:{what}"),
+            None => what.to_owned(),
+        }
+    }
+}
+
+impl FromStr for Lxd {
+    type Err = Failure;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let (remote, name) = match text.split_once(':') {
+            Some((remote, name)) => (Some(plain_name(remote, "a remote")?), name),
+            None => (None, text),
+        };
+        let name = plain_name(name, "an instance")?;
+        Ok(Self { remote, name })
+    }
+}
+
+impl fmt::Display for Lxd {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "lxd:{}", self.on_remote(&self.name))
+    }
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct AnyCommand {
+    pub words: Vec<String>,
+    pub folder: PathBuf,
+}
+
+impl AnyCommand {
+    pub fn program(&self) -> &str {
+        self.words.first().map_or("", String::as_str)
+    }
+}
+
+impl fmt::Display for AnyCommand {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.words.join(" "))
+    }
+}
+
 /// A name that a tool cannot take for an option, a pattern or a path.
-pub fn plain_name(text: &str, what: &str) -> Result<String> {
+fn plain_name(text: &str, what: &str) -> Result<String> {
     let text = text.trim();
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "._-".contains(c);
     if text.is_empty() || text.starts_with('-') || !text.chars().all(is_plain) {

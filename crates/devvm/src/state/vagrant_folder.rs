@@ -8,19 +8,19 @@ use devvm_local::Result;
 use devvm_local::file::{self, Draft};
 use serde::{Deserialize, Serialize};
 
-/// It holds the provider's id of the machine. The plugin knows this name too.
+/// The mark's file holds the provider's id of the machine. The plugin knows this name too.
 const MARK: &str = "devvm";
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct MachineFolder {
+pub struct VagrantFolder {
     pub path: PathBuf,
     /// The machine's id in Vagrant's index, as of the last `up`.
     pub index_id: Option<String>,
-    /// Absent where the file system does not keep it.
+    /// Absent where the file system keeps no times of creation.
     created: Option<SystemTime>,
 }
 
-impl MachineFolder {
+impl VagrantFolder {
     pub fn at(path: &Path) -> Self {
         Self {
             path: devvm_local::path::real(path).unwrap_or_else(|_| path.to_owned()),
@@ -29,7 +29,7 @@ impl MachineFolder {
         }
     }
 
-    /// The one that the Vagrant plugin names, if it is the caller.
+    /// The folder that the Vagrant plugin names, if the plugin is the caller.
     pub fn of_caller() -> Option<Self> {
         let path = std::env::var_os("DEVVM_VAGRANT_FOLDER")?;
         Some(Self::at(path.as_ref()))
@@ -50,7 +50,7 @@ impl MachineFolder {
     }
 
     /// What can still be told of this folder as it was when we marked it.
-    pub fn back_when_marked(self) -> Self {
+    pub fn rewind_to_mark(self) -> Self {
         let marked = created(&self.beside(MARK));
         Self {
             // By now that may be the id of the machine's successor.

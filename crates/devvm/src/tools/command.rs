@@ -1,38 +1,21 @@
-//! Any command that runs its arguments in a guest, such as `limactl shell dev`. Its failure proves
-//! nothing, so such a machine is never gone.
+//! Any command that runs its arguments in a guest, such as `limactl shell dev`. A failure of the
+//! command proves nothing, so such a machine is never gone.
 
-use std::fmt;
-use std::path::PathBuf;
 use std::process::Command;
 
 use devvm_local::{Result, process};
-use serde::{Deserialize, Serialize};
 
-use super::{Machine, MachineId, QUESTION_TIME, Tool, Whereabouts};
-
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct AnyCommand {
-    pub words: Vec<String>,
-    pub folder: PathBuf,
-}
-
-impl AnyCommand {
-    pub fn program(&self) -> &str {
-        self.words.first().map_or("", String::as_str)
-    }
-}
+use super::machine::{Location, Machine, Tool};
+use super::query;
+use crate::state::{AnyCommand, MachineId};
 
 impl Tool for AnyCommand {
-    fn default_name(&self) -> Option<String> {
-        None
-    }
-
     fn identify(&self) -> Result<Option<MachineId>> {
         Ok(None)
     }
 
-    fn locate(&self, _id: Option<&MachineId>) -> Whereabouts {
-        Whereabouts::Here(Box::new(self.clone()))
+    fn locate(&self, _id: Option<&MachineId>) -> Location {
+        Location::Found(Box::new(self.clone()))
     }
 }
 
@@ -42,7 +25,7 @@ impl Machine for AnyCommand {
     }
 
     fn refresh(&self) -> Result<()> {
-        process::output(&mut self.command(&["true"]), QUESTION_TIME).map(drop)
+        process::output(&mut self.command(&["true"]), query::TIMEOUT).map(drop)
     }
 
     fn command(&self, words: &[&str]) -> Command {
@@ -54,11 +37,5 @@ impl Machine for AnyCommand {
         };
         command.args(self.words.iter().skip(1)).args(words);
         command
-    }
-}
-
-impl fmt::Display for AnyCommand {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.words.join(" "))
     }
 }

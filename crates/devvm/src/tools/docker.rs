@@ -1,19 +1,12 @@
-//! A Docker container. It is known by its id, so a new one under the same name is another machine.
+//! Docker. A container is known by its id, so a new one under the same name is another machine.
 
-use std::fmt;
 use std::process::Command;
-use std::str::FromStr;
 
-use devvm_local::{Failure, Result, process};
-use serde::{Deserialize, Serialize};
+use devvm_local::{Result, process};
 
-use super::{Machine, MachineId, Tool, Whereabouts, ask};
-use crate::state::target::plain_name;
-
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Docker {
-    name: String,
-}
+use super::machine::{Location, Machine, Tool};
+use super::query;
+use crate::state::{Docker, MachineId};
 
 struct Container {
     id: String,
@@ -21,12 +14,8 @@ struct Container {
 }
 
 impl Tool for Docker {
-    fn default_name(&self) -> Option<String> {
-        Some(self.name.clone())
-    }
-
     fn identify(&self) -> Result<Option<MachineId>> {
-        let machine = ask(
+        let machine = query::run(
             "docker",
             &["container", "inspect", "--format={{.Id}}", &self.name],
         )
@@ -35,18 +24,19 @@ impl Tool for Docker {
         Ok(Some(MachineId { machine, site }))
     }
 
-    fn locate(&self, id: Option<&MachineId>) -> Whereabouts {
+    fn locate(&self, id: Option<&MachineId>) -> Location {
         let Some(id) = id else {
-            return Whereabouts::CannotTell("its record has no container id");
+            return Location::Unknown("its record has no container id");
         };
-        let only_it = format!("--filter=id={}", id.machine);
-        let Ok(state) = ask("docker", &["ps", "--all", &only_it, "--format={{.State}}"]) else {
-            return Whereabouts::CannotTell("Docker does not answer");
+        let filter = format!("--filter=id={}", id.machine);
+        let Ok(state) = query::run("docker", &["ps", "--all", &filter, "--format={{.State}}"])
+        else {
+            return Location::Unknown("Docker does not answer");
         };
         if state.is_empty() {
-            return id.missing_from(engine_id(), "`docker` now talks to another engine");
+            return Location::of_missing(id, engine_id(), "`docker` now talks to another engine");
         }
-        Whereabouts::Here(Box::new(Container {
+        Location::Found(Box::new(Container {
             id: id.machine.clone(),
             is_running: state == "running",
         }))
@@ -66,22 +56,8 @@ impl Machine for Container {
     }
 }
 
-/// Podman, under the name `docker`, has none.
+/// Podman, under the name `docker`, has no such id.
 fn engine_id() -> Option<String> {
-    let id = ask("docker", &["info", "--format={{.ID}}"]).ok()?;
+    let id = query::run("docker", &["info", "--format={{.ID}}"]).ok()?;
     Some(id).filter(|id| !id.is_empty())
-}
-
-impl FromStr for Docker {
-    type Err = Failure;
-
-    fn from_str(text: &str) -> Result<Self> {
-        plain_name(text, "a container").map(|name| Self { name })
-    }
-}
-
-impl fmt::Display for Docker {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "docker:{}", self.name)
-    }
 }

@@ -1,3 +1,6 @@
-//! A master that has only the webhook recipe.
+//! A master that has only the webhook recipe, and no devvm server.
 
-pub mod hook;
+mod server;
+pub mod unregister;
+
+pub use self::server::Webhook;

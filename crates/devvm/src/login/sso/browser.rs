@@ -11,10 +11,10 @@ use devvm_protocol::sso::{BrowserFlow, CALLBACK_PATH, FlowRequest, SsoLoginReque
 use tiny_http::{Request, Response, Server};
 use url::{Url, form_urlencoded};
 
+use crate::login::attempt;
 use crate::login::call_error::CallError;
-use crate::login::method::without_key;
 
-const PATIENCE: Duration = Duration::from_secs(5 * 60);
+const TIMEOUT: Duration = Duration::from_secs(5 * 60);
 pub(super) const AGAIN: &str = "run `devvm login --sso` again";
 
 /// The query with which the browser came back.
@@ -23,7 +23,9 @@ type Callback = BTreeMap<String, String>;
 pub fn sign_in(client: &Client, mut request: FlowRequest) -> Result<LoginGrant, CallError> {
     let mut listener = listen(0).map_err(CallError::Refused)?;
     request.callback_port = Some(listener.local_addr().map_err(Failure::from)?.port());
-    let flow = client.start_browser_flow(&request).map_err(without_key)?;
+    let flow = client
+        .start_browser_flow(&request)
+        .map_err(attempt::failed_without_key)?;
     if request.callback_port != Some(flow.callback_port) {
         listener = listen(flow.callback_port).map_err(CallError::Refused)?;
     }
@@ -31,14 +33,14 @@ pub fn sign_in(client: &Client, mut request: FlowRequest) -> Result<LoginGrant, 
 
     send_user_to(&flow).map_err(CallError::Refused)?;
     let (visit, callback) = wait_for_callback(&server).map_err(CallError::Refused)?;
-    let outcome = finish(client, flow, callback);
-    let last_word = match outcome {
+    let result = finish(client, flow, callback);
+    let page = match result {
         Ok(_) => "You are signed in to devvm. You can close this tab.",
         Err(_) => "You are not signed in to devvm. The terminal says why.",
     };
     // The browser may have gone already.
-    let _ = visit.respond(Response::from_string(last_word));
-    outcome
+    let _ = visit.respond(Response::from_string(page));
+    result
 }
 
 /// Port 0 is any that is free.
@@ -63,7 +65,7 @@ fn send_user_to(flow: &BrowserFlow) -> Result<()> {
     terminal::note(format_args!(
         "To sign in, go on in your browser, or open this link: {url}"
     ));
-    if super::is_over_ssh() {
+    if is_over_ssh() {
         let port = flow.callback_port;
         terminal::note(format_args!(
             "Over SSH, first forward its way back: ssh -L {port}:127.0.0.1:{port} …"
@@ -84,7 +86,7 @@ fn send_user_to(flow: &BrowserFlow) -> Result<()> {
 
 fn wait_for_callback(server: &Server) -> Result<(Request, Callback)> {
     let started = Instant::now();
-    while let Some(left) = PATIENCE.checked_sub(started.elapsed())
+    while let Some(left) = TIMEOUT.checked_sub(started.elapsed())
         && let Some(visit) = server.recv_timeout(left)?
     {
         if let Some((CALLBACK_PATH, query)) = visit.url().split_once('?') {
@@ -130,8 +132,14 @@ fn finish(
         code: callback.remove("code"),
         issuer: callback.remove("iss"),
     };
-    let outcome = client.end_flow(&end).map_err(without_key)?;
-    outcome
+    let result = client.end_flow(&end).map_err(attempt::failed_without_key)?;
+    result
         .login
         .ok_or_else(|| refused(Failure::new("the identity provider has yet to decide")))
+}
+
+pub fn is_over_ssh() -> bool {
+    ["SSH_CONNECTION", "SSH_CLIENT", "SSH_TTY"]
+        .into_iter()
+        .any(|name| input::variable(name).is_some())
 }

@@ -9,18 +9,20 @@ use devvm_protocol::Code;
 use devvm_protocol::message::LoginGrant;
 use devvm_protocol::sso::{FlowRequest, SsoLoginRequest};
 
+use crate::login::attempt;
 use crate::login::call_error::CallError;
-use crate::login::method::without_key;
 
 /// The server says when the code has expired, which is mostly sooner.
-const PATIENCE: Duration = Duration::from_secs(30 * 60);
+const TIMEOUT: Duration = Duration::from_secs(30 * 60);
 /// What the standard has a client add when the provider asks it to slow down.
-const SLOWER: Duration = Duration::from_secs(5);
+const SLOW_DOWN_STEP: Duration = Duration::from_secs(5);
 /// So that one lost answer does not cost the user their sign-in.
 const OUTAGES_IN_A_ROW: usize = 3;
 
 pub fn sign_in(client: &Client, request: &FlowRequest) -> Result<LoginGrant, CallError> {
-    let flow = client.start_device_flow(request).map_err(without_key)?;
+    let flow = client
+        .start_device_flow(request)
+        .map_err(attempt::failed_without_key)?;
     terminal::note(format_args!(
         "To sign in, open {} and enter the code {}",
         flow.url, flow.user_code
@@ -34,26 +36,26 @@ pub fn sign_in(client: &Client, request: &FlowRequest) -> Result<LoginGrant, Cal
     let mut pause = Duration::from_secs(flow.interval_seconds.clamp(1, 60));
     let mut outages = Vec::new();
     let started = Instant::now();
-    while started.elapsed() < PATIENCE {
+    while started.elapsed() < TIMEOUT {
         sleep(pause);
-        let outcome = match client.end_flow(&end) {
-            Ok(outcome) => outcome,
+        let result = match client.end_flow(&end) {
+            Ok(result) => result,
             Err(error) if error.is_outage() && outages.len() + 1 < OUTAGES_IN_A_ROW => {
                 outages.push(error);
                 continue;
             }
             // The try that failed had used the code up, so its failure is the one to tell.
             Err(error) if error.code() == Some(Code::BadFlow) => {
-                return Err(without_key(outages.pop().unwrap_or(error)));
+                return Err(attempt::failed_without_key(outages.pop().unwrap_or(error)));
             }
-            Err(error) => return Err(without_key(error)),
+            Err(error) => return Err(attempt::failed_without_key(error)),
         };
-        if let Some(login) = outcome.login {
+        if let Some(login) = result.login {
             return Ok(login);
         }
         outages.clear();
-        if outcome.slow_down {
-            pause += SLOWER;
+        if result.slow_down {
+            pause += SLOW_DOWN_STEP;
         }
     }
     let failure = Failure::new("nobody entered the code in time");

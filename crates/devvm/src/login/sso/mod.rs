@@ -7,11 +7,11 @@ mod device;
 use devvm_client::Client;
 use devvm_local::input::variable;
 use devvm_local::terminal;
-use devvm_protocol::GroupName;
 use devvm_protocol::message::LoginGrant;
 use devvm_protocol::sso::FlowRequest;
 
-use crate::login::call_error::CallError;
+use super::attempt::LoginAttempt;
+use super::call_error::CallError;
 
 #[derive(Clone, Copy)]
 pub enum Flow {
@@ -24,7 +24,7 @@ pub enum Flow {
 impl Flow {
     /// Over SSH, the user's browser could not come back to this host.
     pub fn usual() -> Self {
-        if is_over_ssh() {
+        if browser::is_over_ssh() {
             Self::Device
         } else {
             Self::Browser
@@ -32,21 +32,18 @@ impl Flow {
     }
 }
 
-pub fn sign_in(
-    client: &Client,
-    flow: Flow,
-    group: Option<&GroupName>,
-    provider: Option<&str>,
-) -> Result<LoginGrant, CallError> {
+pub fn log_in(to: &LoginAttempt, flow: Flow) -> Result<(Client, LoginGrant), CallError> {
+    let client = to.client_for_provider()?;
     let request = FlowRequest {
-        group: group.cloned(),
-        provider: provider.map(str::to_owned),
+        group: to.group.cloned(),
+        provider: to.project.provider.clone(),
         callback_port: None,
     };
-    match flow {
-        Flow::Browser => browser::sign_in(client, request),
-        Flow::Device => device::sign_in(client, &request),
-    }
+    let grant = match flow {
+        Flow::Browser => browser::sign_in(&client, request)?,
+        Flow::Device => device::sign_in(&client, &request)?,
+    };
+    Ok((client, grant))
 }
 
 /// Whether a sign-in that nobody asked for could be noticed: on a terminal, or in a browser.
@@ -55,11 +52,5 @@ pub fn is_someone_there() -> bool {
         || ["BROWSER", "DISPLAY", "WAYLAND_DISPLAY"]
             .into_iter()
             .any(|name| variable(name).is_some());
-    terminal::is_interactive() || (has_browser && !is_over_ssh())
-}
-
-fn is_over_ssh() -> bool {
-    ["SSH_CONNECTION", "SSH_CLIENT", "SSH_TTY"]
-        .into_iter()
-        .any(|name| variable(name).is_some())
+    terminal::is_interactive() || (has_browser && !browser::is_over_ssh())
 }

@@ -9,8 +9,8 @@ use std::time::Duration;
 use devvm_local::{Result, process};
 use serde::Deserialize;
 
-use super::MachineFolder;
-use crate::tools::Machine;
+use crate::state::VagrantFolder;
+use crate::tools::machine::Machine;
 
 #[derive(Clone, Deserialize)]
 pub struct Entry {
@@ -22,7 +22,7 @@ pub struct Entry {
     vagrantfile_path: PathBuf,
 }
 
-/// The entries by Vagrant's own ids. It is empty if it cannot be read.
+/// The entries by Vagrant's own ids. An index that cannot be read counts as empty.
 #[derive(Default, Deserialize)]
 pub struct Index {
     machines: BTreeMap<String, Entry>,
@@ -61,9 +61,9 @@ impl Index {
 }
 
 impl Entry {
-    /// For a machine that the index lacks, or has in another place: Vagrant never updates it when
-    /// a project moves.
-    pub(super) fn unlisted(folder: &MachineFolder, project: PathBuf) -> Option<Self> {
+    /// For a machine that the index lacks, or has in another place: Vagrant never updates an entry
+    /// when its project moves.
+    pub(super) fn unlisted(folder: &VagrantFolder, project: PathBuf) -> Option<Self> {
         let name_of = |level| folder.path.ancestors().nth(level)?.file_name()?.to_str();
         Some(Self {
             provider: name_of(0)?.to_owned(),
@@ -74,9 +74,9 @@ impl Entry {
         })
     }
 
-    pub(super) fn folder(&self) -> MachineFolder {
+    pub(super) fn folder(&self) -> VagrantFolder {
         let machine = self.local_data_path.join("machines").join(&self.name);
-        MachineFolder::at(&machine.join(&self.provider))
+        VagrantFolder::at(&machine.join(&self.provider))
     }
 
     fn vagrant(&self, verb: &str) -> Command {
@@ -94,7 +94,7 @@ impl Machine for Entry {
         self.state.as_deref() == Some("running")
     }
 
-    /// Has Vagrant ask the provider, which is how it learns of a VM deleted behind its back.
+    /// Has Vagrant ask the provider, which is how Vagrant learns of a VM deleted behind its back.
     fn refresh(&self) -> Result<()> {
         process::output(&mut self.vagrant("status"), Duration::from_secs(180)).map(drop)
     }

@@ -9,20 +9,18 @@
 //! machine from its index, and leaves the mark. A machine is gone only if all its folders show just
 //! that.
 
-mod index;
+pub(super) mod index;
 
 use std::path::Path;
 
 use devvm_local::Result;
 
-use self::index::Entry;
-pub(super) use self::index::Index;
-use super::Whereabouts;
-use crate::state::machine_record::MachineRecord;
-pub use crate::state::vagrant_folder::MachineFolder;
+use self::index::{Entry, Index};
+use super::machine::Location;
+use crate::state::{MachineRecord, VagrantFolder};
 
 impl Index {
-    pub(super) fn locate(&self, record: &MachineRecord) -> Whereabouts {
+    pub(super) fn locate(&self, record: &MachineRecord) -> Location {
         let reference = &record.reference;
         let folders = folders(record);
         let (holding, others): (Vec<_>, Vec<_>) =
@@ -30,55 +28,51 @@ impl Index {
         let unlisted = || Entry::unlisted(holding.last()?, record.project.clone()?);
         if let Some(entry) = self.find(reference).cloned().or_else(unlisted) {
             if others.iter().any(|folder| folder.is_marked(reference)) && !holding.is_empty() {
-                return Whereabouts::CannotTell(
-                    "its project was copied, and only one copy still has it",
-                );
+                return Location::Unknown("its project was copied, and only one copy still has it");
             }
-            return Whereabouts::Here(Box::new(entry));
+            return Location::Found(Box::new(entry));
         }
         if !record.marked {
-            return Whereabouts::CannotTell(
-                "it did not come up through Vagrant in its project's folder",
-            );
+            return Location::Unknown("it did not come up through Vagrant in its project's folder");
         }
-        let is_emptied = |folder: &MachineFolder| {
+        let is_emptied = |folder: &VagrantFolder| {
             let is_listed = (folder.index_id.as_ref()).is_some_and(|id| self.has(id));
             folder.is_still_the_same() && folder.is_marked(reference) && !is_listed
         };
         if !folders.is_empty() && folders.iter().all(is_emptied) {
-            Whereabouts::Gone
+            Location::Gone
         } else if record
             .project
             .as_ref()
             .is_some_and(|project| project.is_dir())
         {
-            Whereabouts::CannotTell("its project's .vagrant folder was removed or replaced")
+            Location::Unknown("its project's .vagrant folder was removed or replaced")
         } else {
-            Whereabouts::CannotTell("its project's folder has moved, or its disk is not mounted")
+            Location::Unknown("its project's folder has moved, or its disk is not mounted")
         }
     }
 }
 
-/// Where Vagrant has the machine that is coming up, if it is Vagrant's.
+/// Where Vagrant has the machine that is coming up, if Vagrant has it at all.
 pub fn find_folder(
     reference: &str,
     project: Option<&Path>,
     name: Option<&str>,
-) -> Option<MachineFolder> {
+) -> Option<VagrantFolder> {
     let (project, name) = project.zip(name)?;
-    let mut candidates = MachineFolder::of_caller()
+    let mut candidates = VagrantFolder::of_caller()
         .into_iter()
-        .chain(MachineFolder::in_project(project, name));
-    // An old plugin names no folder, and VAGRANT_DOTFILE_PATH may put it anywhere.
+        .chain(VagrantFolder::in_project(project, name));
+    // A caller need not name the folder, which VAGRANT_DOTFILE_PATH may put anywhere.
     let listed = || Index::read().find(reference).map(Entry::folder);
     candidates
         .find(|folder| folder.holds(reference))
         .or_else(listed)
 }
 
-/// Marks the folder, and records it with each earlier one that still has the machine. Call it
+/// Marks the folder, and records it with each earlier one that still has the machine. Call this
 /// before the record's project changes.
-pub fn mark(record: &mut MachineRecord, folder: Option<&MachineFolder>) -> Result<()> {
+pub fn mark(record: &mut MachineRecord, folder: Option<&VagrantFolder>) -> Result<()> {
     let mut kept = folders(record);
     kept.retain(|earlier| earlier.holds(&record.reference));
     if let Some(folder) = folder {
@@ -91,12 +85,12 @@ pub fn mark(record: &mut MachineRecord, folder: Option<&MachineFolder>) -> Resul
     Ok(())
 }
 
-/// A record of devvm 0.1 names only the project.
-fn folders(record: &MachineRecord) -> Vec<MachineFolder> {
+/// An early record has no `vagrant_folders`, and names only the project.
+fn folders(record: &MachineRecord) -> Vec<VagrantFolder> {
     match (&record.project, &record.name) {
         (Some(project), Some(name)) if record.vagrant_folders.is_empty() => {
-            let found = MachineFolder::in_project(project, name.as_str()).into_iter();
-            found.map(MachineFolder::back_when_marked).collect()
+            let found = VagrantFolder::in_project(project, name.as_str()).into_iter();
+            found.map(VagrantFolder::rewind_to_mark).collect()
         }
         _ => record.vagrant_folders.clone(),
     }
@@ -110,8 +104,8 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::state::home::Home;
-    use crate::state::machine_record::tests::{by_login, up};
+    use crate::state::Home;
+    use crate::state::tests::{by_login, up};
 
     /// Provisions the machine in this project. Returns its folder there.
     fn provision(record: &mut MachineRecord, project: &Path) -> PathBuf {
@@ -119,7 +113,7 @@ mod tests {
         fs::create_dir_all(&path).unwrap();
         fs::write(path.join("id"), "m1\n").unwrap();
         fs::write(path.join("index_uuid"), "u1").unwrap();
-        mark(record, Some(&MachineFolder::at(&path))).unwrap();
+        mark(record, Some(&VagrantFolder::at(&path))).unwrap();
         record.project = Some(project.to_owned());
         record.name = Some("web".parse().unwrap());
         path
@@ -129,11 +123,11 @@ mod tests {
         up(&Home::at(scratch.join("home")), "one.test", by_login())
     }
 
-    fn verdict(index: &Index, record: &MachineRecord) -> &'static str {
+    fn location(index: &Index, record: &MachineRecord) -> &'static str {
         match index.locate(record) {
-            Whereabouts::Here(_) => "here",
-            Whereabouts::Gone => "gone",
-            Whereabouts::CannotTell(why) => why,
+            Location::Found(_) => "here",
+            Location::Gone => "gone",
+            Location::Unknown(why) => why,
         }
     }
 
@@ -147,17 +141,17 @@ mod tests {
             if is_old_record {
                 record.vagrant_folders.clear();
             }
-            let verdict = || verdict(&Index::default(), &record);
-            assert_eq!(verdict(), "here");
+            let location = || location(&Index::default(), &record);
+            assert_eq!(location(), "here");
 
             fs::remove_file(folder.join("id")).unwrap();
-            assert_eq!(verdict(), "gone");
+            assert_eq!(location(), "gone");
 
             fs::remove_dir_all(&folder).unwrap();
-            assert!(verdict().contains("was removed"));
+            assert!(location().contains("was removed"));
 
             fs::remove_dir_all(&project).unwrap();
-            assert!(verdict().contains("has moved"));
+            assert!(location().contains("has moved"));
         }
     }
 
@@ -173,11 +167,11 @@ mod tests {
             fs::remove_dir_all(&folder).unwrap();
             fs::create_dir(&folder).unwrap();
         }
-        assert!(verdict(&Index::default(), &record).contains("was removed"));
+        assert!(location(&Index::default(), &record).contains("was removed"));
 
-        // As devvm 0.1 stored it.
+        // An early record names no folders.
         record.vagrant_folders.clear();
-        assert!(verdict(&Index::default(), &record).contains("was removed"));
+        assert!(location(&Index::default(), &record).contains("was removed"));
     }
 
     #[test]
@@ -189,11 +183,11 @@ mod tests {
         let entry = json!({ "name": "web", "provider": "docker", "vagrantfile_path": project,
             "local_data_path": project.join(".vagrant") });
         let index = serde_json::from_value(json!({ "machines": { "u1": entry } })).unwrap();
-        assert!(verdict(&index, &record).contains("was removed"));
+        assert!(location(&index, &record).contains("was removed"));
 
-        // For a record of devvm 0.1, the entry is taken to be its successor's.
+        // For a record that names no folders, the entry is taken to be a successor's.
         record.vagrant_folders.clear();
-        assert_eq!(verdict(&index, &record), "gone");
+        assert_eq!(location(&index, &record), "gone");
     }
 
     #[test]
@@ -206,10 +200,10 @@ mod tests {
         let index = Index::default();
 
         fs::remove_file(in_copy.join("id")).unwrap();
-        assert!(verdict(&index, &record).contains("was copied"));
+        assert!(location(&index, &record).contains("was copied"));
         fs::remove_file(in_original.join("id")).unwrap();
-        assert_eq!(verdict(&index, &record), "gone");
+        assert_eq!(location(&index, &record), "gone");
         provision(&mut record, &original);
-        assert_eq!(verdict(&index, &record), "here");
+        assert_eq!(location(&index, &record), "here");
     }
 }

@@ -1,6 +1,6 @@
 //! The Vagrant plugin of this version, as text.
 
-pub const TEXT: &str = include_str!("../../../vagrant/devvm.rb");
+pub const TEXT: &str = include_str!("../../../../vagrant/devvm.rb");
 
 /// The shell functions with which the plugin delivers the agent. Their home is the plugin, since
 /// that must be one file, and work with any `devvm`.
