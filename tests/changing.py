@@ -29,11 +29,11 @@ class Move:
 class Developer:
     """Has a VM that runs, one that is halted, and one whose destroy is queued."""
 
-    def __init__(self, folder, servers, programs=None):
-        self.host = Host(folder / "host", programs).login(servers[0])
+    def __init__(self, folder, servers):
+        self.host = Host(folder / "host").login(servers[0])
         self.point_at(*(server.url for server in servers))
         names = "running", "halted", "destroyed"
-        self.guests = {name: Guest(folder / name, programs) for name in names}
+        self.guests = {name: Guest(folder / name) for name in names}
         self.ids = {name: self.up(name) for name in names}
         for server in servers:
             server.kill()

@@ -69,12 +69,12 @@ def blocks(heading, kind=""):
     return chosen
 
 
-def make_packages(source, programs, folder, *options, **variables):
-    """By `source`'s own script, from stripped programs as a release has them."""
+def make_packages(programs, folder, *options, **variables):
+    """By scripts/release, from stripped programs as a release has them."""
     stripped = shutil.copytree(programs, folder / "programs", dirs_exist_ok=True)
     run(["strip", *stripped.iterdir()]).ok()
     env = {"DEVVM_BIN": str(stripped), **variables}
-    run([source / "scripts/release", *options, folder / "unfinished"], env=env).ok()
+    run([REPO / "scripts/release", *options, folder / "unfinished"], env=env).ok()
     return (folder / "unfinished").rename(folder / "dist")
 
 
@@ -105,13 +105,13 @@ class Computer(Container):
         shell = shlex.quote(f"set -e; {script}")
         return self.sh(f"runuser --login vagrant --command {shell} </dev/null").word
 
-    def follow(self, heading, kind="", folder="/packages"):
-        return self.user("".join([f"cd {folder}\n", *blocks(heading, kind)]))
+    def follow(self, heading, kind=""):
+        return self.user("".join(["cd /packages\n", *blocks(heading, kind)]))
 
-    def install(self, folder="/packages"):
-        self.follow("Install the server", self.kind, folder)
+    def install(self):
+        self.follow("Install the server", self.kind)
         if self.kind != ARCHIVE:  # It has all the programs.
-            self.follow("Install devvm on a developer's computer", self.kind, folder)
+            self.follow("Install devvm on a developer's computer", self.kind)
 
     def start_server(self):
         """Logs the developer in too."""

@@ -100,7 +100,7 @@ def test_through_salt_api_3007_rotates_tells_reactors_and_shows_a_stuck_request(
     reactor = write(scratch / "key.sls", REACTOR.replace("FOLDER", str(scratch)))
     master = Master(V3007, settings={"reactor": [{"*key": [str(reactor)]}]})
     with away(master, scratch) as server:
-        # As the runner of devvm 0.1 left it.
+        # Salt 3007 ignores a request that lacks the master's id.
         request = write(master.cache_dir / ".dfn", "")
         request.chmod(0o400)
         broken_link(server.run("doctor", "--json"), "minion", "ignores a request", str(request))

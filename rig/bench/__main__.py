@@ -1,4 +1,4 @@
-"""Measures a release build beside the webhook recipe and the first release, on real masters."""
+"""Measures a release build beside the webhook recipe, on real masters."""
 
 import argparse
 import tempfile

@@ -8,7 +8,6 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from bench.builds import BUILDS, compare_builds
 from bench.clients import Joins
 from bench.samples import Samples, timed, usage
 from lab.devvm import Server
@@ -76,43 +75,34 @@ def lost_key_folder(server: Server) -> Callable[[], object]:
     return until(lambda: sql(server, lost) == count)
 
 
-def reports(samples: Samples, runs: int, servers: dict[str, Server]) -> None:
-    for name, server in servers.items():
-        get = server.start().page_session(server.run("open").word)
-        for _ in range(runs):
-            samples[f"{SEARCH_TIME}, {name}"].append(1000 * timed(get, SEARCH))
-        if b"/billing" not in get(SEARCH).body:
-            raise AssertionError("the search found nothing")
-        server.stop()
-        for command in LISTS:
-            _, peak = usage(server, *command.split())
-            samples[f"peak memory of {command} (MiB), {name}"].append(peak)
-    for what in SEARCH_TIME, *(f"peak memory of {command} (MiB)" for command in LISTS):
-        compare_builds(samples, what)
+def reports(samples: Samples, runs: int, server: Server) -> None:
+    get = server.start().page_session(server.run("open").word)
+    for _ in range(runs):
+        samples[SEARCH_TIME].append(1000 * timed(get, SEARCH))
+    if b"/billing" not in get(SEARCH).body:
+        raise AssertionError("the search found nothing")
+    server.stop()
+    for command in LISTS:
+        _, peak = usage(server, *command.split())
+        samples[f"peak memory of {command} (MiB)"].append(peak)
+    samples.show()
 
 
 def measure(samples: Samples, runs: int, scratch: Path) -> None:
-    with contextlib.ExitStack() as stack:
-        servers = {}
-        for number, build in enumerate(BUILDS):
-            master = stack.enter_context(Master(settings={"loop_interval": 3600}))
-            server = Server(master, scratch / f"server{number}", programs=build.programs)
-            stack.enter_context(server).init()
-            server.edit("vms_per_owner = 20", "vms_per_group = 200_000")
-            populate(server, SIZE)
-            servers[build.name] = server
+    master = Master(settings={"loop_interval": 3600})
+    with master, Server(master, scratch / "server") as server:
+        server.init().edit("vms_per_owner = 20", "vms_per_group = 200_000")
+        populate(server, SIZE)
         run(["sync"]).ok()
-        reports(samples, min(runs, 7), servers)
+        reports(samples, min(runs, 7), server)
 
         for load in searches, purge, mass_lapse, lost_key_folder:
-            what = load.__name__.replace("_", " ")
-            for name, server in servers.items():
-                sit_through = load(server)
-                with Joins(server) as joins:
-                    samples[f"{what}: how long it takes (s), {name}"].append(timed(sit_through))
-                    # The database may still be tidying up.
-                    time.sleep(1)
-                server.stop()
-                samples[f"{what}: the slowest join (s), {name}"].append(joins.slowest)
-                samples[f"{what}: joins that failed, {name}"].append(joins.failed)
-            compare_builds(samples, f"{what}: the slowest join (s)")
+            what, sit_through = load.__name__.replace("_", " "), load(server)
+            with Joins(server) as joins:
+                samples[f"{what}: how long it takes (s)"].append(timed(sit_through))
+                # The database may still be tidying up.
+                time.sleep(1)
+            server.stop()
+            samples[f"{what}: the slowest join (s)"].append(joins.slowest)
+            samples[f"{what}: joins that failed"].append(joins.failed)
+            samples.show()

@@ -1,14 +1,12 @@
 """Processor time for each enrolment, renewal, restored key and imported key; the agent's size."""
 
-import contextlib
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from bench.builds import BUILDS, Build, compare_builds
 from bench.clients import new_vm, send
 from bench.samples import Samples, processor_seconds, usage
-from lab.devvm import Server
+from lab.devvm import Server, program
 from lab.load import new_id
 from lab.salt import Master, key_pair
 
@@ -28,35 +26,30 @@ def ms_for_each(server: Server, calls: Sequence[object]) -> float:
     return 1000 * (processor_seconds(server.daemon) - before) / len(calls)
 
 
-def requests(samples: Samples, runs: int, scratch: Path) -> None:
+def requests(samples: Samples, runs: int, master: Master, folder: Path) -> None:
     key = key_pair()[1]
-    with contextlib.ExitStack() as stack:
-        servers = {}
-        for number, build in enumerate(BUILDS):
-            master = stack.enter_context(Master(settings={"loop_interval": 3600}))
-            server = Server(master, scratch / f"server{number}", programs=build.programs)
-            servers[build.name] = stack.enter_context(server).init().start()
+    with Server(master, folder) as server:
+        server.init().start()
         for _ in range(runs):
-            for name, server in servers.items():
-                vms = [new_vm(key) for _ in range(CALLS)]
-                enrolments = [{"enrol": [server.key, vm]} for vm in vms]
-                samples[f"{ENROLMENT}, {name}"].append(ms_for_each(server, enrolments))
-                renewals = [{"renew": vm["vm_token"]} for vm in vms]
-                samples[f"{RENEWAL}, {name}"].append(ms_for_each(server, renewals))
+            vms = [new_vm(key) for _ in range(CALLS)]
+            enrolments = [{"enrol": [server.key, vm]} for vm in vms]
+            samples[ENROLMENT].append(ms_for_each(server, enrolments))
+            renewals = [{"renew": vm["vm_token"]} for vm in vms]
+            samples[RENEWAL].append(ms_for_each(server, renewals))
 
 
-def import_and_restore(samples: Samples, build: Build, master: Master, folder: Path) -> None:
-    server, key = Server(master, folder, programs=build.programs).init(), key_pair()[1]
+def import_and_restore(samples: Samples, master: Master, folder: Path) -> None:
+    server, key = Server(master, folder).init(), key_pair()[1]
     accepted, ids = master.pki_dir / "minions", {new_id() for _ in range(KEYS)}
     for vm in ids:
         master.put_key(vm, key)
     seconds, _ = usage(server, "vm", "import", "--yes")
-    samples[f"{IMPORT}, {build.name}"].append(1000 * seconds / KEYS)
+    samples[IMPORT].append(1000 * seconds / KEYS)
 
     for vm in ids:
         (accepted / vm).unlink()
     seconds, _ = usage(server, "vm", "restore")
-    samples[f"{RESTORE}, {build.name}"].append(1000 * seconds / KEYS)
+    samples[RESTORE].append(1000 * seconds / KEYS)
     for vm in ids:
         # This fails if a key was not put back.
         (accepted / vm).unlink()
@@ -64,13 +57,10 @@ def import_and_restore(samples: Samples, build: Build, master: Master, folder: P
 
 
 def measure(samples: Samples, runs: int, scratch: Path) -> None:
-    requests(samples, min(runs, 5), scratch)
     with Master(settings={"loop_interval": 3600}) as master:
+        # First, since an import would also take the keys that the requests leave behind.
         for _ in range(min(runs, 3)):
-            for build in BUILDS:
-                import_and_restore(samples, build, master, scratch / "bulk")
-    for build in BUILDS:
-        size = (build.programs / "devvm-agent").stat().st_size
-        samples[f"{AGENT}, {build.name}"].append(size / 1e6)
-    for what in ENROLMENT, RENEWAL, RESTORE, IMPORT, AGENT:
-        compare_builds(samples, what)
+            import_and_restore(samples, master, scratch / "bulk")
+        requests(samples, min(runs, 5), master, scratch / "server")
+    samples[AGENT].append(program("devvm-agent").stat().st_size / 1e6)
+    samples.show()

@@ -13,7 +13,7 @@ def draw(samples: Samples, path: Path) -> None:
     panels = {
         "To the first test.ping (s)": {way: f"first ping, {way} (s)" for way in WAYS},
         "Keys a second, in a burst of 200": {
-            way: f"burst, {way}: keys a second" for way in ("devvm", "first release", "recipe")
+            way: f"burst, {way}: keys a second" for way in ("devvm", "recipe")
         },
         "One enrolment (ms)": {
             f"devvm, {size:,} VMs": f"one enrolment, {size:>7,} VMs (ms)" for size in SIZES

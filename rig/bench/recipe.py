@@ -3,7 +3,6 @@
 import time
 from pathlib import Path
 
-from bench.builds import FIRST, OURS
 from bench.clients import new_vm, send
 from bench.samples import Samples, memory_mib
 from lab.devvm import Guest, Host, Server
@@ -73,9 +72,9 @@ def burst_of_enrolments(server: Server) -> tuple[float, int, int]:
     return figures
 
 
-def bursts(samples: Samples, api: SaltApi, servers: dict[str, Server]) -> None:
+def bursts(samples: Samples, api: SaltApi, server: Server) -> None:
     master, key = api.master, key_pair()[1]
-    results = {name: burst_of_enrolments(server) for name, server in servers.items()}
+    results = {"devvm": burst_of_enrolments(server)}
     pending = [new_id() for _ in range(BURST)]
     for vm in pending:
         master.put_key(vm, key, "minions_pre")
@@ -97,16 +96,9 @@ def bursts(samples: Samples, api: SaltApi, servers: dict[str, Server]) -> None:
 
 def measure(samples: Samples, runs: int, scratch: Path) -> None:
     master = Master(settings={"loop_interval": 60, "worker_threads": 5})
-    with (
-        SaltApi(master, "recipe") as api,
-        Server(master, scratch / "server") as server,
-        Server(master, scratch / "first", programs=FIRST.programs) as first,
-    ):
-        servers = {OURS.name: server, FIRST.name: first}
-        for each in servers.values():
-            each.init().edit("vms_per_owner = 20", f"vms_per_owner = {runs}")
+    with SaltApi(master, "recipe") as api, Server(master, scratch / "server") as server:
+        server.init().edit("vms_per_owner = 20", f"vms_per_owner = {runs}")
         host = Host(scratch / "host").login(server.start())
-        first_host = Host(scratch / "first-host", FIRST.programs).login(first.start())
         # The master's workers start after its ports open.
         first_ping("floor", api, host, scratch / "warm-up")
         for turn in range(runs):
@@ -116,11 +108,7 @@ def measure(samples: Samples, runs: int, scratch: Path) -> None:
                 samples[f"first ping, {way} (s)"].append(whole)
                 if way == "devvm":
                     samples["up and join, devvm (s)"].append(prepared)
-            started = time.monotonic()
-            Guest(scratch / f"{turn}-first", FIRST.programs).join(first_host.ticket(f"m{turn}"))
-            samples["up and join, first release (s)"].append(time.monotonic() - started)
-            for name, each in servers.items():
-                samples[f"memory, {name} (MiB)"].append(memory_mib(each.daemon))
+            samples["memory, devvm (MiB)"].append(memory_mib(server.daemon))
             samples["memory, salt-api (MiB)"].append(memory_mib(api.daemon))
         ours = "first ping, devvm (s)"
         samples.compare("devvm to the floor", ours, "first ping, floor (s)", "aim: at most 1.2")
@@ -132,7 +120,6 @@ def measure(samples: Samples, runs: int, scratch: Path) -> None:
         samples.compare("memory, devvm to salt-api", *memory, "aim: at most 0.33")
 
         for _ in range(min(runs, 5)):
-            bursts(samples, api, servers)
-        for name in servers:
-            rates = f"burst, {name}: keys a second", "burst, recipe: keys a second"
-            samples.compare(f"the rate of {name} to the recipe's", *rates)
+            bursts(samples, api, server)
+        rates = "burst, devvm: keys a second", "burst, recipe: keys a second"
+        samples.compare("the rate of devvm to the recipe's", *rates)

@@ -5,7 +5,6 @@ import subprocess
 import time
 from pathlib import Path
 
-from bench.builds import BUILDS, Build
 from bench.samples import Samples
 from lab.devvm import Host, Server
 from lab.load import new_id
@@ -54,9 +53,8 @@ def by_shell(server: Server, folder: Path) -> float:
         return provisioning_time(project)
 
 
-def by_devvm(build: Build, server: Server, folder: Path) -> float:
-    host = Host(folder, build.programs).login(server)
-    with Project(host, server, source=build.source) as project:
+def by_devvm(server: Server, folder: Path) -> float:
+    with Project(Host(folder).login(server), server) as project:
         project.without_highstate()
         return provisioning_time(project)
 
@@ -71,18 +69,9 @@ def ssh_commands(samples: Samples, server: Server, folder: Path) -> None:
 
 
 def measure(samples: Samples, runs: int, scratch: Path) -> None:
-    with (
-        Master(address=HOST_ADDRESS) as master,
-        Server(master, scratch / "ours", programs=BUILDS[0].programs) as ours,
-        Server(master, scratch / "first", programs=BUILDS[1].programs) as first,
-    ):
-        servers = [ours.init().start(), first.init().start()]
-        ssh_commands(samples, ours, scratch / "host")
+    with Master(address=HOST_ADDRESS) as master, Server(master, scratch / "server") as server:
+        ssh_commands(samples, server.init().start(), scratch / "host")
         for turn in range(min(runs, 7)):
-            samples[f"{FIRST_UP}, shell"].append(by_shell(ours, scratch / f"shell{turn}"))
-            for build, server in zip(BUILDS, servers, strict=True):
-                folder = scratch / f"{server.folder.name}{turn}"
-                samples[f"{FIRST_UP}, {build.name}"].append(by_devvm(build, server, folder))
-    for build in BUILDS:
-        names = f"{FIRST_UP}, {build.name}", f"{FIRST_UP}, shell"
-        samples.compare(f"{build.name} to the shell provisioner", *names)
+            samples[f"{FIRST_UP}, shell"].append(by_shell(server, scratch / f"shell{turn}"))
+            samples[f"{FIRST_UP}, devvm"].append(by_devvm(server, scratch / f"devvm{turn}"))
+    samples.compare("devvm to the shell provisioner", f"{FIRST_UP}, devvm", f"{FIRST_UP}, shell")

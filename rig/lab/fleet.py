@@ -59,9 +59,6 @@ def populate(server: Server, count: int) -> list[str]:
             "SELECT id, name, (SELECT MAX(number) FROM events) FROM service_keys, masters"
         ).fetchone()
 
-        # The first release's database has none.
-        has_reports = database.execute("PRAGMA table_info(reports)").fetchall() != []
-
         def insert(table: str, **row: object) -> None:
             marks = ", ".join("?" * len(row))
             database.execute(
@@ -90,8 +87,7 @@ def populate(server: Server, count: int) -> list[str]:
                 **{"seen_at": now - silent, "renewed_on": -silent},
                 **shared,
             )
-            if has_reports:
-                add_report(database, vm, now - silent)
+            add_report(database, vm, now - silent)
             insert("placements", vm_id=vm, master=name, owed=0)
             event = {"action": "enrol", "actor": f"login {login}", "vm": vm, "shift": 1}
             insert("events", number=number + 1 + at, at=joined, **event, **shared)

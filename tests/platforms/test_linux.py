@@ -11,7 +11,7 @@ import pytest
 from installing import make_packages
 from lab.cross import built_for, cross_folder, launched_by
 from lab.devvm import Guest, Host, Server
-from lab.process import REPO, run
+from lab.process import run
 from lab.salt import Master
 from lab.vagrant import HOST_ADDRESS, Project
 
@@ -32,7 +32,7 @@ def dist(tmp_path_factory):
     programs = shutil.copytree(built_for("glibc-2.28"), folder / "built")
     shutil.copy(built_for("musl-x86_64") / "devvm-agent", programs)
     shutil.copytree(built_for("musl-aarch64"), folder / "agents/aarch64")
-    return make_packages(REPO, programs, folder, "--strict", DEVVM_AGENTS=str(folder / "agents"))
+    return make_packages(programs, folder, "--strict", DEVVM_AGENTS=str(folder / "agents"))
 
 
 def with_glibc_2_28(programs, folder):

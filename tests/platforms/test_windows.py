@@ -70,7 +70,7 @@ def test_a_destroy_off_the_vpn_is_queued(host, server, master, scratch):
     assert master.keys() == set()
 
 
-@pytest.mark.parametrize("stored_prefix", ["", "\\\\?\\"], ids=["today", "by devvm 0.1"])
+@pytest.mark.parametrize("stored_prefix", ["", "\\\\?\\"], ids=["plain", "verbatim"])
 def test_a_project_is_the_same_in_any_spelling(wine, host, master, scratch, stored_prefix):
     folder = wine.spell(host.folder)
     first = up(host, scratch, "m1", "--project", folder, "--name", "web")

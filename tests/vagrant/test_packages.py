@@ -36,6 +36,9 @@ rm /var/cache/salt/master/extmods/x
 systemctl daemon-reload
 """
 
+# It reaches every minion that has the master's AES key, whether or not its own key is accepted.
+JOB = "PYTHONPATH=/opt/salt python3 /opt/salt/bin/salt --async '*' file.touch"
+
 pytestmark = pytest.mark.needs("rpm")
 
 
@@ -47,7 +50,7 @@ def dist(tmp_path_factory):
     with (shared / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not (shared / "dist").exists():
-            make_packages(REPO, programs(), shared)
+            make_packages(programs(), shared)
     return shared / "dist"
 
 
@@ -134,6 +137,47 @@ def test_the_debian_packages_from_install_to_uninstall(dist):
         computer.follow("Uninstall from the master")
         remove_the_programs(computer)
         assert computer.traces() ^ before == set()
+
+
+def test_a_debian_upgrade_keeps_the_fleet_and_an_uninstall_cuts_it_off(dist):
+    with Computer(DEBIAN, dist) as computer:
+        computer.sh(MASTER).ok()
+        before = computer.traces()
+        computer.install()
+        computer.start_server()
+        agent = "/usr/lib/devvm/agents/$(uname -m)/devvm-agent"
+        vm = computer.user(f"devvm up --machine m1 | sudo {agent} join")
+
+        # apt takes a package of the same version only when told to, and then runs an upgrade.
+        computer.sh("echo 'APT::Get::ReInstall true;' >>/etc/apt/apt.conf.d/yes").ok()
+        first_server = computer.unit("MainPID")
+        computer.follow("Upgrade")
+        computer.install()
+        computer.wait_for_server()
+        assert computer.unit("MainPID") not in (first_server, "0")
+        assert computer.unit("UnitFileState") == "enabled"
+        computer.sh("test -f /var/backups/devvm-*/server.toml").ok()
+
+        # The login and the guest carry on, and a new VM can join.
+        assert vm in computer.user("devvm list")
+        computer.user("sudo devvm-agent renew && sudo devvm-server doctor")
+        other = computer.user(f"devvm up --machine m2 | sudo {agent} join --root /tmp/m2")
+        assert computer.keys() == {"prod-db", vm, other}
+        computer.wait_until(f"{JOB} /tmp/before && sleep 1 && test -e /tmp/before")
+
+        computer.follow("Uninstall from a developer's computer")
+        computer.follow("Uninstall from the master")
+        assert computer.keys() == {"prod-db"}
+
+        # The minion still runs. It cannot read the job, and has to ask for a key again.
+        pending = f"/etc/salt/pki/master/minions_pre/{vm}"
+        computer.wait_until(f"{JOB} /tmp/after; sleep 1; test -e {pending} -o -e /tmp/after")
+        computer.sh("test ! -e /tmp/after").ok()
+
+        in_the_guest = blocks("Uninstall from a guest")[0]
+        computer.user(in_the_guest.replace("devvm-agent leave", "devvm-agent seal"))
+        remove_the_programs(computer)
+        assert computer.traces() ^ before == {pending}
 
 
 @pytest.mark.parametrize("kind", [RPM, ARCHIVE], ids=["rpm", "archive"])
