@@ -217,9 +217,10 @@ def test_the_eauth_user_can_call_only_the_runner_and_the_runner_only_touches_our
         master.put_key(taken := new_id(), public_key(1))
         before = master.key_files()
 
-        def call(fun, client="runner", **kwarg):
-            status, body = api.post("/", {"client": client, "fun": fun, "kwarg": kwarg}, token)
-            return json.loads(body)["return"][0] if status == 200 else status
+        def call(fun, **kwarg):
+            status, body = api.post("/", {"client": "runner", "fun": fun, "kwarg": kwarg}, token)
+            assert status == 200, body
+            return json.loads(body)["return"][0]
 
         survey = {"accepted": [taken], "pending": [], "rejected": [], "is_new": False}
         assert call("devvm.survey")["ok"] == survey
@@ -229,10 +230,11 @@ def test_the_eauth_user_can_call_only_the_runner_and_the_runner_only_touches_our
         assert call("devvm.accept", minion=taken, key=key)["ok"] == {"accepted": public_key(1)}
         assert call("devvm.withdraw", minion=taken, key=key) == {"ok": None}
 
-        for refusal in (
-            call("jobs.list_jobs"),
-            call("test.arg"),
-            call("key.delete", "wheel", match="prod-db"),
-        ):
-            assert refusal in (400, 401, 403) or "auth" in json.dumps(refusal).lower(), refusal
+        for function in "jobs.list_jobs", "test.arg":
+            status, page = api.post("/", {"client": "runner", "fun": function}, token)
+            assert status == 401, page
+            assert b'Authentication failure of type "token" occurred for user devvm.' in page
+        delete = {"client": "wheel", "fun": "key.delete", "match": "prod-db"}
+        status, page = api.post("/", delete, token)
+        assert status == 400 and b"Client disabled: 'wheel'." in page, page
         assert master.key_files() == before

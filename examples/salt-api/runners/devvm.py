@@ -30,7 +30,13 @@ if TYPE_CHECKING:
 # It grows when the server comes to need something new of this file.
 VERSION = 1
 Answer = dict[str, Any]
-FOLDERS = {"accepted": "minions", "pending": "minions_pre", "rejected": "minions_rejected"}
+STATES = ("accepted", "pending", "rejected")
+FOLDERS = {
+    "accepted": "minions",
+    "pending": "minions_pre",
+    "rejected": "minions_rejected",
+    "denied": "minions_denied",
+}
 PEM = re.compile(
     r"-----BEGIN PUBLIC KEY-----\n([A-Za-z0-9+/=]{1,64}\n){6,24}-----END PUBLIC KEY-----\n"
 )
@@ -45,7 +51,7 @@ SWITCHES = """auto_accept open_mode preserve_minion_cache rotate_aes_key ssl zmq
 
 
 class _Files:
-    """The key store of Salt 3006 and 3007."""
+    """Salt's usual key store, where one id can have a key in each of the folders."""
 
     def __init__(self) -> None:
         self.is_cluster = bool(__opts__.get("cluster_id"))
@@ -57,14 +63,11 @@ class _Files:
 
     def look(self, minion: str) -> dict[str, str]:
         paths = {state: self.root / name / minion for state, name in FOLDERS.items()}
-        return {state: path.read_text() for state, path in paths.items() if path.is_file()}
-
-    def denied(self, minion: str) -> str | None:
-        path = self.root / "minions_denied" / minion
-        return path.read_text() if path.is_file() else None
+        found = {state: path for state, path in paths.items() if path.is_file()}
+        return {state: path.read_text(errors="replace") for state, path in found.items()}
 
     def states(self) -> dict[str, list[str]]:
-        return {state: os.listdir(self.root / name) for state, name in FOLDERS.items()}
+        return {state: os.listdir(self.root / FOLDERS[state]) for state in STATES}
 
     def accept(self, minion: str, key: str) -> None:
         # Any name in minions/ can sign in, so the draft is kept outside it.
@@ -90,26 +93,24 @@ class _Files:
 
 
 class _Driver:
-    """Any key driver of Salt 3008 and later. It keeps one key for an id."""
+    """Any other key driver, from Salt 3008 on. It keeps one key for an id."""
 
     def __init__(self) -> None:
         self.cache = salt.cache.Cache(dict(__opts__), driver=__opts__["keys.cache_driver"])
 
     def check_is_there(self) -> None:
-        if __opts__["keys.cache_driver"] == "localfs_key":
-            _Files().check_is_there()
+        """A driver has no folder that could be missing."""
 
     def look(self, minion: str) -> dict[str, str]:
         entry = self.cache.fetch("keys", minion)
-        return {entry["state"]: entry["pub"]} if entry else {}
-
-    def denied(self, minion: str) -> str | None:
-        return next(iter(self.cache.fetch("denied_keys", minion) or []), None)
+        found = {entry["state"]: entry["pub"]} if entry else {}
+        denied = self.cache.fetch("denied_keys", minion)
+        return found | ({"denied": denied[0]} if denied else {})
 
     def states(self) -> dict[str, list[str]]:
-        found: dict[str, list[str]] = {state: [] for state in FOLDERS}
+        found: dict[str, list[str]] = {state: [] for state in STATES}
         for minion in filter(_is_ours, self.cache.list("keys")):
-            for state in self.look(minion):
+            for state in self.look(minion).keys() & STATES:
                 found[state].append(minion)
         return found
 
@@ -118,7 +119,7 @@ class _Driver:
         self.cache.store("keys", minion, {"state": "accepted", "pub": key})
 
     def delete(self, minion: str, state: str) -> None:
-        self.cache.flush("keys", minion)
+        self.cache.flush("denied_keys" if state == "denied" else "keys", minion)
 
     def master_key(self) -> str:
         own = str(__opts__["id"]).removesuffix("_master")
@@ -155,7 +156,7 @@ def master() -> Answer:
 
 def look(minion: str) -> Answer:
     """The keys under one id, by their state."""
-    return _answer(lambda: {**_store().look(_checked(minion)), "denied": _store().denied(minion)})
+    return _answer(lambda: _store().look(_checked(minion)))
 
 
 def survey() -> Answer:
@@ -178,7 +179,7 @@ def accept(minion: str, key: str) -> Answer:
         found = store.look(_checked(minion))
         _leave_trace()
         free = "rejected" not in found and _same(found.get("accepted", public), public)
-        if free and set(found) != {"accepted"}:
+        if free and ("accepted" not in found or "pending" in found):
             store.accept(minion, public)
             _announce("accept", minion)
         return dict(store.look(minion))
@@ -187,16 +188,18 @@ def accept(minion: str, key: str) -> Answer:
 
 
 def withdraw(minion: str, key: str, for_good: bool = False) -> Answer:
-    """Removes this key, and what the master has cached of its minion. A rejection stays."""
+    """Removes this key, with its minion's pillar and cache. A rejection stays."""
 
     def work() -> None:
         store, public = _store(), _checked_key(key)
         found = store.look(_checked(minion))
         store.check_is_there()
-        for state in ("accepted", "pending"):
+        for state in ("accepted", "pending", "denied"):
             if _same(found.get(state, ""), public):
                 store.delete(minion, state)
                 _announce("delete", minion)
+        if folder := _settings().get("pillar_dir"):
+            Path(folder, f"{minion}.yml").unlink(missing_ok=True)
         if "accepted" not in store.look(minion):
             _forget(minion, for_good)
 
@@ -235,9 +238,10 @@ def pillar(minion: str, facts: dict[str, Any]) -> Answer:
         if not (folder := _settings().get("pillar_dir")):
             raise ValueError("the master's settings have no devvm:pillar_dir")
         lines = "".join(f"  {name}: {quote(facts.get(name))}\n" for name in PILLAR_FIELDS)
-        lines += f"  verified: {facts.get('verified') is True}\n"
+        lines += f"  verified: {'true' if facts.get('verified') is True else 'false'}\n"
         os.makedirs(folder, exist_ok=True)
-        _write(Path(folder, "stack.cfg"), "{{ minion_id }}.yml\n")
+        if not (stack := Path(folder, "stack.cfg")).exists():
+            _write(stack, "{{ minion_id }}.yml\n")
         _write(Path(folder, f"{_checked(minion)}.yml"), f"devvm:\n{lines}")
 
     return _answer(work)
@@ -299,7 +303,9 @@ def _announce(act: str, minion: str) -> None:
 def _store() -> Any:
     if not _settings().get("prefixes"):
         raise ValueError("the master's settings have no devvm:prefixes")
-    return _Driver() if "keys.cache_driver" in __opts__ else _Files()
+    # Salt's own driver for files shows only one of an id's keys, and deletes them all.
+    has_files = __opts__.get("keys.cache_driver", "localfs_key") == "localfs_key"
+    return _Files() if has_files else _Driver()
 
 
 def _is_ours(minion: Any) -> bool:
@@ -326,11 +332,8 @@ def _same(one: str, other: str) -> bool:
 
 def _forget(minion: str, for_good: bool) -> None:
     # Salt 3006's workers each remember a session, and would disagree if its id came back.
-    paths = [Path(__opts__["cachedir"], "sessions", minion)] if for_good else []
-    if folder := _settings().get("pillar_dir"):
-        paths.append(Path(folder, f"{minion}.yml"))
-    for path in paths:
-        path.unlink(missing_ok=True)
+    if for_good:
+        Path(__opts__["cachedir"], "sessions", minion).unlink(missing_ok=True)
     if not __opts__.get("preserve_minion_cache"):
         cache = salt.cache.factory(__opts__)
         cache.flush(f"minions/{minion}")
