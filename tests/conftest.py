@@ -1,3 +1,4 @@
+import functools
 import shutil
 import tempfile
 from pathlib import Path
@@ -8,6 +9,11 @@ from lab.devvm import Guest, Host, Server
 from lab.oidc import Provider
 from lab.postgres import Postgres
 from lab.salt import KEY_FOLDERS, Master
+
+
+def pytest_collection_modifyitems(items):
+    """Vagrant's tests are the longest. If they came last, most workers would end up idle."""
+    items.sort(key=lambda test: test.path.parent.name != "vagrant")
 
 
 @pytest.fixture
@@ -47,10 +53,20 @@ def postgres():
         yield postgres
 
 
+@pytest.fixture(scope="session")
+def new_server(tmp_path_factory):
+    """`init` starts Salt twice, so it runs once for each master, and tests get copies."""
+
+    @functools.cache
+    def original(master):
+        return Server(master, tmp_path_factory.mktemp("server") / "server").init()
+
+    return lambda master, folder: original(master).copy(folder)
+
+
 @pytest.fixture
-def server(master, scratch, database):
-    with Server(master, scratch / "server") as server:
-        server.init()
+def server(master, new_server, scratch, database):
+    with new_server(master, scratch / "server") as server:
         if database:
             server.run("database", "move", "--to", database).ok()
         yield server.start()

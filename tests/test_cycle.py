@@ -92,9 +92,9 @@ def test_the_minion_refuses_any_other_master_by_either_pin(scratch, version):
         server.edit(f"{master.pki_dir}/master.pub", f"{scratch}/other.pub")
         guest = Guest(scratch / "guest")
         guest.run("join", "--server", server.start().url, stdin=server.key).ok()
-        log = guest.root / "output.log"
-        with guest.minion(version):
-            wait_for(lambda: "The master key has changed" in log.read_text())
+        minion = guest.minion(version)
+        minion.start(until="The master key has changed")
+        minion.kill()
         (guest.pki_dir / "minion_master.pub").unlink()
         assert "fingerprint" in guest.minion(version).attempt("test.ping").err
 

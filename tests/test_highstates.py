@@ -3,7 +3,6 @@
 import pytest
 
 from helpers import broken_link, files_beneath
-from lab.devvm import Server
 from lab.process import run, wait_for, write
 from lab.salt import VERSIONS, Master, Minion
 from states import SECRET, hears_of, highstate_of, serve
@@ -16,9 +15,9 @@ def own_master(request):
 
 
 @pytest.fixture
-def server(own_master, scratch):
-    with Server(own_master, scratch / "server") as server:
-        yield server.init().start()
+def server(own_master, new_server, scratch):
+    with new_server(own_master, scratch / "server") as server:
+        yield server.start()
 
 
 def test_a_highstate_is_reported_whoever_runs_it(own_master, server, host, guest):

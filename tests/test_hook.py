@@ -7,7 +7,7 @@ import pytest
 from helpers import new_id, public_key, recipe_minion, unchanged
 from lab.devvm import Guest, Host, Server
 from lab.process import REPO, Daemon, run, wait_for, write
-from lab.salt import OLDEST_AND_NEWEST, Master, Minion
+from lab.salt import OLDEST_AND_NEWEST, READY, Master, Minion
 from lab.salt_api import HOOK, RECIPE_KEY, SaltApi
 
 SUCCESS = (200, {"success": True})
@@ -34,20 +34,17 @@ def test_the_recipes_guest_script_enrols_a_real_minion_and_its_curl_removes_it(s
     with Master(version) as master, Server(master, scratch / "server") as server:
         server.init().start().take_the_hook()
         vm, minion = recipe_minion(master, scratch / "guest")
-        start = [minion.programs / "salt-minion", "-c", minion.config_dir]
-        script = [REPO / "rig/recipe/guest", server.url + HOOK, vm, RECIPE_KEY, *start]
+        script = [REPO / "rig/recipe/guest", server.url + HOOK, vm, RECIPE_KEY]
         # The shell stays, so that the minion can be ended along with it.
         guest = Daemon(
-            ["sh", "-c", '"$@"; echo "exit $?"; sleep 600', "sh", *script], scratch / "log"
+            ["sh", "-c", '"$@"; echo "exit $?"; sleep 600', "sh", *script, *minion.daemon_command],
+            scratch / "log",
         )
         try:
             guest.wait_until(lambda: "exit 0" in guest.log.read_text())
             assert '{"success":true' in guest.log.read_text()
-            wait_for(
-                lambda: (
-                    master.run("salt", "--out=txt", vm, "test.ping").out.strip() == f"{vm}: True"
-                )
-            )
+            guest.wait_until(lambda: READY in guest.log.read_text())
+            wait_for(lambda: master.pings(vm))
         finally:
             guest.kill()
 

@@ -95,7 +95,8 @@ def bursts(samples: Samples, api: SaltApi, server: Server) -> None:
 
 
 def measure(samples: Samples, runs: int, scratch: Path) -> None:
-    master = Master(settings={"loop_interval": 60, "worker_threads": 5})
+    # Salt's own defaults, so that the recipe runs as it would on a real master.
+    master = Master(settings={"loop_interval": 60, "worker_threads": 5, "skip_grains": False})
     with SaltApi(master, "recipe") as api, Server(master, scratch / "server") as server:
         server.init().edit("vms_per_owner = 20", f"vms_per_owner = {runs}")
         host = Host(scratch / "host").login(server.start())

@@ -8,6 +8,7 @@ import http.client
 import json
 import os
 import re
+import shutil
 import signal
 import ssl
 import urllib.parse
@@ -80,6 +81,13 @@ class Server:
             place += ["--listen", f"127.0.0.1:{self.port}"]
         self.key = self.run("init", *place, *args, **options).word
         return self
+
+    def copy(self, folder: Path) -> "Server":
+        """Another on a port of its own, with this stopped one's settings, CA and service key."""
+        other = Server(self.master, shutil.copytree(self.folder, folder))
+        other.edit(f":{self.port}", f":{other.port}")
+        other.key = self.key
+        return other
 
     def init_away(self, api: SaltApi) -> Self:
         files = [

@@ -17,9 +17,19 @@ OLDEST_AND_NEWEST = (VERSIONS[0], VERSIONS[-1])
 KEY_FOLDERS = ("minions", "minions_pre", "minions_rejected", "minions_denied")
 Settings = dict[str, Any]
 
-NO_SLOW_GRAINS: Settings = {"enable_fqdns_grains": False, "enable_gpu_grains": False}
+# Each of these starts other programs or asks the DNS, whenever a minion starts.
+NO_SLOW_GRAINS: Settings = {
+    "enable_fqdns_grains": False,
+    "enable_gpu_grains": False,
+    "disable_grains": ["disks", "lvm", "mdadm", "zfs"],
+}
+# A master has no use for grains of its own, and would gather them anew for each runner's call. Two
+# workers are the fewest that can disagree on a minion's session.
+LIGHT_MASTER: Settings = {"skip_grains": True, "worker_threads": 2}
 # With these, salt-call gives up within seconds when its key is not accepted.
 IMPATIENT: Settings = {"auth_tries": 1, "acceptance_wait_time": 1, "rejected_retry": True}
+# A job that is sent before a minion logs this is lost, and `salt` waits 15 s for its answer.
+READY = "Minion is ready to receive requests"
 
 # The states are the example's. The pillar shows whom the master takes for whom.
 PILLAR = {
@@ -133,13 +143,13 @@ class Master:
     def _configure(self) -> None:
         config: Settings = {
             **NO_SLOW_GRAINS,
+            **LIGHT_MASTER,
             "root_dir": str(self.root),
             "interface": "127.0.0.1" if self.address == "127.0.0.1" else "0.0.0.0",
             "ret_port": self.ret_port,
             "publish_port": self.publish_port,
             "user": self.user or pwd.getpwuid(os.getuid()).pw_name,
             "loop_interval": 1,
-            "worker_threads": 3,
             "file_roots": {"base": [str(self.root / "srv/salt")]},
             "ext_pillar": [{"stack": str(self.root / "srv/devvm-pillar/stack.cfg")}],
             "pillar_roots": {"base": [str(self.root / "srv/pillar")]},
@@ -175,15 +185,32 @@ class Minion:
         master.put_key(minion_id, public)
         return minion
 
+    @property
+    def daemon_command(self) -> Argv:
+        """At this level of logging, the daemon says when it is READY."""
+        return [self.programs / "salt-minion", "-c", self.config_dir, "--log-level=info"]
+
+    def start(self, until: str = READY) -> None:
+        """Runs the daemon, which `call` does not need, and waits until it logs these words."""
+        log = self.root / "output.log"
+        log.unlink(missing_ok=True)
+        self.daemon = Daemon(self.daemon_command, log)
+        try:
+            self.daemon.wait_until(lambda: until in log.read_text())
+        except BaseException:
+            self.kill()
+            raise
+
+    def kill(self) -> None:
+        if self.daemon:
+            self.daemon.kill()
+
     def __enter__(self) -> Self:
-        """Runs the daemon, which `call` does not need."""
-        argv: Argv = [self.programs / "salt-minion", "-c", str(self.config_dir)]
-        self.daemon = Daemon(argv, self.root / "output.log")
+        self.start()
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self.daemon:
-            self.daemon.kill()
+        self.kill()
 
     def attempt(self, *args: str) -> Done:
         return run([self.programs / "salt-call", "-c", self.config_dir, "--out=json", *args])
