@@ -59,6 +59,10 @@ pub struct AwsProof {
 
 impl AwsProof {
     /// The value of `x-k8s-aws-id`, which `aws eks get-token` calls the cluster's name.
+    ///
+    /// The signature covers this text. `server` is the pin that the client checked, or else the host
+    /// and port of the server's URL, and a challenge works once. So a proof can be neither replayed
+    /// nor passed on to another server.
     pub fn audience(server: &str, challenge: &str) -> String {
         format!("devvm:{server}:{challenge}")
     }
