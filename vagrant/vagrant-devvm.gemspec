@@ -4,7 +4,7 @@ Gem::Specification.new do |gem|
   gem.name = "vagrant-devvm"
   gem.version = File.read("#{__dir__}/../Cargo.toml")[/^version = "(.+)"/, 1]
   gem.summary = "Has the Salt master trust a machine from `vagrant up` until `vagrant destroy`."
-  gem.description = "The :devvm provisioner. It needs the devvm program on the PATH."
+  gem.description = "Loads the :devvm provisioner of the devvm program on the PATH."
   gem.authors = ["The devvm authors"]
   gem.licenses = ["MIT", "Apache-2.0"]
   gem.required_ruby_version = ">= 2.7"

@@ -167,7 +167,9 @@ def test_no_secret_is_in_any_output_or_arguments_and_none_of_the_hosts_in_the_gu
             runs.append(project.vagrant("provision", flag, env=env))
             assert runs[-1].status == 1 and "damaged" in runs[-1].out + runs[-1].err
 
-        tickets = CREDENTIAL.findall((scratch / "results").read_text())
+        lines = (scratch / "results").read_text().splitlines()
+        requests = [json.loads(line) for line in lines if line.startswith('{"')]
+        tickets = sorted({"".join(it["secrets"]) for it in requests if it.get("secrets")})
         hosts = CREDENTIAL.findall("".join(path.read_text() for path in host.home.rglob("*.json")))
         hosts += [server.key, *tickets, *(inside_ticket(ticket)["pass"] for ticket in tickets)]
         assert len(tickets) == 4 and len(hosts) == 11

@@ -11,13 +11,13 @@ const GRAINS_LIMIT: usize = 8192;
 pub struct ChoiceOptions {
     /// Give the minion this grain, as text. KEY[]=VALUE adds to a list
     #[arg(long = "grain", value_name = "KEY=VALUE", allow_hyphen_values = true)]
-    grains: Vec<String>,
+    pub grains: Vec<String>,
     /// Take the states from this environment
     #[arg(long, value_name = "NAME")]
-    saltenv: Option<Environment>,
+    pub saltenv: Option<Environment>,
     /// Take the pillar from this environment
     #[arg(long, value_name = "NAME")]
-    pillarenv: Option<Environment>,
+    pub pillarenv: Option<Environment>,
 }
 
 impl ChoiceOptions {

@@ -133,7 +133,7 @@ pub fn run<Args: clap::Parser>(program: impl FnOnce(Args) -> Result<()>) -> Exit
                     usage.insert(kind, ContextValue::String(shown));
                 }
             }
-            usage.to_string().lines().for_each(message::note);
+            message::usage_error(&usage.to_string());
             return ExitCode::from(2);
         }
         Err(help) => help.exit(),

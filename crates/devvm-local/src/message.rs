@@ -31,7 +31,10 @@ pub struct Message {
 
 impl Message {
     pub fn print(&self) {
-        let mut text = self.render();
+        self.print_as(self.render());
+    }
+
+    fn print_as(&self, mut text: String) {
         if std::env::var_os(AS_JSON).is_some() {
             let masked = |text: &String| devvm_protocol::redact(text);
             let line = serde_json::json!({
@@ -70,6 +73,18 @@ pub fn note(text: impl Display) {
         hint: None,
     };
     message.print();
+}
+
+/// `text` is the argument parser's, and has its own label.
+pub(crate) fn usage_error(text: &str) {
+    let message = Message {
+        level: Level::Error,
+        what: text.to_owned(),
+        causes: Vec::new(),
+        hint: None,
+    };
+    let lines: Vec<_> = text.lines().map(sanitize).collect();
+    message.print_as(lines.join("\n"));
 }
 
 /// Masks credentials, and spells out what would move the cursor or reorder a line.

@@ -2,6 +2,8 @@
 //! /tests/lxd have the real tools.
 
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::PathBuf;
 
 use serde_json::json;
 
@@ -160,4 +162,50 @@ fn a_bad_option_or_command_names_its_cause_and_leaves_nothing() {
     }
     assert!(!guest.root.exists());
     assert!(!host.state.join("machines").exists());
+}
+
+/// Puts a shell script in the place of the guest's agent.
+fn fake_agent(guest: &Guest, script: &str) -> PathBuf {
+    let path = guest.root.join("usr/local/bin/devvm-agent");
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    let version = format!("echo devvm-agent {}", env!("CARGO_PKG_VERSION"));
+    let text = format!("#!/bin/sh\nif [ $1 = --version ]; then {version}; else {script}; fi\n");
+    fs::write(&path, text).unwrap();
+    fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).unwrap();
+    path
+}
+
+#[test]
+fn an_agent_that_cannot_say_whose_the_guest_is_gets_replaced() {
+    let world = World::new();
+    let host = world.developer();
+    let guest = world.guest("guest");
+    attach(&host, "web", &guest, &[]).ok();
+    let agent = fake_agent(&guest, "exit 2");
+
+    assert!(!host.run(&["detach", "web"]).ok().err.contains("warning"));
+    assert!(!guest.identity.exists());
+    assert!(!fs::read(agent).unwrap().starts_with(b"#!"));
+}
+
+#[test]
+fn an_agent_whose_answer_lacks_fields_is_refused_as_too_old() {
+    let world = World::new();
+    let guest = world.guest("guest");
+    fake_agent(&guest, r#"echo '{"id": "linux-dev-vm-7a3f0c9e1b4d8a2c"}'"#);
+    attach(&world.developer(), "web", &guest, &[]).refused(&["too old", "hint: upgrade"]);
+}
+
+#[test]
+fn the_agents_error_keeps_its_cause_and_its_hint() {
+    let world = World::new();
+    let host = world.developer();
+    let guest = world.guest("guest");
+    attach(&host, "web", &guest, &[]).ok();
+    fs::write(&guest.identity, "broken").unwrap();
+
+    let own = guest.run(&["renew"]).refused(&["damaged", "hint: "]).err;
+    let own = own.replacen("error: ", "  cause: ", 1);
+    let relayed = attach(&host, "web", &guest, &[]).refused(&[]).err;
+    assert_eq!(relayed, format!("error: cannot attach env\n{own}"));
 }

@@ -1,11 +1,11 @@
-//! The queue of destroys, `list` without a server, and commands in parallel.
+//! The queue of destroys, `list` without a server, commands in parallel, and the loader.
 
 use std::fs;
 
 use serde_json::Value;
 
 use crate::harness::sample::{by_id, column, sorted};
-use crate::harness::{Server, World, files, in_parallel, on_each_database};
+use crate::harness::{Host, Server, World, files, in_parallel, on_each_database};
 
 #[test]
 fn any_later_command_delivers_a_queued_destroy() {
@@ -199,4 +199,34 @@ fn a_login_to_another_group_than_the_projects_is_named() {
     host.log_in_with(&world.server, &world.server.add_group("qa"), "dev");
     let up = host.run(&["up", "--machine", "m1"]);
     up.refused(&["only to group qa", "`group = \"qa\"` in devvm.toml"]);
+}
+
+#[test]
+fn init_replaces_a_long_plugin_by_the_loader_unless_it_was_edited() {
+    let scratch = tempfile::tempdir().unwrap();
+    let host = Host::new(scratch.path().join("host"));
+    let read = |name| fs::read_to_string(files::in_repository(name)).unwrap();
+    let loader = read("vagrant/devvm.rb");
+    assert!(loader.lines().count() <= 30);
+    let path = host.folder.join("vagrant/devvm.rb");
+    host.run(&["init", "--server", "salt.test"]).ok();
+    let init_over = |text: &str| {
+        fs::write(&path, text).unwrap();
+        let notes = host.run(&["init"]).ok().err;
+        (fs::read_to_string(&path).unwrap(), notes)
+    };
+
+    let long = read("tests/vagrant/long_plugin/devvm.rb");
+    for unedited in [long.clone(), long.replace('\n', "\r\n")] {
+        let (after, notes) = init_over(&unedited);
+        assert_eq!(after, loader);
+        assert!(notes.contains("Replaced the plugin"), "{notes}");
+    }
+    for edited in [long + "# Ours.\n", loader.replace("PATH", "path")] {
+        let (after, notes) = init_over(&edited);
+        assert_eq!(after, edited);
+        assert!(notes.contains("warning: kept vagrant/devvm.rb"), "{notes}");
+    }
+    let (_, notes) = init_over(&loader.replace('\n', "\r\n"));
+    assert!(!notes.contains("devvm.rb"), "{notes}");
 }

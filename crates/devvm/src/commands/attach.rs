@@ -6,7 +6,7 @@ use clap::builder::NonEmptyStringValueParser;
 use devvm_local::{Context, Failure, Result, terminal};
 use devvm_protocol::Label;
 
-use crate::guest::{Guest, JoinResult};
+use crate::guest::{AgentSource, Guest, JoinOptions, JoinResult};
 use crate::machines::{AttachRequest, MachineSpec, TicketOptions, attached, ticket};
 use crate::state::{Attachment, Home, Project, ServerOptions, Target};
 use crate::tools::Location;
@@ -49,7 +49,7 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
     let json = args.json;
     let (name, joined) = attach(home, target, args).context(failed)?;
 
-    tell(&name, &joined);
+    print_notes(&name, &joined);
     if json {
         return terminal::json(&joined);
     }
@@ -68,18 +68,25 @@ fn attach(home: &Home, target: Target, args: Args) -> Result<(Label, JoinResult)
     let is_named = args.name.is_some();
     let (name, reference) = attached::identify(home, &attachment, args.name)?;
     let guest = match attachment.locate() {
-        Location::Found(machine) => Guest::new(machine, Some(&attachment)),
+        Location::Found(machine) => Guest::of(machine, Some(&attachment)),
         Location::Gone => return Err(Failure::new("it has just been deleted")),
         Location::Unknown(why) => return Err(Failure::new(why)),
     };
-    let claim = AttachRequest {
+    let path = args.agent.as_deref();
+    let agents = AgentSource {
+        home,
+        project: &project,
+        path,
+    };
+    let request = AttachRequest {
+        home,
         reference: &reference,
         new: &attachment,
         is_named,
         is_fresh: args.ticket.fresh,
-        inspection: guest.inspect()?,
+        inspection: guest.inspect(&agents)?,
     };
-    claim.check(home)?;
+    request.check()?;
     attached::release_name(home, &reference, &name, &target)?;
 
     let machine = MachineSpec {
@@ -91,26 +98,26 @@ fn attach(home: &Home, target: Target, args: Args) -> Result<(Label, JoinResult)
         attachment: Some(attachment),
     };
     let (record, ticket) = ticket::issue(home, &mut project, &machine, args.ticket)?;
-    let joined = guest.join(home, &project, args.agent.as_deref(), &ticket)?;
-    record.update(home, |record| record.vm = Some(joined.id.clone()))?;
+    let agents = AgentSource {
+        home,
+        project: &project,
+        path,
+    };
+    let joined = guest.join(&agents, &ticket, &JoinOptions::default())?;
+    record.set_vm(home, &joined.id)?;
     if let Some(old) = record.vm.filter(|old| *old != joined.id) {
         terminal::note(format_args!("This machine takes the place of {old}."));
     }
     Ok((name, joined))
 }
 
-fn tell(name: &Label, joined: &JoinResult) {
+fn print_notes(name: &Label, joined: &JoinResult) {
     let id = &joined.id;
     terminal::note(match (joined.confirmed, joined.connected) {
-        (Some(false), _) => format!("{name} goes on as {id}, which the server has not confirmed."),
+        (false, _) => format!("{name} goes on as {id}, which the server has not confirmed."),
         (_, Some(false)) => format!("Attached {name} as {id}, but its minion is not connected."),
         _ => format!("Attached {name} as {id}."),
     });
-    if joined.confirmed.is_none() {
-        Failure::new("its old agent always sets the hostname, and sets no grains or environments")
-            .hint("upgrade the --agent, or else `devvm` and the server")
-            .warn();
-    }
     terminal::note(match &joined.highstate {
         Some(last) => format!("The last highstate, {} ago, {}", last.age, last.verdict),
         None => "To configure it, run `sudo salt-call state.apply` there.".to_owned(),

@@ -3,9 +3,9 @@
 use devvm_client::Client;
 use devvm_local::{Failure, Result, terminal};
 
-use crate::guest::Guest;
+use crate::guest::{AgentSource, Guest};
 use crate::machines::{attached, removal_queue};
-use crate::state::{Home, MachineRecord};
+use crate::state::{Home, MachineRecord, Project};
 use crate::tools::{Location, Locator};
 
 #[derive(clap::Args)]
@@ -18,7 +18,7 @@ pub struct Args {
 pub fn run(home: &Home, args: &Args) -> Result<()> {
     let record = attached::find(home, &args.machine)?;
     // First, so that the minion does not knock at the master once its key is gone.
-    if let Err(failure) = seal_guest(&record) {
+    if let Err(failure) = seal_guest(home, &record) {
         failure
             .within("devvm's files stay in the guest")
             .hint("if it still exists, run `sudo devvm-agent leave` there")
@@ -29,10 +29,20 @@ pub fn run(home: &Home, args: &Args) -> Result<()> {
     removal_queue::flush_and_warn(home, Client::SHORT_TIMEOUT)
 }
 
-fn seal_guest(record: &MachineRecord) -> Result<()> {
-    match Locator::default().locate(record) {
-        Location::Found(machine) => Guest::new(machine, record.attached.as_ref()).wipe(record.id()),
-        Location::Gone => Ok(()),
-        Location::Unknown(why) => Err(Failure::new(why)),
+/// Takes devvm's files out, unless the guest is another machine by now.
+fn seal_guest(home: &Home, record: &MachineRecord) -> Result<()> {
+    let guest = match Locator::default().locate(record) {
+        Location::Found(machine) => Guest::of(machine, record.attached.as_ref()),
+        Location::Gone => return Ok(()),
+        Location::Unknown(why) => return Err(Failure::new(why)),
+    };
+    let agents = AgentSource {
+        home,
+        project: &Project::of_record(record),
+        path: None,
+    };
+    if guest.inspect(&agents)?.machines.contains(&record.id()) {
+        guest.seal()?;
     }
+    Ok(())
 }

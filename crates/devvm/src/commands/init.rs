@@ -4,13 +4,19 @@ use std::path::Path;
 
 use devvm_local::file::{self, Draft};
 use devvm_local::settings::quote;
-use devvm_local::{Failure, Result, terminal};
-use devvm_protocol::Address;
+use devvm_local::{Failure, Result, input, terminal};
+use devvm_protocol::{Address, Digest};
 
-use crate::guest::plugin_source;
 use crate::state::{Home, Login, Project, ServerOptions, project};
 
-const PLUGIN_PATH: &str = "vagrant/devvm.rb";
+const LOADER: &str = include_str!("../../../../vagrant/devvm.rb");
+const LOADER_PATH: &str = "vagrant/devvm.rb";
+/// The SHA-256 of each long copy of the plugin that `init` has written in the loader's place.
+const LONG_COPIES: [&str; 3] = [
+    "4feb1f1c0b738e9ea51c1e0129f8b857613436ce1ce1846f7abec20143e2b34f",
+    "b367a2289834b3ef19cc273caa81d2f3e4781f20634d5fd3aa14af782bcf9fb1",
+    "7717a37a3d059527874689939a270d01aac8d5f5edf9cedf3f7691934d72bd0d",
+];
 const VAGRANTFILE: &str = r#"require_relative "vagrant/devvm"              # add this line
 Vagrant.configure("2") do |config|
   config.vm.provision :devvm                  # and this one, before :salt
@@ -40,19 +46,36 @@ pub fn run(home: &Home, options: ServerOptions) -> Result<()> {
         terminal::note("Wrote devvm.toml.");
     }
 
-    file::make_folder("vagrant".as_ref(), 0o755)?;
-    if Draft::new(PLUGIN_PATH.as_ref(), file::PUBLIC).create(plugin_source::TEXT)? {
-        terminal::note(format_args!("Wrote {PLUGIN_PATH}."));
-    } else if !devvm_local::input::read_file(PLUGIN_PATH.as_ref())?
-        .lines()
-        .eq(plugin_source::TEXT.lines())
-    {
-        terminal::note(format_args!(
-            "Kept {PLUGIN_PATH}. For this version's, remove it and run `devvm init` again."
-        ));
-    }
+    write_loader()?;
     terminal::note("Commit both files, and add two lines to the Vagrantfile:");
     terminal::print(VAGRANTFILE)
+}
+
+fn write_loader() -> Result<()> {
+    let path = Path::new(LOADER_PATH);
+    file::make_folder("vagrant".as_ref(), 0o755)?;
+    if Draft::new(path, file::PUBLIC).create(LOADER)? {
+        terminal::note(format_args!("Wrote {LOADER_PATH}."));
+        return Ok(());
+    }
+    let found = digest_of_lines(&input::read_file(path)?);
+    if LONG_COPIES.contains(&found.as_str()) {
+        Draft::new(path, file::PUBLIC).replace(LOADER)?;
+        terminal::note(format_args!(
+            "Replaced the plugin in {LOADER_PATH} by a loader, which never needs an upgrade."
+        ));
+    } else if found != digest_of_lines(LOADER) {
+        Failure::new(format_args!("kept {LOADER_PATH}, since it has been edited"))
+            .hint("for the loader, which never needs an upgrade, remove the file and run `devvm init` again")
+            .warn();
+    }
+    Ok(())
+}
+
+/// Git and editors change line ends and trailing spaces, which is no edit.
+fn digest_of_lines(text: &str) -> String {
+    let lines: Vec<_> = text.trim_end().lines().map(str::trim_end).collect();
+    Digest::of(lines.join("\n") + "\n").to_string()
 }
 
 /// What is not given comes from the only login that fits.

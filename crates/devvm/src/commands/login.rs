@@ -36,7 +36,7 @@ pub struct Args {
     iam: AwsOptions,
 }
 
-/// Each of these asks for single sign-on.
+/// Each of these options asks for single sign-on.
 #[derive(clap::Args)]
 #[group(conflicts_with = "aws")]
 struct SsoOptions {

@@ -7,7 +7,7 @@ use crate::login::Session;
 use crate::machines::removal_queue;
 use crate::state::{Home, Login, MachineRecord, ServerOptions, WebhookKey, ended_logins};
 
-/// Ends every login that the options leave, wherever it is run.
+/// Ends every login that the options leave, whatever the working folder's devvm.toml says.
 pub fn run(home: &Home, ServerOptions { server, group }: ServerOptions) -> Result<()> {
     let _lock = Login::lock(home)?;
     let logins = Login::all(home, server.as_ref(), group.as_ref())?;
@@ -52,7 +52,8 @@ fn end(home: &Home, login: &Login) -> Result<()> {
     }
 }
 
-/// Without a login, a destroy goes by its machine's record, which may be older than a move or a new CA.
+/// Without a login, a destroy goes by its machine's record, which may be older than a move or a new
+/// CA.
 fn copy_endpoint_to_records(home: &Home, login: &Login) -> Result<()> {
     for record in MachineRecord::all(home)? {
         if record.belongs_with(login) && record.endpoint != login.endpoint {

@@ -64,7 +64,7 @@ enum Command {
     Open(open::Args),
     #[command(flatten)]
     Manual(Manual),
-    /// What the Vagrant plugin calls, besides `up` and `destroy`
+    /// What the Vagrant plugin calls
     #[command(subcommand, hide = true)]
     Plugin(plugin::Command),
 }
@@ -90,7 +90,7 @@ pub fn run(Cli { command }: Cli) -> Result<()> {
         Command::Destroy(args) => destroy::run(&Home::find()?, args),
         Command::Attach(args) => attach::run(&Home::find()?, args),
         Command::Detach(args) => detach::run(&Home::find()?, &args),
-        Command::Plugin(command) => plugin::run(&Home::find()?, command),
+        Command::Plugin(command) => plugin::run(command),
         Command::Discover(args) => discover::run(&args),
         Command::Manual(command) => command.run(Cli::command()),
     }

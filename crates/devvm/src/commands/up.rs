@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use clap::builder::NonEmptyStringValueParser;
 use devvm_local::{Context, Result, terminal};
-use devvm_protocol::Label;
+use devvm_protocol::{Label, Ticket};
 
-use crate::machines::{MachineSpec, Successor, TicketOptions, predecessors, ticket};
+use crate::machines::{MachineSpec, TicketOptions, predecessors, ticket};
 use crate::state::{Home, HomePointer, MachineRecord, Project, ServerOptions, project};
 use crate::tools::vagrant;
 
@@ -24,10 +24,15 @@ pub struct Args {
     #[arg(long)]
     name: Option<Label>,
     #[command(flatten)]
-    ticket: TicketOptions,
+    pub ticket: TicketOptions,
 }
 
 pub fn run(home: &Home, args: Args) -> Result<()> {
+    let (_, _, ticket) = issue_ticket(home, args)?;
+    terminal::print(ticket.expose())
+}
+
+pub fn issue_ticket(home: &Home, args: Args) -> Result<(Project, MachineRecord, Ticket)> {
     let mut project = Project::find(args.project.as_deref(), args.options)?;
     let folder = args.project.as_deref().map(project::folder).transpose()?;
     let label = folder
@@ -47,15 +52,7 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
     if let Some(folder) = &machine.vagrant_folder {
         HomePointer::adopt_record(folder, home)?;
     }
-    if let (Some(folder), Some(name)) = (&machine.folder, &machine.name) {
-        let record = MachineRecord::find(home, &machine.reference)?;
-        let successor = Successor {
-            reference: &machine.reference,
-            is_new: record.is_none_or(|record| !record.ticketed),
-            is_vagrants: machine.vagrant_folder.is_some(),
-        };
-        predecessors::queue_if_gone(home, folder, name, Some(&successor))?;
-    }
-    let (_, ticket) = ticket::issue(home, &mut project, &machine, args.ticket)?;
-    terminal::print(ticket.expose())
+    predecessors::queue_for(home, &machine)?;
+    let (record, ticket) = ticket::issue(home, &mut project, &machine, args.ticket)?;
+    Ok((project, record, ticket))
 }

@@ -39,7 +39,7 @@ struct Row {
     login: String,
     stored_in: &'static str,
     state: State,
-    /// These two are absent unless the server has told them.
+    /// `verified` and `role` are absent unless the server has told them.
     verified: Option<bool>,
     role: Option<Role>,
 }

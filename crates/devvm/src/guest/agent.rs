@@ -1,94 +1,200 @@
-//! The guest of a machine that this host can reach, and what its agent is asked to do there.
+//! What a guest and its agent are asked to do, and what they answer.
 
-use std::path::Path;
+use std::time::Duration;
 
-use devvm_local::{Failure, Result};
-use devvm_protocol::{Digest, Ticket, VmId};
+use devvm_local::{Result, terminal};
+use devvm_protocol::{Arch, Digest, MachineToken, Ticket, VmId};
+use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::delivery;
-use super::shell::{self, Guest};
-use crate::state::{Home, Project};
+use super::agent_source::AgentSource;
+use super::command_shell::CommandShell;
+use super::plugin_channel::PluginChannel;
+use super::script::{self, ScriptCall, ScriptOutput};
+use super::shell::Shell;
+use crate::state::Attachment;
+use crate::tools::Machine;
 
-/// What tells one running system from another.
-pub struct Inspection {
-    /// The same by whichever way the system is reached, until it boots again.
-    pub boot: String,
-    /// The machines whose identity it holds, as its own or as a copy.
-    pub machines: Vec<Digest>,
+/// A join may wait for the minion's startup states.
+const JOIN_TIMEOUT: Duration = Duration::from_secs(3600);
+/// The exit status of the script's `ask_for_agent`.
+const WANTS_AGENT: i32 = 75;
+
+pub struct Guest {
+    shell: Box<dyn Shell>,
+    /// The agent's `--root`, or empty.
+    root: String,
 }
 
-/// What `devvm-agent join --json` prints. An agent of devvm 0.1 gives only the id.
+/// What only the caller knows of the moment of a join.
+#[derive(Default, clap::Args)]
+pub struct JoinOptions {
+    /// The machine has just woken, so its minion's connection may be dead
+    #[arg(long)]
+    restart_minion: bool,
+    /// A state run follows, which the minion's startup states would block
+    #[arg(long)]
+    wait_for_states: bool,
+}
+
+/// What `devvm-agent join --json` prints.
 #[derive(Serialize, Deserialize)]
 pub struct JoinResult {
     pub id: VmId,
-    pub confirmed: Option<bool>,
+    pub confirmed: bool,
+    /// Absent without Salt, or with `--root`.
     pub connected: Option<bool>,
     pub highstate: Option<LastHighstate>,
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct LastHighstate {
+    pub at: Timestamp,
+    /// Such as `3d`. Both ages go by the guest's clock.
     pub age: String,
+    pub age_seconds: Option<i64>,
     pub passed: bool,
     pub verdict: String,
 }
 
+/// What tells one running system from another.
+#[derive(Deserialize)]
+pub struct Inspection {
+    /// The same by whichever way the system is reached, until it boots again.
+    pub boot: String,
+    /// The machines whose identity the system holds, as its own or as a copy.
+    pub machines: Vec<Digest>,
+}
+
+/// What the script's `ask_for_agent` prints.
+#[derive(Deserialize)]
+struct AgentRequest {
+    arch: Arch,
+    installed: Option<Digest>,
+}
+
 impl Guest {
-    pub fn inspect(&self) -> Result<Inspection> {
-        let script = r#"
-            echo "$(cat /proc/sys/kernel/random/boot_id) $(readlink /proc/self/ns/uts) $root"
-            sed -n 's/.*"machine": *"\([0-9a-f]*\)".*/\1/p' "$root/var/lib/devvm/identity.json"
-        "#;
-        let output = self.run(script)?.output;
-        let mut lines = output.lines();
-        Ok(Inspection {
-            boot: lines.next().unwrap_or_default().to_owned(),
-            machines: lines.filter_map(|line| line.parse().ok()).collect(),
+    /// The guest of a machine that a tool has found.
+    pub fn of(machine: Box<dyn Machine>, attachment: Option<&Attachment>) -> Self {
+        let root = attachment.and_then(|attachment| attachment.root.clone());
+        let needs_root = root.is_none();
+        Self {
+            shell: Box::new(CommandShell {
+                machine,
+                needs_root,
+            }),
+            root: root.unwrap_or_default(),
+        }
+    }
+
+    /// The guest for which the Vagrant plugin has started this program.
+    pub fn of_plugin() -> Self {
+        Self {
+            shell: Box::new(PluginChannel),
+            root: String::new(),
+        }
+    }
+
+    /// Takes one command if the guest has the right agent, and otherwise brings that agent first.
+    pub fn join(
+        &self,
+        agents: &AgentSource,
+        ticket: &Ticket,
+        options: &JoinOptions,
+    ) -> Result<JoinResult> {
+        let ticket = ticket.expose();
+        let restart = options.restart_minion.to_string();
+        let wait = options.wait_for_states.to_string();
+        let enrol = |agent: &str| {
+            let call = ScriptCall {
+                words: vec!["enrol", agent, &restart, &wait],
+                secret: Some(&ticket),
+                timeout: JOIN_TIMEOUT,
+                shows_messages: true,
+            };
+            call.run(&*self.shell, &self.root)
+        };
+        let wanted = match agents.configured()? {
+            Some(agent) => format!("sha256:{}", agent.digest()),
+            None => format!("version:{}", env!("CARGO_PKG_VERSION")),
+        };
+        let mut output = enrol(&wanted)?;
+        if output.status == WANTS_AGENT {
+            self.supply_agent(agents, output.parse()?)?;
+            output = enrol("any")?;
+        }
+        output.check()?.parse()
+    }
+
+    /// Brings an agent only to a guest that holds an identity and has no agent that can tell whose.
+    pub fn inspect(&self, agents: &AgentSource) -> Result<Inspection> {
+        let mut output = self.call(&["inspect"])?;
+        if output.status == WANTS_AGENT {
+            self.supply_agent(agents, output.parse()?)?;
+            output = self.call(&["inspect"])?;
+        }
+        if output.status == WANTS_AGENT {
+            return Err(script::agent_is_too_old());
+        }
+        let mut inspection: Inspection = output.check()?.parse()?;
+        // Each `--root` stands for a system of its own.
+        inspection.boot += &self.root;
+        Ok(inspection)
+    }
+
+    /// The JSON of `devvm-agent status`, which is printed whether or not the guest is well.
+    pub fn status<T: DeserializeOwned>(&self) -> Result<T> {
+        let output = self.call(&["run_agent", "status", "--json"])?;
+        if output.json.is_empty() {
+            return Err(output.into_failure().within("its agent gave no report"));
+        }
+        output.parse()
+    }
+
+    /// `None` if no highstate has run. The agent also reports to the server.
+    pub fn last_highstate(&self) -> Result<Option<LastHighstate>> {
+        #[derive(Deserialize)]
+        struct Report {
+            highstate: Option<LastHighstate>,
+        }
+        let call = ScriptCall {
+            shows_messages: true,
+            ..ScriptCall::new(&["run_agent", "report", "--quick", "--json"])
+        };
+        let report: Report = call.run(&*self.shell, &self.root)?.check()?.parse()?;
+        Ok(report.highstate)
+    }
+
+    pub fn has_minion_key(&self) -> Result<bool> {
+        self.call(&["has_minion_key"])?.check()?.parse()
+    }
+
+    /// Takes the identity and devvm's files out. Does nothing in a guest that has no agent.
+    pub fn seal(&self) -> Result<()> {
+        self.call(&["seal"])?.check().map(drop)
+    }
+
+    fn supply_agent(&self, agents: &AgentSource, request: AgentRequest) -> Result<()> {
+        let Some(agent) = agents.find(&request.arch, request.installed)? else {
+            return Ok(());
+        };
+        terminal::note("Copying devvm-agent into the guest");
+        // A name that no other user of the guest can guess.
+        let upload = format!("/tmp/devvm-agent-{}", MachineToken::generate().digest());
+        self.shell.upload(&agent, &upload)?;
+        let installed = self.call(&["install_agent", &upload, &agent.digest().to_string()])?;
+        installed.check().map(drop).map_err(|failure| {
+            let path = agent.path.display();
+            failure
+                .within(format_args!(
+                    "{path} did not arrive whole in the guest, or does not run there"
+                ))
+                .hint("use the static agent that devvm's scripts/build makes")
         })
     }
 
-    /// First brings the right agent, if the guest lacks it. That is `agent`, if one is given.
-    pub fn join(
-        &self,
-        home: &Home,
-        project: &Project,
-        agent: Option<&Path>,
-        ticket: &Ticket,
-    ) -> Result<JoinResult> {
-        // `printf` is built in, so the ticket is in no process's arguments.
-        let ticket = shell::quote(&ticket.expose())?;
-        let join = format!("read_profile; printf %s {ticket} | run_agent join --json");
-        let if_usable = format!("{} || ask_for_agent; {join}", delivery::test_for(agent)?);
-        let mut answer = self.run_within(&if_usable, shell::JOIN_TIME)?;
-        if answer.status == delivery::WANTS_AGENT {
-            self.supply_agent(home, project, agent, &answer.output)?;
-            answer = self.run_within(&join, shell::JOIN_TIME)?;
-        }
-        answer.show_notes();
-        parse(&answer.into_output()?)
+    fn call(&self, words: &[&str]) -> Result<ScriptOutput> {
+        ScriptCall::new(words).run(&*self.shell, &self.root)
     }
-
-    /// The JSON of `devvm-agent status`, which it prints whether or not the guest is well.
-    pub fn status<T: DeserializeOwned>(&self) -> Result<T> {
-        let answer = self.run("run_agent status --json")?;
-        if answer.output.is_empty() {
-            return Err(answer.failure().within("its agent gave no report"));
-        }
-        parse(&answer.output)
-    }
-
-    /// Takes devvm's files out, unless the guest is another machine than this one by now.
-    pub fn wipe(&self, machine: Digest) -> Result<()> {
-        if self.inspect()?.machines.contains(&machine) {
-            self.run("run_agent seal")?.into_output()?;
-        }
-        Ok(())
-    }
-}
-
-fn parse<T: DeserializeOwned>(json: &str) -> Result<T> {
-    serde_json::from_str(json)
-        .map_err(|error| Failure::new("cannot read what the guest's agent says").cause(error))
 }

@@ -16,8 +16,8 @@ pub fn project_login(home: &Home, project: &Project) -> Result<Option<Login>> {
         ))
         .hint("set `server` and `group` in devvm.toml, or give --server and --group"));
     }
-    // devvm.toml may list other servers than at the time of the login. With a pin, it is safe to send the
-    // login to any of them, since no other server can answer.
+    // devvm.toml may list other servers than at the time of the login. With a pin, it is safe to
+    // send the login to any of them, since no other server can answer.
     if let Some((login, server)) = logins.first_mut().zip(project.server.as_ref())
         && matches!(login.endpoint.trust, Trust::Pin(_))
     {

@@ -100,8 +100,8 @@ impl Session {
         session.finish(home, answer)
     }
 
-    /// Makes a `call` about one VM. An id tells its group but not its server, so each login that fits
-    /// is tried.
+    /// Makes a `call` about one VM. An id tells its group but not its server, so each login that
+    /// fits is tried.
     pub fn call_about<T>(
         home: &Home,
         id: &VmId,
@@ -134,8 +134,9 @@ impl Session {
         Ok(())
     }
 
-    /// While a server's CA is being replaced, it notes which pins each call has come with. So
-    /// this calls once more, with the pins just stored. If that fails, the next command's call serves.
+    /// While its CA is being replaced, a server notes which pins each call has come with. So
+    /// this calls once more, with the pins just stored. If that fails, the next command's call
+    /// serves.
     fn confirm_pins(&self) {
         let endpoint = &self.login.endpoint;
         if endpoint.pins().len() > 1
@@ -191,8 +192,8 @@ impl Session {
         })
     }
 
-    /// Takes along an earlier login's VMs, and ends that login. A refusal does no harm, since it
-    /// means that the earlier login has ended already.
+    /// Takes along an earlier login's VMs, and ends that login. A refusal does no harm, and means
+    /// that the earlier login has ended already.
     fn replace(&self, old: &Login, token: &LoginToken) {
         if let Err(error) = self.client.take_along(&self.token, token)
             && error.is_outage()

@@ -3,14 +3,15 @@
 use devvm_local::{Failure, Result};
 use devvm_protocol::Label;
 
-use crate::guest::{Guest, Inspection};
-use crate::state::{Attachment, Home, MachineRecord};
+use crate::guest::{AgentSource, Guest, Inspection};
+use crate::state::{Attachment, Home, MachineRecord, Project};
 use crate::tools::{Location, Locator};
 
 const IF_A_COPY: &str = "if it is a copy, or is to start anew, give --fresh";
 
 /// What the user says of the machine, and what was found in its guest.
 pub struct AttachRequest<'a> {
+    pub home: &'a Home,
     pub reference: &'a str,
     pub new: &'a Attachment,
     pub is_named: bool,
@@ -29,8 +30,8 @@ enum Relation {
 }
 
 impl AttachRequest<'_> {
-    pub fn check(&self, home: &Home) -> Result<()> {
-        let records = MachineRecord::all(home)?;
+    pub fn check(&self) -> Result<()> {
+        let records = MachineRecord::all(self.home)?;
         let is_own = |record: &MachineRecord| record.reference == self.reference;
         let mut is_on_record = false;
         for record in &records {
@@ -110,7 +111,12 @@ impl AttachRequest<'_> {
         if has_id && !machine.is_running() {
             return Relation::Past;
         }
-        match Guest::new(machine, record.attached.as_ref()).inspect() {
+        let agents = AgentSource {
+            home: self.home,
+            project: &Project::of_record(record),
+            path: None,
+        };
+        match Guest::of(machine, record.attached.as_ref()).inspect(&agents) {
             Ok(other) if other.boot == self.inspection.boot => Relation::Same,
             Ok(other) if other.machines.contains(&record.id()) => Relation::Another,
             Ok(_) => Relation::Past,

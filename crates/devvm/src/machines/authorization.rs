@@ -39,7 +39,7 @@ pub enum Authorization {
 }
 
 /// A machine that is `known` has had a ticket before. Such a machine can come up without the
-/// server, so the wait for it is brief, counted from `started`.
+/// server, so the server gets only a short time, counted from `started`.
 pub fn for_server(
     home: &Home,
     project: &Project,
@@ -72,7 +72,7 @@ pub fn for_server(
     Ok(answer)
 }
 
-/// The id is on the disk before any guest has it, so that a destroy can always name it.
+/// The id is on the disk before any guest gets it, so that a destroy can always name the VM.
 pub fn for_webhook(
     home: &Home,
     project: &Project,
@@ -145,7 +145,8 @@ fn ask_for_pass(
             if MachineRecord::find(home, &machine.reference)?
                 .is_some_and(|old| !old.belongs_with(&session.login))
             {
-                // The machine is about to give up its VM for one in another group, so that must work.
+                // The machine is about to give up its VM for one in another group, so that must
+                // work.
                 session.client.membership(&session.token)?;
             }
             let ask = || -> Result<_> {

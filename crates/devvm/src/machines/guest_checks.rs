@@ -1,5 +1,5 @@
-//! The doctor's last two links, the minion and its highstate. Each guest that runs is asked, and for
-//! the others the server's last report must do.
+//! The doctor's last two links, the minion and its highstate. Each guest that runs is asked, and
+//! for the others the server's last report must do.
 
 use devvm_client::doctor::{AtLink, CheckResult, Doctor, Link};
 use devvm_local::{Context, Failure};
@@ -43,7 +43,7 @@ pub fn walk(
             continue;
         };
         if machine.is_running() {
-            let guest = Guest::new(machine, record.attached.as_ref());
+            let guest = Guest::of(machine, record.attached.as_ref());
             asked.push((id, ask(doctor, record, id, &guest)?));
         } else if record.attached.is_some() {
             let name = record.description();

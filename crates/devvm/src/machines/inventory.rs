@@ -83,8 +83,8 @@ struct Listing {
 impl Inventory {
     pub fn take(home: &Home, scope: Scope) -> Result<Self> {
         let logins = Login::all(home, None, None)?;
-        // The records are read before the servers are asked. Otherwise a machine that came up in between
-        // would seem to have no VM.
+        // The records are read before the servers are asked. Otherwise a machine that came up in
+        // between would seem to have no VM.
         let live = MachineRecord::all(home)?;
         let destroyed = MachineRecord::destroyed(home)?;
         let answers: Vec<_> = std::thread::scope(|threads| {

@@ -14,5 +14,4 @@ pub mod ticket;
 pub use self::attach_conflicts::AttachRequest;
 pub use self::authorization::MachineSpec;
 pub use self::inventory::{Inventory, Presence, Row, Scope};
-pub use self::predecessors::Successor;
 pub use self::ticket::TicketOptions;

@@ -1,7 +1,8 @@
 //! Ending a machine's id before `vagrant package` copies its disk.
 //!
-//! Sealing the guest is not enough, since deleted files linger in a disk's image, and a halted guest
-//! cannot be sealed at all. So the id is removed on the server, and the machine gets a new one.
+//! Sealing the guest is not enough, since deleted files linger in a disk's image, and a halted
+//! guest cannot be sealed at all. So the id is removed on the server, and the machine gets a new
+//! one.
 
 use devvm_client::Client;
 use devvm_local::{Failure, Result};

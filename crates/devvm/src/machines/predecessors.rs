@@ -6,22 +6,37 @@ use std::path::Path;
 use devvm_local::{Result, path, terminal};
 use devvm_protocol::{Label, VmId};
 
+use super::authorization::MachineSpec;
 use crate::state::{Home, MachineRecord};
 use crate::tools::{Location, Locator};
 
 /// The machine that is coming up under the name.
-pub struct Successor<'a> {
-    pub reference: &'a str,
-    pub is_new: bool,
-    pub is_vagrants: bool,
+struct Successor<'a> {
+    reference: &'a str,
+    is_new: bool,
+    is_vagrants: bool,
 }
 
-pub fn queue_if_gone(
-    home: &Home,
-    project: &Path,
-    name: &Label,
-    successor: Option<&Successor>,
-) -> Result<()> {
+/// Queues the removal of the machines that this one takes the place of.
+pub fn queue_for(home: &Home, machine: &MachineSpec) -> Result<()> {
+    let (Some(project), Some(name)) = (&machine.folder, &machine.name) else {
+        return Ok(());
+    };
+    let record = MachineRecord::find(home, &machine.reference)?;
+    let successor = Successor {
+        reference: &machine.reference,
+        is_new: record.is_none_or(|record| !record.ticketed),
+        is_vagrants: machine.vagrant_folder.is_some(),
+    };
+    queue(home, project, name, Some(&successor))
+}
+
+/// For a name under which Vagrant has no machine now.
+pub fn queue_if_gone(home: &Home, project: &Path, name: &Label) -> Result<()> {
+    queue(home, project, name, None)
+}
+
+fn queue(home: &Home, project: &Path, name: &Label, successor: Option<&Successor>) -> Result<()> {
     let locator = Locator::default();
     for record in MachineRecord::all(home)? {
         // On Windows, an early record has the folder in its long spelling, with `\\?\`.

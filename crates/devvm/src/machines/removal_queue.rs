@@ -1,5 +1,5 @@
 //! The queue of destroyed machines that their servers have yet to hear of. A removal takes only the
-//! machine token, so it works after a logout and with a locked keyring.
+//! machine token, and so works after a logout and with a locked keyring.
 
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
@@ -93,7 +93,8 @@ pub fn flush_and_summarize(home: &Home, timeout: Duration) {
     }
 }
 
-/// For a command that has just reached this login's server: its removals need back off no longer.
+/// For a command that has just reached this login's server: removals for that server stop backing
+/// off.
 pub fn flush_backed_off(home: &Home, login: &Login) {
     let chosen = |record: &MachineRecord| record.belongs_with(login) && !is_due(record);
     if let Err(failure) = flush(home, Client::SHORT_TIMEOUT, chosen) {

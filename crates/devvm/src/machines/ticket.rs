@@ -30,7 +30,7 @@ pub struct TicketOptions {
     vagrant_hostname: Option<String>,
 }
 
-/// Where `project` names no server or group, it is given those that the machine last joined.
+/// A `project` that names no server or group is given those that the machine last joined.
 pub fn issue(
     home: &Home,
     project: &mut Project,

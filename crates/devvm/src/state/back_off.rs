@@ -1,4 +1,5 @@
-//! How long a queued removal waits between tries, so that a server that is gone does not slow every command.
+//! How long a queued removal waits between tries, so that a server that is gone does not slow every
+//! command.
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};

@@ -10,7 +10,8 @@ use keyring::Entry;
 /// A keyring that asks nobody answers sooner than this.
 const USUAL_TIME: Duration = Duration::from_secs(1);
 
-/// A desktop's keyring asks for its password by itself, as macOS's does after each upgrade of devvm.
+/// A desktop's keyring asks for its password by itself, as macOS's does after each upgrade of
+/// devvm.
 pub fn may_open_a_dialog() -> bool {
     let is_set = |name| devvm_local::input::variable(name).is_some();
     cfg!(target_os = "macos") || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")

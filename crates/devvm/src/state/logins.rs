@@ -45,7 +45,8 @@ impl Record for Logins {
 }
 
 impl Login {
-    /// Keeps other commands from changing the logins or the webhooks' keys, until the file is dropped.
+    /// Keeps other commands from changing the logins or the webhooks' keys, until the file is
+    /// dropped.
     pub fn lock(home: &Home) -> Result<File> {
         home.lock(LOCK)
     }

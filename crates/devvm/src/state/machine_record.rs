@@ -40,7 +40,8 @@ pub struct MachineRecord {
     pub ticketed: bool,
     /// Whether `up` has left its mark in the project's `.vagrant`.
     pub marked: bool,
-    /// Each folder in which Vagrant had the machine at the last `up`. A copied project makes a second one.
+    /// Each folder in which Vagrant had the machine at the last `up`. A copied project makes a
+    /// second one.
     #[serde(default)]
     pub vagrant_folders: Vec<VagrantFolder>,
     /// Present if `devvm attach` enrolled the machine.
@@ -201,6 +202,14 @@ impl MachineRecord {
         };
         change(&mut stored);
         stored.save(&live_path(home, &self.reference))
+    }
+
+    /// Notes the id that the machine's guest has joined under.
+    pub fn set_vm(&self, home: &Home, id: &VmId) -> Result<()> {
+        if self.vm.as_ref() == Some(id) {
+            return Ok(());
+        }
+        self.update(home, |record| record.vm = Some(id.clone()))
     }
 
     /// Notes that the machine is gone, in one step that cannot half happen.

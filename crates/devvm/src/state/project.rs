@@ -9,6 +9,9 @@ use devvm_local::{Result, settings};
 use devvm_protocol::{Address, Digest, Endpoint, GroupName, Host, Prefix, ServerUrl, ServiceKey};
 use serde::Deserialize;
 
+use super::joined_by::JoinedBy;
+use super::machine_record::MachineRecord;
+
 pub const FILE: &str = "devvm.toml";
 pub const VERSION: u32 = 1;
 
@@ -85,6 +88,19 @@ impl Project {
         project.server = options.server.or(project.server);
         project.group = options.group.or(project.group);
         Ok(project)
+    }
+
+    /// For a command that has only a machine's record to go by.
+    pub fn of_record(record: &MachineRecord) -> Self {
+        Self {
+            server: Some(record.endpoint.address.clone()),
+            group: Some(record.group.clone()),
+            protocol: match record.joined_by {
+                JoinedBy::Login(_) => Protocol::Devvm,
+                JoinedBy::Webhook(_) => Protocol::Webhook,
+            },
+            ..Self::default()
+        }
     }
 
     /// Whom to trust where no service key says.

@@ -65,8 +65,8 @@ impl VagrantFolder {
         read(&self.path.join("id")).is_some_and(|id| id == reference.trim())
     }
 
-    /// Vagrant empties the folder of a machine that is gone, and never removes it. But if somebody
-    /// else does, Vagrant makes a new one that looks the same.
+    /// Vagrant empties the folder of a machine that is gone, and never removes the folder. But if
+    /// somebody else does, Vagrant makes a new one that looks the same.
     pub fn is_still_the_same(&self) -> bool {
         self.path.is_dir() && created(&self.path) == self.created
     }

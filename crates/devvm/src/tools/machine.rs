@@ -15,7 +15,8 @@ pub trait Tool {
 }
 
 pub enum Location {
-    /// The tool has this very machine, or is one like SSH, which cannot tell that a machine is gone.
+    /// The tool has this very machine, or is one like SSH, which cannot tell that a machine is
+    /// gone.
     Found(Box<dyn Machine>),
     /// The tool has proved that the machine no longer exists.
     Gone,

@@ -16,7 +16,7 @@ use crate::login::call_error::CallError;
 const TIMEOUT: Duration = Duration::from_secs(30 * 60);
 /// What the standard has a client add when the provider asks it to slow down.
 const SLOW_DOWN_STEP: Duration = Duration::from_secs(5);
-/// So that one lost answer does not cost the user their sign-in.
+/// Several, so that one lost answer does not cost the user their sign-in.
 const OUTAGES_IN_A_ROW: usize = 3;
 
 pub fn sign_in(client: &Client, request: &FlowRequest) -> Result<LoginGrant, CallError> {

@@ -1,0 +1,77 @@
+//! Talking to the Vagrant plugin that has started this program. Only Vagrant's communicator knows a
+//! machine's passwords and proxy commands, so the plugin carries our scripts to the guest.
+//!
+//! Each request is a line of JSON on standard output, and each reply one on standard input. The
+//! other end is vagrant/plugin/program.rb, which is always of this program's own version.
+
+use std::io;
+
+use devvm_local::agent_binary::AgentBinary;
+use devvm_local::{Context, Failure, Result, terminal};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::shell::{Script, Shell};
+
+pub struct PluginChannel;
+
+/// A script's replies are any number of lines, and then the shell's exit status.
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Reply {
+    Line(String),
+    Status(i32),
+}
+
+impl PluginChannel {
+    /// The provisioner's options that are too free in form for flags.
+    pub fn options<T: DeserializeOwned>(&self) -> Result<T> {
+        send(&json!({ "request": "options" }))?;
+        receive()
+    }
+
+    /// Gives the plugin the result of the command that it has run.
+    pub fn finish(&self, result: &impl Serialize) -> Result<()> {
+        send(&json!({ "request": "finish", "result": result }))
+    }
+}
+
+impl Shell for PluginChannel {
+    /// Like any provisioner under Vagrant, the script has no timeout.
+    fn run(&self, script: &Script, on_line: &mut dyn FnMut(&str)) -> Result<()> {
+        send(&json!({ "request": "run", "script": script.text, "secrets": script.secrets }))?;
+        receive_until_status(on_line)
+    }
+
+    fn upload(&self, agent: &AgentBinary, path: &str) -> Result<()> {
+        send(&json!({ "request": "upload", "from": agent.path.to_string_lossy(), "to": path }))?;
+        receive_until_status(&mut |_| ()).context("cannot copy the agent into the guest")
+    }
+}
+
+fn receive_until_status(on_line: &mut dyn FnMut(&str)) -> Result<()> {
+    loop {
+        match receive()? {
+            Reply::Line(line) => on_line(&line),
+            Reply::Status(0) => return Ok(()),
+            Reply::Status(status) => {
+                let what = format!("/bin/sh under sudo failed ({status})");
+                return Err(Failure::new(what).hint(
+                    "sudo must not ask for a password; for requiretty, set `config.ssh.pty`",
+                ));
+            }
+        }
+    }
+}
+
+fn send(request: &Value) -> Result<()> {
+    terminal::print(request)
+}
+
+fn receive<T: DeserializeOwned>() -> Result<T> {
+    let mut line = String::new();
+    io::stdin().read_line(&mut line)?;
+    serde_json::from_str(&line)
+        .map_err(|error| Failure::new("cannot read the Vagrant plugin's reply").cause(error))
+}

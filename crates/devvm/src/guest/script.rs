@@ -1,0 +1,226 @@
+//! Calling one function of script.sh, and reading how the call has ended.
+
+use std::time::Duration;
+
+use devvm_local::message::{Level, Message};
+use devvm_local::{Failure, Result, terminal};
+use serde::de::DeserializeOwned;
+
+use super::shell::{Script, Shell};
+
+const SCRIPT: &str = include_str!("script.sh");
+/// `BEGIN` and `END` start the first and the last line that the script's `main` prints.
+const BEGIN: &str = "devvm-begin";
+const END: &str = "devvm-end ";
+/// A terminal cuts long lines of input.
+const LONGEST_LINE: usize = 1000;
+const MOST_CAUSES: usize = 5;
+
+pub struct ScriptCall<'a> {
+    /// The function's name, and its arguments.
+    pub words: Vec<&'a str>,
+    /// A last argument, in ASCII, that no log may show.
+    pub secret: Option<&'a str>,
+    pub timeout: Duration,
+    /// Whether the guest's notes and warnings are shown as they come.
+    pub shows_messages: bool,
+}
+
+#[derive(Default)]
+pub struct ScriptOutput {
+    pub status: i32,
+    pub json: String,
+    /// The agent's own error.
+    error: Option<Failure>,
+    /// The lines that were no message, such as the shell's complaints.
+    stray_lines: Vec<String>,
+}
+
+impl<'a> ScriptCall<'a> {
+    pub fn new(words: &[&'a str]) -> Self {
+        Self {
+            words: words.to_vec(),
+            secret: None,
+            timeout: Duration::from_secs(300),
+            shows_messages: false,
+        }
+    }
+
+    /// Fails only if the function did not run to its end. `root` is the agent's `--root`, or empty.
+    pub fn run(&self, shell: &dyn Shell, root: &str) -> Result<ScriptOutput> {
+        let mut output = ScriptOutput::default();
+        let (mut has_begun, mut has_ended) = (false, false);
+        let ran = shell.run(&self.script(root)?, &mut |line| {
+            let line = line.trim_end();
+            if !has_begun {
+                has_begun = line == BEGIN;
+            } else if !has_ended && !line.is_empty() {
+                has_ended = output.take_line(line, self.shows_messages);
+            }
+        });
+        if has_ended {
+            return Ok(output);
+        }
+        if has_begun {
+            let failure = Failure::new("the shell in the guest ended before its script did");
+            return Err(ran.err().iter().fold(failure, Failure::cause));
+        }
+        let failure = ran.err().unwrap_or_else(|| {
+            Failure::new("the command did not pass its standard input on")
+                .hint("give it the option for that, such as the -i of `podman exec`")
+        });
+        Err(failure.within("cannot run a shell as root in the guest"))
+    }
+
+    fn script(&self, root: &str) -> Result<Script> {
+        let mut text = format!("{SCRIPT}main {}", quote(root)?);
+        for word in &self.words {
+            text += &format!(" {}", quote(word)?);
+        }
+        let secrets = self.secret.map(split_evenly).unwrap_or_default();
+        let quoted: Result<Vec<_>> = secrets.iter().map(|part| quote(part)).collect();
+        // The shell joins the parts into one word again.
+        text += &format!(" {}\n", quoted?.join("\\\n"));
+        Ok(Script {
+            text,
+            secrets,
+            timeout: self.timeout,
+        })
+    }
+}
+
+impl ScriptOutput {
+    /// Returns whether this line was the last.
+    fn take_line(&mut self, line: &str, shows_messages: bool) -> bool {
+        if let Some(rest) = line.strip_prefix(END) {
+            let (status, json) = rest.split_once(' ').unwrap_or((rest, ""));
+            if let Ok(status) = status.parse() {
+                (self.status, self.json) = (status, json.to_owned());
+                return true;
+            }
+        }
+        match serde_json::from_str::<Message>(line) {
+            Ok(message) if message.level == Level::Error => self.error = Some(message.into()),
+            Ok(message) if shows_messages => message.print(),
+            Ok(_) => {}
+            Err(_) => {
+                if shows_messages {
+                    terminal::note(line);
+                }
+                self.stray_lines.push(line.to_owned());
+            }
+        }
+        false
+    }
+
+    /// Fails unless the function has succeeded.
+    pub fn check(self) -> Result<Self> {
+        match self.status {
+            0 => Ok(self),
+            _ => Err(self.into_failure()),
+        }
+    }
+
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
+        serde_json::from_str(&self.json).map_err(|error| agent_is_too_old().cause(error))
+    }
+
+    /// The agent's error with its causes and its hint, or else the guest's last lines.
+    pub fn into_failure(self) -> Failure {
+        self.error.unwrap_or_else(|| {
+            let what = format!("a command in the guest failed ({})", self.status);
+            let skipped = self.stray_lines.len().saturating_sub(MOST_CAUSES);
+            let last_lines = self.stray_lines.iter().skip(skipped);
+            last_lines.fold(Failure::new(what), Failure::cause)
+        })
+    }
+}
+
+pub fn agent_is_too_old() -> Failure {
+    Failure::new("the guest's devvm-agent is too old for this devvm").hint(
+        "upgrade the agent that the Vagrantfile or --agent names, or else the one beside devvm or \
+         on the server",
+    )
+}
+
+pub fn quote(text: &str) -> Result<String> {
+    let quoted = shlex::try_quote(text).map_err(Failure::new)?;
+    Ok(quoted.into_owned())
+}
+
+/// The parts are of one length, since hiding a very short one would garble Vagrant's other output.
+fn split_evenly(secret: &str) -> Vec<String> {
+    let count = secret.len().div_ceil(LONGEST_LINE).max(1);
+    let parts = secret
+        .as_bytes()
+        .chunks(secret.len().div_ceil(count).max(1));
+    parts
+        .map(|part| String::from_utf8_lossy(part).into_owned())
+        .collect()
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use devvm_local::agent_binary::AgentBinary;
+    use devvm_local::process;
+
+    use super::*;
+
+    /// This host's own `sh`, with a greeting before the script and a prompt after it.
+    struct LocalShell;
+
+    impl Shell for LocalShell {
+        fn run(&self, script: &Script, on_line: &mut dyn FnMut(&str)) -> Result<()> {
+            assert!(script.text.lines().all(|line| line.len() < 4096));
+            let input = format!("printf Welcome\n{}printf '$ '", script.text).into_bytes();
+            let ended = process::run(&mut process::command("sh"), input, script.timeout)?;
+            ended.stdout.lines().for_each(on_line);
+            ended.into_output().map(drop)
+        }
+
+        fn upload(&self, _: &AgentBinary, _: &str) -> Result<()> {
+            unreachable!()
+        }
+    }
+
+    #[test]
+    fn any_text_comes_back_from_the_guest_as_it_was() {
+        let pieces = [
+            "\\", "\\c", "\\n", "\n", "\r", "  ", "*", "%s", "'", "\"", "$(x)", "`", "é", "-n", END,
+        ];
+        for (first, second) in pieces.iter().zip(pieces.iter().cycle().skip(4)) {
+            let sent = [format!("{first}{second}"), format!("\n{second} {first}")];
+            let json = serde_json::to_string_pretty(&sent).unwrap();
+            let output = ScriptCall::new(&["printf", "%s", &json]).run(&LocalShell, "");
+            assert_eq!(output.unwrap().parse::<[String; 2]>().unwrap(), sent);
+        }
+    }
+
+    #[test]
+    fn a_long_secret_arrives_as_one_word() {
+        let secret = "devvm_ticket_".repeat(700);
+        let call = ScriptCall {
+            secret: Some(&secret),
+            ..ScriptCall::new(&["printf", "[%s]"])
+        };
+        assert_eq!(call.script("").unwrap().secrets.concat(), secret);
+        let output = call.run(&LocalShell, "").unwrap();
+        assert_eq!(output.json, format!("[{secret}]"));
+    }
+
+    #[test]
+    fn a_failure_is_the_agents_error_or_else_what_the_guest_printed() {
+        let failure_of = |script| {
+            let output = ScriptCall::new(&["sh", "-c", script]).run(&LocalShell, "");
+            output.and_then(ScriptOutput::check).err().unwrap()
+        };
+        let error = r#"echo '{"level": "error", "what": "a", "causes": ["b"], "hint": "c"}' >&2"#;
+        let script = format!("echo noise >&2; {error}; exit 1");
+        let failure = failure_of(&script);
+        assert_eq!(failure.to_string(), "a: b");
+        assert_eq!(failure.next_step(), Some("c"));
+
+        let failure = failure_of("printf 'disk full' >&2; exit 3").to_string();
+        assert_eq!(failure, "a command in the guest failed (3): disk full");
+    }
+}

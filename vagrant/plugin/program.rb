@@ -1,0 +1,113 @@
+# frozen_string_literal: true
+
+require "json"
+require "open3"
+
+module Devvm
+  # Runs the `devvm` program for one machine, and serves its requests. The other end of that
+  # exchange is crates/devvm/src/guest/plugin_channel.rs.
+  class Program
+    #: (Vagrant::Machine) -> void
+    def initialize(machine)
+      @machine = machine
+      @config = Declaration.new(machine).entry&.config
+    end
+
+    # The options that tell devvm which server is meant.
+    #: () -> Hash[Symbol, untyped]
+    def server_options
+      { project: @machine.env.root_path, group: @config.group, guest_server: @config.guest_server }
+    end
+
+    # Returns the command's result, if it has one. Vagrant's own Subprocess would log the ticket.
+    #: (*String, **untyped) -> untyped
+    def run(*words, **options)
+      argv = command(words, options, "DEVVM_JSON_MESSAGES" => "1")
+      Open3.popen3(*argv) do |replies, requests, messages, process|
+        error = Thread.new { show(messages.binmode) }
+        result = serve(requests.binmode, replies.binmode)
+        process.value.success? ? result : raise(Error, error.value || process.value.to_s)
+      ensure
+        replies.close
+        error.join
+      end
+    end
+
+    # For what must not fail the Vagrant command that it is a part of.
+    #: (*String, **untyped) -> void
+    def run_or_warn(*words, **options)
+      run(*words, **options)
+    rescue Error => e
+      @machine.ui.warn(e.message)
+    end
+
+    # Lets devvm ask its questions on the terminal.
+    #: (*String, **untyped) -> bool?
+    def run_on_terminal(*words, **options)
+      system(*command(words, options))
+    end
+
+    private
+
+    # Vagrant's launcher points variables such as SSL_CERT_FILE at its own files.
+    def command(words, options, env = {})
+      launchers = Vagrant.in_installer? ? { "SSL_CERT_FILE" => nil } : {}
+      users = Vagrant.original_env.reject { |_, value| value.empty? }
+      env = launchers.merge(users, env, "DEVVM_VAGRANT_FOLDER" => @machine.data_dir.to_s)
+      flags = options.select { |_, value| value }.map do |name, value|
+        "--#{name.to_s.tr("_", "-")}#{"=#{value}" unless value == true}"
+      end
+      [env, "devvm", *words, *flags]
+    end
+
+    # Shows notes and warnings as they come, and returns the error, if there is one.
+    def show(messages)
+      messages.each_line.filter_map do |line|
+        level, text = parse_message(Devvm.utf8(line).chomp).values_at("level", "rendered")
+        next text if level == "error"
+
+        level == "warning" ? @machine.ui.warn(text) : @machine.ui.detail(text)
+        nil
+      end.last
+    end
+
+    # What devvm has started, such as a credential helper, may write any text.
+    def parse_message(line)
+      message = JSON.parse(line)
+      message.is_a?(Hash) && message.key?("rendered") ? message : { "rendered" => line }
+    rescue JSON::ParserError
+      { "rendered" => line }
+    end
+
+    def serve(requests, replies)
+      requests.each_line do |line|
+        request = JSON.parse(Devvm.utf8(line))
+        return request["result"] if request["request"] == "finish"
+
+        answer(request) { |reply| reply_with(replies, reply) }
+      end
+      nil
+    end
+
+    def answer(request)
+      guest = Guest.new(@machine)
+      case request["request"]
+      when "options"
+        yield({ grains: @config.grains, saltenv: @config.saltenv, pillarenv: @config.pillarenv })
+      when "upload"
+        yield({ status: guest.upload(request["from"], request["to"]) })
+      when "run"
+        request["secrets"].each { |secret| Vagrant::Util::CredentialScrubber.sensitive(secret) }
+        yield({ status: guest.run(request["script"]) { |line| yield({ line: line }) } })
+      end
+    end
+
+    def reply_with(replies, reply)
+      replies.puts(JSON.generate(reply))
+    rescue JSON::JSONError, EncodingError => e
+      raise Error, "`grains`, `saltenv` and `pillarenv` must be text in UTF-8: #{e.message}"
+    rescue Errno::EPIPE
+      nil # Ctrl-C has ended devvm, as its exit status will say.
+    end
+  end
+end

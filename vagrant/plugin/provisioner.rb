@@ -1,0 +1,94 @@
+# frozen_string_literal: true
+
+module Devvm
+  # What has happened to a machine during one command. Vagrant copies `env` from step to step, and
+  # gives none of it to a provisioner.
+  Progress = Struct.new(
+    :woken, :provisioned, :salt_follows, :highstate_at_join, :others_ran, :removed_id,
+    :key_is_unknown
+  ) do
+    @all = {}.compare_by_identity
+
+    #: (Vagrant::Machine) -> Progress
+    def self.of(machine)
+      @all[machine] ||= new
+    end
+  end
+
+  # Has devvm enrol the guest.
+  class Provisioner < Vagrant.plugin("2", :provisioner)
+    # For where Vagrant runs no provisioner.
+    #: (Vagrant::Machine, **untyped) -> void
+    def self.run(machine, **options)
+      provisioner = new(machine, Declaration.new(machine).entry.config)
+      provisioner.configure(machine.config)
+      provisioner.provision(**options)
+    end
+
+    def configure(_root_config)
+      @mark = Declaration.new(machine).provisioned_mark
+      @first_time = !@mark.file?
+    end
+
+    def provision(**options)
+      program = Program.new(machine)
+      joined = program.run("plugin", "provision", **program.server_options, **facts, **options)
+      return unless joined
+
+      Progress.of(machine).highstate_at_join = joined["highstate"]
+      machine.ui.public_send(joined["is_warning"] ? :warn : :detail, joined["text"])
+    ensure
+      # Vagrant marks the machine provisioned beforehand, so the next `up` would skip :salt.
+      @mark.delete if joined.nil? && @first_time && @mark.file?
+    end
+
+    private
+
+    def facts
+      progress = Progress.of(machine)
+      {
+        machine: machine.id, name: machine.name, fresh: @first_time,
+        agent: config.agent_path(machine), keep_hostname: config.hostname == false,
+        vagrant_hostname: (machine.config.vm.hostname unless config.hostname),
+        restart_minion: progress.woken, wait_for_states: progress.salt_follows
+      }
+    end
+  end
+
+  # Shows the line that says how the guest's last highstate ended.
+  class HighstateLine
+    #: (Vagrant::Machine) -> void
+    def initialize(machine)
+      @machine = machine
+      @progress = Progress.of(machine)
+    end
+
+    #: () -> void
+    def show
+      line = @progress.others_ran ? ask_guest : @progress.highstate_at_join
+      @machine.ui.public_send(line["passed"] ? :info : :warn, line["text"]) if line
+    end
+
+    # Vagrant prints a provisioner's error last, with all of Salt's output in it.
+    #: (Exception) -> void
+    def add_to(error)
+      line = ask_guest
+      return unless line && line["is_new"]
+
+      message = "#{Devvm.utf8(error.message).rstrip}\n\n==> #{@machine.name}: #{line["text"]}"
+      error.define_singleton_method(:message) { message }
+    end
+
+    private
+
+    # The line is never worth a failure of its own.
+    def ask_guest
+      return unless Declaration.new(@machine).joined?
+
+      before = @progress.highstate_at_join&.fetch("at")
+      Program.new(@machine).run("plugin", "highstate", before: before)
+    rescue StandardError
+      nil
+    end
+  end
+end
