@@ -1,5 +1,4 @@
-//! The registration server. `http` parses and renders, `registry` holds the rules, `store` the SQL,
-//! `salt` the master's key store, and `oidc` the calls to identity providers.
+//! The registration server. docs/architecture.md says what each folder is for.
 //!
 //! This is a library so that the tests can run a server inside their own process, on a clock that
 //! they move. It is no interface for other programs, and may change in any release.

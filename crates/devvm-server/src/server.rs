@@ -67,12 +67,12 @@ impl Server {
         reloads::note_loaded(folder, &registry.settings(), None);
         registry.reconciler.heartbeat.beat().await?;
         chores::follow_ca(&registry, &certificates).await?;
-        registry.lifecycle.resume_leases().await?;
-        registry.lifecycle.end_what_has_no_sponsor().await?;
-        master_watch.learn(&registry).await;
+        registry.vms.leases.resume().await?;
+        registry.end_vms_of_ended_credentials().await?;
+        master_watch.learn(&registry.reconciler).await;
         // This does not stop the server: the master may start later, and `/healthz` tells the
         // truth.
-        if let Err(refusal) = registry.reports.health().await {
+        if let Err(refusal) = registry.fleet.health().await {
             tracing::error!(
                 cause = refusal.for_the_log(),
                 hint = refusal.hint,
@@ -101,7 +101,11 @@ impl Server {
             failure = chores::run(&self.registry, &self.certificates, &self.master_watch) => return Err(failure),
             () = self.reload_on_request() => {}
         }
-        let _ = tokio::time::timeout(LAST_REFRESH, self.registry.access.finish_rechecks()).await;
+        let _ = tokio::time::timeout(
+            LAST_REFRESH,
+            self.registry.identity.sign_ins.finish_rechecks(),
+        )
+        .await;
         let _ = tokio::time::timeout(LAST_WRITE, self.registry.reconciler.heartbeat.stop()).await;
         Ok(())
     }
@@ -155,7 +159,7 @@ impl Server {
         self.registry.check_settings(&new).await?;
         self.registry.adopt(new);
         self.certificates.send_replace(certificates);
-        self.master_watch.learn(&self.registry).await;
+        self.master_watch.learn(&self.registry.reconciler).await;
         Ok(())
     }
 }
@@ -166,7 +170,7 @@ async fn check_as_a_reload_would(registry: &Registry) -> Result<()> {
     let (folder, settings) = (registry.folder(), registry.settings());
     let checked = match reloads::have_changed(folder, &settings)? {
         true => registry.check_settings(&settings).await,
-        false => Ok(registry.lifecycle.check_strands_nobody(&settings).await?),
+        false => Ok(registry.fleet.check_strands_nobody(&settings).await?),
     };
     checked.context(format_args!(
         "{} cannot be used",

@@ -13,8 +13,8 @@ const PACKAGED: &str = "../lib/devvm/agents";
 /// Every package has an agent for each of these.
 const USUAL_ARCHITECTURES: [&str; 2] = ["x86_64", "aarch64"];
 
-/// The one of the host's own version, which is what its plugin looks for in a guest. If there is none,
-/// the newest: an agent serves every older host. Among equals, the operator's own comes first.
+/// The agent of the host's own version, which is what the host looks for in a guest, or else the
+/// newest. Among equals, the operator's own comes first.
 pub fn choose(folder: &Folder, arch: &Arch, host: Option<&Version>) -> Result<Option<AgentBinary>> {
     let mut agents = Vec::new();
     for path in paths(folder, arch)? {

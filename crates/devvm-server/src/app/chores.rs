@@ -45,7 +45,7 @@ async fn send_heartbeats(registry: Arc<Registry>) -> Failure {
         sleep(BEAT_EVERY.unsigned_abs()).await;
         let beat = registry.reconciler.heartbeat.beat();
         match registry
-            .reports
+            .fleet
             .chores
             .watch("record its heartbeat", beat)
             .await
@@ -65,7 +65,7 @@ async fn log_stopped_chores(registry: Arc<Registry>) -> Failure {
     let mut logged = HashSet::new();
     loop {
         sleep(SECOND).await;
-        for (chore, has_stopped) in registry.reports.chores.all() {
+        for (chore, has_stopped) in registry.fleet.chores.all() {
             if has_stopped && logged.insert(chore) {
                 tracing::error!(chore, "a chore has stopped");
             } else if !has_stopped && logged.remove(chore) {
@@ -129,7 +129,7 @@ impl Chore {
             sleep(rest).await;
             let started = Instant::now();
             let turn = self.run_once(&registry, &certificates);
-            let outcome = registry.reports.chores.watch(what, turn).await;
+            let outcome = registry.fleet.chores.watch(what, turn).await;
             rest = self.rest(&registry, started.elapsed());
             if outcome.is_err() {
                 rest = rest.min(RETRY_AFTER);
@@ -152,23 +152,27 @@ impl Chore {
     ) -> Result<()> {
         let server = &Actor::server();
         match self {
-            Self::ApplyOwedKeys => registry.lifecycle.apply_owed(server).await?,
-            Self::HonourHolds => registry.lifecycle.honour_holds(server).await?,
+            Self::ApplyOwedKeys => registry.vms.transitions.apply_owed(server).await?,
+            Self::HonourHolds => registry.vms.webhook.honour_holds(server).await?,
             Self::RotateAesKey => registry.reconciler.rotate_if_due().await.map(drop)?,
-            Self::CheckLeases => registry.lifecycle.check_leases(server).await?,
-            Self::RecheckPeople => registry.lifecycle.recheck_people(server).await?,
+            Self::CheckLeases => registry.vms.leases.check(server).await?,
+            Self::RecheckPeople => registry.vms.suspensions.recheck_people(server).await?,
             Self::LapsePastGrace(followed) => {
                 let in_force = Some(registry.settings().digest());
                 if *followed != in_force {
-                    registry.lifecycle.follow_rules(server).await?;
+                    registry.vms.suspensions.follow_rules(server).await?;
                     *followed = in_force;
                 }
-                registry.lifecycle.lapse_past_grace(server).await?;
+                registry.vms.suspensions.lapse_past_grace(server).await?;
             }
-            Self::FollowDrift(earlier) => registry.lifecycle.follow_drift(server, earlier).await?,
+            Self::FollowDrift(earlier) => {
+                registry.vms.restores.follow_drift(server, earlier).await?
+            }
             Self::SweepPendingKeys => registry.reconciler.sweep_pending().await?,
             Self::FindMasters => registry.reconciler.addresses.search_again().await?,
-            Self::FollowMasterSettings(watch) => watch.learn_if_restarted(registry).await?,
+            Self::FollowMasterSettings(watch) => {
+                watch.learn_if_restarted(&registry.reconciler).await?
+            }
             Self::RenewCertificates => renew_if_stale(registry, certificates.clone()).await?,
             Self::FollowCa => follow_ca(registry, certificates).await?,
             Self::Trim => registry.trim().await?,
@@ -248,7 +252,7 @@ pub async fn follow_ca(
     registry: &Registry,
     certificates: &watch::Sender<Certificates>,
 ) -> Result<()> {
-    registry.succession.catch_up().await?;
+    registry.ca_rotation.catch_up().await?;
     let authorities = registry.authorities();
     let pins = authorities.pins();
     if certificates.borrow().pins != pins {
@@ -257,5 +261,5 @@ pub async fn follow_ca(
         certificates.send_replace(new);
         tracing::info!(?pins, "serving under other CAs");
     }
-    Ok(registry.succession.check_in(&pins).await?)
+    Ok(registry.ca_rotation.check_in(&pins).await?)
 }

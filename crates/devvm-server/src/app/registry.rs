@@ -4,29 +4,30 @@ use std::sync::Arc;
 
 use crate::audit::AuditTrail;
 use crate::blocking::blocking;
-use crate::ca::{Authorities, Ca, Succession};
+use crate::ca::{Authorities, Ca, CaRotation, LiveAuthorities};
 use crate::clock::Clock;
-use crate::fleet::Reports;
-use crate::identity::{Access, Operator};
+use crate::fleet::Fleet;
+use crate::identity::IdentityServices;
 use crate::masters::{Reconciler, other_running_masters};
-use crate::model::{Policy, Result};
+use crate::model::{Operator, Policy, Result};
 use crate::salt;
 use crate::settings::{Folder, RegistryLock, Settings};
 use crate::store::Store;
-use crate::vms::Lifecycle;
+use crate::vms::{VmServices, end_vms_of_ended_credentials};
 
 pub struct Registry {
-    pub access: Arc<Access>,
-    pub succession: Succession,
+    pub identity: Arc<IdentityServices>,
+    pub ca_rotation: CaRotation,
     pub reconciler: Arc<Reconciler>,
-    pub lifecycle: Lifecycle,
-    pub reports: Arc<Reports>,
+    pub vms: VmServices,
+    pub fleet: Arc<Fleet>,
     pub audit: AuditTrail,
-    pub(crate) clock: Clock,
-    pub(crate) folder: Folder,
-    pub(crate) lock: RegistryLock,
-    pub(crate) policy: Policy,
-    pub(crate) store: Arc<Store>,
+    pub(super) clock: Clock,
+    pub(super) folder: Folder,
+    pub(super) lock: RegistryLock,
+    pub(super) policy: Policy,
+    authorities: LiveAuthorities,
+    pub(super) store: Arc<Store>,
 }
 
 impl Registry {
@@ -42,7 +43,7 @@ impl Registry {
         let folder = folder.clone();
         let registry =
             blocking(move || Self::assemble(folder, lock, settings, store, clock)).await?;
-        registry.succession.catch_up().await?;
+        registry.ca_rotation.catch_up().await?;
         Ok(registry)
     }
 
@@ -66,22 +67,22 @@ impl Registry {
         clock: Clock,
     ) -> devvm_local::Result<Self> {
         let backend = salt::open(&settings.salt, &folder)?;
-        let authorities = Authorities::only(Ca::read(&folder)?);
-
+        let authorities = LiveAuthorities::new(Authorities::only(Ca::read(&folder)?));
         let store = Arc::new(store);
-        let policy = Policy::new(settings, authorities);
+        let policy = Policy::new(settings);
         let audit = AuditTrail::new(&store, &clock);
-        let access = Arc::new(Access::new(&store, &policy, &clock));
-        let succession = Succession::new(&store, &policy, &clock, &folder);
+        let ca_rotation = CaRotation::new(&store, &policy, &authorities, &clock, &folder);
+        let identity = Arc::new(IdentityServices::new(&store, &policy, &authorities, &clock));
         let reconciler = Arc::new(Reconciler::new(&store, &policy, &clock, &folder, backend));
-        let lifecycle = Lifecycle::new(&store, &policy, &clock, &access, &reconciler);
-        let reports = Arc::new(Reports::new(&store, &policy, &clock, &access, &reconciler));
+        let vms = VmServices::new(&store, &policy, &clock, &identity, &reconciler);
+        let fleet = Arc::new(Fleet::new(&store, &policy, &clock, &identity, &reconciler));
         Ok(Self {
-            access,
-            succession,
+            identity,
+            ca_rotation,
             reconciler,
-            lifecycle,
-            reports,
+            vms,
+            fleet,
+            authorities,
             audit,
             clock,
             folder,
@@ -105,12 +106,16 @@ impl Registry {
         other_running_masters(&self.store, &self.settings(), self.clock.now()).await
     }
 
+    pub async fn end_vms_of_ended_credentials(&self) -> Result<()> {
+        end_vms_of_ended_credentials(&self.store, &self.settings()).await
+    }
+
     pub fn folder(&self) -> &Folder {
         &self.folder
     }
 
     pub fn authorities(&self) -> Arc<Authorities> {
-        self.policy.authorities()
+        self.authorities.get()
     }
 
     pub fn settings(&self) -> Arc<Settings> {
@@ -120,7 +125,7 @@ impl Registry {
     /// Refuses settings that would strand active VMs, or by which the master could not take a key.
     /// Otherwise the master is reached by them from now on.
     pub async fn check_settings(&self, settings: &Settings) -> devvm_local::Result<()> {
-        self.lifecycle.check_strands_nobody(settings).await?;
+        self.fleet.check_strands_nobody(settings).await?;
         self.reconciler.replace_backend(&settings.salt).await
     }
 

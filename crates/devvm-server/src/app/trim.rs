@@ -7,7 +7,7 @@ use jiff::SignedDuration;
 
 use super::registry::Registry;
 use crate::model::Result;
-use crate::store::Leftovers;
+use crate::store::StaleRows;
 
 /// Anyone can cause a refusal, so only this many are kept, however recent the others are.
 const MOST_REFUSALS: u32 = 100_000;
@@ -28,33 +28,33 @@ impl Registry {
             .await?;
 
         let mut kinds = vec![
-            Leftovers::events(long_ago),
-            Leftovers::tickets(now - TICKET_KEPT_FOR),
-            Leftovers::challenges(now - CHALLENGE_KEPT_FOR),
-            Leftovers::page_tokens(now),
+            StaleRows::events(long_ago),
+            StaleRows::tickets(now - TICKET_KEPT_FOR),
+            StaleRows::challenges(now - CHALLENGE_KEPT_FOR),
+            StaleRows::page_tokens(now),
         ];
-        kinds.extend(surplus.map(Leftovers::refusals));
-        kinds.extend(Leftovers::machines(long_ago));
-        kinds.extend(Leftovers::logins(long_ago));
-        for leftovers in &kinds {
-            self.forget_all(leftovers).await?;
+        kinds.extend(surplus.map(StaleRows::refusals));
+        kinds.extend(StaleRows::machines(long_ago));
+        kinds.extend(StaleRows::logins(long_ago));
+        for stale_rows in &kinds {
+            self.forget_all(stale_rows).await?;
         }
         Ok(())
     }
 
-    async fn forget_all(&self, leftovers: &Leftovers) -> Result<()> {
+    async fn forget_all(&self, stale_rows: &StaleRows) -> Result<()> {
         loop {
             let Some(batch) = self
                 .store
                 .read_for_chore()
                 .await?
-                .some_of(leftovers)
+                .some_of(stale_rows)
                 .await?
             else {
                 return Ok(());
             };
             let mut writer = self.store.write().await?;
-            writer.forget(leftovers, batch).await?;
+            writer.forget(stale_rows, batch).await?;
             writer.commit_batch().await?;
         }
     }

@@ -72,7 +72,7 @@ const NAMES: [(Action, &str, &str); 28] = [
 ];
 
 /// The words for a stored name, or that name if a newer server wrote it.
-pub(crate) fn in_words(name: &str) -> &str {
+pub(crate) fn action_in_words(name: &str) -> &str {
     let found = NAMES.iter().find(|(_, known, _)| *known == name);
     found.map_or(name, |(.., words)| words)
 }

@@ -18,7 +18,7 @@ use crate::ca::Ca;
 use crate::settings::{Database, Folder, Settings, edit};
 use crate::store::AuthorityRecord;
 
-pub struct Files {
+pub struct FilesToRestore {
     backup: Backup,
     own: Folder,
     made_at: Option<Timestamp>,
@@ -37,7 +37,7 @@ impl Record for PutBack {
     const VERSION: u32 = 1;
 }
 
-impl Files {
+impl FilesToRestore {
     pub fn choose(
         backup: Backup,
         own: &Folder,

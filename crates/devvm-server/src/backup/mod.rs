@@ -5,10 +5,13 @@
 //! registry. So a restore that fails or is killed can simply be run again.
 
 mod copy;
-mod draft;
 mod files;
 mod folder;
-mod predecessor;
+mod new_registry;
+mod old_registry;
 mod restore;
 
-pub use self::restore::{MOST_NAMED, OnMaster, Outlook, prepare};
+pub use self::copy::LastEvent;
+pub(crate) use self::copy::{check_no_other_server_runs, copy_registry};
+pub use self::new_registry::{MOST_NAMED, OnMaster};
+pub use self::restore::{RestorePlan, prepare};

@@ -4,31 +4,27 @@ use std::fs::File;
 use std::path::PathBuf;
 
 use devvm_local::{Context, Failure, Result, file};
-use devvm_protocol::VmId;
 use jiff::Timestamp;
 
-use super::draft::Draft;
-use super::files::Files;
+use super::files::FilesToRestore;
 use super::folder::Backup;
-use super::predecessor::Predecessor;
-use crate::identity::Operator;
+use super::new_registry::{NewRegistry, OnMaster};
+use super::old_registry::OldRegistry;
+use crate::model::Operator;
 use crate::settings::{Folder, RegistryLock, Settings, edit, reloads};
 use crate::store::{AuthorityRecord, Merged};
 
-/// Of the master's keys that have no record, a warning names this many.
-pub const MOST_NAMED: usize = 20;
-
 /// A restore that is ready. Dropped, it leaves nothing behind.
 pub struct Restore {
-    pub outlook: Outlook,
-    draft: Draft,
-    files: Files,
-    predecessor: Predecessor,
+    pub plan: RestorePlan,
+    draft: NewRegistry,
+    files: FilesToRestore,
+    old_registry: OldRegistry,
     _locks: (File, RegistryLock),
 }
 
 /// What a restore will come to.
-pub struct Outlook {
+pub struct RestorePlan {
     pub made_at: Option<Timestamp>,
     /// Whether the folder's own server.toml stays, and its own CA.
     pub keeps_settings: bool,
@@ -41,18 +37,6 @@ pub struct Outlook {
     pub master: Option<OnMaster>,
 }
 
-/// What the master's keys tell of the time after the backup.
-pub enum OnMaster {
-    Compared {
-        /// The VMs that the backup has active, and whose keys are gone. They lapse.
-        lacks: usize,
-        /// The keys that it has no record of, and the first few of them.
-        unknown: (usize, Vec<VmId>),
-    },
-    IsNew,
-    CannotBeAsked(Failure),
-}
-
 pub async fn prepare(folder: &Folder, backup: Folder) -> Result<Restore> {
     let backup = Backup::open(backup, folder)?;
     file::make_folder(folder.path(), 0o700)?;
@@ -61,19 +45,19 @@ pub async fn prepare(folder: &Folder, backup: Folder) -> Result<Restore> {
     registry_lock.exclude_others()?;
 
     let settings = settings_that_name_the_registry(folder, &backup)?;
-    let predecessor = Predecessor::copy(folder, &settings)
+    let old_registry = OldRegistry::copy(folder, &settings)
         .await
         .context("cannot read the registry that is to be replaced, so nothing was changed")?;
     let work = async {
-        let draft = Draft::of(&backup, folder, &settings).await?;
+        let draft = NewRegistry::of(&backup, folder, &settings).await?;
         let made_at = draft.made_at().await?;
-        let since = match predecessor.whole_copy() {
+        let since = match old_registry.whole_copy() {
             Ok(copy) => Ok(draft.merge(copy, &settings).await?),
             Err(why) => Err(why),
         };
         let merged = since.as_ref().ok();
         let has_later_ca_step = merged.is_some_and(|it| it.backup_has_later_ca_step);
-        let files = Files::choose(backup, folder, made_at, has_later_ca_step)?;
+        let files = FilesToRestore::choose(backup, folder, made_at, has_later_ca_step)?;
 
         let operator = Operator::at_the_command_line();
         let mut master = None;
@@ -82,7 +66,7 @@ pub async fn prepare(folder: &Folder, backup: Folder) -> Result<Restore> {
             let compare = draft.compare_with_master(folder, settings, &operator);
             master = Some(compare.await?);
         }
-        let outlook = Outlook {
+        let plan = RestorePlan {
             made_at,
             keeps_settings: files.keeps_settings(),
             keeps_ca: files.keeps_ca(),
@@ -90,14 +74,14 @@ pub async fn prepare(folder: &Folder, backup: Folder) -> Result<Restore> {
             since,
             master,
         };
-        Result::<_>::Ok((outlook, draft, files))
+        Result::<_>::Ok((plan, draft, files))
     };
-    let (outlook, draft, files) = work.await.context("nothing was changed")?;
+    let (plan, draft, files) = work.await.context("nothing was changed")?;
     Ok(Restore {
-        outlook,
+        plan,
         draft,
         files,
-        predecessor,
+        old_registry,
         _locks: (serving_lock, registry_lock),
     })
 }
@@ -107,8 +91,8 @@ impl Restore {
     pub async fn carry_out(&self) -> Result<Option<PathBuf>> {
         let work = async {
             self.files.put_back()?;
-            let kept = self.predecessor.keep()?;
-            self.draft.replace(&self.predecessor).await?;
+            let kept = self.old_registry.keep()?;
+            self.draft.replace(&self.old_registry).await?;
             Result::<_>::Ok(kept)
         };
         work.await.context("the restore did not end; run it again")

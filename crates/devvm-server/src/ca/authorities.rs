@@ -1,13 +1,11 @@
 //! The CAs in force.
 
-use std::time::{Duration, SystemTime};
+use std::sync::Arc;
 
 use devvm_protocol::Digest;
-use rcgen::{CertificateParams, DnType};
+use tokio::sync::watch;
 
 use super::authority::Ca;
-
-pub(super) const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// The CAs in force. There are two while one replaces the other.
 pub struct Authorities {
@@ -40,14 +38,20 @@ impl Authorities {
     }
 }
 
-pub(super) fn parameters(
-    name: &str,
-    hosts: &[String],
-    days: u32,
-) -> Result<CertificateParams, rcgen::Error> {
-    let mut params = CertificateParams::new(hosts)?;
-    params.distinguished_name.push(DnType::CommonName, name);
-    params.not_before = (SystemTime::now() - DAY).into();
-    params.not_after = (SystemTime::now() + DAY * days).into();
-    Ok(params)
+/// The `Authorities` of a running server, which are replaced for all its parts at once.
+#[derive(Clone)]
+pub struct LiveAuthorities(watch::Sender<Arc<Authorities>>);
+
+impl LiveAuthorities {
+    pub fn new(authorities: Authorities) -> Self {
+        Self(watch::Sender::new(authorities.into()))
+    }
+
+    pub fn get(&self) -> Arc<Authorities> {
+        self.0.borrow().clone()
+    }
+
+    pub(super) fn replace(&self, authorities: Authorities) {
+        self.0.send_replace(authorities.into());
+    }
 }

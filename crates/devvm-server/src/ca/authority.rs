@@ -1,16 +1,18 @@
 //! One CA: its certificate and key, and their files.
 
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 use devvm_local::file::{self, Draft};
 use devvm_local::{Context, Failure, Result, input};
 use devvm_protocol::{CA_NAME, Digest};
-use rcgen::{BasicConstraints, CertificateParams, IsCa, Issuer, KeyPair, KeyUsagePurpose, SanType};
+use rcgen::{
+    BasicConstraints, CertificateParams, DnType, IsCa, Issuer, KeyPair, KeyUsagePurpose, SanType,
+};
 use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
 use x509_parser::extensions::GeneralName;
 
-use super::authorities::parameters;
 use crate::settings::Folder;
 
 const CA_DAYS: u32 = 30 * 365;
@@ -178,4 +180,18 @@ fn unusable(failure: Failure, place: &Path) -> Failure {
     failure
         .within(format_args!("cannot use the CA in {}", place.display()))
         .hint("copy it from a backup, or from another server of this registry")
+}
+
+pub(super) const DAY: Duration = Duration::from_secs(24 * 60 * 60);
+
+pub(super) fn parameters(
+    name: &str,
+    hosts: &[String],
+    days: u32,
+) -> Result<CertificateParams, rcgen::Error> {
+    let mut params = CertificateParams::new(hosts)?;
+    params.distinguished_name.push(DnType::CommonName, name);
+    params.not_before = (SystemTime::now() - DAY).into();
+    params.not_after = (SystemTime::now() + DAY * days).into();
+    Ok(params)
 }

@@ -16,8 +16,8 @@ use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::server::{ClientHello, ResolvesServerCert};
 use rustls::sign::CertifiedKey;
 
-use super::authorities::{Authorities, DAY, parameters};
-use super::authority::ca_parameters;
+use super::authorities::Authorities;
+use super::authority::{DAY, ca_parameters, parameters};
 use crate::clock::minute;
 use crate::settings::{Settings, Tls};
 

@@ -6,8 +6,8 @@ mod certificates;
 mod rotation;
 mod sealing;
 
-pub use self::authorities::Authorities;
+pub use self::authorities::{Authorities, LiveAuthorities};
 pub use self::authority::Ca;
 pub use self::certificates::{Certificates, check_operators, for_browsers, load_operators};
-pub use self::rotation::{Stage, Stragglers, Succession, TrustedPins};
+pub use self::rotation::{CaRotation, OldCaUsers, Stage};
 pub use self::sealing::{Sealer, derive_secret};

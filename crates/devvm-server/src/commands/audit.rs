@@ -8,7 +8,7 @@ use jiff::civil::DateTime;
 use jiff::tz::Offset;
 
 use crate::app::Registry;
-use crate::identity::Operator;
+use crate::model::Operator;
 use crate::settings::Period;
 use crate::store::{Event, EventFilter};
 
@@ -63,21 +63,22 @@ pub async fn run(registry: &Registry, operator: Operator, args: Args) -> Result<
         limit,
     };
     if let Some(given) = &filter.owner
-        && let Some(somebody) = registry.reports.somebody_by_id(&operator, given).await?
+        && let Some(owner) = registry
+            .identity
+            .people
+            .find_by_id(&operator, given)
+            .await?
     {
-        filter.owner = Some(somebody.name().clone());
-        filter.owner_verified = Some(somebody.is_verified());
+        filter.owner = Some(owner.name().clone());
+        filter.owner_verified = Some(owner.is_verified());
     }
     let header = [
         "TIME", "ACTION", "VM", "OWNER", "GROUP", "BY", "FROM", "DETAIL",
     ];
     let mut listing = Listing::new(header, json);
-    let mut left = registry.reports.event_numbers(&operator, &filter).await?;
+    let mut left = registry.fleet.event_numbers(&operator, &filter).await?;
     while let Some(numbers) = left {
-        let page = registry
-            .reports
-            .events(&operator, &filter, &numbers)
-            .await?;
+        let page = registry.fleet.events(&operator, &filter, &numbers).await?;
         listing.add(&page, cells)?;
         left = page.last().map(|last| last.number + 1..=*numbers.end());
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use devvm_local::{Context, Failure, Result, terminal};
 
 use crate::app::Registry;
-use crate::identity::Operator;
+use crate::model::Operator;
 use crate::settings::{DATABASE, Database, Folder, edit};
 
 #[derive(clap::Args)]

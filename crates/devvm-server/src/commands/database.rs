@@ -3,7 +3,7 @@
 use devvm_local::{Failure, Result, input, terminal};
 
 use crate::app::Registry;
-use crate::identity::Operator;
+use crate::model::Operator;
 use crate::settings::{Database, edit};
 
 #[derive(clap::Subcommand)]

@@ -5,7 +5,7 @@ use devvm_local::terminal::{self, count};
 use devvm_protocol::health::ListedVm;
 use devvm_protocol::message::VmState;
 
-const MOST_NAMED: usize = 50;
+pub(crate) const MOST_NAMED: usize = 50;
 
 pub fn name(vms: &[ListedVm], key: &str) {
     let vms = Vec::from_iter(vms.iter().filter(|it| it.vm.state == VmState::Active));

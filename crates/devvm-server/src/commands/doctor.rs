@@ -10,8 +10,8 @@ use super::vm::find_keys_without_record;
 use crate::app::{Registry, agents};
 use crate::blocking::blocking;
 use crate::clock::Clock;
-use crate::fleet::Census;
-use crate::identity::{Operator, Proof};
+use crate::fleet::FleetCounts;
+use crate::model::Operator;
 use crate::salt::{MasterOptions, differences, reach};
 use crate::settings::{self, Folder, reloads};
 
@@ -69,13 +69,13 @@ async fn walk(doctor: &mut Doctor, registry: &Registry, operator: &Operator) -> 
     let health = health.await.at(Link::Port)?;
     let chores = check_chores(&health);
     doctor.reaches(&settings.url.clone().into(), health)?;
-    let warnings = registry.reports.warnings(operator).await.at(Link::Record)?;
+    let warnings = registry.fleet.warnings(operator).await.at(Link::Record)?;
     let check = |link| {
         let first = warnings.iter().find(|(at, _)| *at == link);
         first.map_or(Ok(()), |(_, failure)| Err(Broken(link, failure.clone())))
     };
     check(Link::Certificate)?;
-    let providers = registry.access.check_providers(operator).await;
+    let providers = registry.identity.providers.check_all(operator).await;
     for name in providers.at(Link::Credential)? {
         doctor.pass(
             Link::Credential,
@@ -99,9 +99,6 @@ async fn walk(doctor: &mut Doctor, registry: &Registry, operator: &Operator) -> 
     if !can_rotate {
         let why = "with `rotate_aes_key` off or no `cachedir`, removed VMs keep getting jobs";
         doctor.skip(Link::Rotation, why);
-    } else if options.is_none() && settings.salt.api.is_some() {
-        let why = "an old runner cannot show that the AES key changes; replace it";
-        doctor.skip(Link::Rotation, why);
     } else {
         doctor.pass(Link::Rotation, "removed minions can be cut off");
     }
@@ -115,25 +112,25 @@ async fn walk(doctor: &mut Doctor, registry: &Registry, operator: &Operator) -> 
     // Last, since a broken link above is the likely cause.
     chores.at(Link::Chores)?;
     doctor.pass(Link::Chores, "none has stopped");
-    fleet(doctor, &registry.reports.census().await.at(Link::Fleet)?);
+    fleet(doctor, &registry.fleet.counts().await.at(Link::Fleet)?);
     Ok(())
 }
 
 /// A developer's broken states are no fault of the server's, so this only warns.
-fn fleet(doctor: &mut Doctor, census: &Census) {
-    let counts = census.by_health(None);
-    let by_name = counts.map(|(health, count)| (health.to_string(), count.into()));
+fn fleet(doctor: &mut Doctor, counts: &FleetCounts) {
+    let by_health = counts.by_health(None);
+    let by_name = by_health.map(|(health, count)| (health.to_string(), count.into()));
     let by_name = Value::Object(by_name.into_iter().collect());
     doctor.facts.insert("health".to_owned(), by_name);
 
-    let present = counts.iter().filter(|(_, count)| *count > 0);
+    let present = by_health.iter().filter(|(_, count)| *count > 0);
     let listed: Vec<_> = present
         .map(|(health, count)| format!("{count} {health}"))
         .collect();
     let listed = listed.join(", ");
-    if census.all() == 0 {
+    if counts.all() == 0 {
         doctor.pass(Link::Fleet, "there is no VM");
-    } else if census.unwell() == 0 {
+    } else if counts.unwell() == 0 {
         doctor.pass(Link::Fleet, listed);
     } else {
         let hint = "`devvm-server vm list --unwell` says which, and why";
@@ -188,7 +185,7 @@ async fn top_files(doctor: &mut Doctor, registry: &Registry) {
 }
 
 async fn keys(doctor: &mut Doctor, registry: &Registry, operator: &Operator) -> Result<()> {
-    let drift = registry.reports.drift(operator).await?;
+    let drift = registry.fleet.drift(operator).await?;
     if let Some(first) = drift.absent().next() {
         return Err(Failure::new(format_args!(
             "the master lacks the keys of {} of {} active VMs, such as {first}",
@@ -199,7 +196,11 @@ async fn keys(doctor: &mut Doctor, registry: &Registry, operator: &Operator) -> 
     }
     // A running server applies owed keys every second, so any that are left are stuck. To try them
     // here brings out the cause.
-    registry.lifecycle.apply_owed(operator.actor()).await?;
+    registry
+        .vms
+        .transitions
+        .apply_owed(operator.actor())
+        .await?;
     doctor.pass(
         Link::Key,
         format_args!("keys in place: {}", drift.written - drift.rejected.len()),

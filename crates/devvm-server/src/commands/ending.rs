@@ -5,8 +5,8 @@ use devvm_local::{Context, Failure, Result};
 
 use super::vm::print_vms;
 use crate::app::Registry;
-use crate::identity::Operator;
 use crate::masters::Rotating;
+use crate::model::Operator;
 use crate::store::VmFilter;
 use crate::vms::Ended;
 
@@ -21,7 +21,7 @@ pub async fn agree_to_revoke(
     if !consent.wants_plan() {
         return Ok(true);
     }
-    let vms = registry.reports.pages(operator, vms).all().await?;
+    let vms = registry.fleet.pages(operator, vms).all().await?;
     print_vms(&vms, false)?;
     terminal::note(format_args!(
         "This revokes {what}, and takes {} off the master until their owners log in and join again.",
@@ -42,7 +42,7 @@ pub async fn finish(
     ended: &Ended,
     done: &str,
 ) -> Result<()> {
-    let dropped = registry.lifecycle.see_through(operator, ended).await;
+    let dropped = registry.vms.endings.see_through(operator, ended).await;
     // Also if another master is behind.
     let rotating = registry.reconciler.rotate_if_due().await;
     let vms = count(ended.count(), "VM");

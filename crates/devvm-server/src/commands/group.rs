@@ -7,7 +7,8 @@ use devvm_protocol::{GroupName, Prefix};
 use super::vm::{find_keys_without_record, print_vms};
 use super::{ending, reach};
 use crate::app::Registry;
-use crate::identity::{KeyTerms, Operator};
+use crate::identity::KeyTerms;
+use crate::model::Operator;
 use crate::settings::{Settings, edit, reloads};
 use crate::store::VmFilter;
 
@@ -48,12 +49,7 @@ async fn add(
             )),
         );
     }
-    if !registry
-        .lifecycle
-        .members_of(operator, name)
-        .await?
-        .is_empty()
-    {
+    if !registry.fleet.members_of(operator, name).await?.is_empty() {
         let what =
             format!("an earlier group {name} has left keys, logins or VMs, which would work again");
         return Err(Failure::new(what).hint(format_args!(
@@ -72,10 +68,11 @@ async fn add(
         .context(format_args!("cannot add group {name}"))?;
     registry.adopt(Settings::load(folder)?);
 
-    let key = registry.access.draw_key();
+    let key = registry.identity.keys.draw();
     registry
-        .access
-        .add_key(operator, name, &key, KeyTerms::default())
+        .identity
+        .keys
+        .add(operator, name, &key, KeyTerms::default())
         .await?;
     terminal::note(format_args!(
         "Added group {name}. In top.sls, its VMs are '{prefix}*'."
@@ -99,7 +96,7 @@ async fn remove(
     consent: &Consent,
 ) -> Result<()> {
     let settings = registry.settings();
-    let members = registry.lifecycle.members_of(operator, name).await?;
+    let members = registry.fleet.members_of(operator, name).await?;
     if !settings.groups.contains_key(name) && members.is_empty() {
         let names: Vec<_> = settings.groups.keys().map(GroupName::as_str).collect();
         return Err(Failure::new(format_args!("there is no group {name}"))
@@ -109,10 +106,7 @@ async fn remove(
         group: Some(name.clone()),
         ..VmFilter::default()
     };
-    print_vms(
-        &registry.reports.pages(operator, filter).all().await?,
-        false,
-    )?;
+    print_vms(&registry.fleet.pages(operator, filter).all().await?, false)?;
     terminal::note(format_args!(
         "This revokes {} and {} of group {name}, and removes {}.",
         count(members.keys as usize, "key"),
@@ -129,15 +123,15 @@ async fn remove(
         return Ok(());
     }
 
-    let ended = registry.lifecycle.empty_group(operator, name).await?;
+    let ended = registry.vms.endings.empty_group(operator, name).await?;
     ending::finish(registry, operator, &ended, "VMs removed").await?;
     reloads::edit_settings(registry.folder(), |text| edit::without_group(text, name))
         .await
         .context(format_args!(
             "group {name} is emptied, but the server still has it"
         ))?;
-    // Until now, its rules could let somebody in who needs no key.
-    let ended = registry.lifecycle.empty_group(operator, name).await?;
+    // Until now, its rules could let owner in who needs no key.
+    let ended = registry.vms.endings.empty_group(operator, name).await?;
     if ended.count() > 0 {
         ending::finish(
             registry,

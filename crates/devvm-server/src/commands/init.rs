@@ -102,13 +102,7 @@ fn new_settings(args: &Args, learned: LearnedFile) -> Result<NewSettings> {
 }
 
 fn check_master(access: &MasterAccess) -> Result<()> {
-    let options = match access.options() {
-        Ok(options) => options,
-        Err(unknown) => {
-            unknown.warn();
-            return Ok(());
-        }
-    };
+    let options = access.options();
     options.check_is_supported()?;
     let by_files = matches!(access, MasterAccess::Files { .. });
     if by_files {

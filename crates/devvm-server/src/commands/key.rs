@@ -8,9 +8,10 @@ use serde::Serialize;
 use super::{direct_joins, ending};
 use crate::app::Registry;
 use crate::clock::minute;
-use crate::identity::{KeyTerms, Operator};
+use crate::identity::KeyTerms;
+use crate::model::{KeyRecord, KeyValidity, Operator};
 use crate::settings::Period;
-use crate::store::{KeyLife, KeyRecord, OwnerFilter, VmFilter};
+use crate::store::{OwnerFilter, VmFilter};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -69,7 +70,7 @@ pub async fn run(registry: &Registry, operator: Operator, command: Command) -> R
             let key = if import {
                 read_key(registry)?
             } else {
-                registry.access.draw_key()
+                registry.identity.keys.draw()
             };
             let terms = KeyTerms {
                 life: expires,
@@ -77,8 +78,9 @@ pub async fn run(registry: &Registry, operator: Operator, command: Command) -> R
                 person,
             };
             let KeyRecord { id, person, .. } = registry
-                .access
-                .add_key(&operator, &group, &key, terms)
+                .identity
+                .keys
+                .add(&operator, &group, &key, terms)
                 .await?;
             if import {
                 terminal::note(format_args!("Imported service key {id} of group {group}."));
@@ -103,7 +105,7 @@ pub async fn run(registry: &Registry, operator: Operator, command: Command) -> R
 }
 
 async fn retire(registry: &Registry, operator: &Operator, id: &KeyId) -> Result<()> {
-    let key = registry.access.retire_key(operator, id).await?;
+    let key = registry.identity.keys.retire(operator, id).await?;
     if key.revoked_at.is_some() {
         terminal::note(format_args!("Key {id} is revoked already, and stays so."));
         return Ok(());
@@ -117,7 +119,7 @@ async fn retire(registry: &Registry, operator: &Operator, id: &KeyId) -> Result<
             owner: Some(OwnerFilter::Key(id.clone())),
             ..VmFilter::default()
         };
-        let vms = registry.reports.pages(operator, filter).all().await?;
+        let vms = registry.fleet.pages(operator, filter).all().await?;
         direct_joins::name(&vms, "this key");
     }
     Ok(())
@@ -129,7 +131,7 @@ async fn revoke(
     id: &KeyId,
     consent: &Consent,
 ) -> Result<()> {
-    let (KeyRecord { group, .. }, logins) = registry.access.key(operator, id).await?;
+    let (KeyRecord { group, .. }, logins) = registry.identity.keys.get(operator, id).await?;
     let logins = count(logins as usize, "login");
     let what = format!("key {id} of group {group}, with {logins}");
     let vms = VmFilter {
@@ -139,7 +141,7 @@ async fn revoke(
     if !ending::agree_to_revoke(registry, operator, vms, &what, consent).await? {
         return Ok(());
     }
-    let ended = registry.lifecycle.revoke_key(operator, id).await?;
+    let ended = registry.vms.endings.revoke_key(operator, id).await?;
     terminal::note(format_args!("Revoked {what}."));
     ending::finish(registry, operator, &ended, "VMs taken off the master").await
 }
@@ -180,19 +182,20 @@ fn parse_id(text: &str) -> Result<KeyId> {
 }
 
 async fn list(registry: &Registry, operator: &Operator, json: bool) -> Result<()> {
-    let listed = |(key, life)| {
-        let state = match life {
-            KeyLife::Active => "active",
-            KeyLife::UsedUp => "used_up",
-            KeyLife::Expired(_) => "expired",
-            KeyLife::Retired(_) => "retired",
-            KeyLife::Revoked(_) => "revoked",
+    let listed = |(key, validity)| {
+        let state = match validity {
+            KeyValidity::Active => "active",
+            KeyValidity::UsedUp => "used_up",
+            KeyValidity::Expired(_) => "expired",
+            KeyValidity::Retired(_) => "retired",
+            KeyValidity::Revoked(_) => "revoked",
         };
         Listed { key, state }
     };
     let keys: Vec<_> = registry
-        .access
-        .keys(operator)
+        .identity
+        .keys
+        .list(operator)
         .await?
         .into_iter()
         .map(listed)

@@ -9,9 +9,8 @@ use serde::Serialize;
 use super::ending;
 use crate::app::Registry;
 use crate::clock::minute;
-use crate::identity::Operator;
-use crate::model::{LoginOrigin, LoginRecord};
-use crate::store::{PersonId, VmFilter};
+use crate::model::{LoginRecord, Operator, PersonId};
+use crate::store::VmFilter;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -67,7 +66,7 @@ async fn revoke(
     id: &LoginId,
     consent: &Consent,
 ) -> Result<()> {
-    let login = registry.access.login(operator, id).await?;
+    let login = registry.identity.logins.get(operator, id).await?;
     let owner = terminal::name(&login.owner, login.is_verified());
     let what = format!("login {id} of {owner}");
     let vms = VmFilter {
@@ -77,32 +76,16 @@ async fn revoke(
     if !ending::agree_to_revoke(registry, operator, vms, &what, consent).await? {
         return Ok(());
     }
-    let ended = registry.lifecycle.revoke_login(operator, id).await?;
+    let ended = registry.vms.endings.revoke_login(operator, id).await?;
     terminal::note(format_args!("Revoked {what}."));
-    terminal::note(way_back_in(&login.origin));
+    terminal::note(login.origin.way_back_in());
     ending::finish(registry, operator, &ended, "VMs taken off the master").await
-}
-
-/// What still lets someone in whose login was revoked.
-pub fn way_back_in(origin: &LoginOrigin) -> String {
-    match origin {
-        LoginOrigin::Key(id) => {
-            format!("Whoever has service key {id} can log in again, until you retire it.")
-        }
-        LoginOrigin::Aws(_) => {
-            "They can log in again, for as long as `aws_identities` lists them.".to_owned()
-        }
-        LoginOrigin::IdToken(_) => {
-            "Another job can log in, for as long as a rule admits it.".to_owned()
-        }
-        LoginOrigin::Sso { .. } => "They can sign in again; `person remove` stops that.".to_owned(),
-    }
 }
 
 async fn list(registry: &Registry, operator: &Operator, all: bool, json: bool) -> Result<()> {
     let listed = |(login, vms): (LoginRecord, u32)| {
-        let state = registry.access.login_state(&login).as_str();
-        let is_shown = all || registry.access.is_current(&login, vms);
+        let state = registry.identity.logins.state(&login).as_str();
+        let is_shown = all || registry.identity.logins.state(&login).is_listed(vms);
         is_shown.then_some(Listed {
             key_id: login.origin.key_id().cloned(),
             aws_arn: login.origin.aws_arn().cloned(),
@@ -124,7 +107,11 @@ async fn list(registry: &Registry, operator: &Operator, all: bool, json: bool) -
     let mut listing = Listing::new(header, json);
     let mut last = None;
     loop {
-        let page = registry.access.logins(operator, last.as_ref()).await?;
+        let page = registry
+            .identity
+            .logins
+            .list(operator, last.as_ref())
+            .await?;
         let Some((login, _)) = page.last() else {
             return listing.end();
         };

@@ -6,8 +6,8 @@ use devvm_local::Result;
 use devvm_local::terminal::{self, age, or_dash};
 
 use crate::app::Registry;
-use crate::identity::Operator;
 use crate::masters::MasterStatus;
+use crate::model::Operator;
 use crate::salt::Probe;
 
 #[derive(clap::Subcommand)]
@@ -61,7 +61,7 @@ pub async fn run(registry: &Registry, operator: Operator, command: RegistryComma
             Ok(())
         }
         RegistryCommand::List { json } => {
-            let masters = registry.reports.masters(&operator).await?;
+            let masters = registry.fleet.masters(&operator).await?;
             if json {
                 return terminal::json(&masters);
             }

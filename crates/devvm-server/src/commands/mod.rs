@@ -27,7 +27,7 @@ use devvm_local::manual::Manual;
 
 use crate::app::Registry;
 use crate::clock::Clock;
-use crate::identity::Operator;
+use crate::model::Operator;
 use crate::settings::Folder;
 
 /// Registers developer VMs with the Salt master beside it.

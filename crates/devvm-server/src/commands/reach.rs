@@ -7,7 +7,7 @@ use devvm_protocol::{GroupName, VmId};
 
 use crate::app::Registry;
 use crate::clock::Clock;
-use crate::salt::Report;
+use crate::salt::Reach;
 use crate::settings::{Folder, Settings};
 
 #[derive(clap::Args)]
@@ -31,7 +31,7 @@ pub async fn run(folder: &Folder, args: &Args) -> Result<()> {
     // On the host of a master that is reached through salt-api, there may be only a copy of server.toml.
     let vms = vms_of(folder, &args.group).await;
     let mut report = terminal::step("Reading the top files", || {
-        Report::of(group, vms.as_deref().unwrap_or_default(), config_dir)
+        Reach::of(group, vms.as_deref().unwrap_or_default(), config_dir)
     })
     .map_err(|failure| match failure.next_step() {
         Some(_) => failure,
@@ -71,7 +71,7 @@ pub fn show_warnings(settings: &Settings, name: &GroupName) {
             "Before you hand out the key, run {again} on the master's host."
         ));
     };
-    let warnings = match Report::of(group, &[], settings.salt.config_dir()) {
+    let warnings = match Reach::of(group, &[], settings.salt.config_dir()) {
         Ok(report) => report.warnings,
         Err(failure) => {
             let failure = failure.within("cannot check what the top files give to this key");
@@ -92,12 +92,12 @@ pub fn show_warnings(settings: &Settings, name: &GroupName) {
 
 async fn vms_of(folder: &Folder, group: &GroupName) -> Result<Vec<VmId>> {
     let (registry, operator) = Registry::open_as_operator(folder, Clock::default()).await?;
-    let members = registry.lifecycle.members_of(&operator, group).await;
+    let members = registry.fleet.members_of(&operator, group).await;
     registry.close().await;
     Ok(members?.vms)
 }
 
-fn print(report: &Report, group: &GroupName) -> Result<()> {
+fn print(report: &Reach, group: &GroupName) -> Result<()> {
     let first_title = format!("Every VM of {group} gets these states:");
     for (title, findings) in [
         (first_title.as_str(), &report.states),

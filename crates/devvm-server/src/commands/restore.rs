@@ -7,7 +7,7 @@ use devvm_local::{Failure, Result};
 
 use super::ca;
 use super::vm::keys_without_record;
-use crate::backup::{self, OnMaster, Outlook};
+use crate::backup::{self, OnMaster, RestorePlan};
 use crate::clock::minute;
 use crate::settings::Folder;
 use crate::store::Merged;
@@ -23,10 +23,10 @@ pub struct Args {
 pub async fn run(folder: &Folder, args: Args) -> Result<()> {
     let backup = Folder::new(std::path::absolute(args.backup)?);
     let restore = backup::prepare(folder, backup).await?;
-    let outlook = &restore.outlook;
-    let when = terminal::or_dash(outlook.made_at.map(minute));
-    tell(outlook, &when);
-    let must_ask = outlook.since.is_err() || args.consent.is_dry_run();
+    let plan = &restore.plan;
+    let when = terminal::or_dash(plan.made_at.map(minute));
+    tell(plan, &when);
+    let must_ask = plan.since.is_err() || args.consent.is_dry_run();
     if must_ask && !(args.consent).is_given("Restore it without the registry?")? {
         terminal::note("Changed nothing.");
         return Ok(());
@@ -34,7 +34,7 @@ pub async fn run(folder: &Folder, args: Args) -> Result<()> {
 
     let replaced = restore.carry_out().await?;
     terminal::note(format_args!("Restored the backup of {when}."));
-    terminal::note(ca::summary(&outlook.authority));
+    terminal::note(ca::summary(&plan.authority));
     if let Some(place) = replaced {
         terminal::note(format_args!(
             "What the database held before is in {}.",
@@ -45,8 +45,8 @@ pub async fn run(folder: &Folder, args: Args) -> Result<()> {
     Ok(())
 }
 
-fn tell(outlook: &Outlook, when: &str) {
-    match &outlook.since {
+fn tell(plan: &RestorePlan, when: &str) {
+    match &plan.since {
         Ok(merged) if merged.backup_is_ahead => {
             let why = Failure::new("the registry is older than the backup");
             warn_of_what_may_be_back(why, when);
@@ -55,15 +55,15 @@ fn tell(outlook: &Outlook, when: &str) {
         Ok(merged) => tell_what_was_kept(merged),
         Err(why) => warn_of_what_may_be_back(why.clone(), when),
     }
-    outlook.master.iter().for_each(tell_of_master);
-    if outlook.keeps_settings {
+    plan.master.iter().for_each(tell_of_master);
+    if plan.keeps_settings {
         terminal::note("This folder keeps its own server.toml.");
     } else {
         Failure::new("server.toml is the backup's, so its groups and rules are as they were then")
             .hint("before you start the server, repeat in it what you have changed since")
             .warn();
     }
-    if !outlook.keeps_ca {
+    if !plan.keeps_ca {
         Failure::new(
             "the CA is the backup's, so one that you have replaced since is back in force",
         )

@@ -18,10 +18,10 @@ const LONGEST_FAILURE: Duration = Duration::from_secs(15);
 const LONGEST_WAIT: Duration = Duration::from_secs(90);
 
 #[derive(Default)]
-pub struct ChoreBoard(Mutex<BTreeMap<&'static str, Standing>>);
+pub struct ChoreBoard(Mutex<BTreeMap<&'static str, ChoreState>>);
 
 #[derive(Default)]
-struct Standing {
+struct ChoreState {
     failing_since: Option<Instant>,
     /// During a turn: when it last got a step further.
     waiting_since: Option<Instant>,
@@ -37,27 +37,25 @@ impl ChoreBoard {
         let mut turn = pin!(turn);
         // A task is polled when something that it waited for has happened.
         let outcome = poll_fn(|context| {
-            self.standings().entry(chore).or_default().waiting_since = Some(Instant::now());
+            self.states().entry(chore).or_default().waiting_since = Some(Instant::now());
             turn.as_mut().poll(context)
         })
         .await;
 
-        let mut standings = self.standings();
-        let standing = standings.entry(chore).or_default();
-        standing.waiting_since = None;
-        standing.failing_since = match outcome {
+        let mut states = self.states();
+        let state = states.entry(chore).or_default();
+        state.waiting_since = None;
+        state.failing_since = match outcome {
             Ok(_) => None,
-            Err(_) => standing.failing_since.or(Some(Instant::now())),
+            Err(_) => state.failing_since.or(Some(Instant::now())),
         };
         outcome
     }
 
     /// Each chore that has had a turn, and whether it has stopped.
     pub fn all(&self) -> Vec<(&'static str, bool)> {
-        let standings = self.standings();
-        let verdicts = standings
-            .iter()
-            .map(|(chore, it)| (*chore, it.has_stopped()));
+        let states = self.states();
+        let verdicts = states.iter().map(|(chore, it)| (*chore, it.has_stopped()));
         verdicts.collect()
     }
 
@@ -77,12 +75,12 @@ impl ChoreBoard {
         ))
     }
 
-    fn standings(&self) -> MutexGuard<'_, BTreeMap<&'static str, Standing>> {
+    fn states(&self) -> MutexGuard<'_, BTreeMap<&'static str, ChoreState>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-impl Standing {
+impl ChoreState {
     fn has_stopped(&self) -> bool {
         let is_over = |since: Option<Instant>, limit| since.is_some_and(|at| at.elapsed() > limit);
         is_over(self.failing_since, LONGEST_FAILURE) || is_over(self.waiting_since, LONGEST_WAIT)
@@ -109,13 +107,13 @@ mod tests {
         wake();
         assert_eq!(board.all(), [("sweep", false)]);
 
-        let mut standings = board.standings();
-        let since = &mut standings
+        let mut states = board.states();
+        let since = &mut states
             .get_mut("sweep")
             .expect("it has had a turn")
             .waiting_since;
         *since = since.map(|since| since - LONGEST_WAIT);
-        drop(standings);
+        drop(states);
         assert_eq!(board.all(), [("sweep", true)]);
 
         wake();

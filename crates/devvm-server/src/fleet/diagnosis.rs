@@ -7,22 +7,22 @@ use devvm_protocol::message::{BANNED, VmState};
 use devvm_protocol::people::Role;
 use devvm_protocol::report::{Highstate, HighstateOutcome};
 
-use super::lists::Reports;
-use crate::identity::{Owner, Visitor};
-use crate::model::{Cause, Result, Sponsor};
-use crate::store::{Examined, HealthRule, PAGE, Reader, Scope};
+use super::service::Fleet;
+use crate::identity::{Developer, Validity, Visitor};
+use crate::model::{Cause, Credential, Result};
+use crate::store::{HealthRule, PAGE, Reader, Scope, VmHealth};
 
 /// Any of these makes a machine join again.
 const JOIN: &str = "`vagrant up` or `devvm attach`";
 
 /// Who asks.
 #[derive(Clone, Copy)]
-pub(super) enum Asker<'a> {
+pub(super) enum Requester<'a> {
     Operator,
-    Developer(&'a Owner),
+    Developer(&'a Developer),
 }
 
-/// What the asker is to one VM.
+/// What the requester is to one VM.
 #[derive(Clone, Copy, PartialEq)]
 enum Relation {
     Owner,
@@ -31,69 +31,79 @@ enum Relation {
     Operator,
 }
 
-impl Reports {
+impl Fleet {
     pub(super) async fn health_rule(
         &self,
         reader: &mut Reader,
         scope: &Scope,
     ) -> Result<HealthRule> {
-        let mut logins = reader.keyless_sponsors(scope).await?;
-        logins.retain(|login| !self.access.is_vouched_for(login));
-        let unvouched = logins.into_iter().map(|login| login.id).collect();
-        Ok(HealthRule { unvouched })
+        let invalid = Validity::all_invalid(reader, scope, &self.policy.settings()).await?;
+        let suspended = invalid.iter().filter(|(_, it)| it.suspension().is_some());
+        Ok(HealthRule {
+            suspended: suspended
+                .filter_map(|(it, _)| it.login_id().cloned())
+                .collect(),
+            cut_off: invalid.into_iter().map(|(it, _)| it).collect(),
+        })
     }
 
     /// Those of `ids` that have a record.
-    pub(super) async fn examine(&self, reader: &mut Reader, ids: &[VmId]) -> Result<Vec<Examined>> {
-        let mut examined = Vec::new();
+    pub(super) async fn health_of(
+        &self,
+        reader: &mut Reader,
+        ids: &[VmId],
+    ) -> Result<Vec<VmHealth>> {
+        let mut vm_health = Vec::new();
         for page in ids.chunks(PAGE) {
             let scope = Scope::These(page.to_vec());
             let rule = self.health_rule(reader, &scope).await?;
-            examined.extend(reader.examine(&scope, &rule).await?);
+            vm_health.extend(reader.health_of(&scope, &rule).await?);
         }
-        Ok(examined)
+        Ok(vm_health)
     }
 }
 
-impl<'a> From<&'a Visitor> for Asker<'a> {
+impl<'a> From<&'a Visitor> for Requester<'a> {
     fn from(visitor: &'a Visitor) -> Self {
         match visitor {
             Visitor::Operator(_) => Self::Operator,
-            Visitor::Developer(owner) => Self::Developer(owner),
+            Visitor::Developer(developer) => Self::Developer(developer),
         }
     }
 }
 
-impl Asker<'_> {
-    pub fn diagnose(self, examined: Examined) -> ListedVm {
-        let reason = reason(&examined);
-        let next_step = next_step(&examined, self.relation_to(&examined));
+impl Requester<'_> {
+    pub fn diagnose(self, vm_health: VmHealth) -> ListedVm {
+        let reason = reason(&vm_health);
+        let next_step = next_step(&vm_health, self.relation_to(&vm_health));
         ListedVm {
-            vm: examined.vm,
-            health: examined.health,
+            vm: vm_health.vm,
+            health: vm_health.health,
             reason,
             next_step,
-            report: examined.report,
+            report: vm_health.report,
         }
     }
 
-    pub fn diagnose_all(self, vms: Vec<Examined>) -> Vec<ListedVm> {
+    pub fn diagnose_all(self, vms: Vec<VmHealth>) -> Vec<ListedVm> {
         vms.into_iter().map(|it| self.diagnose(it)).collect()
     }
 
-    fn relation_to(self, examined: &Examined) -> Relation {
+    fn relation_to(self, vm_health: &VmHealth) -> Relation {
         match self {
             Self::Operator => Relation::Operator,
-            Self::Developer(owner) if examined.holder == Some(owner.login().holder()) => {
+            Self::Developer(developer)
+                if vm_health.owner_id == Some(developer.login().owner_id()) =>
+            {
                 Relation::Owner
             }
-            Self::Developer(owner) if owner.person().role == Role::Lead => Relation::Lead,
+            Self::Developer(developer) if developer.person().role == Role::Lead => Relation::Lead,
             Self::Developer(_) => Relation::Viewer,
         }
     }
 }
 
-fn reason(it: &Examined) -> Option<String> {
+fn reason(it: &VmHealth) -> Option<String> {
     if it.vm.is_banned() {
         return Some(format!("it is {BANNED}"));
     }
@@ -106,28 +116,28 @@ fn reason(it: &Examined) -> Option<String> {
         Health::MinionDown if lacks_salt(it) => "Salt is not installed in it, or has never started",
         Health::MinionDown => "its minion is not running, so no job reaches it",
         Health::KeyLost => "a master does not accept its key, so no job reaches it",
-        Health::CutOff if it.is_unvouched => {
+        Health::CutOff if it.is_suspended => {
             "its owner is suspended or no longer admitted, so it will lapse"
         }
-        Health::CutOff if it.sponsor.key_id().is_some() => {
+        Health::CutOff if it.credential.key_id().is_some() => {
             "the service key that it joined with was revoked, so it will lapse"
         }
         Health::CutOff => "its owner's login was revoked, so it will lapse",
-        _ if it.vm.has_agent => "its agent has sent no report, and may be too old to",
+        _ if it.vm.has_agent => "its agent has sent no report yet",
         _ => "it has no agent to report on it",
     };
     Some(reason.to_owned())
 }
 
-fn next_step(it: &Examined, relation: Relation) -> Option<String> {
+fn next_step(it: &VmHealth, relation: Relation) -> Option<String> {
     let id = &it.vm.id;
     let run = match relation {
         Relation::Owner => "run",
         _ => "its owner can run",
     };
-    let join = match it.sponsor {
-        Sponsor::Login(_) => format!("{run} {JOIN}"),
-        Sponsor::Key(_) | Sponsor::Nobody => "have the VM join again".to_owned(),
+    let join = match it.credential {
+        Credential::Login(_) => format!("{run} {JOIN}"),
+        Credential::Key(_) | Credential::None => "have the VM join again".to_owned(),
     };
     let bring_back = match relation {
         Relation::Operator => format!("run `devvm-server vm restore {id}`"),
@@ -149,7 +159,7 @@ fn next_step(it: &Examined, relation: Relation) -> Option<String> {
             format!("to enrol its machine under a new id, {join}")
         }
         _ if it.vm.state == VmState::Removed => return None,
-        (_, Health::CutOff) if it.sponsor.key_id().is_some() => {
+        (_, Health::CutOff) if it.credential.key_id().is_some() => {
             format!("run `devvm-agent join` in it with a current key; if it is to go, {remove}")
         }
         (Some(Cause::Revoked), _) => {
@@ -169,13 +179,13 @@ fn next_step(it: &Examined, relation: Relation) -> Option<String> {
             )
         }
         (None, Health::HighstateFailed) => how_to_see_why(it, relation),
-        (None, Health::Unknown) if it.vm.has_agent => format!("with a newer devvm, {join}"),
+        (None, Health::Unknown) if it.vm.has_agent => format!("to have it report, {join}"),
         (None, _) => return None,
     })
 }
 
 /// A report never says why a state failed, since that may be secret.
-fn how_to_see_why(it: &Examined, relation: Relation) -> String {
+fn how_to_see_why(it: &VmHealth, relation: Relation) -> String {
     let id = &it.vm.id;
     let outcome = highstate(it).map(|last| last.outcome);
     let function = match outcome {
@@ -192,10 +202,10 @@ fn how_to_see_why(it: &Examined, relation: Relation) -> String {
     }
 }
 
-fn highstate(it: &Examined) -> Option<&Highstate> {
+fn highstate(it: &VmHealth) -> Option<&Highstate> {
     it.report.as_ref()?.highstate.as_ref()
 }
 
-fn lacks_salt(it: &Examined) -> bool {
+fn lacks_salt(it: &VmHealth) -> bool {
     (it.report.as_ref()).is_some_and(|report| report.salt_version.is_none())
 }

@@ -1,70 +1,48 @@
 //! Lists of VMs, events and masters.
 
 use std::ops::RangeInclusive;
-use std::sync::Arc;
 
+use devvm_protocol::VmId;
 use devvm_protocol::health::{ListedVm, VmList};
 use devvm_protocol::message::{Enrolment, VmState};
-use devvm_protocol::{GroupName, VmId};
 
-use super::chore_board::ChoreBoard;
-use super::diagnosis::Asker;
-use crate::clock::Clock;
-use crate::identity::{Access, EnrolledVm, Operator, Owner, not_your_vm};
-use crate::masters::{Drift, MasterStatus, Reconciler};
-use crate::model::{Policy, Refusal, Result, known_vm};
-use crate::store::{Event, EventFilter, Scope, Store, VmFilter};
+use super::diagnosis::Requester;
+use super::service::Fleet;
+use crate::identity::{Developer, EnrolledVm, not_your_vm};
+use crate::masters::{Drift, MasterStatus};
+use crate::model::{Operator, Refusal, Result};
+use crate::store::{Event, EventFilter, Scope, VmFilter};
 
-pub struct Reports {
-    pub chores: ChoreBoard,
-    pub(super) store: Arc<Store>,
-    pub(super) policy: Policy,
-    pub(super) clock: Clock,
-    pub(super) access: Arc<Access>,
-    pub(super) reconciler: Arc<Reconciler>,
-}
-
-impl Reports {
-    pub(crate) fn new(
-        store: &Arc<Store>,
-        policy: &Policy,
-        clock: &Clock,
-        access: &Arc<Access>,
-        reconciler: &Arc<Reconciler>,
-    ) -> Self {
-        Self {
-            chores: ChoreBoard::default(),
-            store: store.clone(),
-            policy: policy.clone(),
-            clock: clock.clone(),
-            access: access.clone(),
-            reconciler: reconciler.clone(),
-        }
-    }
-
-    pub async fn own_vms(&self, owner: &Owner) -> Result<VmList> {
-        let login = owner.login();
-        let holder = login.holder();
+impl Fleet {
+    pub async fn own_vms(&self, developer: &Developer) -> Result<VmList> {
+        let login = developer.login();
+        let holder = login.owner_id();
         let mut reader = self.store.read().await?;
         let mut own = reader.vms_of(&holder, &login.group).await?;
         own.extend(reader.vms_taken_from(&holder, &login.group).await?);
         let ids: Vec<_> = own.into_iter().map(|vm| vm.id).collect();
-        let examined = self.examine(&mut reader, &ids).await?;
-        let listed = Asker::Developer(owner).diagnose_all(examined).into_iter();
+        let vm_health = self.health_of(&mut reader, &ids).await?;
+        let listed = Requester::Developer(developer)
+            .diagnose_all(vm_health)
+            .into_iter();
         let (removed, vms) = listed.partition(|it| it.vm.state == VmState::Removed);
         Ok(VmList { vms, removed })
     }
 
     /// One page of those that are not removed, the oldest first.
-    pub async fn group_vms(&self, owner: &Owner, after: Option<&VmId>) -> Result<Vec<ListedVm>> {
-        owner.check_sees_whole_group()?;
+    pub async fn group_vms(
+        &self,
+        developer: &Developer,
+        after: Option<&VmId>,
+    ) -> Result<Vec<ListedVm>> {
+        developer.check_sees_whole_group()?;
         let mut reader = self.store.read_for_report().await?;
         let mut last = None;
         if let Some(id) = after {
-            let record = reader.vm(id).await?.filter(|record| owner.sees(record));
+            let record = reader.vm(id).await?.filter(|record| developer.sees(record));
             last = Some(record.ok_or_else(|| Refusal::unknown_vm(id))?.vm);
         }
-        let group = &owner.login().group;
+        let group = &developer.login().group;
         let filter = VmFilter {
             group: Some(group.clone()),
             ..VmFilter::default()
@@ -73,13 +51,13 @@ impl Reports {
             .health_rule(&mut reader, &Scope::Group(group.clone()))
             .await?;
         let page = reader.vms(&filter, &rule, last.as_ref()).await?;
-        Ok(Asker::Developer(owner).diagnose_all(page))
+        Ok(Requester::Developer(developer).diagnose_all(page))
     }
 
     /// For the VM's owner, or a lead or viewer of its group.
-    pub async fn enrolment_of(&self, owner: &Owner, id: &VmId) -> Result<Enrolment> {
-        let record = known_vm(&mut self.store.read().await?, id).await?;
-        if !owner.sees(&record) {
+    pub async fn enrolment_of(&self, developer: &Developer, id: &VmId) -> Result<Enrolment> {
+        let record = self.store.read().await?.known_vm(id).await?;
+        if !developer.sees(&record) {
             return Err(not_your_vm(&record));
         }
         self.reconciler.describe(record).await
@@ -88,8 +66,9 @@ impl Reports {
     /// Refuses a VM that could not renew, as that is what its guest needs to know.
     pub async fn enrolment(&self, guest: &EnrolledVm) -> Result<Enrolment> {
         let record = guest.record();
-        self.access
-            .check_sponsor(&mut self.store.read().await?, &record.sponsor)
+        self.identity
+            .vm_tokens
+            .check_may_renew(&mut self.store.read().await?, &record.credential)
             .await?;
         self.reconciler.describe(record.clone()).await
     }
@@ -136,14 +115,5 @@ impl Reports {
 
     pub async fn drift(&self, _: &Operator) -> Result<Drift> {
         self.reconciler.drift().await
-    }
-
-    /// A group that server.toml no longer has may still have rows. If it has none either, its name
-    /// was most likely mistyped.
-    pub(super) fn check_no_typo(&self, group: Option<&GroupName>) -> Result<()> {
-        if let Some(name) = group {
-            self.policy.group(name)?;
-        }
-        Ok(())
     }
 }

@@ -1,22 +1,22 @@
 //! Answers to questions, each limited to what its proof value may see.
 
-mod census;
 mod chore_board;
+mod counts;
 mod diagnosis;
+mod groups;
 mod history;
 mod lists;
 mod monitoring;
 mod one_vm;
 mod page;
-mod people;
 mod selection;
+mod service;
 mod warnings;
 
-pub use self::census::Census;
-pub use self::history::{TrailPage, in_words};
-pub use self::lists::Reports;
+pub use self::counts::FleetCounts;
+pub use self::history::TrailPage;
 pub use self::monitoring::Totals;
 pub use self::one_vm::OneVm;
-pub use self::page::{Day, Fleet};
-pub use self::people::Profile;
+pub use self::page::{Day, FleetPage};
 pub use self::selection::Selection;
+pub use self::service::Fleet;

@@ -6,9 +6,10 @@ use std::time::Duration;
 use devvm_protocol::{Code, GroupName};
 use tokio::time::timeout;
 
-use super::lists::Reports;
+use super::service::Fleet;
+use crate::identity::past_grace;
 use crate::masters::MasterStatus;
-use crate::model::{Holder, Refusal, Result};
+use crate::model::{OwnerId, Refusal, Result};
 use crate::store::{GroupSize, lease_clock};
 
 /// Within the 10 s that most monitors wait.
@@ -23,7 +24,7 @@ pub struct Totals {
     pub masters: Vec<MasterStatus>,
 }
 
-impl Reports {
+impl Fleet {
     /// Whether a VM could enrol now.
     pub async fn health(&self) -> Result<()> {
         self.store.check_answers().await?;
@@ -49,14 +50,15 @@ impl Reports {
     pub async fn totals(&self) -> Result<Totals> {
         let mut reader = self.store.read_for_chore().await?;
         let clock = lease_clock::read(&mut reader, &self.clock).await?;
-        let mut past_grace = reader.suspended_logins().await?;
-        past_grace.retain(|login| self.access.is_past_grace(login, clock.reading));
+        let mut due = reader.suspended_logins().await?;
+        let settings = self.policy.settings();
+        due.retain(|login| past_grace(login, clock.reading, &settings).is_some());
         let mut lapses_held_back = Vec::new();
-        for (name, group) in &self.policy.settings().groups {
+        for (name, group) in &settings.groups {
             let mut suspended = 0;
-            for login in past_grace.iter().filter(|login| login.group == *name) {
+            for login in due.iter().filter(|login| login.group == *name) {
                 suspended += reader
-                    .active_of(&Holder::Login(login.id.clone()), name)
+                    .active_of(&OwnerId::Login(login.id.clone()), name)
                     .await?;
             }
             let count = lease_clock::held_back(&mut reader, name, group, clock, suspended).await?;

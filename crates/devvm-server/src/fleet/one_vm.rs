@@ -4,11 +4,12 @@ use devvm_protocol::VmId;
 use devvm_protocol::health::{Health, VmDetails};
 use devvm_protocol::message::{KeyState, Vm};
 
-use super::diagnosis::Asker;
+use super::diagnosis::Requester;
 use super::history;
-use super::lists::Reports;
-use crate::identity::{Owner, Visitor, not_your_vm};
-use crate::model::{Refusal, Result, known_vm};
+use super::service::Fleet;
+use crate::audit::in_words;
+use crate::identity::{Developer, Visitor, not_your_vm};
+use crate::model::{Refusal, Result};
 
 const HISTORY_LIMIT: u32 = 500;
 
@@ -18,15 +19,15 @@ pub struct OneVm {
     pub may_act: bool,
 }
 
-impl Reports {
+impl Fleet {
     /// For the VM's owner, or a lead or viewer of its group.
-    pub async fn details_of(&self, owner: Owner, id: &VmId) -> Result<VmDetails> {
+    pub async fn details_of(&self, developer: Developer, id: &VmId) -> Result<VmDetails> {
         if let Some(record) = self.store.read().await?.vm(id).await?
-            && !owner.sees(&record)
+            && !developer.sees(&record)
         {
             return Err(not_your_vm(&record));
         }
-        let visitor = Visitor::Developer(owner.into());
+        let visitor = Visitor::Developer(developer.into());
         Ok(self.one_vm(&visitor, id).await?.details)
     }
 
@@ -35,8 +36,10 @@ impl Reports {
         let mut reader = self.store.read().await?;
         let record = reader.vm(id).await?.ok_or_else(unknown)?;
         visitor.check_sees(&record)?;
-        let mut examined = self.examine(&mut reader, std::slice::from_ref(id)).await?;
-        let mut examined = examined.pop().ok_or_else(unknown)?;
+        let mut vm_health = self
+            .health_of(&mut reader, std::slice::from_ref(id))
+            .await?;
+        let mut vm_health = vm_health.pop().ok_or_else(unknown)?;
         let mut filter = history::visible_to(visitor);
         filter.vm = Some(id.clone());
         filter.limit = Some(HISTORY_LIMIT);
@@ -47,11 +50,11 @@ impl Reports {
         let key = status.ok().map(KeyState::from);
         // The next look for drift would find this too.
         let lacks_key = record.is_active() && key.is_some_and(|key| key != KeyState::Accepted);
-        if lacks_key && !record.is_owed() && examined.health != Health::CutOff {
-            examined.health = Health::KeyLost;
+        if lacks_key && !record.is_owed() && vm_health.health != Health::CutOff {
+            vm_health.health = Health::KeyLost;
         }
-        let listed = Asker::from(visitor).diagnose(examined);
-        let history = events.iter().map(history::in_words).collect();
+        let listed = Requester::from(visitor).diagnose(vm_health);
+        let history = events.iter().map(in_words).collect();
         Ok(OneVm {
             details: VmDetails {
                 listed,
@@ -64,7 +67,7 @@ impl Reports {
 
     /// The VM that the visitor is about to remove or restore.
     pub async fn vm_to_act_on(&self, visitor: &Visitor, id: &VmId) -> Result<Vm> {
-        let record = known_vm(&mut self.store.read().await?, id).await?;
+        let record = self.store.read().await?.known_vm(id).await?;
         visitor.check_may_act_on(&record)?;
         Ok(record.vm)
     }

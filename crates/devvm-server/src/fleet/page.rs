@@ -7,20 +7,20 @@ use jiff::civil::Date;
 use jiff::tz::Offset;
 use jiff::{SignedDuration, Timestamp};
 
-use super::census::Census;
-use super::diagnosis::Asker;
-use super::lists::Reports;
-use crate::identity::{Operator, Visitor};
-use crate::model::Result;
+use super::counts::FleetCounts;
+use super::diagnosis::Requester;
+use super::service::Fleet;
+use crate::identity::Visitor;
+use crate::model::{Operator, Result};
 use crate::store::{HealthChoice, Scope, Search, Show, Turnover, lease_clock};
 
 const CHART_LENGTH: SignedDuration = SignedDuration::from_hours(30 * 24);
 const MOST_IN_NEED: usize = 5;
 
-pub struct Fleet {
+pub struct FleetPage {
     /// About the server itself.
     pub warnings: Vec<Failure>,
-    pub census: Census,
+    pub counts: FleetCounts,
     /// The first few that need attention, whatever the search is.
     pub in_need: Vec<ListedVm>,
     /// Only those that are on record.
@@ -39,13 +39,13 @@ pub struct Day {
     pub turnover: Turnover,
 }
 
-impl Reports {
-    pub async fn fleet(&self, visitor: &Visitor, search: &Search) -> Result<Fleet> {
+impl Fleet {
+    pub async fn fleet(&self, visitor: &Visitor, search: &Search) -> Result<FleetPage> {
         let warnings = match visitor {
             Visitor::Operator(operator) => self.operators_warnings(operator).await?,
             Visitor::Developer(_) => self.developers_warnings().await,
         };
-        let asker = Asker::from(visitor);
+        let requester = Requester::from(visitor);
         let scope = visitor.scope();
         let settings = self.policy.settings();
         let leases = settings.groups.iter();
@@ -55,7 +55,7 @@ impl Reports {
         let clock = lease_clock::read(&mut reader, &self.clock).await?;
         let now = clock.read_at;
         let rule = self.health_rule(&mut reader, &scope).await?;
-        let census = Census(reader.census(&scope, &rule).await?);
+        let counts = FleetCounts(reader.counts(&scope, &rule).await?);
         let since = now - CHART_LENGTH.min(settings.audit_retention.0);
         let turnover = reader.turnover(&scope, since, now).await?;
 
@@ -63,7 +63,7 @@ impl Reports {
         let mut rows = Vec::new();
         for it in found {
             let time_left = it.lapses_on.map(|lapses_on| lapses_on - clock.reading);
-            rows.push((asker.diagnose(it.examined), time_left));
+            rows.push((requester.diagnose(it.vm_health), time_left));
         }
         let mut matches_in_any_state = matches;
         if matches == 0 && search.show != Show::All {
@@ -80,23 +80,23 @@ impl Reports {
             let (all, _) = reader
                 .search(&scope, &Search::default(), &rule, &leases)
                 .await?;
-            in_need.extend(all.into_iter().map(|it| it.examined));
+            in_need.extend(all.into_iter().map(|it| it.vm_health));
             in_need.retain(|it| it.health.is_unwell() || it.cause.is_some());
-        } else if census.unwell() > 0 {
+        } else if counts.unwell() > 0 {
             let unwell = Search {
                 health: HealthChoice::Unwell,
                 ..Search::default()
             };
             let (worst, _) = reader.search(&scope, &unwell, &rule, &leases).await?;
-            in_need.extend(worst.into_iter().map(|it| it.examined));
+            in_need.extend(worst.into_iter().map(|it| it.vm_health));
         }
         in_need.truncate(MOST_IN_NEED);
 
-        Ok(Fleet {
+        Ok(FleetPage {
             warnings,
-            in_need: asker.diagnose_all(in_need),
-            days: days(turnover, now, census.active()),
-            census,
+            in_need: requester.diagnose_all(in_need),
+            days: days(turnover, now, counts.active()),
+            counts,
             rows,
             matches,
             matches_in_any_state,

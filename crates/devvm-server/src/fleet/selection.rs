@@ -6,10 +6,9 @@ use devvm_protocol::health::ListedVm;
 use devvm_protocol::message::Vm;
 use devvm_protocol::{Code, GroupName, KeyId, Label, LoginId, VmId};
 
-use super::diagnosis::Asker;
-use super::lists::Reports;
-use crate::identity::Operator;
-use crate::model::{Refusal, Result, Somebody};
+use super::diagnosis::Requester;
+use super::service::Fleet;
+use crate::model::{Operator, Owner, Refusal, Result};
 use crate::settings::Period;
 use crate::store::{HealthRule, OwnerFilter, Scope, States, VmFilter};
 
@@ -28,14 +27,14 @@ pub struct Selection {
 
 /// The chosen VMs, the oldest first.
 pub struct VmPages<'a> {
-    reports: &'a Reports,
+    reports: &'a Fleet,
     filter: VmFilter,
     /// Made for the first page, and kept for the others.
     rule: Option<HealthRule>,
     last: Option<Vm>,
 }
 
-impl Reports {
+impl Fleet {
     pub async fn select(&self, operator: &Operator, selection: &Selection) -> Result<VmPages<'_>> {
         let mut filter = VmFilter {
             group: selection.group.clone(),
@@ -51,10 +50,10 @@ impl Reports {
         }
         // An id with a typo would choose nothing, in silence.
         if let Some(id) = &selection.key {
-            self.access.key(operator, id).await?;
+            self.identity.keys.get(operator, id).await?;
         }
         if let Some(id) = &selection.login {
-            self.access.login(operator, id).await?;
+            self.identity.logins.get(operator, id).await?;
         }
         Ok(self.pages(operator, filter))
     }
@@ -71,12 +70,12 @@ impl Reports {
     /// Refuses them all if one has no record.
     pub async fn named_vms(&self, _: &Operator, ids: &[VmId]) -> Result<Vec<ListedVm>> {
         let mut reader = self.store.read_for_report().await?;
-        let examined = self.examine(&mut reader, ids).await?;
-        let found: HashSet<_> = examined.iter().map(|it| &it.vm.id).collect();
+        let vm_health = self.health_of(&mut reader, ids).await?;
+        let found: HashSet<_> = vm_health.iter().map(|it| &it.vm.id).collect();
         if let Some(id) = ids.iter().find(|id| !found.contains(id)) {
             return Err(Refusal::unknown_vm(id));
         }
-        Ok(Asker::Operator.diagnose_all(examined))
+        Ok(Requester::Operator.diagnose_all(vm_health))
     }
 
     async fn owner_filter(&self, operator: &Operator, name: &Label) -> Result<OwnerFilter> {
@@ -85,11 +84,11 @@ impl Reports {
         {
             return Ok(OwnerFilter::Key(id));
         }
-        Ok(match self.somebody(operator, name).await? {
-            Some(it) if is_id(name, it.holder().id()) => OwnerFilter::Holder(it.holder()),
+        Ok(match self.identity.people.find(operator, name).await? {
+            Some(it) if is_id(name, it.owner_id().id()) => OwnerFilter::Id(it.owner_id()),
             Some(it) if it.is_verified() => {
                 self.check_nobody_typed(operator, name, &it).await?;
-                OwnerFilter::Holder(it.holder())
+                OwnerFilter::Id(it.owner_id())
             }
             // A typed name also stands beside the VMs that joined directly under it.
             _ => OwnerFilter::Name(name.clone()),
@@ -101,7 +100,7 @@ impl Reports {
         &self,
         operator: &Operator,
         name: &Label,
-        verified: &Somebody,
+        verified: &Owner,
     ) -> Result<()> {
         let filter = VmFilter {
             owner: Some(OwnerFilter::DirectJoins(name.clone())),
@@ -111,13 +110,13 @@ impl Reports {
             return Ok(());
         };
         let ids: Vec<_> = typed.iter().take(5).map(|it| it.vm.id.as_str()).collect();
-        let holder = verified.holder();
+        let owner_id = verified.owner_id();
         Err(Refusal::new(
             Code::InvalidRequest,
             format_args!("the name {name} means two: a verified person, and a name that was typed"),
             format_args!(
                 "for the person, give the id {}; for the others, the id of the shared key",
-                holder.id()
+                owner_id.id()
             ),
         )
         .because(format_args!(
@@ -145,7 +144,7 @@ impl VmPages<'_> {
             return Ok(None);
         };
         self.last = Some(last.vm.clone());
-        Ok(Some(Asker::Operator.diagnose_all(page)))
+        Ok(Some(Requester::Operator.diagnose_all(page)))
     }
 
     pub async fn all(mut self) -> Result<Vec<ListedVm>> {

@@ -8,19 +8,19 @@ use devvm_local::{Failure, terminal};
 use devvm_protocol::message::VmState;
 use jiff::SignedDuration;
 
-use super::lists::Reports;
 use super::monitoring::Totals;
+use super::service::Fleet;
 use crate::blocking::blocking;
 use crate::ca;
 use crate::clock::minute;
-use crate::identity::{Operator, Suspension};
+use crate::identity::Validity;
 use crate::masters::MasterStatus;
-use crate::model::{LoginRecord, Result};
-use crate::store::{GroupSize, KeyLife, MasterRecord};
+use crate::model::{KeyValidity, LoginRecord, Operator, Result, Suspension};
+use crate::store::{GroupSize, MasterRecord};
 
 const CERTIFICATE_NOTICE: SignedDuration = SignedDuration::from_hours(7 * 24);
 
-impl Reports {
+impl Fleet {
     /// In the order of the doctor's links.
     pub async fn warnings(&self, _: &Operator) -> Result<Vec<(Link, Failure)>> {
         let totals = self.totals().await?;
@@ -66,7 +66,7 @@ impl Reports {
     async fn groups_with_no_way_in(&self) -> Result<Vec<Failure>> {
         let mut reader = self.store.read_for_chore().await?;
         let mut keys = reader.keys().await?;
-        keys.retain(|key| key.life(self.clock.now()) == KeyLife::Active);
+        keys.retain(|key| key.validity(self.clock.now()) == KeyValidity::Active);
         let with_logins = reader.groups_with_logins().await?;
 
         let mut warnings = Vec::new();
@@ -85,8 +85,8 @@ impl Reports {
     /// One person may have changed teams. Several at once point to a typo in server.toml.
     async fn suspensions_by_settings(&self) -> Result<Vec<Failure>> {
         let mut reader = self.store.read_for_chore().await?;
-        let mut logins = reader.suspended_logins().await?;
-        logins.retain(|login| !self.access.is_vouched_for(login));
+        let logins = reader.suspended_logins().await?;
+        let settings = self.policy.settings();
 
         let mut warnings = Vec::new();
         for cause in [
@@ -94,9 +94,11 @@ impl Reports {
             Suspension::NoRule,
             Suspension::NotListed,
         ] {
-            let has_cause = |login: &&LoginRecord| self.access.why_suspended(login) == cause;
+            let has_cause = |login: &&LoginRecord| {
+                Validity::of(*login, &settings) == Validity::Suspended(cause)
+            };
             let affected = logins.iter().filter(has_cause);
-            let people: HashSet<_> = affected.map(|it| it.holder().id().to_owned()).collect();
+            let people: HashSet<_> = affected.map(|it| it.owner_id().id().to_owned()).collect();
             if people.len() > 1 {
                 let what = format!(
                     "{} people are suspended, and their VMs lapse after the grace: {}",

@@ -13,8 +13,7 @@ use devvm_protocol::{Announcement, Code, Invalid};
 use super::caller::Caller;
 use super::extract::SEE_DOCS;
 use crate::app::Registry;
-use crate::ca::TrustedPins;
-use crate::identity::{Access, Admission, EnrolledVm, KeyHolder, LeavingOwner, Owner};
+use crate::identity::{Admission, Developer, EnrolledVm, IdentityServices, LoginToEnd, ValidKey};
 use crate::model::{Actor, Refusal, Result};
 
 /// The text of `Authorization: Bearer`.
@@ -47,36 +46,71 @@ impl<S: Sync> FromRequestParts<S> for Bearer {
     }
 }
 
-async fn key_holder(access: &Access, caller: &Actor, bearer: Bearer) -> Result<KeyHolder> {
-    access.key_holder(caller, &bearer.parse()?).await
+async fn valid_key(
+    identity: &IdentityServices,
+    caller: &Actor,
+    bearer: Bearer,
+) -> Result<ValidKey> {
+    identity.keys.authenticate(caller, &bearer.parse()?).await
 }
 
-async fn owner(access: &Access, caller: &Actor, bearer: Bearer) -> Result<Owner> {
-    access.owner(caller, &bearer.parse()?).await
+async fn developer(
+    identity: &IdentityServices,
+    caller: &Actor,
+    bearer: Bearer,
+) -> Result<Developer> {
+    identity.logins.authenticate(caller, &bearer.parse()?).await
 }
 
-async fn leaving_owner(access: &Access, caller: &Actor, bearer: Bearer) -> Result<LeavingOwner> {
-    access.owner_logging_out(caller, &bearer.parse()?).await
+async fn login_to_end(
+    identity: &IdentityServices,
+    caller: &Actor,
+    bearer: Bearer,
+) -> Result<LoginToEnd> {
+    identity
+        .logins
+        .authenticate_to_end(caller, &bearer.parse()?)
+        .await
 }
 
-async fn enrolled_vm(access: &Access, caller: &Actor, bearer: Bearer) -> Result<EnrolledVm> {
-    access.enrolled_vm(caller, &bearer.parse()?).await
+async fn enrolled_vm(
+    identity: &IdentityServices,
+    caller: &Actor,
+    bearer: Bearer,
+) -> Result<EnrolledVm> {
+    identity
+        .vm_tokens
+        .authenticate(caller, &bearer.parse()?)
+        .await
 }
 
 /// A service key is tried last, since an imported one can be any text.
-async fn admission(access: &Access, caller: &Actor, bearer: Bearer) -> Result<Admission> {
+async fn admission(
+    identity: &IdentityServices,
+    caller: &Actor,
+    bearer: Bearer,
+) -> Result<Admission> {
     if let Ok(pass) = bearer.parse() {
-        return access.ticket_holder(caller, &pass).await;
+        return identity.tickets.authenticate(caller, &pass).await;
     }
     if let Ok(login) = bearer.parse() {
-        return access.owner(caller, &login).await.map(Admission::Login);
+        return identity
+            .logins
+            .authenticate(caller, &login)
+            .await
+            .map(Admission::Login);
     }
-    key_holder(access, caller, bearer).await.map(Admission::Key)
+    valid_key(identity, caller, bearer)
+        .await
+        .map(Admission::Key)
 }
 
-pub fn trusted_pins(headers: &HeaderMap) -> TrustedPins {
-    let text = headers.get(Announcement::PINS_HEADER)?.to_str().ok()?;
-    Some(text.split(',').flat_map(str::parse).collect())
+/// While the CA is being replaced, notes which pins the client with this `id` says that it has.
+pub async fn note_pins(registry: &Registry, id: &str, headers: &HeaderMap) {
+    if let Some(Ok(text)) = headers.get(Announcement::PINS_HEADER).map(|it| it.to_str()) {
+        let pins: Vec<_> = text.split(',').flat_map(str::parse).collect();
+        registry.ca_rotation.note_pins(id, &pins).await;
+    }
 }
 
 /// `$id` is for a client that stores the server's pins, and gives the id to note them under.
@@ -91,10 +125,10 @@ macro_rules! extract_with {
             ) -> Result<Self> {
                 let bearer = Bearer::from_request_parts(parts, registry).await?;
                 let caller = Caller::of(parts);
-                let proof = $check(&registry.access, caller.actor(), bearer).await?;
+                let proof = $check(&registry.identity, caller.actor(), bearer).await?;
                 $(
                     let id: fn(&Self) -> &str = $id;
-                    registry.succession.note_pins(id(&proof), trusted_pins(&parts.headers)).await;
+                    note_pins(registry, id(&proof), &parts.headers).await;
                 )?
                 Ok(caller.proved(proof))
             }
@@ -102,9 +136,12 @@ macro_rules! extract_with {
     };
 }
 
-extract_with!(KeyHolder, key_holder);
-extract_with!(Owner, owner, |owner| owner.login().id.as_str());
-extract_with!(LeavingOwner, leaving_owner);
+extract_with!(ValidKey, valid_key);
+extract_with!(Developer, developer, |developer| developer
+    .login()
+    .id
+    .as_str());
+extract_with!(LoginToEnd, login_to_end);
 extract_with!(EnrolledVm, enrolled_vm, |guest| guest
     .record()
     .vm

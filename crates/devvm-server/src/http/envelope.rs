@@ -21,6 +21,7 @@ use super::listener::Peer;
 use super::metrics::RequestMetrics;
 use super::page::ForBrowser;
 use super::problem::{self, Audience};
+use super::version::CallersVersion;
 use crate::app::Registry;
 use crate::model::{Actor, Refusal};
 
@@ -71,7 +72,8 @@ impl Envelope {
         let route = Route::of(&request);
         let caller = Caller::new(Actor::stranger(peer, id));
         request.extensions_mut().insert(caller.clone());
-        let mut response = match check_size(&request) {
+        let version = CallersVersion::of(request.headers());
+        let mut response = match version.check_is_served().and(check_size(&request)) {
             Ok(()) => next.run(request).await,
             Err(refusal) => refusal.into_response(),
         };
@@ -99,7 +101,7 @@ impl Envelope {
     }
 
     fn announce(&self, response: &mut Response) {
-        let Announcement { urls, pins, .. } = self.registry.succession.announcement();
+        let Announcement { urls, pins, .. } = self.registry.ca_rotation.announcement();
         for (name, value) in [
             (Announcement::URLS_HEADER, Announcement::header_value(&urls)),
             (Announcement::PINS_HEADER, Announcement::header_value(&pins)),

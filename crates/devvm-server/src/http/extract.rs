@@ -1,17 +1,16 @@
 //! From a request's path and body to checked types, or to a refusal.
 
-use std::convert::Infallible;
 use std::str::FromStr;
 use std::sync::Arc;
 
 use axum::body::{Bytes, HttpBody, to_bytes};
 use axum::extract::{FromRequest, FromRequestParts, Path, Request, State};
-use axum::http::header::{CONTENT_TYPE, USER_AGENT};
+use axum::http::header::CONTENT_TYPE;
 use axum::http::request::Parts;
-use devvm_local::agent_binary::Version;
 use devvm_protocol::message::BODY_LIMIT;
 use devvm_protocol::{Code, Invalid};
 use serde::de::DeserializeOwned;
+use utoipa_axum::router::OpenApiRouter;
 
 use super::listener::{Peer, REQUEST_TIME};
 use crate::app::Registry;
@@ -48,30 +47,6 @@ impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for QueryString<T> {
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
         let query = parts.uri.query().unwrap_or_default();
         parse_form(query.as_bytes()).map(Self)
-    }
-}
-
-/// Absent if the caller is none of devvm's programs.
-pub struct CallersVersion(pub Option<Version>);
-
-impl CallersVersion {
-    /// A program of devvm 0.1 knows nothing of `MinionSettings`.
-    pub fn is_old(&self) -> bool {
-        self.0 == Some(Version::new(0, 1, 0))
-    }
-}
-
-impl<S: Sync> FromRequestParts<S> for CallersVersion {
-    type Rejection = Infallible;
-
-    async fn from_request_parts(parts: &mut Parts, _: &S) -> std::result::Result<Self, Infallible> {
-        let program = parts
-            .headers
-            .get(USER_AGENT)
-            .and_then(|name| name.to_str().ok());
-        Ok(Self(program.and_then(|name| {
-            name.strip_prefix("devvm/")?.parse().ok()
-        })))
     }
 }
 
@@ -187,3 +162,6 @@ fn bad_field(name: &str, why: impl std::fmt::Display) -> Refusal {
         ),
     }
 }
+
+/// Some routes, with their part of the OpenAPI document.
+pub type Routes = OpenApiRouter<Arc<Registry>>;

@@ -20,7 +20,7 @@ use tokio::time::timeout;
 
 use crate::app::Registry;
 use crate::ca::Certificates;
-use crate::fleet::{Census, Totals};
+use crate::fleet::{FleetCounts, Totals};
 use crate::masters::MasterStatus;
 use crate::settings::Settings;
 use crate::store::GroupSize;
@@ -99,15 +99,15 @@ async fn scrape(
         "chore_stopped",
         "1 if a chore keeps failing, or hangs",
     );
-    for (chore, has_stopped) in registry.reports.chores.all() {
+    for (chore, has_stopped) in registry.fleet.chores.all() {
         let labels = vec![("chore", chore.to_owned())];
         stopped.get_or_create(&labels).set(has_stopped.into());
     }
 
-    let (health, totals, census) = tokio::join!(
-        registry.reports.clone().health_in_time(),
-        timeout(READ_LIMIT, registry.reports.totals()),
-        timeout(READ_LIMIT, registry.reports.census())
+    let (health, totals, counts) = tokio::join!(
+        registry.fleet.clone().health_in_time(),
+        timeout(READ_LIMIT, registry.fleet.totals()),
+        timeout(READ_LIMIT, registry.fleet.counts())
     );
     // If the database does not answer, its figures are left out, and `healthy` is 0.
     let totals = totals.ok().and_then(Result::ok);
@@ -120,8 +120,8 @@ async fn scrape(
             .get_or_create(&Vec::new())
             .set(totals.unchecked_people.0.into());
     }
-    if let Ok(Ok(census)) = &census {
-        add_health(&mut metrics, &registry.settings(), census);
+    if let Ok(Ok(counts)) = &counts {
+        add_health(&mut metrics, &registry.settings(), counts);
     }
     let is_healthy = health.is_ok() && totals.is_some();
     let healthy = gauge(&mut metrics, "healthy", "1 if a VM could enrol now");
@@ -162,15 +162,15 @@ fn add_groups(metrics: &mut Metrics, settings: &Settings, totals: &Totals) {
     }
 }
 
-fn add_health(metrics: &mut Metrics, settings: &Settings, census: &Census) {
+fn add_health(metrics: &mut Metrics, settings: &Settings, counts: &FleetCounts) {
     let vms = gauge(
         metrics,
         "vm_health",
         "VMs that are not removed, by group and health",
     );
-    let groups: BTreeSet<_> = settings.groups.keys().chain(census.groups()).collect();
+    let groups: BTreeSet<_> = settings.groups.keys().chain(counts.groups()).collect();
     for group in groups {
-        for (health, count) in census.by_health(Some(group)) {
+        for (health, count) in counts.by_health(Some(group)) {
             let labels = vec![("group", group.to_string()), ("health", health.to_string())];
             vms.get_or_create(&labels).set(count.into());
         }

@@ -11,6 +11,7 @@ mod openapi;
 mod page;
 mod problem;
 mod routes;
+mod version;
 
 use std::sync::Arc;
 

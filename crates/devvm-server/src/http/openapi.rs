@@ -60,20 +60,3 @@ pub fn finish(mut document: utoipa::openapi::OpenApi) -> String {
     }
     document.to_pretty_json().expect("it is plain data") + "\n"
 }
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn the_committed_document_is_current() {
-        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/openapi.json");
-        let (_, document) = crate::http::routes::api();
-        if std::env::var_os("DEVVM_WRITE_OPENAPI").is_some() {
-            std::fs::write(path, &document).unwrap();
-        }
-        let is_current = std::fs::read_to_string(path).unwrap() == document;
-        assert!(
-            is_current,
-            "run: DEVVM_WRITE_OPENAPI=1 cargo test --workspace openapi"
-        );
-    }
-}

@@ -1,14 +1,19 @@
 //! Service keys: how they are checked, and how the operator adds and ends them.
 
+use std::sync::Arc;
+
 use devvm_protocol::{Code, GroupName, KeyId, Label, ServiceKey};
 
-use super::access::Access;
-use super::proofs::{KeyHolder, Operator, UnrevokedKey};
-use crate::audit::{Action, Entry};
-use crate::clock::minute;
-use crate::model::{Actor, Refusal, Result};
+use super::people::People;
+use super::proofs::{UnrevokedKey, ValidKey};
+use crate::audit::{Action, AuditEntry};
+use crate::ca::LiveAuthorities;
+use crate::clock::{Clock, minute};
+use crate::model::{
+    Actor, KeyRecord, KeyValidity, Operator, PersonKind, Policy, Refusal, Result, VmRecord,
+};
 use crate::settings::Period;
-use crate::store::{self, KeyLife, KeyRecord, PersonKind, Reader, Writer};
+use crate::store::{Reader, Store, Writer};
 
 const NEW_KEY: &str = "ask the server's operator for a current service key, and use that";
 
@@ -21,32 +26,49 @@ pub struct KeyTerms {
     pub person: Option<Label>,
 }
 
-impl Access {
-    pub async fn key_holder(&self, caller: &Actor, key: &ServiceKey) -> Result<KeyHolder> {
+#[derive(Clone)]
+pub struct Keys {
+    pub(super) store: Arc<Store>,
+    pub(super) policy: Policy,
+    pub(super) authorities: LiveAuthorities,
+    pub(super) clock: Clock,
+    pub(super) people: People,
+}
+
+impl Keys {
+    pub async fn authenticate(&self, caller: &Actor, key: &ServiceKey) -> Result<ValidKey> {
         let record = self.known_key(key).await?;
-        self.holder_of(caller, record)
+        self.valid_key(caller, record)
     }
 
     /// For work that a key asked for earlier. The key must still be in force.
-    pub(crate) async fn earlier_key_holder(&self, caller: &Actor, id: &KeyId) -> Result<KeyHolder> {
-        let record = self.store.read().await?.key(id).await?;
-        self.holder_of(caller, record.ok_or(store::Error::Missing("service key"))?)
+    pub(crate) async fn authenticate_earlier(
+        &self,
+        caller: &Actor,
+        id: &KeyId,
+    ) -> Result<ValidKey> {
+        let record = self.store.read().await?.existing_key(id).await?;
+        self.valid_key(caller, record)
     }
 
-    pub async fn unrevoked_key(&self, caller: &Actor, key: &ServiceKey) -> Result<UnrevokedKey> {
+    pub async fn authenticate_unrevoked(
+        &self,
+        caller: &Actor,
+        key: &ServiceKey,
+    ) -> Result<UnrevokedKey> {
         let key = self.known_key(key).await?;
         let actor = caller.known_as(&key);
         if key.revoked_at.is_some() {
             self.check_in_force(&key)
                 .map_err(|refusal| refusal.of(&actor))?;
         }
-        Ok(UnrevokedKey { key, actor })
+        Ok(UnrevokedKey { record: key, actor })
     }
 
     /// Counts one use. The key is read again under the write lock, so that nothing slips past a
     /// revocation or the number of uses.
-    pub(crate) async fn use_key(&self, writer: &mut Writer, holder: &KeyHolder) -> Result<()> {
-        let key = named_key(writer, &holder.key.id).await?;
+    pub(crate) async fn count_use(&self, writer: &mut Writer, key: &ValidKey) -> Result<()> {
+        let key = named_key(writer, &key.record.id).await?;
         self.check_has_a_use(&key)?;
         if key.uses_left.is_some() {
             writer.count_use(&key.id).await?;
@@ -54,31 +76,36 @@ impl Access {
         Ok(())
     }
 
-    /// `use_key` for the retry of a join. It counts nothing, since the answer to a key's last use
-    /// may have been lost.
-    pub(crate) async fn use_key_again(
+    /// `count_use` for a join. The retry of a `known` VM's join counts nothing, since the answer to a
+    /// key's last use may have been lost.
+    pub(crate) async fn spend_on_join(
         &self,
-        reader: &mut Reader,
-        holder: &KeyHolder,
+        writer: &mut Writer,
+        key: &ValidKey,
+        known: Option<&VmRecord>,
     ) -> Result<()> {
-        self.check_in_force(&named_key(reader, &holder.key.id).await?)
+        let id = &key.record.id;
+        match known.is_some_and(|known| known.credential.key_id() == Some(id)) {
+            true => self.check_in_force(&named_key(writer, id).await?),
+            false => self.count_use(writer, key).await,
+        }
     }
 
     pub(crate) fn check_has_a_use(&self, key: &KeyRecord) -> Result<()> {
         self.check_in_force(key)?;
-        if key.life(self.clock.now()) == KeyLife::UsedUp {
+        if key.validity(self.clock.now()) == KeyValidity::UsedUp {
             return Err(refuse(key, Code::KeyUsedUp, "has no uses left"));
         }
         Ok(())
     }
 
-    pub fn draw_key(&self) -> ServiceKey {
+    pub fn draw(&self) -> ServiceKey {
         let carries_pin = self.policy.settings().tls.is_none();
-        ServiceKey::generate(self.policy.authorities().signing.pin(), carries_pin)
+        ServiceKey::generate(self.authorities.get().signing.pin(), carries_pin)
     }
 
-    /// Only its digest is kept.
-    pub async fn add_key(
+    /// Only the key's digest is kept.
+    pub async fn add(
         &self,
         operator: &Operator,
         group: &GroupName,
@@ -103,7 +130,8 @@ impl Access {
             let known_by = name.as_str().to_lowercase();
             let kind = PersonKind::PersonalKey;
             let person = self
-                .person_known_by(&mut writer, kind, &known_by, name)
+                .people
+                .find_or_add(&mut writer, kind, &known_by, name)
                 .await?;
             record.person_id = Some(person.id);
             record.person = Some(person.name);
@@ -116,37 +144,37 @@ impl Access {
             ));
         }
         writer.insert_key(key, &record).await?;
-        Entry::of_key(Action::AddKey, &record)
-            .record(&mut writer, &operator.actor, now)
+        AuditEntry::of_key(Action::AddKey, &record)
+            .record(&mut writer, operator.actor(), now)
             .await?;
         writer.commit().await?;
         Ok(record)
     }
 
-    pub async fn keys(&self, _: &Operator) -> Result<Vec<(KeyRecord, KeyLife)>> {
+    pub async fn list(&self, _: &Operator) -> Result<Vec<(KeyRecord, KeyValidity)>> {
         let keys = self.store.read().await?.keys().await?;
         let now = self.clock.now();
         Ok(keys
             .into_iter()
-            .map(|key| (key.clone(), key.life(now)))
+            .map(|key| (key.clone(), key.validity(now)))
             .collect())
     }
 
     /// The key admits nobody new, and its logins live on.
-    pub async fn retire_key(&self, operator: &Operator, id: &KeyId) -> Result<KeyRecord> {
+    pub async fn retire(&self, operator: &Operator, id: &KeyId) -> Result<KeyRecord> {
         let mut writer = self.store.write().await?;
         let key = named_key(&mut writer, id).await?;
         let now = self.clock.now();
         writer.retire_key(id, now).await?;
-        Entry::of_key(Action::RetireKey, &key)
-            .record(&mut writer, &operator.actor, now)
+        AuditEntry::of_key(Action::RetireKey, &key)
+            .record(&mut writer, operator.actor(), now)
             .await?;
         writer.commit().await?;
         Ok(key)
     }
 
-    /// With the number of its logins that its revocation would end.
-    pub async fn key(&self, _: &Operator, id: &KeyId) -> Result<(KeyRecord, u32)> {
+    /// The key, with the number of logins that its revocation would end.
+    pub async fn get(&self, _: &Operator, id: &KeyId) -> Result<(KeyRecord, u32)> {
         let mut reader = self.store.read_for_report().await?;
         let key = named_key(&mut reader, id).await?;
         let logins = match key.revoked_at {
@@ -157,7 +185,7 @@ impl Access {
     }
 
     /// The key admits nobody new, and its logins end. Its VMs are left to the caller.
-    pub(crate) async fn revoke_key(
+    pub(crate) async fn revoke(
         &self,
         writer: &mut Writer,
         operator: &Operator,
@@ -166,15 +194,15 @@ impl Access {
         let key = named_key(writer, id).await?;
         let now = self.clock.now();
         writer.revoke_key(id, now).await?;
-        let entry = Entry::of_key(Action::RevokeKey, &key);
-        entry.record(writer, &operator.actor, now).await
+        let entry = AuditEntry::of_key(Action::RevokeKey, &key);
+        entry.record(writer, operator.actor(), now).await
     }
 
     async fn known_key(&self, key: &ServiceKey) -> Result<KeyRecord> {
         if let Some(record) = self.store.read().await?.key_by_digest(key.digest()).await? {
             return Ok(record);
         }
-        let authorities = self.policy.authorities();
+        let authorities = self.authorities.get();
         if key.server().is_some_and(|pin| !authorities.is_ours(pin)) {
             return Err(Refusal::new(
                 Code::AnotherServersKey,
@@ -189,20 +217,20 @@ impl Access {
         ))
     }
 
-    fn holder_of(&self, caller: &Actor, key: KeyRecord) -> Result<KeyHolder> {
+    fn valid_key(&self, caller: &Actor, key: KeyRecord) -> Result<ValidKey> {
         let actor = caller.known_as(&key);
         self.check_in_force(&key)
             .map_err(|refusal| refusal.of(&actor))?;
-        Ok(KeyHolder { key, actor })
+        Ok(ValidKey { record: key, actor })
     }
 
     /// A key that has no uses left passes, since a retry needs none.
     fn check_in_force(&self, key: &KeyRecord) -> Result<()> {
-        let (code, what, at) = match key.life(self.clock.now()) {
-            KeyLife::Active | KeyLife::UsedUp => return Ok(()),
-            KeyLife::Revoked(at) => (Code::KeyRevoked, "was revoked", at),
-            KeyLife::Retired(at) => (Code::KeyRetired, "was retired", at),
-            KeyLife::Expired(at) => (Code::KeyExpired, "expired", at),
+        let (code, what, at) = match key.validity(self.clock.now()) {
+            KeyValidity::Active | KeyValidity::UsedUp => return Ok(()),
+            KeyValidity::Revoked(at) => (Code::KeyRevoked, "was revoked", at),
+            KeyValidity::Retired(at) => (Code::KeyRetired, "was retired", at),
+            KeyValidity::Expired(at) => (Code::KeyExpired, "expired", at),
         };
         Err(refuse(key, code, &format!("{what} on {}", minute(at))))
     }

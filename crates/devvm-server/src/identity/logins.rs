@@ -1,83 +1,65 @@
-//! Logins: how they begin, and how they end.
+//! Logins of every kind: granting one, checking it at each request, and ending it.
 
-use devvm_protocol::message::{LoginGrant, LoginRequest};
-use devvm_protocol::{Code, GroupName, Label, LoginId, LoginToken};
+use std::sync::Arc;
 
-use super::access::Access;
-use super::proofs::{KeyHolder, LeavingOwner, Operator, Owner};
-use super::status::{LOG_IN, LoginState};
-use crate::audit::{Action, Entry};
-use crate::model::{Actor, LoginOrigin, LoginRecord, Refusal, Result};
-use crate::store::{PersonId, Reader, Writer, lease_clock};
+use devvm_protocol::message::{LoginGrant, Membership};
+use devvm_protocol::{Code, GroupName, LoginId, LoginToken};
 
-/// Someone whose credential has passed its check, and who is to get a login.
-pub(super) struct Newcomer {
-    pub origin: LoginOrigin,
-    pub owner: Label,
-    pub person_id: Option<PersonId>,
+use super::login_state::{LOG_IN, LoginState, check_is_active};
+use super::proofs::{Developer, LoginToEnd};
+use super::rules::Identity;
+use crate::audit::{Action, AuditEntry};
+use crate::ca::LiveAuthorities;
+use crate::clock::Clock;
+use crate::model::{Actor, LoginRecord, Operator, Policy, Refusal, Result};
+use crate::store::{Reader, Store, Writer, lease_clock};
+
+#[derive(Clone)]
+pub struct Logins {
+    pub(super) store: Arc<Store>,
+    pub(super) policy: Policy,
+    pub(super) authorities: LiveAuthorities,
+    pub(super) clock: Clock,
 }
 
-impl Access {
-    pub async fn owner(&self, caller: &Actor, token: &LoginToken) -> Result<Owner> {
+impl Logins {
+    pub async fn authenticate(&self, caller: &Actor, token: &LoginToken) -> Result<Developer> {
         let mut reader = self.store.read().await?;
         let login = known_login(&mut reader, token).await?;
-        self.owner_of(&mut reader, caller, login).await
+        self.developer_of(&mut reader, caller, login).await
     }
 
     /// Also takes a suspended login, which a later sign-in would otherwise bring back to life.
-    pub async fn owner_logging_out(
+    pub async fn authenticate_to_end(
         &self,
         caller: &Actor,
         token: &LoginToken,
-    ) -> Result<LeavingOwner> {
+    ) -> Result<LoginToEnd> {
         let mut reader = self.store.read().await?;
         let login = known_login(&mut reader, token).await?;
-        if self.login_state(&login) != LoginState::Suspended {
-            self.owner_of(&mut reader, caller, login.clone()).await?;
+        if self.state(&login) != LoginState::Suspended {
+            self.developer_of(&mut reader, caller, login.clone())
+                .await?;
         }
-        Ok(LeavingOwner {
+        Ok(LoginToEnd {
             actor: caller.known_as(&login),
             login,
         })
     }
 
-    pub async fn log_in(&self, holder: &KeyHolder, request: LoginRequest) -> Result<LoginGrant> {
-        let key = &holder.key;
-        if let Some(wanted) = request.group.filter(|wanted| *wanted != key.group) {
-            self.policy.group(&wanted)?;
-            return Err(Refusal::new(
-                Code::WrongGroup,
-                format_args!("that service key is for group {}, not {wanted}", key.group),
-                format_args!("use the service key of group {wanted}"),
-            ));
-        }
-        let mut writer = self.store.write().await?;
-        self.use_key(&mut writer, holder).await?;
-        let newcomer = Newcomer {
-            origin: LoginOrigin::Key(key.id.clone()),
-            owner: key.person.clone().unwrap_or(request.owner),
-            person_id: key.person_id.clone(),
-        };
-        let grant = self
-            .grant_login(&mut writer, &holder.actor, &key.group, newcomer)
-            .await?;
-        writer.commit().await?;
-        Ok(grant)
-    }
-
-    /// Its VMs stay as they are, for a later login to take over.
-    pub async fn log_out(&self, LeavingOwner { login, actor }: &LeavingOwner) -> Result<()> {
+    /// The login's VMs stay as they are, for a later login to take over.
+    pub async fn log_out(&self, LoginToEnd { login, actor }: &LoginToEnd) -> Result<()> {
         let mut writer = self.store.write().await?;
         let now = self.clock.now();
         writer.log_out(&login.id, now).await?;
-        Entry::of_login(Action::LogOut, login)
+        AuditEntry::of_login(Action::LogOut, login)
             .record(&mut writer, actor, now)
             .await?;
         Ok(writer.commit().await?)
     }
 
-    /// One page of them, each with the number of its VMs.
-    pub async fn logins(
+    /// One page of logins, each with the number of its VMs.
+    pub async fn list(
         &self,
         _: &Operator,
         after: Option<&LoginRecord>,
@@ -85,12 +67,12 @@ impl Access {
         Ok(self.store.read_for_report().await?.logins(after).await?)
     }
 
-    pub async fn login(&self, _: &Operator, id: &LoginId) -> Result<LoginRecord> {
+    pub async fn get(&self, _: &Operator, id: &LoginId) -> Result<LoginRecord> {
         named_login(&mut self.store.read().await?, id).await
     }
 
-    /// Its VMs are left to the caller.
-    pub(crate) async fn revoke_login(
+    /// The login's VMs are left to the caller.
+    pub(crate) async fn revoke(
         &self,
         writer: &mut Writer,
         operator: &Operator,
@@ -99,17 +81,73 @@ impl Access {
         let login = named_login(writer, id).await?;
         let now = self.clock.now();
         writer.revoke_login(id, now).await?;
-        let entry = Entry::of_login(Action::RevokeLogin, &login);
-        entry.record(writer, &operator.actor, now).await
+        let entry = AuditEntry::of_login(Action::RevokeLogin, &login);
+        entry.record(writer, operator.actor(), now).await
+    }
+
+    pub fn state(&self, login: &LoginRecord) -> LoginState {
+        LoginState::of(login, &self.policy.settings())
+    }
+
+    pub fn membership(&self, group: &GroupName) -> Result<Membership> {
+        let prefix = self.policy.group(group)?.prefix;
+        Ok(Membership {
+            server_id: self.authorities.get().signing.server_id(),
+            group: group.clone(),
+            prefix,
+        })
+    }
+
+    /// A lead or a viewer need not be admitted to have VMs.
+    pub(crate) fn check_may_enrol(&self, developer: &Developer) -> Result<()> {
+        if developer.may_enrol() {
+            return Ok(());
+        }
+        let (login, settings) = (&developer.login, self.policy.settings());
+        Err(Identity::from(login).not_admitted(Code::NotAllowed, Some(&login.group), &settings))
+    }
+
+    pub(crate) fn is_lead_or_viewer(&self, login: &LoginRecord) -> bool {
+        let rights = Identity::from(login).rights(&login.group, &self.policy.settings());
+        rights.sees_whole_group()
+    }
+
+    /// Refuses a login that has ended since its check.
+    pub(crate) async fn check_again(
+        &self,
+        reader: &mut Reader,
+        developer: &Developer,
+    ) -> Result<()> {
+        let login = reader.existing_login(&developer.login.id).await?;
+        self.developer_of(reader, &developer.actor, login)
+            .await
+            .map(drop)
+    }
+
+    /// Refuses a login that is no longer in force.
+    pub(super) async fn developer_of(
+        &self,
+        reader: &mut Reader,
+        caller: &Actor,
+        login: LoginRecord,
+    ) -> Result<Developer> {
+        let (actor, settings) = (caller.known_as(&login), self.policy.settings());
+        let checked = check_is_active(reader, &login, &settings).await;
+        checked.map_err(|refusal| refusal.of(&actor))?;
+        Ok(Developer {
+            rights: Identity::from(&login).rights(&login.group, &settings),
+            login,
+            actor,
+        })
     }
 
     /// The last step of every way to log in.
-    pub(super) async fn grant_login(
+    pub(super) async fn grant(
         &self,
         writer: &mut Writer,
         actor: &Actor,
         group: &GroupName,
-        newcomer: Newcomer,
+        identity: Identity<'_>,
     ) -> Result<LoginGrant> {
         let membership = self.membership(group)?;
         let token = LoginToken::generate();
@@ -117,10 +155,10 @@ impl Access {
         let now = clock.read_at;
         let login = LoginRecord {
             id: LoginId::of(&token),
-            origin: newcomer.origin,
+            origin: identity.origin.clone(),
             group: group.clone(),
-            owner: newcomer.owner,
-            person_id: newcomer.person_id,
+            owner: identity.name.clone(),
+            person_id: identity.person_id.cloned(),
             created_at: now,
             logged_out_at: None,
             has_idled_out: false,
@@ -130,7 +168,7 @@ impl Access {
         writer
             .insert_login(token.digest(), &login, clock.reading)
             .await?;
-        Entry::of_login(Action::LogIn, &login)
+        AuditEntry::of_login(Action::LogIn, &login)
             .record(writer, actor, now)
             .await?;
         Ok(LoginGrant {

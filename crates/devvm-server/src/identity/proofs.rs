@@ -1,43 +1,39 @@
 //! The proof values. To hold one is to have passed its check.
 
-use devvm_protocol::{Arn, Digest, GroupName, Label};
+use devvm_protocol::{Digest, GroupName, Label};
 
-use super::oidc::Identity;
 use super::rules::Rights;
-use crate::model::{Actor, Claims, LoginRecord, Ownership, Sponsor, VmRecord};
-use crate::store::{KeyRecord, PageUser, Scope, TicketRecord};
+use crate::model::{
+    Actor, Credential, KeyRecord, LoginRecord, Operator, Ownership, VmRecord, is_verified,
+};
+use crate::store::{PageUser, Scope, TicketRecord};
 
 pub trait Proof {
     /// Whom the audit trail names for what is done with this proof.
     fn actor(&self) -> &Actor;
 }
 
-/// Someone who can read the server's folder, or who followed a link that such a person made.
-pub struct Operator {
+/// A service key that was shown, and is in force.
+pub struct ValidKey {
+    pub(super) record: KeyRecord,
     pub(super) actor: Actor,
 }
 
-/// Someone who showed a service key that is in force.
-pub struct KeyHolder {
-    pub(super) key: KeyRecord,
-    pub(super) actor: Actor,
-}
-
-/// Someone who showed a service key that may be retired or expired. It can still remove its VMs.
+/// A service key that was shown, and may be retired or expired. Such a key can still remove its VMs.
 pub struct UnrevokedKey {
-    pub(super) key: KeyRecord,
+    pub(super) record: KeyRecord,
     pub(super) actor: Actor,
 }
 
 /// A developer who showed a login that is in force.
-pub struct Owner {
+pub struct Developer {
     pub(super) login: LoginRecord,
     pub(super) rights: Rights,
     pub(super) actor: Actor,
 }
 
-/// A developer who showed a login that may be suspended. It can still be ended.
-pub struct LeavingOwner {
+/// A login that may be suspended, which its developer can still log out of.
+pub struct LoginToEnd {
     pub(super) login: LoginRecord,
     pub(super) actor: Actor,
 }
@@ -48,61 +44,22 @@ pub struct EnrolledVm {
     pub(super) actor: Actor,
 }
 
-/// Someone for whom STS has vouched. No group need list them.
-pub struct AwsCaller {
-    pub(super) arn: Arn,
-    pub(super) wanted_group: Option<GroupName>,
-    pub(super) actor: Actor,
-}
-
-/// A CI job whose ID token has passed its checks. No group need admit it.
-pub struct JobCaller {
-    pub(super) claims: Claims,
-    pub(super) actor: Actor,
-}
-
-/// A person who has just signed in at an identity provider. No group need admit them.
-pub struct SignedIn {
-    pub(super) identity: Identity,
-    pub(super) refresh_token: Option<String>,
-    pub(super) wanted_group: Option<GroupName>,
-    pub(super) actor: Actor,
-}
-
 /// The right to enrol a VM.
 pub enum Admission {
-    Key(KeyHolder),
-    Login(Owner),
-    Ticket(TicketRecord, Owner),
+    Key(ValidKey),
+    Login(Developer),
+    Ticket(TicketRecord, Developer),
 }
 
 /// Someone who may see the fleet page.
 pub enum Visitor {
     Operator(Operator),
-    Developer(Box<Owner>),
+    Developer(Box<Developer>),
 }
 
-impl Operator {
-    pub(crate) fn at_the_command_line() -> Self {
-        // Under sudo, everyone would otherwise be root.
-        let user = std::env::var("SUDO_USER")
-            .ok()
-            .and_then(|name| name.parse().ok());
-        let user = user.or_else(|| whoami::username().ok()?.parse().ok());
-        Self {
-            actor: Actor::operator(user),
-        }
-    }
-
-    /// The user who ran the command, if known.
-    pub(crate) fn name(&self) -> Option<Label> {
-        self.actor.who.name().map(|name| name.text)
-    }
-}
-
-impl KeyHolder {
-    pub fn key(&self) -> &KeyRecord {
-        &self.key
+impl ValidKey {
+    pub fn record(&self) -> &KeyRecord {
+        &self.record
     }
 
     /// For a VM that belongs to no login. A personal key names its owner. Otherwise `typed` does,
@@ -113,24 +70,24 @@ impl KeyHolder {
             person_id,
             person,
             ..
-        } = &self.key;
+        } = &self.record;
         let unnamed = || format!("key {id}").parse().expect("a key's id is hex");
         Ownership {
-            sponsor: Sponsor::Key(id.clone()),
+            credential: Credential::Key(id.clone()),
             person_id: person_id.clone(),
             owner: person.clone().or(typed).unwrap_or_else(unnamed),
-            verified: person_id.is_some(),
+            verified: is_verified(person_id.is_some(), None),
         }
     }
 }
 
 impl UnrevokedKey {
-    pub fn key(&self) -> &KeyRecord {
-        &self.key
+    pub fn record(&self) -> &KeyRecord {
+        &self.record
     }
 }
 
-impl Owner {
+impl Developer {
     pub fn login(&self) -> &LoginRecord {
         &self.login
     }
@@ -149,8 +106,8 @@ impl EnrolledVm {
 impl Admission {
     pub fn group(&self) -> &GroupName {
         match self {
-            Self::Key(holder) => &holder.key.group,
-            Self::Login(owner) | Self::Ticket(_, owner) => &owner.login.group,
+            Self::Key(key) => &key.record.group,
+            Self::Login(developer) | Self::Ticket(_, developer) => &developer.login.group,
         }
     }
 
@@ -167,10 +124,12 @@ impl Visitor {
     pub(crate) fn scope(&self) -> Scope {
         match self {
             Self::Operator(_) => Scope::Everyone,
-            Self::Developer(owner) if owner.sees_whole_group() => {
-                Scope::Group(owner.login.group.clone())
+            Self::Developer(developer) if developer.sees_whole_group() => {
+                Scope::Group(developer.login.group.clone())
             }
-            Self::Developer(owner) => Scope::Own(owner.login.holder(), owner.login.group.clone()),
+            Self::Developer(developer) => {
+                Scope::Own(developer.login.owner_id(), developer.login.group.clone())
+            }
         }
     }
 
@@ -182,7 +141,7 @@ impl Visitor {
     pub(super) fn page_user(&self) -> PageUser {
         match self {
             Self::Operator(operator) => PageUser::Operator(operator.name()),
-            Self::Developer(owner) => PageUser::Login(owner.login.id.clone()),
+            Self::Developer(developer) => PageUser::Login(developer.login.id.clone()),
         }
     }
 }
@@ -197,23 +156,13 @@ macro_rules! with_own_actor {
     )*};
 }
 
-with_own_actor!(
-    Operator,
-    KeyHolder,
-    UnrevokedKey,
-    Owner,
-    LeavingOwner,
-    EnrolledVm,
-    AwsCaller,
-    JobCaller,
-    SignedIn
-);
+with_own_actor!(ValidKey, UnrevokedKey, Developer, LoginToEnd, EnrolledVm);
 
 impl Proof for Admission {
     fn actor(&self) -> &Actor {
         match self {
-            Self::Key(holder) => holder.actor(),
-            Self::Login(owner) | Self::Ticket(_, owner) => owner.actor(),
+            Self::Key(key) => key.actor(),
+            Self::Login(developer) | Self::Ticket(_, developer) => developer.actor(),
         }
     }
 }
@@ -222,7 +171,7 @@ impl Proof for Visitor {
     fn actor(&self) -> &Actor {
         match self {
             Self::Operator(operator) => operator.actor(),
-            Self::Developer(owner) => owner.actor(),
+            Self::Developer(developer) => developer.actor(),
         }
     }
 }

@@ -4,23 +4,11 @@ use devvm_local::terminal;
 use devvm_protocol::Code;
 use devvm_protocol::people::{Person, Role};
 
-use super::access::Access;
-use super::proofs::{Owner, Visitor};
+use super::proofs::{Developer, Visitor};
 use super::rules::Rights;
 use crate::model::{LoginRecord, Refusal, Result, VmRecord};
 
-impl Access {
-    /// A lead or a viewer need not be admitted to have VMs.
-    pub(crate) fn check_may_enrol(&self, owner: &Owner) -> Result<()> {
-        if owner.may_enrol() {
-            return Ok(());
-        }
-        let login = &owner.login;
-        Err(self.not_admitted(Code::NotAllowed, login.into(), Some(&login.group)))
-    }
-}
-
-impl Owner {
+impl Developer {
     pub fn person(&self) -> Person {
         let Rights { may_enrol, role } = self.rights;
         Person {
@@ -36,7 +24,7 @@ impl Owner {
     }
 
     pub(crate) fn owns(&self, record: &VmRecord) -> bool {
-        record.vm.group == self.login.group && record.holder() == Some(self.login.holder())
+        record.vm.group == self.login.group && record.owner_id() == Some(self.login.owner_id())
     }
 
     pub(crate) fn sees_whole_group(&self) -> bool {
@@ -87,14 +75,14 @@ impl Visitor {
     pub fn sees_audit_trail(&self) -> bool {
         match self {
             Self::Operator(_) => true,
-            Self::Developer(owner) => owner.sees_whole_group(),
+            Self::Developer(developer) => developer.sees_whole_group(),
         }
     }
 
     /// Someone else's VM is as one that does not exist.
     pub(crate) fn check_sees(&self, record: &VmRecord) -> Result<()> {
         match self {
-            Self::Developer(owner) if !owner.sees(record) => {
+            Self::Developer(developer) if !developer.sees(record) => {
                 Err(Refusal::unknown_vm(&record.vm.id))
             }
             _ => Ok(()),
@@ -105,8 +93,8 @@ impl Visitor {
     pub(crate) fn check_may_act_on(&self, record: &VmRecord) -> Result<()> {
         self.check_sees(record)?;
         match self {
-            Self::Developer(owner) if !owner.leads(record) => {
-                Err(owner.lacks_role("a lead", "leads"))
+            Self::Developer(developer) if !developer.leads(record) => {
+                Err(developer.lacks_role("a lead", "leads"))
             }
             _ => Ok(()),
         }

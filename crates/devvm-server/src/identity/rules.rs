@@ -1,38 +1,29 @@
-//! Matching someone against a group's `admit`, `leads` and `viewers`. This is done at every use, so
-//! a reload takes a right away at once.
+//! Matching an identity against a group's `admit`, `leads` and `viewers`. This is done at every use,
+//! so a reload takes a right away at once.
 
 use devvm_local::settings::quote;
 use devvm_protocol::people::Role;
 use devvm_protocol::{Code, GroupName, Label};
 
-use super::access::Access;
-use crate::model::{Claims, LoginOrigin, LoginRecord, Refusal, Result};
-use crate::settings::{Group, Oidc, ProviderName, Purpose, Rule, Settings};
-use crate::store::PersonId;
+use crate::model::{GroupAccess, LoginOrigin, LoginRecord, PersonId, Policy, Refusal, Result};
+use crate::settings::{Group, ProviderName, Rule, Settings};
 
-/// Someone who has a login, or is about to get one.
+/// Someone whose credential has passed its check, and who has a login or is about to get one.
 #[derive(Clone, Copy)]
-pub(super) struct Candidate<'a> {
+pub struct Identity<'a> {
     pub origin: &'a LoginOrigin,
     pub name: &'a Label,
     pub person_id: Option<&'a PersonId>,
 }
 
-/// In one group.
+/// What an identity may do in one group.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Rights {
     pub may_enrol: bool,
     pub role: Role,
 }
 
-impl Rights {
-    pub const NONE: Self = Self {
-        may_enrol: false,
-        role: Role::Developer,
-    };
-}
-
-impl<'a> From<&'a LoginRecord> for Candidate<'a> {
+impl<'a> From<&'a LoginRecord> for Identity<'a> {
     fn from(login: &'a LoginRecord) -> Self {
         Self {
             origin: &login.origin,
@@ -43,27 +34,27 @@ impl<'a> From<&'a LoginRecord> for Candidate<'a> {
 }
 
 impl Rights {
+    pub const NONE: Self = Self {
+        may_enrol: false,
+        role: Role::Developer,
+    };
+
     pub fn sees_whole_group(&self) -> bool {
         matches!(self.role, Role::Viewer | Role::Lead)
     }
 }
 
-impl Access {
-    pub(super) fn rights(&self, who: Candidate, name: &GroupName) -> Rights {
-        let settings = self.policy.settings();
-        let provider = provider_of(&settings, who.origin).map(|(name, _)| name);
+impl Identity<'_> {
+    pub(super) fn rights(self, name: &GroupName, settings: &Settings) -> Rights {
+        let provider = self.origin.provider(settings).map(|(name, _)| name);
         let group = settings.groups.get(name);
         let is_in = |list: fn(&Group) -> &[Rule]| {
-            group.is_some_and(|group| list(group).iter().any(|rule| who.fits(rule, provider)))
+            group.is_some_and(|group| list(group).iter().any(|rule| self.fits(rule, provider)))
         };
-        let may_enrol = match who.origin {
-            LoginOrigin::Key(_) => true,
-            LoginOrigin::Aws(arn) if self.policy.lists(name, arn) => true,
-            LoginOrigin::IdToken(_) | LoginOrigin::Sso { .. } if provider.is_some() => {
-                is_in(|group| &group.admit)
-            }
-            // Whoever vouched for them is no longer trusted.
-            _ => return Rights::NONE,
+        let may_enrol = match self.origin.access_to(name, settings) {
+            GroupAccess::Granted => true,
+            GroupAccess::ByRules => is_in(|group| &group.admit),
+            GroupAccess::Denied(_) => return Rights::NONE,
         };
         let role = if is_in(|group| &group.leads) {
             Role::Lead
@@ -76,35 +67,35 @@ impl Access {
     }
 
     /// The group that someone from an identity provider logs in to.
-    pub(super) fn group_for(
-        &self,
-        who: Candidate,
+    pub(super) fn choose_group(
+        self,
         wanted: Option<&GroupName>,
+        policy: &Policy,
     ) -> Result<GroupName> {
+        let settings = policy.settings();
         let mut groups: Vec<_> = match wanted {
-            Some(name) => self.policy.group(name).map(|_| vec![name.clone()])?,
-            None => self.policy.settings().groups.keys().cloned().collect(),
+            Some(name) => policy.group(name).map(|_| vec![name.clone()])?,
+            None => settings.groups.keys().cloned().collect(),
         };
         let only = groups.first().filter(|_| groups.len() == 1).cloned();
-        groups.retain(|name| self.rights(who, name) != Rights::NONE);
+        groups.retain(|name| self.rights(name, &settings) != Rights::NONE);
         match groups.as_slice() {
-            [] => Err(self.not_admitted(Code::NotMapped, who, only.as_ref())),
+            [] => Err(self.not_admitted(Code::NotMapped, only.as_ref(), &settings)),
             [name] => Ok(name.clone()),
-            several => Err(several_groups(who.name, several)),
+            several => Err(several_groups(self.name, several)),
         }
     }
 
     /// Shows the claims that the server saw, and the line that would admit them.
     pub(super) fn not_admitted(
-        &self,
+        self,
         code: Code,
-        who: Candidate,
         group: Option<&GroupName>,
+        settings: &Settings,
     ) -> Refusal {
-        let settings = self.policy.settings();
-        let name = who.name;
+        let name = self.name;
         let Some(((provider, _), claims)) =
-            provider_of(&settings, who.origin).zip(who.origin.claims())
+            self.origin.provider(settings).zip(self.origin.claims())
         else {
             let detail =
                 format!("this server no longer has the identity provider that vouched for {name}");
@@ -120,7 +111,7 @@ impl Access {
             None => ("any group".to_owned(), "GROUP"),
         };
         // A long list of claims is cut off, so those that rules go by come first.
-        let seen = claims.describe(&claims_in_rules(&settings));
+        let seen = claims.describe(&claims_in_rules(settings));
         Refusal::new(
             code,
             format_args!("no rule admits {name} to {which}; the provider {provider} says: {seen}"),
@@ -129,14 +120,16 @@ impl Access {
             ),
         )
     }
-}
 
-impl Candidate<'_> {
     fn fits(&self, rule: &Rule, own_provider: Option<&ProviderName>) -> bool {
         match (rule, self.origin.claims()) {
             (Rule::Person(wanted), _) => {
                 let wanted = wanted.as_str().to_lowercase();
-                let names = [self.person_id.map(PersonId::as_str), self.lasting_name()];
+                let person_name = self.person_id.map(|_| self.name.as_str());
+                let names = [
+                    self.person_id.map(PersonId::as_str),
+                    self.origin.lasting_name(person_name),
+                ];
                 names
                     .into_iter()
                     .flatten()
@@ -149,37 +142,6 @@ impl Candidate<'_> {
             (Rule::Claims(..), None) => false,
         }
     }
-
-    /// Their name, unless someone else could have chosen it too.
-    fn lasting_name(&self) -> Option<&str> {
-        match self.origin {
-            LoginOrigin::Key(_) | LoginOrigin::Aws(_) => self.person_id.map(|_| self.name.as_str()),
-            LoginOrigin::Sso { claims, .. } => claims.verified_email(),
-            LoginOrigin::IdToken(_) => None,
-        }
-    }
-}
-
-/// It goes by the issuer and the audience, so a provider's table can be renamed.
-pub(super) fn provider_of<'a>(
-    settings: &'a Settings,
-    origin: &LoginOrigin,
-) -> Option<(&'a ProviderName, &'a Oidc)> {
-    match origin {
-        LoginOrigin::IdToken(claims) => provider_with(settings, Purpose::Jobs, claims),
-        LoginOrigin::Sso { claims, .. } => provider_with(settings, Purpose::People, claims),
-        LoginOrigin::Key(_) | LoginOrigin::Aws(_) => None,
-    }
-}
-
-pub(super) fn provider_with<'a>(
-    settings: &'a Settings,
-    purpose: Purpose,
-    claims: &Claims,
-) -> Option<(&'a ProviderName, &'a Oidc)> {
-    let mut providers = settings.providers_for(purpose);
-    providers
-        .find(|(_, it)| it.issuer.as_str() == claims.issuer() && claims.has("aud", it.audience()))
 }
 
 fn several_groups(who: &Label, groups: &[GroupName]) -> Refusal {

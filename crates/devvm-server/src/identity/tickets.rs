@@ -1,31 +1,40 @@
 //! Tickets. Each lets one machine's guest enrol as its developer, who never hands the guest a
 //! login.
 
+use std::sync::Arc;
+
 use devvm_protocol::{Code, Digest, Pass, VmId};
 use jiff::SignedDuration;
 
-use super::access::Access;
-use super::proofs::{Admission, Owner};
-use crate::clock::minute;
+use super::logins::Logins;
+use super::proofs::{Admission, Developer};
+use crate::clock::{Clock, minute};
 use crate::model::{Actor, Refusal, Result};
-use crate::store::{Reader, TicketRecord, Writer};
+use crate::store::{Reader, Store, TicketRecord, Writer};
 
 const LIFE: SignedDuration = SignedDuration::from_mins(10);
 const NEW_TICKET: &str = "run `vagrant up` or `devvm up` again, which gets a new ticket";
 
-impl Access {
-    pub async fn ticket_holder(&self, caller: &Actor, pass: &Pass) -> Result<Admission> {
+#[derive(Clone)]
+pub struct Tickets {
+    pub(super) store: Arc<Store>,
+    pub(super) clock: Clock,
+    pub(super) logins: Logins,
+}
+
+impl Tickets {
+    pub async fn authenticate(&self, caller: &Actor, pass: &Pass) -> Result<Admission> {
         let mut reader = self.store.read().await?;
-        let (ticket, owner) = self
+        let (ticket, developer) = self
             .valid_ticket(&mut reader, caller, pass.digest())
             .await?;
-        Ok(Admission::Ticket(ticket, owner))
+        Ok(Admission::Ticket(ticket, developer))
     }
 
-    pub(crate) async fn add_ticket(
+    pub(crate) async fn issue(
         &self,
         writer: &mut Writer,
-        owner: &Owner,
+        developer: &Developer,
         machine: Digest,
     ) -> Result<Pass> {
         let pass = Pass::generate();
@@ -33,7 +42,7 @@ impl Access {
         let ticket = TicketRecord {
             digest: pass.digest(),
             machine,
-            login_id: owner.login.id.clone(),
+            login_id: developer.login.id.clone(),
             expires_at: now + LIFE,
             spent_by: None,
         };
@@ -43,7 +52,7 @@ impl Access {
 
     /// The ticket is read again under the write lock, so that of two guests only one gets it. The
     /// same VM may spend it again, as a retry does.
-    pub(crate) async fn spend_ticket(
+    pub(crate) async fn spend(
         &self,
         writer: &mut Writer,
         actor: &Actor,
@@ -67,7 +76,7 @@ impl Access {
         reader: &mut Reader,
         caller: &Actor,
         pass: Digest,
-    ) -> Result<(TicketRecord, Owner)> {
+    ) -> Result<(TicketRecord, Developer)> {
         let Some(ticket) = reader.ticket(pass).await? else {
             let detail = "this server does not know that ticket: it expired long ago, or is another server's";
             return Err(Refusal::new(Code::UnknownTicket, detail, NEW_TICKET));
@@ -83,7 +92,7 @@ impl Access {
             let detail = "the ticket is void, because its machine was destroyed";
             return Err(Refusal::new(Code::TicketVoid, detail, NEW_TICKET).of(&actor));
         }
-        let owner = self.owner_of(reader, caller, login).await?;
-        Ok((ticket, owner))
+        let developer = self.logins.developer_of(reader, caller, login).await?;
+        Ok((ticket, developer))
     }
 }

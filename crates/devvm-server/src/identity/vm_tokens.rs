@@ -1,15 +1,25 @@
 //! A guest's own token, and whether its VM may still renew.
 
+use std::sync::Arc;
+
 use devvm_protocol::{Code, VmToken};
 
-use super::access::Access;
+use super::login_state::{LoginState, revoked, unmapped};
 use super::proofs::EnrolledVm;
+use super::rules::Identity;
+use super::validity::Validity;
 use crate::clock::minute;
-use crate::model::{Actor, Refusal, Result, Sponsor};
-use crate::store::{self, Reader};
+use crate::model::{Actor, Credential, KeyRecord, Policy, Refusal, Result};
+use crate::store::{Reader, Store};
 
-impl Access {
-    pub async fn enrolled_vm(&self, caller: &Actor, token: &VmToken) -> Result<EnrolledVm> {
+#[derive(Clone)]
+pub struct VmTokens {
+    pub(super) store: Arc<Store>,
+    pub(super) policy: Policy,
+}
+
+impl VmTokens {
+    pub async fn authenticate(&self, caller: &Actor, token: &VmToken) -> Result<EnrolledVm> {
         let Some(record) = self.store.read().await?.vm_by_token(token.digest()).await? else {
             return Err(Refusal::new(
                 Code::UnknownVmToken,
@@ -23,50 +33,40 @@ impl Access {
         })
     }
 
-    /// Whether a VM of this sponsor has lost its key or is bound to, however well it runs.
-    pub(crate) async fn is_cut_off(&self, reader: &mut Reader, sponsor: &Sponsor) -> Result<bool> {
-        Ok(match sponsor {
-            Sponsor::Login(id) => {
-                let login = reader.login(id).await?;
-                login.is_some_and(|login| !self.can_sponsor(&login))
-            }
-            Sponsor::Key(id) => reader
-                .key(id)
-                .await?
-                .is_some_and(|key| key.revoked_at.is_some()),
-            Sponsor::Nobody => false,
-        })
-    }
-
-    /// A VM outlives its owner's logout and its key's retirement, but not the revocation of either.
-    pub(crate) async fn check_sponsor(&self, reader: &mut Reader, sponsor: &Sponsor) -> Result<()> {
-        match sponsor {
-            Sponsor::Login(id) => {
-                let login = reader.existing_login(id).await?;
-                self.check_not_revoked(reader, &login).await?;
-                // A suspended person's VMs renew until their grace is over, and then lapse.
-                if login.person_id.is_some() || self.can_sponsor(&login) {
-                    return Ok(());
-                }
-                Err(self.not_admitted(Code::LoginRevoked, (&login).into(), Some(&login.group)))
-            }
-            Sponsor::Key(id) => {
-                let key = reader
-                    .key(id)
-                    .await?
-                    .ok_or(store::Error::Missing("service key"))?;
-                let Some(when) = key.revoked_at.map(minute) else {
-                    return Ok(());
-                };
-                Err(Refusal::new(
-                    Code::KeyRevoked,
-                    format_args!(
-                        "the service key {id} that this VM joined with was revoked on {when}"
-                    ),
-                    "run `devvm-agent join` with a current service key",
-                ))
-            }
-            Sponsor::Nobody => Ok(()),
+    /// Tells a guest why its VM cannot renew.
+    pub(crate) async fn check_may_renew(
+        &self,
+        reader: &mut Reader,
+        credential: &Credential,
+    ) -> Result<()> {
+        let settings = self.policy.settings();
+        if Validity::read(reader, credential, &settings).await? == Validity::Valid {
+            return Ok(());
+        }
+        let login = match credential {
+            Credential::Login(id) => reader.existing_login(id).await?,
+            Credential::Key(id) => return Err(key_revoked(&reader.existing_key(id).await?)),
+            Credential::None => return Ok(()),
+        };
+        match LoginState::of(&login, &settings) {
+            LoginState::Revoked => Err(revoked(reader, &login).await?),
+            LoginState::Unmapped => Err(unmapped(&login)),
+            // A suspended person's VMs renew until their grace is over, and then lapse.
+            _ if login.person_id.is_some() => Ok(()),
+            _ => Err(Identity::from(&login).not_admitted(
+                Code::LoginRevoked,
+                Some(&login.group),
+                &settings,
+            )),
         }
     }
+}
+
+fn key_revoked(KeyRecord { id, revoked_at, .. }: &KeyRecord) -> Refusal {
+    let when = revoked_at.map(minute).unwrap_or_default();
+    Refusal::new(
+        Code::KeyRevoked,
+        format_args!("the service key {id} that this VM joined with was revoked on {when}"),
+        "run `devvm-agent join` with a current service key",
+    )
 }

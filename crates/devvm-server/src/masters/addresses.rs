@@ -19,12 +19,12 @@ const TIMEOUT: Duration = Duration::from_secs(7);
 
 pub struct Addresses {
     policy: Policy,
-    found: Mutex<Found>,
+    found: Mutex<Resolved>,
 }
 
 /// What each entry of `masters` last gave. If AWS fails or finds nothing, the earlier hosts stay.
 #[derive(Clone, Default)]
-struct Found {
+struct Resolved {
     entries: Vec<(MasterAddress, Vec<Host>)>,
     failure: Option<Refusal>,
 }
@@ -60,7 +60,7 @@ impl Addresses {
         if now.hosts() != before.hosts() {
             tracing::info!(masters = ?now.hosts(), "found the masters");
         }
-        let cause = |found: &Found| found.failure.as_ref().map(Refusal::for_the_log);
+        let cause = |found: &Resolved| found.failure.as_ref().map(Refusal::for_the_log);
         let failure = now.failure.clone().filter(|_| now.hosts().is_empty());
         if failure.is_none() && now.failure.is_some() && cause(&now) != cause(&before) {
             tracing::error!(
@@ -79,7 +79,7 @@ impl Addresses {
     }
 }
 
-impl Found {
+impl Resolved {
     fn is_for(&self, settings: &Settings) -> bool {
         self.entries
             .iter()

@@ -18,7 +18,7 @@ pub(crate) enum Applied {
 }
 
 /// What has been done on the master for one VM.
-enum Done {
+enum KeyChange {
     Accepted,
     Refused(KeyStatus),
     Withdrawn {
@@ -62,7 +62,7 @@ impl Reconciler {
             .await
     }
 
-    async fn record(&self, done: Vec<(VmRecord, Done)>) -> Result<Vec<Applied>> {
+    async fn record(&self, done: Vec<(VmRecord, KeyChange)>) -> Result<Vec<Applied>> {
         let mut writer = self.store.write().await?;
         let mut outcomes = Vec::new();
         let mut removals = 0;
@@ -72,18 +72,18 @@ impl Reconciler {
             // Also if the key was off already, since its rotation may still be waiting.
             is_urgent |= record.cause.is_some_and(Cause::is_by_force);
             let has_other_key =
-                matches!(done, Done::Withdrawn { has_other_key, .. } if has_other_key);
+                matches!(done, KeyChange::Withdrawn { has_other_key, .. } if has_other_key);
             match done {
-                Done::Refused(status) => {
+                KeyChange::Refused(status) => {
                     outcomes.push(Applied::KeyRefused(record.vm.id, status));
                     continue;
                 }
-                Done::Accepted => tracing::info!(%id, "key accepted"),
-                Done::Withdrawn { was_off: false, .. } => {
+                KeyChange::Accepted => tracing::info!(%id, "key accepted"),
+                KeyChange::Withdrawn { was_off: false, .. } => {
                     tracing::info!(%id, cause = record.vm.cause, "key removed");
                     removals += 1;
                 }
-                Done::Withdrawn { .. } => {}
+                KeyChange::Withdrawn { .. } => {}
             }
             outcomes.push(match writer.mark_applied(&record, has_other_key).await? {
                 true => Applied::Matches(record.vm.into()),
@@ -108,7 +108,7 @@ fn carry_out(
     master: &dyn Backend,
     owed: Vec<VmRecord>,
     gives_pillar: bool,
-) -> devvm_local::Result<Vec<(VmRecord, Done)>> {
+) -> devvm_local::Result<Vec<(VmRecord, KeyChange)>> {
     let mut done = Vec::new();
     let mut active = Vec::new();
     for record in owed {
@@ -139,8 +139,8 @@ fn carry_out(
             status = master.accept(&record.vm.id, &record.public_key)?;
         }
         let outcome = match status.is_accepted() {
-            true => Done::Accepted,
-            false => Done::Refused(status),
+            true => KeyChange::Accepted,
+            false => KeyChange::Refused(status),
         };
         done.push((record, outcome));
     }
@@ -158,23 +158,23 @@ fn withdraw_former_key(master: &dyn Backend, record: &VmRecord) -> devvm_local::
     Ok(())
 }
 
-fn withdraw(master: &dyn Backend, record: &VmRecord) -> devvm_local::Result<Done> {
+fn withdraw(master: &dyn Backend, record: &VmRecord) -> devvm_local::Result<KeyChange> {
     let id = &record.vm.id;
     // A look is a job through salt-api, so an owner's own destroy does without.
     let status = match record.key_is_off || record.cause.is_some_and(Cause::is_by_force) {
-        true => Some(master.look(id)?.status(&record.public_key)),
+        true => Some(master.key_files(id)?.status(&record.public_key)),
         false => None,
     };
     master.withdraw(id, &record.public_key, record.is_removed_for_good())?;
     let has_other_key = status == Some(KeyStatus::AnotherIsAccepted);
     // It may have been put back by hand.
     let is_back = has_other_key || status.is_some_and(KeyStatus::is_accepted);
-    Ok(Done::Withdrawn {
+    Ok(KeyChange::Withdrawn {
         was_off: record.key_is_off && !is_back,
         has_other_key,
     })
 }
 
 fn accepts(master: &dyn Backend, id: &VmId, key: &PublicKey) -> devvm_local::Result<bool> {
-    Ok(master.look(id)?.status(key).is_accepted())
+    Ok(master.key_files(id)?.status(key).is_accepted())
 }

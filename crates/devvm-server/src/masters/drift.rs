@@ -5,12 +5,12 @@ use std::sync::{MutexGuard, PoisonError};
 
 use devvm_protocol::VmId;
 
-use super::missing_keys::{Look, MissingKeys, Verdict};
+use super::missing_keys::{Disappearance, MissingKeys, Scan};
 use super::reconciler::Reconciler;
-use crate::audit::{Action, Entry};
+use crate::audit::{Action, AuditEntry};
 use crate::blocking::blocking;
 use crate::model::{Actor, Refusal, Result};
-use crate::salt::Survey;
+use crate::salt::KeyListing;
 use crate::store::{PAGE, WrittenKey};
 
 /// How the master differs from the active VMs whose keys were written to it.
@@ -31,7 +31,7 @@ pub struct Drift {
 }
 
 /// What was done by hand, for the VMs' states to follow.
-pub(crate) struct HandChanges {
+pub(crate) struct ManualChanges {
     pub taken_off: Vec<VmId>,
     /// Most of these are not ours at all, such as production's minions.
     pub accepted: Vec<VmId>,
@@ -43,12 +43,12 @@ impl Drift {
         self.lost.iter().chain(&self.missing)
     }
 
-    fn between(written: Vec<WrittenKey>, banned: Vec<VmId>, survey: Survey) -> Self {
-        let Survey {
+    fn between(written: Vec<WrittenKey>, banned: Vec<VmId>, listing: KeyListing) -> Self {
+        let KeyListing {
             mut accepted,
             rejected,
             is_new,
-        } = survey;
+        } = listing;
         let mut drift = Self {
             written: written.len(),
             key_store_is_new: is_new,
@@ -81,8 +81,8 @@ impl Reconciler {
         // missing.
         let written = self.written_keys().await?;
         let banned = self.store.read_for_chore().await?.banned_here().await?;
-        let survey = self.survey().await?;
-        let compare = blocking(move || Ok(Drift::between(written, banned, survey)));
+        let listing = self.list_keys().await?;
+        let compare = blocking(move || Ok(Drift::between(written, banned, listing)));
         let mut drift = compare.await.map_err(Refusal::key_store)?;
         if !drift.missing.is_empty() {
             // And again, for the keys that we ourselves took off in between.
@@ -99,9 +99,9 @@ impl Reconciler {
         &self,
         actor: &Actor,
         earlier: &mut MissingKeys,
-    ) -> Result<HandChanges> {
+    ) -> Result<ManualChanges> {
         let drift = self.drift().await?;
-        let verdict = earlier.judge(Look {
+        let verdict = earlier.judge(Scan {
             missing: &drift.missing,
             missing_in_between: std::mem::take(&mut *self.found_missing()),
             expected: drift.written - drift.lost.len(),
@@ -111,12 +111,12 @@ impl Reconciler {
         self.mark_mended(&Vec::from_iter(drift.mended)).await?;
         let mut taken_off = Vec::from_iter(drift.rejected);
         match verdict {
-            Verdict::NotYet => {}
-            Verdict::Deleted(ids) => taken_off.extend(ids),
-            Verdict::Lost(ids) => self.mark_lost(actor, &ids, drift.written).await?,
+            Disappearance::NotYet => {}
+            Disappearance::Deleted(ids) => taken_off.extend(ids),
+            Disappearance::Lost(ids) => self.mark_lost(actor, &ids, drift.written).await?,
         }
         earlier.verdict_is_carried_out();
-        Ok(HandChanges {
+        Ok(ManualChanges {
             taken_off,
             accepted: Vec::from_iter(drift.unexpected),
         })
@@ -163,7 +163,7 @@ impl Reconciler {
     async fn mark_lost(&self, actor: &Actor, ids: &[VmId], written: usize) -> Result<()> {
         let detail = format!("{} of {written} keys are missing at once", ids.len());
         tracing::error!("{detail}; if the master was rebuilt, run `devvm-server vm restore`");
-        let mut entry = Some(Entry::new(Action::KeysLost).detail(detail));
+        let mut entry = Some(AuditEntry::new(Action::KeysLost).detail(detail));
         for page in ids.chunks(PAGE) {
             let mut writer = self.store.write().await?;
             writer.mark_lost(page).await?;

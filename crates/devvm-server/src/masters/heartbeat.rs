@@ -7,10 +7,9 @@ use devvm_protocol::Code;
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
-use crate::audit::{Action, Entry};
+use crate::audit::{Action, AuditEntry};
 use crate::clock::Clock;
-use crate::identity::{Operator, Proof};
-use crate::model::{Policy, Refusal, Result};
+use crate::model::{Operator, Policy, Refusal, Result};
 use crate::salt::ROTATION_LIMIT;
 use crate::settings::{Folder, Settings};
 use crate::store::{MasterRecord, Reader, Store, Writer};
@@ -102,7 +101,7 @@ impl Heartbeat {
             let mut writer = self.store.write().await?;
             self.check_can_forget(&mut writer, name).await?;
             if writer.forget_some_of_master(name).await? {
-                let entry = Entry::new(Action::ForgetMaster).detail(name);
+                let entry = AuditEntry::new(Action::ForgetMaster).detail(name);
                 entry
                     .record(&mut writer, operator.actor(), self.clock.now())
                     .await?;

@@ -22,7 +22,7 @@ pub struct MissingKeys {
     all_are_judged: bool,
 }
 
-pub(super) struct Look<'a> {
+pub(super) struct Scan<'a> {
     pub missing: &'a BTreeSet<VmId>,
     /// Those that went missing and were written again, between the last look and this one.
     pub missing_in_between: BTreeSet<VmId>,
@@ -31,17 +31,17 @@ pub(super) struct Look<'a> {
     pub key_store_is_new: bool,
 }
 
-pub(super) enum Verdict {
+pub(super) enum Disappearance {
     NotYet,
     Deleted(Vec<VmId>),
     Lost(Vec<VmId>),
 }
 
 impl MissingKeys {
-    pub(super) fn judge(&mut self, look: Look) -> Verdict {
+    pub(super) fn judge(&mut self, look: Scan) -> Disappearance {
         if look.missing.is_empty() {
             *self = Self::default();
-            return Verdict::NotYet;
+            return Disappearance::NotYet;
         }
         self.looks += 1;
         self.all_are_judged = false;
@@ -54,12 +54,12 @@ impl MissingKeys {
         let is_spreading = twice.len() < look.missing.len();
         self.at_last_look.clone_from(look.missing);
         if twice.is_empty() || (is_spreading && self.looks < MOST_LOOKS) {
-            return Verdict::NotYet;
+            return Disappearance::NotYet;
         }
         self.all_are_judged = !is_spreading;
         match self.is_a_rebuild {
-            true => Verdict::Lost(twice),
-            false => Verdict::Deleted(twice),
+            true => Disappearance::Lost(twice),
+            false => Disappearance::Deleted(twice),
         }
     }
 

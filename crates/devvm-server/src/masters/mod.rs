@@ -3,7 +3,7 @@
 //! A change to a VM is first stored, with a note that each master is owed it. `apply` then does the
 //! work on the master and clears the note. It may be repeated, or killed at any point.
 //!
-//! Nothing here changes a VM's state. If the master will not have a key, `lifecycle` is told.
+//! Nothing here changes a VM's state. If the master will not have a key, `vms` is told.
 
 mod addresses;
 mod apply;

@@ -22,7 +22,7 @@ impl Reconciler {
 
 fn sweep(master: &dyn Backend, record: &VmRecord) -> devvm_local::Result<()> {
     let (id, key) = (&record.vm.id, &record.public_key);
-    let is_shadowed = master.look(id)?.status(key) == KeyStatus::Shadowed;
+    let is_shadowed = master.key_files(id)?.status(key) == KeyStatus::Shadowed;
     match (record.is_active(), is_shadowed) {
         (true, true) => master.accept(id, key).map(drop),
         (false, false) => master.withdraw(id, key, record.is_removed_for_good()),

@@ -12,7 +12,7 @@ use super::locks::{self, IdLock, IdLocks};
 use crate::blocking::blocking;
 use crate::clock::Clock;
 use crate::model::{Policy, Refusal, Result, VmRecord};
-use crate::salt::{self, Backend, KeyStatus, Keys, Survey};
+use crate::salt::{self, Backend, KeyFiles, KeyListing, KeyStatus};
 use crate::settings::{self, Folder};
 use crate::store::Store;
 
@@ -114,15 +114,15 @@ impl Reconciler {
     }
 
     /// What the master holds under each of the lock's ids, in their order.
-    pub(crate) async fn keys_of_all(&self, lock: &IdLock<'_>) -> Result<Vec<Keys>> {
+    pub(crate) async fn keys_of_all(&self, lock: &IdLock<'_>) -> Result<Vec<KeyFiles>> {
         let ids = lock.ids().to_vec();
-        self.on_master(move |master| ids.iter().map(|id| master.look(id)).collect())
+        self.on_master(move |master| ids.iter().map(|id| master.key_files(id)).collect())
             .await
     }
 
-    pub(crate) async fn keys(&self, id: &VmId) -> Result<Keys> {
+    pub(crate) async fn keys(&self, id: &VmId) -> Result<KeyFiles> {
         let id = id.clone();
-        self.on_master(move |master| master.look(&id)).await
+        self.on_master(move |master| master.key_files(&id)).await
     }
 
     pub(crate) async fn key_status(&self, id: &VmId, key: &PublicKey) -> Result<KeyStatus> {
@@ -133,8 +133,8 @@ impl Reconciler {
         self.on_master(|master| master.pending()).await
     }
 
-    pub(crate) async fn survey(&self) -> Result<Survey> {
-        self.on_master(|master| master.survey()).await
+    pub(crate) async fn list_keys(&self) -> Result<KeyListing> {
+        self.on_master(|master| master.list_keys()).await
     }
 
     /// Runs work on the master off the runtime's threads.

@@ -6,7 +6,7 @@ use std::time::SystemTime;
 use devvm_local::{Result, file};
 use tokio::sync::Mutex;
 
-use crate::app::Registry;
+use super::reconciler::Reconciler;
 use crate::blocking::blocking;
 use crate::salt::{MasterOptions, Probe};
 
@@ -27,8 +27,8 @@ impl MasterWatch {
     }
 
     /// A failure is only logged, since what was learned before is most likely still true.
-    pub async fn learn(&self, registry: &Registry) {
-        if let Err(failure) = self.try_to_learn(registry).await {
+    pub async fn learn(&self, reconciler: &Reconciler) {
+        if let Err(failure) = self.try_to_learn(reconciler).await {
             tracing::warn!(
                 cause = failure.to_string(),
                 hint = "after a change to them, run `devvm-server master learn`",
@@ -37,36 +37,36 @@ impl MasterWatch {
         }
     }
 
-    pub async fn learn_if_restarted(&self, registry: &Registry) -> Result<()> {
-        let started_at = registry.reconciler.master_started_at().await?;
+    pub async fn learn_if_restarted(&self, reconciler: &Reconciler) -> Result<()> {
+        let started_at = reconciler.master_started_at().await?;
         if started_at != *self.last_start.lock().await {
-            self.learn(registry).await;
+            self.learn(reconciler).await;
         }
         Ok(())
     }
 
-    async fn try_to_learn(&self, registry: &Registry) -> Result<()> {
+    async fn try_to_learn(&self, reconciler: &Reconciler) -> Result<()> {
         // Through salt-api, each check of the master brings its settings.
-        if registry.settings().salt.api.is_some() {
+        if reconciler.policy.settings().salt.api.is_some() {
             return Ok(());
         }
         let mut last_start = self.last_start.lock().await;
-        *last_start = registry.reconciler.master_started_at().await?;
-        let options = match self.read_description(registry).await? {
+        *last_start = reconciler.master_started_at().await?;
+        let options = match self.read_description(reconciler).await? {
             Some(options) => options,
-            None => registry.reconciler.ask_for_options().await?,
+            None => reconciler.ask_for_options().await?,
         };
-        registry.reconciler.learn(options).await
+        reconciler.learn(options).await
     }
 
     /// `None` if describing failed, or was of another master than ours.
-    async fn read_description(&self, registry: &Registry) -> Result<Option<MasterOptions>> {
+    async fn read_description(&self, reconciler: &Reconciler) -> Result<Option<MasterOptions>> {
         let Some(path) = self.description.clone() else {
             return Ok(None);
         };
         let text = blocking(move || file::read(&path)).await?;
         let probe = serde_json::from_slice::<Probe>(&text.unwrap_or_default()).ok();
-        let settings = registry.settings();
+        let settings = reconciler.policy.settings();
         let ours = probe.filter(|probe| probe.config_dir == settings.salt.config_dir());
         Ok(ours.map(|probe| probe.options))
     }

@@ -1,4 +1,4 @@
-//! Who is acting, for the audit trail. An actor gives no rights: the proof values of `access` do,
+//! Who is acting, for the audit trail. An actor gives no rights: the proof values of `identity` do,
 //! and each of them carries its actor.
 
 use std::fmt;
@@ -8,8 +8,9 @@ use devvm_protocol::message::Vm;
 use devvm_protocol::{Arn, Digest, GroupName, KeyId, Label, LoginId, VmId};
 
 use super::login::LoginRecord;
+use super::machine::MachineRecord;
+use super::service_key::KeyRecord;
 use crate::settings::ProviderName;
-use crate::store::{KeyRecord, MachineRecord};
 
 #[derive(Debug, Clone)]
 pub struct Actor {

@@ -7,6 +7,8 @@ use devvm_protocol::Label;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::settings::{Oidc, ProviderName, Purpose, Settings};
+
 /// These say something about one token, and nothing about its owner.
 const OF_THE_TOKEN: [&str; 12] = [
     "at_hash",
@@ -33,6 +35,17 @@ pub struct Claims(pub(crate) Map<String, Value>);
 impl Claims {
     pub fn issuer(&self) -> &str {
         self.text("iss").unwrap_or_default()
+    }
+
+    /// The provider in server.toml that has these claims' issuer and audience.
+    pub fn provider<'a>(
+        &self,
+        settings: &'a Settings,
+        purpose: Purpose,
+    ) -> Option<(&'a ProviderName, &'a Oidc)> {
+        let mut providers = settings.providers_for(purpose);
+        providers
+            .find(|(_, it)| it.issuer.as_str() == self.issuer() && self.has("aud", it.audience()))
     }
 
     pub fn subject(&self) -> &str {
@@ -133,6 +146,15 @@ impl fmt::Display for Claims {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         serde_json::json!(self).fmt(f)
     }
+}
+
+/// Who a person is, as of their last sign-in or refresh.
+#[derive(Debug, Clone)]
+pub struct PersonClaims {
+    /// Those of the ID token and of the userinfo endpoint together.
+    pub claims: Claims,
+    /// Those that only the ID token had. They stand until a refresh brings another.
+    pub token_claims: Claims,
 }
 
 #[cfg(test)]

@@ -1,11 +1,11 @@
 //! A login as the database has it.
 
-use devvm_protocol::{Arn, GroupName, KeyId, Label, LoginId};
+use devvm_protocol::{GroupName, Label, LoginId};
 use jiff::{SignedDuration, Timestamp};
 
-use super::claims::Claims;
-use super::vm::Holder;
-use crate::store::PersonId;
+use super::login_origin::{LoginOrigin, is_verified};
+use super::owner_id::OwnerId;
+use super::person::PersonId;
 
 #[derive(Debug, Clone)]
 pub struct LoginRecord {
@@ -25,64 +25,16 @@ pub struct LoginRecord {
     pub suspended_on: Option<SignedDuration>,
 }
 
-/// What was shown to get a login.
-#[derive(Debug, Clone)]
-pub enum LoginOrigin {
-    Key(KeyId),
-    /// With who STS said that it was.
-    Aws(Arn),
-    /// With the claims of the CI job's token.
-    IdToken(Claims),
-    /// With what the provider last said about the person.
-    Sso {
-        claims: Claims,
-        refused_at: Option<Timestamp>,
-    },
-}
-
 impl LoginRecord {
     /// Whether someone has vouched for `owner`. Otherwise it was typed.
     pub fn is_verified(&self) -> bool {
-        self.person_id.is_some() || self.origin.key_id().is_none()
+        is_verified(self.person_id.is_some(), Some(self.origin.kind()))
     }
 
-    /// What a login that is a person by itself was made with. These words appear in JSON, so they never change.
-    pub fn way_in(&self) -> &'static str {
-        match self.origin {
-            LoginOrigin::Key(_) => "shared_key",
-            LoginOrigin::Aws(_) => "aws",
-            LoginOrigin::IdToken(_) => "id_token",
-            LoginOrigin::Sso { .. } => "sso",
-        }
-    }
-
-    pub fn holder(&self) -> Holder {
+    pub fn owner_id(&self) -> OwnerId {
         match &self.person_id {
-            Some(id) => Holder::Person(id.clone()),
-            None => Holder::Login(self.id.clone()),
-        }
-    }
-}
-
-impl LoginOrigin {
-    pub fn key_id(&self) -> Option<&KeyId> {
-        match self {
-            Self::Key(id) => Some(id),
-            _ => None,
-        }
-    }
-
-    pub fn aws_arn(&self) -> Option<&Arn> {
-        match self {
-            Self::Aws(arn) => Some(arn),
-            _ => None,
-        }
-    }
-
-    pub fn claims(&self) -> Option<&Claims> {
-        match self {
-            Self::IdToken(claims) | Self::Sso { claims, .. } => Some(claims),
-            Self::Key(_) | Self::Aws(_) => None,
+            Some(id) => OwnerId::Person(id.clone()),
+            None => OwnerId::Login(self.id.clone()),
         }
     }
 }

@@ -1,21 +1,35 @@
-//! TODO
+//! The records that the rules work on, who acts on them, and how a request is refused. Nothing here
+//! does I/O.
 
 mod actor;
 mod cause;
 mod claims;
+mod credential;
 mod login;
+mod login_origin;
+mod machine;
+mod operator;
 mod owner;
+mod owner_id;
+mod person;
 mod policy;
 mod refusal;
+mod service_key;
 mod vm;
 
 pub use self::actor::Actor;
 pub(crate) use self::actor::{Name, Who};
 pub use self::cause::{Cause, Reason};
-pub use self::claims::Claims;
-pub use self::login::{LoginOrigin, LoginRecord};
-pub use self::owner::Somebody;
+pub use self::claims::{Claims, PersonClaims};
+pub use self::credential::Credential;
+pub use self::login::LoginRecord;
+pub use self::login_origin::{GroupAccess, LoginOrigin, Suspension, is_verified};
+pub use self::machine::MachineRecord;
+pub use self::operator::Operator;
+pub use self::owner::Owner;
+pub use self::owner_id::OwnerId;
+pub use self::person::{PersonId, PersonKind, PersonRecord};
 pub(crate) use self::policy::Policy;
-pub(crate) use self::refusal::known_vm;
 pub use self::refusal::{Refusal, Result};
-pub use self::vm::{Holder, Ownership, Sponsor, VmRecord};
+pub use self::service_key::{KeyRecord, KeyValidity};
+pub use self::vm::{Ownership, VmRecord};

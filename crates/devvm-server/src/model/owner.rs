@@ -4,16 +4,17 @@ use devvm_protocol::Label;
 use jiff::Timestamp;
 
 use super::login::LoginRecord;
-use super::vm::Holder;
-use crate::store::PersonRecord;
+use super::login_origin::is_verified;
+use super::owner_id::OwnerId;
+use super::person::PersonRecord;
 
 #[derive(Debug, Clone)]
-pub enum Somebody {
+pub enum Owner {
     Person(PersonRecord),
     Login(LoginRecord),
 }
 
-impl Somebody {
+impl Owner {
     pub fn name(&self) -> &Label {
         match self {
             Self::Person(person) => &person.name,
@@ -23,7 +24,7 @@ impl Somebody {
 
     pub fn is_verified(&self) -> bool {
         match self {
-            Self::Person(_) => true,
+            Self::Person(_) => is_verified(true, None),
             Self::Login(login) => login.is_verified(),
         }
     }
@@ -32,7 +33,7 @@ impl Somebody {
     pub fn way_in(&self) -> &'static str {
         match self {
             Self::Person(person) => person.kind.as_str(),
-            Self::Login(login) => login.way_in(),
+            Self::Login(login) => login.origin.way_in(),
         }
     }
 
@@ -43,10 +44,10 @@ impl Somebody {
         }
     }
 
-    pub fn holder(&self) -> Holder {
+    pub fn owner_id(&self) -> OwnerId {
         match self {
-            Self::Person(person) => Holder::Person(person.id.clone()),
-            Self::Login(login) => Holder::Login(login.id.clone()),
+            Self::Person(person) => OwnerId::Person(person.id.clone()),
+            Self::Login(login) => OwnerId::Login(login.id.clone()),
         }
     }
 }

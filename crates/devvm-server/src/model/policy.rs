@@ -1,25 +1,22 @@
-//! The settings and the CAs in force, which are replaced for all parts at once.
+//! The settings in force, which a reload replaces for all parts of the server at once.
 
 use std::sync::Arc;
 
-use devvm_protocol::{Arn, Code, GroupName, VmId};
+use devvm_protocol::{Code, GroupName, VmId};
 use tokio::sync::watch;
 
 use super::refusal::{Refusal, Result};
-use crate::ca::Authorities;
 use crate::settings::{Group, Settings};
 
 #[derive(Clone)]
 pub(crate) struct Policy {
     settings: watch::Sender<Arc<Settings>>,
-    authorities: watch::Sender<Arc<Authorities>>,
 }
 
 impl Policy {
-    pub fn new(settings: Settings, authorities: Authorities) -> Self {
+    pub fn new(settings: Settings) -> Self {
         Self {
             settings: watch::Sender::new(settings.into()),
-            authorities: watch::Sender::new(authorities.into()),
         }
     }
 
@@ -29,14 +26,6 @@ impl Policy {
 
     pub fn replace_settings(&self, settings: Settings) {
         self.settings.send_replace(settings.into());
-    }
-
-    pub fn authorities(&self) -> Arc<Authorities> {
-        self.authorities.borrow().clone()
-    }
-
-    pub fn replace_authorities(&self, authorities: Authorities) {
-        self.authorities.send_replace(authorities.into());
     }
 
     pub fn group(&self, name: &GroupName) -> Result<Group> {
@@ -69,17 +58,5 @@ impl Policy {
             format_args!("{id} is not an id of group {name}"),
             format_args!("that group's ids are {} and 16 hex digits", group.prefix),
         ))
-    }
-
-    /// Whether the group's `aws_identities` admit this identity.
-    pub fn lists(&self, name: &GroupName, arn: &Arn) -> bool {
-        let settings = self.settings();
-        let Some(group) = settings.groups.get(name) else {
-            return false;
-        };
-        group
-            .aws_identities
-            .iter()
-            .any(|principal| principal.admits(arn))
     }
 }

@@ -6,8 +6,6 @@ use devvm_local::Failure;
 use devvm_protocol::{Code, VmId};
 
 use super::actor::Actor;
-use super::vm::VmRecord;
-use crate::store;
 
 const DETAIL_LIMIT: usize = 1000;
 
@@ -98,25 +96,6 @@ impl Refusal {
     }
 }
 
-impl From<store::Error> for Refusal {
-    fn from(error: store::Error) -> Self {
-        let summary = error.summary();
-        let hint = match error.next_step() {
-            Some(mend) => format!("try again once the server's operator has mended it: {mend}"),
-            None => "try again once the server's operator has checked it, and its disk".to_owned(),
-        };
-        let refusal = Self::new(
-            Code::DatabaseFailed,
-            format_args!("the server's database failed: {summary}"),
-            hint,
-        );
-        match error {
-            store::Error::TimedOut => refusal,
-            with_more_to_say => refusal.because(with_more_to_say),
-        }
-    }
-}
-
 impl From<Refusal> for Failure {
     fn from(refusal: Refusal) -> Self {
         let failure = Self::new(refusal.detail).hint(refusal.hint);
@@ -125,10 +104,4 @@ impl From<Refusal> for Failure {
             None => failure,
         }
     }
-}
-
-/// The VM's record, or the refusal for an id that has none.
-pub(crate) async fn known_vm(reader: &mut store::Reader, id: &VmId) -> Result<VmRecord> {
-    let record = reader.vm(id).await?;
-    record.ok_or_else(|| Refusal::unknown_vm(id))
 }

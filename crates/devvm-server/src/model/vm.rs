@@ -1,19 +1,22 @@
 //! A VM as the database has it.
 
 use devvm_protocol::message::{Vm, VmState};
-use devvm_protocol::{Digest, GroupName, KeyId, Label, LoginId, PublicKey, VmId};
+use devvm_protocol::{Digest, GroupName, Label, PublicKey, VmId};
 use jiff::Timestamp;
 
 use super::cause::Cause;
+use super::credential::Credential;
 use super::login::LoginRecord;
-use crate::store::PersonId;
+use super::login_origin::is_verified;
+use super::owner_id::OwnerId;
+use super::person::PersonId;
 
 #[derive(Debug, Clone)]
 pub struct VmRecord {
     pub vm: Vm,
     pub public_key: PublicKey,
     pub token: Option<Digest>,
-    pub sponsor: Sponsor,
+    pub credential: Credential,
     pub person_id: Option<PersonId>,
     /// Why it is not active.
     pub cause: Option<Cause>,
@@ -25,64 +28,9 @@ pub struct VmRecord {
     pub key_is_off: bool,
 }
 
-/// The credential that a VM depends on. Once that is revoked, the VM can no longer renew its lease.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub enum Sponsor {
-    Login(LoginId),
-    /// It joined with a service key, and belongs to no login.
-    Key(KeyId),
-    /// The operator imported it.
-    Nobody,
-}
-
-impl Sponsor {
-    pub fn login_id(&self) -> Option<&LoginId> {
-        match self {
-            Self::Login(id) => Some(id),
-            Self::Key(_) | Self::Nobody => None,
-        }
-    }
-
-    pub fn key_id(&self) -> Option<&KeyId> {
-        match self {
-            Self::Key(id) => Some(id),
-            Self::Login(_) | Self::Nobody => None,
-        }
-    }
-}
-
-/// Whom VMs count for, in a list and in a quota: a person, or a login that has none.
-#[derive(Debug, Clone, PartialEq)]
-pub enum Holder {
-    Person(PersonId),
-    Login(LoginId),
-}
-
-impl Holder {
-    pub fn id(&self) -> &str {
-        match self {
-            Self::Person(id) => id.as_str(),
-            Self::Login(id) => id.as_str(),
-        }
-    }
-
-    /// The column of `vms` that has its id.
-    pub(crate) fn column(&self) -> &'static str {
-        match self {
-            Self::Person(_) => "vms.person_id",
-            Self::Login(_) => "vms.login_id",
-        }
-    }
-
-    pub(crate) fn of(person_id: Option<&PersonId>, sponsor: &Sponsor) -> Option<Self> {
-        let login = sponsor.login_id().cloned().map(Self::Login);
-        person_id.cloned().map(Self::Person).or(login)
-    }
-}
-
 /// Whom a VM belongs to.
 pub struct Ownership {
-    pub sponsor: Sponsor,
+    pub credential: Credential,
     pub person_id: Option<PersonId>,
     pub owner: Label,
     pub verified: bool,
@@ -91,7 +39,7 @@ pub struct Ownership {
 impl Ownership {
     pub fn of_login(login: &LoginRecord) -> Self {
         Self {
-            sponsor: Sponsor::Login(login.id.clone()),
+            credential: Credential::Login(login.id.clone()),
             person_id: login.person_id.clone(),
             owner: login.owner.clone(),
             verified: login.is_verified(),
@@ -100,15 +48,15 @@ impl Ownership {
 
     pub fn imported(owner: Label) -> Self {
         Self {
-            sponsor: Sponsor::Nobody,
+            credential: Credential::None,
             person_id: None,
             owner,
-            verified: false,
+            verified: is_verified(false, None),
         }
     }
 
-    pub fn holder(&self) -> Option<Holder> {
-        Holder::of(self.person_id.as_ref(), &self.sponsor)
+    pub fn owner_id(&self) -> Option<OwnerId> {
+        OwnerId::of(self.person_id.as_ref(), &self.credential)
     }
 
     /// `vm`, as it is shown once it has this owner.
@@ -131,7 +79,7 @@ impl VmRecord {
         now: Timestamp,
     ) -> Self {
         let Ownership {
-            sponsor,
+            credential,
             person_id,
             owner,
             verified,
@@ -154,7 +102,7 @@ impl VmRecord {
             vm,
             public_key: key,
             token: None,
-            sponsor,
+            credential,
             person_id,
             cause: None,
             former_key: None,
@@ -164,8 +112,8 @@ impl VmRecord {
     }
 
     /// Absent if it joined directly with a shared key, or was imported.
-    pub fn holder(&self) -> Option<Holder> {
-        Holder::of(self.person_id.as_ref(), &self.sponsor)
+    pub fn owner_id(&self) -> Option<OwnerId> {
+        OwnerId::of(self.person_id.as_ref(), &self.credential)
     }
 
     pub fn is_active(&self) -> bool {

@@ -11,7 +11,8 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::backend::{Backend, KeyStatus, Keys, MasterInfo, Survey};
+use super::backend::{Backend, MasterInfo};
+use super::keys::{KeyFiles, KeyListing, KeyStatus};
 use super::learned::LearnedFile;
 use super::options::MasterOptions;
 use super::pillar::Facts;
@@ -19,7 +20,7 @@ use super::rotation::{Rotation, RotationRequest};
 use crate::settings;
 
 /// `VERSION` in the runner.
-const RUNNER_VERSION: u32 = 1;
+const RUNNER_VERSION: u64 = 1;
 /// Less than our own clients wait, so that they get our error and not their own time-out.
 const PATIENCE: Duration = Duration::from_secs(12);
 /// Each call is a job on the master, and anyone may ask for `/healthz`.
@@ -39,29 +40,16 @@ pub struct Described {
     pub public_key: PublicKey,
     pub ret_port: u16,
     pub publish_port: u16,
-    /// An old runner lacks some of these.
-    version: Option<u32>,
-    options: Option<MasterOptions>,
+    pub options: MasterOptions,
     signing_key: Option<PublicKey>,
     rotation_request: Option<RotationRequest>,
     aes_mark: Option<Digest>,
 }
 
-impl Described {
-    pub fn options(&self) -> Result<&MasterOptions> {
-        let is_current = self.version >= Some(RUNNER_VERSION);
-        self.options.as_ref().filter(|_| is_current).ok_or_else(|| {
-            Failure::new("the master has an old copy of devvm's runner")
-                .cause("it cannot show that the AES key has changed, or that the master is new")
-                .hint("replace it with this release's examples/salt-api/runners/devvm.py")
-        })
-    }
-}
-
 /// What the runner returns.
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Answer<T> {
+enum RunnerResult<T> {
     Ok(T),
     Error(String),
 }
@@ -80,18 +68,24 @@ impl SaltApi {
     }
 
     pub fn describe(&self) -> Result<Described> {
-        self.run("master", &json!({}))
+        let described: Value = self.run("master", &json!({}))?;
+        if described["version"].as_u64() < Some(RUNNER_VERSION) {
+            return Err(
+                Failure::new("the master's copy of devvm's runner is too old")
+                    .hint("replace it with this release's examples/salt-api/runners/devvm.py"),
+            );
+        }
+        serde_json::from_value(described)
+            .map_err(Failure::new)
+            .context("cannot read the runner's description of the master")
     }
 
     fn describe_and_learn(&self) -> Result<MasterInfo> {
         let described = self.describe()?;
-        let learned = described
-            .options
-            .map(|options| self.learned.store(options, None));
         Ok(MasterInfo {
             public_key: described.public_key,
             signing_key: described.signing_key,
-            learned: learned.transpose()?,
+            learned: Some(self.learned.store(described.options, None)?),
         })
     }
 
@@ -107,9 +101,9 @@ impl SaltApi {
         let returned = self
             .send(&function, arguments)
             .context(format_args!("salt-api did not run {function}"))?;
-        match Answer::deserialize(&returned) {
-            Ok(Answer::Ok(value)) => Ok(value),
-            Ok(Answer::Error(why)) => {
+        match RunnerResult::deserialize(&returned) {
+            Ok(RunnerResult::Ok(value)) => Ok(value),
+            Ok(RunnerResult::Error(why)) => {
                 Err(Failure::new(format_args!("{function} failed on the master"))
                     .cause(why)
                     .hint("check `devvm` in the master's settings, and its disk"))
@@ -205,19 +199,19 @@ impl Backend for SaltApi {
     }
 
     fn ask_for_options(&self) -> Result<MasterOptions> {
-        self.describe()?.options().cloned()
+        Ok(self.describe()?.options)
     }
 
     fn started_at(&self) -> Option<SystemTime> {
         None
     }
 
-    fn look(&self, id: &VmId) -> Result<Keys> {
+    fn key_files(&self, id: &VmId) -> Result<KeyFiles> {
         self.call("look", &json!({ "minion": id }))
     }
 
     fn accept(&self, id: &VmId, key: &PublicKey) -> Result<KeyStatus> {
-        let keys: Keys = self.call("accept", &json!({ "minion": id, "key": key }))?;
+        let keys: KeyFiles = self.call("accept", &json!({ "minion": id, "key": key }))?;
         Ok(keys.status(key))
     }
 
@@ -241,15 +235,15 @@ impl Backend for SaltApi {
             .map(|listing: Listing| listing.pending)
     }
 
-    fn survey(&self) -> Result<Survey> {
+    fn list_keys(&self) -> Result<KeyListing> {
         self.call("survey", &json!({}))
     }
 
     fn rotation(&self) -> Result<Rotation> {
         let described = self.describe()?;
-        Ok(match described.options {
-            Some(options) if !options.rotate_aes_key => Rotation::Impossible,
-            options => Rotation::of(described.rotation_request, options.as_ref()),
+        Ok(match described.options.rotate_aes_key {
+            true => Rotation::of(described.rotation_request, Some(&described.options)),
+            false => Rotation::Impossible,
         })
     }
 

@@ -11,7 +11,7 @@ use crate::settings;
 /// Compares what guests are told with what Salt says `now`.
 pub fn check_minion_settings(learned: Option<&MasterOptions>, now: &MasterOptions) -> Result<()> {
     let differences = match learned {
-        None => now.against_default_minions(),
+        None => now.beyond_default_minions(),
         Some(learned) => (learned.shared_with_minions().into_iter())
             .zip(now.shared_with_minions())
             .filter(|(before, now)| before != now)

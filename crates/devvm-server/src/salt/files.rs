@@ -8,9 +8,10 @@ use devvm_client::master::sign_in;
 use devvm_local::{Context, Failure, Result, input};
 use devvm_protocol::{Digest, PublicKey, VmId};
 
-use super::backend::{Backend, KeyStatus, Keys, MasterInfo, Survey};
+use super::backend::{Backend, MasterInfo};
 use super::cache::Cache;
 use super::key_store::KeyStore;
+use super::keys::{KeyFiles, KeyListing, KeyStatus};
 use super::learned::LearnedFile;
 use super::options::MasterOptions;
 use super::pillar::{self, Facts};
@@ -65,8 +66,8 @@ impl Backend for Files {
         self.options().ok()??.started_at()
     }
 
-    fn look(&self, id: &VmId) -> Result<Keys> {
-        self.keys.look(id)
+    fn key_files(&self, id: &VmId) -> Result<KeyFiles> {
+        self.keys.key_files(id)
     }
 
     fn accept(&self, id: &VmId, key: &PublicKey) -> Result<KeyStatus> {
@@ -87,7 +88,7 @@ impl Backend for Files {
             .iter()
             .try_for_each(|folder| pillar::remove(folder, id))?;
         match self.cache()? {
-            Some(cache) if self.keys.look(id)?.accepted.is_none() => cache.purge(id, for_good),
+            Some(cache) if self.keys.key_files(id)?.accepted.is_none() => cache.purge(id, for_good),
             _ => Ok(()),
         }
     }
@@ -102,8 +103,8 @@ impl Backend for Files {
         self.keys.pending()
     }
 
-    fn survey(&self) -> Result<Survey> {
-        self.keys.survey()
+    fn list_keys(&self) -> Result<KeyListing> {
+        self.keys.list_keys()
     }
 
     fn visit_accepted(&self, visit: &mut dyn FnMut(VmId) -> Result<()>) -> Result<bool> {

@@ -9,7 +9,7 @@ use devvm_local::{Context, Failure, Result, input};
 use devvm_protocol::{PublicKey, VmId};
 use rustix::fs::{Access, access};
 
-use super::backend::{KeyStatus, Keys, Survey, is_same};
+use super::keys::{KeyFiles, KeyListing, KeyStatus, is_same};
 use crate::settings;
 
 const ACCEPTED: &str = "minions";
@@ -60,10 +60,10 @@ impl KeyStore {
             .context(format_args!("cannot use {}", self.public_key.display()))
     }
 
-    pub fn look(&self, id: &VmId) -> Result<Keys> {
+    pub fn key_files(&self, id: &VmId) -> Result<KeyFiles> {
         let [accepted, pending, rejected, denied] =
             [ACCEPTED, PENDING, REJECTED, DENIED].map(|name| self.read(name, id.as_str()));
-        Ok(Keys {
+        Ok(KeyFiles {
             accepted: accepted?,
             pending: pending?,
             rejected: rejected?,
@@ -78,12 +78,13 @@ impl KeyStore {
     }
 
     pub fn accept_all(&self, keys: &[(&VmId, &PublicKey)]) -> Result<Vec<KeyStatus>> {
-        // Always made, because `survey` takes a key store without this folder for a rebuilt one.
+        // Always made, because `listing` takes a key store without this folder for a rebuilt one.
         let staging = self.pki_dir.join(STAGING);
         file::make_folder(&staging, 0o700)?;
         let mut drafts = Drafts::new(self.pki_dir.join(ACCEPTED), staging, file::PUBLIC);
         for (id, key) in keys {
-            if let KeyStatus::Absent | KeyStatus::AnotherIsPending = self.look(id)?.status(key) {
+            if let KeyStatus::Absent | KeyStatus::AnotherIsPending = self.key_files(id)?.status(key)
+            {
                 drafts.add(id.as_str(), key.as_str())?;
             }
         }
@@ -95,10 +96,10 @@ impl KeyStore {
 
     /// Removes a pending key that is in the accepted one's way. Returns how things then stand.
     fn unshadow(&self, id: &VmId, key: &PublicKey) -> Result<KeyStatus> {
-        match self.look(id)?.status(key) {
+        match self.key_files(id)?.status(key) {
             KeyStatus::Shadowed => {
                 file::remove(&self.path(PENDING, id.as_str()))?;
-                Ok(self.look(id)?.status(key))
+                Ok(self.key_files(id)?.status(key))
             }
             settled => Ok(settled),
         }
@@ -123,11 +124,11 @@ impl KeyStore {
         self.list(PENDING)
     }
 
-    pub fn survey(&self) -> Result<Survey> {
+    pub fn list_keys(&self) -> Result<KeyListing> {
         self.check()?;
         let accepted = self.list(ACCEPTED)?;
         let rejected = self.list(REJECTED)?;
-        Ok(Survey {
+        Ok(KeyListing {
             accepted,
             rejected,
             is_new: self.is_new(),

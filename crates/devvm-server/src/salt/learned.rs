@@ -6,17 +6,14 @@ use std::time::SystemTime;
 
 use devvm_local::record::Record;
 use devvm_local::{Result, file};
-use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::options::MasterOptions;
 use crate::settings::Folder;
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Learned {
     pub options: MasterOptions,
-    /// When the master last gained a setting that shuts out a minion with Salt's defaults.
-    pub stricter_since: Option<Timestamp>,
     /// When the master that had these settings started.
     started_at: Option<SystemTime>,
 }
@@ -56,25 +53,14 @@ impl LearnedFile {
             // Salt works the id out from the host's name, and a master keeps the one that it started with.
             options.id.clone_from(&before.options.id);
         }
-        let stricter_since = match before {
-            None => None,
-            Some(before) if before.options == options && before.started_at == started_at => {
-                return Ok(before);
-            }
-            Some(before) if is_stricter(&options, &before.options) => Some(Timestamp::now()),
-            Some(before) => before.stricter_since,
-        };
         let learned = Learned {
             options,
-            stricter_since,
             started_at,
         };
+        if before.as_ref() == Some(&learned) {
+            return Ok(learned);
+        }
         learned.save(&self.path)?;
         Ok(learned)
     }
-}
-
-fn is_stricter(now: &MasterOptions, before: &MasterOptions) -> bool {
-    let known = before.against_default_minions();
-    (now.against_default_minions().iter()).any(|setting| !known.contains(setting))
 }

@@ -128,8 +128,8 @@ impl MasterOptions {
         ]
     }
 
-    /// The settings that shut out a minion with Salt's defaults, as an old agent sets one up.
-    pub fn against_default_minions(&self) -> Vec<String> {
+    /// The settings that shut out a minion with Salt's defaults.
+    pub fn beyond_default_minions(&self) -> Vec<String> {
         let mut names = Vec::new();
         if self.transport() != MinionSettings::ZEROMQ {
             names.push(format!("transport: {}", self.transport()));

@@ -7,8 +7,7 @@ use devvm_local::{Result, yaml};
 use devvm_protocol::{GroupName, Label, VmId};
 use serde::Serialize;
 
-use crate::model::VmRecord;
-use crate::store::PersonId;
+use crate::model::{PersonId, VmRecord};
 
 const STACK: &str = "{{ minion_id }}.yml\n";
 

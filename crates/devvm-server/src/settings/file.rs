@@ -5,14 +5,15 @@ use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
 use devvm_local::{Failure, Result, input, settings};
-use devvm_protocol::{Digest, GroupName, Prefix, Principal, Region, ServerUrl};
+use devvm_protocol::{Arn, Digest, GroupName, Prefix, Principal, Region, ServerUrl};
 use jiff::SignedDuration;
 use serde::Deserialize;
 
 use super::folder::Folder;
-use super::oidc::{Oidc, ProviderName};
+use super::oidc::Oidc;
+use super::provider_name::ProviderName;
 use super::rules::Rule;
-use super::values::{Database, MasterName, Masters, Origin, Period, Sockets};
+use super::values::{Database, MasterName, Masters, Origin, Period, Sockets, yes};
 
 pub const VERSION: u32 = 1;
 
@@ -157,6 +158,16 @@ impl Settings {
         std::iter::once(&self.url).chain(&self.other_urls)
     }
 
+    /// Whether the group's `aws_identities` admit this identity.
+    pub fn lists(&self, group: &GroupName, arn: &Arn) -> bool {
+        let mut principals = self
+            .groups
+            .get(group)
+            .into_iter()
+            .flat_map(|it| &it.aws_identities);
+        principals.any(|principal| principal.admits(arn))
+    }
+
     /// Reads and checks the file. Relative paths in it start at the server's folder.
     pub fn load(folder: &Folder) -> Result<Self> {
         Self::check_exists(folder)?;
@@ -258,10 +269,6 @@ impl Settings {
         }
         self.check_providers_and_rules()
     }
-}
-
-pub(super) fn yes() -> bool {
-    true
 }
 
 fn number<const N: u16>() -> u16 {

@@ -1,10 +1,12 @@
-//! server.toml: the policy. State lives in the database.
+//! The server's folder, and the policy in its server.toml. State lives in the database.
 
 pub mod edit;
 mod file;
 mod folder;
 mod issuer;
 mod oidc;
+mod provider_name;
+mod providers;
 pub mod reloads;
 mod rules;
 mod values;
@@ -13,6 +15,7 @@ pub use self::file::{Api, Group, Salt, Settings, Tls, VERSION};
 pub use self::folder::{
     DATABASE, Folder, RESTORING, RegistryLock, copy_sqlite, sqlite_files, still_in_use,
 };
-pub use self::oidc::{GRACE, Oidc, ProviderName, Purpose};
+pub use self::oidc::{GRACE, Oidc, Purpose};
+pub use self::provider_name::ProviderName;
 pub use self::rules::Rule;
 pub use self::values::{Database, MasterAddress, MasterName, Period};

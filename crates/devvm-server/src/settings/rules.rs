@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use devvm_protocol::Label;
 use serde::Deserialize;
 
-use super::oidc::ProviderName;
+use super::provider_name::ProviderName;
 
 #[derive(Debug, Clone, Deserialize)]
 #[serde(try_from = "Written")]

@@ -266,3 +266,8 @@ impl TryFrom<String> for Origin {
         )
     }
 }
+
+/// For serde, as the default of a switch.
+pub(super) fn yes() -> bool {
+    true
+}

@@ -1,5 +1,5 @@
-//! The database. All SQL is here, a file to a table, as methods of `Reader` and `Writer`. The same
-//! queries serve SQLite and PostgreSQL.
+//! The database. All SQL is here, as methods of `Reader` and `Writer`. The same queries serve SQLite
+//! and PostgreSQL.
 
 mod copy;
 mod engine;
@@ -8,18 +8,14 @@ mod search;
 mod tables;
 
 pub use self::copy::{MasterKeys, Merged, merge};
-pub use self::engine::{Error, Found, Reader, Result, Store, Writer, empty_the_log};
+pub use self::engine::{Error, FoundRegistry, PAGE, Reader, Result, Store, Writer, empty_the_log};
 pub use self::lease_clock::Ticker;
 pub use self::search::{
-    Examined, HEALTHS, HealthChoice, HealthRule, OwnerFilter, PAGE_SIZE, Scope, Search, Show, Sort,
-    States, Tally, Turnover, VmFilter,
+    HEALTHS, HealthChoice, HealthRule, OwnerFilter, PAGE_SIZE, Search, Show, Sort, States,
+    Turnover, VmCount, VmFilter, VmHealth,
 };
 pub use self::tables::{
-    AuthorityRecord, Ending, Event, EventFilter, GroupMembers, GroupSize, KeyLife, KeyRecord,
-    LeaseClock, Leftovers, MachineRecord, MasterRecord, PageUser, PersonId, PersonKind,
-    PersonRecord, PinHolder, Readiness, RotationBacklog, ServerRecord, SignIn, Stage, TicketRecord,
-    WrittenKey,
+    AuthorityRecord, ClientWithoutPin, Ending, Event, EventFilter, GroupMembers, GroupSize,
+    LeaseClock, MasterRecord, PageTokenKind, PageUser, Readiness, RotationBacklog, Scope,
+    ServerRecord, SignIn, StaleRows, TicketRecord, WrittenKey,
 };
-
-/// The most rows that one query of a long list returns.
-pub const PAGE: usize = 1000;

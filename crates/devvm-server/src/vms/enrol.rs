@@ -1,18 +1,30 @@
 //! An agent's enrolment: the first join, its retries, and every later join of the same VM.
 
+use std::sync::Arc;
+
 use devvm_protocol::message::{EnrolRequest, Enrolment, KeyState, VmState};
 use devvm_protocol::{Code, Digest, VmId};
 
-use super::lifecycle::Lifecycle;
 use super::refusals::{check_master_can_accept, check_no_ban_elsewhere, id_taken, removed};
-use super::transitions::{Agent, Join};
-use crate::identity::{Admission, Proof};
-use crate::model::{Actor, Cause, Refusal, Result, VmRecord};
+use super::transitions::{Agent, Join, Transitions};
+use crate::identity::{Admission, Keys, Logins, Proof, Tickets};
+use crate::masters::Reconciler;
+use crate::model::{Actor, Cause, Policy, Refusal, Result, VmRecord};
 use crate::salt::KeyStatus;
 use crate::settings::Group;
-use crate::store::{Reader, Writer};
+use crate::store::{Reader, Store, Writer};
 
-impl Lifecycle {
+pub struct Enrolments {
+    pub(super) store: Arc<Store>,
+    pub(super) policy: Policy,
+    pub(super) keys: Keys,
+    pub(super) logins: Logins,
+    pub(super) tickets: Tickets,
+    pub(super) reconciler: Arc<Reconciler>,
+    pub(super) transitions: Transitions,
+}
+
+impl Enrolments {
     /// Succeeds only once the record is on the disk and the master accepts the key.
     pub async fn enrol(&self, admission: &Admission, request: &EnrolRequest) -> Result<Enrolment> {
         self.try_enrol(admission, request)
@@ -24,8 +36,8 @@ impl Lifecycle {
         let id = &request.id;
         let actor = admission.actor();
         let group = self.policy.group_with_id(admission.group(), id)?;
-        if let Admission::Login(owner) | Admission::Ticket(_, owner) = admission {
-            self.access.check_may_enrol(owner)?;
+        if let Admission::Login(developer) | Admission::Ticket(_, developer) = admission {
+            self.logins.check_may_enrol(developer)?;
         }
         let (master, minion_settings) = self.reconciler.master_with_settings().await?;
 
@@ -55,10 +67,11 @@ impl Lifecycle {
             }
             None => None,
         };
-        self.activate(&mut writer, &join).await?;
+        self.transitions.activate(&mut writer, &join).await?;
         writer.commit().await?;
 
         let vm = self
+            .transitions
             .apply(actor, &lock)
             .await?
             .pop()
@@ -69,7 +82,7 @@ impl Lifecycle {
         }
         drop(lock);
         if let Some(old) = superseded {
-            self.lock_and_apply(actor, &old).await?;
+            self.transitions.lock_and_apply(actor, &old).await?;
         }
         let Some(vm) = vm else {
             let detail = format!("{id} was removed or rejected while it enrolled");
@@ -84,28 +97,16 @@ impl Lifecycle {
         })
     }
 
-    /// Uses up the ticket, or one use of the key. A VM that comes again with the same one costs
-    /// nothing.
-    pub(super) async fn spend_admission(&self, writer: &mut Writer, join: &Join<'_>) -> Result<()> {
+    /// Uses up the ticket, or one use of the key.
+    async fn spend_admission(&self, writer: &mut Writer, join: &Join<'_>) -> Result<()> {
         match join.admission {
-            Admission::Login(owner) => self.access.check_again(writer, owner).await,
-            Admission::Ticket(ticket, owner) => {
-                self.access
-                    .spend_ticket(writer, owner.actor(), ticket, join.id)
+            Admission::Login(developer) => self.logins.check_again(writer, developer).await,
+            Admission::Ticket(ticket, developer) => {
+                self.tickets
+                    .spend(writer, developer.actor(), ticket, join.id)
                     .await
             }
-            Admission::Key(holder) => {
-                let is_again = join.known.is_some_and(|known| {
-                    // The hook registers a removed id for a new machine, which is a new use.
-                    let is_new_machine = known.vm.state == VmState::Removed && join.agent.is_none();
-                    known.sponsor.key_id() == Some(&holder.key().id) && !is_new_machine
-                });
-                if is_again {
-                    self.access.use_key_again(writer, holder).await
-                } else {
-                    self.access.use_key(writer, holder).await
-                }
-            }
+            Admission::Key(key) => self.keys.spend_on_join(writer, key, join.known).await,
         }
     }
 
@@ -126,7 +127,9 @@ impl Lifecycle {
             return Ok(None);
         };
         let reason = Cause::Superseded.worded(format_args!("its machine enrolled again, as {new}"));
-        self.mark_removed(writer, actor, &old, &reason).await?;
+        self.transitions
+            .mark_removed(writer, actor, &old, &reason)
+            .await?;
         Ok(Some(old.vm.id))
     }
 }

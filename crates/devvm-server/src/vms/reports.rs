@@ -1,5 +1,6 @@
 //! Taking a guest's report. It is only stored and shown: no rule of a VM's life looks at it.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use devvm_protocol::health::Health;
@@ -8,11 +9,12 @@ use devvm_protocol::report::{Highstate, Report};
 use devvm_protocol::{Code, VmId};
 use governor::Quota;
 
-use super::lifecycle::Lifecycle;
 use super::refusals::removed;
+use crate::clock::Clock;
 use crate::identity::EnrolledVm;
-use crate::model::{Refusal, Result, known_vm};
+use crate::model::{Refusal, Result};
 use crate::rate_limit::RateLimit;
+use crate::store::Store;
 
 /// A VM may send this many at once, and then one in each `PACE`.
 const BURST: u32 = 20;
@@ -39,11 +41,17 @@ impl ReportLimit {
     }
 }
 
-impl Lifecycle {
+pub struct Reports {
+    pub(super) store: Arc<Store>,
+    pub(super) clock: Clock,
+    pub(super) limit: ReportLimit,
+}
+
+impl Reports {
     /// It does not renew the lease, and does not count as being seen.
-    pub async fn take_report(&self, guest: &EnrolledVm, mut report: Report) -> Result<()> {
+    pub async fn take(&self, guest: &EnrolledVm, mut report: Report) -> Result<()> {
         let id = &guest.record().vm.id;
-        self.report_limit.check(id)?;
+        self.limit.check(id)?;
         if let Some(highstate) = &mut report.highstate {
             highstate.failed_ids.truncate(Highstate::MOST_IDS);
         }
@@ -56,22 +64,12 @@ impl Lifecycle {
         }
 
         let mut writer = self.store.write().await?;
-        let vm = known_vm(&mut writer, id).await?.vm;
+        let vm = writer.known_vm(id).await?.vm;
         if vm.state == VmState::Removed {
             return Err(removed(&vm));
         }
         report.received_at = Some(self.clock.now());
         writer.save_report(id, &report, health_by(&report)).await?;
-        Ok(writer.commit().await?)
-    }
-
-    /// For a VM whose agent sends no reports, as after a snapshot has brought an old one back.
-    pub(super) async fn forget_report(&self, id: &VmId) -> Result<()> {
-        if self.store.read().await?.report(id).await?.is_none() {
-            return Ok(());
-        }
-        let mut writer = self.store.write().await?;
-        writer.delete_report(id).await?;
         Ok(writer.commit().await?)
     }
 }

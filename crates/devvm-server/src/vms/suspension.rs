@@ -4,21 +4,33 @@
 //! A session that has merely idled out looks the same as a person who has left, and a typo the same
 //! as a right that was taken away. So the VMs get a grace before they lapse, and can come back.
 
+use std::sync::Arc;
+
 use devvm_protocol::message::LoginGrant;
 use devvm_protocol::{LoginId, VmId};
 use futures_util::future::join_all;
 
-use super::lifecycle::Lifecycle;
-use super::transitions::Job;
-use crate::audit::{Action, Entry};
-use crate::identity::{LoginState, Proof, SignedIn};
-use crate::model::{Actor, Cause, Holder, LoginRecord, Result};
-use crate::store::{PersonId, Reader, Writer, lease_clock};
+use super::restoring::Restores;
+use super::transitions::Transitions;
+use crate::audit::{Action, AuditEntry};
+use crate::clock::Clock;
+use crate::identity::{LoginState, Proof, SignIns, SignedIn, Validity, past_grace};
+use crate::model::{Actor, Cause, LoginRecord, OwnerId, PersonId, Policy, Result, Suspension};
+use crate::store::{Reader, Store, Writer, lease_clock};
 
-impl Lifecycle {
+pub struct Suspensions {
+    pub(super) store: Arc<Store>,
+    pub(super) policy: Policy,
+    pub(super) clock: Clock,
+    pub(super) sign_ins: SignIns,
+    pub(super) transitions: Transitions,
+    pub(super) restores: Restores,
+}
+
+impl Suspensions {
     pub async fn log_in_person(&self, signed_in: &SignedIn) -> Result<LoginGrant> {
-        let (grant, person) = self.access.log_in_person(signed_in).await?;
-        if let Err(refusal) = self.follow_standing(signed_in.actor(), &person).await {
+        let (grant, person) = self.sign_ins.log_in(signed_in).await?;
+        if let Err(refusal) = self.follow_person(signed_in.actor(), &person).await {
             // The login stands, and the next recheck does this again.
             tracing::warn!(%person, cause = refusal.for_the_log(), "cannot end a suspension yet");
         }
@@ -27,7 +39,7 @@ impl Lifecycle {
 
     /// Tries everyone who is due, and returns the first failure.
     pub async fn recheck_people(&self, actor: &Actor) -> Result<()> {
-        let due = self.access.due_rechecks().await?;
+        let due = self.sign_ins.due_rechecks().await?;
         let rechecks = due.iter().map(|person| self.recheck(actor, person));
         join_all(rechecks).await.into_iter().collect()
     }
@@ -36,14 +48,14 @@ impl Lifecycle {
     /// sign in follow at their next recheck.
     pub async fn follow_rules(&self, actor: &Actor) -> Result<()> {
         let mut reader = self.store.read_for_chore().await?;
-        let mut logins = reader.iam_and_job_logins_with_vms_or_grace().await?;
+        let mut logins = reader.logins_that_follow_the_settings().await?;
         drop(reader);
-        logins.retain(|login| self.access.is_vouched_for(login) == login.suspended_on.is_some());
+        logins.retain(|login| self.suspension(login).is_some() != login.suspended_on.is_some());
         for login in logins {
             let mut writer = self.store.write().await?;
             self.start_or_end_grace(&mut writer, actor, &login).await?;
             writer.commit_batch().await?;
-            self.bring_back(actor, &Holder::Login(login.id)).await?;
+            self.bring_back(actor, &OwnerId::Login(login.id)).await?;
         }
         Ok(())
     }
@@ -64,27 +76,31 @@ impl Lifecycle {
         Ok(())
     }
 
+    fn suspension(&self, login: &LoginRecord) -> Option<Suspension> {
+        Validity::of(login, &self.policy.settings()).suspension()
+    }
+
     async fn recheck(&self, actor: &Actor, person: &PersonId) -> Result<()> {
-        self.access.recheck(actor, person).await?;
-        self.follow_standing(actor, person).await
+        self.sign_ins.recheck(actor, person).await?;
+        self.follow_person(actor, person).await
     }
 
     /// Starts or ends the grace of each of the person's logins, and restores what may come back.
-    async fn follow_standing(&self, actor: &Actor, person: &PersonId) -> Result<()> {
+    async fn follow_person(&self, actor: &Actor, person: &PersonId) -> Result<()> {
         let changed = self
             .changed_logins(&mut self.store.read().await?, person)
             .await?;
         if !changed.is_empty() {
-            self.record_standing(actor, person).await?;
+            self.start_or_end_graces(actor, person).await?;
         }
-        self.bring_back(actor, &Holder::Person(person.clone()))
+        self.bring_back(actor, &OwnerId::Person(person.clone()))
             .await
     }
 
-    async fn bring_back(&self, actor: &Actor, holder: &Holder) -> Result<()> {
-        let ids = self.restorable(holder).await?;
-        for refusal in self.in_batches(actor, Job::Restore, &ids).await? {
-            let (person, cause) = (holder.id(), refusal.for_the_log());
+    async fn bring_back(&self, actor: &Actor, owner_id: &OwnerId) -> Result<()> {
+        let ids = self.restorable(owner_id).await?;
+        for refusal in self.restores.restore_all(actor, &ids).await? {
+            let (person, cause) = (owner_id.id(), refusal.for_the_log());
             tracing::warn!(person, cause, "cannot bring a VM back");
         }
         Ok(())
@@ -96,22 +112,24 @@ impl Lifecycle {
         reader: &mut Reader,
         person: &PersonId,
     ) -> Result<Vec<LoginRecord>> {
-        let vms = reader.records_of(&Holder::Person(person.clone())).await?;
+        let vms = reader.records_of(&OwnerId::Person(person.clone())).await?;
         let is_suspended = |login: &LoginRecord| {
             // A lead keeps their login when the group stops admitting them, but not their VMs.
             let has_vms = vms
                 .iter()
-                .any(|vm| vm.sponsor.login_id() == Some(&login.id));
+                .any(|vm| vm.credential.login_id() == Some(&login.id));
             let is_affected = has_vms || login.suspended_on.is_some();
-            self.access.login_state(login) == LoginState::Suspended
-                || (is_affected && !self.access.is_vouched_for(login))
+            let is_locked_out =
+                LoginState::of(login, &self.policy.settings()) == LoginState::Suspended;
+            is_locked_out || (is_affected && self.suspension(login).is_some())
         };
         let mut logins = reader.logins_of(person).await?;
+        logins.retain(|login| login.revoked_at.is_none());
         logins.retain(|login| is_suspended(login) != login.suspended_on.is_some());
         Ok(logins)
     }
 
-    async fn record_standing(&self, actor: &Actor, person: &PersonId) -> Result<()> {
+    async fn start_or_end_graces(&self, actor: &Actor, person: &PersonId) -> Result<()> {
         let mut writer = self.store.write().await?;
         for login in self.changed_logins(&mut writer, person).await? {
             self.start_or_end_grace(&mut writer, actor, &login).await?;
@@ -126,27 +144,32 @@ impl Lifecycle {
         login: &LoginRecord,
     ) -> Result<()> {
         let clock = lease_clock::read(writer, &self.clock).await?;
-        let (entry, suspended_on) = match login.suspended_on {
-            None => {
-                let cause = self.access.why_suspended(login).sentence();
-                let person = login.holder();
+        let starts = self
+            .suspension(login)
+            .filter(|_| login.suspended_on.is_none());
+        let (entry, suspended_on) = match starts {
+            Some(why) => {
+                let cause = why.sentence();
+                let person = login.owner_id();
                 tracing::warn!(person = person.id(), login = %login.id, cause, "suspending a login");
-                let entry = Entry::of_login(Action::Suspend, login);
+                let entry = AuditEntry::of_login(Action::Suspend, login);
                 let detail = format!("login {}: {cause}", login.id);
                 (entry.detail(detail), Some(clock.reading))
             }
-            Some(_) => (Entry::of_login(Action::Resume, login), None),
+            None => (AuditEntry::of_login(Action::Resume, login), None),
         };
         writer.set_suspended_on(&login.id, suspended_on).await?;
         entry.record(writer, actor, clock.read_at).await
     }
 
-    async fn restorable(&self, holder: &Holder) -> Result<Vec<VmId>> {
+    async fn restorable(&self, owner_id: &OwnerId) -> Result<Vec<VmId>> {
         let mut reader = self.store.read().await?;
+        let settings = self.policy.settings();
         let mut ids = Vec::new();
-        for record in reader.records_of(holder).await? {
+        for record in reader.records_of(owner_id).await? {
             if record.cause == Some(Cause::OwnerSuspended)
-                && !self.access.is_cut_off(&mut reader, &record.sponsor).await?
+                && Validity::read(&mut reader, &record.credential, &settings).await?
+                    == Validity::Valid
             {
                 ids.push(record.vm.id);
             }
@@ -158,11 +181,11 @@ impl Lifecycle {
     async fn due_by_suspension(&self, reader: &mut Reader, id: &LoginId) -> Result<Vec<VmId>> {
         let login = reader.existing_login(id).await?;
         let clock = lease_clock::read(reader, &self.clock).await?;
-        if !self.access.is_past_grace(&login, clock.reading) {
+        if past_grace(&login, clock.reading, &self.policy.settings()).is_none() {
             return Ok(Vec::new());
         }
         let room = lease_clock::room_to_lapse(reader, &login.group, clock).await?;
-        let records = reader.records_of(&Holder::Login(login.id)).await?;
+        let records = reader.records_of(&OwnerId::Login(login.id)).await?;
         let active = records.into_iter().filter(|record| record.is_active());
         Ok(active
             .map(|record| record.vm.id)
@@ -176,10 +199,12 @@ impl Lifecycle {
         let mut writer = self.store.write().await?;
         let ids = self.due_by_suspension(&mut writer, login).await?;
         for id in &ids {
-            self.lapse(&mut writer, actor, id, &reason).await?;
+            self.transitions
+                .lapse(&mut writer, actor, id, &reason)
+                .await?;
             writer.mark_expired(id, self.clock.now()).await?;
         }
         writer.commit_batch().await?;
-        self.apply_all(actor, &ids).await
+        self.transitions.apply_all(actor, &ids).await
     }
 }

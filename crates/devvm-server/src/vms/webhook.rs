@@ -3,18 +3,22 @@
 //! The caller sends only an id, and the key comes from the master's pending keys. A `register` that
 //! comes before its minion's key is held for a while, and carried out when the key arrives.
 
+use std::sync::Arc;
+
 use devvm_protocol::message::VmState;
 use devvm_protocol::{Code, PublicKey, VmId};
 use jiff::SignedDuration;
 
-use super::lifecycle::Lifecycle;
 use super::refusals::{banned, check_no_ban_elsewhere, id_taken, removed};
-use super::transitions::Join;
+use super::removal::Removals;
+use super::transitions::{Join, Transitions};
 use crate::audit::refusal_event;
-use crate::identity::{Admission, KeyHolder, Proof, UnrevokedKey};
-use crate::model::{Actor, Cause, Refusal, Result, VmRecord};
-use crate::salt::{KeyStatus, Keys, parse_key};
-use crate::store::{KeyRecord, Writer};
+use crate::clock::Clock;
+use crate::identity::{Admission, Keys, Proof, UnrevokedKey, ValidKey};
+use crate::masters::Reconciler;
+use crate::model::{Actor, Cause, KeyRecord, Policy, Refusal, Result, VmRecord};
+use crate::salt::{KeyFiles, KeyStatus, parse_key};
+use crate::store::{Store, Writer};
 
 const HOLD_FOR: SignedDuration = SignedDuration::from_mins(2);
 const MOST_HOLDS: usize = 1000;
@@ -40,9 +44,19 @@ enum MinionKey {
     NotYetSent,
 }
 
-impl Lifecycle {
-    pub async fn register(&self, holder: KeyHolder, id: &VmId) -> Result<Registered> {
-        self.try_register(holder, id, Call::New)
+pub struct Webhook {
+    pub(super) store: Arc<Store>,
+    pub(super) policy: Policy,
+    pub(super) clock: Clock,
+    pub(super) keys: Keys,
+    pub(super) reconciler: Arc<Reconciler>,
+    pub(super) transitions: Transitions,
+    pub(super) removals: Removals,
+}
+
+impl Webhook {
+    pub async fn register(&self, key: ValidKey, id: &VmId) -> Result<Registered> {
+        self.try_register(key, id, Call::New)
             .await
             .map_err(|refusal| refusal.about(id))
     }
@@ -61,10 +75,10 @@ impl Lifecycle {
         }
         let pending = self.reconciler.pending().await?;
         for (id, key_id) in holds.iter().filter(|(id, _)| pending.contains(id)) {
-            let outcome = match self.access.earlier_key_holder(server, key_id).await {
-                Ok(holder) => {
-                    let actor = holder.actor().clone();
-                    let outcome = self.try_register(holder, id, Call::Held).await;
+            let outcome = match self.keys.authenticate_earlier(server, key_id).await {
+                Ok(key) => {
+                    let actor = key.actor().clone();
+                    let outcome = self.try_register(key, id, Call::Held).await;
                     outcome.map_err(|refusal| refusal.of(&actor).about(id))
                 }
                 Err(refusal) => Err(refusal),
@@ -90,13 +104,13 @@ impl Lifecycle {
         Ok(writer.commit().await?)
     }
 
-    async fn try_register(&self, holder: KeyHolder, id: &VmId, call: Call) -> Result<Registered> {
-        let actor = holder.actor().clone();
-        self.check_hook_is_on(holder.key(), id)?;
+    async fn try_register(&self, key: ValidKey, id: &VmId, call: Call) -> Result<Registered> {
+        let actor = key.actor().clone();
+        self.check_hook_is_on(key.record(), id)?;
         self.reconciler.master().await?;
         let lock = self.reconciler.lock(id).await?;
         // If a removal is still owed, the old key would be taken for this minion's.
-        self.apply(&actor, &lock).await?;
+        self.transitions.apply(&actor, &lock).await?;
         let keys = self.reconciler.keys(id).await?;
 
         let mut writer = self.store.write().await?;
@@ -113,26 +127,28 @@ impl Lifecycle {
         match minion_key(id, &keys, known.as_ref())? {
             MinionKey::AlreadyAccepted => {}
             MinionKey::NotYetSent => {
-                self.hold(&mut writer, &holder, id).await?;
+                self.hold(&mut writer, &key, id).await?;
                 writer.commit().await?;
                 return Ok(Registered::Held);
             }
             MinionKey::Pending(public_key) => {
+                // The hook registers a removed id for a new machine, which is a new use of the key.
+                let retried = known.as_ref().filter(|it| it.vm.state != VmState::Removed);
+                self.keys.spend_on_join(&mut writer, &key, retried).await?;
                 let join = Join {
-                    admission: &Admission::Key(holder),
+                    admission: &Admission::Key(key),
                     id,
                     known: known.as_ref(),
                     public_key: &public_key,
                     key_status: KeyStatus::Absent,
                     agent: None,
                 };
-                self.spend_admission(&mut writer, &join).await?;
-                self.activate(&mut writer, &join).await?;
+                self.transitions.activate(&mut writer, &join).await?;
             }
         }
         writer.commit().await?;
 
-        let vm = self.apply(&actor, &lock).await?.pop();
+        let vm = self.transitions.apply(&actor, &lock).await?.pop();
         if keys.accepted.is_none() && vm.is_some_and(|vm| vm.state == VmState::Lapsed) {
             // Another key was accepted, or the id rejected, between our look and our write.
             return Err(id_taken(id));
@@ -140,11 +156,12 @@ impl Lifecycle {
         Ok(Registered::Done)
     }
 
-    async fn hold(&self, writer: &mut Writer, holder: &KeyHolder, id: &VmId) -> Result<()> {
-        let key = holder.key();
+    async fn hold(&self, writer: &mut Writer, key: &ValidKey, id: &VmId) -> Result<()> {
+        let record = key.record();
         // What would be refused later is refused now, while the caller can hear it.
-        self.access.check_has_a_use(key)?;
-        self.check_quotas(writer, &key.group, &holder.ownership(None))
+        self.keys.check_has_a_use(record)?;
+        self.transitions
+            .check_quotas(writer, &record.group, &key.ownership(None))
             .await?;
         let now = self.clock.now();
         if writer.holds(now).await?.len() >= MOST_HOLDS {
@@ -154,11 +171,11 @@ impl Lifecycle {
                 "start the minion, and call again",
             ));
         }
-        Ok(writer.hold(id, &key.id, now, now + HOLD_FOR).await?)
+        Ok(writer.hold(id, &record.id, now, now + HOLD_FOR).await?)
     }
 
     async fn try_unregister(&self, key: &UnrevokedKey, id: &VmId) -> Result<()> {
-        self.check_hook_is_on(key.key(), id)?;
+        self.check_hook_is_on(key.record(), id)?;
         let mut writer = self.store.write().await?;
         let was_held = writer.release(id).await?;
         let is_known = writer.vm(id).await?.is_some();
@@ -173,7 +190,7 @@ impl Lifecycle {
         }
 
         let only_without_agent = |record: &VmRecord| {
-            if record.token.is_none() && record.vm.group == key.key().group {
+            if record.token.is_none() && record.vm.group == key.record().group {
                 return Ok(Cause::Unregistered.worded("the hook unregistered it"));
             }
             Err(Refusal::new(
@@ -182,7 +199,9 @@ impl Lifecycle {
                 "its owner removes it with `vagrant destroy` or `devvm destroy`",
             ))
         };
-        self.remove(key.actor(), id, only_without_agent).await?;
+        self.removals
+            .remove(key.actor(), id, only_without_agent)
+            .await?;
         Ok(())
     }
 
@@ -200,7 +219,7 @@ impl Lifecycle {
 }
 
 /// Refuses a minion that has come under another's id.
-fn minion_key(id: &VmId, keys: &Keys, known: Option<&VmRecord>) -> Result<MinionKey> {
+fn minion_key(id: &VmId, keys: &KeyFiles, known: Option<&VmRecord>) -> Result<MinionKey> {
     if keys.rejected.is_some() {
         return Err(banned(id));
     }

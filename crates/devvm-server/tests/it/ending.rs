@@ -170,7 +170,14 @@ fn the_server_finishes_a_command_that_got_no_further_than_its_first_transaction(
             let opened = Registry::open_as_operator(&folder, Clock::default()).await;
             let (registry, operator) = opened.unwrap();
             let id: KeyId = key_id(&server.key).parse().unwrap();
-            drop(registry.lifecycle.revoke_key(&operator, &id).await.unwrap());
+            drop(
+                registry
+                    .vms
+                    .endings
+                    .revoke_key(&operator, &id)
+                    .await
+                    .unwrap(),
+            );
             registry.close().await;
         });
 

@@ -7,16 +7,16 @@ use devvm_local::agent_binary::{self, AgentBinary};
 use devvm_local::file::{self, Draft};
 use devvm_protocol::ServiceKey;
 
-pub use self::settings_file::{MasterAccess, NewSettings};
+pub use self::settings_file::{FIRST_GROUP, MasterAccess, NewSettings};
 use super::agents;
 use super::registry::Registry;
 use crate::ca::Ca;
 use crate::clock::Clock;
-use crate::identity::{KeyTerms, Operator};
+use crate::identity::KeyTerms;
+use crate::model::Operator;
 use crate::settings::{DATABASE, Database, Folder, MasterName};
 use crate::store::Store;
 
-pub const FIRST_GROUP: &str = "linux-dev-vm";
 const IF_IN_USE: &str =
     "init never overwrites: choose another --dir, or use `key add` for a new key";
 
@@ -68,14 +68,16 @@ async fn fill_registry(
     operator: &Operator,
     settings: &NewSettings,
 ) -> Result<ServiceKey> {
-    if let Ok(options) = settings.access.options() {
-        registry.reconciler.learn(options.clone()).await?;
-    }
-    registry.reconciler.heartbeat.stop().await?;
-    let key = registry.access.draw_key();
     registry
-        .access
-        .add_key(operator, &FIRST_GROUP.parse()?, &key, KeyTerms::default())
+        .reconciler
+        .learn(settings.access.options().clone())
+        .await?;
+    registry.reconciler.heartbeat.stop().await?;
+    let key = registry.identity.keys.draw();
+    registry
+        .identity
+        .keys
+        .add(operator, &FIRST_GROUP.parse()?, &key, KeyTerms::default())
         .await?;
     Ok(key)
 }

@@ -3,11 +3,9 @@
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
-use devvm_local::Result;
 use devvm_local::settings::quote;
 use devvm_protocol::ServerUrl;
 
-use super::FIRST_GROUP;
 use crate::salt::{Described, MasterOptions};
 use crate::settings::{Api, MasterAddress, Tls, VERSION};
 
@@ -35,10 +33,10 @@ pub enum MasterAccess {
 }
 
 impl MasterAccess {
-    pub fn options(&self) -> Result<&MasterOptions> {
+    pub fn options(&self) -> &MasterOptions {
         match self {
-            Self::Files { master, .. } => Ok(master),
-            Self::Api { master, .. } => master.options(),
+            Self::Files { master, .. } => master,
+            Self::Api { master, .. } => &master.options,
         }
     }
 }
@@ -101,3 +99,5 @@ fn api_lines(api: &Api, master: &Described) -> String {
         poll_every = quote(api.poll_every),
     )
 }
+
+pub const FIRST_GROUP: &str = "linux-dev-vm";

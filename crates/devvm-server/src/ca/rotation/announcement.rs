@@ -5,14 +5,16 @@ use std::sync::Arc;
 use devvm_protocol::{Announcement, Digest, ServerUrl};
 use tokio::sync::watch;
 
+use crate::ca::authorities::LiveAuthorities;
 use crate::clock::Clock;
 use crate::model::{Policy, Result};
 use crate::settings::Folder;
 use crate::store::{ServerRecord, Store, Writer};
 
-pub struct Succession {
+pub struct CaRotation {
     pub(super) store: Arc<Store>,
     pub(super) policy: Policy,
+    pub(super) authorities: LiveAuthorities,
     pub(super) clock: Clock,
     pub(super) folder: Folder,
     /// That of the CA that is to replace the other, as of the last `catch_up`.
@@ -21,11 +23,18 @@ pub struct Succession {
     pub(super) other_urls: watch::Sender<Vec<ServerUrl>>,
 }
 
-impl Succession {
-    pub(crate) fn new(store: &Arc<Store>, policy: &Policy, clock: &Clock, folder: &Folder) -> Self {
+impl CaRotation {
+    pub(crate) fn new(
+        store: &Arc<Store>,
+        policy: &Policy,
+        authorities: &LiveAuthorities,
+        clock: &Clock,
+        folder: &Folder,
+    ) -> Self {
         Self {
             store: store.clone(),
             policy: policy.clone(),
+            authorities: authorities.clone(),
             clock: clock.clone(),
             folder: folder.clone(),
             next_pin: watch::Sender::new(None),
@@ -41,7 +50,7 @@ impl Succession {
                 urls.push(url.clone());
             }
         }
-        Announcement::new(urls, self.policy.authorities().pins())
+        Announcement::new(urls, self.authorities.get().pins())
     }
 
     /// Notes where this master's server is, and that it has the CAs with these `pins`. It also
@@ -71,7 +80,7 @@ impl Succession {
 
     /// The masters whose servers have yet to check in with the CAs that are in force here.
     pub async fn masters_behind(&self) -> Result<Vec<String>> {
-        let pins = Announcement::header_value(&self.policy.authorities().pins());
+        let pins = Announcement::header_value(&self.authorities.get().pins());
         let mut servers = self.store.read().await?.servers().await?;
         servers.retain(|server| server.pins != pins);
         Ok(servers.into_iter().map(|server| server.master).collect())

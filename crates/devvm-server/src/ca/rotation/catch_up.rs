@@ -3,7 +3,7 @@
 use devvm_local::{Failure, Result, file};
 use devvm_protocol::Digest;
 
-use super::announcement::Succession;
+use super::announcement::CaRotation;
 use crate::blocking::blocking;
 use crate::ca::authorities::Authorities;
 use crate::ca::authority::Ca;
@@ -15,7 +15,7 @@ use crate::store::AuthorityRecord;
 /// What the next CA is sealed as, on its way to the other servers.
 pub(super) const HANDOVER: &str = "next CA";
 
-impl Succession {
+impl CaRotation {
     pub async fn catch_up(&self) -> Result<()> {
         if self
             .record()
@@ -34,13 +34,13 @@ impl Succession {
         let next_pin = record.next_pin;
         let folder = self.folder.clone();
         let authorities = blocking(move || match_folder(&folder, &record)).await?;
-        self.policy.replace_authorities(authorities);
+        self.authorities.replace(authorities);
         self.next_pin.send_replace(next_pin);
         Ok(())
     }
 
     fn matches(&self, record: &AuthorityRecord) -> bool {
-        record.pins() == self.policy.authorities().pins()
+        record.pins() == self.authorities.get().pins()
             && record.next_pin == *self.next_pin.borrow()
             && record.next_pin.is_some() == self.folder.next_ca().exists()
     }

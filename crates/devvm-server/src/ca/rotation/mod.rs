@@ -10,6 +10,6 @@ mod readiness;
 mod refresh_tokens;
 mod steps;
 
-pub use self::announcement::Succession;
-pub use self::readiness::{Stragglers, TrustedPins};
+pub use self::announcement::CaRotation;
+pub use self::readiness::OldCaUsers;
 pub use self::steps::Stage;

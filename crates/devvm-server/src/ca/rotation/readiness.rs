@@ -3,39 +3,34 @@
 
 use devvm_protocol::Digest;
 
-use super::announcement::Succession;
-use crate::identity::Operator;
-use crate::model::Result;
-use crate::store::{KeyRecord, PinHolder, Readiness};
-
-/// What a request says of its client's pins. `None` if it says nothing, as from devvm 0.1.
-pub type TrustedPins = Option<Vec<Digest>>;
+use super::announcement::CaRotation;
+use crate::model::{KeyRecord, Operator, Result};
+use crate::store::{ClientWithoutPin, Readiness};
 
 /// All that still needs the old CA.
 #[derive(Default)]
-pub struct Stragglers {
-    pub logins: Vec<PinHolder>,
-    pub vms: Vec<PinHolder>,
-    /// Those that carry its pin.
+pub struct OldCaUsers {
+    pub logins: Vec<ClientWithoutPin>,
+    pub vms: Vec<ClientWithoutPin>,
+    /// The keys that carry the old CA's pin.
     pub keys: Vec<KeyRecord>,
-    /// Those that devvm 0.1 made, and that may.
-    pub older_keys: Vec<KeyRecord>,
+    /// The keys that were stored without their pin, which may be the old one.
+    pub keys_of_unknown_pin: Vec<KeyRecord>,
 }
 
-impl Succession {
+impl CaRotation {
     /// For each request of a login or a VM, by its `id`. It costs nothing unless a CA is being
     /// replaced. If it fails, that client only seems to be behind.
-    pub async fn note_pins(&self, id: &str, trusted: TrustedPins) {
+    pub async fn note_pins(&self, id: &str, trusted: &[Digest]) {
         let Some(next) = *self.next_pin.borrow() else {
             return;
         };
         let readiness = match trusted {
-            None => Readiness::OldProgram,
-            Some(pins) if pins.contains(&next) => Readiness::Ready,
-            Some(pins) if !pins.is_empty() => Readiness::Behind,
-            // It goes by no pin, so it is shown the operator's certificate if there is one.
-            Some(_) if self.policy.settings().tls.is_some() => Readiness::Ready,
-            Some(_) => Readiness::TrustsCaFile,
+            pins if pins.contains(&next) => Readiness::Ready,
+            [_, ..] => Readiness::Behind,
+            // The client goes by no pin, so it is shown the operator's certificate if there is one.
+            [] if self.policy.settings().tls.is_some() => Readiness::Ready,
+            [] => Readiness::TrustsCaFile,
         };
         if let Err(refusal) = self.save_readiness(id, readiness).await {
             tracing::warn!(cause = refusal.for_the_log(), "cannot note a client's pins");
@@ -55,17 +50,17 @@ impl Succession {
         Ok(writer.commit().await?)
     }
 
-    pub async fn stragglers(&self, _: &Operator) -> Result<Stragglers> {
+    pub async fn old_ca_users(&self, _: &Operator) -> Result<OldCaUsers> {
         let record = self.state().await?;
         if record.next_pin.is_none() {
-            return Ok(Stragglers::default());
+            return Ok(OldCaUsers::default());
         }
         let mut reader = self.store.read_for_report().await?;
-        Ok(Stragglers {
+        Ok(OldCaUsers {
             logins: reader.logins_without_pin().await?,
             vms: reader.vms_without_pin().await?,
             keys: reader.keys_with_pin(Some(record.pin)).await?,
-            older_keys: reader.keys_with_pin(None).await?,
+            keys_of_unknown_pin: reader.keys_with_pin(None).await?,
         })
     }
 }

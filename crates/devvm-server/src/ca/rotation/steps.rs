@@ -3,14 +3,13 @@
 use devvm_protocol::Code;
 use serde::Serialize;
 
-use super::announcement::Succession;
+use super::announcement::CaRotation;
 use super::catch_up::HANDOVER;
 use super::refresh_tokens;
-use crate::audit::{Action, Entry};
+use crate::audit::{Action, AuditEntry};
 use crate::ca::authorities::Authorities;
 use crate::ca::sealing::Sealer;
-use crate::identity::{Operator, Proof};
-use crate::model::{Refusal, Result};
+use crate::model::{Operator, Refusal, Result};
 use crate::store::{AuthorityRecord, Reader, Writer};
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -34,13 +33,13 @@ impl Stage {
     }
 }
 
-impl Succession {
+impl CaRotation {
     pub async fn state(&self) -> Result<AuthorityRecord> {
         self.state_in(&mut self.store.read().await?).await
     }
 
     pub async fn prepare(&self, operator: &Operator) -> devvm_local::Result<()> {
-        let authorities = self.policy.authorities();
+        let authorities = self.authorities.get();
         let own = &authorities.signing;
         let next = own.successor()?;
         let handover = Sealer::new(own.secret()).seal(HANDOVER, &next.to_text());
@@ -102,7 +101,7 @@ impl Succession {
         stage: Stage,
         action: Action,
     ) -> devvm_local::Result<()> {
-        let authorities = self.policy.authorities();
+        let authorities = self.authorities.get();
         let mut writer = refresh_tokens::seal_anew(&self.store, &authorities).await?;
         let record = self.state_in(&mut writer).await?;
         if Stage::of(&record) != stage || record.pins() != authorities.pins() {
@@ -132,7 +131,7 @@ impl Succession {
             .expect("a CA is being replaced");
         for key in writer.keys_with_pin(Some(other.pin())).await? {
             writer.retire_key(&key.id, now).await?;
-            let entry = Entry::of_key(Action::RetireKey, &key);
+            let entry = AuditEntry::of_key(Action::RetireKey, &key);
             entry.record(writer, operator.actor(), now).await?;
         }
         Ok(writer.forget_readiness().await?)
@@ -145,7 +144,7 @@ impl Succession {
     }
 
     async fn state_in(&self, reader: &mut Reader) -> Result<AuthorityRecord> {
-        let never_replaced = || AuthorityRecord::settled(self.policy.authorities().signing.pin());
+        let never_replaced = || AuthorityRecord::settled(self.authorities.get().signing.pin());
         Ok(reader.authority().await?.unwrap_or_else(never_replaced))
     }
 
@@ -158,7 +157,7 @@ impl Succession {
     ) -> devvm_local::Result<()> {
         let store = async {
             writer.save_authority(record).await?;
-            let entry = Entry::new(action).detail(format_args!("pin {}", record.newest_pin()));
+            let entry = AuditEntry::new(action).detail(format_args!("pin {}", record.newest_pin()));
             entry
                 .record(&mut writer, operator.actor(), self.clock.now())
                 .await?;

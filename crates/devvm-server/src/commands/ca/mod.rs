@@ -10,7 +10,7 @@ use devvm_local::{Failure, Result};
 pub use self::status::summary;
 use crate::app::Registry;
 use crate::ca::{self, Stage};
-use crate::identity::Operator;
+use crate::model::Operator;
 
 /// A running server looks once a second.
 const WAIT_FOR_SERVERS: Duration = Duration::from_secs(8);
@@ -36,25 +36,25 @@ pub enum Command {
 }
 
 pub async fn run(registry: &Registry, operator: Operator, command: Command) -> Result<()> {
-    let succession = &registry.succession;
+    let ca_rotation = &registry.ca_rotation;
     match command {
         Command::Status { json } => return status::run(registry, &operator, json).await,
         Command::ForBrowsers => {
             let pem = ca::for_browsers(&registry.authorities(), &registry.settings())?;
             return terminal::print(pem.trim_end());
         }
-        Command::Prepare => succession.prepare(&operator).await?,
-        Command::Switch => succession.switch(&operator).await?,
+        Command::Prepare => ca_rotation.prepare(&operator).await?,
+        Command::Switch => ca_rotation.switch(&operator).await?,
         Command::Finish(consent) => finish(registry, &operator, &consent).await?,
         Command::Undo(consent) => undo(registry, &operator, &consent).await?,
     }
     wait_for_servers(registry).await?;
-    terminal::note(summary(&succession.state().await?));
+    terminal::note(summary(&ca_rotation.state().await?));
     Ok(())
 }
 
 async fn finish(registry: &Registry, operator: &Operator, consent: &Consent) -> Result<()> {
-    match Stage::of(&registry.succession.state().await?) {
+    match Stage::of(&registry.ca_rotation.state().await?) {
         Stage::Settled => return Ok(()),
         Stage::Prepared => {
             return Err(
@@ -63,14 +63,14 @@ async fn finish(registry: &Registry, operator: &Operator, consent: &Consent) -> 
         }
         Stage::Switched => {}
     }
-    let stragglers = registry.succession.stragglers(operator).await?;
-    status::print(&stragglers)?;
-    let must_ask = status::cuts_anyone_off(&stragglers) || consent.is_dry_run();
+    let old_ca_users = registry.ca_rotation.old_ca_users(operator).await?;
+    status::print(&old_ca_users)?;
+    let must_ask = status::cuts_anyone_off(&old_ca_users) || consent.is_dry_run();
     if must_ask && !consent.is_given("Forget the old CA all the same?")? {
         terminal::note("Changed nothing.");
         return Ok(());
     }
-    registry.succession.finish(operator).await?;
+    registry.ca_rotation.finish(operator).await?;
     terminal::note(
         "Forgot the old CA. Make a new backup, and check that each group has a new key.",
     );
@@ -78,12 +78,11 @@ async fn finish(registry: &Registry, operator: &Operator, consent: &Consent) -> 
 }
 
 async fn undo(registry: &Registry, operator: &Operator, consent: &Consent) -> Result<()> {
-    let record = registry.succession.state().await?;
+    let record = registry.ca_rotation.state().await?;
     let cuts_off = Stage::of(&record) == Stage::Prepared && record.was_switched;
     if cuts_off {
         terminal::note(
-            "This forgets the next CA, which has signed. That retires the keys with its pin, and cuts \
-             off any program of devvm 0.1 that was given it.",
+            "This forgets the next CA, which has signed. That retires the keys with its pin.",
         );
     }
     if (cuts_off || consent.is_dry_run())
@@ -92,7 +91,7 @@ async fn undo(registry: &Registry, operator: &Operator, consent: &Consent) -> Re
         terminal::note("Changed nothing.");
         return Ok(());
     }
-    registry.succession.undo(operator).await
+    registry.ca_rotation.undo(operator).await
 }
 
 /// So that a step is in force when its command ends. A server that is stopped follows at its start.
@@ -102,11 +101,11 @@ async fn wait_for_servers(registry: &Registry) -> Result<()> {
         running.push(registry.settings().salt.name.as_str().to_owned());
     } else {
         let pins = registry.authorities().pins();
-        registry.succession.check_in(&pins).await?;
+        registry.ca_rotation.check_in(&pins).await?;
     }
     let started = Instant::now();
     loop {
-        let mut behind = registry.succession.masters_behind().await?;
+        let mut behind = registry.ca_rotation.masters_behind().await?;
         behind.retain(|name| running.contains(name));
         if behind.is_empty() {
             return Ok(());

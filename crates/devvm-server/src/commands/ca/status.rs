@@ -6,25 +6,25 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 
 use crate::app::Registry;
-use crate::ca::{Stage, Stragglers};
-use crate::identity::Operator;
-use crate::store::{AuthorityRecord, KeyRecord, PinHolder, Readiness};
+use crate::ca::{OldCaUsers, Stage};
+use crate::model::{KeyRecord, Operator};
+use crate::store::{AuthorityRecord, ClientWithoutPin, Readiness};
 
 /// A VM that runs renews about once an hour.
 const HALTED_AFTER: SignedDuration = SignedDuration::from_hours(3);
 
 pub async fn run(registry: &Registry, operator: &Operator, as_json: bool) -> Result<()> {
-    let record = registry.succession.state().await?;
-    let stragglers = registry.succession.stragglers(operator).await?;
+    let record = registry.ca_rotation.state().await?;
+    let old_ca_users = registry.ca_rotation.old_ca_users(operator).await?;
     let mut masters = Vec::new();
     if record.next_pin.is_some() {
-        masters = registry.succession.masters_behind().await?;
+        masters = registry.ca_rotation.masters_behind().await?;
     }
     if as_json {
-        let keys: Vec<_> = stragglers
+        let keys: Vec<_> = old_ca_users
             .keys
             .iter()
-            .chain(&stragglers.older_keys)
+            .chain(&old_ca_users.keys_of_unknown_pin)
             .map(|key| &key.id)
             .collect();
         return terminal::json(&json!({
@@ -32,15 +32,15 @@ pub async fn run(registry: &Registry, operator: &Operator, as_json: bool) -> Res
             "server_id": registry.authorities().signing.server_id(),
             "pin": record.pin,
             "next_pin": record.next_pin,
-            "logins": stragglers.logins,
-            "vms": stragglers.vms,
+            "logins": old_ca_users.logins,
+            "vms": old_ca_users.vms,
             "keys": keys,
             "masters": masters,
         }));
     }
     terminal::say(summary(&record))?;
     if record.next_pin.is_some() {
-        print(&stragglers)?;
+        print(&old_ca_users)?;
     }
     for name in masters {
         terminal::say(format_args!(
@@ -66,12 +66,12 @@ pub fn summary(record: &AuthorityRecord) -> String {
 }
 
 pub fn print(
-    Stragglers {
+    OldCaUsers {
         logins,
         vms,
         keys,
-        older_keys,
-    }: &Stragglers,
+        keys_of_unknown_pin,
+    }: &OldCaUsers,
 ) -> Result<()> {
     if logins.is_empty() && vms.is_empty() {
         terminal::say("Every login and VM has the next CA's pin.")?;
@@ -92,17 +92,17 @@ pub fn print(
             "Key {id} of group {group} carries the old pin, so `ca finish` retires it."
         ))?;
     }
-    for KeyRecord { id, group, .. } in older_keys {
+    for KeyRecord { id, group, .. } in keys_of_unknown_pin {
         terminal::say(format_args!(
-            "Key {id} of group {group} is from devvm 0.1. If it carries a pin, replace it."
+            "Key {id} of group {group} may carry the old pin. If it does, replace it."
         ))?;
     }
     Ok(())
 }
 
 /// A VM that is merely halted is not: its host gives it the pin at its next `vagrant up`.
-pub fn cuts_anyone_off(Stragglers { logins, vms, .. }: &Stragglers) -> bool {
-    let is_halted = |vm: &PinHolder| {
+pub fn cuts_anyone_off(OldCaUsers { logins, vms, .. }: &OldCaUsers) -> bool {
+    let is_halted = |vm: &ClientWithoutPin| {
         let is_silent = vm
             .seen_at
             .is_some_and(|seen| seen < Timestamp::now() - HALTED_AFTER);
@@ -111,31 +111,28 @@ pub fn cuts_anyone_off(Stragglers { logins, vms, .. }: &Stragglers) -> bool {
     !logins.is_empty() || !vms.iter().all(is_halted)
 }
 
-fn cells(what: &str, holder: &PinHolder, step: &str) -> [String; 6] {
+fn cells(what: &str, client: &ClientWithoutPin, step: &str) -> [String; 6] {
     [
         what.to_owned(),
-        holder.id.clone(),
-        holder.group.to_string(),
-        terminal::name(&holder.owner, holder.verified),
-        or_dash(holder.seen_at.map(age)),
+        client.id.clone(),
+        client.group.to_string(),
+        terminal::name(&client.owner, client.verified),
+        or_dash(client.seen_at.map(age)),
         step.to_owned(),
     ]
 }
 
-fn step_for_login(login: &PinHolder) -> &'static str {
+fn step_for_login(login: &ClientWithoutPin) -> &'static str {
     match login.readiness {
         Readiness::Ready | Readiness::Behind => "any command, such as `devvm list`",
-        Readiness::OldProgram => "old program: upgrade devvm, then `devvm list`",
         Readiness::TrustsCaFile => "it trusts ca.pem: log in with the pin",
     }
 }
 
-fn step_for_vm(vm: &PinHolder) -> &'static str {
+fn step_for_vm(vm: &ClientWithoutPin) -> &'static str {
     match (vm.readiness, vm.has_host) {
         (Readiness::Ready | Readiness::Behind, true) => "its next renewal or `vagrant up`",
         (Readiness::Ready | Readiness::Behind, false) => "its next renewal",
-        (Readiness::OldProgram, true) => "old agent: `vagrant up` with a new devvm",
-        (Readiness::OldProgram, false) => "old agent: upgrade it",
         (Readiness::TrustsCaFile, _) => "it trusts ca.pem: join with the pin",
     }
 }

@@ -10,10 +10,9 @@ use serde::Serialize;
 use crate::app::Registry;
 use crate::clock::minute;
 use crate::commands::vm::print_vms;
-use crate::fleet::Profile;
-use crate::identity::{LoginState, Operator};
-use crate::model::{Claims, Somebody};
-use crate::store::{KeyLife, PAGE};
+use crate::identity::{LoginState, Profile};
+use crate::model::{Claims, KeyValidity, Operator, Owner};
+use crate::store::PAGE;
 
 const HEADER: [&str; 8] = [
     "ID", "NAME", "VERIFIED", "BY", "STATE", "GROUPS", "VMS", "SINCE",
@@ -57,10 +56,10 @@ pub async fn all(registry: &Registry, operator: &Operator, json: bool) -> Result
     let mut listing = Listing::new(HEADER, json);
     // Rows that are printed together line up, so a short page waits for the next.
     let mut rows = Vec::new();
-    let mut add = async |page: Vec<Somebody>| -> Result<()> {
-        for somebody in page {
+    let mut add = async |page: Vec<Owner>| -> Result<()> {
+        for owner in page {
             rows.push(summary(
-                &registry.reports.profile(operator, somebody).await?,
+                &registry.identity.people.profile(operator, owner).await?,
             ));
         }
         if rows.len() >= PAGE {
@@ -70,35 +69,34 @@ pub async fn all(registry: &Registry, operator: &Operator, json: bool) -> Result
         Ok(())
     };
 
-    let mut persons = registry.reports.persons(operator, None).await?;
+    let mut persons = registry.identity.people.persons(operator, None).await?;
     while let Some(last) = persons.last().cloned() {
-        add(persons.into_iter().map(Somebody::Person).collect()).await?;
-        persons = registry.reports.persons(operator, Some(&last)).await?;
+        add(persons.into_iter().map(Owner::Person).collect()).await?;
+        persons = registry
+            .identity
+            .people
+            .persons(operator, Some(&last))
+            .await?;
     }
-    let mut logins = registry.access.logins(operator, None).await?;
+    let mut logins = registry.identity.logins.list(operator, None).await?;
     while let Some((last, _)) = logins.last().cloned() {
         logins.retain(|(login, vms)| {
-            login.person_id.is_none() && registry.access.is_current(login, *vms)
+            login.person_id.is_none() && registry.identity.logins.state(login).is_listed(*vms)
         });
         add(logins
             .into_iter()
-            .map(|(login, _)| Somebody::Login(login))
+            .map(|(login, _)| Owner::Login(login))
             .collect())
         .await?;
-        logins = registry.access.logins(operator, Some(&last)).await?;
+        logins = registry.identity.logins.list(operator, Some(&last)).await?;
     }
     listing.add(&rows, cells)?;
     listing.end()
 }
 
-pub async fn one(
-    registry: &Registry,
-    operator: &Operator,
-    somebody: Somebody,
-    json: bool,
-) -> Result<()> {
-    let keys = personal_keys(registry, operator, &somebody).await?;
-    let profile = registry.reports.profile(operator, somebody).await?;
+pub async fn one(registry: &Registry, operator: &Operator, owner: Owner, json: bool) -> Result<()> {
+    let keys = personal_keys(registry, operator, &owner).await?;
+    let profile = registry.identity.people.profile(operator, owner).await?;
     let logins = profile.logins.iter().map(|(login, state)| ShownLogin {
         id: login.id.clone(),
         group: login.group.clone(),
@@ -145,7 +143,7 @@ pub async fn one(
     )?;
     terminal::print("")?;
     print_vms(
-        &registry.reports.named_vms(operator, &shown.vm_ids).await?,
+        &registry.fleet.named_vms(operator, &shown.vm_ids).await?,
         false,
     )
 }
@@ -154,33 +152,33 @@ pub async fn one(
 pub async fn personal_keys(
     registry: &Registry,
     operator: &Operator,
-    somebody: &Somebody,
+    owner: &Owner,
 ) -> Result<Vec<KeyId>> {
-    let Somebody::Person(person) = somebody else {
+    let Owner::Person(person) = owner else {
         return Ok(Vec::new());
     };
-    let mut keys = registry.access.keys(operator).await?;
-    keys.retain(|(key, life)| {
-        key.person_id.as_ref() == Some(&person.id) && !matches!(life, KeyLife::Revoked(_))
+    let mut keys = registry.identity.keys.list(operator).await?;
+    keys.retain(|(key, validity)| {
+        key.person_id.as_ref() == Some(&person.id) && !matches!(validity, KeyValidity::Revoked(_))
     });
     Ok(keys.into_iter().map(|(key, _)| key.id).collect())
 }
 
 fn summary(profile: &Profile) -> Listed {
-    let somebody = &profile.somebody;
+    let owner = &profile.owner;
     let in_force = profile
         .logins
         .iter()
         .filter(|(_, state)| *state == LoginState::Active);
     Listed {
-        id: somebody.holder().id().to_owned(),
-        name: somebody.name().clone(),
-        verified: somebody.is_verified(),
-        by: somebody.way_in(),
+        id: owner.owner_id().id().to_owned(),
+        name: owner.name().clone(),
+        verified: owner.is_verified(),
+        by: owner.way_in(),
         state: profile.state,
         groups: in_force.map(|(login, _)| login.group.clone()).collect(),
         vms: profile.vms.len(),
-        created_at: somebody.since(),
+        created_at: owner.since(),
     }
 }
 

@@ -9,9 +9,7 @@ use devvm_local::{Failure, Result};
 use devvm_protocol::Label;
 
 use crate::app::Registry;
-use crate::identity::Operator;
-use crate::model::Somebody;
-use crate::store::PersonKind;
+use crate::model::{Operator, Owner, PersonKind};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -45,7 +43,7 @@ pub enum Command {
 
 pub async fn run(registry: &Registry, operator: Operator, command: Command) -> Result<()> {
     let find = async |name: Label| {
-        let found = registry.reports.somebody(&operator, &name).await?;
+        let found = registry.identity.people.find(&operator, &name).await?;
         found.ok_or_else(|| {
             Failure::new(format_args!("nobody has the name or id {name}")).hint(
                 "`person list` shows everyone; `vm list --owner NAME` also finds VMs that have no login",
@@ -64,16 +62,16 @@ pub async fn run(registry: &Registry, operator: Operator, command: Command) -> R
     }
 }
 
-async fn allow(registry: &Registry, operator: &Operator, somebody: Somebody) -> Result<()> {
-    let name = terminal::name(somebody.name(), somebody.is_verified());
-    let person = match somebody {
-        Somebody::Person(person) if person.removed_at.is_some() => person,
+async fn allow(registry: &Registry, operator: &Operator, owner: Owner) -> Result<()> {
+    let name = terminal::name(owner.name(), owner.is_verified());
+    let person = match owner {
+        Owner::Person(person) if person.removed_at.is_some() => person,
         _ => {
             terminal::note(format_args!("Nothing to undo: no removal refuses {name}."));
             return Ok(());
         }
     };
-    registry.access.allow_person(operator, &person).await?;
+    registry.identity.people.allow(operator, &person).await?;
     terminal::note(match person.kind {
         PersonKind::PersonalKey => {
             format!("{name} may have a key again. Give them one with `key add`.")

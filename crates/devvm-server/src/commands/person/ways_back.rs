@@ -3,18 +3,15 @@
 use devvm_local::{Result, terminal};
 
 use crate::app::Registry;
-use crate::commands::login::way_back_in;
-use crate::identity::Operator;
-use crate::model::{LoginOrigin, Somebody};
-use crate::store::{KeyLife, PersonKind};
+use crate::model::{KeyValidity, Operator, Owner, PersonKind};
 
 const MOST_NAMED: usize = 20;
 
-pub async fn name(registry: &Registry, operator: &Operator, somebody: &Somebody) -> Result<()> {
-    let mut ways = by_namesakes(registry, operator, somebody).await?;
-    ways.extend(by_rules(registry, somebody));
-    for (key, life) in registry.access.keys(operator).await? {
-        if life == KeyLife::Active && key.person_id.is_none() {
+pub async fn name(registry: &Registry, operator: &Operator, owner: &Owner) -> Result<()> {
+    let mut ways = by_namesakes(registry, operator, owner).await?;
+    ways.extend(by_rules(registry, owner));
+    for (key, validity) in registry.identity.keys.list(operator).await? {
+        if validity == KeyValidity::Active && key.person_id.is_none() {
             let (id, group) = (key.id, key.group);
             ways.push(format!(
                 "The shared key {id} of group {group} admits anyone who has it, until `key retire {id}`."
@@ -40,31 +37,35 @@ pub async fn name(registry: &Registry, operator: &Operator, somebody: &Somebody)
 async fn by_namesakes(
     registry: &Registry,
     operator: &Operator,
-    somebody: &Somebody,
+    owner: &Owner,
 ) -> Result<Vec<String>> {
-    let mut others = registry.reports.named(operator, somebody.name()).await?;
+    let mut others = registry
+        .identity
+        .people
+        .named(operator, owner.name())
+        .await?;
     others.retain(|other| {
-        let is_removed = matches!(other, Somebody::Person(it) if it.removed_at.is_some());
-        other.holder() != somebody.holder() && !is_removed
+        let is_removed = matches!(other, Owner::Person(it) if it.removed_at.is_some());
+        other.owner_id() != owner.owner_id() && !is_removed
     });
-    let way = |other: &Somebody| {
+    let way = |other: &Owner| {
         let name = terminal::name(other.name(), other.is_verified());
-        let (by, holder) = (other.way_in().replace('_', " "), other.holder());
+        let (by, owner_id) = (other.way_in().replace('_', " "), other.owner_id());
         format!(
             "Another {name} gets in by {by}, until `person remove {}`.",
-            holder.id()
+            owner_id.id()
         )
     };
     Ok(others.iter().map(way).collect())
 }
 
 /// A removal refuses only the identity by which the server knows them.
-fn by_rules(registry: &Registry, somebody: &Somebody) -> Vec<String> {
+fn by_rules(registry: &Registry, owner: &Owner) -> Vec<String> {
     let mut ways = Vec::new();
-    let refused = match somebody {
-        Somebody::Person(person) => Some(person.kind),
-        Somebody::Login(login) if matches!(login.origin, LoginOrigin::Key(_)) => None,
-        Somebody::Login(login) => return vec![way_back_in(&login.origin)],
+    let refused = match owner {
+        Owner::Person(person) => Some(person.kind),
+        Owner::Login(login) if login.origin.key_id().is_some() => None,
+        Owner::Login(login) => return vec![login.origin.way_back_in()],
     };
     for (name, group) in &registry.settings().groups {
         if !group.admit.is_empty() && refused != Some(PersonKind::Sso) {

@@ -1,7 +1,8 @@
 //! The options by which `vm list` and `vm remove` choose VMs.
 
+use devvm_local::Result;
 use devvm_protocol::message::VmState;
-use devvm_protocol::{GroupName, KeyId, Label, LoginId};
+use devvm_protocol::{GroupName, KeyId, Label, LoginId, VmId};
 
 use crate::fleet::Selection;
 use crate::settings::Period;
@@ -58,4 +59,9 @@ impl Filters {
             unwell: self.unwell,
         }
     }
+}
+
+pub(super) fn parse_ids(pasted: &[String]) -> Result<Vec<VmId>> {
+    let ids = pasted.iter().map(|id| VmId::from_pasted(id));
+    Ok(ids.collect::<Result<_, _>>()?)
 }

@@ -6,7 +6,7 @@ use devvm_protocol::health::ListedVm;
 
 use super::filters::Filters;
 use crate::app::Registry;
-use crate::identity::Operator;
+use crate::model::Operator;
 use crate::store::{PAGE, States};
 
 const HEADER: [&str; 11] = [
@@ -36,7 +36,7 @@ pub async fn run(registry: &Registry, operator: &Operator, args: Args) -> Result
         States::NotRemoved
     };
     let selection = args.filters.into_selection(states);
-    let mut pages = registry.reports.select(operator, &selection).await?;
+    let mut pages = registry.fleet.select(operator, &selection).await?;
     if args.ids {
         while let Some(page) = pages.next().await? {
             page.iter().try_for_each(|it| terminal::print(&it.vm.id))?;

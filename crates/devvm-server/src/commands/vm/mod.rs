@@ -8,11 +8,12 @@ use devvm_local::terminal::{self, Consent};
 use devvm_local::{Failure, Listing, Result, vm_details};
 use devvm_protocol::{GroupName, VmId};
 
+use self::filters::parse_ids;
 pub use self::list::print_vms;
 use crate::app::Registry;
 use crate::backup::MOST_NAMED;
-use crate::identity::{Operator, Visitor};
-use crate::model::Refusal;
+use crate::identity::Visitor;
+use crate::model::{Operator, Refusal};
 use crate::store::PAGE;
 
 #[derive(clap::Subcommand)]
@@ -63,7 +64,7 @@ pub async fn run(registry: &Registry, operator: Operator, command: Command) -> R
 async fn show(registry: &Registry, operator: Operator, id: &str, json: bool) -> Result<()> {
     let id = VmId::from_pasted(id)?;
     let visitor = Visitor::Operator(operator);
-    let details = registry.reports.one_vm(&visitor, &id).await?.details;
+    let details = registry.fleet.one_vm(&visitor, &id).await?.details;
     if json {
         return terminal::json(&details);
     }
@@ -77,7 +78,7 @@ async fn import(
     consent: &Consent,
     json: bool,
 ) -> Result<()> {
-    let found = registry.lifecycle.importable(operator, group).await?;
+    let found = registry.vms.imports.importable(operator, group).await?;
     let mut listing = Listing::new(["TO IMPORT", "GROUP"], json);
     for page in found.chunks(PAGE) {
         listing.add(page, |it| [it.id.to_string(), it.group.to_string()])?;
@@ -88,7 +89,7 @@ async fn import(
         return Ok(());
     }
     let ids: Vec<_> = found.into_iter().map(|it| it.id).collect();
-    let refusals = registry.lifecycle.import(operator, &ids).await?;
+    let refusals = registry.vms.imports.import(operator, &ids).await?;
     report("VMs imported", ids.len(), refusals)
 }
 
@@ -98,7 +99,7 @@ pub async fn find_keys_without_record(
     operator: &Operator,
     group: Option<&GroupName>,
 ) -> Result<Option<Failure>> {
-    let unknown = registry.lifecycle.importable(operator, group).await?;
+    let unknown = registry.vms.imports.importable(operator, group).await?;
     let named = unknown.iter().take(MOST_NAMED).map(|it| it.id.clone());
     Ok(keys_without_record(unknown.len(), &Vec::from_iter(named)))
 }
@@ -120,7 +121,7 @@ pub fn keys_without_record(all: usize, some: &[VmId]) -> Option<Failure> {
 async fn restore(registry: &Registry, operator: &Operator, named: &[String]) -> Result<()> {
     let ids: Vec<_> = match named {
         [] => registry
-            .reports
+            .fleet
             .drift(operator)
             .await?
             .absent()
@@ -128,13 +129,8 @@ async fn restore(registry: &Registry, operator: &Operator, named: &[String]) -> 
             .collect(),
         _ => parse_ids(named)?,
     };
-    let refusals = registry.lifecycle.restore(operator, &ids).await?;
+    let refusals = registry.vms.restores.restore(operator, &ids).await?;
     report("Keys put back on the master", ids.len(), refusals)
-}
-
-fn parse_ids(pasted: &[String]) -> Result<Vec<VmId>> {
-    let ids = pasted.iter().map(|id| VmId::from_pasted(id));
-    Ok(ids.collect::<Result<_, _>>()?)
 }
 
 /// Warns of each refusal, and says how many VMs are `done`.

@@ -6,13 +6,12 @@ use devvm_local::Result;
 use devvm_local::terminal::{self, Consent, count};
 use devvm_protocol::VmId;
 
-use super::filters::Filters;
+use super::filters::{Filters, parse_ids};
 use super::list::print_vms;
-use super::parse_ids;
 use crate::app::Registry;
 use crate::commands::ending;
 use crate::fleet::Selection;
-use crate::identity::Operator;
+use crate::model::Operator;
 use crate::store::States;
 
 #[derive(clap::Args)]
@@ -41,7 +40,7 @@ pub async fn run(registry: &Registry, operator: &Operator, args: Args) -> Result
     let mut ids = parse_ids(&args.ids)?;
     ids.sort();
     ids.dedup();
-    let plan = registry.reports.named_vms(operator, &ids).await?;
+    let plan = registry.fleet.named_vms(operator, &ids).await?;
     if args.consent.is_dry_run() || args.json {
         print_vms(&plan, args.json)?;
     }
@@ -54,7 +53,7 @@ pub async fn run(registry: &Registry, operator: &Operator, args: Args) -> Result
 
 async fn remove(registry: &Registry, operator: &Operator, ids: Vec<VmId>) -> Result<()> {
     let only = ids.first().filter(|_| ids.len() == 1).cloned();
-    let ended = registry.lifecycle.remove_all(operator, ids).await?;
+    let ended = registry.vms.endings.remove_all(operator, ids).await?;
     if let Some(id) = only {
         terminal::note(format_args!("Removed {id}."));
     }
@@ -70,7 +69,7 @@ async fn by_filters(
 ) -> Result<()> {
     let choose = async || {
         registry
-            .reports
+            .fleet
             .select(operator, selection)
             .await?
             .all()

@@ -23,7 +23,7 @@ pub async fn ask_to_remove(
     session: Session,
     Segment(id): Segment<VmId>,
 ) -> Result<Html<String>> {
-    let vm = registry.reports.vm_to_act_on(&session.visitor, &id).await?;
+    let vm = registry.fleet.vm_to_act_on(&session.visitor, &id).await?;
     let effect = "Its key leaves the master, and its id can never be used again. \
                   The machine itself is left alone, and its owner can enrol it under a new id.";
     Ok(question(&session, &vm, "Remove", effect))
@@ -34,7 +34,7 @@ pub async fn ask_to_restore(
     session: Session,
     Segment(id): Segment<VmId>,
 ) -> Result<Html<String>> {
-    let vm = registry.reports.vm_to_act_on(&session.visitor, &id).await?;
+    let vm = registry.fleet.vm_to_act_on(&session.visitor, &id).await?;
     let effect = "The master accepts its key again, so whoever has that machine gets the group's \
                   states and pillar.";
     Ok(question(&session, &vm, "Restore", effect))
@@ -48,7 +48,8 @@ pub async fn remove(
 ) -> Result<Redirect> {
     session.check_form_token(&form.form_token)?;
     registry
-        .lifecycle
+        .vms
+        .removals
         .remove_in_page(&session.visitor, &id)
         .await?;
     Ok(Redirect::to(&format!("/vms/{id}")))
@@ -62,7 +63,8 @@ pub async fn restore(
 ) -> Result<Redirect> {
     session.check_form_token(&form.form_token)?;
     registry
-        .lifecycle
+        .vms
+        .restores
         .restore_in_page(&session.visitor, &id)
         .await?;
     Ok(Redirect::to(&format!("/vms/{id}")))

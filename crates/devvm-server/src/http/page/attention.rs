@@ -5,12 +5,12 @@ use maud::{Markup, html};
 
 use super::layout::{health, number, owner, with_code};
 use super::query_string::{list_link, vm_link};
-use crate::fleet::Fleet;
+use crate::fleet::FleetPage;
 use crate::store::{HealthChoice, Search};
 
-pub fn render(fleet: &Fleet, search: &Search) -> Markup {
+pub fn render(fleet: &FleetPage, search: &Search) -> Markup {
     let shown = fleet.in_need.len() as u32;
-    let unwell = fleet.census.unwell();
+    let unwell = fleet.counts.unwell();
     let link = |health| {
         list_link(&Search {
             health,
@@ -21,14 +21,14 @@ pub fn render(fleet: &Fleet, search: &Search) -> Markup {
         section #health {
             h1 {
                 @match unwell.max(shown) {
-                    0 if fleet.census.all() == 0 => "No VMs",
+                    0 if fleet.counts.all() == 0 => "No VMs",
                     0 => "No VM needs attention",
                     1 => "1 VM needs attention",
                     count => { (number(count)) " VMs need attention" }
                 }
             }
             ul.counts {
-                @for (kind, count) in fleet.census.by_health(None) {
+                @for (kind, count) in fleet.counts.by_health(None) {
                     @if count > 0 {
                         li { a href=(link(HealthChoice::Only(kind))) { strong { (number(count)) } " " (health(kind)) } }
                     }

@@ -30,11 +30,11 @@ pub fn page(title: &str, visitor: Option<&Visitor>, content: Markup) -> Markup {
                         span.quiet {
                             @match visitor {
                                 Visitor::Operator(_) => "Operator: all VMs",
-                                Visitor::Developer(owner) => {
-                                    @let person = owner.person();
+                                Visitor::Developer(developer) => {
+                                    @let person = developer.person();
                                     bdi { (terminal::name(&person.name, person.verified)) }
                                     @if person.role == Role::Developer { ", in " } @else { ", " (person.role) " of " }
-                                    (owner.login().group)
+                                    (developer.login().group)
                                 }
                             }
                         }

@@ -96,7 +96,7 @@ async fn fleet(
     RawQuery(query): RawQuery,
 ) -> Result<Html<String>> {
     let search = query_string::parse(query)?;
-    let fleet = registry.reports.fleet(&visitor, &search).await?;
+    let fleet = registry.fleet.fleet(&visitor, &search).await?;
     let page = layout::page("VMs", Some(&visitor), fleet::render(&fleet, &search));
     Ok(Html(page.into_string()))
 }
@@ -108,7 +108,7 @@ async fn vm(
     RawQuery(query): RawQuery,
 ) -> Result<Html<String>> {
     let search = query_string::parse(query)?;
-    let shown = registry.reports.one_vm(&visitor, &id).await?;
+    let shown = registry.fleet.one_vm(&visitor, &id).await?;
     let page = layout::page(id.as_str(), Some(&visitor), vm::render(&shown, &search));
     Ok(Html(page.into_string()))
 }
@@ -124,7 +124,7 @@ async fn trail(
     query: Result<QueryString<Before>>,
 ) -> Result<Html<String>> {
     let before = query.ok().and_then(|QueryString(it)| it.before);
-    let events = registry.reports.trail(&visitor, before).await?;
+    let events = registry.fleet.trail(&visitor, before).await?;
     let page = layout::page("Audit trail", Some(&visitor), trail::render(&events));
     Ok(Html(page.into_string()))
 }
@@ -133,7 +133,11 @@ async fn sign_out(
     State(registry): Shared,
     Session { visitor, token }: Session,
 ) -> Result<Response> {
-    registry.access.sign_out(&visitor, &token).await?;
+    registry
+        .identity
+        .page_sessions
+        .sign_out(&visitor, &token)
+        .await?;
     let page = layout::signed_out(visitor.open_command());
     Ok((session_cookie(None), Html(page.into_string())).into_response())
 }

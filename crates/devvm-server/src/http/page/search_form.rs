@@ -6,7 +6,7 @@ use maud::{Markup, html};
 
 use super::layout::health_name;
 use super::query_string::{list_link, word};
-use crate::fleet::Census;
+use crate::fleet::FleetCounts;
 use crate::store::{HEALTHS, HealthChoice, Search, Show};
 
 const SHOWN: [(Show, &str); 5] = [
@@ -17,8 +17,8 @@ const SHOWN: [(Show, &str); 5] = [
     (Show::All, "any"),
 ];
 
-pub fn render(search: &Search, census: &Census) -> Markup {
-    let mut groups: BTreeSet<_> = census.groups().map(|name| name.as_str()).collect();
+pub fn render(search: &Search, counts: &FleetCounts) -> Markup {
+    let mut groups: BTreeSet<_> = counts.groups().map(|name| name.as_str()).collect();
     groups.insert(&search.group);
     groups.remove("");
     let broad = [

@@ -44,7 +44,13 @@ impl FromRequestParts<Arc<Registry>> for Session {
     async fn from_request_parts(parts: &mut Parts, registry: &Arc<Registry>) -> Result<Self> {
         let token = token_in_cookie(parts).ok_or_else(|| not_signed_in("you are not signed in"))?;
         let caller = Caller::of(parts);
-        let visitor = caller.proved(registry.access.visitor(caller.actor(), &token).await?);
+        let visitor = caller.proved(
+            registry
+                .identity
+                .page_sessions
+                .authenticate(caller.actor(), &token)
+                .await?,
+        );
         if parts.method == Method::POST && is_from_another_site(parts) {
             return Err(not_our_form("another site sent that form"));
         }

@@ -6,7 +6,7 @@ use maud::{Markup, html};
 
 use super::layout::{counted, health, last_seen, number, owner, state};
 use super::query_string::{list_link, vm_link};
-use crate::fleet::Fleet;
+use crate::fleet::FleetPage;
 use crate::store::{PAGE_SIZE, Search, Show, Sort};
 
 const COLUMNS: [(Sort, &str); 8] = [
@@ -20,7 +20,7 @@ const COLUMNS: [(Sort, &str); 8] = [
     (Sort::Lease, "Lease"),
 ];
 
-pub fn render(fleet: &Fleet, search: &Search) -> Markup {
+pub fn render(fleet: &FleetPage, search: &Search) -> Markup {
     html! {
         @if fleet.rows.is_empty() {
             p #empty { (why_empty(fleet, search)) }
@@ -32,7 +32,7 @@ pub fn render(fleet: &Fleet, search: &Search) -> Markup {
     }
 }
 
-fn table(fleet: &Fleet, search: &Search) -> Markup {
+fn table(fleet: &FleetPage, search: &Search) -> Markup {
     let direction = if search.reverse {
         "descending"
     } else {
@@ -81,7 +81,7 @@ fn pages(matches: u32, search: &Search) -> Markup {
     }
 }
 
-fn why_empty(fleet: &Fleet, search: &Search) -> Markup {
+fn why_empty(fleet: &FleetPage, search: &Search) -> Markup {
     let any_state = Search {
         show: Show::All,
         page: 0,
@@ -95,7 +95,7 @@ fn why_empty(fleet: &Fleet, search: &Search) -> Markup {
         } @else if fleet.matches_in_any_state > 0 {
             @if search.show == Show::Current { "Only removed VMs match. " } @else { "Only VMs in another state match. " }
             a href=(list_link(&any_state)) { "Show " (counted(fleet.matches_in_any_state, "VM")) }
-        } @else if fleet.census.all() == 0 {
+        } @else if fleet.counts.all() == 0 {
             "There is no VM yet. " code { "vagrant up" } " or " code { "devvm attach" } " enrols one."
         } @else {
             "No VM matches, not even a removed one. " a href="/#vms" { "Clear the search" }

@@ -2,8 +2,9 @@
 
 use maud::{Markup, html};
 
+use crate::audit::in_words;
 use crate::clock::minute;
-use crate::fleet::{TrailPage, in_words};
+use crate::fleet::TrailPage;
 
 pub fn render(page: &TrailPage) -> Markup {
     html! {

@@ -4,24 +4,24 @@ use maud::{Markup, html};
 
 use super::layout::number;
 use super::query_string::list_link;
-use crate::fleet::Census;
+use crate::fleet::FleetCounts;
 use crate::store::{Search, Show};
 
 /// A guest can claim any version, so the list needs an end.
 const MOST: usize = 8;
 
-pub fn render(census: &Census) -> Markup {
+pub fn render(counts: &FleetCounts) -> Markup {
     let active = || Search {
         show: Show::Active,
         ..Search::default()
     };
     html! {
-        @if census.active() > 0 {
+        @if counts.active() > 0 {
             dl #versions {
                 dt { "Salt" }
-                dd { (list(&census.salt_versions(), |salt| Search { salt, ..active() })) }
+                dd { (list(&counts.salt_versions(), |salt| Search { salt, ..active() })) }
                 dt { "Agent" }
-                dd { (list(&census.agent_versions(), |agent| Search { agent, ..active() })) }
+                dd { (list(&counts.agent_versions(), |agent| Search { agent, ..active() })) }
             }
         }
     }

@@ -8,9 +8,8 @@ use devvm_protocol::message::{
 use devvm_protocol::report::Report;
 use utoipa_axum::routes;
 
-use super::Routes;
 use crate::http::caller::Caller;
-use crate::http::extract::{Body, CallersVersion, FormOrBody, Shared};
+use crate::http::extract::{Body, FormOrBody, Routes, Shared};
 use crate::identity::{Admission, EnrolledVm};
 use crate::model::Result;
 use crate::vms::Registered;
@@ -31,34 +30,21 @@ pub fn routes() -> Routes {
 async fn enrol(
     State(registry): Shared,
     admission: Admission,
-    version: CallersVersion,
     Body(request): Body<EnrolRequest>,
 ) -> Result<Json<Enrolment>> {
-    let enrolled = match version.is_old() {
-        true => {
-            registry
-                .lifecycle
-                .enrol_old_agent(&admission, &request)
-                .await?
-        }
-        false => registry.lifecycle.enrol(&admission, &request).await?,
-    };
-    Ok(Json(enrolled))
+    registry
+        .vms
+        .enrolments
+        .enrol(&admission, &request)
+        .await
+        .map(Json)
 }
 
 /// Renews the calling VM's lease.
 #[utoipa::path(post, path = "/v1/vm/renew", security(("vm_token" = [])),
     responses((status = OK, body = Enrolment)))]
-async fn renew(
-    State(registry): Shared,
-    guest: EnrolledVm,
-    version: CallersVersion,
-) -> Result<Json<Enrolment>> {
-    let renewed = match version.is_old() {
-        true => registry.lifecycle.renew_old_agent(&guest).await?,
-        false => registry.lifecycle.renew(&guest).await?,
-    };
-    Ok(Json(renewed))
+async fn renew(State(registry): Shared, guest: EnrolledVm) -> Result<Json<Enrolment>> {
+    registry.vms.leases.renew(&guest).await.map(Json)
 }
 
 /// Replaces the calling VM's report.
@@ -69,7 +55,7 @@ async fn report(
     guest: EnrolledVm,
     Body(report): Body<Report>,
 ) -> Result<Json<Done>> {
-    registry.lifecycle.take_report(&guest, report).await?;
+    registry.vms.reports.take(&guest, report).await?;
     Ok(Json(Done {}))
 }
 
@@ -77,14 +63,14 @@ async fn report(
 #[utoipa::path(get, path = "/v1/vm", security(("vm_token" = [])),
     responses((status = OK, body = Enrolment)))]
 async fn enrolment(State(registry): Shared, guest: EnrolledVm) -> Result<Json<Enrolment>> {
-    registry.reports.enrolment(&guest).await.map(Json)
+    registry.fleet.enrolment(&guest).await.map(Json)
 }
 
 /// Removes the calling VM.
 #[utoipa::path(delete, path = "/v1/vm", security(("vm_token" = [])),
     responses((status = OK, body = Removal)))]
 async fn leave(State(registry): Shared, guest: EnrolledVm) -> Result<Json<Removal>> {
-    registry.lifecycle.leave(&guest).await.map(Json)
+    registry.vms.removals.leave(&guest).await.map(Json)
 }
 
 /// The webhook recipe's call, for a group with `hook = true`.
@@ -99,12 +85,24 @@ async fn hook(
 ) -> Result<Json<HookResponse>> {
     let held = match action {
         HookAction::Register => {
-            let holder = caller.proved(registry.access.key_holder(caller.actor(), &key).await?);
-            registry.lifecycle.register(holder, &id).await? == Registered::Held
+            let key = caller.proved(
+                registry
+                    .identity
+                    .keys
+                    .authenticate(caller.actor(), &key)
+                    .await?,
+            );
+            registry.vms.webhook.register(key, &id).await? == Registered::Held
         }
         HookAction::Unregister => {
-            let key = caller.proved(registry.access.unrevoked_key(caller.actor(), &key).await?);
-            registry.lifecycle.unregister(&key, &id).await?;
+            let key = caller.proved(
+                registry
+                    .identity
+                    .keys
+                    .authenticate_unrevoked(caller.actor(), &key)
+                    .await?,
+            );
+            registry.vms.webhook.unregister(&key, &id).await?;
             false
         }
     };

@@ -11,13 +11,13 @@ use devvm_protocol::{Arch, Code, VmId};
 use serde::Deserialize;
 use utoipa_axum::routes;
 
-use super::Routes;
 use crate::app::{Registry, agents};
 use crate::blocking::blocking;
 use crate::http::authenticate::Bearer;
 use crate::http::caller::Caller;
-use crate::http::extract::{Body, CallersVersion, QueryString, Segment, Shared};
-use crate::identity::Owner;
+use crate::http::extract::{Body, QueryString, Routes, Segment, Shared};
+use crate::http::version::CallersVersion;
+use crate::identity::Developer;
 use crate::model::{Refusal, Result};
 
 pub fn routes() -> Routes {
@@ -39,12 +39,13 @@ pub fn routes() -> Routes {
     responses((status = OK, body = TicketGrant)))]
 async fn ticket(
     State(registry): Shared,
-    owner: Owner,
+    developer: Developer,
     Body(request): Body<TicketRequest>,
 ) -> Result<Json<TicketGrant>> {
     registry
-        .lifecycle
-        .issue_ticket(&owner, request)
+        .vms
+        .machines
+        .issue_ticket(&developer, request)
         .await
         .map(Json)
 }
@@ -54,12 +55,13 @@ async fn ticket(
     security(("login" = [])), responses((status = OK, body = Done)))]
 async fn claim(
     State(registry): Shared,
-    owner: Owner,
+    developer: Developer,
     Body(request): Body<ClaimRequest>,
 ) -> Result<Json<Done>> {
     registry
-        .lifecycle
-        .claim(&owner, &request.machine_tokens)
+        .vms
+        .machines
+        .claim(&developer, &request.machine_tokens)
         .await
         .map(|()| Json(Done {}))
 }
@@ -73,8 +75,9 @@ async fn destroy_machine(
     bearer: Bearer,
 ) -> Result<Json<Removal>> {
     registry
-        .lifecycle
-        .destroy_machine(caller.actor(), &bearer.parse()?)
+        .vms
+        .machines
+        .destroy(caller.actor(), &bearer.parse()?)
         .await
         .map(Json)
 }
@@ -82,8 +85,8 @@ async fn destroy_machine(
 /// The login's VMs that are not removed.
 #[utoipa::path(get, path = "/v1/vms", security(("login" = [])),
     responses((status = OK, body = VmList)))]
-async fn list(State(registry): Shared, owner: Owner) -> Result<Json<VmList>> {
-    registry.reports.own_vms(&owner).await.map(Json)
+async fn list(State(registry): Shared, developer: Developer) -> Result<Json<VmList>> {
+    registry.fleet.own_vms(&developer).await.map(Json)
 }
 
 #[derive(Deserialize)]
@@ -97,10 +100,10 @@ struct After {
     security(("login" = [])), responses((status = OK, body = VmList)))]
 async fn group_vms(
     State(registry): Shared,
-    owner: Owner,
+    developer: Developer,
     QueryString(After { after }): QueryString<After>,
 ) -> Result<Json<VmList>> {
-    let vms = registry.reports.group_vms(&owner, after.as_ref()).await?;
+    let vms = registry.fleet.group_vms(&developer, after.as_ref()).await?;
     Ok(Json(VmList {
         vms,
         removed: Vec::new(),
@@ -112,10 +115,10 @@ async fn group_vms(
     responses((status = OK, body = Enrolment)))]
 async fn show(
     State(registry): Shared,
-    owner: Owner,
+    developer: Developer,
     Segment(id): Segment<VmId>,
 ) -> Result<Json<Enrolment>> {
-    registry.reports.enrolment_of(&owner, &id).await.map(Json)
+    registry.fleet.enrolment_of(&developer, &id).await.map(Json)
 }
 
 /// The health, the report and the history of such a VM.
@@ -123,10 +126,10 @@ async fn show(
     security(("login" = [])), responses((status = OK, body = VmDetails)))]
 async fn details(
     State(registry): Shared,
-    owner: Owner,
+    developer: Developer,
     Segment(id): Segment<VmId>,
 ) -> Result<Json<VmDetails>> {
-    registry.reports.details_of(owner, &id).await.map(Json)
+    registry.fleet.details_of(developer, &id).await.map(Json)
 }
 
 /// Removes one of the login's VMs, or for a lead any of its group.
@@ -134,12 +137,13 @@ async fn details(
     security(("login" = [])), responses((status = OK, body = Removal)))]
 async fn remove(
     State(registry): Shared,
-    owner: Owner,
+    developer: Developer,
     Segment(id): Segment<VmId>,
 ) -> Result<Json<Removal>> {
     registry
-        .lifecycle
-        .remove_by_login(&owner, &id)
+        .vms
+        .removals
+        .remove_by_login(&developer, &id)
         .await
         .map(Json)
 }
@@ -147,7 +151,7 @@ async fn remove(
 /// What a minion needs to know of the masters.
 #[utoipa::path(get, path = "/v1/master", security(("login" = [])),
     responses((status = OK, body = Master)))]
-async fn master(State(registry): Shared, _: Owner) -> Result<Json<Master>> {
+async fn master(State(registry): Shared, _: Developer) -> Result<Json<Master>> {
     registry.reconciler.master().await.map(Json)
 }
 
@@ -156,7 +160,7 @@ async fn master(State(registry): Shared, _: Owner) -> Result<Json<Master>> {
     security(("login" = [])), responses((status = OK, body = AgentInfo)))]
 async fn agent_info(
     State(registry): Shared,
-    _: Owner,
+    _: Developer,
     version: CallersVersion,
     Segment(arch): Segment<Arch>,
 ) -> Result<Json<AgentInfo>> {
@@ -170,7 +174,7 @@ async fn agent_info(
     security(("login" = [])), responses((status = OK, content_type = "application/octet-stream")))]
 async fn agent_binary(
     State(registry): Shared,
-    _: Owner,
+    _: Developer,
     version: CallersVersion,
     Segment(arch): Segment<Arch>,
 ) -> Result<Vec<u8>> {

@@ -10,12 +10,11 @@ use devvm_protocol::message::{
 use devvm_protocol::people::{InheritRequest, MembershipDetails, TakeAlongRequest};
 use utoipa_axum::routes;
 
-use super::Routes;
-use crate::http::authenticate::{Bearer, trusted_pins};
+use crate::http::authenticate::{Bearer, note_pins};
 use crate::http::caller::Caller;
-use crate::http::extract::{Body, Shared};
+use crate::http::extract::{Body, Routes, Shared};
 use crate::http::page;
-use crate::identity::{Admission, KeyHolder, LeavingOwner, Owner, Proof, Visitor};
+use crate::identity::{Admission, Developer, LoginToEnd, Proof, ValidKey, Visitor};
 use crate::model::Result;
 
 pub fn routes() -> Routes {
@@ -41,21 +40,23 @@ async fn membership(
     bearer: Bearer,
     headers: HeaderMap,
 ) -> Result<Json<MembershipDetails>> {
-    let access = &registry.access;
+    let identity = &registry.identity;
     let admission = match bearer.parse() {
-        Ok(login) => Admission::Login(access.owner(caller.actor(), &login).await?),
-        Err(_) => Admission::Key(access.key_holder(caller.actor(), &bearer.parse()?).await?),
+        Ok(login) => Admission::Login(identity.logins.authenticate(caller.actor(), &login).await?),
+        Err(_) => Admission::Key(
+            identity
+                .keys
+                .authenticate(caller.actor(), &bearer.parse()?)
+                .await?,
+        ),
     };
     let admission = caller.proved(admission);
-    let membership = access.membership(admission.group())?;
+    let membership = identity.logins.membership(admission.group())?;
     let person = match admission {
-        Admission::Login(owner) => {
-            let id = owner.login().id.as_str();
-            registry
-                .succession
-                .note_pins(id, trusted_pins(&headers))
-                .await;
-            Some(owner.person())
+        Admission::Login(developer) => {
+            let id = developer.login().id.as_str();
+            note_pins(&registry, id, &headers).await;
+            Some(developer.person())
         }
         _ => None,
     };
@@ -67,16 +68,21 @@ async fn membership(
     security(("service_key" = [])), responses((status = OK, body = LoginGrant)))]
 async fn log_in(
     State(registry): Shared,
-    holder: KeyHolder,
+    key: ValidKey,
     Body(request): Body<LoginRequest>,
 ) -> Result<Json<LoginGrant>> {
-    registry.access.log_in(&holder, request).await.map(Json)
+    registry
+        .identity
+        .key_logins
+        .log_in(&key, request)
+        .await
+        .map(Json)
 }
 
 /// A challenge to sign with an AWS identity.
 #[utoipa::path(post, path = "/v1/aws/challenges", responses((status = OK, body = AwsChallenge)))]
 async fn aws_challenge(State(registry): Shared) -> Result<Json<AwsChallenge>> {
-    registry.access.aws_challenge().map(Json)
+    registry.identity.aws_logins.challenge().map(Json)
 }
 
 /// Who the signer is taken for. It uses the challenge up.
@@ -87,8 +93,14 @@ async fn aws_identity(
     caller: Caller,
     Body(proof): Body<AwsProof>,
 ) -> Result<Json<AwsIdentity>> {
-    let identity = caller.proved(registry.access.aws_caller(caller.actor(), proof).await?);
-    registry.access.aws_identity(&identity).map(Json)
+    let identity = caller.proved(
+        registry
+            .identity
+            .aws_logins
+            .authenticate(caller.actor(), proof)
+            .await?,
+    );
+    registry.identity.aws_logins.identity(&identity).map(Json)
 }
 
 /// Trades a proof of identity for a login. It uses the challenge up.
@@ -99,17 +111,29 @@ async fn aws_log_in(
     caller: Caller,
     Body(proof): Body<AwsProof>,
 ) -> Result<Json<LoginGrant>> {
-    let identity = caller.proved(registry.access.aws_caller(caller.actor(), proof).await?);
-    registry.access.log_in_by_aws(&identity).await.map(Json)
+    let identity = caller.proved(
+        registry
+            .identity
+            .aws_logins
+            .authenticate(caller.actor(), proof)
+            .await?,
+    );
+    registry
+        .identity
+        .aws_logins
+        .log_in(&identity)
+        .await
+        .map(Json)
 }
 
 /// Ends the login. Its VMs stay.
 #[utoipa::path(delete, path = "/v1/login", security(("login" = [])),
     responses((status = OK, body = Done)))]
-async fn log_out(State(registry): Shared, owner: LeavingOwner) -> Result<Json<Done>> {
+async fn log_out(State(registry): Shared, login: LoginToEnd) -> Result<Json<Done>> {
     registry
-        .access
-        .log_out(&owner)
+        .identity
+        .logins
+        .log_out(&login)
         .await
         .map(|()| Json(Done {}))
 }
@@ -119,14 +143,19 @@ async fn log_out(State(registry): Shared, owner: LeavingOwner) -> Result<Json<Do
     security(("login" = [])), responses((status = OK, body = Done)))]
 async fn take_along(
     State(registry): Shared,
-    owner: Owner,
+    developer: Developer,
     Body(request): Body<TakeAlongRequest>,
 ) -> Result<Json<Done>> {
     let earlier = registry
-        .access
-        .owner(owner.actor(), &request.earlier_login)
+        .identity
+        .logins
+        .authenticate(developer.actor(), &request.earlier_login)
         .await?;
-    registry.lifecycle.take_along(&owner, &earlier).await?;
+    registry
+        .vms
+        .machines
+        .take_along(&developer, &earlier)
+        .await?;
     Ok(Json(Done {}))
 }
 
@@ -135,12 +164,13 @@ async fn take_along(
     security(("login" = [])), responses((status = OK, body = Done)))]
 async fn inherit(
     State(registry): Shared,
-    owner: Owner,
+    developer: Developer,
     Body(request): Body<InheritRequest>,
 ) -> Result<Json<Done>> {
     registry
-        .lifecycle
-        .inherit(&owner, request.ended_login)
+        .vms
+        .machines
+        .inherit(&developer, request.ended_login)
         .await?;
     Ok(Json(Done {}))
 }
@@ -148,10 +178,11 @@ async fn inherit(
 /// A link that signs in to the fleet page, to see what the login may.
 #[utoipa::path(post, path = "/v1/page-links", security(("login" = [])),
     responses((status = OK, body = PageLink)))]
-async fn page_link(State(registry): Shared, owner: Owner) -> Result<Json<PageLink>> {
+async fn page_link(State(registry): Shared, developer: Developer) -> Result<Json<PageLink>> {
     registry
-        .access
-        .page_link(&Visitor::Developer(owner.into()))
+        .identity
+        .page_sessions
+        .link(&Visitor::Developer(developer.into()))
         .await
         .map(Json)
 }
@@ -165,7 +196,8 @@ async fn sign_in(
     bearer: Bearer,
 ) -> Result<impl IntoResponse> {
     let session = registry
-        .access
+        .identity
+        .page_sessions
         .sign_in(caller.actor(), &bearer.parse()?)
         .await?;
     Ok((page::session_cookie(Some(&session)), Json(Done {})))

@@ -10,15 +10,12 @@ use std::sync::Arc;
 use axum::Router;
 use axum::extract::State;
 use utoipa::OpenApi;
-use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use super::extract::Shared;
+use super::extract::{Routes, Shared};
 use super::openapi;
 use crate::app::Registry;
 use crate::model::{Refusal, Result};
-
-type Routes = OpenApiRouter<Arc<Registry>>;
 
 /// The routes, and the OpenAPI document that describes them.
 pub fn api() -> (Router<Arc<Registry>>, String) {
@@ -37,7 +34,7 @@ pub fn api() -> (Router<Arc<Registry>>, String) {
 #[utoipa::path(get, path = "/healthz", responses((status = OK, body = str)))]
 async fn health(State(registry): Shared) -> Result<&'static str> {
     registry
-        .reports
+        .fleet
         .clone()
         .health_in_time()
         .await
@@ -46,6 +43,23 @@ async fn health(State(registry): Shared) -> Result<&'static str> {
             Refusal::new(refusal.code, "the server cannot enrol VMs now", hint)
                 .because(refusal.for_the_log())
         })?;
-    registry.reports.chores.check_none_has_stopped()?;
+    registry.fleet.chores.check_none_has_stopped()?;
     Ok("ok\n")
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_committed_document_is_current() {
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/openapi.json");
+        let (_, document) = super::api();
+        if std::env::var_os("DEVVM_WRITE_OPENAPI").is_some() {
+            std::fs::write(path, &document).unwrap();
+        }
+        let is_current = std::fs::read_to_string(path).unwrap() == document;
+        assert!(
+            is_current,
+            "run: DEVVM_WRITE_OPENAPI=1 cargo test --workspace openapi"
+        );
+    }
 }

@@ -8,9 +8,8 @@ use devvm_protocol::sso::{
 };
 use utoipa_axum::routes;
 
-use super::Routes;
 use crate::http::caller::Caller;
-use crate::http::extract::{Body, Shared};
+use crate::http::extract::{Body, Routes, Shared};
 use crate::identity::FlowStep;
 use crate::model::Result;
 
@@ -29,7 +28,12 @@ async fn start_browser_flow(
     State(registry): Shared,
     Body(request): Body<FlowRequest>,
 ) -> Result<Json<BrowserFlow>> {
-    registry.access.start_browser_flow(request).await.map(Json)
+    registry
+        .identity
+        .sso_flows
+        .start_browser_flow(request)
+        .await
+        .map(Json)
 }
 
 /// Starts a sign-in by a code that the user types on any device.
@@ -39,7 +43,12 @@ async fn start_device_flow(
     State(registry): Shared,
     Body(request): Body<FlowRequest>,
 ) -> Result<Json<DeviceFlow>> {
-    registry.access.start_device_flow(request).await.map(Json)
+    registry
+        .identity
+        .sso_flows
+        .start_device_flow(request)
+        .await
+        .map(Json)
 }
 
 /// Trades a flow for a login. For a device flow, ask again until the answer has one.
@@ -51,11 +60,16 @@ async fn end_flow(
     Body(end): Body<SsoLoginRequest>,
 ) -> Result<Json<SsoLoginResponse>> {
     let mut outcome = SsoLoginResponse::default();
-    match registry.access.end_flow(caller.actor(), &end).await? {
+    match registry
+        .identity
+        .sso_flows
+        .end_flow(caller.actor(), &end)
+        .await?
+    {
         FlowStep::Waiting { slow_down } => outcome.slow_down = slow_down,
         FlowStep::Done(signed_in) => {
             let signed_in = caller.proved(*signed_in);
-            outcome.login = Some(registry.lifecycle.log_in_person(&signed_in).await?);
+            outcome.login = Some(registry.vms.suspensions.log_in_person(&signed_in).await?);
         }
     }
     Ok(Json(outcome))
@@ -69,10 +83,16 @@ async fn log_in_job(
     caller: Caller,
     Body(request): Body<IdTokenLogin>,
 ) -> Result<Json<LoginGrant>> {
-    let access = &registry.access;
-    let job = caller.proved(access.job_caller(caller.actor(), &request.id_token).await?);
-    access
-        .log_in_job(&job, request.group.as_ref())
+    let identity = &registry.identity;
+    let job = caller.proved(
+        identity
+            .id_token_logins
+            .authenticate(caller.actor(), &request.id_token)
+            .await?,
+    );
+    identity
+        .id_token_logins
+        .log_in(&job, request.group.as_ref())
         .await
         .map(Json)
 }

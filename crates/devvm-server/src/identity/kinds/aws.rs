@@ -3,6 +3,8 @@
 //! Who is admitted is read from server.toml at every use. So to take an identity off a list ends
 //! its logins, and nothing in the database can let it back in.
 
+use std::sync::Arc;
+
 use devvm_client::aws::{Sts, Unverified};
 use devvm_protocol::message::{AwsChallenge, AwsIdentity, AwsProof, LoginGrant};
 use devvm_protocol::{Arn, Code, GroupName, Label};
@@ -11,11 +13,14 @@ use tokio::sync::Semaphore;
 use url::Url;
 
 use super::aws_challenge::Challenges;
-use crate::identity::access::Access;
-use crate::identity::logins::Newcomer;
-use crate::identity::proofs::AwsCaller;
-use crate::model::{Actor, LoginOrigin, Refusal, Result, Who};
-use crate::store::{PersonKind, Reader};
+use crate::ca::LiveAuthorities;
+use crate::clock::Clock;
+use crate::identity::logins::Logins;
+use crate::identity::people::People;
+use crate::identity::proofs::Proof;
+use crate::identity::rules::Identity;
+use crate::model::{Actor, LoginOrigin, PersonKind, Policy, Refusal, Result, Who};
+use crate::store::{Reader, Store};
 
 /// A stranger can have the server call STS, so the calls under way are limited.
 const CHECKS_AT_ONCE: usize = 32;
@@ -47,8 +52,31 @@ impl Verifier {
     }
 }
 
-impl Access {
-    pub fn aws_challenge(&self) -> Result<AwsChallenge> {
+/// Someone for whom STS has vouched. No group need list them.
+pub struct AwsCaller {
+    arn: Arn,
+    wanted_group: Option<GroupName>,
+    actor: Actor,
+}
+
+impl Proof for AwsCaller {
+    fn actor(&self) -> &Actor {
+        &self.actor
+    }
+}
+
+pub struct AwsLogins {
+    pub(in crate::identity) store: Arc<Store>,
+    pub(in crate::identity) policy: Policy,
+    pub(in crate::identity) authorities: LiveAuthorities,
+    pub(in crate::identity) clock: Clock,
+    pub(in crate::identity) people: People,
+    pub(in crate::identity) logins: Logins,
+    pub(in crate::identity) verifier: Verifier,
+}
+
+impl AwsLogins {
+    pub fn challenge(&self) -> Result<AwsChallenge> {
         self.check_aws_is_on()?;
         let region = self
             .policy
@@ -63,7 +91,7 @@ impl Access {
     }
 
     /// Uses the challenge up. Nothing goes to STS until all that can be checked here has passed.
-    pub async fn aws_caller(&self, caller: &Actor, proof: AwsProof) -> Result<AwsCaller> {
+    pub async fn authenticate(&self, caller: &Actor, proof: AwsProof) -> Result<AwsCaller> {
         self.check_aws_is_on()?;
         let settings = self.policy.settings();
         let now = self.clock.now();
@@ -77,7 +105,7 @@ impl Access {
             Refusal::new(Code::BadAwsToken, why, hint)
         })?;
         let own_name = settings.url.authority();
-        let pins = self.policy.authorities().pins();
+        let pins = self.authorities.get().pins();
         let names_a_pin = pins.iter().any(|pin| proof.server == pin.to_string());
         if !names_a_pin && !settings.urls().any(|url| proof.server == url.authority()) {
             return Err(Refusal::new(
@@ -89,7 +117,7 @@ impl Access {
         let expiry = self.expiry_of(&proof.challenge, now)?;
         check_unspent(&mut self.store.read().await?, &proof.challenge).await?;
 
-        let arn = self.aws.ask_sts(url, &proof, endpoint).await?;
+        let arn = self.verifier.ask_sts(url, &proof, endpoint).await?;
         let actor = caller.known_as(Who::Aws(arn.clone()));
 
         let mut writer = self.store.write().await?;
@@ -106,7 +134,7 @@ impl Access {
     }
 
     /// Which groups list the caller, and what the operator would have to add if none does.
-    pub fn aws_identity(
+    pub fn identity(
         &self,
         AwsCaller {
             arn, wanted_group, ..
@@ -123,7 +151,7 @@ impl Access {
         let all: Vec<_> = self.policy.settings().groups.keys().cloned().collect();
         let groups: Vec<_> = all
             .iter()
-            .filter(|name| self.policy.lists(name, arn))
+            .filter(|name| self.policy.settings().lists(name, arn))
             .cloned()
             .collect();
         let is_listed = match wanted_group {
@@ -142,30 +170,33 @@ impl Access {
         })
     }
 
-    pub async fn log_in_by_aws(&self, caller: &AwsCaller) -> Result<LoginGrant> {
+    pub async fn log_in(&self, caller: &AwsCaller) -> Result<LoginGrant> {
         let group = self.group_to_join(caller)?;
         let owner = Label::from_tail(caller.arn.as_str()).expect("an ARN is visible text");
         let mut writer = self.store.write().await?;
         let mut person_id = None;
         if caller.arn.is_a_person() {
             let known_by = caller.arn.as_str();
-            let person = self.person_known_by(&mut writer, PersonKind::Aws, known_by, &owner);
+            let person = self
+                .people
+                .find_or_add(&mut writer, PersonKind::Aws, known_by, &owner);
             person_id = Some(person.await?.id);
         }
-        let newcomer = Newcomer {
-            origin: LoginOrigin::Aws(caller.arn.clone()),
-            owner,
-            person_id,
+        let identity = Identity {
+            origin: &LoginOrigin::Aws(caller.arn.clone()),
+            name: &owner,
+            person_id: person_id.as_ref(),
         };
         let grant = self
-            .grant_login(&mut writer, &caller.actor, &group, newcomer)
+            .logins
+            .grant(&mut writer, &caller.actor, &group, identity)
             .await?;
         writer.commit().await?;
         Ok(grant)
     }
 
     fn challenges(&self) -> Challenges {
-        Challenges::new(self.policy.authorities().signing.secret())
+        Challenges::new(self.authorities.get().signing.secret())
     }
 
     fn expiry_of(&self, challenge: &str, now: Timestamp) -> Result<Timestamp> {
@@ -183,7 +214,7 @@ impl Access {
             arn,
             groups,
             to_add,
-        } = self.aws_identity(caller)?;
+        } = self.identity(caller)?;
         if let Some(lines) = to_add {
             let wanted = match &caller.wanted_group {
                 Some(name) => format!("group {name}"),

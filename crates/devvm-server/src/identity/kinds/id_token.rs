@@ -1,26 +1,48 @@
 //! A CI job's own ID token in place of a service key.
 
+use std::sync::Arc;
+
 use devvm_protocol::message::LoginGrant;
 use devvm_protocol::{Code, GroupName, IdToken};
 
-use super::providers::failed;
-use crate::identity::access::Access;
-use crate::identity::logins::Newcomer;
+use super::providers::{Providers, failed};
+use crate::clock::Clock;
+use crate::identity::logins::Logins;
 use crate::identity::oidc::unchecked_claims;
-use crate::identity::proofs::JobCaller;
-use crate::identity::rules::Candidate;
-use crate::model::{Actor, LoginOrigin, Refusal, Result, Who};
+use crate::identity::proofs::Proof;
+use crate::identity::rules::Identity;
+use crate::model::{Actor, Claims, LoginOrigin, Policy, Refusal, Result, Who};
 use crate::settings::{ProviderName, Purpose, Settings};
+use crate::store::Store;
 
-impl Access {
+/// A CI job whose ID token has passed its checks. No group need admit it.
+pub struct JobCaller {
+    claims: Claims,
+    actor: Actor,
+}
+
+impl Proof for JobCaller {
+    fn actor(&self) -> &Actor {
+        &self.actor
+    }
+}
+
+pub struct IdTokenLogins {
+    pub(in crate::identity) store: Arc<Store>,
+    pub(in crate::identity) policy: Policy,
+    pub(in crate::identity) clock: Clock,
+    pub(in crate::identity) logins: Logins,
+    pub(in crate::identity) providers: Arc<Providers>,
+}
+
+impl IdTokenLogins {
     /// A token serves until it expires, since a job may need it for several guests or groups.
-    pub async fn job_caller(&self, caller: &Actor, token: &IdToken) -> Result<JobCaller> {
+    pub async fn authenticate(&self, caller: &Actor, token: &IdToken) -> Result<JobCaller> {
         let settings = self.policy.settings();
         let provider = self
-            .oidc
             .providers
             .get(&settings, provider_named_by(&settings, token)?);
-        let _permit = self.oidc.permit()?;
+        let _permit = self.providers.permit()?;
         let claims = provider.check_job_token(token, self.clock.now()).await;
         let claims = claims.map_err(|error| failed(&provider, error))?;
         Ok(JobCaller {
@@ -29,25 +51,17 @@ impl Access {
         })
     }
 
-    pub async fn log_in_job(
-        &self,
-        job: &JobCaller,
-        wanted: Option<&GroupName>,
-    ) -> Result<LoginGrant> {
-        let newcomer = Newcomer {
-            origin: LoginOrigin::IdToken(job.claims.clone()),
-            owner: job.claims.job_name(),
+    pub async fn log_in(&self, job: &JobCaller, wanted: Option<&GroupName>) -> Result<LoginGrant> {
+        let identity = Identity {
+            origin: &LoginOrigin::IdToken(job.claims.clone()),
+            name: &job.claims.job_name(),
             person_id: None,
         };
-        let candidate = Candidate {
-            origin: &newcomer.origin,
-            name: &newcomer.owner,
-            person_id: None,
-        };
-        let group = self.group_for(candidate, wanted)?;
+        let group = identity.choose_group(wanted, &self.policy)?;
         let mut writer = self.store.write().await?;
         let grant = self
-            .grant_login(&mut writer, &job.actor, &group, newcomer)
+            .logins
+            .grant(&mut writer, &job.actor, &group, identity)
             .await?;
         writer.commit().await?;
         Ok(grant)

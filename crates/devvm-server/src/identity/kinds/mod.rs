@@ -1,11 +1,17 @@
-//! TODO
+//! One module for each kind of login. It checks that kind of credential, and hands the `Identity` that
+//! it has found to `Logins`.
 
 mod aws;
 mod aws_challenge;
 mod id_token;
 mod providers;
+mod service_key;
 mod sso;
 
+pub use self::aws::AwsLogins;
 pub(super) use self::aws::Verifier;
-pub(super) use self::providers::OidcState;
-pub use self::sso::FlowStep;
+pub use self::id_token::IdTokenLogins;
+pub use self::providers::Providers;
+pub use self::service_key::KeyLogins;
+pub(super) use self::sso::RECHECKS_AT_ONCE;
+pub use self::sso::{FlowStep, SignIns, SignedIn, SsoFlows};

@@ -1,50 +1,68 @@
 //! What single sign-on and CI tokens have in common: the providers, and how their failures read.
 
-use std::sync::Arc;
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use devvm_protocol::Code;
 use tokio::sync::{Semaphore, SemaphorePermit};
 
-use crate::identity::access::Access;
-use crate::identity::oidc::{Error, Provider, Providers};
-use crate::identity::proofs::Operator;
-use crate::model::{Refusal, Result};
-use crate::settings::ProviderName;
+use crate::identity::oidc::{Error, Provider};
+use crate::model::{Operator, Policy, Refusal, Result};
+use crate::settings::{ProviderName, Settings};
 
 /// A stranger can have the server call a provider, so the calls under way are limited.
 const CALLS_AT_ONCE: usize = 32;
-pub(in crate::identity) const RECHECKS_AT_ONCE: u32 = 8;
 
-pub(in crate::identity) struct OidcState {
-    pub providers: Providers,
-    pub rechecks: Arc<Semaphore>,
+/// The providers of the settings in force. A reload starts each afresh.
+pub struct Providers {
+    policy: Policy,
+    in_use: Mutex<InUse>,
     calls: Semaphore,
 }
 
-impl OidcState {
-    pub fn new() -> Self {
+#[derive(Default)]
+struct InUse {
+    settings: Weak<Settings>,
+    providers: BTreeMap<ProviderName, Arc<Provider>>,
+}
+
+impl Providers {
+    pub(in crate::identity) fn new(policy: &Policy) -> Self {
         Self {
-            providers: Providers::default(),
-            rechecks: Semaphore::new(RECHECKS_AT_ONCE as usize).into(),
+            policy: policy.clone(),
+            in_use: Mutex::default(),
             calls: Semaphore::new(CALLS_AT_ONCE),
         }
     }
 
-    /// Hold it while calling a provider for a stranger.
-    pub fn permit(&self) -> Result<SemaphorePermit<'_>> {
+    /// `name` must be one of `settings`.
+    pub(super) fn get(&self, settings: &Arc<Settings>, name: &ProviderName) -> Arc<Provider> {
+        let mut in_use = self.in_use.lock().unwrap_or_else(PoisonError::into_inner);
+        if !in_use.settings.ptr_eq(&Arc::downgrade(settings)) {
+            in_use.settings = Arc::downgrade(settings);
+            in_use.providers.clear();
+        }
+        let new = || Arc::new(Provider::new(name, &settings.oidc[name]));
+        in_use
+            .providers
+            .entry(name.clone())
+            .or_insert_with(new)
+            .clone()
+    }
+
+    /// Hold the permit while calling a provider for a stranger.
+    pub(super) fn permit(&self) -> Result<SemaphorePermit<'_>> {
         self.calls.try_acquire().map_err(|_| {
             let detail = "too many sign-ins are being checked at once";
             Refusal::new(Code::ProviderFailed, detail, "try again")
         })
     }
-}
 
-impl Access {
     /// Calls each provider. Returns their names.
-    pub async fn check_providers(&self, _: &Operator) -> Result<Vec<ProviderName>> {
+    pub async fn check_all(&self, _: &Operator) -> Result<Vec<ProviderName>> {
         let settings = self.policy.settings();
         for name in settings.oidc.keys() {
-            let provider = self.oidc.providers.get(&settings, name);
+            let provider = self.get(&settings, name);
             provider
                 .check()
                 .await

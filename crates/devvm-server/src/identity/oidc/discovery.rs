@@ -1,31 +1,15 @@
 //! A provider's discovery document, which says where its endpoints are.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use serde::Deserialize;
 use url::Url;
 
+use super::cache::Document;
 use super::error::{Error, Result};
 use super::provider::Provider;
 
 const LIFE: Duration = Duration::from_secs(600);
-
-#[derive(Default)]
-pub struct Discovery(Mutex<Option<(Instant, Arc<Document>)>>);
-
-/// An issuer of CI tokens has only keys.
-#[derive(Deserialize)]
-pub struct Document {
-    issuer: String,
-    pub jwks_uri: Option<String>,
-    pub authorization_endpoint: Option<String>,
-    pub device_authorization_endpoint: Option<String>,
-    pub token_endpoint: Option<String>,
-    pub userinfo_endpoint: Option<String>,
-    pub scopes_supported: Option<Vec<String>>,
-    pub token_endpoint_auth_methods_supported: Option<Vec<String>>,
-}
 
 impl Provider {
     pub(super) async fn document(&self) -> Result<Arc<Document>> {
@@ -61,11 +45,5 @@ impl Provider {
             .ok()
             .filter(|url| self.settings.issuer.may_name(url));
         url.ok_or_else(|| Error::Unavailable(format!("has a {name} that is not an https URL")))
-    }
-}
-
-impl Discovery {
-    fn cached(&self) -> MutexGuard<'_, Option<(Instant, Arc<Document>)>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -8,7 +8,7 @@ use data_encoding::BASE64URL_NOPAD;
 use devvm_protocol::sso::{BrowserFlow, CALLBACK_PATH, DeviceFlow};
 use serde::{Deserialize, Serialize};
 
-use super::discovery::Document;
+use super::cache::Document;
 use super::error::Result;
 use super::http::PATIENCE;
 use super::provider::Provider;

@@ -24,7 +24,7 @@ pub struct Http {
     client: OnceCell<Client>,
 }
 
-pub struct Answer {
+pub struct Response {
     pub status: StatusCode,
     body: Vec<u8>,
 }
@@ -58,19 +58,19 @@ impl Http {
     }
 }
 
-pub async fn send(request: RequestBuilder, patience: Duration) -> Result<Answer> {
+pub async fn send(request: RequestBuilder, patience: Duration) -> Result<Response> {
     let failed = |error| unanswered(&error, patience);
     let request = request.header(ACCEPT, "application/json").timeout(patience);
     let mut response = request.send().await.map_err(failed)?;
     let body = read_body(&mut response, BODY_LIMIT).await.map_err(failed)?;
     let body = body.ok_or_else(|| Error::Unavailable("gave an answer of over 1 MiB".to_owned()))?;
-    Ok(Answer {
+    Ok(Response {
         status: response.status(),
         body,
     })
 }
 
-impl Answer {
+impl Response {
     /// The parser's message is dropped, since it may quote a token.
     pub fn json<T: DeserializeOwned>(&self) -> Option<T> {
         serde_json::from_slice(&self.body).ok()

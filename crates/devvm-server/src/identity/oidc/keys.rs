@@ -1,15 +1,13 @@
 //! A provider's signing keys, and the check of a token's signature.
 
-use std::num::NonZeroU32;
 use std::time::{Duration, Instant};
 
 use devvm_local::{Failure, input};
-use governor::{DefaultDirectRateLimiter, Quota};
 use jsonwebtoken::jwk::{Jwk, PublicKeyUse};
 use jsonwebtoken::{AlgorithmFamily, DecodingKey, Header, Validation};
 use serde::Deserialize;
-use tokio::sync::Mutex;
 
+use super::cache::CachedKeys;
 use super::error::{Error, Result};
 use super::provider::Provider;
 use crate::blocking::blocking;
@@ -17,8 +15,6 @@ use crate::model::Claims;
 
 /// After this, a key that the provider has withdrawn no longer counts.
 const LIFE: Duration = Duration::from_secs(600);
-/// Anyone can send a token with an unknown key, and so make us fetch the keys again.
-const FETCHES_PER_MINUTE: NonZeroU32 = NonZeroU32::new(6).expect("not zero");
 const NOT_THE_ISSUERS: &str =
     "use a token as its issuer gave it; if the server has a `jwks_file`, that may be out of date";
 
@@ -29,31 +25,9 @@ pub enum Source {
     Stranger,
 }
 
-pub struct Keys {
-    cache: Mutex<Cache>,
-    fetches: DefaultDirectRateLimiter,
-}
-
-#[derive(Default)]
-struct Cache {
-    keys: Vec<Jwk>,
-    fetched_at: Option<Instant>,
-    /// Why the last fetch failed, if it did.
-    failure: Option<Error>,
-}
-
 #[derive(Deserialize)]
 struct KeySet {
     keys: Vec<serde_json::Value>,
-}
-
-impl Keys {
-    pub fn new() -> Self {
-        Self {
-            cache: Mutex::default(),
-            fetches: DefaultDirectRateLimiter::direct(Quota::per_minute(FETCHES_PER_MINUTE)),
-        }
-    }
 }
 
 impl Provider {
@@ -71,7 +45,7 @@ impl Provider {
         if source == Source::Provider || self.keys.fetches.check().is_ok() {
             match self.load_keys().await {
                 Ok(keys) => {
-                    *cache = Cache {
+                    *cache = CachedKeys {
                         keys,
                         fetched_at: Some(Instant::now()),
                         failure: None,

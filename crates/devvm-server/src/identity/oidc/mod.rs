@@ -4,6 +4,7 @@
 //! Only an issuer that server.toml names is called, at the addresses in its own discovery document.
 //! No address in a token or a request is ever fetched, and no redirect is followed.
 
+mod cache;
 mod discovery;
 mod error;
 mod flows;
@@ -16,5 +17,4 @@ mod tokens;
 pub use self::error::Error;
 pub use self::flows::{BrowserSecrets, DeviceSecrets};
 pub use self::id_token::unchecked_claims;
-pub use self::provider::{Provider, Providers};
-pub use self::tokens::Identity;
+pub use self::provider::Provider;

@@ -15,7 +15,7 @@ use super::http::{self, PATIENCE};
 use super::keys::Source;
 use super::provider::Provider;
 use crate::blocking::blocking;
-use crate::model::Claims;
+use crate::model::{Claims, PersonClaims};
 
 /// Long, because a provider may have replaced the refresh token by the time that we give up.
 const REFRESH_PATIENCE: Duration = Duration::from_secs(30);
@@ -28,15 +28,6 @@ pub struct Tokens {
     id_token: Option<String>,
     /// After a refresh, it is absent if the old one still serves.
     pub refresh_token: Option<String>,
-}
-
-/// Who a person is, as of their last sign-in or refresh.
-#[derive(Debug, Clone)]
-pub struct Identity {
-    /// Those of the ID token and of the userinfo endpoint together.
-    pub claims: Claims,
-    /// Those that only the ID token had. They stand until a refresh brings another.
-    pub token_claims: Claims,
 }
 
 #[derive(Deserialize)]
@@ -60,7 +51,7 @@ impl Provider {
         tokens: &Tokens,
         nonce: Option<&str>,
         now: Timestamp,
-    ) -> Result<Identity> {
+    ) -> Result<PersonClaims> {
         let Some(id_token) = &tokens.id_token else {
             return Err(Error::Unavailable("gave no ID token".to_owned()));
         };
@@ -74,9 +65,9 @@ impl Provider {
     pub async fn identify_again(
         &self,
         tokens: &Tokens,
-        earlier: &Identity,
+        earlier: &PersonClaims,
         now: Timestamp,
-    ) -> Result<Identity> {
+    ) -> Result<PersonClaims> {
         let identity = match tokens.id_token {
             Some(_) => self.identify(tokens, None, now).await?,
             None => {
@@ -93,7 +84,11 @@ impl Provider {
     }
 
     /// Some providers tell a person's groups only there.
-    async fn add_userinfo(&self, mut token_claims: Claims, tokens: &Tokens) -> Result<Identity> {
+    async fn add_userinfo(
+        &self,
+        mut token_claims: Claims,
+        tokens: &Tokens,
+    ) -> Result<PersonClaims> {
         let mut claims = Claims::default();
         if let Some(endpoint) = &self.document().await?.userinfo_endpoint {
             let url = self.address(Some(endpoint), "userinfo_endpoint")?;
@@ -118,7 +113,7 @@ impl Provider {
             .0
             .retain(|name, _| is_the_tokens(name) || !claims.0.contains_key(name));
         claims.0.extend(token_claims.0.clone());
-        Ok(Identity {
+        Ok(PersonClaims {
             claims,
             token_claims,
         })

@@ -18,7 +18,7 @@ const SIZE_LIMIT: usize = 10 << 20;
 const MOST_STATES: usize = 100_000;
 
 #[derive(Debug, PartialEq)]
-pub enum Verdict {
+pub enum Matches {
     Always,
     Never,
     /// Not every VM gets it, but a guest can by these means.
@@ -95,7 +95,7 @@ impl<'a> Match<'a> {
     }
 
     /// Over all ids that a new VM of the group can have.
-    pub fn judge(&self, group: &Group) -> Verdict {
+    pub fn judge(&self, group: &Group) -> Matches {
         let Self {
             condition,
             patterns,
@@ -103,7 +103,7 @@ impl<'a> Match<'a> {
             unknown,
         } = self;
         let Some(kinds) = kinds_of_id(&patterns.values().collect::<Vec<_>>(), group) else {
-            return Verdict::Unknown("its patterns are too intricate".to_owned());
+            return Matches::Unknown("its patterns are too intricate".to_owned());
         };
         let outcomes: Vec<_> = kinds
             .into_iter()
@@ -120,18 +120,18 @@ impl<'a> Match<'a> {
             .find(|(range, _)| range.surely)
             .or(outcomes.iter().find(|(range, _)| range.possibly));
         let Some((range, id)) = best else {
-            return Verdict::Never;
+            return Matches::Never;
         };
         let with_id = format!("by choosing an id such as {id}");
         let what = chosen.iter().copied().collect::<Vec<_>>().join(" and ");
         match unknown {
-            _ if outcomes.iter().all(|(range, _)| range.surely) => Verdict::Always,
-            _ if range.surely => Verdict::Winnable(with_id),
-            Some(why) if what.is_empty() => Verdict::Unknown(why.clone()),
+            _ if outcomes.iter().all(|(range, _)| range.surely) => Matches::Always,
+            _ if range.surely => Matches::Winnable(with_id),
+            Some(why) if what.is_empty() => Matches::Unknown(why.clone()),
             _ if outcomes.iter().all(|(range, _)| range.possibly) => {
-                Verdict::Winnable(format!("by choosing its own {what}"))
+                Matches::Winnable(format!("by choosing its own {what}"))
             }
-            _ => Verdict::Winnable(format!("{with_id}, and its own {what}")),
+            _ => Matches::Winnable(format!("{with_id}, and its own {what}")),
         }
     }
 }
@@ -264,11 +264,11 @@ mod tests {
     use super::*;
 
     /// In a group with the hook, whose ids have any hex digits.
-    fn verdict(condition: Value) -> Verdict {
+    fn verdict(condition: Value) -> Matches {
         verdict_in(condition, true)
     }
 
-    fn verdict_in(condition: Value, hook: bool) -> Verdict {
+    fn verdict_in(condition: Value, hook: bool) -> Matches {
         let group = serde_json::from_value(json!({ "prefix": "dev-", "hook": hook })).unwrap();
         Match::new(&serde_json::from_value(condition).unwrap()).judge(&group)
     }
@@ -276,11 +276,11 @@ mod tests {
     #[test]
     fn without_the_hook_no_id_spells_a_word() {
         for word in [".*db", ".*ca", ".*01", ".*fe"] {
-            assert_eq!(verdict_in(json!({"id": word}), false), Verdict::Never);
-            assert!(matches!(verdict(json!({"id": word})), Verdict::Winnable(_)));
+            assert_eq!(verdict_in(json!({"id": word}), false), Matches::Never);
+            assert!(matches!(verdict(json!({"id": word})), Matches::Winnable(_)));
         }
         let left = verdict_in(json!({"id": ".*e2e"}), false);
-        assert!(matches!(left, Verdict::Winnable(_)));
+        assert!(matches!(left, Matches::Winnable(_)));
     }
 
     #[test]
@@ -303,14 +303,14 @@ mod tests {
     fn a_pattern_is_judged_over_every_id_of_the_group() {
         assert_eq!(
             verdict(json!({"id": r"dev-[0-9a-f]{16}\z"})),
-            Verdict::Always
+            Matches::Always
         );
-        assert_eq!(verdict(json!({"id": "de"})), Verdict::Always);
+        assert_eq!(verdict(json!({"id": "de"})), Matches::Always);
         for never in [".*web", ".*a{17}", "db", r"dev-\z"] {
-            assert_eq!(verdict(json!({"id": never})), Verdict::Never, "{never}");
+            assert_eq!(verdict(json!({"id": never})), Matches::Never, "{never}");
         }
         let only = "by choosing an id such as dev-aaaaaaaaaaaaaaaa".to_owned();
-        assert_eq!(verdict(json!({"id": ".*a{16}"})), Verdict::Winnable(only));
+        assert_eq!(verdict(json!({"id": ".*a{16}"})), Matches::Winnable(only));
     }
 
     #[test]
@@ -319,21 +319,21 @@ mod tests {
         let starts_b = json!({"id": "dev-b"});
         assert_eq!(
             verdict(json!({"all": [starts_a, starts_b]})),
-            Verdict::Never
+            Matches::Never
         );
         assert_eq!(
             verdict(json!({"any": [starts_a, {"not": starts_a}]})),
-            Verdict::Always
+            Matches::Always
         );
     }
 
     #[test]
     fn what_cannot_be_analysed_matters_only_where_the_id_leaves_it_open() {
         let ahead = json!({"id": "(?!prod)"});
-        assert!(matches!(verdict(ahead.clone()), Verdict::Unknown(_)));
+        assert!(matches!(verdict(ahead.clone()), Matches::Unknown(_)));
         assert_eq!(
             verdict(json!({"all": [{"id": "prod-"}, ahead, {"chosen": "grains"}]})),
-            Verdict::Never
+            Matches::Never
         );
     }
 }

@@ -8,7 +8,7 @@ use devvm_local::{Failure, Result};
 use devvm_protocol::VmId;
 use serde::Serialize;
 
-use self::matching::{Match, Verdict};
+use self::matching::{Match, Matches};
 use super::top::{Entry, Top, Tops};
 use crate::settings::{Group, Settings};
 
@@ -16,7 +16,7 @@ const PILLAR: &str = "pillar";
 const MOST_NAMED: usize = 5;
 
 #[derive(Default, Serialize)]
-pub struct Report {
+pub struct Reach {
     /// What every VM of the group gets.
     pub states: Vec<Finding>,
     pub pillar: Vec<Finding>,
@@ -46,7 +46,7 @@ impl Finding {
     }
 }
 
-impl Report {
+impl Reach {
     /// `vms` are those that the group has. This blocks.
     pub fn of(group: &Group, vms: &[VmId], config_dir: &Path) -> Result<Self> {
         let tops = Tops::read(config_dir, Some(&VmId::generate(&group.prefix)))?;
@@ -110,24 +110,24 @@ impl Report {
             let choice = entry.choice.as_ref();
             let also = choice.map_or(String::new(), |choice| format!(", with the {choice}"));
             let (list, why) = match (verdict, choice) {
-                (Verdict::Never, _) if vms.is_empty() => continue,
-                (Verdict::Never, _) => {
+                (Matches::Never, _) if vms.is_empty() => continue,
+                (Matches::Never, _) => {
                     let why = format!("no new id fits this{also}");
                     (&mut self.warnings, Some(why))
                 }
-                (Verdict::Unknown(why), _) => (&mut self.not_analysed, Some(why)),
-                (Verdict::Always, None) => (&mut given, None),
-                (Verdict::Always, Some(choice)) if is_own || name != PILLAR => {
+                (Matches::Unknown(why), _) => (&mut self.not_analysed, Some(why)),
+                (Matches::Always, None) => (&mut given, None),
+                (Matches::Always, Some(choice)) if is_own || name != PILLAR => {
                     (&mut self.by_environment, Some(format!("with the {choice}")))
                 }
-                (Verdict::Always, Some(choice)) => {
+                (Matches::Always, Some(choice)) => {
                     let why = format!("a guest can win this by choosing the {choice}");
                     (&mut self.warnings, Some(why))
                 }
-                (Verdict::Winnable(how), _) if is_own => {
+                (Matches::Winnable(how), _) if is_own => {
                     (&mut self.by_environment, Some(how + &also))
                 }
-                (Verdict::Winnable(how), _) => {
+                (Matches::Winnable(how), _) => {
                     let why = format!("a guest can win this {how}{also}");
                     (&mut self.warnings, Some(why))
                 }
@@ -146,11 +146,11 @@ impl Report {
 }
 
 /// Those that get more by their ids than every VM of the group does.
-fn fitting_by_their_ids(target: &Match, verdict: &Verdict, vms: &[&VmId]) -> Vec<VmId> {
+fn fitting_by_their_ids(target: &Match, verdict: &Matches, vms: &[&VmId]) -> Vec<VmId> {
     let fits = |id: &&VmId| match verdict {
-        Verdict::Never => target.admits(id).possibly,
-        Verdict::Winnable(_) => target.admits(id).surely,
-        Verdict::Always | Verdict::Unknown(_) => false,
+        Matches::Never => target.admits(id).possibly,
+        Matches::Winnable(_) => target.admits(id).surely,
+        Matches::Always | Matches::Unknown(_) => false,
     };
     vms.iter().copied().filter(fits).cloned().collect()
 }
@@ -174,7 +174,7 @@ pub fn branches_that_reach_others(settings: &Settings) -> Result<Vec<Failure>> {
         let (target, mut groups) = (Match::new(&entry.condition), settings.groups.values());
         is_merged
             && !groups.clone().any(|it| target.is_only_for(&it.prefix))
-            && groups.any(|it| matches!(target.judge(it), Verdict::Always | Verdict::Winnable(_)))
+            && groups.any(|it| matches!(target.judge(it), Matches::Always | Matches::Winnable(_)))
     });
     let warning = |entry: Entry| {
         Failure::new(format_args!(

@@ -1,4 +1,4 @@
-//! TODO
+//! Copying a whole registry, and merging two for a restore.
 
 mod master_keys;
 mod merge;

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use devvm_local::Failure;
 use devvm_local::file::{self, Draft};
 
+use super::connection::Connection;
 use super::error::{Error, Result};
-use super::handles::{Connection, Reader, Writer};
+use super::handles::{Reader, Writer};
 use super::lane::Lane;
 use super::postgres::Postgres;
 use super::query::query;
@@ -20,7 +21,7 @@ pub struct Store {
     master: Arc<str>,
 }
 
-pub enum Found {
+pub enum FoundRegistry {
     Whole(Store),
     /// With how that shows.
     Lost(Failure),
@@ -47,9 +48,9 @@ impl Store {
         Ok(store)
     }
 
-    /// For a restore. It gives `Found::Lost` only for a registry that is gone or damaged, and fails for
+    /// For a restore. It gives `FoundRegistry::Lost` only for a registry that is gone or damaged, and fails for
     /// one that merely cannot be read now, or by this program.
-    pub async fn find(database: &Database, master: &str) -> devvm_local::Result<Found> {
+    pub async fn find(database: &Database, master: &str) -> devvm_local::Result<FoundRegistry> {
         if let Database::Sqlite(path) = database
             && !path.try_exists()?
         {
@@ -59,7 +60,7 @@ impl Store {
                     "mount that disk; if the registry is really lost, remove the link or make the folder",
                 ));
             }
-            return Ok(Found::Lost(why));
+            return Ok(FoundRegistry::Lost(why));
         }
         let store = Self::connect(database, master)?;
         let look = async {
@@ -71,12 +72,12 @@ impl Store {
         let verdict = look.await;
         store.close().await;
         match verdict {
-            Ok(()) => Ok(Found::Whole(Self::open(database, master).await?)),
+            Ok(()) => Ok(FoundRegistry::Whole(Self::open(database, master).await?)),
             Err(error @ Error::Damaged(_)) if database.is_shared() => {
                 Err(cannot_open(database, &error).hint("point `database` at an empty one"))
             }
             Err(error @ (Error::NoRegistry | Error::Damaged(_))) => {
-                Ok(Found::Lost(cannot_open(database, &error)))
+                Ok(FoundRegistry::Lost(cannot_open(database, &error)))
             }
             Err(error) => Err(cannot_open(database, &error)),
         }

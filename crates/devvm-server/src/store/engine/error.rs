@@ -1,6 +1,9 @@
 //! How the database can fail.
 
+use devvm_protocol::Code;
 use rusqlite::ErrorCode;
+
+use crate::model::Refusal;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -135,6 +138,25 @@ impl From<sqlx::Error> for Error {
             Some("53100") => Self::DiskFull(message),
             Some("55P03" | "57014") => Self::TimedOut,
             _ => Self::Other(message),
+        }
+    }
+}
+
+impl From<Error> for Refusal {
+    fn from(error: Error) -> Self {
+        let summary = error.summary();
+        let hint = match error.next_step() {
+            Some(mend) => format!("try again once the server's operator has mended it: {mend}"),
+            None => "try again once the server's operator has checked it, and its disk".to_owned(),
+        };
+        let refusal = Self::new(
+            Code::DatabaseFailed,
+            format_args!("the server's database failed: {summary}"),
+            hint,
+        );
+        match error {
+            Error::TimedOut => refusal,
+            with_more_to_say => refusal.because(with_more_to_say),
         }
     }
 }

@@ -5,9 +5,8 @@ use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::connection::Connection;
 use super::error::Result;
-use super::query::{Outcome, Query};
-use super::{postgres, sqlite};
 
 /// Longer than a writer in another process waits between two tries for the lock.
 const PAUSE: Duration = Duration::from_millis(3);
@@ -20,25 +19,6 @@ pub struct Reader {
 /// A transaction that holds the write lock. It can also do all that a `Reader` can. Dropped without
 /// `commit`, it changes nothing.
 pub struct Writer(Reader);
-
-pub(in crate::store) enum Connection {
-    SqliteReader(sqlite::Reader),
-    SqliteWriter(sqlite::Turn),
-    Postgres(postgres::Connection),
-}
-
-impl Connection {
-    /// Every statement comes through here, and ends within its connection's deadline.
-    pub async fn run(&mut self, query: Query) -> Result<Outcome> {
-        // SQLite mostly answers without waiting, so a long loop would keep its thread to itself.
-        tokio::task::consume_budget().await;
-        match self {
-            Self::SqliteReader(reader) => reader.run(query).await,
-            Self::SqliteWriter(turn) => turn.run(&query),
-            Self::Postgres(connection) => connection.run(query).await,
-        }
-    }
-}
 
 impl Reader {
     pub(in crate::store) fn new(connection: Connection, master: Arc<str>) -> Self {

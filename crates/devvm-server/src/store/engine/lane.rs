@@ -34,3 +34,6 @@ impl Lane {
         }
     }
 }
+
+/// The most rows that one query of a long list returns.
+pub const PAGE: usize = 1000;

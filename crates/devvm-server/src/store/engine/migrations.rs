@@ -17,7 +17,7 @@ use super::row::{Row, Value};
 /// Time enough to index millions of rows.
 const LIMIT: Duration = Duration::from_secs(600);
 
-const MIGRATIONS: [(i64, &str, &str); 7] = [
+const MIGRATIONS: [(i64, &str, &str); 8] = [
     (
         1,
         "registry",
@@ -52,6 +52,11 @@ const MIGRATIONS: [(i64, &str, &str); 7] = [
         7,
         "endings",
         include_str!("../../../migrations/0007_endings.sql"),
+    ),
+    (
+        8,
+        "login kinds",
+        include_str!("../../../migrations/0008_login_kinds.sql"),
     ),
 ];
 

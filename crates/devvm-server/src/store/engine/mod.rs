@@ -1,6 +1,7 @@
-//! TODO
+//! Opening SQLite or PostgreSQL, and running a query on either.
 
 mod connect;
+mod connection;
 mod error;
 mod handles;
 mod lane;
@@ -10,9 +11,10 @@ mod query;
 mod row;
 mod sqlite;
 
-pub use self::connect::{Found, Store};
+pub use self::connect::{FoundRegistry, Store};
 pub use self::error::{Error, Result};
 pub use self::handles::{Reader, Writer};
+pub use self::lane::PAGE;
 pub(super) use self::query::{Query, query};
 pub(super) use self::row::{Row, Value, text};
 pub use self::sqlite::empty_the_log;

@@ -2,8 +2,6 @@
 
 use std::borrow::Cow;
 
-use super::error::{Error, Result};
-use super::handles::Connection;
 use super::row::{Row, Value};
 
 /// Parameters are `$1`, `$2` and so on. Text from outside is bound, and never part of `sql`.
@@ -23,14 +21,11 @@ pub(in crate::store) struct Query {
     pub is_repeated: bool,
 }
 
-pub(in crate::store) struct Outcome {
+pub(in crate::store) struct QueryResult {
     pub rows: Vec<Row>,
     /// How many rows it inserted, updated or deleted.
     pub changed: u64,
 }
-
-/// A query, with the function that reads each of its rows.
-pub(in crate::store) struct Mapped<F>(Query, F);
 
 impl Query {
     pub fn bind(mut self, value: impl Into<Value>) -> Self {
@@ -68,44 +63,5 @@ impl Query {
             is_repeated: false,
             ..self
         }
-    }
-
-    pub fn try_map<T, F: FnMut(Row) -> Result<T>>(self, read: F) -> Mapped<F> {
-        Mapped(self, read)
-    }
-
-    /// Returns how many rows it changed.
-    pub async fn execute(self, connection: &mut Connection) -> Result<u64> {
-        Ok(connection.run(self).await?.changed)
-    }
-
-    pub async fn fetch_all(self, connection: &mut Connection) -> Result<Vec<Row>> {
-        Ok(connection.run(self).await?.rows)
-    }
-
-    /// For a query that finds one row at most.
-    pub async fn fetch_optional(self, connection: &mut Connection) -> Result<Option<Row>> {
-        Ok(self.fetch_all(connection).await?.pop())
-    }
-
-    pub async fn fetch_one(self, connection: &mut Connection) -> Result<Row> {
-        let row = self.fetch_optional(connection).await?;
-        row.ok_or(Error::Missing("row"))
-    }
-}
-
-impl<T, F: FnMut(Row) -> Result<T>> Mapped<F> {
-    pub async fn fetch_all(self, connection: &mut Connection) -> Result<Vec<T>> {
-        let rows = self.0.fetch_all(connection).await?;
-        rows.into_iter().map(self.1).collect()
-    }
-
-    pub async fn fetch_optional(self, connection: &mut Connection) -> Result<Option<T>> {
-        let row = self.0.fetch_optional(connection).await?;
-        row.map(self.1).transpose()
-    }
-
-    pub async fn fetch_one(mut self, connection: &mut Connection) -> Result<T> {
-        (self.1)(self.0.fetch_one(connection).await?)
     }
 }

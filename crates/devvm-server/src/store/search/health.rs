@@ -1,15 +1,17 @@
 //! A VM's health. The database works it out at each question, so it is never out of date, and a
 //! large fleet can be counted, filtered and sorted by it.
 
+use std::collections::HashSet;
+use std::fmt::Display;
+
 use devvm_protocol::health::Health;
 use devvm_protocol::message::Vm;
 use devvm_protocol::report::Report;
 use devvm_protocol::{GroupName, Label, LoginId};
 
-use super::scope::Scope;
-use crate::model::{Cause, Holder, Sponsor};
+use crate::model::{Cause, Credential, OwnerId};
 use crate::store::engine::{Reader, Result, Row, query};
-use crate::store::tables::{FROM, SUMMARY, has_revoked_sponsor, report, sponsor, summary};
+use crate::store::tables::{FROM, SUMMARY, Scope, credential, report, summary};
 
 /// The worst first. In SQL, a health is its place in this list.
 pub const HEALTHS: [Health; 6] = [
@@ -23,23 +25,25 @@ pub const HEALTHS: [Health; 6] = [
 
 /// What the database needs to be told, to work out the health of some VMs.
 pub struct HealthRule {
-    /// Their logins that server.toml or the identity provider no longer vouches for.
-    pub unvouched: Vec<LoginId>,
+    /// The logins and service keys whose VMs may not stay on the master.
+    pub cut_off: Vec<Credential>,
+    /// Those of the logins that are only suspended.
+    pub suspended: HashSet<LoginId>,
 }
 
 /// A VM, with all that its diagnosis needs.
-pub struct Examined {
+pub struct VmHealth {
     pub vm: Vm,
     pub health: Health,
     pub report: Option<Report>,
     pub cause: Option<Cause>,
-    pub sponsor: Sponsor,
-    pub holder: Option<Holder>,
-    pub is_unvouched: bool,
+    pub credential: Credential,
+    pub owner_id: Option<OwnerId>,
+    pub is_suspended: bool,
 }
 
 /// How many VMs are alike in all these ways.
-pub struct Tally {
+pub struct VmCount {
     pub group: GroupName,
     pub health: Health,
     pub is_active: bool,
@@ -68,15 +72,12 @@ impl HealthRule {
             ok,
             unknown,
         ] = HEALTHS.map(rank);
-        // A login's id is hex digits.
-        let unvouched = self.unvouched.iter().map(|id| format!(", '{id}'"));
-        let unvouched: String = unvouched.collect();
-        let is_revoked = has_revoked_sponsor();
+        let logins = id_list(self.cut_off.iter().filter_map(Credential::login_id));
+        let keys = id_list(self.cut_off.iter().filter_map(Credential::key_id));
         format!(
             "CASE WHEN state = 'removed' OR cause_code = 'lease_ran_out' THEN {unknown}
                   WHEN cause_code IN ('owner_suspended', 'revoked')
-                    OR vms.login_id IN (''{unvouched})
-                    OR {is_revoked} THEN {cut_off}
+                    OR vms.login_id IN ({logins}) OR vms.key_id IN ({keys}) THEN {cut_off}
                   WHEN state = 'lapsed'
                     OR vms.id IN (SELECT vm_id FROM placements WHERE trouble = 'lost') THEN {key_lost}
                   WHEN reported_health = 'ok' THEN {ok}
@@ -91,7 +92,7 @@ impl HealthRule {
         format!("{} < {}", self.sql(), rank(Health::Ok))
     }
 
-    /// What `examined` reads, from `vms` joined with `machines`.
+    /// What `vm_health` reads, from `vms` joined with `machines`.
     pub(in crate::store) fn columns(&self) -> String {
         format!(
             "{SUMMARY}, login_id, key_id, cause_code, CAST({} AS BIGINT) AS health,
@@ -100,36 +101,36 @@ impl HealthRule {
         )
     }
 
-    pub(in crate::store) fn examined(&self, row: &Row) -> Result<Examined> {
-        let sponsor = sponsor(row)?;
-        Ok(Examined {
+    pub(in crate::store) fn vm_health(&self, row: &Row) -> Result<VmHealth> {
+        let credential = credential(row)?;
+        Ok(VmHealth {
             vm: summary(row)?,
             health: health(row)?,
             report: report(row)?,
             cause: row.maybe_text("cause_code")?.and_then(Cause::from_code),
-            holder: Holder::of(row.maybe("person_id")?.as_ref(), &sponsor),
-            is_unvouched: (sponsor.login_id()).is_some_and(|id| self.unvouched.contains(id)),
-            sponsor,
+            owner_id: OwnerId::of(row.maybe("person_id")?.as_ref(), &credential),
+            is_suspended: (credential.login_id()).is_some_and(|id| self.suspended.contains(id)),
+            credential,
         })
     }
 }
 
 impl Reader {
     /// All in the scope, the oldest first.
-    pub async fn examine(&mut self, scope: &Scope, rule: &HealthRule) -> Result<Vec<Examined>> {
+    pub async fn health_of(&mut self, scope: &Scope, rule: &HealthRule) -> Result<Vec<VmHealth>> {
         let select = query(format!("SELECT {} {FROM} WHERE true", rule.columns()));
         (scope.narrow(select))
             .then(" ORDER BY created_at, vms.id")
             .once()
-            .try_map(|row| rule.examined(&row))
+            .try_map(|row| rule.vm_health(&row))
             .fetch_all(self.connection())
             .await
     }
 
     /// Counts those that are not removed.
-    pub async fn census(&mut self, scope: &Scope, rule: &HealthRule) -> Result<Vec<Tally>> {
-        let tally = |row: Row| {
-            Ok(Tally {
+    pub async fn counts(&mut self, scope: &Scope, rule: &HealthRule) -> Result<Vec<VmCount>> {
+        let vm_count = |row: Row| {
+            Ok(VmCount {
                 group: row.parsed("group_name")?,
                 health: health(&row)?,
                 is_active: row.text("state")? == "active",
@@ -147,8 +148,14 @@ impl Reader {
         (scope.narrow(select))
             .then(" GROUP BY 1, 2, 3, 4, 5")
             .once()
-            .try_map(tally)
+            .try_map(vm_count)
             .fetch_all(self.connection())
             .await
     }
+}
+
+/// These ids are hex digits, so they can stand in SQL as they are.
+fn id_list(ids: impl Iterator<Item = impl Display>) -> String {
+    let quoted: String = ids.map(|id| format!(", '{id}'")).collect();
+    format!("''{quoted}")
 }

@@ -1,13 +1,11 @@
-//! TODO
+//! Questions about many VMs: their health, and choosing, counting and sorting them.
 
 mod health;
 mod page;
-mod scope;
 mod turnover;
 mod vm_filter;
 
-pub use self::health::{Examined, HEALTHS, HealthRule, Tally};
+pub use self::health::{HEALTHS, HealthRule, VmCount, VmHealth};
 pub use self::page::{HealthChoice, PAGE_SIZE, Search, Show, Sort};
-pub use self::scope::Scope;
 pub use self::turnover::Turnover;
 pub use self::vm_filter::{OwnerFilter, States, VmFilter};

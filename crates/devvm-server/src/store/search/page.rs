@@ -7,9 +7,9 @@ use devvm_protocol::health::Health;
 use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 
-use super::health::{Examined, HealthRule, rank};
-use super::scope::Scope;
+use super::health::{HealthRule, VmHealth, rank};
 use crate::store::engine::{Error, Query, Reader, Result, Row, query};
+use crate::store::tables::Scope;
 
 pub const PAGE_SIZE: u32 = 50;
 const MOST_WORDS: usize = 8;
@@ -72,8 +72,8 @@ pub enum Sort {
     Lease,
 }
 
-pub struct Found {
-    pub examined: Examined,
+pub struct SearchHit {
+    pub vm_health: VmHealth,
     /// The reading of the lease clock at which it lapses, if it has a lease.
     pub lapses_on: Option<SignedDuration>,
 }
@@ -150,7 +150,7 @@ impl Reader {
         search: &Search,
         rule: &HealthRule,
         leases: &[(&GroupName, SignedDuration)],
-    ) -> Result<(Vec<Found>, u32)> {
+    ) -> Result<(Vec<SearchHit>, u32)> {
         let lapses_on = lapses_on(leases);
         let key = match search.sort {
             Sort::Id => "vms.id",
@@ -194,8 +194,8 @@ impl Reader {
             rows.clear();
         }
         let found = |row: Row| {
-            Ok(Found {
-                examined: rule.examined(&row)?,
+            Ok(SearchHit {
+                vm_health: rule.vm_health(&row)?,
                 lapses_on: row.maybe_reading("lapses_on")?,
             })
         };

@@ -2,8 +2,8 @@
 
 use jiff::Timestamp;
 
-use super::scope::Scope;
 use crate::store::engine::{Reader, Result, query};
+use crate::store::tables::Scope;
 
 const DAY_MS: i64 = 24 * 60 * 60 * 1000;
 

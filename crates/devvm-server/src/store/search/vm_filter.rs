@@ -4,10 +4,9 @@ use devvm_protocol::message::{Vm, VmState};
 use devvm_protocol::{GroupName, KeyId, Label, LoginId};
 use jiff::Timestamp;
 
-use super::health::{Examined, HealthRule};
-use crate::model::Holder;
-use crate::store::PAGE;
-use crate::store::engine::{Query, Reader, Result, query};
+use super::health::{HealthRule, VmHealth};
+use crate::model::OwnerId;
+use crate::store::engine::{PAGE, Query, Reader, Result, query};
 use crate::store::tables::FROM;
 
 /// A VM must pass each part that is set.
@@ -33,7 +32,7 @@ pub enum States {
 }
 
 pub enum OwnerFilter {
-    Holder(Holder),
+    Id(OwnerId),
     /// Shown under this name, and no person's.
     Name(Label),
     /// Joined directly with this key.
@@ -77,8 +76,8 @@ impl VmFilter {
         }
         match &self.owner {
             None => select,
-            Some(OwnerFilter::Holder(holder)) => {
-                select.then_with(&format!(" AND {} = ?", holder.column()), holder.id())
+            Some(OwnerFilter::Id(owner_id)) => {
+                select.then_with(&format!(" AND {} = ?", owner_id.column()), owner_id.id())
             }
             Some(OwnerFilter::Name(name)) => {
                 let condition = " AND person_id IS NULL AND LOWER(owner) = LOWER(?)";
@@ -104,7 +103,7 @@ impl Reader {
         filter: &VmFilter,
         rule: &HealthRule,
         after: Option<&Vm>,
-    ) -> Result<Vec<Examined>> {
+    ) -> Result<Vec<VmHealth>> {
         let select = query(format!(
             "SELECT {} {FROM} WHERE (created_at, vms.id) > ($1, $2)",
             rule.columns()
@@ -115,7 +114,7 @@ impl Reader {
             .narrow(select, rule)
             .then(&format!(" ORDER BY created_at, vms.id LIMIT {PAGE}"))
             .once()
-            .try_map(|row| rule.examined(&row))
+            .try_map(|row| rule.vm_health(&row))
             .fetch_all(self.connection())
             .await
     }

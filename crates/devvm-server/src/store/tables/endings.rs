@@ -2,10 +2,8 @@
 
 use devvm_protocol::{Label, VmId};
 
-use super::vms::has_revoked_sponsor;
-use crate::model::{Cause, Reason};
-use crate::store::PAGE;
-use crate::store::engine::{Error, Query, Reader, Result, Row, Writer, query, text};
+use crate::model::{Cause, Credential, Reason};
+use crate::store::engine::{Error, PAGE, Query, Reader, Result, Row, Writer, query, text};
 use crate::store::search::VmFilter;
 
 /// The key of a VM that is not active may still be on the master of this placement.
@@ -104,12 +102,12 @@ impl Writer {
         Ok(())
     }
 
-    /// Those whose login or key is revoked, and that have yet to lapse for it.
-    pub async fn end_vms_of_revoked(&mut self, reason: &Reason) -> Result<()> {
-        let insert = insert_where(reason, None).then(&format!(
-            "state <> 'removed' AND COALESCE(vms.cause_code, '') <> 'revoked' AND {}",
-            has_revoked_sponsor()
-        ));
+    /// Leaves out the VMs that have lapsed for a revocation already.
+    pub async fn end_vms_of(&mut self, credential: &Credential, reason: &Reason) -> Result<()> {
+        let insert = insert_where(reason, None)
+            .then("state <> 'removed' AND COALESCE(vms.cause_code, '') <> 'revoked'")
+            .then_with(" AND (login_id = ?", text(credential.login_id()))
+            .then_with(" OR key_id = ?)", text(credential.key_id()));
         self.add_endings(insert).await.map(drop)
     }
 

@@ -7,8 +7,7 @@ use devvm_protocol::{GroupName, Label, VmId};
 use jiff::Timestamp;
 use serde::Serialize;
 
-use crate::store::PAGE;
-use crate::store::engine::{Query, Reader, Result, Row, Writer, query, text};
+use crate::store::engine::{PAGE, Query, Reader, Result, Row, Writer, query, text};
 
 #[derive(Debug, Clone, Default, Serialize)]
 pub struct Event {
@@ -26,7 +25,7 @@ pub struct Event {
     pub request_id: Option<String>,
     pub vm: Option<VmId>,
     pub owner: Option<Label>,
-    /// Absent without an owner, and in the events of devvm 0.1.
+    /// Absent without an owner, and in events that were stored without it.
     pub owner_verified: Option<bool>,
     pub group: Option<GroupName>,
     pub detail: Option<String>,
@@ -63,7 +62,7 @@ fn marked(name: &Label, verified: Option<bool>) -> String {
 pub struct EventFilter {
     pub vm: Option<VmId>,
     pub owner: Option<Label>,
-    /// An event of devvm 0.1 does not say, and passes either way.
+    /// An event that does not say passes either way.
     pub owner_verified: Option<bool>,
     pub group: Option<GroupName>,
     pub since: Option<Timestamp>,

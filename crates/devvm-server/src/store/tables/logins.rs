@@ -4,15 +4,14 @@ use devvm_protocol::{Digest, GroupName, Label, LoginId};
 use jiff::{SignedDuration, Timestamp};
 
 use super::leases::millis;
-use super::persons::PersonId;
-use crate::model::{LoginOrigin, LoginRecord};
-use crate::store::PAGE;
-use crate::store::engine::{Error, Reader, Result, Row, Writer, query, text};
-use crate::store::search::Scope;
+use super::scope::Scope;
+use crate::model::{LoginOrigin, LoginRecord, PersonId, is_verified};
+use crate::store::engine::{Error, PAGE, Reader, Result, Row, Writer, query, text};
 
 const COLUMNS: &str = "*,
     (SELECT revoked_at FROM service_keys WHERE service_keys.id = key_id) AS key_revoked_at,
-    (SELECT claims FROM sign_ins WHERE sign_ins.person_id = logins.person_id) AS claims,
+    COALESCE(key_id, subject,
+             (SELECT claims FROM sign_ins WHERE sign_ins.person_id = logins.person_id)) AS origin,
     (SELECT refused_at FROM sign_ins WHERE sign_ins.person_id = logins.person_id) AS refused_at";
 const VM_COUNT: &str =
     "(SELECT COUNT(*) FROM vms WHERE login_id = logins.id AND state <> 'removed') AS vms";
@@ -23,18 +22,15 @@ fn counted(row: Row) -> Result<(LoginRecord, u32)> {
 }
 
 fn origin(row: &Row) -> Result<LoginOrigin> {
-    Ok(if let Some(key) = row.maybe("key_id")? {
-        LoginOrigin::Key(key)
-    } else if let Some(arn) = row.maybe("aws_arn")? {
-        LoginOrigin::Aws(arn)
-    } else if let Some(claims) = row.maybe("job_claims")? {
-        LoginOrigin::IdToken(claims)
-    } else {
-        LoginOrigin::Sso {
-            claims: row.parsed("claims")?,
-            refused_at: row.maybe_time("refused_at")?,
-        }
-    })
+    let (kind, refused_at) = (row.text("kind")?, row.maybe_time("refused_at")?);
+    let origin = LoginOrigin::from_stored(kind, row.text("origin")?, refused_at);
+    origin.ok_or_else(|| Error::Other(format!("cannot read a login of the kind {kind}")))
+}
+
+/// Whether the owner is verified, in a row that has `person_id` and `login_kind`.
+pub(in crate::store) fn verified(row: &Row) -> Result<bool> {
+    let is_a_person = row.maybe_text("person_id")?.is_some();
+    Ok(is_verified(is_a_person, row.maybe_text("login_kind")?))
 }
 
 fn record(row: Row) -> Result<LoginRecord> {
@@ -135,29 +131,26 @@ impl Reader {
         .await
     }
 
-    /// Those that were made without a service key, and have VMs in the scope that are not removed.
-    pub async fn keyless_sponsors(&mut self, scope: &Scope) -> Result<Vec<LoginRecord>> {
+    /// The logins that may have lost their right to the VMs in this scope that depend on them. That
+    /// leaves out the usual login, whose service key is all it needs, unless either was revoked.
+    pub async fn logins_in_doubt(&mut self, scope: &Scope) -> Result<Vec<LoginRecord>> {
         let select = query(format!(
-            "SELECT {COLUMNS} FROM logins WHERE key_id IS NULL AND "
+            "SELECT {COLUMNS} FROM logins
+             WHERE (key_id IS NULL OR revoked_at IS NOT NULL
+                    OR key_id IN (SELECT id FROM service_keys WHERE revoked_at IS NOT NULL)) AND "
         ));
-        // Start from whichever there are fewer of.
-        let select = select.then(match scope {
-            Scope::Everyone | Scope::Group(_) => {
-                "EXISTS (SELECT 1 FROM vms WHERE login_id = logins.id"
-            }
-            Scope::Own(..) | Scope::These(_) => "id IN (SELECT login_id FROM vms WHERE true",
-        });
-        (scope.narrow(select))
-            .then(" AND state IN ('active', 'lapsed'))")
+        scope
+            .with_vms(select, "logins", "login_id")
             .try_map(record)
             .fetch_all(self.connection())
             .await
     }
 
-    pub async fn iam_and_job_logins_with_vms_or_grace(&mut self) -> Result<Vec<LoginRecord>> {
+    /// The logins whose rights only server.toml decides, and that have VMs or are in their grace.
+    pub async fn logins_that_follow_the_settings(&mut self) -> Result<Vec<LoginRecord>> {
         query(format!(
             "SELECT {COLUMNS} FROM logins
-             WHERE COALESCE(aws_arn, job_claims) IS NOT NULL AND revoked_at IS NULL
+             WHERE kind NOT IN ('key', 'sso') AND revoked_at IS NULL
                AND (suspended_on IS NOT NULL OR EXISTS (
                    SELECT 1 FROM vms WHERE login_id = logins.id AND state IN ('active', 'lapsed')))"
         ))
@@ -198,13 +191,9 @@ impl Writer {
         login: &LoginRecord,
         reading: SignedDuration,
     ) -> Result<()> {
-        let job_claims = match &login.origin {
-            LoginOrigin::IdToken(claims) => Some(claims),
-            _ => None,
-        };
         query(
-            "INSERT INTO logins (id, digest, key_id, group_name, owner, created_at, aws_arn,
-                                 person_id, job_claims, used_on)
+            "INSERT INTO logins (id, digest, key_id, group_name, owner, created_at, kind,
+                                 person_id, subject, used_on)
              VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)",
         )
         .bind(login.id.as_str())
@@ -213,9 +202,9 @@ impl Writer {
         .bind(login.group.as_str())
         .bind(login.owner.as_str())
         .bind(login.created_at.as_millisecond())
-        .bind(text(login.origin.aws_arn()))
+        .bind(login.origin.kind())
         .bind(text(login.person_id.as_ref()))
-        .bind(text(job_claims))
+        .bind(login.origin.subject())
         .bind(millis(reading))
         .execute(self.connection())
         .await?;

@@ -1,21 +1,10 @@
 //! Machines on developers' hosts, known by the digest of their token.
 
-use devvm_protocol::{Digest, GroupName, Label};
+use devvm_protocol::Digest;
 use jiff::Timestamp;
 
+use crate::model::MachineRecord;
 use crate::store::engine::{Reader, Result, Row, Writer, query, text};
-
-#[derive(Debug, Clone)]
-pub struct MachineRecord {
-    pub id: Digest,
-    pub group: GroupName,
-    pub project: Option<Label>,
-    pub name: Option<Label>,
-    pub ticketed_at: Option<Timestamp>,
-    pub destroyed_at: Option<Timestamp>,
-    /// Whether it may have enrolled a VM that was lost with the registry.
-    pub may_have_unknown_vm: bool,
-}
 
 fn record(row: Row) -> Result<MachineRecord> {
     Ok(MachineRecord {

@@ -3,8 +3,7 @@
 use jiff::Timestamp;
 use serde::Serialize;
 
-use crate::store::PAGE;
-use crate::store::engine::{Reader, Result, Row, Writer, query};
+use crate::store::engine::{PAGE, Reader, Result, Row, Writer, query};
 
 #[derive(Debug, Clone, Serialize)]
 pub struct MasterRecord {

@@ -1,4 +1,4 @@
-//! TODO
+//! The queries on each table.
 
 mod authority;
 mod challenges;
@@ -7,7 +7,6 @@ mod events;
 mod groups;
 mod holds;
 mod leases;
-mod leftovers;
 mod logins;
 mod machines;
 mod masters;
@@ -17,8 +16,10 @@ mod pin_checks;
 mod placements;
 mod reports;
 mod rotation;
+mod scope;
 mod service_keys;
 mod sign_ins;
+mod stale_rows;
 mod tickets;
 mod vm_changes;
 mod vms;
@@ -28,17 +29,15 @@ pub use self::endings::Ending;
 pub use self::events::{Event, EventFilter};
 pub use self::groups::GroupMembers;
 pub use self::leases::LeaseClock;
-pub use self::leftovers::Leftovers;
-pub use self::machines::MachineRecord;
 pub use self::masters::{MasterRecord, ServerRecord};
-pub use self::page_tokens::{PageUser, Stage};
-pub use self::persons::{PersonId, PersonKind, PersonRecord};
-pub use self::pin_checks::{PinHolder, Readiness};
+pub use self::page_tokens::{PageTokenKind, PageUser};
+pub use self::pin_checks::{ClientWithoutPin, Readiness};
 pub use self::placements::WrittenKey;
 pub(super) use self::reports::report;
 pub use self::rotation::RotationBacklog;
-pub use self::service_keys::{KeyLife, KeyRecord};
+pub use self::scope::Scope;
 pub use self::sign_ins::SignIn;
+pub use self::stale_rows::StaleRows;
 pub use self::tickets::TicketRecord;
 pub use self::vms::GroupSize;
-pub(super) use self::vms::{FROM, SUMMARY, has_revoked_sponsor, sponsor, summary};
+pub(super) use self::vms::{FROM, SUMMARY, credential, summary};

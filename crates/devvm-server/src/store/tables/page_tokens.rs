@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use crate::store::engine::{Reader, Result, Row, Writer, query, text};
 
 #[derive(Clone, Copy)]
-pub enum Stage {
+pub enum PageTokenKind {
     Link,
     Session,
 }
@@ -18,7 +18,7 @@ pub enum PageUser {
     Login(LoginId),
 }
 
-impl Stage {
+impl PageTokenKind {
     fn as_str(self) -> &'static str {
         match self {
             Self::Link => "link",
@@ -49,7 +49,7 @@ impl Reader {
     pub async fn page_user(
         &mut self,
         digest: Digest,
-        stage: Stage,
+        stage: PageTokenKind,
     ) -> Result<Option<(PageUser, Timestamp)>> {
         query("SELECT * FROM page_tokens WHERE digest = $1 AND stage = $2")
             .bind(digest.to_string())
@@ -64,7 +64,7 @@ impl Writer {
     pub async fn insert_page_token(
         &mut self,
         digest: Digest,
-        stage: Stage,
+        stage: PageTokenKind,
         user: &PageUser,
         until: Timestamp,
     ) -> Result<()> {

@@ -4,6 +4,7 @@ use devvm_protocol::{GroupName, Label};
 use jiff::Timestamp;
 use serde::Serialize;
 
+use super::logins::verified;
 use crate::store::engine::{Reader, Result, Row, Writer, query};
 
 /// Whether a client would go on working without the old CA.
@@ -11,25 +12,22 @@ use crate::store::engine::{Reader, Result, Row, Writer, query};
 #[serde(rename_all = "snake_case")]
 pub enum Readiness {
     Ready,
-    /// It learns the pin at its next call.
+    /// The client learns the pin at its next call.
     Behind,
-    /// It is devvm 0.1, which cannot learn a pin.
-    OldProgram,
-    /// It was given ca.pem as a file, which somebody must replace.
+    /// The client was given ca.pem as a file, which somebody must replace.
     TrustsCaFile,
 }
 
 /// The values of the column `readiness`. They are stored, so they never change.
-const CODES: [(Readiness, &str); 4] = [
+const CODES: [(Readiness, &str); 3] = [
     (Readiness::Ready, "ready"),
     (Readiness::Behind, "behind"),
-    (Readiness::OldProgram, "old_program"),
     (Readiness::TrustsCaFile, "trusts_ca_file"),
 ];
 
 /// A login or a VM that has yet to learn the pin.
 #[derive(Serialize)]
-pub struct PinHolder {
+pub struct ClientWithoutPin {
     pub id: String,
     pub group: GroupName,
     pub owner: Label,
@@ -49,12 +47,12 @@ fn readiness(row: &Row) -> Result<Option<Readiness>> {
     Ok(found.map(|(readiness, _)| *readiness))
 }
 
-fn holder(row: Row) -> Result<PinHolder> {
-    Ok(PinHolder {
+fn client(row: Row) -> Result<ClientWithoutPin> {
+    Ok(ClientWithoutPin {
         id: row.parsed("id")?,
         group: row.parsed("group_name")?,
         owner: row.parsed("owner")?,
-        verified: row.count("verified")? == 1,
+        verified: verified(&row)?,
         readiness: readiness(&row)?.unwrap_or(Readiness::Behind),
         seen_at: row.maybe_time("seen_at")?,
         has_host: row.maybe_text("machine_id")?.is_some(),
@@ -69,35 +67,32 @@ impl Reader {
     }
 
     /// Those that have not ended.
-    pub async fn logins_without_pin(&mut self) -> Result<Vec<PinHolder>> {
+    pub async fn logins_without_pin(&mut self) -> Result<Vec<ClientWithoutPin>> {
         query(format!(
             "SELECT logins.id, logins.group_name, owner, readiness, NULL AS seen_at, NULL AS machine_id,
-                 CAST(CASE WHEN logins.person_id IS NULL AND key_id IS NOT NULL THEN 0 ELSE 1 END
-                      AS BIGINT) AS verified
+                 logins.person_id, kind AS login_kind
              FROM logins LEFT JOIN pin_checks ON pin_checks.id = logins.id
                  LEFT JOIN service_keys ON service_keys.id = key_id
              WHERE logged_out_at IS NULL AND logins.revoked_at IS NULL
                  AND service_keys.revoked_at IS NULL AND {IS_NOT_READY}
              ORDER BY logins.created_at, logins.id"
         ))
-        .try_map(holder)
+        .try_map(client)
         .fetch_all(self.connection())
         .await
     }
 
-    /// Those that are not removed, and have an agent. One that has never reported has an old one.
-    pub async fn vms_without_pin(&mut self) -> Result<Vec<PinHolder>> {
+    /// Those that are not removed, and have an agent.
+    pub async fn vms_without_pin(&mut self) -> Result<Vec<ClientWithoutPin>> {
         query(format!(
             "SELECT vms.id, vms.group_name, vms.owner, seen_at, machine_id,
-                 COALESCE(readiness, CASE WHEN reported_health IS NULL THEN 'old_program' END) AS readiness,
-                 CAST(CASE WHEN vms.person_id IS NULL AND (logins.id IS NULL OR logins.key_id IS NOT NULL)
-                      THEN 0 ELSE 1 END AS BIGINT) AS verified
+                 readiness, vms.person_id, kind AS login_kind
              FROM vms LEFT JOIN pin_checks ON pin_checks.id = vms.id
                  LEFT JOIN logins ON logins.id = login_id
              WHERE state <> 'removed' AND token_digest IS NOT NULL AND {IS_NOT_READY}
              ORDER BY vms.created_at, vms.id"
         ))
-        .try_map(holder)
+        .try_map(client)
         .fetch_all(self.connection())
         .await
     }

@@ -4,8 +4,7 @@
 use devvm_protocol::{Digest, PublicKey, VmId};
 
 use crate::model::VmRecord;
-use crate::store::PAGE;
-use crate::store::engine::{Reader, Result, Row, Writer, query};
+use crate::store::engine::{PAGE, Reader, Result, Row, Writer, query};
 
 /// An active VM whose key has been written to this server's master.
 pub struct WrittenKey {

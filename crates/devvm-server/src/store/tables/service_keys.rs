@@ -1,46 +1,11 @@
 //! Service keys.
 
-use devvm_protocol::{Digest, GroupName, KeyId, Label, ServiceKey};
+use devvm_protocol::{Digest, KeyId, ServiceKey};
 use jiff::Timestamp;
-use serde::Serialize;
 
-use super::persons::PersonId;
-use crate::store::engine::{Reader, Result, Row, Writer, query, text};
-
-#[derive(Debug, Clone, Serialize)]
-pub struct KeyRecord {
-    pub id: KeyId,
-    pub group: GroupName,
-    pub created_at: Timestamp,
-    pub expires_at: Option<Timestamp>,
-    pub uses_left: Option<u32>,
-    pub retired_at: Option<Timestamp>,
-    pub revoked_at: Option<Timestamp>,
-    /// These two are set for a personal key.
-    pub person_id: Option<PersonId>,
-    pub person: Option<Label>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum KeyLife {
-    Active,
-    UsedUp,
-    Expired(Timestamp),
-    Retired(Timestamp),
-    Revoked(Timestamp),
-}
-
-impl KeyRecord {
-    pub fn life(&self, now: Timestamp) -> KeyLife {
-        match (self.revoked_at, self.retired_at, self.expires_at) {
-            (Some(at), _, _) => KeyLife::Revoked(at),
-            (_, Some(at), _) => KeyLife::Retired(at),
-            (_, _, Some(at)) if at <= now => KeyLife::Expired(at),
-            _ if self.uses_left == Some(0) => KeyLife::UsedUp,
-            _ => KeyLife::Active,
-        }
-    }
-}
+use super::scope::Scope;
+use crate::model::KeyRecord;
+use crate::store::engine::{Error, Reader, Result, Row, Writer, query, text};
 
 const SELECT: &str =
     "SELECT *, (SELECT name FROM persons WHERE persons.id = person_id) AS person FROM service_keys";
@@ -68,6 +33,11 @@ impl Reader {
             .await
     }
 
+    /// For an id that another record holds, so that the key must be there.
+    pub async fn existing_key(&mut self, id: &KeyId) -> Result<KeyRecord> {
+        self.key(id).await?.ok_or(Error::Missing("service key"))
+    }
+
     pub async fn key_by_digest(&mut self, digest: Digest) -> Result<Option<KeyRecord>> {
         let select = query(format!("{SELECT} WHERE digest = $1")).bind(digest.to_string());
         select
@@ -81,7 +51,7 @@ impl Reader {
         select.try_map(record).fetch_all(self.connection()).await
     }
 
-    /// Those that are neither retired nor revoked. With `None`, those of devvm 0.1, whose pin is unknown.
+    /// Those that are neither retired nor revoked. With `None`, those that were stored without their pin.
     pub async fn keys_with_pin(&mut self, pin: Option<Digest>) -> Result<Vec<KeyRecord>> {
         let select = query(format!(
             "{SELECT} WHERE COALESCE(pin, 'unknown') = $1 AND retired_at IS NULL AND revoked_at IS NULL
@@ -91,7 +61,17 @@ impl Reader {
         select.try_map(record).fetch_all(self.connection()).await
     }
 
-    /// How many of the logins that were made with it have not ended by themselves.
+    /// The revoked keys with which VMs in this scope joined directly.
+    pub async fn keys_in_doubt(&mut self, scope: &Scope) -> Result<Vec<KeyRecord>> {
+        let select = query(format!("{SELECT} WHERE revoked_at IS NOT NULL AND "));
+        scope
+            .with_vms(select, "service_keys", "key_id")
+            .try_map(record)
+            .fetch_all(self.connection())
+            .await
+    }
+
+    /// How many of the logins that were made with the key have not ended by themselves.
     pub async fn count_logins_of_key(&mut self, id: &KeyId) -> Result<u32> {
         let count = query(
             "SELECT COUNT(*) AS logins FROM logins

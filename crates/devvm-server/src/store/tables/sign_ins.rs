@@ -3,15 +3,13 @@
 use jiff::{SignedDuration, Timestamp};
 
 use super::leases::millis;
-use super::persons::PersonId;
-use crate::identity::Identity;
-use crate::store::PAGE;
-use crate::store::engine::{Reader, Result, Row, Writer, query};
+use crate::model::{PersonClaims, PersonId};
+use crate::store::engine::{PAGE, Reader, Result, Row, Writer, query};
 
 #[derive(Clone)]
 pub struct SignIn {
     pub person_id: PersonId,
-    pub identity: Identity,
+    pub identity: PersonClaims,
     /// Sealed. Absent once the provider has refused it, or the person has no login or VM left.
     pub refresh_token: Option<String>,
     pub refused_at: Option<Timestamp>,
@@ -26,7 +24,7 @@ pub struct SignIn {
 fn record(row: Row) -> Result<SignIn> {
     Ok(SignIn {
         person_id: row.parsed("person_id")?,
-        identity: Identity {
+        identity: PersonClaims {
             claims: row.parsed("claims")?,
             token_claims: row.parsed("token_claims")?,
         },

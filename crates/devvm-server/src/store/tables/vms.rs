@@ -4,7 +4,8 @@ use devvm_protocol::message::{Vm, VmState};
 use devvm_protocol::{Digest, GroupName, VmId};
 use jiff::Timestamp;
 
-use crate::model::{Cause, Holder, Sponsor, VmRecord};
+use super::logins::verified;
+use crate::model::{Cause, Credential, OwnerId, Refusal, VmRecord};
 use crate::store::engine::{Query, Reader, Result, Row, query};
 
 /// How many of a group's VMs are in one state.
@@ -18,20 +19,9 @@ pub struct GroupSize {
 pub(in crate::store) const SUMMARY: &str =
     "vms.id, vms.group_name, state, cause, owner, project, name, machine_id,
     created_at, seen_at, token_digest, vms.person_id,
-    (SELECT id FROM logins WHERE logins.id = login_id AND logins.key_id IS NULL) AS keyless_login";
+    (SELECT kind FROM logins WHERE logins.id = login_id) AS login_kind";
 pub(in crate::store) const FROM: &str =
     "FROM vms LEFT JOIN machines ON machines.id = vms.machine_id";
-
-/// A condition on `vms`: its login or its key is revoked, or the key that its login was made with.
-pub(in crate::store) fn has_revoked_sponsor() -> String {
-    let keys = "SELECT id FROM service_keys WHERE service_keys.revoked_at IS NOT NULL";
-    format!(
-        "(vms.login_id IN (
-             SELECT id FROM logins WHERE logins.revoked_at IS NOT NULL
-             UNION ALL SELECT id FROM logins WHERE logins.key_id IN ({keys}))
-         OR vms.key_id IN ({keys}))"
-    )
-}
 
 fn state(row: &Row) -> Result<VmState> {
     Ok(match row.text("state")? {
@@ -42,16 +32,12 @@ fn state(row: &Row) -> Result<VmState> {
 }
 
 pub(in crate::store) fn summary(row: &Row) -> Result<Vm> {
-    // Only a shared key leaves the owner's name to whoever types it.
-    let vouched_by = row
-        .maybe_text("person_id")?
-        .or(row.maybe_text("keyless_login")?);
     Ok(Vm {
         id: row.parsed("id")?,
         group: row.parsed("group_name")?,
         state: state(row)?,
         owner: row.parsed("owner")?,
-        verified: vouched_by.is_some(),
+        verified: verified(row)?,
         project: row.maybe("project")?,
         name: row.maybe("name")?,
         machine_id: row.maybe("machine_id")?,
@@ -63,11 +49,11 @@ pub(in crate::store) fn summary(row: &Row) -> Result<Vm> {
     })
 }
 
-pub(in crate::store) fn sponsor(row: &Row) -> Result<Sponsor> {
+pub(in crate::store) fn credential(row: &Row) -> Result<Credential> {
     Ok(match (row.maybe("login_id")?, row.maybe("key_id")?) {
-        (Some(login), _) => Sponsor::Login(login),
-        (None, Some(key)) => Sponsor::Key(key),
-        (None, None) => Sponsor::Nobody,
+        (Some(login), _) => Credential::Login(login),
+        (None, Some(key)) => Credential::Key(key),
+        (None, None) => Credential::None,
     })
 }
 
@@ -76,7 +62,7 @@ fn record(row: Row) -> Result<VmRecord> {
         vm: summary(&row)?,
         public_key: row.parsed("public_key")?,
         token: row.maybe("token_digest")?,
-        sponsor: sponsor(&row)?,
+        credential: credential(&row)?,
         person_id: row.maybe("person_id")?,
         cause: row.maybe_text("cause_code")?.and_then(Cause::from_code),
         former_key: row.maybe("former_key")?,
@@ -88,6 +74,11 @@ fn record(row: Row) -> Result<VmRecord> {
 impl Reader {
     pub async fn vm(&mut self, id: &VmId) -> Result<Option<VmRecord>> {
         self.vm_where("vms.id = ?", id.to_string()).await
+    }
+
+    /// For an id that a caller has named. An id without a record is refused.
+    pub async fn known_vm(&mut self, id: &VmId) -> std::result::Result<VmRecord, Refusal> {
+        self.vm(id).await?.ok_or_else(|| Refusal::unknown_vm(id))
     }
 
     pub async fn vm_by_token(&mut self, token: Digest) -> Result<Option<VmRecord>> {
@@ -120,9 +111,9 @@ impl Reader {
     }
 
     /// Those that are not removed, in all groups.
-    pub async fn records_of(&mut self, holder: &Holder) -> Result<Vec<VmRecord>> {
+    pub async fn records_of(&mut self, owner_id: &OwnerId) -> Result<Vec<VmRecord>> {
         self.select_records()
-            .then_with(&format!("{} = ?", holder.column()), holder.id())
+            .then_with(&format!("{} = ?", owner_id.column()), owner_id.id())
             .then(" AND state IN ('active', 'lapsed') ORDER BY created_at")
             .try_map(record)
             .fetch_all(self.connection())
@@ -148,51 +139,55 @@ impl Reader {
         select.bind(self.master())
     }
 
-    pub async fn active_of(&mut self, holder: &Holder, group: &GroupName) -> Result<u32> {
-        let column = holder.column();
+    pub async fn active_of(&mut self, owner_id: &OwnerId, group: &GroupName) -> Result<u32> {
+        let column = owner_id.column();
         let count = query(format!(
             "SELECT COUNT(*) AS vms FROM vms
              WHERE {column} = $1 AND group_name = $2 AND state = 'active'"
         ));
-        let count = count.bind(holder.id()).bind(group.as_str());
+        let count = count.bind(owner_id.id()).bind(group.as_str());
         count.fetch_one(self.connection()).await?.count("vms")
     }
 
     /// Those that are not removed, in all groups.
-    pub async fn vm_ids_of(&mut self, holder: &Holder) -> Result<Vec<VmId>> {
-        let records = self.records_of(holder).await?;
+    pub async fn vm_ids_of(&mut self, owner_id: &OwnerId) -> Result<Vec<VmId>> {
+        let records = self.records_of(owner_id).await?;
         Ok(records.into_iter().map(|record| record.vm.id).collect())
     }
 
     /// Those that are not removed.
-    pub async fn vms_of(&mut self, holder: &Holder, group: &GroupName) -> Result<Vec<Vm>> {
+    pub async fn vms_of(&mut self, owner_id: &OwnerId, group: &GroupName) -> Result<Vec<Vm>> {
         let condition = "state IN ('active', 'lapsed')";
-        self.vms_of_where(holder, group, condition).await
+        self.vms_of_where(owner_id, group, condition).await
     }
 
     /// Those that an operator or a lead has removed, if their machines have had no VM since and may
     /// exist.
-    pub async fn vms_taken_from(&mut self, holder: &Holder, group: &GroupName) -> Result<Vec<Vm>> {
+    pub async fn vms_taken_from(
+        &mut self,
+        owner_id: &OwnerId,
+        group: &GroupName,
+    ) -> Result<Vec<Vm>> {
         let condition = "cause_code = 'removed_by_operator'
             AND machine_id IS NOT NULL AND destroyed_at IS NULL
             AND NOT EXISTS (SELECT 1 FROM vms AS later
                 WHERE later.machine_id = vms.machine_id AND later.created_at > vms.created_at)";
-        self.vms_of_where(holder, group, condition).await
+        self.vms_of_where(owner_id, group, condition).await
     }
 
     async fn vms_of_where(
         &mut self,
-        holder: &Holder,
+        owner_id: &OwnerId,
         group: &GroupName,
         condition: &'static str,
     ) -> Result<Vec<Vm>> {
-        let column = holder.column();
+        let column = owner_id.column();
         let select = query(format!(
             "SELECT {SUMMARY} {FROM} WHERE {column} = $1 AND vms.group_name = $2 AND {condition}
              ORDER BY created_at"
         ));
         select
-            .bind(holder.id())
+            .bind(owner_id.id())
             .bind(group.as_str())
             .try_map(|row| summary(&row))
             .fetch_all(self.connection())

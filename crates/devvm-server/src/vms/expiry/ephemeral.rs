@@ -3,19 +3,19 @@
 //! Many leases that end together are normal there. So a silent VM is removed at once, with no cap.
 
 use devvm_protocol::message::VmState;
-use devvm_protocol::{GroupName, LoginId, VmId};
+use devvm_protocol::{GroupName, VmId};
 use jiff::SignedDuration;
 
-use crate::audit::{Action, Entry};
+use super::leases::Leases;
+use crate::audit::{Action, AuditEntry};
 use crate::model::{Actor, Cause, Result};
 use crate::settings::Group;
-use crate::store::{LeaseClock, PAGE, Reader, Writer, lease_clock};
-use crate::vms::lifecycle::Lifecycle;
+use crate::store::{LeaseClock, PAGE, Reader, Writer};
 
 /// In one transaction.
 const AT_ONCE: usize = 50;
 
-impl Lifecycle {
+impl Leases {
     /// Ends up to a page of VMs, and of logins. The next turn takes the next page.
     pub(in crate::vms) async fn tidy_ephemeral(
         &self,
@@ -41,27 +41,7 @@ impl Lifecycle {
             self.end_idle_logins(&mut writer, actor, name, since)
                 .await?;
             writer.commit_batch().await?;
-            self.apply_all(actor, &removed).await?;
-        }
-        Ok(())
-    }
-
-    /// In an ephemeral group, a login's idle time counts from here.
-    pub(in crate::vms) async fn note_use(
-        &self,
-        writer: &mut Writer,
-        name: &GroupName,
-        login: &LoginId,
-    ) -> Result<()> {
-        if self
-            .policy
-            .settings()
-            .groups
-            .get(name)
-            .is_some_and(|group| group.ephemeral)
-        {
-            let clock = lease_clock::read(writer, &self.clock).await?;
-            writer.mark_used(login, clock.reading).await?;
+            self.transitions.apply_all(actor, &removed).await?;
         }
         Ok(())
     }
@@ -82,7 +62,9 @@ impl Lifecycle {
         let ids = silent_vms(writer, name, since).await?;
         if !ids.is_empty() {
             for record in writer.vms_by_id(&ids).await? {
-                self.mark_removed(writer, actor, &record, &reason).await?;
+                self.transitions
+                    .mark_removed(writer, actor, &record, &reason)
+                    .await?;
             }
         }
         Ok(ids)
@@ -98,12 +80,12 @@ impl Lifecycle {
         let now = self.clock.now();
         for login in writer.idle_logins(name, since, AT_ONCE).await? {
             // Such a person need never have a VM. A job's login ends whatever its role.
-            if login.person_id.is_some() && self.access.is_lead_or_viewer(&login) {
-                self.note_use(writer, name, &login.id).await?;
+            if login.person_id.is_some() && self.logins.is_lead_or_viewer(&login) {
+                self.transitions.note_use(writer, name, &login.id).await?;
                 continue;
             }
             writer.end_idle_login(&login.id, now).await?;
-            Entry::of_login(Action::LogOut, &login)
+            AuditEntry::of_login(Action::LogOut, &login)
                 .record(writer, actor, now)
                 .await?;
         }

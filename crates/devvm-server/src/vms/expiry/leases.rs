@@ -1,45 +1,61 @@
 //! Leases: a VM that stays silent loses its key, until it joins again.
 
-use devvm_protocol::message::{Enrolment, VmState};
-use devvm_protocol::{Code, GroupName, VmId};
-use jiff::Timestamp;
+use std::sync::Arc;
 
-use crate::identity::EnrolledVm;
-use crate::model::{Actor, Cause, Refusal, Result, VmRecord, known_vm};
+use devvm_protocol::message::{Enrolment, VmState};
+use devvm_protocol::{Code, GroupName};
+
+use crate::clock::Clock;
+use crate::identity::{EnrolledVm, Logins, VmTokens};
+use crate::masters::Reconciler;
+use crate::model::{Actor, Cause, Policy, Refusal, Result, VmRecord};
 use crate::settings::Group;
-use crate::store::{LeaseClock, PAGE, Writer, lease_clock};
-use crate::vms::lifecycle::Lifecycle;
+use crate::store::{LeaseClock, PAGE, Store, Ticker, lease_clock};
 use crate::vms::refusals::removed;
+use crate::vms::transitions::Transitions;
 
 /// In one transaction.
 const LAPSES_AT_ONCE: usize = 50;
 
-impl Lifecycle {
+pub struct Leases {
+    pub(in crate::vms) store: Arc<Store>,
+    pub(in crate::vms) policy: Policy,
+    pub(in crate::vms) clock: Clock,
+    pub(in crate::vms) logins: Logins,
+    pub(in crate::vms) vm_tokens: VmTokens,
+    pub(in crate::vms) reconciler: Arc<Reconciler>,
+    pub(in crate::vms) transitions: Transitions,
+    pub(in crate::vms) ticker: Ticker,
+}
+
+impl Leases {
     pub async fn renew(&self, guest: &EnrolledVm) -> Result<Enrolment> {
         let id = &guest.record().vm.id;
         let mut writer = self.store.write().await?;
-        let mut record = known_vm(&mut writer, id).await?;
-        let sponsor = self.access.check_sponsor(&mut writer, &record.sponsor);
-        match (check_is_active(&record), sponsor.await) {
+        let mut record = writer.known_vm(id).await?;
+        let may_renew = self
+            .vm_tokens
+            .check_may_renew(&mut writer, &record.credential);
+        match (check_is_active(&record), may_renew.await) {
             // This refusal says what was revoked, and when.
             (_, Err(refusal)) if record.cause == Some(Cause::Revoked) => return Err(refusal),
-            (active, sponsored) => active.and(sponsored)?,
+            (active, may_renew) => active.and(may_renew)?,
         }
         self.policy.group(&record.vm.group)?;
-        record.vm.seen_at = Some(self.start_lease(&mut writer, id).await?);
+        record.vm.seen_at = Some(self.transitions.start_lease(&mut writer, id).await?);
         writer.commit().await?;
-        self.refresh_pillar(id).await?;
+        self.transitions.refresh_pillar(id).await?;
         self.reconciler.describe(record).await
     }
 
     /// At start-up, so that the time for which the server was down counts against no lease.
-    pub async fn resume_leases(&self) -> Result<()> {
+    pub async fn resume(&self) -> Result<()> {
         lease_clock::resume(&self.store, self.clock.now()).await
     }
 
     /// Keeps the lease clock going, and lapses the VMs that are due.
-    pub async fn check_leases(&self, actor: &Actor) -> Result<()> {
-        let clock = self.lease_ticker.tick(&self.store, &self.clock).await?;
+    pub async fn check(&self, actor: &Actor) -> Result<()> {
+        let clock = self.ticker.tick(&self.store, &self.clock).await?;
         for (name, group) in &self.policy.settings().groups {
             if group.ephemeral {
                 self.tidy_ephemeral(actor, name, group, clock).await?;
@@ -53,26 +69,6 @@ impl Lifecycle {
             }
         }
         Ok(())
-    }
-
-    /// Returns the time at which it starts.
-    pub(in crate::vms) async fn start_lease(
-        &self,
-        writer: &mut Writer,
-        id: &VmId,
-    ) -> Result<Timestamp> {
-        let clock = lease_clock::read(writer, &self.clock).await?;
-        writer.mark_renewed(id, clock).await?;
-        Ok(clock.read_at)
-    }
-
-    /// This is how an existing VM gets its pillar once the operator has turned that on.
-    pub(in crate::vms) async fn refresh_pillar(&self, id: &VmId) -> Result<()> {
-        if !self.policy.settings().salt.gives_pillar() {
-            return Ok(());
-        }
-        let lock = self.reconciler.lock(id).await?;
-        self.reconciler.write_pillar(&lock, id).await
     }
 
     /// Lapses up to a page of VMs. The next turn takes the next page.
@@ -93,13 +89,15 @@ impl Lifecycle {
                 break;
             }
             for id in &ids {
-                self.lapse(&mut writer, actor, id, &reason).await?;
+                self.transitions
+                    .lapse(&mut writer, actor, id, &reason)
+                    .await?;
                 writer.mark_expired(id, clock.read_at).await?;
             }
             writer.commit_batch().await?;
             lapsed.extend(ids);
         }
-        self.apply_all(actor, &lapsed).await
+        self.transitions.apply_all(actor, &lapsed).await
     }
 }
 

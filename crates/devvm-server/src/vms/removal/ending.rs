@@ -5,17 +5,18 @@
 //! From then on the outcome is certain, since a server finishes whatever is noted. `see_through` then
 //! does that work itself, and succeeds only once every master has dropped the keys.
 
+use std::sync::Arc;
+
 use devvm_protocol::{GroupName, KeyId, LoginId, VmId};
 
 use super::one_vm::by_the_operator;
-use crate::audit::{Action, Entry};
-use crate::identity::{Operator, Proof};
-use crate::model::{Actor, Cause, Reason, Refusal, Result, Somebody, known_vm};
-use crate::store::{Ending, OwnerFilter, VmFilter, Writer};
-use crate::vms::lifecycle::Lifecycle;
-
-/// In one transaction.
-const AT_ONCE: usize = 50;
+use crate::audit::{Action, AuditEntry};
+use crate::clock::Clock;
+use crate::identity::{Keys, Logins, People};
+use crate::masters::Reconciler;
+use crate::model::{Cause, Operator, Owner, Policy, Reason, Refusal, Result};
+use crate::store::{OwnerFilter, Store, VmFilter, Writer};
+use crate::vms::transitions::Transitions;
 
 /// The VMs that a command has ended. Their keys may still be on the masters.
 #[must_use]
@@ -27,10 +28,21 @@ impl Ended {
     }
 }
 
-impl Lifecycle {
+pub struct Endings {
+    pub(in crate::vms) store: Arc<Store>,
+    pub(in crate::vms) policy: Policy,
+    pub(in crate::vms) clock: Clock,
+    pub(in crate::vms) keys: Keys,
+    pub(in crate::vms) logins: Logins,
+    pub(in crate::vms) people: People,
+    pub(in crate::vms) reconciler: Arc<Reconciler>,
+    pub(in crate::vms) transitions: Transitions,
+}
+
+impl Endings {
     pub async fn revoke_key(&self, operator: &Operator, id: &KeyId) -> Result<Ended> {
         let mut writer = self.store.write().await?;
-        self.access.revoke_key(&mut writer, operator, id).await?;
+        self.keys.revoke(&mut writer, operator, id).await?;
         let filter = VmFilter {
             key: Some(id.clone()),
             ..VmFilter::default()
@@ -41,7 +53,7 @@ impl Lifecycle {
 
     pub async fn revoke_login(&self, operator: &Operator, id: &LoginId) -> Result<Ended> {
         let mut writer = self.store.write().await?;
-        self.access.revoke_login(&mut writer, operator, id).await?;
+        self.logins.revoke(&mut writer, operator, id).await?;
         let filter = VmFilter {
             login: Some(id.clone()),
             ..VmFilter::default()
@@ -50,13 +62,11 @@ impl Lifecycle {
         end_chosen(writer, operator, &filter, &reason).await
     }
 
-    pub async fn remove_person(&self, operator: &Operator, somebody: &Somebody) -> Result<Ended> {
+    pub async fn remove_person(&self, operator: &Operator, owner: &Owner) -> Result<Ended> {
         let mut writer = self.store.write().await?;
-        self.access
-            .shut_out(&mut writer, operator, somebody)
-            .await?;
+        self.people.shut_out(&mut writer, operator, owner).await?;
         let filter = VmFilter {
-            owner: Some(OwnerFilter::Holder(somebody.holder())),
+            owner: Some(OwnerFilter::Id(owner.owner_id())),
             ..VmFilter::default()
         };
         end_chosen(writer, operator, &filter, &with_its_owner()).await
@@ -67,7 +77,7 @@ impl Lifecycle {
         let now = self.clock.now();
         let mut writer = self.store.write().await?;
         if writer.revoke_all_of(group, now).await? {
-            let entry = Entry::of_group(Action::RemoveGroup, group);
+            let entry = AuditEntry::of_group(Action::RemoveGroup, group);
             entry.record(&mut writer, operator.actor(), now).await?;
         }
         let filter = VmFilter {
@@ -89,8 +99,8 @@ impl Lifecycle {
 
     /// Fails, and names the master, if one may still accept any of them.
     pub async fn see_through(&self, operator: &Operator, Ended(ids): &Ended) -> Result<()> {
-        self.carry_out_endings(operator.actor()).await?;
-        let here = self.apply_all(operator.actor(), ids).await;
+        self.transitions.carry_out_endings(operator.actor()).await?;
+        let here = self.transitions.apply_all(operator.actor(), ids).await;
         here.map_err(|refusal| {
             let settings = self.policy.settings();
             let own = settings.salt.name.as_str();
@@ -98,48 +108,6 @@ impl Lifecycle {
             Refusal::new(refusal.code, detail, &refusal.hint).because(refusal.for_the_log())
         })?;
         self.reconciler.check_all_have_dropped(ids).await
-    }
-
-    /// A registry that was restored or upgraded may have VMs whose credential has ended. So a start and
-    /// `vm restore` do this first.
-    pub async fn end_what_has_no_sponsor(&self) -> Result<()> {
-        let mut writer = self.store.write().await?;
-        writer.end_vms_of_removed_people(&with_its_owner()).await?;
-        let reason = Cause::Revoked.worded("its login or service key was revoked");
-        writer.end_vms_of_revoked(&reason).await?;
-        Ok(writer.commit().await?)
-    }
-
-    /// Changes the state of each VM that any command has ended. The masters are then owed that.
-    pub(in crate::vms) async fn carry_out_endings(&self, fallback: &Actor) -> Result<()> {
-        // Most of the time there is none, which takes no write lock to see.
-        while !self.store.read().await?.some_endings(1).await?.is_empty() {
-            let mut writer = self.store.write().await?;
-            for ending in writer.some_endings(AT_ONCE).await? {
-                self.carry_out(&mut writer, ending, fallback).await?;
-            }
-            writer.commit_batch().await?;
-        }
-        Ok(())
-    }
-
-    async fn carry_out(&self, writer: &mut Writer, ending: Ending, fallback: &Actor) -> Result<()> {
-        let Ending {
-            id,
-            reason,
-            operator,
-        } = ending;
-        let actor = operator.map_or(fallback.clone(), |name| Actor::operator(Some(name)));
-        let record = known_vm(writer, &id).await?;
-        if !record.is_active() {
-            // Even if its state stays as it is, its key may have been put back by hand.
-            writer.owe_removal_to_masters(&id).await?;
-        }
-        match reason.cause {
-            Cause::Revoked => self.mark_revoked(writer, &actor, &record, &reason).await?,
-            _ => self.mark_removed(writer, &actor, &record, &reason).await?,
-        }
-        Ok(writer.delete_ending(&id, reason.cause).await?)
     }
 }
 
@@ -155,6 +123,6 @@ async fn end_chosen(
     Ok(Ended(ids))
 }
 
-fn with_its_owner() -> Reason {
+pub(super) fn with_its_owner() -> Reason {
     Cause::RemovedByOperator.worded("the operator removed its owner")
 }

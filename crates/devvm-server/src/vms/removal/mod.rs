@@ -1,6 +1,9 @@
-//! TODO
+//! Removing VMs, and the operator's commands that end trust.
 
+mod ended_credentials;
 mod ending;
 mod one_vm;
 
-pub use self::ending::Ended;
+pub use self::ended_credentials::end_vms_of_ended_credentials;
+pub use self::ending::{Ended, Endings};
+pub use self::one_vm::Removals;

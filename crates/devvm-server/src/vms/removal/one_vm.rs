@@ -1,65 +1,30 @@
-//! The removal of one VM, by each of those who may: the machine, the owner, a lead, the guest, and the
-//! operator in the page.
+//! The removal of one VM, by each of those who may: the owner, a lead, the guest, and the operator in
+//! the page.
 
+use std::sync::Arc;
+
+use devvm_protocol::VmId;
 use devvm_protocol::message::Removal;
-use devvm_protocol::{MachineToken, VmId};
 
-use crate::identity::{EnrolledVm, Owner, Proof, Visitor, not_your_vm};
-use crate::model::{Actor, Cause, Reason, Result, VmRecord, known_vm};
-use crate::store::MachineRecord;
-use crate::vms::lifecycle::Lifecycle;
+use crate::identity::{Developer, EnrolledVm, Proof, Visitor, not_your_vm};
+use crate::masters::Reconciler;
+use crate::model::{Actor, Cause, Reason, Result, VmRecord};
+use crate::store::Store;
+use crate::vms::transitions::Transitions;
 
-const UNKNOWN: Removal = Removal {
-    id: None,
-    known: false,
-};
+#[derive(Clone)]
+pub struct Removals {
+    pub(in crate::vms) store: Arc<Store>,
+    pub(in crate::vms) reconciler: Arc<Reconciler>,
+    pub(in crate::vms) transitions: Transitions,
+}
 
-impl Lifecycle {
-    /// The token is all the proof that this needs. It also voids the machine's tickets. A machine
-    /// that is unknown never had a VM, which counts as success.
-    pub async fn destroy_machine(&self, caller: &Actor, token: &MachineToken) -> Result<Removal> {
-        let machine_id = token.digest();
-        let mut writer = self.store.write().await?;
-        let Some(machine) = writer.machine(machine_id).await? else {
-            return Ok(UNKNOWN);
-        };
-        let actor = caller.known_as(&machine);
-        let destroyed_at = machine.destroyed_at.or(Some(self.clock.now()));
-        let record = writer.vm_of_machine(machine_id).await?;
-        let has_active_vm = record.as_ref().is_some_and(VmRecord::is_active);
-        let machine = MachineRecord {
-            destroyed_at,
-            may_have_unknown_vm: machine.may_have_unknown_vm && !has_active_vm,
-            ..machine
-        };
-        writer.save_machine(&machine).await?;
-        if let Some(record) = &record {
-            let reason = Cause::MachineDestroyed.worded("its machine was destroyed");
-            self.mark_removed(&mut writer, &actor, record, &reason)
-                .await?;
-        }
-        // This also finds the VM of an earlier try, whose key may still be on the master.
-        let owed = writer.owed_vms_of_machine(machine_id).await?;
-        writer.commit().await?;
-
-        for id in &owed {
-            self.lock_and_apply(&actor, id)
-                .await
-                .map_err(|refusal| refusal.of(&actor))?;
-        }
-        // Any key without a record may be this machine's, so its host must keep the removal queued.
-        if machine.may_have_unknown_vm && self.has_keys_without_record(&machine.group).await? {
-            return Ok(UNKNOWN);
-        }
-        let id = record
-            .map(|record| record.vm.id)
-            .or(owed.into_iter().next());
-        Ok(Removal { id, known: true })
-    }
-
+impl Removals {
     /// For the VM's owner, or a lead of its group.
-    pub async fn remove_by_login(&self, owner: &Owner, id: &VmId) -> Result<Removal> {
-        let removal = self.remove(owner.actor(), id, |record| reason_of_login(owner, record));
+    pub async fn remove_by_login(&self, developer: &Developer, id: &VmId) -> Result<Removal> {
+        let removal = self.remove(developer.actor(), id, |record| {
+            reason_of_login(developer, record)
+        });
         removal.await.map_err(|refusal| refusal.about(id))
     }
 
@@ -68,7 +33,7 @@ impl Lifecycle {
             visitor.check_may_act_on(record)?;
             match visitor {
                 Visitor::Operator(_) => Ok(by_the_operator()),
-                Visitor::Developer(owner) => reason_of_login(owner, record),
+                Visitor::Developer(developer) => reason_of_login(developer, record),
             }
         };
         let removal = self.remove(visitor.actor(), id, judge);
@@ -89,12 +54,13 @@ impl Lifecycle {
         judge: impl FnOnce(&VmRecord) -> Result<Reason>,
     ) -> Result<Removal> {
         let mut writer = self.store.write().await?;
-        let record = known_vm(&mut writer, id).await?;
+        let record = writer.known_vm(id).await?;
         let reason = judge(&record)?;
-        self.mark_removed(&mut writer, actor, &record, &reason)
+        self.transitions
+            .mark_removed(&mut writer, actor, &record, &reason)
             .await?;
         writer.commit().await?;
-        self.lock_and_apply(actor, id).await?;
+        self.transitions.lock_and_apply(actor, id).await?;
         if reason.cause.is_by_force() {
             let ids = std::slice::from_ref(id);
             self.reconciler.check_all_have_dropped(ids).await?;
@@ -110,13 +76,13 @@ pub(in crate::vms) fn by_the_operator() -> Reason {
     Cause::RemovedByOperator.worded("the operator removed it")
 }
 
-fn reason_of_login(owner: &Owner, record: &VmRecord) -> Result<Reason> {
-    if owner.owns(record) {
+fn reason_of_login(developer: &Developer, record: &VmRecord) -> Result<Reason> {
+    if developer.owns(record) {
         return Ok(Cause::RemovedByOwner.worded("its owner removed it"));
     }
-    if !owner.leads(record) {
+    if !developer.leads(record) {
         return Err(not_your_vm(record));
     }
-    let lead = &owner.login().owner;
+    let lead = &developer.login().owner;
     Ok(Cause::RemovedByOperator.worded(format_args!("{lead}, a lead of its group, removed it")))
 }

@@ -4,13 +4,13 @@
 
 use devvm_protocol::{Code, VmId};
 
-use crate::audit::{Action, Entry};
+use super::restore::Restores;
+use crate::audit::{Action, AuditEntry};
 use crate::masters::MissingKeys;
 use crate::model::{Actor, Result, VmRecord};
 use crate::store::PAGE;
-use crate::vms::lifecycle::Lifecycle;
 
-impl Lifecycle {
+impl Restores {
     /// `earlier` is what the calls before have found, and this one adds to it.
     pub async fn follow_drift(&self, actor: &Actor, earlier: &mut MissingKeys) -> Result<()> {
         let changes = self.reconciler.judge_drift(actor, earlier).await?;
@@ -40,10 +40,12 @@ impl Lifecycle {
         let mut writer = self.store.write().await?;
         // The id's lock does not keep out another master's server, which may have let it rejoin.
         if writer.vm(id).await?.is_some_and(|record| !record.is_owed()) {
-            self.lapse_by_master(&mut writer, actor, id, status).await?;
+            self.transitions
+                .lapse_by_master(&mut writer, actor, id, status)
+                .await?;
         }
         writer.commit().await?;
-        self.apply(actor, &lock).await?;
+        self.transitions.apply(actor, &lock).await?;
         Ok(())
     }
 
@@ -74,10 +76,11 @@ impl Lifecycle {
         }
         let mut writer = self.store.write().await?;
         writer.owe_to_masters(id).await?;
-        let entry = Entry::of_vm(Action::KeyReturned, &record.vm).detail("it is taken off again");
+        let entry =
+            AuditEntry::of_vm(Action::KeyReturned, &record.vm).detail("it is taken off again");
         entry.record(&mut writer, actor, self.clock.now()).await?;
         writer.commit().await?;
-        self.apply(actor, &lock).await?;
+        self.transitions.apply(actor, &lock).await?;
         Ok(())
     }
 

@@ -1,19 +1,18 @@
 //! Adopting the keys that the master accepted before it had this server.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use devvm_protocol::{Code, GroupName, VmId};
 use serde::Serialize;
 
-use crate::audit::{Action, Entry};
-use crate::identity::{Operator, Proof};
-use crate::masters::IdLock;
-use crate::model::{Actor, Ownership, Refusal, Result, VmRecord};
-use crate::salt::{Keys, parse_key};
+use crate::clock::Clock;
+use crate::masters::{IdLock, Reconciler};
+use crate::model::{Actor, Operator, Ownership, Policy, Refusal, Result, VmRecord};
+use crate::salt::{KeyFiles, parse_key};
 use crate::settings::Group;
-use crate::store::PAGE;
-use crate::vms::lifecycle::Lifecycle;
-use crate::vms::transitions::Job;
+use crate::store::{PAGE, Store};
+use crate::vms::transitions::Transitions;
 
 #[derive(Serialize)]
 pub struct Importable {
@@ -21,7 +20,16 @@ pub struct Importable {
     pub id: VmId,
 }
 
-impl Lifecycle {
+#[derive(Clone)]
+pub struct Imports {
+    pub(in crate::vms) store: Arc<Store>,
+    pub(in crate::vms) policy: Policy,
+    pub(in crate::vms) clock: Clock,
+    pub(in crate::vms) reconciler: Arc<Reconciler>,
+    pub(in crate::vms) transitions: Transitions,
+}
+
+impl Imports {
     /// The accepted ids that have no record, and fit any group or the one named.
     pub async fn importable(
         &self,
@@ -45,9 +53,9 @@ impl Lifecycle {
         &self,
         groups: &BTreeMap<GroupName, Group>,
     ) -> Result<Vec<Importable>> {
-        let survey = self.reconciler.survey().await?;
+        let listing = self.reconciler.list_keys().await?;
         let mut found = BTreeMap::new();
-        for id in survey.accepted.difference(&survey.rejected) {
+        for id in listing.accepted.difference(&listing.rejected) {
             if let Some(name) = group_of(id, groups) {
                 found.insert(id.clone(), name.clone());
             }
@@ -66,32 +74,25 @@ impl Lifecycle {
     /// The VMs have no agent, and so no lease. No quota applies, since their keys are there already.
     /// Returns a refusal for each that has failed.
     pub async fn import(&self, operator: &Operator, ids: &[VmId]) -> Result<Vec<Refusal>> {
-        self.in_batches(operator.actor(), Job::Import, ids).await
+        let import = |lock| async move { self.import_locked(operator.actor(), &lock).await };
+        self.transitions.in_batches(ids, import).await
     }
 
-    pub(in crate::vms) async fn import_locked(
-        &self,
-        actor: &Actor,
-        lock: &IdLock<'_>,
-    ) -> Result<()> {
+    async fn import_locked(&self, actor: &Actor, lock: &IdLock<'_>) -> Result<()> {
         let on_master = self.reconciler.keys_of_all(lock).await?;
         let mut writer = self.store.write().await?;
         for (id, keys) in lock.ids().iter().zip(on_master) {
             let new = self.imported_record(id, &keys)?;
-            if writer.vm(id).await?.is_some() {
-                continue;
+            if writer.vm(id).await?.is_none() {
+                self.transitions.import(&mut writer, actor, &new).await?;
             }
-            writer.insert_vm(&new).await?;
-            writer.owe_to_masters(id).await?;
-            let entry = Entry::of_vm(Action::Import, &new.vm);
-            entry.record(&mut writer, actor, new.vm.created_at).await?;
         }
         writer.commit_batch().await?;
-        self.apply(actor, lock).await?;
+        self.transitions.apply(actor, lock).await?;
         Ok(())
     }
 
-    fn imported_record(&self, id: &VmId, keys: &Keys) -> Result<VmRecord> {
+    fn imported_record(&self, id: &VmId, keys: &KeyFiles) -> Result<VmRecord> {
         let settings = self.policy.settings();
         let group = group_of(id, &settings.groups).ok_or_else(|| Refusal::unknown_vm(id))?;
         let Some(key) = keys.accepted.as_deref().and_then(parse_key) else {

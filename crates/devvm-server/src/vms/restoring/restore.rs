@@ -1,34 +1,55 @@
 //! Writing VMs' keys again, after they have lapsed or a master has lost them.
 
+use std::sync::Arc;
+
 use devvm_protocol::message::VmState;
 use devvm_protocol::{Code, VmId};
 
-use crate::audit::{Action, Entry};
-use crate::identity::{Operator, Proof, Visitor};
-use crate::masters::IdLock;
-use crate::model::{Actor, Cause, Refusal, Result, VmRecord, known_vm};
-use crate::store::{Reader, lease_clock};
-use crate::vms::lifecycle::Lifecycle;
+use crate::clock::Clock;
+use crate::identity::{Proof, Validity, Visitor, past_grace};
+use crate::masters::{IdLock, Reconciler};
+use crate::model::{Actor, Cause, Operator, Policy, Refusal, Result, VmRecord};
+use crate::store::{Reader, Store, lease_clock};
 use crate::vms::refusals::{check_master_can_accept, check_no_ban_elsewhere, removed};
-use crate::vms::transitions::Job;
+use crate::vms::removal::end_vms_of_ended_credentials;
+use crate::vms::transitions::Transitions;
 
 const JOIN_ANEW: &str =
     "its owner can join again with a good credential, as by `devvm login` and `vagrant up`";
 
-impl Lifecycle {
+#[derive(Clone)]
+pub struct Restores {
+    pub(in crate::vms) store: Arc<Store>,
+    pub(in crate::vms) policy: Policy,
+    pub(in crate::vms) clock: Clock,
+    pub(in crate::vms) reconciler: Arc<Reconciler>,
+    pub(in crate::vms) transitions: Transitions,
+}
+
+impl Restores {
     /// A VM that had lapsed also gets a new lease. Returns a refusal for each that has failed.
     pub async fn restore(&self, operator: &Operator, ids: &[VmId]) -> Result<Vec<Refusal>> {
         self.reconciler.master().await?;
-        self.end_what_has_no_sponsor().await?;
-        self.in_batches(operator.actor(), Job::Restore, ids).await
+        end_vms_of_ended_credentials(&self.store, &self.policy.settings()).await?;
+        self.restore_all(operator.actor(), ids).await
+    }
+
+    pub(in crate::vms) async fn restore_all(
+        &self,
+        actor: &Actor,
+        ids: &[VmId],
+    ) -> Result<Vec<Refusal>> {
+        let restore = |lock| async move { self.restore_locked(actor, &lock).await };
+        self.transitions.in_batches(ids, restore).await
     }
 
     pub async fn restore_in_page(&self, visitor: &Visitor, id: &VmId) -> Result<()> {
         let mut reader = self.store.read().await?;
-        let record = known_vm(&mut reader, id).await?;
+        let record = reader.known_vm(id).await?;
         visitor.check_may_act_on(&record)?;
         // A lead must not undo what the operator or the identity provider has decided.
-        if self.access.is_cut_off(&mut reader, &record.sponsor).await? {
+        let settings = self.policy.settings();
+        if Validity::read(&mut reader, &record.credential, &settings).await? != Validity::Valid {
             let detail = format!(
                 "{id} stays off the master, since its owner's login or key is not in force"
             );
@@ -49,21 +70,16 @@ impl Lifecycle {
         let on_master = self.reconciler.keys_of_all(lock).await?;
         let mut writer = self.store.write().await?;
         for (id, keys) in lock.ids().iter().zip(on_master) {
-            let record = known_vm(&mut writer, id).await?;
+            let record = writer.known_vm(id).await?;
             self.check_may_return(&mut writer, &record).await?;
             check_master_can_accept(id, keys.status(&record.public_key))?;
             check_no_ban_elsewhere(&mut writer, id).await?;
-            if !record.is_active() {
-                writer.set_active(id).await?;
-                let clock = lease_clock::read(&mut writer, &self.clock).await?;
-                writer.extend_lease(id, clock).await?;
-            }
-            writer.owe_to_masters(id).await?;
-            let entry = Entry::of_vm(Action::Restore, &record.vm);
-            entry.record(&mut writer, actor, self.clock.now()).await?;
+            self.transitions
+                .restore(&mut writer, actor, &record)
+                .await?;
         }
         writer.commit_batch().await?;
-        self.apply(actor, lock).await?;
+        self.transitions.apply(actor, lock).await?;
         Ok(())
     }
 
@@ -84,15 +100,15 @@ impl Lifecycle {
                 JOIN_ANEW,
             ));
         }
-        let Some(login) = record.sponsor.login_id().filter(|_| !record.is_active()) else {
+        let Some(login) = record.credential.login_id().filter(|_| !record.is_active()) else {
             return Ok(());
         };
         let login = reader.existing_login(login).await?;
         let clock = lease_clock::read(reader, &self.clock).await?;
-        if !self.access.is_past_grace(&login, clock.reading) {
+        let Some(why) = past_grace(&login, clock.reading, &self.policy.settings()) else {
             return Ok(());
-        }
-        let cause = self.access.why_suspended(&login).sentence();
+        };
+        let cause = why.sentence();
         Err(Refusal::new(
             Code::LoginSuspended,
             format_args!("{id} stays off the master, since its owner is suspended: {cause}"),

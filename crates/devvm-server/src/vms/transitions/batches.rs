@@ -2,18 +2,11 @@
 
 use devvm_protocol::{Code, VmId};
 
+use super::states::Transitions;
+use crate::masters::IdLock;
 use crate::model::{Actor, Refusal, Result};
-use crate::vms::lifecycle::Lifecycle;
 
-/// What is done to each batch, before the master is made to match it.
-#[derive(Clone, Copy)]
-pub(in crate::vms) enum Job {
-    OnlyApply,
-    Restore,
-    Import,
-}
-
-impl Lifecycle {
+impl Transitions {
     /// Applies all that this master is owed: after a crash, a killed command, a broken key store,
     /// or a change that another master's server made. It tries every VM, and returns the first failure.
     pub async fn apply_owed(&self, actor: &Actor) -> Result<()> {
@@ -35,22 +28,26 @@ impl Lifecycle {
 
     /// Tries every VM, and returns the first failure.
     pub(in crate::vms) async fn apply_all(&self, actor: &Actor, ids: &[VmId]) -> Result<()> {
-        let refusals = self.in_batches(actor, Job::OnlyApply, ids).await?;
+        let apply = |lock| async move { self.apply(actor, &lock).await.map(drop) };
+        let refusals = self.in_batches(ids, apply).await?;
         refusals.into_iter().next().map_or(Ok(()), Err)
     }
 
-    /// Returns a refusal for each VM that has failed. Only a failing database ends the work early.
-    pub(in crate::vms) async fn in_batches(
-        &self,
-        actor: &Actor,
-        job: Job,
+    /// Does `work` on each batch, under its lock. Returns a refusal for each VM that has failed. Only a failing database ends the work early.
+    pub(in crate::vms) async fn in_batches<'a, Work: Future<Output = Result<()>>>(
+        &'a self,
         ids: &[VmId],
+        work: impl Fn(IdLock<'a>) -> Work,
     ) -> Result<Vec<Refusal>> {
         let mut refusals = Vec::new();
         let mut to_do = self.reconciler.batches(ids);
         to_do.reverse();
         while let Some(batch) = to_do.pop() {
-            match self.do_batch(actor, job, &batch).await {
+            let done = match self.reconciler.lock_all(&batch).await {
+                Ok(lock) => work(lock).await,
+                Err(refusal) => Err(refusal),
+            };
+            match done {
                 Ok(()) => {}
                 Err(refusal) if refusal.code == Code::DatabaseFailed => return Err(refusal),
                 Err(refusal) if batch.len() == 1 => refusals.push(refusal),
@@ -59,14 +56,5 @@ impl Lifecycle {
             }
         }
         Ok(refusals)
-    }
-
-    async fn do_batch(&self, actor: &Actor, job: Job, batch: &[VmId]) -> Result<()> {
-        let lock = self.reconciler.lock_all(batch).await?;
-        match job {
-            Job::OnlyApply => self.apply(actor, &lock).await.map(drop),
-            Job::Restore => self.restore_locked(actor, &lock).await,
-            Job::Import => self.import_locked(actor, &lock).await,
-        }
     }
 }

@@ -3,12 +3,12 @@
 use devvm_protocol::message::{Vm, VmState};
 use devvm_protocol::{Code, GroupName};
 
+use super::states::Transitions;
 use crate::clock::minute;
 use crate::model::{Ownership, Refusal, Result};
 use crate::store::Reader;
-use crate::vms::lifecycle::Lifecycle;
 
-impl Lifecycle {
+impl Transitions {
     /// Refuses one more VM. A VM that is tied to nobody counts only against its group.
     pub(in crate::vms) async fn check_quotas(
         &self,
@@ -17,9 +17,9 @@ impl Lifecycle {
         ownership: &Ownership,
     ) -> Result<()> {
         let group = self.policy.group(name)?;
-        let holder = ownership.holder();
-        let (who, setting, limit) = if let Some(holder) = &holder
-            && reader.active_of(holder, name).await? >= group.vms_per_owner
+        let owner_id = ownership.owner_id();
+        let (who, setting, limit) = if let Some(owner_id) = &owner_id
+            && reader.active_of(owner_id, name).await? >= group.vms_per_owner
         {
             (
                 ownership.owner.to_string(),
@@ -35,8 +35,8 @@ impl Lifecycle {
         } else {
             return Ok(());
         };
-        let mut own = match &holder {
-            Some(holder) => reader.vms_of(holder, name).await?,
+        let mut own = match &owner_id {
+            Some(owner_id) => reader.vms_of(owner_id, name).await?,
             None => Vec::new(),
         };
         own.retain(|vm| vm.state == VmState::Active);

@@ -1,67 +1,86 @@
-//! The changes of a VM's state. Each is stored with its audit event, and with the note that every
-//! master is owed it. The caller commits, and then applies.
+//! Lapsing, removing, restoring and importing a VM.
+
+use std::sync::Arc;
 
 use devvm_protocol::message::{BANNED, VmState};
-use devvm_protocol::{Digest, Label, PublicKey, VmId};
+use devvm_protocol::{GroupName, LoginId, VmId};
 use jiff::Timestamp;
 
-use crate::audit::{Action, Entry};
-use crate::identity::{Admission, Proof};
-use crate::model::{Actor, Cause, Ownership, Reason, Result, VmRecord};
+use crate::audit::{Action, AuditEntry};
+use crate::clock::Clock;
+use crate::masters::Reconciler;
+use crate::model::{Actor, Cause, Policy, Reason, Result, VmRecord};
 use crate::salt::KeyStatus;
-use crate::store::{Reader, Writer};
-use crate::vms::lifecycle::Lifecycle;
-use crate::vms::refusals::{is_kept_from, kept_for_its_person};
+use crate::store::{Store, Writer, lease_clock};
 
-/// A VM that is to be active, once every check of its id and key has passed.
-pub(in crate::vms) struct Join<'a> {
-    pub admission: &'a Admission,
-    pub id: &'a VmId,
-    /// Its record, if it has joined before.
-    pub known: Option<&'a VmRecord>,
-    pub public_key: &'a PublicKey,
-    /// What this server's master holds under the id now.
-    pub key_status: KeyStatus,
-    /// Absent if it comes by the hook.
-    pub agent: Option<Agent>,
+#[derive(Clone)]
+pub struct Transitions {
+    pub(in crate::vms) store: Arc<Store>,
+    pub(in crate::vms) policy: Policy,
+    pub(in crate::vms) clock: Clock,
+    pub(in crate::vms) reconciler: Arc<Reconciler>,
 }
 
-/// What an agent adds to a join.
-pub(in crate::vms) struct Agent {
-    pub token: Digest,
-    /// The machine of its ticket.
-    pub machine: Option<Digest>,
-    /// The name that came with its service key.
-    pub owner: Option<Label>,
-}
-
-impl Lifecycle {
-    /// The one way in, for an agent and for the hook, for a new VM and for one that returns.
-    pub(in crate::vms) async fn activate(
+impl Transitions {
+    /// Has the masters accept the VM's key again. A VM that had lapsed also gets a new lease.
+    pub(in crate::vms) async fn restore(
         &self,
         writer: &mut Writer,
-        join: &Join<'_>,
+        actor: &Actor,
+        record: &VmRecord,
     ) -> Result<()> {
-        let ownership = self.ownership(writer, join).await?;
-        if let Some(known) = join
-            .known
-            .filter(|known| known.vm.state != VmState::Removed)
-            && is_kept_from(known, &ownership)
+        let id = &record.vm.id;
+        if !record.is_active() {
+            writer.set_active(id).await?;
+            let clock = lease_clock::read(writer, &self.clock).await?;
+            writer.extend_lease(id, clock).await?;
+        }
+        writer.owe_to_masters(id).await?;
+        let entry = AuditEntry::of_vm(Action::Restore, &record.vm);
+        entry.record(writer, actor, self.clock.now()).await
+    }
+
+    /// Records a VM whose key this master accepts already.
+    pub(in crate::vms) async fn import(
+        &self,
+        writer: &mut Writer,
+        actor: &Actor,
+        new: &VmRecord,
+    ) -> Result<()> {
+        writer.insert_vm(new).await?;
+        writer.owe_to_masters(&new.vm.id).await?;
+        let entry = AuditEntry::of_vm(Action::Import, &new.vm);
+        entry.record(writer, actor, new.vm.created_at).await
+    }
+
+    /// Returns the time at which the lease starts.
+    pub(in crate::vms) async fn start_lease(
+        &self,
+        writer: &mut Writer,
+        id: &VmId,
+    ) -> Result<Timestamp> {
+        let clock = lease_clock::read(writer, &self.clock).await?;
+        writer.mark_renewed(id, clock).await?;
+        Ok(clock.read_at)
+    }
+
+    /// In an ephemeral group, a login's idle time counts from here.
+    pub(in crate::vms) async fn note_use(
+        &self,
+        writer: &mut Writer,
+        name: &GroupName,
+        login: &LoginId,
+    ) -> Result<()> {
+        if self
+            .policy
+            .settings()
+            .groups
+            .get(name)
+            .is_some_and(|group| group.ephemeral)
         {
-            return Err(kept_for_its_person(&known.vm));
+            let clock = lease_clock::read(writer, &self.clock).await?;
+            writer.mark_used(login, clock.reading).await?;
         }
-        if !join.known.is_some_and(VmRecord::is_active) {
-            self.check_quotas(writer, join.admission.group(), &ownership)
-                .await?;
-        }
-        let entry = match join.known {
-            Some(known) => self.update_known(writer, join, known, ownership).await?,
-            None => self.insert_new(writer, join, ownership).await?,
-        };
-        entry
-            .record(writer, join.admission.actor(), self.clock.now())
-            .await?;
-        self.start_lease(writer, join.id).await?;
         Ok(())
     }
 
@@ -127,100 +146,15 @@ impl Lifecycle {
         writer.set_inactive(&vm.id, reason).await?;
         writer.owe_removal_to_masters(&vm.id).await?;
         writer.delete_report(&vm.id).await?;
-        if let Some(login) = record.sponsor.login_id() {
+        if let Some(login) = record.credential.login_id() {
             self.note_use(writer, &vm.group, login).await?;
         }
-        let entry = Entry::of_vm(Action::Remove, vm).detail(&reason.sentence);
+        let entry = AuditEntry::of_vm(Action::Remove, vm).detail(&reason.sentence);
         entry.record(writer, actor, self.clock.now()).await
-    }
-
-    async fn insert_new(
-        &self,
-        writer: &mut Writer,
-        join: &Join<'_>,
-        ownership: Ownership,
-    ) -> Result<Entry> {
-        let group = join.admission.group();
-        let key = join.public_key.clone();
-        let mut new = VmRecord::new(join.id, group, key, ownership, self.clock.now());
-        let mut entry = Entry::of_vm(Action::Enrol, &new.vm);
-        match &join.agent {
-            Some(agent) => {
-                new.token = Some(agent.token);
-                new.vm.machine_id = agent.machine;
-            }
-            None => entry = entry.detail("by the hook"),
-        }
-        writer.insert_vm(&new).await?;
-        writer.owe_to_masters(join.id).await?;
-        Ok(entry)
-    }
-
-    async fn update_known(
-        &self,
-        writer: &mut Writer,
-        join: &Join<'_>,
-        known: &VmRecord,
-        ownership: Ownership,
-    ) -> Result<Entry> {
-        let id = join.id;
-        if known.public_key != *join.public_key {
-            // The hook has taken an id back. A master that is behind may still hold its old key.
-            writer.remember_former_key(id, &known.public_key).await?;
-            writer.set_public_key(id, join.public_key).await?;
-        }
-        if let Some(agent) = &join.agent {
-            writer.set_token(id, agent.token).await?;
-            if let Some(machine) = agent.machine {
-                writer.set_machine(id, machine).await?;
-            }
-        }
-        writer.set_ownership(id, &ownership).await?;
-        // It has joined with a good credential before the revocation of its last one got to it.
-        writer.delete_ending(id, Cause::Revoked).await?;
-
-        let is_settled_here = known.is_active() && join.key_status == KeyStatus::Accepted;
-        if known.is_active() && !known.is_owed() && join.key_status == KeyStatus::Absent {
-            self.reconciler.note_missing(id);
-        }
-        // Other masters cannot be seen from here, and their pillar may be out of date.
-        let may_have_other_masters = self.policy.settings().database.is_shared();
-        if !is_settled_here || may_have_other_masters {
-            writer.set_active(id).await?;
-            writer.owe_to_masters(id).await?;
-        }
-
-        let vm = ownership.given(&known.vm);
-        let entry = Entry::of_vm(Action::Rejoin, &vm);
-        Ok(match &vm.cause {
-            Some(cause) => entry.detail(format_args!("it had lapsed: {cause}")),
-            None => entry,
-        })
-    }
-
-    /// Whom the VM belongs to after this join.
-    async fn ownership(&self, reader: &mut Reader, join: &Join<'_>) -> Result<Ownership> {
-        let newcomer = match join.admission {
-            Admission::Ticket(_, owner) => return Ok(owner.ownership()),
-            Admission::Login(owner) => owner.ownership(),
-            Admission::Key(holder) => {
-                let given = join.agent.as_ref().and_then(|agent| agent.owner.clone());
-                let earlier = join.known.map(|known| known.vm.owner.clone());
-                holder.ownership(given.or(earlier))
-            }
-        };
-        // Only a ticket takes a VM away from its login, unless that login was revoked.
-        if let Some(id) = join.known.and_then(|known| known.sponsor.login_id())
-            && let Some(login) = reader.login(id).await?
-            && self.access.can_sponsor(&login)
-        {
-            return Ok(Ownership::of_login(&login));
-        }
-        Ok(newcomer)
     }
 }
 
-/// `Lifecycle::lapse`, also for a registry that no server has opened yet.
+/// `Transitions::lapse`, also for a registry that no server has opened yet.
 pub(crate) async fn lapse_at(
     writer: &mut Writer,
     actor: &Actor,
@@ -243,6 +177,6 @@ async fn mark_lapsed(
 ) -> Result<()> {
     writer.set_inactive(&vm.id, reason).await?;
     writer.owe_removal_to_masters(&vm.id).await?;
-    let entry = Entry::of_vm(Action::Lapse, vm).detail(&reason.sentence);
+    let entry = AuditEntry::of_vm(Action::Lapse, vm).detail(&reason.sentence);
     entry.record(writer, actor, now).await
 }

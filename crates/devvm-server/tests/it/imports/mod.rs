@@ -14,8 +14,8 @@ const LOCAL: &str = "message failure terminal file path process input settings r
                      choices manual vm_details yaml lib";
 const HOST: &str = "state tools login webhook guest machines commands main";
 const AGENT: &str = "system identity minion report webhook join commands main";
-const SERVER: &str = "settings model store salt audit ca identity masters vms fleet backup app \
-                      http commands lib";
+const SERVER: &str = "blocking clock log rate_limit settings model store salt audit ca identity \
+                      masters vms fleet backup app http server commands lib";
 
 #[test]
 fn devvm_protocol() {

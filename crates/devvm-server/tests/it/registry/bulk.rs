@@ -41,8 +41,9 @@ fn a_join_does_not_wait_for_a_mass_lapse() {
         let work = async {
             scene
                 .registry
-                .lifecycle
-                .check_leases(&Actor::server())
+                .vms
+                .leases
+                .check(&Actor::server())
                 .await
                 .unwrap()
         };
@@ -74,8 +75,8 @@ fn lost_keys_are_marked_over_several_pages_with_one_alarm() {
         }
         let mut earlier = MissingKeys::default();
         for _ in 0..2 {
-            let lifecycle = &scene.registry.lifecycle;
-            lifecycle
+            let vms = &scene.registry.vms;
+            vms.restores
                 .follow_drift(&Actor::server(), &mut earlier)
                 .await
                 .unwrap();
@@ -103,12 +104,7 @@ fn a_join_does_not_queue_behind_searches() {
         let (owner, finished) = (scene.log_in().await, Cell::new(0));
 
         let searches = join_all((0..SEARCHES).map(async |_| {
-            let found = scene
-                .registry
-                .reports
-                .fleet(&visitor, &search)
-                .await
-                .unwrap();
+            let found = scene.registry.fleet.fleet(&visitor, &search).await.unwrap();
             assert_eq!((found.matches, found.rows.len()), (111, 50));
             finished.set(finished.get() + 1);
         }));

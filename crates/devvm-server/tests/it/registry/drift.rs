@@ -15,12 +15,13 @@ async fn lapsed_after_looks(scene: &Scene, last: &mut MissingKeys, looks: u32) -
     for _ in 0..looks {
         scene
             .registry
-            .lifecycle
+            .vms
+            .restores
             .follow_drift(&Actor::server(), last)
             .await
             .unwrap();
     }
-    let reports = &scene.registry.reports;
+    let reports = &scene.registry.fleet;
     let vms = reports
         .pages(&scene.operator, VmFilter::default())
         .all()

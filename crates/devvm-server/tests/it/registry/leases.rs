@@ -16,8 +16,9 @@ async fn serve(scene: &Scene, minutes: u32) {
         scene.wait("1m");
         scene
             .registry
-            .lifecycle
-            .check_leases(&Actor::server())
+            .vms
+            .leases
+            .check(&Actor::server())
             .await
             .unwrap();
     }
@@ -26,10 +27,11 @@ async fn serve(scene: &Scene, minutes: u32) {
 async fn renew(scene: &Scene, machine: &Machine) -> Result<()> {
     let vm = scene
         .registry
-        .access
-        .enrolled_vm(&stranger(), &machine.request.vm_token)
+        .identity
+        .vm_tokens
+        .authenticate(&stranger(), &machine.request.vm_token)
         .await?;
-    scene.registry.lifecycle.renew(&vm).await.map(drop)
+    scene.registry.vms.leases.renew(&vm).await.map(drop)
 }
 
 #[test]
@@ -62,13 +64,14 @@ fn the_servers_own_downtime_counts_against_no_lease() {
         scene.wait("1000h");
         scene
             .registry
-            .lifecycle
-            .check_leases(&Actor::server())
+            .vms
+            .leases
+            .check(&Actor::server())
             .await
             .unwrap();
         for _ in 0..10 {
             scene.wait("4m");
-            scene.registry.lifecycle.resume_leases().await.unwrap();
+            scene.registry.vms.leases.resume().await.unwrap();
         }
         serve(scene, 8).await;
         assert_eq!(scene.accepted().len(), 1);
@@ -86,7 +89,7 @@ fn in_an_hour_ten_lapse_or_a_fifth_of_the_group() {
             assert_eq!(scene.accepted().len(), size - first_hour);
             let held = scene
                 .registry
-                .reports
+                .fleet
                 .totals()
                 .await
                 .unwrap()
@@ -176,21 +179,23 @@ fn in_an_ephemeral_group_every_silent_vm_is_removed_when_its_lease_ends() {
 #[test]
 fn in_an_ephemeral_group_a_login_ends_after_a_lease_without_a_vm() {
     play(&[HOUR_LEASE, EPHEMERAL], async |scene| {
-        let access = &scene.registry.access;
+        let identity = &scene.registry.identity;
         let log_in = async |person: Option<&str>| {
-            let key = access.draw_key();
+            let key = identity.keys.draw();
             let terms = KeyTerms {
                 person: person.map(|name| name.parse().unwrap()),
                 ..KeyTerms::default()
             };
             let group = "linux-dev-vm".parse().unwrap();
-            access
-                .add_key(&scene.operator, &group, &key, terms)
+            identity
+                .keys
+                .add(&scene.operator, &group, &key, terms)
                 .await
                 .unwrap();
             scene.login_token(&key).await
         };
-        let check = async |token: &LoginToken| access.owner(&stranger(), token).await;
+        let check =
+            async |token: &LoginToken| identity.logins.authenticate(&stranger(), token).await;
         // So that a login's time is seen to count from its own start.
         serve(scene, 30).await;
         let (unused, busy, viewer) = (

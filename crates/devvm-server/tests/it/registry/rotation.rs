@@ -106,8 +106,8 @@ fn destroying_a_lapsed_vm_owes_no_second_rotation_unless_its_key_came_back() {
             master.delete_key(machine.vm_id());
             let mut missing = MissingKeys::default();
             for _ in 0..2 {
-                let lifecycle = &scene.registry.lifecycle;
-                lifecycle
+                let vms = &scene.registry.vms;
+                vms.restores
                     .follow_drift(&Actor::server(), &mut missing)
                     .await
                     .unwrap();
@@ -137,10 +137,10 @@ fn a_removal_by_force_skips_rotate_every_and_asks_at_most_once_a_minute() {
         scene.wait("3s");
         assert!(rotates(scene).await);
 
-        let (lifecycle, operator) = (&scene.registry.lifecycle, &scene.operator);
+        let (vms, operator) = (&scene.registry.vms, &scene.operator);
         let one = vec![machines[1].request.id.clone()];
-        let ended = lifecycle.remove_all(operator, one).await.unwrap();
-        lifecycle.see_through(operator, &ended).await.unwrap();
+        let ended = vms.endings.remove_all(operator, one).await.unwrap();
+        vms.endings.see_through(operator, &ended).await.unwrap();
         assert!(rotates(scene).await);
 
         scene.revoke_key(&scene.key()).await;
@@ -157,15 +157,19 @@ fn a_removal_by_force_skips_rotate_every_and_asks_at_most_once_a_minute() {
 fn one_request_waits_for_all_the_keys_of_a_command() {
     play(&[], async |scene| {
         let machines = scene.new_vms(&scene.log_in().await, 2).await;
-        let (lifecycle, operator) = (&scene.registry.lifecycle, &scene.operator);
+        let (vms, operator) = (&scene.registry.vms, &scene.operator);
         let ids = machines.iter().map(|it| it.request.id.clone());
-        let ended = lifecycle.remove_all(operator, ids.collect()).await.unwrap();
+        let ended = vms
+            .endings
+            .remove_all(operator, ids.collect())
+            .await
+            .unwrap();
         // As if the command had got as far as the first.
         let halfway =
             "UPDATE masters SET removals = 1, urgent_since = (SELECT MAX(at) FROM events)";
         scene.execute(halfway);
         assert!(!rotates(scene).await);
-        lifecycle.see_through(operator, &ended).await.unwrap();
+        vms.endings.see_through(operator, &ended).await.unwrap();
         assert!(rotates(scene).await);
     });
 }
@@ -179,7 +183,7 @@ fn a_request_that_salt_would_throw_away_is_replaced_and_one_that_it_never_reads_
         scene.revoke_key(&scene.key()).await;
         let is_alarm = async || {
             scene.registry.reconciler.rotate_if_due().await.unwrap();
-            let warnings = scene.registry.reports.warnings(&scene.operator).await;
+            let warnings = scene.registry.fleet.warnings(&scene.operator).await;
             let is_it = |(_, it): &(_, Failure)| it.to_string().contains("new AES key");
             warnings.unwrap().iter().any(is_it)
         };

@@ -5,8 +5,8 @@ use std::net::Ipv4Addr;
 use devvm_protocol::message::{EnrolRequest, LoginRequest, TicketRequest};
 use devvm_protocol::{KeyId, LoginToken, MachineToken, Pass, ServiceKey, VmToken};
 use devvm_server::app::Registry;
-use devvm_server::identity::{Operator, Owner};
-use devvm_server::model::{Actor, Result};
+use devvm_server::identity::Developer;
+use devvm_server::model::{Actor, Operator, Result};
 use devvm_server::settings::Folder;
 
 use crate::harness::sample::{new_id, public_key};
@@ -45,7 +45,7 @@ fn play_on(database: &Database, edits: &[(&str, &str)], scenario: impl AsyncFn(&
         let folder = Folder::new(world.server.folder.clone());
         let clock = world.server.clock.clone();
         let (registry, operator) = Registry::open_as_operator(&folder, clock).await.unwrap();
-        registry.lifecycle.resume_leases().await.unwrap();
+        registry.vms.leases.resume().await.unwrap();
         let scene = Scene {
             registry,
             operator,
@@ -102,53 +102,63 @@ impl Scene {
     }
 
     pub async fn destroy(&self, machine: &Machine) {
-        let lifecycle = &self.registry.lifecycle;
-        lifecycle
-            .destroy_machine(&stranger(), &machine.token)
+        let vms = &self.registry.vms;
+        vms.machines
+            .destroy(&stranger(), &machine.token)
             .await
             .unwrap();
     }
 
     pub async fn revoke_key(&self, key: &ServiceKey) {
-        let (lifecycle, operator) = (&self.registry.lifecycle, &self.operator);
+        let (vms, operator) = (&self.registry.vms, &self.operator);
         let id = KeyId::of(key);
-        let ended = lifecycle.revoke_key(operator, &id).await.unwrap();
-        lifecycle.see_through(operator, &ended).await.unwrap();
+        let ended = vms.endings.revoke_key(operator, &id).await.unwrap();
+        vms.endings.see_through(operator, &ended).await.unwrap();
     }
 
     pub fn key(&self) -> ServiceKey {
         self.world.server.key.parse().unwrap()
     }
 
-    pub async fn log_in(&self) -> Owner {
+    pub async fn log_in(&self) -> Developer {
         self.owner(&self.login_token(&self.key()).await).await
     }
 
-    pub async fn owner(&self, token: &LoginToken) -> Owner {
+    pub async fn owner(&self, token: &LoginToken) -> Developer {
         self.registry
-            .access
-            .owner(&stranger(), token)
+            .identity
+            .logins
+            .authenticate(&stranger(), token)
             .await
             .unwrap()
     }
 
     pub async fn login_token(&self, key: &ServiceKey) -> LoginToken {
-        let access = &self.registry.access;
-        let holder = access.key_holder(&stranger(), key).await.unwrap();
+        let identity = &self.registry.identity;
+        let holder = identity.keys.authenticate(&stranger(), key).await.unwrap();
         let request = LoginRequest {
             owner: "dev".parse().unwrap(),
             group: None,
         };
-        access.log_in(&holder, request).await.unwrap().token
+        identity
+            .key_logins
+            .log_in(&holder, request)
+            .await
+            .unwrap()
+            .token
     }
 
     pub async fn log_out(&self, token: &LoginToken) {
-        let access = &self.registry.access;
-        let owner = access.owner_logging_out(&stranger(), token).await.unwrap();
-        access.log_out(&owner).await.unwrap();
+        let identity = &self.registry.identity;
+        let owner = identity
+            .logins
+            .authenticate_to_end(&stranger(), token)
+            .await
+            .unwrap();
+        identity.logins.log_out(&owner).await.unwrap();
     }
 
-    pub async fn ticket(&self, owner: &Owner, machine: &Machine) -> Pass {
+    pub async fn ticket(&self, developer: &Developer, machine: &Machine) -> Pass {
         let machine_token = machine.token.clone();
         let request = TicketRequest {
             machine_token,
@@ -156,8 +166,9 @@ impl Scene {
             name: None,
         };
         self.registry
-            .lifecycle
-            .issue_ticket(owner, request)
+            .vms
+            .machines
+            .issue_ticket(developer, request)
             .await
             .unwrap()
             .pass
@@ -166,26 +177,28 @@ impl Scene {
     pub async fn join(&self, pass: &Pass, machine: &Machine) -> Result<()> {
         let admission = self
             .registry
-            .access
-            .ticket_holder(&stranger(), pass)
+            .identity
+            .tickets
+            .authenticate(&stranger(), pass)
             .await?;
         self.registry
-            .lifecycle
+            .vms
+            .enrolments
             .enrol(&admission, &machine.request)
             .await?;
         Ok(())
     }
 
-    pub async fn up(&self, owner: &Owner, machine: &Machine) {
-        self.join(&self.ticket(owner, machine).await, machine)
+    pub async fn up(&self, developer: &Developer, machine: &Machine) {
+        self.join(&self.ticket(developer, machine).await, machine)
             .await
             .unwrap();
     }
 
-    pub async fn new_vms(&self, owner: &Owner, count: usize) -> Vec<Machine> {
+    pub async fn new_vms(&self, developer: &Developer, count: usize) -> Vec<Machine> {
         let machines: Vec<_> = (0..count).map(|_| Machine::new()).collect();
         for machine in &machines {
-            self.up(owner, machine).await;
+            self.up(developer, machine).await;
         }
         machines
     }

@@ -10,19 +10,34 @@ use devvm_protocol::{Code, Digest, GroupName};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use crate::identity::access::Access;
-use crate::identity::kinds::providers::failed;
+use crate::ca::{LiveAuthorities, Sealer};
+use crate::clock::Clock;
+use crate::identity::kinds::providers::{Providers, failed};
 use crate::identity::oidc::{self, BrowserSecrets, DeviceSecrets, Provider};
-use crate::identity::proofs::SignedIn;
-use crate::model::{Actor, Refusal, Result, Who};
+use crate::identity::proofs::Proof;
+use crate::model::{Actor, PersonClaims, Policy, Refusal, Result, Who};
 use crate::settings::{Group, Purpose, Rule};
-use crate::store::Reader;
+use crate::store::{Reader, Store};
 
 const BROWSER_FLOW_LIFE: SignedDuration = SignedDuration::from_mins(10);
 /// Longer than a provider lets a code live.
 const CODE_REMEMBERED_FOR: SignedDuration = SignedDuration::from_hours(1);
 const SEALED_AS: &str = "flow";
 const AGAIN: &str = "run `devvm login --sso` again";
+
+/// A person who has just signed in at an identity provider. No group need admit them.
+pub struct SignedIn {
+    pub(super) identity: PersonClaims,
+    pub(super) refresh_token: Option<String>,
+    pub(super) wanted_group: Option<GroupName>,
+    pub(super) actor: Actor,
+}
+
+impl Proof for SignedIn {
+    fn actor(&self) -> &Actor {
+        &self.actor
+    }
+}
 
 pub enum FlowStep {
     /// The person has yet to answer a device flow.
@@ -46,7 +61,15 @@ enum Secrets {
     Device(DeviceSecrets),
 }
 
-impl Access {
+pub struct SsoFlows {
+    pub(in crate::identity) store: Arc<Store>,
+    pub(in crate::identity) policy: Policy,
+    pub(in crate::identity) authorities: LiveAuthorities,
+    pub(in crate::identity) clock: Clock,
+    pub(in crate::identity) providers: Arc<Providers>,
+}
+
+impl SsoFlows {
     pub async fn start_browser_flow(&self, request: FlowRequest) -> Result<BrowserFlow> {
         let provider = self.provider_for(&request)?;
         let port = request.callback_port.ok_or_else(|| {
@@ -57,7 +80,7 @@ impl Access {
                 hint,
             )
         })?;
-        let _permit = self.oidc.permit()?;
+        let _permit = self.providers.permit()?;
         let started = provider.start_browser_flow(port).await;
         let (mut answer, secrets) = started.map_err(|error| failed(&provider, error))?;
         answer.flow = self.seal_flow(&provider, request, Secrets::Browser(secrets));
@@ -67,7 +90,7 @@ impl Access {
     pub async fn start_device_flow(&self, request: FlowRequest) -> Result<DeviceFlow> {
         let provider = self.provider_for(&request)?;
         let hint = "run `devvm login --sso --browser`";
-        let _permit = self.oidc.permit()?;
+        let _permit = self.providers.permit()?;
         match provider.start_device_flow().await {
             Ok(Some((mut answer, secrets))) => {
                 answer.flow = self.seal_flow(&provider, request, Secrets::Device(secrets));
@@ -98,7 +121,7 @@ impl Access {
         let spent_as = Digest::of(code).to_string();
         check_unspent(&mut self.store.read().await?, &spent_as).await?;
 
-        let _permit = self.oidc.permit()?;
+        let _permit = self.providers.permit()?;
         let redeemed = match &flow.secrets {
             Secrets::Browser(secrets) => provider.redeem_code(secrets, code).await,
             Secrets::Device(secrets) => provider.redeem_device_code(secrets).await,
@@ -154,7 +177,7 @@ impl Access {
             None => {}
         }
         if let [name] = fitting.as_slice() {
-            return Ok(self.oidc.providers.get(&settings, name));
+            return Ok(self.providers.get(&settings, name));
         }
         let names: Vec<_> = all.iter().map(|name| name.as_str()).collect();
         let names = names.join(" and ");
@@ -182,12 +205,11 @@ impl Access {
             expires_at: self.clock.now() + life,
             secrets,
         };
-        self.sealer()
-            .seal(SEALED_AS, &serde_json::json!(flow).to_string())
+        Sealer::of(&self.authorities.get()).seal(SEALED_AS, &serde_json::json!(flow).to_string())
     }
 
     fn open_flow(&self, end: &SsoLoginRequest) -> Result<(Flow, Arc<Provider>)> {
-        let opened = self.sealer().open(SEALED_AS, &end.flow);
+        let opened = Sealer::of(&self.authorities.get()).open(SEALED_AS, &end.flow);
         let flow = opened.and_then(|json| serde_json::from_str::<Flow>(&json).ok());
         let flow = flow.ok_or_else(|| bad_flow("that sign-in did not start at this server"))?;
         if flow.expires_at <= self.clock.now() {
@@ -209,7 +231,7 @@ impl Access {
                 "the browser came back from another identity provider",
             ));
         }
-        Ok((flow, self.oidc.providers.get(&settings, name)))
+        Ok((flow, self.providers.get(&settings, name)))
     }
 }
 

@@ -9,25 +9,28 @@ use std::time::Duration;
 use backon::{ConstantBuilder, Retryable};
 use jiff::SignedDuration;
 
-use crate::identity::access::Access;
-use crate::identity::kinds::providers::RECHECKS_AT_ONCE;
-use crate::identity::oidc::{Identity, Provider};
-use crate::model::{Actor, Holder, Result, VmRecord};
-use crate::store::{self, PersonId, Reader, SignIn, lease_clock};
+use super::sign_ins::SignIns;
+use crate::ca::Sealer;
+use crate::identity::oidc::Provider;
+use crate::model::{Actor, OwnerId, PersonClaims, PersonId, Result, VmRecord};
+use crate::store::{self, Reader, SignIn, lease_clock};
 
 /// After this, the server that began a refresh is taken to have died. Its calls end far sooner.
 const LONGEST_REFRESH: SignedDuration = SignedDuration::from_mins(3);
-/// While a provider gives no verdict, it is asked at least this often.
+/// While a provider gives no result, it is asked at least this often.
 const RETRY_EVERY: SignedDuration = SignedDuration::from_mins(1);
 
-enum Verdict {
-    Holds(Identity),
+pub(in crate::identity) const RECHECKS_AT_ONCE: u32 = 8;
+
+/// What a provider has answered to a refresh.
+enum Recheck {
+    Holds(PersonClaims),
     Refused,
     /// With the reason.
-    None(String),
+    NoAnswer(String),
 }
 
-impl Access {
+impl SignIns {
     pub(crate) async fn due_rechecks(&self) -> Result<Vec<PersonId>> {
         let longest = self.policy.settings().longest_recheck().0;
         let now = self.clock.now();
@@ -37,24 +40,24 @@ impl Access {
 
     /// Does nothing if another server has got there first.
     /// A provider's failure is stored, and is not returned as an error.
-    pub(crate) async fn recheck(self: &Arc<Self>, actor: &Actor, id: &PersonId) -> Result<()> {
-        let permit = self.oidc.rechecks.clone().acquire_owned().await;
-        let (access, actor, id) = (self.clone(), actor.clone(), id.clone());
+    pub(crate) async fn recheck(&self, actor: &Actor, id: &PersonId) -> Result<()> {
+        let permit = self.rechecks.clone().acquire_owned().await;
+        let (sign_ins, actor, id) = (self.clone(), actor.clone(), id.clone());
         // In a task of its own, so that a server that is stopping does not drop a new token.
         let task = tokio::spawn(async move {
             let _permit = permit;
-            let Some((mut sign_in, provider)) = access.begin_recheck(&id).await? else {
+            let Some((mut sign_in, provider)) = sign_ins.begin_recheck(&id).await? else {
                 return Ok(());
             };
-            let verdict = access.ask(&provider, &mut sign_in).await?;
-            access.end_recheck(&actor, sign_in, verdict).await
+            let result = sign_ins.ask(&provider, &mut sign_in).await?;
+            sign_ins.end_recheck(&actor, sign_in, result).await
         });
         task.await.expect("a recheck does not panic")
     }
 
     /// Waits for the rechecks that are under way.
     pub async fn finish_rechecks(&self) {
-        drop(self.oidc.rechecks.acquire_many(RECHECKS_AT_ONCE).await);
+        drop(self.rechecks.acquire_many(RECHECKS_AT_ONCE).await);
     }
 
     /// Sets the time of the next check. Returns what to refresh, if that is this server's to do.
@@ -93,28 +96,28 @@ impl Access {
     }
 
     /// A new refresh token is stored at once, and left in `sign_in`.
-    async fn ask(&self, provider: &Provider, sign_in: &mut SignIn) -> Result<Verdict> {
+    async fn ask(&self, provider: &Provider, sign_in: &mut SignIn) -> Result<Recheck> {
         let id = sign_in.person_id.as_str();
         let sealed = sign_in.refresh_token.as_deref().unwrap_or_default();
-        let Some(token) = self.sealer().open(id, sealed) else {
+        let Some(token) = Sealer::of(&self.authorities.get()).open(id, sealed) else {
             tracing::error!(
                 person = id,
                 "cannot open a refresh token, so its person must sign in again"
             );
-            return Ok(Verdict::Refused);
+            return Ok(Recheck::Refused);
         };
-        let no_verdict =
-            |error| Verdict::None(format!("the identity provider {} {error}", provider.name));
+        let no_answer =
+            |error| Recheck::NoAnswer(format!("the identity provider {} {error}", provider.name));
         let tokens = match provider.refresh(&token).await {
             Ok(tokens) => tokens,
             Err(error) if error.ends_the_sign_in() => {
                 tracing::info!(person = id, provider = %provider.name, "the provider {error}");
-                return Ok(Verdict::Refused);
+                return Ok(Recheck::Refused);
             }
-            Err(error) => return Ok(no_verdict(error)),
+            Err(error) => return Ok(no_answer(error)),
         };
         if let Some(new) = &tokens.refresh_token {
-            let sealed = self.sealer().seal(id, new);
+            let sealed = Sealer::of(&self.authorities.get()).seal(id, new);
             let store = || self.replace_token(sign_in, &sealed);
             store
                 .retry(ConstantBuilder::new().with_delay(Duration::from_secs(5)))
@@ -122,7 +125,7 @@ impl Access {
             sign_in.refresh_token = Some(sealed);
         }
         let identity = provider.identify_again(&tokens, &sign_in.identity, self.clock.now());
-        Ok(identity.await.map_or_else(no_verdict, Verdict::Holds))
+        Ok(identity.await.map_or_else(no_answer, Recheck::Holds))
     }
 
     async fn replace_token(&self, sign_in: &SignIn, sealed: &str) -> Result<()> {
@@ -139,12 +142,7 @@ impl Access {
         Ok(writer.commit().await?)
     }
 
-    async fn end_recheck(
-        &self,
-        actor: &Actor,
-        mut sign_in: SignIn,
-        verdict: Verdict,
-    ) -> Result<()> {
+    async fn end_recheck(&self, actor: &Actor, mut sign_in: SignIn, result: Recheck) -> Result<()> {
         let mut writer = self.store.write().await?;
         if !is_still_current(&mut writer, &sign_in).await? {
             return Ok(());
@@ -152,13 +150,13 @@ impl Access {
         let now = self.clock.now();
         let earlier_trouble = sign_in.trouble.take();
         sign_in.refreshing_on = None;
-        match verdict {
-            Verdict::Holds(identity) => sign_in.identity = identity,
-            Verdict::Refused => {
+        match result {
+            Recheck::Holds(identity) => sign_in.identity = identity,
+            Recheck::Refused => {
                 sign_in.refused_at = Some(now);
                 sign_in.refresh_token = None;
             }
-            Verdict::None(cause) => {
+            Recheck::NoAnswer(cause) => {
                 if earlier_trouble.is_none() {
                     tracing::warn!(person = %sign_in.person_id, cause, "cannot check a sign-in; trying again");
                 }
@@ -174,7 +172,7 @@ impl Access {
 /// Whether the person has anything that the provider's word could still change.
 async fn needs_checks(reader: &mut Reader, sign_in: &SignIn) -> Result<bool> {
     let id = &sign_in.person_id;
-    let vms = reader.records_of(&Holder::Person(id.clone())).await?;
+    let vms = reader.records_of(&OwnerId::Person(id.clone())).await?;
     if sign_in.refresh_token.is_none() {
         return Ok(vms.iter().any(VmRecord::is_active));
     }

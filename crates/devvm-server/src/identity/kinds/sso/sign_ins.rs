@@ -5,23 +5,38 @@ use std::sync::Arc;
 use devvm_protocol::Code;
 use devvm_protocol::message::LoginGrant;
 use jiff::SignedDuration;
+use tokio::sync::Semaphore;
 
-use crate::audit::{Action, Entry};
-use crate::identity::access::Access;
-use crate::identity::logins::Newcomer;
+use super::flows::SignedIn;
+use crate::audit::{Action, AuditEntry};
+use crate::ca::{LiveAuthorities, Sealer};
+use crate::clock::Clock;
+use crate::identity::kinds::providers::Providers;
+use crate::identity::logins::Logins;
 use crate::identity::oidc::Provider;
-use crate::identity::proofs::SignedIn;
-use crate::identity::rules::{Candidate, provider_with};
-use crate::model::{Actor, Claims, LoginOrigin, LoginRecord, Refusal, Result, Somebody};
-use crate::settings::{GRACE, Purpose};
-use crate::store::{self, PersonId, PersonKind, SignIn, Writer};
+use crate::identity::people::People;
+use crate::identity::rules::Identity;
+use crate::model::{
+    Actor, Claims, LoginOrigin, Owner, PersonId, PersonKind, Policy, Refusal, Result,
+};
+use crate::settings::Purpose;
+use crate::store::{self, SignIn, Store, Writer};
 
-impl Access {
+#[derive(Clone)]
+pub struct SignIns {
+    pub(in crate::identity) store: Arc<Store>,
+    pub(in crate::identity) policy: Policy,
+    pub(in crate::identity) authorities: LiveAuthorities,
+    pub(in crate::identity) clock: Clock,
+    pub(in crate::identity) people: People,
+    pub(in crate::identity) logins: Logins,
+    pub(in crate::identity) providers: Arc<Providers>,
+    pub(in crate::identity) rechecks: Arc<Semaphore>,
+}
+
+impl SignIns {
     /// This also ends a suspension by the provider, for all of the person's logins.
-    pub(crate) async fn log_in_person(
-        &self,
-        signed_in: &SignedIn,
-    ) -> Result<(LoginGrant, PersonId)> {
+    pub(crate) async fn log_in(&self, signed_in: &SignedIn) -> Result<(LoginGrant, PersonId)> {
         let SignedIn {
             identity, actor, ..
         } = signed_in;
@@ -35,14 +50,15 @@ impl Access {
 
         let mut writer = self.store.write().await?;
         let person = self
-            .person_known_by(&mut writer, PersonKind::Sso, &known_by, &owner)
+            .people
+            .find_or_add(&mut writer, PersonKind::Sso, &known_by, &owner)
             .await?;
-        let candidate = Candidate {
+        let who = Identity {
             origin: &origin,
             name: &owner,
             person_id: Some(&person.id),
         };
-        let group = self.group_for(candidate, signed_in.wanted_group.as_ref())?;
+        let group = who.choose_group(signed_in.wanted_group.as_ref(), &self.policy)?;
         let refresh_token = signed_in
             .refresh_token
             .as_ref()
@@ -50,36 +66,18 @@ impl Access {
         let sign_in = SignIn {
             person_id: person.id.clone(),
             identity: identity.clone(),
-            refresh_token: Some(self.sealer().seal(person.id.as_str(), refresh_token)),
+            refresh_token: Some(
+                Sealer::of(&self.authorities.get()).seal(person.id.as_str(), refresh_token),
+            ),
             refused_at: None,
             next_check_at: Some(self.clock.now() + self.recheck_every(claims)),
             refreshing_on: None,
             trouble: None,
         };
         self.save_with_name(&mut writer, actor, &sign_in).await?;
-        let newcomer = Newcomer {
-            origin,
-            owner,
-            person_id: Some(person.id.clone()),
-        };
-        let grant = self
-            .grant_login(&mut writer, actor, &group, newcomer)
-            .await?;
+        let grant = self.logins.grant(&mut writer, actor, &group, who).await?;
         writer.commit().await?;
         Ok((grant, person.id))
-    }
-
-    /// Whether the login's VMs are to lapse, at this reading of the lease clock.
-    pub(crate) fn is_past_grace(&self, login: &LoginRecord, reading: SignedDuration) -> bool {
-        let provider = login
-            .origin
-            .claims()
-            .and_then(|it| self.provider_of_person(it));
-        let grace = provider.map_or(GRACE, |it| it.settings.grace).0;
-        login
-            .suspended_on
-            .is_some_and(|began| began + grace <= reading)
-            && !self.is_vouched_for(login)
     }
 
     /// The person's name follows their claims.
@@ -99,7 +97,7 @@ impl Access {
         writer.rename_person(&person.id, &name).await?;
         let detail = format!("person {}, who was {}", person.id, person.name);
         person.name = name;
-        let entry = Entry::of_person(Action::RenamePerson, &Somebody::Person(person));
+        let entry = AuditEntry::of_person(Action::RenamePerson, &Owner::Person(person));
         entry
             .detail(detail)
             .record(writer, actor, self.clock.now())
@@ -108,8 +106,8 @@ impl Access {
 
     pub(in crate::identity) fn provider_of_person(&self, claims: &Claims) -> Option<Arc<Provider>> {
         let settings = self.policy.settings();
-        let (name, _) = provider_with(&settings, Purpose::People, claims)?;
-        Some(self.oidc.providers.get(&settings, name))
+        let (name, _) = claims.provider(&settings, Purpose::People)?;
+        Some(self.providers.get(&settings, name))
     }
 
     pub(in crate::identity) fn recheck_every(&self, claims: &Claims) -> SignedDuration {

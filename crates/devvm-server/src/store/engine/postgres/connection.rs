@@ -9,12 +9,12 @@ use sqlx::postgres::PgRow;
 use sqlx::{AssertSqlSafe, Column, Either, Executor, PgConnection, Row as _, TypeInfo};
 use tokio::time::timeout;
 
-use super::database::Opener;
+use super::opener::Opener;
 use crate::store::engine::error::{Error, Result};
-use crate::store::engine::query::{Outcome, Query};
+use crate::store::engine::query::{Query, QueryResult};
 use crate::store::engine::row::{Row, Value};
 
-pub(in crate::store) struct Connection {
+pub(in crate::store) struct PostgresConnection {
     /// Taken only by `drop`.
     pooled: Option<Object<Opener>>,
     deadline: Duration,
@@ -23,7 +23,7 @@ pub(in crate::store) struct Connection {
     is_in_transaction: bool,
 }
 
-impl Connection {
+impl PostgresConnection {
     pub(super) fn new(pooled: Object<Opener>, deadline: Duration) -> Self {
         Self {
             pooled: Some(pooled),
@@ -33,7 +33,7 @@ impl Connection {
         }
     }
 
-    pub async fn run(&mut self, query: Query) -> Result<Outcome> {
+    pub async fn run(&mut self, query: Query) -> Result<QueryResult> {
         let mut statement = sqlx::query(AssertSqlSafe(query.sql)).persistent(query.is_repeated);
         for value in query.parameters {
             statement = match value {
@@ -56,7 +56,7 @@ impl Connection {
             }
         }
         let rows = from_postgres(&found)?;
-        Ok(Outcome { rows, changed })
+        Ok(QueryResult { rows, changed })
     }
 
     pub async fn begin(&mut self, sql: &'static str) -> Result<()> {
@@ -84,7 +84,7 @@ impl Connection {
     }
 }
 
-impl Drop for Connection {
+impl Drop for PostgresConnection {
     fn drop(&mut self) {
         let Some(mut pooled) = self.pooled.take() else {
             return;

@@ -3,7 +3,8 @@
 
 mod connection;
 mod database;
+mod opener;
 mod options;
 
-pub(in crate::store) use self::connection::Connection;
+pub(in crate::store) use self::connection::PostgresConnection;
 pub(in crate::store) use self::database::Postgres;

@@ -7,9 +7,10 @@
 mod database;
 mod file;
 mod reader;
+mod statement;
 mod writer;
 
 pub(in crate::store) use self::database::Sqlite;
 pub use self::database::empty_the_log;
-pub(in crate::store) use self::reader::Reader;
-pub(in crate::store) use self::writer::Turn;
+pub(in crate::store) use self::reader::SqliteReader;
+pub(in crate::store) use self::writer::SqliteWriter;

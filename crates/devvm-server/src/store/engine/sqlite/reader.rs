@@ -7,22 +7,22 @@ use deadpool::managed::{Manager, Metrics, Object, RecycleError, RecycleResult};
 use rusqlite::Connection;
 use tokio::time::timeout;
 
-use super::database::{on_blocking_thread, run, when_unlocked};
 use super::file::DatabaseFile;
+use super::statement::{on_blocking_thread, run, when_unlocked};
 use crate::store::engine::error::{Error, Result};
 use crate::store::engine::lane::Lane;
-use crate::store::engine::query::{Outcome, Query};
+use crate::store::engine::query::{Query, QueryResult};
 
 /// A scan looks at its deadline after this many of SQLite's own steps.
 const STEPS_BETWEEN_LOOKS: i32 = 100_000;
 
-pub(in crate::store) struct Reader {
+pub(in crate::store) struct SqliteReader {
     connection: Object<Opener>,
     file: Arc<DatabaseFile>,
     lane: Lane,
 }
 
-impl Reader {
+impl SqliteReader {
     pub(super) fn new(connection: Object<Opener>, file: Arc<DatabaseFile>, lane: Lane) -> Self {
         Self {
             connection,
@@ -31,7 +31,7 @@ impl Reader {
         }
     }
 
-    pub async fn run(&mut self, query: Query) -> Result<Outcome> {
+    pub async fn run(&mut self, query: Query) -> Result<QueryResult> {
         let limit = self.lane.deadline();
         if self.lane == Lane::Requests {
             let outcome = when_unlocked(|| run(&locked(&self.connection), &query));

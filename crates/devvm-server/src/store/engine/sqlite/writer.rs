@@ -10,11 +10,11 @@ use rusqlite::Connection;
 use tokio::sync::{Mutex, OwnedMutexGuard, oneshot};
 use tokio::time::timeout;
 
-use super::database::{on_blocking_thread, run, when_unlocked};
 use super::file::DatabaseFile;
+use super::statement::{on_blocking_thread, run, when_unlocked};
 use crate::store::engine::error::{Error, Result};
 use crate::store::engine::lane::PATIENCE;
-use crate::store::engine::query::{Outcome, Query};
+use crate::store::engine::query::{Query, QueryResult};
 
 const SETTINGS: &str = "
     PRAGMA journal_mode = WAL;
@@ -35,7 +35,7 @@ struct Batch {
 }
 
 /// One writer's part of the transaction. Dropped without `commit`, it is undone.
-pub(in crate::store) struct Turn {
+pub(in crate::store) struct SqliteWriter {
     batch: OwnedMutexGuard<Batch>,
     is_kept: bool,
 }
@@ -49,7 +49,7 @@ impl WriteQueue {
         })))
     }
 
-    pub async fn take_turn(&self) -> Result<Turn> {
+    pub async fn take_turn(&self) -> Result<SqliteWriter> {
         let mut batch = self.0.clone().lock_owned().await;
         let file = batch.file.clone();
         if batch.connection.is_none() {
@@ -64,7 +64,7 @@ impl WriteQueue {
             batch.end(&Err(error.clone()));
             return Err(error);
         }
-        Ok(Turn {
+        Ok(SqliteWriter {
             batch,
             is_kept: false,
         })
@@ -82,8 +82,8 @@ impl WriteQueue {
     }
 }
 
-impl Turn {
-    pub fn run(&mut self, query: &Query) -> Result<Outcome> {
+impl SqliteWriter {
+    pub fn run(&mut self, query: &Query) -> Result<QueryResult> {
         let connection = self.batch.connection();
         if connection.is_autocommit() {
             return Err(rolled_back());
@@ -113,7 +113,7 @@ impl Turn {
     }
 }
 
-impl Drop for Turn {
+impl Drop for SqliteWriter {
     fn drop(&mut self) {
         if self.is_kept {
             return;

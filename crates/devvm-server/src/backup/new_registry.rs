@@ -6,14 +6,12 @@ use devvm_local::{Context, Failure, file};
 use devvm_protocol::VmId;
 use jiff::Timestamp;
 
-use super::files::Files;
+use super::files::FilesToRestore;
 use super::folder::Backup;
-use super::predecessor::Predecessor;
-use super::restore::{MOST_NAMED, OnMaster};
-use crate::audit::{Action, Entry};
+use super::old_registry::OldRegistry;
+use crate::audit::{Action, AuditEntry};
 use crate::blocking::blocking;
-use crate::identity::{Operator, Proof};
-use crate::model::{Cause, Refusal, Result};
+use crate::model::{Cause, Operator, Refusal, Result};
 use crate::salt;
 use crate::settings::{DATABASE, Database, Folder, RESTORING, Settings, copy_sqlite, sqlite_files};
 use crate::store::{self, AuthorityRecord, MasterKeys, Merged, Store, Writer};
@@ -22,7 +20,22 @@ use crate::vms::lapse_at;
 /// In one transaction, whose journal is in memory.
 const LAPSES_AT_ONCE: usize = 100;
 
-pub struct Draft {
+/// Of the master's keys that have no record, a warning names this many.
+pub const MOST_NAMED: usize = 20;
+
+/// What the master's keys tell of the time after the backup.
+pub enum OnMaster {
+    Compared {
+        /// The VMs that the backup has active, and whose keys are gone. They lapse.
+        lacks: usize,
+        /// The keys that it has no record of, and the first few of them.
+        unknown: (usize, Vec<VmId>),
+    },
+    IsNew,
+    CannotBeAsked(Failure),
+}
+
+pub struct NewRegistry {
     store: Store,
     place: Place,
     /// The server's database.
@@ -40,7 +53,7 @@ impl Drop for Place {
     }
 }
 
-impl Draft {
+impl NewRegistry {
     /// Refuses a backup whose database is damaged.
     pub async fn of(
         backup: &Backup,
@@ -136,12 +149,12 @@ impl Draft {
     /// Returns the CAs that will be in force.
     pub async fn finish(
         &self,
-        files: &Files,
+        files: &FilesToRestore,
         operator: &Operator,
     ) -> devvm_local::Result<AuthorityRecord> {
         let in_folder = files.authority()?;
         let backup = files.backup().folder().path();
-        let entry = Entry::new(Action::RestoreBackup).detail(backup.display());
+        let entry = AuditEntry::new(Action::RestoreBackup).detail(backup.display());
         let store = async {
             let mut writer = self.store.write().await?;
             let authority = follow_folder(&mut writer, in_folder).await?;
@@ -159,15 +172,15 @@ impl Draft {
         Ok(authority)
     }
 
-    pub async fn replace(&self, predecessor: &Predecessor) -> devvm_local::Result<()> {
+    pub async fn replace(&self, old_registry: &OldRegistry) -> devvm_local::Result<()> {
         let Database::Sqlite(path) = self.target.clone() else {
             let target = Store::create(&self.target, &self.master).await?;
-            let replaced = self.replace_rows(&target, predecessor).await;
+            let replaced = self.replace_rows(&target, old_registry).await;
             target.close().await;
             return Ok(replaced?);
         };
         self.store.close().await;
-        let (own, is_whole) = (self.path(), predecessor.copied_at().is_some());
+        let (own, is_whole) = (self.path(), old_registry.copied_at().is_some());
         blocking(move || {
             if is_whole {
                 store::empty_the_log(&path).map_err(failure)?;
@@ -181,9 +194,9 @@ impl Draft {
         .await
     }
 
-    async fn replace_rows(&self, target: &Store, predecessor: &Predecessor) -> Result<()> {
+    async fn replace_rows(&self, target: &Store, old_registry: &OldRegistry) -> Result<()> {
         let mut writer = target.write().await?;
-        let copied_at = predecessor.copied_at().unwrap_or_default();
+        let copied_at = old_registry.copied_at().unwrap_or_default();
         copied_at.check_is_latest(&mut writer).await?;
         writer.delete_everything().await?;
         self.store.snapshot().await?.copy_into(&mut writer).await?;

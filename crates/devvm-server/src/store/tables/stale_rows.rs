@@ -13,7 +13,7 @@ const LOGIN_HAS_ENDED: &str = "(logins.logged_out_at < $1 OR logins.revoked_at <
     OR logins.key_id IN (SELECT id FROM service_keys WHERE service_keys.revoked_at < $1))";
 
 /// One kind of such rows.
-pub struct Leftovers {
+pub struct StaleRows {
     table: &'static str,
     key: &'static str,
     /// `$1` in it is the `bound`.
@@ -23,10 +23,10 @@ pub struct Leftovers {
     column: Option<&'static str>,
 }
 
-/// The keys of some leftovers.
+/// The keys of some stale_rows.
 pub struct Batch(Vec<Value>);
 
-impl Leftovers {
+impl StaleRows {
     pub fn events(before: Timestamp) -> Self {
         Self::rows("events", "number", "at < $1", before)
     }
@@ -108,17 +108,17 @@ impl Leftovers {
 
 impl Reader {
     /// `None` once there are no more.
-    pub async fn some_of(&mut self, leftovers: &Leftovers) -> Result<Option<Batch>> {
-        let Leftovers {
+    pub async fn some_of(&mut self, stale_rows: &StaleRows) -> Result<Option<Batch>> {
+        let StaleRows {
             table,
             key,
             condition,
             ..
-        } = leftovers;
+        } = stale_rows;
         let keys = query(format!(
             "SELECT {key} FROM {table} WHERE {condition} LIMIT {ROWS_AT_ONCE}"
         ))
-        .bind(leftovers.bound)
+        .bind(stale_rows.bound)
         .once()
         .try_map(|row: Row| row.value(key).cloned())
         .fetch_all(self.connection())
@@ -128,19 +128,19 @@ impl Reader {
 }
 
 impl Writer {
-    pub async fn forget(&mut self, leftovers: &Leftovers, batch: Batch) -> Result<()> {
-        let Leftovers {
+    pub async fn forget(&mut self, stale_rows: &StaleRows, batch: Batch) -> Result<()> {
+        let StaleRows {
             table,
             key,
             condition,
             ..
-        } = leftovers;
-        let change = match leftovers.column {
+        } = stale_rows;
+        let change = match stale_rows.column {
             Some(column) => format!("UPDATE {table} SET {column} = NULL"),
             None => format!("DELETE FROM {table}"),
         };
         query(format!("{change} WHERE {condition} AND {key} IN "))
-            .bind(leftovers.bound)
+            .bind(stale_rows.bound)
             .then_list(batch.0)
             .once()
             .execute(self.connection())

@@ -5,47 +5,47 @@ use std::path::PathBuf;
 use devvm_local::{Failure, Result, file};
 use jiff::Timestamp;
 
-use super::copy::{self, Moment};
+use super::copy::{LastEvent, check_no_other_server_runs, copy_registry};
 use crate::settings::{DATABASE, Database, Folder, Settings, copy_sqlite};
-use crate::store::{Found, Store};
+use crate::store::{FoundRegistry, Store};
 
-pub struct Predecessor {
+pub struct OldRegistry {
     /// Where the copy is until `keep`.
     draft: PathBuf,
     /// When it was copied, or how it shows that it is lost.
-    found: Result<Moment>,
+    found: Result<LastEvent>,
 }
 
-impl Predecessor {
+impl OldRegistry {
     pub async fn copy(folder: &Folder, settings: &Settings) -> Result<Self> {
         let found = Store::find(&settings.database, settings.salt.name.as_str()).await?;
-        let mut predecessor = Self {
+        let mut old_registry = Self {
             draft: folder.replaced().join("draft"),
-            found: Ok(Moment::default()),
+            found: Ok(LastEvent::default()),
         };
         file::make_folder(&folder.replaced(), 0o700)?;
-        file::remove_folder(&predecessor.draft)?;
+        file::remove_folder(&old_registry.draft)?;
         match found {
-            Found::Whole(store) => {
-                let copied = predecessor.copy_rows(&store, settings).await;
+            FoundRegistry::Whole(store) => {
+                let copied = old_registry.copy_rows(&store, settings).await;
                 store.close().await;
-                predecessor.found = Ok(copied?);
+                old_registry.found = Ok(copied?);
             }
-            Found::Lost(why) => {
+            FoundRegistry::Lost(why) => {
                 if let Database::Sqlite(path) = &settings.database {
-                    copy_sqlite(path, &predecessor.draft)?;
+                    copy_sqlite(path, &old_registry.draft)?;
                 }
-                predecessor.found = Err(why);
+                old_registry.found = Err(why);
             }
         }
-        Ok(predecessor)
+        Ok(old_registry)
     }
 
-    async fn copy_rows(&self, store: &Store, settings: &Settings) -> Result<Moment> {
-        copy::check_no_other_server_runs(store, settings, Timestamp::now()).await?;
+    async fn copy_rows(&self, store: &Store, settings: &Settings) -> Result<LastEvent> {
+        check_no_other_server_runs(store, settings, Timestamp::now()).await?;
         file::make_folder(&self.draft, 0o700)?;
         let target = Database::Sqlite(self.draft.join(DATABASE));
-        copy::copy(store, settings, &target, async |_| Ok(())).await
+        copy_registry(store, settings, &target, async |_| Ok(())).await
     }
 
     /// A SQLite file, or how it shows that the registry is lost.
@@ -54,7 +54,7 @@ impl Predecessor {
     }
 
     /// `None` if it is lost.
-    pub fn copied_at(&self) -> Option<Moment> {
+    pub fn copied_at(&self) -> Option<LastEvent> {
         self.found.as_ref().ok().copied()
     }
 
@@ -69,7 +69,7 @@ impl Predecessor {
     }
 }
 
-impl Drop for Predecessor {
+impl Drop for OldRegistry {
     fn drop(&mut self) {
         // The next restore removes whatever stays. `replaced` itself goes only if it is empty.
         let _ = file::remove_folder(&self.draft);

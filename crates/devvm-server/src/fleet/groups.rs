@@ -2,13 +2,12 @@
 
 use devvm_protocol::{Code, GroupName};
 
-use super::lifecycle::Lifecycle;
-use crate::identity::Operator;
-use crate::model::{Refusal, Result};
+use super::service::Fleet;
+use crate::model::{Operator, Refusal, Result};
 use crate::settings::Settings;
 use crate::store::GroupMembers;
 
-impl Lifecycle {
+impl Fleet {
     pub async fn members_of(&self, _: &Operator, group: &GroupName) -> Result<GroupMembers> {
         Ok(self
             .store

@@ -1,44 +1,51 @@
 //! Persons: finding the one whom a credential vouches for, shutting one out, and letting one back.
 
+use std::sync::Arc;
+
 use devvm_protocol::{Code, Label};
 
-use super::access::Access;
-use super::proofs::Operator;
-use crate::audit::{Action, Entry};
-use crate::clock::minute;
-use crate::model::{Refusal, Result, Somebody};
-use crate::store::{PersonId, PersonKind, PersonRecord, Writer};
+use crate::audit::{Action, AuditEntry};
+use crate::clock::{Clock, minute};
+use crate::model::{Operator, Owner, PersonId, PersonKind, PersonRecord, Policy, Refusal, Result};
+use crate::store::{Store, Writer};
 
-impl Access {
+#[derive(Clone)]
+pub struct People {
+    pub(in crate::identity) store: Arc<Store>,
+    pub(in crate::identity) policy: Policy,
+    pub(in crate::identity) clock: Clock,
+}
+
+impl People {
     /// Revokes their logins and personal keys, and refuses their sign-in. Their VMs are left to the
     /// caller.
     pub(crate) async fn shut_out(
         &self,
         writer: &mut Writer,
         operator: &Operator,
-        somebody: &Somebody,
+        owner: &Owner,
     ) -> Result<()> {
         let now = self.clock.now();
-        match somebody {
-            Somebody::Person(person) => writer.remove_person(&person.id, now).await?,
-            Somebody::Login(login) => writer.revoke_login(&login.id, now).await?,
+        match owner {
+            Owner::Person(person) => writer.remove_person(&person.id, now).await?,
+            Owner::Login(login) => writer.revoke_login(&login.id, now).await?,
         }
-        let entry = Entry::of_person(Action::RemovePerson, somebody);
-        entry.record(writer, &operator.actor, now).await
+        let entry = AuditEntry::of_person(Action::RemovePerson, owner);
+        entry.record(writer, operator.actor(), now).await
     }
 
     /// What was revoked or removed stays so.
-    pub async fn allow_person(&self, operator: &Operator, person: &PersonRecord) -> Result<()> {
+    pub async fn allow(&self, operator: &Operator, person: &PersonRecord) -> Result<()> {
         let mut writer = self.store.write().await?;
         writer.allow_person(&person.id).await?;
-        Entry::of_person(Action::AllowPerson, &Somebody::Person(person.clone()))
-            .record(&mut writer, &operator.actor, self.clock.now())
+        AuditEntry::of_person(Action::AllowPerson, &Owner::Person(person.clone()))
+            .record(&mut writer, operator.actor(), self.clock.now())
             .await?;
         Ok(writer.commit().await?)
     }
 
-    /// Adds them if they are new. Refuses one whom the operator has removed.
-    pub(super) async fn person_known_by(
+    /// Refuses a person whom the operator has removed.
+    pub(in crate::identity) async fn find_or_add(
         &self,
         writer: &mut Writer,
         kind: PersonKind,
@@ -61,7 +68,7 @@ impl Access {
     }
 }
 
-pub(super) fn check_not_removed(person: &PersonRecord) -> Result<()> {
+pub(in crate::identity) fn check_not_removed(person: &PersonRecord) -> Result<()> {
     let PersonRecord { id, name, .. } = person;
     let Some(when) = person.removed_at.map(minute) else {
         return Ok(());

@@ -2,17 +2,17 @@
 
 use devvm_protocol::{Code, Label, VmId};
 
-use super::lists::Reports;
+use super::persons::People;
 use crate::clock::minute;
-use crate::identity::{LoginState, Operator};
-use crate::model::{LoginRecord, Refusal, Result, Somebody};
-use crate::store::{PersonRecord, Reader};
+use crate::identity::login_state::LoginState;
+use crate::model::{LoginRecord, Operator, Owner, PersonRecord, Refusal, Result};
+use crate::store::Reader;
 
 /// Of the people who share a name, a refusal lists this many.
 const MOST_NAMESAKES: usize = 30;
 
 pub struct Profile {
-    pub somebody: Somebody,
+    pub owner: Owner,
     /// For a person `active`, `suspended` or `removed`, and otherwise the login's state.
     pub state: &'static str,
     /// The oldest first, ended ones too.
@@ -21,10 +21,10 @@ pub struct Profile {
     pub vms: Vec<VmId>,
 }
 
-impl Reports {
+impl People {
     /// The one who has this id or name. A name that several share is refused.
-    pub async fn somebody(&self, operator: &Operator, name: &Label) -> Result<Option<Somebody>> {
-        if let Some(found) = self.somebody_by_id(operator, name).await? {
+    pub async fn find(&self, operator: &Operator, name: &Label) -> Result<Option<Owner>> {
+        if let Some(found) = self.find_by_id(operator, name).await? {
             return Ok(Some(found));
         }
         let mut found = self.named(operator, name).await?;
@@ -38,19 +38,19 @@ impl Reports {
     }
 
     /// Everyone with this name, but for logins that have ended and have no VM.
-    pub async fn named(&self, _: &Operator, name: &Label) -> Result<Vec<Somebody>> {
+    pub async fn named(&self, _: &Operator, name: &Label) -> Result<Vec<Owner>> {
         let mut reader = self.store.read_for_report().await?;
         let persons = reader.persons_named(name).await?;
-        let mut found: Vec<_> = persons.into_iter().map(Somebody::Person).collect();
+        let mut found: Vec<_> = persons.into_iter().map(Owner::Person).collect();
         for (login, vms) in reader.lone_logins_named(name).await? {
-            if self.access.is_current(&login, vms) {
-                found.push(Somebody::Login(login));
+            if self.login_state(&login).is_listed(vms) {
+                found.push(Owner::Login(login));
             }
         }
         Ok(found)
     }
 
-    pub async fn somebody_by_id(&self, _: &Operator, id: &Label) -> Result<Option<Somebody>> {
+    pub async fn find_by_id(&self, _: &Operator, id: &Label) -> Result<Option<Owner>> {
         by_id(&mut self.store.read().await?, id.as_str()).await
     }
 
@@ -63,34 +63,36 @@ impl Reports {
         Ok(self.store.read_for_report().await?.persons(after).await?)
     }
 
-    pub async fn profile(&self, _: &Operator, somebody: Somebody) -> Result<Profile> {
+    pub async fn profile(&self, _: &Operator, owner: Owner) -> Result<Profile> {
         let mut reader = self.store.read().await?;
-        let (state, logins) = match &somebody {
-            Somebody::Login(login) => {
-                (self.access.login_state(login).as_str(), vec![login.clone()])
-            }
-            Somebody::Person(person) => {
+        let (state, logins) = match &owner {
+            Owner::Login(login) => (self.login_state(login).as_str(), vec![login.clone()]),
+            Owner::Person(person) => {
                 let logins = reader.logins_of(&person.id).await?;
                 (self.state_of(person, &logins), logins)
             }
         };
         let with_state = |login| {
-            let state = self.access.login_state(&login);
+            let state = self.login_state(&login);
             (login, state)
         };
         Ok(Profile {
             state,
             logins: logins.into_iter().map(with_state).collect(),
-            vms: reader.vm_ids_of(&somebody.holder()).await?,
-            somebody,
+            vms: reader.vm_ids_of(&owner.owner_id()).await?,
+            owner,
         })
+    }
+
+    fn login_state(&self, login: &LoginRecord) -> LoginState {
+        LoginState::of(login, &self.policy.settings())
     }
 
     /// A person whom one group still admits is active.
     fn state_of(&self, person: &PersonRecord, logins: &[LoginRecord]) -> &'static str {
-        let is_active = |login| self.access.login_state(login) == LoginState::Active;
+        let is_active = |login| self.login_state(login) == LoginState::Active;
         let is_suspended = |login: &LoginRecord| {
-            login.suspended_on.is_some() || self.access.login_state(login) == LoginState::Suspended
+            login.suspended_on.is_some() || self.login_state(login) == LoginState::Suspended
         };
         if person.removed_at.is_some() {
             "removed"
@@ -103,27 +105,27 @@ impl Reports {
 }
 
 /// The id of a person's login stands for that person.
-async fn by_id(reader: &mut Reader, text: &str) -> Result<Option<Somebody>> {
+async fn by_id(reader: &mut Reader, text: &str) -> Result<Option<Owner>> {
     let (Ok(login_id), Ok(mut person_id)) = (text.parse(), text.parse()) else {
         return Ok(None);
     };
     if let Some(login) = reader.login(&login_id).await? {
         match login.person_id {
             Some(id) => person_id = id,
-            None => return Ok(Some(Somebody::Login(login))),
+            None => return Ok(Some(Owner::Login(login))),
         }
     }
-    Ok(reader.person(&person_id).await?.map(Somebody::Person))
+    Ok(reader.person(&person_id).await?.map(Owner::Person))
 }
 
-fn describe(somebody: &Somebody) -> String {
-    let holder = somebody.holder();
-    let standing = if somebody.is_verified() {
+fn describe(owner: &Owner) -> String {
+    let owner_id = owner.owner_id();
+    let standing = if owner.is_verified() {
         "verified"
     } else {
         "unverified"
     };
-    let way_in = somebody.way_in().replace('_', " ");
-    let since = minute(somebody.since());
-    format!("{}: {standing}, by {way_in}, since {since}", holder.id())
+    let way_in = owner.way_in().replace('_', " ");
+    let since = minute(owner.since());
+    format!("{}: {standing}, by {way_in}, since {since}", owner_id.id())
 }

@@ -1,0 +1,8 @@
+//! People: those whom a credential vouches for, and logins with a shared key, which each count as one.
+
+mod lookup;
+mod persons;
+
+pub use self::lookup::Profile;
+pub use self::persons::People;
+pub(super) use self::persons::check_not_removed;
