@@ -19,7 +19,8 @@ use crate::settings::{Settings, reloads};
 /// How long a stopping server tries to record its stop. Without that, the other servers notice
 /// that its heartbeat has ended.
 const LAST_WRITE: Duration = Duration::from_secs(1);
-/// How long it waits for identity providers, whose answers may hold the only valid refresh tokens.
+/// How long a stopping server waits for identity providers, whose answers may hold the only valid
+/// refresh tokens.
 const LAST_REFRESH: Duration = Duration::from_secs(5);
 
 /// So that a folder which cannot be written does not flood the log.
@@ -132,7 +133,7 @@ impl Server {
     /// Never returns.
     async fn reload_on_request(&self) {
         loop {
-            tokio::time::sleep(reloads::LOOK_EVERY).await;
+            self.registry.clock.sleep(reloads::LOOK_EVERY).await;
             if let Err(failure) =
                 reloads::answer_request(self.registry.folder(), self.reload()).await
             {

@@ -2,6 +2,7 @@
 
 use std::io::{self, IsTerminal};
 
+use crate::message::note;
 use crate::{Failure, Result};
 
 /// Whether a person is there to answer a question.
@@ -28,6 +29,15 @@ impl Consent {
     /// Whether `is_given` would ask a person, or only wants the plan shown.
     pub fn wants_plan(&self) -> bool {
         self.dry_run || (!self.yes && is_interactive())
+    }
+
+    /// `is_given`, which also tells the user when the command ends here.
+    pub fn confirm(&self, question: &str) -> Result<bool> {
+        let is_given = self.is_given(question)?;
+        if !is_given {
+            note("Changed nothing.");
+        }
+        Ok(is_given)
     }
 
     /// Asks unless an option has answered. Without a terminal, having to ask is an error.

@@ -9,7 +9,6 @@ use devvm_local::{Failure, Result};
 use devvm_protocol::{Code, Digest};
 use tokio::sync::watch;
 use tokio::task::JoinSet;
-use tokio::time::sleep;
 
 use super::registry::Registry;
 use crate::blocking::blocking;
@@ -42,7 +41,7 @@ pub async fn run(
 
 async fn send_heartbeats(registry: Arc<Registry>) -> Failure {
     loop {
-        sleep(BEAT_EVERY.unsigned_abs()).await;
+        registry.clock.sleep(BEAT_EVERY.unsigned_abs()).await;
         let beat = registry.reconciler.heartbeat.beat();
         match registry
             .fleet
@@ -64,7 +63,7 @@ async fn send_heartbeats(registry: Arc<Registry>) -> Failure {
 async fn log_stopped_chores(registry: Arc<Registry>) -> Failure {
     let mut logged = HashSet::new();
     loop {
-        sleep(SECOND).await;
+        registry.clock.sleep(SECOND).await;
         for (chore, has_stopped) in registry.fleet.chores.all() {
             if has_stopped && logged.insert(chore) {
                 tracing::error!(chore, "a chore has stopped");
@@ -126,7 +125,7 @@ impl Chore {
             _ => self.rest(&registry, Duration::ZERO),
         };
         loop {
-            sleep(rest).await;
+            registry.clock.sleep(rest).await;
             let started = Instant::now();
             let turn = self.run_once(&registry, &certificates);
             let outcome = registry.fleet.chores.watch(what, turn).await;
@@ -198,7 +197,7 @@ impl Chore {
             Self::FollowDrift(_) | Self::SweepPendingKeys => match &settings.salt.api {
                 // Through salt-api, each look is a job on the master.
                 Some(api) => api.poll_every.0.unsigned_abs(),
-                // These grow with the fleet, so they get a twentieth of the time at most.
+                // These chores grow with the fleet, so they get a twentieth of the time at most.
                 None => (took * 20).clamp(SECOND, 60 * SECOND),
             },
             Self::FindMasters if registry.reconciler.addresses.has_any() => {

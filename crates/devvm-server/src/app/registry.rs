@@ -22,7 +22,7 @@ pub struct Registry {
     pub vms: VmServices,
     pub fleet: Arc<Fleet>,
     pub audit: AuditTrail,
-    pub(super) clock: Clock,
+    pub clock: Clock,
     pub(super) folder: Folder,
     pub(super) lock: RegistryLock,
     pub(super) policy: Policy,

@@ -11,9 +11,9 @@ use crate::store::StaleRows;
 
 /// Anyone can cause a refusal, so only this many are kept, however recent the others are.
 const MOST_REFUSALS: u32 = 100_000;
-/// After its expiry, so that its refusal can say "expired" and not "unknown".
+/// After a ticket's expiry, so that its refusal can say "expired" and not "unknown".
 const TICKET_KEPT_FOR: SignedDuration = SignedDuration::from_hours(7 * 24);
-/// After its expiry, for any server whose clock is behind.
+/// After a challenge's expiry, for any server whose clock is behind.
 const CHALLENGE_KEPT_FOR: SignedDuration = SignedDuration::from_hours(1);
 
 impl Registry {

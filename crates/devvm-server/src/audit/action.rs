@@ -28,7 +28,7 @@ pub(crate) enum Action {
     KeyReturned,
     KeysLost,
     ForgetMaster,
-    /// Its keys and logins were revoked.
+    /// The group's keys and logins were revoked.
     RemoveGroup,
     RestoreBackup,
     PrepareCa,
@@ -83,7 +83,7 @@ impl Action {
         found.expect("each has a name").1
     }
 
-    /// What it adds to the number of active VMs.
+    /// What the action adds to the number of active VMs.
     pub fn shift(self, state_before: VmState) -> i64 {
         let was_active = state_before == VmState::Active;
         match self {

@@ -55,7 +55,8 @@ impl AuditTrail {
     }
 }
 
-/// It is filed under the caller's own group and name, since it changed nothing of anyone else's.
+/// A refusal is filed under the caller's own group and name, since it changed nothing of anyone
+/// else's.
 pub(crate) fn refusal_event(call: &str, actor: &Actor, refusal: &Refusal, now: Timestamp) -> Event {
     let (own_vm, owner, group) = match actor.who.clone() {
         Who::Stranger | Who::Server | Who::Operator(_) | Who::Aws(_) => (None, None, None),

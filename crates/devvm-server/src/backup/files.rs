@@ -22,7 +22,8 @@ pub struct FilesToRestore {
     backup: Backup,
     own: Folder,
     made_at: Option<Timestamp>,
-    /// By their paths within the folder, without the CA's. server.toml is last, if it is among them.
+    /// The files to put back, by their paths within the folder, without the CA's. server.toml is
+    /// last, if it is among them.
     wanted: Vec<PathBuf>,
     keeps_ca: bool,
 }
@@ -84,7 +85,8 @@ impl FilesToRestore {
         self.keeps_ca
     }
 
-    /// Those that will be in force. A file of theirs that is yet to be put back is read in the backup.
+    /// The settings that will be in force. A file that they name, and that is yet to be put back,
+    /// is read in the backup.
     pub fn settings(&self) -> Result<Settings> {
         let source = match self.keeps_settings() {
             true => &self.own,

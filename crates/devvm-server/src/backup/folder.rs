@@ -14,7 +14,7 @@ pub struct Backup {
 }
 
 impl Backup {
-    /// Refuses one that is not whole, or is of another server than the one in `own`.
+    /// Refuses a backup that is not whole, or is of another server than the one in `own`.
     pub fn open(folder: Folder, own: &Folder) -> Result<Self> {
         let refuse = |why: &str| {
             Failure::new(format_args!(

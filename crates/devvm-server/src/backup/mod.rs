@@ -1,6 +1,6 @@
 //! Putting a backup in the registry's place.
 //!
-//! `prepare` makes the new registry in a file of its own, the draft, and changes nothing else. Only
+//! `prepare` makes the new registry in a file of its own, and changes nothing else. Only
 //! `carry_out` touches the server's files, and one rename or one transaction at its end replaces the
 //! registry. So a restore that fails or is killed can simply be run again.
 

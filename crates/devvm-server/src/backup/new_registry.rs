@@ -43,7 +43,7 @@ pub struct NewRegistry {
     master: String,
 }
 
-/// The draft's folder, which goes when this is dropped.
+/// The new registry's folder, which goes when this is dropped.
 struct Place(PathBuf);
 
 impl Drop for Place {
@@ -204,10 +204,10 @@ impl NewRegistry {
     }
 }
 
-/// Leaves `MasterKeys` in the draft. This blocks.
+/// Leaves `MasterKeys` in the new registry. This blocks.
 fn list_keys(draft: &Path, own: &Folder, settings: &Settings) -> devvm_local::Result<OnMaster> {
     let keys = MasterKeys::begin(draft).map_err(failure)?;
-    // A failure of the draft must not pass for one of the master.
+    // A failure of the new registry must not pass for one of the master.
     let mut stored = Ok(());
     let mut store = |id| {
         stored = stored.clone().and_then(|()| keys.add(&id));

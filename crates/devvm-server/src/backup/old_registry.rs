@@ -12,7 +12,7 @@ use crate::store::{FoundRegistry, Store};
 pub struct OldRegistry {
     /// Where the copy is until `keep`.
     draft: PathBuf,
-    /// When it was copied, or how it shows that it is lost.
+    /// How far the registry had got when it was copied, or how it shows that it is lost.
     found: Result<LastEvent>,
 }
 

@@ -17,7 +17,7 @@ use crate::store::{AuthorityRecord, Merged};
 /// A restore that is ready. Dropped, it leaves nothing behind.
 pub struct Restore {
     pub plan: RestorePlan,
-    draft: NewRegistry,
+    new_registry: NewRegistry,
     files: FilesToRestore,
     old_registry: OldRegistry,
     _locks: (File, RegistryLock),
@@ -49,10 +49,10 @@ pub async fn prepare(folder: &Folder, backup: Folder) -> Result<Restore> {
         .await
         .context("cannot read the registry that is to be replaced, so nothing was changed")?;
     let work = async {
-        let draft = NewRegistry::of(&backup, folder, &settings).await?;
-        let made_at = draft.made_at().await?;
+        let new_registry = NewRegistry::of(&backup, folder, &settings).await?;
+        let made_at = new_registry.made_at().await?;
         let since = match old_registry.whole_copy() {
-            Ok(copy) => Ok(draft.merge(copy, &settings).await?),
+            Ok(copy) => Ok(new_registry.merge(copy, &settings).await?),
             Err(why) => Err(why),
         };
         let merged = since.as_ref().ok();
@@ -63,23 +63,23 @@ pub async fn prepare(folder: &Folder, backup: Folder) -> Result<Restore> {
         let mut master = None;
         if merged.is_none_or(|it| it.backup_is_ahead) {
             let settings = files.settings()?;
-            let compare = draft.compare_with_master(folder, settings, &operator);
+            let compare = new_registry.compare_with_master(folder, settings, &operator);
             master = Some(compare.await?);
         }
         let plan = RestorePlan {
             made_at,
             keeps_settings: files.keeps_settings(),
             keeps_ca: files.keeps_ca(),
-            authority: draft.finish(&files, &operator).await?,
+            authority: new_registry.finish(&files, &operator).await?,
             since,
             master,
         };
-        Result::<_>::Ok((plan, draft, files))
+        Result::<_>::Ok((plan, new_registry, files))
     };
-    let (plan, draft, files) = work.await.context("nothing was changed")?;
+    let (plan, new_registry, files) = work.await.context("nothing was changed")?;
     Ok(Restore {
         plan,
-        draft,
+        new_registry,
         files,
         old_registry,
         _locks: (serving_lock, registry_lock),
@@ -92,7 +92,7 @@ impl Restore {
         let work = async {
             self.files.put_back()?;
             let kept = self.old_registry.keep()?;
-            self.draft.replace(&self.old_registry).await?;
+            self.new_registry.replace(&self.old_registry).await?;
             Result::<_>::Ok(kept)
         };
         work.await.context("the restore did not end; run it again")

@@ -9,9 +9,9 @@ use super::authority::Ca;
 
 /// The CAs in force. There are two while one replaces the other.
 pub struct Authorities {
-    /// It signs the server's certificate, and new service keys carry its pin.
+    /// This CA signs the server's certificate, and new service keys carry its pin.
     pub signing: Ca,
-    /// It vouches for `signing`, so that a client with either pin is served.
+    /// This CA vouches for `signing`, so that a client with either pin is served.
     pub vouching: Option<Ca>,
 }
 

@@ -53,14 +53,14 @@ impl Ca {
         Self::parse(&certificate, &key)
     }
 
-    /// The one in ca.pem and ca.key.
+    /// The CA in ca.pem and ca.key.
     pub fn read(folder: &Folder) -> Result<Self> {
         let certificate = input::read_file(&folder.ca_certificate())?;
         let key = input::read_file(&folder.ca_key())?;
         Self::parse(&certificate, &key).map_err(|failure| unusable(failure, folder.path()))
     }
 
-    /// The one that is to replace it, if the folder has one.
+    /// The next CA, if the folder has one.
     pub fn read_next(folder: &Folder) -> Result<Option<Self>> {
         let path = folder.next_ca();
         if !path.exists() {

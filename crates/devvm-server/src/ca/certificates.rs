@@ -150,7 +150,7 @@ impl ResolvesServerCert for Resolver {
 fn issue(authorities: &Authorities, names: &[String]) -> Result<Arc<CertifiedKey>> {
     let Authorities { signing, vouching } = authorities;
     let make = || -> Result<_, Box<dyn std::error::Error>> {
-        // These come first: clients judge the chain as of the leaf's first moment.
+        // The CAs' certificates come first: clients judge the chain as of the leaf's first moment.
         let issuers = match vouching {
             None => vec![signing.certificate()],
             Some(vouching) => {
@@ -204,7 +204,7 @@ pub fn for_browsers(authorities: &Authorities, settings: &Settings) -> Result<St
         .context("cannot make the certificate")
 }
 
-/// Those that the server's own certificate is for.
+/// The names that the server's own certificate is for.
 fn names(settings: &Settings) -> Vec<String> {
     let hosts = settings.urls().map(|url| url.host().to_string());
     let mut names: Vec<_> = hosts

@@ -8,7 +8,7 @@ use data_encoding::BASE64URL_NOPAD;
 use super::authorities::Authorities;
 use super::authority::Ca;
 
-/// It has a key for each CA. It seals with the first, and opens with any.
+/// A sealer has a key for each CA. It seals with the first, and opens with any.
 pub struct Sealer(Vec<RandomizedNonceKey>);
 
 impl Sealer {
@@ -20,7 +20,7 @@ impl Sealer {
         Self(vec![derive(ca_key)])
     }
 
-    /// It opens only for the same `purpose`.
+    /// The sealed text opens only for the same `purpose`.
     pub fn seal(&self, purpose: &str, secret: &str) -> String {
         let mut sealed = secret.as_bytes().to_vec();
         let nonce = self.0[0].seal_in_place_append_tag(Aad::from(purpose), &mut sealed);

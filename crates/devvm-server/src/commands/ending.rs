@@ -27,11 +27,7 @@ pub async fn agree_to_revoke(
         "This revokes {what}, and takes {} off the master until their owners log in and join again.",
         count(vms.len(), "VM")
     ));
-    let is_given = consent.is_given("Revoke it?")?;
-    if !is_given {
-        terminal::note("Changed nothing.");
-    }
-    Ok(is_given)
+    consent.confirm("Revoke it?")
 }
 
 /// Succeeds only once no master accepts the VMs' keys, and this one has been asked to cut them off

@@ -88,7 +88,8 @@ async fn add(
     terminal::print(key.expose())
 }
 
-/// It also takes a group that was deleted from server.toml by hand, and has left something behind.
+/// This also takes a group that was deleted from server.toml by hand, and has left something
+/// behind.
 async fn remove(
     registry: &Registry,
     operator: &Operator,
@@ -118,8 +119,7 @@ async fn remove(
         let hint = "they stay, unless you first adopt them with `vm import`";
         warning.hint(hint).warn();
     }
-    if !consent.is_given(&format!("Remove group {name} for good?"))? {
-        terminal::note("Changed nothing.");
+    if !consent.confirm(&format!("Remove group {name} for good?"))? {
         return Ok(());
     }
 
@@ -130,7 +130,7 @@ async fn remove(
         .context(format_args!(
             "group {name} is emptied, but the server still has it"
         ))?;
-    // Until now, its rules could let owner in who needs no key.
+    // Until now, the group's rules could let in somebody who needs no key.
     let ended = registry.vms.endings.empty_group(operator, name).await?;
     if ended.count() > 0 {
         ending::finish(

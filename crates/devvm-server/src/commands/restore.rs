@@ -27,8 +27,7 @@ pub async fn run(folder: &Folder, args: Args) -> Result<()> {
     let when = terminal::or_dash(plan.made_at.map(minute));
     tell(plan, &when);
     let must_ask = plan.since.is_err() || args.consent.is_dry_run();
-    if must_ask && !(args.consent).is_given("Restore it without the registry?")? {
-        terminal::note("Changed nothing.");
+    if must_ask && !(args.consent).confirm("Restore it without the registry?")? {
         return Ok(());
     }
 

@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 
 use devvm_protocol::Code;
 
+use crate::clock::Clock;
 use crate::model::{Refusal, Result};
 
 /// Longer than a restart of the database or the master.
@@ -17,8 +18,10 @@ const LONGEST_FAILURE: Duration = Duration::from_secs(15);
 /// Longer than any one wait for the database, the master or a lock.
 const LONGEST_WAIT: Duration = Duration::from_secs(90);
 
-#[derive(Default)]
-pub struct ChoreBoard(Mutex<BTreeMap<&'static str, ChoreState>>);
+pub struct ChoreBoard {
+    clock: Clock,
+    states: Mutex<BTreeMap<&'static str, ChoreState>>,
+}
 
 #[derive(Default)]
 struct ChoreState {
@@ -28,6 +31,13 @@ struct ChoreState {
 }
 
 impl ChoreBoard {
+    pub fn new(clock: &Clock) -> Self {
+        Self {
+            clock: clock.clone(),
+            states: Mutex::default(),
+        }
+    }
+
     /// Runs one turn of a chore. A turn may take any time, as long as it gets on.
     pub async fn watch<T, E>(
         &self,
@@ -37,7 +47,7 @@ impl ChoreBoard {
         let mut turn = pin!(turn);
         // A task is polled when something that it waited for has happened.
         let outcome = poll_fn(|context| {
-            self.states().entry(chore).or_default().waiting_since = Some(Instant::now());
+            self.states().entry(chore).or_default().waiting_since = Some(self.clock.instant());
             turn.as_mut().poll(context)
         })
         .await;
@@ -47,7 +57,7 @@ impl ChoreBoard {
         state.waiting_since = None;
         state.failing_since = match outcome {
             Ok(_) => None,
-            Err(_) => state.failing_since.or(Some(Instant::now())),
+            Err(_) => state.failing_since.or(Some(self.clock.instant())),
         };
         outcome
     }
@@ -55,8 +65,10 @@ impl ChoreBoard {
     /// Each chore that has had a turn, and whether it has stopped.
     pub fn all(&self) -> Vec<(&'static str, bool)> {
         let states = self.states();
-        let verdicts = states.iter().map(|(chore, it)| (*chore, it.has_stopped()));
-        verdicts.collect()
+        let stopped = states
+            .iter()
+            .map(|(chore, it)| (*chore, it.has_stopped(self.clock.instant())));
+        stopped.collect()
     }
 
     pub fn check_none_has_stopped(&self) -> Result<()> {
@@ -76,13 +88,13 @@ impl ChoreBoard {
     }
 
     fn states(&self) -> MutexGuard<'_, BTreeMap<&'static str, ChoreState>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.states.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 impl ChoreState {
-    fn has_stopped(&self) -> bool {
-        let is_over = |since: Option<Instant>, limit| since.is_some_and(|at| at.elapsed() > limit);
+    fn has_stopped(&self, now: Instant) -> bool {
+        let is_over = |since: Option<Instant>, limit| since.is_some_and(|at| now - at > limit);
         is_over(self.failing_since, LONGEST_FAILURE) || is_over(self.waiting_since, LONGEST_WAIT)
     }
 }
@@ -95,7 +107,8 @@ mod tests {
 
     #[test]
     fn a_turn_that_hangs_has_stopped_until_it_gets_on() {
-        let board = ChoreBoard::default();
+        let clock = Clock::default();
+        let board = ChoreBoard::new(&clock);
         let mut turn = pin!(board.watch("sweep", std::future::pending::<Result<()>>()));
         let mut wake = || {
             assert!(
@@ -107,13 +120,7 @@ mod tests {
         wake();
         assert_eq!(board.all(), [("sweep", false)]);
 
-        let mut states = board.states();
-        let since = &mut states
-            .get_mut("sweep")
-            .expect("it has had a turn")
-            .waiting_since;
-        *since = since.map(|since| since - LONGEST_WAIT);
-        drop(states);
+        clock.skip(LONGEST_WAIT + Duration::from_secs(1));
         assert_eq!(board.all(), [("sweep", true)]);
 
         wake();

@@ -14,7 +14,7 @@ use crate::store::{HEALTHS, Scope, VmCount};
 pub struct FleetCounts(pub(super) Vec<VmCount>);
 
 impl Fleet {
-    /// Only numbers, so it takes no proof.
+    /// The answer is only numbers, so this takes no proof.
     pub async fn counts(&self) -> Result<FleetCounts> {
         let mut reader = self.store.read_for_report().await?;
         let rule = self.health_rule(&mut reader, &Scope::Everyone).await?;

@@ -47,7 +47,7 @@ impl Fleet {
         })
     }
 
-    /// Those of `ids` that have a record.
+    /// The VMs among `ids` that have a record.
     pub(super) async fn health_of(
         &self,
         reader: &mut Reader,

@@ -16,10 +16,10 @@ use crate::store::{Event, EventFilter, Scope, VmFilter};
 impl Fleet {
     pub async fn own_vms(&self, developer: &Developer) -> Result<VmList> {
         let login = developer.login();
-        let holder = login.owner_id();
+        let owner_id = login.owner_id();
         let mut reader = self.store.read().await?;
-        let mut own = reader.vms_of(&holder, &login.group).await?;
-        own.extend(reader.vms_taken_from(&holder, &login.group).await?);
+        let mut own = reader.vms_of(&owner_id, &login.group).await?;
+        own.extend(reader.vms_taken_from(&owner_id, &login.group).await?);
         let ids: Vec<_> = own.into_iter().map(|vm| vm.id).collect();
         let vm_health = self.health_of(&mut reader, &ids).await?;
         let listed = Requester::Developer(developer)
@@ -29,7 +29,7 @@ impl Fleet {
         Ok(VmList { vms, removed })
     }
 
-    /// One page of those that are not removed, the oldest first.
+    /// One page of the group's VMs that are not removed, the oldest first.
     pub async fn group_vms(
         &self,
         developer: &Developer,
@@ -91,7 +91,7 @@ impl Fleet {
         Ok(numbers)
     }
 
-    /// The first page of those among `numbers`.
+    /// The first page of the events among `numbers`.
     pub async fn events(
         &self,
         _: &Operator,

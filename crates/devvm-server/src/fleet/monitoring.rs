@@ -1,4 +1,4 @@
-//! What a monitor asks. It shows no credential, so it gets only a verdict and totals.
+//! What a monitor asks. It shows no credential, so it gets only a yes or no, and totals.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -19,7 +19,7 @@ pub struct Totals {
     pub group_sizes: Vec<GroupSize>,
     /// For each group, the VMs that are due to lapse and spared by the cap.
     pub lapses_held_back: Vec<(GroupName, usize)>,
-    /// How many people their identity provider gave no verdict on, and one of the reasons.
+    /// How many people their identity provider gave no answer on, and one of the reasons.
     pub unchecked_people: (u32, Option<String>),
     pub masters: Vec<MasterStatus>,
 }
@@ -38,7 +38,7 @@ impl Fleet {
         // In a task of its own, the check runs to its end and is not cut off in a transaction.
         let check = tokio::spawn(async move { self.health().await });
         match timeout(TIME_LIMIT, check).await {
-            Ok(Ok(verdict)) => verdict,
+            Ok(Ok(result)) => result,
             _ => Err(Refusal::new(
                 Code::DatabaseFailed,
                 format_args!("the database or the master did not answer within {TIME_LIMIT:?}"),

@@ -48,7 +48,7 @@ impl Fleet {
 
         let status = self.reconciler.key_status(id, &record.public_key).await;
         let key = status.ok().map(KeyState::from);
-        // The next look for drift would find this too.
+        // The next scan for drift would find this too.
         let lacks_key = record.is_active() && key.is_some_and(|key| key != KeyState::Accepted);
         if lacks_key && !record.is_owed() && vm_health.health != Health::CutOff {
             vm_health.health = Health::KeyLost;

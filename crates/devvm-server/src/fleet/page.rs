@@ -23,7 +23,7 @@ pub struct FleetPage {
     pub counts: FleetCounts,
     /// The first few that need attention, whatever the search is.
     pub in_need: Vec<ListedVm>,
-    /// Only those that are on record.
+    /// Only the days that are on record.
     pub days: Vec<Day>,
     /// Each with what is left of its lease.
     pub rows: Vec<(ListedVm, Option<SignedDuration>)>,
@@ -34,7 +34,7 @@ pub struct FleetPage {
 
 pub struct Day {
     pub date: Date,
-    /// At its end.
+    /// At the day's end.
     pub active: u32,
     pub turnover: Turnover,
 }

@@ -67,7 +67,7 @@ impl Fleet {
         }
     }
 
-    /// Refuses them all if one has no record.
+    /// Refuses all the ids if one has no record.
     pub async fn named_vms(&self, _: &Operator, ids: &[VmId]) -> Result<Vec<ListedVm>> {
         let mut reader = self.store.read_for_report().await?;
         let vm_health = self.health_of(&mut reader, ids).await?;

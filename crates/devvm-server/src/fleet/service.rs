@@ -29,7 +29,7 @@ impl Fleet {
         reconciler: &Arc<Reconciler>,
     ) -> Self {
         Self {
-            chores: ChoreBoard::default(),
+            chores: ChoreBoard::new(clock),
             store: store.clone(),
             policy: policy.clone(),
             clock: clock.clone(),

@@ -148,7 +148,7 @@ fn bad_field(name: &str, why: impl std::fmt::Display) -> Refusal {
             why,
             "send the whole token, and nothing else",
         ),
-        // Not quoted: it may be a key with a slip in it.
+        // Not quoted: the value may be a key with a slip in it.
         "key" => Refusal::new(
             Code::BadCredential,
             "`key` is not a whole service key",

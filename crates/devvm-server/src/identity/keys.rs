@@ -22,7 +22,7 @@ const NEW_KEY: &str = "ask the server's operator for a current service key, and 
 pub struct KeyTerms {
     pub life: Option<Period>,
     pub uses: Option<u32>,
-    /// Makes it a personal key. Keys with the same name, in any letter case, are one person's.
+    /// Makes the key a personal key. Keys with the same name, in any letter case, are one person's.
     pub person: Option<Label>,
 }
 

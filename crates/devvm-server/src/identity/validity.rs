@@ -11,12 +11,12 @@ use crate::settings::{GRACE, Purpose, Settings};
 use crate::store::{Reader, Scope};
 
 /// How the login or service key stands that a VM depends on.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Validity {
     Valid,
-    /// Its VMs lapse after the grace, and come back if the suspension ends.
+    /// The VMs lapse after the grace, and come back if the suspension ends.
     Suspended(Suspension),
-    /// Its VMs lapse at once, and only a join brings one back.
+    /// The VMs lapse at once, and only a join brings one back.
     Revoked,
 }
 
@@ -113,5 +113,100 @@ impl<'a> From<&'a LoginRecord> for CredentialRecord<'a> {
 impl<'a> From<&'a KeyRecord> for CredentialRecord<'a> {
     fn from(key: &'a KeyRecord) -> Self {
         Self::Key(key)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use jiff::Timestamp;
+
+    use super::*;
+    use crate::model::LoginOrigin;
+    use crate::settings::Folder;
+
+    const SETTINGS: &str = r#"
+        url = "https://salt.example.com:9999"
+        listen = "127.0.0.1:9999"
+        database = "sqlite://devvm.db"
+        oidc.company = { issuer = "https://id.example.com", client_id = "devvm", grace = "1h" }
+        salt = { masters = ["salt.example.com"], pki_dir = "pki" }
+
+        [groups.dev]
+        prefix = "dev-"
+        aws_identities = ["arn:aws:iam::111122223333:user/listed"]
+        admit = [{ oidc = "company", claims = { team = "dev" } }]
+        leads = [{ oidc = "company", claims = { team = "leads" } }]
+    "#;
+
+    fn settings() -> Settings {
+        Settings::from_text(SETTINGS, &Folder::new("/nonexistent".into())).unwrap()
+    }
+
+    fn login(origin: LoginOrigin) -> LoginRecord {
+        LoginRecord {
+            id: "0123456789ab".parse().unwrap(),
+            origin,
+            group: "dev".parse().unwrap(),
+            owner: "someone".parse().unwrap(),
+            person_id: None,
+            created_at: Timestamp::UNIX_EPOCH,
+            logged_out_at: None,
+            has_idled_out: false,
+            revoked_at: None,
+            suspended_on: None,
+        }
+    }
+
+    fn aws(user: &str) -> LoginOrigin {
+        LoginOrigin::Aws(
+            format!("arn:aws:iam::111122223333:user/{user}")
+                .parse()
+                .unwrap(),
+        )
+    }
+
+    fn sso(host: &str, team: &str, refused_at: Option<Timestamp>) -> LoginOrigin {
+        let claims =
+            serde_json::json!({ "iss": format!("https://{host}"), "aud": "devvm", "team": team });
+        let claims = claims.to_string().parse().unwrap();
+        LoginOrigin::Sso { claims, refused_at }
+    }
+
+    #[test]
+    fn each_origin_stands_as_the_settings_say_until_it_is_revoked() {
+        use Suspension::{ByProvider, NoProvider, NoRule, NotListed};
+        let (settings, then) = (settings(), Some(Timestamp::UNIX_EPOCH));
+        for (origin, suspension) in [
+            (LoginOrigin::Key("0123456789ab".parse().unwrap()), None),
+            (aws("listed"), None),
+            (aws("another"), Some(NotListed)),
+            (sso("id.example.com", "dev", None), None),
+            (sso("id.example.com", "dev", then), Some(ByProvider)),
+            (sso("id.example.com", "sales", None), Some(NoRule)),
+            // A lead keeps their login, but may have no VMs.
+            (sso("id.example.com", "leads", None), Some(NoRule)),
+            (sso("another.example.com", "dev", None), Some(NoProvider)),
+        ] {
+            let mut login = login(origin);
+            let wanted = suspension.map_or(Validity::Valid, Validity::Suspended);
+            assert_eq!(Validity::of(&login, &settings), wanted, "{login:?}");
+            login.logged_out_at = then;
+            assert_eq!(Validity::of(&login, &settings), wanted, "{login:?}");
+            login.revoked_at = then;
+            assert_eq!(Validity::of(&login, &settings), Validity::Revoked);
+        }
+    }
+
+    #[test]
+    fn the_grace_is_the_providers_and_counts_from_the_suspension() {
+        let minutes = SignedDuration::from_mins;
+        let mut login = login(sso("id.example.com", "sales", None));
+        assert_eq!(past_grace(&login, minutes(1000), &settings()), None);
+        login.suspended_on = Some(minutes(10));
+        assert_eq!(past_grace(&login, minutes(69), &settings()), None);
+        assert_eq!(
+            past_grace(&login, minutes(70), &settings()),
+            Some(Suspension::NoRule)
+        );
     }
 }

@@ -53,7 +53,7 @@ impl Addresses {
         }
     }
 
-    /// Fails only if it leaves no address at all.
+    /// Fails only if the search leaves no address at all.
     pub async fn search_again(&self) -> Result<()> {
         let before = self.found.lock().await.clone();
         let now = before.refreshed(&self.policy.settings()).await;

@@ -22,7 +22,8 @@ enum KeyChange {
     Accepted,
     Refused(KeyStatus),
     Withdrawn {
-        /// Its key had been taken off earlier, so its minion has no AES key that is newer than that.
+        /// The VM's key had been taken off earlier, so its minion has no AES key that is newer than
+        /// that.
         was_off: bool,
         /// Someone has had the master accept another key under its id, which is not ours to remove.
         has_other_key: bool,
@@ -135,7 +136,8 @@ fn carry_out(
     let statuses = master.accept_all(&keys)?;
     for (record, mut status) in active.into_iter().zip(statuses) {
         if status == KeyStatus::Shadowed {
-            // Its minion knocked at that moment. If it does so again, `sweep_pending` repairs that.
+            // The VM's minion tried to sign in at that moment. If it does so again, `sweep_pending`
+            // repairs that.
             status = master.accept(&record.vm.id, &record.public_key)?;
         }
         let outcome = match status.is_accepted() {
@@ -167,7 +169,7 @@ fn withdraw(master: &dyn Backend, record: &VmRecord) -> devvm_local::Result<KeyC
     };
     master.withdraw(id, &record.public_key, record.is_removed_for_good())?;
     let has_other_key = status == Some(KeyStatus::AnotherIsAccepted);
-    // It may have been put back by hand.
+    // The key may have been put back by hand.
     let is_back = has_other_key || status.is_some_and(KeyStatus::is_accepted);
     Ok(KeyChange::Withdrawn {
         was_off: record.key_is_off && !is_back,

@@ -33,7 +33,7 @@ pub struct Drift {
 /// What was done by hand, for the VMs' states to follow.
 pub(crate) struct ManualChanges {
     pub taken_off: Vec<VmId>,
-    /// Most of these are not ours at all, such as production's minions.
+    /// Most of these ids are not ours at all, such as production's minions.
     pub accepted: Vec<VmId>,
 }
 
@@ -101,7 +101,7 @@ impl Reconciler {
         earlier: &mut MissingKeys,
     ) -> Result<ManualChanges> {
         let drift = self.drift().await?;
-        let verdict = earlier.judge(Scan {
+        let disappearance = earlier.judge(Scan {
             missing: &drift.missing,
             missing_in_between: std::mem::take(&mut *self.found_missing()),
             expected: drift.written - drift.lost.len(),
@@ -110,19 +110,19 @@ impl Reconciler {
 
         self.mark_mended(&Vec::from_iter(drift.mended)).await?;
         let mut taken_off = Vec::from_iter(drift.rejected);
-        match verdict {
+        match disappearance {
             Disappearance::NotYet => {}
             Disappearance::Deleted(ids) => taken_off.extend(ids),
             Disappearance::Lost(ids) => self.mark_lost(actor, &ids, drift.written).await?,
         }
-        earlier.verdict_is_carried_out();
+        earlier.was_followed();
         Ok(ManualChanges {
             taken_off,
             accepted: Vec::from_iter(drift.unexpected),
         })
     }
 
-    /// For a VM that rejoins, and whose key should have been on the master. No look may ever miss it.
+    /// For a VM that rejoins, and whose key should have been on the master. No scan may ever miss it.
     pub(crate) fn note_missing(&self, id: &VmId) {
         self.found_missing().insert(id.clone());
     }

@@ -31,9 +31,9 @@ pub struct Heartbeat {
 pub struct MasterStatus {
     #[serde(flatten)]
     pub master: MasterRecord,
-    /// Whether its server runs.
+    /// Whether the master's server runs.
     pub served: bool,
-    /// Whether it should have made a new AES key long ago.
+    /// Whether the master should have made a new AES key long ago.
     pub rotation_is_overdue: bool,
 }
 

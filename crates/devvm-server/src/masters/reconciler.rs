@@ -25,7 +25,7 @@ pub struct Reconciler {
     pub(super) folder: Folder,
     pub(super) backend: RwLock<Arc<dyn Backend>>,
     pub(super) locks: IdLocks,
-    /// The active VMs that have rejoined since the last look for drift, and found their keys gone.
+    /// The active VMs that have rejoined since the last scan for drift, and found their keys gone.
     pub(super) found_missing: Mutex<BTreeSet<VmId>>,
 }
 
@@ -98,7 +98,7 @@ impl Reconciler {
         })
     }
 
-    /// Take it before the database's write lock, and hold only one at a time.
+    /// Take an id's lock before the database's write lock, and hold only one at a time.
     pub(crate) async fn lock(&self, id: &VmId) -> Result<IdLock<'_>> {
         self.lock_all(std::slice::from_ref(id)).await
     }

@@ -16,7 +16,7 @@ use crate::store::RotationBacklog;
 
 /// A rotation waits for this long without a removal, so that VMs destroyed together share one.
 const QUIET: SignedDuration = SignedDuration::from_secs(2);
-/// If removals keep coming, it waits no longer than this after the first.
+/// If removals keep coming, a rotation waits no longer than this after the first.
 const LONGEST_WAIT: SignedDuration = SignedDuration::from_secs(60);
 /// The least time between two requests that do not wait for `rotate_every`.
 const FORCE_EVERY: SignedDuration = SignedDuration::from_secs(60);
@@ -25,7 +25,7 @@ const FORCE_EVERY: SignedDuration = SignedDuration::from_secs(60);
 #[derive(Debug, PartialEq)]
 pub enum Rotating {
     NotNeeded,
-    /// It is too soon to ask, and the server will.
+    /// It is too soon to ask the master, and the server will do so later.
     Later,
     Asked,
     /// The settings forbid it, or do not say where the master's cache is.

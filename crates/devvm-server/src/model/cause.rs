@@ -12,12 +12,13 @@ pub enum Cause {
     KeyDeleted,
     /// The identity provider or server.toml no longer admits its owner, and the grace is over.
     OwnerSuspended,
-    /// Its login or key was revoked. It may be in a thief's hands, so only a join brings it back.
+    /// The VM's login or key was revoked. The VM may be in a thief's hands, so only a join brings
+    /// it back.
     Revoked,
     /// In an ephemeral group.
     Vanished,
     MachineDestroyed,
-    /// Its machine enrolled again under a new id.
+    /// The VM's machine enrolled again under a new id.
     Superseded,
     RemovedByOwner,
     /// Or by a lead.

@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 
 use crate::settings::{Oidc, ProviderName, Purpose, Settings};
 
-/// These say something about one token, and nothing about its owner.
+/// These claims say something about one token, and nothing about its owner.
 const OF_THE_TOKEN: [&str; 12] = [
     "at_hash",
     "auth_time",
@@ -151,9 +151,9 @@ impl fmt::Display for Claims {
 /// Who a person is, as of their last sign-in or refresh.
 #[derive(Debug, Clone)]
 pub struct PersonClaims {
-    /// Those of the ID token and of the userinfo endpoint together.
+    /// The claims of the ID token and of the userinfo endpoint together.
     pub claims: Claims,
-    /// Those that only the ID token had. They stand until a refresh brings another.
+    /// The claims that only the ID token had. They stand until a refresh brings another.
     pub token_claims: Claims,
 }
 

@@ -6,7 +6,7 @@ use devvm_protocol::{KeyId, LoginId};
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Credential {
     Login(LoginId),
-    /// It joined with a service key, and belongs to no login.
+    /// The VM joined with a service key, and belongs to no login.
     Key(KeyId),
     /// The operator imported it.
     None,

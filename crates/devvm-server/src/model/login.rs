@@ -17,9 +17,9 @@ pub struct LoginRecord {
     pub person_id: Option<PersonId>,
     pub created_at: Timestamp,
     pub logged_out_at: Option<Timestamp>,
-    /// If so, it was its ephemeral group that logged it out.
+    /// Whether the login's ephemeral group has logged it out.
     pub has_idled_out: bool,
-    /// When it or its service key was revoked, whichever came first.
+    /// When the login or its service key was revoked, whichever came first.
     pub revoked_at: Option<Timestamp>,
     /// The reading of the lease clock when the grace of its VMs began.
     pub suspended_on: Option<SignedDuration>,

@@ -34,7 +34,7 @@ pub enum GroupAccess {
 }
 
 /// Why a person's VMs are to lapse.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Suspension {
     ByProvider,
     NoProvider,

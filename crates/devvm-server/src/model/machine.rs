@@ -11,6 +11,6 @@ pub struct MachineRecord {
     pub name: Option<Label>,
     pub ticketed_at: Option<Timestamp>,
     pub destroyed_at: Option<Timestamp>,
-    /// Whether it may have enrolled a VM that was lost with the registry.
+    /// Whether the machine may have enrolled a VM that was lost with the registry.
     pub may_have_unknown_vm: bool,
 }

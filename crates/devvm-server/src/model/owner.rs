@@ -29,7 +29,7 @@ impl Owner {
         }
     }
 
-    /// How they get in. These words appear in JSON, so they never change.
+    /// How the owner gets in. These words appear in JSON, so they never change.
     pub fn way_in(&self) -> &'static str {
         match self {
             Self::Person(person) => person.kind.as_str(),

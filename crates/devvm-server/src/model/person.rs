@@ -7,7 +7,8 @@ use devvm_protocol::{Invalid, Label, LoginId};
 use jiff::Timestamp;
 use serde::Serialize;
 
-/// It has the form of a login's id, since that stands in for it where a login has no person.
+/// A person's id has the form of a login's id, since that stands in for it where a login has no
+/// person.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
 pub struct PersonId(LoginId);
 
@@ -55,7 +56,7 @@ impl fmt::Display for PersonId {
 }
 
 impl PersonKind {
-    /// These are stored and appear in JSON, so they never change.
+    /// These words are stored and appear in JSON, so they never change.
     pub fn as_str(self) -> &'static str {
         match self {
             Self::PersonalKey => "personal_key",

@@ -17,7 +17,8 @@ pub struct Refusal {
     /// What the caller is told.
     pub detail: String,
     pub hint: String,
-    /// What lies behind it, for the log and the operator's own commands. No caller gets it.
+    /// What lies behind the refusal, for the log and the operator's own commands. No caller gets
+    /// it.
     pub cause: Option<String>,
     /// Who was refused, if that was found out in the same step. A revoked key still has a name.
     pub actor: Option<Box<Actor>>,
@@ -27,7 +28,7 @@ pub struct Refusal {
 
 impl Refusal {
     pub fn new(code: Code, detail: impl Display, hint: impl Display) -> Self {
-        // It may quote a stranger's request, and it is logged and stored.
+        // The detail may quote a stranger's request, and it is logged and stored.
         let mut detail = devvm_protocol::redact(&detail.to_string()).replace('\0', "\\0");
         detail.truncate(detail.floor_char_boundary(DETAIL_LIMIT));
         Self {

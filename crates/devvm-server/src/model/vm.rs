@@ -18,13 +18,13 @@ pub struct VmRecord {
     pub token: Option<Digest>,
     pub credential: Credential,
     pub person_id: Option<PersonId>,
-    /// Why it is not active.
+    /// Why the VM is not active.
     pub cause: Option<Cause>,
     /// The key that it had before the hook took its id back, if this master may still hold that.
     pub former_key: Option<PublicKey>,
     /// The changes since this server's master was last made to match it.
     pub owed: i64,
-    /// Whether its key has been taken off this master, and not been wanted there since.
+    /// Whether the VM's key has been taken off this master, and not been wanted there since.
     pub key_is_off: bool,
 }
 
@@ -111,7 +111,7 @@ impl VmRecord {
         }
     }
 
-    /// Absent if it joined directly with a shared key, or was imported.
+    /// Absent if the VM joined directly with a shared key, or was imported.
     pub fn owner_id(&self) -> Option<OwnerId> {
         OwnerId::of(self.person_id.as_ref(), &self.credential)
     }
@@ -125,8 +125,8 @@ impl VmRecord {
         self.owed > 0
     }
 
-    /// Whether its id can never be used again. Some Vagrantfiles keep their id from one machine to
-    /// the next, so the hook may take back an id that it removed itself.
+    /// Whether the VM's id can never be used again. Some Vagrantfiles keep their id from one
+    /// machine to the next, so the hook may take back an id that it removed itself.
     pub fn is_removed_for_good(&self) -> bool {
         self.vm.state == VmState::Removed && self.cause != Some(Cause::Unregistered)
     }

@@ -41,7 +41,7 @@ pub fn run_as_least_trusted(command: &mut Command, python: &Path, config_dir: &P
     Ok(())
 }
 
-/// Their user and group.
+/// That other author's user and group.
 fn other_author(python: &Path, config_dir: &Path) -> Result<Option<(u32, u32)>> {
     let drop_ins = config_dir.join("master.d");
     let mut paths = vec![

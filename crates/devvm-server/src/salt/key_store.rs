@@ -78,7 +78,7 @@ impl KeyStore {
     }
 
     pub fn accept_all(&self, keys: &[(&VmId, &PublicKey)]) -> Result<Vec<KeyStatus>> {
-        // Always made, because `listing` takes a key store without this folder for a rebuilt one.
+        // Always made, because `list_keys` takes a key store without this folder for a rebuilt one.
         let staging = self.pki_dir.join(STAGING);
         file::make_folder(&staging, 0o700)?;
         let mut drafts = Drafts::new(self.pki_dir.join(ACCEPTED), staging, file::PUBLIC);

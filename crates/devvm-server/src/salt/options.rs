@@ -49,7 +49,7 @@ pub struct MasterOptions {
     pub rotate_aes_key: bool,
 
     transport: Option<String>,
-    /// Only whether it is set.
+    /// Only whether the master's `ssl` is set.
     ssl: bool,
     zmq_filtering: bool,
     master_sign_pubkey: bool,

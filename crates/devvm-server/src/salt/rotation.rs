@@ -20,7 +20,7 @@ pub enum Rotation {
     NotRequested,
     /// The master has yet to read a request, be it ours or `salt-key`'s.
     Requested(RotationRequest),
-    /// It will not act on the one that it has.
+    /// The master will not act on the request that it has.
     Ignored(RotationRequest),
 }
 

@@ -21,7 +21,7 @@ pub fn check(folder: &Folder, text: &str) -> Result<()> {
     Settings::from_text(text, folder).map(drop)
 }
 
-/// Only its owner may read it, since it may hold a password.
+/// Only the owner of server.toml may read it, since it may hold a password.
 pub fn write(folder: &Folder, text: &str) -> Result<()> {
     Draft::new(&folder.settings(), file::PRIVATE).replace(text)
 }
@@ -37,7 +37,8 @@ pub fn with_database(text: &str, url: &str) -> Result<String> {
     Ok(document.to_string())
 }
 
-/// It goes after the comments at the end of the file, since those belong to the table before.
+/// The group's table goes after the comments at the end of the file, since those belong to the
+/// table before.
 pub fn with_group(text: &str, name: &GroupName, prefix: &Prefix) -> String {
     let key = toml_edit::Key::new(name.as_str());
     let table = format!("\n\n[groups.{key}]\nprefix = {}\n", quote(prefix));

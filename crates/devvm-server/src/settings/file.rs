@@ -72,9 +72,9 @@ pub struct Salt {
     pub pillar_dir: Option<PathBuf>,
     /// The key that minions are to expect, if it is not `pki_dir/master.pub`.
     pub public_key: Option<PathBuf>,
-    /// Without it, the master's own.
+    /// Without this setting, the master's own.
     pub cachedir: Option<PathBuf>,
-    /// It serves only until Salt has been asked for the master's own.
+    /// This id serves only until Salt has been asked for the master's own.
     pub master_id: Option<String>,
     #[serde(default)]
     pub preserve_minion_cache: bool,
@@ -88,7 +88,7 @@ pub struct Salt {
 #[serde(deny_unknown_fields)]
 pub struct Aws {
     pub sts_endpoint: Option<Origin>,
-    /// That endpoint's, since STS takes only what is signed for its own region.
+    /// The region of that endpoint, since STS takes only what is signed for its own region.
     pub sts_region: Option<Region>,
 }
 
@@ -188,7 +188,7 @@ impl Settings {
         Digest::of(&self.values)
     }
 
-    /// As they would be if `folder` had this text.
+    /// The settings as they would be if `folder` had this text.
     pub fn from_text(text: &str, folder: &Folder) -> Result<Self> {
         let path = folder.settings();
         let mut settings: Self = settings::from_text(text, &path, VERSION)?;

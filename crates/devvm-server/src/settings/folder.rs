@@ -25,7 +25,7 @@ impl Folder {
         &self.0
     }
 
-    /// Makes it, unless it is there and empty.
+    /// Makes the folder, unless it is there and empty.
     pub fn create(&self, otherwise: &str) -> Result<()> {
         self.check_is_unused(otherwise)
             .and_then(|()| file::make_folder(&self.0, 0o700))
@@ -111,8 +111,8 @@ impl Folder {
         self.0.join("replaced")
     }
 
-    /// Its files by their paths within it: all but server.toml, the `database` and what is of no use
-    /// elsewhere.
+    /// The folder's files by their paths within it: all but server.toml, the `database` and what is
+    /// of no use elsewhere.
     pub fn other_files(&self, database: &Database) -> Result<Vec<PathBuf>> {
         let mut left_out = vec![self.settings(), self.locks(), self.replaced()];
         left_out.push(self.0.join(RESTORING));
@@ -140,7 +140,7 @@ impl Folder {
         Ok(files)
     }
 
-    /// Copies one of those, and makes the folders on its way. They keep their modes.
+    /// Copies one of `other_files`, and makes the folders on its way. They keep their modes.
     pub fn copy_file_to(&self, to: &Self, name: &Path) -> Result<()> {
         let mode = |part: &Path| Ok::<_, Failure>(self.0.join(part).metadata()?.mode() & 0o777);
         for folder in Vec::from_iter(name.ancestors().skip(1)).into_iter().rev() {

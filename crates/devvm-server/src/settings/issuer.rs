@@ -24,7 +24,7 @@ impl Issuer {
         Self::try_from(text.to_owned()).is_ok_and(|other| other == *self)
     }
 
-    /// Whether its discovery document may send the server, or a browser, to `url`.
+    /// Whether the issuer's discovery document may send the server, or a browser, to `url`.
     pub fn may_name(&self, url: &Url) -> bool {
         url.scheme() == "https" || (self.is_on_loopback && is_on_loopback(url))
     }

@@ -11,7 +11,7 @@ use super::issuer::Issuer;
 use super::provider_name::ProviderName;
 use super::values::{Period, yes};
 
-/// It also holds for the people of a provider that server.toml no longer has.
+/// The default grace. It also holds for the people of a provider that server.toml no longer has.
 pub const GRACE: Period = Period(SignedDuration::from_hours(24));
 
 #[derive(Debug, Clone, Deserialize)]
@@ -55,7 +55,7 @@ impl Oidc {
         }
     }
 
-    /// What its tokens must name as their audience. For people, that is the client's id.
+    /// What the provider's tokens must name as their audience. For people, that is the client's id.
     pub fn audience(&self) -> &str {
         let given = self.client_id.as_ref().or(self.audience.as_ref());
         given.map_or("", |text| text.trim())

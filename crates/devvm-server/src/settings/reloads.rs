@@ -27,7 +27,7 @@ const PATIENCE: Duration = Duration::from_secs(60);
 struct Loaded {
     /// Of the settings in force.
     digest: Digest,
-    /// Unless it is the usual SQLite file.
+    /// Absent if the database is the usual SQLite file.
     database: Option<String>,
     /// Why the last reload was refused, if it was.
     refusal: Option<String>,

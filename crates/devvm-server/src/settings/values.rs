@@ -19,7 +19,7 @@ pub enum Database {
 }
 
 impl Database {
-    /// Whether other servers may use it too.
+    /// Whether other servers may use the database too.
     pub fn is_shared(&self) -> bool {
         matches!(self, Self::Postgres(_))
     }
@@ -40,8 +40,8 @@ impl TryFrom<String> for Database {
         let database = match scheme.to_ascii_lowercase().as_str() {
             "sqlite" if !rest.is_empty() => Some(Self::Sqlite(rest.into())),
             "postgres" | "postgresql" => {
-                // Unescaped, these would make a part of the password parse as the host or the
-                // database's name, which messages show.
+                // Unescaped, these characters would make a part of the password parse as the host
+                // or the database's name, which messages show.
                 let before_host = rest.rsplit_once('@').map_or("", |(before, _)| before);
                 if before_host.contains(['/', '?', '#']) {
                     return Err(

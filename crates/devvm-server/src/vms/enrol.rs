@@ -77,7 +77,7 @@ impl Enrolments {
             .pop()
             .filter(|vm| vm.state == VmState::Active);
         if known.is_some() {
-            // There may have been nothing to apply, while its owner or project is new.
+            // There may have been nothing to apply, while the VM's owner or project is new.
             self.reconciler.write_pillar(&lock, id).await?;
         }
         drop(lock);
@@ -167,7 +167,7 @@ fn check_is_same_vm(known: &VmRecord, admission: &Admission, request: &EnrolRequ
     let vm = &known.vm;
     let is_its_guest = match known.token {
         Some(token) => token == request.vm_token.digest(),
-        // It came by the hook or by import, and this is its first agent.
+        // The VM came by the hook or by import, and this is its first agent.
         None => holds_private_key(request),
     };
     if !is_its_guest || known.public_key != request.public_key || vm.group != *admission.group() {

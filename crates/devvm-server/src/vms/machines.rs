@@ -137,7 +137,7 @@ impl Machines {
         let mut taken = Vec::new();
         for machine in machines {
             let found = match writer.vm_of_machine(machine.digest()).await? {
-                // Its owner's list still shows it.
+                // A VM that an operator has removed is still in its owner's list.
                 None => writer.vm_taken_from_machine(machine.digest()).await?,
                 found => found,
             };

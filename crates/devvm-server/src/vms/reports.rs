@@ -48,7 +48,7 @@ pub struct Reports {
 }
 
 impl Reports {
-    /// It does not renew the lease, and does not count as being seen.
+    /// A report does not renew the lease, and does not count as being seen.
     pub async fn take(&self, guest: &EnrolledVm, mut report: Report) -> Result<()> {
         let id = &guest.record().vm.id;
         self.limit.check(id)?;

@@ -106,7 +106,7 @@ impl Suspensions {
         Ok(())
     }
 
-    /// Those whose grace is to start or to end.
+    /// The person's logins whose grace is to start or to end.
     async fn changed_logins(
         &self,
         reader: &mut Reader,

@@ -93,7 +93,7 @@ impl Webhook {
     /// Nobody waits for the answer any more, so a refusal goes only to the audit trail.
     async fn give_up_hold(&self, server: &Actor, id: &VmId, refusal: Refusal) -> Result<()> {
         if matches!(refusal.code, Code::KeyStoreFailed | Code::DatabaseFailed) {
-            // These pass, so the hold stays for another try.
+            // These failures pass, so the hold stays for another try.
             return Err(refusal);
         }
         let actor = refusal.actor.as_deref().unwrap_or(server);

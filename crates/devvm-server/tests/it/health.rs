@@ -46,7 +46,7 @@ fn each_health_is_listed_counted_and_explained() {
             (&down, "minion_down", "not running", "journalctl"),
             (&lost, "key_lost", "deleted on the master", "vm restore"),
             (&cut_off, "cut_off", "was revoked", "`devvm login`"),
-            (&unknown, "unknown", "sent no report", "newer devvm"),
+            (&unknown, "unknown", "sent no report", "to have it report"),
         ] {
             let vm = &listed[id];
             assert_eq!(vm["health"], health);

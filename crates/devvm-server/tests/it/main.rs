@@ -27,7 +27,7 @@ mod long_lists;
 mod many_vms;
 mod migrations;
 mod monitoring;
-mod old_server;
+mod old_programs;
 mod page;
 mod people;
 mod policy;

@@ -12,11 +12,9 @@ fn enrolled(server: &Server, credential: &str) -> (Value, String) {
     (vm, id)
 }
 
-fn renew(server: &Server, vm: &Value, program: &str) {
-    let call = server
-        .post("/v1/vm/renew")
-        .bearer(vm["vm_token"].as_str().unwrap());
-    call.header("User-Agent", program).send().ok();
+fn renew(server: &Server, vm: &Value) {
+    let token = vm["vm_token"].as_str().unwrap();
+    server.post("/v1/vm/renew").bearer(token).send().ok();
 }
 
 #[test]
@@ -78,23 +76,8 @@ fn neither_a_bad_report_nor_a_flood_costs_a_vm_its_renewal() {
     let mut answers = (0..200).map(|n| server.report(&vm, &report(&[&n.to_string()])));
     let refused = answers.find(|answer| answer.status != 200).unwrap();
     refused.problem(429, "too_many_reports", &[&id]);
-    renew(server, &vm, "devvm/0.2.0");
+    renew(server, &vm);
     server.report(&neighbour, &report(&[])).ok();
-}
-
-#[test]
-fn an_old_agent_that_comes_back_is_unknown_again() {
-    let World { server, .. } = &World::new();
-    let (vm, id) = enrolled(server, &server.key);
-    server.report(&vm, &report(&[])).ok();
-    renew(server, &vm, "devvm/0.2.0");
-    assert_eq!(server.vms()[&id]["health"], "ok");
-    renew(server, &vm, "devvm/0.1.0");
-    let listed = &server.vms()[&id];
-    assert_eq!(
-        (&listed["health"], &listed["report"]),
-        (&json!("unknown"), &Value::Null)
-    );
 }
 
 #[test]

@@ -17,9 +17,9 @@ pub struct CaRotation {
     pub(super) authorities: LiveAuthorities,
     pub(super) clock: Clock,
     pub(super) folder: Folder,
-    /// That of the CA that is to replace the other, as of the last `catch_up`.
+    /// The pin of the CA that is to replace the other, as of the last `catch_up`.
     pub(super) next_pin: watch::Sender<Option<Digest>>,
-    /// Those of the other masters' servers, as of the last `check_in`.
+    /// The URLs of the other masters' servers, as of the last `check_in`.
     pub(super) other_urls: watch::Sender<Vec<ServerUrl>>,
 }
 

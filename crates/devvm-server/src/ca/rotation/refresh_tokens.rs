@@ -12,9 +12,10 @@ const LONGEST_WAIT: Duration = Duration::from_secs(45);
 const PAUSE: Duration = Duration::from_millis(200);
 const TOKENS_AT_ONCE: usize = 200;
 
-/// Seals them all under the signing CA. Returns a transaction in which none is left under the other.
+/// Seals all refresh tokens under the signing CA. Returns a transaction in which none is left under
+/// the other.
 ///
-/// It waits for a token that a server is refreshing. That server would take a changed token for a
+/// This waits for a token that a server is refreshing. That server would take a changed token for a
 /// new sign-in's, and drop the provider's answer.
 pub(super) async fn seal_anew(store: &Store, authorities: &Authorities) -> Result<Writer> {
     let any = Sealer::of(authorities);

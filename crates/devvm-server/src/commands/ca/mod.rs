@@ -66,8 +66,7 @@ async fn finish(registry: &Registry, operator: &Operator, consent: &Consent) -> 
     let old_ca_users = registry.ca_rotation.old_ca_users(operator).await?;
     status::print(&old_ca_users)?;
     let must_ask = status::cuts_anyone_off(&old_ca_users) || consent.is_dry_run();
-    if must_ask && !consent.is_given("Forget the old CA all the same?")? {
-        terminal::note("Changed nothing.");
+    if must_ask && !consent.confirm("Forget the old CA all the same?")? {
         return Ok(());
     }
     registry.ca_rotation.finish(operator).await?;
@@ -85,10 +84,7 @@ async fn undo(registry: &Registry, operator: &Operator, consent: &Consent) -> Re
             "This forgets the next CA, which has signed. That retires the keys with its pin.",
         );
     }
-    if (cuts_off || consent.is_dry_run())
-        && !consent.is_given("Forget the next CA all the same?")?
-    {
-        terminal::note("Changed nothing.");
+    if (cuts_off || consent.is_dry_run()) && !consent.confirm("Forget the next CA all the same?")? {
         return Ok(());
     }
     registry.ca_rotation.undo(operator).await

@@ -25,7 +25,7 @@ struct Listed {
     verified: bool,
     by: &'static str,
     state: &'static str,
-    /// Those in which they have a login that is in force.
+    /// The groups in which the person has a login that is in force.
     groups: BTreeSet<GroupName>,
     vms: usize,
     created_at: Timestamp,
@@ -38,7 +38,7 @@ struct Shown {
     /// What an identity provider last said about them.
     claims: Option<Claims>,
     logins: Vec<ShownLogin>,
-    /// Their personal keys that are not revoked.
+    /// The person's personal keys that are not revoked.
     keys: Vec<KeyId>,
     vm_ids: Vec<VmId>,
 }
@@ -148,7 +148,7 @@ pub async fn one(registry: &Registry, operator: &Operator, owner: Owner, json: b
     )
 }
 
-/// Those that are not revoked.
+/// The person's keys that are not revoked.
 pub async fn personal_keys(
     registry: &Registry,
     operator: &Operator,

@@ -22,8 +22,7 @@ pub async fn run(
     show_plan(registry, operator, &owner, &name).await?;
     name_direct_joins(registry, operator, &owner).await?;
     ways_back::name(registry, operator, &owner).await?;
-    if !consent.is_given(&format!("Remove {}?", terminal::sanitize(&name)))? {
-        terminal::note("Changed nothing.");
+    if !consent.confirm(&format!("Remove {}?", terminal::sanitize(&name)))? {
         return Ok(());
     }
 

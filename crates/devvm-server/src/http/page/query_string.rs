@@ -26,7 +26,7 @@ pub fn list_link(search: &Search) -> String {
     format!("/{}#vms", text(search))
 }
 
-/// It carries the search, so that the VM's page can lead back to it.
+/// The link carries the search, so that the VM's page can lead back to it.
 pub fn vm_link(id: &VmId, search: &Search) -> String {
     format!("/vms/{id}{}", text(search))
 }

@@ -107,7 +107,7 @@ fn last_page(matches: u32) -> u32 {
     matches.saturating_sub(1) / PAGE_SIZE
 }
 
-/// It leads to the pager, from where the keyboard reaches "Next" again at once.
+/// The link leads to the pager, from where the keyboard reaches "Next" again at once.
 fn page_link(search: &Search, page: u32) -> String {
     list_link(&Search {
         page,

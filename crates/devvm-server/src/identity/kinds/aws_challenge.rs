@@ -25,7 +25,7 @@ impl Challenges {
         HEXLOWER.encode(&[&body, hmac::sign(&self.0, &body).as_ref()].concat())
     }
 
-    /// When it expires, if it is one of ours.
+    /// When the challenge expires, if it is one of ours.
     pub fn expiry(&self, challenge: &str) -> Option<Timestamp> {
         let bytes = HEXLOWER.decode(challenge.as_bytes()).ok()?;
         let (body, mac) = bytes.split_last_chunk::<MAC_BYTES>()?;

@@ -68,7 +68,7 @@ impl IdTokenLogins {
     }
 }
 
-/// The one in server.toml that is to check the token.
+/// The provider in server.toml that is to check the token.
 fn provider_named_by<'a>(settings: &'a Settings, token: &IdToken) -> Result<&'a ProviderName> {
     let mut providers: Vec<_> = settings.providers_for(Purpose::Jobs).collect();
     if providers.is_empty() {

@@ -6,13 +6,13 @@ pub type Result<T> = std::result::Result<T, Error>;
 
 #[derive(Debug, Clone, thiserror::Error)]
 pub enum Error {
-    /// It is down or slow, or its answer makes no sense. This completes "the provider …".
+    /// The provider is down or slow, or its answer makes no sense. This completes "the provider …".
     #[error("{0}")]
     Unavailable(String),
     /// A file that its settings name cannot be used.
     #[error("is not set up right: {0}")]
     BadFile(Failure),
-    /// It said no, with one of OAuth's codes such as `invalid_grant`.
+    /// The provider said no, with one of OAuth's codes such as `invalid_grant`.
     #[error("answered {code}{}", description.as_ref().map(|it| format!(" ({it})")).unwrap_or_default())]
     Refused {
         code: String,

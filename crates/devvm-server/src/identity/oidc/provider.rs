@@ -25,7 +25,7 @@ impl Provider {
         }
     }
 
-    /// Whether its files can be read, and it answers with keys.
+    /// Whether the provider's files can be read, and it answers with keys.
     pub async fn check(&self) -> Result<()> {
         self.client_secret().await?;
         self.load_keys().await.map(drop)

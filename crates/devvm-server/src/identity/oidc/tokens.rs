@@ -168,7 +168,7 @@ impl Provider {
         }
     }
 
-    /// It is read at each use, so a new one needs no reload.
+    /// The secret's file is read at each use, so a new one needs no reload.
     pub(super) async fn client_secret(&self) -> Result<Option<SecretString>> {
         let Some(path) = self.settings.client_secret_file.clone() else {
             return Ok(None);

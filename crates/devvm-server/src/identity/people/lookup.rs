@@ -17,12 +17,12 @@ pub struct Profile {
     pub state: &'static str,
     /// The oldest first, ended ones too.
     pub logins: Vec<(LoginRecord, LoginState)>,
-    /// Those that are not removed.
+    /// The VMs that are not removed.
     pub vms: Vec<VmId>,
 }
 
 impl People {
-    /// The one who has this id or name. A name that several share is refused.
+    /// The owner who has this id or name. A name that several share is refused.
     pub async fn find(&self, operator: &Operator, name: &Label) -> Result<Option<Owner>> {
         if let Some(found) = self.find_by_id(operator, name).await? {
             return Ok(Some(found));
@@ -54,7 +54,7 @@ impl People {
         by_id(&mut self.store.read().await?, id.as_str()).await
     }
 
-    /// One page of them, by name.
+    /// One page of persons, by name.
     pub async fn persons(
         &self,
         _: &Operator,

@@ -17,8 +17,8 @@ pub struct People {
 }
 
 impl People {
-    /// Revokes their logins and personal keys, and refuses their sign-in. Their VMs are left to the
-    /// caller.
+    /// Revokes the owner's logins and personal keys, and refuses their sign-in. Their VMs are left
+    /// to the caller.
     pub(crate) async fn shut_out(
         &self,
         writer: &mut Writer,
@@ -44,7 +44,7 @@ impl People {
         Ok(writer.commit().await?)
     }
 
-    /// Refuses a person whom the operator has removed.
+    /// Also refuses a person whom the operator has removed.
     pub(in crate::identity) async fn find_or_add(
         &self,
         writer: &mut Writer,

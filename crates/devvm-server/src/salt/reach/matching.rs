@@ -37,7 +37,7 @@ pub struct Range {
 pub struct Match<'a> {
     condition: &'a Condition,
     patterns: BTreeMap<&'a str, dense::DFA<Vec<u32>>>,
-    /// What it tests that a guest chooses.
+    /// What the target tests that a guest can choose.
     chosen: BTreeSet<&'a str>,
     /// Why a part of it cannot be analysed.
     unknown: Option<String>,
@@ -264,11 +264,11 @@ mod tests {
     use super::*;
 
     /// In a group with the hook, whose ids have any hex digits.
-    fn verdict(condition: Value) -> Matches {
-        verdict_in(condition, true)
+    fn judge(condition: Value) -> Matches {
+        judge_in(condition, true)
     }
 
-    fn verdict_in(condition: Value, hook: bool) -> Matches {
+    fn judge_in(condition: Value, hook: bool) -> Matches {
         let group = serde_json::from_value(json!({ "prefix": "dev-", "hook": hook })).unwrap();
         Match::new(&serde_json::from_value(condition).unwrap()).judge(&group)
     }
@@ -276,10 +276,10 @@ mod tests {
     #[test]
     fn without_the_hook_no_id_spells_a_word() {
         for word in [".*db", ".*ca", ".*01", ".*fe"] {
-            assert_eq!(verdict_in(json!({"id": word}), false), Matches::Never);
-            assert!(matches!(verdict(json!({"id": word})), Matches::Winnable(_)));
+            assert_eq!(judge_in(json!({"id": word}), false), Matches::Never);
+            assert!(matches!(judge(json!({"id": word})), Matches::Winnable(_)));
         }
-        let left = verdict_in(json!({"id": ".*e2e"}), false);
+        let left = judge_in(json!({"id": ".*e2e"}), false);
         assert!(matches!(left, Matches::Winnable(_)));
     }
 
@@ -301,28 +301,22 @@ mod tests {
 
     #[test]
     fn a_pattern_is_judged_over_every_id_of_the_group() {
-        assert_eq!(
-            verdict(json!({"id": r"dev-[0-9a-f]{16}\z"})),
-            Matches::Always
-        );
-        assert_eq!(verdict(json!({"id": "de"})), Matches::Always);
+        assert_eq!(judge(json!({"id": r"dev-[0-9a-f]{16}\z"})), Matches::Always);
+        assert_eq!(judge(json!({"id": "de"})), Matches::Always);
         for never in [".*web", ".*a{17}", "db", r"dev-\z"] {
-            assert_eq!(verdict(json!({"id": never})), Matches::Never, "{never}");
+            assert_eq!(judge(json!({"id": never})), Matches::Never, "{never}");
         }
         let only = "by choosing an id such as dev-aaaaaaaaaaaaaaaa".to_owned();
-        assert_eq!(verdict(json!({"id": ".*a{16}"})), Matches::Winnable(only));
+        assert_eq!(judge(json!({"id": ".*a{16}"})), Matches::Winnable(only));
     }
 
     #[test]
     fn patterns_of_one_match_must_fit_the_same_id() {
         let starts_a = json!({"id": "dev-a"});
         let starts_b = json!({"id": "dev-b"});
+        assert_eq!(judge(json!({"all": [starts_a, starts_b]})), Matches::Never);
         assert_eq!(
-            verdict(json!({"all": [starts_a, starts_b]})),
-            Matches::Never
-        );
-        assert_eq!(
-            verdict(json!({"any": [starts_a, {"not": starts_a}]})),
+            judge(json!({"any": [starts_a, {"not": starts_a}]})),
             Matches::Always
         );
     }
@@ -330,9 +324,9 @@ mod tests {
     #[test]
     fn what_cannot_be_analysed_matters_only_where_the_id_leaves_it_open() {
         let ahead = json!({"id": "(?!prod)"});
-        assert!(matches!(verdict(ahead.clone()), Matches::Unknown(_)));
+        assert!(matches!(judge(ahead.clone()), Matches::Unknown(_)));
         assert_eq!(
-            verdict(json!({"all": [{"id": "prod-"}, ahead, {"chosen": "grains"}]})),
+            judge(json!({"all": [{"id": "prod-"}, ahead, {"chosen": "grains"}]})),
             Matches::Never
         );
     }

@@ -101,15 +101,15 @@ impl Reach {
         let mut given = Vec::new();
         for entry in top.entries {
             let target = Match::new(&entry.condition);
-            let verdict = target.judge(group);
+            let matches = target.judge(group);
             let is_own = target.is_only_for(&group.prefix);
             let mut vms = Vec::new();
             if !is_own {
-                vms = fitting_by_their_ids(&target, &verdict, older);
+                vms = fitting_by_their_ids(&target, &matches, older);
             }
             let choice = entry.choice.as_ref();
             let also = choice.map_or(String::new(), |choice| format!(", with the {choice}"));
-            let (list, why) = match (verdict, choice) {
+            let (list, why) = match (matches, choice) {
                 (Matches::Never, _) if vms.is_empty() => continue,
                 (Matches::Never, _) => {
                     let why = format!("no new id fits this{also}");
@@ -145,9 +145,9 @@ impl Reach {
     }
 }
 
-/// Those that get more by their ids than every VM of the group does.
-fn fitting_by_their_ids(target: &Match, verdict: &Matches, vms: &[&VmId]) -> Vec<VmId> {
-    let fits = |id: &&VmId| match verdict {
+/// The VMs that get more by their ids than every VM of the group does.
+fn fitting_by_their_ids(target: &Match, matches: &Matches, vms: &[&VmId]) -> Vec<VmId> {
+    let fits = |id: &&VmId| match matches {
         Matches::Never => target.admits(id).possibly,
         Matches::Winnable(_) => target.admits(id).surely,
         Matches::Always | Matches::Unknown(_) => false,

@@ -44,7 +44,7 @@ pub enum Condition {
     Id(String),
     /// A test of the guest's `grains` or `pillar`.
     Chosen(String),
-    /// Why it cannot be analysed.
+    /// Why the entry cannot be analysed.
     Unknown(String),
     All(Vec<Condition>),
     Any(Vec<Condition>),

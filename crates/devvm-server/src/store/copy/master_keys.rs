@@ -1,4 +1,4 @@
-//! The ids that a master accepts, beside the draft of a restored registry. They are in a table of the
+//! The ids that a master accepts, beside the new registry of a restore. They are in a table of the
 //! draft, which is a SQLite file, so that a large fleet takes no more memory than a small one.
 
 use std::path::Path;
@@ -8,7 +8,7 @@ use rusqlite::Connection;
 
 use crate::store::engine::{Reader, Result, Row, query};
 
-/// Its methods block.
+/// The ids that a master accepts, in a scratch table of a SQLite file. The methods block.
 pub struct MasterKeys(Connection);
 
 impl MasterKeys {
@@ -24,7 +24,8 @@ impl MasterKeys {
         Ok(insert.execute([id.as_str()]).map(drop)?)
     }
 
-    /// How many of them have one of these prefixes and no record, and the first `most` of those.
+    /// How many of the master's ids have one of these prefixes and no record, and the first `most`
+    /// of those.
     pub fn without_record(&self, prefixes: &[Prefix], most: usize) -> Result<(usize, Vec<VmId>)> {
         let select = "SELECT id FROM on_master WHERE id NOT IN (SELECT id FROM vms)";
         let mut select = self.0.prepare(select)?;

@@ -25,7 +25,7 @@ pub struct Merged {
 /// Rows that ended before `kept_since` may have been trimmed from `live`. This blocks.
 pub fn merge(backup: &Path, live: &Path, now: Timestamp, kept_since: Timestamp) -> Result<Merged> {
     let connection = Connection::open(backup)?;
-    // They are checked at the end.
+    // Foreign keys are checked at the end.
     connection.pragma_update(None, "foreign_keys", false)?;
     connection.execute("ATTACH ?1 AS live", [live.to_string_lossy()])?;
     connection.execute(

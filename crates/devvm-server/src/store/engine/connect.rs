@@ -69,9 +69,9 @@ impl Store {
             }
             store.check_pages().await
         };
-        let verdict = look.await;
+        let result = look.await;
         store.close().await;
-        match verdict {
+        match result {
             Ok(()) => Ok(FoundRegistry::Whole(Self::open(database, master).await?)),
             Err(error @ Error::Damaged(_)) if database.is_shared() => {
                 Err(cannot_open(database, &error).hint("point `database` at an empty one"))
@@ -96,8 +96,8 @@ impl Store {
     }
 
     async fn check_has_not_moved(&self) -> devvm_local::Result<()> {
-        let verdict = async { self.read().await?.check_has_not_moved().await }.await;
-        verdict.map_err(|error| cannot_open(&self.database, &error))
+        let result = async { self.read().await?.check_has_not_moved().await }.await;
+        result.map_err(|error| cannot_open(&self.database, &error))
     }
 
     fn connect(database: &Database, master: &str) -> devvm_local::Result<Self> {
@@ -177,7 +177,7 @@ impl Store {
         self.read().await?.lease_clock().await.map(drop)
     }
 
-    /// Whether it holds a registry, with no damage. This reads all of SQLite's file.
+    /// Whether the database holds a registry, with no damage. This reads all of SQLite's file.
     pub async fn check_is_whole(&self) -> devvm_local::Result<()> {
         let check = async {
             self.check_pages().await?;
@@ -186,8 +186,8 @@ impl Store {
             }
             Ok(())
         };
-        let verdict = check.await;
-        verdict.map_err(|error| cannot_open(&self.database, &error))
+        let result = check.await;
+        result.map_err(|error| cannot_open(&self.database, &error))
     }
 
     pub(in crate::store) async fn check_pages(&self) -> Result<()> {

@@ -33,7 +33,7 @@ impl Query {
         Mapped(self, read)
     }
 
-    /// Returns how many rows it changed.
+    /// Returns how many rows the statement changed.
     pub async fn execute(self, connection: &mut Connection) -> Result<u64> {
         Ok(connection.run(self).await?.changed)
     }

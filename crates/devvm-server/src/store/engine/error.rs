@@ -11,13 +11,13 @@ pub type Result<T> = std::result::Result<T, Error>;
 /// the operator. A caller over the network gets the `summary`.
 #[derive(Debug, Clone, thiserror::Error)]
 pub enum Error {
-    /// Its file or its server cannot be reached.
+    /// The database's file or server cannot be reached.
     #[error("{0}")]
     Unreachable(String),
     /// No TLS connection, or none that the URL lets us trust.
     #[error("{0}")]
     Tls(String),
-    /// It does not take the user or the password.
+    /// The database does not take the user or the password.
     #[error("{0}")]
     Denied(String),
     #[error("it takes no writes, as a standby does")]
@@ -128,7 +128,7 @@ impl From<sqlx::Error> for Error {
         };
         // `to_string` would add a line number of PostgreSQL's source.
         let message = error.message().to_owned();
-        // These are in the appendix "PostgreSQL Error Codes" of its manual.
+        // These codes are in the appendix "PostgreSQL Error Codes" of its manual.
         match error.code().as_deref() {
             Some("57P01" | "57P02" | "57P03") => Self::Unreachable(message),
             Some("28000" | "28P01") => Self::Denied(message),

@@ -23,7 +23,7 @@ pub(in crate::store) struct Query {
 
 pub(in crate::store) struct QueryResult {
     pub rows: Vec<Row>,
-    /// How many rows it inserted, updated or deleted.
+    /// How many rows the statement inserted, updated or deleted.
     pub changed: u64,
 }
 

@@ -27,7 +27,7 @@ pub const HEALTHS: [Health; 6] = [
 pub struct HealthRule {
     /// The logins and service keys whose VMs may not stay on the master.
     pub cut_off: Vec<Credential>,
-    /// Those of the logins that are only suspended.
+    /// The logins among `cut_off` that are only suspended.
     pub suspended: HashSet<LoginId>,
 }
 
@@ -127,7 +127,7 @@ impl Reader {
             .await
     }
 
-    /// Counts those that are not removed.
+    /// Counts the VMs that are not removed.
     pub async fn counts(&mut self, scope: &Scope, rule: &HealthRule) -> Result<Vec<VmCount>> {
         let vm_count = |row: Row| {
             Ok(VmCount {

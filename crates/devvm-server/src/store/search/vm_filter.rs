@@ -14,7 +14,7 @@ use crate::store::tables::FROM;
 pub struct VmFilter {
     pub group: Option<GroupName>,
     pub owner: Option<OwnerFilter>,
-    /// It joined with this key directly, or belongs to a login that was made with it.
+    /// The VM joined with this key directly, or belongs to a login that was made with it.
     pub key: Option<KeyId>,
     pub login: Option<LoginId>,
     pub states: States,
@@ -97,7 +97,7 @@ impl VmFilter {
 }
 
 impl Reader {
-    /// One page of those that pass, the oldest first.
+    /// One page of the VMs that pass, the oldest first.
     pub async fn vms(
         &mut self,
         filter: &VmFilter,

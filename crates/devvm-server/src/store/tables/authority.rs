@@ -8,7 +8,7 @@ use crate::store::engine::{Reader, Result, Row, Writer, query, text};
 pub struct AuthorityRecord {
     /// Of the CA in ca.pem.
     pub pin: Digest,
-    /// Of the one that is to replace it.
+    /// The pin of the next CA.
     pub next_pin: Option<Digest>,
     /// Whether the next one signs, and whether it ever has.
     pub is_switched: bool,
@@ -28,7 +28,7 @@ impl AuthorityRecord {
         }
     }
 
-    /// That of the signing CA first.
+    /// The pin of the signing CA first.
     pub fn pins(&self) -> Vec<Digest> {
         match (self.next_pin, self.is_switched) {
             (None, _) => vec![self.pin],

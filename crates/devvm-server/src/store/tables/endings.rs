@@ -62,8 +62,8 @@ impl Reader {
         .await
     }
 
-    /// Those of these VMs under whose id a master accepts another key, each with that master's name.
-    /// Give at least one id, and at most a page.
+    /// The VMs among these under whose id a master accepts another key, each with that master's
+    /// name. Give at least one id, and at most a page.
     pub async fn with_other_keys(&mut self, ids: &[VmId]) -> Result<Vec<(VmId, String)>> {
         query("SELECT vm_id, master FROM placements WHERE has_other_key = 1 AND vm_id IN ")
             .then_list(ids.iter().map(VmId::as_str))
@@ -136,7 +136,7 @@ impl Writer {
     }
 }
 
-/// It ends where its condition on `vms` is to follow.
+/// The statement ends where its condition on `vms` is to follow.
 fn insert_where(reason: &Reason, operator: Option<&Label>) -> Query {
     query("INSERT INTO endings SELECT id, $1, $2, $3 FROM vms WHERE ")
         .bind(reason.cause.code())

@@ -11,7 +11,7 @@ use crate::store::engine::{PAGE, Query, Reader, Result, Row, Writer, query, text
 
 #[derive(Debug, Clone, Default, Serialize)]
 pub struct Event {
-    /// Its place in the trail, which it gets when it is stored.
+    /// The event's place in the trail, which it gets when it is stored.
     #[serde(skip)]
     pub number: i64,
     pub at: Timestamp,
@@ -31,7 +31,7 @@ pub struct Event {
     pub detail: Option<String>,
     /// The code, if this was refused.
     pub refusal: Option<String>,
-    /// What it added to the number of active VMs.
+    /// What the event added to the number of active VMs.
     #[serde(skip)]
     pub shift: i64,
 }
@@ -144,7 +144,7 @@ impl Reader {
         Ok(ends.map(|(first, last)| first..=last))
     }
 
-    /// The first page of those among `numbers`, the oldest first.
+    /// The first page of the events among `numbers`, the oldest first.
     pub async fn events(
         &mut self,
         filter: &EventFilter,
@@ -170,7 +170,7 @@ impl Reader {
         .await
     }
 
-    /// Those before the event with that number, the latest first.
+    /// The events before the event with that number, the latest first.
     pub async fn events_before(&mut self, filter: &EventFilter, number: i64) -> Result<Vec<Event>> {
         let select = query("SELECT * FROM events WHERE number < $1").bind(number);
         let limit = filter.limit.map_or(PAGE as i64, i64::from);

@@ -5,7 +5,7 @@ use jiff::Timestamp;
 
 use crate::store::engine::{Reader, Result, Row, Writer, query};
 
-/// Those that have not ended.
+/// A group's keys, logins and VMs that have not ended.
 pub struct GroupMembers {
     pub keys: u32,
     pub logins: u32,
@@ -58,7 +58,7 @@ impl Reader {
 }
 
 impl Writer {
-    /// Its keys and its logins. Returns whether there were any.
+    /// Revokes the group's keys and logins. Returns whether there were any.
     pub async fn revoke_all_of(&mut self, group: &GroupName, now: Timestamp) -> Result<bool> {
         let mut changed = 0;
         for table in ["service_keys", "logins"] {

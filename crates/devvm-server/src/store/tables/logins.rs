@@ -75,7 +75,8 @@ impl Reader {
             .await
     }
 
-    /// One page of them, the oldest first. Each comes with the number of its VMs that are not removed.
+    /// One page of logins, the oldest first. Each comes with the number of its VMs that are not
+    /// removed.
     pub async fn logins(&mut self, after: Option<&LoginRecord>) -> Result<Vec<(LoginRecord, u32)>> {
         let select = query(format!(
             "SELECT {COLUMNS}, {VM_COUNT}
@@ -97,7 +98,7 @@ impl Reader {
         .await
     }
 
-    /// Those that have this name and no person, each with the number of its VMs.
+    /// The logins that have this name and no person, each with the number of its VMs.
     pub async fn lone_logins_named(&mut self, name: &Label) -> Result<Vec<(LoginRecord, u32)>> {
         query(format!(
             "SELECT {COLUMNS}, {VM_COUNT} FROM logins
@@ -109,7 +110,7 @@ impl Reader {
         .await
     }
 
-    /// Those that have not ended, have no VM, and have not been used since that reading.
+    /// The logins that have not ended, have no VM, and have not been used since that reading.
     pub async fn idle_logins(
         &mut self,
         group: &GroupName,
@@ -159,7 +160,7 @@ impl Reader {
         .await
     }
 
-    /// Those that are suspended and have active VMs.
+    /// The logins that are suspended and have active VMs.
     pub async fn suspended_logins(&mut self) -> Result<Vec<LoginRecord>> {
         query(format!(
             "SELECT {COLUMNS} FROM logins WHERE suspended_on IS NOT NULL
@@ -170,7 +171,7 @@ impl Reader {
         .await
     }
 
-    /// Those with a login by a service key that has not ended.
+    /// The groups with a login by a service key that has not ended.
     pub async fn groups_with_logins(&mut self) -> Result<Vec<GroupName>> {
         let select = query(
             "SELECT DISTINCT group_name FROM service_keys WHERE revoked_at IS NULL AND EXISTS (

@@ -20,7 +20,7 @@ pub struct MasterRecord {
     pub lost: u32,
     /// The removals that wait for a new AES key.
     pub unrotated: u32,
-    /// When it was first asked for the new AES key that it has yet to make.
+    /// When the master was first asked for the new AES key that it has yet to make.
     #[serde(skip)]
     pub awaited_since: Option<Timestamp>,
 }

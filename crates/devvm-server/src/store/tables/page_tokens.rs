@@ -84,7 +84,8 @@ impl Writer {
         Ok(())
     }
 
-    /// Its row stays until the next trim, so that whoever shows it again can be told what to do.
+    /// The token's row stays until the next trim, so that whoever shows it again can be told what
+    /// to do.
     pub async fn end_page_token(&mut self, digest: Digest) -> Result<()> {
         query("UPDATE page_tokens SET expires_at = 0 WHERE digest = $1")
             .bind(digest.to_string())

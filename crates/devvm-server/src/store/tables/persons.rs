@@ -51,7 +51,7 @@ impl Reader {
             .await
     }
 
-    /// One page of them, by name.
+    /// One page of persons, by name.
     pub async fn persons(&mut self, after: Option<&PersonRecord>) -> Result<Vec<PersonRecord>> {
         query(format!(
             "SELECT * FROM persons WHERE (name, id) > ($1, $2) ORDER BY name, id LIMIT {PAGE}"
@@ -65,7 +65,7 @@ impl Reader {
 }
 
 impl Writer {
-    /// Also revokes their logins and personal keys.
+    /// Also revokes the person's logins and personal keys.
     pub async fn remove_person(&mut self, id: &PersonId, now: Timestamp) -> Result<()> {
         for sql in [
             "UPDATE persons SET removed_at = $2 WHERE id = $1 AND removed_at IS NULL",
@@ -78,7 +78,7 @@ impl Writer {
         Ok(())
     }
 
-    /// Their logins and VMs follow.
+    /// The person's logins and VMs follow.
     pub async fn rename_person(&mut self, id: &PersonId, name: &Label) -> Result<()> {
         for sql in [
             "UPDATE persons SET name = $2 WHERE id = $1",

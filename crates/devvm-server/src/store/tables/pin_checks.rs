@@ -66,7 +66,7 @@ impl Reader {
         row.map_or(Ok(None), |row| readiness(&row))
     }
 
-    /// Those that have not ended.
+    /// The logins that have not ended.
     pub async fn logins_without_pin(&mut self) -> Result<Vec<ClientWithoutPin>> {
         query(format!(
             "SELECT logins.id, logins.group_name, owner, readiness, NULL AS seen_at, NULL AS machine_id,
@@ -82,7 +82,7 @@ impl Reader {
         .await
     }
 
-    /// Those that are not removed, and have an agent.
+    /// The VMs that are not removed, and have an agent.
     pub async fn vms_without_pin(&mut self) -> Result<Vec<ClientWithoutPin>> {
         query(format!(
             "SELECT vms.id, vms.group_name, vms.owner, seen_at, machine_id,

@@ -13,7 +13,7 @@ pub struct WrittenKey {
 }
 
 impl Reader {
-    /// One page of them, by id.
+    /// One page of the VMs that this master is owed, by id.
     pub async fn owed_vms(&mut self, after: Option<&VmId>) -> Result<Vec<VmId>> {
         query(format!(
             "SELECT vm_id FROM placements WHERE master = $1 AND owed > 0 AND vm_id > $2
@@ -38,7 +38,7 @@ impl Reader {
         .await
     }
 
-    /// One page of them, by id.
+    /// One page of the keys that were written to this master, by id.
     pub async fn written_keys(&mut self, after: Option<&VmId>) -> Result<Vec<WrittenKey>> {
         let written = |row: Row| {
             let is_lost = row.maybe_text("trouble")? == Some("lost");
@@ -140,8 +140,8 @@ impl Writer {
         Ok(())
     }
 
-    /// Their keys went missing along with many others, and wait for `vm restore`. A VM that has
-    /// lapsed or been removed meanwhile is passed over.
+    /// These VMs' keys went missing along with many others, and wait for `vm restore`. A VM that
+    /// has lapsed or been removed meanwhile is passed over.
     pub async fn mark_lost(&mut self, ids: &[VmId]) -> Result<()> {
         query(
             "UPDATE placements SET trouble = 'lost'
@@ -154,7 +154,7 @@ impl Writer {
         Ok(())
     }
 
-    /// They are no longer lost or banned.
+    /// These VMs' keys are no longer lost or banned.
     pub async fn mark_mended(&mut self, ids: &[VmId]) -> Result<()> {
         query("UPDATE placements SET trouble = NULL WHERE master = $1 AND vm_id IN ")
             .bind(self.master())

@@ -6,7 +6,7 @@ use devvm_protocol::report::Report;
 
 use crate::store::engine::{Reader, Result, Row, Writer, query, text};
 
-/// One that cannot be read is as good as none, since its guest sends another.
+/// A report that cannot be read is as good as none, since its guest sends another.
 pub(in crate::store) fn report(row: &Row) -> Result<Option<Report>> {
     let body = row.maybe_text("body")?;
     Ok(body.and_then(|json| serde_json::from_str(json).ok()))

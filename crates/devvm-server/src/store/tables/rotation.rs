@@ -6,16 +6,17 @@ use jiff::Timestamp;
 use crate::store::engine::{Reader, Result, Row, Writer, query, text};
 
 pub struct RotationBacklog {
-    /// Those for which it has yet to be asked, with the times of the first and the latest.
+    /// The removals for which the master has yet to be asked, with the times of the first and the
+    /// latest.
     pub removals: i64,
     pub first: Option<Timestamp>,
     pub latest: Option<Timestamp>,
-    /// When the first of them that was by force came.
+    /// When the first of those removals that was by force came.
     pub urgent_since: Option<Timestamp>,
     /// When the master was last asked, and when that last was for a removal by force.
     pub asked_at: Option<Timestamp>,
     pub forced_at: Option<Timestamp>,
-    /// Those for which it has been asked.
+    /// The removals for which the master has been asked.
     pub awaited: i64,
     /// Of the AES key that their minions may know, if that could be seen.
     pub aes_mark: Option<Digest>,

@@ -51,7 +51,8 @@ impl Reader {
         select.try_map(record).fetch_all(self.connection()).await
     }
 
-    /// Those that are neither retired nor revoked. With `None`, those that were stored without their pin.
+    /// The keys that are neither retired nor revoked. With `None`, those that were stored without
+    /// their pin.
     pub async fn keys_with_pin(&mut self, pin: Option<Digest>) -> Result<Vec<KeyRecord>> {
         let select = query(format!(
             "{SELECT} WHERE COALESCE(pin, 'unknown') = $1 AND retired_at IS NULL AND revoked_at IS NULL

@@ -17,7 +17,7 @@ pub struct SignIn {
     pub next_check_at: Option<Timestamp>,
     /// The reading of the lease clock when a server began the refresh that is under way.
     pub refreshing_on: Option<SignedDuration>,
-    /// Why the last refresh brought no verdict, if it did not.
+    /// Why the last refresh brought no answer, if it did not.
     pub trouble: Option<String>,
 }
 
@@ -67,7 +67,7 @@ impl Reader {
         select.try_map(record).fetch_all(self.connection()).await
     }
 
-    /// For how many people the last refresh brought no verdict, and one of the reasons.
+    /// For how many people the last refresh brought no answer, and one of the reasons.
     pub async fn unchecked_people(&mut self) -> Result<(u32, Option<String>)> {
         let select = query(
             "SELECT COUNT(*) AS people, MIN(trouble) AS trouble FROM sign_ins WHERE trouble IS NOT NULL",

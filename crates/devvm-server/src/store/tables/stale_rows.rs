@@ -23,7 +23,7 @@ pub struct StaleRows {
     column: Option<&'static str>,
 }
 
-/// The keys of some stale_rows.
+/// The keys of some stale rows.
 pub struct Batch(Vec<Value>);
 
 impl StaleRows {
@@ -56,8 +56,8 @@ impl StaleRows {
         Self::rows("page_tokens", "digest", "expires_at < $1", expired_before)
     }
 
-    /// Those that were destroyed, or that got a ticket and never a VM. A removed VM's row stays, so
-    /// it first lets go of its machine.
+    /// The machines that were destroyed, or that got a ticket and never a VM. A removed VM's row
+    /// stays, so it first lets go of its machine.
     pub fn machines(ended_before: Timestamp) -> [Self; 2] {
         let refers = "state = 'removed' AND EXISTS (
             SELECT 1 FROM machines WHERE machines.id = machine_id AND destroyed_at < $1)";
@@ -70,7 +70,7 @@ impl StaleRows {
         ]
     }
 
-    /// Those that were logged out or revoked, and whose VMs are all removed.
+    /// The logins that were logged out or revoked, and whose VMs are all removed.
     pub fn logins(ended_before: Timestamp) -> [Self; 2] {
         let refers = format!(
             "state = 'removed' AND EXISTS (

@@ -46,7 +46,7 @@ impl Writer {
         self.set_state(id, VmState::Active, None).await
     }
 
-    /// Makes it lapsed or removed, whichever the cause leads to.
+    /// Makes the VM lapsed or removed, whichever the cause leads to.
     pub async fn set_inactive(&mut self, id: &VmId, reason: &Reason) -> Result<()> {
         self.set_state(id, reason.cause.state(), Some(reason)).await
     }

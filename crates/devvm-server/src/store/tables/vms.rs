@@ -110,7 +110,7 @@ impl Reader {
             .await
     }
 
-    /// Those that are not removed, in all groups.
+    /// The owner's VMs that are not removed, in all groups.
     pub async fn records_of(&mut self, owner_id: &OwnerId) -> Result<Vec<VmRecord>> {
         self.select_records()
             .then_with(&format!("{} = ?", owner_id.column()), owner_id.id())
@@ -120,7 +120,7 @@ impl Reader {
             .await
     }
 
-    /// Those of `ids` that have a record. Give at least one id, and at most a page.
+    /// The VMs among `ids` that have a record. Give at least one id, and at most a page.
     pub async fn vms_by_id(&mut self, ids: &[VmId]) -> Result<Vec<VmRecord>> {
         self.select_records()
             .then("vms.id IN ")
@@ -130,7 +130,7 @@ impl Reader {
             .await
     }
 
-    /// It ends where its condition is to follow.
+    /// The statement ends where its condition is to follow.
     fn select_records(&self) -> Query {
         let select = query(format!(
             "SELECT {SUMMARY}, public_key, login_id, key_id, cause_code, former_key, owed, key_is_off
@@ -149,20 +149,20 @@ impl Reader {
         count.fetch_one(self.connection()).await?.count("vms")
     }
 
-    /// Those that are not removed, in all groups.
+    /// The owner's VMs that are not removed, in all groups.
     pub async fn vm_ids_of(&mut self, owner_id: &OwnerId) -> Result<Vec<VmId>> {
         let records = self.records_of(owner_id).await?;
         Ok(records.into_iter().map(|record| record.vm.id).collect())
     }
 
-    /// Those that are not removed.
+    /// The owner's VMs that are not removed.
     pub async fn vms_of(&mut self, owner_id: &OwnerId, group: &GroupName) -> Result<Vec<Vm>> {
         let condition = "state IN ('active', 'lapsed')";
         self.vms_of_where(owner_id, group, condition).await
     }
 
-    /// Those that an operator or a lead has removed, if their machines have had no VM since and may
-    /// exist.
+    /// The owner's VMs that an operator or a lead has removed, if their machines have had no VM
+    /// since and may exist.
     pub async fn vms_taken_from(
         &mut self,
         owner_id: &OwnerId,

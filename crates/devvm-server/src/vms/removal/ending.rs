@@ -72,7 +72,7 @@ impl Endings {
         end_chosen(writer, operator, &filter, &with_its_owner()).await
     }
 
-    /// Revokes its keys and logins, and removes its VMs.
+    /// Revokes the group's keys and logins, and removes its VMs.
     pub async fn empty_group(&self, operator: &Operator, group: &GroupName) -> Result<Ended> {
         let now = self.clock.now();
         let mut writer = self.store.write().await?;

@@ -30,7 +30,7 @@ impl Transitions {
         let actor = operator.map_or(fallback.clone(), |name| Actor::operator(Some(name)));
         let record = writer.known_vm(&id).await?;
         if !record.is_active() {
-            // Even if its state stays as it is, its key may have been put back by hand.
+            // Even if the VM's state stays as it is, its key may have been put back by hand.
             writer.owe_removal_to_masters(&id).await?;
         }
         match reason.cause {

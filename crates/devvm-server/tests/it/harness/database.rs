@@ -1,5 +1,7 @@
 //! Running a scenario on each database, and looking into one behind the server's back.
 
+use std::thread;
+
 use std::collections::BTreeSet;
 use std::fs;
 use std::io::Write;
@@ -14,17 +16,23 @@ pub enum Database {
     Postgres(String),
 }
 
-/// Runs `scenario` on SQLite, and then on PostgreSQL if that is installed.
-pub fn on_each_database(scenario: impl Fn(&Database)) {
-    println!("On SQLite:");
-    scenario(&Database::Sqlite);
-    match postgres::new_database() {
-        Some(url) => {
-            println!("On PostgreSQL:");
-            scenario(&Database::Postgres(url));
-        }
+/// Runs `scenario` on SQLite, and at the same time on PostgreSQL if that is installed. A failure
+/// names the database in its thread's name.
+pub fn on_each_database(scenario: impl Fn(&Database) + Sync) {
+    let test = thread::current().name().unwrap_or_default().to_owned();
+    let on_postgres = || match postgres::new_database() {
+        Some(url) => scenario(&Database::Postgres(url)),
         None => report_missing("PostgreSQL"),
-    }
+    };
+    thread::scope(|scope| {
+        let named = |database| thread::Builder::new().name(format!("{test} on {database}"));
+        named("PostgreSQL")
+            .spawn_scoped(scope, on_postgres)
+            .unwrap();
+        named("SQLite")
+            .spawn_scoped(scope, || scenario(&Database::Sqlite))
+            .unwrap();
+    });
 }
 
 /// Fails where all tests must run. Elsewhere it says, once, that some are left out.

@@ -1,5 +1,11 @@
 //! An HTTP client that is not ours, and sends whatever it is told to.
 
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use std::net::Ipv4Addr;
+
+use socket2::{Domain, Socket, Type};
+
 use std::collections::BTreeMap;
 use std::io::{Read, Write};
 use std::net::{SocketAddr, TcpStream};
@@ -18,6 +24,7 @@ pub type Connection = StreamOwned<ClientConnection, TcpStream>;
 /// One request, on a connection of its own.
 pub struct Request {
     address: SocketAddr,
+    source: Ipv4Addr,
     tls: Arc<ClientConfig>,
     head: String,
     body: Vec<u8>,
@@ -30,6 +37,7 @@ impl Request {
         let head = format!("{method} {path} HTTP/1.1\r\nHost: {address}\r\nConnection: close\r\n");
         Self {
             address,
+            source: Ipv4Addr::LOCALHOST,
             tls: tls.into(),
             head,
             body: Vec::new(),
@@ -39,6 +47,13 @@ impl Request {
     pub fn header(mut self, name: &str, value: &str) -> Self {
         self.head += &format!("{name}: {value}\r\n");
         self
+    }
+
+    /// Sends it from a loopback address that no other request has had.
+    pub fn with_new_source(self) -> Self {
+        static NEXT: AtomicU32 = AtomicU32::new(Ipv4Addr::new(127, 1, 0, 1).to_bits());
+        let source = NEXT.fetch_add(1, Ordering::Relaxed).into();
+        Self { source, ..self }
     }
 
     pub fn bearer(self, credential: &str) -> Self {
@@ -78,7 +93,12 @@ impl Request {
     }
 
     pub fn connect(&self) -> Connection {
-        let socket = TcpStream::connect(self.address).unwrap();
+        let socket = Socket::new(Domain::IPV4, Type::STREAM, None).unwrap();
+        socket
+            .bind(&SocketAddr::from((self.source, 0)).into())
+            .unwrap();
+        socket.connect(&self.address.into()).unwrap();
+        let socket = TcpStream::from(socket);
         socket.set_nodelay(true).unwrap();
         socket.set_read_timeout(Some(LIMIT)).unwrap();
         let session = ClientConnection::new(self.tls.clone(), self.address.ip().into()).unwrap();

@@ -1,5 +1,7 @@
 //! Running the three real programs, and checking what they print.
 
+use super::files;
+
 use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{Read, Seek, Write};
@@ -13,31 +15,26 @@ use wait_timeout::ChildExt;
 use super::sample::credentials_in;
 use super::wait::LIMIT;
 
-/// Cargo builds only this package's program for these tests, so the other two are built here. If
-/// they are up to date, that takes a moment.
+/// The folder of the three programs. `cargo test` builds a package's program only for that package's
+/// own integration tests, so a run of this package alone could meet one that is out of date.
 static PROGRAMS: LazyLock<PathBuf> = LazyLock::new(|| {
     let folder = Path::new(env!("CARGO_BIN_EXE_devvm-server"))
         .parent()
         .unwrap();
-    let profile = match folder.file_name().unwrap().to_str().unwrap() {
-        "debug" => "dev",
-        other => other,
-    };
-    let mut cargo = Command::new(env!("CARGO"));
-    cargo.args([
-        "build",
-        "--package=devvm",
-        "--package=devvm-agent",
-        "--profile",
-        profile,
-    ]);
-    cargo.arg("--target-dir").arg(folder.parent().unwrap());
-    let output = cargo.output().unwrap();
-    assert!(
-        output.status.success(),
-        "{}",
-        String::from_utf8_lossy(&output.stderr)
-    );
+    let changed_at = |path: &Path| path.metadata().and_then(|it| it.modified()).ok();
+    for program in ["devvm", "devvm-agent"] {
+        let crates = [program, "devvm-client", "devvm-local", "devvm-protocol"];
+        let sources = crates.map(|name| files::in_repository(&format!("crates/{name}/src")));
+        let newest = sources
+            .iter()
+            .flat_map(|it| files::beneath(it).into_keys())
+            .map(|it| changed_at(&it))
+            .max();
+        assert!(
+            changed_at(&folder.join(program)) >= newest.flatten(),
+            "{program} is out of date; run `cargo test` for the whole workspace, or `cargo build` first"
+        );
+    }
     folder.to_owned()
 });
 

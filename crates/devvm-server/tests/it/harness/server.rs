@@ -68,12 +68,14 @@ impl Server {
     pub fn in_folder(folder: PathBuf) -> Self {
         let port = Port::reserve();
         let url = port.url();
+        let clock = Clock::default();
+        super::wait::hurry_while_waiting(&clock);
         Self {
             folder,
             port,
             url,
             key: String::new(),
-            clock: Clock::default(),
+            clock,
             running: None.into(),
         }
     }

@@ -1,10 +1,29 @@
 //! Waiting for what the server does by itself, and doing things at once.
 
+use devvm_server::clock::Clock;
+
+use std::cell::RefCell;
+
 use std::thread;
 use std::time::{Duration, Instant};
 
 /// Far longer than anything takes, even on a busy machine.
 pub const LIMIT: Duration = Duration::from_secs(60);
+
+thread_local! {
+    /// The clocks of the servers that this thread has made.
+    static CLOCKS: RefCell<Vec<Clock>> = const { RefCell::new(Vec::new()) };
+}
+
+/// From now on, the server with this clock does not rest between its chores while this thread waits.
+pub(super) fn hurry_while_waiting(clock: &Clock) {
+    CLOCKS.with_borrow_mut(|clocks| clocks.push(clock.clone()));
+}
+
+/// Most chores rest for a second.
+fn skip_waits() {
+    CLOCKS.with_borrow(|clocks| clocks.iter().for_each(|it| it.skip(Duration::from_secs(1))));
+}
 
 /// The first value that `check` finds.
 #[track_caller]
@@ -16,8 +35,9 @@ pub fn wait_for<T>(mut check: impl FnMut() -> Option<T>) -> T {
             return found;
         }
         assert!(Instant::now() < deadline, "still not so after {LIMIT:?}");
+        skip_waits();
         thread::sleep(pause);
-        pause = (pause * 2).min(Duration::from_millis(200));
+        pause = (pause * 2).min(Duration::from_millis(100));
     }
 }
 

@@ -122,8 +122,6 @@ fn each_caller_gets_what_the_table_says() {
                 let answer = call(server, &callers[column], method, path, id);
                 let got = match answer.status {
                     200 if answer.body.contains(id) => "sees".to_owned(),
-                    // So many bad credentials from one address are answered more curtly.
-                    429 => "401".to_owned(),
                     status => status.to_string(),
                 };
                 if got != *wanted {
@@ -210,6 +208,8 @@ fn call(server: &Server, caller: &Caller, method: &str, path: &str, id: &str) ->
         method,
         &path.replace("{id}", id).replace("{arch}", "riscv64"),
     );
+    // The server answers 429 after many bad credentials from one address.
+    request = request.with_new_source();
     if !caller.bearer.is_empty() {
         request = request.bearer(&caller.bearer);
     }

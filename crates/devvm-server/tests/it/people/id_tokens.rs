@@ -50,8 +50,8 @@ fn log_in(server: &Server, token: &str) -> Answer {
 
 #[test]
 fn a_jobs_token_is_taken_wherever_a_service_key_is() {
-    with_provider(json!({}), |provider| {
-        on_each_database(|database| {
+    on_each_database(|database| {
+        with_provider(json!({}), |provider| {
             let world = World::on(database);
             let server = &world.server;
             take_jobs(server, provider, "");
@@ -92,8 +92,8 @@ fn a_jobs_token_is_taken_wherever_a_service_key_is() {
 
 #[test]
 fn a_right_that_server_toml_takes_away_gets_the_grace_and_not_the_rest_of_a_lease() {
-    with_provider(json!({}), |provider| {
-        on_each_database(|database| {
+    on_each_database(|database| {
+        with_provider(json!({}), |provider| {
             let world = World::on(database);
             let World { server, master, .. } = &world;
             take_jobs(server, provider, "");

@@ -43,8 +43,8 @@ fn wait_for_refreshes(provider: &Provider, count: usize) {
 
 #[test]
 fn a_disabled_account_is_suspended_then_loses_its_keys_and_a_new_sign_in_undoes_both() {
-    with_provider(json!({}), |provider| {
-        on_each_database(|database| {
+    on_each_database(|database| {
+        with_provider(json!({}), |provider| {
             let world = World::on(database);
             let World { server, master, .. } = &world;
             provider.serve(server, QUICK);

@@ -268,8 +268,8 @@ fn a_provider_that_fails_is_named_with_its_fault() {
 #[test]
 fn no_refresh_token_or_client_secret_is_readable_in_the_database_a_log_or_an_error() {
     const SECRET: &str = "the c1ient+secret/:";
-    with_provider(json!({ "clientSecret": SECRET }), |provider| {
-        on_each_database(|database| {
+    on_each_database(|database| {
+        with_provider(json!({ "clientSecret": SECRET }), |provider| {
             let world = World::on(database);
             let (server, host) = (&world.server, world.host("host"));
             provider.break_by("none");

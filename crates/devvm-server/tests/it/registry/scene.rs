@@ -25,7 +25,7 @@ pub struct Machine {
 }
 
 /// Runs `scenario` on each database. `edits` are pairs of old and new text for server.toml.
-pub fn play(edits: &[(&str, &str)], scenario: impl AsyncFn(&Scene)) {
+pub fn play(edits: &[(&str, &str)], scenario: impl AsyncFn(&Scene) + Sync) {
     on_each_database(|database| play_on(database, edits, &scenario));
 }
 

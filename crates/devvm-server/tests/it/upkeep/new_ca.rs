@@ -206,20 +206,20 @@ fn either_pin_in_devvm_toml_goes_with_either_key_until_the_end() {
 }
 
 #[test]
-fn a_client_that_says_nothing_of_its_pins_is_shown_as_an_old_program() {
+fn a_client_that_says_nothing_of_its_pins_is_shown_as_behind() {
     let World { server, .. } = &World::new();
     let login = server.log_in(&server.key);
     server.enrol(&login, &enrolment()).ok();
     step(server, "prepare");
     server.get("/v1/vms").bearer(&login).send().ok();
     for kind in ["logins", "vms"] {
-        assert_eq!(status(server)[kind][0]["readiness"], "old_program");
+        assert_eq!(status(server)[kind][0]["readiness"], "behind");
     }
     assert!(
         server
             .run(&["ca", "status"])
             .text()
-            .contains("upgrade devvm")
+            .contains("1 login and 1 VM still need the old CA")
     );
 }
 
@@ -265,8 +265,8 @@ fn a_second_server_follows_whether_it_runs_or_was_stopped_throughout() {
 
 #[test]
 fn people_stay_signed_in() {
-    with_provider(json!({}), |provider| {
-        on_each_database(|database| {
+    on_each_database(|database| {
+        with_provider(json!({}), |provider| {
             let world = World::on(database);
             let server = &world.server;
             provider.serve(server, "recheck_every = \"1s\"");

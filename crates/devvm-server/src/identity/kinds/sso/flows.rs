@@ -146,7 +146,7 @@ impl SsoFlows {
         })))
     }
 
-    /// The one that was asked for, or else the one that the group's rules name.
+    /// The provider that was asked for, or else the one that the group's rules name.
     fn provider_for(&self, request: &FlowRequest) -> Result<Arc<Provider>> {
         let settings = self.policy.settings();
         let all: Vec<_> = settings

@@ -17,7 +17,7 @@ use crate::store::{self, Reader, SignIn, lease_clock};
 
 /// After this, the server that began a refresh is taken to have died. Its calls end far sooner.
 const LONGEST_REFRESH: SignedDuration = SignedDuration::from_mins(3);
-/// While a provider gives no result, it is asked at least this often.
+/// While a provider gives no answer, it is asked at least this often.
 const RETRY_EVERY: SignedDuration = SignedDuration::from_mins(1);
 
 pub(in crate::identity) const RECHECKS_AT_ONCE: u32 = 8;

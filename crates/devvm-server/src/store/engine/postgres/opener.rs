@@ -39,8 +39,8 @@ impl Manager for Opener {
     }
 
     async fn recycle(&self, connection: &mut PgConnection, _: &Metrics) -> RecycleResult<Error> {
-        let verdict = timeout(CHECK_LIMIT, check_takes_writes(connection)).await;
-        Ok(verdict.map_err(Error::from)??)
+        let result = timeout(CHECK_LIMIT, check_takes_writes(connection)).await;
+        Ok(result.map_err(Error::from)??)
     }
 }
 

@@ -101,15 +101,15 @@ impl SqliteWriter {
     pub async fn commit(mut self) -> Result<()> {
         self.batch.file.watch(self.batch.execute("RELEASE turn"))?;
         self.is_kept = true;
-        let (tell, verdict) = oneshot::channel();
+        let (tell, result) = oneshot::channel();
         if self.batch.waiting.is_empty() {
             // In a task of its own, the flush happens even if this caller gives up.
             tokio::spawn(flush(OwnedMutexGuard::mutex(&self.batch).clone()));
         }
         self.batch.waiting.push(tell);
         drop(self);
-        let verdict = timeout(PATIENCE, verdict).await?;
-        verdict.unwrap_or_else(|_| Err(rolled_back()))
+        let result = timeout(PATIENCE, result).await?;
+        result.unwrap_or_else(|_| Err(rolled_back()))
     }
 }
 
@@ -145,19 +145,19 @@ impl Batch {
     /// This blocks.
     fn flush(&mut self) {
         if !self.waiting.is_empty() {
-            let verdict = self.file.watch(self.execute("COMMIT"));
-            self.end(&verdict);
+            let result = self.file.watch(self.execute("COMMIT"));
+            self.end(&result);
         }
     }
 
     /// Leaves no transaction open, and tells each turn in it how it has ended.
-    fn end(&mut self, verdict: &Result<()>) {
+    fn end(&mut self, result: &Result<()>) {
         if !self.connection().is_autocommit() && self.execute("ROLLBACK").is_err() {
             // Closing the connection rolls back too.
             self.connection = None;
         }
         for turn in self.waiting.drain(..) {
-            let _ = turn.send(verdict.clone());
+            let _ = turn.send(result.clone());
         }
     }
 }
