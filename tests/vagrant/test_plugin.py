@@ -6,7 +6,7 @@ import pytest
 
 from lab.devvm import Host, Server
 from lab.process import REPO, run, write
-from lab.salt import Master
+from lab.salt import VERSIONS, Master
 from lab.vagrant import HOST_ADDRESS, Project
 
 # vagrant/devvm.rb as `devvm init` wrote it at commit 8825023. A checkout may have no history.
@@ -91,6 +91,7 @@ def own_server(scratch):
         yield server.init().start()
 
 
+@pytest.mark.needs(VERSIONS[0])
 def test_a_failed_states_id_stays_text(own_server, scratch):
     ids = [r'echo PS1="\u@\h"', r"two  spaces \c * %{x} 'é'"]
     states = own_server.master.root / "srv/salt"
