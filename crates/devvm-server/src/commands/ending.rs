@@ -8,7 +8,7 @@ use crate::app::Registry;
 use crate::masters::Rotating;
 use crate::model::Operator;
 use crate::store::VmFilter;
-use crate::vms::Ended;
+use crate::vms::EndedVms;
 
 /// A revocation is urgent, so a script is not asked. `what` completes "This revokes".
 pub async fn agree_to_revoke(
@@ -35,7 +35,7 @@ pub async fn agree_to_revoke(
 pub async fn finish(
     registry: &Registry,
     operator: &Operator,
-    ended: &Ended,
+    ended: &EndedVms,
     done: &str,
 ) -> Result<()> {
     let dropped = registry.vms.endings.see_through(operator, ended).await;

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 
-use crate::identity::Proof;
+use crate::identity::Authenticated;
 use crate::model::Actor;
 
 /// The envelope gives each request one. Whatever checks the credential notes the result here, so
@@ -38,7 +38,7 @@ impl Caller {
     }
 
     /// Notes who has shown this proof, and hands it back.
-    pub fn proved<P: Proof>(&self, proof: P) -> P {
+    pub fn proved<P: Authenticated>(&self, proof: P) -> P {
         self.authenticated.get_or_init(|| proof.actor().clone());
         proof
     }

@@ -32,7 +32,7 @@ use self::page_sessions::PageSessions;
 pub use self::page_sessions::{SESSION_LIFE, not_signed_in};
 pub use self::people::{People, Profile};
 pub use self::proofs::{
-    Admission, Developer, EnrolledVm, LoginToEnd, Proof, UnrevokedKey, ValidKey, Visitor,
+    Admission, Authenticated, Developer, EnrolledVm, LoginToEnd, UnrevokedKey, ValidKey, Visitor,
 };
 pub(crate) use self::rights::not_your_vm;
 pub use self::tickets::Tickets;

@@ -7,7 +7,7 @@ use devvm_protocol::{Code, PageToken};
 use jiff::SignedDuration;
 
 use super::logins::Logins;
-use super::proofs::{Proof, Visitor};
+use super::proofs::{Authenticated, Visitor};
 use crate::audit::{Action, AuditEntry};
 use crate::clock::Clock;
 use crate::model::{Actor, Operator, Refusal, Result};

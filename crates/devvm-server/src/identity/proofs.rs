@@ -8,7 +8,7 @@ use crate::model::{
 };
 use crate::store::{PageUser, Scope, TicketRecord};
 
-pub trait Proof {
+pub trait Authenticated {
     /// Whom the audit trail names for what is done with this proof.
     fn actor(&self) -> &Actor;
 }
@@ -148,7 +148,7 @@ impl Visitor {
 
 macro_rules! with_own_actor {
     ($($proof:ty),*) => {$(
-        impl Proof for $proof {
+        impl Authenticated for $proof {
             fn actor(&self) -> &Actor {
                 &self.actor
             }
@@ -158,7 +158,7 @@ macro_rules! with_own_actor {
 
 with_own_actor!(ValidKey, UnrevokedKey, Developer, LoginToEnd, EnrolledVm);
 
-impl Proof for Admission {
+impl Authenticated for Admission {
     fn actor(&self) -> &Actor {
         match self {
             Self::Key(key) => key.actor(),
@@ -167,7 +167,7 @@ impl Proof for Admission {
     }
 }
 
-impl Proof for Visitor {
+impl Authenticated for Visitor {
     fn actor(&self) -> &Actor {
         match self {
             Self::Operator(operator) => operator.actor(),

@@ -36,7 +36,7 @@ pub struct SaltApi {
 }
 
 #[derive(Deserialize)]
-pub struct Described {
+pub struct MasterDescription {
     pub public_key: PublicKey,
     pub ret_port: u16,
     pub publish_port: u16,
@@ -67,7 +67,7 @@ impl SaltApi {
         })
     }
 
-    pub fn describe(&self) -> Result<Described> {
+    pub fn describe(&self) -> Result<MasterDescription> {
         let described: Value = self.run("master", &json!({}))?;
         if described["version"].as_u64() < Some(RUNNER_VERSION) {
             return Err(

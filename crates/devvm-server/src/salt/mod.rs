@@ -18,7 +18,7 @@ pub mod reach;
 mod rotation;
 mod top;
 
-pub use self::api::{Described, SaltApi};
+pub use self::api::{MasterDescription, SaltApi};
 pub use self::backend::Backend;
 pub use self::keys::{KeyFiles, KeyListing, KeyStatus, parse_key};
 pub use self::learned::{Learned, LearnedFile};

@@ -7,7 +7,7 @@ use devvm_protocol::{Code, Digest, VmId};
 
 use super::refusals::{check_master_can_accept, check_no_ban_elsewhere, id_taken, removed};
 use super::transitions::{Agent, Join, Transitions};
-use crate::identity::{Admission, Keys, Logins, Proof, Tickets};
+use crate::identity::{Admission, Authenticated, Keys, Logins, Tickets};
 use crate::masters::Reconciler;
 use crate::model::{Actor, Cause, Policy, Refusal, Result, VmRecord};
 use crate::salt::KeyStatus;

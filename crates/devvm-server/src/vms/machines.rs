@@ -12,7 +12,7 @@ use super::restoring::Imports;
 use super::transitions::Transitions;
 use crate::audit::{Action, AuditEntry};
 use crate::clock::Clock;
-use crate::identity::{Developer, Logins, Proof, Tickets};
+use crate::identity::{Authenticated, Developer, Logins, Tickets};
 use crate::model::{Actor, Cause, MachineRecord, OwnerId, Policy, Refusal, Result, VmRecord};
 use crate::store::{Store, Writer};
 

@@ -17,7 +17,7 @@ use std::sync::Arc;
 use self::enrol::Enrolments;
 use self::expiry::Leases;
 use self::machines::Machines;
-pub use self::removal::{Ended, end_vms_of_ended_credentials};
+pub use self::removal::{EndedVms, end_vms_of_ended_credentials};
 use self::removal::{Endings, Removals};
 use self::reports::{ReportLimit, Reports};
 use self::restoring::{Imports, Restores};

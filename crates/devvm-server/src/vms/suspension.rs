@@ -14,7 +14,7 @@ use super::restoring::Restores;
 use super::transitions::Transitions;
 use crate::audit::{Action, AuditEntry};
 use crate::clock::Clock;
-use crate::identity::{LoginState, Proof, SignIns, SignedIn, Validity, past_grace};
+use crate::identity::{Authenticated, LoginState, SignIns, SignedIn, Validity, past_grace};
 use crate::model::{Actor, Cause, LoginRecord, OwnerId, PersonId, Policy, Result, Suspension};
 use crate::store::{Reader, Store, Writer, lease_clock};
 

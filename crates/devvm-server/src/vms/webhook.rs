@@ -14,7 +14,7 @@ use super::removal::Removals;
 use super::transitions::{Join, Transitions};
 use crate::audit::refusal_event;
 use crate::clock::Clock;
-use crate::identity::{Admission, Keys, Proof, UnrevokedKey, ValidKey};
+use crate::identity::{Admission, Authenticated, Keys, UnrevokedKey, ValidKey};
 use crate::masters::Reconciler;
 use crate::model::{Actor, Cause, KeyRecord, Policy, Refusal, Result, VmRecord};
 use crate::salt::{KeyFiles, KeyStatus, parse_key};

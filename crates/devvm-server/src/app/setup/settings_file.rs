@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use devvm_local::settings::quote;
 use devvm_protocol::ServerUrl;
 
-use crate::salt::{Described, MasterOptions};
+use crate::salt::{MasterDescription, MasterOptions};
 use crate::settings::{Api, MasterAddress, Tls, VERSION};
 
 const NO_TLS: &str = "# [tls]\n# certificate = \"chain.pem\"\n# key = \"key.pem\"";
@@ -28,7 +28,7 @@ pub enum MasterAccess {
     },
     Api {
         api: Box<Api>,
-        master: Box<Described>,
+        master: Box<MasterDescription>,
     },
 }
 
@@ -82,7 +82,7 @@ fn files_lines(config_dir: &Path, master: &MasterOptions) -> String {
     )
 }
 
-fn api_lines(api: &Api, master: &Described) -> String {
+fn api_lines(api: &Api, master: &MasterDescription) -> String {
     let ca_file = match &api.ca_file {
         Some(path) => format!("ca_file = {}", quote(path.display())),
         None => NO_CA_FILE.to_owned(),

@@ -8,7 +8,7 @@ use maud::html;
 use serde::Deserialize;
 
 use super::layout::{self, last_seen, owner};
-use super::session::Session;
+use super::session::PageSession;
 use crate::http::extract::{FormOrBody, Segment, Shared};
 use crate::model::Result;
 
@@ -20,7 +20,7 @@ pub struct Confirmation {
 
 pub async fn ask_to_remove(
     State(registry): Shared,
-    session: Session,
+    session: PageSession,
     Segment(id): Segment<VmId>,
 ) -> Result<Html<String>> {
     let vm = registry.fleet.vm_to_act_on(&session.visitor, &id).await?;
@@ -31,7 +31,7 @@ pub async fn ask_to_remove(
 
 pub async fn ask_to_restore(
     State(registry): Shared,
-    session: Session,
+    session: PageSession,
     Segment(id): Segment<VmId>,
 ) -> Result<Html<String>> {
     let vm = registry.fleet.vm_to_act_on(&session.visitor, &id).await?;
@@ -42,7 +42,7 @@ pub async fn ask_to_restore(
 
 pub async fn remove(
     State(registry): Shared,
-    session: Session,
+    session: PageSession,
     Segment(id): Segment<VmId>,
     FormOrBody(form): FormOrBody<Confirmation>,
 ) -> Result<Redirect> {
@@ -57,7 +57,7 @@ pub async fn remove(
 
 pub async fn restore(
     State(registry): Shared,
-    session: Session,
+    session: PageSession,
     Segment(id): Segment<VmId>,
     FormOrBody(form): FormOrBody<Confirmation>,
 ) -> Result<Redirect> {
@@ -71,7 +71,7 @@ pub async fn restore(
 }
 
 /// The form goes to the address of this very page.
-fn question(session: &Session, vm: &Vm, verb: &str, effect: &str) -> Html<String> {
+fn question(session: &PageSession, vm: &Vm, verb: &str, effect: &str) -> Html<String> {
     let content = html! {
         h1 { (verb) " " span.id { (vm.id) } "?" }
         p { "It belongs to " (owner(vm)) ". Last seen: " (last_seen(vm)) "." }

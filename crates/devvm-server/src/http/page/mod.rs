@@ -26,7 +26,7 @@ use devvm_protocol::{Code, VmId};
 use serde::Deserialize;
 
 pub use self::layout::refusal;
-use self::session::Session;
+use self::session::PageSession;
 pub use self::session::session_cookie;
 use super::extract::{QueryString, Segment, Shared};
 use crate::app::Registry;
@@ -92,7 +92,7 @@ fn for_browser(mut response: Response) -> Response {
 
 async fn fleet(
     State(registry): Shared,
-    Session { visitor, .. }: Session,
+    PageSession { visitor, .. }: PageSession,
     RawQuery(query): RawQuery,
 ) -> Result<Html<String>> {
     let search = query_string::parse(query)?;
@@ -103,7 +103,7 @@ async fn fleet(
 
 async fn vm(
     State(registry): Shared,
-    Session { visitor, .. }: Session,
+    PageSession { visitor, .. }: PageSession,
     Segment(id): Segment<VmId>,
     RawQuery(query): RawQuery,
 ) -> Result<Html<String>> {
@@ -120,7 +120,7 @@ struct Before {
 
 async fn trail(
     State(registry): Shared,
-    Session { visitor, .. }: Session,
+    PageSession { visitor, .. }: PageSession,
     query: Result<QueryString<Before>>,
 ) -> Result<Html<String>> {
     let before = query.ok().and_then(|QueryString(it)| it.before);
@@ -131,7 +131,7 @@ async fn trail(
 
 async fn sign_out(
     State(registry): Shared,
-    Session { visitor, token }: Session,
+    PageSession { visitor, token }: PageSession,
 ) -> Result<Response> {
     registry
         .identity

@@ -17,12 +17,12 @@ use crate::model::{Refusal, Result};
 /// With this prefix, a browser takes it only from this very host, over TLS.
 const COOKIE: &str = "__Host-devvm";
 
-pub struct Session {
+pub struct PageSession {
     pub visitor: Visitor,
     pub token: PageToken,
 }
 
-impl Session {
+impl PageSession {
     /// What each form of this session carries. No other site can read or guess it.
     pub fn form_token(&self) -> String {
         Digest::of(format!("form {}", self.token.expose())).to_string()
@@ -38,7 +38,7 @@ impl Session {
     }
 }
 
-impl FromRequestParts<Arc<Registry>> for Session {
+impl FromRequestParts<Arc<Registry>> for PageSession {
     type Rejection = Refusal;
 
     async fn from_request_parts(parts: &mut Parts, registry: &Arc<Registry>) -> Result<Self> {

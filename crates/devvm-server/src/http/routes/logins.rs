@@ -14,7 +14,7 @@ use crate::http::authenticate::{Bearer, note_pins};
 use crate::http::caller::Caller;
 use crate::http::extract::{Body, Routes, Shared};
 use crate::http::page;
-use crate::identity::{Admission, Developer, LoginToEnd, Proof, ValidKey, Visitor};
+use crate::identity::{Admission, Authenticated, Developer, LoginToEnd, ValidKey, Visitor};
 use crate::model::Result;
 
 pub fn routes() -> Routes {

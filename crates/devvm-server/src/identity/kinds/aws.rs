@@ -17,7 +17,7 @@ use crate::ca::LiveAuthorities;
 use crate::clock::Clock;
 use crate::identity::logins::Logins;
 use crate::identity::people::People;
-use crate::identity::proofs::Proof;
+use crate::identity::proofs::Authenticated;
 use crate::identity::rules::Identity;
 use crate::model::{Actor, LoginOrigin, PersonKind, Policy, Refusal, Result, Who};
 use crate::store::{Reader, Store};
@@ -59,7 +59,7 @@ pub struct AwsCaller {
     actor: Actor,
 }
 
-impl Proof for AwsCaller {
+impl Authenticated for AwsCaller {
     fn actor(&self) -> &Actor {
         &self.actor
     }

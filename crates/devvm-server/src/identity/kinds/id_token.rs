@@ -9,7 +9,7 @@ use super::providers::{Providers, failed};
 use crate::clock::Clock;
 use crate::identity::logins::Logins;
 use crate::identity::oidc::unchecked_claims;
-use crate::identity::proofs::Proof;
+use crate::identity::proofs::Authenticated;
 use crate::identity::rules::Identity;
 use crate::model::{Actor, Claims, LoginOrigin, Policy, Refusal, Result, Who};
 use crate::settings::{ProviderName, Purpose, Settings};
@@ -21,7 +21,7 @@ pub struct JobCaller {
     actor: Actor,
 }
 
-impl Proof for JobCaller {
+impl Authenticated for JobCaller {
     fn actor(&self) -> &Actor {
         &self.actor
     }

@@ -7,7 +7,7 @@ use devvm_protocol::message::{LoginGrant, LoginRequest};
 
 use crate::identity::keys::Keys;
 use crate::identity::logins::Logins;
-use crate::identity::proofs::{Proof, ValidKey};
+use crate::identity::proofs::{Authenticated, ValidKey};
 use crate::identity::rules::Identity;
 use crate::model::{KeyRecord, LoginOrigin, Policy, Refusal, Result};
 use crate::store::Store;

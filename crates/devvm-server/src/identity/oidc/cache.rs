@@ -15,7 +15,7 @@ use super::error::Error;
 const FETCHES_PER_MINUTE: NonZeroU32 = NonZeroU32::new(6).expect("not zero");
 
 #[derive(Default)]
-pub struct Discovery(std::sync::Mutex<Option<(Instant, Arc<Document>)>>);
+pub struct CachedDocument(std::sync::Mutex<Option<(Instant, Arc<Document>)>>);
 
 /// An issuer of CI tokens has only keys.
 #[derive(Deserialize)]
@@ -43,7 +43,7 @@ pub struct CachedKeys {
     pub failure: Option<Error>,
 }
 
-impl Discovery {
+impl CachedDocument {
     pub fn cached(&self) -> MutexGuard<'_, Option<(Instant, Arc<Document>)>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }

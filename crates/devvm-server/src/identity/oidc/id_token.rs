@@ -5,7 +5,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
 use super::error::{Error, Result};
-use super::keys::Source;
+use super::keys::TokenSource;
 use super::provider::Provider;
 use crate::model::Claims;
 use crate::settings::Purpose;
@@ -24,14 +24,14 @@ pub fn unchecked_claims(token: &IdToken) -> Option<Claims> {
 impl Provider {
     /// For a token that a CI job has sent.
     pub async fn check_job_token(&self, token: &IdToken, now: Timestamp) -> Result<Claims> {
-        self.check_token(token.expose(), Source::Stranger, None, now)
+        self.check_token(token.expose(), TokenSource::Stranger, None, now)
             .await
     }
 
     pub(super) async fn check_token(
         &self,
         token: &str,
-        source: Source,
+        source: TokenSource,
         nonce: Option<&str>,
         now: Timestamp,
     ) -> Result<Claims> {

@@ -20,7 +20,7 @@ const NOT_THE_ISSUERS: &str =
 
 /// Who has handed us a token.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Source {
+pub enum TokenSource {
     Provider,
     Stranger,
 }
@@ -32,7 +32,7 @@ struct KeySet {
 
 impl Provider {
     /// The claims of a token that one of this provider's keys has signed. They are not checked yet.
-    pub(super) async fn signed_claims(&self, token: &str, source: Source) -> Result<Claims> {
+    pub(super) async fn signed_claims(&self, token: &str, source: TokenSource) -> Result<Claims> {
         let header = header_of(token)?;
         if self.settings.jwks_file.is_some() {
             return verify(token, &header, &self.load_keys().await?);
@@ -42,7 +42,7 @@ impl Provider {
         if by_cache.is_ok() && cache.fetched_at.is_some_and(|at| at.elapsed() < LIFE) {
             return by_cache;
         }
-        if source == Source::Provider || self.keys.fetches.check().is_ok() {
+        if source == TokenSource::Provider || self.keys.fetches.check().is_ok() {
             match self.load_keys().await {
                 Ok(keys) => {
                     *cache = CachedKeys {

@@ -1,6 +1,6 @@
 //! One identity provider, with what has been fetched from it.
 
-use super::cache::{Discovery, SigningKeys};
+use super::cache::{CachedDocument, SigningKeys};
 use super::error::Result;
 use super::http::Http;
 use crate::settings::{Oidc, ProviderName};
@@ -10,7 +10,7 @@ pub struct Provider {
     pub name: ProviderName,
     pub settings: Oidc,
     pub(super) http: Http,
-    pub(super) discovery: Discovery,
+    pub(super) discovery: CachedDocument,
     pub(super) keys: SigningKeys,
 }
 
@@ -20,7 +20,7 @@ impl Provider {
             name: name.clone(),
             settings: settings.clone(),
             http: Http::new(settings.ca_file.clone()),
-            discovery: Discovery::default(),
+            discovery: CachedDocument::default(),
             keys: SigningKeys::new(),
         }
     }

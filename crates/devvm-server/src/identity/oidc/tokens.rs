@@ -12,7 +12,7 @@ use url::Url;
 
 use super::error::{Error, Result};
 use super::http::{self, PATIENCE};
-use super::keys::Source;
+use super::keys::TokenSource;
 use super::provider::Provider;
 use crate::blocking::blocking;
 use crate::model::{Claims, PersonClaims};
@@ -56,7 +56,7 @@ impl Provider {
             return Err(Error::Unavailable("gave no ID token".to_owned()));
         };
         let claims = self
-            .check_token(id_token, Source::Provider, nonce, now)
+            .check_token(id_token, TokenSource::Provider, nonce, now)
             .await?;
         self.add_userinfo(claims, tokens).await
     }

@@ -24,7 +24,7 @@ pub struct StaleRows {
 }
 
 /// The keys of some stale rows.
-pub struct Batch(Vec<Value>);
+pub struct StaleBatch(Vec<Value>);
 
 impl StaleRows {
     pub fn events(before: Timestamp) -> Self {
@@ -108,7 +108,7 @@ impl StaleRows {
 
 impl Reader {
     /// `None` once there are no more.
-    pub async fn some_of(&mut self, stale_rows: &StaleRows) -> Result<Option<Batch>> {
+    pub async fn some_of(&mut self, stale_rows: &StaleRows) -> Result<Option<StaleBatch>> {
         let StaleRows {
             table,
             key,
@@ -123,12 +123,12 @@ impl Reader {
         .try_map(|row: Row| row.value(key).cloned())
         .fetch_all(self.connection())
         .await?;
-        Ok((!keys.is_empty()).then_some(Batch(keys)))
+        Ok((!keys.is_empty()).then_some(StaleBatch(keys)))
     }
 }
 
 impl Writer {
-    pub async fn forget(&mut self, stale_rows: &StaleRows, batch: Batch) -> Result<()> {
+    pub async fn forget(&mut self, stale_rows: &StaleRows, batch: StaleBatch) -> Result<()> {
         let StaleRows {
             table,
             key,

@@ -20,9 +20,9 @@ use crate::vms::transitions::Transitions;
 
 /// The VMs that a command has ended. Their keys may still be on the masters.
 #[must_use]
-pub struct Ended(Vec<VmId>);
+pub struct EndedVms(Vec<VmId>);
 
-impl Ended {
+impl EndedVms {
     pub fn count(&self) -> usize {
         self.0.len()
     }
@@ -40,7 +40,7 @@ pub struct Endings {
 }
 
 impl Endings {
-    pub async fn revoke_key(&self, operator: &Operator, id: &KeyId) -> Result<Ended> {
+    pub async fn revoke_key(&self, operator: &Operator, id: &KeyId) -> Result<EndedVms> {
         let mut writer = self.store.write().await?;
         self.keys.revoke(&mut writer, operator, id).await?;
         let filter = VmFilter {
@@ -51,7 +51,7 @@ impl Endings {
         end_chosen(writer, operator, &filter, &reason).await
     }
 
-    pub async fn revoke_login(&self, operator: &Operator, id: &LoginId) -> Result<Ended> {
+    pub async fn revoke_login(&self, operator: &Operator, id: &LoginId) -> Result<EndedVms> {
         let mut writer = self.store.write().await?;
         self.logins.revoke(&mut writer, operator, id).await?;
         let filter = VmFilter {
@@ -62,7 +62,7 @@ impl Endings {
         end_chosen(writer, operator, &filter, &reason).await
     }
 
-    pub async fn remove_person(&self, operator: &Operator, owner: &Owner) -> Result<Ended> {
+    pub async fn remove_person(&self, operator: &Operator, owner: &Owner) -> Result<EndedVms> {
         let mut writer = self.store.write().await?;
         self.people.shut_out(&mut writer, operator, owner).await?;
         let filter = VmFilter {
@@ -73,7 +73,7 @@ impl Endings {
     }
 
     /// Revokes the group's keys and logins, and removes its VMs.
-    pub async fn empty_group(&self, operator: &Operator, group: &GroupName) -> Result<Ended> {
+    pub async fn empty_group(&self, operator: &Operator, group: &GroupName) -> Result<EndedVms> {
         let now = self.clock.now();
         let mut writer = self.store.write().await?;
         if writer.revoke_all_of(group, now).await? {
@@ -88,17 +88,17 @@ impl Endings {
         end_chosen(writer, operator, &filter, &reason).await
     }
 
-    pub async fn remove_all(&self, operator: &Operator, ids: Vec<VmId>) -> Result<Ended> {
+    pub async fn remove_all(&self, operator: &Operator, ids: Vec<VmId>) -> Result<EndedVms> {
         let mut writer = self.store.write().await?;
         writer
             .end_named(&ids, &by_the_operator(), operator.name().as_ref())
             .await?;
         writer.commit().await?;
-        Ok(Ended(ids))
+        Ok(EndedVms(ids))
     }
 
     /// Fails, and names the master, if one may still accept any of them.
-    pub async fn see_through(&self, operator: &Operator, Ended(ids): &Ended) -> Result<()> {
+    pub async fn see_through(&self, operator: &Operator, EndedVms(ids): &EndedVms) -> Result<()> {
         self.transitions.carry_out_endings(operator.actor()).await?;
         let here = self.transitions.apply_all(operator.actor(), ids).await;
         here.map_err(|refusal| {
@@ -116,11 +116,11 @@ async fn end_chosen(
     operator: &Operator,
     filter: &VmFilter,
     reason: &Reason,
-) -> Result<Ended> {
+) -> Result<EndedVms> {
     let name = operator.name();
     let ids = writer.end_chosen(filter, reason, name.as_ref()).await?;
     writer.commit().await?;
-    Ok(Ended(ids))
+    Ok(EndedVms(ids))
 }
 
 pub(super) fn with_its_owner() -> Reason {

@@ -5,5 +5,5 @@ mod ending;
 mod one_vm;
 
 pub use self::ended_credentials::end_vms_of_ended_credentials;
-pub use self::ending::{Ended, Endings};
+pub use self::ending::{EndedVms, Endings};
 pub use self::one_vm::Removals;

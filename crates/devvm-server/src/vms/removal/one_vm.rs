@@ -6,7 +6,7 @@ use std::sync::Arc;
 use devvm_protocol::VmId;
 use devvm_protocol::message::Removal;
 
-use crate::identity::{Developer, EnrolledVm, Proof, Visitor, not_your_vm};
+use crate::identity::{Authenticated, Developer, EnrolledVm, Visitor, not_your_vm};
 use crate::masters::Reconciler;
 use crate::model::{Actor, Cause, Reason, Result, VmRecord};
 use crate::store::Store;

@@ -6,7 +6,7 @@ use devvm_protocol::message::VmState;
 use devvm_protocol::{Code, VmId};
 
 use crate::clock::Clock;
-use crate::identity::{Proof, Validity, Visitor, past_grace};
+use crate::identity::{Authenticated, Validity, Visitor, past_grace};
 use crate::masters::{IdLock, Reconciler};
 use crate::model::{Actor, Cause, Operator, Policy, Refusal, Result, VmRecord};
 use crate::store::{Reader, Store, lease_clock};

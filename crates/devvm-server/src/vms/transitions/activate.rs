@@ -5,7 +5,7 @@ use devvm_protocol::{Digest, Label, PublicKey, VmId};
 
 use super::states::Transitions;
 use crate::audit::{Action, AuditEntry};
-use crate::identity::{Admission, Proof, Validity};
+use crate::identity::{Admission, Authenticated, Validity};
 use crate::model::{Cause, Ownership, Result, VmRecord};
 use crate::salt::KeyStatus;
 use crate::store::{Reader, Writer};

@@ -14,7 +14,7 @@ use crate::ca::{LiveAuthorities, Sealer};
 use crate::clock::Clock;
 use crate::identity::kinds::providers::{Providers, failed};
 use crate::identity::oidc::{self, BrowserSecrets, DeviceSecrets, Provider};
-use crate::identity::proofs::Proof;
+use crate::identity::proofs::Authenticated;
 use crate::model::{Actor, PersonClaims, Policy, Refusal, Result, Who};
 use crate::settings::{Group, Purpose, Rule};
 use crate::store::{Reader, Store};
@@ -33,7 +33,7 @@ pub struct SignedIn {
     pub(super) actor: Actor,
 }
 
-impl Proof for SignedIn {
+impl Authenticated for SignedIn {
     fn actor(&self) -> &Actor {
         &self.actor
     }
