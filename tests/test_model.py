@@ -278,7 +278,7 @@ class Fleet:
         active = {m.vm: m.key for m in self.machines if m.state == "active"}
         keys = active.keys() | self.foreign.keys()
         with contextlib.suppress(TimeoutError):
-            wait_for(lambda: self.master.keys() == keys and states() == wanted, step=0.1)
+            wait_for(lambda: self.master.keys() == keys and states() == wanted)
         assert states() == wanted
         accepted = {
             name: (self.master.pki_dir / "minions" / name).read_text()

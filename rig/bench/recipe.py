@@ -42,7 +42,7 @@ def first_ping(way: str, api: SaltApi, host: Host, root: Path) -> tuple[float, f
     guest = Daemon([*argv, minion.programs / "salt-minion", "-c", minion.config_dir], root / "log")
     try:
         wait_for(lambda: "ended 0" in guest.log.read_text(), step=0.005)
-        wait_for(lambda: minion.attempt("test.ping").status == 0)
+        wait_for(lambda: minion.attempt("test.ping").status == 0, step=0.02)
         return prepared, time.monotonic() - started
     finally:
         guest.kill()

@@ -124,7 +124,7 @@ class Daemon:
             )
 
     def wait_until(self, ready: Callable[[], object], timeout: float = 120) -> None:
-        wait_for(lambda: self.process.poll() is not None or ready(), timeout)
+        wait_for(lambda: self.process.poll() is not None or ready(), timeout, step=0.02)
         if self.process.poll() is not None:
             raise RuntimeError(f"it stopped:\n{self.log.read_text()}")
 
@@ -136,13 +136,18 @@ class Daemon:
             self.process.wait()
 
 
-def wait_for(check: Callable[[], T], timeout: float = 60, step: float = 0.02) -> T:
-    """The first true value of check()."""
-    deadline = time.monotonic() + timeout
+def wait_for(check: Callable[[], T], timeout: float = 60, step: float | None = None) -> T:
+    """The first true value of check().
+
+    Unless `step` is given, the pauses grow from 20 ms to a second. Many checks start a program, and
+    would otherwise take the processor from the work that they wait for.
+    """
+    started = time.monotonic()
     while not (value := check()):
-        if time.monotonic() > deadline:
+        waited = time.monotonic() - started
+        if waited > timeout:
             raise TimeoutError(f"still not so after {timeout} s")
-        time.sleep(step)
+        time.sleep(step or min(max(0.02, waited / 4), 1))
     return value
 
 
