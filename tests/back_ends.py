@@ -3,7 +3,10 @@
 import contextlib
 
 from lab.devvm import Server
+from lab.process import wait_for
 from lab.salt_api import SaltApi
+
+SELDOM, OFTEN = 'poll_every = "1h"', 'poll_every = "1s"'
 
 
 @contextlib.contextmanager
@@ -17,6 +20,21 @@ def beside(master, scratch):
 def away(master, scratch):
     with SaltApi(master, "runner") as api, Server(master, scratch / "server") as server:
         server.init_away(api).edit("pillar = false", "pillar = true")
-        server.edit('poll_every = "1m"', 'poll_every = "3s"')
+        server.edit('poll_every = "1m"', SELDOM)
         server.api = api
         yield server.start()
+
+
+def wait_for_its_looks(server, check):
+    """For what follows when the server looks at the master's keys by itself.
+
+    Through salt-api each look is a job on the master, so that server looks only meanwhile.
+    """
+    is_away = SELDOM in server.settings.read_text()
+    if is_away:
+        server.edit(SELDOM, OFTEN)
+        server.stop()
+        server.start()
+    wait_for(check)
+    if is_away:
+        server.change(OFTEN, SELDOM)

@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from back_ends import away, beside
+from back_ends import away, beside, wait_for_its_looks
 from helpers import enrolment, new_id, problem, public_key, recipe_minion, refused
 from lab import relay
 from lab.devvm import Guest, Host, Server
@@ -41,7 +41,7 @@ def test_a_back_end_keeps_the_registrys_promises(scratch, place, version):
         # The operator's hand wins. A VM that comes back has the session that the master remembers.
         session = (master.cache_dir / "sessions" / vm).read_bytes()
         master.run("salt-key", "--yes", "--delete", vm).ok()
-        wait_for(lambda: server.state(vm) == "lapsed", step=0.5)
+        wait_for_its_looks(server, lambda: server.state(vm) == "lapsed")
         host.login(server, server.run("key", "add", "linux-dev-vm", "--person", HOSTILE).word)
         assert guest.join(host.ticket("m1", "--name", "web")) == vm
         facts |= {"machine": "web", "verified": True, "person": HOSTILE}
@@ -76,10 +76,10 @@ def test_a_back_end_keeps_the_registrys_promises(scratch, place, version):
         host.run("destroy", vm).ok()
         assert not list(master.cache_dir.glob(f"*/{vm}*")) + list(master.root.glob(f"srv/*/{vm}*"))
         assert minion.attempt("test.ping").status != 0
-        wanted = {"minions": {early}, "minions_rejected": {banned["id"]}}
-        wait_for(lambda: keys(master) == wanted)
         rotated = re.compile("asked the master for a new AES key.*has a new AES key", re.DOTALL)
         wait_for(lambda: rotated.search(server.log.read_text(), earlier))
+        wanted = {"minions": {early}, "minions_rejected": {banned["id"]}}
+        wait_for_its_looks(server, lambda: keys(master) == wanted)
         server.run("doctor").ok()
 
 
@@ -101,7 +101,7 @@ def test_every_vm_comes_back_when_both_the_registry_and_the_master_are_lost(scra
 
         assert "the master is new" in server.run("restore", scratch / "backup", "--yes").ok().err
         server.start()
-        wait_for(lambda: "vm restore" in server.run("doctor").out, step=0.5)
+        wait_for_its_looks(server, lambda: "vm restore" in server.run("doctor").out)
         server.run("vm", "restore").ok()
         assert master.key_files() == before
         assert [vm["state"] for vm in server.vms().values()] == ["active"] * 5
@@ -120,7 +120,7 @@ def test_salt_api_serves_a_key_store_that_is_not_files(scratch):
         wait_for(lambda: f"Authentication accepted from {vm}" in master.daemon.log.read_text())
 
         master.run("salt-key", "--yes", "--delete", vm).ok()
-        wait_for(lambda: server.state(vm) == "lapsed", step=0.5)
+        wait_for_its_looks(server, lambda: server.state(vm) == "lapsed")
         assert guest.join(host.ticket("m1")) == vm and keys(master) == {"minions": {vm}}
         host.run("destroy", vm).ok()
         assert keys(master) == {}
@@ -131,7 +131,6 @@ def test_salt_api_may_forget_tokens_fail_inside_a_200_and_go_away(scratch, versi
     master = Master(version, settings={"token_expire": 4})
     with away(master, scratch) as server:
         api, host = server.api, Host(scratch / "host").login(server)
-        server.change('poll_every = "3s"', 'poll_every = "1h"')
 
         def token_has_expired(token):
             return api.post("/", {"client": "runner", "fun": "devvm.master"}, token)[0] == 401
@@ -179,7 +178,6 @@ def test_a_call_that_salt_api_fails_once_is_repeated(scratch):
         api, heard, failures = server.api, [], []
         answer = b"HTTP/1.1 500 Error\r\nConnection: close\r\nContent-Length: 0\r\n\r\n"
         fail = relay.impostor(api.certificate, api.certificate.with_suffix(".key"), heard, answer)
-        server.change('poll_every = "3s"', 'poll_every = "1h"')
 
         def handle(connection):
             if failures:

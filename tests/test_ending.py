@@ -2,7 +2,7 @@
 
 import pytest
 
-from back_ends import away, beside
+from back_ends import away, beside, wait_for_its_looks
 from helpers import enrolment, key_id, moving_clock, refused
 from lab.devvm import Guest, Host
 from lab.process import wait_for
@@ -69,7 +69,7 @@ def test_a_running_minion_loses_its_pillar_and_jobs_and_returns_only_by_a_new_jo
         server.run("vm", "restore").ok()
         assert master.keys() == {"prod-db"}
         master.put_key(vm, (guest.pki_dir / "minion.pub").read_text())
-        wait_for(lambda: master.keys() == {"prod-db"})
+        wait_for_its_looks(server, lambda: master.keys() == {"prod-db"})
 
         if command is person_remove:
             server.run("person", "allow", "bob").ok()

@@ -36,6 +36,14 @@ def join(box, server, *options, prefix=""):
     return box.sh(f"{prefix}\necho {server.key} | {command}")
 
 
+def restarts_and_answers(master, box):
+    """A job that is sent before the minion listens is lost, and `salt` waits 15 s for it."""
+    box.sh("systemctl restart salt-minion").ok()
+    wait_for(lambda: box.sh(f"ss -Htn state established dport = :{master.publish_port}").word)
+    (vm,) = master.keys()
+    wait_for(lambda: master.pings(vm))
+
+
 def test_a_box_that_fights_our_settings_is_overridden_or_named(master, server, box):
     write(master.root / "srv/salt/slow.sls", STARTUP_STATE)
     box.sh("""
@@ -122,8 +130,8 @@ def test_a_minion_that_is_not_root_gets_its_keys_and_runs_jobs(master, box):
     assert master.run("salt", "--out=txt", vm, "cmd.run", "id -un").word == f"{vm}: salt"
 
     # As when Salt's installer or a state names the user after the join.
-    box.sh("chown -R root /etc/salt/pki; systemctl restart salt-minion").ok()
-    wait_for(lambda: master.pings(vm))
+    box.sh("chown -R root /etc/salt/pki").ok()
+    restarts_and_answers(master, box)
 
 
 def test_our_settings_survive_states_and_a_renewal_undoes_nothing(master, server, box):
@@ -132,24 +140,23 @@ def test_our_settings_survive_states_and_a_renewal_undoes_nothing(master, server
     box.vagrant("provision").ok()
     (vm,) = master.keys()
 
-    def restarts_and_answers():
-        box.sh("systemctl restart salt-minion").ok()
-        wait_for(lambda: master.pings(vm))
+    def restarts_and_a_renewal_undoes_nothing():
+        restarts_and_answers(master, box)
         started = box.sh(MINION_STARTED).word
         box.sh("devvm-agent renew; test ! -e /etc/salt/minion.d/zz-devvm.conf").ok()
         assert box.sh(MINION_STARTED).word == started
 
     # What salt-formula does, first by default and then with a master in its pillar.
     box.sh("find /etc/salt/minion.d -type f ! -name '_*' -delete; rm /etc/salt/minion_id").ok()
-    restarts_and_answers()
+    restarts_and_a_renewal_undoes_nothing()
     assert box.sh("cat /etc/salt/minion").word == "# ours"
     box.sh("echo '{master: salt, id: other}' >/etc/salt/minion.d/f_defaults.conf").ok()
-    restarts_and_answers()
+    restarts_and_a_renewal_undoes_nothing()
     box.sh("devvm-agent status").ok()
 
     # Somebody adds an include of their own, beside the one that the agent has just added.
-    box.sh("echo 'include: []' >>/etc/salt/minion; systemctl restart salt-minion").ok()
-    wait_for(lambda: master.pings(vm))
+    box.sh("echo 'include: []' >>/etc/salt/minion").ok()
+    restarts_and_answers(master, box)
     box.sh("sed -i /include/d /etc/salt/minion").ok()
 
     box.sh("hostname mine; systemctl disable --now salt-minion; rm /etc/salt/minion.d/*").ok()

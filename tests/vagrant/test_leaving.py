@@ -50,7 +50,7 @@ def test_off_the_vpn_a_vm_comes_up_and_its_destroy_is_queued(master, server, hos
             ("unknown", "here")
         ]
 
-        # As an agent of devvm 0.1 leaves it, with files to write and no earlier hostname.
+        # A guest with files to write, and no record of its earlier hostname.
         project.sh("rm /etc/salt/minion.d/_devvm.conf /var/lib/devvm/hostname.before").ok()
         project.edit("provision :devvm", "provision :devvm, hostname: false")
         upgraded = project.vagrant("provision").ok().out
