@@ -113,8 +113,9 @@ def test_through_salt_api_3007_rotates_tells_reactors_and_shows_a_stuck_request(
 
         runner = master.config_dir / "runners/devvm.py"
         runner.write_text(runner.read_text().replace('"version": VERSION,', ""))
-        report = server.run("doctor").word
-        assert "an old runner" in report and "can be cut off" not in report
+        done = server.run("doctor")
+        assert done.status == 1 and "can be cut off" not in done.out, done
+        assert "devvm's runner is too old" in done.out and "replace it with" in done.out, done
 
 
 REACTOR = """

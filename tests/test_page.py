@@ -157,7 +157,7 @@ def test_an_operator_finds_an_owners_vm_and_reads_why(server, database, visit, e
 @pytest.mark.needs(VERSIONS[0])
 def test_it_pages_through_a_hundred_thousand_vms_in_light_and_dark(scratch, visit, expect):
     with Master() as master, Server(master, scratch / "server") as server:
-        populate(server.init(), 100_000)
+        populate(server.init(), 100_000, by_links=True)
         page = visit(server.start().run("open").word)
         expect(page.get_by_text("100,000 VMs, page 1 of 2,000")).to_be_visible()
         page.get_by_role("link", name="Id", exact=True).click()
@@ -166,6 +166,8 @@ def test_it_pages_through_a_hundred_thousand_vms_in_light_and_dark(scratch, visi
             assert tab_to(page, ">Next<") <= (20 if number == 2 else 3)
             page.keyboard.press("Enter")
             expect(page.get_by_text(f"page {number} of 2,000")).to_be_visible()
+            # Only then does the keyboard start from the link's fragment.
+            page.wait_for_load_state()
         page.get_by_role("link", name="Last", exact=True).click()
         expect(page.get_by_text("page 2,000 of 2,000")).to_be_visible()
         assert ids(page) == sorted(master.keys())[-50:]

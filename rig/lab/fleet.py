@@ -45,12 +45,14 @@ def add_report(database: sqlite3.Connection, vm: str, seen_at: int) -> None:
     )
 
 
-def populate(server: Server, count: int) -> list[str]:
+def populate(server: Server, count: int, *, by_links: bool = False) -> list[str]:
     """Ten VMs to a login, which joined over 40 days. Returns their ids.
 
-    The master's own key stands in for theirs.
+    The master's own key stands in for theirs. `by_links` lets each thousand share one file, which
+    is far quicker to make and to delete. That would flatter a measurement.
     """
-    ids = []
+    ids: list[str] = []
+    accepted = server.master.pki_dir / "minions"
     chance, now = random.Random(count), int(time.time() * 1000)
     public_key = (server.master.pki_dir / "master.pub").read_text().strip() + "\n"
     (server.master.pki_dir / "devvm_staging").mkdir(exist_ok=True)
@@ -91,7 +93,10 @@ def populate(server: Server, count: int) -> list[str]:
             insert("placements", vm_id=vm, master=name, owed=0)
             event = {"action": "enrol", "actor": f"login {login}", "vm": vm, "shift": 1}
             insert("events", number=number + 1 + at, at=joined, **event, **shared)
-            server.master.put_key(vm, public_key)
+            if by_links and at % 1000:
+                (accepted / vm).hardlink_to(accepted / ids[-1])
+            else:
+                server.master.put_key(vm, public_key)
             ids.append(vm)
         database.execute(
             "REPLACE INTO group_sizes SELECT group_name, state, COUNT(*) FROM vms GROUP BY 1, 2"
