@@ -14,6 +14,10 @@ from lab.salt import KEY_FOLDERS, Master
 def pytest_collection_modifyitems(items):
     """Vagrant's tests are the longest. If they came last, most workers would end up idle."""
     items.sort(key=lambda test: test.path.parent.name != "vagrant")
+    # One of them makes the packages at once, so that the others need not queue for them later.
+    for test in [test for test in items if "dist" in test.fixturenames][:1]:
+        items.remove(test)
+        items.insert(0, test)
 
 
 @pytest.fixture
