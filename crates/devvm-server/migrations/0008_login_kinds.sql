@@ -1,5 +1,5 @@
 -- What a login was made with, such as 'key' or 'sso'. `subject` is who was vouched for, in that kind's
--- own form. So a new kind needs no migration.
+-- own form.
 ALTER TABLE logins ADD COLUMN kind TEXT NOT NULL DEFAULT 'key';
 UPDATE logins
 SET kind = CASE WHEN aws_arn IS NOT NULL THEN 'aws' WHEN job_claims IS NOT NULL THEN 'id_token' ELSE 'sso' END

@@ -1,4 +1,4 @@
-//! The clock that the server's rules, chores and deadlines go by. Tests move it.
+//! The clock that the server's rules and chores go by. Tests move it.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};

@@ -205,8 +205,8 @@ impl NewRegistry {
 }
 
 /// Leaves `MasterKeys` in the new registry. This blocks.
-fn list_keys(draft: &Path, own: &Folder, settings: &Settings) -> devvm_local::Result<OnMaster> {
-    let keys = MasterKeys::begin(draft).map_err(failure)?;
+fn list_keys(registry: &Path, own: &Folder, settings: &Settings) -> devvm_local::Result<OnMaster> {
+    let keys = MasterKeys::begin(registry).map_err(failure)?;
     // A failure of the new registry must not pass for one of the master.
     let mut stored = Ok(());
     let mut store = |id| {

@@ -53,13 +53,13 @@ impl Fleet {
         reader: &mut Reader,
         ids: &[VmId],
     ) -> Result<Vec<VmHealth>> {
-        let mut vm_health = Vec::new();
+        let mut found = Vec::new();
         for page in ids.chunks(PAGE) {
             let scope = Scope::These(page.to_vec());
             let rule = self.health_rule(reader, &scope).await?;
-            vm_health.extend(reader.health_of(&scope, &rule).await?);
+            found.extend(reader.health_of(&scope, &rule).await?);
         }
-        Ok(vm_health)
+        Ok(found)
     }
 }
 

@@ -21,9 +21,9 @@ impl Fleet {
         let mut own = reader.vms_of(&owner_id, &login.group).await?;
         own.extend(reader.vms_taken_from(&owner_id, &login.group).await?);
         let ids: Vec<_> = own.into_iter().map(|vm| vm.id).collect();
-        let vm_health = self.health_of(&mut reader, &ids).await?;
+        let found = self.health_of(&mut reader, &ids).await?;
         let listed = Requester::Developer(developer)
-            .diagnose_all(vm_health)
+            .diagnose_all(found)
             .into_iter();
         let (removed, vms) = listed.partition(|it| it.vm.state == VmState::Removed);
         Ok(VmList { vms, removed })

@@ -36,10 +36,10 @@ impl Fleet {
         let mut reader = self.store.read().await?;
         let record = reader.vm(id).await?.ok_or_else(unknown)?;
         visitor.check_sees(&record)?;
-        let mut vm_health = self
+        let mut found = self
             .health_of(&mut reader, std::slice::from_ref(id))
             .await?;
-        let mut vm_health = vm_health.pop().ok_or_else(unknown)?;
+        let mut vm_health = found.pop().ok_or_else(unknown)?;
         let mut filter = history::visible_to(visitor);
         filter.vm = Some(id.clone());
         filter.limit = Some(HISTORY_LIMIT);

@@ -27,7 +27,7 @@ pub struct Selection {
 
 /// The chosen VMs, the oldest first.
 pub struct VmPages<'a> {
-    reports: &'a Fleet,
+    fleet: &'a Fleet,
     filter: VmFilter,
     /// Made for the first page, and kept for the others.
     rule: Option<HealthRule>,
@@ -60,7 +60,7 @@ impl Fleet {
 
     pub fn pages(&self, _: &Operator, filter: VmFilter) -> VmPages<'_> {
         VmPages {
-            reports: self,
+            fleet: self,
             filter,
             rule: None,
             last: None,
@@ -70,12 +70,12 @@ impl Fleet {
     /// Refuses all the ids if one has no record.
     pub async fn named_vms(&self, _: &Operator, ids: &[VmId]) -> Result<Vec<ListedVm>> {
         let mut reader = self.store.read_for_report().await?;
-        let vm_health = self.health_of(&mut reader, ids).await?;
-        let found: HashSet<_> = vm_health.iter().map(|it| &it.vm.id).collect();
-        if let Some(id) = ids.iter().find(|id| !found.contains(id)) {
+        let found = self.health_of(&mut reader, ids).await?;
+        let known: HashSet<_> = found.iter().map(|it| &it.vm.id).collect();
+        if let Some(id) = ids.iter().find(|id| !known.contains(id)) {
             return Err(Refusal::unknown_vm(id));
         }
-        Ok(Requester::Operator.diagnose_all(vm_health))
+        Ok(Requester::Operator.diagnose_all(found))
     }
 
     async fn owner_filter(&self, operator: &Operator, name: &Label) -> Result<OwnerFilter> {
@@ -129,17 +129,17 @@ impl Fleet {
 impl VmPages<'_> {
     /// `None` after the last page.
     pub async fn next(&mut self) -> Result<Option<Vec<ListedVm>>> {
-        let reports = self.reports;
-        let mut reader = reports.store.read_for_report().await?;
+        let fleet = self.fleet;
+        let mut reader = fleet.store.read_for_report().await?;
         let rule = match self.rule.take() {
             Some(rule) => rule,
-            None => reports.health_rule(&mut reader, &Scope::Everyone).await?,
+            None => fleet.health_rule(&mut reader, &Scope::Everyone).await?,
         };
         let page = reader.vms(&self.filter, &rule, self.last.as_ref()).await?;
         self.rule = Some(rule);
         let Some(last) = page.last() else {
             if self.last.is_none() {
-                reports.check_no_typo(self.filter.group.as_ref())?;
+                fleet.check_no_typo(self.filter.group.as_ref())?;
             }
             return Ok(None);
         };

@@ -98,10 +98,7 @@ pub(super) async fn revoked(reader: &mut Reader, login: &LoginRecord) -> Result<
         format_args!(
             "the login of {owner} to group {group} has ended: {what} was revoked on {when}"
         ),
-        match login.origin.is_rechecked() {
-            true => "run `devvm login --sso`; your VMs will still be yours",
-            false => "ask the server's operator for a current service key, then run `devvm login`",
-        },
+        login.origin.how_to_log_in_again(),
     ))
 }
 

@@ -7,7 +7,7 @@ use jiff::SignedDuration;
 
 use super::rules::Identity;
 use crate::model::{Credential, GroupAccess, KeyRecord, LoginRecord, Result, Suspension};
-use crate::settings::{GRACE, Purpose, Settings};
+use crate::settings::{GRACE, Settings};
 use crate::store::{Reader, Scope};
 
 /// How the login or service key stands that a VM depends on.
@@ -96,7 +96,7 @@ pub fn past_grace(
     reading: SignedDuration,
     settings: &Settings,
 ) -> Option<Suspension> {
-    let provider = (login.origin.claims()).and_then(|it| it.provider(settings, Purpose::People));
+    let provider = (login.origin.provider(settings)).filter(|_| login.origin.is_rechecked());
     let grace = provider.map_or(GRACE, |(_, provider)| provider.grace).0;
     let is_over = login.suspended_on? + grace <= reading;
     Validity::of(login, settings)

@@ -33,7 +33,7 @@ pub enum GroupAccess {
     Denied(Suspension),
 }
 
-/// Why a person's VMs are to lapse.
+/// Why a login's VMs are to lapse.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Suspension {
     ByProvider,
@@ -60,7 +60,7 @@ pub fn is_verified(is_a_person: bool, login_kind: Option<&str>) -> bool {
 }
 
 impl LoginOrigin {
-    /// The column `kind`. These words are stored, so they never change.
+    /// The column `kind`. These words are stored, so they never change. `from_stored` reads them.
     pub fn kind(&self) -> &'static str {
         match self {
             Self::Key(_) => KEY,
@@ -168,6 +168,16 @@ impl LoginOrigin {
         match self {
             Self::Key(_) => "shared_key",
             other => other.kind(),
+        }
+    }
+
+    /// For the developer whose login was revoked.
+    pub fn how_to_log_in_again(&self) -> &'static str {
+        match self {
+            Self::Sso { .. } => "run `devvm login --sso`; your VMs will still be yours",
+            Self::Key(_) | Self::Aws(_) | Self::IdToken(_) => {
+                "ask the server's operator for a current service key, then run `devvm login`"
+            }
         }
     }
 

@@ -131,7 +131,7 @@ impl Machines {
         Ok(Removal { id, known: true })
     }
 
-    /// Tokens that are unknown, or whose VMs `owner` cannot have, are passed over.
+    /// Tokens that are unknown, or whose VMs `developer` cannot have, are passed over.
     pub async fn claim(&self, developer: &Developer, machines: &[MachineToken]) -> Result<()> {
         let mut writer = self.store.write().await?;
         let mut taken = Vec::new();
@@ -167,7 +167,7 @@ impl Machines {
         Ok(())
     }
 
-    /// Lets `owner` go on seeing the removed VMs of a login that they have logged out of. Any other
+    /// Lets `developer` go on seeing the removed VMs of a login that they have logged out of. Any other
     /// digest is passed over.
     pub async fn inherit(&self, developer: &Developer, ended_login: Digest) -> Result<()> {
         let heir = developer.login();
@@ -181,7 +181,7 @@ impl Machines {
         Ok(writer.commit().await?)
     }
 
-    /// Returns the VM, unless `owner` cannot have it.
+    /// Returns the VM, unless `developer` cannot have it.
     async fn take_over(
         &self,
         writer: &mut Writer,

@@ -48,8 +48,9 @@ impl Suspensions {
     /// sign in follow at their next recheck.
     pub async fn follow_rules(&self, actor: &Actor) -> Result<()> {
         let mut reader = self.store.read_for_chore().await?;
-        let mut logins = reader.logins_that_follow_the_settings().await?;
+        let mut logins = reader.keyless_logins_with_vms_or_grace().await?;
         drop(reader);
+        logins.retain(|login| !login.origin.is_rechecked());
         logins.retain(|login| self.suspension(login).is_some() != login.suspended_on.is_some());
         for login in logins {
             let mut writer = self.store.write().await?;

@@ -1,5 +1,5 @@
 //! The ids that a master accepts, beside the new registry of a restore. They are in a table of the
-//! draft, which is a SQLite file, so that a large fleet takes no more memory than a small one.
+//! new registry, a SQLite file, so that a large fleet takes no more memory than a small one.
 
 use std::path::Path;
 
@@ -12,8 +12,8 @@ use crate::store::engine::{Reader, Result, Row, query};
 pub struct MasterKeys(Connection);
 
 impl MasterKeys {
-    pub fn begin(draft: &Path) -> Result<Self> {
-        let connection = Connection::open(draft)?;
+    pub fn begin(registry: &Path) -> Result<Self> {
+        let connection = Connection::open(registry)?;
         connection
             .execute_batch("BEGIN; CREATE TABLE on_master (id TEXT PRIMARY KEY) WITHOUT ROWID")?;
         Ok(Self(connection))
@@ -53,8 +53,8 @@ impl MasterKeys {
         )?)
     }
 
-    pub fn forget(draft: &Path) -> Result<()> {
-        Ok(Connection::open(draft)?.execute_batch("DROP TABLE on_master")?)
+    pub fn forget(registry: &Path) -> Result<()> {
+        Ok(Connection::open(registry)?.execute_batch("DROP TABLE on_master")?)
     }
 }
 

@@ -2,7 +2,6 @@
 //! large fleet can be counted, filtered and sorted by it.
 
 use std::collections::HashSet;
-use std::fmt::Display;
 
 use devvm_protocol::health::Health;
 use devvm_protocol::message::Vm;
@@ -11,7 +10,7 @@ use devvm_protocol::{GroupName, Label, LoginId};
 
 use crate::model::{Cause, Credential, OwnerId};
 use crate::store::engine::{Reader, Result, Row, query};
-use crate::store::tables::{FROM, SUMMARY, Scope, credential, report, summary};
+use crate::store::tables::{FROM, SUMMARY, Scope, credential, depends_on_any, report, summary};
 
 /// The worst first. In SQL, a health is its place in this list.
 pub const HEALTHS: [Health; 6] = [
@@ -72,12 +71,11 @@ impl HealthRule {
             ok,
             unknown,
         ] = HEALTHS.map(rank);
-        let logins = id_list(self.cut_off.iter().filter_map(Credential::login_id));
-        let keys = id_list(self.cut_off.iter().filter_map(Credential::key_id));
+        let is_cut_off = depends_on_any(&self.cut_off);
         format!(
             "CASE WHEN state = 'removed' OR cause_code = 'lease_ran_out' THEN {unknown}
                   WHEN cause_code IN ('owner_suspended', 'revoked')
-                    OR vms.login_id IN ({logins}) OR vms.key_id IN ({keys}) THEN {cut_off}
+                    OR {is_cut_off} THEN {cut_off}
                   WHEN state = 'lapsed'
                     OR vms.id IN (SELECT vm_id FROM placements WHERE trouble = 'lost') THEN {key_lost}
                   WHEN reported_health = 'ok' THEN {ok}
@@ -152,10 +150,4 @@ impl Reader {
             .fetch_all(self.connection())
             .await
     }
-}
-
-/// These ids are hex digits, so they can stand in SQL as they are.
-fn id_list(ids: impl Iterator<Item = impl Display>) -> String {
-    let quoted: String = ids.map(|id| format!(", '{id}'")).collect();
-    format!("''{quoted}")
 }

@@ -2,6 +2,7 @@
 
 use devvm_protocol::{Label, VmId};
 
+use super::vms::depends_on_any;
 use crate::model::{Cause, Credential, Reason};
 use crate::store::engine::{Error, PAGE, Query, Reader, Result, Row, Writer, query, text};
 use crate::store::search::VmFilter;
@@ -102,12 +103,12 @@ impl Writer {
         Ok(())
     }
 
-    /// Leaves out the VMs that have lapsed for a revocation already.
-    pub async fn end_vms_of(&mut self, credential: &Credential, reason: &Reason) -> Result<()> {
-        let insert = insert_where(reason, None)
-            .then("state <> 'removed' AND COALESCE(vms.cause_code, '') <> 'revoked'")
-            .then_with(" AND (login_id = ?", text(credential.login_id()))
-            .then_with(" OR key_id = ?)", text(credential.key_id()));
+    /// Leaves out the VMs that have lapsed for a revocation already. Give at most a page.
+    pub async fn end_vms_of(&mut self, credentials: &[Credential], reason: &Reason) -> Result<()> {
+        let insert = insert_where(reason, None).then(&format!(
+            "state <> 'removed' AND COALESCE(vms.cause_code, '') <> 'revoked' AND {}",
+            depends_on_any(credentials)
+        ));
         self.add_endings(insert).await.map(drop)
     }
 

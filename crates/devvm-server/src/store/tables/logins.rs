@@ -147,11 +147,11 @@ impl Reader {
             .await
     }
 
-    /// The logins whose rights only server.toml decides, and that have VMs or are in their grace.
-    pub async fn logins_that_follow_the_settings(&mut self) -> Result<Vec<LoginRecord>> {
+    /// The logins that were made without a service key, and have VMs or are in their grace.
+    pub async fn keyless_logins_with_vms_or_grace(&mut self) -> Result<Vec<LoginRecord>> {
         query(format!(
             "SELECT {COLUMNS} FROM logins
-             WHERE kind NOT IN ('key', 'sso') AND revoked_at IS NULL
+             WHERE key_id IS NULL AND revoked_at IS NULL
                AND (suspended_on IS NOT NULL OR EXISTS (
                    SELECT 1 FROM vms WHERE login_id = logins.id AND state IN ('active', 'lapsed')))"
         ))

@@ -40,4 +40,4 @@ pub use self::sign_ins::SignIn;
 pub use self::stale_rows::StaleRows;
 pub use self::tickets::TicketRecord;
 pub use self::vms::GroupSize;
-pub(super) use self::vms::{FROM, SUMMARY, credential, summary};
+pub(super) use self::vms::{FROM, SUMMARY, credential, depends_on_any, summary};

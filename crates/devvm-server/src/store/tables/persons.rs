@@ -4,13 +4,14 @@ use devvm_protocol::Label;
 use jiff::Timestamp;
 
 use crate::model::{PersonId, PersonKind, PersonRecord};
-use crate::store::engine::{PAGE, Reader, Result, Row, Writer, query};
+use crate::store::engine::{Error, PAGE, Reader, Result, Row, Writer, query};
 
 fn record(row: Row) -> Result<PersonRecord> {
     let kind = match row.text("kind")? {
         "personal_key" => PersonKind::PersonalKey,
         "aws" => PersonKind::Aws,
-        _ => PersonKind::Sso,
+        "sso" => PersonKind::Sso,
+        _ => return Err(Error::Missing("kind of person")),
     };
     Ok(PersonRecord {
         id: row.parsed("id")?,

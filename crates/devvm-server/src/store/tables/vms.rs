@@ -23,6 +23,19 @@ pub(in crate::store) const SUMMARY: &str =
 pub(in crate::store) const FROM: &str =
     "FROM vms LEFT JOIN machines ON machines.id = vms.machine_id";
 
+/// A condition on `vms`. The ids are hex digits, so they can stand in SQL as they are.
+pub(in crate::store) fn depends_on_any(credentials: &[Credential]) -> String {
+    let (mut logins, mut keys) = (String::new(), String::new());
+    for credential in credentials {
+        match credential {
+            Credential::Login(id) => logins += &format!(", '{id}'"),
+            Credential::Key(id) => keys += &format!(", '{id}'"),
+            Credential::None => {}
+        }
+    }
+    format!("(vms.login_id IN (''{logins}) OR vms.key_id IN (''{keys}))")
+}
+
 fn state(row: &Row) -> Result<VmState> {
     Ok(match row.text("state")? {
         "active" => VmState::Active,

@@ -138,7 +138,7 @@ impl Transitions {
                 key.ownership(given.or(earlier))
             }
         };
-        // Only a ticket takes a VM away from its login, unless that login was revoked.
+        // Only a ticket takes a VM away from its login, unless that login is no longer valid.
         if let Some(id) = join.known.and_then(|known| known.credential.login_id())
             && let Some(login) = reader.login(id).await?
             && Validity::of(&login, &self.policy.settings()) == Validity::Valid

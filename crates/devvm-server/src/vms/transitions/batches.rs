@@ -33,7 +33,8 @@ impl Transitions {
         refusals.into_iter().next().map_or(Ok(()), Err)
     }
 
-    /// Does `work` on each batch, under its lock. Returns a refusal for each VM that has failed. Only a failing database ends the work early.
+    /// Does `work` on each batch, under its lock. Returns a refusal for each VM that has failed.
+    /// Only a failing database ends the work early.
     pub(in crate::vms) async fn in_batches<'a, Work: Future<Output = Result<()>>>(
         &'a self,
         ids: &[VmId],
