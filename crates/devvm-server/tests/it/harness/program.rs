@@ -28,6 +28,7 @@ static PROGRAMS: LazyLock<PathBuf> = LazyLock::new(|| {
         let newest = sources
             .iter()
             .flat_map(|it| files::beneath(it).into_keys())
+            .filter(|it| is_compiled(it))
             .map(|it| changed_at(&it))
             .max();
         assert!(
@@ -37,6 +38,11 @@ static PROGRAMS: LazyLock<PathBuf> = LazyLock::new(|| {
     }
     folder.to_owned()
 });
+
+/// Only a build without the keyring has no_keyring.rs.
+fn is_compiled(path: &Path) -> bool {
+    path.extension().is_some_and(|it| it == "rs") && !path.ends_with("no_keyring.rs")
+}
 
 /// A command that is ready to run.
 pub struct Program {
