@@ -21,15 +21,13 @@ HOST_ADDRESS = "172.17.0.1"
 class Project:
     """A copy of one of the examples, pointed at `server`. Leaving `with` destroys its machines."""
 
-    def __init__(
-        self, host: Host, server: Server | SaltApi, example: str = "one-vm", source: Path = REPO
-    ) -> None:
+    def __init__(self, host: Host, server: Server | SaltApi, example: str = "one-vm") -> None:
         require("vagrant")
         if "DOCKER_HOST" not in os.environ or not shutil.which("vagrant"):
             raise RuntimeError("Vagrant's rig is not running: use scripts/test")
         self.host = host
         for name in ("examples", "vagrant"):
-            shutil.copytree(source / name, host.folder / name, dirs_exist_ok=True)
+            shutil.copytree(REPO / name, host.folder / name, dirs_exist_ok=True)
         self.folder = host.folder / "examples" / example
         write(self.folder / "devvm.toml", f'server = "{server.url}"\ngroup = "linux-dev-vm"\n')
         # A home of its own, so that projects share no machine index.
