@@ -53,7 +53,7 @@ pub struct LastHighstate {
     pub at: Timestamp,
     /// Such as `3d`. Both ages go by the guest's clock.
     pub age: String,
-    pub age_seconds: Option<i64>,
+    pub age_seconds: i64,
     pub passed: bool,
     pub verdict: String,
 }

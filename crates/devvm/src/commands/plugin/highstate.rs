@@ -31,7 +31,7 @@ pub fn run(args: &Args) -> Result<()> {
 impl HighstateLine {
     pub fn new(last: &LastHighstate, is_new: bool) -> Self {
         let LastHighstate { age, verdict, .. } = last;
-        let has_just_run = is_new && last.age_seconds.is_some_and(|seconds| seconds < 60);
+        let has_just_run = is_new && last.age_seconds < 60;
         let text = match has_just_run {
             true => format!("devvm: the highstate {verdict}"),
             false => format!("devvm: the last highstate, {age} ago, {verdict}"),
