@@ -144,7 +144,9 @@ fn parallel_commands_never_damage_the_state() {
     let life = |number: usize| {
         let name = format!("m{number}");
         let tickets = in_parallel(2, |_| host.ticket(&name));
-        let ids = in_parallel(2, |which| world.guest(&name).join(&tickets[which]));
+        let ids = in_parallel(2, |which| {
+            world.guest(&name).try_join(&tickets[which]).text()
+        });
         assert_eq!(ids[0], ids[1]);
         let listed = host.run(&["list"]).ok();
         assert!(!listed.err.contains("warning"), "{}", listed.err);

@@ -20,7 +20,8 @@ const NOBODY: u32 = 65534;
 /// Rust never drops a static. So a shell stops PostgreSQL and deletes its folder when its standard
 /// input closes, which happens however the tests end.
 const SUPERVISOR: &str = r#"
-    "$1/postgres" -D data -p "$2" -h 127.0.0.1 -k '' -c fsync=off -c max_connections=500 2>log &
+    "$1/postgres" -D data -p "$2" -h 127.0.0.1 -k '' -c fsync=off -c max_connections=500 \
+    -c autovacuum=off -c full_page_writes=off 2>log &
     read -r _
     kill -QUIT $!
     wait
@@ -105,7 +106,8 @@ impl Postgres {
         write(&folder.join("password"), POSTGRES_PASSWORD);
         let mut initdb = command(&programs.join("initdb"), &folder);
         initdb.args(["data", "--no-sync", "--encoding=UTF8", "--locale=C.UTF-8"]);
-        initdb.args(["--username=devvm", "--auth=password", "--pwfile=password"]);
+        // SCRAM would hash the password 4096 times at each connection.
+        initdb.args(["--username=devvm", "--auth=md5", "--pwfile=password"]);
         let output = initdb.output().unwrap();
         assert!(output.status.success(), "{output:?}");
 
