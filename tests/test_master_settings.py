@@ -7,7 +7,7 @@ import pytest
 from back_ends import away, beside
 from helpers import broken_link, refused
 from lab.devvm import Guest, Host, Server
-from lab.process import wait_for, write
+from lab.process import free_port, wait_for, write
 from lab.salt import VERSIONS, Master
 
 V3006, V3007, V3008 = VERSIONS
@@ -131,7 +131,8 @@ note:
 def test_a_cluster_has_its_keys_in_the_shared_folder(scratch, place):
     shared = scratch / "cluster"
     cluster = {"id": "127.0.0.1", "cluster_id": "lab", "cluster_peers": []}
-    master = Master(V3007, settings=cluster | {"cluster_pki_dir": str(shared)})
+    its_own = {"cluster_pki_dir": str(shared), "cluster_pool_port": free_port()}
+    master = Master(V3007, settings=cluster | its_own)
     shared.mkdir()
     with place(master, scratch) as server:
         host, guest, vm = join(server, scratch)
