@@ -277,6 +277,9 @@ fn the_charts_have_only_the_days_on_record() {
     let age_the_first = "UPDATE events SET at = at - 40 * 86400000 WHERE number = 1";
     Database::Sqlite.execute(server, age_the_first);
     says(page(), 200, &["in 30 days"]);
+    // The server may now delete the first event at any moment. The second keeps 7 days on record.
+    let age_the_second = "UPDATE events SET at = at - 6 * 86400000 WHERE number = 2";
+    Database::Sqlite.execute(server, age_the_second);
     server.change("\"365d\"", "\"7d\"");
     says(page(), 200, &["in 7 days"]);
 }
