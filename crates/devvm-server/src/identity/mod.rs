@@ -23,10 +23,10 @@ use std::sync::Arc;
 use tokio::sync::Semaphore;
 
 pub use self::keys::{KeyTerms, Keys};
+pub use self::kinds::{AwsCaller, FlowStep, SignIns, SignedIn};
 use self::kinds::{
     AwsLogins, IdTokenLogins, KeyLogins, Providers, RECHECKS_AT_ONCE, SsoFlows, Verifier,
 };
-pub use self::kinds::{FlowStep, SignIns, SignedIn};
 pub use self::login_state::LoginState;
 pub use self::logins::Logins;
 use self::page_sessions::PageSessions;

@@ -10,11 +10,14 @@ use devvm_protocol::message::{
 use devvm_protocol::people::{InheritRequest, MembershipDetails, TakeAlongRequest};
 use utoipa_axum::routes;
 
+use crate::app::Registry;
 use crate::http::authenticate::{Bearer, note_pins};
 use crate::http::caller::Caller;
 use crate::http::extract::{Body, Routes, Shared};
 use crate::http::page;
-use crate::identity::{Admission, Authenticated, Developer, LoginToEnd, ValidKey, Visitor};
+use crate::identity::{
+    Admission, Authenticated, AwsCaller, Developer, LoginToEnd, ValidKey, Visitor,
+};
 use crate::model::Result;
 
 pub fn routes() -> Routes {
@@ -93,14 +96,8 @@ async fn aws_identity(
     caller: Caller,
     Body(proof): Body<AwsProof>,
 ) -> Result<Json<AwsIdentity>> {
-    let identity = caller.proved(
-        registry
-            .identity
-            .aws_logins
-            .authenticate(caller.actor(), proof)
-            .await?,
-    );
-    registry.identity.aws_logins.identity(&identity).map(Json)
+    let signer = signer_of(proof, &registry, &caller).await?;
+    registry.identity.aws_logins.identity(&signer).map(Json)
 }
 
 /// Trades a proof of identity for a login. It uses the challenge up.
@@ -111,19 +108,14 @@ async fn aws_log_in(
     caller: Caller,
     Body(proof): Body<AwsProof>,
 ) -> Result<Json<LoginGrant>> {
-    let identity = caller.proved(
-        registry
-            .identity
-            .aws_logins
-            .authenticate(caller.actor(), proof)
-            .await?,
-    );
-    registry
-        .identity
-        .aws_logins
-        .log_in(&identity)
-        .await
-        .map(Json)
+    let signer = signer_of(proof, &registry, &caller).await?;
+    registry.identity.aws_logins.log_in(&signer).await.map(Json)
+}
+
+/// Asks STS who has signed the proof, and notes them as this request's caller.
+async fn signer_of(proof: AwsProof, registry: &Registry, caller: &Caller) -> Result<AwsCaller> {
+    let logins = &registry.identity.aws_logins;
+    Ok(caller.proved(logins.authenticate(caller.actor(), proof).await?))
 }
 
 /// Ends the login. Its VMs stay.

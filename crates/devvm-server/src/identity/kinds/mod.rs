@@ -8,8 +8,8 @@ mod providers;
 mod service_key;
 mod sso;
 
-pub use self::aws::AwsLogins;
 pub(super) use self::aws::Verifier;
+pub use self::aws::{AwsCaller, AwsLogins};
 pub use self::id_token::IdTokenLogins;
 pub use self::providers::Providers;
 pub use self::service_key::KeyLogins;
