@@ -17,7 +17,7 @@ def attach_twice_and_make_anew(host, master, target, make_anew):
     assert again.word == first and "Copying" not in again.err
 
     master.run("salt", "--timeout=60", first, "state.apply").ok()
-    wait_for(lambda: host.vms()[first]["report"]["highstate"])
+    wait_for(lambda: host.vms()[first]["health"] == "ok")
     row = host.vms()[first]
     assert (row["target"], row["presence"], row["health"]) == (target, "here", "ok")
     assert target in host.run("list").word

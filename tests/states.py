@@ -50,8 +50,8 @@ def highstate_of(server, vm_id):
     return server.vms()[vm_id]["report"]["highstate"] or {}
 
 
-def hears_of(server, vm_id, tree):
-    """Waits until the server has this tree's result."""
+def hears_of(server, vm_id, tree, health=None):
+    """Waits until the server has this tree's result. Its own health is that of a connected VM."""
     wanted = TREES[tree].report
     wait_for(lambda: wanted.items() <= highstate_of(server, vm_id).items())
-    assert server.vms()[vm_id]["health"] == TREES[tree].health
+    wait_for(lambda: server.vms()[vm_id]["health"] == (health or TREES[tree].health))

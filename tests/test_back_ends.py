@@ -1,8 +1,11 @@
 """The same promises on both back ends, on each Salt, and what only salt-api can get wrong."""
 
 import json
+import os
 import re
 import shutil
+import signal
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -191,6 +194,30 @@ def test_a_call_that_salt_api_fails_once_is_repeated(scratch):
             failures.append(fail)
             assert server.call("POST", "/v1/vms", server.key, enrolment()).status == 200
         assert len(heard) == 1
+
+
+@pytest.mark.needs(VERSIONS[0])
+def test_salt_api_is_named_when_it_hangs_or_its_certificate_is_unknown(scratch):
+    with away(Master(), scratch) as server:
+        flags = away_flags(server)
+        del flags[4:6]
+        done = Server(server.master, scratch / "other").run("init", *flags)
+        refused(done, "it is self-signed", "--salt-api-ca-file")
+
+        # The second join waits behind the first, since ids of the same characters share a lock.
+        assert server.call("POST", "/v1/vms", server.key, enrolment()).status == 200
+        first, second = enrolment(), enrolment()
+        second["id"] = first["id"][:-4] + first["id"][-2:] + first["id"][-4:-2]
+        os.killpg(server.api.daemon.process.pid, signal.SIGSTOP)
+        with ThreadPoolExecutor() as threads:
+            answers = threads.map(
+                lambda it: server.call("POST", "/v1/vms", server.key, it), [first, second]
+            )
+            for answer in answers:
+                problem(answer, 503, "key_store_failed", "salt-api")
+        # One call times out after 12 s. A client would not wait for two, and blame the network.
+        waits = re.findall(r"POST /v1/vms status=503.* ms=(\d+)", server.log.read_text())
+        assert len(waits) == 2 and max(map(int, waits)) < 23_000
 
 
 def away_flags(server):

@@ -5,7 +5,7 @@ import pytest
 from helpers import broken_link, files_beneath
 from lab.process import run, wait_for, write
 from lab.salt import VERSIONS, Master, Minion
-from states import SECRET, hears_of, highstate_of, serve
+from states import SECRET, TREES, hears_of, highstate_of, serve
 
 
 @pytest.fixture(scope="module", params=VERSIONS)
@@ -58,12 +58,14 @@ def test_what_is_no_highstate_does_not_count(own_master, server, host, guest):
     minion.attempt("state.apply", "common")
     minion.attempt("state.top", "top.sls")
     minion.attempt("state.highstate", "exclude=[{id: install-tools}]")
+    assert guest.run("report", "--json").json()["highstate"] is None
+
     interrupt = "stop: {cmd.run: [name: 'kill -INT $PPID; sleep 5']}"
     write(own_master.root / "srv/salt/common.sls", interrupt)
     salt_call = [minion.programs / "salt-call", "-c", minion.config_dir]
     # Tests that run in the background inherit a SIGINT that is ignored.
     assert run(["env", "--default-signal=INT", *salt_call, "state.apply"]).out == ""
-    assert guest.run("report", "--json").json()["highstate"] is None
+    wait_for(lambda: highstate_of(server, vm_id).get("outcome") == "unfinished")
 
     top = own_master.root / "srv/pillar/top.sls"
     before = top.read_text()
@@ -81,6 +83,30 @@ def test_what_is_no_highstate_does_not_count(own_master, server, host, guest):
     assert highstate_of(server, copy) == {}
 
 
+def test_a_verdict_is_about_this_run(own_master, host, guest):
+    def verdict(*choices, run=("state.apply",)):
+        guest.join(host.ticket("m1", *choices))
+        done = guest.minion(own_master.version).attempt(*run)
+        return done, guest.run("report", "--json").json()["highstate"]["verdict"]
+
+    serve(own_master, "passing")
+    assert verdict("--pillarenv=base", "--saltenv=base")[1] == TREES["passing"].verdict
+    done, said = verdict("--pillarenv=bsae")
+    assert done.status != 0 and "no pillarenv bsae" in said and "no pillarenv bsae" in done.out
+    assert "motd" not in done.out
+    done, said = verdict("--saltenv=bsae")
+    assert done.status != 0 and "no saltenv bsae" in said
+
+    add_role = "add: {grains.list_present: [name: roles, value: db]}"
+    write(own_master.root / "srv/salt/common.sls", add_role)
+    for _ in range(2):
+        assert "change to the grain roles has no effect" in verdict("--grain=roles[]=web")[1]
+    assert verdict("--grain=other=1")[1] == "passed: 1 state, 0 changed"
+
+    verdict(run=["state.disable", "highstate"])
+    assert verdict()[1].startswith("applied nothing: `state.disable highstate`")
+
+
 def test_the_boxs_returner_runs_and_our_faults_fail_no_job(own_master, server, host, guest):
     vm_id = guest.join(host.ticket("m1"))
     returned = guest.root / "returned"
@@ -91,7 +117,7 @@ def test_the_boxs_returner_runs_and_our_faults_fail_no_job(own_master, server, h
     serve(own_master, "passing")
     minion.call("state.apply")
     assert "state.apply" in returned.read_text()
-    hears_of(server, vm_id, "passing")
+    hears_of(server, vm_id, "passing", "unknown")  # No daemon is known to run.
 
     folder = guest.root / "var/lib/devvm-salt"
     (folder / "results").rename(folder / "moved")

@@ -95,6 +95,20 @@ def test_init_refuses_or_names_what_devvm_cannot_do(scratch):
     assert "`cache: redis`" in done.err and "without `signing_algorithm`" in done.err
 
 
+@pytest.mark.needs("salt-3008.7")
+def test_3008_7s_other_cipher_is_passed_on_and_its_other_key_type_refused(scratch):
+    master = Master("3008.7", settings={"symmetric_algorithm": "aes-256-gcm-sha384"})
+    with beside(master, scratch) as server:
+        _, guest, vm = join(server, scratch)
+        assert answers(master, guest, vm)
+
+    ed25519 = {"key_type": "ed25519", "encryption_algorithm": "X25519-HKDF-SHA256"}
+    ed25519 |= dict.fromkeys(["signing_algorithm", "publish_signing_algorithm"], "Ed25519-NONE")
+    master = Master("3008.7", settings=ed25519, root=scratch / "master").prepare()
+    options = ["--url", "https://127.0.0.1:9999", "--salt-config", master.config_dir]
+    refused(Server(master, scratch / "other").run("init", *options), "`key_type: ed25519`")
+
+
 @pytest.mark.needs(V3007)
 def test_through_salt_api_3007_rotates_tells_reactors_and_shows_a_stuck_request(scratch):
     reactor = write(scratch / "key.sls", REACTOR.replace("FOLDER", str(scratch)))

@@ -29,7 +29,7 @@ def test_each_alert_fires_on_its_fault_and_not_before(scratch):
         "DevvmRotationOverdue": ("devvm_rotation_overdue", "0x30 1x30"),
         "DevvmKeysLost": ("devvm_lost_keys", "0x30 5x30"),
         "DevvmLapsesHeldBack": ("devvm_lapses_held_back", "0x30 5x30"),
-        "DevvmVmsNotConfigured": ('devvm_vm_health{group="a",health="minion_down"}', "1x20 3x40"),
+        "DevvmVmsNotConfigured": ('devvm_vm_health{group="a",health="not_connected"}', "1x20 3x40"),
         "DevvmPeopleUnchecked": ("devvm_unchecked_people", "0x30 5x30"),
         "DevvmCertificateEnding": ("devvm_certificate_expiry_timestamp_seconds", "1212000x60"),
     }
@@ -38,7 +38,10 @@ def test_each_alert_fires_on_its_fault_and_not_before(scratch):
     # In a large group, a few are no reason for an alert.
     harmless = [
         ('devvm_vm_health{group="b",health="highstate_failed"}', "5x60"),
-        ('devvm_vm_health{group="b",health="ok"}', "95x60"),
+        ('devvm_vm_health{group="b",health="ok"}', "95x10 1x50"),
+        # Nor do halted VMs make them one.
+        ('devvm_vm_health{group="b",health="offline"}', "0x10 94x50"),
+        ('devvm_vm_health{group="c",health="offline"}', "50x60"),
     ]
     series = [*faults.values(), *harmless]
     test = {

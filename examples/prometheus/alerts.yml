@@ -36,14 +36,16 @@ groups:
         annotations:
           summary: Many VMs are due to lapse. Check that guests can reach the server, and who is suspended.
       - alert: DevvmVmsNotConfigured
-        # One developer's experiment is no reason to wake anybody. A tenth of a group is.
+        # One developer's experiment is no reason to wake anybody. A tenth of a group is. Offline VMs
+        # count towards the group's size, so that halting some never raises the others' share.
         expr: |
-          sum by (group) (max by (group, health) (devvm_vm_health{health=~"highstate_failed|minion_down"})) > 1
-          and sum by (group) (devvm_vm_health{health=~"highstate_failed|minion_down"})
+          sum by (group) (max by (group, health)
+            (devvm_vm_health{health=~"highstate_failed|not_configured|not_connected|minion_down"})) > 1
+          and sum by (group) (devvm_vm_health{health=~"highstate_failed|not_configured|not_connected|minion_down"})
             > 0.1 * sum by (group) (devvm_vm_health{health!="unknown"})
         for: 30m
         annotations:
-          summary: Many VMs have a failed highstate or no minion. Run devvm-server vm list --unwell.
+          summary: Salt is not configuring many VMs that are online. Run devvm-server vm list --unwell.
       - alert: DevvmPeopleUnchecked
         expr: max(devvm_unchecked_people) > 0
         for: 15m

@@ -1,4 +1,4 @@
-"""Real Vagrant: the provisioner's time at a first `up`, and the SSH commands of a later one."""
+"""Real Vagrant: the provisioner's time and SSH commands, and the cost to an idle guest."""
 
 import json
 import subprocess
@@ -13,12 +13,14 @@ from lab.salt import Master, key_pair
 from lab.vagrant import HOST_ADDRESS, Project
 
 FIRST_UP = "provisioning at a first up (s)"
+AGAIN = "vagrant provision of an enrolled VM (s)"
+IDLE_SECONDS = 60
 
 
-def provisioning_time(project: Project) -> float:
-    """From Vagrant's line that it runs the provisioner, to the end of `vagrant up`."""
+def provisioning_time(project: Project, *command: str) -> float:
+    """From Vagrant's line that it runs the provisioner, to the end of the command."""
     with subprocess.Popen(
-        ["vagrant", "up"],
+        ["vagrant", *command],
         cwd=project.folder,
         env=environment(project.env),
         stdin=subprocess.DEVNULL,
@@ -50,13 +52,13 @@ def by_shell(server: Server, folder: Path) -> float:
         )
         project.without_highstate()
         project.edit("provision :devvm", 'provision :shell, path: "start.sh"')
-        return provisioning_time(project)
+        return provisioning_time(project, "up")
 
 
 def by_devvm(server: Server, folder: Path) -> float:
     with Project(Host(folder).login(server), server) as project:
         project.without_highstate()
-        return provisioning_time(project)
+        return provisioning_time(project, "up")
 
 
 def ssh_commands(samples: Samples, server: Server, folder: Path) -> None:
@@ -68,9 +70,37 @@ def ssh_commands(samples: Samples, server: Server, folder: Path) -> None:
         samples["SSH commands of an up, without"].append(project.ssh_commands_of_a_boot())
 
 
+def enrolled(samples: Samples, runs: int, server: Server, folder: Path) -> None:
+    with Project(Host(folder).login(server), server) as project:
+        project.without_highstate()
+        project.configure('config.vm.provision :shell, inline: "true", run: "never"')
+        project.vagrant("up").ok()
+        for _ in range(runs):
+            for name in ("shell", "devvm"):
+                seconds = provisioning_time(project, "provision", "--provision-with", name)
+                samples[f"{AGAIN}, {name}"].append(seconds)
+        samples.compare(
+            "devvm to an empty shell provisioner", f"{AGAIN}, devvm", f"{AGAIN}, shell", "aim: 1"
+        )
+
+        before = nanoseconds_beside_the_main_thread(project)
+        time.sleep(IDLE_SECONDS)
+        spent = nanoseconds_beside_the_main_thread(project) - before
+        name = "watching the connection, in thousandths of a core (aim: under 1)"
+        samples[name].append(spent / IDLE_SECONDS / 1e6)
+
+
+def nanoseconds_beside_the_main_thread(project: Project) -> int:
+    """The daemon's other threads: the watcher, and ZeroMQ's, which send the heartbeats."""
+    script = """pid=$(ss -Hlxp | grep -m1 _pub.ipc | grep -o 'pid=[0-9]*' | cut -d= -f2 | head -1)
+        cd /proc/$pid/task; for task in *; do [ $task = $pid ] || cat $task/schedstat; done"""
+    return sum(int(line.split()[0]) for line in project.sh(script).word.splitlines())
+
+
 def measure(samples: Samples, runs: int, scratch: Path) -> None:
     with Master(address=HOST_ADDRESS) as master, Server(master, scratch / "server") as server:
         ssh_commands(samples, server.init().start(), scratch / "host")
+        enrolled(samples, runs, server, scratch / "enrolled")
         for turn in range(min(runs, 7)):
             samples[f"{FIRST_UP}, shell"].append(by_shell(server, scratch / f"shell{turn}"))
             samples[f"{FIRST_UP}, devvm"].append(by_devvm(server, scratch / f"devvm{turn}"))

@@ -36,6 +36,7 @@ def add_report(database: sqlite3.Connection, vm: str, seen_at: int) -> None:
         "salt_version": chance.choice(VERSIONS),
         "system": "Debian GNU/Linux 12 (bookworm)",
         "minion_running": health != "minion_down",
+        "minion_connected": health != "minion_down",
         "highstate": highstate,
     }
     database.execute("INSERT INTO reports VALUES (?, ?)", [vm, json.dumps(report)])

@@ -47,7 +47,7 @@ def lives_and_leaves(guest, host, server):
     assert guest.minion(server.master.version).call("test.ping") is True
     guest.run("renew").ok()
     guest.run("report").ok()
-    assert host.vms()[vm]["health"] == "ok"
+    assert host.vms()[vm]["health"] == "not_configured"
     guest.run("leave").ok()
     assert vm not in server.master.keys()
 

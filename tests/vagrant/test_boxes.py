@@ -63,9 +63,9 @@ def test_a_box_that_fights_our_settings_is_overridden_or_named(master, server, b
     assert master.pings(vm) and master.keys("minions_pre") == set()
 
     # A boot starts those states too. Only :salt has to wait for them.
-    assert "startup_states" not in box.vagrant("up").ok().out
+    assert "Waiting for Salt" not in box.vagrant("up").ok().out
     shown = box.vagrant("provision").ok().out
-    assert "Waiting for the minion's startup_states" in shown and "Restarting" not in shown
+    assert "Waiting for Salt, which is running state.sls" in shown and "Restarting" not in shown
 
     box.sh("rm /etc/salt/minion; devvm-agent status").ok()
     assert master.run("salt-run", "--out=json", "cache.grains", vm).json()[vm]["role"] == "web"

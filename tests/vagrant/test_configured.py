@@ -67,9 +67,53 @@ def test_vagrant_ends_with_the_highstates_result(project, server, host, version)
     project.sh("systemctl start salt-minion").ok()
     health_becomes("highstate_failed")
 
-    # A halt stops the minion too, and is no fault.
+    # :salt succeeds in each of these, and the last highstate has passed.
+    serve(server.master, "passing")
+    project.sh("salt-call state.apply").ok()
+    project.edit("run_highstate", 'salt_call_args: ["test=True"], run_highstate')
+    assert "did not run the master's whole highstate" in last_line(
+        project.vagrant("provision").ok()
+    )
+    project.edit('salt_call_args: ["test=True"], ', "")
+    project.sh("salt-call state.disable highstate").ok()
+    done = project.vagrant("provision")
+    assert done.status == 1 and "applied nothing: `state.disable highstate`" in last_line(done)
+
     project.vagrant("halt").ok()
-    assert server.vms()[vm_id]["health"] == "highstate_failed"
+    assert server.vms()[vm_id]["health"] == "offline"
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_salt_may_be_busy_whoever_started_the_run(project, server, version):
+    root = server.master.root
+    project.use_salt(version)
+    serve(server.master, "passing")
+    slow = "touch /begun; sleep 8; echo >>/ended"
+    write(root / "srv/salt/slow.sls", f"slow: {{cmd.run: [name: '{slow}']}}")
+    job = "{function: state.sls, args: [slow], hours: 1, run_on_start: true}"
+    write(root / "srv/pillar/dev.sls", f"schedule: {{slow: {job}}}")
+    done = project.vagrant("up").ok()
+    assert "Waiting for Salt, which is running state.sls" in done.out
+    assert last_line(done).endswith(TREES["passing"].verdict)
+    if version != VERSIONS[0]:
+        return
+
+    # A run that begins between the join and :salt's highstate.
+    (vm,) = server.master.keys()
+    write(root / "srv/pillar/dev.sls", "a: b")
+    begun = "until rm /begun 2>/dev/null; do sleep 0.1; done"
+    start = f"rm -f /begun; systemd-run salt-call state.sls slow; {begun}"
+    salt = "config.vm.provision :salt"
+    project.edit(salt, f'config.vm.provision :shell, inline: "{start}"\n{salt}')
+    assert last_line(project.vagrant("provision").ok()).endswith(TREES["passing"].verdict)
+
+    # A new grain takes a restart, which waits for the master's job. :salt alone brings that too.
+    project.sh("rm /ended").ok()
+    project.edit("provision :devvm", 'provision :devvm, grains: { role: "new" }')
+    server.master.run("salt", "--async", vm, "cmd.run", "sleep 15; touch /ended").ok()
+    shown = project.vagrant("provision", "--provision-with", "salt").ok().out
+    assert "Waiting for Salt, which is running cmd.run" in shown
+    assert project.sh("test -e /ended; salt-call --out=txt grains.get role").word == "local: new"
 
 
 @pytest.mark.parametrize("version", VERSIONS[:1])

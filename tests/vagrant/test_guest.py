@@ -130,9 +130,8 @@ def test_the_doctors_find_what_is_broken_inside_a_guest(master, server, host, pr
     links = ["settings", "name", "port", "certificate", "credential", "record", "key"]
     links += ["master_ports", "minion"]
     for report in (status().json(), host.run("doctor", "--json").json()):
-        assert [(check["link"], check["ok"]) for check in report["checks"]] == [
-            (x, True) for x in links
-        ]
+        found = [(check["link"], check["ok"]) for check in report["checks"]]
+        assert found == [*((link, True) for link in links), ("highstate", None)]
 
     project.sh("systemctl stop salt-minion").ok()
     broken_link(status(), "minion", "systemctl start salt-minion")
@@ -148,3 +147,32 @@ def test_the_doctors_find_what_is_broken_inside_a_guest(master, server, host, pr
     server.change(f"ret_port = {master.ret_port}", f"ret_port = {closed}")
     assert f"port {closed}" in project.sh("devvm-agent renew").err
     broken_link(status(), "master_ports", f"port {closed}")
+
+
+def test_the_doctor_gets_into_a_guest_as_up_does(host, project):
+    def doctor(folder=project.folder):
+        return host.run("doctor", "--json", cwd=folder, env=project.env)
+
+    project.without_highstate()
+    project.configure('config.vm.define "default"')
+    project.vagrant("up").ok()
+    project.sh("echo 'Defaults requiretty' >/etc/sudoers.d/tty").ok()
+    broken_link(doctor(), "minion", "must have a tty", "config.ssh.pty")
+    project.configure("config.ssh.pty = true")
+    project.configure('config.ssh.extra_args = ["-oRemoteCommand=tmux"]')
+    assert "the master answers" in doctor().word
+
+    # As states may, during the last provisioner.
+    project.sh("rm /etc/sudoers.d/tty").ok()
+    project.edit("config.ssh.pty = true", "")
+    salt = "# config.vm.provision :salt"
+    project.edit(salt, f'config.vm.provision :shell, inline: "rm /etc/sudoers.d/vagrant"\n{salt}')
+    shown = project.vagrant("provision").ok().out
+    assert "cannot tell how the highstate ended" in shown and "use sudo without a password" in shown
+    done = doctor()
+    broken_link(done, "minion", "sudo: a password is required", "use sudo without a password")
+    assert "vagrant up" not in done.out
+
+    project.edit('define "default"', 'define "renamed"')
+    said = doctor(project.folder.parent).word
+    assert "Vagrant cannot tell how default in" in said and "was not found configured" in said

@@ -104,9 +104,8 @@ def test_a_vagrantfile_that_cannot_work_is_refused_before_the_boot(master, proje
     shutil.rmtree(project.folder / "salt")
 
     project.edit("run_highstate: true", "run_highstate: false")
-    assert ":salt has no master" in project.vagrant("up", "--provision-with", "salt").ok().out
+    assert "Enrolled as" in project.vagrant("up", "--provision-with", "salt").ok().out
     project.vagrant("provision").ok()
-    assert "no master" not in project.vagrant("provision", "--provision-with", "salt").ok().out
 
     # Such keys are no obstacle while :salt does not run.
     for name in ("key", "pub"):

@@ -24,15 +24,11 @@ module Devvm
       !entry.nil? || mark.file?
     end
 
-    # Whether the command's options let our provisioner run.
+    # Whether the command's options let our provisioner run. It comes along with :salt, which would
+    # otherwise go by the grains and environments of an earlier join.
     #: (Hash[Symbol, untyped]) -> bool
     def chosen?(env)
-      !entry.nil? && runs?(entry, env)
-    end
-
-    #: (Hash[Symbol, untyped]) -> bool
-    def runs_salt_unjoined?(env)
-      !joined? && !chosen?(env) && runs_salt?(env)
+      !entry.nil? && (runs?(entry, env) || (entry.run != :never && runs_salt?(env)))
     end
 
     #: () -> bool
@@ -58,8 +54,9 @@ module Devvm
     end
 
     # Leaves one :devvm provisioner, which runs at every `up`, and before :salt.
-    #: () -> void
-    def arrange
+    #: (Hash[Symbol, untyped]) -> void
+    def arrange(env)
+      env[:provision_types] |= [:devvm] if env[:provision_types] && chosen?(env)
       ours = entry
       ours.run ||= :always
       place = @entries.index { |other| %i[devvm salt].include?(other.type) }

@@ -17,18 +17,19 @@ module Devvm
     #: (String) { (String) -> void } -> Integer
     def run(script, &on_line)
       status = without_terminal { sudo(script, "/bin/sh", &on_line) }
-      return status if status.zero? || !@machine.config.ssh.pty
-
-      sudo(script, "/bin/sh /dev/stdin", &on_line)
+      has_terminal = @machine.config.ssh.pty
+      status = sudo(script, "/bin/sh /dev/stdin", &on_line) if status != 0 && has_terminal
+      repeat_sudos_words(&on_line) if status != 0
+      status
     end
 
     # scp fails if the user's .bashrc prints. The root shell is slower, and does not mind that.
-    #: (String, String) -> Integer
-    def upload(from, to)
+    #: (String, String) { (String) -> void } -> Integer
+    def upload(from, to, &on_line)
       @machine.communicate.upload(from, to)
       0
     rescue RuntimeError
-      run("base64 -d >#{to} <<'END'\n#{[File.binread(from)].pack("m")}END") { nil }
+      run("base64 -d >#{to} <<'END'\n#{[File.binread(from)].pack("m")}END", &on_line)
     end
 
     private
@@ -41,12 +42,22 @@ module Devvm
       @machine.config.ssh.pty = wanted
     end
 
+    # Vagrant drops all that comes before the shell has started, and so sudo's reason for refusing.
+    def repeat_sudos_words(&on_line)
+      command = @machine.config.ssh.sudo_command.sub("%c", "true").sub(/\Asudo /, "sudo -n ")
+      @machine.communicate.execute(command, error_check: false, &in_lines(on_line))
+    end
+
     # Without error_check, since --machine-readable prints a failed command unscrubbed.
-    def sudo(script, shell)
+    def sudo(script, shell, &on_line)
+      @machine.communicate.sudo(script, shell: shell, error_check: false, &in_lines(on_line))
+    end
+
+    def in_lines(on_line)
       pending = String.new
-      @machine.communicate.sudo(script, shell: shell, error_check: false) do |_stream, data|
+      proc do |_stream, data|
         pending << data.b
-        yield Devvm.utf8(pending.slice!(0..pending.index("\n"))) while pending.include?("\n")
+        on_line[Devvm.utf8(pending.slice!(0..pending.index("\n")))] while pending.include?("\n")
       end
     end
   end

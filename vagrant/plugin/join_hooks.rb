@@ -3,6 +3,9 @@
 module Devvm
   # A step in Vagrant's chain of actions.
   class Middleware
+    # `devvm` has the same list. UTM says `started`, and several clouds `active`.
+    RUNNING = %i[running started active].freeze
+
     def initialize(app, _env)
       @app = app
     end
@@ -11,8 +14,8 @@ module Devvm
 
     # A container may have no SSH at all.
     def up?(machine)
-      provider = machine.provider_config
-      machine.state.id == :running && (machine.provider_name != :docker || provider.has_ssh)
+      has_ssh = machine.provider_name != :docker || machine.provider_config.has_ssh
+      RUNNING.include?(machine.state.id.downcase) && has_ssh
     end
   end
 
@@ -62,12 +65,8 @@ module Devvm
 
     def prepare(declaration, env)
       declaration.check(env)
-      declaration.arrange
+      declaration.arrange(env)
       Progress.of(env[:machine]).salt_follows = declaration.runs_salt?(env)
-      return unless declaration.runs_salt_unjoined?(env)
-
-      env[:machine].ui.warn("devvm: this machine has not joined, so :salt has no master\n  " \
-                            "hint: use `--provision-with devvm,salt`")
     end
   end
 
@@ -77,11 +76,38 @@ module Devvm
     def call(env)
       machine = env[:machine]
       is_watched = Declaration.new(machine).entry && !env[:provisioner].is_a?(Provisioner)
-      Progress.of(machine).others_ran = true if is_watched
+      prepare(Progress.of(machine), env[:provisioner].config) if is_watched
       @app.call(env)
     rescue Vagrant::Errors::VagrantError => e
       HighstateLine.new(machine).add_to(e) if is_watched && !env[:interrupted]
       raise
+    end
+
+    private
+
+    def prepare(progress, config)
+      progress.others_ran = true
+      return unless config.respond_to?(:run_highstate) && config.run_highstate
+      return if config.masterless || config.install_master
+
+      progress.highstate_is_expected = true
+      # A schedule or a reactor may start a state run at any moment. With a number, Salt waits for
+      # that run. With `True`, it would exit 0 and leave its own for later.
+      args = Array(config.salt_call_args)
+      config.salt_call_args = [*args, "queue=99"] if args.grep(/\b(queue|concurrent)=/).empty?
+    end
+  end
+
+  # `devvm doctor` runs `vagrant ssh` with this variable, and a script on standard input. The script
+  # then takes the way of a provisioner's, with the same password, terminal and sudo command.
+  class RunScript < Middleware
+    def call(env)
+      return @app.call(env) unless ENV.key?("DEVVM_VAGRANT_SHELL")
+
+      machine = env[:machine]
+      raise Vagrant::Errors::VMNotRunningError unless up?(machine)
+
+      env[:ssh_run_exit_status] = Guest.new(machine).run($stdin.read) { |line| $stdout.write(line) }
     end
   end
 

@@ -11,6 +11,7 @@ module Devvm
     action_hook(:devvm, :machine_action_up) { |hook| hook.prepend(CheckBeforeBoot) }
     action_hook(:devvm, :machine_action_destroy) { |hook| hook.prepend(RemoveKeyAtDestroy) }
     action_hook(:devvm, :machine_action_package) { |hook| hook.prepend(BeforePackage) }
+    action_hook(:devvm, :machine_action_ssh_run) { |hook| hook.prepend(RunScript) }
     action_hook(:devvm, :provisioner_run) { |hook| hook.prepend(AroundProvisioner) }
     %i[up resume reload snapshot_restore].each do |action|
       action_hook(:devvm, :"machine_action_#{action}") { |hook| hook.prepend(JoinAfterWaking) }

@@ -91,14 +91,14 @@ module Devvm
 
     def answer(request)
       guest = Guest.new(@machine)
+      on_line = ->(line) { yield({ line: line }) }
       case request["request"]
       when "options"
         yield({ grains: @config.grains, saltenv: @config.saltenv, pillarenv: @config.pillarenv })
-      when "upload"
-        yield({ status: guest.upload(request["from"], request["to"]) })
+      when "upload" then yield({ status: guest.upload(request["from"], request["to"], &on_line) })
       when "run"
         request["secrets"].each { |secret| Vagrant::Util::CredentialScrubber.sensitive(secret) }
-        yield({ status: guest.run(request["script"]) { |line| yield({ line: line }) } })
+        yield({ status: guest.run(request["script"], &on_line) })
       end
     end
 

@@ -4,8 +4,8 @@ module Devvm
   # What has happened to a machine during one command. Vagrant copies `env` from step to step, and
   # gives none of it to a provisioner.
   Progress = Struct.new(
-    :woken, :provisioned, :salt_follows, :highstate_at_join, :others_ran, :removed_id,
-    :key_is_unknown
+    :woken, :provisioned, :salt_follows, :highstate_at_join, :others_ran, :highstate_is_expected,
+    :removed_id, :key_is_unknown
   ) do
     @all = {}.compare_by_identity
 
@@ -63,17 +63,23 @@ module Devvm
       @progress = Progress.of(machine)
     end
 
+    # :salt succeeds whenever salt-call does, which it also may after applying nothing.
     #: () -> void
     def show
       line = @progress.others_ran ? ask_guest : @progress.highstate_at_join
-      @machine.ui.public_send(line["passed"] ? :info : :warn, line["text"]) if line
+      return unless line
+
+      is_fatal = line["has_just_failed"] && @progress.highstate_is_expected
+      raise Error, line["text"].delete_prefix("devvm: ") if is_fatal
+
+      @machine.ui.public_send(line["is_warning"] ? :warn : :info, line["text"])
     end
 
     # Vagrant prints a provisioner's error last, with all of Salt's output in it.
     #: (Exception) -> void
     def add_to(error)
       line = ask_guest
-      return unless line && line["is_new"]
+      return unless line && (line["has_just_failed"] || line["run"].nil?)
 
       message = "#{Devvm.utf8(error.message).rstrip}\n\n==> #{@machine.name}: #{line["text"]}"
       error.define_singleton_method(:message) { message }
@@ -85,10 +91,12 @@ module Devvm
     def ask_guest
       return unless Declaration.new(@machine).joined?
 
-      before = @progress.highstate_at_join&.fetch("at")
-      Program.new(@machine).run("plugin", "highstate", before: before)
-    rescue StandardError
-      nil
+      before = @progress.highstate_at_join&.fetch("run")
+      options = { before: before, expected: @progress.highstate_is_expected }
+      Program.new(@machine).run("plugin", "highstate", **options)
+    rescue StandardError => e
+      why = Devvm.utf8(e.message).delete_prefix("devvm: ").delete_prefix("error: ")
+      { "text" => "devvm: cannot tell how the highstate ended: #{why}", "is_warning" => true }
     end
   end
 end

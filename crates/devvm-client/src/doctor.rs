@@ -5,8 +5,7 @@ use std::fmt::Display;
 use devvm_local::terminal::{self, sanitize};
 use devvm_local::{Failure, Result};
 use devvm_protocol::message::{Enrolment, KeyState, Master, Vm, VmState};
-use devvm_protocol::report::Report;
-use devvm_protocol::{Address, Code, VmId};
+use devvm_protocol::{Address, Code};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -202,21 +201,6 @@ impl Doctor {
             Link::MasterPorts,
             format_args!("ports {publish_port} and {port} of {host} are open"),
         );
-        Ok(())
-    }
-
-    /// Before the first highstate, there is nothing to check.
-    pub fn highstate_has_passed(&mut self, id: &VmId, report: &Report) -> CheckResult {
-        let Some(highstate) = &report.highstate else {
-            return Ok(());
-        };
-        let age = terminal::age(highstate.at);
-        let what = format!("that of {id}, {age} ago, {}", highstate.summary());
-        if !highstate.has_passed() {
-            let hint = "`sudo salt-call state.apply` in the VM runs it again, and shows why";
-            return Err(Failure::new(what).hint(hint)).at(Link::Highstate);
-        }
-        self.pass(Link::Highstate, what);
         Ok(())
     }
 

@@ -97,10 +97,19 @@ impl From<std::io::Error> for Failure {
             StorageFull | QuotaExceeded => Self::new(error).hint("free some space and try again"),
             PermissionDenied if cfg!(windows) => Self::new(error)
                 .hint("close any program that has it open, or run this as its owner"),
-            PermissionDenied => Self::new(error).hint("run this as its owner, or as root"),
+            PermissionDenied if !is_root() => {
+                Self::new(error).hint("run this as its owner, or as root")
+            }
             _ => Self::new(error),
         }
     }
+}
+
+fn is_root() -> bool {
+    #[cfg(target_os = "linux")]
+    return rustix::process::geteuid().is_root();
+    #[cfg(not(target_os = "linux"))]
+    false
 }
 
 /// Says what was being done when an error came.

@@ -3,12 +3,16 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
+use std::sync::mpsc;
+use std::time::Duration;
 
 use devvm_protocol::{IdToken, ServiceKey};
 
-use crate::{Context, Failure, Result};
+use crate::{Context, Failure, Result, terminal};
 
 const LIMIT: u64 = 1 << 20;
+/// What is piped in comes sooner than this, unless someone must first unlock it.
+const USUAL_WAIT: Duration = Duration::from_secs(2);
 const SERVICE_KEY_VARIABLE: &str = "DEVVM_SERVICE_KEY";
 const ID_TOKEN_VARIABLE: &str = "DEVVM_ID_TOKEN";
 
@@ -17,8 +21,28 @@ pub fn read_file(path: &Path) -> Result<String> {
     text.context(format_args!("cannot read {}", path.display()))
 }
 
+/// Says that it waits, if standard input does not end soon.
 pub fn read_stdin() -> Result<String> {
-    read(io::stdin()).context("cannot read standard input")
+    let reading = start_reading_stdin();
+    reading.recv_timeout(USUAL_WAIT).unwrap_or_else(|_| {
+        terminal::note("Waiting for standard input to end.");
+        reading.recv().expect("the thread sends its result")
+    })
+}
+
+/// `None` if standard input does not end soon, as where an IDE leaves it open.
+pub fn read_stdin_if_ready() -> Result<Option<String>> {
+    start_reading_stdin()
+        .recv_timeout(USUAL_WAIT)
+        .ok()
+        .transpose()
+}
+
+fn start_reading_stdin() -> mpsc::Receiver<Result<String>> {
+    let (sender, receiver) = mpsc::channel();
+    let work = move || sender.send(read(io::stdin()).context("cannot read standard input"));
+    std::thread::spawn(move || work().is_ok());
+    receiver
 }
 
 pub fn service_key_from_environment() -> Result<Option<ServiceKey>> {

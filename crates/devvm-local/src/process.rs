@@ -1,13 +1,17 @@
 //! Running another program, with a deadline.
 
-use std::io::{Read, Seek, Write};
+use std::io::{BufRead, BufReader, Read, Seek, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus, Stdio};
-use std::time::Duration;
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::{Duration, Instant};
 
 use wait_timeout::ChildExt;
 
 use crate::{Context, Failure, Result};
+
+/// How long `watch` waits for more output before it asks whether the program has ended.
+const QUIET: Duration = Duration::from_millis(100);
 
 /// A program that has ended, or was killed at its deadline.
 pub struct Ended {
@@ -58,16 +62,8 @@ pub fn run(command: &mut Command, input: Vec<u8>, limit: Duration) -> Result<End
             .stdout(stdout.try_clone()?)
             .stderr(stderr.try_clone()?);
         let mut child = command.spawn()?;
-        if let Some(mut stdin) = child.stdin.take().filter(|_| !input.is_empty()) {
-            // A program that stops reading says why by its status.
-            std::thread::spawn(move || stdin.write_all(&input));
-        }
-        let status = child.wait_timeout(limit)?;
-        if status.is_none() {
-            child.kill()?;
-            child.wait()?;
-        }
-        Ok((status, text(stdout)?, text(stderr)?))
+        feed(&mut child, input);
+        Ok((wait(child, limit)?, text(stdout)?, text(stderr)?))
     };
     let (status, stdout, stderr) = attempt().context(format_args!("cannot run {name}"))?;
     Ok(Ended {
@@ -79,7 +75,90 @@ pub fn run(command: &mut Command, input: Vec<u8>, limit: Duration) -> Result<End
     })
 }
 
+/// Like `run`, and gives `on_line` each line of standard output as it comes. The program writes to
+/// pipes, which is all that a snap's `docker` or `lxc` may write to.
+pub fn watch(
+    command: &mut Command,
+    input: Vec<u8>,
+    limit: Duration,
+    on_line: &mut dyn FnMut(&str),
+) -> Result<Ended> {
+    let name = command.get_program().to_string_lossy().into_owned();
+    let deadline = Instant::now() + limit;
+    let (mut stdout, mut stderr) = (String::new(), String::new());
+    let attempt = || -> std::io::Result<_> {
+        command.stdin(Stdio::piped());
+        let mut child = (command.stdout(Stdio::piped()).stderr(Stdio::piped())).spawn()?;
+        feed(&mut child, input);
+        let (sender, lines) = mpsc::channel();
+        send_lines(child.stdout.take(), Line::Out, sender.clone());
+        send_lines(child.stderr.take(), Line::Err, sender);
+        // The pipes may outlive the program, as when ssh leaves a shared connection behind.
+        let mut has_ended = false;
+        while Instant::now() < deadline {
+            match lines.recv_timeout(QUIET) {
+                Ok(Line::Out(line)) => {
+                    on_line(&line);
+                    stdout += &(line + "\n");
+                }
+                Ok(Line::Err(line)) => stderr += &(line + "\n"),
+                Err(RecvTimeoutError::Timeout) if !has_ended => {
+                    has_ended = child.try_wait()?.is_some();
+                }
+                Err(_) => break,
+            }
+        }
+        wait(child, deadline.saturating_duration_since(Instant::now()))
+    };
+    let status = attempt().context(format_args!("cannot run {name}"))?;
+    Ok(Ended {
+        stdout,
+        stderr,
+        name,
+        limit,
+        status,
+    })
+}
+
+enum Line {
+    Out(String),
+    Err(String),
+}
+
+fn send_lines(
+    pipe: Option<impl Read + Send + 'static>,
+    kind: fn(String) -> Line,
+    to: mpsc::Sender<Line>,
+) {
+    let lines = BufReader::new(pipe.expect("it is piped")).split(b'\n');
+    std::thread::spawn(move || {
+        let mut lines = lines.map_while(Result::ok);
+        lines.try_for_each(|line| to.send(kind(String::from_utf8_lossy(&line).into_owned())))
+    });
+}
+
+/// A program that stops reading says why by its status.
+fn feed(child: &mut Child, input: Vec<u8>) {
+    if let Some(mut stdin) = child.stdin.take().filter(|_| !input.is_empty()) {
+        std::thread::spawn(move || stdin.write_all(&input));
+    }
+}
+
+/// `None` if the program had to be killed.
+fn wait(mut child: Child, limit: Duration) -> std::io::Result<Option<ExitStatus>> {
+    let status = child.wait_timeout(limit)?;
+    if status.is_none() {
+        child.kill()?;
+        child.wait()?;
+    }
+    Ok(status)
+}
+
 impl Ended {
+    pub fn has_succeeded(&self) -> bool {
+        self.status.is_some_and(|status| status.success())
+    }
+
     /// The program's standard output, if it succeeded.
     pub fn into_output(self) -> Result<String> {
         let Self { name, limit, .. } = &self;

@@ -30,6 +30,7 @@ fn facts(details: &VmDetails) -> Facts {
     let ListedVm {
         vm,
         health,
+        health_since,
         reason,
         next_step,
         report,
@@ -40,6 +41,7 @@ fn facts(details: &VmDetails) -> Facts {
         ("state", vm.state.to_string()),
         ("health", health.to_string()),
     ];
+    facts.extend(health_since.map(|since| ("since", ago(since))));
     facts.extend(reason.clone().map(|reason| ("why", reason)));
     facts.extend(next_step.clone().map(|step| ("next step", step)));
     facts.extend([
@@ -56,10 +58,13 @@ fn facts(details: &VmDetails) -> Facts {
 }
 
 pub fn report_facts(report: &Report) -> Facts {
-    let minion = match report.minion_running {
-        Some(true) => "running",
-        Some(false) => "not running",
-        None => "the agent cannot tell",
+    let minion = match (report.minion_running, report.minion_connected) {
+        _ if report.halted => "halted with the VM",
+        (Some(true), Some(true)) => "running and connected",
+        (Some(true), Some(false)) => "running, and not connected",
+        (Some(true), None) => "running",
+        (Some(false), _) => "not running",
+        (None, _) => "the agent cannot tell",
     };
     let mut facts = vec![("minion", minion.to_owned())];
     match &report.highstate {

@@ -45,7 +45,7 @@ PILLAR_FIELDS = ("owner", "person", "person_id", "group", "project", "machine")
 # whether it is on.
 VALUES = """id ret_port publish_port pki_dir cluster_id cluster_pki_dir keys.cache_driver key_cache
     cachedir cache pillar.cache_driver transport master_sign_key_name publish_signing_algorithm
-    signing_algorithm pidfile interface"""
+    signing_algorithm symmetric_algorithm key_type pidfile interface"""
 SWITCHES = """auto_accept open_mode preserve_minion_cache rotate_aes_key ssl zmq_filtering
     master_sign_pubkey sign_pub_messages require_minion_sign_messages fips_mode"""
 

@@ -4,7 +4,7 @@ use devvm_local::Result;
 
 use crate::identity::IdentityFile;
 use crate::minion::{SaltCall, files, precedence};
-use crate::report::recorder;
+use crate::report::hooks;
 use crate::system::Guest;
 
 /// systemd runs this before it starts the minion, and a failure keeps the minion down. This fails
@@ -34,7 +34,7 @@ fn mend_files(guest: &Guest) -> Result<()> {
     if files::first_stale(guest, enrolled)?.is_some() {
         files::write(guest, enrolled)?;
     }
-    recorder::install(guest)?;
+    hooks::install(guest, enrolled)?;
     if guest.is_live()
         && (precedence::needs_watching(guest, enrolled) || precedence::may_name_a_user(guest))
         && let Some(salt_call) = SaltCall::find()

@@ -13,7 +13,7 @@ use devvm_protocol::{
 use crate::identity::IdentityFile;
 use crate::join::set_up::{JoinOptions, MinionStatus};
 use crate::join::{DirectCredential, JoinPlan, JoinTarget, TagOptions, registration, set_up};
-use crate::report::{self, recorder};
+use crate::report::{self, hooks};
 use crate::system::Guest;
 use crate::webhook;
 
@@ -44,7 +44,7 @@ pub struct Args {
     /// Restart the minion even if it seems connected, as it does after a suspend or a snapshot
     #[arg(long, env = "DEVVM_RESTART_MINION", hide_env_values = true)]
     restart_minion: bool,
-    /// Wait for the minion's startup_states even if this join did not start them
+    /// Wait for any state run that is under way, even if this join did not start it
     #[arg(long, env = "DEVVM_WAIT_FOR_STATES", hide_env_values = true)]
     wait_for_states: bool,
     #[command(flatten)]
@@ -165,7 +165,7 @@ fn print(
             "confirmed": join.is_confirmed,
             "pinged": minion.pinged,
             "connected": minion.connected,
-            "highstate": recorder::last_highstate(guest).as_ref().map(report::highstate_json),
+            "highstate": hooks::last_highstate(guest).as_ref().map(report::highstate_json),
         }));
     }
     terminal::print(&identity.id)

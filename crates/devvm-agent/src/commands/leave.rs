@@ -5,6 +5,7 @@ use devvm_protocol::{Code, VmId};
 
 use crate::identity::IdentityFile;
 use crate::join::undo;
+use crate::minion::Jobs;
 use crate::system::Guest;
 
 #[derive(clap::Args)]
@@ -15,6 +16,7 @@ pub struct Args {
 }
 
 pub fn run(guest: &Guest, args: &Args) -> Result<()> {
+    Jobs::All.wait(guest)?;
     let _lock = guest.lock()?;
     let stored = IdentityFile::read(guest)?;
     // This includes an identity that is only pending: if a join's answer was lost, its key is on

@@ -4,6 +4,7 @@ mod guard;
 mod join;
 mod leave;
 mod machines;
+mod mend;
 mod renew;
 mod report;
 mod seal;
@@ -43,12 +44,15 @@ enum Command {
     /// Tell the server how the minion and its last highstate are doing
     Report(report::Args),
     /// Wipe this guest's identity before `vagrant package`, without telling the server
-    Seal,
+    Seal(seal::Args),
     /// Print this EC2 instance's tags
     Tags(tags::Args),
     /// Fail if this guest is a copy, and mend the minion's files; systemd runs this before the minion
     #[command(hide = true)]
     Guard,
+    /// Report, and restart a minion that is stuck without a connection; the hooks in Salt ask for this
+    #[command(hide = true)]
+    Mend,
     /// Print, as JSON, the machines whose identity this guest holds; `devvm attach` asks this
     #[command(hide = true)]
     Machines,
@@ -74,8 +78,9 @@ pub fn run(cli: Cli) -> Result<()> {
         Command::Leave(args) => leave::run(&joined_guest()?, &args),
         Command::Renew => renew::run(&joined_guest()?),
         Command::Report(args) => report::run(&joined_guest()?, &args),
-        Command::Seal => seal::run(&joined_guest()?),
+        Command::Seal(args) => seal::run(&joined_guest()?, &args),
         Command::Machines => machines::run(&joined_guest()?),
+        Command::Mend => mend::run(&joined_guest()?),
         Command::Guard => guard::run(&joined_guest()?),
     }
 }

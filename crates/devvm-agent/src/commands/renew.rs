@@ -34,9 +34,12 @@ fn renew(guest: &Guest, stored: &mut IdentityFile) -> Result<()> {
         .map_err(explain)
         .context(format_args!("cannot renew the lease of {id}"))?;
     identity.endpoint = client.latest_endpoint();
-    enrolment::store_from_server(guest, stored, identity, answer)?;
-    terminal::note(format_args!("Renewed the lease of {id}."));
-    let result = set_up::finish_renewal(guest, stored);
+    let result = enrolment::store_from_server(guest, stored, identity, answer).and_then(|()| {
+        terminal::note(format_args!("Renewed the lease of {id}."));
+        set_up::finish_renewal(guest, stored)
+    });
+    // Also after a failure, such as a full disk. The server has seen this VM, and must not go on
+    // believing an earlier report.
     report::send_or_warn(guest, stored);
     result
 }

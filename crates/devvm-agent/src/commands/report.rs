@@ -11,6 +11,9 @@ pub struct Args {
     /// Wait for neither the server nor another report, and only warn if it fails
     #[arg(long)]
     quick: bool,
+    /// Do nothing unless the guest is shutting down; systemd runs this
+    #[arg(long, hide = true)]
+    if_halting: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -19,9 +22,11 @@ pub struct Args {
 /// This does not take the agent's lock, which a join may hold while it waits for the minion.
 pub fn run(guest: &Guest, args: &Args) -> Result<()> {
     let stored = IdentityFile::read(guest)?;
-    stored.require_enrolled()?;
-    if guest.is_live() && systemd::is_shutting_down() {
-        terminal::note("This guest is shutting down, so its stopped minion is no news.");
+    let enrolled = stored.require_enrolled()?;
+    if args.if_halting {
+        if systemd::is_shutting_down() {
+            report::send_or_warn(guest, &stored);
+        }
         return Ok(());
     }
     if !args.quick {
@@ -30,7 +35,7 @@ pub fn run(guest: &Guest, args: &Args) -> Result<()> {
         report::send_or_warn(guest, &stored);
     }
 
-    let report = report::gather(guest);
+    let report = report::gather(guest, enrolled);
     if args.json {
         let highstate = report.highstate.as_ref().map(report::highstate_json);
         return terminal::json(&serde_json::json!({ "report": report, "highstate": highstate }));

@@ -2,12 +2,14 @@
 
 use devvm_client::Client;
 use devvm_client::doctor::{AtLink, Broken, CheckResult, Doctor, Link};
-use devvm_local::{Failure, Result};
+use devvm_local::{Failure, Result, terminal};
+use devvm_protocol::VmId;
+use devvm_protocol::report::NextStep;
 use serde_json::json;
 
 use crate::identity::{Enrolled, IdentityFile, LastRenewal};
 use crate::minion::{Minion, SaltCall, files, service};
-use crate::report;
+use crate::report::{self, hooks};
 use crate::system::{Guest, systemd, units};
 
 const JOIN: &str = "run `vagrant provision`, or `devvm-agent renew`";
@@ -37,7 +39,7 @@ fn check_links(doctor: &mut Doctor, guest: &Guest) -> CheckResult {
     let last_renewal = LastRenewal::read(guest)
         .inspect_err(Failure::warn)
         .unwrap_or_default();
-    let report = report::gather(guest);
+    let report = report::gather(guest, enrolled);
     let facts = [
         ("id", json!(id)),
         ("group", json!(group)),
@@ -68,11 +70,18 @@ fn check_links(doctor: &mut Doctor, guest: &Guest) -> CheckResult {
     }
     if !guest.is_live() {
         doctor.skip(Link::MasterPorts, "not checked with --root");
-        doctor.skip(Link::Minion, "not checked with --root");
-        return doctor.highstate_has_passed(id, &report);
+        match report.minion_connected {
+            None => doctor.skip(Link::Minion, "not checked with --root"),
+            Some(true) => doctor.pass(Link::Minion, "it is connected"),
+            Some(false) => {
+                let failure = Failure::new("the minion runs, and is not connected to its master");
+                return Err(Broken(Link::Minion, failure.hint("its log says why")));
+            }
+        }
+        return highstate(doctor, guest, id);
     }
     doctor.master_is_open(master)?;
-    minion(enrolled).at(Link::Minion)?;
+    minion(guest, enrolled).at(Link::Minion)?;
     let mut detail = "it is connected, and the master answers its test.ping".to_owned();
     if let Some(renewal) = last_renewal {
         detail += &format!("; {}", renewal.check().at(Link::Minion)?);
@@ -80,8 +89,44 @@ fn check_links(doctor: &mut Doctor, guest: &Guest) -> CheckResult {
     if !enrolled.is_by_webhook() {
         check_timer().at(Link::Minion)?;
     }
-    doctor.pass(Link::Minion, detail);
-    doctor.highstate_has_passed(id, &report)
+    if hooks::is_watching(guest) {
+        doctor.pass(Link::Minion, detail);
+    } else {
+        let what =
+            "the minion runs without devvm's hooks, so it may go deaf, and its health is unknown";
+        let hint = "move any `log_handlers_dirs` of the box's to a file in minion.d, and restart the minion";
+        doctor.warn(Link::Minion, &Failure::new(what).hint(hint));
+    }
+    highstate(doctor, guest, id)
+}
+
+fn highstate(doctor: &mut Doctor, guest: &Guest, id: &VmId) -> CheckResult {
+    let run = |aim, function| format!("{aim}, run `sudo salt-call {function}` in the VM");
+    let Some(last) = hooks::last_highstate(guest) else {
+        let failure = Failure::new(format_args!("no highstate has run in {id}"));
+        let hint = run("to configure it", "state.apply");
+        doctor.warn(Link::Highstate, &failure.hint(hint));
+        return Ok(());
+    };
+    let what = format!(
+        "that of {id}, {} ago, {}",
+        terminal::age(last.at),
+        last.summary()
+    );
+    if !last.has_passed() {
+        let hint = match last.outcome.next_step() {
+            NextStep::Run { aim, function } => run(aim, function),
+            NextStep::Other(step) => step.to_owned(),
+        };
+        return Err(Broken(Link::Highstate, Failure::new(what).hint(hint)));
+    }
+    if last.overridden_grains.is_empty() {
+        doctor.pass(Link::Highstate, what);
+    } else {
+        let hint = "set that grain in only one of the two places";
+        doctor.warn(Link::Highstate, &Failure::new(what).hint(hint));
+    }
+    Ok(())
 }
 
 fn on_the_server(doctor: &mut Doctor, client: &Client, enrolled: &Enrolled) -> CheckResult {
@@ -109,12 +154,12 @@ fn on_the_server(doctor: &mut Doctor, client: &Client, enrolled: &Enrolled) -> C
     Ok(())
 }
 
-fn minion(enrolled: &Enrolled) -> Result<()> {
+fn minion(guest: &Guest, enrolled: &Enrolled) -> Result<()> {
     let salt_call = SaltCall::find().ok_or_else(|| {
         Failure::new("Salt is not installed")
             .hint("install salt-minion, as Vagrant's :salt provisioner does")
     })?;
-    let minion = Minion::inspect(enrolled, salt_call)?;
+    let minion = Minion::inspect(guest, enrolled, salt_call)?;
     if !minion.is_running() {
         return Err(Failure::new("the minion is not running").hint(how_to_start()));
     }

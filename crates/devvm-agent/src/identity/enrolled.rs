@@ -94,12 +94,6 @@ impl Enrolled {
         !self.choices.grains.is_empty()
     }
 
-    /// Salt's `ws` transport sets no TCP keepalive.
-    pub fn has_keepalive(&self) -> bool {
-        let shared = self.minion_settings.as_ref();
-        shared.is_none_or(|shared| shared.transport != "ws")
-    }
-
     pub fn uses_zeromq(&self) -> bool {
         let shared = self.minion_settings.as_ref();
         shared.is_none_or(|shared| shared.transport == MinionSettings::ZEROMQ)

@@ -1,6 +1,7 @@
-//! Joining a server, setting the guest up afterwards, and undoing both.
+//! Joining a server, setting the guest up and keeping it so, and undoing all that.
 
 mod plan;
+pub mod reconnect;
 pub mod registration;
 pub mod set_up;
 mod tags;

@@ -7,8 +7,8 @@ use devvm_local::{Failure, Result, terminal};
 use devvm_protocol::MinionChoices;
 
 use crate::identity::{Enrolled, IdentityFile, JoinedBy, NextStep};
-use crate::minion::{Minion, SaltCall, files, precedence, service, sign_in};
-use crate::report::recorder;
+use crate::minion::{Jobs, Minion, SaltCall, daemon, files, precedence, service, sign_in};
+use crate::report::hooks;
 use crate::system::{Guest, hostname, systemd, units};
 use crate::webhook::WebhookCall;
 
@@ -20,7 +20,7 @@ pub struct JoinOptions<'a> {
     pub choices: MinionChoices,
     /// Whether a daemon that seems connected may not be, as after a suspend.
     pub must_restart: bool,
-    /// Whether states follow, which would fail during those that the minion began at boot.
+    /// Whether states follow, which would fail while others are being applied.
     pub wait_for_states: bool,
     pub webhook: Option<&'a WebhookCall>,
 }
@@ -106,8 +106,8 @@ pub fn finish_join(
 
     // Those states may restart the minion, and `guard` needs the lock to mend its files first.
     drop(lock);
-    if connected && (pinged || join.wait_for_states) {
-        minion.wait_for_startup_states();
+    if (connected && pinged && minion.has_begun_states()) || join.wait_for_states {
+        Jobs::StateRuns.wait(guest)?;
     }
     Ok(MinionStatus {
         pinged,
@@ -134,9 +134,10 @@ pub fn finish_renewal(guest: &Guest, stored: &mut IdentityFile) -> Result<()> {
     // Without `guard`, a state may have restarted the daemon with the settings that were wrong.
     let is_misled = minion.was_mended && !minion.is_connected();
     if enrolled.next_step == NextStep::Restart || is_misled {
-        if let Some(service) = minion.service.filter(|service| service.is_running()) {
+        let is_running = minion.is_running() || (is_misled && daemon::runs_under_any_id(guest));
+        if let Some(service) = minion.service.filter(|_| is_running) {
             minion.sign_in_first();
-            terminal::step("Restarting the minion", || minion.restart(service))?;
+            minion.restart(service)?;
         }
         stored.set_next_step(guest, NextStep::Proof)?;
     }
@@ -152,10 +153,10 @@ fn write_files(guest: &Guest, stored: &mut IdentityFile) -> Result<Enrolled> {
         stored.set_next_step(guest, NextStep::Restart)?;
         files::write(guest, &enrolled)?;
     }
-    if recorder::is_stale(guest)? {
+    if hooks::are_stale(guest)? {
         stored.set_next_step(guest, NextStep::Restart)?;
     }
-    recorder::install(guest)?;
+    hooks::install(guest, &enrolled)?;
     stored.require_enrolled().cloned()
 }
 
@@ -163,8 +164,7 @@ fn write_files(guest: &Guest, stored: &mut IdentityFile) -> Result<Enrolled> {
 /// master, the VM still comes up, and its minion is left to connect when it can.
 fn action_for_proven(minion: &Minion, enrolled: &Enrolled, join: &JoinOptions) -> Action {
     let is_changed = enrolled.next_step != NextStep::Nothing || minion.has_new_grains;
-    let may_have_dead_connection = !enrolled.has_keepalive();
-    let must_restart = join.must_restart || is_changed || may_have_dead_connection;
+    let must_restart = join.must_restart || is_changed;
     if !must_restart && minion.is_connected() {
         return Action::Nothing;
     }
@@ -205,15 +205,19 @@ fn restart_and_prove(minion: &Minion, webhook: Option<&WebhookCall>, is_new: boo
 
 fn restart(minion: &Minion) -> Result<()> {
     let Some(service) = minion.service else {
-        Failure::new("this guest has no salt-minion service")
-            .hint("restart the minion yourself")
-            .warn();
+        let failure = match daemon::is_the_containers_command() {
+            true => {
+                Failure::new("the minion is this container's command, so devvm cannot restart it")
+                    .hint("restart the container, and the minion comes up with its new settings")
+            }
+            false => Failure::new("this guest has no salt-minion service")
+                .hint("restart the minion yourself"),
+        };
+        failure.warn();
         return Ok(());
     };
-    terminal::step("Restarting the minion", || {
-        service.enable()?;
-        minion.restart(service)
-    })
+    service.enable()?;
+    minion.restart(service)
 }
 
 fn prepare_for_salt(enrolled: &Enrolled, webhook: Option<&WebhookCall>) -> Result<()> {

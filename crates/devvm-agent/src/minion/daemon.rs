@@ -1,77 +1,95 @@
-//! What the minion's running daemon is doing, as the kernel and Salt's cache show it.
+//! The minion's running daemon, as the kernel shows it.
 
-use std::path::Path;
-use std::time::{Duration, Instant};
+use std::path::{Path, PathBuf};
 
+use devvm_protocol::Digest;
 use procfs::net::{TcpNetEntry, TcpState};
-use procfs::process::{FDTarget, Process};
-use serde::Deserialize;
+use procfs::process::{FDTarget, ProcState, Process};
+use rustix::net::{self, AddressFamily, SocketAddrUnix, SocketFlags, SocketType};
 
-const POLL_INTERVAL: Duration = Duration::from_millis(50);
+use crate::identity::Enrolled;
+use crate::system::{Guest, paths};
 
-pub fn is_running() -> bool {
-    processes().next().is_some()
+pub struct Daemon {
+    process: Process,
+    publish_port: u16,
 }
 
-/// Whether the daemon holds the connection on which the master sends jobs. It opens that only once
-/// the master has accepted its key, and `salt-call` never does.
-pub fn is_connected(publish_port: u16) -> bool {
-    let tables = [procfs::net::tcp(), procfs::net::tcp6()];
-    let sockets: Vec<_> = (tables.into_iter().flatten().flatten())
-        .filter(|socket| socket.state == TcpState::Established)
-        .filter(|socket| socket.remote_address.port() == publish_port)
-        .collect();
-    (sockets.iter()).any(|socket| processes().any(|process| holds(&process, socket)))
-}
-
-/// In a container, even root may not see the files of another user's process. Then the socket's
-/// owner has to tell.
-fn holds(process: &Process, socket: &TcpNetEntry) -> bool {
-    let mut files = process.fd().into_iter().flatten().flatten().peekable();
-    if files.peek().is_none() {
-        return process
-            .status()
-            .is_ok_and(|status| status.euid == socket.uid);
+impl Daemon {
+    /// The daemon that runs under this VM's id. It is known by its socket for events, whose name
+    /// Salt makes from the id. A process's name would also fit a second minion, one in a container
+    /// of the guest's, or an editor.
+    pub fn find(guest: &Guest, enrolled: &Enrolled) -> Option<Self> {
+        let digest = Digest::of(enrolled.identity.id.as_str()).to_string();
+        let name = format!("minion_event_{digest:.10}_pub.ipc");
+        let usual = guest.path(paths::MINION_SOCKETS).join(&name);
+        let process = listener_at(&usual).or_else(|| {
+            let mut all = sockets_named(&name);
+            all.find_map(|path| listener_at(&path))
+        })?;
+        Some(Self {
+            process,
+            publish_port: enrolled.master.publish_port,
+        })
     }
-    files.any(|file| matches!(file.target, FDTarget::Socket(inode) if inode == socket.inode))
-}
 
-/// Whether the daemon is applying states. Salt keeps a file in `cachedir/proc` for each running
-/// job.
-pub fn is_applying_states(cachedir: &Path) -> bool {
-    #[derive(Deserialize)]
-    struct Job {
-        fun: String,
-        pid: i32,
+    pub fn pid(&self) -> i32 {
+        self.process.pid
     }
-    let entries = cachedir.join("proc").read_dir().into_iter().flatten();
-    entries
-        .filter_map(|entry| std::fs::read(entry.ok()?.path()).ok())
-        .filter_map(|bytes| rmp_serde::from_slice::<Job>(&bytes).ok())
-        .any(|job| job.fun.starts_with("state.") && is_alive(job.pid))
-}
 
-/// Returns whether `condition` came true in time.
-pub fn wait_until(timeout: Duration, condition: impl Fn() -> bool) -> bool {
-    let deadline = Instant::now() + timeout;
-    while !condition() {
-        if Instant::now() >= deadline {
-            return false;
+    pub fn is_alive(&self) -> bool {
+        self.process.is_alive()
+    }
+
+    /// Whether the daemon holds the connection on which the master sends jobs. It opens that only
+    /// once the master has accepted its key, and `salt-call` never does.
+    pub fn is_connected(&self) -> bool {
+        let state = self.process.stat().and_then(|stat| stat.state());
+        let is_frozen = matches!(state, Ok(ProcState::Stopped | ProcState::Tracing));
+        let tables = [self.process.tcp(), self.process.tcp6()];
+        let mut sockets = (tables.into_iter().flatten().flatten())
+            .filter(|socket| socket.state == TcpState::Established)
+            .filter(|socket| socket.remote_address.port() == self.publish_port);
+        !is_frozen && sockets.any(|socket| self.holds(&socket))
+    }
+
+    /// In a container, even root may not see the files of another user's process. Then the socket's
+    /// owner has to tell.
+    fn holds(&self, socket: &TcpNetEntry) -> bool {
+        let mut files = self.process.fd().into_iter().flatten().flatten().peekable();
+        if files.peek().is_none() {
+            return (self.process.status()).is_ok_and(|status| status.euid == socket.uid);
         }
-        std::thread::sleep(POLL_INTERVAL);
+        files.any(|file| matches!(file.target, FDTarget::Socket(inode) if inode == socket.inode))
     }
-    true
 }
 
-fn is_alive(pid: i32) -> bool {
-    Process::new(pid).is_ok_and(|process| process.is_alive())
+/// Whether any daemon has its socket in Salt's usual folder, whatever id its settings gave it.
+pub fn runs_under_any_id(guest: &Guest) -> bool {
+    let entries = guest.path(paths::MINION_SOCKETS).read_dir();
+    (entries.into_iter().flatten().flatten()).any(|entry| listener_at(&entry.path()).is_some())
 }
 
-fn processes() -> impl Iterator<Item = Process> {
-    let all = procfs::process::all_processes().into_iter().flatten();
-    all.flatten().filter(|process| {
-        // Salt may rewrite its command line as one word, with the process's role at its end.
-        let line = process.cmdline().unwrap_or_default().join(" ");
-        line.split(' ').any(|word| word.ends_with("/salt-minion"))
-    })
+/// Whether the guest is a container that lasts only as long as its minion.
+pub fn is_the_containers_command() -> bool {
+    let command = Process::new(1).and_then(|first| first.cmdline());
+    command.is_ok_and(|words| words.iter().any(|word| word.contains("salt-minion")))
+}
+
+/// For a box that has its own `sock_dir`.
+fn sockets_named(name: &str) -> impl Iterator<Item = PathBuf> {
+    let all = procfs::net::unix().unwrap_or_default().into_iter();
+    all.filter_map(move |socket| socket.path.filter(|path| path.ends_with(name)))
+}
+
+/// The process that opened the socket. A job that has outlived that process may still hold it.
+fn listener_at(path: &Path) -> Option<Process> {
+    // A daemon that accepts no connections must not make the agent hang.
+    let flags = SocketFlags::NONBLOCK | SocketFlags::CLOEXEC;
+    let socket = net::socket_with(AddressFamily::UNIX, SocketType::STREAM, flags, None).ok()?;
+    net::connect(&socket, &SocketAddrUnix::new(path).ok()?).ok()?;
+    let pid = net::sockopt::socket_peercred(&socket).ok()?.pid;
+    Process::new(pid.as_raw_pid())
+        .ok()
+        .filter(Process::is_alive)
 }

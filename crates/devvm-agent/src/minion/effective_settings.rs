@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use devvm_local::{Context, Failure, Result};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::salt_call::SaltCall;
@@ -14,7 +14,7 @@ use crate::system::paths;
 
 /// Settings that change a setting of ours without naming it.
 const INDIRECT: [&str; 2] = ["default_include", "root_dir"];
-const OTHERS_OF_INTEREST: [&str; 7] = [
+const OTHERS_OF_INTEREST: [&str; 11] = [
     "grains",
     "user",
     "include",
@@ -22,20 +22,24 @@ const OTHERS_OF_INTEREST: [&str; 7] = [
     "extension_modules",
     "startup_states",
     "random_startup_delay",
+    "source_address",
+    "source_interface_name",
+    "source_publish_port",
+    "log_file",
 ];
 
-#[derive(Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct EffectiveSettings {
     pub salt_version: String,
     settings: Map<String, Value>,
     /// In the order in which Salt reads them.
     files: Vec<SettingsFile>,
     /// How long Salt took to answer, which shows how slow this guest is.
-    #[serde(skip)]
+    #[serde(default)]
     pub took: Duration,
 }
 
-#[derive(Deserialize)]
+#[derive(Serialize, Deserialize)]
 struct SettingsFile {
     path: PathBuf,
     settings: Map<String, Value>,
@@ -50,23 +54,17 @@ impl EffectiveSettings {
         let config = json!({
             "id": "devvm",
             "root_dir": folder,
-            "module_dirs": [folder],
             "file_roots": {},
             "pillar_roots": {},
         });
         fs::write(folder.join("minion"), config.to_string())?;
-        fs::create_dir(folder.join("modules"))?;
-        fs::write(
-            folder.join("modules/devvm.py"),
-            include_str!("effective_settings.py"),
-        )?;
 
         let mut args = vec!["--local", "--skip-grains", "devvm.resolve"];
         args.extend(needed.iter().map(|(name, _)| *name));
         args.extend(INDIRECT);
         args.extend(OTHERS_OF_INTEREST);
         let started = Instant::now();
-        let resolved = salt_call.run(folder, &args);
+        let resolved = salt_call.ask(folder, &args);
         let resolved: Self = resolved.context("Salt cannot read the minion's settings")?;
         Ok(Self {
             took: started.elapsed(),
@@ -100,6 +98,12 @@ impl EffectiveSettings {
         folders.into_iter().flatten().collect()
     }
 
+    /// Whether a file beyond /etc/salt/minion and minion.d may count, now or once it exists.
+    pub fn may_read_other_files(&self) -> bool {
+        let sets = |name, usual: &str| self.last_file_with(name, |value| value != usual).is_some();
+        sets("include", "minion.d/_devvm.conf") || sets("default_include", "minion.d/*.conf")
+    }
+
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
         self.files.iter().map(|file| file.path.as_path())
     }
@@ -116,11 +120,23 @@ impl EffectiveSettings {
             let failure = Failure::new("the minion cannot start with its settings").cause(error);
             return Err(failure.hint("mend or remove that file"));
         }
-        if self.get("transport") == "ws" && self.salt_version.as_str() < "3007" {
-            let what = "this guest's Salt is too old for the master's `transport: ws`";
-            return Err(Failure::new(what)
-                .cause(format_args!("it is {}", self.salt_version))
-                .hint("install Salt 3007 or later in the box"));
+        let version = version_numbers(&self.salt_version);
+        for (name, is_used, since) in [
+            ("transport", self.get("transport") == "ws", "3007"),
+            (
+                "symmetric_algorithm",
+                self.is_on("symmetric_algorithm"),
+                "3008.7",
+            ),
+        ] {
+            if is_used && version < version_numbers(since) {
+                let value = self.get(name).as_str().unwrap_or_default();
+                let what =
+                    format!("this guest's Salt is too old for the master's `{name}: {value}`");
+                return Err(Failure::new(what)
+                    .cause(format_args!("it is {}", self.salt_version))
+                    .hint(format_args!("install Salt {since} or later in the box")));
+            }
         }
         let conflicts = self.conflicts(needed);
         if conflicts.is_empty() {
@@ -172,13 +188,19 @@ impl EffectiveSettings {
     }
 }
 
+/// The leading numbers of a version such as `3008.7+12.gabc`, to compare.
+pub fn version_numbers(version: &str) -> Vec<u32> {
+    let parts = version.split(|c: char| !c.is_ascii_digit());
+    parts.map_while(|part| part.parse().ok()).take(2).collect()
+}
+
 fn means_the_same(found: &Value, wanted: &Value) -> bool {
     let is_quoted_number = wanted.is_number() && found.as_str() == Some(&wanted.to_string());
     found == wanted || is_quoted_number || (is_off(found) && is_off(wanted))
 }
 
 fn is_off(value: &Value) -> bool {
-    value.is_null() || value == false || value == ""
+    value.is_null() || value == false || value == "" || value == 0
 }
 
 #[cfg(test)]

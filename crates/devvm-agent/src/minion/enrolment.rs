@@ -55,6 +55,7 @@ pub fn store(
         if before.identity.id != now.identity.id {
             // The guest is a copy, or was removed, so the highstate was another VM's.
             file::remove(&guest.path(paths::LAST_HIGHSTATE))?;
+            file::remove(&guest.path(paths::UNFINISHED_HIGHSTATE))?;
         }
         now.choices.clone_from(&before.choices);
         now.superseded.clone_from(&before.superseded);

@@ -127,17 +127,13 @@ pub fn write(guest: &Guest, enrolled: &Enrolled) -> Result<()> {
 
 /// Gives the minion's folders to its user, where that is not root. Salt gives that user the key
 /// folder but not the keys, and the log but not its folder. Without that folder the daemon
-/// connects, and every job dies. The recorder must be installed.
+/// connects, and every job dies. The hooks must be installed.
 pub fn give_to_minion_user(guest: &Guest, user: &str) -> Result<()> {
     let logs = guest.path(paths::SALT_LOGS);
     file::make_folder(&logs, 0o750)?;
     give_to(
         user,
-        &[
-            guest.path(PKI_DIR),
-            logs,
-            guest.path(paths::RECORDER_RESULTS),
-        ],
+        &[guest.path(PKI_DIR), logs, guest.path(paths::HOOK_RESULTS)],
     )
 }
 

@@ -1,19 +1,20 @@
 //! The installed minion of a running guest, from checked settings to a connected daemon.
 
-use std::path::Path;
+use std::cell::Cell;
+use std::process::Command;
 use std::time::Duration;
 
 use devvm_client::master;
-use devvm_local::{Failure, Result, terminal};
+use devvm_local::{Failure, Result, process, terminal};
 
+use super::daemon::Daemon;
 use super::effective_settings::EffectiveSettings;
+use super::jobs::Jobs;
 use super::salt_call::SaltCall;
 use super::service::MinionService;
-use super::{daemon, files, ping, precedence, settings, sign_in};
+use super::{checked_settings, files, ping, precedence, settings, sign_in};
 use crate::identity::Enrolled;
-use crate::system::Guest;
-
-const LONGEST_STARTUP_STATES: Duration = Duration::from_secs(30 * 60);
+use crate::system::{Guest, wait};
 
 pub struct Minion<'a> {
     pub service: Option<MinionService>,
@@ -21,6 +22,9 @@ pub struct Minion<'a> {
     pub was_mended: bool,
     /// Whether `prepare` has changed the grains.
     pub has_new_grains: bool,
+    /// Whether `ping` has found a schedule that applies states at the daemon's start.
+    schedules_states: Cell<bool>,
+    guest: &'a Guest,
     enrolled: &'a Enrolled,
     salt_call: SaltCall,
     effective: EffectiveSettings,
@@ -28,13 +32,13 @@ pub struct Minion<'a> {
 
 impl<'a> Minion<'a> {
     /// Fails if the minion would not get the settings that it needs, and that cannot be mended.
-    pub fn prepare(guest: &Guest, enrolled: &'a Enrolled, salt_call: SaltCall) -> Result<Self> {
+    pub fn prepare(guest: &'a Guest, enrolled: &'a Enrolled, salt_call: SaltCall) -> Result<Self> {
         Self::prepare_beside(guest, enrolled, salt_call, || Ok(()))
     }
 
     /// Like `prepare`, and does `other_work` while Salt takes its time to answer.
     pub fn prepare_beside(
-        guest: &Guest,
+        guest: &'a Guest,
         enrolled: &'a Enrolled,
         salt_call: SaltCall,
         other_work: impl FnOnce() -> Result<()> + Send,
@@ -49,23 +53,30 @@ impl<'a> Minion<'a> {
         Ok(Self {
             was_mended: checked.was_mended,
             has_new_grains: checked.has_new_grains,
-            ..Self::new(enrolled, salt_call, checked.effective)
+            ..Self::new(guest, enrolled, salt_call, checked.effective)
         })
     }
 
     /// Like `prepare`, but changes nothing.
-    pub fn inspect(enrolled: &'a Enrolled, salt_call: SaltCall) -> Result<Self> {
+    pub fn inspect(guest: &'a Guest, enrolled: &'a Enrolled, salt_call: SaltCall) -> Result<Self> {
         let needed = settings::needed(enrolled);
-        let effective = EffectiveSettings::resolve(&salt_call, &needed)?;
+        let effective = checked_settings::get(guest, &salt_call, &needed)?;
         effective.check(&needed)?;
-        Ok(Self::new(enrolled, salt_call, effective))
+        Ok(Self::new(guest, enrolled, salt_call, effective))
     }
 
-    fn new(enrolled: &'a Enrolled, salt_call: SaltCall, effective: EffectiveSettings) -> Self {
+    fn new(
+        guest: &'a Guest,
+        enrolled: &'a Enrolled,
+        salt_call: SaltCall,
+        effective: EffectiveSettings,
+    ) -> Self {
         Self {
             service: MinionService::find(),
             was_mended: false,
             has_new_grains: false,
+            schedules_states: Cell::new(false),
+            guest,
             enrolled,
             salt_call,
             effective,
@@ -73,28 +84,47 @@ impl<'a> Minion<'a> {
     }
 
     pub fn is_running(&self) -> bool {
-        self.service
-            .map_or_else(daemon::is_running, MinionService::is_running)
+        self.daemon().is_some() || self.service.is_some_and(MinionService::is_active)
     }
 
+    /// Waits for Salt's running jobs first.
     pub fn restart(&self, service: MinionService) -> Result<()> {
+        Jobs::All.wait(self.guest)?;
         files::make_cache_folders(&self.effective)?;
-        service.restart()
+        terminal::step("Restarting the minion", || service.restart())
+            .map_err(|failure| self.with_last_words(failure))
     }
 
-    /// Also readies the minion's folders for `salt-call`, which would make them as root.
+    /// Waits like `restart`. Also readies the minion's folders for `salt-call`, which would make
+    /// them as root.
     pub fn stop(&self) -> Result<()> {
+        Jobs::All.wait(self.guest)?;
         files::make_cache_folders(&self.effective)?;
         self.service.map_or(Ok(()), MinionService::stop)
     }
 
     pub fn is_connected(&self) -> bool {
-        daemon::is_connected(self.enrolled.master.publish_port)
+        self.daemon().is_some_and(|daemon| daemon.is_connected())
     }
 
-    /// Gives a daemon that has just started, as at a boot, the time to connect.
+    /// Gives a daemon the time to connect, as after a boot. ZeroMQ pauses for up to 11 s between tries.
     pub fn connects_soon(&self) -> bool {
-        self.is_running() && daemon::wait_until(self.timeout(10), || self.is_connected())
+        self.is_running() && self.connects_within(self.timeout(12))
+    }
+
+    fn connects_within(&self, timeout: Duration) -> bool {
+        let mut daemon = None;
+        wait::until(timeout, || {
+            daemon = daemon
+                .take()
+                .filter(Daemon::is_alive)
+                .or_else(|| self.daemon());
+            daemon.as_ref().is_some_and(Daemon::is_connected)
+        })
+    }
+
+    fn daemon(&self) -> Option<Daemon> {
+        Daemon::find(self.guest, self.enrolled)
     }
 
     /// See `sign_in::before_the_minion`. The agent speaks only ZeroMQ itself.
@@ -108,7 +138,9 @@ impl<'a> Minion<'a> {
     }
 
     pub fn ping(&self) -> Result<()> {
-        ping::run(&self.salt_call, &self.effective, self.enrolled)
+        let ping = ping::run(&self.salt_call, &self.effective, self.enrolled)?;
+        self.schedules_states.set(ping.starts_states);
+        Ok(())
     }
 
     /// Fails unless the master's ports are open and `check` passes, which is to call `ping`.
@@ -122,7 +154,7 @@ impl<'a> Minion<'a> {
     /// Call this only once `test.ping` has passed.
     pub fn wait_until_connected(&self) -> Result<()> {
         let timeout = self.timeout(30);
-        if daemon::wait_until(timeout, || self.is_connected()) {
+        if self.connects_within(timeout) {
             return Ok(());
         }
         let cause = if self.is_running() {
@@ -132,26 +164,46 @@ impl<'a> Minion<'a> {
         } else {
             "it has stopped".to_owned()
         };
-        Err(
-            Failure::new("salt-call works, but the minion's daemon is not connected")
-                .cause(cause)
-                .hint("`journalctl -u salt-minion` or /var/log/salt/minion says why"),
-        )
+        let what = "salt-call works, but the minion's daemon is not connected";
+        let mut failure = Failure::new(what).cause(cause);
+        for name in [
+            "source_address",
+            "source_interface_name",
+            "source_publish_port",
+        ] {
+            if self.effective.is_on(name) {
+                let value = self.effective.get(name);
+                failure = failure.cause(format_args!("its settings have `{name}: {value}`"));
+            }
+        }
+        let hint = "`journalctl -u salt-minion` or /var/log/salt/minion has its whole log";
+        Err(self.with_last_words(failure).hint(hint))
     }
 
-    /// Salt applies one set of states at a time. So Vagrant's `:salt` would fail during the run
-    /// that the daemon's start has set off.
-    pub fn wait_for_startup_states(&self) {
-        if !self.effective.is_on("startup_states") {
-            return;
-        }
-        let cachedir = Path::new(self.effective.get("cachedir").as_str().unwrap_or_default());
-        let is_busy = || daemon::is_applying_states(cachedir);
-        terminal::step("Waiting for the minion's startup_states", || {
-            if daemon::wait_until(self.timeout(2), is_busy) {
-                daemon::wait_until(LONGEST_STARTUP_STATES, || !is_busy());
-            }
-        });
+    fn with_last_words(&self, failure: Failure) -> Failure {
+        let from_file = || {
+            let path = self.effective.get("log_file").as_str()?;
+            process::output(
+                Command::new("tail").args(["-n3", "--", path]),
+                self.timeout(5),
+            )
+            .ok()
+        };
+        let words = self
+            .service
+            .and_then(MinionService::last_words)
+            .or_else(from_file);
+        let words = words.unwrap_or_default();
+        (words.lines()).fold(failure, |failure, line| {
+            failure.cause(format_args!("its log: {line}"))
+        })
+    }
+
+    /// For a daemon that has just been started and pinged: whether states have begun with it.
+    pub fn has_begun_states(&self) -> bool {
+        let is_busy = || Jobs::StateRuns.first(self.guest).is_some();
+        let is_expected = self.effective.is_on("startup_states") || self.schedules_states.get();
+        is_expected && wait::until(self.timeout(2), is_busy)
     }
 
     /// A time-out of so many seconds on a quick guest, and more on a slow one.

@@ -1,11 +1,13 @@
 //! The Salt minion: its settings and keys, its service, and whether it works.
 
+mod checked_settings;
 pub mod daemon;
 mod effective_settings;
 pub mod enrolment;
 pub mod files;
 pub mod grains;
 mod installed;
+mod jobs;
 mod ping;
 pub mod precedence;
 mod salt_call;
@@ -14,5 +16,7 @@ mod settings;
 pub mod sign_in;
 pub mod yaml;
 
+pub use self::daemon::Daemon;
 pub use self::installed::Minion;
+pub use self::jobs::Jobs;
 pub use self::salt_call::SaltCall;

@@ -5,9 +5,10 @@ use std::os::unix::fs::symlink;
 use std::path::Path;
 
 use devvm_local::{Failure, Result};
+use serde::Deserialize;
 use serde_json::json;
 
-use super::effective_settings::EffectiveSettings;
+use super::effective_settings::{EffectiveSettings, version_numbers};
 use super::salt_call::SaltCall;
 use crate::identity::Enrolled;
 use crate::system::paths;
@@ -15,15 +16,27 @@ use crate::system::paths;
 /// Settings that make `salt-call` give up where it would wait for ever. They are for this ping
 /// alone: the daemon should keep trying.
 const NO_RETRIES: &str = "auth_tries: 1\nauth_timeout: 30\nacceptance_wait_time: 1\n\
-    rejected_retry: true\nretry_dns: 0\n";
+    rejected_retry: true\nretry_dns: 0\nwhitelist_modules: null\n";
+
+/// What questions.py's `prove` answers.
+#[derive(Deserialize)]
+pub struct Ping {
+    passed: bool,
+    /// Whether a schedule applies states as soon as the daemon has started.
+    pub starts_states: bool,
+}
 
 /// A real `test.ping`, which signs in to the master with the minion's key.
-pub fn run(salt_call: &SaltCall, effective: &EffectiveSettings, enrolled: &Enrolled) -> Result<()> {
+pub fn run(
+    salt_call: &SaltCall,
+    effective: &EffectiveSettings,
+    enrolled: &Enrolled,
+) -> Result<Ping> {
     let scratch = SaltCall::new_config_dir()?;
     write_settings(scratch.path(), effective)?;
-    let failure = match salt_call.run(scratch.path(), &["test.ping"]) {
-        Ok(true) => return Ok(()),
-        Ok(false) => Failure::new("test.ping returned false"),
+    let failure = match salt_call.ask(scratch.path(), &["devvm.prove", "test.ping"]) {
+        Ok(ping @ Ping { passed: true, .. }) => return Ok(ping),
+        Ok(_) => Failure::new("test.ping returned false"),
         Err(failure) => failure,
     };
     Err(explain(failure, &effective.salt_version, enrolled))
@@ -55,24 +68,21 @@ fn explain(failure: Failure, own_version: &str, enrolled: &Enrolled) -> Failure 
     let shared = enrolled.minion_settings.as_ref();
     let masters_version = shared.and_then(|shared| shared.salt_version.as_deref());
     let salts_words = failure.to_string().to_lowercase();
-    let hint = if let Some(theirs) = masters_version.filter(|it| major(own_version) > major(it)) {
+    let major = |version| version_numbers(version).first().copied();
+    let hint = if salts_words.contains("public key for this node")
+        || salts_words.contains("rejected")
+    {
+        "the master does not accept this guest's key; `devvm-agent status` says why".to_owned()
+    } else if salts_words.contains("did not finish") {
+        "see what `sudo salt-call --log-level=debug test.ping` waits for".to_owned()
+    } else if let Some(theirs) = masters_version.filter(|it| major(own_version) > major(it)) {
         format!(
             "this guest has Salt {own_version}, which is newer than the master's {theirs}; install that"
         )
-    } else if salts_words.contains("did not finish") {
-        "this guest or its master is too slow; give the guest more processor time".to_owned()
-    } else if salts_words.contains("public key for this node") || salts_words.contains("rejected") {
-        "the master does not accept this guest's key; `devvm-agent status` says why".to_owned()
     } else if shared.is_none() {
         "devvm was not told the master's settings, so the box must have its `transport` and signing settings".to_owned()
     } else {
-        "the minion's settings are the server's; its operator can compare those with the master's, by `devvm-server doctor`".to_owned()
+        "`sudo salt-call --log-level=debug test.ping` shows more; `devvm-server doctor` compares the minions' settings with the master's".to_owned()
     };
-    failure
-        .within("the Salt master did not answer test.ping")
-        .hint(hint)
-}
-
-fn major(version: &str) -> &str {
-    version.split('.').next().unwrap_or_default()
+    failure.within("test.ping did not pass").hint(hint)
 }

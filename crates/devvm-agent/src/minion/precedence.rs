@@ -13,7 +13,7 @@ use serde_json::json;
 
 use super::effective_settings::EffectiveSettings;
 use super::salt_call::SaltCall;
-use super::{files, grains, settings};
+use super::{checked_settings, files, grains, settings};
 use crate::identity::Enrolled;
 use crate::system::{Guest, paths};
 
@@ -51,7 +51,7 @@ pub struct CheckedSettings {
 /// setting.
 pub fn ensure(guest: &Guest, enrolled: &Enrolled, salt_call: &SaltCall) -> Result<CheckedSettings> {
     let needed = settings::needed(enrolled);
-    let resolve = || EffectiveSettings::resolve(salt_call, &needed);
+    let resolve = || checked_settings::get(guest, salt_call, &needed);
     let is_wrong = |effective: &EffectiveSettings| effective.check(&needed).is_err();
     let mut effective = resolve()?;
     let was_wrong = is_wrong(&effective);

@@ -1,14 +1,13 @@
 //! Running the guest's `salt-call` with settings of our own, in a temporary folder.
 
-use std::fs::Permissions;
+use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use devvm_local::{Failure, Result, process, terminal};
-use serde::Deserialize;
+use devvm_local::{Context, Failure, Result, process, terminal};
 use serde::de::DeserializeOwned;
 use tempfile::TempDir;
 
@@ -18,6 +17,8 @@ use crate::system::paths;
 /// slow, as under emulation on a busy host.
 const TIMEOUT: Duration = Duration::from_secs(600);
 const REPORT_EVERY: Duration = Duration::from_secs(40);
+/// This starts the line on which questions.py prints its answer.
+const ANSWER: &str = "devvm-answer ";
 
 pub struct SaltCall(PathBuf);
 
@@ -30,29 +31,38 @@ impl SaltCall {
         found.ok().map(Self)
     }
 
-    /// A folder for `run`. `salt-call` may read it after it has changed to the minion's user.
-    pub fn new_config_dir() -> Result<TempDir> {
-        let readable = Permissions::from_mode(0o755);
-        Ok(tempfile::Builder::new().permissions(readable).tempdir()?)
+    pub fn path(&self) -> &Path {
+        &self.0
     }
 
-    /// Runs the Salt function that `args` name, and returns its result.
-    pub fn run<T: DeserializeOwned>(&self, config_dir: &Path, args: &[&str]) -> Result<T> {
-        #[derive(Deserialize)]
-        struct Printed<T> {
-            local: T,
-        }
+    /// A folder for `ask`. `salt-call` may read it after it has changed to the minion's user.
+    pub fn new_config_dir() -> Result<TempDir> {
+        let make = || {
+            let readable = Permissions::from_mode(0o755);
+            let folder = tempfile::Builder::new().permissions(readable).tempdir()?;
+            fs::create_dir(folder.path().join("modules"))?;
+            let module = folder.path().join("modules/devvm.py");
+            fs::write(module, include_str!("questions.py")).map(|()| folder)
+        };
+        make().context(format_args!(
+            "cannot write in {}",
+            std::env::temp_dir().display()
+        ))
+    }
+
+    /// Runs the function of questions.py that `args` name, and returns its answer.
+    pub fn ask<T: DeserializeOwned>(&self, config_dir: &Path, args: &[&str]) -> Result<T> {
         let mut command = Command::new(&self.0);
         command.arg("--config-dir").arg(config_dir);
-        command.arg("--out=json").args(args);
+        command.arg("--module-dirs").arg(config_dir);
+        command.arg("--out=quiet").args(args);
         let output = reporting_slowness(|| process::output(&mut command, TIMEOUT))?;
-        match serde_json::from_str(&output) {
-            Ok(Printed { local }) => Ok(local),
-            Err(_) => Err(Failure::new(format_args!(
-                "salt-call printed {:?}",
-                output.trim()
-            ))),
-        }
+        let answer = output
+            .lines()
+            .rev()
+            .find_map(|line| line.strip_prefix(ANSWER));
+        let printed = || Failure::new(format_args!("salt-call printed only {:?}", output.trim()));
+        serde_json::from_str(answer.ok_or_else(printed)?).map_err(Failure::new)
     }
 }
 

@@ -5,7 +5,6 @@ use std::process::Command;
 
 use devvm_local::{Context, Failure, Result, process, terminal};
 
-use super::daemon;
 use crate::system::paths;
 use crate::system::systemd::{SERVICE_TIMEOUT, has_systemd, systemctl};
 
@@ -46,11 +45,9 @@ impl MinionService {
             .then_some(Self::Script)
     }
 
-    pub fn is_running(self) -> bool {
-        match self {
-            Self::Unit => systemctl(&["is-active", NAME]).is_ok(),
-            Self::Script => daemon::is_running(),
-        }
+    /// Only systemd can tell.
+    pub fn is_active(self) -> bool {
+        matches!(self, Self::Unit) && systemctl(&["is-active", NAME]).is_ok()
     }
 
     pub fn enable(self) -> Result<()> {
@@ -71,7 +68,12 @@ impl MinionService {
     }
 
     pub fn restart(self) -> Result<()> {
-        self.control("restart").context("cannot restart the minion")
+        let restarted = self.control("restart").or_else(|failure| match self {
+            // systemd refuses to start a unit that has hit its start limit.
+            Self::Unit => systemctl(&["reset-failed", NAME]).and_then(|_| self.control("restart")),
+            Self::Script => Err(failure),
+        });
+        restarted.context("cannot restart the minion")
     }
 
     /// Also keeps the minion from starting at boot, when it would try the master under a stale
@@ -88,6 +90,15 @@ impl MinionService {
 
     pub fn stop(self) -> Result<()> {
         self.control("stop").context("cannot stop the minion")
+    }
+
+    /// The last lines that the minion has written to the journal.
+    pub fn last_words(self) -> Option<String> {
+        let mut journal = Command::new("journalctl");
+        journal.arg(format!("_SYSTEMD_UNIT={NAME}.service"));
+        journal.args(["--boot", "--lines=3", "--output=cat", "--quiet"]);
+        let read = || process::output(&mut journal, SERVICE_TIMEOUT).ok();
+        matches!(self, Self::Unit).then(read).flatten()
     }
 
     fn control(self, action: &str) -> Result<()> {

@@ -94,13 +94,16 @@ fn shared_with_master(shared: &MinionSettings) -> Settings {
     if let Some(algorithm) = &shared.signing_algorithm {
         settings.push(("signing_algorithm", json!(algorithm)));
     }
+    if let Some(algorithm) = &shared.symmetric_algorithm {
+        settings.push(("symmetric_algorithm", json!(algorithm)));
+    }
     settings
 }
 
 /// A file that Salt reads after ours may change these.
 fn preferred(enrolled: &Enrolled) -> Settings {
-    // After a suspend, a restored snapshot or a change of network, the connection on which jobs
-    // arrive is dead. The minion never writes to it, so only a keepalive finds that out.
+    // After a suspend, a restored snapshot or a change of network, the minion's connections are
+    // dead. A keepalive finds that out, unless a NAT answers it: see devvm_watcher.py.
     let mut settings = vec![
         ("tcp_keepalive", json!(true)),
         ("tcp_keepalive_idle", json!(20)),

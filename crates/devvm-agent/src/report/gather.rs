@@ -5,21 +5,35 @@ use devvm_protocol::Label;
 use devvm_protocol::report::{Highstate, Report};
 use serde_json::{Value, json};
 
-use super::recorder;
+use super::hooks;
+use crate::identity::Enrolled;
 use crate::minion::service::MinionService;
-use crate::minion::{SaltCall, daemon};
-use crate::system::{Guest, paths};
+use crate::minion::{Daemon, SaltCall};
+use crate::system::{Guest, paths, systemd};
 
-pub fn gather(guest: &Guest) -> Report {
+pub fn gather(guest: &Guest, enrolled: &Enrolled) -> Report {
     let may_have_salt = !guest.is_live() || SaltCall::find().is_some();
+    let (minion_running, minion_connected) = match Daemon::find(guest, enrolled) {
+        Some(daemon) if daemon.is_connected() => {
+            (Some(true), hooks::is_watching(guest).then_some(true))
+        }
+        Some(_) => (Some(true), Some(false)),
+        // The service may have only just started, or run a minion under another id.
+        None if guest.is_live() => (
+            Some(MinionService::find().is_some_and(MinionService::is_active)),
+            Some(false),
+        ),
+        None => (None, None),
+    };
     Report {
         agent_version: env!("CARGO_PKG_VERSION").parse().ok(),
-        salt_version: may_have_salt
-            .then(|| recorder::salt_version(guest))
-            .flatten(),
+        salt_version: may_have_salt.then(|| hooks::salt_version(guest)).flatten(),
         system: system(guest),
-        minion_running: guest.is_live().then(is_minion_running),
-        highstate: recorder::last_highstate(guest),
+        minion_running,
+        minion_connected,
+        halted: guest.is_live() && systemd::is_shutting_down(),
+        highstate: hooks::last_highstate(guest),
+        sent_at: None,
         received_at: None,
     }
 }
@@ -33,16 +47,13 @@ pub fn highstate_sentence(highstate: &Highstate) -> String {
 pub fn highstate_json(highstate: &Highstate) -> Value {
     json!({
         "at": highstate.at,
+        "run": highstate.run,
         "age": terminal::age(highstate.at),
         "age_seconds": jiff::Timestamp::now().duration_since(highstate.at).as_secs(),
         "passed": highstate.has_passed(),
+        "has_warning": !highstate.overridden_grains.is_empty(),
         "verdict": terminal::sanitize(highstate.summary()),
     })
-}
-
-/// Somebody may have started the minion by hand, beside its service.
-fn is_minion_running() -> bool {
-    daemon::is_running() || MinionService::find().is_some_and(MinionService::is_running)
 }
 
 fn system(guest: &Guest) -> Option<Label> {

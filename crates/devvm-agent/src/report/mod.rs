@@ -1,7 +1,7 @@
-//! What the guest says of itself: the last highstate, and whether the minion runs.
+//! What the guest says of itself: the last highstate, and how the minion is doing.
 
 mod gather;
-pub mod recorder;
+pub mod hooks;
 mod send;
 
 pub use self::gather::{gather, highstate_json, highstate_sentence};

@@ -36,7 +36,9 @@ fn send(guest: &Guest, stored: &IdentityFile, timeout: Duration, retries: u32) -
 
     // Without this lock, an earlier report could arrive after a later one.
     let turn = guest.lock_reports()?;
-    let Err(error) = client.report(&identity.token, &gather(guest)) else {
+    let mut report = gather(guest, enrolled);
+    report.sent_at = Some(jiff::Timestamp::now());
+    let Err(error) = client.report(&identity.token, &report) else {
         return Ok(());
     };
     drop(turn);

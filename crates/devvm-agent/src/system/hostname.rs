@@ -4,7 +4,7 @@
 use std::path::Path;
 
 use devvm_local::file::{self, Draft};
-use devvm_local::{Context, Result};
+use devvm_local::{Context, Failure, Result};
 use devvm_protocol::VmId;
 
 use super::guest::Guest;
@@ -61,9 +61,13 @@ fn rename(name: &str) -> Result<()> {
     if current() == name {
         return Ok(());
     }
-    let set = rustix::system::sethostname(name.as_bytes());
-    set.map_err(std::io::Error::from)
-        .context("cannot set the hostname")
+    match rustix::system::sethostname(name.as_bytes()) {
+        // The agent runs as root, so this is not the user's lack of rights.
+        Err(rustix::io::Errno::PERM) => Err(Failure::new("cannot set the hostname")
+            .cause("root lacks CAP_SYS_ADMIN here, as it does in most containers")
+            .hint("Salt works all the same; --keep-hostname or `hostname: false` leaves the name alone")),
+        set => (set.map_err(std::io::Error::from)).context("cannot set the hostname"),
+    }
 }
 
 fn with_own_line(hosts: &[u8], id: &VmId) -> Vec<u8> {

@@ -7,6 +7,7 @@ pub mod paths;
 pub mod program;
 pub mod systemd;
 pub mod units;
+pub mod wait;
 
 pub use self::environment::JoinEnvironment;
 pub use self::guest::Guest;

@@ -6,24 +6,29 @@
 pub const STATE_FOLDER: &str = "/var/lib/devvm";
 pub const IDENTITY: &str = "/var/lib/devvm/identity.json";
 pub const LAST_RENEWAL: &str = "/var/lib/devvm/last-renewal.json";
+/// What Salt last said of the minion's settings, which spares asking again.
+pub const CHECKED_SETTINGS: &str = "/var/lib/devvm/checked-settings.json";
+/// This file exists from a restart of a minion that had no connection, until it has one again.
+pub const RESTARTED: &str = "/var/lib/devvm/restarted";
 pub const EARLIER_HOSTNAME: &str = "/var/lib/devvm/hostname.before";
 pub const LOCK: &str = "/var/lib/devvm/lock";
 pub const REPORT_LOCK: &str = "/var/lib/devvm/report.lock";
 pub const PACKAGED_AGENT: &str = "/usr/bin/devvm-agent";
 pub const INSTALLED_AGENT: &str = "/usr/local/bin/devvm-agent";
-pub const INSTALL_FOLDER: &str = "/usr/local/bin";
+/// For where /usr/local/bin is read-only. The host's script knows this place too.
+pub const SPARE_AGENT: &str = "/opt/devvm/devvm-agent";
 /// The running program can be read here even if its file has been replaced or removed.
 pub const RUNNING_AGENT: &str = "/proc/self/exe";
 
-// The recorder of highstates.
+// devvm's hooks in Salt.
 
 /// Not in `STATE_FOLDER`, which a minion that runs as another user than root cannot enter.
-pub const RECORDER_FOLDER: &str = "/var/lib/devvm-salt";
-pub const RECORDER_MODULES: &str = "/var/lib/devvm-salt/log_handlers";
-pub const RECORDER_MODULE: &str = "/var/lib/devvm-salt/log_handlers/devvm_recorder.py";
-pub const REPORT_COMMAND: &str = "/var/lib/devvm-salt/log_handlers/report-with.json";
+pub const HOOKS_FOLDER: &str = "/var/lib/devvm-salt";
+pub const HOOK_MODULES: &str = "/var/lib/devvm-salt/log_handlers";
+pub const HOOK_SETTINGS: &str = "/var/lib/devvm-salt/log_handlers/settings.json";
 /// The minion's user writes in this folder.
-pub const RECORDER_RESULTS: &str = "/var/lib/devvm-salt/results";
+pub const HOOK_RESULTS: &str = "/var/lib/devvm-salt/results";
+pub const UNFINISHED_HIGHSTATE: &str = "/var/lib/devvm-salt/results/unfinished.json";
 pub const LAST_HIGHSTATE: &str = "/var/lib/devvm-salt/results/highstate.json";
 pub const SALT_VERSION: &str = "/var/lib/devvm-salt/results/salt-version";
 /// While this file exists, a report is due.
@@ -37,7 +42,7 @@ pub const SETTINGS_FOLDER: &str = "/etc/salt/minion.d";
 pub const LASTING_SETTINGS: &str = "/etc/salt/minion.d/_devvm.conf";
 pub const WINNING_SETTINGS: &str = "/etc/salt/minion.d/zz-devvm.conf";
 pub const GRAINS_SETTINGS: &str = "/etc/salt/minion.d/_devvm-grains.conf";
-pub const RECORDER_SETTINGS: &str = "/etc/salt/minion.d/_devvm-recorder.conf";
+pub const LOADS_HOOKS: &str = "/etc/salt/minion.d/_devvm-recorder.conf";
 pub const STATIC_GRAINS: &str = "/etc/salt/grains";
 pub const MINION_ID: &str = "/etc/salt/minion_id";
 
@@ -49,6 +54,7 @@ pub const PUBLIC_KEY: &str = "/etc/salt/pki/minion/minion.pub";
 pub const MASTER_KEY: &str = "/etc/salt/pki/minion/minion_master.pub";
 pub const SIGNING_KEY: &str = "/etc/salt/pki/minion/master_sign.pub";
 pub const MINION_CACHE: &str = "/var/cache/salt/minion";
+pub const MINION_SOCKETS: &str = "/var/run/salt/minion";
 pub const SALT_LOGS: &str = "/var/log/salt";
 pub const MINION_INIT_SCRIPT: &str = "/etc/init.d/salt-minion";
 /// Where to look for `salt-call` besides the PATH, from which `sudo` often drops /usr/local/bin.

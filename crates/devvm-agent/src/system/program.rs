@@ -4,37 +4,44 @@ use std::path::Path;
 
 use devvm_local::Result;
 use devvm_local::file::{self, Draft};
+use rustix::fs::{Access, access};
+use rustix::io::Errno;
 
-use super::paths::{self, INSTALLED_AGENT, PACKAGED_AGENT};
+use super::paths::{self, INSTALLED_AGENT, PACKAGED_AGENT, SPARE_AGENT};
 
 /// Where the agent is once `install` has run.
 pub fn path() -> &'static str {
-    if is_packaged() {
-        PACKAGED_AGENT
-    } else {
-        INSTALLED_AGENT
+    let is_read_only = || access(folder_of(INSTALLED_AGENT), Access::WRITE_OK) == Err(Errno::ROFS);
+    match running_in_place() {
+        Some(place) => place,
+        None if Path::new(SPARE_AGENT).exists() || is_read_only() => SPARE_AGENT,
+        None => INSTALLED_AGENT,
     }
 }
 
 /// Returns `path`. The agent may have been run from /tmp or a shared folder, which a timer cannot
 /// rely on.
 pub fn install() -> Result<&'static str> {
-    if is_packaged() {
-        return Ok(PACKAGED_AGENT);
-    }
-    if std::env::current_exe()? != Path::new(INSTALLED_AGENT) {
+    let place = path();
+    if running_in_place().is_none() {
         let program = std::fs::read(paths::RUNNING_AGENT)?;
-        if !file::holds(INSTALLED_AGENT.as_ref(), &program)? {
-            file::make_folder(paths::INSTALL_FOLDER.as_ref(), 0o755)?;
-            Draft::new(INSTALLED_AGENT.as_ref(), file::PROGRAM).replace(program)?;
+        if !file::holds(place.as_ref(), &program)? {
+            file::make_folder(folder_of(place), 0o755)?;
+            Draft::new(place.as_ref(), file::PROGRAM).replace(program)?;
         }
     }
     // On RHEL, sudo does not look in /usr/local/bin. This fails if the name is taken, or if /usr is
     // read-only, and the agent works without it.
-    let _ = std::os::unix::fs::symlink(INSTALLED_AGENT, PACKAGED_AGENT);
-    Ok(INSTALLED_AGENT)
+    let _ = std::os::unix::fs::symlink(place, PACKAGED_AGENT);
+    Ok(place)
 }
 
-fn is_packaged() -> bool {
-    std::env::current_exe().is_ok_and(|running| running == Path::new(PACKAGED_AGENT))
+fn running_in_place() -> Option<&'static str> {
+    let running = std::env::current_exe().ok()?;
+    let mut places = [PACKAGED_AGENT, INSTALLED_AGENT, SPARE_AGENT].into_iter();
+    places.find(|place| running == Path::new(place))
+}
+
+fn folder_of(program: &str) -> &Path {
+    Path::new(program).parent().expect("it is in a folder")
 }

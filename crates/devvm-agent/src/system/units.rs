@@ -5,6 +5,7 @@ use std::path::Path;
 
 use devvm_local::file::{self, Draft};
 use devvm_local::{Context, Failure, Result};
+use devvm_protocol::message::renewal_interval;
 
 use super::paths::{REPORT_DUE, UNIT_FOLDER};
 use super::program;
@@ -14,18 +15,20 @@ const TIMER: &str = "devvm-renew.timer";
 const SERVICE: &str = "devvm-renew.service";
 const WATCH: &str = "devvm-report.path";
 const REPORT: &str = "devvm-report.service";
+const HALT: &str = "devvm-halt.service";
 const GUARD: &str = "salt-minion.service.d/devvm.conf";
 /// systemd's own links for the enabled units. They are made last, so they show that all else was
 /// done.
-const ENABLED: [&str; 2] = [
+const ENABLED: [&str; 3] = [
     "timers.target.wants/devvm-renew.timer",
     "paths.target.wants/devvm-report.path",
+    "multi-user.target.wants/devvm-halt.service",
 ];
 
 /// Changes nothing, and runs nothing, where all is in place. Without a lease there is only the
 /// check for a clone.
 pub fn install(lease_seconds: Option<u64>) -> Result<()> {
-    let renew_every = lease_seconds.map(interval);
+    let renew_every = lease_seconds.map(renewal_interval);
     let installed = program::install().and_then(|agent| match has_systemd() {
         true => write_units(agent, renew_every),
         false => Ok(()),
@@ -34,17 +37,19 @@ pub fn install(lease_seconds: Option<u64>) -> Result<()> {
 }
 
 pub fn remove() -> Result<()> {
-    for name in [TIMER, WATCH] {
+    for name in [TIMER, WATCH, HALT] {
         if has_systemd() && Path::new(UNIT_FOLDER).join(name).exists() {
             systemctl(&["disable", "--now", name])?;
         }
     }
     for name in ENABLED
         .into_iter()
-        .chain([TIMER, SERVICE, WATCH, REPORT, GUARD])
+        .chain([TIMER, SERVICE, WATCH, REPORT, HALT, GUARD])
     {
         file::remove(&Path::new(UNIT_FOLDER).join(name))?;
     }
+    // This fails if the box has files of its own there.
+    let _ = std::fs::remove_dir(Path::new(UNIT_FOLDER).join("salt-minion.service.d"));
     if has_systemd() {
         systemctl(&["daemon-reload"])?;
     }
@@ -57,7 +62,7 @@ pub fn timer_is_running() -> Option<bool> {
 }
 
 pub fn tell_what_to_schedule(lease_seconds: u64) {
-    let minutes = (interval(lease_seconds) / 60).max(1);
+    let minutes = (renewal_interval(lease_seconds) / 60).max(1);
     let when = if minutes < 60 {
         format!("*/{minutes} * * * *")
     } else {
@@ -69,11 +74,6 @@ pub fn tell_what_to_schedule(lease_seconds: u64) {
             "add this line to root's crontab: {when} {agent} renew"
         ))
         .warn();
-}
-
-/// Hourly, or often enough for a short lease to survive a few misses.
-fn interval(lease_seconds: u64) -> u64 {
-    (lease_seconds / 4).clamp(5, 3600)
 }
 
 fn write_units(agent: &str, renew_every: Option<u64>) -> Result<()> {
@@ -105,7 +105,8 @@ fn write_units(agent: &str, renew_every: Option<u64>) -> Result<()> {
     }
     if must_start {
         systemctl(&["restart", TIMER, WATCH])?;
-        systemctl(&["enable", TIMER, WATCH])?;
+        systemctl(&["start", "--no-block", HALT])?;
+        systemctl(&["enable", TIMER, WATCH, HALT])?;
     }
     Ok(())
 }
@@ -115,26 +116,33 @@ fn around_the_minion(agent: &str) -> String {
         "[Service]\n\
          # A copy of this VM must not sign in with its key.\n\
          ExecStartPre=+{agent} guard\n\
-         # The server hears of each start and stop.\n\
-         ExecStartPre=-+/bin/touch {REPORT_DUE}\n\
+         # The server hears of each stop.\n\
          ExecStopPost=-+/bin/touch {REPORT_DUE}\n"
     )
 }
 
 /// The flag is taken down before the report is made, so whatever happens meanwhile gets another.
 /// The report waits for a minion that is starting, and its pause lets one cover a restart.
-fn reporting(agent: &str) -> [(&'static str, String); 2] {
+fn reporting(agent: &str) -> [(&'static str, String); 3] {
     let service = format!(
         "[Unit]\nDescription=Tell devvm how this VM is doing\nStartLimitIntervalSec=0\n\
          Wants=network-online.target\nAfter=network-online.target salt-minion.service\n\n\
          [Service]\nType=oneshot\nExecStartPre=/bin/sleep 1\nExecStartPre=/bin/rm -f {REPORT_DUE}\n\
-         ExecStart=-{agent} report\n"
+         ExecStart=-{agent} mend\n"
     );
     let watch = format!(
         "[Unit]\nDescription=Tell devvm how this VM is doing\n\n\
          [Path]\nPathExists={REPORT_DUE}\n\n[Install]\nWantedBy=paths.target\n"
     );
-    [(REPORT, service), (WATCH, watch)]
+    // systemd stops units in the reverse order, so this one goes before the minion and the network.
+    let halt = format!(
+        "[Unit]\nDescription=Tell devvm when this VM halts\n\
+         After=network.target network-online.target nss-lookup.target salt-minion.service\n\n\
+         [Service]\nType=oneshot\nRemainAfterExit=yes\nExecStart=/bin/true\n\
+         ExecStop=-{agent} report --if-halting\nTimeoutStopSec=5\n\n\
+         [Install]\nWantedBy=multi-user.target\n"
+    );
+    [(REPORT, service), (WATCH, watch), (HALT, halt)]
 }
 
 fn renewal(agent: &str, seconds: u64) -> [(&'static str, String); 2] {

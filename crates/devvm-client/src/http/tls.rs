@@ -155,7 +155,7 @@ impl ServerCertVerifier for Verifier {
                 Ok(verified) => return Ok(verified),
                 Err(error) => Rejection::Untrusted {
                     issuer: issuer(),
-                    why: error.to_string(),
+                    why: in_words(&error),
                 },
             },
         };
@@ -189,6 +189,23 @@ impl ServerCertVerifier for Verifier {
         self.provider
             .signature_verification_algorithms
             .supported_schemes()
+    }
+}
+
+/// rustls has sentences for a wrong name or date, and only its types' names for these.
+fn in_words(error: &rustls::Error) -> String {
+    match error {
+        rustls::Error::InvalidCertificate(CertificateError::UnknownIssuer) => {
+            "its issuer is none of the trusted CAs".to_owned()
+        }
+        rustls::Error::InvalidCertificate(CertificateError::BadSignature) => {
+            "its signature is not that of the trusted CA of that name".to_owned()
+        }
+        // The certificate is marked as a CA's, as `openssl req -x509` marks each that it makes.
+        _ if error.to_string().contains("CaUsedAsEndEntity") => {
+            "it is self-signed or a CA's own, and was not given as the CA file".to_owned()
+        }
+        _ => error.to_string(),
     }
 }
 

@@ -6,30 +6,51 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::message::{KeyState, Vm};
-use crate::report::Report;
+use crate::report::{Highstate, Report};
 
-/// Where several apply, the last of these counts.
+/// Of those from `not_configured` to `cut_off`, the last that applies counts.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Health {
+    /// The VM was seen lately, its minion is connected, and its last highstate passed.
     Ok,
+    /// No highstate has run.
+    NotConfigured,
     HighstateFailed,
+    /// The minion runs, and no master can reach it.
+    NotConnected,
     MinionDown,
+    /// The VM was halted, or has not been seen for over two renewals. That is normal.
+    Offline,
     /// A master does not accept the VM's key.
     KeyLost,
     /// The login or key that the VM depends on is no longer in force, so the VM is bound to lapse.
     CutOff,
-    /// The VM has sent no report, its lease ran out, or it was removed.
+    /// No report tells how the VM is doing, its lease ran out, or it was removed.
     #[default]
     #[serde(other)]
     Unknown,
 }
 
 impl Health {
+    /// What a report amounts to by itself. `Ok` takes evidence of each of its parts.
+    pub fn of(report: &Report) -> Self {
+        let has_passed = report.highstate.as_ref().map(Highstate::has_passed);
+        match (report.minion_running, report.minion_connected, has_passed) {
+            _ if report.halted => Self::Offline,
+            (Some(true), Some(true), Some(true)) => Self::Ok,
+            (Some(false), _, _) => Self::MinionDown,
+            (_, Some(false), _) => Self::NotConnected,
+            (_, _, Some(false)) => Self::HighstateFailed,
+            (_, _, None) => Self::NotConfigured,
+            _ => Self::Unknown,
+        }
+    }
+
     /// Whether somebody should do something about the VM.
     pub fn is_unwell(self) -> bool {
-        !matches!(self, Self::Ok | Self::Unknown)
+        !matches!(self, Self::Ok | Self::Offline | Self::Unknown)
     }
 }
 
@@ -46,6 +67,8 @@ pub struct ListedVm {
     #[serde(flatten)]
     pub vm: Vm,
     pub health: Health,
+    /// Absent for up to a minute after a change that no report has brought.
+    pub health_since: Option<Timestamp>,
     /// Why the VM is not `ok`, as words that follow its id.
     pub reason: Option<String>,
     /// What the caller can do about the VM's health.

@@ -26,6 +26,8 @@ pub struct MinionSettings {
     pub encryption_algorithm: Option<String>,
     /// Absent if the master takes any.
     pub signing_algorithm: Option<String>,
+    /// Absent if the master has Salt's default.
+    pub symmetric_algorithm: Option<String>,
     /// The master's version. Salt does not support a minion that is newer.
     pub salt_version: Option<String>,
 }
@@ -46,6 +48,7 @@ impl Default for MinionSettings {
             zmq_filtering: false,
             encryption_algorithm: None,
             signing_algorithm: None,
+            symmetric_algorithm: None,
             salt_version: None,
         }
     }

@@ -16,18 +16,29 @@ pub struct Report {
     pub system: Option<Label>,
     /// Absent if the agent cannot tell.
     pub minion_running: Option<bool>,
+    /// Whether the minion has a live connection to a master. Absent if the agent cannot tell.
+    pub minion_connected: Option<bool>,
+    /// Whether the guest is shutting down in good order.
+    #[serde(default)]
+    pub halted: bool,
     /// Absent if no highstate has run since the guest joined.
     pub highstate: Option<Highstate>,
+    /// What the guest's clock showed as it sent this. The server corrects the highstate's time by
+    /// that, and does not keep it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sent_at: Option<Timestamp>,
     /// When the server first got these contents. The server ignores what a guest puts here.
     pub received_at: Option<Timestamp>,
 }
 
-/// How the last highstate ended.
+/// How the last highstate of the master's states ended.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Highstate {
-    /// When the highstate ended, by the guest's clock.
+    /// When the highstate ended, by the clock of whoever gives this report.
     pub at: Timestamp,
+    /// Tells this run from the next, whatever the clocks do.
+    pub run: Option<Label>,
     pub outcome: HighstateOutcome,
     /// The environments that its states came from, between commas.
     pub saltenv: Option<Label>,
@@ -39,6 +50,9 @@ pub struct Highstate {
     /// The first five states that failed, in the order in which they ran.
     #[serde(default)]
     pub failed_ids: Vec<Label>,
+    /// The first five grains that a state changed in vain, since the VM's owner has chosen their value.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub overridden_grains: Vec<Label>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -52,11 +66,52 @@ pub enum HighstateOutcome {
     PillarFailed,
     /// The top file gives this minion no states.
     NoStates,
+    /// The master does not have the saltenv, so nothing ran.
+    UnknownSaltenv,
+    /// The master has no pillar for this minion in the pillarenv, so nothing ran.
+    UnknownPillarenv,
+    /// Somebody has run `state.disable highstate`, so nothing ran.
+    Disabled,
+    /// The minion's settings, grains or pillar have `test: True`, so nothing was changed.
+    TestMode,
     /// Salt stopped with an error of its own, such as a master that no longer answers.
     Crashed,
+    /// The run began and left no result, as after a kill or on a full disk.
+    Unfinished,
     /// Some states failed. This also stands for an outcome that only a newer program knows.
     #[serde(other)]
     Failed,
+}
+
+/// What helps after a highstate that has not passed.
+pub enum NextStep {
+    /// Running this function of Salt's on the minion. `aim` is such as "to see why".
+    Run {
+        aim: &'static str,
+        function: &'static str,
+    },
+    Other(&'static str),
+}
+
+impl HighstateOutcome {
+    pub fn next_step(self) -> NextStep {
+        let (aim, function) = match self {
+            Self::PillarFailed => {
+                return NextStep::Other("the master's log says what is wrong with the pillar");
+            }
+            Self::UnknownPillarenv => {
+                return NextStep::Other(
+                    "mend or remove `pillarenv` in the Vagrantfile, or --pillarenv",
+                );
+            }
+            Self::UnknownSaltenv => ("to list the master's environments", "cp.envs"),
+            Self::NoStates => ("to see why", "state.show_top"),
+            Self::Disabled => ("to turn it on again", "state.enable highstate"),
+            Self::TestMode => ("to apply the states", "state.apply test=False"),
+            _ => ("to see why", "state.apply"),
+        };
+        NextStep::Run { aim, function }
+    }
 }
 
 impl Highstate {
@@ -68,31 +123,54 @@ impl Highstate {
 
     /// What follows "the highstate" in a sentence, such as "passed: 12 states, 3 changed".
     pub fn summary(&self) -> String {
+        use HighstateOutcome::*;
         let total = self.passed.saturating_add(self.failed);
         let states = if total == 1 { "state" } else { "states" };
-        match self.outcome {
-            HighstateOutcome::Passed => {
-                format!("passed: {total} {states}, {} changed", self.changed)
+        let name = |env: &Option<Label>| env.as_ref().map_or(String::new(), Label::to_string);
+        let verdict = match self.outcome {
+            Passed => format!("passed: {total} {states}, {} changed", self.changed),
+            Failed => {
+                let ids = self.listed_ids();
+                format!("failed in {} of {total} {states}{ids}", self.failed)
             }
-            HighstateOutcome::NotCompiled => "failed: its states did not compile".to_owned(),
-            HighstateOutcome::PillarFailed => "failed: its pillar did not render".to_owned(),
-            HighstateOutcome::NoStates => "failed: the top file gives this VM no states".to_owned(),
-            HighstateOutcome::Crashed => "failed: Salt stopped with an error".to_owned(),
-            HighstateOutcome::Failed => format!(
-                "failed in {} of {total} {states}{}",
-                self.failed,
-                self.listed_ids()
+            NotCompiled => "failed: its states did not compile".to_owned(),
+            PillarFailed => "failed: its pillar did not render".to_owned(),
+            NoStates => "failed: the top file gives this VM no states".to_owned(),
+            UnknownSaltenv => format!("failed: the master has no saltenv {}", name(&self.saltenv)),
+            UnknownPillarenv => format!(
+                "failed: the master has no pillarenv {}, or no pillar for this VM in it",
+                name(&self.pillarenv)
+            ),
+            Disabled => "applied nothing: `state.disable highstate` has turned it off".to_owned(),
+            TestMode => {
+                "applied nothing: the minion's settings, grains or pillar have `test: True`"
+                    .to_owned()
+            }
+            Crashed => "failed: Salt stopped with an error".to_owned(),
+            Unfinished => "left no result: it was cut short, or could not write one".to_owned(),
+        };
+        match self.overridden_grains.as_slice() {
+            [] => verdict,
+            grains => format!(
+                "{verdict}; a state's change to the grain {} has no effect, since `grains:` or \
+                 --grain sets it",
+                joined(grains)
             ),
         }
     }
 
     fn listed_ids(&self) -> String {
-        let ids: Vec<_> = self.failed_ids.iter().map(Label::as_str).collect();
+        let ids = &self.failed_ids;
         let is_cut = ids.len() >= Self::MOST_IDS && self.failed as usize > ids.len();
         match ids.as_slice() {
             [] => String::new(),
-            _ if is_cut => format!(": {}, and more", ids.join(", ")),
-            _ => format!(": {}", ids.join(", ")),
+            _ if is_cut => format!(": {}, and more", joined(ids)),
+            _ => format!(": {}", joined(ids)),
         }
     }
+}
+
+fn joined(labels: &[Label]) -> String {
+    let texts: Vec<_> = labels.iter().map(Label::as_str).collect();
+    texts.join(", ")
 }

@@ -40,6 +40,12 @@ pub struct Enrolment {
     pub minion_settings: Option<MinionSettings>,
 }
 
+/// The seconds from one renewal to the next: an hour, or few enough for a short lease to survive
+/// some misses.
+pub fn renewal_interval(lease_seconds: u64) -> u64 {
+    (lease_seconds / 4).clamp(5, 3600)
+}
+
 /// What the master holds under a VM's id at this moment.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]

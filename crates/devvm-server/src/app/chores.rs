@@ -88,11 +88,12 @@ enum Chore {
     FollowMasterSettings(Arc<MasterWatch>),
     RenewCertificates,
     FollowCa,
+    NoteHealth,
     Trim,
 }
 
 impl Chore {
-    fn all(master_watch: &Arc<MasterWatch>) -> [Self; 13] {
+    fn all(master_watch: &Arc<MasterWatch>) -> [Self; 14] {
         [
             Self::ApplyOwedKeys,
             Self::HonourHolds,
@@ -106,6 +107,7 @@ impl Chore {
             Self::FollowMasterSettings(master_watch.clone()),
             Self::RenewCertificates,
             Self::FollowCa,
+            Self::NoteHealth,
             Self::Trim,
         ]
     }
@@ -174,6 +176,7 @@ impl Chore {
             }
             Self::RenewCertificates => renew_if_stale(registry, certificates.clone()).await?,
             Self::FollowCa => follow_ca(registry, certificates).await?,
+            Self::NoteHealth => registry.fleet.note_changes_of_health().await?,
             Self::Trim => registry.trim().await?,
         }
         Ok(())
@@ -204,6 +207,8 @@ impl Chore {
                 settings.salt.discover_every.0.unsigned_abs()
             }
             Self::FindMasters | Self::RenewCertificates => 2 * SECOND,
+            // This reads all VMs, so it gets a fiftieth of the time where the fleet is large.
+            Self::NoteHealth => (took * 50).clamp(5 * SECOND, 60 * SECOND),
             // This reads whole tables, so it gets a hundredth of the time at most.
             Self::Trim => (took * 100).clamp(60 * SECOND, 600 * SECOND),
         }
@@ -224,6 +229,7 @@ impl Chore {
             Self::FollowMasterSettings(_) => "follow the master's settings",
             Self::RenewCertificates => "renew the certificates",
             Self::FollowCa => "follow the CA and the other servers",
+            Self::NoteHealth => "note changes of health",
             Self::Trim => "trim old records",
         }
     }

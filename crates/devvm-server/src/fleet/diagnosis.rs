@@ -1,16 +1,14 @@
 //! Why a VM is not well, and what the one who asks can do about it. Lists, doctors and the page all
 //! show these words.
 
-use devvm_protocol::VmId;
 use devvm_protocol::health::{Health, ListedVm};
 use devvm_protocol::message::{BANNED, VmState};
 use devvm_protocol::people::Role;
-use devvm_protocol::report::{Highstate, HighstateOutcome};
+use devvm_protocol::report::{Highstate, NextStep};
 
-use super::service::Fleet;
-use crate::identity::{Developer, Validity, Visitor};
-use crate::model::{Cause, Credential, Result};
-use crate::store::{HealthRule, PAGE, Reader, Scope, VmHealth};
+use crate::identity::{Developer, Visitor};
+use crate::model::{Cause, Credential};
+use crate::store::VmHealth;
 
 /// Any of these makes a machine join again.
 const JOIN: &str = "`vagrant up` or `devvm attach`";
@@ -31,38 +29,6 @@ enum Relation {
     Operator,
 }
 
-impl Fleet {
-    pub(super) async fn health_rule(
-        &self,
-        reader: &mut Reader,
-        scope: &Scope,
-    ) -> Result<HealthRule> {
-        let invalid = Validity::all_invalid(reader, scope, &self.policy.settings()).await?;
-        let suspended = invalid.iter().filter(|(_, it)| it.suspension().is_some());
-        Ok(HealthRule {
-            suspended: suspended
-                .filter_map(|(it, _)| it.login_id().cloned())
-                .collect(),
-            cut_off: invalid.into_iter().map(|(it, _)| it).collect(),
-        })
-    }
-
-    /// The VMs among `ids` that have a record.
-    pub(super) async fn health_of(
-        &self,
-        reader: &mut Reader,
-        ids: &[VmId],
-    ) -> Result<Vec<VmHealth>> {
-        let mut found = Vec::new();
-        for page in ids.chunks(PAGE) {
-            let scope = Scope::These(page.to_vec());
-            let rule = self.health_rule(reader, &scope).await?;
-            found.extend(reader.health_of(&scope, &rule).await?);
-        }
-        Ok(found)
-    }
-}
-
 impl<'a> From<&'a Visitor> for Requester<'a> {
     fn from(visitor: &'a Visitor) -> Self {
         match visitor {
@@ -79,6 +45,7 @@ impl Requester<'_> {
         ListedVm {
             vm: vm_health.vm,
             health: vm_health.health,
+            health_since: vm_health.health_since,
             reason,
             next_step,
             report: vm_health.report,
@@ -113,6 +80,9 @@ fn reason(it: &VmHealth) -> Option<String> {
     let reason = match it.health {
         Health::Ok => return None,
         Health::HighstateFailed => &format!("its last highstate {}", highstate(it)?.summary()),
+        Health::NotConfigured => "no highstate has run in it",
+        Health::Offline => &why_offline(it),
+        Health::NotConnected => "its minion is not connected to a master, so no job reaches it",
         Health::MinionDown if lacks_salt(it) => "Salt is not installed in it, or has never started",
         Health::MinionDown => "its minion is not running, so no job reaches it",
         Health::KeyLost => "a master does not accept its key, so no job reaches it",
@@ -123,10 +93,23 @@ fn reason(it: &VmHealth) -> Option<String> {
             "the service key that it joined with was revoked, so it will lapse"
         }
         Health::CutOff => "its owner's login was revoked, so it will lapse",
-        _ if it.vm.has_agent => "its agent has sent no report yet",
-        _ => "it has no agent to report on it",
+        _ if !it.vm.has_agent => "it has no agent to report on it",
+        _ if it.report.is_some() => "its agent does not tell whether its minion is connected",
+        _ => "its agent has sent no report yet",
     };
     Some(reason.to_owned())
+}
+
+/// Going offline does not erase a failed highstate.
+fn why_offline(it: &VmHealth) -> String {
+    let why = match it.report.as_ref().is_some_and(|report| report.halted) {
+        true => "it is halted",
+        false => "it has not been seen for over two renewals",
+    };
+    match highstate(it).filter(|last| !last.has_passed()) {
+        Some(last) => format!("{why}, and its last highstate {}", last.summary()),
+        None => why.to_owned(),
+    }
 }
 
 fn next_step(it: &VmHealth, relation: Relation) -> Option<String> {
@@ -178,27 +161,27 @@ fn next_step(it: &VmHealth, relation: Relation) -> Option<String> {
                 "to start it, {join}; `journalctl -u salt-minion` in the VM says why it stopped"
             )
         }
-        (None, Health::HighstateFailed) => how_to_see_why(it, relation),
+        (None, Health::NotConnected) => {
+            format!("to see why, {run} `sudo devvm-agent status` in the VM")
+        }
+        (None, Health::HighstateFailed | Health::NotConfigured) => highstate_step(it, relation),
         (None, Health::Unknown) if it.vm.has_agent => format!("to have it report, {join}"),
         (None, _) => return None,
     })
 }
 
 /// A report never says why a state failed, since that may be secret.
-fn how_to_see_why(it: &VmHealth, relation: Relation) -> String {
+fn highstate_step(it: &VmHealth, relation: Relation) -> String {
     let id = &it.vm.id;
-    let outcome = highstate(it).map(|last| last.outcome);
-    let function = match outcome {
-        Some(HighstateOutcome::PillarFailed) => {
-            return "the master's log says what is wrong with the pillar".to_owned();
-        }
-        Some(HighstateOutcome::NoStates) => "state.show_top",
-        _ => "state.apply",
+    let (aim, function) = match highstate(it).map(|last| last.outcome.next_step()) {
+        None => ("to configure it", "state.apply"),
+        Some(NextStep::Run { aim, function }) => (aim, function),
+        Some(NextStep::Other(step)) => return step.to_owned(),
     };
     match relation {
-        Relation::Operator => format!("to see why, run `salt {id} {function}`"),
-        Relation::Owner => format!("to see why, run `sudo salt-call {function}` in the VM"),
-        _ => format!("to see why, its owner can run `sudo salt-call {function}` in the VM"),
+        Relation::Operator => format!("{aim}, run `salt {id} {function}`"),
+        Relation::Owner => format!("{aim}, run `sudo salt-call {function}` in the VM"),
+        _ => format!("{aim}, its owner can run `sudo salt-call {function}` in the VM"),
     }
 }
 

@@ -4,6 +4,7 @@ mod chore_board;
 mod counts;
 mod diagnosis;
 mod groups;
+mod health;
 mod history;
 mod lists;
 mod monitoring;

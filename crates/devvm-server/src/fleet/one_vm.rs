@@ -51,6 +51,9 @@ impl Fleet {
         // The next scan for drift would find this too.
         let lacks_key = record.is_active() && key.is_some_and(|key| key != KeyState::Accepted);
         if lacks_key && !record.is_owed() && vm_health.health != Health::CutOff {
+            vm_health
+                .health_since
+                .take_if(|_| vm_health.health != Health::KeyLost);
             vm_health.health = Health::KeyLost;
         }
         let listed = Requester::from(visitor).diagnose(vm_health);

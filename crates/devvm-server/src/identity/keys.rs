@@ -210,6 +210,13 @@ impl Keys {
                 "check the address, or use this server's key",
             ));
         }
+        if key.server().is_none() {
+            return Err(Refusal::new(
+                Code::UnknownKey,
+                "this server does not know that service key, which does not start with devvm_key_",
+                "copy the whole key again; only one that was imported has another form",
+            ));
+        }
         Err(Refusal::new(
             Code::UnknownKey,
             "this server does not know that service key",

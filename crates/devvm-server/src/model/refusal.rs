@@ -8,6 +8,7 @@ use devvm_protocol::{Code, VmId};
 use super::actor::Actor;
 
 const DETAIL_LIMIT: usize = 1000;
+const TRY_AGAIN: &str = "try again once the server's operator has mended it: ";
 
 pub type Result<T> = std::result::Result<T, Refusal>;
 
@@ -92,8 +93,25 @@ impl Refusal {
         Self::new(
             Code::KeyStoreFailed,
             format_args!("the Salt master's key store is out of order: {failure}"),
-            format_args!("try again once the server's operator has mended it: {mend}"),
+            format_args!("{TRY_AGAIN}{mend}"),
         )
+    }
+
+    /// For a failure on the master, after the database has recorded the change. `outcome` says
+    /// how things stand.
+    pub(crate) fn after_recording(self, outcome: impl Display) -> Self {
+        let hint = match self.hint.strip_prefix(TRY_AGAIN) {
+            Some(mend) => format!(
+                "the server finishes this by itself once its operator has mended the cause: {mend}"
+            ),
+            None => self.hint,
+        };
+        let detail = format!("{outcome}: {}", self.detail);
+        Self {
+            detail,
+            hint,
+            ..self
+        }
     }
 }
 

@@ -32,6 +32,8 @@ pub struct SaltApi {
     client: Client,
     token: Mutex<Option<SaltToken>>,
     checked: Mutex<Option<(Instant, Result<MasterInfo>)>>,
+    /// When the last call timed out, and with what failure. Absent once salt-api answers again.
+    timed_out: Mutex<Option<(Instant, Failure)>>,
     learned: LearnedFile,
 }
 
@@ -63,6 +65,7 @@ impl SaltApi {
             client: Client::new(&endpoint, PATIENCE)?,
             token: Mutex::default(),
             checked: Mutex::default(),
+            timed_out: Mutex::default(),
             learned,
         })
     }
@@ -99,7 +102,7 @@ impl SaltApi {
     fn run<T: DeserializeOwned>(&self, function: &str, arguments: &Value) -> Result<T> {
         let function = format!("devvm.{function}");
         let returned = self
-            .send(&function, arguments)
+            .send_unless_hanging(&function, arguments)
             .context(format_args!("salt-api did not run {function}"))?;
         match RunnerResult::deserialize(&returned) {
             Ok(RunnerResult::Ok(value)) => Ok(value),
@@ -120,6 +123,24 @@ impl SaltApi {
                     "check that the master has devvm's runner, and that the eauth user may call it",
                 )),
         }
+    }
+
+    /// A request that has waited behind a call that hung has no time left for a call of its own,
+    /// so it gets that call's failure.
+    fn send_unless_hanging(&self, function: &str, arguments: &Value) -> Result<Value> {
+        if let Some((at, failure)) = &*locked(&self.timed_out)
+            && at.elapsed() < FAILURE_LASTS
+        {
+            return Err(failure.clone());
+        }
+        let started = Instant::now();
+        let answer = self.send(function, arguments);
+        let hung = answer
+            .as_ref()
+            .err()
+            .filter(|_| started.elapsed() > PATIENCE / 2);
+        *locked(&self.timed_out) = hung.map(|failure| (Instant::now(), failure.clone()));
+        answer
     }
 
     /// Tokens expire, and salt-api forgets them at a restart. So a refused one is replaced, once.
@@ -169,9 +190,10 @@ impl SaltApi {
                     "check that salt-master runs, and that `netapi_enable_clients` has `runner`";
                 Failure::new(format_args!("{server} answered HTTP {status}")).hint(hint)
             }
-            Fault::NotPinned { .. } | Fault::Untrusted { .. } => {
-                Failure::new(error).hint("check `pin` or `ca_file` in [salt.api]")
-            }
+            Fault::NotPinned { .. } | Fault::Untrusted { .. } => Failure::new(error).hint(
+                "give its certificate or its CA's as `ca_file` in [salt.api], or to `init` as \
+                     --salt-api-ca-file; or check `pin` there",
+            ),
             _ => Failure::new(error)
                 .hint("check that salt-api and salt-master run, and `url` in [salt.api]"),
         }

@@ -16,6 +16,7 @@ const FILE_CACHE: &str = "localfs";
 
 /// Salt's default algorithms use SHA-1, which FIPS forbids.
 const DEFAULT_SIGNING: &str = "PKCS1v15-SHA1";
+const DEFAULT_SYMMETRIC: &str = "aes-192-cbc-hmac-sha256";
 const FIPS_SIGNING: &str = "PKCS1v15-SHA224";
 const FIPS_ENCRYPTION: &str = "OAEP-SHA224";
 
@@ -60,6 +61,8 @@ pub struct MasterOptions {
     fips_mode: bool,
     publish_signing_algorithm: Option<String>,
     signing_algorithm: Option<String>,
+    symmetric_algorithm: Option<String>,
+    key_type: Option<String>,
 }
 
 impl MasterOptions {
@@ -102,12 +105,13 @@ impl MasterOptions {
             zmq_filtering: self.zmq_filtering,
             encryption_algorithm: self.avoids_sha1().then(|| FIPS_ENCRYPTION.to_owned()),
             signing_algorithm: self.minions_signing_algorithm().map(str::to_owned),
+            symmetric_algorithm: self.own_symmetric_algorithm().map(str::to_owned),
             salt_version: self.salt_version.clone(),
         }
     }
 
     /// The settings that decide `minion_settings`, by Salt's names.
-    pub fn shared_with_minions(&self) -> [(&'static str, Value); 10] {
+    pub fn shared_with_minions(&self) -> [(&'static str, Value); 11] {
         [
             ("transport", json!(self.transport())),
             ("ssl", json!(self.ssl)),
@@ -125,6 +129,7 @@ impl MasterOptions {
                 json!(self.publish_signing_algorithm),
             ),
             ("signing_algorithm", json!(self.signing_algorithm)),
+            ("symmetric_algorithm", json!(self.own_symmetric_algorithm())),
         ]
     }
 
@@ -141,6 +146,10 @@ impl MasterOptions {
                 "require_minion_sign_messages",
             ),
             (self.fips_mode, "fips_mode"),
+            (
+                self.own_symmetric_algorithm().is_some(),
+                "symmetric_algorithm",
+            ),
         ] {
             if is_on {
                 names.push(name.to_owned());
@@ -167,6 +176,10 @@ impl MasterOptions {
             let what = format!("devvm does not know the master's `transport: {transport}`");
             let hint = format!("use one of {}", TRANSPORTS.join(", "));
             return Err(Failure::new(what).hint(hint));
+        }
+        if let Some(kind) = self.key_type.as_deref().filter(|kind| *kind != "rsa") {
+            let what = format!("devvm does not support the master's `key_type: {kind}`");
+            return Err(Failure::new(what).hint("give dev VMs a master with `key_type: rsa`"));
         }
         if self.uses_tls() {
             return Err(
@@ -235,6 +248,11 @@ impl MasterOptions {
     /// ZeroMQ ignores `ssl`.
     fn uses_tls(&self) -> bool {
         self.ssl && self.transport() != MinionSettings::ZEROMQ
+    }
+
+    /// `None` for Salt's default, which a minion of any version has.
+    fn own_symmetric_algorithm(&self) -> Option<&str> {
+        (self.symmetric_algorithm.as_deref()).filter(|name| *name != DEFAULT_SYMMETRIC)
     }
 
     fn avoids_sha1(&self) -> bool {

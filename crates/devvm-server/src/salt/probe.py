@@ -1,9 +1,8 @@
-"""Prints a master's settings as JSON, as Salt itself resolves them.
+"""Finds a master's settings, as Salt itself resolves them.
 
 The runner in examples/salt-api gives the same ones.
 """
 
-import json
 import sys
 
 import salt.config
@@ -12,7 +11,7 @@ import salt.version
 
 VALUES = """id ret_port publish_port pki_dir cluster_id cluster_pki_dir keys.cache_driver key_cache
     cachedir cache pillar.cache_driver transport master_sign_key_name publish_signing_algorithm
-    signing_algorithm pidfile interface"""
+    signing_algorithm symmetric_algorithm key_type pidfile interface"""
 SWITCHES = """auto_accept open_mode preserve_minion_cache rotate_aes_key ssl zmq_filtering
     master_sign_pubkey sign_pub_messages require_minion_sign_messages fips_mode"""
 
@@ -23,4 +22,4 @@ found["fips_mode"] = found["fips_mode"] or bool(getattr(salt.crypt, "fips_enable
 found["ret_port"] = int(options["ret_port"])
 found["publish_port"] = int(options["publish_port"])
 found["salt_version"] = salt.version.__version__
-print(json.dumps(found))
+answer = found

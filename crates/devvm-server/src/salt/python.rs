@@ -12,8 +12,8 @@ use super::authors;
 
 const LIMIT: Duration = Duration::from_secs(120);
 
-/// The script gets the master's settings file and then `args`, and prints a line of JSON last. It can
-/// import `modules`, which are names with their source.
+/// The script gets the master's settings file and then `args`, and leaves its result in `answer`.
+/// It can import `modules`, which are names with their source.
 pub fn run<'a, T: DeserializeOwned>(
     script: &str,
     modules: &[(&str, &str)],
@@ -37,7 +37,7 @@ pub fn run<'a, T: DeserializeOwned>(
     let sources = BTreeMap::from_iter(modules.iter().copied().chain([("__main__", script)]));
     let sources = serde_json::to_vec(&sources).map_err(Failure::new)?;
     let output = process::run(&mut command, sources, LIMIT)?.into_output()?;
-    let answer = serde_json::from_str(output.lines().last().unwrap_or_default());
+    let answer = serde_json::from_str(&output);
     answer
         .map_err(Failure::new)
         .context("cannot understand Salt's answer")

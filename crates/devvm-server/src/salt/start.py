@@ -28,4 +28,10 @@ for path in (sys.argv[1], f"{sys.argv[1]}.d"):
         sys.exit(f"user {os.geteuid()} cannot read {path}: {error.strerror}")
 
 sys.meta_path.insert(0, Given())
-exec(sources.pop("__main__"), {"__name__": "__main__"})
+
+# Standard output is kept for the answer. What Salt or its modules print goes to standard error.
+with os.fdopen(os.dup(1), "w") as output:
+    os.dup2(2, 1)
+    script: dict[str, Any] = {"__name__": "__main__"}
+    exec(sources.pop("__main__"), script)
+    json.dump(script["answer"], output)

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use devvm_protocol::health::Health;
 use devvm_protocol::message::VmState;
 use devvm_protocol::report::{Highstate, Report};
 use devvm_protocol::{Code, VmId};
 use governor::Quota;
+use jiff::{SignedDuration, Timestamp};
 
 use super::refusals::removed;
 use crate::clock::Clock;
@@ -19,6 +19,10 @@ use crate::store::Store;
 /// A VM may send this many at once, and then one in each `PACE`.
 const BURST: u32 = 20;
 const PACE: Duration = Duration::from_secs(5);
+/// A report that follows a renewal this soon need not count as another sign of life.
+const JUST_SEEN: SignedDuration = SignedDuration::from_secs(10);
+/// A guest's clock counts as right within this, which covers a report's way to the server.
+const CLOCK_TOLERANCE: SignedDuration = SignedDuration::from_secs(5);
 
 pub(super) struct ReportLimit(RateLimit<VmId>);
 
@@ -48,38 +52,52 @@ pub struct Reports {
 }
 
 impl Reports {
-    /// A report does not renew the lease, and does not count as being seen.
-    pub async fn take(&self, guest: &EnrolledVm, mut report: Report) -> Result<()> {
-        let id = &guest.record().vm.id;
-        self.limit.check(id)?;
+    /// Returns whether anything was stored. A report does not renew the lease. But it shows that
+    /// a VM is back, such as from a laptop's sleep, up to an hour before its next renewal would.
+    pub async fn take(&self, guest: &EnrolledVm, mut report: Report) -> Result<bool> {
+        let vm = &guest.record().vm;
+        self.limit.check(&vm.id)?;
+        let now = self.clock.now();
+        let last = self.store.read().await?.report(&vm.id).await?;
+        let sent_at = report.sent_at.take();
         if let Some(highstate) = &mut report.highstate {
             highstate.failed_ids.truncate(Highstate::MOST_IDS);
+            highstate.overridden_grains.truncate(Highstate::MOST_IDS);
+            let stored = last.as_ref().and_then(|last| last.highstate.as_ref());
+            highstate.at = match stored.filter(|it| it.run.is_some() && it.run == highstate.run) {
+                Some(stored) => stored.at,
+                None => by_our_clock(highstate.at, sent_at, now).max(vm.created_at),
+            };
         }
+
         // Most reports say what the last one did, which takes no write lock to see.
-        if let Some(last) = self.store.read().await?.report(id).await? {
-            report.received_at = last.received_at;
-            if report == last {
-                return Ok(());
-            }
+        report.received_at = last.as_ref().and_then(|last| last.received_at);
+        let is_new = last.as_ref() != Some(&report);
+        let was_just_seen = (vm.seen_at).is_some_and(|at| now.duration_since(at).abs() < JUST_SEEN);
+        if was_just_seen && !is_new {
+            return Ok(false);
         }
 
         let mut writer = self.store.write().await?;
-        let vm = writer.known_vm(id).await?.vm;
-        if vm.state == VmState::Removed {
-            return Err(removed(&vm));
+        let vm = writer.known_vm(&vm.id).await?.vm;
+        match vm.state {
+            VmState::Removed => return Err(removed(&vm)),
+            VmState::Active if !was_just_seen => writer.mark_seen(&vm.id, now).await?,
+            _ => {}
         }
-        report.received_at = Some(self.clock.now());
-        writer.save_report(id, &report, health_by(&report)).await?;
-        Ok(writer.commit().await?)
+        if is_new {
+            report.received_at = Some(now);
+            writer.save_report(&vm.id, &report).await?;
+        }
+        writer.commit().await?;
+        Ok(true)
     }
 }
 
-fn health_by(report: &Report) -> Health {
-    if report.minion_running == Some(false) {
-        Health::MinionDown
-    } else if (report.highstate.as_ref()).is_some_and(|last| !last.has_passed()) {
-        Health::HighstateFailed
-    } else {
-        Health::Ok
-    }
+/// `moment` is by a guest's clock, which showed `sent_at` just now. It cannot be in the future.
+fn by_our_clock(moment: Timestamp, sent_at: Option<Timestamp>, now: Timestamp) -> Timestamp {
+    let behind = sent_at.map(|sent_at| now.duration_since(sent_at));
+    let behind = behind.filter(|behind| behind.abs() > CLOCK_TOLERANCE);
+    let corrected = moment.checked_add(behind.unwrap_or_default());
+    corrected.unwrap_or(now).min(now)
 }

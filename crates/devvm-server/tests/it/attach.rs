@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use crate::harness::{Guest, Host, Output, World};
+use crate::harness::{Guest, Host, Output, World, files, in_parallel};
 
 fn attach(host: &Host, name: &str, guest: &Guest, more: &[&str]) -> Output {
     let command = host.command(&["attach", "--name", name, "--root"]);
@@ -129,8 +129,7 @@ fn grains_and_environments_are_text_and_go_when_they_are_left_out() {
     let guest = world.guest("guest");
     let options = ["--grain=v=1.10", "--grain=all[]=no", "--saltenv", " fix/7 "];
     attach(&host, "web", &guest, &options).ok();
-    let choices =
-        || crate::harness::files::read_json(&guest.identity)["enrolled"]["choices"].clone();
+    let choices = || files::read_json(&guest.identity)["enrolled"]["choices"].clone();
     let grains = json!({ "v": "1.10", "all": ["no"] });
     let expected = json!({ "grains": grains, "saltenv": "fix/7", "pillarenv": null });
     assert_eq!(choices(), expected);
@@ -154,7 +153,7 @@ fn a_bad_option_or_command_names_its_cause_and_leaves_nothing() {
     }
     for (command, cause) in [
         ("false", "false failed"),
-        ("true", "did not pass its standard input"),
+        ("true", "did not run its standard input"),
         ("no-such-program", "cannot run no-such-program"),
     ] {
         let attempt = host.run(&["attach", "--name", "web", "--", command]);
@@ -185,7 +184,86 @@ fn an_agent_that_cannot_say_whose_the_guest_is_gets_replaced() {
 
     assert!(!host.run(&["detach", "web"]).ok().err.contains("warning"));
     assert!(!guest.identity.exists());
-    assert!(!fs::read(agent).unwrap().starts_with(b"#!"));
+    assert!(!agent.exists());
+}
+
+#[test]
+fn detach_takes_out_all_that_attach_brought() {
+    let world = World::new();
+    let host = world.developer();
+    let guest = world.guest("guest");
+    attach(&host, "web", &guest, &[]).ok();
+    let said = host.run(&["detach", "web"]).ok().err;
+    assert!(!said.contains("stays on the master"), "{said}");
+    assert_eq!(files::beneath(&guest.root), Default::default());
+    assert!(!guest.root.join("var/lib/devvm").exists());
+}
+
+#[test]
+fn of_two_attaches_at_once_under_one_name_or_of_one_guest_one_is_refused() {
+    for (names, guests) in [(["web", "web"], ["a", "b"]), (["web", "db"], ["a", "a"])] {
+        let world = World::new();
+        let host = world.developer();
+        let mut done = in_parallel(2, |n| attach(&host, names[n], &world.guest(guests[n]), &[]));
+        done.sort_by_key(|it| it.status);
+        done.pop().unwrap().refused(&["cannot attach"]);
+        assert_eq!(world.master.keys(), [done.pop().unwrap().text()]);
+    }
+}
+
+#[test]
+fn a_machine_that_does_not_answer_is_not_listed_as_here() {
+    let world = World::new();
+    let host = world.developer();
+    let way_in = world.path("way-in");
+    std::os::unix::fs::symlink("/usr/bin/env", &way_in).unwrap();
+    let command = host.command(&["attach", "--name=web", "--root"]);
+    let id = (command.arg(world.path("guest")).arg("--").arg(&way_in))
+        .run()
+        .text();
+    assert_eq!(host.vms()[&id]["presence"], "here");
+
+    fs::remove_file(&way_in).unwrap();
+    assert_eq!(host.vms()[&id]["presence"], "cannot_tell");
+    host.run(&["list"]).notes("it does not answer");
+}
+
+#[test]
+fn a_failure_in_the_guest_is_told_in_the_guests_words() {
+    let world = World::new();
+    let host = world.developer();
+    let guest = world.guest("guest");
+    for (script, words) in [
+        (
+            "echo 'This account is not available.'; exit 1",
+            &["This account is not available"][..],
+        ),
+        (
+            "echo 'sudo: a password is required' >&2; exit 1",
+            &["password is required", "use sudo"],
+        ),
+        (
+            "echo Welcome to the jump host",
+            &["Welcome to the jump host", "did not run"],
+        ),
+        (
+            r#"[ "$0" = sh ] && exec sh; echo 'dd: No space left' >&2; exit 1"#,
+            &["No space left"],
+        ),
+        (
+            r#"[ "$0" = sh ] && exec sh; head -c9 | "$0" "$@""#,
+            &["SHA-256"],
+        ),
+    ] {
+        let attach = host.command(&["attach", "--name=web", "--root"]);
+        let said = attach
+            .arg(&guest.root)
+            .args(&["--", "sh", "-c", script])
+            .run();
+        let said = said.refused(words).err;
+        assert_eq!(said.contains("sudo"), script.contains("sudo"), "{said}");
+    }
+    assert!(world.master.keys().is_empty());
 }
 
 #[test]

@@ -129,7 +129,7 @@ fn carries_on(set: &Path, database: &Database) {
         .refused(&[&format!("reach 127.0.0.1{PORT}")]);
     let key = fs::read_to_string(old.join("service-key")).unwrap();
     world.host("newcomer").log_in_with(&server, &key, "dev");
-    assert_eq!(server.vms()[kept]["health"], "ok");
+    assert_eq!(server.vms()[kept]["health"], "not_configured");
     if has_reports {
         attached_carries_on(&old.join("attached"), &server, &key);
     }

@@ -1,9 +1,10 @@
 //! Each health, and where people see it. /tests/test_highstates.py has real Salt make the reports.
 
+use jiff::{Timestamp, ToSpan};
 use serde_json::json;
 
 use crate::harness::sample::{column, enrolment, key_id, report, sorted};
-use crate::harness::{Database, Port, World, on_each_database, wait_until};
+use crate::harness::{Database, Port, World, on_each_database, wait_for, wait_until};
 use crate::monitoring::scrape;
 
 #[test]
@@ -24,6 +25,14 @@ fn each_health_is_listed_counted_and_explained() {
         stopped["minion_running"] = false.into();
         let down = server.enrol_reporting(&login, &stopped);
         let lost = server.enrol_reporting(&login, &stopped);
+        let changed = |field: &str, value| {
+            let mut report = report(&[]);
+            report[field] = value;
+            server.enrol_reporting(&login, &report)
+        };
+        let deaf = changed("minion_connected", json!(false));
+        let bare = changed("highstate", json!(null));
+        let halted = changed("halted", json!(true));
         let other_key = server.add_key(&[]);
         let cut_off = server.enrol_reporting(&server.log_in(&other_key), &report(&[]));
         let silent = enrolment();
@@ -44,6 +53,14 @@ fn each_health_is_listed_counted_and_explained() {
                 "state.apply",
             ),
             (&down, "minion_down", "not running", "journalctl"),
+            (
+                &deaf,
+                "not_connected",
+                "not connected",
+                "devvm-agent status",
+            ),
+            (&bare, "not_configured", "no highstate", "state.apply"),
+            (&halted, "offline", "it is halted", ""),
             (&lost, "key_lost", "deleted on the master", "vm restore"),
             (&cut_off, "cut_off", "was revoked", "`devvm login`"),
             (&unknown, "unknown", "sent no report", "to have it report"),
@@ -72,7 +89,7 @@ fn each_health_is_listed_counted_and_explained() {
         let unwell = server.run(&["vm", "list", "--unwell", "--json"]).rows();
         assert_eq!(
             sorted(column(&unwell, "id")),
-            sorted([&failed, &down, &lost, &cut_off])
+            sorted([&failed, &down, &deaf, &bare, &lost, &cut_off])
         );
         let doctor = server.run(&["doctor"]).text();
         let warning = doctor
@@ -80,7 +97,8 @@ fn each_health_is_listed_counted_and_explained() {
             .find(|line| line.starts_with("warning VMs"))
             .unwrap();
         assert!(
-            warning.contains("1 minion_down, 1 highstate_failed, 1 ok"),
+            warning
+                .contains("1 not_connected, 1 highstate_failed, 1 not_configured, 1 ok, 1 offline"),
             "{doctor}"
         );
 
@@ -156,4 +174,64 @@ fn keys_that_a_master_lost_at_once_show_until_they_are_restored() {
     );
     server.run(&["vm", "restore"]).ok();
     assert_eq!(healths(), ["ok"; 5]);
+}
+
+#[test]
+fn a_silent_vm_goes_offline_keeps_its_failure_and_is_back_with_its_next_report() {
+    on_each_database(|database| {
+        let world = World::on(database);
+        let (server, host, vm) = (&world.server, world.developer(), enrolment());
+        server.enrol(&host.token(), &vm).ok();
+        server.report(&vm, &report(&["nginx"])).ok();
+        let listed = || host.vms()[vm["id"].as_str().unwrap()].clone();
+        let since = || listed()["health_since"].as_str()?.parse::<Timestamp>().ok();
+        let failed_since = since().unwrap();
+
+        server.restart_after("119m");
+        server.report(&vm, &report(&["another"])).ok();
+        assert_eq!(since(), Some(failed_since));
+
+        server.restart_after("121m");
+        let offline_since = wait_for(since);
+        assert!(offline_since.duration_since(failed_since).as_mins() >= 240);
+        assert_eq!(listed()["health"], "offline");
+        let reason = "it has not been seen for over two renewals, and its last highstate failed \
+                      in 1 of 10 states: another";
+        assert_eq!(listed()["reason"], reason);
+
+        server.report(&vm, &report(&["another"])).ok();
+        assert_eq!(listed()["health"], "highstate_failed");
+    });
+}
+
+#[test]
+fn a_highstates_time_is_the_servers_whatever_the_guests_clock_shows() {
+    let World { server, .. } = &World::new();
+    let vm = enrolment();
+    server.enrol(&server.key, &vm).ok();
+    server.restart_after("1h");
+    let now = Timestamp::now() + 1.hour();
+    let minutes_since = |run: Option<&str>, at: Timestamp, sent_at: Option<Timestamp>| {
+        let mut report = report(&[]);
+        (report["highstate"]["run"], report["highstate"]["at"]) = (json!(run), json!(at));
+        report["sent_at"] = json!(sent_at);
+        server.report(&vm, &report).ok();
+        let stored = &server.vms()[vm["id"].as_str().unwrap()]["report"]["highstate"]["at"];
+        let stored: Timestamp = stored.as_str().unwrap().parse().unwrap();
+        (now.duration_since(stored).as_secs_f64() / 600.0).round() * 10.0
+    };
+    for (run, off) in [("behind", -72), ("ahead", 72), ("right", 0)] {
+        let guests_now = now + off.hours();
+        let at = guests_now - 20.minutes();
+        assert_eq!(minutes_since(Some(run), at, Some(guests_now)), 20.0);
+        // The guest's clock has been set since.
+        assert_eq!(minutes_since(Some(run), at, Some(now + 9.hours())), 20.0);
+    }
+    // Without the guest's clock, a run is neither before its VM nor in the future.
+    assert_eq!(minutes_since(None, now - 72.hours(), None), 60.0);
+    assert_eq!(minutes_since(None, Timestamp::MAX, None), 0.0);
+    assert_eq!(
+        minutes_since(None, Timestamp::MAX, Some(Timestamp::MIN)),
+        0.0
+    );
 }

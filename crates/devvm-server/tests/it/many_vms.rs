@@ -50,7 +50,7 @@ fn list_and_remove_choose_by_the_same_filters() {
             (&["--login", &alice.login_id()], &[&silent, &lapsed]),
             (&["--state", "Lapsed"], &[&lapsed, &direct]),
             (&["--unseen", "14d"], &[&silent]),
-            (&["--unwell"], &[&direct, &lapsed]),
+            (&["--unwell"], &[&direct, &lapsed, &typed, &qa]),
             (&["--owner", "alice", "--state", "active"], &[&silent]),
         ];
         master.unchanged_by(|| {

@@ -220,3 +220,30 @@ fn the_vms_of_a_key_that_an_earlier_release_revoked_leave_the_master_at_the_firs
         assert_ne!(vms[&by_aws]["health"], "cut_off");
     });
 }
+
+#[test]
+fn a_stored_ok_becomes_what_its_report_is_evidence_for() {
+    on_each_database(|database| {
+        let world = World::with_stopped_server(&Database::Sqlite);
+        let server = unpack(&files::in_repository("tests/formats/6"), &world, database);
+        let now = jiff::Timestamp::now().as_millisecond();
+        let sql = format!(
+            "UPDATE vms SET seen_at = {now};
+             UPDATE vms SET reported_health = 'minion_down' WHERE machine_id IS NULL"
+        );
+        database.execute(&server, &sql);
+
+        let vms = server.vms();
+        let named = |name| vms.values().find(|vm| vm["name"] == name).unwrap();
+        assert_eq!(named(json!(null))["health"], "minion_down");
+        assert_eq!(named(json!("kept"))["health"], "not_configured");
+        let attached = named(json!("attached"));
+        assert_eq!(attached["report"]["highstate"]["outcome"], "passed");
+        assert_eq!(attached["health"], "unknown");
+        let reason = attached["reason"].as_str().unwrap();
+        assert!(
+            reason.contains("whether its minion is connected"),
+            "{reason}"
+        );
+    });
+}

@@ -1,6 +1,9 @@
 //! What a host and a guest do when the server is gone, or has lost its registry.
 
 use std::fs;
+use std::path::PathBuf;
+
+use devvm_protocol::MachineToken;
 
 use crate::harness::{Host, Server, World, files, in_parallel};
 
@@ -110,4 +113,35 @@ fn a_home_from_a_backup_heals_at_the_next_up() {
     assert_eq!(world.master.keys(), [second]);
     host.destroy("m1");
     assert_eq!((queued(&host), world.master.keys().len()), (0, 0));
+}
+
+#[test]
+fn with_many_queued_an_outage_costs_one_try_and_one_line() {
+    let world = World::new();
+    let host = world.developer();
+    host.ticket("m1");
+    let record = files::read_json(&host.machine_records()[0]);
+    fs::create_dir(host.state.join("destroyed")).unwrap();
+    for _ in 0..500 {
+        let (mut other, token) = (record.clone(), MachineToken::generate());
+        other["token"] = token.expose().into();
+        let path = host
+            .state
+            .join(format!("destroyed/{}.json", token.digest()));
+        fs::write(path, other.to_string()).unwrap();
+    }
+    let tries = || -> u64 {
+        let paths = files::beneath(&host.state.join("destroyed")).into_keys();
+        let count = |path: PathBuf| files::read_json(&path)["failed_tries"]["count"].as_u64();
+        paths.map(count).map(Option::unwrap).sum()
+    };
+
+    world.server.stop();
+    let said = host.destroy("m1").notes("501 machines are queued").err;
+    assert_eq!((said.lines().count(), tries()), (1, 1), "{said}");
+    // The server then rests, though most of its removals were never tried.
+    for _ in 0..12 {
+        host.run(&["init"]).ok();
+    }
+    assert_eq!(tries(), 3);
 }

@@ -67,6 +67,8 @@ fn attach(home: &Home, target: Target, args: Args) -> Result<(Label, JoinResult)
     let attachment = Attachment::to(target.clone(), args.root)?;
     let is_named = args.name.is_some();
     let (name, reference) = attached::identify(home, &attachment, args.name)?;
+    // Each check below must see what another `attach` of this name, or of this guest, has done.
+    let _name_lock = attached::lock(home, "name", name.as_str())?;
     let guest = match attachment.locate() {
         Location::Found(machine) => Guest::of(machine, Some(&attachment)),
         Location::Gone => return Err(Failure::new("it has just been deleted")),
@@ -78,13 +80,18 @@ fn attach(home: &Home, target: Target, args: Args) -> Result<(Label, JoinResult)
         project: &project,
         path,
     };
+    let mut inspection = guest.inspect(&agents)?;
+    let (_guest_lock, has_waited) = attached::lock(home, "guest", &inspection.boot)?;
+    if has_waited {
+        inspection = guest.inspect(&agents)?;
+    }
     let request = AttachRequest {
         home,
         reference: &reference,
         new: &attachment,
         is_named,
         is_fresh: args.ticket.fresh,
-        inspection: guest.inspect(&agents)?,
+        inspection,
     };
     request.check()?;
     attached::release_name(home, &reference, &name, &target)?;

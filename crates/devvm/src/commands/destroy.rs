@@ -29,7 +29,7 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
                 Failure::new(error).hint("give one whole id, from `devvm list`")
             })?;
             housekeeping::run(home);
-            by_id(home, &id).context(format_args!("cannot remove {id}"))
+            by_id(home, &id).context(format_args!("cannot take the key of {id} off the master"))
         }
     }
 }

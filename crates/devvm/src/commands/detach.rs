@@ -42,7 +42,7 @@ fn seal_guest(home: &Home, record: &MachineRecord) -> Result<()> {
         path: None,
     };
     if guest.inspect(&agents)?.machines.contains(&record.id()) {
-        guest.seal()?;
+        guest.uninstall()?;
     }
     Ok(())
 }

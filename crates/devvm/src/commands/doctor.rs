@@ -7,7 +7,7 @@ use devvm_protocol::message::Enrolment;
 use devvm_protocol::{Endpoint, Trust};
 
 use crate::login::{Session, lookup, service_key};
-use crate::machines::{guest_checks, housekeeping, removal_queue};
+use crate::machines::{Focus, guest_checks, housekeeping, removal_queue};
 use crate::state::{Home, Login, MachineRecord, Project, ServerOptions};
 use crate::tools::{Location, Locator};
 use crate::webhook::Webhook;
@@ -86,7 +86,7 @@ fn with_webhook(
     doctor.master_is_open(&master)?;
     let mut machines = MachineRecord::all(home).at(Link::Minion)?;
     machines.retain(|record| record.server_id == webhook.membership.server_id);
-    guest_checks::walk(doctor, &machines, &Locator::default(), &[])
+    guest_checks::walk(doctor, &machines, &Focus::of_working_folder(&machines), &[])
 }
 
 fn with_login(doctor: &mut Doctor, home: &Home, mut login: Login) -> CheckResult {
@@ -118,16 +118,29 @@ fn with_login(doctor: &mut Doctor, home: &Home, mut login: Login) -> CheckResult
     let mut machines = MachineRecord::all(home).at(Link::Record)?;
     machines.retain(|record| record.belongs_with(login));
     let locator = Locator::default();
+    let focus = Focus::of_working_folder(&machines);
     for record in &machines {
-        check_record(record, &vms, &locator).at(Link::Record)?;
+        let result = check_record(record, &vms, &locator).at(Link::Record);
+        focus.weigh(doctor, Some(record.id()), result)?;
     }
     if vms.is_empty() {
         doctor.skip(Link::Record, "you have no VM here yet");
     }
-    vms.iter().try_for_each(|vm| doctor.vm_is_active(vm))?;
-    vms.iter().try_for_each(|vm| doctor.key_is_accepted(vm))?;
+    let mut active = Vec::new();
+    for found in &vms {
+        let result = doctor.vm_is_active(found);
+        active.extend(
+            focus
+                .weigh(doctor, found.vm.machine_id, result)?
+                .map(|()| found),
+        );
+    }
+    for found in active {
+        let result = doctor.key_is_accepted(found);
+        focus.weigh(doctor, found.vm.machine_id, result)?;
+    }
     doctor.master_is_open(&client.master(token)?)?;
-    guest_checks::walk(doctor, &machines, &locator, &listed)
+    guest_checks::walk(doctor, &machines, &focus, &listed)
 }
 
 fn check_record(record: &MachineRecord, vms: &[Enrolment], locator: &Locator) -> Result<()> {

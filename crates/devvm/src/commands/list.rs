@@ -57,7 +57,8 @@ pub fn run(home: &Home, args: &Args) -> Result<()> {
             "ID", "GROUP", "STATE", "WHERE", "PROJECT", "MACHINE", "AGE", "HEALTH",
         ];
         terminal::table(header, rows.iter().map(cells))?;
-        rows.iter().filter_map(advice).for_each(terminal::note);
+        let notes = rows.iter().flat_map(|row| [advice(row), doubt(row)]);
+        notes.flatten().for_each(terminal::note);
     }
 
     if has_webhook {
@@ -117,14 +118,21 @@ fn advice(row: &Row) -> Option<String> {
             "{id} is gone from its provider. `devvm prune` removes its key."
         ));
     }
-    if row.health.is_unwell() || row.cause.is_some() {
-        let trouble = trouble(id, row)?;
-        return Some(match &row.next_step {
-            Some(step) => format!("{trouble}. What to do: {step}."),
-            None => format!("{trouble}."),
-        });
+    if !row.health.is_unwell() && row.cause.is_none() {
+        return None;
     }
-    let why = row.doubt.filter(|_| row.place().is_some())?;
+    let trouble = trouble(id, row)?;
+    Some(match &row.next_step {
+        Some(step) => format!("{trouble}. What to do: {step}."),
+        None => format!("{trouble}."),
+    })
+}
+
+fn doubt(row: &Row) -> Option<String> {
+    let (id, why) = (
+        row.id.as_ref()?,
+        row.doubt.filter(|_| row.place().is_some())?,
+    );
     Some(format!("Cannot tell whether {id} exists: {why}."))
 }
 

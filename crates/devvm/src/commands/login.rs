@@ -155,7 +155,13 @@ fn given_key(project: &Project) -> Result<Option<ServiceKey>> {
         return Ok(Some(key));
     }
     if !std::io::stdin().is_terminal() {
-        let piped = input::read_stdin()?;
+        let piped = match project.service_key {
+            None => input::read_stdin()?,
+            Some(_) => input::read_stdin_if_ready()?.unwrap_or_else(|| {
+                terminal::note("No key came on standard input, so using the one in devvm.toml.");
+                String::new()
+            }),
+        };
         if !piped.trim().is_empty() {
             return input::service_key(&piped, "standard input").map(Some);
         }

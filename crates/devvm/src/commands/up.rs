@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::builder::NonEmptyStringValueParser;
-use devvm_local::{Context, Result, terminal};
+use devvm_local::{Context, Failure, Result, terminal};
 use devvm_protocol::{Label, Ticket};
 
 use crate::machines::{MachineSpec, TicketOptions, predecessors, ticket};
@@ -35,6 +35,10 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
 pub fn issue_ticket(home: &Home, args: Args) -> Result<(Project, MachineRecord, Ticket)> {
     let mut project = Project::find(args.project.as_deref(), args.options)?;
     let folder = args.project.as_deref().map(project::folder).transpose()?;
+    if let Some(path) = folder.as_ref().filter(|path| path.to_str().is_none()) {
+        let what = format!("the path of the project's folder, {path:?}, is not valid UTF-8");
+        return Err(Failure::new(what).hint("rename that folder"));
+    }
     let label = folder
         .as_ref()
         .map(|path| Label::from_tail(&path.to_string_lossy()))

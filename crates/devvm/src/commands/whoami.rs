@@ -144,7 +144,9 @@ fn row(home: &Home, login: Login) -> Row {
         Err(CallError::Refused(failure) | CallError::LoginEnded(failure)) => {
             (State::Ended, Some(failure))
         }
-        Err(CallError::Unavailable(failure)) => (State::Unknown, Some(failure)),
+        Err(CallError::Unavailable(failure) | CallError::Local(failure)) => {
+            (State::Unknown, Some(failure))
+        }
     };
     problem.iter().for_each(Failure::warn);
     Row {

@@ -16,10 +16,12 @@ use super::shell::Shell;
 use crate::state::Attachment;
 use crate::tools::Machine;
 
-/// A join may wait for the minion's startup states.
-const JOIN_TIMEOUT: Duration = Duration::from_secs(3600);
+/// For a call that may wait for Salt's running jobs.
+const LONG_TIMEOUT: Duration = Duration::from_secs(3600);
 /// The exit status of the script's `ask_for_agent`.
 const WANTS_AGENT: i32 = 75;
+/// The exit status of the script's `run_agent`, in a guest that has none.
+const HAS_NO_AGENT: i32 = 76;
 
 pub struct Guest {
     shell: Box<dyn Shell>,
@@ -33,7 +35,7 @@ pub struct JoinOptions {
     /// The machine has just woken, so its minion's connection may be dead
     #[arg(long)]
     restart_minion: bool,
-    /// A state run follows, which the minion's startup states would block
+    /// A state run follows, which one that is under way would block
     #[arg(long)]
     wait_for_states: bool,
 }
@@ -51,11 +53,23 @@ pub struct JoinResult {
 #[derive(Serialize, Deserialize)]
 pub struct LastHighstate {
     pub at: Timestamp,
+    /// Tells this run from the next.
+    pub run: Option<String>,
     /// Such as `3d`. Both ages go by the guest's clock.
     pub age: String,
     pub age_seconds: i64,
     pub passed: bool,
     pub verdict: String,
+    /// Whether the verdict holds something to heed, though the highstate may have passed.
+    #[serde(default)]
+    pub has_warning: bool,
+}
+
+impl LastHighstate {
+    /// A stored result may name no run.
+    pub fn id(&self) -> String {
+        self.run.clone().unwrap_or_else(|| self.at.to_string())
+    }
 }
 
 /// What tells one running system from another.
@@ -110,7 +124,7 @@ impl Guest {
             let call = ScriptCall {
                 words: vec!["enrol", agent, &restart, &wait],
                 secret: Some(&ticket),
-                timeout: JOIN_TIMEOUT,
+                timeout: LONG_TIMEOUT,
                 shows_messages: true,
             };
             call.run(&*self.shell, &self.root)
@@ -143,13 +157,17 @@ impl Guest {
         Ok(inspection)
     }
 
-    /// The JSON of `devvm-agent status`, which is printed whether or not the guest is well.
-    pub fn status<T: DeserializeOwned>(&self) -> Result<T> {
+    /// The JSON of `devvm-agent status`, which is printed whether or not the guest is well. `None`
+    /// if the guest has no agent.
+    pub fn status<T: DeserializeOwned>(&self) -> Result<Option<T>> {
         let output = self.call(&["run_agent", "status", "--json"])?;
+        if output.status == HAS_NO_AGENT {
+            return Ok(None);
+        }
         if output.json.is_empty() {
             return Err(output.into_failure().within("its agent gave no report"));
         }
-        output.parse()
+        output.parse().map(Some)
     }
 
     /// `None` if no highstate has run. The agent also reports to the server.
@@ -158,11 +176,8 @@ impl Guest {
         struct Report {
             highstate: Option<LastHighstate>,
         }
-        let call = ScriptCall {
-            shows_messages: true,
-            ..ScriptCall::new(&["run_agent", "report", "--quick", "--json"])
-        };
-        let report: Report = call.run(&*self.shell, &self.root)?.check()?.parse()?;
+        let output = self.call_aloud(&["run_agent", "report", "--quick", "--json"])?;
+        let report: Report = output.parse()?;
         Ok(report.highstate)
     }
 
@@ -172,7 +187,12 @@ impl Guest {
 
     /// Takes the identity and devvm's files out. Does nothing in a guest that has no agent.
     pub fn seal(&self) -> Result<()> {
-        self.call(&["seal"])?.check().map(drop)
+        self.call_aloud(&["seal"]).map(drop)
+    }
+
+    /// `seal`, which also takes the agent out.
+    pub fn uninstall(&self) -> Result<()> {
+        self.call_aloud(&["uninstall"]).map(drop)
     }
 
     fn supply_agent(&self, agents: &AgentSource, request: AgentRequest) -> Result<()> {
@@ -182,16 +202,25 @@ impl Guest {
         terminal::note("Copying devvm-agent into the guest");
         // A name that no other user of the guest can guess.
         let upload = format!("/tmp/devvm-agent-{}", MachineToken::generate().digest());
-        self.shell.upload(&agent, &upload)?;
-        let installed = self.call(&["install_agent", &upload, &agent.digest().to_string()])?;
-        installed.check().map(drop).map_err(|failure| {
+        let install = || {
+            self.shell.upload(&agent, &upload)?;
+            self.call(&["install_agent", &upload, &agent.digest().to_string()])?
+                .check()
+        };
+        install().map(drop).map_err(|failure| {
             let path = agent.path.display();
-            failure
-                .within(format_args!(
-                    "{path} did not arrive whole in the guest, or does not run there"
-                ))
-                .hint("use the static agent that devvm's scripts/build makes")
+            script::with_hint(failure).within(format_args!("cannot install {path} in the guest"))
         })
+    }
+
+    /// Shows the guest's messages as they come, and fails if the function does.
+    fn call_aloud(&self, words: &[&str]) -> Result<ScriptOutput> {
+        let call = ScriptCall {
+            shows_messages: true,
+            timeout: LONG_TIMEOUT,
+            ..ScriptCall::new(words)
+        };
+        call.run(&*self.shell, &self.root)?.check()
     }
 
     fn call(&self, words: &[&str]) -> Result<ScriptOutput> {

@@ -1,5 +1,6 @@
 //! Reaching a guest by its tool's command, such as `ssh` or `docker exec`.
 
+use std::process::Command;
 use std::time::Duration;
 
 use devvm_local::agent_binary::AgentBinary;
@@ -24,22 +25,29 @@ impl Shell for CommandShell {
             true => r#"if [ "$(id -u)" = 0 ]; then sh; else sudo -n sh; fi"#,
             false => "sh",
         };
-        let input = format!("printf %s {} | {shell}\n", script::quote(&script.text)?);
-        let mut command = self.machine.command(&["sh"]);
-        let ended = process::run(&mut command, input.into_bytes(), script.timeout)
-            .map_err(|failure| failure.hint("install that program on the PATH"))?;
-        ended.stdout.lines().for_each(on_line);
-        ended.into_output().map(drop).map_err(|failure| {
-            failure.hint(
-                "check that the machine is running, and that the user is root or has sudo without \
-                 a password",
-            )
-        })
+        let text = script::quote(&script.text)?;
+        let input = format!("printf %s {text} | {shell}");
+        let mut run = |mut command: Command, input: String| {
+            process::watch(&mut command, input.into_bytes(), script.timeout, on_line)
+                .map_err(|failure| failure.hint("install that program on the PATH"))
+        };
+        let mut ended = run(self.machine.command(&["sh"]), format!("{input}\n"))?;
+        // sudo may insist on a terminal. There, a shell is interactive unless it is given a file,
+        // and its input never ends.
+        if !ended.has_succeeded()
+            && ended.stderr.contains("tty")
+            && let Some(command) = self.machine.command_on_terminal(&["sh", "/dev/stdin"])
+        {
+            ended = run(command, format!("{input}; exit\n"))?;
+        }
+        // `on_line` has had that.
+        ended.stdout.clear();
+        ended.into_output().map(drop)
     }
 
     fn upload(&self, agent: &AgentBinary, path: &str) -> Result<()> {
         let mut copy = self.machine.command(&["dd", &format!("of={path}")]);
-        process::run(&mut copy, agent.bytes.clone(), UPLOAD_TIMEOUT)?.into_output()?;
-        Ok(())
+        let ended = process::watch(&mut copy, agent.bytes.clone(), UPLOAD_TIMEOUT, &mut |_| ())?;
+        ended.into_output().map(drop)
     }
 }

@@ -7,7 +7,7 @@
 use std::io;
 
 use devvm_local::agent_binary::AgentBinary;
-use devvm_local::{Context, Failure, Result, terminal};
+use devvm_local::{Failure, Result, terminal};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -46,7 +46,9 @@ impl Shell for PluginChannel {
 
     fn upload(&self, agent: &AgentBinary, path: &str) -> Result<()> {
         send(&json!({ "request": "upload", "from": agent.path.to_string_lossy(), "to": path }))?;
-        receive_until_status(&mut |_| ()).context("cannot copy the agent into the guest")
+        let mut said = Vec::new();
+        receive_until_status(&mut |line| said.push(line.trim().to_owned()))
+            .map_err(|failure| said.last().into_iter().fold(failure, Failure::cause))
     }
 }
 
@@ -56,10 +58,7 @@ fn receive_until_status(on_line: &mut dyn FnMut(&str)) -> Result<()> {
             Reply::Line(line) => on_line(&line),
             Reply::Status(0) => return Ok(()),
             Reply::Status(status) => {
-                let what = format!("/bin/sh under sudo failed ({status})");
-                return Err(Failure::new(what).hint(
-                    "sudo must not ask for a password; for requiretty, set `config.ssh.pty`",
-                ));
+                return Err(Failure::new(format_args!("sudo /bin/sh failed ({status})")));
             }
         }
     }

@@ -48,14 +48,19 @@ impl<'a> ScriptCall<'a> {
 
     /// Fails only if the function did not run to its end. `root` is the agent's `--root`, or empty.
     pub fn run(&self, shell: &dyn Shell, root: &str) -> Result<ScriptOutput> {
+        let script = self.script(root)?;
         let mut output = ScriptOutput::default();
         let (mut has_begun, mut has_ended) = (false, false);
-        let ran = shell.run(&self.script(root)?, &mut |line| {
+        let mut before_beginning = Vec::new();
+        let ran = shell.run(&script, &mut |line| {
             let line = line.trim_end();
-            if !has_begun {
-                has_begun = line == BEGIN;
-            } else if !has_ended && !line.is_empty() {
+            if line.is_empty() || has_ended {
+            } else if has_begun {
                 has_ended = output.take_line(line, self.shows_messages);
+            } else if line == BEGIN {
+                has_begun = true;
+            } else {
+                before_beginning.push(line.to_owned());
             }
         });
         if has_ended {
@@ -63,12 +68,22 @@ impl<'a> ScriptCall<'a> {
         }
         if has_begun {
             let failure = Failure::new("the shell in the guest ended before its script did");
+            let failure = with_last_lines(failure, &output.stray_lines);
             return Err(ran.err().iter().fold(failure, Failure::cause));
         }
-        let failure = ran.err().unwrap_or_else(|| {
-            Failure::new("the command did not pass its standard input on")
-                .hint("give it the option for that, such as the -i of `podman exec`")
-        });
+        // A terminal echoes the script, which ends with the call and its secret.
+        let is_call = |line: &str| line.contains("main ") && line.contains(self.words[0]);
+        let is_echo = |line: &String| is_call(line) || script.holds_secret(line);
+        let after_echo = before_beginning.rsplit(is_echo).next().unwrap_or_default();
+        let failure = match ran {
+            Err(failure) => with_hint(with_last_lines(failure, after_echo)),
+            Ok(()) => {
+                let failure = Failure::new("the command ended, and did not run its standard input");
+                with_last_lines(failure, after_echo).hint(
+                    "if it needs an option for that, give it, such as the -i of `podman exec`",
+                )
+            }
+        };
         Err(failure.within("cannot run a shell as root in the guest"))
     }
 
@@ -129,10 +144,32 @@ impl ScriptOutput {
     pub fn into_failure(self) -> Failure {
         self.error.unwrap_or_else(|| {
             let what = format!("a command in the guest failed ({})", self.status);
-            let skipped = self.stray_lines.len().saturating_sub(MOST_CAUSES);
-            let last_lines = self.stray_lines.iter().skip(skipped);
-            last_lines.fold(Failure::new(what), Failure::cause)
+            with_last_lines(Failure::new(what), &self.stray_lines)
         })
+    }
+}
+
+fn with_last_lines(failure: Failure, lines: &[String]) -> Failure {
+    let last_lines = &lines[lines.len().saturating_sub(MOST_CAUSES)..];
+    last_lines.iter().fold(failure, Failure::cause)
+}
+
+/// Goes by what the guest or its tool has said.
+pub fn with_hint(failure: Failure) -> Failure {
+    let said = failure.to_string();
+    if failure.next_step().is_some() {
+        failure
+    } else if said.contains("sudo") && said.contains("tty") {
+        failure.hint(
+            "sudo wants a terminal: set `config.ssh.pty = true` in a Vagrantfile, or take \
+             `requiretty` out of the guest's sudoers",
+        )
+    } else if said.contains("sudo") {
+        failure.hint(
+            "as root in the guest, let the user that devvm logs in as use sudo without a password",
+        )
+    } else {
+        failure.hint("mend what the cause names, and try again")
     }
 }
 

@@ -10,6 +10,9 @@
 main() {
     root=$1
     agent=$root/usr/local/bin/devvm-agent
+    # For where /usr/local/bin is read-only. The agent knows this place too.
+    spare_place=$root/opt/devvm/devvm-agent
+    [ ! -e "$spare_place" ] || agent=$spare_place
     shift
     printf '\ndevvm-begin\n'
     json=$("$@")
@@ -17,7 +20,14 @@ main() {
     printf '\ndevvm-end %s %s\n' "$status" "$(printf %s "$json" | tr '\n' ' ')"
 } 2>&1 </dev/null
 
+# fail WHAT: the host shows this beside what the failed command has printed.
+fail() {
+    echo "$1" >&2
+    exit 1
+}
+
 run_agent() {
+    [ -e "$agent" ] || exit 76
     DEVVM_JSON_MESSAGES=1 "$agent" "$@" ${root:+--root="$root"}
 }
 
@@ -33,7 +43,7 @@ has_agent() {
     esac
 }
 
-# Ends with a status that the agent itself never has. The digest is of any agent that runs here.
+# The agent itself never ends with 75 or 76. The digest is of any agent that runs here.
 ask_for_agent() {
     installed=null
     "$agent" --version >/dev/null 2>&1 && installed=\"$(digest_of "$agent")\"
@@ -43,8 +53,15 @@ ask_for_agent() {
 
 # install_agent UPLOAD DIGEST: checks the upload where only root can change it.
 install_agent() {
-    install -D -m 755 "$1" "$agent.new" && rm "$1" && [ "$(digest_of "$agent.new")" = "$2" ] &&
-        "$agent.new" --version >/dev/null && mv "$agent.new" "$agent"
+    folder=${agent%/*}
+    mkdir -p "$folder" 2>/dev/null
+    [ -w "$folder" ] || agent=$spare_place
+    trap 'rm -f "$upload" "$agent.new"' EXIT
+    upload=$1
+    install -D -m 755 "$upload" "$agent.new" || exit
+    [ "$(digest_of "$agent.new")" = "$2" ] || fail "its SHA-256 there is not that of the file sent"
+    "$agent.new" --version >/dev/null || fail "it does not run there; a static agent runs on any Linux"
+    mv "$agent.new" "$agent"
 }
 
 # For a box that names its proxy or Salt's folder only in root's profile. The profile runs apart,
@@ -89,5 +106,15 @@ has_minion_key() {
 }
 
 seal() {
+    export DEVVM_SEAL_QUIETLY=true
     [ ! -x "$agent" ] || run_agent seal
+}
+
+# Takes out what `seal` leaves: the agent, its link and its folders.
+uninstall() {
+    seal || return
+    link=$root/usr/bin/devvm-agent
+    [ "$(readlink "$link")" != "$agent" ] || rm "$link"
+    rm -f "$agent" "$root/var/lib/devvm/lock" || return
+    rmdir "$root/var/lib/devvm" "${spare_place%/*}" 2>/dev/null || true
 }

@@ -12,6 +12,12 @@ pub struct Script {
     pub timeout: Duration,
 }
 
+impl Script {
+    pub fn holds_secret(&self, line: &str) -> bool {
+        self.secrets.iter().any(|secret| line.contains(secret))
+    }
+}
+
 pub trait Shell {
     /// Feeds the script to `sh` as root, and gives each line that it prints to `on_line`. Fails if
     /// the shell itself fails.

@@ -9,7 +9,8 @@ use super::call_error::CallError;
 
 pub fn log_in(to: &LoginAttempt, prover: &AwsProver) -> Result<(Client, LoginGrant), CallError> {
     let client = to.client(to.project.endpoint(to.server)?)?;
-    let grant = prover.present(&client, to.group, Client::aws_log_in)?;
+    let grant = prover.present(&client, to.group, Client::aws_log_in);
+    let grant = grant.map_err(CallError::Unavailable)?;
     let grant = grant.map_err(|error| attempt::failed(error, |error| prover.explain(error)))?;
     Ok((client, grant))
 }

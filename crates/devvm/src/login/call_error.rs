@@ -1,4 +1,4 @@
-//! Why work that needs the server did not get done. Callers treat the three differently.
+//! Why work that needs the server did not get done. Callers treat each kind differently.
 
 use devvm_local::Failure;
 use devvm_protocol::Code;
@@ -10,6 +10,8 @@ pub enum CallError {
     LoginEnded(Failure),
     /// The server refuses for any other reason.
     Refused(Failure),
+    /// Something failed on this host, such as a write to a full disk.
+    Local(Failure),
 }
 
 impl CallError {
@@ -31,20 +33,24 @@ impl CallError {
 
 impl From<Failure> for CallError {
     fn from(failure: Failure) -> Self {
-        Self::Unavailable(failure)
+        Self::Local(failure)
     }
 }
 
 impl From<devvm_client::Error> for CallError {
     fn from(error: devvm_client::Error) -> Self {
+        // With too many failures from one address, the server says only that the login is bad.
+        if error.code() == Some(Code::TooManyFailures) {
+            return Self::LoginEnded(error.into());
+        }
         Self::classify(error, Failure::from)
     }
 }
 
 impl From<CallError> for Failure {
     fn from(error: CallError) -> Self {
-        let (CallError::Unavailable(why) | CallError::LoginEnded(why) | CallError::Refused(why)) =
-            error;
+        use CallError::*;
+        let (Unavailable(why) | LoginEnded(why) | Refused(why) | Local(why)) = error;
         why
     }
 }

@@ -61,7 +61,7 @@ impl Session {
         let fresh = lookup::project_login(home, project)?
             .filter(|now| stale.as_ref().is_none_or(|old| old.id != now.id));
         let session = match fresh {
-            Some(login) => Self::open(login, timeout)?,
+            Some(login) => Self::open(login, timeout).map_err(CallError::Unavailable)?,
             None => {
                 let Some(server) = project
                     .server
@@ -83,7 +83,9 @@ impl Session {
                     timeout,
                 };
                 let log_in = |method| Self::log_in(&to, method);
-                match LoginMethod::without_prompt(project, stale.as_ref())? {
+                // Credentials from elsewhere, such as AWS's, may be out of reach as the server is.
+                let method = LoginMethod::without_prompt(project, stale.as_ref());
+                match method.map_err(CallError::Unavailable)? {
                     Some(method) => log_in(method)?,
                     None if terminal::is_interactive() => {
                         terminal::note(Failure::from(why_no_session));

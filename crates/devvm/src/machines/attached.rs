@@ -1,7 +1,9 @@
 //! The machines that `devvm attach` has enrolled: their names, and keeping one record for each.
 
-use devvm_local::{Context, Failure, Result};
-use devvm_protocol::Label;
+use std::fs::File;
+
+use devvm_local::{Context, Failure, Result, terminal};
+use devvm_protocol::{Digest, Label};
 
 use crate::state::{Attachment, Home, MachineRecord, Target};
 use crate::tools::Location;
@@ -32,6 +34,17 @@ pub fn identify(home: &Home, new: &Attachment, given: Option<Label>) -> Result<(
         None => format!("attached by name: {name}"),
     };
     Ok((name, reference))
+}
+
+/// Keeps out every other `attach` with this `value`, such as a name. Also returns whether one was
+/// at work. Values of one `kind` share 256 locks, so that their files do not pile up.
+pub fn lock(home: &Home, kind: &str, value: &str) -> Result<(File, bool)> {
+    let name = format!("attach-{kind}-{:.2}", Digest::of(value).to_string());
+    if let Some(lock) = home.try_lock(&name)? {
+        return Ok((lock, false));
+    }
+    terminal::note("Waiting for another `devvm attach`.");
+    Ok((home.lock(&name)?, true))
 }
 
 /// Queues the removal of earlier machines of this name or target that are gone. Fails if one that

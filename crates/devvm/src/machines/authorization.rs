@@ -49,8 +49,7 @@ pub fn for_server(
 ) -> Result<(MachineRecord, Authorization)> {
     let no_ticket = |error: CallError| Failure::from(error).within("cannot get a ticket");
     let Some(known) = known else {
-        // Before the ticket, so that what is gone does not count against the quota.
-        removal_queue::flush_and_summarize(home, Client::SHORT_TIMEOUT);
+        removal_queue::flush_before_joining(home);
         return ask_for_pass(home, project, machine, Client::TIMEOUT).map_err(no_ticket);
     };
     let may_be_enrolled =

@@ -44,6 +44,7 @@ pub struct Row {
     #[serde(skip)]
     pub is_banned: bool,
     pub health: Health,
+    pub health_since: Option<Timestamp>,
     pub reason: Option<String>,
     pub next_step: Option<String>,
     pub report: Option<Report>,
@@ -115,13 +116,14 @@ impl Inventory {
             }
         }
 
-        let locator = Locator::default();
+        let mut presences = presences(&live).into_iter();
         let mut without_login = HashSet::new();
         let marked = live
             .iter()
             .map(|record| (record, false))
             .chain(destroyed.iter().map(|record| (record, true)));
         for (record, is_destroyed) in marked {
+            let presence = presences.next();
             let known = rows
                 .iter()
                 .position(|row| row.machine_id == Some(record.id()));
@@ -134,12 +136,7 @@ impl Inventory {
                 None => continue,
             };
             row.target = record.attached.as_ref().map(|it| it.target.to_string());
-            (row.presence, row.doubt) = match (!is_destroyed).then(|| locator.locate(record)) {
-                None => (Presence::WaitingForRemoval, None),
-                Some(Location::Found(_)) => (Presence::Here, None),
-                Some(Location::Gone) => (Presence::Gone, None),
-                Some(Location::Unknown(why)) => (Presence::CannotTell, Some(why)),
-            };
+            (row.presence, row.doubt) = presence.unwrap_or((Presence::WaitingForRemoval, None));
             if !is_destroyed && row.id != record.vm {
                 record.update(home, |record| record.vm.clone_from(&row.id))?;
             }
@@ -165,12 +162,37 @@ impl Inventory {
     }
 }
 
+/// Each record's presence, and why that cannot be told. Attached machines are asked side by side,
+/// since each may take seconds.
+fn presences(live: &[MachineRecord]) -> Vec<(Presence, Option<&'static str>)> {
+    let presence = |location| match location {
+        Location::Found(machine) if machine.is_known_to_exist() => (Presence::Here, None),
+        Location::Found(_) => (Presence::CannotTell, Some("it does not answer")),
+        Location::Gone => (Presence::Gone, None),
+        Location::Unknown(why) => (Presence::CannotTell, Some(why)),
+    };
+    let locator = Locator::default();
+    std::thread::scope(|threads| {
+        let ask = |record: &MachineRecord| {
+            let attachment = record.attached.clone()?;
+            Some(threads.spawn(move || presence(attachment.locate())))
+        };
+        let asked: Vec<_> = live.iter().map(ask).collect();
+        (live.iter().zip(asked))
+            .map(|(record, thread)| match thread {
+                Some(thread) => thread.join().expect("it does not panic"),
+                None => presence(locator.locate(record)),
+            })
+            .collect()
+    })
+}
+
 fn fetch(home: &Home, login: &Login, scope: Scope) -> Result<Listing, CallError> {
     let timeout = match scope {
         Scope::Own => Client::SHORT_TIMEOUT,
         Scope::WholeGroups => Client::TIMEOUT,
     };
-    let mut session = Session::open(login.clone(), timeout)?;
+    let mut session = Session::open(login.clone(), timeout).map_err(CallError::Unavailable)?;
     session.claim_machines(home)?;
     let mut vms = session.client.vms(&session.token)?;
     let mut refusal = None;
@@ -209,6 +231,7 @@ impl Row {
         Self {
             is_banned: vm.is_banned(),
             health: listed.health,
+            health_since: listed.health_since,
             reason: listed.reason,
             next_step: listed.next_step,
             report: listed.report,
@@ -250,6 +273,7 @@ impl Row {
             cause: None,
             is_banned: false,
             health: Health::Unknown,
+            health_since: None,
             reason: None,
             next_step: None,
             report: None,

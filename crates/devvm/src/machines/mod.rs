@@ -3,6 +3,7 @@
 mod attach_conflicts;
 pub mod attached;
 mod authorization;
+mod focus;
 pub mod guest_checks;
 pub mod housekeeping;
 mod inventory;
@@ -13,5 +14,6 @@ pub mod ticket;
 
 pub use self::attach_conflicts::AttachRequest;
 pub use self::authorization::MachineSpec;
+pub use self::focus::Focus;
 pub use self::inventory::{Inventory, Presence, Row, Scope};
 pub use self::ticket::TicketOptions;

@@ -12,24 +12,25 @@ use jiff::Timestamp;
 use crate::state::{Home, JoinedBy, Login, MachineRecord, WebhookKey};
 use crate::webhook::unregister;
 
-/// Tries each server that has a `chosen` record, within `timeout`. Returns the records that failed,
-/// each with the reason.
+/// Tries each server whose records are `chosen`, within `timeout`. Returns the records that are
+/// left, each with the reason.
 fn flush(
     home: &Home,
     timeout: Duration,
-    chosen: impl Fn(&MachineRecord) -> bool,
+    chosen: impl Fn(&[MachineRecord]) -> bool,
 ) -> Result<Vec<(MachineRecord, Failure)>> {
     let deadline = Instant::now() + timeout;
     let logins = Login::all(home, None, None).unwrap_or_default();
     let mut by_server = BTreeMap::<_, Vec<_>>::new();
-    for mut record in MachineRecord::destroyed(home)? {
+    // The newest machine first, since that is most likely the one that was just destroyed.
+    for mut record in MachineRecord::destroyed(home)?.into_iter().rev() {
         refresh_address(home, &logins, &mut record)?;
         by_server
             .entry(record.endpoint.address.to_string())
             .or_default()
             .push(record);
     }
-    by_server.retain(|_, records| records.iter().any(&chosen));
+    by_server.retain(|_, records| chosen(records));
     // A thread for each server, so that one that is away does not use up the others' time.
     Ok(std::thread::scope(|scope| {
         let work = |records| scope.spawn(move || send_to_server(home, records, deadline));
@@ -70,7 +71,16 @@ pub fn remove_now(home: &Home, mut record: MachineRecord) -> Result<()> {
 
 /// For commands that have just destroyed something: says what is left waiting, and why.
 pub fn flush_and_warn(home: &Home, timeout: Duration) -> Result<()> {
-    for (record, why) in flush(home, timeout, is_due)? {
+    let waiting = flush(home, timeout, has_any_due)?;
+    if let [(_, why), _, ..] = waiting.as_slice() {
+        Failure::new(format_args!(
+            "the removals of {} machines are queued, and `devvm list` shows them: {why}",
+            waiting.len()
+        ))
+        .warn();
+        return Ok(());
+    }
+    for (record, why) in waiting {
         let what = record
             .vm
             .map_or("a machine's VM".to_owned(), |id| id.to_string());
@@ -82,8 +92,19 @@ pub fn flush_and_warn(home: &Home, timeout: Duration) -> Result<()> {
 }
 
 /// For commands whose own work is something else, and must go on whatever happens here.
+///
+/// In an outage only one record's try counts, so a server rests while any of its records does.
 pub fn flush_and_summarize(home: &Home, timeout: Duration) {
-    match flush(home, timeout, is_due).map(|waiting| waiting.len()) {
+    summarize(flush(home, timeout, |records| records.iter().all(is_due)));
+}
+
+/// The same before a new machine joins, for which what is gone must not count against the quota.
+pub fn flush_before_joining(home: &Home) {
+    summarize(flush(home, Client::SHORT_TIMEOUT, has_any_due));
+}
+
+fn summarize(waiting: Result<Vec<(MachineRecord, Failure)>>) {
+    match waiting.map(|waiting| waiting.len()) {
         Ok(0) => {}
         Ok(1) => terminal::note("The removal of 1 destroyed machine is still queued."),
         Ok(count) => terminal::note(format_args!(
@@ -96,7 +117,9 @@ pub fn flush_and_summarize(home: &Home, timeout: Duration) {
 /// For a command that has just reached this login's server: removals for that server stop backing
 /// off.
 pub fn flush_backed_off(home: &Home, login: &Login) {
-    let chosen = |record: &MachineRecord| record.belongs_with(login) && !is_due(record);
+    let chosen = |records: &[MachineRecord]| {
+        records.iter().any(|it| it.belongs_with(login)) && !records.iter().all(is_due)
+    };
     if let Err(failure) = flush(home, Client::SHORT_TIMEOUT, chosen) {
         failure.warn();
     }
@@ -104,11 +127,15 @@ pub fn flush_backed_off(home: &Home, login: &Login) {
 
 /// For a login whose server has just been found at a new address.
 pub fn flush_for(home: &Home, login: &Login) {
-    if let Err(failure) = flush(home, Client::SHORT_TIMEOUT, |record| {
-        record.belongs_with(login)
+    if let Err(failure) = flush(home, Client::SHORT_TIMEOUT, |records| {
+        records.iter().any(|record| record.belongs_with(login))
     }) {
         failure.warn();
     }
+}
+
+fn has_any_due(records: &[MachineRecord]) -> bool {
+    records.iter().any(is_due)
 }
 
 fn is_due(record: &MachineRecord) -> bool {
@@ -120,24 +147,28 @@ fn send_to_server(
     records: Vec<MachineRecord>,
     deadline: Instant,
 ) -> Vec<(MachineRecord, Failure)> {
+    let time_left = || deadline.saturating_duration_since(Instant::now());
     let mut outage: Option<Failure> = None;
-    let mut send = |record: &MachineRecord| {
-        outage.clone().map_or(Ok(()), Err)?;
-        let timeout = deadline.saturating_duration_since(Instant::now());
-        let reply =
-            send_removal(&Client::new(&record.endpoint, timeout)?, record).map_err(|error| {
-                let answered = error.problem().is_some() || error.is_another_server();
-                let failure = Failure::from(error);
-                outage = (!answered).then(|| failure.clone());
-                failure
-            })?;
-        let timeout = deadline.saturating_duration_since(Instant::now());
-        finish_removal(record, &reply, timeout)?;
-        record.forget(home)
-    };
     let mut waiting = Vec::new();
     for record in records {
-        if let Err(why) = send(&record) {
+        if time_left().is_zero() {
+            outage.get_or_insert_with(|| Failure::new("this command has no more time for it"));
+        }
+        // A removal that is never sent has not failed.
+        if let Some(why) = &outage {
+            waiting.push((record, why.clone()));
+            continue;
+        }
+        let client = Client::new(&record.endpoint, time_left());
+        let reply = client.and_then(|client| send_removal(&client, &record));
+        let reply = reply.map_err(|error| {
+            let answered = error.problem().is_some() || error.is_another_server();
+            let failure = Failure::from(error);
+            outage = (!answered).then(|| failure.clone());
+            failure
+        });
+        let finished = reply.and_then(|reply| finish_removal(&record, &reply, time_left()));
+        if let Err(why) = finished.and_then(|()| record.forget(home)) {
             if let Err(failure) = record.count_failure(home) {
                 failure.warn();
             }

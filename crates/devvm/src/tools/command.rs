@@ -24,8 +24,12 @@ impl Machine for AnyCommand {
         self.refresh().is_ok()
     }
 
+    fn is_known_to_exist(&self) -> bool {
+        query::output(&mut self.command(&["true"]), query::SHORT_TIMEOUT).is_ok()
+    }
+
     fn refresh(&self) -> Result<()> {
-        process::output(&mut self.command(&["true"]), query::TIMEOUT).map(drop)
+        query::output(&mut self.command(&["true"]), query::TIMEOUT).map(drop)
     }
 
     fn command(&self, words: &[&str]) -> Command {

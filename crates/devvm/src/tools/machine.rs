@@ -28,6 +28,12 @@ pub enum Location {
 pub trait Machine {
     fn is_running(&self) -> bool;
 
+    /// False if the machine may be gone for all that its tool knows, as with a host that SSH does
+    /// not reach. This may take a few seconds.
+    fn is_known_to_exist(&self) -> bool {
+        true
+    }
+
     /// Has the tool look again, if its last answer may be out of date.
     fn refresh(&self) -> Result<()> {
         Ok(())
@@ -36,6 +42,11 @@ pub trait Machine {
     /// Runs `words` in the guest, with standard input. They must need no quoting, since some tools
     /// hand them to a shell and some do not.
     fn command(&self, words: &[&str]) -> Command;
+
+    /// Like `command`, with a terminal in the guest, if the tool can give it one.
+    fn command_on_terminal(&self, _words: &[&str]) -> Option<Command> {
+        None
+    }
 }
 
 impl Location {

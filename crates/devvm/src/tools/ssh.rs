@@ -2,6 +2,7 @@
 //! that such a host is gone: it may be switched off, or on another network.
 
 use std::process::Command;
+use std::time::Duration;
 
 use devvm_local::{Result, process};
 
@@ -9,10 +10,31 @@ use super::machine::{Location, Machine, Tool};
 use super::query;
 use crate::state::{MachineId, Ssh};
 
+/// These undo what the user's settings may have for interactive logins. The first lets an ssh that
+/// is too old for one of the others ignore it.
+const NOT_INTERACTIVE: [&str; 8] = [
+    "-oIgnoreUnknown=*",
+    "-oRemoteCommand=none",
+    "-oSessionType=default",
+    "-oStdinNull=no",
+    "-oForkAfterAuthentication=no",
+    "-oClearAllForwardings=yes",
+    "-oForwardX11=no",
+    "-oPermitLocalCommand=no",
+];
+
 impl Ssh {
+    fn probe(&self, timeout: Duration) -> Result<()> {
+        let mut without_asking = self.ssh(&["-T", "-oBatchMode=yes"], &["true"]);
+        query::output(&mut without_asking, timeout).map(drop)
+    }
+
     fn ssh(&self, options: &[&str], words: &[&str]) -> Command {
         let mut command = process::command("ssh");
-        command.args(["-T", "-oConnectTimeout=10"]).args(options);
+        command
+            .args(NOT_INTERACTIVE)
+            .arg("-oConnectTimeout=10")
+            .args(options);
         if let Some(user) = &self.user {
             command.args(["-l", user]);
         }
@@ -40,12 +62,19 @@ impl Machine for Ssh {
         self.refresh().is_ok()
     }
 
+    fn is_known_to_exist(&self) -> bool {
+        self.probe(query::SHORT_TIMEOUT).is_ok()
+    }
+
     fn refresh(&self) -> Result<()> {
-        let mut without_asking = self.ssh(&["-oBatchMode=yes"], &["true"]);
-        process::output(&mut without_asking, query::TIMEOUT).map(drop)
+        self.probe(query::TIMEOUT)
     }
 
     fn command(&self, words: &[&str]) -> Command {
-        self.ssh(&[], words)
+        self.ssh(&["-T"], words)
+    }
+
+    fn command_on_terminal(&self, words: &[&str]) -> Option<Command> {
+        Some(self.ssh(&["-tt", "-oEscapeChar=none"], words))
     }
 }

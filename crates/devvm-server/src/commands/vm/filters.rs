@@ -28,7 +28,7 @@ pub struct Filters {
     /// Only those whose agent has been silent for this long, such as 14d, and imported ones that were never seen
     #[arg(long, value_name = "LENGTH")]
     unseen: Option<Period>,
-    /// Only those whose health is neither ok nor unknown
+    /// Only those whose health is not ok, offline or unknown
     #[arg(long)]
     unwell: bool,
 }

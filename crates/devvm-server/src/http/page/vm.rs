@@ -23,7 +23,7 @@ pub fn render(OneVm { details, may_act }: &OneVm, search: &Search) -> Markup {
         (trouble(listed))
         div.columns {
             dl {
-                dt { "Health" } dd { (health(listed.health)) }
+                dt { "Health" } dd { (health(listed.health)) @if let Some(since) = listed.health_since { " since " (minute(since)) } }
                 dt { "State" } dd { (state(vm)) }
                 dt { "Key on the master" } dd { (key_in_words(details.key)) }
                 dt { "Owner" } dd { (owner(vm)) }

@@ -55,7 +55,10 @@ async fn report(
     guest: EnrolledVm,
     Body(report): Body<Report>,
 ) -> Result<Json<Done>> {
-    registry.vms.reports.take(&guest, report).await?;
+    if registry.vms.reports.take(&guest, report).await? {
+        let id = guest.record().vm.id.clone();
+        registry.fleet.note_health_of(&[id]).await?;
+    }
     Ok(Json(Done {}))
 }
 

@@ -1,6 +1,5 @@
 """Prints the entries of a master's top files as JSON. Without an id, it leaves pillar out."""
 
-import json
 import os
 import pwd
 import sys
@@ -45,4 +44,4 @@ def survey(master: Json, scratch: str, minion_id: str | None) -> Json:
 settings = salt.config.master_config(sys.argv[1])
 become(settings["user"])
 with tempfile.TemporaryDirectory() as folder:
-    print(json.dumps(survey(settings, folder, next(iter(sys.argv[2:]), None))))
+    answer = survey(settings, folder, next(iter(sys.argv[2:]), None))

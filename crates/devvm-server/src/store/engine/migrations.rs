@@ -17,7 +17,7 @@ use super::row::{Row, Value};
 /// Time enough to index millions of rows.
 const LIMIT: Duration = Duration::from_secs(600);
 
-const MIGRATIONS: [(i64, &str, &str); 8] = [
+const MIGRATIONS: [(i64, &str, &str); 9] = [
     (
         1,
         "registry",
@@ -57,6 +57,11 @@ const MIGRATIONS: [(i64, &str, &str); 8] = [
         8,
         "login kinds",
         include_str!("../../../migrations/0008_login_kinds.sql"),
+    ),
+    (
+        9,
+        "health",
+        include_str!("../../../migrations/0009_health.sql"),
     ),
 ];
 

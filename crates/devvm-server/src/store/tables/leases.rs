@@ -106,6 +106,16 @@ impl Writer {
         Ok(())
     }
 
+    /// For a VM that has called, but not to renew its lease.
+    pub async fn mark_seen(&mut self, id: &VmId, now: Timestamp) -> Result<()> {
+        query("UPDATE vms SET seen_at = $2 WHERE id = $1")
+            .bind(id.as_str())
+            .bind(now.as_millisecond())
+            .execute(self.connection())
+            .await?;
+        Ok(())
+    }
+
     /// For a VM that has not called, and so has not been seen.
     pub async fn extend_lease(&mut self, id: &VmId, clock: LeaseClock) -> Result<()> {
         query("UPDATE vms SET renewed_on = $2 WHERE id = $1")

@@ -23,14 +23,14 @@ impl Reader {
 }
 
 impl Writer {
-    /// `health` is what the report amounts to by itself.
-    pub async fn save_report(&mut self, id: &VmId, report: &Report, health: Health) -> Result<()> {
+    pub async fn save_report(&mut self, id: &VmId, report: &Report) -> Result<()> {
         query("INSERT INTO reports VALUES ($1, $2) ON CONFLICT (vm_id) DO UPDATE SET body = $2")
             .bind(id.as_str())
             .bind(serde_json::json!(report).to_string())
             .execute(self.connection())
             .await?;
-        self.set_reported(id, report, Some(health)).await
+        self.set_reported(id, report, Some(Health::of(report)))
+            .await
     }
 
     pub async fn delete_report(&mut self, id: &VmId) -> Result<()> {

@@ -14,7 +14,7 @@ use crate::audit::{Action, AuditEntry};
 use crate::clock::Clock;
 use crate::identity::{Keys, Logins, People};
 use crate::masters::Reconciler;
-use crate::model::{Cause, Operator, Owner, Policy, Reason, Refusal, Result};
+use crate::model::{Cause, Operator, Owner, Policy, Reason, Result};
 use crate::store::{OwnerFilter, Store, VmFilter, Writer};
 use crate::vms::transitions::Transitions;
 
@@ -104,8 +104,7 @@ impl Endings {
         here.map_err(|refusal| {
             let settings = self.policy.settings();
             let own = settings.salt.name.as_str();
-            let detail = format!("the master {own} may still accept these keys");
-            Refusal::new(refusal.code, detail, &refusal.hint).because(refusal.for_the_log())
+            refusal.after_recording(format_args!("the master {own} may still accept these keys"))
         })?;
         self.reconciler.check_all_have_dropped(ids).await
     }

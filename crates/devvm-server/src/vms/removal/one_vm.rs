@@ -60,7 +60,12 @@ impl Removals {
             .mark_removed(&mut writer, actor, &record, &reason)
             .await?;
         writer.commit().await?;
-        self.transitions.lock_and_apply(actor, id).await?;
+        let applied = self.transitions.lock_and_apply(actor, id).await;
+        applied.map_err(|refusal| {
+            refusal.after_recording(format_args!(
+                "{id} is removed for good, but its key is still on the master"
+            ))
+        })?;
         if reason.cause.is_by_force() {
             let ids = std::slice::from_ref(id);
             self.reconciler.check_all_have_dropped(ids).await?;

@@ -74,6 +74,7 @@ pub fn report(failed_ids: &[&str]) -> Value {
         "salt_version": "3007.1",
         "system": "Debian GNU/Linux 12",
         "minion_running": true,
+        "minion_connected": true,
         "highstate": {
             "at": "2026-01-02T03:04:05Z", "outcome": outcome, "saltenv": "base",
             "passed": 9, "changed": 2, "failed": failed_ids.len(), "failed_ids": failed_ids,

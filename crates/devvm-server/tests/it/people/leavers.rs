@@ -63,7 +63,8 @@ fn a_disabled_account_is_suspended_then_loses_its_keys_and_a_new_sign_in_undoes_
             assert_eq!(server.page(&cookie, "/").status, 401);
             let people = server.run(&["person", "list", "--json"]).rows();
             assert_eq!(column(&people, "state"), ["active", "suspended"]);
-            assert_eq!(server.run(&["vm", "list", "--unwell", "--ids"]).text(), his);
+            assert_eq!(server.vms()[&his]["health"], "cut_off");
+            assert_eq!(server.vms()[&hers]["health"], "not_configured");
             world.guest("bob-vm").run(&["renew"]).ok();
             assert_eq!(master.keys(), sorted([&hers, &his]));
 

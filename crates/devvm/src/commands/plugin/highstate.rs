@@ -1,31 +1,42 @@
 //! `devvm plugin highstate`, and the line that says how a guest's last highstate ended.
 
 use devvm_local::{Result, terminal};
-use jiff::Timestamp;
 use serde::Serialize;
 
 use crate::guest::{Guest, LastHighstate, PluginChannel};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// When the highstate ended that the join found, if it found one
-    #[arg(long, value_name = "TIME")]
-    before: Option<Timestamp>,
+    /// The run that the join found, if it found one
+    #[arg(long, value_name = "RUN")]
+    before: Option<String>,
+    /// A provisioner was to run the master's highstate since the join
+    #[arg(long)]
+    expected: bool,
 }
 
 /// The plugin decides when to show this.
 #[derive(Serialize)]
 pub struct HighstateLine {
     text: String,
-    passed: bool,
-    at: Timestamp,
-    /// Whether the highstate is another one than the join found.
-    is_new: bool,
+    is_warning: bool,
+    /// Whether a highstate has run since the join, and has not passed.
+    has_just_failed: bool,
+    run: Option<String>,
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let last = Guest::of_plugin().last_highstate()?;
-    PluginChannel.finish(&last.map(|last| HighstateLine::new(&last, args.before != Some(last.at))))
+    let line = match Guest::of_plugin().last_highstate()? {
+        Some(last) if Some(last.id()) != args.before => Some(HighstateLine::new(&last, true)),
+        _ if args.expected => Some(HighstateLine {
+            text: "devvm: Salt did not run the master's whole highstate this time".to_owned(),
+            is_warning: true,
+            has_just_failed: false,
+            run: None,
+        }),
+        last => last.map(|last| HighstateLine::new(&last, false)),
+    };
+    PluginChannel.finish(&line)
 }
 
 impl HighstateLine {
@@ -38,9 +49,9 @@ impl HighstateLine {
         };
         Self {
             text: terminal::sanitize(text),
-            passed: last.passed,
-            at: last.at,
-            is_new,
+            is_warning: !last.passed || last.has_warning,
+            has_just_failed: is_new && !last.passed,
+            run: Some(last.id()),
         }
     }
 }

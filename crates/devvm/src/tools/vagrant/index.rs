@@ -91,7 +91,9 @@ impl Entry {
 
 impl Machine for Entry {
     fn is_running(&self) -> bool {
-        self.state.as_deref() == Some("running")
+        // The plugin has the same list. UTM says `started`, and several clouds `active`.
+        let state = self.state.as_deref().unwrap_or_default();
+        ["running", "started", "active"].contains(&state.to_lowercase().as_str())
     }
 
     /// Has Vagrant ask the provider, which is how Vagrant learns of a VM deleted behind its back.
@@ -102,6 +104,10 @@ impl Machine for Entry {
     fn command(&self, words: &[&str]) -> Command {
         let mut command = self.vagrant("ssh");
         command.args(["--no-tty", "--command", &words.join(" ")]);
+        // The plugin then carries the shell's input to the guest as it does in `vagrant up`.
+        if words == ["sh"] {
+            command.env("DEVVM_VAGRANT_SHELL", "1");
+        }
         command
     }
 }
