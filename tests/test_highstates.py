@@ -7,10 +7,12 @@ from lab.process import run, wait_for, write
 from lab.salt import VERSIONS, Master, Minion
 from states import SECRET, TREES, hears_of, highstate_of, serve
 
+NEW_EACH_TIME = {"cmd_yaml": "date '+token: t%%N'"}
+
 
 @pytest.fixture(scope="module", params=VERSIONS)
 def own_master(request):
-    with Master(request.param) as master:
+    with Master(request.param, settings={"ext_pillar": [NEW_EACH_TIME]}) as master:
         yield master
 
 

@@ -42,6 +42,13 @@ def test_each_alert_fires_on_its_fault_and_not_before(scratch):
         # Nor do halted VMs make them one.
         ('devvm_vm_health{group="b",health="offline"}', "0x10 94x50"),
         ('devvm_vm_health{group="c",health="offline"}', "50x60"),
+        # Nor do those whose agent is too old to tell.
+        ('devvm_vm_health{group="d",health="highstate_failed"}', "2x60"),
+        ('devvm_vm_health{group="d",health="unknown"}', "198x60"),
+        *[
+            (f'devvm_vms{{group="{group}",state="active"}}', f"{size}x60")
+            for group, size in {"a": 3, "b": 100, "c": 50, "d": 200}.items()
+        ],
     ]
     series = [*faults.values(), *harmless]
     test = {

@@ -81,7 +81,7 @@ def test_a_developer_signs_in_searches_and_opens_a_vm_by_keyboard(
 
     # The operator sees all, and a refusal too.
     everyone = visit(server.run("open").word)
-    expect(everyone.get_by_text(MARKUP, exact=True)).to_be_visible()
+    expect(everyone.locator("#vms").get_by_text(MARKUP, exact=True)).to_be_visible()
     assert set(ids(everyone)) == {api, web, theirs} and everyone.locator("img, b").count() == 0
     everyone.get_by_role("searchbox").fill(f'">{MARKUP}')
     everyone.get_by_role("button", name="Search").click()
@@ -109,7 +109,9 @@ def test_an_operator_finds_an_owners_vm_and_reads_why(server, database, visit, e
     highstate = {"at": "2026-01-01T00:00:00Z", "outcome": "failed", **counts}
     failed = enrol("alice", highstate=highstate, system=MARKUP)
     stopped = enrol("bob", minion_running=False)
-    well = enrol("alice", minion_running=True, salt_version="3008.6")
+    passed = highstate | {"outcome": "passed", "failed": 0, "failed_ids": []}
+    evidence = {"minion_running": True, "minion_connected": True, "highstate": passed}
+    well = enrol("alice", **evidence, salt_version="3008.6")
     enrol("carol")
     page = visit(server.run("open").word, viewport={"width": width, "height": 800})
 

@@ -42,7 +42,7 @@ groups:
           sum by (group) (max by (group, health)
             (devvm_vm_health{health=~"highstate_failed|not_configured|not_connected|minion_down"})) > 1
           and sum by (group) (devvm_vm_health{health=~"highstate_failed|not_configured|not_connected|minion_down"})
-            > 0.1 * sum by (group) (devvm_vm_health{health!="unknown"})
+            > 0.1 * sum by (group) (devvm_vms{state="active"})
         for: 30m
         annotations:
           summary: Salt is not configuring many VMs that are online. Run devvm-server vm list --unwell.

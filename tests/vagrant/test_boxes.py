@@ -58,14 +58,13 @@ def test_a_box_that_fights_our_settings_is_overridden_or_named(master, server, b
     shown = box.vagrant("provision").ok().out
     (vm,) = master.keys()
     assert "Unmasking" in shown and f"Enrolled as {vm}" in shown
+    assert "Waiting for Salt, which is running state.sls" in shown
     assert vm in box.sh("cat /etc/motd").word  # The highstate of :salt.
     assert vm in box.sh("cat /mended.conf").word
     assert master.pings(vm) and master.keys("minions_pre") == set()
 
-    # A boot starts those states too. Only :salt has to wait for them.
-    assert "Waiting for Salt" not in box.vagrant("up").ok().out
     shown = box.vagrant("provision").ok().out
-    assert "Waiting for Salt, which is running state.sls" in shown and "Restarting" not in shown
+    assert "Waiting for Salt" not in shown and "Restarting" not in shown
 
     box.sh("rm /etc/salt/minion; devvm-agent status").ok()
     assert master.run("salt-run", "--out=json", "cache.grains", vm).json()[vm]["role"] == "web"

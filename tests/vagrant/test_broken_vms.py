@@ -22,6 +22,7 @@ STUCK = "{source_address: 0.0.0.0, source_publish_port: 22}"
 CONF = "/etc/salt/minion.d/box.conf"
 # The VM's one state runs /state, which a row can fill with any shell.
 STATE = "work: {cmd.run: [name: sh /state]}"
+JOBS = "/var/cache/salt/minion/proc"
 RESULTS = "/var/lib/devvm-salt/results"
 NOISY_GRAIN = r"""
 import atexit, os
@@ -103,8 +104,23 @@ OF_DAEMONS = {
         ["without devvm's hooks", "log_handlers_dirs"],
         f"rm /etc/salt/minion; {RESTART}",
     ),
-    "the box has its own sock_dir": Way(
-        f"echo 'sock_dir: /run/own' >{CONF}; {RESTART}; devvm-agent status; devvm-agent report",
+    "the disk is full before any job": Way(
+        f"""mkdir /small; mount -t tmpfs -o size=64k none /small; mkdir /small/jobs
+        mount --bind /small/jobs {JOBS}; cat /dev/zero >/small/ballast || true
+        devvm-agent renew""",
+        "minion_down",
+        ["takes no jobs", "is full", "make room"],
+        f"umount {JOBS}; devvm-agent renew",
+    ),
+    "a grain turns a blackout on": Way(
+        f"echo 'grains: {{minion_blackout: true}}' >{CONF}; {RESTART}",
+        "minion_down",
+        ["takes no jobs", "minion_blackout"],
+        f"rm {CONF}; {RESTART}",
+    ),
+    "the box has its own sock_dir and ipc_mode": Way(
+        f"""echo '{{sock_dir: /run/own, ipc_mode: tcp}}' >{CONF}; systemctl reset-failed
+        {RESTART}; devvm-agent status; devvm-agent report""",
         "ok",
         ["the master answers the test.ping"],
         f"rm {CONF}",
@@ -202,9 +218,24 @@ def test_a_stuck_daemon_is_restarted_once_and_never_during_a_job(server, host, g
     assert server.master.pings(guest.id)
 
 
-def test_detach_waits_for_a_state_and_the_agent_not_for_one_that_runs_it(server, host, guest):
+def test_no_state_is_cut_short_whoever_runs_it(server, host, guest):
     own_restart = "rm /var/lib/devvm-salt/log_handlers/devvm_watcher.py; devvm-agent renew"
-    guest.sh(f"echo '{own_restart}' >/state; timeout 200 salt-call state.apply").ok()
+    guest.sh(f"echo '{own_restart}' >/state").ok()
+    before = guest.sh(STARTED).word
+    applied = server.master.run("salt", "--timeout=120", guest.id, "state.apply").ok()
+    assert "the next renewal makes it" in applied.out and guest.sh(STARTED).word == before
+
+    # This state runs the agent while the agent waits for it. Salt keeps no file for its job.
+    guest.sh("""echo 'touch /begun; until [ -e /go ]; do sleep 0.1; done
+        devvm-agent renew 2>/said; touch /ended' >/state
+        salt-call schedule.add later function=state.apply hours=9 jid_include=False persist=False
+        salt-call schedule.run_job later
+        timeout 60 sh -c 'until [ -e /begun ]; do sleep 0.1; done'
+        devvm-agent renew 2>/waits &
+        timeout 60 sh -c 'until grep -q "Waiting for Salt" /waits; do sleep 0.1; done'
+        touch /go; wait $!; rm /begun /ended""").ok()
+    assert "another devvm-agent is at work" in guest.sh("cat /said").out
+    assert guest.sh(STARTED).word != before
 
     guest.sh("echo 'touch /begun; sleep 8; touch /ended' >/state").ok()
     wait_for(lambda: server.master.pings(guest.id))

@@ -4,12 +4,20 @@ use devvm_local::{Context, Failure, Result, terminal};
 
 use crate::identity::{IdentityFile, LastRenewal};
 use crate::join::set_up;
-use crate::minion::enrolment;
+use crate::minion::{Jobs, enrolment};
 use crate::report;
 use crate::system::Guest;
 
 pub fn run(guest: &Guest) -> Result<()> {
-    let _lock = guest.lock()?;
+    // The agent that holds the lock may be waiting for the very job that runs this one.
+    let lock = match Jobs::All.our_caller(guest) {
+        Some(_) => guest.try_lock()?,
+        None => Some(guest.lock()?),
+    };
+    let Some(_lock) = lock else {
+        return Err(Failure::new("another devvm-agent is at work in this guest")
+            .hint("try again once it has ended; it may be waiting for this Salt job"));
+    };
     let mut stored = IdentityFile::read(guest)?;
     let enrolled = stored.require_enrolled()?;
     if enrolled.is_by_webhook() {

@@ -68,6 +68,10 @@ fn check_links(doctor: &mut Doctor, guest: &Guest) -> CheckResult {
         doctor.reaches(url, client.health())?;
         on_the_server(doctor, &client, enrolled)?;
     }
+    if let Some(obstacle) = report.obstacle {
+        let failure = Failure::new("the minion takes no jobs").cause(obstacle.cause());
+        return Err(Broken(Link::Minion, failure.hint(obstacle.next_step())));
+    }
     if !guest.is_live() {
         doctor.skip(Link::MasterPorts, "not checked with --root");
         match report.minion_connected {

@@ -31,7 +31,7 @@ pub fn restart_if_stuck(guest: &Guest, enrolled: &Enrolled) -> Result<()> {
         return Ok(());
     };
     // The daemon's watcher calls again in a minute.
-    if !daemon.is_alive() || Jobs::All.first(guest).is_some() {
+    if !daemon.is_alive() || Jobs::All.running(guest).next().is_some() {
         return Ok(());
     }
     Draft::new(&mark, file::PRIVATE).replace("")?;

@@ -134,6 +134,10 @@ pub fn finish_renewal(guest: &Guest, stored: &mut IdentityFile) -> Result<()> {
     // Without `guard`, a state may have restarted the daemon with the settings that were wrong.
     let is_misled = minion.was_mended && !minion.is_connected();
     if enrolled.next_step == NextStep::Restart || is_misled {
+        if (Jobs::StateRuns.our_caller(guest)).is_some_and(|job| job.is_the_daemons()) {
+            terminal::note("A restart would end the state run, so the next renewal makes it.");
+            return stored.set_next_step(guest, NextStep::Restart);
+        }
         let is_running = minion.is_running() || (is_misled && daemon::runs_under_any_id(guest));
         if let Some(service) = minion.service.filter(|_| is_running) {
             minion.sign_in_first();

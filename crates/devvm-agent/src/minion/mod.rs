@@ -7,7 +7,7 @@ pub mod enrolment;
 pub mod files;
 pub mod grains;
 mod installed;
-mod jobs;
+pub mod jobs;
 mod ping;
 pub mod precedence;
 mod salt_call;

@@ -42,6 +42,8 @@ pub fn needed(enrolled: &Enrolled) -> Settings {
         ("hash_type", json!("sha256")),
         ("file_client", json!("remote")),
         ("pki_dir", json!(paths::PKI_DIR)),
+        // The agent knows the daemon by its Unix socket.
+        ("ipc_mode", json!("ipc")),
         // With this on, the minion would take jobs from any master.
         ("open_mode", json!(false)),
     ];

@@ -2,13 +2,13 @@
 
 use devvm_local::terminal;
 use devvm_protocol::Label;
-use devvm_protocol::report::{Highstate, Report};
+use devvm_protocol::report::{Highstate, Obstacle, Report};
 use serde_json::{Value, json};
 
 use super::hooks;
 use crate::identity::Enrolled;
 use crate::minion::service::MinionService;
-use crate::minion::{Daemon, SaltCall};
+use crate::minion::{Daemon, SaltCall, jobs};
 use crate::system::{Guest, paths, systemd};
 
 pub fn gather(guest: &Guest, enrolled: &Enrolled) -> Report {
@@ -31,6 +31,7 @@ pub fn gather(guest: &Guest, enrolled: &Enrolled) -> Report {
         system: system(guest),
         minion_running,
         minion_connected,
+        obstacle: obstacle(guest).filter(|_| minion_running == Some(true)),
         halted: guest.is_live() && systemd::is_shutting_down(),
         highstate: hooks::last_highstate(guest),
         sent_at: None,
@@ -54,6 +55,13 @@ pub fn highstate_json(highstate: &Highstate) -> Value {
         "has_warning": !highstate.overridden_grains.is_empty(),
         "verdict": terminal::sanitize(highstate.summary()),
     })
+}
+
+fn obstacle(guest: &Guest) -> Option<Obstacle> {
+    if jobs::lack_room(guest) {
+        return Some(Obstacle::DiskFull);
+    }
+    (guest.path(paths::BLACKOUT).exists()).then_some(Obstacle::Blackout)
 }
 
 fn system(guest: &Guest) -> Option<Label> {

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use devvm_local::Result;
 use devvm_local::file::{self, Draft};
@@ -14,6 +15,8 @@ use crate::identity::Enrolled;
 use crate::minion::yaml;
 use crate::system::{Guest, paths, program, systemd};
 
+/// A run that hangs keeps all later ones from starting.
+const HANGS_AFTER: Duration = Duration::from_secs(2 * 3600);
 const WATCHER: &str = "devvm_watcher.py";
 const SOURCES: [(&str, &str); 3] = [
     ("_devvm_results.py", include_str!("hooks/_devvm_results.py")),
@@ -69,8 +72,10 @@ pub fn last_highstate(guest: &Guest) -> Option<Highstate> {
     let was_cut_short = |file: &File| {
         file.try_lock_shared().is_ok() && file.metadata().is_ok_and(|it| it.nlink() > 0)
     };
+    let age = |file: &File| file.metadata().ok()?.modified().ok()?.elapsed().ok();
+    let unfinished = unfinished.filter(|it| was_cut_short(it) || age(it) > Some(HANGS_AFTER));
     let last = || File::open(guest.path(paths::LAST_HIGHSTATE)).ok();
-    let text = std::io::read_to_string(unfinished.filter(was_cut_short).or_else(last)?).ok()?;
+    let text = std::io::read_to_string(unfinished.or_else(last)?).ok()?;
     serde_json::from_str(&text).ok()
 }
 

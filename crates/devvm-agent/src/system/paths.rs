@@ -28,6 +28,7 @@ pub const HOOK_MODULES: &str = "/var/lib/devvm-salt/log_handlers";
 pub const HOOK_SETTINGS: &str = "/var/lib/devvm-salt/log_handlers/settings.json";
 /// The minion's user writes in this folder.
 pub const HOOK_RESULTS: &str = "/var/lib/devvm-salt/results";
+pub const BLACKOUT: &str = "/var/lib/devvm-salt/results/blackout";
 pub const UNFINISHED_HIGHSTATE: &str = "/var/lib/devvm-salt/results/unfinished.json";
 pub const LAST_HIGHSTATE: &str = "/var/lib/devvm-salt/results/highstate.json";
 pub const SALT_VERSION: &str = "/var/lib/devvm-salt/results/salt-version";

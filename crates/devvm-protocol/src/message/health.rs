@@ -20,6 +20,7 @@ pub enum Health {
     HighstateFailed,
     /// The minion runs, and no master can reach it.
     NotConnected,
+    /// The minion is stopped, or takes no jobs.
     MinionDown,
     /// The VM was halted, or has not been seen for over two renewals. That is normal.
     Offline,
@@ -39,6 +40,7 @@ impl Health {
         let has_passed = report.highstate.as_ref().map(Highstate::has_passed);
         match (report.minion_running, report.minion_connected, has_passed) {
             _ if report.halted => Self::Offline,
+            _ if report.obstacle.is_some() => Self::MinionDown,
             (Some(true), Some(true), Some(true)) => Self::Ok,
             (Some(false), _, _) => Self::MinionDown,
             (_, Some(false), _) => Self::NotConnected,

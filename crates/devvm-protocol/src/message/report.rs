@@ -18,6 +18,9 @@ pub struct Report {
     pub minion_running: Option<bool>,
     /// Whether the minion has a live connection to a master. Absent if the agent cannot tell.
     pub minion_connected: Option<bool>,
+    /// Present if a minion that runs would refuse a highstate before it began.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub obstacle: Option<Obstacle>,
     /// Whether the guest is shutting down in good order.
     #[serde(default)]
     pub halted: bool,
@@ -29,6 +32,37 @@ pub struct Report {
     pub sent_at: Option<Timestamp>,
     /// When the server first got these contents. The server ignores what a guest puts here.
     pub received_at: Option<Timestamp>,
+}
+
+/// Why a minion takes no jobs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Obstacle {
+    /// Salt writes a file for each job before it runs it.
+    DiskFull,
+    Blackout,
+    /// One that only a newer program knows.
+    #[serde(other)]
+    Other,
+}
+
+impl Obstacle {
+    pub fn cause(self) -> &'static str {
+        match self {
+            Self::DiskFull => "the disk that holds Salt's cache is full or read-only",
+            Self::Blackout => "its pillar or grains have `minion_blackout`",
+            Self::Other => "only a newer devvm can say why",
+        }
+    }
+
+    pub fn next_step(self) -> &'static str {
+        match self {
+            Self::DiskFull => "make room on the VM's disk, or mend the disk",
+            Self::Blackout => "turn that setting off, and run saltutil.refresh_pillar on the VM",
+            Self::Other => "run `sudo devvm-agent status` in the VM",
+        }
+    }
 }
 
 /// How the last highstate of the master's states ended.
@@ -76,7 +110,7 @@ pub enum HighstateOutcome {
     TestMode,
     /// Salt stopped with an error of its own, such as a master that no longer answers.
     Crashed,
-    /// The run began and left no result, as after a kill or on a full disk.
+    /// The run began and left no result, as after a kill, on a full disk, or when it hangs.
     Unfinished,
     /// Some states failed. This also stands for an outcome that only a newer program knows.
     #[serde(other)]
@@ -147,7 +181,9 @@ impl Highstate {
                     .to_owned()
             }
             Crashed => "failed: Salt stopped with an error".to_owned(),
-            Unfinished => "left no result: it was cut short, or could not write one".to_owned(),
+            Unfinished => {
+                "left no result: it was cut short, hangs, or could not write one".to_owned()
+            }
         };
         match self.overridden_grains.as_slice() {
             [] => verdict,

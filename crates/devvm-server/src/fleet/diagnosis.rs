@@ -4,7 +4,7 @@
 use devvm_protocol::health::{Health, ListedVm};
 use devvm_protocol::message::{BANNED, VmState};
 use devvm_protocol::people::Role;
-use devvm_protocol::report::{Highstate, NextStep};
+use devvm_protocol::report::{Highstate, NextStep, Obstacle};
 
 use crate::identity::{Developer, Visitor};
 use crate::model::{Cause, Credential};
@@ -83,8 +83,11 @@ fn reason(it: &VmHealth) -> Option<String> {
         Health::NotConfigured => "no highstate has run in it",
         Health::Offline => &why_offline(it),
         Health::NotConnected => "its minion is not connected to a master, so no job reaches it",
-        Health::MinionDown if lacks_salt(it) => "Salt is not installed in it, or has never started",
-        Health::MinionDown => "its minion is not running, so no job reaches it",
+        Health::MinionDown => &match obstacle(it) {
+            Some(obstacle) => format!("its minion takes no jobs: {}", obstacle.cause()),
+            None if lacks_salt(it) => "Salt is not installed in it, or has never started".into(),
+            None => "its minion is not running, so no job reaches it".into(),
+        },
         Health::KeyLost => "a master does not accept its key, so no job reaches it",
         Health::CutOff if it.is_suspended => {
             "its owner is suspended or no longer admitted, so it will lapse"
@@ -153,14 +156,13 @@ fn next_step(it: &VmHealth, relation: Relation) -> Option<String> {
         (Some(Cause::KeyReplaced), _) => format!("{free_the_id}; then {bring_back}"),
         (Some(_), _) => format!("to bring it back, {bring_back}; if it is gone, {remove}"),
         (None, Health::KeyLost) => bring_back,
-        (None, Health::MinionDown) if lacks_salt(it) => {
-            format!("install salt-minion in it, then {join}")
-        }
-        (None, Health::MinionDown) => {
-            format!(
+        (None, Health::MinionDown) => match obstacle(it) {
+            Some(obstacle) => obstacle.next_step().to_owned(),
+            None if lacks_salt(it) => format!("install salt-minion in it, then {join}"),
+            None => format!(
                 "to start it, {join}; `journalctl -u salt-minion` in the VM says why it stopped"
-            )
-        }
+            ),
+        },
         (None, Health::NotConnected) => {
             format!("to see why, {run} `sudo devvm-agent status` in the VM")
         }
@@ -187,6 +189,10 @@ fn highstate_step(it: &VmHealth, relation: Relation) -> String {
 
 fn highstate(it: &VmHealth) -> Option<&Highstate> {
     it.report.as_ref()?.highstate.as_ref()
+}
+
+fn obstacle(it: &VmHealth) -> Option<Obstacle> {
+    it.report.as_ref()?.obstacle
 }
 
 fn lacks_salt(it: &VmHealth) -> bool {

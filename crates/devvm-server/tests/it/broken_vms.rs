@@ -4,6 +4,7 @@
 use std::fs::{self, File};
 use std::net::TcpStream;
 use std::os::unix::net::UnixListener;
+use std::time::{Duration, SystemTime};
 
 use devvm_protocol::Digest;
 use serde_json::{Value, json};
@@ -13,7 +14,7 @@ use crate::harness::{Guest, Host, World, in_parallel};
 
 type Break = fn(&mut Vm);
 
-const WAYS: [(&str, Break, &str, &[&str]); 15] = [
+const WAYS: [(&str, Break, &str, &[&str]); 17] = [
     ("nothing", |_| (), "ok", &["passed: 9 states"]),
     (
         "no highstate has run",
@@ -49,6 +50,25 @@ const WAYS: [(&str, Break, &str, &[&str]); 15] = [
         },
         "ok",
         &["passed: 9 states"],
+    ),
+    (
+        "a later run has hung for hours",
+        |vm| {
+            vm.record("unfinished.json", &outcome("unfinished"));
+            let file = File::open(vm.result("unfinished.json")).unwrap();
+            file.lock().unwrap();
+            let begun = SystemTime::now() - Duration::from_secs(3 * 3600);
+            file.set_modified(begun).unwrap();
+            vm.locks.push(file);
+        },
+        "highstate_failed",
+        &["BROKEN", "hangs"],
+    ),
+    (
+        "the daemon is in a blackout",
+        |vm| fs::write(vm.result("blackout"), "").unwrap(),
+        "minion_down",
+        &["BROKEN", "takes no jobs", "minion_blackout"],
     ),
     (
         "the highstate is disabled",
@@ -145,8 +165,8 @@ fn each_way_shows_its_health_and_the_doctor_says_why() {
                     doctor.out
                 );
             }
-            let is_broken = ["highstate_failed", "not_connected", "key_lost", "cut_off"];
-            assert_eq!(doctor.status == 1, is_broken.contains(health), "{way}");
+            let is_no_fault = ["ok", "not_configured", "offline", "unknown"].contains(health);
+            assert_eq!(doctor.status == 0, is_no_fault, "{way}");
         }
     });
 }

@@ -58,7 +58,9 @@ fn receive_until_status(on_line: &mut dyn FnMut(&str)) -> Result<()> {
             Reply::Line(line) => on_line(&line),
             Reply::Status(0) => return Ok(()),
             Reply::Status(status) => {
-                return Err(Failure::new(format_args!("sudo /bin/sh failed ({status})")));
+                return Err(Failure::new(format_args!(
+                    "the guest's shell failed ({status})"
+                )));
             }
         }
     }

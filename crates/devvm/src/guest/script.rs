@@ -157,14 +157,17 @@ fn with_last_lines(failure: Failure, lines: &[String]) -> Failure {
 /// Goes by what the guest or its tool has said.
 pub fn with_hint(failure: Failure) -> Failure {
     let said = failure.to_string();
+    let is_from_sudo = ["sudo:", "sudoers", "run sudo"]
+        .iter()
+        .any(|it| said.contains(it));
     if failure.next_step().is_some() {
         failure
-    } else if said.contains("sudo") && said.contains("tty") {
+    } else if is_from_sudo && said.contains("tty") {
         failure.hint(
             "sudo wants a terminal: set `config.ssh.pty = true` in a Vagrantfile, or take \
              `requiretty` out of the guest's sudoers",
         )
-    } else if said.contains("sudo") {
+    } else if is_from_sudo {
         failure.hint(
             "as root in the guest, let the user that devvm logs in as use sudo without a password",
         )
@@ -230,6 +233,19 @@ mod tests {
             let json = serde_json::to_string_pretty(&sent).unwrap();
             let output = ScriptCall::new(&["printf", "%s", &json]).run(&LocalShell, "");
             assert_eq!(output.unwrap().parse::<[String; 2]>().unwrap(), sent);
+        }
+    }
+
+    #[test]
+    fn only_sudos_own_words_get_a_hint_about_sudo() {
+        for (said, is_sudos) in [
+            ("sudo: a password is required", true),
+            ("vagrant is not in the sudoers file.", true),
+            ("Sorry, user vagrant may not run sudo on box.", true),
+            ("base64: write error: No space left on device", false),
+        ] {
+            let failure = with_hint(Failure::new("sudo failed (1)").cause(said));
+            assert_eq!(failure.next_step().unwrap().contains("sudo"), is_sudos);
         }
     }
 

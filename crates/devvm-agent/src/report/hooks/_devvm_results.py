@@ -23,6 +23,8 @@ RESULTS = HERE.parent / "results"
 LAST_HIGHSTATE = RESULTS / "highstate.json"
 # A highstate holds a lock on this file while it runs, and removes it once its result is written.
 UNFINISHED = RESULTS / "unfinished.json"
+# This file is there while the daemon refuses highstates because of `minion_blackout`.
+BLACKOUT = RESULTS / "blackout"
 
 log = logging.getLogger(__name__)
 

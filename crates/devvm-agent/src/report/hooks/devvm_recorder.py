@@ -5,6 +5,7 @@ It changes one result: a highstate is refused if the pillarenv that the VM's own
 
 import functools
 import json
+import os
 import threading
 import time
 import uuid
@@ -150,6 +151,8 @@ class Run:
         return {
             "at": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
             "run": self.id,
+            "fun": "state.highstate",
+            "pid": os.getpid(),
             "outcome": outcome,
             "saltenv": label(self.opts.get("saltenv") or self.environments()),
             "pillarenv": label(self.opts.get("pillarenv")),
@@ -175,10 +178,19 @@ def lacks_chosen_pillarenv(opts: Any) -> bool:
     chosen = results.setting("pillarenv")
     if not chosen or opts.get("pillarenv") != chosen:
         return False
-    # First and last, since the master caches the first pillar or the latest.
+    # The chosen one comes first and last, since the master caches the first pillar or the latest.
     own = pillar_in(opts, chosen)
-    is_like_unknown = own == pillar_in(opts, "devvm-no-such-environment")
-    is_missing = is_like_unknown and (own.keys() <= {"devvm"} or own != pillar_in(opts, None))
+    unknown = pillar_in(opts, "devvm-no-such-environment")
+    again = pillar_in(opts, chosen)
+    # An ext_pillar may give a new value each time, such as a token.
+    changing = {key for key in own if own[key] != again.get(key)}
+
+    def is_like_own(other: Any) -> bool:
+        return all(own.get(key) == other.get(key) for key in {*own, *other} - changing)
+
+    if not is_like_own(unknown):
+        return False
+    is_missing = own.keys() <= {"devvm"} or not is_like_own(pillar_in(opts, None))
     pillar_in(opts, chosen)
     return bool(is_missing)
 

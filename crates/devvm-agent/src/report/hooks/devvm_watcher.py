@@ -1,4 +1,4 @@
-"""Keeps the daemon from going deaf, and asks for a report when its connection comes or goes.
+"""Keeps the daemon from going deaf, and asks for a report when its condition changes.
 
 A laptop's NAT ends a guest's TCP connection itself, and answers its keepalives. So when the master
 drops its side during a night's sleep, the guest's side stays open for good. Only data gets through
@@ -50,19 +50,20 @@ def watch_the_daemon() -> None:
 
     @functools.wraps(tune_in)
     def watch_and_tune_in(self: Any, *args: Any, **options: Any) -> Any:
-        safely(start, self.opts["transport"], int(self.opts["publish_port"]))
+        safely(start, self)
         return tune_in(self, *args, **options)
 
     MinionManager.devvm_is_watching = True
     MinionManager.tune_in = watch_and_tune_in
 
 
-def start(transport: str, port: int) -> None:
+def start(daemon: Any) -> None:
+    transport = daemon.opts["transport"]
     if transport == "zeromq":
         turn_on_zeromq_heartbeats()
     elif transport == "ws":
         teach_websockets_to_reconnect()
-    watcher = Watcher(port, HEARTBEATS.get(transport))
+    watcher = Watcher(daemon)
     threading.Thread(target=watcher.run, name="devvm", daemon=True).start()
     # By this lock the agent knows that an open connection is a live one. It is never released.
     fcntl.flock(os.open(__file__, os.O_RDONLY), fcntl.LOCK_SH)
@@ -110,8 +111,9 @@ def teach_websockets_to_reconnect() -> None:
 
 
 class Watcher:
-    def __init__(self, port: int, heartbeat: "bytes | None") -> None:
-        self.port, self.heartbeat = port, heartbeat
+    def __init__(self, daemon: Any) -> None:
+        self.daemon, self.port = daemon, int(daemon.opts["publish_port"])
+        self.heartbeat = HEARTBEATS.get(daemon.opts["transport"])
         # The local ends of the connections, which differ after each reconnection.
         self.connections: set[Any] = set()
         self.was_cut_short = False
@@ -120,7 +122,7 @@ class Watcher:
     def run(self) -> None:
         while True:
             time.sleep(HEARTBEAT_EVERY if self.connections else 1)
-            if safely(self.look):
+            if any([safely(note_blackout, self.daemon), safely(self.look)]):
                 safely(results.ask_for_a_report)
 
     def look(self) -> bool:
@@ -140,6 +142,24 @@ class Watcher:
             self.complain_at = now + COMPLAIN_EVERY
             return True
         return bool(self.connections - before) or (self.was_cut_short and not was_cut_short)
+
+
+def note_blackout(daemon: Any) -> bool:
+    """Returns whether a blackout has begun or ended."""
+    sources = [it.opts.get(name) or {} for it in daemon.minions for name in ("pillar", "grains")]
+    is_on = any(
+        source.get("minion_blackout")
+        and not {"state.apply", "state.highstate"}
+        & set(source.get("minion_blackout_whitelist", []))
+        for source in sources
+    )
+    if is_on == results.BLACKOUT.exists():
+        return False
+    if is_on:
+        results.write(results.BLACKOUT, "").close()
+    else:
+        results.remove(results.BLACKOUT)
+    return True
 
 
 def connections_to(port: int) -> "Iterator[socket.socket]":
@@ -163,7 +183,8 @@ def send_heartbeat(connection: socket.socket, message: bytes) -> None:
     """
     try:
         connection.send(message, socket.MSG_DONTWAIT)
-        socket.create_connection(connection.getpeername()[:2], HEARTBEAT_TIMEOUT).close()
+        master, source = connection.getpeername()[:2], (connection.getsockname()[0], 0)
+        socket.create_connection(master, HEARTBEAT_TIMEOUT, source).close()
     except OSError:
         connection.shutdown(socket.SHUT_RDWR)
         raise
