@@ -44,7 +44,9 @@ def test_the_minion_answers_within_two_minutes_of_the_links_return(version, tran
         wait_for(lambda: guest.sh("test -e /begun").status == 0)
 
         # Asleep, the guest stands still, and so cannot notice the outage by itself.
-        on_the_master = f"ss -Htn state established sport = :{master.publish_port}".split()
+        # A socket that is still sending its farewell would tell the guest, so that counts too.
+        sockets = f"state connected exclude time-wait sport = :{master.publish_port}"
+        on_the_master = ["ss", "-Htn", *sockets.split()]
         run(["docker", "pause", guest.name]).ok()
         laptop.set_link("down")
         if transport == "ws":  # That master never drops a connection by itself.
@@ -53,7 +55,7 @@ def test_the_minion_answers_within_two_minutes_of_the_links_return(version, tran
         laptop.set_link("up")
         run(["docker", "unpause", guest.name]).ok()
 
-        wait_for(lambda: run(on_the_master).word and master.pings(vm), 120)
+        wait_for(lambda: "ESTAB" in run(on_the_master).word and master.pings(vm), 120)
         guest.sh("touch /go").ok()
         wait_for(lambda: guest.sh("test -e /ended").status == 0)
         assert guest.sh(STARTED).word == started
