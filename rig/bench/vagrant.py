@@ -73,7 +73,7 @@ def ssh_commands(samples: Samples, server: Server, folder: Path) -> None:
 def enrolled(samples: Samples, runs: int, server: Server, folder: Path) -> None:
     with Project(Host(folder).login(server), server) as project:
         project.without_highstate()
-        project.configure('config.vm.provision :shell, inline: "true", run: "never"')
+        project.configure('config.vm.provision :shell, inline: "true"')
         project.vagrant("up").ok()
         for _ in range(runs):
             for name in ("shell", "devvm"):
