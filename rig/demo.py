@@ -30,7 +30,7 @@ def expect(holds: bool, claim: str) -> None:
 
 
 def show_enrolled(master: Master, host: Host) -> str:
-    wait_for(lambda: all(vm["report"]["highstate"] for vm in host.vms().values()))
+    wait_for(lambda: all(vm["health"] == "ok" for vm in host.vms().values()))
     tell("The developer lists their VMs, and the operator the master's keys")
     show("devvm list", host.run("list"))
     show("salt-key --list all", master.run("salt-key", "--list", "all"))
@@ -46,10 +46,10 @@ def without_vagrant(master: Master, host: Host, scratch: Path) -> None:
     show("devvm attach --name demo --root guest -- env", attach)
 
     tell("A real minion runs its highstate")
-    minion = guest.minion(master.version)
-    highstate = minion.attempt("--out=highstate", "--state-output=terse", "-lquiet", "state.apply")
-    show("salt-call state.apply", highstate)
-    vm_id = show_enrolled(master, host)
+    with guest.minion(master.version) as minion:
+        terse = ("--out=highstate", "--state-output=terse", "-lquiet")
+        show("salt-call state.apply", minion.attempt(*terse, "state.apply"))
+        vm_id = show_enrolled(master, host)
     expect(vm_id in (guest.root / "etc/motd").read_text(), "the highstate wrote the guest's motd")
 
     tell("The developer detaches the machine")
