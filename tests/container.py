@@ -8,6 +8,15 @@ from lab.salt import programs
 SYSTEMD = "--cgroupns=private --cap-add=SYS_ADMIN --tmpfs=/run --tmpfs=/run/lock --dns=127.0.0.1"
 
 
+def pause(name):
+    """With cgroup v1, Docker can fail to freeze a busy container, and then leaves it running."""
+    for _ in range(10):
+        done = run(["docker", "pause", name])
+        if "unable to freeze" not in done.err:
+            break
+    done.ok()
+
+
 class Container:
     def __init__(self, *options, salt=None):
         """`options` are for `docker run`. `salt` is a version, in place of the image's own."""

@@ -5,6 +5,7 @@ import shutil
 import pexpect
 import pytest
 
+from container import pause
 from helpers import broken_link
 from lab.devvm import program
 from lab.process import environment, run
@@ -58,7 +59,7 @@ def test_off_the_vpn_a_vm_comes_up_and_its_destroy_is_queued(master, server, hos
         assert project.sh("hostname").word == vm and vm in project.sh("cat /etc/hosts").word
 
         # As near as this provider comes to a suspended machine.
-        run(["docker", "pause", project.container()]).ok()
+        pause(project.container())
         assert f"the removal of {vm} is queued" in project.vagrant("destroy", "--force").ok().out
         assert presence(host) == {vm: "waiting_for_removal"} and master.keys() == {vm}
     host.run("whoami").ok()

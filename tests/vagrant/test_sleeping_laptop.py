@@ -2,7 +2,7 @@
 
 import pytest
 
-from container import Container
+from container import Container, pause
 from lab.devvm import Host, Server
 from lab.laptop import Laptop
 from lab.process import run, wait_for, write
@@ -47,7 +47,7 @@ def test_the_minion_answers_within_two_minutes_of_the_links_return(version, tran
         # A socket that is still sending its farewell would tell the guest, so that counts too.
         sockets = f"state connected exclude time-wait sport = :{master.publish_port}"
         on_the_master = ["ss", "-Htn", *sockets.split()]
-        run(["docker", "pause", guest.name]).ok()
+        pause(guest.name)
         laptop.set_link("down")
         if transport == "ws":  # That master never drops a connection by itself.
             master.restart({})

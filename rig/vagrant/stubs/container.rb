@@ -45,9 +45,12 @@ module Stubs
       docker(state == :saved ? "unpause" : "start")
     end
 
-    #: () -> void
-    def suspend
+    # With cgroup v1, Docker can fail to freeze a busy container, and then leaves it running.
+    #: (?tries: Integer) -> void
+    def suspend(tries: 10)
       docker("pause")
+    rescue IOError => e
+      tries > 1 && e.message.include?("unable to freeze") ? suspend(tries: tries - 1) : raise
     end
 
     # A snapshot holds no data here, so a machine that is to be restored must stay as it is.
