@@ -29,7 +29,7 @@ def test_a_move_to_postgresql_and_back_keeps_every_row(master, server, host, gue
     server.stop()
     with contextlib.closing(sqlite3.connect(server.folder / "devvm.db")) as file, file:
         file.execute("INSERT INTO spent_challenges VALUES ('c', 1)")
-        file.execute("INSERT INTO endings VALUES (?, 'revoked', 'why', 'who')", [new_id()])
+        file.execute("INSERT INTO endings VALUES (?, 'revoked', 'why', 'who', NULL)", [new_id()])
         columns = "sign_ins (person_id, claims, token_claims, refresh_token)"
         file.execute(f"INSERT INTO {columns} SELECT id, '{{}}', '{{}}', 'sealed' FROM persons")
     before = rows("devvm.db")

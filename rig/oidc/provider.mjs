@@ -8,11 +8,12 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { createServer as createTlsServer } from "node:https";
-import { json } from "node:stream/consumers";
+import { json, text } from "node:stream/consumers";
 import { setTimeout } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 
 import { browse } from "./browser.mjs";
+import { habits } from "./habits.mjs";
 
 const [modules, optionsText = "{}"] = process.argv.slice(2);
 const { default: Provider } = await import(pathToFileURL(`${modules}/oidc-provider/lib/index.js`));
@@ -21,6 +22,7 @@ const options = {
   claimsOnlyAtUserinfo: false,
   deviceFlow: true,
   deviceCodeSeconds: 600,
+  habit: undefined, // a name in habits.mjs
   port: 0,
   refreshTokens: true,
   ...JSON.parse(optionsText),
@@ -32,8 +34,13 @@ const accounts = {
   carol: { email: "carol@example.com", groups: ["sales"] },
 };
 // `refreshes` has each refresh token that was sent here, and `issued` each that was given out.
-const seen = { paths: [], refreshes: [], issued: [] };
-let state = { fault: undefined, tokenDelayMs: 0 };
+// `answered` has the account each time that it got such an answer.
+const seen = { paths: [], refreshes: [], issued: [], answered: [] };
+// An `answer`, here or in one account, takes the place of the real one to a refresh, or with
+// `atUserinfo` to the call after it. It has `status`, `headers` and `body`.
+let state = { fault: undefined, answer: undefined, tokenDelayMs: 0 };
+const accountOfToken = new Map();
+const habit = habits[options.habit];
 
 const server = createServer().listen(options.port, "127.0.0.1");
 await once(server, "listening");
@@ -60,7 +67,7 @@ function newProvider(ownIssuer = issuer) {
       redirect_uris: ["http://127.0.0.1/callback"],
       grant_types: grants,
     }],
-    claims: { openid: ["sub"], email: ["email", "email_verified"], groups: ["groups"] },
+    claims: { openid: ["sub", "hd", "realm_access", "_claim_names"], email: ["email", "email_verified"], groups: ["groups"] },
     conformIdTokenClaims: options.claimsOnlyAtUserinfo,
     cookies: { keys: [cookieKey] },
     features: { deviceFlow: { enabled: options.deviceFlow } },
@@ -83,11 +90,37 @@ function findAccount(_, sub) {
 
 async function watchTokens(context, next) {
   await next();
+  if (context.path.endsWith("/openid-configuration")) Object.assign(context.body, habit?.discovery);
   if (context.path !== "/token") return;
+  for (const token of [context.body.refresh_token, context.body.access_token]) {
+    if (token) accountOfToken.set(token, context.oidc.account.accountId);
+  }
   const sent = context.oidc.params?.refresh_token;
   if (sent) seen.refreshes.push(sent);
   if (context.body.refresh_token) seen.issued.push(context.body.refresh_token);
   await setTimeout(state.tokenDelayMs);
+}
+
+// Lets an `answer` and the habit come before the real provider.
+async function serveOrStandIn(request, response) {
+  const url = new URL(request.url, issuer);
+  if (request.method === "POST") request.body = await text(request);
+  const form = new URLSearchParams(request.body);
+  const [scheme, credential] = request.headers.authorization?.split(" ") ?? [];
+
+  const atUserinfo = url.pathname === "/me";
+  const name = accountOfToken.get(atUserinfo ? credential : form.get("refresh_token"));
+  const given = name && (accounts[name].answer ?? state.answer);
+  const isMeant = given && atUserinfo === Boolean(given.atUserinfo);
+  if (isMeant) seen.answered.push(name);
+  const seenByHabit = { path: url.pathname, query: url.searchParams, form, basic: scheme === "Basic" ? atob(credential) : undefined };
+  const answer = isMeant ? given : habit?.onRequest(seenByHabit);
+  if (!answer) {
+    request.url = url.pathname + url.search;
+    return serve(request, response);
+  }
+  const { status, headers, body = "" } = answer;
+  return response.writeHead(status, headers).end(typeof body === "string" ? body : JSON.stringify(body));
 }
 
 const faults = {
@@ -143,7 +176,7 @@ server.on("request", async (request, response) => {
     return response.end(JSON.stringify(answer ?? null));
   }
   seen.paths.push(request.url.split("?")[0]);
-  return (faults[state.fault] ?? serve)(request, response);
+  return (faults[state.fault] ?? serveOrStandIn)(request, response);
 });
 process.stdin.on("end", () => process.exit()).resume();
 console.log(issuer);

@@ -16,6 +16,7 @@ pub mod record;
 pub mod settings;
 pub mod terminal;
 pub mod vm_details;
+pub mod vm_table;
 pub mod yaml;
 
 pub use failure::{Context, Failure, Result, run};

@@ -48,6 +48,7 @@ fn facts(details: &VmDetails) -> Facts {
         ("key on master", key_in_words(details.key).to_owned()),
         ("owner", terminal::name(&vm.owner, vm.verified)),
         ("group", vm.group.to_string()),
+        ("computer", or_dash(vm.computer.as_ref())),
         ("project", or_dash(vm.project.as_ref())),
         ("machine", or_dash(vm.name.as_ref())),
         ("enrolled", ago(vm.created_at)),

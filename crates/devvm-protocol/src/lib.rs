@@ -20,7 +20,7 @@ pub use endpoint::*;
 pub use ids::*;
 pub use message::{
     Code, Environment, Grain, HookTicket, MachineOptions, MinionChoices, MinionSettings, Problem,
-    Ticket, health, people, report, sso,
+    Ticket, admin, health, people, report, sso,
 };
 pub use text::redact::redact;
-pub use text::{Invalid, closest};
+pub use text::{Invalid, Period, closest};

@@ -30,6 +30,9 @@ text_schemas! {
     GroupName: Some("^[a-z0-9][a-z0-9-]{0,62}$"), "A group of server.toml.";
     Arch: Some("^[a-z0-9_]{1,32}$"), "A guest's `uname -m`.";
     Digest: Some("^[0-9a-f]{64}$"), "SHA-256, in hex.";
+    KeyId: Some("^[0-9a-f]{12}$"), "A service key's id.";
+    LoginId: Some("^[0-9a-f]{12}$"), "A login's id.";
+    Period: None, "A length of time, such as `12h` or `7d`.";
     Label: None, "Up to 256 bytes, with no control characters.";
     Host: None, "A host name or an IP address.";
     Region: None, "An AWS region.";

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
 use std::time::{Duration, Instant};
 
+pub use devvm_local::terminal::minute;
 use jiff::{SignedDuration, Timestamp};
 use tokio::sync::watch;
 
@@ -44,9 +45,4 @@ impl Clock {
         self.seconds_ahead
             .fetch_add(by.as_secs(), Ordering::Relaxed);
     }
-}
-
-/// A moment as messages give it.
-pub fn minute(moment: Timestamp) -> String {
-    moment.strftime("%Y-%m-%d %H:%M UTC").to_string()
 }

@@ -3,6 +3,7 @@
 //! This is a library so that the tests can run a server inside their own process, on a clock that
 //! they move. It is no interface for other programs, and may change in any release.
 
+mod admin;
 pub mod app;
 mod audit;
 pub mod backup;

@@ -69,6 +69,7 @@ impl Server {
         registry.reconciler.heartbeat.beat().await?;
         chores::follow_ca(&registry, &certificates).await?;
         registry.vms.leases.resume().await?;
+        registry.identity.sign_ins.resume().await?;
         registry.end_vms_of_ended_credentials().await?;
         master_watch.learn(&registry.reconciler).await;
         // This does not stop the server: the master may start later, and `/healthz` tells the

@@ -49,7 +49,7 @@ pub struct Args {
     wait_for_states: bool,
     #[command(flatten)]
     iam: iam::AwsOptions,
-    /// With --aws or DEVVM_ID_TOKEN: the group, if several admit this identity
+    /// The group, if several admit this identity or key
     #[arg(long, requires = "direct")]
     group: Option<GroupName>,
     #[command(flatten)]
@@ -113,9 +113,6 @@ pub fn run(guest: &Guest, args: Args) -> Result<()> {
             join.must_restart |= ticket.pass.is_some() && !ticket.active;
             Ok(JoinPlan::from_ticket(*ticket))
         }
-        Input::Key(..) if args.group.is_some() => {
-            Err(Failure::new("a service key decides the group by itself").hint("leave out --group"))
-        }
         Input::IdToken(server, token) => {
             let endpoint = Endpoint::new(server, trust::given(args.pin, ca_file)?);
             let presented = DirectCredential::IdToken(token, args.group);
@@ -127,7 +124,7 @@ pub fn run(guest: &Guest, args: Args) -> Result<()> {
                 guest,
                 &stored,
                 &endpoint,
-                &DirectCredential::Key(key, args.name),
+                &DirectCredential::Key(key, args.name, args.group),
                 args.fresh,
             )
         }

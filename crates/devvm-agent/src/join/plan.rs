@@ -8,7 +8,7 @@ use devvm_client::{Client, trust};
 use devvm_local::{Failure, Result};
 use devvm_protocol::message::{LoginGrant, Membership};
 use devvm_protocol::{
-    Digest, Endpoint, GroupName, IdToken, Label, LoginToken, Pass, ServiceKey, Ticket, Trust,
+    Code, Digest, Endpoint, GroupName, IdToken, Label, LoginToken, Pass, ServiceKey, Ticket, Trust,
 };
 
 use crate::identity::{Identity, IdentityFile};
@@ -35,7 +35,7 @@ pub enum Credential {
 
 /// What a guest shows that has no ticket.
 pub enum DirectCredential {
-    Key(ServiceKey, Option<Label>),
+    Key(ServiceKey, Option<Label>, Option<GroupName>),
     IdToken(IdToken, Option<GroupName>),
     Aws(AwsProver, Option<GroupName>),
 }
@@ -141,7 +141,7 @@ impl DirectCredential {
     /// Goes by the server's pin if one is known, and otherwise by its address.
     fn is_for_server_of(&self, identity: &Identity, endpoint: &Endpoint) -> bool {
         let in_key = match self {
-            Self::Key(key, _) => key.server(),
+            Self::Key(key, ..) => key.server(),
             Self::IdToken(..) | Self::Aws(..) => None,
         };
         match (in_key, &endpoint.trust) {
@@ -161,14 +161,19 @@ impl DirectCredential {
         let own_group = own.map(|identity| &identity.group);
         let by_login = |grant: LoginGrant| (grant.membership, Credential::Login(grant.token));
         match self {
-            Self::Key(key, owner) => {
+            Self::Key(key, owner, group) => {
                 let credential = Credential::Key(key.clone(), owner.clone());
-                Ok(client
-                    .membership(key)
-                    .map(|membership| (membership, credential)))
+                let answer = match client.membership_in(key, group.as_ref().or(own_group)) {
+                    // The caller says why a guest cannot move to the key's own group.
+                    Err(error) if group.is_none() && error.code() == Some(Code::WrongGroup) => {
+                        client.membership(key)
+                    }
+                    answer => answer,
+                };
+                Ok(answer.map(|membership| (membership, credential)))
             }
             Self::IdToken(token, group) => {
-                let answer = client.log_in_by_id_token(token, group.as_ref().or(own_group));
+                let answer = client.log_in_by_id_token(token, group.as_ref().or(own_group), None);
                 Ok(answer.map(by_login))
             }
             Self::Aws(prover, group) => {

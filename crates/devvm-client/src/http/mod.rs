@@ -8,6 +8,6 @@ pub(crate) mod tls;
 
 pub use proxy::Proxy;
 pub(crate) use response::date_of;
-pub use response::{read_body, root_cause};
+pub use response::{read_body, retry_after, root_cause};
 pub(crate) use runtime::BlockingRuntime;
 pub use third_party::third_party_client;

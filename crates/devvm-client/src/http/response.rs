@@ -1,10 +1,11 @@
 //! Reading a response from a server that may send anything.
 
 use std::error::Error;
+use std::time::Duration;
 
 use jiff::Timestamp;
 use reqwest::Response;
-use reqwest::header::{DATE, HeaderMap};
+use reqwest::header::{DATE, HeaderMap, HeaderName, RETRY_AFTER};
 
 /// The whole body, or `None` as soon as it has more than `limit` bytes.
 pub async fn read_body(response: &mut Response, limit: usize) -> reqwest::Result<Option<Vec<u8>>> {
@@ -20,8 +21,24 @@ pub async fn read_body(response: &mut Response, limit: usize) -> reqwest::Result
 
 /// When a response was sent, by its sender's clock.
 pub fn date_of(headers: &HeaderMap) -> Option<Timestamp> {
+    time_in(headers, DATE)
+}
+
+/// How long a response asks us to wait. The header has either seconds or a time.
+pub fn retry_after(headers: &HeaderMap) -> Option<Duration> {
+    if let Ok(seconds) = headers.get(RETRY_AFTER)?.to_str().ok()?.parse() {
+        return Some(Duration::from_secs(seconds));
+    }
+    let now = date_of(headers).unwrap_or_else(Timestamp::now);
+    time_in(headers, RETRY_AFTER)?
+        .duration_since(now)
+        .try_into()
+        .ok()
+}
+
+fn time_in(headers: &HeaderMap, name: HeaderName) -> Option<Timestamp> {
     let parser = jiff::fmt::rfc2822::DateTimeParser::new();
-    parser.parse_timestamp(headers.get(DATE)?.as_bytes()).ok()
+    parser.parse_timestamp(headers.get(name)?.as_bytes()).ok()
 }
 
 /// The innermost cause of a library's error. The outer ones often only repeat the URL.

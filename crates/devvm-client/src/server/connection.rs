@@ -1,17 +1,16 @@
 //! The connection to one address, and one try at a request on it.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
 
 use devvm_protocol::{Announcement, Endpoint, Problem, ServerUrl, Trust};
 use jiff::Timestamp;
-use reqwest::header::{CONTENT_TYPE, HeaderMap, RETRY_AFTER};
+use reqwest::header::{CONTENT_TYPE, HeaderMap};
 use reqwest::{Method, redirect};
 use serde::Serialize;
 
 use super::Fault;
 use crate::http::tls::{self, Rejection};
-use crate::http::{Proxy, date_of, read_body};
+use crate::http::{Proxy, date_of, read_body, retry_after};
 
 /// A request, for whichever address takes it.
 pub(super) struct Call {
@@ -117,10 +116,7 @@ impl Connection {
         let mut response = request.send().await.map_err(|error| self.explain(&error))?;
         locked(&self.last_headers).clone_from(response.headers());
         let status = response.status();
-        let retry_after = response
-            .headers()
-            .get(RETRY_AFTER)
-            .and_then(|value| value.to_str().ok()?.parse().ok().map(Duration::from_secs));
+        let retry_after = retry_after(response.headers());
         let body = read_body(&mut response, call.limit).await;
         let body = body.map_err(|error| self.explain(&error))?.ok_or_else(|| {
             Fault::BadResponse(format!("its answer is over {} MiB", call.limit >> 20))

@@ -114,6 +114,7 @@ impl AwsProver {
                 server,
                 challenge,
                 group: group.cloned(),
+                computer: None,
             },
         ))
     }

@@ -3,7 +3,8 @@
 use devvm_protocol::health::{ListedVm, VmDetails, VmList};
 use devvm_protocol::message::{
     AgentInfo, AwsChallenge, AwsIdentity, AwsProof, ClaimRequest, Done, EnrolRequest, Enrolment,
-    LoginGrant, LoginRequest, Master, Membership, PageLink, Removal, TicketGrant, TicketRequest,
+    KeyLoginGrant, LoginGrant, LoginRequest, Master, Membership, PageLink, Removal, TicketGrant,
+    TicketRequest,
 };
 use devvm_protocol::people::{InheritRequest, MembershipDetails, TakeAlongRequest};
 use devvm_protocol::report::Report;
@@ -11,8 +12,8 @@ use devvm_protocol::sso::{
     BrowserFlow, DeviceFlow, FlowRequest, IdTokenLogin, SsoLoginRequest, SsoLoginResponse,
 };
 use devvm_protocol::{
-    Arch, Digest, GroupName, IdToken, Kind, LoginToken, MachineToken, ServiceKey, Token, VmId,
-    VmToken,
+    Arch, Digest, GroupName, IdToken, Kind, Label, LoginToken, MachineToken, ServiceKey, Token,
+    VmId, VmToken,
 };
 use reqwest::Method;
 
@@ -53,12 +54,22 @@ impl Client {
         self.json(v1(Method::GET, "group", bearer), Repeat::Safe)
     }
 
+    /// `membership`, for one of the groups that a service key may have.
+    pub fn membership_in(
+        &self,
+        key: &ServiceKey,
+        group: Option<&GroupName>,
+    ) -> Result<Membership, Error> {
+        let path = group.map_or("group".to_owned(), |name| format!("group?group={name}"));
+        self.json(v1(Method::GET, &path, key), Repeat::Safe)
+    }
+
     /// `membership`, with who the server takes the login for.
     pub fn membership_details(&self, login: &LoginToken) -> Result<MembershipDetails, Error> {
         self.json(v1(Method::GET, "group", login), Repeat::Safe)
     }
 
-    pub fn log_in(&self, key: &ServiceKey, body: &LoginRequest) -> Result<LoginGrant, Error> {
+    pub fn log_in(&self, key: &ServiceKey, body: &LoginRequest) -> Result<KeyLoginGrant, Error> {
         self.json(
             v1(Method::POST, "logins", key).json(body),
             Repeat::OnlyIfUnsent,
@@ -109,10 +120,12 @@ impl Client {
         &self,
         token: &IdToken,
         group: Option<&GroupName>,
+        computer: Option<&Label>,
     ) -> Result<LoginGrant, Error> {
         let body = IdTokenLogin {
             id_token: token.clone(),
             group: group.cloned(),
+            computer: computer.cloned(),
         };
         self.json(
             Call::new(Method::POST, "/v1/id-tokens/logins").json(&body),
@@ -250,7 +263,7 @@ impl Client {
     }
 }
 
-fn v1(method: Method, path: &str, bearer: &impl Bearer) -> Call {
+pub(super) fn v1(method: Method, path: &str, bearer: &impl Bearer) -> Call {
     Call::new(method, format!("/v1/{path}"))
         .header("authorization", format!("Bearer {}", bearer.secret()))
 }

@@ -9,5 +9,5 @@ mod words;
 pub use self::consent::{Consent, is_interactive};
 pub use self::listing::{Listing, table};
 pub use self::output::{json, print, say, step};
-pub use self::words::{age, count, name, or_dash, span, yes_or_no};
+pub use self::words::{age, count, minute, name, or_dash, span, yes_or_no};
 pub use crate::message::{note, sanitize};

@@ -26,6 +26,11 @@ pub fn name(name: impl Display, is_verified: bool) -> String {
     format!("{name}{mark}")
 }
 
+/// A moment as messages give it.
+pub fn minute(moment: Timestamp) -> String {
+    moment.strftime("%Y-%m-%d %H:%M UTC").to_string()
+}
+
 /// The time since `moment` in its largest unit, such as `3d`.
 pub fn age(moment: Timestamp) -> String {
     span(Timestamp::now().duration_since(moment))

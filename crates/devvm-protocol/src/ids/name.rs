@@ -87,6 +87,15 @@ text_type! {
     GroupName
 }
 
+impl GroupName {
+    /// Such as "group dev" or "groups dev, qa".
+    pub fn in_words<'a>(groups: impl IntoIterator<Item = &'a Self>) -> String {
+        let names: Vec<_> = groups.into_iter().map(Self::as_str).collect();
+        let noun = if names.len() == 1 { "group" } else { "groups" };
+        format!("{noun} {}", names.join(", "))
+    }
+}
+
 impl FromStr for GroupName {
     type Err = Invalid;
 

@@ -20,8 +20,24 @@ pub struct Membership {
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct LoginRequest {
     pub owner: Label,
-    /// If given, a key of another group is refused.
+    /// If given, a key of another group is refused. Otherwise the login is to the key's first group.
     pub group: Option<GroupName>,
+    /// Whether to also log in to the other groups of a personal key.
+    #[serde(default)]
+    pub every_group: bool,
+    /// What the computer calls itself, for lists. It proves nothing.
+    pub computer: Option<Label>,
+}
+
+/// The answer to `POST /v1/logins`.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct KeyLoginGrant {
+    #[serde(flatten)]
+    pub login: LoginGrant,
+    /// Absent unless `every_group` has brought any.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub other_logins: Vec<LoginGrant>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -55,6 +71,8 @@ pub struct AwsProof {
     pub challenge: String,
     /// Needed only where several groups list the identity.
     pub group: Option<GroupName>,
+    /// What the computer calls itself, for lists. It proves nothing.
+    pub computer: Option<Label>,
 }
 
 impl AwsProof {

@@ -1,6 +1,7 @@
 //! What the programs send each other: the bodies of the `/v1` routes, and the ticket. Readers
 //! ignore fields that they do not know.
 
+pub mod admin;
 mod choices;
 pub mod health;
 mod hook;

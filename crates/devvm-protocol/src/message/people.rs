@@ -28,6 +28,9 @@ pub struct Person {
     pub role: Role,
     /// False for a lead or a viewer whom the group does not admit.
     pub may_enrol: bool,
+    /// Whether the person may use the `/v1/admin` routes.
+    #[serde(default)]
+    pub admin: bool,
 }
 
 /// What someone may do with the other VMs of a group.

@@ -81,6 +81,7 @@ pub enum Code {
     ProviderFailed,
     LoginSuspended,
     TooManyReports,
+    UnknownPerson,
     /// A code of a newer server.
     #[serde(other)]
     Other,

@@ -6,10 +6,12 @@
 use serde::{Deserialize, Serialize};
 
 use crate::message::LoginGrant;
-use crate::{GroupName, IdToken};
+use crate::{GroupName, IdToken, Label};
 
 /// Where the provider sends the browser back to, on `127.0.0.1`.
 pub const CALLBACK_PATH: &str = "/callback";
+/// The port that a host tries first. Most providers want an exact one in the redirect address.
+pub const CALLBACK_PORT: u16 = 18999;
 
 /// `POST /v1/sso/browser-flows` and `POST /v1/sso/device-flows`
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -21,6 +23,8 @@ pub struct FlowRequest {
     pub provider: Option<String>,
     /// For a browser: the loopback port on which the client listens.
     pub callback_port: Option<u16>,
+    /// What the computer calls itself, for lists. It proves nothing.
+    pub computer: Option<Label>,
 }
 
 /// The answer to `POST /v1/sso/browser-flows`.
@@ -79,4 +83,6 @@ pub struct IdTokenLogin {
     pub id_token: IdToken,
     /// Needed only where several groups admit the token.
     pub group: Option<GroupName>,
+    /// What the computer calls itself, for lists. It proves nothing.
+    pub computer: Option<Label>,
 }

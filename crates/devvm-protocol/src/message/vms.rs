@@ -93,6 +93,8 @@ pub struct Vm {
     pub owner: Label,
     /// Whether a personal key, an identity provider or AWS IAM vouched for the owner.
     pub verified: bool,
+    /// What the computer of the VM's login calls itself. It proves nothing.
+    pub computer: Option<Label>,
     pub project: Option<Label>,
     /// The machine's name in its Vagrantfile.
     pub name: Option<Label>,

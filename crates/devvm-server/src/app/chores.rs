@@ -159,6 +159,7 @@ impl Chore {
             Self::CheckLeases => registry.vms.leases.check(server).await?,
             Self::RecheckPeople => registry.vms.suspensions.recheck_people(server).await?,
             Self::LapsePastGrace(followed) => {
+                registry.identity.sign_ins.mark_expired().await?;
                 let in_force = Some(registry.settings().digest());
                 if *followed != in_force {
                     registry.vms.suspensions.follow_rules(server).await?;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::admin::AdminServices;
 use crate::audit::AuditTrail;
 use crate::blocking::blocking;
 use crate::ca::{Authorities, Ca, CaRotation, LiveAuthorities};
@@ -21,6 +22,7 @@ pub struct Registry {
     pub reconciler: Arc<Reconciler>,
     pub vms: VmServices,
     pub fleet: Arc<Fleet>,
+    pub admin: AdminServices,
     pub audit: AuditTrail,
     pub clock: Clock,
     pub(super) folder: Folder,
@@ -76,7 +78,16 @@ impl Registry {
         let reconciler = Arc::new(Reconciler::new(&store, &policy, &clock, &folder, backend));
         let vms = VmServices::new(&store, &policy, &clock, &identity, &reconciler);
         let fleet = Arc::new(Fleet::new(&store, &policy, &clock, &identity, &reconciler));
+        let admin = AdminServices {
+            policy: policy.clone(),
+            clock: clock.clone(),
+            identity: identity.clone(),
+            reconciler: reconciler.clone(),
+            endings: vms.endings.clone(),
+            fleet: fleet.clone(),
+        };
         Ok(Self {
+            admin,
             identity,
             ca_rotation,
             reconciler,

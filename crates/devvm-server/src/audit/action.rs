@@ -13,6 +13,8 @@ pub(crate) enum Action {
     RemovePerson,
     AllowPerson,
     RenamePerson,
+    /// Someone with a personal key turned out to be a person who signs in.
+    MergePerson,
     Suspend,
     /// A suspension has ended.
     Resume,
@@ -40,7 +42,7 @@ pub(crate) enum Action {
 
 /// Each with its name, and its words in a history. Names are stored and appear in JSON, so they never
 /// change.
-const NAMES: [(Action, &str, &str); 28] = [
+const NAMES: [(Action, &str, &str); 29] = [
     (Action::AddKey, "add_key", "service key added"),
     (Action::RetireKey, "retire_key", "service key retired"),
     (Action::RevokeKey, "revoke_key", "service key revoked"),
@@ -50,6 +52,11 @@ const NAMES: [(Action, &str, &str); 28] = [
     (Action::RemovePerson, "remove_person", "person removed"),
     (Action::AllowPerson, "allow_person", "person allowed back"),
     (Action::RenamePerson, "rename_person", "person renamed"),
+    (
+        Action::MergePerson,
+        "merge_person",
+        "personal keys joined to a sign-in",
+    ),
     (Action::Suspend, "suspend", "suspended"),
     (Action::Resume, "resume", "no longer suspended"),
     (Action::OpenPage, "open_page", "opened the fleet page"),

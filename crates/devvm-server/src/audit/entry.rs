@@ -69,10 +69,14 @@ impl AuditEntry {
     }
 
     pub fn of_key(action: Action, key: &KeyRecord) -> Self {
+        let mut detail = format!("key {}", key.id);
+        if !key.other_groups.is_empty() {
+            detail += &format!(", of {}", key.groups_in_words());
+        }
         Self {
             owner: key.person.clone().map(Name::verified),
             group: Some(key.group.clone()),
-            detail: Some(format!("key {}", key.id)),
+            detail: Some(detail),
             ..Self::new(action)
         }
     }

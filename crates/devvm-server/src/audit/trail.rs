@@ -61,7 +61,7 @@ pub(crate) fn refusal_event(call: &str, actor: &Actor, refusal: &Refusal, now: T
     let (own_vm, owner, group) = match actor.who.clone() {
         Who::Stranger | Who::Server | Who::Operator(_) | Who::Aws(_) => (None, None, None),
         Who::Key { group, person, .. } => (None, person.map(Name::verified), Some(group)),
-        Who::Oidc(_, name) => (None, Some(Name::verified(name)), None),
+        Who::Oidc(_, name) | Who::Admin(_, name) => (None, Some(Name::verified(name)), None),
         Who::Machine { group, .. } => (None, None, Some(group)),
         Who::Login { owner, group, .. } => (None, Some(owner), Some(group)),
         Who::Vm { id, owner, group } => (Some(id), Some(owner), Some(group)),

@@ -28,6 +28,7 @@ fn by(event: &Event) -> String {
     let kind = event.actor.split(' ').next().unwrap_or_default();
     match (kind, event.shown_actor_name()) {
         ("operator", Some(name)) => format!("the operator ({name})"),
+        ("admin", Some(name)) => format!("an admin ({name})"),
         (_, Some(name)) => name,
         ("operator" | "server", None) => format!("the {kind}"),
         ("machine", None) => "its owner's host".to_owned(),

@@ -76,11 +76,21 @@ async fn walk(doctor: &mut Doctor, registry: &Registry, operator: &Operator) -> 
     };
     check(Link::Certificate)?;
     let providers = registry.identity.providers.check_all(operator).await;
-    for name in providers.at(Link::Credential)? {
-        doctor.pass(
-            Link::Credential,
-            format_args!("the identity provider {name} has keys"),
-        );
+    if providers.is_err() {
+        // They name the people whom this affects.
+        let effects = warnings.iter().filter(|(at, _)| *at == Link::Credential);
+        effects.for_each(|(at, warning)| doctor.warn(*at, warning));
+    }
+    for sentence in providers.at(Link::Credential)? {
+        doctor.pass(Link::Credential, sentence);
+    }
+    let idle_rules = registry
+        .identity
+        .people
+        .rules_that_fit_nobody(operator)
+        .await;
+    for warning in idle_rules.at(Link::Credential)? {
+        doctor.warn(Link::Credential, &warning);
     }
     check(Link::Credential)?;
     doctor.pass(Link::Credential, "each group has a way in");

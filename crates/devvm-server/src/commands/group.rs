@@ -1,19 +1,29 @@
 //! `devvm-server group`
 
+use devvm_client::admin::print_ended;
 use devvm_local::terminal::{self, Consent, count};
-use devvm_local::{Context, Failure, Result};
-use devvm_protocol::{GroupName, Prefix};
+use devvm_local::vm_table::print_vms;
+use devvm_local::{Context, Failure, Listing, Result};
+use devvm_protocol::admin::NewKey;
+use devvm_protocol::message::VmState;
+use devvm_protocol::{GroupName, Period, Prefix};
+use serde::Serialize;
 
-use super::vm::{find_keys_without_record, print_vms};
-use super::{ending, reach};
+use super::reach;
+use super::vm::find_keys_without_record;
 use crate::app::Registry;
-use crate::identity::KeyTerms;
 use crate::model::Operator;
 use crate::settings::{Settings, edit, reloads};
 use crate::store::VmFilter;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    /// Show the groups of server.toml
+    List {
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
     /// Add a group to server.toml and to the running server, and print its first service key
     Add {
         name: GroupName,
@@ -31,9 +41,48 @@ pub enum Command {
 
 pub async fn run(registry: &Registry, operator: Operator, command: Command) -> Result<()> {
     match command {
+        Command::List { json } => list(registry, json).await,
         Command::Add { name, prefix } => add(registry, &operator, &name, prefix).await,
         Command::Remove { name, consent } => remove(registry, &operator, &name, &consent).await,
     }
+}
+
+#[derive(Serialize)]
+struct Listed<'a> {
+    name: &'a GroupName,
+    prefix: &'a Prefix,
+    lease: Period,
+    /// The active ones.
+    vms: u32,
+}
+
+async fn list(registry: &Registry, json: bool) -> Result<()> {
+    let (settings, sizes) = (
+        registry.settings(),
+        registry.fleet.totals().await?.group_sizes,
+    );
+    let mut groups = Vec::new();
+    for (name, group) in &settings.groups {
+        let active = sizes
+            .iter()
+            .find(|it| it.group == *name && it.state == VmState::Active);
+        groups.push(Listed {
+            name,
+            prefix: &group.prefix,
+            lease: group.lease,
+            vms: active.map_or(0, |it| it.count),
+        });
+    }
+    let mut listing = Listing::new(["NAME", "PREFIX", "LEASE", "VMS"], json);
+    listing.add(&groups, |it| {
+        [
+            it.name.to_string(),
+            it.prefix.to_string(),
+            it.lease.to_string(),
+            it.vms.to_string(),
+        ]
+    })?;
+    listing.end()
 }
 
 async fn add(
@@ -72,7 +121,7 @@ async fn add(
     registry
         .identity
         .keys
-        .add(operator, name, &key, KeyTerms::default())
+        .add(operator, &key, &NewKey::of_group(name.clone()))
         .await?;
     terminal::note(format_args!(
         "Added group {name}. In top.sls, its VMs are '{prefix}*'."
@@ -124,7 +173,13 @@ async fn remove(
     }
 
     let ended = registry.vms.endings.empty_group(operator, name).await?;
-    ending::finish(registry, operator, &ended, "VMs removed").await?;
+    print_ended(
+        &registry
+            .admin
+            .see_through(operator, &ended, "VMs removed")
+            .await?,
+        false,
+    )?;
     reloads::edit_settings(registry.folder(), |text| edit::without_group(text, name))
         .await
         .context(format_args!(
@@ -132,14 +187,11 @@ async fn remove(
         ))?;
     // Until now, the group's rules could let in somebody who needs no key.
     let ended = registry.vms.endings.empty_group(operator, name).await?;
-    if ended.count() > 0 {
-        ending::finish(
-            registry,
-            operator,
-            &ended,
-            "VMs removed that had just joined",
-        )
-        .await?;
+    if !ended.ids().is_empty() {
+        let late = registry
+            .admin
+            .see_through(operator, &ended, "VMs removed that had just joined");
+        print_ended(&late.await?, false)?;
     }
     terminal::note(format_args!("Removed group {name}."));
     remind_of_other_servers(registry);

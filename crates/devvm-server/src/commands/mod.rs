@@ -1,19 +1,16 @@
 //! The command line. Each command is one file that parses, calls and prints.
 
+mod administration;
 mod audit;
 mod backup;
 mod ca;
 mod database;
-mod direct_joins;
 mod doctor;
-mod ending;
 mod group;
 mod init;
 mod key;
-mod login;
 mod master;
 mod open;
-mod person;
 mod reach;
 mod restore;
 mod serve;
@@ -22,9 +19,11 @@ mod vm;
 use std::path::PathBuf;
 
 use clap::{CommandFactory, Parser, Subcommand};
+use devvm_client::admin::{self, Format};
 use devvm_local::Result;
 use devvm_local::manual::Manual;
 
+use self::administration::LocalAdministration;
 use crate::app::Registry;
 use crate::clock::Clock;
 use crate::model::Operator;
@@ -52,21 +51,18 @@ enum Command {
     Init(Box<init::Args>),
     /// Run the server until SIGTERM; SIGHUP reloads server.toml
     Serve(serve::Args),
-    /// Add and remove groups
+    /// See, add and remove groups
     #[command(subcommand)]
     Group(group::Command),
     /// Manage the groups' service keys
-    #[command(subcommand)]
-    Key(key::Command),
+    Key(administration::Args<admin::key::Command<key::Import>>),
     /// See, remove, restore and import VMs
     #[command(subcommand)]
     Vm(vm::Command),
     /// See people, shut one out, and let one back
-    #[command(subcommand)]
-    Person(person::Command),
+    Person(administration::Args<admin::person::Command>),
     /// See and revoke developers' logins
-    #[command(subcommand)]
-    Login(login::Command),
+    Login(administration::Args<admin::login::Command>),
     /// Show who did what, and what was refused
     Audit(audit::Args),
     /// Show what a holder of a group's key can get from top.sls; exit 1 if that is others' pillar
@@ -119,15 +115,41 @@ async fn dispatch(folder: &Folder, command: Command) -> Result<()> {
         Command::Ca(args) => as_operator(folder, ca::run, args).await,
         Command::Database(args) => as_operator(folder, database::run, args).await,
         Command::Group(args) => as_operator(folder, group::run, args).await,
-        Command::Key(args) => as_operator(folder, key::run, args).await,
-        Command::Login(args) => as_operator(folder, login::run, args).await,
-        Command::Person(args) => as_operator(folder, person::run, args).await,
+        Command::Key(args) => administer(folder, args, key::run).await,
+        Command::Login(args) => {
+            administer(folder, args, |local, it, format| {
+                admin::login::run(local, it, format)
+            })
+            .await
+        }
+        Command::Person(args) => {
+            administer(folder, args, |local, it, format| {
+                admin::person::run(local, it, format)
+            })
+            .await
+        }
         Command::Master(master::Command::Describe { salt_config }) => master::describe(salt_config),
         Command::Master(master::Command::OnRegistry(args)) => {
             as_operator(folder, master::run, args).await
         }
         Command::Vm(args) => as_operator(folder, vm::run, args).await,
     }
+}
+
+async fn administer<C: Subcommand>(
+    folder: &Folder,
+    args: administration::Args<C>,
+    run: impl FnOnce(&LocalAdministration, C, Format) -> Result<()>,
+) -> Result<()> {
+    let run = async |registry: &Registry, operator, ()| {
+        let operator = &operator;
+        run(
+            &LocalAdministration { registry, operator },
+            args.command,
+            args.format,
+        )
+    };
+    as_operator(folder, run, ()).await
 }
 
 async fn as_operator<Args>(

@@ -145,7 +145,7 @@ fn next_step(it: &VmHealth, relation: Relation) -> Option<String> {
             format!("to enrol its machine under a new id, {join}")
         }
         _ if it.vm.state == VmState::Removed => return None,
-        (_, Health::CutOff) if it.credential.key_id().is_some() => {
+        (_, Health::CutOff) if it.credential.key_id().is_some() && !it.is_suspended => {
             format!("run `devvm-agent join` in it with a current key; if it is to go, {remove}")
         }
         (Some(Cause::Revoked), _) => {

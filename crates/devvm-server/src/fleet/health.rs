@@ -26,9 +26,7 @@ impl Fleet {
         });
         Ok(HealthRule {
             offline_before: offline_before.collect(),
-            suspended: suspended
-                .filter_map(|(it, _)| it.login_id().cloned())
-                .collect(),
+            suspended: suspended.map(|(it, _)| it.clone()).collect(),
             cut_off: invalid.into_iter().map(|(it, _)| it).collect(),
         })
     }

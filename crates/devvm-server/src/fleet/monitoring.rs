@@ -1,5 +1,6 @@
 //! What a monitor asks. It shows no credential, so it gets only a yes or no, and totals.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -9,18 +10,20 @@ use tokio::time::timeout;
 use super::service::Fleet;
 use crate::identity::past_grace;
 use crate::masters::MasterStatus;
-use crate::model::{OwnerId, Refusal, Result};
-use crate::store::{GroupSize, lease_clock};
+use crate::model::{Refusal, Result};
+use crate::store::{GroupSize, UncheckedPeople, lease_clock};
 
 /// Within the 10 s that most monitors wait.
 const TIME_LIMIT: Duration = Duration::from_secs(8);
+
+/// The most people that a warning names.
+pub(super) const MOST_NAMED: usize = 10;
 
 pub struct Totals {
     pub group_sizes: Vec<GroupSize>,
     /// For each group, the VMs that are due to lapse and spared by the cap.
     pub lapses_held_back: Vec<(GroupName, usize)>,
-    /// How many people their identity provider gave no answer on, and one of the reasons.
-    pub unchecked_people: (u32, Option<String>),
+    pub unchecked_people: UncheckedPeople,
     pub masters: Vec<MasterStatus>,
 }
 
@@ -50,24 +53,28 @@ impl Fleet {
     pub async fn totals(&self) -> Result<Totals> {
         let mut reader = self.store.read_for_chore().await?;
         let clock = lease_clock::read(&mut reader, &self.clock).await?;
-        let mut due = reader.suspended_logins().await?;
         let settings = self.policy.settings();
-        due.retain(|login| past_grace(login, clock.reading, &settings).is_some());
+        let mut due = HashMap::<_, u32>::new();
+        for credential in reader.credentials_in_grace().await? {
+            if past_grace(&mut reader, &credential, clock.reading, &settings)
+                .await?
+                .is_some()
+            {
+                for (_, group) in reader.active_vms_on(&credential).await? {
+                    *due.entry(group).or_default() += 1;
+                }
+            }
+        }
         let mut lapses_held_back = Vec::new();
         for (name, group) in &settings.groups {
-            let mut suspended = 0;
-            for login in due.iter().filter(|login| login.group == *name) {
-                suspended += reader
-                    .active_of(&OwnerId::Login(login.id.clone()), name)
-                    .await?;
-            }
+            let suspended = due.get(name).copied().unwrap_or(0);
             let count = lease_clock::held_back(&mut reader, name, group, clock, suspended).await?;
             lapses_held_back.push((name.clone(), count));
         }
         Ok(Totals {
             group_sizes: reader.group_sizes().await?,
             lapses_held_back,
-            unchecked_people: reader.unchecked_people().await?,
+            unchecked_people: reader.unchecked_people(MOST_NAMED).await?,
             masters: self.reconciler.heartbeat.masters(&mut reader).await?,
         })
     }

@@ -8,7 +8,7 @@ use devvm_protocol::{Code, GroupName, KeyId, Label, LoginId, VmId};
 
 use super::diagnosis::Requester;
 use super::service::Fleet;
-use crate::model::{Operator, Owner, Refusal, Result};
+use crate::model::{Admin, Operator, Owner, Refusal, Result};
 use crate::settings::Period;
 use crate::store::{HealthRule, OwnerFilter, Scope, States, VmFilter};
 
@@ -58,7 +58,7 @@ impl Fleet {
         Ok(self.pages(operator, filter))
     }
 
-    pub fn pages(&self, _: &Operator, filter: VmFilter) -> VmPages<'_> {
+    pub fn pages(&self, _: &Admin, filter: VmFilter) -> VmPages<'_> {
         VmPages {
             fleet: self,
             filter,
@@ -68,7 +68,7 @@ impl Fleet {
     }
 
     /// Refuses all the ids if one has no record.
-    pub async fn named_vms(&self, _: &Operator, ids: &[VmId]) -> Result<Vec<ListedVm>> {
+    pub async fn named_vms(&self, _: &Admin, ids: &[VmId]) -> Result<Vec<ListedVm>> {
         let mut reader = self.store.read_for_report().await?;
         let found = self.health_of(&mut reader, ids).await?;
         let known: HashSet<_> = found.iter().map(|it| &it.vm.id).collect();

@@ -1,22 +1,23 @@
 //! What the operator should know, as far as the database and the certificates can tell. `doctor`
 //! stops at the first of these, and the fleet page shows them all.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 
 use devvm_client::doctor::Link;
 use devvm_local::{Failure, terminal};
+use devvm_protocol::Label;
 use devvm_protocol::message::VmState;
 use jiff::SignedDuration;
 
-use super::monitoring::Totals;
+use super::monitoring::{MOST_NAMED, Totals};
 use super::service::Fleet;
 use crate::blocking::blocking;
 use crate::ca;
 use crate::clock::minute;
 use crate::identity::Validity;
 use crate::masters::MasterStatus;
-use crate::model::{KeyValidity, LoginRecord, Operator, Result, Suspension};
-use crate::store::{GroupSize, MasterRecord};
+use crate::model::{LoginRecord, Operator, Result, Suspension};
+use crate::store::{GroupSize, MasterRecord, UncheckedPeople};
 
 const CERTIFICATE_NOTICE: SignedDuration = SignedDuration::from_hours(7 * 24);
 
@@ -65,13 +66,11 @@ impl Fleet {
 
     async fn groups_with_no_way_in(&self) -> Result<Vec<Failure>> {
         let mut reader = self.store.read_for_chore().await?;
-        let mut keys = reader.keys().await?;
-        keys.retain(|key| key.validity(self.clock.now()) == KeyValidity::Active);
         let with_logins = reader.groups_with_logins().await?;
 
         let mut warnings = Vec::new();
         for (name, group) in &self.policy.settings().groups {
-            let has_key = keys.iter().any(|key| key.group == *name);
+            let has_key = reader.has_active_key(name, self.clock.now()).await?;
             let needs_no_key = !group.aws_identities.is_empty() || !group.admit.is_empty();
             if !has_key && !with_logins.contains(name) && !needs_no_key {
                 let what = format!("group {name} has no service key or login in force");
@@ -98,14 +97,17 @@ impl Fleet {
                 Validity::of(*login, &settings) == Validity::Suspended(cause)
             };
             let affected = logins.iter().filter(has_cause);
-            let people: HashSet<_> = affected.map(|it| it.owner_id().id().to_owned()).collect();
+            let people: BTreeSet<_> = affected
+                .map(|it| (&it.owner, it.owner_id().id().to_owned()))
+                .collect();
             if people.len() > 1 {
                 let what = format!(
-                    "{} people are suspended, and their VMs lapse after the grace: {}",
+                    "{} people are suspended, and their VMs lapse after the grace ({}): {}",
                     people.len(),
+                    some_names(people.iter().map(|(name, _)| *name), people.len()),
                     cause.sentence()
                 );
-                let hint = "`person list` shows who; if that is not meant, mend server.toml and send the server SIGHUP";
+                let hint = "if that is not meant, mend server.toml and send the server SIGHUP";
                 warnings.push(Failure::new(what).hint(hint));
             }
         }
@@ -187,16 +189,28 @@ fn no_rotation(status: &MasterStatus) -> Option<Failure> {
 }
 
 fn unchecked_people(totals: &Totals) -> Option<Failure> {
-    let (people, Some(cause)) = &totals.unchecked_people else {
-        return None;
-    };
-    let sign_ins = terminal::count(*people as usize, "sign-in");
-    let failure = Failure::new(format_args!(
-        "{sign_ins} cannot be checked, so a leaver would not be noticed"
-    ));
-    Some(
-        failure
-            .cause(cause)
-            .hint("nobody is suspended for this; check the provider, and [oidc] in server.toml"),
-    )
+    let UncheckedPeople {
+        count,
+        names,
+        trouble,
+    } = &totals.unchecked_people;
+    let sign_ins = terminal::count(*count as usize, "sign-in");
+    let names = some_names(names, *count as usize);
+    let what = format!("{sign_ins} cannot be checked, so a leaver would not be noticed ({names})");
+    let hint = "check the provider, and [oidc] in server.toml; after `grace` these people enrol no new VM, \
+                and after `sign_in_lasts` they are suspended";
+    Some(Failure::new(what).cause(trouble.as_ref()?).hint(hint))
+}
+
+/// The first few of `all` names.
+fn some_names<'a>(names: impl IntoIterator<Item = &'a Label>, all: usize) -> String {
+    let named: Vec<_> = names
+        .into_iter()
+        .take(MOST_NAMED)
+        .map(Label::as_str)
+        .collect();
+    match all - named.len() {
+        0 => named.join(", "),
+        more => format!("{} and {more} more", named.join(", ")),
+    }
 }

@@ -14,7 +14,7 @@ use super::caller::Caller;
 use super::extract::SEE_DOCS;
 use crate::app::Registry;
 use crate::identity::{Admission, Developer, EnrolledVm, IdentityServices, LoginToEnd, ValidKey};
-use crate::model::{Actor, Refusal, Result};
+use crate::model::{Actor, Admin, Refusal, Result};
 
 /// The text of `Authorization: Bearer`.
 pub struct Bearer(String);
@@ -148,3 +148,12 @@ extract_with!(EnrolledVm, enrolled_vm, |guest| guest
     .id
     .as_str());
 extract_with!(Admission, admission);
+
+impl FromRequestParts<Arc<Registry>> for Admin {
+    type Rejection = Refusal;
+
+    async fn from_request_parts(parts: &mut Parts, registry: &Arc<Registry>) -> Result<Self> {
+        let developer = Developer::from_request_parts(parts, registry).await?;
+        developer.as_admin(&registry.settings(), registry.clock.now())
+    }
+}

@@ -118,7 +118,7 @@ async fn scrape(
         let unchecked = gauge(&mut metrics, "unchecked_people", help);
         unchecked
             .get_or_create(&Vec::new())
-            .set(totals.unchecked_people.0.into());
+            .set(totals.unchecked_people.count.into());
     }
     if let Ok(Ok(counts)) = &counts {
         add_health(&mut metrics, &registry.settings(), counts);

@@ -1,30 +1,18 @@
-//! Service keys: how they are checked, and how the operator adds and ends them.
+//! Checking a service key that a caller has shown.
 
 use std::sync::Arc;
 
-use devvm_protocol::{Code, GroupName, KeyId, Label, ServiceKey};
+use devvm_protocol::{Code, GroupName, KeyId, ServiceKey};
 
 use super::people::People;
 use super::proofs::{UnrevokedKey, ValidKey};
-use crate::audit::{Action, AuditEntry};
+use super::standing::check_not_suspended;
 use crate::ca::LiveAuthorities;
 use crate::clock::{Clock, minute};
-use crate::model::{
-    Actor, KeyRecord, KeyValidity, Operator, PersonKind, Policy, Refusal, Result, VmRecord,
-};
-use crate::settings::Period;
+use crate::model::{Actor, KeyRecord, KeyValidity, Policy, Refusal, Result, VmRecord};
 use crate::store::{Reader, Store, Writer};
 
 const NEW_KEY: &str = "ask the server's operator for a current service key, and use that";
-
-/// What a new key is limited to.
-#[derive(Default)]
-pub struct KeyTerms {
-    pub life: Option<Period>,
-    pub uses: Option<u32>,
-    /// Makes the key a personal key. Keys with the same name, in any letter case, are one person's.
-    pub person: Option<Label>,
-}
 
 #[derive(Clone)]
 pub struct Keys {
@@ -65,15 +53,42 @@ impl Keys {
         Ok(UnrevokedKey { record: key, actor })
     }
 
-    /// Counts one use. The key is read again under the write lock, so that nothing slips past a
-    /// revocation or the number of uses.
-    pub(crate) async fn count_use(&self, writer: &mut Writer, key: &ValidKey) -> Result<()> {
+    /// Of the key's groups, the one that is wanted, or else the first that server.toml still has.
+    pub fn choose_group<'a>(
+        &self,
+        key: &'a ValidKey,
+        wanted: Option<&GroupName>,
+    ) -> Result<&'a GroupName> {
+        let (key, settings) = (&key.record, self.policy.settings());
+        let Some(wanted) = wanted else {
+            let first = key
+                .groups()
+                .find(|name| settings.groups.contains_key(*name));
+            return Ok(first.unwrap_or(&key.group));
+        };
+        if let Some(group) = key.groups().find(|name| *name == wanted) {
+            return Ok(group);
+        }
+        self.policy.group(wanted)?;
+        Err(Refusal::new(
+            Code::WrongGroup,
+            format_args!(
+                "that service key is for {}, not {wanted}",
+                key.groups_in_words()
+            ),
+            format_args!("use the service key of group {wanted}"),
+        ))
+    }
+
+    /// Counts one use, and returns the key as it is now. It is read again under the write lock, so
+    /// that nothing slips past a revocation or the number of uses.
+    pub(crate) async fn count_use(&self, writer: &mut Writer, key: &ValidKey) -> Result<KeyRecord> {
         let key = named_key(writer, &key.record.id).await?;
         self.check_has_a_use(&key)?;
         if key.uses_left.is_some() {
             writer.count_use(&key.id).await?;
         }
-        Ok(())
+        Ok(key)
     }
 
     /// `count_use` for a join. The retry of a `known` VM's join counts nothing, since the answer to a
@@ -87,7 +102,7 @@ impl Keys {
         let id = &key.record.id;
         match known.is_some_and(|known| known.credential.key_id() == Some(id)) {
             true => self.check_in_force(&named_key(writer, id).await?),
-            false => self.count_use(writer, key).await,
+            false => self.count_use(writer, key).await.map(drop),
         }
     }
 
@@ -97,105 +112,6 @@ impl Keys {
             return Err(refuse(key, Code::KeyUsedUp, "has no uses left"));
         }
         Ok(())
-    }
-
-    pub fn draw(&self) -> ServiceKey {
-        let carries_pin = self.policy.settings().tls.is_none();
-        ServiceKey::generate(self.authorities.get().signing.pin(), carries_pin)
-    }
-
-    /// Only the key's digest is kept.
-    pub async fn add(
-        &self,
-        operator: &Operator,
-        group: &GroupName,
-        key: &ServiceKey,
-        terms: KeyTerms,
-    ) -> Result<KeyRecord> {
-        self.policy.group(group)?;
-        let now = self.clock.now();
-        let mut record = KeyRecord {
-            id: KeyId::of(key),
-            group: group.clone(),
-            created_at: now,
-            expires_at: terms.life.map(|life| now + life.0),
-            uses_left: terms.uses,
-            retired_at: None,
-            revoked_at: None,
-            person_id: None,
-            person: None,
-        };
-        let mut writer = self.store.write().await?;
-        if let Some(name) = &terms.person {
-            let known_by = name.as_str().to_lowercase();
-            let kind = PersonKind::PersonalKey;
-            let person = self
-                .people
-                .find_or_add(&mut writer, kind, &known_by, name)
-                .await?;
-            record.person_id = Some(person.id);
-            record.person = Some(person.name);
-        }
-        if let Some(KeyRecord { id, group, .. }) = writer.key_by_digest(key.digest()).await? {
-            return Err(Refusal::new(
-                Code::InvalidRequest,
-                format_args!("that key is already service key {id}, of group {group}"),
-                "each group needs a key of its own",
-            ));
-        }
-        writer.insert_key(key, &record).await?;
-        AuditEntry::of_key(Action::AddKey, &record)
-            .record(&mut writer, operator.actor(), now)
-            .await?;
-        writer.commit().await?;
-        Ok(record)
-    }
-
-    pub async fn list(&self, _: &Operator) -> Result<Vec<(KeyRecord, KeyValidity)>> {
-        let keys = self.store.read().await?.keys().await?;
-        let now = self.clock.now();
-        Ok(keys
-            .into_iter()
-            .map(|key| (key.clone(), key.validity(now)))
-            .collect())
-    }
-
-    /// The key admits nobody new, and its logins live on.
-    pub async fn retire(&self, operator: &Operator, id: &KeyId) -> Result<KeyRecord> {
-        let mut writer = self.store.write().await?;
-        let key = named_key(&mut writer, id).await?;
-        let now = self.clock.now();
-        writer.retire_key(id, now).await?;
-        AuditEntry::of_key(Action::RetireKey, &key)
-            .record(&mut writer, operator.actor(), now)
-            .await?;
-        writer.commit().await?;
-        Ok(key)
-    }
-
-    /// The key, with the number of logins that its revocation would end.
-    pub async fn get(&self, _: &Operator, id: &KeyId) -> Result<(KeyRecord, u32)> {
-        let mut reader = self.store.read_for_report().await?;
-        let key = named_key(&mut reader, id).await?;
-        let logins = match key.revoked_at {
-            Some(_) => 0,
-            None => reader.count_logins_of_key(id).await?,
-        };
-        Ok((key, logins))
-    }
-
-    /// The key admits nobody new, and its logins end. Its VMs are left to the caller.
-    pub(crate) async fn revoke(
-        &self,
-        writer: &mut Writer,
-        operator: &Operator,
-        id: &KeyId,
-    ) -> Result<()> {
-        let key = named_key(writer, id).await?;
-        let now = self.clock.now();
-        writer.revoke_key(id, now).await?;
-        let entry = AuditEntry::of_key(Action::RevokeKey, &key);
-        entry.record(writer, operator.actor(), now).await
     }
 
     async fn known_key(&self, key: &ServiceKey) -> Result<KeyRecord> {
@@ -234,7 +150,10 @@ impl Keys {
     /// A key that has no uses left passes, since a retry needs none.
     fn check_in_force(&self, key: &KeyRecord) -> Result<()> {
         let (code, what, at) = match key.validity(self.clock.now()) {
-            KeyValidity::Active | KeyValidity::UsedUp => return Ok(()),
+            KeyValidity::Active | KeyValidity::UsedUp => {
+                let what = format!("the personal key {}", key.id);
+                return check_not_suspended(&what, key.sign_in.as_deref(), key.by_admin);
+            }
             KeyValidity::Revoked(at) => (Code::KeyRevoked, "was revoked", at),
             KeyValidity::Retired(at) => (Code::KeyRetired, "was retired", at),
             KeyValidity::Expired(at) => (Code::KeyExpired, "expired", at),
@@ -243,21 +162,21 @@ impl Keys {
     }
 }
 
-fn refuse(KeyRecord { id, group, .. }: &KeyRecord, code: Code, why: &str) -> Refusal {
+fn refuse(key: &KeyRecord, code: Code, why: &str) -> Refusal {
     Refusal::new(
         code,
-        format_args!("the service key {id} of group {group} {why}"),
+        format_args!(
+            "the service key {} of {} {why}",
+            key.id,
+            key.groups_in_words()
+        ),
         NEW_KEY,
     )
 }
 
-async fn named_key(reader: &mut Reader, id: &KeyId) -> Result<KeyRecord> {
+pub(super) async fn named_key(reader: &mut Reader, id: &KeyId) -> Result<KeyRecord> {
     reader.key(id).await?.ok_or_else(|| {
         let detail = format!("no service key has the id \"{id}\"");
-        Refusal::new(
-            Code::UnknownKey,
-            detail,
-            "`devvm-server key list` shows the ids",
-        )
+        Refusal::new(Code::UnknownKey, detail, "`key list` shows the ids")
     })
 }

@@ -4,6 +4,7 @@ use devvm_protocol::Code;
 
 use super::people::check_not_removed;
 use super::rules::{Identity, Rights};
+use super::standing::{check_not_suspended, suspension};
 use crate::clock::minute;
 use crate::model::{LoginRecord, Refusal, Result};
 use crate::settings::Settings;
@@ -31,7 +32,7 @@ impl LoginState {
             Self::Unmapped
         } else if login.logged_out_at.is_some() {
             Self::LoggedOut
-        } else if has_no_rights || login.origin.refused_at().is_some() {
+        } else if has_no_rights || suspension(login.sign_in.as_deref(), login.by_admin).is_some() {
             Self::Suspended
         } else {
             Self::Active
@@ -66,7 +67,15 @@ pub(super) async fn check_is_active(
         LoginState::Revoked => Err(revoked(reader, login).await?),
         LoginState::Unmapped => Err(unmapped(login)),
         LoginState::LoggedOut => Err(logged_out(login)),
-        LoginState::Suspended => Err(suspended(login, settings)),
+        LoginState::Suspended => {
+            let what = format!("the login of {}", login.owner);
+            check_not_suspended(&what, login.sign_in.as_deref(), login.by_admin)?;
+            Err(Identity::from(login).not_admitted(
+                Code::LoginSuspended,
+                Some(&login.group),
+                settings,
+            ))
+        }
     }
 }
 
@@ -119,19 +128,4 @@ fn logged_out(login: &LoginRecord) -> Refusal {
         ),
     };
     Refusal::new(Code::LoginEnded, detail, LOG_IN)
-}
-
-fn suspended(login: &LoginRecord, settings: &Settings) -> Refusal {
-    let Some(when) = login.origin.refused_at().map(minute) else {
-        let identity = Identity::from(login);
-        return identity.not_admitted(Code::LoginSuspended, Some(&login.group), settings);
-    };
-    let owner = &login.owner;
-    Refusal::new(
-        Code::LoginSuspended,
-        format_args!(
-            "the login of {owner} is suspended: the identity provider ended their sign-in on {when}"
-        ),
-        "run `devvm login --sso`, which also keeps your VMs or brings them back",
-    )
 }

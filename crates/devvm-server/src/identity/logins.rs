@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use devvm_protocol::message::{LoginGrant, Membership};
-use devvm_protocol::{Code, GroupName, LoginId, LoginToken};
+use devvm_protocol::{Code, GroupName, Label, LoginId, LoginToken};
 
 use super::login_state::{LOG_IN, LoginState, check_is_active};
 use super::proofs::{Developer, LoginToEnd};
@@ -11,7 +11,7 @@ use super::rules::Identity;
 use crate::audit::{Action, AuditEntry};
 use crate::ca::LiveAuthorities;
 use crate::clock::Clock;
-use crate::model::{Actor, LoginRecord, Operator, Policy, Refusal, Result};
+use crate::model::{Actor, Admin, LoginRecord, Policy, Refusal, Result};
 use crate::store::{Reader, Store, Writer, lease_clock};
 
 #[derive(Clone)]
@@ -61,13 +61,13 @@ impl Logins {
     /// One page of logins, each with the number of its VMs.
     pub async fn list(
         &self,
-        _: &Operator,
+        _: &Admin,
         after: Option<&LoginRecord>,
     ) -> Result<Vec<(LoginRecord, u32)>> {
         Ok(self.store.read_for_report().await?.logins(after).await?)
     }
 
-    pub async fn get(&self, _: &Operator, id: &LoginId) -> Result<LoginRecord> {
+    pub async fn get(&self, _: &Admin, id: &LoginId) -> Result<LoginRecord> {
         named_login(&mut self.store.read().await?, id).await
     }
 
@@ -75,14 +75,14 @@ impl Logins {
     pub(crate) async fn revoke(
         &self,
         writer: &mut Writer,
-        operator: &Operator,
+        admin: &Admin,
         id: &LoginId,
     ) -> Result<()> {
         let login = named_login(writer, id).await?;
         let now = self.clock.now();
         writer.revoke_login(id, now).await?;
         let entry = AuditEntry::of_login(Action::RevokeLogin, &login);
-        entry.record(writer, operator.actor(), now).await
+        entry.record(writer, admin.actor(), now).await
     }
 
     pub fn state(&self, login: &LoginRecord) -> LoginState {
@@ -148,6 +148,7 @@ impl Logins {
         actor: &Actor,
         group: &GroupName,
         identity: Identity<'_>,
+        computer: Option<&Label>,
     ) -> Result<LoginGrant> {
         let membership = self.membership(group)?;
         let token = LoginToken::generate();
@@ -159,6 +160,10 @@ impl Logins {
             group: group.clone(),
             owner: identity.name.clone(),
             person_id: identity.person_id.cloned(),
+            // Only what is stored matters here.
+            sign_in: None,
+            by_admin: identity.by_admin,
+            computer: computer.cloned(),
             created_at: now,
             logged_out_at: None,
             has_idled_out: false,
@@ -184,7 +189,7 @@ async fn named_login(reader: &mut Reader, id: &LoginId) -> Result<LoginRecord> {
         Refusal::new(
             Code::UnknownLogin,
             format_args!("no login has the id \"{id}\""),
-            "`devvm-server login list` shows the ids",
+            "`login list` shows the ids",
         )
     })
 }

@@ -4,6 +4,8 @@
 //! that takes one needs no check of its own. Only `Operator` also comes from opening the server's
 //! folder.
 
+mod admin_limits;
+mod key_admin;
 mod keys;
 mod kinds;
 mod login_state;
@@ -14,6 +16,7 @@ mod people;
 mod proofs;
 mod rights;
 mod rules;
+mod standing;
 mod tickets;
 mod validity;
 mod vm_tokens;
@@ -22,11 +25,9 @@ use std::sync::Arc;
 
 use tokio::sync::Semaphore;
 
-pub use self::keys::{KeyTerms, Keys};
-pub use self::kinds::{AwsCaller, FlowStep, SignIns, SignedIn};
-use self::kinds::{
-    AwsLogins, IdTokenLogins, KeyLogins, Providers, RECHECKS_AT_ONCE, SsoFlows, Verifier,
-};
+pub use self::keys::Keys;
+pub use self::kinds::{AwsCaller, FlowStep, RECHECKS_AT_ONCE, SignIns, SignedIn};
+use self::kinds::{AwsLogins, IdTokenLogins, KeyLogins, Providers, SsoFlows, Verifier};
 pub use self::login_state::LoginState;
 pub use self::logins::Logins;
 use self::page_sessions::PageSessions;
@@ -37,7 +38,7 @@ pub use self::proofs::{
 };
 pub(crate) use self::rights::not_your_vm;
 pub use self::tickets::Tickets;
-pub use self::validity::{Validity, past_grace};
+pub use self::validity::{CredentialRecord, Validity, past_grace};
 pub use self::vm_tokens::VmTokens;
 use crate::ca::LiveAuthorities;
 use crate::clock::Clock;

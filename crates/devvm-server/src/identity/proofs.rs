@@ -1,12 +1,18 @@
 //! The proof values. To hold one is to have passed its check.
 
-use devvm_protocol::{Digest, GroupName, Label};
+use devvm_protocol::{Digest, GroupName, Label, VmId};
+use jiff::Timestamp;
 
 use super::rules::Rights;
+use super::standing::check_vouched_for;
 use crate::model::{
-    Actor, Credential, KeyRecord, LoginRecord, Operator, Ownership, VmRecord, is_verified,
+    Actor, Credential, KeyRecord, LoginRecord, Operator, Ownership, Policy, Result, VmRecord,
+    is_verified,
 };
+use crate::settings::Settings;
 use crate::store::{PageUser, Scope, TicketRecord};
+
+const NEW_VM: &str = "enrol a new VM";
 
 pub trait Authenticated {
     /// Whom the audit trail names for what is done with this proof.
@@ -77,6 +83,7 @@ impl ValidKey {
             person_id: person_id.clone(),
             owner: person.clone().or(typed).unwrap_or_else(unnamed),
             verified: is_verified(person_id.is_some(), None),
+            computer: None,
         }
     }
 }
@@ -95,6 +102,16 @@ impl Developer {
     pub(crate) fn ownership(&self) -> Ownership {
         Ownership::of_login(&self.login)
     }
+
+    pub(crate) fn check_may_add_a_vm(&self, settings: &Settings, now: Timestamp) -> Result<()> {
+        check_vouched_for(
+            &self.login.owner,
+            NEW_VM,
+            self.login.sign_in.as_deref(),
+            settings,
+            now,
+        )
+    }
 }
 
 impl EnrolledVm {
@@ -104,10 +121,23 @@ impl EnrolledVm {
 }
 
 impl Admission {
-    pub fn group(&self) -> &GroupName {
+    /// The group that a VM with this id would join.
+    pub(crate) fn group(&self, policy: &Policy, id: &VmId) -> &GroupName {
         match self {
-            Self::Key(key) => &key.record.group,
+            Self::Key(key) => policy.group_of_key(&key.record, id),
             Self::Login(developer) | Self::Ticket(_, developer) => &developer.login.group,
+        }
+    }
+
+    /// For a VM that is not on the master yet.
+    pub(crate) fn check_may_add_a_vm(&self, settings: &Settings, now: Timestamp) -> Result<()> {
+        match self {
+            Self::Key(ValidKey { record, .. }) => record.person.as_ref().map_or(Ok(()), |name| {
+                check_vouched_for(name, NEW_VM, record.sign_in.as_deref(), settings, now)
+            }),
+            Self::Login(developer) | Self::Ticket(_, developer) => {
+                developer.check_may_add_a_vm(settings, now)
+            }
         }
     }
 

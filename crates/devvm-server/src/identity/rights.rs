@@ -3,19 +3,27 @@
 use devvm_local::terminal;
 use devvm_protocol::Code;
 use devvm_protocol::people::{Person, Role};
+use jiff::Timestamp;
 
 use super::proofs::{Developer, Visitor};
 use super::rules::Rights;
-use crate::model::{LoginRecord, Refusal, Result, VmRecord};
+use super::standing::check_vouched_for;
+use crate::model::{Admin, LoginRecord, Refusal, Result, VmRecord};
+use crate::settings::Settings;
 
 impl Developer {
     pub fn person(&self) -> Person {
-        let Rights { may_enrol, role } = self.rights;
+        let Rights {
+            may_enrol,
+            role,
+            is_admin,
+        } = self.rights;
         Person {
             name: self.login.owner.clone(),
             verified: self.login.is_verified(),
             role,
             may_enrol,
+            admin: is_admin,
         }
     }
 
@@ -43,29 +51,45 @@ impl Developer {
         if self.sees_whole_group() {
             return Ok(());
         }
-        Err(self.lacks_role("a lead or a viewer", "viewers"))
+        Err(self.lacks_role_in_group("a lead or a viewer", "viewers"))
     }
 
-    /// `list` is the setting that would give the role.
-    fn lacks_role(&self, role: &str, list: &str) -> Refusal {
-        let LoginRecord {
-            owner,
-            group,
-            person_id,
-            ..
-        } = &self.login;
-        let hint = match person_id {
+    /// Refuses anyone whom `admins` does not name.
+    pub fn as_admin(&self, settings: &Settings, now: Timestamp) -> Result<Admin> {
+        if !self.rights.is_admin {
+            return Err(self.lacks_role("an admin", "admins", "above its first table"));
+        }
+        let LoginRecord { owner, sign_in, .. } = &self.login;
+        check_vouched_for(owner, "act as an admin", sign_in.as_deref(), settings, now)?;
+        Ok(Admin::with_login(&self.actor, &self.login))
+    }
+
+    fn lacks_role_in_group(&self, role: &str, list: &str) -> Refusal {
+        let group = &self.login.group;
+        self.lacks_role(
+            &format!("{role} of group {group}"),
+            list,
+            &format!("under [groups.{group}]"),
+        )
+    }
+
+    /// `list` is the setting that would give the role, and `place` is where in server.toml it goes.
+    fn lacks_role(&self, role: &str, list: &str, place: &str) -> Refusal {
+        let hint = match &self.login.person_id {
+            Some(_) if self.login.by_admin => {
+                "a key that an admin made carries no role; sign in with --sso, or ask the operator for a personal key".to_owned()
+            }
             Some(id) => format!(
-                "the operator can add this line to server.toml, or its rule to the list there, under [groups.{group}]: {list} = [{{ person = \"{id}\" }}]"
+                "the operator can add this line to server.toml, or its rule to the list there, {place}: {list} = [{{ person = \"{id}\" }}]"
             ),
             None => {
                 "only a verified person can be one; sign in with --sso, or ask the operator for a personal key".to_owned()
             }
         };
-        let owner = terminal::name(owner, self.login.is_verified());
+        let owner = terminal::name(&self.login.owner, self.login.is_verified());
         Refusal::new(
             Code::NotAllowed,
-            format_args!("{owner} is not {role} of group {group}"),
+            format_args!("{owner} is not {role}"),
             hint,
         )
     }
@@ -94,7 +118,7 @@ impl Visitor {
         self.check_sees(record)?;
         match self {
             Self::Developer(developer) if !developer.leads(record) => {
-                Err(developer.lacks_role("a lead", "leads"))
+                Err(developer.lacks_role_in_group("a lead", "leads"))
             }
             _ => Ok(()),
         }

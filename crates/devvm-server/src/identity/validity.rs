@@ -6,8 +6,11 @@
 use jiff::SignedDuration;
 
 use super::rules::Identity;
-use crate::model::{Credential, GroupAccess, KeyRecord, LoginRecord, Result, Suspension};
-use crate::settings::{GRACE, Settings};
+use super::standing::suspension;
+use crate::model::{
+    Credential, GroupAccess, KeyRecord, LoginRecord, Result, SignInStatus, Suspension,
+};
+use crate::settings::{GRACE, Purpose, Settings};
 use crate::store::{Reader, Scope};
 
 /// How the login or service key stands that a VM depends on.
@@ -21,22 +24,50 @@ pub enum Validity {
 }
 
 /// The record of a `Credential`.
+#[derive(Clone, Copy)]
 pub enum CredentialRecord<'a> {
     Login(&'a LoginRecord),
     Key(&'a KeyRecord),
+}
+
+impl<'a> CredentialRecord<'a> {
+    pub fn credential(self) -> Credential {
+        match self {
+            Self::Login(login) => Credential::Login(login.id.clone()),
+            Self::Key(key) => Credential::Key(key.id.clone()),
+        }
+    }
+
+    /// The reading of the lease clock when the grace of its VMs began.
+    pub fn suspended_on(self) -> Option<SignedDuration> {
+        match self {
+            Self::Login(login) => login.suspended_on,
+            Self::Key(key) => key.suspended_on,
+        }
+    }
+
+    fn sign_in(self) -> Option<&'a SignInStatus> {
+        match self {
+            Self::Login(login) => login.sign_in.as_deref(),
+            Self::Key(key) => key.sign_in.as_deref(),
+        }
+    }
 }
 
 impl Validity {
     pub fn of<'a>(credential: impl Into<CredentialRecord<'a>>, settings: &Settings) -> Self {
         let login = match credential.into() {
             CredentialRecord::Key(key) if key.revoked_at.is_some() => return Self::Revoked,
-            CredentialRecord::Key(_) => return Self::Valid,
+            CredentialRecord::Key(key) => {
+                return suspension(key.sign_in.as_deref(), key.by_admin)
+                    .map_or(Self::Valid, Self::Suspended);
+            }
             CredentialRecord::Login(login) => login,
         };
         if login.revoked_at.is_some() {
             Self::Revoked
-        } else if login.origin.refused_at().is_some() {
-            Self::Suspended(Suspension::ByProvider)
+        } else if let Some(why) = suspension(login.sign_in.as_deref(), login.by_admin) {
+            Self::Suspended(why)
         } else if let GroupAccess::Denied(why) = login.origin.access_to(&login.group, settings) {
             Self::Suspended(why)
         } else if Identity::from(login)
@@ -90,16 +121,36 @@ impl Validity {
     }
 }
 
-/// Why the login is suspended, if its grace is over at this reading of the lease clock.
-pub fn past_grace(
-    login: &LoginRecord,
+/// Why the credential is suspended, if its grace is over at this reading of the lease clock.
+pub async fn past_grace(
+    reader: &mut Reader,
+    credential: &Credential,
+    reading: SignedDuration,
+    settings: &Settings,
+) -> Result<Option<Suspension>> {
+    Ok(match credential {
+        Credential::Login(id) => {
+            record_past_grace(&reader.existing_login(id).await?, reading, settings)
+        }
+        Credential::Key(id) => {
+            record_past_grace(&reader.existing_key(id).await?, reading, settings)
+        }
+        Credential::None => None,
+    })
+}
+
+fn record_past_grace<'a>(
+    record: impl Into<CredentialRecord<'a>>,
     reading: SignedDuration,
     settings: &Settings,
 ) -> Option<Suspension> {
-    let provider = (login.origin.provider(settings)).filter(|_| login.origin.is_rechecked());
+    let record = record.into();
+    let provider = record
+        .sign_in()
+        .and_then(|it| it.claims.provider(settings, Purpose::People));
     let grace = provider.map_or(GRACE, |(_, provider)| provider.grace).0;
-    let is_over = login.suspended_on? + grace <= reading;
-    Validity::of(login, settings)
+    let is_over = record.suspended_on()? + grace <= reading;
+    Validity::of(record, settings)
         .suspension()
         .filter(|_| is_over)
 }
@@ -143,7 +194,17 @@ mod tests {
     }
 
     fn login(origin: LoginOrigin) -> LoginRecord {
+        let sign_in = origin.claims().map(|claims| SignInStatus {
+            claims: claims.clone(),
+            refused_at: None,
+            expired_at: None,
+            vouched_at: None,
+            trouble: None,
+        });
         LoginRecord {
+            sign_in: sign_in.map(Box::new),
+            by_admin: false,
+            computer: None,
             id: "0123456789ab".parse().unwrap(),
             origin,
             group: "dev".parse().unwrap(),
@@ -165,27 +226,25 @@ mod tests {
         )
     }
 
-    fn sso(host: &str, team: &str, refused_at: Option<Timestamp>) -> LoginOrigin {
+    fn sso(host: &str, team: &str) -> LoginOrigin {
         let claims =
             serde_json::json!({ "iss": format!("https://{host}"), "aud": "devvm", "team": team });
-        let claims = claims.to_string().parse().unwrap();
-        LoginOrigin::Sso { claims, refused_at }
+        LoginOrigin::Sso(claims.to_string().parse().unwrap())
     }
 
     #[test]
     fn each_origin_stands_as_the_settings_say_until_it_is_revoked() {
-        use Suspension::{ByProvider, NoProvider, NoRule, NotListed};
+        use Suspension::{NoProvider, NoRule, NotListed};
         let (settings, then) = (settings(), Some(Timestamp::UNIX_EPOCH));
         for (origin, suspension) in [
             (LoginOrigin::Key("0123456789ab".parse().unwrap()), None),
             (aws("listed"), None),
             (aws("another"), Some(NotListed)),
-            (sso("id.example.com", "dev", None), None),
-            (sso("id.example.com", "dev", then), Some(ByProvider)),
-            (sso("id.example.com", "sales", None), Some(NoRule)),
+            (sso("id.example.com", "dev"), None),
+            (sso("id.example.com", "sales"), Some(NoRule)),
             // A lead keeps their login, but may have no VMs.
-            (sso("id.example.com", "leads", None), Some(NoRule)),
-            (sso("another.example.com", "dev", None), Some(NoProvider)),
+            (sso("id.example.com", "leads"), Some(NoRule)),
+            (sso("another.example.com", "dev"), Some(NoProvider)),
         ] {
             let mut login = login(origin);
             let wanted = suspension.map_or(Validity::Valid, Validity::Suspended);
@@ -198,14 +257,32 @@ mod tests {
     }
 
     #[test]
+    fn a_persons_sign_in_decides_for_their_key_too() {
+        let then = Some(Timestamp::UNIX_EPOCH);
+        for (refused_at, expired_at, by_admin, suspension) in [
+            (None, None, false, None),
+            (then, None, false, Some(Suspension::ByProvider)),
+            (None, then, false, Some(Suspension::Expired)),
+            (None, None, true, Some(Suspension::KeyOfAdmin)),
+        ] {
+            let mut login = login(sso("id.example.com", "sales"));
+            login.origin = LoginOrigin::Key("0123456789ab".parse().unwrap());
+            login.by_admin = by_admin;
+            let sign_in = login.sign_in.as_mut().unwrap();
+            (sign_in.refused_at, sign_in.expired_at) = (refused_at, expired_at);
+            assert_eq!(Validity::of(&login, &settings()).suspension(), suspension);
+        }
+    }
+
+    #[test]
     fn the_grace_is_the_providers_and_counts_from_the_suspension() {
         let minutes = SignedDuration::from_mins;
-        let mut login = login(sso("id.example.com", "sales", None));
-        assert_eq!(past_grace(&login, minutes(1000), &settings()), None);
+        let mut login = login(sso("id.example.com", "sales"));
+        assert_eq!(record_past_grace(&login, minutes(1000), &settings()), None);
         login.suspended_on = Some(minutes(10));
-        assert_eq!(past_grace(&login, minutes(69), &settings()), None);
+        assert_eq!(record_past_grace(&login, minutes(69), &settings()), None);
         assert_eq!(
-            past_grace(&login, minutes(70), &settings()),
+            record_past_grace(&login, minutes(70), &settings()),
             Some(Suspension::NoRule)
         );
     }

@@ -45,7 +45,10 @@ impl VmTokens {
         }
         let login = match credential {
             Credential::Login(id) => reader.existing_login(id).await?,
-            Credential::Key(id) => return Err(key_revoked(&reader.existing_key(id).await?)),
+            Credential::Key(id) => {
+                let key = reader.existing_key(id).await?;
+                return key.revoked_at.map_or(Ok(()), |_| Err(key_revoked(&key)));
+            }
             Credential::None => return Ok(()),
         };
         match LoginState::of(&login, &settings) {

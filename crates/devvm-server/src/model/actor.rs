@@ -32,6 +32,8 @@ pub(crate) enum Who {
     Server,
     /// With the user who ran the command, if known.
     Operator(Option<Label>),
+    /// With the login that they used, and their name.
+    Admin(LoginId, Label),
     Aws(Arn),
     /// A person or a job for whom that provider has just vouched.
     Oidc(ProviderName, Label),
@@ -94,7 +96,7 @@ impl Who {
             Self::Operator(name) | Self::Key { person: name, .. } => {
                 name.clone().map(Name::verified)
             }
-            Self::Oidc(_, name) => Some(Name::verified(name.clone())),
+            Self::Oidc(_, name) | Self::Admin(_, name) => Some(Name::verified(name.clone())),
             _ => None,
         }
     }
@@ -103,17 +105,11 @@ impl Who {
 impl Actor {
     /// The running server, at its chores.
     pub fn server() -> Self {
-        Self {
-            who: Who::Server,
-            request: None,
-        }
+        Self::without_request(Who::Server)
     }
 
-    pub(crate) fn operator(user: Option<Label>) -> Self {
-        Self {
-            who: Who::Operator(user),
-            request: None,
-        }
+    pub(crate) fn without_request(who: Who) -> Self {
+        Self { who, request: None }
     }
 
     /// The sender of a request, before any credential has been looked at.
@@ -187,6 +183,7 @@ impl fmt::Display for Who {
             Self::Stranger => f.write_str("unknown"),
             Self::Server => f.write_str("server"),
             Self::Operator(_) => f.write_str("operator"),
+            Self::Admin(login, _) => write!(f, "admin {login}"),
             Self::Aws(arn) => write!(f, "{arn}"),
             Self::Oidc(provider, _) => write!(f, "provider {provider}"),
             Self::Key { id, .. } => write!(f, "key {id}"),

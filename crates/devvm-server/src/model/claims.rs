@@ -53,23 +53,57 @@ impl Claims {
     }
 
     /// Whether the claim is `wanted`, or is a list that holds it.
-    pub fn has(&self, name: &str, wanted: &str) -> bool {
-        if name == "email" {
-            return self
-                .email()
-                .is_some_and(|email| email.eq_ignore_ascii_case(wanted));
-        }
+    pub fn has(&self, path: &str, wanted: &str) -> bool {
         let is_wanted = |value: &Value| as_text(value).is_some_and(|text| text == wanted);
-        match self.0.get(name) {
+        match find(&self.0, path) {
             Some(Value::Array(values)) => values.iter().any(is_wanted),
             Some(value) => is_wanted(value),
             None => false,
         }
     }
 
-    /// Only if the provider says that it has checked it. Many let their users type any address.
-    pub fn verified_email(&self) -> Option<&str> {
-        self.email().filter(|_| self.has("email_verified", "true"))
+    /// `has`, for a rule. An `email` fits only if it is verified, and then in any letter case.
+    pub fn fits(&self, path: &str, wanted: &str, provider: &Oidc) -> bool {
+        match path {
+            "email" => {
+                (self.verified_email(provider)).is_some_and(|it| it.eq_ignore_ascii_case(wanted))
+            }
+            _ => self.has(path, wanted),
+        }
+    }
+
+    /// Why no value of this claim could fit a rule, if none could.
+    pub fn why_nothing_fits(&self, path: &str, provider: &Oidc) -> Option<String> {
+        let is_elsewhere = self
+            .0
+            .get("_claim_names")
+            .is_some_and(|names| names.get(path).is_some());
+        let why = match find(&self.0, path) {
+            None if is_elsewhere => {
+                "the provider sent only a pointer to it, as Entra does beyond 200 groups"
+            }
+            None | Some(Value::Null) => "the provider sent no such claim",
+            Some(Value::Object(_)) => "it holds further claims, and no value",
+            Some(_) if path == "email" && self.verified_email(provider).is_none() => {
+                return Some(
+                    "`email` does not count, since the provider has not verified it".to_owned(),
+                );
+            }
+            Some(_) => return None,
+        };
+        Some(format!("`{path}` leads nowhere, since {why}"))
+    }
+
+    /// Only if the provider has checked it. Many let their users type any address.
+    pub fn verified_email(&self, provider: &Oidc) -> Option<&str> {
+        let is_verified = provider.emails_verified || self.has("email_verified", "true");
+        self.email().filter(|_| is_verified)
+    }
+
+    /// The name by which rules and personal keys may know a person who signs in.
+    pub fn verified_name(&self, settings: &Settings) -> Option<&str> {
+        let (_, provider) = self.provider(settings, Purpose::People)?;
+        self.verified_email(provider)
     }
 
     /// What to show for a person.
@@ -118,6 +152,14 @@ impl Claims {
         self.text("email")
             .filter(|_| !self.has("email_verified", "false"))
     }
+}
+
+/// A claim's own name may have dots too, as in `https://example.com/roles`, and then comes first.
+fn find<'a>(claims: &'a Map<String, Value>, path: &str) -> Option<&'a Value> {
+    let within = |(dot, _)| find(claims.get(&path[..dot])?.as_object()?, &path[dot + 1..]);
+    claims
+        .get(path)
+        .or_else(|| path.match_indices('.').find_map(within))
 }
 
 fn as_text(value: &Value) -> Option<String> {
@@ -185,19 +227,51 @@ mod tests {
     }
 
     #[test]
-    fn an_email_counts_as_far_as_the_provider_has_checked_it() {
-        for (verified, name, is_lasting) in [
-            (json!(true), "Ann@example.com", true),
-            (json!(null), "Ann@example.com", false),
-            (json!(false), "u1", false),
-            (json!("false"), "u1", false),
+    fn a_path_leads_into_claims_whose_names_may_have_dots() {
+        let claims = claims(json!({
+            "realm_access": { "roles": ["dev"] },
+            "https://example.com/roles": "ops",
+            "kubernetes.io": { "namespace": "ci" },
+            "_claim_names": { "groups": "src1" },
+        }));
+        assert!(claims.has("realm_access.roles", "dev"));
+        assert!(claims.has("https://example.com/roles", "ops"));
+        assert!(claims.has("kubernetes.io.namespace", "ci"));
+        for (path, why) in [
+            ("realm_access.role", "no such claim"),
+            ("realm_access.roles.dev", "no such claim"),
+            ("realm_access", "further claims"),
+            ("groups", "only a pointer"),
+        ] {
+            assert!(!claims.has(path, "dev"));
+            let said = claims.why_nothing_fits(path, &provider(false)).unwrap();
+            assert!(said.contains(why), "{said}");
+        }
+    }
+
+    fn provider(emails_verified: bool) -> Oidc {
+        let text = format!("issuer = 'https://id.test'\nemails_verified = {emails_verified}");
+        toml::from_str(&text).unwrap()
+    }
+
+    #[test]
+    fn an_email_fits_only_if_the_token_or_the_settings_say_that_it_is_verified() {
+        for (verified, all_are, name, fits) in [
+            (json!(true), false, "Ann@example.com", true),
+            (json!("true"), false, "Ann@example.com", true),
+            (json!(null), false, "Ann@example.com", false),
+            (json!(null), true, "Ann@example.com", true),
+            (json!(false), true, "u1", false),
+            (json!("false"), false, "u1", false),
         ] {
             let claims = claims(
                 json!({ "sub": "u1", "email": "Ann@example.com", "email_verified": verified }),
             );
             assert_eq!(claims.name().as_str(), name);
-            assert_eq!(claims.has("email", "ann@example.com"), name != "u1");
-            assert_eq!(claims.verified_email().is_some(), is_lasting);
+            assert_eq!(
+                claims.fits("email", "ann@example.com", &provider(all_are)),
+                fits
+            );
         }
     }
 }

@@ -6,6 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 use super::login_origin::{LoginOrigin, is_verified};
 use super::owner_id::OwnerId;
 use super::person::PersonId;
+use super::sign_in::SignInStatus;
 
 #[derive(Debug, Clone)]
 pub struct LoginRecord {
@@ -15,6 +16,12 @@ pub struct LoginRecord {
     pub owner: Label,
     /// Absent if the login is a person by itself.
     pub person_id: Option<PersonId>,
+    /// Absent unless the login's person signs in.
+    pub sign_in: Option<Box<SignInStatus>>,
+    /// Whether the login was made with a key that an admin made.
+    pub by_admin: bool,
+    /// What the computer calls itself.
+    pub computer: Option<Label>,
     pub created_at: Timestamp,
     pub logged_out_at: Option<Timestamp>,
     /// Whether the login's ephemeral group has logged it out.

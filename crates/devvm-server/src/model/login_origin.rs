@@ -2,7 +2,6 @@
 //! credential itself, which each kind's module in `identity::kinds` does.
 
 use devvm_protocol::{Arn, GroupName, KeyId};
-use jiff::Timestamp;
 
 use super::claims::Claims;
 use crate::settings::{Oidc, ProviderName, Purpose, Settings};
@@ -18,10 +17,7 @@ pub enum LoginOrigin {
     /// With the claims of the CI job's token.
     IdToken(Claims),
     /// With what the provider last said about the person.
-    Sso {
-        claims: Claims,
-        refused_at: Option<Timestamp>,
-    },
+    Sso(Claims),
 }
 
 /// What a login's origin alone says of its right to have VMs in a group.
@@ -37,6 +33,10 @@ pub enum GroupAccess {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Suspension {
     ByProvider,
+    /// The sign-in is older than `sign_in_lasts`.
+    Expired,
+    /// An admin made the key, for someone who has since signed in.
+    KeyOfAdmin,
     NoProvider,
     NoRule,
     NotListed,
@@ -46,6 +46,10 @@ impl Suspension {
     pub fn sentence(self) -> &'static str {
         match self {
             Self::ByProvider => "the identity provider ended their sign-in",
+            Self::Expired => "their sign-in is older than `sign_in_lasts`",
+            Self::KeyOfAdmin => {
+                "they have signed in, so the key that an admin made no longer counts"
+            }
             Self::NoProvider => "no provider in server.toml has their `issuer` and `client_id`",
             Self::NoRule => "no rule in their group's `admit` fits their claims",
             Self::NotListed => "their group's `aws_identities` does not list them",
@@ -66,7 +70,7 @@ impl LoginOrigin {
             Self::Key(_) => KEY,
             Self::Aws(_) => "aws",
             Self::IdToken(_) => "id_token",
-            Self::Sso { .. } => "sso",
+            Self::Sso(_) => "sso",
         }
     }
 
@@ -75,20 +79,17 @@ impl LoginOrigin {
         match self {
             Self::Aws(arn) => Some(arn.to_string()),
             Self::IdToken(claims) => Some(claims.to_string()),
-            Self::Key(_) | Self::Sso { .. } => None,
+            Self::Key(_) | Self::Sso(_) => None,
         }
     }
 
     /// `text` is whichever of the key's id, the `subject` and the person's claims was stored.
-    pub fn from_stored(kind: &str, text: &str, refused_at: Option<Timestamp>) -> Option<Self> {
+    pub fn from_stored(kind: &str, text: &str) -> Option<Self> {
         Some(match kind {
             KEY => Self::Key(text.parse().ok()?),
             "aws" => Self::Aws(text.parse().ok()?),
             "id_token" => Self::IdToken(text.parse().ok()?),
-            "sso" => Self::Sso {
-                claims: text.parse().ok()?,
-                refused_at,
-            },
+            "sso" => Self::Sso(text.parse().ok()?),
             _ => return None,
         })
     }
@@ -98,7 +99,7 @@ impl LoginOrigin {
             Self::Key(_) => GroupAccess::Granted,
             Self::Aws(arn) if settings.lists(group, arn) => GroupAccess::Granted,
             Self::Aws(_) => GroupAccess::Denied(Suspension::NotListed),
-            Self::IdToken(_) | Self::Sso { .. } => match self.provider(settings) {
+            Self::IdToken(_) | Self::Sso(_) => match self.provider(settings) {
                 Some(_) => GroupAccess::ByRules,
                 None => GroupAccess::Denied(Suspension::NoProvider),
             },
@@ -110,7 +111,7 @@ impl LoginOrigin {
     pub fn provider<'a>(&self, settings: &'a Settings) -> Option<(&'a ProviderName, &'a Oidc)> {
         match self {
             Self::IdToken(claims) => claims.provider(settings, Purpose::Jobs),
-            Self::Sso { claims, .. } => claims.provider(settings, Purpose::People),
+            Self::Sso(claims) => claims.provider(settings, Purpose::People),
             Self::Key(_) | Self::Aws(_) => None,
         }
     }
@@ -119,32 +120,14 @@ impl LoginOrigin {
     /// then only suspends the login. Any other login ends.
     pub fn is_rechecked(&self) -> bool {
         match self {
-            Self::Sso { .. } => true,
+            Self::Sso(_) => true,
             Self::Key(_) | Self::Aws(_) | Self::IdToken(_) => false,
-        }
-    }
-
-    /// When the provider stopped vouching for the login's person.
-    pub fn refused_at(&self) -> Option<Timestamp> {
-        match self {
-            Self::Sso { refused_at, .. } => *refused_at,
-            Self::Key(_) | Self::Aws(_) | Self::IdToken(_) => None,
-        }
-    }
-
-    /// The name by which a rule may know the login, if nobody else could have chosen it too.
-    /// `person_name` is absent unless the login is a person's.
-    pub fn lasting_name<'a>(&'a self, person_name: Option<&'a str>) -> Option<&'a str> {
-        match self {
-            Self::Key(_) | Self::Aws(_) => person_name,
-            Self::Sso { claims, .. } => claims.verified_email(),
-            Self::IdToken(_) => None,
         }
     }
 
     pub fn claims(&self) -> Option<&Claims> {
         match self {
-            Self::IdToken(claims) | Self::Sso { claims, .. } => Some(claims),
+            Self::IdToken(claims) | Self::Sso(claims) => Some(claims),
             Self::Key(_) | Self::Aws(_) => None,
         }
     }
@@ -174,7 +157,7 @@ impl LoginOrigin {
     /// For the developer whose login was revoked.
     pub fn how_to_log_in_again(&self) -> &'static str {
         match self {
-            Self::Sso { .. } => "run `devvm login --sso`; your VMs will still be yours",
+            Self::Sso(_) => "run `devvm login --sso`; your VMs will still be yours",
             Self::Key(_) | Self::Aws(_) | Self::IdToken(_) => {
                 "ask the server's operator for a current service key, then run `devvm login`"
             }
@@ -193,7 +176,7 @@ impl LoginOrigin {
             Self::IdToken(_) => {
                 "Another job can log in, for as long as a rule admits it.".to_owned()
             }
-            Self::Sso { .. } => "They can sign in again; `person remove` stops that.".to_owned(),
+            Self::Sso(_) => "They can sign in again; `person remove` stops that.".to_owned(),
         }
     }
 }

@@ -2,6 +2,7 @@
 //! does I/O.
 
 mod actor;
+mod admin;
 mod cause;
 mod claims;
 mod credential;
@@ -15,10 +16,12 @@ mod person;
 mod policy;
 mod refusal;
 mod service_key;
+mod sign_in;
 mod vm;
 
 pub use self::actor::Actor;
 pub(crate) use self::actor::{Name, Who};
+pub use self::admin::Admin;
 pub use self::cause::{Cause, Reason};
 pub use self::claims::{Claims, PersonClaims};
 pub use self::credential::Credential;
@@ -32,4 +35,5 @@ pub use self::person::{PersonId, PersonKind, PersonRecord};
 pub(crate) use self::policy::Policy;
 pub use self::refusal::{Refusal, Result};
 pub use self::service_key::{KeyRecord, KeyValidity};
+pub use self::sign_in::SignInStatus;
 pub use self::vm::{Ownership, VmRecord};

@@ -6,6 +6,7 @@ use devvm_protocol::{Code, GroupName, VmId};
 use tokio::sync::watch;
 
 use super::refusal::{Refusal, Result};
+use super::service_key::KeyRecord;
 use crate::settings::{Group, Settings};
 
 #[derive(Clone)]
@@ -45,6 +46,18 @@ impl Policy {
                 "{opening} [groups.{name}] and its `prefix` to server.toml, and send SIGHUP"
             ),
         ))
+    }
+
+    /// Of a key's groups, the one that `id` belongs to, or else the first.
+    pub fn group_of_key<'a>(&self, key: &'a KeyRecord, id: &VmId) -> &'a GroupName {
+        let settings = self.settings();
+        let has_the_id = |name: &&GroupName| {
+            settings
+                .groups
+                .get(*name)
+                .is_some_and(|it| it.prefix == id.prefix())
+        };
+        key.groups().find(has_the_id).unwrap_or(&key.group)
     }
 
     /// The group, if `id` is one of its ids.

@@ -1,15 +1,18 @@
 //! A service key as the database has it.
 
 use devvm_protocol::{GroupName, KeyId, Label};
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
 use super::person::PersonId;
+use super::sign_in::SignInStatus;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct KeyRecord {
     pub id: KeyId,
     pub group: GroupName,
+    /// Only a personal key has any.
+    pub other_groups: Vec<GroupName>,
     pub created_at: Timestamp,
     pub expires_at: Option<Timestamp>,
     pub uses_left: Option<u32>,
@@ -18,6 +21,14 @@ pub struct KeyRecord {
     /// These two are set for a personal key.
     pub person_id: Option<PersonId>,
     pub person: Option<Label>,
+    /// Absent unless the key's person signs in.
+    #[serde(skip)]
+    pub sign_in: Option<Box<SignInStatus>>,
+    /// The admin who made such a key has seen it, and may have kept it.
+    pub by_admin: bool,
+    /// The reading of the lease clock when the grace began of the VMs that joined directly with it.
+    #[serde(skip)]
+    pub suspended_on: Option<SignedDuration>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -29,7 +40,29 @@ pub enum KeyValidity {
     Revoked(Timestamp),
 }
 
+impl KeyValidity {
+    /// These words appear in JSON, so they never change.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Active => "active",
+            Self::UsedUp => "used_up",
+            Self::Expired(_) => "expired",
+            Self::Retired(_) => "retired",
+            Self::Revoked(_) => "revoked",
+        }
+    }
+}
+
 impl KeyRecord {
+    pub fn groups(&self) -> impl Iterator<Item = &GroupName> {
+        std::iter::once(&self.group).chain(&self.other_groups)
+    }
+
+    /// Such as "group dev" or "groups dev, qa".
+    pub fn groups_in_words(&self) -> String {
+        GroupName::in_words(self.groups())
+    }
+
     pub fn validity(&self, now: Timestamp) -> KeyValidity {
         match (self.revoked_at, self.retired_at, self.expires_at) {
             (Some(at), _, _) => KeyValidity::Revoked(at),

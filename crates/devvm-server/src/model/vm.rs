@@ -34,6 +34,7 @@ pub struct Ownership {
     pub person_id: Option<PersonId>,
     pub owner: Label,
     pub verified: bool,
+    pub computer: Option<Label>,
 }
 
 impl Ownership {
@@ -43,6 +44,7 @@ impl Ownership {
             person_id: login.person_id.clone(),
             owner: login.owner.clone(),
             verified: login.is_verified(),
+            computer: login.computer.clone(),
         }
     }
 
@@ -52,6 +54,7 @@ impl Ownership {
             person_id: None,
             owner,
             verified: is_verified(false, None),
+            computer: None,
         }
     }
 
@@ -64,6 +67,7 @@ impl Ownership {
         Vm {
             owner: self.owner.clone(),
             verified: self.verified,
+            computer: self.computer.clone(),
             ..vm.clone()
         }
     }
@@ -83,6 +87,7 @@ impl VmRecord {
             person_id,
             owner,
             verified,
+            computer,
         } = ownership;
         let vm = Vm {
             id: id.clone(),
@@ -90,6 +95,7 @@ impl VmRecord {
             state: VmState::Active,
             owner,
             verified,
+            computer,
             project: None,
             name: None,
             machine_id: None,

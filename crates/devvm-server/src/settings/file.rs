@@ -5,7 +5,7 @@ use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
 use devvm_local::{Failure, Result, input, settings};
-use devvm_protocol::{Arn, Digest, GroupName, Prefix, Principal, Region, ServerUrl};
+use devvm_protocol::{Arn, Digest, GroupName, Period, Prefix, Principal, Region, ServerUrl};
 use jiff::SignedDuration;
 use serde::Deserialize;
 
@@ -13,7 +13,7 @@ use super::folder::Folder;
 use super::oidc::Oidc;
 use super::provider_name::ProviderName;
 use super::rules::Rule;
-use super::values::{Database, MasterName, Masters, Origin, Period, Sockets, yes};
+use super::values::{Database, MasterName, Masters, Origin, Sockets, yes};
 
 pub const VERSION: u32 = 1;
 
@@ -31,6 +31,9 @@ pub struct Settings {
     pub database: Database,
     #[serde(default = "days::<365>")]
     pub audit_retention: Period,
+    /// Who may manage people with `devvm admin`.
+    #[serde(default)]
+    pub admins: Vec<Rule>,
     pub tls: Option<Tls>,
     pub aws: Option<Aws>,
     #[serde(default)]
@@ -132,12 +135,6 @@ pub struct Group {
     pub leads: Vec<Rule>,
     #[serde(default)]
     pub viewers: Vec<Rule>,
-}
-
-impl Group {
-    pub fn rules(&self) -> impl Iterator<Item = &Rule> {
-        self.admit.iter().chain(&self.leads).chain(&self.viewers)
-    }
 }
 
 impl Salt {

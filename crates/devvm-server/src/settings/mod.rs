@@ -8,8 +8,11 @@ mod oidc;
 mod provider_name;
 mod providers;
 pub mod reloads;
+mod rule_safety;
 mod rules;
 mod values;
+
+pub use devvm_protocol::Period;
 
 pub use self::file::{Api, Group, Salt, Settings, Tls, VERSION};
 pub use self::folder::{
@@ -17,5 +20,6 @@ pub use self::folder::{
 };
 pub use self::oidc::{GRACE, Oidc, Purpose};
 pub use self::provider_name::ProviderName;
+pub use self::rule_safety::PlacedRule;
 pub use self::rules::Rule;
-pub use self::values::{Database, MasterAddress, MasterName, Period};
+pub use self::values::{Database, MasterAddress, MasterName};

@@ -4,12 +4,12 @@ use std::num::NonZeroU16;
 use std::path::PathBuf;
 
 use devvm_local::{Failure, Result};
+use devvm_protocol::Period;
 use jiff::SignedDuration;
 use serde::Deserialize;
 
 use super::issuer::Issuer;
 use super::provider_name::ProviderName;
-use super::values::{Period, yes};
 
 /// The default grace. It also holds for the people of a provider that server.toml no longer has.
 pub const GRACE: Period = Period(SignedDuration::from_hours(24));
@@ -29,11 +29,15 @@ pub struct Oidc {
     /// The issuer's keys, in place of fetching them.
     pub jwks_file: Option<PathBuf>,
     pub scopes: Option<Vec<String>>,
-    /// For a provider that takes only one exact address to send the browser back to.
+    /// The one port to which the provider may send the browser back.
     pub callback_port: Option<NonZeroU16>,
-    /// Some providers give a refresh token only with `prompt=consent`.
-    #[serde(default = "yes")]
-    pub ask_consent: bool,
+    /// Whether to send `prompt=consent`. Without this setting, the discovery document decides.
+    pub ask_consent: Option<bool>,
+    /// Whether people cannot choose their own `email`, for a provider that sends no `email_verified`.
+    #[serde(default)]
+    pub emails_verified: bool,
+    #[serde(default = "sign_in_lasts")]
+    pub sign_in_lasts: Period,
     #[serde(default = "recheck_every")]
     pub recheck_every: Period,
     #[serde(default = "grace")]
@@ -77,6 +81,13 @@ impl Oidc {
             ))
             .hint("give `client_id` for people's sign-in, and `audience` for CI jobs' ID tokens"));
         }
+        if self.emails_verified && self.issuer.is_public() {
+            return Err(Failure::new(format_args!(
+                "[oidc.{name}] cannot have `emails_verified`, since anyone can have an account at {}",
+                self.issuer
+            ))
+            .hint("take it out; the provider's own `email_verified` then counts"));
+        }
         let only_for_people = [
             ("client_secret_file", self.client_secret_file.is_some()),
             ("scopes", self.scopes.is_some()),
@@ -94,6 +105,10 @@ impl Oidc {
 
 pub(super) fn recheck_every() -> Period {
     Period(SignedDuration::from_mins(10))
+}
+
+fn sign_in_lasts() -> Period {
+    Period(SignedDuration::from_hours(24 * 30))
 }
 
 fn grace() -> Period {

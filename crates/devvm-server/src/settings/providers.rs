@@ -1,44 +1,47 @@
 //! Finding the identity providers in the settings, and checking them together with the rules that
 //! name them.
 
-use std::collections::BTreeMap;
-
 use devvm_local::{Failure, Result};
-use devvm_protocol::GroupName;
+use devvm_protocol::Period;
 
 use super::file::Settings;
 use super::oidc::{Oidc, Purpose, recheck_every};
 use super::provider_name::ProviderName;
-use super::rules::Rule;
-use super::values::Period;
-
-/// Any customer of GitHub or GitLab can give their own jobs the same values of these as ours have.
-const ANYONES_CLAIMS: [&str; 18] = [
-    "aud",
-    "base_ref",
-    "deployment_tier",
-    "environment",
-    "environment_action",
-    "environment_protected",
-    "event_name",
-    "head_ref",
-    "iss",
-    "pipeline_source",
-    "project_visibility",
-    "ref",
-    "ref_path",
-    "ref_protected",
-    "ref_type",
-    "repository_visibility",
-    "runner_environment",
-    "workflow",
-];
+use super::rule_safety::PlacedRule;
 
 impl Settings {
     pub fn providers_for(&self, purpose: Purpose) -> impl Iterator<Item = (&ProviderName, &Oidc)> {
         self.oidc
             .iter()
             .filter(move |(_, it)| it.purpose() == purpose)
+    }
+
+    /// Those of `admins`, and then each group's.
+    pub fn rules(&self) -> impl Iterator<Item = PlacedRule<'_>> {
+        let of_groups = self.groups.iter().flat_map(|(name, group)| {
+            let lists = [
+                ("admit", &group.admit),
+                ("leads", &group.leads),
+                ("viewers", &group.viewers),
+            ];
+            lists.map(|(list, rules)| (Some(name), list, rules))
+        });
+        let lists = [(None, "admins", &self.admins)]
+            .into_iter()
+            .chain(of_groups);
+        lists.flat_map(|(group, list, rules)| {
+            rules
+                .iter()
+                .map(move |rule| PlacedRule { rule, list, group })
+        })
+    }
+
+    /// The names of the claims that rules ask of this provider. A name may come several times.
+    pub fn claims_in_rules(&self, provider: &ProviderName) -> Vec<&str> {
+        let rules = self
+            .rules()
+            .filter(|it| it.rule.provider() == Some(provider));
+        rules.flat_map(|it| it.rule.claim_names()).collect()
     }
 
     /// No next check lies further ahead than this. It is also the pace for the people of a provider
@@ -57,7 +60,8 @@ impl Settings {
             provider.check(name)?;
             // A person is known by their issuer, so it can have only one client for people.
             let is_twin = |other: &Oidc| {
-                (&other.issuer, other.purpose()) == (&provider.issuer, provider.purpose())
+                other.issuer.is(provider.issuer.as_str())
+                    && other.purpose() == provider.purpose()
                     && (other.purpose() == Purpose::People
                         || other.audience() == provider.audience())
             };
@@ -68,42 +72,23 @@ impl Settings {
                 .hint("keep one, and tell people or jobs apart by the claims in the rules"));
             }
         }
-        for (group, settings) in &self.groups {
-            for rule in settings.rules() {
-                if let Rule::Claims(provider, claims) = rule {
-                    self.check_rule(group, provider, claims)?;
-                }
-            }
-        }
-        Ok(())
+        self.rules().try_for_each(|rule| self.check_rule(rule))
     }
 
-    fn check_rule(
-        &self,
-        group: &GroupName,
-        name: &ProviderName,
-        claims: &BTreeMap<String, String>,
-    ) -> Result<()> {
+    fn check_rule(&self, placed: PlacedRule) -> Result<()> {
+        let Some(name) = placed.rule.provider() else {
+            return Ok(());
+        };
         let Some(provider) = self.oidc.get(name) else {
             let known = self.oidc.keys().map(ProviderName::as_str);
             let hint = match devvm_protocol::closest(name.as_str(), known) {
                 Some(close) => format!("did you mean {close}?"),
                 None => format!("add [oidc.{name}], or take the rule out"),
             };
-            let what = format!(
-                "a rule of group {group} names the provider {name}, and there is no [oidc.{name}]"
-            );
+            let rule = placed.describe();
+            let what = format!("{rule} names the provider {name}, and there is no [oidc.{name}]");
             return Err(Failure::new(what).hint(hint));
         };
-        let is_anyones = |claim: &String| ANYONES_CLAIMS.contains(&claim.as_str());
-        let says_whose = !claims.keys().all(is_anyones);
-        if provider.purpose() == Purpose::Jobs && !says_whose {
-            return Err(Failure::new(format_args!(
-                "a rule of group {group} has no claim that says whose job it is, so it would admit every customer of {}",
-                provider.issuer
-            ))
-            .hint("add one, as in `claims = { repository_owner_id = \"4242\" }`"));
-        }
-        Ok(())
+        placed.check_is_safe(name, provider)
     }
 }

@@ -1,4 +1,4 @@
-//! The rules of a group's `admit`, `leads` and `viewers`.
+//! The rules of `admins`, and of a group's `admit`, `leads` and `viewers`.
 
 use std::collections::BTreeMap;
 
@@ -12,44 +12,125 @@ use super::provider_name::ProviderName;
 pub enum Rule {
     /// A person's id, or a name that cannot pass to someone else.
     Person(Label),
-    /// Whoever that provider gives all of these claims.
+    /// Whoever that provider gives all of these claims. A name with dots may be a path.
     Claims(ProviderName, BTreeMap<String, String>),
+    /// Everyone who can sign in at that provider.
+    Anyone(ProviderName),
 }
 
 #[derive(Deserialize)]
 #[serde(
     deny_unknown_fields,
-    expecting = r#"a rule, like { person = "alice" } or { oidc = "company" }"#
+    expecting = r#"a rule, like { person = "alice" } or { oidc = "company", claims = { groups = "engineering" } }"#
 )]
 struct Written {
     person: Option<Label>,
     oidc: Option<ProviderName>,
-    claims: Option<BTreeMap<String, toml::Value>>,
+    claims: Option<toml::Table>,
+    #[serde(default)]
+    anyone: bool,
+}
+
+impl Rule {
+    pub fn provider(&self) -> Option<&ProviderName> {
+        match self {
+            Self::Claims(provider, _) | Self::Anyone(provider) => Some(provider),
+            Self::Person(_) => None,
+        }
+    }
+
+    /// The names of the claims that the rule goes by.
+    pub fn claim_names(&self) -> impl Iterator<Item = &str> {
+        let claims = match self {
+            Self::Claims(_, claims) => Some(claims),
+            Self::Person(_) | Self::Anyone(_) => None,
+        };
+        claims.into_iter().flatten().map(|(name, _)| name.as_str())
+    }
 }
 
 impl TryFrom<Written> for Rule {
     type Error = String;
 
     fn try_from(written: Written) -> Result<Self, String> {
-        match (written.person, written.oidc, written.claims) {
-            (Some(person), None, None) => Ok(Self::Person(person)),
-            (Some(_), _, _) => Err("a rule has either `person`, or `oidc` and `claims`".to_owned()),
-            (None, None, _) => Err("this rule names no provider; add `oidc = \"NAME\"`".to_owned()),
-            (None, Some(provider), claims) => {
-                let claims = claims.into_iter().flatten().map(as_text);
-                Ok(Self::Claims(provider, claims.collect::<Result<_, _>>()?))
+        match (written.person, written.oidc, written.claims, written.anyone) {
+            (Some(person), None, None, false) => Ok(Self::Person(person)),
+            (Some(_), ..) => Err("a rule has either `person`, or `oidc` and `claims`".to_owned()),
+            (None, None, ..) => {
+                Err("this rule names no provider; add `oidc = \"NAME\"`".to_owned())
+            }
+            (None, Some(provider), None, true) => Ok(Self::Anyone(provider)),
+            (None, Some(_), Some(_), true) => {
+                Err("a rule has either `claims` or `anyone = true`".to_owned())
+            }
+            (None, Some(provider), written, false) => {
+                let mut claims = BTreeMap::new();
+                add_claims("", written.unwrap_or_default(), &mut claims)?;
+                Ok(Self::Claims(provider, claims))
             }
         }
     }
 }
 
-/// Issuers disagree on whether an id is a number or a text, so all claims are compared as text.
-fn as_text((name, value): (String, toml::Value)) -> Result<(String, String), String> {
-    match value {
-        toml::Value::String(text) => Ok((name, text.trim().to_owned())),
-        toml::Value::Integer(_) | toml::Value::Boolean(_) => Ok((name, value.to_string())),
-        _ => Err(format!(
-            "the claim `{name}` needs one value; write a rule for each, and quote a name that has dots"
-        )),
+/// TOML reads `a.b = 1` as a table in a table, which here becomes the path `a.b` again. Issuers
+/// disagree on whether an id is a number or a text, so all claims are compared as text.
+fn add_claims(
+    start: &str,
+    table: toml::Table,
+    claims: &mut BTreeMap<String, String>,
+) -> Result<(), String> {
+    for (name, value) in table {
+        let path = format!("{start}{}", name.trim());
+        if path.split('.').any(str::is_empty) {
+            return Err(format!(
+                "the claim's path `{path}` leads nowhere, since a part of it is empty; write it like `realm_access.roles`"
+            ));
+        }
+        let text = match value {
+            toml::Value::String(text) => text.trim().to_owned(),
+            toml::Value::Integer(_) | toml::Value::Boolean(_) => value.to_string(),
+            toml::Value::Table(inner) if !inner.is_empty() => {
+                add_claims(&format!("{path}."), inner, claims)?;
+                continue;
+            }
+            _ => {
+                return Err(format!(
+                    "the claim `{path}` needs one value; write a rule for each"
+                ));
+            }
+        };
+        if text.is_empty() {
+            return Err(format!(
+                "the claim `{path}` needs one value, and this is empty"
+            ));
+        }
+        if claims.insert(path.clone(), text).is_some() {
+            return Err(format!("the rule has the claim `{path}` twice"));
+        }
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn a_path_means_the_same_with_and_without_quotes(path in r"[a-z_]{1,8}(\.[a-z_]{1,8}){0,4}") {
+            for key in [path.clone(), format!("{path:?}")] {
+                let rule: Rule = toml::from_str(&format!("oidc = 'a'\nclaims = {{ {key} = 1 }}")).unwrap();
+                prop_assert_eq!(Vec::from_iter(rule.claim_names()), [&path]);
+            }
+        }
     }
 }

@@ -17,5 +17,5 @@ pub use self::search::{
 pub use self::tables::{
     AuthorityRecord, ClientWithoutPin, Ending, Event, EventFilter, GroupMembers, GroupSize,
     LeaseClock, MasterRecord, PageTokenKind, PageUser, Readiness, RotationBacklog, Scope,
-    ServerRecord, SignIn, StaleRows, TicketRecord, WrittenKey,
+    ServerRecord, SignIn, StaleRows, TicketRecord, UncheckedPeople, WrittenKey,
 };

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use devvm_protocol::message::{EnrolRequest, Enrolment, KeyState, VmState};
-use devvm_protocol::{Code, Digest, VmId};
+use devvm_protocol::{Code, Digest, GroupName, VmId};
 
 use super::refusals::{check_master_can_accept, check_no_ban_elsewhere, id_taken, removed};
 use super::transitions::{Agent, Join, Transitions};
@@ -35,7 +35,8 @@ impl Enrolments {
     async fn try_enrol(&self, admission: &Admission, request: &EnrolRequest) -> Result<Enrolment> {
         let id = &request.id;
         let actor = admission.actor();
-        let group = self.policy.group_with_id(admission.group(), id)?;
+        let group_name = admission.group(&self.policy, id);
+        let group = self.policy.group_with_id(group_name, id)?;
         if let Admission::Login(developer) | Admission::Ticket(_, developer) = admission {
             self.logins.check_may_enrol(developer)?;
         }
@@ -59,7 +60,7 @@ impl Enrolments {
             agent: Some(agent),
         };
         self.spend_admission(&mut writer, &join).await?;
-        check_join(&mut writer, &join, request, &group).await?;
+        check_join(&mut writer, &join, request, group_name, &group).await?;
         let superseded = match admission.machine() {
             Some(machine) => {
                 self.remove_earlier_vm(&mut writer, actor, machine, id)
@@ -138,11 +139,12 @@ async fn check_join(
     reader: &mut Reader,
     join: &Join<'_>,
     request: &EnrolRequest,
+    group_name: &GroupName,
     group: &Group,
 ) -> Result<()> {
     match join.known {
         Some(known) => {
-            check_is_same_vm(known, join.admission, request)?;
+            check_is_same_vm(known, join.admission, group_name, request)?;
             check_no_ban_elsewhere(reader, join.id).await?;
         }
         None => {
@@ -163,14 +165,19 @@ async fn check_join(
     check_master_can_accept(join.id, join.key_status)
 }
 
-fn check_is_same_vm(known: &VmRecord, admission: &Admission, request: &EnrolRequest) -> Result<()> {
+fn check_is_same_vm(
+    known: &VmRecord,
+    admission: &Admission,
+    group: &GroupName,
+    request: &EnrolRequest,
+) -> Result<()> {
     let vm = &known.vm;
     let is_its_guest = match known.token {
         Some(token) => token == request.vm_token.digest(),
         // The VM came by the hook or by import, and this is its first agent.
         None => holds_private_key(request),
     };
-    if !is_its_guest || known.public_key != request.public_key || vm.group != *admission.group() {
+    if !is_its_guest || known.public_key != request.public_key || vm.group != *group {
         return Err(id_taken(&vm.id));
     }
     if vm.state == VmState::Removed {

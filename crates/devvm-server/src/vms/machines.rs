@@ -69,6 +69,9 @@ impl Machines {
         {
             return Err(kept_for_its_person(&record.vm));
         }
+        if !found.as_ref().is_some_and(VmRecord::is_active) {
+            developer.check_may_add_a_vm(&self.policy.settings(), self.clock.now())?;
+        }
         let vm = self.take_over(&mut writer, developer, found).await?;
         self.transitions
             .note_use(&mut writer, &developer.login().group, &developer.login().id)

@@ -4,18 +4,25 @@
 //! A session that has merely idled out looks the same as a person who has left, and a typo the same
 //! as a right that was taken away. So the VMs get a grace before they lapse, and can come back.
 
+use std::collections::BTreeMap;
+use std::future::ready;
 use std::sync::Arc;
 
 use devvm_protocol::message::LoginGrant;
-use devvm_protocol::{LoginId, VmId};
-use futures_util::future::join_all;
+use devvm_protocol::{Label, VmId};
+use futures_util::{StreamExt, stream};
 
 use super::restoring::Restores;
 use super::transitions::Transitions;
 use crate::audit::{Action, AuditEntry};
 use crate::clock::Clock;
-use crate::identity::{Authenticated, LoginState, SignIns, SignedIn, Validity, past_grace};
-use crate::model::{Actor, Cause, LoginRecord, OwnerId, PersonId, Policy, Result, Suspension};
+use crate::identity::{
+    Authenticated, CredentialRecord, LoginState, RECHECKS_AT_ONCE, SignIns, SignedIn, Validity,
+    past_grace,
+};
+use crate::model::{
+    Actor, Cause, Credential, KeyRecord, LoginRecord, OwnerId, PersonId, Policy, Result, Suspension,
+};
 use crate::store::{Reader, Store, Writer, lease_clock};
 
 pub struct Suspensions {
@@ -37,11 +44,16 @@ impl Suspensions {
         Ok(grant)
     }
 
-    /// Tries everyone who is due, and returns the first failure.
+    /// Tries everyone who is due, and returns the first failure. The turn ends early if a provider's
+    /// pause begins or ends, since others are then due.
     pub async fn recheck_people(&self, actor: &Actor) -> Result<()> {
-        let due = self.sign_ins.due_rechecks().await?;
-        let rechecks = due.iter().map(|person| self.recheck(actor, person));
-        join_all(rechecks).await.into_iter().collect()
+        let paused = self.sign_ins.paused_issuers();
+        let due = self.sign_ins.due_rechecks(&paused).await?;
+        let rechecks = stream::iter(due)
+            .take_while(|_| ready(self.sign_ins.paused_issuers() == paused))
+            .map(|person| self.recheck(actor, person))
+            .buffer_unordered(RECHECKS_AT_ONCE as usize);
+        rechecks.collect::<Vec<_>>().await.into_iter().collect()
     }
 
     /// After a change of server.toml: starts or ends the grace of IAM identities and CI jobs. People who
@@ -54,7 +66,8 @@ impl Suspensions {
         logins.retain(|login| self.suspension(login).is_some() != login.suspended_on.is_some());
         for login in logins {
             let mut writer = self.store.write().await?;
-            self.start_or_end_grace(&mut writer, actor, &login).await?;
+            self.start_or_end_grace(&mut writer, actor, (&login).into())
+                .await?;
             writer.commit_batch().await?;
             self.bring_back(actor, &OwnerId::Login(login.id)).await?;
         }
@@ -62,36 +75,40 @@ impl Suspensions {
     }
 
     pub async fn lapse_past_grace(&self, actor: &Actor) -> Result<()> {
-        let mut reader = self.store.read_for_chore().await?;
-        let suspended = reader.suspended_logins().await?;
-        drop(reader);
-        for login in suspended {
+        let suspended = self
+            .store
+            .read_for_chore()
+            .await?
+            .credentials_in_grace()
+            .await?;
+        for credential in suspended {
             // Most of the time none is due, which takes no write lock to see.
             let due = self
-                .due_by_suspension(&mut self.store.read().await?, &login.id)
+                .due_by_suspension(&mut self.store.read().await?, &credential)
                 .await?;
             if !due.is_empty() {
-                self.lapse_vms_of(actor, &login.id).await?;
+                self.lapse_vms_of(actor, &credential).await?;
             }
         }
         Ok(())
     }
 
-    fn suspension(&self, login: &LoginRecord) -> Option<Suspension> {
-        Validity::of(login, &self.policy.settings()).suspension()
+    fn suspension<'a>(&self, record: impl Into<CredentialRecord<'a>>) -> Option<Suspension> {
+        Validity::of(record, &self.policy.settings()).suspension()
     }
 
-    async fn recheck(&self, actor: &Actor, person: &PersonId) -> Result<()> {
-        self.sign_ins.recheck(actor, person).await?;
-        self.follow_person(actor, person).await
+    async fn recheck(&self, actor: &Actor, person: PersonId) -> Result<()> {
+        self.sign_ins.recheck(actor, &person).await?;
+        self.follow_person(actor, &person).await
     }
 
-    /// Starts or ends the grace of each of the person's logins, and restores what may come back.
+    /// Starts or ends the grace of each of the person's logins and keys, and restores what may come back.
     async fn follow_person(&self, actor: &Actor, person: &PersonId) -> Result<()> {
-        let changed = self
-            .changed_logins(&mut self.store.read().await?, person)
-            .await?;
-        if !changed.is_empty() {
+        let mut reader = self.store.read().await?;
+        let has_changes = !self.changed_logins(&mut reader, person).await?.is_empty()
+            || !self.changed_keys(&mut reader, person).await?.is_empty();
+        drop(reader);
+        if has_changes {
             self.start_or_end_graces(actor, person).await?;
         }
         self.bring_back(actor, &OwnerId::Person(person.clone()))
@@ -130,10 +147,22 @@ impl Suspensions {
         Ok(logins)
     }
 
+    /// The same for the person's keys, on which the VMs depend that joined directly.
+    async fn changed_keys(&self, reader: &mut Reader, person: &PersonId) -> Result<Vec<KeyRecord>> {
+        let mut keys = reader.keys_of(person).await?;
+        keys.retain(|key| self.suspension(key).is_some() != key.suspended_on.is_some());
+        Ok(keys)
+    }
+
     async fn start_or_end_graces(&self, actor: &Actor, person: &PersonId) -> Result<()> {
         let mut writer = self.store.write().await?;
         for login in self.changed_logins(&mut writer, person).await? {
-            self.start_or_end_grace(&mut writer, actor, &login).await?;
+            self.start_or_end_grace(&mut writer, actor, (&login).into())
+                .await?;
+        }
+        for key in self.changed_keys(&mut writer, person).await? {
+            self.start_or_end_grace(&mut writer, actor, (&key).into())
+                .await?;
         }
         Ok(writer.commit().await?)
     }
@@ -142,24 +171,33 @@ impl Suspensions {
         &self,
         writer: &mut Writer,
         actor: &Actor,
-        login: &LoginRecord,
+        record: CredentialRecord<'_>,
     ) -> Result<()> {
         let clock = lease_clock::read(writer, &self.clock).await?;
         let starts = self
-            .suspension(login)
-            .filter(|_| login.suspended_on.is_none());
-        let (entry, suspended_on) = match starts {
-            Some(why) => {
-                let cause = why.sentence();
-                let person = login.owner_id();
-                tracing::warn!(person = person.id(), login = %login.id, cause, "suspending a login");
-                let entry = AuditEntry::of_login(Action::Suspend, login);
-                let detail = format!("login {}: {cause}", login.id);
-                (entry.detail(detail), Some(clock.reading))
-            }
-            None => (AuditEntry::of_login(Action::Resume, login), None),
+            .suspension(record)
+            .filter(|_| record.suspended_on().is_none());
+        let action = starts.map_or(Action::Resume, |_| Action::Suspend);
+        let (mut entry, what, name) = match record {
+            CredentialRecord::Login(it) => (
+                AuditEntry::of_login(action, it),
+                format!("login {}", it.id),
+                Some(&it.owner),
+            ),
+            CredentialRecord::Key(it) => (
+                AuditEntry::of_key(action, it),
+                format!("key {}", it.id),
+                it.person.as_ref(),
+            ),
         };
-        writer.set_suspended_on(&login.id, suspended_on).await?;
+        if let Some(cause) = starts.map(Suspension::sentence) {
+            tracing::warn!(person = name.map(Label::as_str), cause, "suspending {what}");
+            entry = entry.detail(format_args!("{what}: {cause}"));
+        }
+        let suspended_on = starts.map(|_| clock.reading);
+        writer
+            .set_suspended_on(&record.credential(), suspended_on)
+            .await?;
         entry.record(writer, actor, clock.read_at).await
     }
 
@@ -178,27 +216,36 @@ impl Suspensions {
         Ok(ids)
     }
 
-    /// The login's VMs that are past their grace, as far as the hourly cap lets them lapse now.
-    async fn due_by_suspension(&self, reader: &mut Reader, id: &LoginId) -> Result<Vec<VmId>> {
-        let login = reader.existing_login(id).await?;
+    /// The credential's VMs that are past their grace, as far as the hourly cap lets them lapse now.
+    async fn due_by_suspension(
+        &self,
+        reader: &mut Reader,
+        credential: &Credential,
+    ) -> Result<Vec<VmId>> {
         let clock = lease_clock::read(reader, &self.clock).await?;
-        if past_grace(&login, clock.reading, &self.policy.settings()).is_none() {
+        if past_grace(reader, credential, clock.reading, &self.policy.settings())
+            .await?
+            .is_none()
+        {
             return Ok(Vec::new());
         }
-        let room = lease_clock::room_to_lapse(reader, &login.group, clock).await?;
-        let records = reader.records_of(&OwnerId::Login(login.id)).await?;
-        let active = records.into_iter().filter(|record| record.is_active());
-        Ok(active
-            .map(|record| record.vm.id)
-            .take(room as usize)
-            .collect())
+        let mut by_group = BTreeMap::<_, Vec<_>>::new();
+        for (id, group) in reader.active_vms_on(credential).await? {
+            by_group.entry(group).or_default().push(id);
+        }
+        let mut due = Vec::new();
+        for (group, ids) in by_group {
+            let room = lease_clock::room_to_lapse(reader, &group, clock).await?;
+            due.extend(ids.into_iter().take(room as usize));
+        }
+        Ok(due)
     }
 
-    async fn lapse_vms_of(&self, actor: &Actor, login: &LoginId) -> Result<()> {
+    async fn lapse_vms_of(&self, actor: &Actor, credential: &Credential) -> Result<()> {
         let reason =
             Cause::OwnerSuspended.worded("its owner's login is suspended, and the grace is over");
         let mut writer = self.store.write().await?;
-        let ids = self.due_by_suspension(&mut writer, login).await?;
+        let ids = self.due_by_suspension(&mut writer, credential).await?;
         for id in &ids {
             self.transitions
                 .lapse(&mut writer, actor, id, &reason)

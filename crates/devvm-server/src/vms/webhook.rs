@@ -161,7 +161,11 @@ impl Webhook {
         // What would be refused later is refused now, while the caller can hear it.
         self.keys.check_has_a_use(record)?;
         self.transitions
-            .check_quotas(writer, &record.group, &key.ownership(None))
+            .check_quotas(
+                writer,
+                self.policy.group_of_key(record, id),
+                &key.ownership(None),
+            )
             .await?;
         let now = self.clock.now();
         if writer.holds(now).await?.len() >= MOST_HOLDS {
@@ -190,7 +194,9 @@ impl Webhook {
         }
 
         let only_without_agent = |record: &VmRecord| {
-            if record.token.is_none() && record.vm.group == key.record().group {
+            if record.token.is_none()
+                && record.vm.group == *self.policy.group_of_key(key.record(), id)
+            {
                 return Ok(Cause::Unregistered.worded("the hook unregistered it"));
             }
             Err(Refusal::new(
@@ -206,7 +212,7 @@ impl Webhook {
     }
 
     fn check_hook_is_on(&self, key: &KeyRecord, id: &VmId) -> Result<()> {
-        let name = &key.group;
+        let name = self.policy.group_of_key(key, id);
         if self.policy.group_with_id(name, id)?.hook {
             return Ok(());
         }

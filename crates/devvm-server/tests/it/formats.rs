@@ -88,10 +88,22 @@ fn carries_on(set: &Path, database: &Database) {
     };
     // Sets have people from the fourth on.
     let has_people = old.join("people").exists();
-    let keys = if has_people { 3 } else { 2 };
+    // From the tenth on, they have an admin, and a key for two groups that she has made.
+    let by_admin = old.join("people/by-admin");
+    let keys = 2 + usize::from(has_people) + 2 * usize::from(by_admin.exists());
     assert_eq!((count("enrol"), count("add_key")), (enrolled, keys));
     if has_people {
         people_carry_on(&old.join("people"));
+    }
+    if by_admin.exists() {
+        let logins = Host::new(by_admin).run(&["whoami", "--json"]).rows();
+        assert_eq!(column(&logins, "state"), ["active"; 2]);
+        let admin = Host::new(old.join("people/personal-key"));
+        let keys = admin.run(&["admin", "key", "list", "--json"]).rows();
+        assert_eq!(
+            (&keys[1]["groups"][1], &keys[1]["by_admin"]),
+            (&"qa".into(), &true.into())
+        );
     }
 
     // The sixth has a CA that is being replaced, and the others have had one CA.

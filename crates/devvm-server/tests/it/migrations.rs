@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::formats::unpack;
 use crate::harness::sample::{new_id, public_key, token};
-use crate::harness::{Database, Server, World, files, on_each_database, wait_until};
+use crate::harness::{Database, Host, Server, World, files, on_each_database, wait_until};
 
 /// Each sentence that version 1 stored as a VM's cause, with the state and the code that it means.
 const CAUSES: [(&str, &str, &str); 10] = [
@@ -245,5 +245,29 @@ fn a_stored_ok_becomes_what_its_report_is_evidence_for() {
             reason.contains("whether its minion is connected"),
             "{reason}"
         );
+    });
+}
+
+#[test]
+fn an_old_sign_in_lasts_from_the_upgrade_and_takes_in_the_key_of_its_verified_name() {
+    on_each_database(|database| {
+        let world = World::with_stopped_server(&Database::Sqlite);
+        let server = unpack(&files::in_repository("tests/formats/6"), &world, database);
+        database.execute(
+            &server,
+            "UPDATE persons SET known_by = 'alice@example.com', name = 'alice@example.com' WHERE name = 'carol'",
+        );
+        server.edit("client_id", "emails_verified = true\nclient_id");
+        let [by_key, by_sso] =
+            ["personal-key", "sso"].map(|it| Host::new(world.path("old/people").join(it)));
+        let status = |host: &Host| server.get("/v1/vms").bearer(&host.token()).send().status;
+
+        // The sign-in is far older than 30 days.
+        server.restart_after("2400h");
+        wait_until(|| database.count(&server, "persons WHERE name = 'alice@example.com'") == 1);
+        server.restart_after("719h");
+        assert_eq!([&by_key, &by_sso].map(status), [200, 200]);
+        server.restart_after("2h");
+        assert_eq!([&by_key, &by_sso].map(status), [401, 401]);
     });
 }

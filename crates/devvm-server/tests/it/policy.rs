@@ -17,10 +17,12 @@ fn the_client_library_takes_a_vm_from_login_to_removal() {
         let client = Client::new(&endpoint, Client::TIMEOUT).unwrap();
 
         let request = LoginRequest {
+            every_group: false,
+            computer: None,
             owner: "dev".parse().unwrap(),
             group: None,
         };
-        let login = client.log_in(&key, &request).unwrap().token;
+        let login = client.log_in(&key, &request).unwrap().login.token;
         let machine = MachineToken::generate();
         let request = TicketRequest {
             machine_token: machine.clone(),

@@ -95,7 +95,7 @@ fn a_developers_commands() {
     seen.host(&host, "list", "");
     seen.host(&host, &format!("init --server {}", server.url), "");
     seen.host(&host, "up --machine m1", "");
-    seen.host(&host, "login --name dev", &server.key);
+    seen.host(&host, "login --name dev --computer laptop", &server.key);
     let ticket = seen.host(&host, "up --machine m1 --project /srv/api --name web", "");
     world.guest("guest").join(ticket);
     for line in [

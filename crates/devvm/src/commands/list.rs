@@ -48,8 +48,8 @@ pub fn run(home: &Home, args: &Args) -> Result<()> {
         terminal::json(&rows)?;
     } else if args.all {
         let header = [
-            "ID", "GROUP", "STATE", "OWNER", "VERIFIED", "PROJECT", "MACHINE", "AGE", "SEEN",
-            "HEALTH",
+            "ID", "GROUP", "STATE", "OWNER", "VERIFIED", "COMPUTER", "PROJECT", "MACHINE", "AGE",
+            "SEEN", "HEALTH",
         ];
         terminal::table(header, rows.iter().map(cells_with_owner))?;
     } else {
@@ -88,7 +88,10 @@ fn cells(row: &Row) -> [String; 8] {
         or_dash(row.id.as_ref()),
         row.group.to_string(),
         row.state.to_string(),
-        row.presence.words().to_owned(),
+        match &row.computer {
+            Some(name) if row.presence == Presence::Elsewhere => format!("elsewhere ({name})"),
+            _ => row.presence.words().to_owned(),
+        },
         or_dash(row.place()),
         or_dash(row.name.as_ref()),
         age(row.created_at),
@@ -96,13 +99,14 @@ fn cells(row: &Row) -> [String; 8] {
     ]
 }
 
-fn cells_with_owner(row: &Row) -> [String; 10] {
+fn cells_with_owner(row: &Row) -> [String; 11] {
     [
         or_dash(row.id.as_ref()),
         row.group.to_string(),
         row.state.to_string(),
         row.owner.to_string(),
         terminal::yes_or_no(row.verified),
+        or_dash(row.computer.as_ref()),
         or_dash(row.place()),
         or_dash(row.name.as_ref()),
         age(row.created_at),

@@ -21,13 +21,16 @@ pub struct Args {
     /// The name that the operator sees beside your VMs [default: your user name]
     #[arg(long, conflicts_with_all = ["aws", "sso"])]
     name: Option<Label>,
+    /// The name that lists show for this computer [default: its host name]
+    #[arg(long, value_name = "NAME")]
+    computer: Option<Label>,
     /// The CA of an operator's own certificate (PEM)
     #[arg(long, value_name = "FILE")]
     ca_file: Option<PathBuf>,
     /// The server's pin, which only a service key of its own can carry
     #[arg(long)]
     pin: Option<Digest>,
-    /// The group: for a webhook, or for an identity that several groups admit
+    /// The group: for a webhook, for an identity that several groups admit, or one of a key's
     #[arg(long)]
     group: Option<GroupName>,
     #[command(flatten)]
@@ -61,7 +64,7 @@ impl SsoOptions {
         } else if self.browser {
             Some(Flow::Browser)
         } else {
-            (self.sso || self.provider.is_some()).then(Flow::usual)
+            (self.sso || self.provider.is_some()).then_some(Flow::Usual)
         }
     }
 }
@@ -92,6 +95,7 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
         project: &project,
         server,
         group: args.group.as_ref(),
+        computer: args.computer.as_ref(),
         timeout: Client::TIMEOUT,
     };
     if let Some(method) = method_without_key(&args, &project).context("cannot log in")? {

@@ -1,5 +1,6 @@
 //! The command line. Each command is one file that parses, calls and prints.
 
+mod admin;
 mod attach;
 mod destroy;
 mod detach;
@@ -62,6 +63,8 @@ enum Command {
     Discover(discover::Args),
     /// Show your VMs in a browser
     Open(open::Args),
+    /// Manage personal keys, people and logins, if `admins` in server.toml names you
+    Admin(admin::Args),
     #[command(flatten)]
     Manual(Manual),
     /// What the Vagrant plugin calls
@@ -83,6 +86,7 @@ pub fn run(Cli { command }: Cli) -> Result<()> {
         Command::List(args) => list::run(&home()?, &args),
         Command::Show(args) => show::run(&home()?, &args),
         Command::Open(args) => open::run(&home()?, args),
+        Command::Admin(args) => admin::run(&home()?, args),
         Command::Prune(args) => prune::run(&home()?, &args),
         Command::Doctor(args) => doctor::run(&home()?, args),
         // These commands have deadlines of their own, and fit the housekeeping into them.

@@ -39,9 +39,10 @@ struct Row {
     login: String,
     stored_in: &'static str,
     state: State,
-    /// `verified` and `role` are absent unless the server has told them.
+    /// `verified`, `role` and `admin` are absent unless the server has told them.
     verified: Option<bool>,
     role: Option<Role>,
+    admin: Option<bool>,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -88,6 +89,7 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
             state: State::Unknown,
             verified: None,
             role: None,
+            admin: None,
         },
     ));
     if rows.is_empty() {
@@ -121,7 +123,12 @@ fn cells(row: &Row) -> [String; 8] {
     [
         row.owner.to_string(),
         terminal::or_dash(row.verified.map(terminal::yes_or_no)),
-        terminal::or_dash(row.role),
+        terminal::or_dash(row.role)
+            + if row.admin == Some(true) {
+                ", admin"
+            } else {
+                ""
+            },
         row.group.to_string(),
         row.server.clone(),
         row.login.clone(),
@@ -157,6 +164,7 @@ fn row(home: &Home, login: Login) -> Row {
         },
         verified: person.as_ref().map(|person| person.verified),
         role: person.as_ref().map(|person| person.role),
+        admin: person.as_ref().map(|person| person.admin),
         owner: person.map_or(login.owner, |person| person.name),
         group: login.membership.group,
         server: login.endpoint.address.to_string(),

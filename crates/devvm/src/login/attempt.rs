@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use devvm_client::{Client, trust};
 use devvm_local::{Failure, Result};
-use devvm_protocol::{Address, Endpoint, GroupName};
+use devvm_protocol::{Address, Endpoint, GroupName, Label};
 
 use super::call_error::CallError;
 use crate::state::{Home, Login, Project};
@@ -15,10 +15,18 @@ pub struct LoginAttempt<'a> {
     pub project: &'a Project,
     pub server: &'a Address,
     pub group: Option<&'a GroupName>,
+    /// The name to give this computer, by default its host name.
+    pub computer: Option<&'a Label>,
     pub timeout: Duration,
 }
 
 impl LoginAttempt<'_> {
+    pub(super) fn computer(&self) -> Option<Label> {
+        self.computer
+            .cloned()
+            .or_else(|| whoami::hostname().ok()?.parse().ok())
+    }
+
     /// A client that also tries the URLs that the server has announced to an earlier login, in case
     /// devvm.toml still names an address that the server has left.
     pub(super) fn client(&self, endpoint: Endpoint) -> Result<Client> {

@@ -9,6 +9,6 @@ use super::call_error::CallError;
 
 pub fn log_in(to: &LoginAttempt, token: &IdToken) -> Result<(Client, LoginGrant), CallError> {
     let client = to.client_for_provider()?;
-    let grant = client.log_in_by_id_token(token, to.group);
+    let grant = client.log_in_by_id_token(token, to.group, to.computer().as_ref());
     Ok((client, grant.map_err(attempt::failed_without_key)?))
 }

@@ -22,14 +22,22 @@ pub enum LoginMethod {
 }
 
 impl LoginMethod {
-    /// Returns the new login, with the client that got it.
-    pub(super) fn log_in(self, to: &LoginAttempt) -> Result<(Client, LoginGrant), CallError> {
-        match self {
-            Self::Key(key, owner) => service_key::log_in(to, &key, owner),
-            Self::IdToken(token) => id_token::log_in(to, &token),
-            Self::Aws(prover) => aws::log_in(to, &prover),
-            Self::Sso(flow) => sso::log_in(to, flow),
-        }
+    /// Returns the new login, with the client that got it. A key for several groups also brings a
+    /// login to each of the others.
+    pub(super) fn log_in(
+        self,
+        to: &LoginAttempt,
+    ) -> Result<(Client, LoginGrant, Vec<LoginGrant>), CallError> {
+        let (client, grant) = match self {
+            Self::Key(key, owner) => {
+                let (client, grant) = service_key::log_in(to, &key, owner)?;
+                return Ok((client, grant.login, grant.other_logins));
+            }
+            Self::IdToken(token) => id_token::log_in(to, &token)?,
+            Self::Aws(prover) => aws::log_in(to, &prover)?,
+            Self::Sso(flow) => sso::log_in(to, flow)?,
+        };
+        Ok((client, grant, Vec::new()))
     }
 
     /// The method that the environment or devvm.toml asks `devvm login` to use. `None` stands for a
@@ -42,7 +50,7 @@ impl LoginMethod {
             _ if service_key::configured(project)?.is_some() => None,
             LoginBy::ServiceKey => None,
             LoginBy::Aws => Some(Self::Aws(iam.prover()?)),
-            LoginBy::Sso => Some(Self::Sso(Flow::usual())),
+            LoginBy::Sso => Some(Self::Sso(Flow::Usual)),
         })
     }
 
@@ -61,7 +69,7 @@ impl LoginMethod {
         Ok(if let Some(key) = key {
             Some(Self::Key(key, ended.map(|login| login.owner.clone())))
         } else if was_by_sso || project.login == LoginBy::Sso {
-            sso::is_someone_there().then(|| Self::Sso(Flow::usual()))
+            sso::is_someone_there().then_some(Self::Sso(Flow::Usual))
         } else if project.login == LoginBy::Aws {
             Some(Self::Aws(AwsOptions::default().prover()?))
         } else {

@@ -2,7 +2,7 @@
 
 use devvm_client::{Client, trust};
 use devvm_local::{Context, Failure, Result, input};
-use devvm_protocol::message::{LoginGrant, LoginRequest};
+use devvm_protocol::message::{KeyLoginGrant, LoginRequest};
 use devvm_protocol::{Address, GroupName, Label, ServiceKey};
 
 use super::attempt::{self, LoginAttempt};
@@ -16,12 +16,14 @@ pub fn log_in(
     to: &LoginAttempt,
     key: &ServiceKey,
     owner: Option<Label>,
-) -> Result<(Client, LoginGrant), CallError> {
+) -> Result<(Client, KeyLoginGrant), CallError> {
     let ca_file = to.project.ca_file.as_deref();
     let client = to.client(trust::for_key(to.server, key, to.project.pin, ca_file)?)?;
     let request = LoginRequest {
         owner: owner.map_or_else(user_name, Ok)?,
         group: to.group.cloned(),
+        every_group: to.group.is_none(),
+        computer: to.computer(),
     };
     let grant = client.log_in(key, &request);
     let grant = grant.map_err(|error| attempt::failed(error, trust::explain))?;

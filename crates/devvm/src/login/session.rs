@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use devvm_client::Client;
 use devvm_local::{Failure, Result, terminal};
+use devvm_protocol::message::LoginGrant;
 use devvm_protocol::{Code, LoginToken, VmId};
 
 use super::attempt::LoginAttempt;
@@ -80,6 +81,7 @@ impl Session {
                     project,
                     server,
                     group,
+                    computer: None,
                     timeout,
                 };
                 let log_in = |method| Self::log_in(&to, method);
@@ -154,12 +156,26 @@ impl Session {
         Ok((self, answer))
     }
 
-    /// Logs in, takes over this host's machines, and ends the login that this one replaces. The
-    /// caller holds the lock.
+    /// The caller holds the lock.
     pub fn log_in(to: &LoginAttempt, method: LoginMethod) -> Result<Self, CallError> {
-        let home = to.home;
         let by_sso = matches!(method, LoginMethod::Sso(_));
-        let (client, grant) = method.log_in(to)?;
+        let (client, grant, others) = method.log_in(to)?;
+        let endpoint = client.latest_endpoint();
+        let session = Self::begin(to, client, grant, by_sso)?;
+        for grant in others {
+            Self::begin(to, Client::new(&endpoint, to.timeout)?, grant, by_sso)?;
+        }
+        Ok(session)
+    }
+
+    /// Stores a new login, takes over this host's machines, and ends the login that this one replaces.
+    fn begin(
+        to: &LoginAttempt,
+        client: Client,
+        grant: LoginGrant,
+        by_sso: bool,
+    ) -> Result<Self, CallError> {
+        let home = to.home;
         let (login, replaced) = Login::store(home, client.latest_endpoint(), &grant, by_sso)?;
         terminal::note(format_args!("Logged in to {login} as {}.", login.owner));
         // The server has taken the place of any webhook at this address.

@@ -33,6 +33,8 @@ pub struct Row {
     pub state: VmState,
     pub owner: Label,
     pub verified: bool,
+    /// What the computer of the VM's login calls itself.
+    pub computer: Option<Label>,
     pub project: Option<String>,
     /// Absent unless this host attached the machine.
     pub target: Option<String>,
@@ -240,6 +242,7 @@ impl Row {
             state: vm.state,
             owner: vm.owner,
             verified: vm.verified,
+            computer: vm.computer,
             project: vm.project.map(|label| label.to_string()),
             target: None,
             name: vm.name,
@@ -261,6 +264,7 @@ impl Row {
             state: VmState::Unknown,
             owner: record.owner.clone(),
             verified: false,
+            computer: None,
             project: record
                 .project
                 .as_ref()

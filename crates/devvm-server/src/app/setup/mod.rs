@@ -12,10 +12,10 @@ use super::agents;
 use super::registry::Registry;
 use crate::ca::Ca;
 use crate::clock::Clock;
-use crate::identity::KeyTerms;
 use crate::model::Operator;
 use crate::settings::{DATABASE, Database, Folder, MasterName};
 use crate::store::Store;
+use devvm_protocol::admin::NewKey;
 
 const IF_IN_USE: &str =
     "init never overwrites: choose another --dir, or use `key add` for a new key";
@@ -77,7 +77,7 @@ async fn fill_registry(
     registry
         .identity
         .keys
-        .add(operator, &FIRST_GROUP.parse()?, &key, KeyTerms::default())
+        .add(operator, &key, &NewKey::of_group(FIRST_GROUP.parse()?))
         .await?;
     Ok(key)
 }

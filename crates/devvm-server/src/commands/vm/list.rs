@@ -1,18 +1,12 @@
 //! `devvm-server vm list`
 
-use devvm_local::terminal::{self, age, or_dash};
-use devvm_local::{Listing, Result};
-use devvm_protocol::health::ListedVm;
+use devvm_local::vm_table::{HEADER, cells};
+use devvm_local::{Listing, Result, terminal};
 
 use super::filters::Filters;
 use crate::app::Registry;
 use crate::model::Operator;
-use crate::store::{PAGE, States};
-
-const HEADER: [&str; 11] = [
-    "ID", "GROUP", "STATE", "OWNER", "VERIFIED", "PROJECT", "MACHINE", "AGE", "SEEN", "HEALTH",
-    "WHY",
-];
+use crate::store::States;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -48,30 +42,4 @@ pub async fn run(registry: &Registry, operator: &Operator, args: Args) -> Result
         listing.add(&page, cells)?;
     }
     listing.end()
-}
-
-pub fn print_vms(vms: &[ListedVm], json: bool) -> Result<()> {
-    let mut listing = Listing::new(HEADER, json);
-    for page in vms.chunks(PAGE) {
-        listing.add(page, cells)?;
-    }
-    listing.end()
-}
-
-fn cells(listed: &ListedVm) -> [String; 11] {
-    let vm = &listed.vm;
-    let why = listed.reason.as_ref().filter(|_| listed.health.is_unwell());
-    [
-        vm.id.to_string(),
-        vm.group.to_string(),
-        vm.state.to_string(),
-        vm.owner.to_string(),
-        terminal::yes_or_no(vm.verified),
-        or_dash(vm.project.as_ref()),
-        or_dash(vm.name.as_ref()),
-        age(vm.created_at),
-        vm.seen_at.map_or("never".to_owned(), age),
-        listed.health.to_string(),
-        or_dash(why),
-    ]
 }

@@ -9,7 +9,6 @@ use devvm_local::{Failure, Listing, Result, vm_details};
 use devvm_protocol::{GroupName, VmId};
 
 use self::filters::parse_ids;
-pub use self::list::print_vms;
 use crate::app::Registry;
 use crate::backup::MOST_NAMED;
 use crate::identity::Visitor;

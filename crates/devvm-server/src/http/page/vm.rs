@@ -28,6 +28,7 @@ pub fn render(OneVm { details, may_act }: &OneVm, search: &Search) -> Markup {
                 dt { "Key on the master" } dd { (key_in_words(details.key)) }
                 dt { "Owner" } dd { (owner(vm)) }
                 dt { "Group" } dd { (vm.group) }
+                dt { "Computer" } dd { bdi { (or_dash(vm.computer.as_ref())) } }
                 dt { "Project" } dd { bdi { (or_dash(vm.project.as_ref())) } }
                 dt { "Machine" } dd { bdi { (or_dash(vm.name.as_ref())) } }
                 dt { "Enrolled" } dd { (minute(vm.created_at)) }

@@ -4,19 +4,21 @@ use axum::Json;
 use axum::extract::State;
 use axum::http::HeaderMap;
 use axum::response::IntoResponse;
+use devvm_protocol::GroupName;
 use devvm_protocol::message::{
-    AwsChallenge, AwsIdentity, AwsProof, Done, LoginGrant, LoginRequest, PageLink,
+    AwsChallenge, AwsIdentity, AwsProof, Done, KeyLoginGrant, LoginGrant, LoginRequest, PageLink,
 };
 use devvm_protocol::people::{InheritRequest, MembershipDetails, TakeAlongRequest};
+use serde::Deserialize;
 use utoipa_axum::routes;
 
 use crate::app::Registry;
 use crate::http::authenticate::{Bearer, note_pins};
 use crate::http::caller::Caller;
-use crate::http::extract::{Body, Routes, Shared};
+use crate::http::extract::{Body, QueryString, Routes, Shared};
 use crate::http::page;
 use crate::identity::{
-    Admission, Authenticated, AwsCaller, Developer, LoginToEnd, ValidKey, Visitor,
+    Authenticated, AwsCaller, Developer, IdentityServices, LoginToEnd, ValidKey, Visitor,
 };
 use crate::model::Result;
 
@@ -34,46 +36,49 @@ pub fn routes() -> Routes {
         .routes(routes!(sign_in))
 }
 
-/// Checks a credential, and tells its group. For a login, it also tells whose it is.
-#[utoipa::path(get, path = "/v1/group", security(("service_key" = []), ("login" = [])),
-    responses((status = OK, body = MembershipDetails)))]
+#[derive(Deserialize)]
+struct WantedGroup {
+    group: Option<GroupName>,
+}
+
+/// Checks a credential, and tells its group. For a login, it also tells whose it is. For a key with
+/// several groups, `group` chooses one.
+#[utoipa::path(get, path = "/v1/group", params(("group" = Option<GroupName>, Query)),
+    security(("service_key" = []), ("login" = [])), responses((status = OK, body = MembershipDetails)))]
 async fn membership(
     State(registry): Shared,
     caller: Caller,
     bearer: Bearer,
     headers: HeaderMap,
+    QueryString(wanted): QueryString<WantedGroup>,
 ) -> Result<Json<MembershipDetails>> {
-    let identity = &registry.identity;
-    let admission = match bearer.parse() {
-        Ok(login) => Admission::Login(identity.logins.authenticate(caller.actor(), &login).await?),
-        Err(_) => Admission::Key(
-            identity
-                .keys
-                .authenticate(caller.actor(), &bearer.parse()?)
-                .await?,
-        ),
-    };
-    let admission = caller.proved(admission);
-    let membership = identity.logins.membership(admission.group())?;
-    let person = match admission {
-        Admission::Login(developer) => {
-            let id = developer.login().id.as_str();
-            note_pins(&registry, id, &headers).await;
-            Some(developer.person())
+    let IdentityServices { keys, logins, .. } = &*registry.identity;
+    let (membership, person) = match bearer.parse() {
+        Ok(login) => {
+            let developer = caller.proved(logins.authenticate(caller.actor(), &login).await?);
+            let membership = logins.membership(&developer.login().group)?;
+            note_pins(&registry, developer.login().id.as_str(), &headers).await;
+            (membership, Some(developer.person()))
         }
-        _ => None,
+        Err(_) => {
+            let key = caller.proved(keys.authenticate(caller.actor(), &bearer.parse()?).await?);
+            (
+                logins.membership(keys.choose_group(&key, wanted.group.as_ref())?)?,
+                None,
+            )
+        }
     };
     Ok(Json(MembershipDetails { membership, person }))
 }
 
 /// Trades a service key for a login. Each call is a use of the key.
 #[utoipa::path(post, path = "/v1/logins", request_body = LoginRequest,
-    security(("service_key" = [])), responses((status = OK, body = LoginGrant)))]
+    security(("service_key" = [])), responses((status = OK, body = KeyLoginGrant)))]
 async fn log_in(
     State(registry): Shared,
     key: ValidKey,
     Body(request): Body<LoginRequest>,
-) -> Result<Json<LoginGrant>> {
+) -> Result<Json<KeyLoginGrant>> {
     registry
         .identity
         .key_logins
@@ -108,8 +113,14 @@ async fn aws_log_in(
     caller: Caller,
     Body(proof): Body<AwsProof>,
 ) -> Result<Json<LoginGrant>> {
+    let computer = proof.computer.clone();
     let signer = signer_of(proof, &registry, &caller).await?;
-    registry.identity.aws_logins.log_in(&signer).await.map(Json)
+    registry
+        .identity
+        .aws_logins
+        .log_in(&signer, computer.as_ref())
+        .await
+        .map(Json)
 }
 
 /// Asks STS who has signed the proof, and notes them as this request's caller.

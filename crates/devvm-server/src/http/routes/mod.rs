@@ -1,5 +1,6 @@
 //! The routes. Each parses, calls and renders, and decides nothing.
 
+mod admin;
 mod guests;
 mod hosts;
 mod logins;
@@ -25,6 +26,7 @@ pub fn api() -> (Router<Arc<Registry>>, String) {
         .merge(oidc::routes())
         .merge(hosts::routes())
         .merge(guests::routes())
+        .merge(admin::routes())
         .split_for_parts();
     (router, openapi::finish(document))
 }

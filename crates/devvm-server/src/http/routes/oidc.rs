@@ -92,7 +92,7 @@ async fn log_in_job(
     );
     identity
         .id_token_logins
-        .log_in(&job, request.group.as_ref())
+        .log_in(&job, &request)
         .await
         .map(Json)
 }

@@ -170,7 +170,7 @@ impl AwsLogins {
         })
     }
 
-    pub async fn log_in(&self, caller: &AwsCaller) -> Result<LoginGrant> {
+    pub async fn log_in(&self, caller: &AwsCaller, computer: Option<&Label>) -> Result<LoginGrant> {
         let group = self.group_to_join(caller)?;
         let owner = Label::from_tail(caller.arn.as_str()).expect("an ARN is visible text");
         let mut writer = self.store.write().await?;
@@ -182,14 +182,11 @@ impl AwsLogins {
                 .find_or_add(&mut writer, PersonKind::Aws, known_by, &owner);
             person_id = Some(person.await?.id);
         }
-        let identity = Identity {
-            origin: &LoginOrigin::Aws(caller.arn.clone()),
-            name: &owner,
-            person_id: person_id.as_ref(),
-        };
+        let origin = LoginOrigin::Aws(caller.arn.clone());
+        let identity = Identity::new(&origin, &owner, person_id.as_ref());
         let grant = self
             .logins
-            .grant(&mut writer, &caller.actor, &group, identity)
+            .grant(&mut writer, &caller.actor, &group, identity, computer)
             .await?;
         writer.commit().await?;
         Ok(grant)

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use devvm_protocol::message::LoginGrant;
-use devvm_protocol::{Code, GroupName, IdToken};
+use devvm_protocol::sso::IdTokenLogin;
+use devvm_protocol::{Code, IdToken};
 
 use super::providers::{Providers, failed};
 use crate::clock::Clock;
@@ -51,17 +52,23 @@ impl IdTokenLogins {
         })
     }
 
-    pub async fn log_in(&self, job: &JobCaller, wanted: Option<&GroupName>) -> Result<LoginGrant> {
-        let identity = Identity {
-            origin: &LoginOrigin::IdToken(job.claims.clone()),
-            name: &job.claims.job_name(),
-            person_id: None,
-        };
-        let group = identity.choose_group(wanted, &self.policy)?;
+    pub async fn log_in(&self, job: &JobCaller, request: &IdTokenLogin) -> Result<LoginGrant> {
+        let (origin, name) = (
+            LoginOrigin::IdToken(job.claims.clone()),
+            job.claims.job_name(),
+        );
+        let identity = Identity::new(&origin, &name, None);
+        let group = identity.choose_group(request.group.as_ref(), &self.policy)?;
         let mut writer = self.store.write().await?;
         let grant = self
             .logins
-            .grant(&mut writer, &job.actor, &group, identity)
+            .grant(
+                &mut writer,
+                &job.actor,
+                &group,
+                identity,
+                request.computer.as_ref(),
+            )
             .await?;
         writer.commit().await?;
         Ok(grant)

@@ -13,5 +13,4 @@ pub use self::aws::{AwsCaller, AwsLogins};
 pub use self::id_token::IdTokenLogins;
 pub use self::providers::Providers;
 pub use self::service_key::KeyLogins;
-pub(super) use self::sso::RECHECKS_AT_ONCE;
-pub use self::sso::{FlowStep, SignIns, SignedIn, SsoFlows};
+pub use self::sso::{FlowStep, RECHECKS_AT_ONCE, SignIns, SignedIn, SsoFlows};

@@ -7,6 +7,7 @@ use std::time::Instant;
 use governor::{DefaultDirectRateLimiter, Quota};
 use jsonwebtoken::jwk::Jwk;
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use tokio::sync::Mutex;
 
 use super::error::Error;
@@ -28,6 +29,33 @@ pub struct Document {
     pub userinfo_endpoint: Option<String>,
     pub scopes_supported: Option<Vec<String>>,
     pub token_endpoint_auth_methods_supported: Option<Vec<String>>,
+    prompt_values_supported: Option<Vec<String>>,
+    /// Only Entra has these two.
+    cloud_instance_name: Option<IgnoredAny>,
+    tenant_region_scope: Option<IgnoredAny>,
+}
+
+impl Document {
+    pub fn is_entras(&self) -> bool {
+        self.cloud_instance_name.is_some()
+            || self.tenant_region_scope.is_some()
+            || self.issuer.trim_end_matches('/').ends_with("/v2.0")
+    }
+
+    /// The standard gives a refresh token only with `prompt=consent`. Entra gives one without, and
+    /// with it shuts out the users of a tenant where only admins may consent.
+    pub fn wants_consent(&self) -> bool {
+        let prompts = self.prompt_values_supported.as_ref();
+        !self.is_entras() && prompts.is_none_or(|all| all.iter().any(|it| it == "consent"))
+    }
+
+    /// Without a list, the standard has a provider take only `client_secret_basic`.
+    pub fn takes_auth_method(&self, method: &str) -> bool {
+        match &self.token_endpoint_auth_methods_supported {
+            Some(all) => all.iter().any(|it| it == method),
+            None => method == "client_secret_basic",
+        }
+    }
 }
 
 pub struct SigningKeys {

@@ -26,7 +26,7 @@ impl Provider {
         let url = url.parse().expect("an issuer is a URL");
         let document: Document = self.http.get(&url, "its discovery document").await?;
         if !issuer.is(&document.issuer) {
-            return Err(Error::Unavailable(format!(
+            return Err(Error::unavailable(format!(
                 "calls itself {:.200}, and not {issuer}",
                 document.issuer
             )));
@@ -39,11 +39,11 @@ impl Provider {
     /// Checks an address that the provider has given as `name`.
     pub(super) fn address(&self, given: Option<&String>, name: &str) -> Result<Url> {
         let Some(given) = given else {
-            return Err(Error::Unavailable(format!("has no {name}")));
+            return Err(Error::unavailable(format!("has no {name}")));
         };
         let url = Url::parse(given)
             .ok()
             .filter(|url| self.settings.issuer.may_name(url));
-        url.ok_or_else(|| Error::Unavailable(format!("has a {name} that is not an https URL")))
+        url.ok_or_else(|| Error::unavailable(format!("has a {name} that is not an https URL")))
     }
 }

@@ -1,14 +1,24 @@
 //! Why a provider did not vouch for someone. None of these holds a token or a secret.
 
+use std::time::Duration;
+
 use devvm_local::Failure;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
+/// Each message completes "the provider …".
 #[derive(Debug, Clone, thiserror::Error)]
 pub enum Error {
-    /// The provider is down or slow, or its answer makes no sense. This completes "the provider …".
+    /// The provider is down, slow or busy, or cannot be used for anyone.
+    #[error("{why}")]
+    Unavailable {
+        why: String,
+        /// How long it has asked us to wait.
+        retry_after: Option<Duration>,
+    },
+    /// An answer that is neither what was asked for nor one of OAuth's refusals.
     #[error("{0}")]
-    Unavailable(String),
+    BadAnswer(String),
     /// A file that its settings name cannot be used.
     #[error("is not set up right: {0}")]
     BadFile(Failure),
@@ -17,6 +27,7 @@ pub enum Error {
     Refused {
         code: String,
         description: Option<String>,
+        status: u16,
     },
     /// `why` completes "the ID token …".
     #[error("gave an ID token that {why}")]
@@ -31,18 +42,15 @@ impl Error {
         }
     }
 
-    /// Whether this answer to a refresh is about the person, and not about the provider or our client.
-    pub fn ends_the_sign_in(&self) -> bool {
-        let Self::Refused { code, description } = self else {
-            return false;
-        };
-        let description = description.as_deref().unwrap_or_default().to_lowercase();
-        match code.as_str() {
-            "invalid_grant" | "access_denied" => true,
-            "login_required" | "interaction_required" | "consent_required" => true,
-            // This is how Dex refuses a token.
-            "invalid_request" => description.starts_with("refresh token"),
-            _ => false,
+    /// Whether the provider has refused our client, and not the person.
+    pub fn names_the_client(&self) -> bool {
+        matches!(self.code(), Some("invalid_client" | "unauthorized_client"))
+    }
+
+    pub(super) fn unavailable(why: impl ToString) -> Self {
+        Self::Unavailable {
+            why: why.to_string(),
+            retry_after: None,
         }
     }
 
@@ -55,39 +63,8 @@ impl Error {
 
     /// `what` is the thing that was asked for.
     pub(super) fn nonsense(what: &str) -> Self {
-        Self::Unavailable(format!(
+        Self::BadAnswer(format!(
             "gave an answer that cannot be understood, when asked for {what}"
         ))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_an_answer_about_the_person_ends_their_sign_in() {
-        for (code, description, ends) in [
-            ("invalid_grant", "", true),
-            (
-                "invalid_request",
-                "Refresh token is invalid or has already been claimed",
-                true,
-            ),
-            ("invalid_request", "Missing parameter", false),
-            (
-                "invalid_client",
-                "Refresh token of an unknown client",
-                false,
-            ),
-            ("temporarily_unavailable", "", false),
-        ] {
-            let description = Some(description.to_owned());
-            let error = Error::Refused {
-                code: code.to_owned(),
-                description,
-            };
-            assert_eq!(error.ends_the_sign_in(), ends, "{error}");
-        }
     }
 }

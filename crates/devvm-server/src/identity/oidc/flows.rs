@@ -9,7 +9,8 @@ use devvm_protocol::sso::{BrowserFlow, CALLBACK_PATH, DeviceFlow};
 use serde::{Deserialize, Serialize};
 
 use super::cache::Document;
-use super::error::Result;
+use super::client::ClientAuth;
+use super::error::{Error, Result};
 use super::http::PATIENCE;
 use super::provider::Provider;
 use super::tokens::Tokens;
@@ -25,6 +26,16 @@ pub struct BrowserSecrets {
     verifier: String,
     redirect_uri: String,
     pub nonce: String,
+}
+
+impl BrowserSecrets {
+    pub(super) fn draw(redirect_uri: String) -> Self {
+        Self {
+            verifier: random_text(),
+            redirect_uri,
+            nonce: random_text(),
+        }
+    }
 }
 
 /// The same for a device flow.
@@ -60,14 +71,10 @@ impl Provider {
         )?;
         let mut flow = BrowserFlow {
             state: random_text(),
-            callback_port: self.settings.callback_port.map_or(wanted_port, u16::from),
+            callback_port: self.callback_port(wanted_port),
             ..Default::default()
         };
-        let secrets = BrowserSecrets {
-            verifier: random_text(),
-            redirect_uri: format!("http://127.0.0.1:{}{CALLBACK_PATH}", flow.callback_port),
-            nonce: random_text(),
-        };
+        let secrets = BrowserSecrets::draw(self.redirect_uri(wanted_port));
         url.query_pairs_mut()
             .append_pair("response_type", "code")
             .append_pair("client_id", self.settings.audience())
@@ -77,6 +84,18 @@ impl Provider {
             .extend_pairs(self.wishes(&document, &secrets.verifier));
         flow.url = url.into();
         Ok((flow, secrets))
+    }
+
+    /// Where the browser is sent back to, for a client that listens on `wanted_port`.
+    pub fn redirect_uri(&self, wanted_port: u16) -> String {
+        format!(
+            "http://127.0.0.1:{}{CALLBACK_PATH}",
+            self.callback_port(wanted_port)
+        )
+    }
+
+    fn callback_port(&self, wanted: u16) -> u16 {
+        self.settings.callback_port.map_or(wanted, u16::from)
     }
 
     pub async fn redeem_code(&self, secrets: &BrowserSecrets, code: &str) -> Result<Tokens> {
@@ -102,7 +121,15 @@ impl Provider {
             .iter()
             .map(|(name, value)| (*name, value.as_str()))
             .collect();
-        let answer: DeviceAnswer = self.post(url, &form, "a device code", PATIENCE).await?;
+        let ask =
+            |auth| self.post::<DeviceAnswer>(url.clone(), &form, auth, "a device code", PATIENCE);
+        // No document says how this endpoint wants the client, and Dex looks only in the form.
+        let answer = match ask(ClientAuth::Form).await {
+            Err(Error::Refused { .. }) if self.usual_auth().await? == ClientAuth::Header => {
+                ask(ClientAuth::Header).await?
+            }
+            answer => answer?,
+        };
 
         let flow = DeviceFlow {
             url: self
@@ -139,7 +166,11 @@ impl Provider {
             ("code_challenge", BASE64URL_NOPAD.encode(challenge.as_ref())),
             ("code_challenge_method", "S256".to_owned()),
         ];
-        if self.settings.ask_consent {
+        if self
+            .settings
+            .ask_consent
+            .unwrap_or(document.wants_consent())
+        {
             wishes.push(("prompt", "consent".to_owned()));
         }
         if !scopes.contains(&OFFLINE_SCOPE) {
@@ -157,11 +188,16 @@ impl Provider {
         let mut scopes = vec!["openid"];
         match &self.settings.scopes {
             Some(own) => scopes.extend(own.iter().flat_map(|text| text.split_whitespace())),
-            None => scopes.extend(
-                ["email", "profile", "groups"]
-                    .into_iter()
-                    .filter(is_offered),
-            ),
+            None => {
+                // Keycloak refuses a scope that its realm offers and the client lacks.
+                let groups = self.needs_groups.then_some("groups");
+                scopes.extend(
+                    ["email", "profile"]
+                        .into_iter()
+                        .chain(groups)
+                        .filter(is_offered),
+                );
+            }
         }
         scopes.extend(Some(OFFLINE_SCOPE).filter(is_offered));
         let mut seen = HashSet::new();

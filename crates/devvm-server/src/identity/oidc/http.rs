@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use devvm_client::http::{read_body, root_cause, third_party_client};
+use devvm_client::http::{read_body, retry_after, root_cause, third_party_client};
 use devvm_client::trust;
 use devvm_local::Failure;
 use reqwest::header::ACCEPT;
@@ -26,6 +26,7 @@ pub struct Http {
 
 pub struct Response {
     pub status: StatusCode,
+    retry_after: Option<Duration>,
     body: Vec<u8>,
 }
 
@@ -54,7 +55,12 @@ impl Http {
     /// `what` names the document in a message.
     pub async fn get<T: DeserializeOwned>(&self, url: &Url, what: &str) -> Result<T> {
         let request = self.client().await?.get(url.clone());
-        send(request, PATIENCE).await?.success(what)
+        let answer = send(request, PATIENCE).await?.success(what);
+        // A document is the same for everyone, so a bad one says nothing about a person.
+        answer.map_err(|error| match error {
+            Error::BadAnswer(why) => Error::unavailable(why),
+            other => other,
+        })
     }
 }
 
@@ -63,9 +69,10 @@ pub async fn send(request: RequestBuilder, patience: Duration) -> Result<Respons
     let request = request.header(ACCEPT, "application/json").timeout(patience);
     let mut response = request.send().await.map_err(failed)?;
     let body = read_body(&mut response, BODY_LIMIT).await.map_err(failed)?;
-    let body = body.ok_or_else(|| Error::Unavailable("gave an answer of over 1 MiB".to_owned()))?;
+    let body = body.ok_or_else(|| Error::BadAnswer("gave an answer of over 1 MiB".to_owned()))?;
     Ok(Response {
         status: response.status(),
+        retry_after: retry_after(response.headers()),
         body,
     })
 }
@@ -76,20 +83,33 @@ impl Response {
         serde_json::from_slice(&self.body).ok()
     }
 
+    /// Whether the status says that the provider could not look at the request. A 500 does not, since
+    /// that is how some refuse a person.
+    pub fn is_outage(&self) -> bool {
+        matches!(self.status.as_u16(), 408 | 429 | 502..)
+    }
+
     pub fn success<T: DeserializeOwned>(&self, what: &str) -> Result<T> {
-        if !self.status.is_success() {
-            let status = self.status.as_u16();
-            return Err(Error::Unavailable(format!(
-                "answered HTTP {status}, when asked for {what}"
-            )));
+        if self.status.is_success() {
+            return self.json().ok_or_else(|| Error::nonsense(what));
         }
-        self.json().ok_or_else(|| Error::nonsense(what))
+        let why = format!(
+            "answered HTTP {}, when asked for {what}",
+            self.status.as_u16()
+        );
+        Err(match self.is_outage() {
+            true => Error::Unavailable {
+                why,
+                retry_after: self.retry_after,
+            },
+            false => Error::BadAnswer(why),
+        })
     }
 }
 
 fn unanswered(error: &reqwest::Error, patience: Duration) -> Error {
     if error.is_timeout() {
-        return Error::Unavailable(format!("did not answer within {patience:?}"));
+        return Error::unavailable(format!("did not answer within {patience:?}"));
     }
-    Error::Unavailable(format!("cannot be reached: {}", root_cause(error)))
+    Error::unavailable(format!("cannot be reached: {}", root_cause(error)))
 }

@@ -5,12 +5,15 @@
 //! No address in a token or a request is ever fetched, and no redirect is followed.
 
 mod cache;
+mod check;
+mod client;
 mod discovery;
 mod error;
 mod flows;
 mod http;
 mod id_token;
 mod keys;
+mod pace;
 mod provider;
 mod tokens;
 

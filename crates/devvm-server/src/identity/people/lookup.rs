@@ -5,7 +5,7 @@ use devvm_protocol::{Code, Label, VmId};
 use super::persons::People;
 use crate::clock::minute;
 use crate::identity::login_state::LoginState;
-use crate::model::{LoginRecord, Operator, Owner, PersonRecord, Refusal, Result};
+use crate::model::{Admin, KeyRecord, LoginRecord, Owner, PersonRecord, Refusal, Result};
 use crate::store::Reader;
 
 /// Of the people who share a name, a refusal lists this many.
@@ -23,22 +23,25 @@ pub struct Profile {
 
 impl People {
     /// The owner who has this id or name. A name that several share is refused.
-    pub async fn find(&self, operator: &Operator, name: &Label) -> Result<Option<Owner>> {
-        if let Some(found) = self.find_by_id(operator, name).await? {
+    pub async fn find(&self, admin: &Admin, name: &Label) -> Result<Option<Owner>> {
+        if let Some(found) = self.find_by_id(admin, name).await? {
             return Ok(Some(found));
         }
-        let mut found = self.named(operator, name).await?;
+        let mut found = self.named(admin, name).await?;
         if found.len() <= 1 {
             return Ok(found.pop());
         }
         let lines: Vec<_> = found.iter().take(MOST_NAMESAKES).map(describe).collect();
         let detail = format!("the name {name} means {} people", found.len());
-        let hint = "give one of these ids in place of the name";
-        Err(Refusal::new(Code::InvalidRequest, detail, hint).because(lines.join("\n")))
+        let hint = format!(
+            "in place of the name, give one of these ids: {}",
+            lines.join(", ")
+        );
+        Err(Refusal::new(Code::InvalidRequest, detail, hint))
     }
 
     /// Everyone with this name, but for logins that have ended and have no VM.
-    pub async fn named(&self, _: &Operator, name: &Label) -> Result<Vec<Owner>> {
+    pub async fn named(&self, _: &Admin, name: &Label) -> Result<Vec<Owner>> {
         let mut reader = self.store.read_for_report().await?;
         let persons = reader.persons_named(name).await?;
         let mut found: Vec<_> = persons.into_iter().map(Owner::Person).collect();
@@ -50,20 +53,20 @@ impl People {
         Ok(found)
     }
 
-    pub async fn find_by_id(&self, _: &Operator, id: &Label) -> Result<Option<Owner>> {
+    pub async fn find_by_id(&self, _: &Admin, id: &Label) -> Result<Option<Owner>> {
         by_id(&mut self.store.read().await?, id.as_str()).await
     }
 
     /// One page of persons, by name.
     pub async fn persons(
         &self,
-        _: &Operator,
+        _: &Admin,
         after: Option<&PersonRecord>,
     ) -> Result<Vec<PersonRecord>> {
         Ok(self.store.read_for_report().await?.persons(after).await?)
     }
 
-    pub async fn profile(&self, _: &Operator, owner: Owner) -> Result<Profile> {
+    pub async fn profile(&self, _: &Admin, owner: Owner) -> Result<Profile> {
         let mut reader = self.store.read().await?;
         let (state, logins) = match &owner {
             Owner::Login(login) => (self.login_state(login).as_str(), vec![login.clone()]),
@@ -82,6 +85,14 @@ impl People {
             vms: reader.vm_ids_of(&owner.owner_id()).await?,
             owner,
         })
+    }
+
+    /// The owner's personal keys that are not revoked.
+    pub async fn keys_of(&self, _: &Admin, owner: &Owner) -> Result<Vec<KeyRecord>> {
+        match owner {
+            Owner::Person(person) => Ok(self.store.read().await?.keys_of(&person.id).await?),
+            Owner::Login(_) => Ok(Vec::new()),
+        }
     }
 
     fn login_state(&self, login: &LoginRecord) -> LoginState {
@@ -105,7 +116,7 @@ impl People {
 }
 
 /// The id of a person's login stands for that person.
-async fn by_id(reader: &mut Reader, text: &str) -> Result<Option<Owner>> {
+pub(super) async fn by_id(reader: &mut Reader, text: &str) -> Result<Option<Owner>> {
     let (Ok(login_id), Ok(mut person_id)) = (text.parse(), text.parse()) else {
         return Ok(None);
     };
@@ -127,5 +138,5 @@ fn describe(owner: &Owner) -> String {
     };
     let way_in = owner.way_in().replace('_', " ");
     let since = minute(owner.since());
-    format!("{}: {standing}, by {way_in}, since {since}", owner_id.id())
+    format!("{} ({standing}, by {way_in}, since {since})", owner_id.id())
 }

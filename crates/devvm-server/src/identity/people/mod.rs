@@ -1,6 +1,8 @@
 //! People: those whom a credential vouches for, and logins with a shared key, which each count as one.
 
+mod idle_rules;
 mod lookup;
+mod one_person;
 mod persons;
 
 pub use self::lookup::Profile;

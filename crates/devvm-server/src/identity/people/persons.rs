@@ -6,7 +6,7 @@ use devvm_protocol::{Code, Label};
 
 use crate::audit::{Action, AuditEntry};
 use crate::clock::{Clock, minute};
-use crate::model::{Operator, Owner, PersonId, PersonKind, PersonRecord, Policy, Refusal, Result};
+use crate::model::{Admin, Owner, PersonId, PersonKind, PersonRecord, Policy, Refusal, Result};
 use crate::store::{Store, Writer};
 
 #[derive(Clone)]
@@ -22,7 +22,7 @@ impl People {
     pub(crate) async fn shut_out(
         &self,
         writer: &mut Writer,
-        operator: &Operator,
+        admin: &Admin,
         owner: &Owner,
     ) -> Result<()> {
         let now = self.clock.now();
@@ -31,20 +31,20 @@ impl People {
             Owner::Login(login) => writer.revoke_login(&login.id, now).await?,
         }
         let entry = AuditEntry::of_person(Action::RemovePerson, owner);
-        entry.record(writer, operator.actor(), now).await
+        entry.record(writer, admin.actor(), now).await
     }
 
     /// What was revoked or removed stays so.
-    pub async fn allow(&self, operator: &Operator, person: &PersonRecord) -> Result<()> {
+    pub async fn allow(&self, admin: &Admin, person: &PersonRecord) -> Result<()> {
         let mut writer = self.store.write().await?;
         writer.allow_person(&person.id).await?;
         AuditEntry::of_person(Action::AllowPerson, &Owner::Person(person.clone()))
-            .record(&mut writer, operator.actor(), self.clock.now())
+            .record(&mut writer, admin.actor(), self.clock.now())
             .await?;
         Ok(writer.commit().await?)
     }
 
-    /// Also refuses a person whom the operator has removed.
+    /// Also refuses a person who has been removed.
     pub(in crate::identity) async fn find_or_add(
         &self,
         writer: &mut Writer,
@@ -75,7 +75,7 @@ pub(in crate::identity) fn check_not_removed(person: &PersonRecord) -> Result<()
     };
     Err(Refusal::new(
         Code::PersonRemoved,
-        format_args!("the operator removed {name} on {when}"),
-        format_args!("the operator can undo that with `devvm-server person allow {id}`"),
+        format_args!("the operator or an admin removed {name} on {when}"),
+        format_args!("either can undo that with `person allow {id}`"),
     ))
 }

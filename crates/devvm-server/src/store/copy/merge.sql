@@ -16,7 +16,9 @@ WHERE id NOT IN (SELECT id FROM live.persons)
   AND (kind, known_by) IN (SELECT kind, known_by FROM live.persons);
 
 INSERT INTO persons SELECT * FROM live.persons WHERE true ON CONFLICT (id) DO UPDATE
-SET name = excluded.name, removed_at = COALESCE(MAX(excluded.removed_at, removed_at), excluded.removed_at, removed_at);
+SET kind = IIF(excluded.kind = 'sso', 'sso', kind), -- someone with a personal key may have signed in since
+    known_by = IIF(excluded.kind = 'sso', excluded.known_by, known_by),
+    name = excluded.name, removed_at = COALESCE(MAX(excluded.removed_at, removed_at), excluded.removed_at, removed_at);
 -- A removal is the one end that the operator can take back.
 CREATE TEMP TABLE allowed AS
 SELECT detail, MAX(at) AS at FROM main.events WHERE action = 'allow_person' GROUP BY detail;
@@ -36,6 +38,11 @@ UNION SELECT id FROM live.logins WHERE id NOT IN (SELECT id FROM main.logins);
 
 INSERT INTO service_keys SELECT * FROM live.service_keys WHERE true ON CONFLICT (id) DO UPDATE
 SET uses_left = MIN(uses_left, excluded.uses_left),
+    -- A key only ever loses groups.
+    group_name = IIF(LENGTH(excluded.other_groups) < LENGTH(other_groups), excluded.group_name, group_name),
+    other_groups = IIF(LENGTH(excluded.other_groups) < LENGTH(other_groups), excluded.other_groups, other_groups),
+    person_id = excluded.person_id,
+    suspended_on = excluded.suspended_on,
     retired_at = COALESCE(retired_at, excluded.retired_at),
     revoked_at = COALESCE(revoked_at, excluded.revoked_at);
 UPDATE service_keys SET retired_at = (SELECT now FROM given)
@@ -44,6 +51,7 @@ WHERE id IN made_since AND retired_at IS NULL;
 INSERT INTO logins SELECT * FROM live.logins WHERE true ON CONFLICT (id) DO UPDATE
 SET logged_out_at = COALESCE(logged_out_at, excluded.logged_out_at),
     revoked_at = COALESCE(revoked_at, excluded.revoked_at),
+    person_id = excluded.person_id,
     has_idled_out = MAX(has_idled_out, excluded.has_idled_out),
     suspended_on = excluded.suspended_on,
     used_on = excluded.used_on;

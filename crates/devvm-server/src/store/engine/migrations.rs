@@ -17,7 +17,7 @@ use super::row::{Row, Value};
 /// Time enough to index millions of rows.
 const LIMIT: Duration = Duration::from_secs(600);
 
-const MIGRATIONS: [(i64, &str, &str); 9] = [
+const MIGRATIONS: [(i64, &str, &str); 10] = [
     (
         1,
         "registry",
@@ -62,6 +62,11 @@ const MIGRATIONS: [(i64, &str, &str); 9] = [
         9,
         "health",
         include_str!("../../../migrations/0009_health.sql"),
+    ),
+    (
+        10,
+        "sign-ins and admins",
+        include_str!("../../../migrations/0010_sign_ins_and_admins.sql"),
     ),
 ];
 

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use devvm_protocol::health::Health;
 use devvm_protocol::message::Vm;
 use devvm_protocol::report::Report;
-use devvm_protocol::{GroupName, Label, LoginId, VmId};
+use devvm_protocol::{GroupName, Label, VmId};
 use jiff::Timestamp;
 
 use crate::model::{Cause, Credential, OwnerId};
@@ -30,8 +30,8 @@ pub const HEALTHS: [Health; 9] = [
 pub struct HealthRule {
     /// The logins and service keys whose VMs may not stay on the master.
     pub cut_off: Vec<Credential>,
-    /// The logins among `cut_off` that are only suspended.
-    pub suspended: HashSet<LoginId>,
+    /// Those among `cut_off` that are only suspended.
+    pub suspended: HashSet<Credential>,
     /// For each group, the moment before which a VM must have been last seen to be offline.
     pub offline_before: Vec<(GroupName, Timestamp)>,
 }
@@ -138,7 +138,7 @@ impl HealthRule {
             report: report(row)?,
             cause: row.maybe_text("cause_code")?.and_then(Cause::from_code),
             owner_id: OwnerId::of(row.maybe("person_id")?.as_ref(), &credential),
-            is_suspended: (credential.login_id()).is_some_and(|id| self.suspended.contains(id)),
+            is_suspended: self.suspended.contains(&credential),
             credential,
         })
     }

@@ -1,9 +1,9 @@
 //! The VMs that an operator's command has ended, and whose state has yet to follow.
 
-use devvm_protocol::{Label, VmId};
+use devvm_protocol::VmId;
 
 use super::vms::depends_on_any;
-use crate::model::{Cause, Credential, Reason};
+use crate::model::{Actor, Admin, Cause, Credential, Reason, Who};
 use crate::store::engine::{Error, PAGE, Query, Reader, Result, Row, Writer, query, text};
 use crate::store::search::VmFilter;
 
@@ -13,18 +13,23 @@ const MAY_HOLD_KEY: &str = "placements.owed > 0 AND placements.key_is_off = 0";
 pub struct Ending {
     pub id: VmId,
     pub reason: Reason,
-    /// The user who ran the command.
-    pub operator: Option<Label>,
+    /// Who ran the command, if known.
+    pub actor: Option<Actor>,
 }
 
 impl Reader {
     pub async fn some_endings(&mut self, most: usize) -> Result<Vec<Ending>> {
         let ending = |row: Row| {
             let cause = Cause::from_code(row.text("cause_code")?).ok_or(Error::Missing("cause"))?;
+            let admin_login = row.maybe("admin_login")?;
+            let who = row.maybe("operator_name")?.map(|name| match admin_login {
+                Some(login) => Who::Admin(login, name),
+                None => Who::Operator(Some(name)),
+            });
             Ok(Ending {
                 id: row.parsed("vm_id")?,
                 reason: cause.worded(row.text("cause")?),
-                operator: row.maybe("operator_name")?,
+                actor: who.map(Actor::without_request),
             })
         };
         let select = query("SELECT * FROM endings ORDER BY vm_id LIMIT $1").bind(most as i64);
@@ -80,23 +85,18 @@ impl Writer {
         &mut self,
         filter: &VmFilter,
         reason: &Reason,
-        operator: Option<&Label>,
+        admin: &Admin,
     ) -> Result<Vec<VmId>> {
-        let insert = insert_where(reason, operator).then(&format!(
+        let insert = insert_where(reason, Some(admin)).then(&format!(
             "(state <> 'removed' OR EXISTS (SELECT 1 FROM placements
                  WHERE placements.vm_id = vms.id AND (has_other_key = 1 OR {MAY_HOLD_KEY})))"
         ));
         self.add_endings(filter.narrow_by_origin(insert)).await
     }
 
-    pub async fn end_named(
-        &mut self,
-        ids: &[VmId],
-        reason: &Reason,
-        operator: Option<&Label>,
-    ) -> Result<()> {
+    pub async fn end_named(&mut self, ids: &[VmId], reason: &Reason, admin: &Admin) -> Result<()> {
         for page in ids.chunks(PAGE) {
-            let insert = insert_where(reason, operator).then("id IN ");
+            let insert = insert_where(reason, Some(admin)).then("id IN ");
             self.add_endings(insert.then_list(page.iter().map(VmId::as_str)))
                 .await?;
         }
@@ -138,9 +138,10 @@ impl Writer {
 }
 
 /// The statement ends where its condition on `vms` is to follow.
-fn insert_where(reason: &Reason, operator: Option<&Label>) -> Query {
-    query("INSERT INTO endings SELECT id, $1, $2, $3 FROM vms WHERE ")
+fn insert_where(reason: &Reason, admin: Option<&Admin>) -> Query {
+    query("INSERT INTO endings SELECT id, $1, $2, $3, $4 FROM vms WHERE ")
         .bind(reason.cause.code())
         .bind(reason.sentence.as_str())
-        .bind(text(operator))
+        .bind(text(admin.and_then(Admin::name)))
+        .bind(text(admin.and_then(Admin::login_id)))
 }

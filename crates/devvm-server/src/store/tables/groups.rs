@@ -3,6 +3,7 @@
 use devvm_protocol::{GroupName, Prefix, VmId};
 use jiff::Timestamp;
 
+use super::service_keys::SERVES_GROUP;
 use crate::store::engine::{Reader, Result, Row, Writer, query};
 
 /// A group's keys, logins and VMs that have not ended.
@@ -20,12 +21,12 @@ impl GroupMembers {
 
 impl Reader {
     pub async fn members_of(&mut self, group: &GroupName) -> Result<GroupMembers> {
-        let counts = query(
-            "SELECT (SELECT COUNT(*) FROM service_keys WHERE group_name = $1 AND revoked_at IS NULL) AS keys,
+        let counts = query(format!(
+            "SELECT (SELECT COUNT(*) FROM service_keys WHERE {SERVES_GROUP} AND revoked_at IS NULL) AS keys,
                  (SELECT COUNT(*) FROM logins LEFT JOIN service_keys ON service_keys.id = key_id
                   WHERE logins.group_name = $1 AND logged_out_at IS NULL
-                    AND logins.revoked_at IS NULL AND service_keys.revoked_at IS NULL) AS logins",
-        );
+                    AND logins.revoked_at IS NULL AND service_keys.revoked_at IS NULL) AS logins"
+        ));
         let counts = counts
             .bind(group.as_str())
             .fetch_one(self.connection())
@@ -58,9 +59,10 @@ impl Reader {
 }
 
 impl Writer {
-    /// Revokes the group's keys and logins. Returns whether there were any.
+    /// Revokes the group's keys and logins, though a key for several groups loses only this one.
+    /// Returns whether there were any.
     pub async fn revoke_all_of(&mut self, group: &GroupName, now: Timestamp) -> Result<bool> {
-        let mut changed = 0;
+        let mut changed = u64::from(self.take_group_from_keys(group).await?);
         for table in ["service_keys", "logins"] {
             let update = query(format!(
                 "UPDATE {table} SET revoked_at = $2 WHERE group_name = $1 AND revoked_at IS NULL"

@@ -5,14 +5,13 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::leases::millis;
 use super::scope::Scope;
+use super::sign_ins::{STATUS, WITH_STATUS, status};
 use crate::model::{LoginOrigin, LoginRecord, PersonId, is_verified};
 use crate::store::engine::{Error, PAGE, Reader, Result, Row, Writer, query, text};
 
-const COLUMNS: &str = "*,
+const COLUMNS: &str = "logins.*, COALESCE(key_id, subject) AS origin,
     (SELECT revoked_at FROM service_keys WHERE service_keys.id = key_id) AS key_revoked_at,
-    COALESCE(key_id, subject,
-             (SELECT claims FROM sign_ins WHERE sign_ins.person_id = logins.person_id)) AS origin,
-    (SELECT refused_at FROM sign_ins WHERE sign_ins.person_id = logins.person_id) AS refused_at";
+    (SELECT by_admin FROM service_keys WHERE service_keys.id = key_id) AS by_admin";
 const VM_COUNT: &str =
     "(SELECT COUNT(*) FROM vms WHERE login_id = logins.id AND state <> 'removed') AS vms";
 
@@ -22,8 +21,9 @@ fn counted(row: Row) -> Result<(LoginRecord, u32)> {
 }
 
 fn origin(row: &Row) -> Result<LoginOrigin> {
-    let (kind, refused_at) = (row.text("kind")?, row.maybe_time("refused_at")?);
-    let origin = LoginOrigin::from_stored(kind, row.text("origin")?, refused_at);
+    let kind = row.text("kind")?;
+    let text = row.maybe_text("origin")?.or(row.maybe_text("claims")?);
+    let origin = text.and_then(|text| LoginOrigin::from_stored(kind, text));
     origin.ok_or_else(|| Error::Other(format!("cannot read a login of the kind {kind}")))
 }
 
@@ -44,6 +44,9 @@ fn record(row: Row) -> Result<LoginRecord> {
         group: row.parsed("group_name")?,
         owner: row.parsed("owner")?,
         person_id: row.maybe("person_id")?,
+        sign_in: status(&row)?.map(Box::new),
+        by_admin: row.maybe_number("by_admin")? == Some(1),
+        computer: row.maybe("computer")?,
         created_at: row.time("created_at")?,
         logged_out_at: row.maybe_time("logged_out_at")?,
         has_idled_out: row.number("has_idled_out")? == 1,
@@ -54,7 +57,10 @@ fn record(row: Row) -> Result<LoginRecord> {
 
 impl Reader {
     pub async fn login(&mut self, id: &LoginId) -> Result<Option<LoginRecord>> {
-        let select = query(format!("SELECT {COLUMNS} FROM logins WHERE id = $1")).bind(id.as_str());
+        let select = query(format!(
+            "SELECT {COLUMNS}, {STATUS} FROM logins {WITH_STATUS} WHERE id = $1"
+        ))
+        .bind(id.as_str());
         select
             .try_map(record)
             .fetch_optional(self.connection())
@@ -67,8 +73,10 @@ impl Reader {
     }
 
     pub async fn login_by_digest(&mut self, digest: Digest) -> Result<Option<LoginRecord>> {
-        let select = query(format!("SELECT {COLUMNS} FROM logins WHERE digest = $1"))
-            .bind(digest.to_string());
+        let select = query(format!(
+            "SELECT {COLUMNS}, {STATUS} FROM logins {WITH_STATUS} WHERE digest = $1"
+        ))
+        .bind(digest.to_string());
         select
             .try_map(record)
             .fetch_optional(self.connection())
@@ -79,8 +87,8 @@ impl Reader {
     /// removed.
     pub async fn logins(&mut self, after: Option<&LoginRecord>) -> Result<Vec<(LoginRecord, u32)>> {
         let select = query(format!(
-            "SELECT {COLUMNS}, {VM_COUNT}
-             FROM logins WHERE (created_at, id) > ($1, $2) ORDER BY created_at, id LIMIT {PAGE}"
+            "SELECT {COLUMNS}, {STATUS}, {VM_COUNT} FROM logins {WITH_STATUS}
+             WHERE (created_at, id) > ($1, $2) ORDER BY created_at, id LIMIT {PAGE}"
         ))
         .bind(after.map_or(i64::MIN, |login| login.created_at.as_millisecond()))
         .bind(after.map_or("", |login| login.id.as_str()));
@@ -90,7 +98,7 @@ impl Reader {
     /// The oldest first.
     pub async fn logins_of(&mut self, person: &PersonId) -> Result<Vec<LoginRecord>> {
         query(format!(
-            "SELECT {COLUMNS} FROM logins WHERE person_id = $1 ORDER BY created_at"
+            "SELECT {COLUMNS}, {STATUS} FROM logins {WITH_STATUS} WHERE person_id = $1 ORDER BY created_at"
         ))
         .bind(person.as_str())
         .try_map(record)
@@ -101,7 +109,7 @@ impl Reader {
     /// The logins that have this name and no person, each with the number of its VMs.
     pub async fn lone_logins_named(&mut self, name: &Label) -> Result<Vec<(LoginRecord, u32)>> {
         query(format!(
-            "SELECT {COLUMNS}, {VM_COUNT} FROM logins
+            "SELECT {COLUMNS}, {STATUS}, {VM_COUNT} FROM logins {WITH_STATUS}
              WHERE person_id IS NULL AND LOWER(owner) = LOWER($1) ORDER BY created_at"
         ))
         .bind(name.as_str())
@@ -118,7 +126,7 @@ impl Reader {
         most: usize,
     ) -> Result<Vec<LoginRecord>> {
         query(format!(
-            "SELECT {COLUMNS} FROM logins
+            "SELECT {COLUMNS}, {STATUS} FROM logins {WITH_STATUS}
              WHERE logged_out_at IS NULL AND revoked_at IS NULL AND group_name = $1 AND used_on <= $2
                AND NOT EXISTS (
                    SELECT 1 FROM vms WHERE login_id = logins.id AND state IN ('active', 'lapsed'))
@@ -133,11 +141,12 @@ impl Reader {
     }
 
     /// The logins that may have lost their right to the VMs in this scope that depend on them. That
-    /// leaves out the usual login, whose service key is all it needs, unless either was revoked.
+    /// leaves out the usual login, whose service key is all it needs, unless either was revoked or
+    /// its person signs in.
     pub async fn logins_in_doubt(&mut self, scope: &Scope) -> Result<Vec<LoginRecord>> {
         let select = query(format!(
-            "SELECT {COLUMNS} FROM logins
-             WHERE (key_id IS NULL OR revoked_at IS NOT NULL
+            "SELECT {COLUMNS}, {STATUS} FROM logins {WITH_STATUS}
+             WHERE (key_id IS NULL OR revoked_at IS NOT NULL OR claims IS NOT NULL
                     OR key_id IN (SELECT id FROM service_keys WHERE revoked_at IS NOT NULL)) AND "
         ));
         scope
@@ -150,7 +159,7 @@ impl Reader {
     /// The logins that were made without a service key, and have VMs or are in their grace.
     pub async fn keyless_logins_with_vms_or_grace(&mut self) -> Result<Vec<LoginRecord>> {
         query(format!(
-            "SELECT {COLUMNS} FROM logins
+            "SELECT {COLUMNS}, {STATUS} FROM logins {WITH_STATUS}
              WHERE key_id IS NULL AND revoked_at IS NULL
                AND (suspended_on IS NOT NULL OR EXISTS (
                    SELECT 1 FROM vms WHERE login_id = logins.id AND state IN ('active', 'lapsed')))"
@@ -163,7 +172,7 @@ impl Reader {
     /// The logins that are suspended and have active VMs.
     pub async fn suspended_logins(&mut self) -> Result<Vec<LoginRecord>> {
         query(format!(
-            "SELECT {COLUMNS} FROM logins WHERE suspended_on IS NOT NULL
+            "SELECT {COLUMNS}, {STATUS} FROM logins {WITH_STATUS} WHERE suspended_on IS NOT NULL
                AND EXISTS (SELECT 1 FROM vms WHERE login_id = logins.id AND state = 'active')"
         ))
         .try_map(record)
@@ -174,9 +183,8 @@ impl Reader {
     /// The groups with a login by a service key that has not ended.
     pub async fn groups_with_logins(&mut self) -> Result<Vec<GroupName>> {
         let select = query(
-            "SELECT DISTINCT group_name FROM service_keys WHERE revoked_at IS NULL AND EXISTS (
-                 SELECT 1 FROM logins WHERE key_id = service_keys.id
-                   AND logins.revoked_at IS NULL AND logged_out_at IS NULL)",
+            "SELECT DISTINCT logins.group_name FROM logins JOIN service_keys ON service_keys.id = key_id
+             WHERE service_keys.revoked_at IS NULL AND logins.revoked_at IS NULL AND logged_out_at IS NULL",
         );
         select
             .try_map(|row: Row| row.parsed("group_name"))
@@ -194,8 +202,8 @@ impl Writer {
     ) -> Result<()> {
         query(
             "INSERT INTO logins (id, digest, key_id, group_name, owner, created_at, kind,
-                                 person_id, subject, used_on)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)",
+                                 person_id, subject, used_on, computer)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)",
         )
         .bind(login.id.as_str())
         .bind(digest.to_string())
@@ -207,6 +215,7 @@ impl Writer {
         .bind(text(login.person_id.as_ref()))
         .bind(login.origin.subject())
         .bind(millis(reading))
+        .bind(text(login.computer.as_ref()))
         .execute(self.connection())
         .await?;
         Ok(())
@@ -235,19 +244,6 @@ impl Writer {
         query("UPDATE logins SET logged_out_at = $2, has_idled_out = 1 WHERE id = $1")
             .bind(id.as_str())
             .bind(now.as_millisecond())
-            .execute(self.connection())
-            .await?;
-        Ok(())
-    }
-
-    pub async fn set_suspended_on(
-        &mut self,
-        id: &LoginId,
-        reading: Option<SignedDuration>,
-    ) -> Result<()> {
-        query("UPDATE logins SET suspended_on = $2 WHERE id = $1")
-            .bind(id.as_str())
-            .bind(reading.map(millis))
             .execute(self.connection())
             .await?;
         Ok(())

@@ -92,6 +92,27 @@ impl Writer {
         Ok(())
     }
 
+    /// From now on, the person is known by their sign-in, under the same id.
+    pub async fn know_by_sign_in(&mut self, id: &PersonId, known_by: &str) -> Result<()> {
+        let update = query("UPDATE persons SET kind = 'sso', known_by = $2 WHERE id = $1");
+        let update = update.bind(id.as_str()).bind(known_by);
+        update.execute(self.connection()).await.map(drop)
+    }
+
+    /// Gives `heir` all the keys, logins and VMs of a person who does not sign in, and forgets that one.
+    pub async fn merge_person(&mut self, id: &PersonId, heir: &PersonRecord) -> Result<()> {
+        for table in ["service_keys", "logins", "vms"] {
+            let update = query(format!(
+                "UPDATE {table} SET person_id = $2 WHERE person_id = $1"
+            ));
+            let update = update.bind(id.as_str()).bind(heir.id.as_str());
+            update.execute(self.connection()).await?;
+        }
+        let delete = query("DELETE FROM persons WHERE id = $1").bind(id.as_str());
+        delete.execute(self.connection()).await?;
+        self.rename_person(&heir.id, &heir.name).await
+    }
+
     pub async fn allow_person(&mut self, id: &PersonId) -> Result<()> {
         let update = query("UPDATE persons SET removed_at = NULL WHERE id = $1");
         update.bind(id.as_str()).execute(self.connection()).await?;

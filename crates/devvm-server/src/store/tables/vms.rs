@@ -19,7 +19,8 @@ pub struct GroupSize {
 pub(in crate::store) const SUMMARY: &str =
     "vms.id, vms.group_name, state, cause, owner, project, name, machine_id,
     created_at, seen_at, token_digest, vms.person_id,
-    (SELECT kind FROM logins WHERE logins.id = login_id) AS login_kind";
+    (SELECT kind FROM logins WHERE logins.id = login_id) AS login_kind,
+    (SELECT computer FROM logins WHERE logins.id = login_id) AS computer";
 pub(in crate::store) const FROM: &str =
     "FROM vms LEFT JOIN machines ON machines.id = vms.machine_id";
 
@@ -51,6 +52,7 @@ pub(in crate::store) fn summary(row: &Row) -> Result<Vm> {
         state: state(row)?,
         owner: row.parsed("owner")?,
         verified: verified(row)?,
+        computer: row.maybe("computer")?,
         project: row.maybe("project")?,
         name: row.maybe("name")?,
         machine_id: row.maybe("machine_id")?,

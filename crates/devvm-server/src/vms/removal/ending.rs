@@ -1,4 +1,4 @@
-//! The operator's commands that end trust: revoking a key or a login, and removing VMs, a person or a
+//! The commands that end trust: revoking a key or a login, and removing VMs, a person or a
 //! group.
 //!
 //! Each has two halves. One short transaction ends the credentials, and notes every VM that is to go.
@@ -14,7 +14,7 @@ use crate::audit::{Action, AuditEntry};
 use crate::clock::Clock;
 use crate::identity::{Keys, Logins, People};
 use crate::masters::Reconciler;
-use crate::model::{Cause, Operator, Owner, Policy, Reason, Result};
+use crate::model::{Admin, Cause, Operator, Owner, Policy, Reason, Result};
 use crate::store::{OwnerFilter, Store, VmFilter, Writer};
 use crate::vms::transitions::Transitions;
 
@@ -23,11 +23,12 @@ use crate::vms::transitions::Transitions;
 pub struct EndedVms(Vec<VmId>);
 
 impl EndedVms {
-    pub fn count(&self) -> usize {
-        self.0.len()
+    pub fn ids(&self) -> &[VmId] {
+        &self.0
     }
 }
 
+#[derive(Clone)]
 pub struct Endings {
     pub(in crate::vms) store: Arc<Store>,
     pub(in crate::vms) policy: Policy,
@@ -40,36 +41,40 @@ pub struct Endings {
 }
 
 impl Endings {
-    pub async fn revoke_key(&self, operator: &Operator, id: &KeyId) -> Result<EndedVms> {
+    pub async fn revoke_key(&self, admin: &Admin, id: &KeyId) -> Result<EndedVms> {
         let mut writer = self.store.write().await?;
-        self.keys.revoke(&mut writer, operator, id).await?;
+        self.keys.revoke(&mut writer, admin, id).await?;
         let filter = VmFilter {
             key: Some(id.clone()),
             ..VmFilter::default()
         };
         let reason = Cause::Revoked.worded(format_args!("the service key {id} was revoked"));
-        end_chosen(writer, operator, &filter, &reason).await
+        end_chosen(writer, admin, &filter, &reason).await
     }
 
-    pub async fn revoke_login(&self, operator: &Operator, id: &LoginId) -> Result<EndedVms> {
+    pub async fn revoke_login(&self, admin: &Admin, id: &LoginId) -> Result<EndedVms> {
         let mut writer = self.store.write().await?;
-        self.logins.revoke(&mut writer, operator, id).await?;
+        self.logins.revoke(&mut writer, admin, id).await?;
         let filter = VmFilter {
             login: Some(id.clone()),
             ..VmFilter::default()
         };
         let reason = Cause::Revoked.worded(format_args!("the login {id} was revoked"));
-        end_chosen(writer, operator, &filter, &reason).await
+        end_chosen(writer, admin, &filter, &reason).await
     }
 
-    pub async fn remove_person(&self, operator: &Operator, owner: &Owner) -> Result<EndedVms> {
+    pub async fn remove_person(&self, admin: &Admin, owner: &Owner) -> Result<EndedVms> {
         let mut writer = self.store.write().await?;
-        self.people.shut_out(&mut writer, operator, owner).await?;
+        self.people.shut_out(&mut writer, admin, owner).await?;
         let filter = VmFilter {
             owner: Some(OwnerFilter::Id(owner.owner_id())),
             ..VmFilter::default()
         };
-        end_chosen(writer, operator, &filter, &with_its_owner()).await
+        let reason = match admin.is_operator() {
+            true => with_its_owner(),
+            false => Cause::RemovedByOperator.worded("an admin removed its owner"),
+        };
+        end_chosen(writer, admin, &filter, &reason).await
     }
 
     /// Revokes the group's keys and logins, and removes its VMs.
@@ -90,17 +95,15 @@ impl Endings {
 
     pub async fn remove_all(&self, operator: &Operator, ids: Vec<VmId>) -> Result<EndedVms> {
         let mut writer = self.store.write().await?;
-        writer
-            .end_named(&ids, &by_the_operator(), operator.name().as_ref())
-            .await?;
+        writer.end_named(&ids, &by_the_operator(), operator).await?;
         writer.commit().await?;
         Ok(EndedVms(ids))
     }
 
     /// Fails, and names the master, if one may still accept any of them.
-    pub async fn see_through(&self, operator: &Operator, EndedVms(ids): &EndedVms) -> Result<()> {
-        self.transitions.carry_out_endings(operator.actor()).await?;
-        let here = self.transitions.apply_all(operator.actor(), ids).await;
+    pub async fn see_through(&self, admin: &Admin, EndedVms(ids): &EndedVms) -> Result<()> {
+        self.transitions.carry_out_endings(admin.actor()).await?;
+        let here = self.transitions.apply_all(admin.actor(), ids).await;
         here.map_err(|refusal| {
             let settings = self.policy.settings();
             let own = settings.salt.name.as_str();
@@ -112,12 +115,11 @@ impl Endings {
 
 async fn end_chosen(
     mut writer: Writer,
-    operator: &Operator,
+    admin: &Admin,
     filter: &VmFilter,
     reason: &Reason,
 ) -> Result<EndedVms> {
-    let name = operator.name();
-    let ids = writer.end_chosen(filter, reason, name.as_ref()).await?;
+    let ids = writer.end_chosen(filter, reason, admin).await?;
     writer.commit().await?;
     Ok(EndedVms(ids))
 }

@@ -100,12 +100,15 @@ impl Restores {
                 JOIN_ANEW,
             ));
         }
-        let Some(login) = record.credential.login_id().filter(|_| !record.is_active()) else {
+        if record.is_active() {
             return Ok(());
-        };
-        let login = reader.existing_login(login).await?;
-        let clock = lease_clock::read(reader, &self.clock).await?;
-        let Some(why) = past_grace(&login, clock.reading, &self.policy.settings()) else {
+        }
+        let (clock, settings) = (
+            lease_clock::read(reader, &self.clock).await?,
+            self.policy.settings(),
+        );
+        let Some(why) = past_grace(reader, &record.credential, clock.reading, &settings).await?
+        else {
             return Ok(());
         };
         let cause = why.sentence();

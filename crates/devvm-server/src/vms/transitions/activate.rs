@@ -49,8 +49,10 @@ impl Transitions {
             return Err(kept_for_its_person(&known.vm));
         }
         if !join.known.is_some_and(VmRecord::is_active) {
-            self.check_quotas(writer, join.admission.group(), &ownership)
-                .await?;
+            join.admission
+                .check_may_add_a_vm(&self.policy.settings(), self.clock.now())?;
+            let group = join.admission.group(&self.policy, join.id);
+            self.check_quotas(writer, group, &ownership).await?;
         }
         let entry = match join.known {
             Some(known) => self.update_known(writer, join, known, ownership).await?,
@@ -69,7 +71,7 @@ impl Transitions {
         join: &Join<'_>,
         ownership: Ownership,
     ) -> Result<AuditEntry> {
-        let group = join.admission.group();
+        let group = join.admission.group(&self.policy, join.id);
         let key = join.public_key.clone();
         let mut new = VmRecord::new(join.id, group, key, ownership, self.clock.now());
         let mut entry = AuditEntry::of_vm(Action::Enrol, &new.vm);

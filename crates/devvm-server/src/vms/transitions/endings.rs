@@ -22,12 +22,8 @@ impl Transitions {
     }
 
     async fn carry_out(&self, writer: &mut Writer, ending: Ending, fallback: &Actor) -> Result<()> {
-        let Ending {
-            id,
-            reason,
-            operator,
-        } = ending;
-        let actor = operator.map_or(fallback.clone(), |name| Actor::operator(Some(name)));
+        let Ending { id, reason, actor } = ending;
+        let actor = actor.unwrap_or_else(|| fallback.clone());
         let record = writer.known_vm(&id).await?;
         if !record.is_active() {
             // Even if the VM's state stays as it is, its key may have been put back by hand.

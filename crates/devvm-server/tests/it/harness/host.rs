@@ -63,6 +63,7 @@ impl Host {
     #[track_caller]
     pub fn log_in_with(&self, server: &Server, key: &str, name: &str) {
         self.command(&["login", "--server", &server.url, "--name", name])
+            .args(&["--computer", "laptop"])
             .stdin(key)
             .run()
             .ok();

@@ -67,12 +67,17 @@ impl Provider {
         self.tell("account", changes);
     }
 
+    /// Gives everyone this answer in place of the real one. `null` mends it.
+    pub fn answer_with(&self, answer: Value) {
+        self.tell("state", json!({ "answer": answer }));
+    }
+
     /// `"none"` mends it.
     pub fn break_by(&self, fault: &str) {
         self.tell("state", json!({ "fault": fault }));
     }
 
-    /// One of `paths`, `refreshes` and `issued`.
+    /// One of `paths`, `refreshes`, `issued` and `answered`.
     pub fn seen(&self, what: &str) -> Vec<String> {
         serde_json::from_value(self.tell("seen", json!({}))[what].take()).unwrap()
     }

@@ -5,59 +5,69 @@ use std::collections::BTreeSet;
 use regex_lite::Regex;
 use serde_json::{Value, json};
 
+use super::steps::name_admins;
 use crate::harness::provider::{Provider, with_provider};
-use crate::harness::sample::{enrolment, token};
+use crate::harness::sample::{enrolment, key_id, token};
 use crate::harness::{Answer, Database, Server, World, wait_until};
 
 /// `{id}` is a VM of the developer, and `guest` is that VM. The suspended and the removed person
-/// were leads. A cell is the answer's status, or `sees` for a 200 that shows that VM.
+/// were leads and admins. A cell is the answer's status, or `sees` for a 200 that shows that VM.
 const TABLE: &str = "
-                                   stranger key guest developer another viewer lead other-lead suspended removed
-GET    /healthz                    200      200 200   200       200     200    200  200        200       200
-GET    /v1/openapi.json            200      200 200   200       200     200    200  200        200       200
-POST   /hook/dev/service           401      403 401   401       401     401    401  401        401       401
-GET    /v1/group                   401      200 401   200       200     200    200  200        401       401
-POST   /v1/logins                  401      200 401   401       401     401    401  401        401       401
-POST   /v1/aws/challenges          403      403 403   403       403     403    403  403        403       403
-POST   /v1/aws/identity            422      422 422   422       422     422    422  422        422       422
-POST   /v1/aws/logins              422      422 422   422       422     422    422  422        422       422
-POST   /v1/sso/browser-flows       200      200 200   200       200     200    200  200        200       200
-POST   /v1/sso/device-flows        200      200 200   200       200     200    200  200        200       200
-POST   /v1/sso/logins              401      401 401   401       401     401    401  401        401       401
-POST   /v1/id-tokens/logins        401      401 401   401       401     401    401  401        401       401
-POST   /v1/login/take-along        401      401 401   200       200     200    200  200        401       401
-POST   /v1/login/inherit           401      401 401   200       200     200    200  200        401       401
-POST   /v1/tickets                 401      401 401   200       200     200    200  200        401       401
-POST   /v1/machines/claim          401      401 401   200       200     200    200  200        401       401
-DELETE /v1/machine                 401      401 401   401       401     401    401  401        401       401
-POST   /v1/vms                     401      200 401   200       200     200    200  403        401       401
-GET    /v1/vms                     401      401 401   sees      200     200    200  200        401       401
-GET    /v1/group/vms               401      401 401   403       403     sees   sees 200        401       401
-GET    /v1/vms/{id}                401      401 401   sees      403     sees   sees 403        401       401
-GET    /v1/vms/{id}/details        401      401 401   sees      403     sees   sees 403        401       401
-DELETE /v1/vms/{id}                401      401 401   sees      403     403    sees 403        401       401
-GET    /v1/master                  401      401 401   200       200     200    200  200        401       401
-GET    /v1/agents/{arch}           401      401 401   404       404     404    404  404        401       401
-GET    /v1/agents/{arch}/binary    401      401 401   404       404     404    404  404        401       401
-GET    /v1/vm                      401      401 sees  401       401     401    401  401        401       401
-POST   /v1/vm/renew                401      401 sees  401       401     401    401  401        401       401
-POST   /v1/vm/report               401      401 200   401       401     401    401  401        401       401
-DELETE /v1/vm                      401      401 sees  401       401     401    401  401        401       401
-POST   /v1/page-links              401      401 401   200       200     200    200  200        401       401
-POST   /v1/page-sessions           401      401 401   401       401     401    401  401        401       401
-GET    /sign-in                    200      200 200   200       200     200    200  200        200       200
-GET    /sign-in.js                 200      200 200   200       200     200    200  200        200       200
-GET    /search.js                  200      200 200   200       200     200    200  200        200       200
-GET    /style.css                  200      200 200   200       200     200    200  200        200       200
-GET    /                           401      401 401   sees      200     sees   sees 200        401       401
-GET    /audit                      401      401 401   403       403     sees   sees 200        401       401
-GET    /vms/{id}                   401      401 401   sees      404     sees   sees 404        401       401
-GET    /vms/{id}/restore           401      401 401   403       404     403    sees 404        401       401
-POST   /vms/{id}/restore           401      401 401   403       404     403    303  404        401       401
-GET    /vms/{id}/remove            401      401 401   403       404     403    sees 404        401       401
-POST   /vms/{id}/remove            401      401 401   403       404     403    303  404        401       401
-POST   /sign-out                   401      401 401   200       200     200    200  200        401       401
-DELETE /v1/login                   401      401 401   200       200     200    200  200        200       401
+                                      stranger key guest developer another viewer lead other-lead suspended removed admin
+GET    /healthz                       200      200 200   200       200     200    200  200        200       200     200
+GET    /v1/openapi.json               200      200 200   200       200     200    200  200        200       200     200
+POST   /hook/dev/service              401      403 401   401       401     401    401  401        401       401     401
+GET    /v1/group                      401      200 401   200       200     200    200  200        401       401     200
+POST   /v1/logins                     401      200 401   401       401     401    401  401        401       401     401
+POST   /v1/aws/challenges             403      403 403   403       403     403    403  403        403       403     403
+POST   /v1/aws/identity               422      422 422   422       422     422    422  422        422       422     422
+POST   /v1/aws/logins                 422      422 422   422       422     422    422  422        422       422     422
+POST   /v1/sso/browser-flows          200      200 200   200       200     200    200  200        200       200     200
+POST   /v1/sso/device-flows           200      200 200   200       200     200    200  200        200       200     200
+POST   /v1/sso/logins                 401      401 401   401       401     401    401  401        401       401     401
+POST   /v1/id-tokens/logins           401      401 401   401       401     401    401  401        401       401     401
+POST   /v1/login/take-along           401      401 401   200       200     200    200  200        401       401     200
+POST   /v1/login/inherit              401      401 401   200       200     200    200  200        401       401     200
+POST   /v1/tickets                    401      401 401   200       200     200    200  200        401       401     200
+POST   /v1/machines/claim             401      401 401   200       200     200    200  200        401       401     200
+DELETE /v1/machine                    401      401 401   401       401     401    401  401        401       401     401
+POST   /v1/vms                        401      200 401   200       200     200    200  403        401       401     200
+GET    /v1/vms                        401      401 401   sees      200     200    200  200        401       401     200
+GET    /v1/group/vms                  401      401 401   403       403     sees   sees 200        401       401     403
+GET    /v1/vms/{id}                   401      401 401   sees      403     sees   sees 403        401       401     403
+GET    /v1/vms/{id}/details           401      401 401   sees      403     sees   sees 403        401       401     403
+DELETE /v1/vms/{id}                   401      401 401   sees      403     403    sees 403        401       401     403
+GET    /v1/master                     401      401 401   200       200     200    200  200        401       401     200
+GET    /v1/agents/{arch}              401      401 401   404       404     404    404  404        401       401     404
+GET    /v1/agents/{arch}/binary       401      401 401   404       404     404    404  404        401       401     404
+GET    /v1/vm                         401      401 sees  401       401     401    401  401        401       401     401
+POST   /v1/vm/renew                   401      401 sees  401       401     401    401  401        401       401     401
+POST   /v1/vm/report                  401      401 200   401       401     401    401  401        401       401     401
+DELETE /v1/vm                         401      401 sees  401       401     401    401  401        401       401     401
+GET    /v1/admin/keys                 401      401 401   403       403     403    403  403        401       401     200
+POST   /v1/admin/keys                 401      401 401   403       403     403    403  403        401       401     200
+POST   /v1/admin/keys/{key_id}/retire 401      401 401   403       403     403    403  403        401       401     200
+GET    /v1/admin/people               401      401 401   403       403     403    403  403        401       401     200
+GET    /v1/admin/person               401      401 401   403       403     403    403  403        401       401     sees
+POST   /v1/admin/person/allow         401      401 401   403       403     403    403  403        401       401     200
+GET    /v1/admin/logins               401      401 401   403       403     403    403  403        401       401     200
+POST   /v1/admin/plans                401      401 401   403       403     403    403  403        401       401     200
+POST   /v1/admin/endings              401      401 401   403       403     403    403  403        401       401     200
+POST   /v1/page-links                 401      401 401   200       200     200    200  200        401       401     200
+POST   /v1/page-sessions              401      401 401   401       401     401    401  401        401       401     401
+GET    /sign-in                       200      200 200   200       200     200    200  200        200       200     200
+GET    /sign-in.js                    200      200 200   200       200     200    200  200        200       200     200
+GET    /search.js                     200      200 200   200       200     200    200  200        200       200     200
+GET    /style.css                     200      200 200   200       200     200    200  200        200       200     200
+GET    /                              401      401 401   sees      200     sees   sees 200        401       401     200
+GET    /audit                         401      401 401   403       403     sees   sees 200        401       401     403
+GET    /vms/{id}                      401      401 401   sees      404     sees   sees 404        401       401     404
+GET    /vms/{id}/restore              401      401 401   403       404     403    sees 404        401       401     404
+POST   /vms/{id}/restore              401      401 401   403       404     403    303  404        401       401     404
+GET    /vms/{id}/remove               401      401 401   403       404     403    sees 404        401       401     404
+POST   /vms/{id}/remove               401      401 401   403       404     403    303  404        401       401     404
+POST   /sign-out                      401      401 401   200       200     200    200  200        401       401     200
+DELETE /v1/login                      401      401 401   200       200     200    200  200        200       401     200
 ";
 
 /// What a caller sends with every request. A part that it lacks is empty.
@@ -143,16 +153,20 @@ fn callers(world: &World, provider: &Provider) -> Vec<Caller> {
     server.change("hook = false", "hook = true");
     server.set_in_group(
         r#"viewers = [{ person = "viewer" }]
-           leads = [{ person = "lead" }, { person = "removed" }, { oidc = "company" }]"#,
+           leads = [{ person = "lead" }, { person = "removed" }, { oidc = "company", anyone = true }]"#,
     );
     server.add_group("qa");
     server.change("\"qa-\"", "\"qa-\"\nleads = [{ person = \"other-lead\" }]");
+    name_admins(
+        server,
+        r#"{ person = "admin" }, { person = "removed" }, { oidc = "company", anyone = true }"#,
+    );
     let person = |group, name| {
         let key = server.run(&["key", "add", group, "--person", name]).text();
         with_session(server, server.log_in(&key))
     };
-    let [developer, another, viewer, lead, removed] =
-        ["developer", "another", "viewer", "lead", "removed"]
+    let [developer, another, viewer, lead, removed, admin] =
+        ["developer", "another", "viewer", "lead", "removed", "admin"]
             .map(|name| person("linux-dev-vm", name));
     let laptop = world.host("laptop");
     laptop.sign_in(server, provider, "bob").ok();
@@ -169,6 +183,7 @@ fn callers(world: &World, provider: &Provider) -> Vec<Caller> {
     let (stranger, guest) = Default::default();
     vec![
         stranger, key, guest, developer, another, viewer, lead, other_lead, suspended, removed,
+        admin,
     ]
 }
 
@@ -193,7 +208,7 @@ fn call(server: &Server, caller: &Caller, method: &str, path: &str, id: &str) ->
     let session = caller.cookie.trim_start_matches("__Host-devvm=");
     let body = match path {
         "/hook/dev/service" => json!({ "id": id, "key": caller.bearer, "action": "unregister" }),
-        "/v1/logins" => json!({ "owner": "developer" }),
+        "/v1/logins" => json!({ "owner": "typed" }),
         "/v1/sso/browser-flows" => json!({ "callback_port": 1234 }),
         "/v1/sso/logins" => json!({ "flow": caller.bearer }),
         "/v1/id-tokens/logins" => json!({ "id_token": caller.bearer }),
@@ -202,12 +217,19 @@ fn call(server: &Server, caller: &Caller, method: &str, path: &str, id: &str) ->
         "/v1/tickets" => json!({ "machine_token": token("machine") }),
         "/v1/machines/claim" => json!({ "machine_tokens": [token("machine")] }),
         "/v1/vms" => enrolment(),
+        "/v1/admin/keys" => json!({ "groups": ["qa"], "person": "newcomer" }),
+        "/v1/admin/person/allow" => json!({ "name": "another" }),
+        "/v1/admin/plans" | "/v1/admin/endings" => json!({ "person": "newcomer" }),
         _ => json!({ "form_token": devvm_protocol::Digest::of(format!("form {session}")) }),
     };
-    let mut request = server.request(
-        method,
-        &path.replace("{id}", id).replace("{arch}", "riscv64"),
-    );
+    let path = match path {
+        "/v1/admin/person" => format!("{path}?name=developer"),
+        "/v1/admin/keys/{key_id}/retire" => {
+            path.replace("{key_id}", &key_id(&server.add_key(&["--person", "spare"])))
+        }
+        _ => path.replace("{id}", id).replace("{arch}", "riscv64"),
+    };
+    let mut request = server.request(method, &path);
     // The server answers 429 after many bad credentials from one address.
     request = request.with_new_source();
     if !caller.bearer.is_empty() {

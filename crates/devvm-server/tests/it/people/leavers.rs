@@ -4,42 +4,15 @@ use std::collections::BTreeSet;
 
 use serde_json::json;
 
-use crate::harness::provider::{ADMIT, Provider, with_provider};
+use super::steps::{
+    QUICK, let_the_grace_pass, signed_in_with_vm, wait_for_event, wait_for_refreshes,
+};
+use crate::harness::provider::{ADMIT, with_provider};
 use crate::harness::sample::{column, enrolment, sorted};
 use crate::harness::sign_in::SignIn;
 use crate::harness::{
-    Database, Host, Server, World, on_each_database, postgres, report_missing, wait_until,
+    Database, Host, World, on_each_database, postgres, report_missing, wait_until,
 };
-
-const QUICK: &str = "recheck_every = \"1s\"\ngrace = \"4m\"";
-
-/// Returns the laptop, and its one VM.
-fn signed_in_with_vm(world: &World, provider: &Provider, account: &str) -> (Host, String) {
-    let host = world.host(account);
-    host.sign_in(&world.server, provider, account).ok();
-    let vm = world.up(&host, &format!("{account}-vm"));
-    (host, vm)
-}
-
-fn wait_for_event(server: &Server, action: &str, count: usize) {
-    wait_until(|| {
-        column(&server.audit(&[]), "action")
-            .iter()
-            .filter(|it| **it == action)
-            .count()
-            >= count
-    });
-}
-
-/// The lease clock counts no jump of over five minutes, so this goes just past the grace.
-fn let_the_grace_pass(server: &Server) {
-    server.clock.advance("241s".parse().unwrap());
-}
-
-fn wait_for_refreshes(provider: &Provider, count: usize) {
-    let so_far = provider.seen("refreshes").len();
-    wait_until(|| provider.seen("refreshes").len() >= so_far + count);
-}
 
 #[test]
 fn a_disabled_account_is_suspended_then_loses_its_keys_and_a_new_sign_in_undoes_both() {
@@ -317,9 +290,15 @@ fn a_typo_that_suspends_people_is_named_by_the_doctor_the_log_and_the_audit_trai
         for (turn, (right, wrong, cause)) in (1..).zip(typos) {
             server.change(right, wrong);
             wait_for_event(server, "suspend", 2 * turn);
-            server
-                .run(&["doctor", "--json"])
-                .broken_at("credential", &["2 people are suspended", cause]);
+            let doctor = server.run(&["doctor", "--json"]);
+            for words in [
+                "2 people are suspended",
+                "alice@example.com, bob@example.com",
+                cause,
+            ] {
+                assert!(doctor.out.contains(words), "{doctor:?}");
+            }
+            doctor.broken_at("credential", &[]);
             assert!(server.log().contains(cause));
             assert!(server.run(&["audit"]).text().contains(cause));
 

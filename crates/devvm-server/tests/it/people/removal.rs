@@ -37,7 +37,7 @@ fn one_command_shuts_a_person_out_and_another_lets_them_back() {
             .notes(&format!("{direct}  bob (unverified)"))
             .notes("VMs removed: 3.");
         assert_eq!(master.keys(), sorted([&hers, direct]));
-        let removed = ["the operator removed bob"];
+        let removed = ["removed bob"];
         laptops[1].run(&["up", "--machine", "m2"]).refused(&removed);
         world.guest("late").try_join(ticket).refused(&removed);
         let by_key = world.guest("new").join_with_key(server, &unused_key);

@@ -23,7 +23,7 @@ fn each_mistake_is_named() {
     };
     let both = format!("{PEOPLE}{JOBS}");
     load(
-        r#"admit = [{ oidc = " Company" }, { oidc = "ci", claims = { id = 1 } }]"#,
+        r#"admit = [{ oidc = " Company", anyone = true }, { oidc = "ci", claims = { project_id = 1 } }]"#,
         &both,
     )
     .ok();
@@ -47,6 +47,50 @@ fn each_mistake_is_named() {
         (
             r#"admit = [{ oidc = "ci", claims = { ref = "main", environment = "prod" } }]"#,
             "every customer",
+        ),
+        (
+            r#"leads = [{ oidc = "company" }]"#,
+            r#"leads = [{ oidc = "company", anyone = true }]"#,
+        ),
+        (
+            r#"admit = [{ oidc = "company", claims = {} }]"#,
+            "would fit everyone",
+        ),
+        (
+            r#"admit = [{ oidc = "company", claims = { email_verified = true } }]"#,
+            "would fit everyone",
+        ),
+        (
+            r#"admit = [{ oidc = "company", anyone = false }]"#,
+            "would fit everyone",
+        ),
+        (
+            r#"admit = [{ oidc = "company", anyone = true, claims = { a = 1 } }]"#,
+            "either `claims` or",
+        ),
+        (
+            r#"admit = [{ oidc = "ci", anyone = true }]"#,
+            "every customer",
+        ),
+        (
+            r#"admit = [{ oidc = "ci", claims = { user_access_level = "owner" } }]"#,
+            "every customer",
+        ),
+        (
+            r#"admit = [{ oidc = "ci", claims = { run_attempt = 1, runner_id = 2, job_workflow_ref = "a" } }]"#,
+            r#"admit = [{ oidc = "ci", claims = { repository_owner_id"#,
+        ),
+        (
+            r#"admit = [{ oidc = "company", claims = { "a..b" = 1 } }]"#,
+            "`a..b` leads nowhere",
+        ),
+        (
+            r#"admit = [{ oidc = "company", claims = { a = {} } }]"#,
+            "`a` needs one value",
+        ),
+        (
+            r#"admit = [{ oidc = "company", claims = { a = " " } }]"#,
+            "this is empty",
         ),
         (r#"leads = ["alice"]"#, r#"like { person = "alice" }"#),
         (
@@ -95,6 +139,56 @@ fn each_mistake_is_named() {
     ] {
         load("", &providers).refused(&[words]);
     }
+    for issuer in [
+        "accounts.google.com",
+        "Accounts.Google.com.:443/",
+        "gitlab.com",
+        "login.microsoftonline.com/9188040D-6c67-4c5b-b112-36a304b66dad/v2.0",
+    ] {
+        let public = PEOPLE.replace("login.test", issuer);
+        for rest in [
+            "",
+            ", anyone = true",
+            ", claims = { locale = \"en\", email_verified = true }",
+        ] {
+            let rule = format!(r#"leads = [{{ oidc = "company"{rest} }}]"#);
+            load(&rule, &public).refused(&[
+                "would fit strangers",
+                r#"leads = [{ oidc = "company", claims"#,
+            ]);
+        }
+        load(
+            r#"leads = [{ oidc = "company", claims = { hd = "example.com" } }]"#,
+            &public,
+        )
+        .ok();
+        load("", &format!("{public}emails_verified = true"))
+            .refused(&["cannot have `emails_verified`"]);
+    }
+    let github = JOBS.replace("ci.test", "token.actions.githubusercontent.com");
+    let by_subject = |sub| {
+        load(
+            &format!(r#"admit = [{{ oidc = "ci", claims = {{ sub = "{sub}" }} }}]"#),
+            &github,
+        )
+    };
+    by_subject("repo:acme@1/app@2:ref:refs/heads/main").ok();
+    by_subject("environment:prod:repository_owner:acme").ok();
+    by_subject("job_workflow_ref:acme/app/.github/workflows/ci.yml@refs/heads/main")
+        .refused(&["every customer"]);
+
+    let with_admins = |rule: &str| {
+        fs::write(
+            server.settings_path(),
+            format!("admins = [{rule}]\n{sound}{both}"),
+        )
+        .unwrap();
+        server.run(&["serve"])
+    };
+    with_admins(r#"{ oidc = "company" }"#)
+        .refused(&[r#"admins = [{ oidc = "company", anyone = true }]"#]);
+    with_admins(r#"{ oidc = "ci", claims = { project_id = 1 } }"#).refused(&["must be a person"]);
+
     let inline = load("", &format!("{PEOPLE}client_secret = \"hunter2-hunter2\""));
     assert!(
         !inline

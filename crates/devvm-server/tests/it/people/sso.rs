@@ -57,7 +57,7 @@ fn both_flows_lead_to_one_person_who_takes_along_their_vms() {
             .ok();
         laptop
             .sign_in(server, provider, "alice")
-            .refused(&["the operator removed alice"]);
+            .refused(&["removed alice@example.com"]);
         server.run(&["person", "allow", "alice@example.com"]).ok();
         laptop.sign_in(server, provider, "alice").ok();
     });

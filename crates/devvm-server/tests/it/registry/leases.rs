@@ -1,5 +1,5 @@
+use devvm_protocol::admin::NewKey;
 use devvm_protocol::{Code, LoginToken};
-use devvm_server::identity::KeyTerms;
 use devvm_server::model::{Actor, Result};
 
 use super::scene::{Machine, Scene, play, stranger};
@@ -182,14 +182,13 @@ fn in_an_ephemeral_group_a_login_ends_after_a_lease_without_a_vm() {
         let identity = &scene.registry.identity;
         let log_in = async |person: Option<&str>| {
             let key = identity.keys.draw();
-            let terms = KeyTerms {
+            let terms = NewKey {
                 person: person.map(|name| name.parse().unwrap()),
-                ..KeyTerms::default()
+                ..NewKey::of_group("linux-dev-vm".parse().unwrap())
             };
-            let group = "linux-dev-vm".parse().unwrap();
             identity
                 .keys
-                .add(&scene.operator, &group, &key, terms)
+                .add(&scene.operator, &key, &terms)
                 .await
                 .unwrap();
             scene.login_token(&key).await

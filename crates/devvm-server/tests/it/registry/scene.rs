@@ -137,6 +137,8 @@ impl Scene {
         let identity = &self.registry.identity;
         let holder = identity.keys.authenticate(&stranger(), key).await.unwrap();
         let request = LoginRequest {
+            every_group: false,
+            computer: None,
             owner: "dev".parse().unwrap(),
             group: None,
         };
@@ -145,6 +147,7 @@ impl Scene {
             .log_in(&holder, request)
             .await
             .unwrap()
+            .login
             .token
     }
 

@@ -7,7 +7,9 @@ use std::time::{Duration, Instant};
 use devvm_client::Client;
 use devvm_local::{Failure, Result, input, terminal};
 use devvm_protocol::message::LoginGrant;
-use devvm_protocol::sso::{BrowserFlow, CALLBACK_PATH, FlowRequest, SsoLoginRequest};
+use devvm_protocol::sso::{
+    BrowserFlow, CALLBACK_PATH, CALLBACK_PORT, FlowRequest, SsoLoginRequest,
+};
 use tiny_http::{Request, Response, Server};
 use url::{Url, form_urlencoded};
 
@@ -21,13 +23,19 @@ pub(super) const AGAIN: &str = "run `devvm login --sso` again";
 type Callback = BTreeMap<String, String>;
 
 pub fn sign_in(client: &Client, mut request: FlowRequest) -> Result<LoginGrant, CallError> {
-    let mut listener = listen(0).map_err(CallError::Refused)?;
+    // A provider that takes any port also serves when another program has the usual one.
+    let listener = listen(CALLBACK_PORT).or_else(|_| listen(0));
+    let mut listener = listener.map_err(CallError::Refused)?;
     request.callback_port = Some(listener.local_addr().map_err(Failure::from)?.port());
     let flow = client
         .start_browser_flow(&request)
         .map_err(attempt::failed_without_key)?;
     if request.callback_port != Some(flow.callback_port) {
         listener = listen(flow.callback_port).map_err(CallError::Refused)?;
+    } else if flow.callback_port != CALLBACK_PORT {
+        terminal::note(format_args!(
+            "Port {CALLBACK_PORT} is in use. If the provider refuses the redirect address, stop what uses that port."
+        ));
     }
     let server = Server::from_listener(listener, None).map_err(Failure::new)?;
 

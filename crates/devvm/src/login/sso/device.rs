@@ -7,7 +7,7 @@ use devvm_client::Client;
 use devvm_local::{Failure, terminal};
 use devvm_protocol::Code;
 use devvm_protocol::message::LoginGrant;
-use devvm_protocol::sso::{FlowRequest, SsoLoginRequest};
+use devvm_protocol::sso::{DeviceFlow, SsoLoginRequest};
 
 use crate::login::attempt;
 use crate::login::call_error::CallError;
@@ -19,10 +19,7 @@ const SLOW_DOWN_STEP: Duration = Duration::from_secs(5);
 /// Several, so that one lost answer does not cost the user their sign-in.
 const OUTAGES_IN_A_ROW: usize = 3;
 
-pub fn sign_in(client: &Client, request: &FlowRequest) -> Result<LoginGrant, CallError> {
-    let flow = client
-        .start_device_flow(request)
-        .map_err(attempt::failed_without_key)?;
+pub fn sign_in(client: &Client, flow: DeviceFlow) -> Result<LoginGrant, CallError> {
     terminal::note(format_args!(
         "To sign in, open {} and enter the code {}",
         flow.url, flow.user_code

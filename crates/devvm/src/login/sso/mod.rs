@@ -7,29 +7,21 @@ mod device;
 use devvm_client::Client;
 use devvm_local::input::variable;
 use devvm_local::terminal;
+use devvm_protocol::Code;
 use devvm_protocol::message::LoginGrant;
 use devvm_protocol::sso::FlowRequest;
 
-use super::attempt::LoginAttempt;
+use super::attempt::{self, LoginAttempt};
 use super::call_error::CallError;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Flow {
     /// A browser on this host.
     Browser,
     /// A code to type on any device.
     Device,
-}
-
-impl Flow {
-    /// Over SSH, the user's browser could not come back to this host.
-    pub fn usual() -> Self {
-        if browser::is_over_ssh() {
-            Self::Device
-        } else {
-            Self::Browser
-        }
-    }
+    /// Over SSH a code, if the provider has that flow, and otherwise a browser.
+    Usual,
 }
 
 pub fn log_in(to: &LoginAttempt, flow: Flow) -> Result<(Client, LoginGrant), CallError> {
@@ -38,10 +30,18 @@ pub fn log_in(to: &LoginAttempt, flow: Flow) -> Result<(Client, LoginGrant), Cal
         group: to.group.cloned(),
         provider: to.project.provider.clone(),
         callback_port: None,
+        computer: to.computer(),
     };
     let grant = match flow {
         Flow::Browser => browser::sign_in(&client, request)?,
-        Flow::Device => device::sign_in(&client, &request)?,
+        Flow::Usual if !browser::is_over_ssh() => browser::sign_in(&client, request)?,
+        Flow::Usual | Flow::Device => match client.start_device_flow(&request) {
+            Ok(started) => device::sign_in(&client, started)?,
+            Err(error) if flow == Flow::Usual && error.code() == Some(Code::OidcIsOff) => {
+                browser::sign_in(&client, request)?
+            }
+            Err(error) => return Err(attempt::failed_without_key(error)),
+        },
     };
     Ok((client, grant))
 }

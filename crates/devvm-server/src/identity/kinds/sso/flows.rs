@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use devvm_protocol::sso::{BrowserFlow, DeviceFlow, FlowRequest, SsoLoginRequest};
-use devvm_protocol::{Code, Digest, GroupName};
+use devvm_protocol::{Code, Digest, GroupName, Label};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
@@ -16,7 +16,7 @@ use crate::identity::kinds::providers::{Providers, failed};
 use crate::identity::oidc::{self, BrowserSecrets, DeviceSecrets, Provider};
 use crate::identity::proofs::Authenticated;
 use crate::model::{Actor, PersonClaims, Policy, Refusal, Result, Who};
-use crate::settings::{Group, Purpose, Rule};
+use crate::settings::Purpose;
 use crate::store::{Reader, Store};
 
 const BROWSER_FLOW_LIFE: SignedDuration = SignedDuration::from_mins(10);
@@ -30,6 +30,7 @@ pub struct SignedIn {
     pub(super) identity: PersonClaims,
     pub(super) refresh_token: Option<String>,
     pub(super) wanted_group: Option<GroupName>,
+    pub(super) computer: Option<Label>,
     pub(super) actor: Actor,
 }
 
@@ -51,6 +52,7 @@ pub enum FlowStep {
 struct Flow {
     issuer: String,
     group: Option<GroupName>,
+    computer: Option<Label>,
     expires_at: Timestamp,
     secrets: Secrets,
 }
@@ -100,9 +102,12 @@ impl SsoFlows {
                 let detail = format!("the identity provider {} has no device flow", provider.name);
                 Err(Refusal::new(Code::OidcIsOff, detail, hint))
             }
-            Err(error) if error.code() == Some("unauthorized_client") => {
-                Err(failed(&provider, error).with_hint(hint))
-            }
+            // Keycloak's is off by default, and Google's needs a client of another type.
+            Err(error) if error.code().is_some() => Err(Refusal::new(
+                Code::OidcIsOff,
+                failed(&provider, error).detail,
+                hint,
+            )),
             Err(error) => Err(failed(&provider, error)),
         }
     }
@@ -143,6 +148,7 @@ impl SsoFlows {
             identity,
             refresh_token: tokens.refresh_token,
             wanted_group: flow.group,
+            computer: flow.computer,
         })))
     }
 
@@ -160,19 +166,18 @@ impl SsoFlows {
                 "use a service key; or its operator can add [oidc.NAME] to server.toml, with `issuer` and `client_id`",
             ));
         }
-        let group = request
-            .group
-            .as_ref()
-            .map(|name| self.policy.group(name))
-            .transpose()?;
+        let group = request.group.as_ref();
+        group.map(|name| self.policy.group(name)).transpose()?;
         let mut fitting = all.clone();
         match &request.provider {
             Some(wanted) => {
                 fitting.retain(|name| name.as_str().eq_ignore_ascii_case(wanted.trim()))
             }
             None if all.len() > 1 => fitting.retain(|name| {
-                let mut rules = group.iter().flat_map(Group::rules);
-                rules.any(|rule| matches!(rule, Rule::Claims(its, _) if its == *name))
+                let mut rules = settings
+                    .rules()
+                    .filter(|it| group.is_some() && it.group == group);
+                rules.any(|it| it.rule.provider() == Some(name))
             }),
             None => {}
         }
@@ -202,6 +207,7 @@ impl SsoFlows {
         let flow = Flow {
             issuer: provider.settings.issuer.to_string(),
             group: request.group,
+            computer: request.computer,
             expires_at: self.clock.now() + life,
             secrets,
         };

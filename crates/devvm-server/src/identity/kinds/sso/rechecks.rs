@@ -7,35 +7,60 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use backon::{ConstantBuilder, Retryable};
-use jiff::SignedDuration;
+use jiff::{SignedDuration, Timestamp};
 
 use super::sign_ins::SignIns;
+use super::verdict::Fault;
 use crate::ca::Sealer;
-use crate::identity::oidc::Provider;
+use crate::identity::kinds::providers::client_settings;
+use crate::identity::oidc::{self, Provider};
 use crate::model::{Actor, OwnerId, PersonClaims, PersonId, Result, VmRecord};
+use crate::settings::Purpose;
 use crate::store::{self, Reader, SignIn, lease_clock};
 
 /// After this, the server that began a refresh is taken to have died. Its calls end far sooner.
 const LONGEST_REFRESH: SignedDuration = SignedDuration::from_mins(3);
-/// While a provider gives no answer, it is asked at least this often.
+/// While a person's refresh does not pass, it is tried at least this often.
 const RETRY_EVERY: SignedDuration = SignedDuration::from_mins(1);
+/// How long a provider is left alone after an outage, unless it names a time.
+const PAUSE: Duration = Duration::from_secs(5);
+const LONGEST_PAUSE: Duration = Duration::from_secs(3600);
+/// This many unclear refusals suspend a person, if someone else's refresh has passed between each and
+/// the next. Fewer could be a provider's bad moment.
+const DOUBTS_TO_SUSPEND: u32 = 3;
 
-pub(in crate::identity) const RECHECKS_AT_ONCE: u32 = 8;
+pub const RECHECKS_AT_ONCE: u32 = 8;
 
-/// What a provider has answered to a refresh.
+/// What has come of a refresh.
 enum Recheck {
     Holds(PersonClaims),
-    Refused,
     /// With the reason.
-    NoAnswer(String),
+    Fails(Fault, String),
 }
 
 impl SignIns {
-    pub(crate) async fn due_rechecks(&self) -> Result<Vec<PersonId>> {
+    /// The issuers that are not to be asked now.
+    pub(crate) fn paused_issuers(&self) -> Vec<String> {
+        let settings = self.policy.settings();
+        let is_paused = |name| {
+            self.providers
+                .get(&settings, name)
+                .pace
+                .is_paused(self.clock.instant())
+        };
+        let paused = settings
+            .providers_for(Purpose::People)
+            .filter(|(name, _)| is_paused(name));
+        paused.map(|(_, it)| it.issuer.to_string()).collect()
+    }
+
+    pub(crate) async fn due_rechecks(&self, paused_issuers: &[String]) -> Result<Vec<PersonId>> {
         let longest = self.policy.settings().longest_recheck().0;
         let now = self.clock.now();
         let mut reader = self.store.read_for_chore().await?;
-        Ok(reader.due_sign_ins(now, now + longest).await?)
+        Ok(reader
+            .due_sign_ins(now, now + longest, paused_issuers)
+            .await?)
     }
 
     /// Does nothing if another server has got there first.
@@ -46,11 +71,13 @@ impl SignIns {
         // In a task of its own, so that a server that is stopping does not drop a new token.
         let task = tokio::spawn(async move {
             let _permit = permit;
-            let Some((mut sign_in, provider)) = sign_ins.begin_recheck(&id).await? else {
+            let Some((mut sign_in, provider)) = sign_ins.begin_recheck(&actor, &id).await? else {
                 return Ok(());
             };
             let result = sign_ins.ask(&provider, &mut sign_in).await?;
-            sign_ins.end_recheck(&actor, sign_in, result).await
+            sign_ins
+                .end_recheck(&actor, &provider, sign_in, result)
+                .await
         });
         task.await.expect("a recheck does not panic")
     }
@@ -61,7 +88,11 @@ impl SignIns {
     }
 
     /// Sets the time of the next check. Returns what to refresh, if that is this server's to do.
-    async fn begin_recheck(&self, id: &PersonId) -> Result<Option<(SignIn, Arc<Provider>)>> {
+    async fn begin_recheck(
+        &self,
+        actor: &Actor,
+        id: &PersonId,
+    ) -> Result<Option<(SignIn, Arc<Provider>)>> {
         let mut writer = self.store.write().await?;
         let mut sign_in = writer
             .sign_in(id)
@@ -79,13 +110,17 @@ impl SignIns {
             return Ok(None);
         }
 
+        let claims = &sign_in.identity.claims;
+        self.people
+            .take_in_key_holder(&mut writer, actor, id, claims)
+            .await?;
         sign_in.next_check_at = Some(next);
         if !needs_checks(&mut writer, &sign_in).await? {
             sign_in.next_check_at = None;
             sign_in.refresh_token = None;
         }
         let provider = self.provider_of_person(&sign_in.identity.claims);
-        let provider = provider.filter(|_| sign_in.refresh_token.is_some());
+        let provider = provider.filter(|_| sign_in.refresh_token.is_some() && !sign_in.has_expired);
         sign_in.refreshing_on = provider.as_ref().map(|_| clock.reading);
         if provider.is_none() {
             sign_in.trouble = None;
@@ -100,21 +135,13 @@ impl SignIns {
         let id = sign_in.person_id.as_str();
         let sealed = sign_in.refresh_token.as_deref().unwrap_or_default();
         let Some(token) = Sealer::of(&self.authorities.get()).open(id, sealed) else {
-            tracing::error!(
-                person = id,
-                "cannot open a refresh token, so its person must sign in again"
-            );
-            return Ok(Recheck::Refused);
+            let why = "the refresh token is sealed under a CA that this server does not have";
+            return Ok(Recheck::Fails(Fault::Ours, why.to_owned()));
         };
-        let no_answer =
-            |error| Recheck::NoAnswer(format!("the identity provider {} {error}", provider.name));
+        let began_at = self.clock.now();
         let tokens = match provider.refresh(&token).await {
             Ok(tokens) => tokens,
-            Err(error) if error.ends_the_sign_in() => {
-                tracing::info!(person = id, provider = %provider.name, "the provider {error}");
-                return Ok(Recheck::Refused);
-            }
-            Err(error) => return Ok(no_answer(error)),
+            Err(error) => return Ok(self.failure(provider, &error)),
         };
         if let Some(new) = &tokens.refresh_token {
             let sealed = Sealer::of(&self.authorities.get()).seal(id, new);
@@ -125,7 +152,34 @@ impl SignIns {
             sign_in.refresh_token = Some(sealed);
         }
         let identity = provider.identify_again(&tokens, &sign_in.identity, self.clock.now());
-        Ok(identity.await.map_or_else(no_answer, Recheck::Holds))
+        Ok(match identity.await {
+            Ok(identity) => {
+                provider.pace.note_pass(began_at);
+                Recheck::Holds(identity)
+            }
+            Err(error) => self.failure(provider, &error),
+        })
+    }
+
+    /// After an outage, nobody else of that provider is asked for a while.
+    fn failure(&self, provider: &Provider, error: &oidc::Error) -> Recheck {
+        let fault = Fault::of(error);
+        let mut why = format!("the identity provider {} {error}", provider.name);
+        match fault {
+            Fault::Outage(asked) => {
+                let usual = PAUSE.min(provider.settings.recheck_every.0.unsigned_abs());
+                let pause = asked.unwrap_or(usual).min(LONGEST_PAUSE);
+                provider.pace.pause_until(self.clock.instant() + pause);
+            }
+            Fault::Ours | Fault::Unclear => {
+                why += &format!(
+                    "; if that is so for everyone, check {}",
+                    client_settings(&provider.name)
+                );
+            }
+            Fault::Person => {}
+        }
+        Recheck::Fails(fault, why)
     }
 
     async fn replace_token(&self, sign_in: &SignIn, sealed: &str) -> Result<()> {
@@ -142,45 +196,84 @@ impl SignIns {
         Ok(writer.commit().await?)
     }
 
-    async fn end_recheck(&self, actor: &Actor, mut sign_in: SignIn, result: Recheck) -> Result<()> {
+    async fn end_recheck(
+        &self,
+        actor: &Actor,
+        provider: &Provider,
+        mut sign_in: SignIn,
+        result: Recheck,
+    ) -> Result<()> {
         let mut writer = self.store.write().await?;
         if !is_still_current(&mut writer, &sign_in).await? {
             return Ok(());
         }
         let now = self.clock.now();
-        let earlier_trouble = sign_in.trouble.take();
         sign_in.refreshing_on = None;
         match result {
-            Recheck::Holds(identity) => sign_in.identity = identity,
-            Recheck::Refused => {
-                sign_in.refused_at = Some(now);
-                sign_in.refresh_token = None;
+            Recheck::Holds(identity) => {
+                sign_in.identity = identity;
+                sign_in.vouched_at = Some(now);
+                (sign_in.refused_at, sign_in.trouble) = (None, None);
+                (sign_in.doubts, sign_in.doubted_at) = (0, None);
             }
-            Recheck::NoAnswer(cause) => {
-                if earlier_trouble.is_none() {
-                    tracing::warn!(person = %sign_in.person_id, cause, "cannot check a sign-in; trying again");
-                }
-                sign_in.next_check_at = sign_in.next_check_at.min(Some(now + RETRY_EVERY));
-                sign_in.trouble = Some(cause);
-            }
+            Recheck::Fails(fault, cause) => note_failure(&mut sign_in, provider, fault, cause, now),
         }
         self.save_with_name(&mut writer, actor, &sign_in).await?;
         Ok(writer.commit().await?)
     }
 }
 
+/// Only a clear refusal drops the token. So someone whom doubts have suspended is still asked about,
+/// and comes back if the provider was only unwell.
+fn note_failure(
+    sign_in: &mut SignIn,
+    provider: &Provider,
+    fault: Fault,
+    cause: String,
+    now: Timestamp,
+) {
+    if fault == Fault::Unclear
+        && sign_in
+            .doubted_at
+            .is_none_or(|at| provider.pace.has_passed_since(at))
+    {
+        sign_in.doubts = DOUBTS_TO_SUSPEND.min(sign_in.doubts + 1);
+        sign_in.doubted_at = Some(now);
+    }
+    if fault == Fault::Person {
+        sign_in.refresh_token = None;
+    }
+    let person = &sign_in.person_id;
+    if fault == Fault::Person || sign_in.doubts == DOUBTS_TO_SUSPEND {
+        if sign_in.refused_at.is_none() {
+            tracing::info!(%person, cause, "a sign-in has ended");
+        }
+        sign_in.refused_at.get_or_insert(now);
+        sign_in.trouble = None;
+        return;
+    }
+    if sign_in.trouble.is_none() {
+        tracing::warn!(%person, cause, "cannot check a sign-in; trying again");
+    }
+    sign_in.next_check_at = sign_in.next_check_at.min(Some(now + RETRY_EVERY));
+    sign_in.trouble = Some(cause);
+}
+
 /// Whether the person has anything that the provider's word could still change.
 async fn needs_checks(reader: &mut Reader, sign_in: &SignIn) -> Result<bool> {
     let id = &sign_in.person_id;
     let vms = reader.records_of(&OwnerId::Person(id.clone())).await?;
-    if sign_in.refresh_token.is_none() {
+    if sign_in.refresh_token.is_none() || sign_in.has_expired {
         return Ok(vms.iter().any(VmRecord::is_active));
+    }
+    if !vms.is_empty() {
+        return Ok(true);
     }
     let logins = reader.logins_of(id).await?;
     let has_login = logins
         .iter()
         .any(|it| it.logged_out_at.or(it.revoked_at).is_none());
-    Ok(has_login || !vms.is_empty())
+    Ok(has_login || !reader.keys_of(id).await?.is_empty())
 }
 
 /// False once the person has signed in anew, which outdates whatever a refresh has found.

@@ -16,9 +16,7 @@ use crate::identity::logins::Logins;
 use crate::identity::oidc::Provider;
 use crate::identity::people::People;
 use crate::identity::rules::Identity;
-use crate::model::{
-    Actor, Claims, LoginOrigin, Owner, PersonId, PersonKind, Policy, Refusal, Result,
-};
+use crate::model::{Actor, Claims, LoginOrigin, Owner, PersonId, Policy, Refusal, Result};
 use crate::settings::Purpose;
 use crate::store::{self, SignIn, Store, Writer};
 
@@ -35,29 +33,22 @@ pub struct SignIns {
 }
 
 impl SignIns {
-    /// This also ends a suspension by the provider, for all of the person's logins.
+    /// This also ends a suspension by the provider or by age, for all of the person's logins.
     pub(crate) async fn log_in(&self, signed_in: &SignedIn) -> Result<(LoginGrant, PersonId)> {
         let SignedIn {
             identity, actor, ..
         } = signed_in;
         let claims = &identity.claims;
         let owner = claims.name();
-        let origin = LoginOrigin::Sso {
-            claims: claims.clone(),
-            refused_at: None,
-        };
-        let known_by = format!("{} {}", claims.issuer(), claims.subject());
+        let origin = LoginOrigin::Sso(claims.clone());
+        let now = self.clock.now();
 
         let mut writer = self.store.write().await?;
         let person = self
             .people
-            .find_or_add(&mut writer, PersonKind::Sso, &known_by, &owner)
+            .find_or_add_for_sign_in(&mut writer, actor, claims)
             .await?;
-        let who = Identity {
-            origin: &origin,
-            name: &owner,
-            person_id: Some(&person.id),
-        };
+        let who = Identity::new(&origin, &owner, Some(&person.id));
         let group = who.choose_group(signed_in.wanted_group.as_ref(), &self.policy)?;
         let refresh_token = signed_in
             .refresh_token
@@ -70,12 +61,24 @@ impl SignIns {
                 Sealer::of(&self.authorities.get()).seal(person.id.as_str(), refresh_token),
             ),
             refused_at: None,
-            next_check_at: Some(self.clock.now() + self.recheck_every(claims)),
+            vouched_at: Some(now),
+            has_expired: false,
+            next_check_at: Some(now + self.recheck_every(claims)),
             refreshing_on: None,
             trouble: None,
+            doubts: 0,
+            doubted_at: None,
         };
         self.save_with_name(&mut writer, actor, &sign_in).await?;
-        let grant = self.logins.grant(&mut writer, actor, &group, who).await?;
+        writer.mark_signed_in(&person.id, now).await?;
+        self.people
+            .take_in_key_holder(&mut writer, actor, &person.id, claims)
+            .await?;
+        let computer = signed_in.computer.as_ref();
+        let grant = self
+            .logins
+            .grant(&mut writer, actor, &group, who, computer)
+            .await?;
         writer.commit().await?;
         Ok((grant, person.id))
     }

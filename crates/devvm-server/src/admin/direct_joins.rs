@@ -5,23 +5,27 @@ use devvm_local::terminal::{self, count};
 use devvm_protocol::health::ListedVm;
 use devvm_protocol::message::VmState;
 
-pub(crate) const MOST_NAMED: usize = 50;
+const MOST_NAMED: usize = 50;
 
-pub fn name(vms: &[ListedVm], key: &str) {
+pub(super) fn notes(vms: &[ListedVm], key: &str) -> Vec<String> {
     let vms = Vec::from_iter(vms.iter().filter(|it| it.vm.state == VmState::Active));
     if vms.is_empty() {
-        return;
+        return Vec::new();
     }
-    terminal::note(format_args!(
+    let mut notes = vec![format!(
         "{} joined directly with {key}, and cannot be tied to anyone. These keep their keys:",
         count(vms.len(), "VM")
-    ));
+    )];
     for ListedVm { vm, .. } in vms.iter().take(MOST_NAMED) {
-        let owner = terminal::name(&vm.owner, vm.verified);
-        terminal::note(format_args!("  {}  {owner}", vm.id));
+        notes.push(format!(
+            "  {}  {}",
+            vm.id,
+            terminal::name(&vm.owner, vm.verified)
+        ));
     }
     if vms.len() > MOST_NAMED {
-        terminal::note(format_args!("  and {} more", vms.len() - MOST_NAMED));
+        notes.push(format!("  and {} more", vms.len() - MOST_NAMED));
     }
-    terminal::note("`vm remove` takes their ids, or the key's id as --owner.");
+    notes.push("`devvm-server vm remove` takes their ids, or the key's id as --owner.".to_owned());
+    notes
 }

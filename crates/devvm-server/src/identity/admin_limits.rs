@@ -1,0 +1,72 @@
+//! Which keys an admin may handle. Whoever makes a key can use it, and so be its person.
+
+use devvm_protocol::{Code, Label};
+
+use super::rules::is_same_name;
+use crate::model::{Admin, KeyRecord, PersonKind, Refusal, Result};
+use crate::settings::{Rule, Settings};
+use crate::store::Reader;
+
+const ASK: &str = "only the operator can, with `devvm-server key` on the server's host";
+
+pub(super) async fn check_may_handle_key(
+    reader: &mut Reader,
+    admin: &Admin,
+    key: &KeyRecord,
+    settings: &Settings,
+) -> Result<()> {
+    if !admin.is_operator() && key.person.is_none() {
+        let detail = format!(
+            "key {} is a shared key, and an admin handles only personal keys",
+            key.id
+        );
+        return Err(Refusal::new(Code::NotAllowed, detail, ASK));
+    }
+    check_may_handle_key_for(reader, admin, key.person.as_ref(), settings).await
+}
+
+/// `name` is that of the key's person, who need not exist yet. A shared key has none.
+pub(super) async fn check_may_handle_key_for(
+    reader: &mut Reader,
+    admin: &Admin,
+    name: Option<&Label>,
+    settings: &Settings,
+) -> Result<()> {
+    if admin.is_operator() {
+        return Ok(());
+    }
+    let Some(name) = name else {
+        let detail = "an admin cannot add a shared key, only a personal one";
+        return Err(Refusal::new(Code::NotAllowed, detail, "give --person NAME"));
+    };
+    let refuse = |who: &str| {
+        let detail =
+            format!("{name} {who}, and an admin handles no key that would make them that person");
+        Err(Refusal::new(Code::NotAllowed, detail, ASK))
+    };
+
+    let mut persons = reader.persons_named(name).await?;
+    if let Ok(id) = name.as_str().parse() {
+        persons.extend(reader.person(&id).await?);
+    }
+    let names_them = |wanted: &Label| {
+        is_same_name(name.as_str(), wanted)
+            || persons
+                .iter()
+                .any(|it| is_same_name(it.id.as_str(), wanted))
+    };
+    for placed in settings.rules().filter(|it| it.list != "admit") {
+        if matches!(placed.rule, Rule::Person(wanted) if names_them(wanted)) {
+            let role = placed.list.trim_end_matches('s');
+            return match placed.group {
+                Some(group) => refuse(&format!("is a {role} of group {group}")),
+                None => refuse("is an admin"),
+            };
+        }
+    }
+    match persons.iter().find(|it| it.kind != PersonKind::PersonalKey) {
+        Some(it) if it.kind == PersonKind::Aws => refuse("signs in with AWS"),
+        Some(_) => refuse("signs in at an identity provider"),
+        None => Ok(()),
+    }
+}
