@@ -50,7 +50,7 @@ groups:
         expr: max(devvm_unchecked_people) > 0
         for: 15m
         annotations:
-          summary: The identity provider gives no verdicts, so a leaver would not be noticed.
+          summary: The identity provider gives no verdicts, so a leaver would not be noticed. Run devvm-server doctor.
       - alert: DevvmCertificateEnding
         expr: devvm_certificate_expiry_timestamp_seconds - time() < 14 * 86400
         annotations:
