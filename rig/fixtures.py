@@ -27,12 +27,19 @@ PROVIDER_PORT = 19998
 
 
 def log_in_people(server: Server, folder: Path) -> None:
-    """One host for each: a personal key, single sign-on, and a job's token."""
+    """One host for each: an admin's key, a key that she made, single sign-on, and a job's token."""
     place = ["--server", server.url, "--pin", server.pin()]
     key = server.run("key", "add", "linux-dev-vm", "--person", "carol").word
-    Host(folder / "personal-key").login(server, key)
+    server.add_group("qa")
+    server.change("# admins = ", "admins = ")
+    carol = Host(folder / "personal-key").login(server, key)
+    key = carol.run("admin", "key", "add", "linux-dev-vm", "qa", "--person", "dave").word
+    Host(folder / "by-admin").login(server, key)
     with Provider(PROVIDER_PORT) as provider:
-        provider.serve(server, f'[oidc.ci]\nissuer = "{provider.issuer}"\naudience = "jobs"')
+        # The sign-in must still count whenever a test opens it.
+        for_ever = 'sign_in_lasts = "36500d"\ngrace = "36500d"'
+        jobs = f'[oidc.ci]\nissuer = "{provider.issuer}"\naudience = "jobs"'
+        provider.serve(server, f"{for_ever}\n{jobs}")
         server.change("admit = [", 'admit = [{ oidc = "ci", claims = { sub = "job" } }, ')
         token = provider.tell("jobToken", claims={"aud": "jobs", "sub": "job"})
         Host(folder / "id-token").run("login", *place, env={"DEVVM_ID_TOKEN": token}).ok()
