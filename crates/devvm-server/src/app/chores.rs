@@ -159,9 +159,10 @@ impl Chore {
             Self::CheckLeases => registry.vms.leases.check(server).await?,
             Self::RecheckPeople => registry.vms.suspensions.recheck_people(server).await?,
             Self::LapsePastGrace(followed) => {
-                registry.identity.sign_ins.mark_expired().await?;
                 let in_force = Some(registry.settings().digest());
-                if *followed != in_force {
+                let are_new = *followed != in_force;
+                registry.identity.sign_ins.expire_old(are_new).await?;
+                if are_new {
                     registry.vms.suspensions.follow_rules(server).await?;
                     *followed = in_force;
                 }

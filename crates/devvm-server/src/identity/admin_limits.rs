@@ -46,6 +46,13 @@ pub(super) async fn check_may_handle_key_for(
     };
 
     let mut persons = reader.persons_named(name).await?;
+    // This is how the key will find its person, and a database may fold letter case in another way.
+    let known_by = name.as_str().to_lowercase();
+    persons.extend(
+        reader
+            .person_known_by(PersonKind::PersonalKey, &known_by)
+            .await?,
+    );
     if let Ok(id) = name.as_str().parse() {
         persons.extend(reader.person(&id).await?);
     }
@@ -55,13 +62,11 @@ pub(super) async fn check_may_handle_key_for(
                 .iter()
                 .any(|it| is_same_name(it.id.as_str(), wanted))
     };
-    for placed in settings.rules().filter(|it| it.list != "admit") {
-        if matches!(placed.rule, Rule::Person(wanted) if names_them(wanted)) {
-            let role = placed.list.trim_end_matches('s');
-            return match placed.group {
-                Some(group) => refuse(&format!("is a {role} of group {group}")),
-                None => refuse("is an admin"),
-            };
+    for placed in settings.rules() {
+        if let (Rule::Person(wanted), Some(role)) = (placed.rule, placed.role())
+            && names_them(wanted)
+        {
+            return refuse(&format!("is {role}"));
         }
     }
     match persons.iter().find(|it| it.kind != PersonKind::PersonalKey) {

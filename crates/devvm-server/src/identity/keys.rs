@@ -152,7 +152,12 @@ impl Keys {
         let (code, what, at) = match key.validity(self.clock.now()) {
             KeyValidity::Active | KeyValidity::UsedUp => {
                 let what = format!("the personal key {}", key.id);
-                return check_not_suspended(&what, key.sign_in.as_deref(), key.by_admin);
+                return check_not_suspended(
+                    &what,
+                    key.sign_in.as_deref(),
+                    key.by_admin,
+                    &self.policy.settings(),
+                );
             }
             KeyValidity::Revoked(at) => (Code::KeyRevoked, "was revoked", at),
             KeyValidity::Retired(at) => (Code::KeyRetired, "was retired", at),

@@ -6,7 +6,7 @@ use super::people::check_not_removed;
 use super::rules::{Identity, Rights};
 use super::standing::{check_not_suspended, suspension};
 use crate::clock::minute;
-use crate::model::{LoginRecord, Refusal, Result};
+use crate::model::{GroupAccess, LoginRecord, Refusal, Result};
 use crate::settings::Settings;
 use crate::store::Reader;
 
@@ -32,7 +32,9 @@ impl LoginState {
             Self::Unmapped
         } else if login.logged_out_at.is_some() {
             Self::LoggedOut
-        } else if has_no_rights || suspension(login.sign_in.as_deref(), login.by_admin).is_some() {
+        } else if has_no_rights
+            || suspension(login.sign_in.as_deref(), login.by_admin, settings).is_some()
+        {
             Self::Suspended
         } else {
             Self::Active
@@ -69,7 +71,12 @@ pub(super) async fn check_is_active(
         LoginState::LoggedOut => Err(logged_out(login)),
         LoginState::Suspended => {
             let what = format!("the login of {}", login.owner);
-            check_not_suspended(&what, login.sign_in.as_deref(), login.by_admin)?;
+            if !matches!(
+                login.origin.access_to(&login.group, settings),
+                GroupAccess::Denied(_)
+            ) {
+                check_not_suspended(&what, login.sign_in.as_deref(), login.by_admin, settings)?;
+            }
             Err(Identity::from(login).not_admitted(
                 Code::LoginSuspended,
                 Some(&login.group),

@@ -10,7 +10,7 @@ use devvm_protocol::{Code, GroupName, Label};
 use crate::model::{
     Claims, GroupAccess, LoginOrigin, LoginRecord, PersonId, Policy, Refusal, Result,
 };
-use crate::settings::{Group, Oidc, ProviderName, Rule, Settings};
+use crate::settings::{Group, Oidc, ProviderName, Rule, RuleList, Settings};
 
 /// Someone whose credential has passed its check, and who has a login or is about to get one.
 #[derive(Clone, Copy)]
@@ -156,8 +156,7 @@ impl<'a> Identity<'a> {
         let seen = claims.describe(&settings.claims_in_rules(provider));
         let rules = settings.rules().filter(|it| {
             it.rule.provider() == Some(provider)
-                && it.list == "admit"
-                && (group.is_none() || it.group == group)
+                && matches!(it.list, RuleList::Admit(its) if group.is_none_or(|wanted| wanted == its))
         });
         let paths: BTreeSet<_> = rules.flat_map(|it| it.rule.claim_names()).collect();
         let dead_ends = paths

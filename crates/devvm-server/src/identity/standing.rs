@@ -13,12 +13,18 @@ const SIGN_IN: &str = "run `devvm login --sso`, which also keeps your VMs or bri
 const LEEWAY: SignedDuration = SignedDuration::from_secs(10);
 
 /// Why a login or key of someone who signs in does not count. `by_admin` is that of the key.
-pub(super) fn suspension(sign_in: Option<&SignInStatus>, by_admin: bool) -> Option<Suspension> {
+pub(super) fn suspension(
+    sign_in: Option<&SignInStatus>,
+    by_admin: bool,
+    settings: &Settings,
+) -> Option<Suspension> {
     let sign_in = sign_in?;
     if sign_in.refused_at.is_some() {
         Some(Suspension::ByProvider)
     } else if sign_in.expired_at.is_some() {
         Some(Suspension::Expired)
+    } else if sign_in.claims.provider(settings, Purpose::People).is_none() {
+        Some(Suspension::NoProvider)
     } else {
         by_admin.then_some(Suspension::KeyOfAdmin)
     }
@@ -29,8 +35,9 @@ pub(super) fn check_not_suspended(
     what: &str,
     sign_in: Option<&SignInStatus>,
     by_admin: bool,
+    settings: &Settings,
 ) -> Result<()> {
-    let Some(why) = suspension(sign_in, by_admin) else {
+    let Some(why) = suspension(sign_in, by_admin, settings) else {
         return Ok(());
     };
     let since = sign_in.and_then(|it| it.refused_at.or(it.expired_at));

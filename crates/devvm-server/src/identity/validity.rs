@@ -59,14 +59,14 @@ impl Validity {
         let login = match credential.into() {
             CredentialRecord::Key(key) if key.revoked_at.is_some() => return Self::Revoked,
             CredentialRecord::Key(key) => {
-                return suspension(key.sign_in.as_deref(), key.by_admin)
+                return suspension(key.sign_in.as_deref(), key.by_admin, settings)
                     .map_or(Self::Valid, Self::Suspended);
             }
             CredentialRecord::Login(login) => login,
         };
         if login.revoked_at.is_some() {
             Self::Revoked
-        } else if let Some(why) = suspension(login.sign_in.as_deref(), login.by_admin) {
+        } else if let Some(why) = suspension(login.sign_in.as_deref(), login.by_admin, settings) {
             Self::Suspended(why)
         } else if let GroupAccess::Denied(why) = login.origin.access_to(&login.group, settings) {
             Self::Suspended(why)

@@ -20,6 +20,5 @@ pub use self::folder::{
 };
 pub use self::oidc::{GRACE, Oidc, Purpose};
 pub use self::provider_name::ProviderName;
-pub use self::rule_safety::PlacedRule;
-pub use self::rules::Rule;
+pub use self::rules::{PlacedRule, Rule, RuleList};
 pub use self::values::{Database, MasterAddress, MasterName};

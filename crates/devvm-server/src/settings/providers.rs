@@ -7,7 +7,7 @@ use devvm_protocol::Period;
 use super::file::Settings;
 use super::oidc::{Oidc, Purpose, recheck_every};
 use super::provider_name::ProviderName;
-use super::rule_safety::PlacedRule;
+use super::rules::{PlacedRule, RuleList};
 
 impl Settings {
     pub fn providers_for(&self, purpose: Purpose) -> impl Iterator<Item = (&ProviderName, &Oidc)> {
@@ -19,21 +19,16 @@ impl Settings {
     /// Those of `admins`, and then each group's.
     pub fn rules(&self) -> impl Iterator<Item = PlacedRule<'_>> {
         let of_groups = self.groups.iter().flat_map(|(name, group)| {
-            let lists = [
-                ("admit", &group.admit),
-                ("leads", &group.leads),
-                ("viewers", &group.viewers),
-            ];
-            lists.map(|(list, rules)| (Some(name), list, rules))
+            [
+                (RuleList::Admit(name), &group.admit),
+                (RuleList::Leads(name), &group.leads),
+                (RuleList::Viewers(name), &group.viewers),
+            ]
         });
-        let lists = [(None, "admins", &self.admins)]
+        let lists = [(RuleList::Admins, &self.admins)]
             .into_iter()
             .chain(of_groups);
-        lists.flat_map(|(group, list, rules)| {
-            rules
-                .iter()
-                .map(move |rule| PlacedRule { rule, list, group })
-        })
+        lists.flat_map(|(list, rules)| rules.iter().map(move |rule| PlacedRule { rule, list }))
     }
 
     /// The names of the claims that rules ask of this provider. A name may come several times.

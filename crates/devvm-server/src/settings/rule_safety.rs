@@ -2,11 +2,10 @@
 //! that is known to be enough, since a stranger can match most others.
 
 use devvm_local::{Failure, Result};
-use devvm_protocol::GroupName;
 
 use super::oidc::{Oidc, Purpose};
 use super::provider_name::ProviderName;
-use super::rules::Rule;
+use super::rules::{PlacedRule, Rule, RuleList};
 
 /// Everyone who can sign in has the same values of these.
 const EVERYONES_CLAIMS: [&str; 3] = ["aud", "email_verified", "iss"];
@@ -66,28 +65,12 @@ const CLAIMS_OF_A_CUSTOMER: [&str; 29] = [
     "kubernetes.io.namespace",
 ];
 
-/// A rule, and where in server.toml it stands.
-#[derive(Clone, Copy)]
-pub struct PlacedRule<'a> {
-    pub rule: &'a Rule,
-    /// The key, such as `leads`.
-    pub list: &'static str,
-    /// Absent for `admins`.
-    pub group: Option<&'a GroupName>,
-}
-
 impl PlacedRule<'_> {
-    /// Such as "a rule in `leads` of group qa".
-    pub fn describe(&self) -> String {
-        let group = self.group.map(|name| format!(" of group {name}"));
-        format!("a rule in `{}`{}", self.list, group.unwrap_or_default())
-    }
-
     pub(super) fn check_is_safe(&self, name: &ProviderName, provider: &Oidc) -> Result<()> {
         let (rule, issuer) = (self.describe(), &provider.issuer);
-        let line = |rest| format!("{} = [{{ oidc = \"{name}\", {rest} }}]", self.list);
+        let line = |rest| format!("{} = [{{ oidc = \"{name}\", {rest} }}]", self.key());
         let (what, hint) = match provider.purpose() {
-            Purpose::Jobs if self.group.is_none() => (
+            Purpose::Jobs if self.list == RuleList::Admins => (
                 format!(
                     "{rule} names [oidc.{name}], which is for CI jobs, and an admin must be a person"
                 ),

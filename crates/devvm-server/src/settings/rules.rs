@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use devvm_protocol::Label;
+use devvm_protocol::{GroupName, Label};
 use serde::Deserialize;
 
 use super::provider_name::ProviderName;
@@ -46,6 +46,57 @@ impl Rule {
             Self::Person(_) | Self::Anyone(_) => None,
         };
         claims.into_iter().flatten().map(|(name, _)| name.as_str())
+    }
+}
+
+/// A rule, and where in server.toml it stands.
+#[derive(Clone, Copy)]
+pub struct PlacedRule<'a> {
+    pub rule: &'a Rule,
+    pub list: RuleList<'a>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum RuleList<'a> {
+    Admins,
+    Admit(&'a GroupName),
+    Leads(&'a GroupName),
+    Viewers(&'a GroupName),
+}
+
+impl<'a> PlacedRule<'a> {
+    pub fn group(&self) -> Option<&'a GroupName> {
+        match self.list {
+            RuleList::Admins => None,
+            RuleList::Admit(group) | RuleList::Leads(group) | RuleList::Viewers(group) => {
+                Some(group)
+            }
+        }
+    }
+
+    /// What the rule makes someone, such as "a lead of group qa". To be admitted is no role.
+    pub fn role(&self) -> Option<String> {
+        match self.list {
+            RuleList::Admins => Some("an admin".to_owned()),
+            RuleList::Admit(_) => None,
+            RuleList::Leads(group) => Some(format!("a lead of group {group}")),
+            RuleList::Viewers(group) => Some(format!("a viewer of group {group}")),
+        }
+    }
+
+    /// Such as "a rule in `leads` of group qa".
+    pub fn describe(&self) -> String {
+        let group = self.group().map(|name| format!(" of group {name}"));
+        format!("a rule in `{}`{}", self.key(), group.unwrap_or_default())
+    }
+
+    pub(super) fn key(&self) -> &'static str {
+        match self.list {
+            RuleList::Admins => "admins",
+            RuleList::Admit(_) => "admit",
+            RuleList::Leads(_) => "leads",
+            RuleList::Viewers(_) => "viewers",
+        }
     }
 }
 

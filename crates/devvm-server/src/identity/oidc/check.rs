@@ -17,28 +17,26 @@ impl Provider {
     /// This redeems a code that is made up. All but Entra look at the client before the code.
     pub async fn check_client(&self) -> Result<bool> {
         let secrets = BrowserSecrets::draw(self.redirect_uri(CALLBACK_PORT));
-        match self.redeem_code(&secrets, &secrets.nonce).await {
-            Ok(_) | Err(Error::BadAnswer(_)) => Ok(false),
-            Err(error) if is_about_the_code(&error) => Ok(!self.document().await?.is_entras()),
-            Err(error) => Err(error),
+        let Err(error) = self.redeem_code(&secrets, &secrets.nonce).await else {
+            return Ok(false);
+        };
+        let (code, description, status) = match &error {
+            Error::Refused {
+                code,
+                description,
+                status,
+            } => (code.as_str(), description.as_deref(), *status),
+            Error::BadAnswer(_) => return Ok(false),
+            _ => return Err(error),
+        };
+        match (code, description) {
+            // These are about the code: in the standard's words, in Glewlwyd's and in Gitea's.
+            ("invalid_grant" | "invalid_code", _)
+            | ("unauthorized_client", Some("client is not authorized")) => {
+                Ok(!self.document().await?.is_entras())
+            }
+            _ if error.names_the_client() || matches!(status, 401 | 403) => Err(error),
+            _ => Ok(false),
         }
-    }
-}
-
-fn is_about_the_code(error: &Error) -> bool {
-    let Error::Refused {
-        code,
-        description,
-        status,
-    } = error
-    else {
-        return false;
-    };
-    match code.as_str() {
-        "invalid_grant" => true,
-        "invalid_client" | "access_denied" => false,
-        // Gitea has this one code for both, and these words for a code that it does not know.
-        "unauthorized_client" => description.as_deref() == Some("client is not authorized"),
-        _ => *status != 401,
     }
 }

@@ -83,6 +83,11 @@ impl Provider {
                     status: answer.status.as_u16(),
                 })
             }
+            None if matches!(answer.status.as_u16(), 401 | 403) => Err(Error::Refused {
+                code: format!("HTTP {}", answer.status.as_u16()),
+                description: None,
+                status: answer.status.as_u16(),
+            }),
             _ => answer.success(what),
         }
     }

@@ -54,7 +54,7 @@ impl People {
         if person.kind == PersonKind::PersonalKey
             && !keys.is_empty()
             && keys.iter().all(|it| it.by_admin)
-            && placed.list != "admit"
+            && placed.role().is_some()
         {
             let what = format!(
                 "{rule} names {name}, whose keys an admin made, and such a key carries no role"

@@ -7,7 +7,6 @@ use super::lookup::by_id;
 use super::persons::{People, check_not_removed};
 use crate::audit::{Action, AuditEntry};
 use crate::identity::rules::is_same_name;
-use crate::identity::standing::check_not_suspended;
 use crate::model::{Actor, Claims, Owner, PersonId, PersonKind, PersonRecord, Refusal, Result};
 use crate::store::{self, Reader, Writer};
 
@@ -37,10 +36,16 @@ impl People {
             }
             [person] => {
                 check_not_removed(person)?;
-                let sign_in = writer.sign_in_status(&person.id).await?;
-                let checked = check_not_suspended(name.as_str(), sign_in.as_ref(), false);
-                let hint = "a key would not work until they sign in again; for someone who is not to, choose another name";
-                checked.map_err(|refusal| refusal.with_hint(hint))?;
+                let sign_in = writer.sign_in(&person.id).await?;
+                if !sign_in.is_some_and(|it| it.is_live()) {
+                    return Err(Refusal::new(
+                        Code::InvalidRequest,
+                        format_args!(
+                            "the sign-in of {name} has ended, so a key of theirs would not work"
+                        ),
+                        "have them sign in again first; for a key that is to work by itself, choose another name",
+                    ));
+                }
                 Ok(person.clone())
             }
             several => Err(Refusal::new(

@@ -27,6 +27,17 @@ impl People {
     ) -> Result<()> {
         let now = self.clock.now();
         match owner {
+            Owner::Person(person) if writer.person(&person.id).await?.is_none() => {
+                let detail = format!(
+                    "{} has just been merged into someone who signs in",
+                    person.name
+                );
+                return Err(Refusal::new(
+                    Code::UnknownPerson,
+                    detail,
+                    "run the command again",
+                ));
+            }
             Owner::Person(person) => writer.remove_person(&person.id, now).await?,
             Owner::Login(login) => writer.revoke_login(&login.id, now).await?,
         }

@@ -15,10 +15,12 @@ UPDATE persons SET known_by = known_by || ' ' || id,
 WHERE id NOT IN (SELECT id FROM live.persons)
   AND (kind, known_by) IN (SELECT kind, known_by FROM live.persons);
 
+-- Someone with a personal key may have signed in since.
+UPDATE persons SET kind = 'sso', known_by = later.known_by
+FROM live.persons AS later WHERE later.id = persons.id AND later.kind = 'sso' AND persons.kind <> 'sso';
+
 INSERT INTO persons SELECT * FROM live.persons WHERE true ON CONFLICT (id) DO UPDATE
-SET kind = IIF(excluded.kind = 'sso', 'sso', kind), -- someone with a personal key may have signed in since
-    known_by = IIF(excluded.kind = 'sso', excluded.known_by, known_by),
-    name = excluded.name, removed_at = COALESCE(MAX(excluded.removed_at, removed_at), excluded.removed_at, removed_at);
+SET name = excluded.name, removed_at = COALESCE(MAX(excluded.removed_at, removed_at), excluded.removed_at, removed_at);
 -- A removal is the one end that the operator can take back.
 CREATE TEMP TABLE allowed AS
 SELECT detail, MAX(at) AS at FROM main.events WHERE action = 'allow_person' GROUP BY detail;
@@ -31,6 +33,9 @@ INSERT OR REPLACE INTO sign_ins SELECT * FROM live.sign_ins
 WHERE NOT (SELECT is_ahead FROM backup) OR person_id IN (
     SELECT person_id FROM live.logins WHERE created_at > (SELECT knows_up_to FROM backup));
 
+-- What either registry has given to someone who signs in stays theirs.
+CREATE TEMP TABLE signed_in AS SELECT person_id FROM sign_ins;
+
 -- Keys and logins that were made since end. Their rows stay, so that their VMs can renew.
 CREATE TEMP TABLE made_since AS
 SELECT id FROM live.service_keys WHERE id NOT IN (SELECT id FROM main.service_keys)
@@ -41,7 +46,7 @@ SET uses_left = MIN(uses_left, excluded.uses_left),
     -- A key only ever loses groups.
     group_name = IIF(LENGTH(excluded.other_groups) < LENGTH(other_groups), excluded.group_name, group_name),
     other_groups = IIF(LENGTH(excluded.other_groups) < LENGTH(other_groups), excluded.other_groups, other_groups),
-    person_id = excluded.person_id,
+    person_id = IIF(person_id IN signed_in, person_id, excluded.person_id),
     suspended_on = excluded.suspended_on,
     retired_at = COALESCE(retired_at, excluded.retired_at),
     revoked_at = COALESCE(revoked_at, excluded.revoked_at);
@@ -51,7 +56,7 @@ WHERE id IN made_since AND retired_at IS NULL;
 INSERT INTO logins SELECT * FROM live.logins WHERE true ON CONFLICT (id) DO UPDATE
 SET logged_out_at = COALESCE(logged_out_at, excluded.logged_out_at),
     revoked_at = COALESCE(revoked_at, excluded.revoked_at),
-    person_id = excluded.person_id,
+    person_id = IIF(person_id IN signed_in, person_id, excluded.person_id),
     has_idled_out = MAX(has_idled_out, excluded.has_idled_out),
     suspended_on = excluded.suspended_on,
     used_on = excluded.used_on;
@@ -85,6 +90,12 @@ UPDATE vms SET machine_id = NULL WHERE state <> 'removed' AND machine_id IN (
 INSERT INTO vms SELECT * FROM live.vms WHERE id IN taken;
 INSERT INTO reports SELECT * FROM live.reports WHERE vm_id IN taken;
 INSERT OR IGNORE INTO endings SELECT * FROM live.endings;
+
+-- A holder of keys who has been merged into someone who signs in has nothing left.
+DELETE FROM persons WHERE kind = 'personal_key' AND id NOT IN (
+    SELECT person_id FROM service_keys WHERE person_id IS NOT NULL
+    UNION SELECT person_id FROM logins WHERE person_id IS NOT NULL
+    UNION SELECT person_id FROM vms WHERE person_id IS NOT NULL);
 
 DELETE FROM masters;
 INSERT INTO masters SELECT * FROM live.masters;

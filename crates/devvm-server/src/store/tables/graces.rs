@@ -12,6 +12,7 @@ fn place(credential: &Credential) -> (&'static str, &'static str, &str) {
     match credential {
         Credential::Login(id) => ("logins", "login_id", id.as_str()),
         Credential::Key(id) => ("service_keys", "key_id", id.as_str()),
+        // No row has this id.
         Credential::None => ("logins", "login_id", ""),
     }
 }

@@ -15,7 +15,7 @@ pub(super) const WITH_STATUS: &str = "LEFT JOIN sign_ins USING (person_id)";
 pub struct SignIn {
     pub person_id: PersonId,
     pub identity: PersonClaims,
-    /// Sealed. Absent once the provider has refused it for good, or the person has nothing left.
+    /// Sealed. Absent once the provider has refused it for good, or it has ended and nothing depends on it.
     pub refresh_token: Option<String>,
     pub refused_at: Option<Timestamp>,
     /// When the person last signed in, or a refresh last passed.
@@ -31,6 +31,13 @@ pub struct SignIn {
     /// How often in a row the provider has refused this person unclearly, and when it last did.
     pub doubts: u32,
     pub doubted_at: Option<Timestamp>,
+}
+
+impl SignIn {
+    /// Whether the sign-in counts, and the provider can be asked about it.
+    pub fn is_live(&self) -> bool {
+        self.refresh_token.is_some() && self.refused_at.is_none() && !self.has_expired
+    }
 }
 
 /// The people whose last refresh did not pass, and who are not suspended.
@@ -137,21 +144,24 @@ impl Reader {
             .await
     }
 
-    /// Up to a page of the issuer's people whose sign-in is from before `oldest` and not marked as
-    /// expired, or the other way round. One that has lost its token stays expired.
-    pub async fn wrongly_marked_sign_ins(
+    /// Up to a page of the issuer's people who are to be marked as expired, since they signed in before
+    /// `oldest`, or whose mark from after `marked_after` is to go. One who has lost their token keeps it.
+    pub async fn sign_ins_to_mark_by_age(
         &mut self,
         issuer: &str,
         oldest: Timestamp,
+        marked_after: Timestamp,
     ) -> Result<Vec<PersonId>> {
         let select = query(
             "SELECT person_id FROM (
                  SELECT person_id FROM sign_ins WHERE expired_at IS NULL AND signed_in_at <= $1
                  UNION ALL SELECT person_id FROM sign_ins
-                 WHERE expired_at IS NOT NULL AND signed_in_at > $1 AND refresh_token IS NOT NULL
-             ) AS wrong WHERE ",
-        );
-        then_is_of_issuer(select.bind(oldest.as_millisecond()), issuer)
+                 WHERE expired_at > $2 AND signed_in_at > $1 AND refresh_token IS NOT NULL
+             ) AS to_mark WHERE ",
+        )
+        .bind(oldest.as_millisecond())
+        .bind(marked_after.as_millisecond());
+        then_is_of_issuer(select, issuer)
             .then(&format!(" LIMIT {PAGE}"))
             .try_map(|row: Row| row.parsed("person_id"))
             .fetch_all(self.connection())
@@ -218,7 +228,7 @@ impl Writer {
     }
 
     /// For the sign-ins that were stored without their time.
-    pub async fn date_sign_ins(&mut self, now: Timestamp) -> Result<()> {
+    pub async fn fill_in_sign_in_times(&mut self, now: Timestamp) -> Result<()> {
         let update = query(
             "UPDATE sign_ins SET signed_in_at = $1, vouched_at = $1 WHERE expired_at IS NULL AND signed_in_at IS NULL",
         );

@@ -5,10 +5,13 @@ use serde_json::{Value, json};
 
 use super::steps::{
     add_account, let_the_grace_pass, people_who_are, signed_in_with_vm, wait_for_event,
+    wait_for_refreshes,
 };
 use crate::harness::provider::{Provider, with_provider};
 use crate::harness::sample::{column, enrolment, sorted};
-use crate::harness::{Database, Server, World, on_each_database, wait_until};
+use crate::harness::{
+    Database, Server, World, on_each_database, postgres, report_missing, wait_until,
+};
 
 const SETTINGS: &str = "recheck_every = \"100ms\"\ngrace = \"4m\"\nsign_in_lasts = \"20m\"";
 
@@ -252,8 +255,8 @@ fn nobody_is_asked_about_until_retry_after_and_a_sign_in_still_ends_meanwhile() 
 
 #[test]
 fn a_server_with_a_wrong_secret_suspends_nobody_for_whom_another_servers_refresh_passes() {
-    let Some(url) = crate::harness::postgres::new_database() else {
-        return crate::harness::report_missing("PostgreSQL");
+    let Some(url) = postgres::new_database() else {
+        return report_missing("PostgreSQL");
     };
     with_provider(
         json!({ "clientSecret": "right", "habit": "auth0" }),
@@ -277,6 +280,29 @@ fn a_server_with_a_wrong_secret_suspends_nobody_for_whom_another_servers_refresh
             assert!(!column(&server.audit(&[]), "action").contains(&"suspend"));
         },
     );
+}
+
+#[test]
+fn a_typo_in_sign_in_lasts_drops_no_token_and_the_shorter_of_two_servers_settings_holds() {
+    let Some(url) = postgres::new_database() else {
+        return report_missing("PostgreSQL");
+    };
+    with_provider(json!({}), |provider| {
+        let database = Database::Postgres(url);
+        let world = World::on(&database);
+        let (server, laptop) = (&world.server, world.host("laptop"));
+        provider.serve(server, SETTINGS);
+        let (second, _master) = world.second_server();
+        laptop.sign_in(server, provider, "alice").ok();
+        let status = || server.get("/v1/vms").bearer(&laptop.token()).send().status;
+
+        second.change("\"20m\"", "\"20ms\"");
+        wait_until(|| database.count(server, "sign_ins WHERE next_check_at IS NULL") == 1);
+        assert_eq!(status(), 401);
+        second.change("\"20ms\"", "\"20m\"");
+        wait_for_refreshes(provider, 2);
+        assert_eq!(status(), 200);
+    });
 }
 
 #[test]

@@ -4,9 +4,10 @@ use serde_json::json;
 
 use super::steps::{
     QUICK, add_account, let_the_grace_pass, people_who_are, signed_in_with_vm, wait_for_event,
+    wait_for_refreshes,
 };
 use crate::harness::provider::with_provider;
-use crate::harness::sample::{enrolment, sorted};
+use crate::harness::sample::{column, enrolment, sorted};
 use crate::harness::{World, on_each_database, wait_until};
 
 #[test]
@@ -108,7 +109,7 @@ fn a_disabled_account_also_stops_its_persons_key_and_the_vms_that_joined_with_it
                 .problem(401, "login_suspended", &["personal key"]);
             server
                 .run(&["key", "add", "linux-dev-vm", "--person", &bob])
-                .refused(&["is suspended"]);
+                .refused(&["would not work"]);
             direct.run(&["renew"]).ok();
             assert!(server.vms().values().all(|vm| vm["health"] == "cut_off"));
             let_the_grace_pass(server);
@@ -143,5 +144,65 @@ fn an_address_that_someone_types_at_the_provider_gives_their_key_no_role() {
             "developer"
         );
         assert!(!by_key.vm_ids().contains(&leads_vm));
+    });
+}
+
+#[test]
+fn a_key_given_after_a_logout_depends_on_the_provider_and_on_its_table() {
+    with_provider(json!({}), |provider| {
+        let world = World::new();
+        let (server, laptop) = (&world.server, world.host("laptop"));
+        provider.serve(server, QUICK);
+        let bob = add_account(provider, "bob");
+        laptop.sign_in(server, provider, "bob").ok();
+        laptop.run(&["logout"]).ok();
+        wait_for_refreshes(provider, 2);
+        let key = server.add_key(&["--person", &bob]);
+        let enrol = || server.enrol(&key, &enrolment());
+        enrol().ok();
+
+        let other_issuer = format!("{}/other", provider.issuer);
+        server.change(&provider.issuer, &other_issuer);
+        enrol().problem(401, "login_suspended", &["`issuer` and `client_id`"]);
+        server.change(&other_issuer, &provider.issuer);
+        enrol().ok();
+        provider.change("bob", json!({ "disabled": true }));
+        wait_until(|| server.get("/v1/group").bearer(&key).send().status == 401);
+    });
+}
+
+#[test]
+fn restoring_an_older_backup_leaves_them_one_person() {
+    with_provider(json!({}), |provider| {
+        let world = World::new();
+        let server = &world.server;
+        provider.serve(server, QUICK);
+        let alice = add_account(provider, "alice");
+        let by_key = [
+            world.laptop("hers", &alice),
+            world.laptop("his", "bob@example.com"),
+        ];
+        world.host("his-sso").sign_in(server, provider, "bob").ok();
+        let backup = world.path("backup");
+        server.command(&["backup"]).arg(&backup).run().ok();
+
+        world
+            .host("her-sso")
+            .sign_in(server, provider, "alice")
+            .ok();
+        provider.change("bob", json!({ "email_verified": true }));
+        wait_for_event(server, "merge_person", 2);
+        server.stop();
+        server.command(&["restore"]).arg(&backup).run().ok();
+        let people = server.run(&["person", "list", "--json"]).rows();
+        assert_eq!(column(&people, "by"), ["sso", "sso"]);
+        let logins = server.run(&["login", "list", "--all", "--json"]).rows();
+        for (host, person) in by_key.iter().zip(&people) {
+            let login = logins
+                .iter()
+                .find(|it| it["id"] == host.login_id())
+                .unwrap();
+            assert_eq!(login["person_id"], person["id"]);
+        }
     });
 }

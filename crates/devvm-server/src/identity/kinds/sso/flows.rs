@@ -176,7 +176,7 @@ impl SsoFlows {
             None if all.len() > 1 => fitting.retain(|name| {
                 let mut rules = settings
                     .rules()
-                    .filter(|it| group.is_some() && it.group == group);
+                    .filter(|it| group.is_some() && it.group() == group);
                 rules.any(|it| it.rule.provider() == Some(name))
             }),
             None => {}

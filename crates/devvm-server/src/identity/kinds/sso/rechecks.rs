@@ -7,10 +7,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use backon::{ConstantBuilder, Retryable};
-use jiff::{SignedDuration, Timestamp};
+use jiff::SignedDuration;
 
 use super::sign_ins::SignIns;
-use super::verdict::Fault;
+use super::verdict::{Fault, note_failure};
 use crate::ca::Sealer;
 use crate::identity::kinds::providers::client_settings;
 use crate::identity::oidc::{self, Provider};
@@ -20,14 +20,9 @@ use crate::store::{self, Reader, SignIn, lease_clock};
 
 /// After this, the server that began a refresh is taken to have died. Its calls end far sooner.
 const LONGEST_REFRESH: SignedDuration = SignedDuration::from_mins(3);
-/// While a person's refresh does not pass, it is tried at least this often.
-const RETRY_EVERY: SignedDuration = SignedDuration::from_mins(1);
 /// How long a provider is left alone after an outage, unless it names a time.
 const PAUSE: Duration = Duration::from_secs(5);
 const LONGEST_PAUSE: Duration = Duration::from_secs(3600);
-/// This many unclear refusals suspend a person, if someone else's refresh has passed between each and
-/// the next. Fewer could be a provider's bad moment.
-const DOUBTS_TO_SUSPEND: u32 = 3;
 
 pub const RECHECKS_AT_ONCE: u32 = 8;
 
@@ -110,14 +105,20 @@ impl SignIns {
             return Ok(None);
         }
 
-        let claims = &sign_in.identity.claims;
-        self.people
-            .take_in_key_holder(&mut writer, actor, id, claims)
-            .await?;
+        // A key that works must not come to depend on a sign-in that ended long ago.
+        if sign_in.is_live() {
+            let claims = &sign_in.identity.claims;
+            self.people
+                .take_in_key_holder(&mut writer, actor, id, claims)
+                .await?;
+        }
         sign_in.next_check_at = Some(next);
         if !needs_checks(&mut writer, &sign_in).await? {
             sign_in.next_check_at = None;
-            sign_in.refresh_token = None;
+            // An expiry can be taken back, and the token is then needed again.
+            if !has_login_key_or_vm(&mut writer, id).await? {
+                sign_in.refresh_token = None;
+            }
         }
         let provider = self.provider_of_person(&sign_in.identity.claims);
         let provider = provider.filter(|_| sign_in.refresh_token.is_some() && !sign_in.has_expired);
@@ -177,7 +178,7 @@ impl SignIns {
                     client_settings(&provider.name)
                 );
             }
-            Fault::Person => {}
+            Fault::SignInOver => {}
         }
         Recheck::Fails(fault, why)
     }
@@ -223,57 +224,29 @@ impl SignIns {
     }
 }
 
-/// Only a clear refusal drops the token. So someone whom doubts have suspended is still asked about,
-/// and comes back if the provider was only unwell.
-fn note_failure(
-    sign_in: &mut SignIn,
-    provider: &Provider,
-    fault: Fault,
-    cause: String,
-    now: Timestamp,
-) {
-    if fault == Fault::Unclear
-        && sign_in
-            .doubted_at
-            .is_none_or(|at| provider.pace.has_passed_since(at))
-    {
-        sign_in.doubts = DOUBTS_TO_SUSPEND.min(sign_in.doubts + 1);
-        sign_in.doubted_at = Some(now);
-    }
-    if fault == Fault::Person {
-        sign_in.refresh_token = None;
-    }
-    let person = &sign_in.person_id;
-    if fault == Fault::Person || sign_in.doubts == DOUBTS_TO_SUSPEND {
-        if sign_in.refused_at.is_none() {
-            tracing::info!(%person, cause, "a sign-in has ended");
-        }
-        sign_in.refused_at.get_or_insert(now);
-        sign_in.trouble = None;
-        return;
-    }
-    if sign_in.trouble.is_none() {
-        tracing::warn!(%person, cause, "cannot check a sign-in; trying again");
-    }
-    sign_in.next_check_at = sign_in.next_check_at.min(Some(now + RETRY_EVERY));
-    sign_in.trouble = Some(cause);
-}
-
-/// Whether the person has anything that the provider's word could still change.
+/// Someone who has logged out is still checked, since they may be given a personal key.
 async fn needs_checks(reader: &mut Reader, sign_in: &SignIn) -> Result<bool> {
     let id = &sign_in.person_id;
-    let vms = reader.records_of(&OwnerId::Person(id.clone())).await?;
     if sign_in.refresh_token.is_none() || sign_in.has_expired {
+        let vms = reader.records_of(&OwnerId::Person(id.clone())).await?;
         return Ok(vms.iter().any(VmRecord::is_active));
     }
-    if !vms.is_empty() {
-        return Ok(true);
-    }
+    Ok(reader
+        .person(id)
+        .await?
+        .is_some_and(|it| it.removed_at.is_none()))
+}
+
+async fn has_login_key_or_vm(reader: &mut Reader, id: &PersonId) -> Result<bool> {
     let logins = reader.logins_of(id).await?;
-    let has_login = logins
+    Ok(logins
         .iter()
-        .any(|it| it.logged_out_at.or(it.revoked_at).is_none());
-    Ok(has_login || !reader.keys_of(id).await?.is_empty())
+        .any(|it| it.logged_out_at.or(it.revoked_at).is_none())
+        || !reader.keys_of(id).await?.is_empty()
+        || !reader
+            .records_of(&OwnerId::Person(id.clone()))
+            .await?
+            .is_empty())
 }
 
 /// False once the person has signed in anew, which outdates whatever a refresh has found.
