@@ -170,6 +170,13 @@ impl DirectCredential {
                     }
                     answer => answer,
                 };
+                // An older server does not look at the group.
+                if let (Ok(Membership { group: its, .. }), Some(wanted)) = (&answer, group)
+                    && its != wanted
+                {
+                    let what = format!("that service key is for group {its}, not {wanted}");
+                    return Err(Failure::new(what).hint("leave out --group"));
+                }
                 Ok(answer.map(|membership| (membership, credential)))
             }
             Self::IdToken(token, group) => {

@@ -2,13 +2,11 @@
 //! person reaches them.
 
 use devvm_local::terminal::{self, count};
-use devvm_protocol::health::ListedVm;
-use devvm_protocol::message::VmState;
+use devvm_protocol::message::Vm;
 
 const MOST_NAMED: usize = 50;
 
-pub(super) fn notes(vms: &[ListedVm], key: &str) -> Vec<String> {
-    let vms = Vec::from_iter(vms.iter().filter(|it| it.vm.state == VmState::Active));
+pub(super) fn notes(vms: &[Vm], key: &str) -> Vec<String> {
     if vms.is_empty() {
         return Vec::new();
     }
@@ -16,7 +14,7 @@ pub(super) fn notes(vms: &[ListedVm], key: &str) -> Vec<String> {
         "{} joined directly with {key}, and cannot be tied to anyone. These keep their keys:",
         count(vms.len(), "VM")
     )];
-    for ListedVm { vm, .. } in vms.iter().take(MOST_NAMED) {
+    for vm in vms.iter().take(MOST_NAMED) {
         notes.push(format!(
             "  {}  {}",
             vm.id,

@@ -5,11 +5,11 @@ use devvm_protocol::admin::{Ended, Plan, Target};
 use devvm_protocol::{KeyId, Label};
 
 use super::direct_joins;
-use super::service::AdminServices;
-use crate::identity::LoginState;
+use super::service::{AdminServices, shown_to};
+use crate::identity::{LoginState, Profile};
 use crate::masters::Rotating;
 use crate::model::{Admin, LoginRecord, Result};
-use crate::store::{OwnerFilter, VmFilter};
+use crate::store::VmFilter;
 use crate::vms::EndedVms;
 
 impl AdminServices {
@@ -26,7 +26,7 @@ impl AdminServices {
                 describe_login(&self.identity.logins.get(admin, id).await?)
             }
         };
-        let vms = self.vms(admin, filter).await?;
+        let vms = shown_to(admin, self.fleet.pages(admin, filter).all().await?);
         let note = format!(
             "This revokes {what}, and takes {} off the master until their owners log in and join again.",
             count(vms.len(), "VM")
@@ -121,13 +121,10 @@ impl AdminServices {
         let owner = self.find(admin, name).await?;
         let what = terminal::name(owner.name(), owner.is_verified());
         let keys = self.identity.people.keys_of(admin, &owner).await?;
-        let vms = self.vms_of(admin, &owner).await?;
-        let mut logins = self
-            .identity
-            .people
-            .profile(admin, owner.clone())
-            .await?
-            .logins;
+        let Profile {
+            mut logins, vms, ..
+        } = self.identity.people.profile(admin, owner.clone()).await?;
+        let vms = shown_to(admin, self.fleet.named_vms(admin, &vms).await?);
         logins.retain(|(_, state)| !matches!(state, LoginState::Revoked | LoginState::LoggedOut));
         let mut notes = vec![format!(
             "This revokes {} and {} of {what}, and removes {}.",
@@ -137,14 +134,9 @@ impl AdminServices {
         )];
 
         // Any of these may be this person's. Those with the same typed name come first.
-        let filter = VmFilter {
-            owner: Some(OwnerFilter::SharedKeys),
-            ..VmFilter::default()
-        };
-        let mut direct = self.vms(admin, filter).await?;
-        direct.sort_by_key(|it| {
-            !it.vm
-                .owner
+        let mut direct = self.fleet.direct_joins(admin, None).await?;
+        direct.sort_by_key(|vm| {
+            !vm.owner
                 .as_str()
                 .eq_ignore_ascii_case(owner.name().as_str())
         });

@@ -6,7 +6,7 @@ use devvm_protocol::{KeyId, ServiceKey};
 use super::direct_joins;
 use super::service::{AdminServices, parse_after};
 use crate::model::{Admin, KeyRecord, Result};
-use crate::store::{OwnerFilter, PAGE, VmFilter};
+use crate::store::PAGE;
 
 impl AdminServices {
     pub async fn add_key(
@@ -42,14 +42,8 @@ impl AdminServices {
             ),
         }];
         if key.person.is_none() && key.revoked_at.is_none() {
-            let filter = VmFilter {
-                owner: Some(OwnerFilter::Key(id.clone())),
-                ..VmFilter::default()
-            };
-            notes.extend(direct_joins::notes(
-                &self.vms(admin, filter).await?,
-                "this key",
-            ));
+            let vms = self.fleet.direct_joins(admin, Some(id)).await?;
+            notes.extend(direct_joins::notes(&vms, "this key"));
         }
         Ok(RetiredKey {
             listed: self.listed_key(key),

@@ -6,13 +6,12 @@ use devvm_local::terminal;
 use devvm_protocol::admin::{
     AllowedPerson, ListedPerson, LoginOfPerson, Page, PersonDetails, PersonWithVms,
 };
-use devvm_protocol::health::ListedVm;
 use devvm_protocol::{Code, Label};
 
-use super::service::{AdminServices, bad_after, parse_after};
+use super::service::{AdminServices, bad_after, parse_after, shown_to};
 use crate::identity::{LoginState, Profile};
 use crate::model::{Admin, Owner, PersonKind, Refusal, Result};
-use crate::store::{OwnerFilter, PAGE, VmFilter};
+use crate::store::PAGE;
 
 /// How `after` starts once the persons have been listed. A login's id may follow.
 const AMONG_LOGINS: &str = "logins-";
@@ -40,8 +39,8 @@ impl AdminServices {
     pub async fn person(&self, admin: &Admin, name: &Label) -> Result<PersonWithVms> {
         let owner = self.find(admin, name).await?;
         let keys = self.identity.people.keys_of(admin, &owner).await?;
-        let vms = self.vms_of(admin, &owner).await?;
         let profile = self.identity.people.profile(admin, owner).await?;
+        let vms = shown_to(admin, self.fleet.named_vms(admin, &profile.vms).await?);
         let logins = profile.logins.iter().map(|(login, state)| LoginOfPerson {
             id: login.id.clone(),
             group: login.group.clone(),
@@ -97,14 +96,6 @@ impl AdminServices {
                 "`person list` shows everyone; `devvm-server vm list --owner NAME` also finds VMs that have no login",
             )
         })
-    }
-
-    pub(super) async fn vms_of(&self, admin: &Admin, owner: &Owner) -> Result<Vec<ListedVm>> {
-        let filter = VmFilter {
-            owner: Some(OwnerFilter::Id(owner.owner_id())),
-            ..VmFilter::default()
-        };
-        self.vms(admin, filter).await
     }
 
     async fn persons(&self, admin: &Admin, after: Option<&str>) -> Result<Page<Owner>> {

@@ -10,7 +10,6 @@ use crate::fleet::Fleet;
 use crate::identity::IdentityServices;
 use crate::masters::Reconciler;
 use crate::model::{Admin, Policy, Refusal, Result};
-use crate::store::VmFilter;
 use crate::vms::Endings;
 
 pub struct AdminServices {
@@ -22,15 +21,12 @@ pub struct AdminServices {
     pub(crate) fleet: Arc<Fleet>,
 }
 
-impl AdminServices {
-    /// An admin is no viewer, and gets only what a list of VMs shows.
-    pub(super) async fn vms(&self, admin: &Admin, filter: VmFilter) -> Result<Vec<ListedVm>> {
-        let mut vms = self.fleet.pages(admin, filter).all().await?;
-        for vm in vms.iter_mut().filter(|_| !admin.is_operator()) {
-            (vm.report, vm.next_step) = (None, None);
-        }
-        Ok(vms)
+/// An admin is no viewer, and gets only what a list of VMs shows.
+pub(super) fn shown_to(admin: &Admin, mut vms: Vec<ListedVm>) -> Vec<ListedVm> {
+    for vm in vms.iter_mut().filter(|_| !admin.is_operator()) {
+        (vm.report, vm.next_step) = (None, None);
     }
+    vms
 }
 
 /// Reads the `after` of a list.

@@ -67,6 +67,16 @@ impl Fleet {
         }
     }
 
+    /// The active VMs that joined directly with a shared key, or with this one.
+    pub async fn direct_joins(&self, _: &Admin, key: Option<&KeyId>) -> Result<Vec<Vm>> {
+        Ok(self
+            .store
+            .read_for_report()
+            .await?
+            .direct_joins(key)
+            .await?)
+    }
+
     /// Refuses all the ids if one has no record.
     pub async fn named_vms(&self, _: &Admin, ids: &[VmId]) -> Result<Vec<ListedVm>> {
         let mut reader = self.store.read_for_report().await?;

@@ -95,6 +95,7 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
         project: &project,
         server,
         group: args.group.as_ref(),
+        every_group: args.group.is_none(),
         computer: args.computer.as_ref(),
         timeout: Client::TIMEOUT,
     };

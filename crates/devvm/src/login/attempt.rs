@@ -15,6 +15,8 @@ pub struct LoginAttempt<'a> {
     pub project: &'a Project,
     pub server: &'a Address,
     pub group: Option<&'a GroupName>,
+    /// Whether a key for several groups is to log in to all of them.
+    pub every_group: bool,
     /// The name to give this computer, by default its host name.
     pub computer: Option<&'a Label>,
     pub timeout: Duration,

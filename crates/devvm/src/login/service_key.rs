@@ -22,7 +22,7 @@ pub fn log_in(
     let request = LoginRequest {
         owner: owner.map_or_else(user_name, Ok)?,
         group: to.group.cloned(),
-        every_group: to.group.is_none(),
+        every_group: to.every_group,
         computer: to.computer(),
     };
     let grant = client.log_in(key, &request);

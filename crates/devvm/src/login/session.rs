@@ -81,6 +81,7 @@ impl Session {
                     project,
                     server,
                     group,
+                    every_group: false,
                     computer: None,
                     timeout,
                 };

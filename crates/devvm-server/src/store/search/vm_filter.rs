@@ -39,8 +39,6 @@ pub enum OwnerFilter {
     Key(KeyId),
     /// Joined directly with a shared key, under this name.
     DirectJoins(Label),
-    /// Joined directly with any shared key.
-    SharedKeys,
 }
 
 impl VmFilter {
@@ -88,9 +86,6 @@ impl VmFilter {
                 let condition =
                     " AND key_id IS NOT NULL AND person_id IS NULL AND LOWER(owner) = LOWER(?)";
                 select.then_with(condition, name.as_str())
-            }
-            Some(OwnerFilter::SharedKeys) => {
-                select.then(" AND key_id IS NOT NULL AND person_id IS NULL")
             }
         }
     }

@@ -1,7 +1,7 @@
 //! Reading VMs: the state that the master is to be in.
 
 use devvm_protocol::message::{Vm, VmState};
-use devvm_protocol::{Digest, GroupName, VmId};
+use devvm_protocol::{Digest, GroupName, KeyId, VmId};
 use jiff::Timestamp;
 
 use super::logins::verified;
@@ -204,6 +204,21 @@ impl Reader {
         select
             .bind(owner_id.id())
             .bind(group.as_str())
+            .try_map(|row| summary(&row))
+            .fetch_all(self.connection())
+            .await
+    }
+
+    /// The active VMs that joined directly with a shared key, or with this one. The oldest first.
+    pub async fn direct_joins(&mut self, key: Option<&KeyId>) -> Result<Vec<Vm>> {
+        let mut select = query(format!(
+            "SELECT {SUMMARY} {FROM} WHERE key_id IS NOT NULL AND vms.person_id IS NULL AND state = 'active'"
+        ));
+        if let Some(id) = key {
+            select = select.then_with(" AND key_id = ?", id.as_str());
+        }
+        let select = select.then(" ORDER BY created_at, vms.id");
+        select
             .try_map(|row| summary(&row))
             .fetch_all(self.connection())
             .await
