@@ -63,9 +63,12 @@ pub(super) async fn check_may_handle_key_for(
                 .any(|it| is_same_name(it.id.as_str(), wanted))
     };
     for placed in settings.rules() {
-        if let (Rule::Person(wanted), Some(role)) = (placed.rule, placed.role())
-            && names_them(wanted)
-        {
+        let is_for_them = match placed.rule {
+            Rule::Person(wanted) => names_them(wanted),
+            Rule::Claims(_, claims) => claims.get("email").is_some_and(|it| is_same_name(it, name)),
+            Rule::Anyone(_) => false,
+        };
+        if let Some(role) = placed.role().filter(|_| is_for_them) {
             return refuse(&format!("is {role}"));
         }
     }

@@ -142,7 +142,11 @@ fn each_overreach_gets_its_own_message_and_changes_nothing() {
         server.set_in_group(&format!(
             "leads = [{{ person = \"Lee\" }}]\nviewers = [{{ person = {id} }}]"
         ));
-        name_admins(server, r#"{ person = "helen" }, { person = "hugo" }"#);
+        let by_email = r#"{ oidc = "company", claims = { email = "ida@example.com" } }"#;
+        name_admins(
+            server,
+            &format!(r#"{{ person = "helen" }}, {{ person = "hugo" }}, {by_email}"#),
+        );
         let helen = world.laptop("helpdesk", "helen");
         world.host("alice").sign_in(server, provider, "alice").ok();
         let leads_key = key_id(&server.add_key(&["--person", "lee"]));
@@ -158,8 +162,9 @@ fn each_overreach_gets_its_own_message_and_changes_nothing() {
             ("vera", "is a viewer"),
             (id.as_str().unwrap(), "is a viewer"),
             ("helen", "is an admin"),
-            // He has no key yet.
+            // These two have yet to come.
             ("hugo", "is an admin"),
+            ("ida@example.com", "is an admin"),
             ("Alice@example.com", "signs in"),
         ] {
             add_key(&helen, name).refused(&[words, "only the operator can"]);
