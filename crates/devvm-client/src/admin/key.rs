@@ -123,7 +123,7 @@ fn parse_id(text: &str) -> Result<KeyId> {
 fn cells(key: &ListedKey) -> [String; 7] {
     [
         key.id.to_string(),
-        Vec::from_iter(key.groups.iter().map(GroupName::as_str)).join(","),
+        GroupName::join(&key.groups, ","),
         key.state.clone(),
         minute(key.created_at),
         or_dash(key.expires_at.map(minute)),

@@ -81,14 +81,14 @@ fn show(
 }
 
 fn cells(person: &ListedPerson) -> [String; 8] {
-    let groups: Vec<_> = person.groups.iter().map(GroupName::as_str).collect();
+    let groups = &person.groups;
     [
         person.id.clone(),
         person.name.to_string(),
         terminal::yes_or_no(person.verified),
         person.by.replace('_', " "),
         person.state.clone(),
-        or_dash((!groups.is_empty()).then(|| groups.join(","))),
+        or_dash((!groups.is_empty()).then(|| GroupName::join(groups, ","))),
         person.vms.to_string(),
         minute(person.created_at),
     ]

@@ -1,5 +1,6 @@
 //! One method for each `/v1/admin` route.
 
+use devvm_local::Result;
 use devvm_protocol::admin::{
     AddedKey, AllowedPerson, Ended, ListedKey, ListedLogin, ListedPerson, NewKey, Page, PersonName,
     PersonWithVms, Plan, RetiredKey, Target,
@@ -12,7 +13,6 @@ use url::form_urlencoded;
 
 use super::client::{Client, Repeat};
 use super::routes::v1;
-use devvm_local::Result;
 
 /// What the commands for keys, people and logins ask of a server. An admin's calls go over the
 /// network, and the operator's straight to the registry.

@@ -88,11 +88,15 @@ text_type! {
 }
 
 impl GroupName {
+    pub fn join<'a>(groups: impl IntoIterator<Item = &'a Self>, separator: &str) -> String {
+        Vec::from_iter(groups.into_iter().map(Self::as_str)).join(separator)
+    }
+
     /// Such as "group dev" or "groups dev, qa".
     pub fn in_words<'a>(groups: impl IntoIterator<Item = &'a Self>) -> String {
-        let names: Vec<_> = groups.into_iter().map(Self::as_str).collect();
-        let noun = if names.len() == 1 { "group" } else { "groups" };
-        format!("{noun} {}", names.join(", "))
+        let groups = Vec::from_iter(groups);
+        let noun = if groups.len() == 1 { "group" } else { "groups" };
+        format!("{noun} {}", Self::join(groups, ", "))
     }
 }
 

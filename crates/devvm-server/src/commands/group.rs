@@ -1,6 +1,5 @@
 //! `devvm-server group`
 
-use devvm_client::admin::print_ended;
 use devvm_local::terminal::{self, Consent, count};
 use devvm_local::vm_table::print_vms;
 use devvm_local::{Context, Failure, Listing, Result};
@@ -9,8 +8,8 @@ use devvm_protocol::message::VmState;
 use devvm_protocol::{GroupName, Period, Prefix};
 use serde::Serialize;
 
-use super::reach;
 use super::vm::find_keys_without_record;
+use super::{ending, reach};
 use crate::app::Registry;
 use crate::model::Operator;
 use crate::settings::{Settings, edit, reloads};
@@ -148,9 +147,9 @@ async fn remove(
     let settings = registry.settings();
     let members = registry.fleet.members_of(operator, name).await?;
     if !settings.groups.contains_key(name) && members.is_empty() {
-        let names: Vec<_> = settings.groups.keys().map(GroupName::as_str).collect();
+        let names = GroupName::join(settings.groups.keys(), ", ");
         return Err(Failure::new(format_args!("there is no group {name}"))
-            .hint(format_args!("server.toml has these: {}", names.join(", "))));
+            .hint(format_args!("server.toml has these: {names}")));
     }
     let filter = VmFilter {
         group: Some(name.clone()),
@@ -173,13 +172,7 @@ async fn remove(
     }
 
     let ended = registry.vms.endings.empty_group(operator, name).await?;
-    print_ended(
-        &registry
-            .admin
-            .see_through(operator, &ended, "VMs removed")
-            .await?,
-        false,
-    )?;
+    ending::finish(registry, operator, &ended, "VMs removed").await?;
     reloads::edit_settings(registry.folder(), |text| edit::without_group(text, name))
         .await
         .context(format_args!(
@@ -188,10 +181,13 @@ async fn remove(
     // Until now, the group's rules could let in somebody who needs no key.
     let ended = registry.vms.endings.empty_group(operator, name).await?;
     if !ended.ids().is_empty() {
-        let late = registry
-            .admin
-            .see_through(operator, &ended, "VMs removed that had just joined");
-        print_ended(&late.await?, false)?;
+        ending::finish(
+            registry,
+            operator,
+            &ended,
+            "VMs removed that had just joined",
+        )
+        .await?;
     }
     terminal::note(format_args!("Removed group {name}."));
     remind_of_other_servers(registry);

@@ -6,6 +6,7 @@ mod backup;
 mod ca;
 mod database;
 mod doctor;
+mod ending;
 mod group;
 mod init;
 mod key;

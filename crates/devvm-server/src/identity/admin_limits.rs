@@ -2,6 +2,7 @@
 
 use devvm_protocol::{Code, Label};
 
+use super::people::key_holder_named;
 use super::rules::is_same_name;
 use crate::model::{Admin, KeyRecord, PersonKind, Refusal, Result};
 use crate::settings::{Rule, Settings};
@@ -47,12 +48,7 @@ pub(super) async fn check_may_handle_key_for(
 
     let mut persons = reader.persons_named(name).await?;
     // This is how the key will find its person, and a database may fold letter case in another way.
-    let known_by = name.as_str().to_lowercase();
-    persons.extend(
-        reader
-            .person_known_by(PersonKind::PersonalKey, &known_by)
-            .await?,
-    );
+    persons.extend(key_holder_named(reader, name.as_str()).await?);
     if let Ok(id) = name.as_str().parse() {
         persons.extend(reader.person(&id).await?);
     }

@@ -216,10 +216,10 @@ pub(super) fn is_same_name(name: &str, other: &Label) -> bool {
 }
 
 fn several_groups(who: &Label, groups: &[GroupName]) -> Refusal {
-    let names: Vec<_> = groups.iter().map(GroupName::as_str).collect();
+    let names = GroupName::join(groups, ", ");
     Refusal::new(
         Code::InvalidRequest,
-        format_args!("several groups admit {who}: {}", names.join(", ")),
+        format_args!("several groups admit {who}: {names}"),
         "choose one with --group, or `group` in devvm.toml",
     )
 }

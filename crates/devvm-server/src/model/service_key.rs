@@ -2,12 +2,11 @@
 
 use devvm_protocol::{GroupName, KeyId, Label};
 use jiff::{SignedDuration, Timestamp};
-use serde::Serialize;
 
 use super::person::PersonId;
 use super::sign_in::SignInStatus;
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone)]
 pub struct KeyRecord {
     pub id: KeyId,
     pub group: GroupName,
@@ -22,12 +21,10 @@ pub struct KeyRecord {
     pub person_id: Option<PersonId>,
     pub person: Option<Label>,
     /// Absent unless the key's person signs in.
-    #[serde(skip)]
     pub sign_in: Option<Box<SignInStatus>>,
     /// The admin who made such a key has seen it, and may have kept it.
     pub by_admin: bool,
     /// The reading of the lease clock when the grace began of the VMs that joined directly with it.
-    #[serde(skip)]
     pub suspended_on: Option<SignedDuration>,
 }
 

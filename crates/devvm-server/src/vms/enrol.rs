@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use devvm_protocol::message::{EnrolRequest, Enrolment, KeyState, VmState};
-use devvm_protocol::{Code, Digest, GroupName, VmId};
+use devvm_protocol::{Code, Digest, VmId};
 
 use super::refusals::{check_master_can_accept, check_no_ban_elsewhere, id_taken, removed};
 use super::transitions::{Agent, Join, Transitions};
@@ -54,13 +54,14 @@ impl Enrolments {
         let join = Join {
             admission,
             id,
+            group: group_name,
             known: known.as_ref(),
             public_key: &request.public_key,
             key_status,
             agent: Some(agent),
         };
         self.spend_admission(&mut writer, &join).await?;
-        check_join(&mut writer, &join, request, group_name, &group).await?;
+        check_join(&mut writer, &join, request, &group).await?;
         let superseded = match admission.machine() {
             Some(machine) => {
                 self.remove_earlier_vm(&mut writer, actor, machine, id)
@@ -139,12 +140,11 @@ async fn check_join(
     reader: &mut Reader,
     join: &Join<'_>,
     request: &EnrolRequest,
-    group_name: &GroupName,
     group: &Group,
 ) -> Result<()> {
     match join.known {
         Some(known) => {
-            check_is_same_vm(known, join.admission, group_name, request)?;
+            check_is_same_vm(known, join, request)?;
             check_no_ban_elsewhere(reader, join.id).await?;
         }
         None => {
@@ -165,25 +165,20 @@ async fn check_join(
     check_master_can_accept(join.id, join.key_status)
 }
 
-fn check_is_same_vm(
-    known: &VmRecord,
-    admission: &Admission,
-    group: &GroupName,
-    request: &EnrolRequest,
-) -> Result<()> {
+fn check_is_same_vm(known: &VmRecord, join: &Join<'_>, request: &EnrolRequest) -> Result<()> {
     let vm = &known.vm;
     let is_its_guest = match known.token {
         Some(token) => token == request.vm_token.digest(),
         // The VM came by the hook or by import, and this is its first agent.
         None => holds_private_key(request),
     };
-    if !is_its_guest || known.public_key != request.public_key || vm.group != *group {
+    if !is_its_guest || known.public_key != request.public_key || vm.group != *join.group {
         return Err(id_taken(&vm.id));
     }
     if vm.state == VmState::Removed {
         return Err(removed(vm));
     }
-    if let (Some(own), Some(on_ticket)) = (vm.machine_id, admission.machine())
+    if let (Some(own), Some(on_ticket)) = (vm.machine_id, join.admission.machine())
         && own != on_ticket
     {
         let detail = format!("{} is the VM of another machine than the ticket's", vm.id);

@@ -135,9 +135,11 @@ impl Webhook {
                 // The hook registers a removed id for a new machine, which is a new use of the key.
                 let retried = known.as_ref().filter(|it| it.vm.state != VmState::Removed);
                 self.keys.spend_on_join(&mut writer, &key, retried).await?;
+                let admission = Admission::Key(key);
                 let join = Join {
-                    admission: &Admission::Key(key),
+                    admission: &admission,
                     id,
+                    group: admission.group(&self.policy, id),
                     known: known.as_ref(),
                     public_key: &public_key,
                     key_status: KeyStatus::Absent,

@@ -205,11 +205,7 @@ fn by_iam(args: Args) -> Result<()> {
         let names = match groups.as_deref() {
             None => "unknown: there is no --server or devvm.toml".to_owned(),
             Some([]) => "none".to_owned(),
-            Some(all) => all
-                .iter()
-                .map(GroupName::as_str)
-                .collect::<Vec<_>>()
-                .join(", "),
+            Some(all) => GroupName::join(all, ", "),
         };
         terminal::say(format_args!("identity     {arn}"))?;
         terminal::say(format_args!("credentials  {}", prover.source))?;

@@ -6,6 +6,7 @@ use devvm_local::Result;
 use devvm_local::agent_binary::{self, AgentBinary};
 use devvm_local::file::{self, Draft};
 use devvm_protocol::ServiceKey;
+use devvm_protocol::admin::NewKey;
 
 pub use self::settings_file::{FIRST_GROUP, MasterAccess, NewSettings};
 use super::agents;
@@ -15,7 +16,6 @@ use crate::clock::Clock;
 use crate::model::Operator;
 use crate::settings::{DATABASE, Database, Folder, MasterName};
 use crate::store::Store;
-use devvm_protocol::admin::NewKey;
 
 const IF_IN_USE: &str =
     "init never overwrites: choose another --dir, or use `key add` for a new key";

@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 
-use devvm_client::admin::print_ended;
 use devvm_local::Result;
 use devvm_local::terminal::{self, Consent, count};
 use devvm_local::vm_table::print_vms;
@@ -10,6 +9,7 @@ use devvm_protocol::VmId;
 
 use super::filters::{Filters, parse_ids};
 use crate::app::Registry;
+use crate::commands::ending;
 use crate::fleet::Selection;
 use crate::model::Operator;
 use crate::store::States;
@@ -57,13 +57,7 @@ async fn remove(registry: &Registry, operator: &Operator, ids: Vec<VmId>) -> Res
     if let Some(id) = only {
         terminal::note(format_args!("Removed {id}."));
     }
-    print_ended(
-        &registry
-            .admin
-            .see_through(operator, &ended, "VMs removed")
-            .await?,
-        false,
-    )
+    ending::finish(registry, operator, &ended, "VMs removed").await
 }
 
 async fn by_filters(

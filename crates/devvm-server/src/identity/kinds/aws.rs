@@ -229,10 +229,10 @@ impl AwsLogins {
         if let (Some(name), _) | (None, [name]) = (&caller.wanted_group, groups.as_slice()) {
             return Ok(name.clone());
         }
-        let names: Vec<_> = groups.iter().map(GroupName::as_str).collect();
+        let names = GroupName::join(&groups, ", ");
         Err(Refusal::new(
             Code::InvalidRequest,
-            format_args!("{arn} is listed in several groups: {}", names.join(", ")),
+            format_args!("{arn} is listed in several groups: {names}"),
             "choose one with --group, `group` in devvm.toml, or the tag devvm:group",
         ))
     }

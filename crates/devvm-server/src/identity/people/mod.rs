@@ -6,5 +6,6 @@ mod one_person;
 mod persons;
 
 pub use self::lookup::Profile;
+pub(super) use self::one_person::key_holder_named;
 pub use self::persons::People;
 pub(super) use self::persons::check_not_removed;

@@ -30,7 +30,7 @@ impl People {
         }
         match found.as_slice() {
             [] => {
-                let known_by = name.as_str().to_lowercase();
+                let known_by = key_holder_known_by(name.as_str());
                 self.find_or_add(writer, PersonKind::PersonalKey, &known_by, name)
                     .await
             }
@@ -115,10 +115,10 @@ impl People {
         let settings = self.policy.settings();
         let mut found = Vec::new();
         for person in reader.persons_named(name).await? {
-            let sign_in = reader.sign_in_status(&person.id).await?;
+            let sign_in = reader.sign_in(&person.id).await?;
             let verified = sign_in
                 .as_ref()
-                .and_then(|it| it.claims.verified_name(&settings));
+                .and_then(|it| it.identity.claims.verified_name(&settings));
             if verified.is_some_and(|it| is_same_name(it, name)) {
                 found.push(person);
             }
@@ -131,12 +131,25 @@ impl People {
         reader: &mut Reader,
         claims: &Claims,
     ) -> Result<Option<PersonRecord>> {
-        let settings = self.policy.settings();
-        let Some(name) = claims.verified_name(&settings).map(str::to_lowercase) else {
-            return Ok(None);
-        };
-        Ok(reader
-            .person_known_by(PersonKind::PersonalKey, &name)
-            .await?)
+        match claims.verified_name(&self.policy.settings()) {
+            Some(name) => key_holder_named(reader, name).await,
+            None => Ok(None),
+        }
     }
+}
+
+/// The person whom personal keys have given this name, and who does not sign in.
+pub(in crate::identity) async fn key_holder_named(
+    reader: &mut Reader,
+    name: &str,
+) -> Result<Option<PersonRecord>> {
+    let known_by = key_holder_known_by(name);
+    Ok(reader
+        .person_known_by(PersonKind::PersonalKey, &known_by)
+        .await?)
+}
+
+/// Keys with the same name, in any letter case, are one person's.
+fn key_holder_known_by(name: &str) -> String {
+    name.to_lowercase()
 }

@@ -7,13 +7,19 @@ use super::leases::millis;
 use super::scope::Scope;
 use super::sign_ins::{STATUS, WITH_STATUS, status};
 use crate::model::{LoginOrigin, LoginRecord, PersonId, is_verified};
-use crate::store::engine::{Error, PAGE, Reader, Result, Row, Writer, query, text};
+use crate::store::engine::{Error, PAGE, Query, Reader, Result, Row, Writer, query, text};
 
 const COLUMNS: &str = "logins.*, COALESCE(key_id, subject) AS origin,
     (SELECT revoked_at FROM service_keys WHERE service_keys.id = key_id) AS key_revoked_at,
     (SELECT by_admin FROM service_keys WHERE service_keys.id = key_id) AS by_admin";
 const VM_COUNT: &str =
     "(SELECT COUNT(*) FROM vms WHERE login_id = logins.id AND state <> 'removed') AS vms";
+
+fn select_where(condition: &str) -> Query {
+    query(format!(
+        "SELECT {COLUMNS}, {STATUS} FROM logins {WITH_STATUS} WHERE {condition}"
+    ))
+}
 
 fn counted(row: Row) -> Result<(LoginRecord, u32)> {
     let vms = row.count("vms")?;
@@ -57,10 +63,7 @@ fn record(row: Row) -> Result<LoginRecord> {
 
 impl Reader {
     pub async fn login(&mut self, id: &LoginId) -> Result<Option<LoginRecord>> {
-        let select = query(format!(
-            "SELECT {COLUMNS}, {STATUS} FROM logins {WITH_STATUS} WHERE id = $1"
-        ))
-        .bind(id.as_str());
+        let select = select_where("id = $1").bind(id.as_str());
         select
             .try_map(record)
             .fetch_optional(self.connection())
@@ -73,10 +76,7 @@ impl Reader {
     }
 
     pub async fn login_by_digest(&mut self, digest: Digest) -> Result<Option<LoginRecord>> {
-        let select = query(format!(
-            "SELECT {COLUMNS}, {STATUS} FROM logins {WITH_STATUS} WHERE digest = $1"
-        ))
-        .bind(digest.to_string());
+        let select = select_where("digest = $1").bind(digest.to_string());
         select
             .try_map(record)
             .fetch_optional(self.connection())
@@ -97,13 +97,11 @@ impl Reader {
 
     /// The oldest first.
     pub async fn logins_of(&mut self, person: &PersonId) -> Result<Vec<LoginRecord>> {
-        query(format!(
-            "SELECT {COLUMNS}, {STATUS} FROM logins {WITH_STATUS} WHERE person_id = $1 ORDER BY created_at"
-        ))
-        .bind(person.as_str())
-        .try_map(record)
-        .fetch_all(self.connection())
-        .await
+        select_where("person_id = $1 ORDER BY created_at")
+            .bind(person.as_str())
+            .try_map(record)
+            .fetch_all(self.connection())
+            .await
     }
 
     /// The logins that have this name and no person, each with the number of its VMs.
@@ -125,13 +123,12 @@ impl Reader {
         since: SignedDuration,
         most: usize,
     ) -> Result<Vec<LoginRecord>> {
-        query(format!(
-            "SELECT {COLUMNS}, {STATUS} FROM logins {WITH_STATUS}
-             WHERE logged_out_at IS NULL AND revoked_at IS NULL AND group_name = $1 AND used_on <= $2
+        select_where(
+            "logged_out_at IS NULL AND revoked_at IS NULL AND group_name = $1 AND used_on <= $2
                AND NOT EXISTS (
                    SELECT 1 FROM vms WHERE login_id = logins.id AND state IN ('active', 'lapsed'))
-             LIMIT $3"
-        ))
+             LIMIT $3",
+        )
         .bind(group.as_str())
         .bind(millis(since))
         .bind(most as i64)
@@ -144,11 +141,10 @@ impl Reader {
     /// leaves out the usual login, whose service key is all it needs, unless either was revoked or
     /// its person signs in.
     pub async fn logins_in_doubt(&mut self, scope: &Scope) -> Result<Vec<LoginRecord>> {
-        let select = query(format!(
-            "SELECT {COLUMNS}, {STATUS} FROM logins {WITH_STATUS}
-             WHERE (key_id IS NULL OR revoked_at IS NOT NULL OR claims IS NOT NULL
-                    OR key_id IN (SELECT id FROM service_keys WHERE revoked_at IS NOT NULL)) AND "
-        ));
+        let select = select_where(
+            "(key_id IS NULL OR revoked_at IS NOT NULL OR claims IS NOT NULL
+                    OR key_id IN (SELECT id FROM service_keys WHERE revoked_at IS NOT NULL)) AND ",
+        );
         scope
             .with_vms(select, "logins", "login_id")
             .try_map(record)
@@ -158,12 +154,9 @@ impl Reader {
 
     /// The logins that were made without a service key, and have VMs or are in their grace.
     pub async fn keyless_logins_with_vms_or_grace(&mut self) -> Result<Vec<LoginRecord>> {
-        query(format!(
-            "SELECT {COLUMNS}, {STATUS} FROM logins {WITH_STATUS}
-             WHERE key_id IS NULL AND revoked_at IS NULL
+        select_where("key_id IS NULL AND revoked_at IS NULL
                AND (suspended_on IS NOT NULL OR EXISTS (
-                   SELECT 1 FROM vms WHERE login_id = logins.id AND state IN ('active', 'lapsed')))"
-        ))
+                   SELECT 1 FROM vms WHERE login_id = logins.id AND state IN ('active', 'lapsed')))")
         .try_map(record)
         .fetch_all(self.connection())
         .await
@@ -171,10 +164,10 @@ impl Reader {
 
     /// The logins that are suspended and have active VMs.
     pub async fn suspended_logins(&mut self) -> Result<Vec<LoginRecord>> {
-        query(format!(
-            "SELECT {COLUMNS}, {STATUS} FROM logins {WITH_STATUS} WHERE suspended_on IS NOT NULL
-               AND EXISTS (SELECT 1 FROM vms WHERE login_id = logins.id AND state = 'active')"
-        ))
+        select_where(
+            "suspended_on IS NOT NULL
+               AND EXISTS (SELECT 1 FROM vms WHERE login_id = logins.id AND state = 'active')",
+        )
         .try_map(record)
         .fetch_all(self.connection())
         .await

@@ -8,7 +8,6 @@ use super::sign_ins::{STATUS, WITH_STATUS, status};
 use crate::model::{KeyRecord, KeyValidity, PersonId};
 use crate::store::engine::{Error, PAGE, Query, Reader, Result, Row, Writer, query, text};
 
-/// The statement ends where its condition is to follow.
 fn select_where(condition: &str) -> Query {
     query(format!(
         "SELECT service_keys.*, {STATUS}, (SELECT name FROM persons WHERE persons.id = person_id) AS person
@@ -38,10 +37,6 @@ fn record(row: Row) -> Result<KeyRecord> {
         by_admin: row.number("by_admin")? == 1,
         suspended_on: row.maybe_reading("suspended_on")?,
     })
-}
-
-fn joined(groups: &[GroupName]) -> String {
-    Vec::from_iter(groups.iter().map(GroupName::as_str)).join(" ")
 }
 
 impl Reader {
@@ -155,7 +150,7 @@ impl Writer {
         .bind(key.uses_left.map(i64::from))
         .bind(text(key.person_id.as_ref()))
         .bind(text(secret.pin()).unwrap_or_default())
-        .bind(joined(&key.other_groups))
+        .bind(GroupName::join(&key.other_groups, " "))
         .bind(i64::from(key.by_admin))
         .execute(self.connection())
         .await?;
@@ -172,7 +167,7 @@ impl Writer {
             query("UPDATE service_keys SET group_name = $2, other_groups = $3 WHERE id = $1")
                 .bind(key.id.as_str())
                 .bind(left[0].as_str())
-                .bind(joined(&left[1..]))
+                .bind(GroupName::join(&left[1..], " "))
                 .execute(self.connection())
                 .await?;
         }

@@ -96,16 +96,6 @@ impl Reader {
             .await
     }
 
-    pub async fn sign_in_status(&mut self, person: &PersonId) -> Result<Option<SignInStatus>> {
-        let select = query(format!(
-            "SELECT {STATUS} FROM sign_ins WHERE person_id = $1"
-        ));
-        let row = select
-            .bind(person.as_str())
-            .fetch_optional(self.connection());
-        row.await?.map_or(Ok(None), |row| status(&row))
-    }
-
     /// One page of sign-ins.
     pub async fn sign_ins(&mut self, after: Option<&PersonId>) -> Result<Vec<SignIn>> {
         query(format!(

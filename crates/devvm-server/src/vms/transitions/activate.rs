@@ -1,7 +1,7 @@
 //! Making a VM active by a join.
 
 use devvm_protocol::message::VmState;
-use devvm_protocol::{Digest, Label, PublicKey, VmId};
+use devvm_protocol::{Digest, GroupName, Label, PublicKey, VmId};
 
 use super::states::Transitions;
 use crate::audit::{Action, AuditEntry};
@@ -15,6 +15,7 @@ use crate::vms::refusals::{is_kept_from, kept_for_its_person};
 pub(in crate::vms) struct Join<'a> {
     pub admission: &'a Admission,
     pub id: &'a VmId,
+    pub group: &'a GroupName,
     /// The record, if the VM has joined before.
     pub known: Option<&'a VmRecord>,
     pub public_key: &'a PublicKey,
@@ -51,8 +52,7 @@ impl Transitions {
         if !join.known.is_some_and(VmRecord::is_active) {
             join.admission
                 .check_may_add_a_vm(&self.policy.settings(), self.clock.now())?;
-            let group = join.admission.group(&self.policy, join.id);
-            self.check_quotas(writer, group, &ownership).await?;
+            self.check_quotas(writer, join.group, &ownership).await?;
         }
         let entry = match join.known {
             Some(known) => self.update_known(writer, join, known, ownership).await?,
@@ -71,9 +71,8 @@ impl Transitions {
         join: &Join<'_>,
         ownership: Ownership,
     ) -> Result<AuditEntry> {
-        let group = join.admission.group(&self.policy, join.id);
         let key = join.public_key.clone();
-        let mut new = VmRecord::new(join.id, group, key, ownership, self.clock.now());
+        let mut new = VmRecord::new(join.id, join.group, key, ownership, self.clock.now());
         let mut entry = AuditEntry::of_vm(Action::Enrol, &new.vm);
         match &join.agent {
             Some(agent) => {
