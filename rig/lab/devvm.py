@@ -19,7 +19,7 @@ from typing import Any, Self
 
 from lab import relay
 from lab.aws import ACCOUNT
-from lab.process import Argv, Daemon, Done, Env, free_port, listening, run, wait_for
+from lab.process import Argv, Daemon, Done, Env, free_port, listening, run, wait_for, write
 from lab.salt import Master, Minion
 from lab.salt_api import HOOK, RECIPE_KEY, SaltApi
 
@@ -236,6 +236,12 @@ class Host:
     def login(self, server: Server, key: str = "", name: str = "dev") -> Self:
         self.run("login", "--server", server.url, "--name", name, stdin=key or server.key).ok()
         return self
+
+    def attach(self, guest: "Guest", version: str, name: str, *args: str) -> Done:
+        """Attaches a folder that stands in for a machine, with this version of Salt in it."""
+        salt = guest.minion(version).programs
+        write(self.folder / ".bash_profile", f'PATH="{salt}:$PATH"\n')
+        return self.run("attach", "--name", name, "--root", guest.root, *args, "--", "env")
 
     def token(self) -> str:
         return str(json.loads((self.home / "logins.json").read_text())["logins"][0]["token"])

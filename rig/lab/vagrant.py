@@ -113,7 +113,12 @@ class Project:
         shutil.copy(api.certificate, self.folder)
 
     def without_highstate(self) -> None:
-        self.edit("config.vm.provision :salt", "# config.vm.provision :salt")
+        self.edit(", highstate: true", "")
+
+    def highstate_by_vagrant(self) -> None:
+        """Leaves the highstate to Vagrant's own :salt."""
+        salt = 'provision :salt, run_highstate: true, bootstrap_script: "../install-salt.sh"'
+        self.edit(", highstate: true", f"\n  config.vm.{salt}")
 
     def ssh_commands_of_a_boot(self) -> int:
         """Halts the machine first. The empty command is Vagrant's poll for the boot's end."""

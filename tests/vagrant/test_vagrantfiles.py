@@ -50,7 +50,7 @@ def test_each_step_is_shown_as_it_starts_though_profiles_print_or_hang(project):
     env = environment(project.env)
     terminal = pexpect.spawn("vagrant provision", cwd=project.folder, env=env, timeout=180)
     terminal.expect("root's profile did not end")
-    terminal.expect("Proving it with test.ping")
+    terminal.expect("Signing in to the master")
     project.sh("touch /go").ok()
     terminal.expect("Enrolled as")
     terminal.read()

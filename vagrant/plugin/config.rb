@@ -24,7 +24,7 @@ module Devvm
 
   # The options of `config.vm.provision :devvm`. `devvm` checks most of them.
   class Config < Vagrant.plugin("2", :config)
-    OPTIONS = %i[group guest_server agent hostname grains saltenv pillarenv].freeze
+    OPTIONS = %i[group guest_server agent hostname grains saltenv pillarenv highstate pillar].freeze
     attr_accessor(*OPTIONS)
 
     def initialize
@@ -41,6 +41,7 @@ module Devvm
       unless [nil, true, false].include?(hostname)
         errors << "`hostname` is true or false. To name the machine, set `config.vm.hostname`."
       end
+      errors << "`highstate` is true or false." unless [nil, true, false].include?(highstate)
       { "devvm provisioner" => errors }
     end
 

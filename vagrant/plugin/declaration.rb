@@ -47,6 +47,18 @@ module Devvm
       of_type(:salt).any? { |salt| due?(salt, env) }
     end
 
+    # Whether Vagrant would run a provisioner now, though ours runs at every boot for the join.
+    #: (Hash[Symbol, untyped]) -> bool
+    def runs_highstate?(env)
+      entry.config.highstate && (due?(entry, env) || (runs?(entry, env) && owed_mark.file?))
+    end
+
+    # This file is there from the start of a highstate until one has passed.
+    #: () -> Pathname
+    def owed_mark
+      @machine.data_dir.join("devvm_highstate_owed")
+    end
+
     # Vagrant makes this file just before it first provisions the machine.
     #: () -> Pathname
     def provisioned_mark

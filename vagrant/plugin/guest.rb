@@ -32,6 +32,17 @@ module Devvm
       run("base64 -d >#{to} <<'END'\n#{[File.binread(from)].pack("m")}END", &on_line)
     end
 
+    # What lets `ssh` reach the guest as Vagrant does, unless that takes more than a key.
+    #: () -> Hash[Symbol, untyped]?
+    def direct_ssh
+      info = @machine.ssh_info if [nil, :ssh].include?(@machine.config.vm.communicator)
+      return if info.nil? || info[:proxy_command] || info[:forward_agent]
+      return unless @machine.config.ssh.sudo_command.start_with?("sudo ")
+
+      keys = Array(info[:private_key_path])
+      { host: info[:host], port: info[:port].to_i, user: info[:username], keys: keys }
+    end
+
     private
 
     def without_terminal

@@ -38,14 +38,11 @@ module Devvm
 
     def check_login(machine)
       program = Program.new(machine)
-      return program.run("plugin", "check", **program.server_options) unless interactive?(machine)
+      is_interactive = $stdin.tty? && program.terminal?
+      return program.run("plugin", "check", **program.server_options) unless is_interactive
       return if program.run_on_terminal("plugin", "check", **program.server_options)
 
       raise Error, "#{machine.name} cannot enrol, for the reason above"
-    end
-
-    def interactive?(machine)
-      $stdin.tty? && $stderr.tty? && !machine.env.ui.is_a?(Vagrant::UI::MachineReadable)
     end
   end
 
@@ -64,9 +61,11 @@ module Devvm
     private
 
     def prepare(declaration, env)
+      progress = Progress.of(env[:machine])
       declaration.check(env)
+      progress.runs_highstate = declaration.runs_highstate?(env)
       declaration.arrange(env)
-      Progress.of(env[:machine]).salt_follows = declaration.runs_salt?(env)
+      progress.salt_follows = declaration.runs_salt?(env)
     end
   end
 
@@ -145,6 +144,9 @@ module Devvm
       ready = machine.communicate.wait_for_ready(machine.config.vm.boot_timeout)
       raise Vagrant::Errors::VMBootTimeout unless ready
 
+      declaration = Declaration.new(machine)
+      is_owed = declaration.entry.config.highstate && declaration.owed_mark.file?
+      Progress.of(machine).runs_highstate = is_owed
       Provisioner.run(machine)
       HighstateLine.new(machine).show
     end

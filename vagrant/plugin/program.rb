@@ -7,6 +7,9 @@ module Devvm
   # Runs the `devvm` program for one machine, and serves its requests. The other end of that
   # exchange is crates/devvm/src/guest/plugin_channel.rs.
   class Program
+    # These may be any Ruby value, which no flag could carry.
+    FREE_OPTIONS = %i[grains saltenv pillarenv pillar].freeze
+
     #: (Vagrant::Machine) -> void
     def initialize(machine)
       @machine = machine
@@ -41,6 +44,11 @@ module Devvm
       @machine.ui.warn(e.message)
     end
 
+    #: () -> bool
+    def terminal?
+      $stderr.tty? && !@machine.env.ui.is_a?(Vagrant::UI::MachineReadable)
+    end
+
     # Lets devvm ask its questions on the terminal.
     #: (*String, **untyped) -> bool?
     def run_on_terminal(*words, **options)
@@ -64,11 +72,20 @@ module Devvm
     def show(messages)
       messages.each_line.filter_map do |line|
         level, text = parse_message(Devvm.utf8(line).chomp).values_at("level", "rendered")
+        clear_bar
         next text if level == "error"
 
-        level == "warning" ? @machine.ui.warn(text) : @machine.ui.detail(text)
+        @has_bar = level == "progress"
+        @machine.ui.public_send(level == "warning" ? :warn : :detail, text, new_line: !@has_bar)
         nil
       end.last
+    ensure
+      clear_bar
+    end
+
+    def clear_bar
+      @machine.ui.clear_line if @has_bar
+      @has_bar = false
     end
 
     # What devvm has started, such as a credential helper, may write any text.
@@ -94,7 +111,8 @@ module Devvm
       on_line = ->(line) { yield({ line: line }) }
       case request["request"]
       when "options"
-        yield({ grains: @config.grains, saltenv: @config.saltenv, pillarenv: @config.pillarenv })
+        options = FREE_OPTIONS.to_h { |name| [name, @config.public_send(name)] }
+        yield(request["with_ssh"] ? options.merge(ssh: guest.direct_ssh) : options)
       when "upload" then yield({ status: guest.upload(request["from"], request["to"], &on_line) })
       when "run"
         request["secrets"].each { |secret| Vagrant::Util::CredentialScrubber.sensitive(secret) }
@@ -104,10 +122,11 @@ module Devvm
 
     def reply_with(replies, reply)
       replies.puts(JSON.generate(reply))
-    rescue JSON::JSONError, EncodingError => e
-      raise Error, "`grains`, `saltenv` and `pillarenv` must be text in UTF-8: #{e.message}"
+    rescue JSON::JSONError, EncodingError
+      raise Error, "`grains`, `saltenv`, `pillarenv` and `pillar` must be text in UTF-8, or numbers"
     rescue Errno::EPIPE
-      nil # Ctrl-C has ended devvm, as its exit status will say.
+      # Ctrl-C has ended devvm. The guest stops its states once Vagrant has closed the connection.
+      raise Error, "interrupted"
     end
   end
 end

@@ -4,8 +4,8 @@ module Devvm
   # What has happened to a machine during one command. Vagrant copies `env` from step to step, and
   # gives none of it to a provisioner.
   Progress = Struct.new(
-    :woken, :provisioned, :salt_follows, :highstate_at_join, :others_ran, :highstate_is_expected,
-    :removed_id, :key_is_unknown
+    :woken, :provisioned, :salt_follows, :runs_highstate, :highstate_at_join, :others_ran,
+    :highstate_is_expected, :removed_id, :key_is_unknown
   ) do
     @all = {}.compare_by_identity
 
@@ -32,11 +32,9 @@ module Devvm
 
     def provision(**options)
       program = Program.new(machine)
-      joined = program.run("plugin", "provision", **program.server_options, **facts, **options)
-      return unless joined
-
-      Progress.of(machine).highstate_at_join = joined["highstate"]
-      machine.ui.public_send(joined["is_warning"] ? :warn : :detail, joined["text"])
+      options = { **program.server_options, **facts, terminal: alone_on?(program), **options }
+      joined = owing_highstate(options[:highstate]) { program.run("plugin", "provision", **options) }
+      Progress.of(machine).highstate_at_join = joined["highstate"] if joined
     ensure
       # Vagrant marks the machine provisioned beforehand, so the next `up` would skip :salt.
       @mark.delete if joined.nil? && @first_time && @mark.file?
@@ -44,13 +42,27 @@ module Devvm
 
     private
 
+    # After a failure, the next `up` runs the highstate again.
+    def owing_highstate(is_run)
+      mark = Declaration.new(machine).owed_mark
+      mark.write("") if is_run
+      yield.tap { mark.delete if is_run && mark.file? }
+    end
+
+    # Some providers bring machines up side by side.
+    def alone_on?(program)
+      is_parallel = machine.provider_options[:parallel] && machine.env.machine_names.size > 1
+      program.terminal? && $stdout.tty? && !is_parallel
+    end
+
     def facts
       progress = Progress.of(machine)
       {
         machine: machine.id, name: machine.name, fresh: @first_time,
         agent: config.agent_path(machine), keep_hostname: config.hostname == false,
         vagrant_hostname: (machine.config.vm.hostname unless config.hostname),
-        restart_minion: progress.woken, wait_for_states: progress.salt_follows
+        restart_minion: progress.woken, wait_for_states: progress.salt_follows,
+        highstate: progress.runs_highstate
       }
     end
   end
@@ -66,6 +78,8 @@ module Devvm
     # :salt succeeds whenever salt-call does, which it also may after applying nothing.
     #: () -> void
     def show
+      return if @progress.runs_highstate && !@progress.others_ran
+
       line = @progress.others_ran ? ask_guest : @progress.highstate_at_join
       return unless line
 

@@ -9,7 +9,7 @@ module Devvm
     def adopt(machine)
       return false unless up?(machine)
 
-      Provisioner.run(machine, only_with_minion_key: true)
+      Provisioner.run(machine, only_with_minion_key: true, highstate: false)
       true
     rescue StandardError => e
       machine.ui.warn(e.message)

@@ -5,6 +5,7 @@ mod identity;
 mod join;
 mod minion;
 mod report;
+mod states;
 mod system;
 mod webhook;
 

@@ -46,6 +46,17 @@ impl Failure {
         self
     }
 
+    /// Starts its first line with `prefix`, such as the name of one machine among several.
+    pub fn with_prefix(mut self, prefix: &str) -> Self {
+        self.what.insert_str(0, prefix);
+        self
+    }
+
+    /// Tells of it as an error, for a command that has more to do or to tell.
+    pub fn report(&self) {
+        self.print(Level::Error);
+    }
+
     /// Tells of a failure that the command survives.
     pub fn warn(&self) {
         self.print(Level::Warning);
@@ -150,7 +161,7 @@ pub fn run<Args: clap::Parser>(program: impl FnOnce(Args) -> Result<()>) -> Exit
     match program(args) {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => {
-            failure.print(Level::Error);
+            failure.report();
             ExitCode::FAILURE
         }
     }

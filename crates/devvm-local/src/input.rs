@@ -30,6 +30,12 @@ pub fn read_stdin() -> Result<String> {
     })
 }
 
+/// Standard input as JSON, for what another of our programs sends. That may be large.
+pub fn json_from_stdin<T: serde::de::DeserializeOwned>() -> Result<T> {
+    let parsed = serde_json::from_reader(io::stdin().lock()).map_err(Failure::new);
+    parsed.context("cannot read standard input")
+}
+
 /// `None` if standard input does not end soon, as where an IDE leaves it open.
 pub fn read_stdin_if_ready() -> Result<Option<String>> {
     start_reading_stdin()

@@ -15,6 +15,8 @@ pub const AS_JSON: &str = "DEVVM_JSON_MESSAGES";
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Level {
+    /// A line that the next message takes the place of. Only the Vagrant plugin is sent these.
+    Progress,
     Note,
     Warning,
     Error,
@@ -30,6 +32,15 @@ pub struct Message {
 }
 
 impl Message {
+    pub fn new(level: Level, what: impl Display) -> Self {
+        Self {
+            level,
+            what: what.to_string(),
+            causes: Vec::new(),
+            hint: None,
+        }
+    }
+
     pub fn print(&self) {
         self.print_as(self.render());
     }
@@ -52,13 +63,17 @@ impl Message {
 
     fn render(&self) -> String {
         let label = match self.level {
-            Level::Note => "",
+            Level::Progress | Level::Note => "",
             Level::Warning => "warning: ",
             Level::Error => "error: ",
         };
         let mut lines = vec![format!("{label}{}", self.what)];
         let causes = self.causes.iter().flat_map(|cause| cause.lines());
-        lines.extend(causes.map(|line| format!("  cause: {line}")));
+        // An indented line goes on with the cause above it.
+        lines.extend(causes.map(|line| match line.starts_with("  ") {
+            true => format!("       {line}"),
+            false => format!("  cause: {line}"),
+        }));
         lines.extend(self.hint.iter().map(|hint| format!("  hint: {hint}")));
         let lines: Vec<_> = lines.iter().map(sanitize).collect();
         lines.join("\n")
@@ -66,23 +81,12 @@ impl Message {
 }
 
 pub fn note(text: impl Display) {
-    let message = Message {
-        level: Level::Note,
-        what: text.to_string(),
-        causes: Vec::new(),
-        hint: None,
-    };
-    message.print();
+    Message::new(Level::Note, text).print();
 }
 
 /// `text` is the argument parser's, and has its own label.
 pub(crate) fn usage_error(text: &str) {
-    let message = Message {
-        level: Level::Error,
-        what: text.to_owned(),
-        causes: Vec::new(),
-        hint: None,
-    };
+    let message = Message::new(Level::Error, text);
     let lines: Vec<_> = text.lines().map(sanitize).collect();
     message.print_as(lines.join("\n"));
 }

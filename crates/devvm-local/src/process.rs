@@ -10,7 +10,7 @@ use wait_timeout::ChildExt;
 
 use crate::{Context, Failure, Result};
 
-/// How long `watch` waits for more output before it asks whether the program has ended.
+/// How long to wait for more output before asking whether the program has ended.
 const QUIET: Duration = Duration::from_millis(100);
 
 /// A program that has ended, or was killed at its deadline.
@@ -87,28 +87,23 @@ pub fn watch(
     let deadline = Instant::now() + limit;
     let (mut stdout, mut stderr) = (String::new(), String::new());
     let attempt = || -> std::io::Result<_> {
-        command.stdin(Stdio::piped());
-        let mut child = (command.stdout(Stdio::piped()).stderr(Stdio::piped())).spawn()?;
-        feed(&mut child, input);
-        let (sender, lines) = mpsc::channel();
-        send_lines(child.stdout.take(), Line::Out, sender.clone());
-        send_lines(child.stderr.take(), Line::Err, sender);
-        // The pipes may outlive the program, as when ssh leaves a shared connection behind.
-        let mut has_ended = false;
+        let mut running = Running::start(command)?;
+        running.feed(input);
         while Instant::now() < deadline {
-            match lines.recv_timeout(QUIET) {
-                Ok(Line::Out(line)) => {
+            match running.listen()? {
+                Heard::Out(line) => {
                     on_line(&line);
                     stdout += &(line + "\n");
                 }
-                Ok(Line::Err(line)) => stderr += &(line + "\n"),
-                Err(RecvTimeoutError::Timeout) if !has_ended => {
-                    has_ended = child.try_wait()?.is_some();
-                }
-                Err(_) => break,
+                Heard::Err(line) => stderr += &(line + "\n"),
+                Heard::Nothing => {}
+                Heard::End => break,
             }
         }
-        wait(child, deadline.saturating_duration_since(Instant::now()))
+        wait(
+            running.child,
+            deadline.saturating_duration_since(Instant::now()),
+        )
     };
     let status = attempt().context(format_args!("cannot run {name}"))?;
     Ok(Ended {
@@ -120,15 +115,57 @@ pub fn watch(
     })
 }
 
-enum Line {
+/// A program whose output is read line by line, while it runs.
+pub struct Running {
+    pub child: Child,
+    lines: mpsc::Receiver<Heard>,
+    has_ended: bool,
+}
+
+pub enum Heard {
     Out(String),
     Err(String),
+    /// The program has been quiet for a moment.
+    Nothing,
+    End,
+}
+
+impl Running {
+    pub fn start(command: &mut Command) -> std::io::Result<Self> {
+        command.stdin(Stdio::piped());
+        let mut child = (command.stdout(Stdio::piped()).stderr(Stdio::piped())).spawn()?;
+        let (sender, lines) = mpsc::channel();
+        send_lines(child.stdout.take(), Heard::Out, sender.clone());
+        send_lines(child.stderr.take(), Heard::Err, sender);
+        Ok(Self {
+            child,
+            lines,
+            has_ended: false,
+        })
+    }
+
+    /// Gives the program its whole standard input.
+    pub fn feed(&mut self, input: Vec<u8>) {
+        feed(&mut self.child, input);
+    }
+
+    pub fn listen(&mut self) -> std::io::Result<Heard> {
+        match self.lines.recv_timeout(QUIET) {
+            Ok(line) => Ok(line),
+            // The pipes may outlive the program, as when ssh leaves a shared connection behind.
+            Err(RecvTimeoutError::Timeout) if !self.has_ended => {
+                self.has_ended = self.child.try_wait()?.is_some();
+                Ok(Heard::Nothing)
+            }
+            Err(_) => Ok(Heard::End),
+        }
+    }
 }
 
 fn send_lines(
     pipe: Option<impl Read + Send + 'static>,
-    kind: fn(String) -> Line,
-    to: mpsc::Sender<Line>,
+    kind: fn(String) -> Heard,
+    to: mpsc::Sender<Heard>,
 ) {
     let lines = BufReader::new(pipe.expect("it is piped")).split(b'\n');
     std::thread::spawn(move || {

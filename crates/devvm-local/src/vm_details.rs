@@ -14,9 +14,14 @@ const MOST_EVENTS: usize = 20;
 /// Names with their values.
 pub type Facts = Vec<(&'static str, String)>;
 
-pub fn print(details: &VmDetails) -> Result<()> {
+/// `causes` say why the last run of states has failed, each in one line or more.
+pub fn print(details: &VmDetails, causes: &[String]) -> Result<()> {
     for (name, value) in facts(details) {
         terminal::say(format_args!("{name:<18}{value}"))?;
+    }
+    for (number, line) in causes.iter().flat_map(|cause| cause.lines()).enumerate() {
+        let name = if number == 0 { "first cause" } else { "" };
+        terminal::say(format_args!("{name:<18}{line}"))?;
     }
     if details.history.is_empty() {
         return Ok(());
@@ -72,9 +77,17 @@ pub fn report_facts(report: &Report) -> Facts {
         Some(highstate) => facts.extend(highstate_facts(highstate)),
         None => facts.push(("last highstate", "none since it joined".to_owned())),
     }
+    if report.own_states {
+        let since = "its developer's own states or pillar, with `devvm apply`";
+        facts.push(("last set up from", since.to_owned()));
+    }
+    let salt = report
+        .salt_warning
+        .as_ref()
+        .or(report.salt_version.as_ref());
     facts.extend([
         ("system", or_dash(report.system.as_ref())),
-        ("Salt", or_dash(report.salt_version.as_ref())),
+        ("Salt", or_dash(salt)),
         ("agent", or_dash(report.agent_version.as_ref())),
     ]);
     facts

@@ -5,6 +5,7 @@ mod guest;
 mod login;
 mod machines;
 mod state;
+mod states;
 mod tools;
 mod webhook;
 

@@ -45,7 +45,7 @@ PILLAR_FIELDS = ("owner", "person", "person_id", "group", "project", "machine")
 # whether it is on.
 VALUES = """id ret_port publish_port pki_dir cluster_id cluster_pki_dir keys.cache_driver key_cache
     cachedir cache pillar.cache_driver transport master_sign_key_name publish_signing_algorithm
-    signing_algorithm symmetric_algorithm key_type pidfile interface"""
+    signing_algorithm symmetric_algorithm key_type pidfile interface minimum_auth_version"""
 SWITCHES = """auto_accept open_mode preserve_minion_cache rotate_aes_key ssl zmq_filtering
     master_sign_pubkey sign_pub_messages require_minion_sign_messages fips_mode"""
 
@@ -152,6 +152,12 @@ def master() -> Answer:
         }
 
     return _answer(work)
+
+
+def bootstrap_script() -> Answer:
+    """The script that comes with Salt, and installs it on other machines."""
+    path = Path(salt.__file__).parent / "cloud/deploy/bootstrap-salt.sh"
+    return _answer(lambda: path.read_text(encoding="utf-8"))
 
 
 def look(minion: str) -> Answer:

@@ -6,14 +6,17 @@ use std::path::PathBuf;
 use devvm_client::{iam, trust};
 use devvm_local::choices::ChoiceOptions;
 use devvm_local::{Context, Failure, Result, input, terminal};
+use devvm_protocol::apply::ApplyRequest;
 use devvm_protocol::{
     Address, Digest, Endpoint, GroupName, IdToken, Label, MinionChoices, ServiceKey, Ticket,
 };
+use serde_json::json;
 
 use crate::identity::IdentityFile;
 use crate::join::set_up::{JoinOptions, MinionStatus};
 use crate::join::{DirectCredential, JoinPlan, JoinTarget, TagOptions, registration, set_up};
 use crate::report::{self, hooks};
+use crate::states::own_pillar;
 use crate::system::Guest;
 use crate::webhook;
 
@@ -87,6 +90,7 @@ pub fn run(guest: &Guest, args: Args) -> Result<()> {
         must_restart: args.restart_minion,
         wait_for_states: args.wait_for_states,
         webhook: None,
+        highstate: None,
     };
     let mut replaced = Vec::new();
     let ca_file = args.ca_file.as_deref();
@@ -94,6 +98,11 @@ pub fn run(guest: &Guest, args: Args) -> Result<()> {
         Input::Ticket(ticket) => {
             let options = ticket.options.clone();
             join.keep_hostname |= options.keep_hostname;
+            join.highstate = options.highstate.map(|run| ApplyRequest {
+                run: Some(run),
+                ..ApplyRequest::default()
+            });
+            own_pillar::store(guest, options.pillar)?;
             if join.choices == MinionChoices::default() {
                 join.choices = options.minion;
             }
@@ -156,14 +165,18 @@ fn print(
 ) -> Result<()> {
     let identity = &stored.require_enrolled()?.identity;
     if json {
-        return terminal::json(&serde_json::json!({
-            "id": identity.id,
-            "group": identity.group,
-            "confirmed": join.is_confirmed,
-            "pinged": minion.pinged,
-            "connected": minion.connected,
-            "highstate": hooks::last_highstate(guest).as_ref().map(report::highstate_json),
-        }));
+        let mut printed = json!(set_up::joined(guest, stored, join, minion.connected)?);
+        printed["group"] = json!(identity.group);
+        printed["pinged"] = json!(minion.pinged);
+        printed["highstate"] = json!(
+            hooks::last_highstate(guest)
+                .as_ref()
+                .map(report::highstate_json)
+        );
+        if let Some(run) = &minion.run {
+            printed["run"] = json!(run);
+        }
+        return terminal::json(&printed);
     }
     terminal::print(&identity.id)
 }

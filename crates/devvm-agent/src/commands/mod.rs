@@ -1,5 +1,6 @@
 //! The command line. Each command is one file that parses, calls and prints.
 
+mod apply;
 mod guard;
 mod join;
 mod leave;
@@ -56,6 +57,9 @@ enum Command {
     /// Print, as JSON, the machines whose identity this guest holds; `devvm attach` asks this
     #[command(hide = true)]
     Machines,
+    /// Apply states as the JSON on standard input says; `devvm apply` asks for this
+    #[command(hide = true)]
+    Apply(apply::Args),
     #[command(flatten)]
     Manual(Manual),
 }
@@ -79,6 +83,7 @@ pub fn run(cli: Cli) -> Result<()> {
         Command::Renew => renew::run(&joined_guest()?),
         Command::Report(args) => report::run(&joined_guest()?, &args),
         Command::Seal(args) => seal::run(&joined_guest()?, &args),
+        Command::Apply(args) => apply::run(&joined_guest()?, &args),
         Command::Machines => machines::run(&joined_guest()?),
         Command::Mend => mend::run(&joined_guest()?),
         Command::Guard => guard::run(&joined_guest()?),

@@ -85,6 +85,13 @@ fn check_links(doctor: &mut Doctor, guest: &Guest) -> CheckResult {
         return highstate(doctor, guest, id);
     }
     doctor.master_is_open(master)?;
+    if let Some(warning) = &report.salt_warning {
+        let failure = Failure::new(format_args!("this guest's {warning}"));
+        doctor.warn(
+            Link::Minion,
+            &failure.hint("or use a box without Salt, and `highstate: true`"),
+        );
+    }
     minion(guest, enrolled).at(Link::Minion)?;
     let mut detail = "it is connected, and the master answers its test.ping".to_owned();
     if let Some(renewal) = last_renewal {
@@ -159,11 +166,7 @@ fn on_the_server(doctor: &mut Doctor, client: &Client, enrolled: &Enrolled) -> C
 }
 
 fn minion(guest: &Guest, enrolled: &Enrolled) -> Result<()> {
-    let salt_call = SaltCall::find().ok_or_else(|| {
-        Failure::new("Salt is not installed")
-            .hint("install salt-minion, as Vagrant's :salt provisioner does")
-    })?;
-    let minion = Minion::inspect(guest, enrolled, salt_call)?;
+    let minion = Minion::inspect(guest, enrolled, SaltCall::require()?)?;
     if !minion.is_running() {
         return Err(Failure::new("the minion is not running").hint(how_to_start()));
     }

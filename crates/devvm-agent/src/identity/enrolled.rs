@@ -94,6 +94,11 @@ impl Enrolled {
         !self.choices.grains.is_empty()
     }
 
+    /// What is wrong with this version of Salt, beside the master's.
+    pub fn salt_warning(&self, version: &str) -> Option<String> {
+        self.minion_settings.as_ref()?.salt_warning(version)
+    }
+
     pub fn uses_zeromq(&self) -> bool {
         let shared = self.minion_settings.as_ref();
         shared.is_none_or(|shared| shared.transport == MinionSettings::ZEROMQ)

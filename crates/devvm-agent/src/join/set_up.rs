@@ -3,12 +3,17 @@
 use std::fs::File;
 
 use devvm_client::master;
-use devvm_local::{Failure, Result, terminal};
+use devvm_local::{Context, Failure, Result, terminal};
 use devvm_protocol::MinionChoices;
+use devvm_protocol::apply::{ApplyRequest, Event, Joined};
+use devvm_protocol::state_run::StateRun;
 
 use crate::identity::{Enrolled, IdentityFile, JoinedBy, NextStep};
-use crate::minion::{Jobs, Minion, SaltCall, daemon, files, precedence, service, sign_in};
+use crate::minion::{
+    Jobs, Minion, SaltCall, bootstrap, daemon, files, precedence, service, sign_in,
+};
 use crate::report::hooks;
+use crate::states::{self, Applier, SaltProcess};
 use crate::system::{Guest, hostname, systemd, units};
 use crate::webhook::WebhookCall;
 
@@ -23,6 +28,8 @@ pub struct JoinOptions<'a> {
     /// Whether states follow, which would fail while others are being applied.
     pub wait_for_states: bool,
     pub webhook: Option<&'a WebhookCall>,
+    /// With this, Salt is installed if need be, and the highstate is run.
+    pub highstate: Option<ApplyRequest>,
 }
 
 /// How the minion stands after a join.
@@ -31,6 +38,8 @@ pub struct MinionStatus {
     pub pinged: bool,
     /// Whether the minion's daemon is connected. Absent where there is no minion to look at.
     pub connected: Option<bool>,
+    /// Present if the join has run the highstate.
+    pub run: Option<StateRun>,
 }
 
 /// What a join has to do to the minion.
@@ -48,14 +57,19 @@ pub fn finish_join(
     join: &JoinOptions,
     lock: File,
 ) -> Result<MinionStatus> {
-    let was_proven = stored.require_enrolled()?.next_step == NextStep::Nothing;
+    let mut was_proven = stored.require_enrolled()?.next_step == NextStep::Nothing;
     stored.set_choices(guest, &join.choices)?;
     let enrolled = write_files(guest, stored)?;
     if !guest.is_live() {
         if let Some(call) = join.webhook {
             call.until_accepted_without_salt(&enrolled)?;
         }
-        return Ok(MinionStatus::default());
+        drop(lock);
+        let run = run_highstate(guest, stored, join, None, None)?;
+        return Ok(MinionStatus {
+            run,
+            ..MinionStatus::default()
+        });
     }
     let named = if join.keep_hostname {
         hostname::restore(guest, None)
@@ -78,26 +92,36 @@ pub fn finish_join(
         units::tell_what_to_schedule(lease_seconds);
     }
 
-    let Some(salt_call) = SaltCall::find() else {
-        set_up_units()?;
-        if !was_proven {
-            prepare_for_salt(&enrolled, join.webhook)?;
+    let salt_call = match SaltCall::find() {
+        Some(salt_call) => salt_call,
+        None => {
+            set_up_units()?;
+            if !was_proven {
+                prepare_for_salt(&enrolled, join)?;
+            }
+            if join.highstate.is_none() {
+                stored.set_next_step(guest, NextStep::Nothing)?;
+                return Ok(MinionStatus::default());
+            }
+            was_proven = false;
+            stored.set_next_step(guest, NextStep::Restart)?;
+            bootstrap::install(guest, stored, &enrolled)?
         }
-        stored.set_next_step(guest, NextStep::Nothing)?;
-        return Ok(MinionStatus::default());
     };
     let minion = Minion::prepare_beside(guest, &enrolled, salt_call, set_up_units)?;
+    minion.version_warning().inspect(Failure::warn);
     let action = if was_proven {
         action_for_proven(&minion, &enrolled, join)
     } else {
         Action::RestartAndProof
     };
+    let mut signed_in = None;
     match action {
         Action::Nothing => {}
         Action::Restart => restart(&minion)?,
         Action::RestartAndProof => {
             let is_new = enrolled.next_step == NextStep::Restart;
-            restart_and_prove(&minion, join.webhook, is_new)?;
+            signed_in = restart_and_prove(guest, &minion, join, is_new)?;
         }
     }
     let pinged = action == Action::RestartAndProof;
@@ -107,12 +131,52 @@ pub fn finish_join(
     // Those states may restart the minion, and `guard` needs the lock to mend its files first.
     drop(lock);
     if (connected && pinged && minion.has_begun_states()) || join.wait_for_states {
+        // That run may change the grains and the pillar that this process has read.
+        signed_in = None;
         Jobs::StateRuns.wait(guest)?;
     }
     Ok(MinionStatus {
         pinged,
         connected: Some(connected),
+        run: run_highstate(guest, stored, join, Some(&minion), signed_in)?,
     })
+}
+
+/// What the host is told of the join.
+pub fn joined(
+    guest: &Guest,
+    stored: &IdentityFile,
+    join: &JoinOptions,
+    connected: Option<bool>,
+) -> Result<Joined> {
+    Ok(Joined {
+        id: stored.require_enrolled()?.identity.id.clone(),
+        confirmed: join.is_confirmed,
+        connected,
+        ssh_host_keys: guest.ssh_host_keys(),
+    })
+}
+
+/// Does nothing unless the join asks for it.
+fn run_highstate(
+    guest: &Guest,
+    stored: &IdentityFile,
+    join: &JoinOptions,
+    minion: Option<&Minion>,
+    signed_in: Option<SaltProcess>,
+) -> Result<Option<StateRun>> {
+    let Some(request) = &join.highstate else {
+        return Ok(None);
+    };
+    let connected = minion.map(Minion::is_connected);
+    states::tell_host(&Event::Joined(joined(guest, stored, join, connected)?))?;
+    let applier = Applier {
+        guest,
+        stored,
+        request,
+        minion,
+    };
+    applier.apply(signed_in).context("cannot run the highstate")
 }
 
 /// Follows a change of master. The hostname, and a minion that somebody has stopped, are left.
@@ -151,7 +215,7 @@ pub fn finish_renewal(guest: &Guest, stored: &mut IdentityFile) -> Result<()> {
     stored.set_next_step(guest, NextStep::Nothing)
 }
 
-fn write_files(guest: &Guest, stored: &mut IdentityFile) -> Result<Enrolled> {
+pub fn write_files(guest: &Guest, stored: &mut IdentityFile) -> Result<Enrolled> {
     let enrolled = stored.require_enrolled()?.clone();
     if files::first_stale(guest, &enrolled)?.is_some() {
         stored.set_next_step(guest, NextStep::Restart)?;
@@ -187,8 +251,16 @@ fn action_for_proven(minion: &Minion, enrolled: &Enrolled, join: &JoinOptions) -
 
 /// An id's first sign-in must be alone: see `sign_in::before_the_minion`. A webhook accepts the key
 /// at a moment that nobody knows, so there the daemon stays down until the proof has signed in.
-fn restart_and_prove(minion: &Minion, webhook: Option<&WebhookCall>, is_new: bool) -> Result<()> {
-    if let Some(call) = webhook {
+///
+/// If the highstate follows, its own sign-in is the proof, and this returns its process.
+fn restart_and_prove(
+    guest: &Guest,
+    minion: &Minion,
+    join: &JoinOptions,
+    is_new: bool,
+) -> Result<Option<SaltProcess>> {
+    let mut signed_in = None;
+    if let Some(call) = join.webhook {
         minion.stop()?;
         let proof = minion.prove(|| call.until(|| minion.ping()));
         restart(minion).and(proof)?;
@@ -197,14 +269,24 @@ fn restart_and_prove(minion: &Minion, webhook: Option<&WebhookCall>, is_new: boo
             minion.sign_in_first();
         }
         restart(minion)?;
-        minion.prove(|| minion.ping())?;
+        minion.prove(|| {
+            let Some(request) = &join.highstate else {
+                return minion.ping();
+            };
+            let salt = SaltProcess::sign_in(guest, Some(minion), request);
+            // A ping gives up where Salt would not, and so tells more of the cause.
+            let salt = salt.or_else(|failure| minion.ping().and(Err(failure)))?;
+            minion.set_schedules_states(salt.starts_states);
+            signed_in = Some(salt);
+            Ok(())
+        })?;
     }
     if minion.service.is_some() {
         terminal::step("Waiting for the minion to connect", || {
             minion.wait_until_connected()
         })?;
     }
-    Ok(())
+    Ok(signed_in)
 }
 
 fn restart(minion: &Minion) -> Result<()> {
@@ -224,13 +306,17 @@ fn restart(minion: &Minion) -> Result<()> {
     minion.restart(service)
 }
 
-fn prepare_for_salt(enrolled: &Enrolled, webhook: Option<&WebhookCall>) -> Result<()> {
-    match webhook {
+fn prepare_for_salt(enrolled: &Enrolled, join: &JoinOptions) -> Result<()> {
+    match join.webhook {
         Some(call) => call.until_accepted_without_salt(enrolled)?,
         None if enrolled.uses_zeromq() => sign_in::before_the_minion(enrolled),
         None => {}
     }
-    terminal::note("Salt is not installed yet. The minion will be accepted when it first starts.");
+    if join.highstate.is_none() {
+        terminal::note(
+            "Salt is not installed yet. The minion will be accepted when it first starts.",
+        );
+    }
     if let Err(failure) = master::reach(&enrolled.master) {
         failure.warn();
     }

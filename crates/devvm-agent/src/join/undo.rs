@@ -34,6 +34,9 @@ pub fn undo(guest: &Guest, stored: &IdentityFile) -> Result<()> {
         paths::CHECKED_SETTINGS,
         paths::RESTARTED,
         paths::REPORT_LOCK,
+        paths::APPLY_LOCK,
+        paths::STOPPED_RUN,
+        paths::OWN_PILLAR,
     ] {
         file::remove(&guest.path(path))?;
     }

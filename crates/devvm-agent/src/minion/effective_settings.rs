@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use devvm_local::{Context, Failure, Result};
+use devvm_protocol::message::version_numbers;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
@@ -186,12 +187,6 @@ impl EffectiveSettings {
             Some((file.path.as_path(), value))
         })
     }
-}
-
-/// The leading numbers of a version such as `3008.7+12.gabc`, to compare.
-pub fn version_numbers(version: &str) -> Vec<u32> {
-    let parts = version.split(|c: char| !c.is_ascii_digit());
-    parts.map_while(|part| part.parse().ok()).take(2).collect()
 }
 
 fn means_the_same(found: &Value, wanted: &Value) -> bool {

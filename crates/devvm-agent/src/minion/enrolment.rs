@@ -54,8 +54,15 @@ pub fn store(
         }
         if before.identity.id != now.identity.id {
             // The guest is a copy, or was removed, so the highstate was another VM's.
-            file::remove(&guest.path(paths::LAST_HIGHSTATE))?;
-            file::remove(&guest.path(paths::UNFINISHED_HIGHSTATE))?;
+            for path in [
+                paths::LAST_HIGHSTATE,
+                paths::UNFINISHED_HIGHSTATE,
+                paths::FAILURES,
+                paths::OWN_STATES,
+            ] {
+                file::remove(&guest.path(path))?;
+            }
+            file::remove_folder(&guest.path(paths::OVERLAY))?;
         }
         now.choices.clone_from(&before.choices);
         now.superseded.clone_from(&before.superseded);

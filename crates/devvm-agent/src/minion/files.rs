@@ -150,7 +150,7 @@ pub fn make_cache_folders(effective: &EffectiveSettings) -> Result<()> {
     }
 }
 
-fn give_to(user: &str, folders: &[PathBuf]) -> Result<()> {
+pub fn give_to(user: &str, folders: &[PathBuf]) -> Result<()> {
     let mut chown = Command::new("chown");
     chown.args(["-R", "--", user]).args(folders);
     let done = process::output(&mut chown, Duration::from_secs(60));

@@ -33,7 +33,12 @@ pub struct Minion<'a> {
 impl<'a> Minion<'a> {
     /// Fails if the minion would not get the settings that it needs, and that cannot be mended.
     pub fn prepare(guest: &'a Guest, enrolled: &'a Enrolled, salt_call: SaltCall) -> Result<Self> {
-        Self::prepare_beside(guest, enrolled, salt_call, || Ok(()))
+        let checked = precedence::ensure(guest, enrolled, &salt_call)?;
+        Ok(Self {
+            was_mended: checked.was_mended,
+            has_new_grains: checked.has_new_grains,
+            ..Self::new(guest, enrolled, salt_call, checked.effective)
+        })
     }
 
     /// Like `prepare`, and does `other_work` while Salt takes its time to answer.
@@ -43,17 +48,12 @@ impl<'a> Minion<'a> {
         salt_call: SaltCall,
         other_work: impl FnOnce() -> Result<()> + Send,
     ) -> Result<Self> {
-        let checked = std::thread::scope(|scope| {
+        std::thread::scope(|scope| {
             let other_work = scope.spawn(other_work);
-            let checked = terminal::step("Checking the minion's settings", || {
-                precedence::ensure(guest, enrolled, &salt_call)
+            let minion = terminal::step("Checking the minion's settings", || {
+                Self::prepare(guest, enrolled, salt_call)
             });
-            other_work.join().expect("it does not panic").and(checked)
-        })?;
-        Ok(Self {
-            was_mended: checked.was_mended,
-            has_new_grains: checked.has_new_grains,
-            ..Self::new(guest, enrolled, salt_call, checked.effective)
+            other_work.join().expect("it does not panic").and(minion)
         })
     }
 
@@ -143,9 +143,26 @@ impl<'a> Minion<'a> {
         Ok(())
     }
 
-    /// Fails unless the master's ports are open and `check` passes, which is to call `ping`.
+    /// For a proof that has not come by `ping`.
+    pub fn set_schedules_states(&self, is_so: bool) {
+        self.schedules_states.set(is_so);
+    }
+
+    /// Absent if the minion runs as root.
+    pub fn user(&self) -> Option<&str> {
+        self.effective.user()
+    }
+
+    /// Present if this version of Salt does not suit the master's.
+    pub fn version_warning(&self) -> Option<Failure> {
+        let warning = self.enrolled.salt_warning(&self.effective.salt_version)?;
+        let hint = "with `highstate: true`, a box without Salt gets the master's version";
+        Some(Failure::new(format_args!("this guest's {warning}")).hint(hint))
+    }
+
+    /// Fails unless the master's ports are open and `check` passes, which is to sign in.
     pub fn prove(&self, check: impl FnOnce() -> Result<()>) -> Result<()> {
-        terminal::step("Proving it with test.ping", || {
+        terminal::step("Signing in to the master", || {
             master::reach(&self.enrolled.master)?;
             check()
         })
@@ -207,7 +224,7 @@ impl<'a> Minion<'a> {
     }
 
     /// A time-out of so many seconds on a quick guest, and more on a slow one.
-    fn timeout(&self, seconds: u64) -> Duration {
+    pub fn timeout(&self, seconds: u64) -> Duration {
         let delay = self.effective.get("random_startup_delay").as_u64();
         Duration::from_secs(seconds + delay.unwrap_or(0)) + self.effective.took * 8
     }

@@ -1,5 +1,6 @@
 //! The Salt minion: its settings and keys, its service, and whether it works.
 
+pub mod bootstrap;
 mod checked_settings;
 pub mod daemon;
 mod effective_settings;
@@ -8,7 +9,7 @@ pub mod files;
 pub mod grains;
 mod installed;
 pub mod jobs;
-mod ping;
+pub mod ping;
 pub mod precedence;
 mod salt_call;
 pub mod service;
@@ -20,3 +21,4 @@ pub use self::daemon::Daemon;
 pub use self::installed::Minion;
 pub use self::jobs::Jobs;
 pub use self::salt_call::SaltCall;
+pub(crate) use self::salt_call::python;

@@ -8,7 +8,7 @@ use devvm_local::{Failure, Result};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::effective_settings::{EffectiveSettings, version_numbers};
+use super::effective_settings::EffectiveSettings;
 use super::salt_call::SaltCall;
 use crate::identity::Enrolled;
 use crate::system::paths;
@@ -63,22 +63,21 @@ fn write_settings(folder: &Path, effective: &EffectiveSettings) -> Result<()> {
     Ok(symlink(paths::STATIC_GRAINS, folder.join("grains"))?)
 }
 
+/// Whether Salt says here that the master does not accept the minion's key.
+pub fn is_refusal(salts_words: &str) -> bool {
+    salts_words.contains("public key for this node") || salts_words.contains("rejected")
+}
+
 /// By now the minion's settings are known to be ours, and the master's ports to be open.
 fn explain(failure: Failure, own_version: &str, enrolled: &Enrolled) -> Failure {
     let shared = enrolled.minion_settings.as_ref();
-    let masters_version = shared.and_then(|shared| shared.salt_version.as_deref());
     let salts_words = failure.to_string().to_lowercase();
-    let major = |version| version_numbers(version).first().copied();
-    let hint = if salts_words.contains("public key for this node")
-        || salts_words.contains("rejected")
-    {
+    let hint = if is_refusal(&salts_words) {
         "the master does not accept this guest's key; `devvm-agent status` says why".to_owned()
     } else if salts_words.contains("did not finish") {
         "see what `sudo salt-call --log-level=debug test.ping` waits for".to_owned()
-    } else if let Some(theirs) = masters_version.filter(|it| major(own_version) > major(it)) {
-        format!(
-            "this guest has Salt {own_version}, which is newer than the master's {theirs}; install that"
-        )
+    } else if let Some(warning) = enrolled.salt_warning(own_version) {
+        warning
     } else if shared.is_none() {
         "devvm was not told the master's settings, so the box must have its `transport` and signing settings".to_owned()
     } else {

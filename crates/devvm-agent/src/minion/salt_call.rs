@@ -20,6 +20,17 @@ const REPORT_EVERY: Duration = Duration::from_secs(40);
 /// This starts the line on which questions.py prints its answer.
 const ANSWER: &str = "devvm-answer ";
 
+/// The name and the text of a file in this crate's folder `python`.
+macro_rules! python {
+    ($name:literal) => {
+        (
+            $name,
+            include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/python/", $name)),
+        )
+    };
+}
+pub(crate) use python;
+
 pub struct SaltCall(PathBuf);
 
 impl SaltCall {
@@ -31,18 +42,34 @@ impl SaltCall {
         found.ok().map(Self)
     }
 
+    pub fn require() -> Result<Self> {
+        Self::find().ok_or_else(|| {
+            Failure::new("Salt is not installed")
+                .hint("`highstate: true` in the Vagrantfile installs it, as does `devvm attach --highstate`")
+        })
+    }
+
     pub fn path(&self) -> &Path {
         &self.0
     }
 
-    /// A folder for `ask`. `salt-call` may read it after it has changed to the minion's user.
+    /// A folder for `ask`.
     pub fn new_config_dir() -> Result<TempDir> {
+        let (_, questions) = python!("questions.py");
+        Self::new_module_dir("modules", &[("devvm.py", questions)])
+    }
+
+    /// A folder for `--module-dirs`, with these modules of one kind. `salt-call` may read it after
+    /// it has changed to the minion's user.
+    pub fn new_module_dir(kind: &str, modules: &[(&str, &str)]) -> Result<TempDir> {
         let make = || {
             let readable = Permissions::from_mode(0o755);
             let folder = tempfile::Builder::new().permissions(readable).tempdir()?;
-            fs::create_dir(folder.path().join("modules"))?;
-            let module = folder.path().join("modules/devvm.py");
-            fs::write(module, include_str!("questions.py")).map(|()| folder)
+            let inner = folder.path().join(kind);
+            fs::create_dir(&inner)?;
+            let mut files = modules.iter().copied().chain([python!("_devvm_states.py")]);
+            let written = files.try_for_each(|(name, text)| fs::write(inner.join(name), text));
+            written.map(|()| folder)
         };
         make().context(format_args!(
             "cannot write in {}",

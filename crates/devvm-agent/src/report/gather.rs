@@ -1,7 +1,6 @@
 //! Making the report, and wording its highstate.
 
 use devvm_local::terminal;
-use devvm_protocol::Label;
 use devvm_protocol::report::{Highstate, Obstacle, Report};
 use serde_json::{Value, json};
 
@@ -25,15 +24,19 @@ pub fn gather(guest: &Guest, enrolled: &Enrolled) -> Report {
         ),
         None => (None, None),
     };
+    let salt_version = may_have_salt.then(|| hooks::salt_version(guest)).flatten();
+    let salt_warning = (salt_version.as_ref()).and_then(|it| enrolled.salt_warning(it.as_str()));
     Report {
         agent_version: env!("CARGO_PKG_VERSION").parse().ok(),
-        salt_version: may_have_salt.then(|| hooks::salt_version(guest)).flatten(),
-        system: system(guest),
+        salt_version,
+        salt_warning: salt_warning.and_then(|text| text.parse().ok()),
+        system: guest.system_name(),
         minion_running,
         minion_connected,
         obstacle: obstacle(guest).filter(|_| minion_running == Some(true)),
         halted: guest.is_live() && systemd::is_shutting_down(),
         highstate: hooks::last_highstate(guest),
+        own_states: guest.path(paths::OWN_STATES).exists(),
         sent_at: None,
         received_at: None,
     }
@@ -62,11 +65,4 @@ fn obstacle(guest: &Guest) -> Option<Obstacle> {
         return Some(Obstacle::DiskFull);
     }
     (guest.path(paths::BLACKOUT).exists()).then_some(Obstacle::Blackout)
-}
-
-fn system(guest: &Guest) -> Option<Label> {
-    let text = std::fs::read_to_string(guest.path(paths::OS_RELEASE)).ok()?;
-    let mut lines = text.lines();
-    let quoted = lines.find_map(|line| line.strip_prefix("PRETTY_NAME="))?;
-    quoted.trim().trim_matches(['"', '\'']).parse().ok()
 }

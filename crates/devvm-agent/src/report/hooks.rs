@@ -1,4 +1,4 @@
-//! devvm's hooks in Salt, which are in the folder `hooks`, and what they have noted.
+//! devvm's hooks in Salt, which are in this crate's folder `python`, and what they have noted.
 
 use std::fs::File;
 use std::os::unix::fs::MetadataExt;
@@ -9,19 +9,21 @@ use devvm_local::Result;
 use devvm_local::file::{self, Draft};
 use devvm_protocol::Label;
 use devvm_protocol::report::Highstate;
+use devvm_protocol::state_run::StateRun;
 use serde_json::{Value, json};
 
 use crate::identity::Enrolled;
-use crate::minion::yaml;
+use crate::minion::{python, yaml};
 use crate::system::{Guest, paths, program, systemd};
 
 /// A run that hangs keeps all later ones from starting.
 const HANGS_AFTER: Duration = Duration::from_secs(2 * 3600);
 const WATCHER: &str = "devvm_watcher.py";
-const SOURCES: [(&str, &str); 3] = [
-    ("_devvm_results.py", include_str!("hooks/_devvm_results.py")),
-    ("devvm_recorder.py", include_str!("hooks/devvm_recorder.py")),
-    (WATCHER, include_str!("hooks/devvm_watcher.py")),
+const SOURCES: [(&str, &str); 4] = [
+    python!("_devvm_results.py"),
+    python!("_devvm_states.py"),
+    python!("devvm_recorder.py"),
+    python!("devvm_watcher.py"),
 ];
 
 /// Whether a running minion has, or would get, other hooks than this agent's.
@@ -77,6 +79,20 @@ pub fn last_highstate(guest: &Guest) -> Option<Highstate> {
     let last = || File::open(guest.path(paths::LAST_HIGHSTATE)).ok();
     let text = std::io::read_to_string(unfinished.or_else(last)?).ok()?;
     serde_json::from_str(&text).ok()
+}
+
+/// The failures of the developer's own last run, or else those of the master's last highstate.
+pub fn last_failures(guest: &Guest) -> Option<StateRun> {
+    let read = |path| serde_json::from_slice::<Value>(&std::fs::read(guest.path(path)).ok()?).ok();
+    let with_failures = |found| {
+        let run: StateRun = serde_json::from_value(found).ok()?;
+        (!run.states.is_empty() || !run.errors.is_empty()).then_some(run)
+    };
+    read(paths::OWN_STATES).and_then(with_failures).or_else(|| {
+        // A run that was cut short has left the failures of the one before.
+        let last = json!(last_highstate(guest)?.run?);
+        with_failures(read(paths::FAILURES).filter(|found| found["run"] == last)?)
+    })
 }
 
 /// The version of the Salt that last started.

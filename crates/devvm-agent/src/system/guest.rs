@@ -4,6 +4,7 @@ use std::fs::File;
 use std::path::PathBuf;
 
 use devvm_local::{Failure, Result, file};
+use devvm_protocol::Label;
 
 use super::paths;
 
@@ -52,6 +53,29 @@ impl Guest {
 
     pub fn is_reporting(&self) -> Result<bool> {
         Ok(file::try_lock(&self.path(paths::REPORT_LOCK))?.is_none())
+    }
+
+    /// Such as `Debian GNU/Linux 12 (bookworm)`.
+    pub fn system_name(&self) -> Option<Label> {
+        let text = std::fs::read_to_string(self.path(paths::OS_RELEASE)).ok()?;
+        let mut lines = text.lines();
+        let quoted = lines.find_map(|line| line.strip_prefix("PRETTY_NAME="))?;
+        quoted.trim().trim_matches(['"', '\'']).parse().ok()
+    }
+
+    /// The public keys of its SSH server, each as its type and its value.
+    pub fn ssh_host_keys(&self) -> Vec<String> {
+        let read = |kind| {
+            let path = self
+                .path(paths::SSH_FOLDER)
+                .join(format!("ssh_host_{kind}_key.pub"));
+            let text = std::fs::read_to_string(path).ok()?;
+            Some(Vec::from_iter(text.split_whitespace().take(2)).join(" "))
+        };
+        ["ed25519", "ecdsa", "rsa"]
+            .into_iter()
+            .filter_map(read)
+            .collect()
     }
 
     /// What the hypervisor calls this machine: the EC2 instance id, the DMI UUID or Xen's.

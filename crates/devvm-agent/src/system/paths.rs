@@ -13,6 +13,12 @@ pub const RESTARTED: &str = "/var/lib/devvm/restarted";
 pub const EARLIER_HOSTNAME: &str = "/var/lib/devvm/hostname.before";
 pub const LOCK: &str = "/var/lib/devvm/lock";
 pub const REPORT_LOCK: &str = "/var/lib/devvm/report.lock";
+/// Held while devvm applies states.
+pub const APPLY_LOCK: &str = "/var/lib/devvm/apply.lock";
+/// The name of a run that its host has stopped.
+pub const STOPPED_RUN: &str = "/var/lib/devvm/stopped-run";
+/// The Vagrantfile's `pillar`.
+pub const OWN_PILLAR: &str = "/var/lib/devvm/pillar.json";
 pub const PACKAGED_AGENT: &str = "/usr/bin/devvm-agent";
 pub const INSTALLED_AGENT: &str = "/usr/local/bin/devvm-agent";
 /// For where /usr/local/bin is read-only. The host's script knows this place too.
@@ -31,6 +37,11 @@ pub const HOOK_RESULTS: &str = "/var/lib/devvm-salt/results";
 pub const BLACKOUT: &str = "/var/lib/devvm-salt/results/blackout";
 pub const UNFINISHED_HIGHSTATE: &str = "/var/lib/devvm-salt/results/unfinished.json";
 pub const LAST_HIGHSTATE: &str = "/var/lib/devvm-salt/results/highstate.json";
+pub const FAILURES: &str = "/var/lib/devvm-salt/results/failures.json";
+/// This file exists from a run of the developer's own states until the master's next highstate.
+pub const OWN_STATES: &str = "/var/lib/devvm-salt/results/own-states.json";
+/// The copy of the folders of `devvm apply --states`, and the cache that Salt has for such runs.
+pub const OVERLAY: &str = "/var/lib/devvm-salt/overlay";
 pub const SALT_VERSION: &str = "/var/lib/devvm-salt/results/salt-version";
 /// While this file exists, a report is due.
 pub const REPORT_DUE: &str = "/var/lib/devvm-salt/results/pending";
@@ -66,6 +77,8 @@ pub const SALT_SEARCH_PATH: &str = "/usr/bin:/usr/local/bin:/opt/saltstack/salt"
 pub const HOSTS: &str = "/etc/hosts";
 pub const HOSTNAME: &str = "/etc/hostname";
 pub const OS_RELEASE: &str = "/etc/os-release";
+pub const APT_FOLDER: &str = "/etc/apt";
+pub const SSH_FOLDER: &str = "/etc/ssh";
 pub const MOUNTS: &str = "/proc/self/mounts";
 pub const UNIT_FOLDER: &str = "/etc/systemd/system";
 /// This folder exists only while systemd is the init.

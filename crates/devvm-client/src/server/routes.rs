@@ -3,8 +3,8 @@
 use devvm_protocol::health::{ListedVm, VmDetails, VmList};
 use devvm_protocol::message::{
     AgentInfo, AwsChallenge, AwsIdentity, AwsProof, ClaimRequest, Done, EnrolRequest, Enrolment,
-    KeyLoginGrant, LoginGrant, LoginRequest, Master, Membership, PageLink, Removal, TicketGrant,
-    TicketRequest,
+    KeyLoginGrant, LoginGrant, LoginRequest, Master, Membership, PageLink, Removal, SaltInstaller,
+    TicketGrant, TicketRequest,
 };
 use devvm_protocol::people::{InheritRequest, MembershipDetails, TakeAlongRequest};
 use devvm_protocol::report::Report;
@@ -224,6 +224,10 @@ impl Client {
 
     pub fn enrolment(&self, vm: &VmToken) -> Result<Enrolment, Error> {
         self.json(v1(Method::GET, "vm", vm), Repeat::Safe)
+    }
+
+    pub fn salt_installer(&self, vm: &VmToken) -> Result<SaltInstaller, Error> {
+        self.json(v1(Method::GET, "vm/salt-installer", vm), Repeat::Safe)
     }
 
     pub fn renew(&self, vm: &VmToken) -> Result<Enrolment, Error> {

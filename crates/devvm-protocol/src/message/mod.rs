@@ -2,6 +2,7 @@
 //! ignore fields that they do not know.
 
 pub mod admin;
+pub mod apply;
 mod choices;
 pub mod health;
 mod hook;
@@ -11,7 +12,9 @@ mod minion_settings;
 pub mod people;
 mod problem;
 pub mod report;
+mod salt_installer;
 pub mod sso;
+pub mod state_run;
 mod ticket;
 mod vms;
 
@@ -23,6 +26,7 @@ pub use self::logins::*;
 pub use self::machines::*;
 pub use self::minion_settings::*;
 pub use self::problem::*;
+pub use self::salt_installer::*;
 pub use self::ticket::*;
 pub use self::vms::*;
 

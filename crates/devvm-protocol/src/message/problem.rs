@@ -82,6 +82,7 @@ pub enum Code {
     LoginSuspended,
     TooManyReports,
     UnknownPerson,
+    NoSaltInstaller,
     /// A code of a newer server.
     #[serde(other)]
     Other,

@@ -12,6 +12,9 @@ pub struct Report {
     pub agent_version: Option<Label>,
     /// Absent if Salt is not installed, or has not run yet.
     pub salt_version: Option<Label>,
+    /// Present if that version does not suit the master's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub salt_warning: Option<Label>,
     /// Such as `Debian GNU/Linux 12 (bookworm)`.
     pub system: Option<Label>,
     /// Absent if the agent cannot tell.
@@ -26,6 +29,10 @@ pub struct Report {
     pub halted: bool,
     /// Absent if no highstate has run since the guest joined.
     pub highstate: Option<Highstate>,
+    /// Whether its developer has applied states or pillar of their own since the master's last
+    /// highstate. Such a run is never `highstate`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub own_states: bool,
     /// What the guest's clock showed as it sent this. The server corrects the highstate's time by
     /// that, and does not keep it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -185,14 +192,19 @@ impl Highstate {
                 "left no result: it was cut short, hangs, or could not write one".to_owned()
             }
         };
-        match self.overridden_grains.as_slice() {
-            [] => verdict,
-            grains => format!(
-                "{verdict}; a state's change to the grain {} has no effect, since `grains:` or \
-                 --grain sets it",
-                joined(grains)
-            ),
+        match self.grains_warning() {
+            Some(warning) => format!("{verdict}; {warning}"),
+            None => verdict,
         }
+    }
+
+    pub fn grains_warning(&self) -> Option<String> {
+        (!self.overridden_grains.is_empty()).then(|| {
+            format!(
+                "a state's change to the grain {} has no effect, since `grains:` or --grain sets it",
+                joined(&self.overridden_grains)
+            )
+        })
     }
 
     fn listed_ids(&self) -> String {

@@ -57,6 +57,11 @@ pub struct MachineOptions {
     /// gives up the id that it had.
     pub replaces: Option<Digest>,
     pub minion: MinionChoices,
+    /// With this, the guest then installs Salt if need be, and runs the highstate. It is the name
+    /// by which the host can stop that run.
+    pub highstate: Option<Digest>,
+    /// What the guest merges over the master's pillar whenever devvm applies states.
+    pub pillar: serde_json::Map<String, serde_json::Value>,
 }
 
 impl Ticket {

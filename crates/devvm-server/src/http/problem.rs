@@ -67,7 +67,9 @@ pub fn status(code: Code) -> StatusCode {
         }
         WrongGroup | UnknownGroup | IdOutsideGroup | NotYourVm | HookIsOff | AwsIsOff
         | KeyRejected | NotAllowed | OidcIsOff => StatusCode::FORBIDDEN,
-        NoSuchRoute | UnknownVm | UnknownPerson | NoAgent => StatusCode::NOT_FOUND,
+        NoSuchRoute | UnknownVm | UnknownPerson | NoAgent | NoSaltInstaller => {
+            StatusCode::NOT_FOUND
+        }
         WrongMethod => StatusCode::METHOD_NOT_ALLOWED,
         RequestTimeout => StatusCode::REQUEST_TIMEOUT,
         IdTaken | QuotaExceeded | VmLapsed | AgentTooOld => StatusCode::CONFLICT,

@@ -10,6 +10,7 @@ mod apply;
 mod drift;
 mod dropped;
 mod heartbeat;
+mod installer;
 mod locks;
 mod master_options;
 mod missing_keys;

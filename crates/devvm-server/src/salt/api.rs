@@ -228,6 +228,10 @@ impl Backend for SaltApi {
         None
     }
 
+    fn bootstrap_script(&self) -> Result<String> {
+        self.run("bootstrap_script", &json!({}))
+    }
+
     fn key_files(&self, id: &VmId) -> Result<KeyFiles> {
         self.call("look", &json!({ "minion": id }))
     }

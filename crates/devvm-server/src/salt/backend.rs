@@ -24,6 +24,9 @@ pub trait Backend: Send + Sync {
     /// follows them by itself, or if it cannot be told.
     fn started_at(&self) -> Option<SystemTime>;
 
+    /// The bootstrap script that comes with the master's Salt.
+    fn bootstrap_script(&self) -> Result<String>;
+
     fn key_files(&self, id: &VmId) -> Result<KeyFiles>;
 
     /// Makes the master accept `key`, unless the id is rejected or another key is accepted under

@@ -66,6 +66,13 @@ impl Backend for Files {
         self.options().ok()??.started_at()
     }
 
+    fn bootstrap_script(&self) -> Result<String> {
+        let folder = self.options()?.and_then(|options| options.salt_folder);
+        let folder =
+            folder.ok_or_else(|| Failure::new("Salt has not said where it is installed"))?;
+        input::read_file(&folder.join("cloud/deploy/bootstrap-salt.sh"))
+    }
+
     fn key_files(&self, id: &VmId) -> Result<KeyFiles> {
         self.keys.key_files(id)
     }

@@ -26,6 +26,8 @@ const FIPS_ENCRYPTION: &str = "OAEP-SHA224";
 #[serde(default)]
 pub struct MasterOptions {
     pub salt_version: Option<String>,
+    /// Salt's own Python package. Only probe.py gives it.
+    pub salt_folder: Option<PathBuf>,
     pub id: String,
     interface: Option<String>,
     pub ret_port: u16,
@@ -63,6 +65,7 @@ pub struct MasterOptions {
     signing_algorithm: Option<String>,
     symmetric_algorithm: Option<String>,
     key_type: Option<String>,
+    minimum_auth_version: Option<u32>,
 }
 
 impl MasterOptions {
@@ -107,6 +110,7 @@ impl MasterOptions {
             signing_algorithm: self.minions_signing_algorithm().map(str::to_owned),
             symmetric_algorithm: self.own_symmetric_algorithm().map(str::to_owned),
             salt_version: self.salt_version.clone(),
+            minimum_auth_version: self.minimum_auth_version,
         }
     }
 

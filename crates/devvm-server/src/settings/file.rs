@@ -5,6 +5,7 @@ use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
 use devvm_local::{Failure, Result, input, settings};
+use devvm_protocol::message::Mirror;
 use devvm_protocol::{Arn, Digest, GroupName, Period, Prefix, Principal, Region, ServerUrl};
 use jiff::SignedDuration;
 use serde::Deserialize;
@@ -85,6 +86,10 @@ pub struct Salt {
     pub rotate_aes_key: bool,
     #[serde(default = "minutes::<5>")]
     pub rotate_every: Period,
+    /// Where guests get Salt's packages, if not from Salt's own repository.
+    pub mirror: Option<Mirror>,
+    /// What installs Salt in guests, if not the script that comes with the master.
+    pub bootstrap_script: Option<PathBuf>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -208,15 +213,23 @@ impl Settings {
             cachedir,
             config_dir,
             pillar_dir,
+            bootstrap_script,
             api,
             ..
         } = salt;
         *database = database.beneath(folder.path());
         let mut paths = Vec::new();
         paths.extend(
-            [pki_dir, public_key, cachedir, config_dir, pillar_dir]
-                .into_iter()
-                .flatten(),
+            [
+                pki_dir,
+                public_key,
+                cachedir,
+                config_dir,
+                pillar_dir,
+                bootstrap_script,
+            ]
+            .into_iter()
+            .flatten(),
         );
         paths.extend(
             tls.iter_mut()

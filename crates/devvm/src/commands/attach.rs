@@ -5,10 +5,13 @@ use std::path::PathBuf;
 use clap::builder::NonEmptyStringValueParser;
 use devvm_local::{Context, Failure, Result, terminal};
 use devvm_protocol::Label;
+use devvm_protocol::apply::Joined;
 
 use crate::guest::{AgentSource, Guest, JoinOptions, JoinResult};
+use crate::machines::joining::{self, Join};
 use crate::machines::{AttachRequest, MachineSpec, TicketOptions, attached, ticket};
-use crate::state::{Attachment, Home, Project, ServerOptions, Target};
+use crate::state::{Attachment, Home, MachineRecord, Project, ServerOptions, Target};
+use crate::states::{Screen, interrupt};
 use crate::tools::Location;
 
 #[derive(clap::Args)]
@@ -35,6 +38,9 @@ pub struct Args {
     /// Have the agent write beneath this folder of the guest, and leave its system alone
     #[arg(long, value_name = "DIR", value_parser = NonEmptyStringValueParser::new())]
     root: Option<String>,
+    /// Install Salt if the machine lacks it, and run the highstate
+    #[arg(long)]
+    highstate: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -47,16 +53,25 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
     };
     let failed = format!("cannot attach {}", target.public_name());
     let json = args.json;
-    let (name, joined) = attach(home, target, args).context(failed)?;
+    let (record, mut result) = attach(home, target, args).context(failed)?;
 
-    print_notes(&name, &joined);
-    if json {
-        return terminal::json(&joined);
+    result.joined.ssh_host_keys.clear();
+    match json {
+        true => terminal::json(&result)?,
+        false => terminal::print(&result.joined.id)?,
     }
-    terminal::print(&joined.id)
+    terminal::note(match (&result.run, &result.highstate) {
+        (Some(run), _) => joining::verdict(home, &record, run)?,
+        (_, Some(last)) => format!("The last highstate, {} ago, {}", last.age, last.verdict),
+        _ => format!(
+            "To configure it, run `devvm apply --machine {}`.",
+            record.short_name()
+        ),
+    });
+    Ok(())
 }
 
-fn attach(home: &Home, target: Target, args: Args) -> Result<(Label, JoinResult)> {
+fn attach(home: &Home, target: Target, args: Args) -> Result<(MachineRecord, JoinResult)> {
     let mut project = Project::find(args.project.as_deref(), args.options)?;
     args.ticket.choices.check()?;
     if let Some(path) = args.agent.as_ref().filter(|path| !path.is_file()) {
@@ -104,29 +119,36 @@ fn attach(home: &Home, target: Target, args: Args) -> Result<(Label, JoinResult)
         vagrant_folder: None,
         attachment: Some(attachment),
     };
-    let (record, ticket) = ticket::issue(home, &mut project, &machine, args.ticket)?;
+    let (record, mut ticket) = ticket::issue(home, &mut project, &machine, args.ticket)?;
     let agents = AgentSource {
         home,
         project: &project,
         path,
     };
-    let joined = guest.join(&agents, &ticket, &JoinOptions::default())?;
-    record.set_vm(home, &joined.id)?;
-    if let Some(old) = record.vm.filter(|old| *old != joined.id) {
-        terminal::note(format_args!("This machine takes the place of {old}."));
+    if args.highstate {
+        interrupt::watch(*ticket.options.highstate.insert(interrupt::name_runs()))?;
     }
-    Ok((name, joined))
+    let join = Join {
+        guest: &guest,
+        agents,
+        record: &record,
+        screen: Screen::find(),
+    };
+    let announce = |joined: &Joined| print_notes(&name, &record, joined);
+    let result = interrupt::during(&record, || {
+        join.run(&ticket, &JoinOptions::default(), announce)
+    })?;
+    Ok((record, result))
 }
 
-fn print_notes(name: &Label, joined: &JoinResult) {
+fn print_notes(name: &Label, record: &MachineRecord, joined: &Joined) {
     let id = &joined.id;
+    if let Some(old) = record.vm.as_ref().filter(|old| *old != id) {
+        terminal::note(format_args!("This machine takes the place of {old}."));
+    }
     terminal::note(match (joined.confirmed, joined.connected) {
         (false, _) => format!("{name} goes on as {id}, which the server has not confirmed."),
         (_, Some(false)) => format!("Attached {name} as {id}, but its minion is not connected."),
         _ => format!("Attached {name} as {id}."),
-    });
-    terminal::note(match &joined.highstate {
-        Some(last) => format!("The last highstate, {} ago, {}", last.age, last.verdict),
-        None => "To configure it, run `sudo salt-call state.apply` there.".to_owned(),
     });
 }

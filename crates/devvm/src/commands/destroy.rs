@@ -8,13 +8,14 @@ use devvm_local::{Context, Failure, Result, terminal};
 use devvm_protocol::VmId;
 
 use crate::login::Session;
-use crate::machines::{housekeeping, removal_queue};
+use crate::machines::{choice, housekeeping, removal_queue};
 use crate::state::{Home, HomePointer, MachineRecord, VagrantFolder};
 
 #[derive(clap::Args)]
-#[group(required = true, multiple = false)]
+#[group(multiple = false)]
 pub struct Args {
-    /// One of your VMs, or as a lead any of your group. The machine itself is left alone
+    /// One of your VMs, or as a lead any of your group. In a project, also a machine's name, or
+    /// nothing if there is only one. The machine itself is left alone
     id: Option<String>,
     /// The provider's id of a machine that is gone. Succeeds even without the server
     #[arg(long, value_name = "REF")]
@@ -25,9 +26,7 @@ pub fn run(home: &Home, args: Args) -> Result<()> {
     match args.machine {
         Some(reference) => by_machine(home, &reference),
         None => {
-            let id = VmId::from_pasted(&args.id.unwrap_or_default()).map_err(|error| {
-                Failure::new(error).hint("give one whole id, from `devvm list`")
-            })?;
+            let id = choice::vm(home, args.id.as_deref())?;
             housekeeping::run(home);
             by_id(home, &id).context(format_args!("cannot take the key of {id} off the master"))
         }

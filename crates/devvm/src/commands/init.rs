@@ -19,8 +19,7 @@ const LONG_COPIES: [&str; 3] = [
 ];
 const VAGRANTFILE: &str = r#"require_relative "vagrant/devvm"              # add this line
 Vagrant.configure("2") do |config|
-  config.vm.provision :devvm                  # and this one, before :salt
-  config.vm.provision :salt, run_highstate: true
+  config.vm.provision :devvm, highstate: true # and this one
 end"#;
 
 pub fn run(home: &Home, options: ServerOptions) -> Result<()> {

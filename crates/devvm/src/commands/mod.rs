@@ -1,6 +1,7 @@
 //! The command line. Each command is one file that parses, calls and prints.
 
 mod admin;
+mod apply;
 mod attach;
 mod destroy;
 mod detach;
@@ -51,6 +52,8 @@ enum Command {
     Attach(attach::Args),
     /// Take an attached machine's key off the master, and devvm's files out of it
     Detach(detach::Args),
+    /// Apply the master's states to this project's VMs, or try your own on top of them
+    Apply(apply::Args),
     /// Show your VMs
     List(list::Args),
     /// Show one VM whole: its health, its report and its history
@@ -94,6 +97,8 @@ pub fn run(Cli { command }: Cli) -> Result<()> {
         Command::Destroy(args) => destroy::run(&Home::find()?, args),
         Command::Attach(args) => attach::run(&Home::find()?, args),
         Command::Detach(args) => detach::run(&Home::find()?, &args),
+        // It needs no server, and so never waits for one.
+        Command::Apply(args) => apply::run(&Home::find()?, &args),
         Command::Plugin(command) => plugin::run(command),
         Command::Discover(args) => discover::run(&args),
         Command::Manual(command) => command.run(Cli::command()),

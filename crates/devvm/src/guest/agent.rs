@@ -2,8 +2,10 @@
 
 use std::time::Duration;
 
-use devvm_local::{Result, terminal};
-use devvm_protocol::{Arch, Digest, MachineToken, Ticket, VmId};
+use devvm_local::{Failure, Result, terminal};
+use devvm_protocol::apply::{ApplyRequest, Joined};
+use devvm_protocol::state_run::StateRun;
+use devvm_protocol::{Arch, Digest, MachineToken, Ticket};
 use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -11,13 +13,17 @@ use serde::{Deserialize, Serialize};
 use super::agent_source::AgentSource;
 use super::command_shell::CommandShell;
 use super::plugin_channel::PluginChannel;
-use super::script::{self, ScriptCall, ScriptOutput};
+use super::script::{self, Said, ScriptCall, ScriptOutput};
 use super::shell::Shell;
-use crate::state::Attachment;
+use super::shortcut_shell::ShortcutShell;
+use crate::state::{Attachment, Home, MachineRecord, RunFolder};
 use crate::tools::Machine;
+use crate::tools::vagrant::DirectSsh;
 
 /// For a call that may wait for Salt's running jobs.
 const LONG_TIMEOUT: Duration = Duration::from_secs(3600);
+/// A run of states takes as long as it takes, and its user watches it.
+const RUN_TIMEOUT: Duration = Duration::from_secs(7 * 24 * 3600);
 /// The exit status of the script's `ask_for_agent`.
 const WANTS_AGENT: i32 = 75;
 /// The exit status of the script's `run_agent`, in a guest that has none.
@@ -43,11 +49,12 @@ pub struct JoinOptions {
 /// What `devvm-agent join --json` prints.
 #[derive(Serialize, Deserialize)]
 pub struct JoinResult {
-    pub id: VmId,
-    pub confirmed: bool,
-    /// Absent without Salt, or with `--root`.
-    pub connected: Option<bool>,
+    #[serde(flatten)]
+    pub joined: Joined,
     pub highstate: Option<LastHighstate>,
+    /// Present if the ticket has asked for the highstate.
+    #[serde(default, skip_serializing)]
+    pub run: Option<StateRun>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -102,6 +109,19 @@ impl Guest {
         }
     }
 
+    /// Like `of`, but without starting Vagrant, if `vagrant up` has left a way to do so.
+    pub fn of_record(home: &Home, record: &MachineRecord, machine: Box<dyn Machine>) -> Self {
+        let guest = Self::of(machine, record.attached.as_ref());
+        let Some(direct) = DirectSsh::load(&RunFolder::of(home, record.id())) else {
+            return guest;
+        };
+        let shell = Box::new(ShortcutShell {
+            shortcut: Self::of(Box::new(direct), None).shell,
+            usual: guest.shell,
+        });
+        Self { shell, ..guest }
+    }
+
     /// The guest for which the Vagrant plugin has started this program.
     pub fn of_plugin() -> Self {
         Self {
@@ -116,18 +136,19 @@ impl Guest {
         agents: &AgentSource,
         ticket: &Ticket,
         options: &JoinOptions,
+        listen: &mut dyn FnMut(Said),
     ) -> Result<JoinResult> {
+        let wants_run = ticket.options.highstate.is_some();
         let ticket = ticket.expose();
         let restart = options.restart_minion.to_string();
         let wait = options.wait_for_states.to_string();
-        let enrol = |agent: &str| {
+        let mut enrol = |agent: &str| {
             let call = ScriptCall {
                 words: vec!["enrol", agent, &restart, &wait],
                 secret: Some(&ticket),
-                timeout: LONG_TIMEOUT,
-                shows_messages: true,
+                timeout: if wants_run { RUN_TIMEOUT } else { LONG_TIMEOUT },
             };
-            call.run(&*self.shell, &self.root)
+            call.run(&*self.shell, &self.root, listen)
         };
         let wanted = match agents.configured()? {
             Some(agent) => format!("sha256:{}", agent.digest()),
@@ -138,19 +159,49 @@ impl Guest {
             self.supply_agent(agents, output.parse()?)?;
             output = enrol("any")?;
         }
+        let result: JoinResult = output.check()?.parse()?;
+        if wants_run && result.run.is_none() {
+            return Err(script::agent_is_too_old());
+        }
+        Ok(result)
+    }
+
+    /// `None` if the guest does not have the files that the overlay's update starts from.
+    pub fn apply(
+        &self,
+        agents: &AgentSource,
+        request: &ApplyRequest,
+        listen: &mut dyn FnMut(Said),
+    ) -> Result<Option<StateRun>> {
+        let request = serde_json::json!(request).to_string();
+        let call = ScriptCall {
+            words: vec!["apply"],
+            secret: Some(&request),
+            timeout: RUN_TIMEOUT,
+        };
+        let output = self.with_agent(agents, || call.run(&*self.shell, &self.root, listen))?;
+        if output.status == HAS_NO_AGENT {
+            return Err(Failure::new("its guest is not enrolled")
+                .hint("run `vagrant up`, or `devvm attach` again"));
+        }
+        output.check()?.parse()
+    }
+
+    /// Returns once that run of states has ended.
+    pub fn stop(&self, run: Digest) -> Result<()> {
+        let stop = format!("--stop={run}");
+        self.call(&["run_agent", "apply", &stop])?.check().map(drop)
+    }
+
+    /// `None` if the last run has passed.
+    pub fn last_failures(&self) -> Result<Option<StateRun>> {
+        let output = self.call(&["run_agent", "apply", "--last-failures"])?;
         output.check()?.parse()
     }
 
     /// Brings an agent only to a guest that holds an identity and has no agent that can tell whose.
     pub fn inspect(&self, agents: &AgentSource) -> Result<Inspection> {
-        let mut output = self.call(&["inspect"])?;
-        if output.status == WANTS_AGENT {
-            self.supply_agent(agents, output.parse()?)?;
-            output = self.call(&["inspect"])?;
-        }
-        if output.status == WANTS_AGENT {
-            return Err(script::agent_is_too_old());
-        }
+        let output = self.with_agent(agents, || self.call(&["inspect"]))?;
         let mut inspection: Inspection = output.check()?.parse()?;
         // Each `--root` stands for a system of its own.
         inspection.boot += &self.root;
@@ -195,6 +246,23 @@ impl Guest {
         self.call_aloud(&["uninstall"]).map(drop)
     }
 
+    /// Makes the call again if the guest has asked for an agent.
+    fn with_agent(
+        &self,
+        agents: &AgentSource,
+        mut call: impl FnMut() -> Result<ScriptOutput>,
+    ) -> Result<ScriptOutput> {
+        let mut output = call()?;
+        if output.status == WANTS_AGENT {
+            self.supply_agent(agents, output.parse()?)?;
+            output = call()?;
+        }
+        match output.status {
+            WANTS_AGENT => Err(script::agent_is_too_old()),
+            _ => Ok(output),
+        }
+    }
+
     fn supply_agent(&self, agents: &AgentSource, request: AgentRequest) -> Result<()> {
         let Some(agent) = agents.find(&request.arch, request.installed)? else {
             return Ok(());
@@ -216,14 +284,18 @@ impl Guest {
     /// Shows the guest's messages as they come, and fails if the function does.
     fn call_aloud(&self, words: &[&str]) -> Result<ScriptOutput> {
         let call = ScriptCall {
-            shows_messages: true,
             timeout: LONG_TIMEOUT,
             ..ScriptCall::new(words)
         };
-        call.run(&*self.shell, &self.root)?.check()
+        let mut show = |said| {
+            if let Said::Message(message) = said {
+                message.print();
+            }
+        };
+        call.run(&*self.shell, &self.root, &mut show)?.check()
     }
 
     fn call(&self, words: &[&str]) -> Result<ScriptOutput> {
-        ScriptCall::new(words).run(&*self.shell, &self.root)
+        ScriptCall::new(words).run(&*self.shell, &self.root, &mut drop)
     }
 }

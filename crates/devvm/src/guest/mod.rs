@@ -7,7 +7,9 @@ mod command_shell;
 mod plugin_channel;
 mod script;
 mod shell;
+mod shortcut_shell;
 
 pub use self::agent::{Guest, Inspection, JoinOptions, JoinResult, LastHighstate};
 pub use self::agent_source::AgentSource;
 pub use self::plugin_channel::PluginChannel;
+pub use self::script::Said;

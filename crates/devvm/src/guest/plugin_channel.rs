@@ -26,8 +26,9 @@ enum Reply {
 
 impl PluginChannel {
     /// The provisioner's options that are too free in form for flags.
-    pub fn options<T: DeserializeOwned>(&self) -> Result<T> {
-        send(&json!({ "request": "options" }))?;
+    /// `with_ssh` also asks how Vagrant reaches the machine, which must be running.
+    pub fn options<T: DeserializeOwned>(&self, with_ssh: bool) -> Result<T> {
+        send(&json!({ "request": "options", "with_ssh": with_ssh }))?;
         receive()
     }
 

@@ -3,14 +3,15 @@
 use std::time::Duration;
 
 use devvm_local::message::{Level, Message};
-use devvm_local::{Failure, Result, terminal};
+use devvm_local::{Failure, Result};
+use devvm_protocol::apply::Event;
 use serde::de::DeserializeOwned;
 
 use super::shell::{Script, Shell};
 
 const SCRIPT: &str = include_str!("script.sh");
 /// `BEGIN` and `END` start the first and the last line that the script's `main` prints.
-const BEGIN: &str = "devvm-begin";
+pub(super) const BEGIN: &str = "devvm-begin";
 const END: &str = "devvm-end ";
 /// A terminal cuts long lines of input.
 const LONGEST_LINE: usize = 1000;
@@ -19,11 +20,16 @@ const MOST_CAUSES: usize = 5;
 pub struct ScriptCall<'a> {
     /// The function's name, and its arguments.
     pub words: Vec<&'a str>,
-    /// A last argument, in ASCII, that no log may show.
+    /// A last argument that no log may show.
     pub secret: Option<&'a str>,
     pub timeout: Duration,
-    /// Whether the guest's notes and warnings are shown as they come.
-    pub shows_messages: bool,
+}
+
+/// What a guest says before its function has ended.
+pub enum Said {
+    /// A note or a warning.
+    Message(Message),
+    Event(Event),
 }
 
 #[derive(Default)]
@@ -42,12 +48,16 @@ impl<'a> ScriptCall<'a> {
             words: words.to_vec(),
             secret: None,
             timeout: Duration::from_secs(300),
-            shows_messages: false,
         }
     }
 
     /// Fails only if the function did not run to its end. `root` is the agent's `--root`, or empty.
-    pub fn run(&self, shell: &dyn Shell, root: &str) -> Result<ScriptOutput> {
+    pub fn run(
+        &self,
+        shell: &dyn Shell,
+        root: &str,
+        listen: &mut dyn FnMut(Said),
+    ) -> Result<ScriptOutput> {
         let script = self.script(root)?;
         let mut output = ScriptOutput::default();
         let (mut has_begun, mut has_ended) = (false, false);
@@ -56,7 +66,7 @@ impl<'a> ScriptCall<'a> {
             let line = line.trim_end();
             if line.is_empty() || has_ended {
             } else if has_begun {
-                has_ended = output.take_line(line, self.shows_messages);
+                has_ended = output.take_line(line, listen);
             } else if line == BEGIN {
                 has_begun = true;
             } else {
@@ -106,7 +116,7 @@ impl<'a> ScriptCall<'a> {
 
 impl ScriptOutput {
     /// Returns whether this line was the last.
-    fn take_line(&mut self, line: &str, shows_messages: bool) -> bool {
+    fn take_line(&mut self, line: &str, listen: &mut dyn FnMut(Said)) -> bool {
         if let Some(rest) = line.strip_prefix(END) {
             let (status, json) = rest.split_once(' ').unwrap_or((rest, ""));
             if let Ok(status) = status.parse() {
@@ -116,14 +126,14 @@ impl ScriptOutput {
         }
         match serde_json::from_str::<Message>(line) {
             Ok(message) if message.level == Level::Error => self.error = Some(message.into()),
-            Ok(message) if shows_messages => message.print(),
-            Ok(_) => {}
-            Err(_) => {
-                if shows_messages {
-                    terminal::note(line);
-                }
-                self.stray_lines.push(line.to_owned());
-            }
+            Ok(message) => listen(Said::Message(message)),
+            Err(_) => listen(serde_json::from_str(line).map_or_else(
+                |_| {
+                    self.stray_lines.push(line.to_owned());
+                    Said::Message(Message::new(Level::Note, line))
+                },
+                Said::Event,
+            )),
         }
         false
     }
@@ -190,13 +200,10 @@ pub fn quote(text: &str) -> Result<String> {
 
 /// The parts are of one length, since hiding a very short one would garble Vagrant's other output.
 fn split_evenly(secret: &str) -> Vec<String> {
-    let count = secret.len().div_ceil(LONGEST_LINE).max(1);
-    let parts = secret
-        .as_bytes()
-        .chunks(secret.len().div_ceil(count).max(1));
-    parts
-        .map(|part| String::from_utf8_lossy(part).into_owned())
-        .collect()
+    let characters: Vec<char> = secret.chars().collect();
+    let count = characters.len().div_ceil(LONGEST_LINE).max(1);
+    let parts = characters.chunks(characters.len().div_ceil(count).max(1));
+    parts.map(String::from_iter).collect()
 }
 
 #[cfg(all(test, unix))]
@@ -231,7 +238,7 @@ mod tests {
         for (first, second) in pieces.iter().zip(pieces.iter().cycle().skip(4)) {
             let sent = [format!("{first}{second}"), format!("\n{second} {first}")];
             let json = serde_json::to_string_pretty(&sent).unwrap();
-            let output = ScriptCall::new(&["printf", "%s", &json]).run(&LocalShell, "");
+            let output = ScriptCall::new(&["printf", "%s", &json]).run(&LocalShell, "", &mut drop);
             assert_eq!(output.unwrap().parse::<[String; 2]>().unwrap(), sent);
         }
     }
@@ -251,20 +258,20 @@ mod tests {
 
     #[test]
     fn a_long_secret_arrives_as_one_word() {
-        let secret = "devvm_ticket_".repeat(700);
+        let secret = "devvm_tické_".repeat(700);
         let call = ScriptCall {
             secret: Some(&secret),
             ..ScriptCall::new(&["printf", "[%s]"])
         };
         assert_eq!(call.script("").unwrap().secrets.concat(), secret);
-        let output = call.run(&LocalShell, "").unwrap();
+        let output = call.run(&LocalShell, "", &mut drop).unwrap();
         assert_eq!(output.json, format!("[{secret}]"));
     }
 
     #[test]
     fn a_failure_is_the_agents_error_or_else_what_the_guest_printed() {
         let failure_of = |script| {
-            let output = ScriptCall::new(&["sh", "-c", script]).run(&LocalShell, "");
+            let output = ScriptCall::new(&["sh", "-c", script]).run(&LocalShell, "", &mut drop);
             output.and_then(ScriptOutput::check).err().unwrap()
         };
         let error = r#"echo '{"level": "error", "what": "a", "causes": ["b"], "hint": "c"}' >&2"#;

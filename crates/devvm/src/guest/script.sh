@@ -90,6 +90,14 @@ enrol() {
     printf %s "$4" | run_agent join --json
 }
 
+# apply REQUEST: the request is JSON.
+apply() {
+    [ -e "$root/var/lib/devvm/identity.json" ] || exit 76
+    "$agent" apply --help >/dev/null 2>&1 || ask_for_agent
+    read_profile
+    printf %s "$1" | run_agent apply
+}
+
 # Only a guest with an identity needs an agent for this, and one that knows the command.
 inspect() {
     machines='[]'

@@ -1,12 +1,15 @@
 //! A machine's life on this host: its ticket, its join, finding it again, and its removal.
 
+pub mod applying;
 mod attach_conflicts;
 pub mod attached;
 mod authorization;
+pub mod choice;
 mod focus;
 pub mod guest_checks;
 pub mod housekeeping;
 mod inventory;
+pub mod joining;
 pub mod packaging;
 pub mod predecessors;
 pub mod removal_queue;

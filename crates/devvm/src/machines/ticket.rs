@@ -62,6 +62,7 @@ pub fn issue(
         keep_hostname: wanted.keep_hostname || has_own_name,
         replaces: record.replaces,
         minion,
+        ..MachineOptions::default()
     };
     let ticket = ticket(
         record.clone(),

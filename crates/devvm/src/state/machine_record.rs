@@ -4,7 +4,7 @@
 use std::path::{Path, PathBuf};
 
 use devvm_local::record::Record;
-use devvm_local::{Context, Result, file};
+use devvm_local::{Context, Failure, Result, file};
 use devvm_protocol::message::Membership;
 use devvm_protocol::{Digest, Endpoint, GroupName, Label, MachineToken, Prefix, ServiceKey, VmId};
 use jiff::Timestamp;
@@ -14,6 +14,7 @@ use super::back_off::BackOff;
 use super::home::Home;
 use super::joined_by::JoinedBy;
 use super::logins::Login;
+use super::run_folder::RunFolder;
 use super::target::Attachment;
 use super::vagrant_folder::VagrantFolder;
 
@@ -251,9 +252,13 @@ impl MachineRecord {
         self.token.digest()
     }
 
+    pub fn short_name(&self) -> &str {
+        self.name.as_ref().map_or(&self.reference, Label::as_str)
+    }
+
     /// Such as "web in /home/me/shop" or "web (docker:web)".
     pub fn description(&self) -> String {
-        let name = self.name.as_ref().map_or(&*self.reference, Label::as_str);
+        let name = self.short_name();
         match (&self.attached, &self.project) {
             (Some(attached), _) => format!("{name} ({})", attached.target.public_name()),
             (None, Some(project)) => format!("{name} in {}", project.display()),
@@ -267,7 +272,12 @@ impl MachineRecord {
 
     fn move_to_queue(&self, home: &Home) -> Result<()> {
         home.subfolder(DESTROYED)?;
-        file::rename(&live_path(home, &self.reference), &self.queued_path(home))
+        file::rename(&live_path(home, &self.reference), &self.queued_path(home))?;
+        // Salt's output may hold secrets. But a failure here must not keep the key on the master.
+        let _ = RunFolder::of(home, self.id())
+            .remove()
+            .inspect_err(Failure::warn);
+        Ok(())
     }
 
     fn queued_path(&self, home: &Home) -> PathBuf {

@@ -24,6 +24,10 @@ impl Machine for AnyCommand {
         self.refresh().is_ok()
     }
 
+    fn is_known_to_be_off(&self) -> bool {
+        false
+    }
+
     fn is_known_to_exist(&self) -> bool {
         query::output(&mut self.command(&["true"]), query::SHORT_TIMEOUT).is_ok()
     }

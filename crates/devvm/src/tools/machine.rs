@@ -28,6 +28,11 @@ pub enum Location {
 pub trait Machine {
     fn is_running(&self) -> bool;
 
+    /// Like the opposite of `is_running`, but never takes the time to try the machine itself.
+    fn is_known_to_be_off(&self) -> bool {
+        !self.is_running()
+    }
+
     /// False if the machine may be gone for all that its tool knows, as with a host that SSH does
     /// not reach. This may take a few seconds.
     fn is_known_to_exist(&self) -> bool {

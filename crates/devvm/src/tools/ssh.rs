@@ -62,6 +62,10 @@ impl Machine for Ssh {
         self.refresh().is_ok()
     }
 
+    fn is_known_to_be_off(&self) -> bool {
+        false
+    }
+
     fn is_known_to_exist(&self) -> bool {
         self.probe(query::SHORT_TIMEOUT).is_ok()
     }

@@ -67,7 +67,7 @@ async fn show(registry: &Registry, operator: Operator, id: &str, json: bool) -> 
     if json {
         return terminal::json(&details);
     }
-    vm_details::print(&details)
+    vm_details::print(&details, &[])
 }
 
 async fn import(

@@ -3,7 +3,7 @@
 use axum::Json;
 use axum::extract::State;
 use devvm_protocol::message::{
-    Done, EnrolRequest, Enrolment, HookAction, HookRequest, HookResponse, Removal,
+    Done, EnrolRequest, Enrolment, HookAction, HookRequest, HookResponse, Removal, SaltInstaller,
 };
 use devvm_protocol::report::Report;
 use utoipa_axum::routes;
@@ -20,6 +20,7 @@ pub fn routes() -> Routes {
         .routes(routes!(renew))
         .routes(routes!(report))
         .routes(routes!(enrolment, leave))
+        .routes(routes!(salt_installer))
         .routes(routes!(hook))
 }
 
@@ -67,6 +68,13 @@ async fn report(
     responses((status = OK, body = Enrolment)))]
 async fn enrolment(State(registry): Shared, guest: EnrolledVm) -> Result<Json<Enrolment>> {
     registry.fleet.enrolment(&guest).await.map(Json)
+}
+
+/// What installs the master's version of Salt in the calling VM.
+#[utoipa::path(get, path = "/v1/vm/salt-installer", security(("vm_token" = [])),
+    responses((status = OK, body = SaltInstaller)))]
+async fn salt_installer(State(registry): Shared, _: EnrolledVm) -> Result<Json<SaltInstaller>> {
+    registry.reconciler.salt_installer().await.map(Json)
 }
 
 /// Removes the calling VM.

@@ -1,5 +1,4 @@
-//! `devvm plugin check-options`, and the provisioner's `grains`, `saltenv` and `pillarenv`, which
-//! may be any Ruby value.
+//! `devvm plugin check-options`, and those of the provisioner's options that may be any Ruby value.
 
 use std::path::Path;
 
@@ -7,19 +6,28 @@ use devvm_local::choices::ChoiceOptions;
 use devvm_local::{Context, Failure, Result};
 use devvm_protocol::Environment;
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::guest::PluginChannel;
+use crate::tools::vagrant::DirectSsh;
+
+/// The pillar travels inside a ticket.
+const MOST_PILLAR_KIB: usize = 256;
 
 #[derive(Deserialize)]
-struct Options {
+pub struct Options {
     grains: Option<Value>,
     saltenv: Option<Value>,
     pillarenv: Option<Value>,
+    pillar: Option<Value>,
+    /// How Vagrant reaches the guest, if `ssh` can do the same.
+    pub ssh: Option<DirectSsh>,
 }
 
 pub fn check(agent: Option<&Path>) -> Result<()> {
-    choices()?.check()?;
+    let options: Options = PluginChannel.options(false)?;
+    options.choices()?.check()?;
+    options.pillar()?;
     match agent.filter(|path| !path.is_file()) {
         None => Ok(()),
         Some(path) => Err(Failure::new(format_args!(
@@ -29,14 +37,29 @@ pub fn check(agent: Option<&Path>) -> Result<()> {
     }
 }
 
-/// Asks the plugin for the options.
-pub fn choices() -> Result<ChoiceOptions> {
-    let options: Options = PluginChannel.options()?;
-    Ok(ChoiceOptions {
-        grains: options.grains.map_or(Ok(Vec::new()), grain_flags)?,
-        saltenv: environment(options.saltenv, "`saltenv`")?,
-        pillarenv: environment(options.pillarenv, "`pillarenv`")?,
-    })
+impl Options {
+    pub fn choices(&self) -> Result<ChoiceOptions> {
+        Ok(ChoiceOptions {
+            grains: self.grains.clone().map_or(Ok(Vec::new()), grain_flags)?,
+            saltenv: environment(self.saltenv.clone(), "`saltenv`")?,
+            pillarenv: environment(self.pillarenv.clone(), "`pillarenv`")?,
+        })
+    }
+
+    /// No message shows any of its values.
+    pub fn pillar(&self) -> Result<Map<String, Value>> {
+        match &self.pillar {
+            None => Ok(Map::new()),
+            Some(pillar) if pillar.to_string().len() > MOST_PILLAR_KIB << 10 => Err(Failure::new(
+                format_args!("`pillar` is larger than the limit of {MOST_PILLAR_KIB} KiB"),
+            )
+            .hint("put the large values in the master's pillar")),
+            Some(Value::Object(pillar)) => Ok(pillar.clone()),
+            Some(_) => Err(Failure::new(
+                r#"`pillar` must be a hash, such as { editor: "vim" }"#,
+            )),
+        }
+    }
 }
 
 /// Spells each grain as `--grain` takes it.

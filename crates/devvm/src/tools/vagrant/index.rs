@@ -96,6 +96,10 @@ impl Machine for Entry {
         ["running", "started", "active"].contains(&state.to_lowercase().as_str())
     }
 
+    fn is_known_to_be_off(&self) -> bool {
+        self.state.is_some() && !self.is_running()
+    }
+
     /// Has Vagrant ask the provider, which is how Vagrant learns of a VM deleted behind its back.
     fn refresh(&self) -> Result<()> {
         process::output(&mut self.vagrant("status"), Duration::from_secs(180)).map(drop)

@@ -9,12 +9,14 @@
 //! machine from its index, and leaves the mark. A machine is gone only if all its folders show just
 //! that.
 
+mod direct_ssh;
 pub(super) mod index;
 
 use std::path::Path;
 
 use devvm_local::Result;
 
+pub use self::direct_ssh::DirectSsh;
 use self::index::{Entry, Index};
 use super::machine::Location;
 use crate::state::{MachineRecord, VagrantFolder};

@@ -5,6 +5,7 @@ import json
 import os
 from typing import Any
 
+import _devvm_states
 import salt.config
 import salt.exceptions
 import salt.version
@@ -13,9 +14,6 @@ import salt.version
 __opts__: Any = {}
 __pillar__: Any = {}
 __salt__: Any = {}
-
-# A scheduled job with none of these first runs when the daemon starts.
-NOT_AT_THE_START = {"run_on_start", "when", "cron", "once", "splay"}
 
 
 def resolve(*names: str) -> bool:
@@ -44,14 +42,7 @@ def resolve(*names: str) -> bool:
 
 def prove(function: str) -> bool:
     """Whether the function passes, and whether the daemon's start sets off scheduled states."""
-    schedules = [source.get("schedule") for source in (__opts__, __pillar__)]
-    jobs = [job for it in schedules if isinstance(it, dict) for job in it.values()]
-    starts_states = any(
-        "state." in str(job.get("function"))
-        and (job.get("run_on_start") or not NOT_AT_THE_START & job.keys())
-        for job in jobs
-        if isinstance(job, dict)
-    )
+    starts_states = _devvm_states.are_scheduled_at_the_start(__opts__, __pillar__)
     return _answer(passed=__salt__[function]() is True, starts_states=starts_states)
 
 

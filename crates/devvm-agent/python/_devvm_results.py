@@ -23,6 +23,10 @@ RESULTS = HERE.parent / "results"
 LAST_HIGHSTATE = RESULTS / "highstate.json"
 # A highstate holds a lock on this file while it runs, and removes it once its result is written.
 UNFINISHED = RESULTS / "unfinished.json"
+# The last highstate's failed states or errors, with Salt's comments.
+FAILURES = RESULTS / "failures.json"
+# This file is there from a run of a developer's own states until the master's next highstate.
+OWN_STATES = RESULTS / "own-states.json"
 # This file is there while the daemon refuses highstates because of `minion_blackout`.
 BLACKOUT = RESULTS / "blackout"
 
@@ -43,14 +47,14 @@ def setting(name: str) -> Any:
     return json.loads((HERE / "settings.json").read_text(encoding="utf-8"))[name]
 
 
-def write(path: Path, text: str) -> "IO[str]":
+def write(path: Path, text: str, mode: int = 0o644) -> "IO[str]":
     """Returns the file, which is locked until it is closed."""
     handle, draft = tempfile.mkstemp(dir=str(RESULTS))
     file = os.fdopen(handle, "w")
     try:
         fcntl.flock(file, fcntl.LOCK_EX)
         os.write(handle, text.encode())
-        os.chmod(draft, 0o644)
+        os.chmod(draft, mode)
         os.replace(draft, str(path))
     except OSError:
         file.close()

@@ -1,4 +1,7 @@
-"""Notes how each highstate of the master's states ends. It writes no comment or change.
+"""Notes how each highstate of the master's states ends.
+
+Its summary, from which reports are made, has no comment or change. Those of failed states go to a
+file that only the minion's user can read.
 
 It changes one result: a highstate is refused if the pillarenv that the VM's owner chose is unknown.
 """
@@ -13,12 +16,12 @@ from pathlib import Path
 from typing import IO, Any
 
 import _devvm_results as results
+import _devvm_states
 from _devvm_results import safely
+from _devvm_states import NO_STATES
 
 MOST_NAMES = 5
 LONGEST_TEXT = 200  # In bytes.
-# Salt's result for a top file that does not render, or that matches nothing.
-NO_STATES = "no_|-states_|-states_|-None"
 # With any of these, a run says nothing of how the master configures this VM.
 NOT_THE_REAL_THING = ("mods", "test", "Test", "mock", "exclude", "whitelist", "localconfig")
 
@@ -28,6 +31,7 @@ asked = threading.local()
 
 def setup_handlers() -> bool:
     safely(watch_highstates)
+    safely(_devvm_states.note_files)
     safely(note_version)
     return False
 
@@ -55,6 +59,7 @@ def watch_highstates() -> None:
         else:
             if run.highstate is None:
                 safely(run.end_before_the_states, result)
+            safely(run.keep_failures, result)
             return result
         finally:
             asked.run = None
@@ -81,7 +86,8 @@ def watch_highstates() -> None:
 def counts(opts: Any, args: "tuple[Any, ...]", options: "dict[str, Any]") -> bool:
     """The first argument is `mods` or `test`."""
     is_whole = not any(args[:1]) and not any(options.get(name) for name in NOT_THE_REAL_THING)
-    return is_whole and opts["file_client"] == "remote" and opts["id"] == results.setting("id")
+    is_the_masters = opts["file_client"] == "remote" and not opts.get("devvm_own_states")
+    return is_whole and is_the_masters and opts["id"] == results.setting("id")
 
 
 class Run:
@@ -89,6 +95,7 @@ class Run:
         self.id, self.opts = uuid.uuid4().hex, opts
         self.highstate: Any = None
         self.lock: IO[str] | None = None
+        self.has_ended = False
 
     def begin(self, highstate: Any) -> None:
         """Leaves the result that will stand if the run is killed, or fills the disk."""
@@ -112,6 +119,7 @@ class Run:
         else:
             has_failed = any(state.get("result") is False for state in result.values())
             self.end("failed" if has_failed else "passed", result)
+            results.remove(results.OWN_STATES)
 
     def why_no_states(self, result: Any) -> str:
         if "_errors" in (self.opts.get("pillar") or {}):
@@ -126,6 +134,13 @@ class Run:
     def end(self, outcome: str, states: "dict[str, Any] | None" = None) -> None:
         self.write(results.LAST_HIGHSTATE, outcome, states or {}).close()
         results.remove(results.UNFINISHED)
+        self.has_ended = True
+
+    def keep_failures(self, result: Any) -> None:
+        if self.has_ended:
+            run = _devvm_states.describe(result)
+            run["states"] = [state for state in run.get("states", []) if state["result"] is False]
+            results.write(results.FAILURES, json.dumps({"run": self.id, **run}), 0o600).close()
 
     def let_go(self) -> None:
         if self.lock:
@@ -196,14 +211,7 @@ def lacks_chosen_pillarenv(opts: Any) -> bool:
 
 
 def pillar_in(opts: Any, pillarenv: "str | None") -> Any:
-    import salt.pillar
-
-    own = dict(opts, pillarenv=pillarenv)
-    pillar = salt.pillar.get_pillar(own, own["grains"], own["id"], own["saltenv"])
-    try:
-        return pillar.compile_pillar()
-    finally:
-        pillar.destroy()
+    return _devvm_states.compile_pillar(dict(opts, pillarenv=pillarenv))
 
 
 def first(names: "list[Any]") -> "list[str]":

@@ -1,0 +1,215 @@
+"""An executor with which one salt-call proves the enrolment, syncs modules and applies states.
+
+The agent starts `salt-call state.apply` with it. Once Salt has signed in, it says so, and reads the
+request from standard input, so that no pillar is in any arguments. It must run on Python 3.6.
+"""
+
+import contextlib
+import copy
+import glob
+import json
+import os
+from collections.abc import Iterator
+from typing import Any
+
+import _devvm_states as states
+import salt.config
+import salt.exceptions
+import salt.loader
+import salt.minion
+import salt.payload
+import salt.state
+import salt.utils.dictupdate
+import salt.version
+from _devvm_overlay import Overlay
+from _devvm_progress import Progress
+from salt.fileclient import RemoteClient, get_file_client
+
+# Salt replaces this when it loads the module.
+__context__: Any = {}
+
+# What these modules use of Salt's insides.
+NEEDED = {
+    salt.state.State: "call call_chunk",
+    salt.minion.MinionBase: "gen_modules",
+    RemoteClient: "_cache_loc dir_list file_list get_file get_state hash_and_stat_file hash_file "
+    "symlink_list",
+}
+# New grains may match other environments in the top file, which may bring grains again.
+MOST_SYNCS = 3
+
+
+class Refusal(Exception):
+    """Why no state is run."""
+
+
+def execute(opts: Any, *_: Any) -> Any:
+    with job_file_removed(opts):
+        tell("signed_in", starts_states=states.are_scheduled_at_the_start(opts, opts["pillar"]))
+        with open(0, "rb", closefd=False) as requests:
+            request = json.loads(requests.read().decode())
+    run = Run(opts, request)
+    try:
+        result = run.apply()
+    except (Refusal, salt.exceptions.SaltException) as error:
+        result = [str(error)]
+        __context__["retcode"] = 1
+    own_files = sorted(run.overlay.used) if run.overlay else []
+    tell("result", test=run.progress.is_test, own_files=own_files, **states.describe(result))
+    return result
+
+
+def tell(event: str, **fields: Any) -> None:
+    """On a marked line of its own, since any module may print too. Ends Salt if the agent is gone."""
+    try:
+        with open(1, "wb", closefd=False) as events:
+            events.write(f"\ndevvm-event {json.dumps({event: fields})}\n".encode())
+    except BrokenPipeError:
+        raise SystemExit(1) from None
+
+
+@contextlib.contextmanager
+def job_file_removed(opts: Any) -> "Iterator[None]":
+    """While this job only waits, it must not make Salt refuse the states of the daemon's start."""
+    own = {}
+    for path in glob.glob(os.path.join(glob.escape(opts["cachedir"]), "proc", "*")):
+        with contextlib.suppress(Exception), open(path, "rb") as file:
+            content = file.read()
+            if salt.payload.loads(content)["pid"] == os.getpid():
+                own[path] = content
+                os.remove(path)
+    yield
+    for path, content in own.items():
+        with open(path, "wb") as restored:
+            restored.write(content)
+
+
+class Run:
+    def __init__(self, opts: Any, request: "dict[str, Any]") -> None:
+        self.real_opts, self.opts, self.request = opts, copy.deepcopy(opts), request
+        self.progress = Progress(tell)
+        self.overlay: Overlay | None = None
+        self.minion = salt.minion.MinionBase(self.opts)
+
+    def apply(self) -> Any:
+        check_salt()
+        states.note_files()
+        self.progress.watch()
+        # The recorder leaves such a run out.
+        self.opts["devvm_own_states"] = self.request["is_own"]
+        self.opts["autoload_dynamic_modules"] = False
+        if self.request["overlay"]:
+            self.overlay = Overlay(self.request["overlay"], self.opts["saltenv"] or "base")
+            self.overlay.use_own_cache(self.opts)
+            self.overlay.install()
+        has_synced = self.sync()
+        try:
+            return self.call_states()
+        finally:
+            if not self.overlay and has_synced:
+                # The daemon's own highstate would find nothing left to sync, and keep old grains.
+                self.minion.functions["saltutil.refresh_pillar"]()
+            elif self.overlay and self.opts["grains"] != self.real_opts["grains"]:
+                # The master keeps the grains of the last request for a pillar.
+                states.compile_pillar(self.real_opts)
+
+    def sync(self) -> bool:
+        """Salt itself syncs only after it has read the top file, too late for custom grains."""
+        has_own_grains = self.overlay and "_grains" in self.overlay.folders
+        self.load_modules()
+        for turn in range(MOST_SYNCS):
+            if not (self.sync_once() or (has_own_grains and turn == 0)):
+                return turn > 0
+            self.opts["grains"] = salt.loader.grains(self.opts, force_refresh=True)
+            self.opts["pillar"] = states.compile_pillar(self.opts)
+            self.load_modules()
+        return True
+
+    def load_modules(self) -> None:
+        context = __context__.value()
+        context.clear()
+        self.minion.gen_modules(context=context)
+
+    def sync_once(self) -> bool:
+        """Returns whether any module has changed."""
+        sync_all = self.minion.functions["saltutil.sync_all"]
+        with get_file_client(self.opts) as client:
+            saltenvs = [self.opts["saltenv"]] if self.opts["saltenv"] else client.envs()
+        if len(saltenvs) != 1:
+            saltenvs = self.saltenvs_of_the_top_file()
+        with listing_only_modules():
+            return any(sync_all(saltenvs, refresh=False).values())
+
+    def saltenvs_of_the_top_file(self) -> "list[str]":
+        pillar = self.opts["pillar"]
+        with salt.state.HighState(copy.deepcopy(self.opts), initial_pillar=pillar) as highstate:
+            try:
+                matched = list(highstate.top_matches(highstate.get_top()))
+            except salt.exceptions.SaltRenderError:
+                # It may need one of the modules. If not, the run itself says what is wrong.
+                matched = []
+        needs_base = self.request["states"] or self.overlay or not matched
+        return ["base", *matched] if needs_base and "base" not in matched else matched
+
+    def call_states(self) -> Any:
+        # With a number, Salt waits for another run. With `True`, it would apply nothing.
+        options: dict[str, Any] = {"queue": 99, "pillar": self.own_pillar() or None}
+        if self.request["test"]:
+            options["test"] = True
+        args = [self.request["states"]] if self.request["states"] else []
+        data = {"fun": "state.apply", "arg": args, **options}
+        function = self.minion.functions["state.apply"]
+        for name in self.executors_of_the_box():
+            result = self.minion.executors[f"{name}.execute"](
+                self.opts, data, function, args, options
+            )
+            if result is not None:
+                return result
+        raise Refusal("none of the minion's `module_executors` has run the states")
+
+    def executors_of_the_box(self) -> "list[str]":
+        """Ours has taken their place."""
+        own = salt.config.minion_config(self.opts["conf_file"]).get("module_executors")
+        names = [own] if isinstance(own, str) else own or ["direct_call"]
+        for name in names:
+            # That one starts another salt-call, with the pillar in its arguments and no overlay.
+            if name == "sudo" or f"{name}.execute" not in self.minion.executors:
+                raise Refusal(f"devvm cannot use `{name}` of the minion's `module_executors`")
+        return list(names)
+
+    def own_pillar(self) -> Any:
+        pillar = self.request["pillar"]
+        for file in self.request["pillar_files"]:
+            try:
+                found = self.minion.functions["slsutil.renderer"](string=file["text"] + "\n")
+            except salt.exceptions.SaltRenderError as error:
+                raise Refusal(f"{file['name']} does not render: {error}") from None
+            if not isinstance(found or {}, dict):
+                raise Refusal(f"{file['name']} must hold keys with their values, as a pillar does")
+            pillar = salt.utils.dictupdate.merge(pillar, found or {}, "recurse")
+        return pillar
+
+
+def check_salt() -> None:
+    for owner, names in NEEDED.items():
+        for name in names.split():
+            if not hasattr(owner, name):
+                version = salt.version.__version__
+                raise Refusal(f"Salt {version} lacks {owner.__name__}.{name}, which devvm needs")
+
+
+@contextlib.contextmanager
+def listing_only_modules() -> "Iterator[None]":
+    """Salt would list all of the master's files anew for each of some 20 kinds of module."""
+    original, listings = RemoteClient.file_list, {}
+
+    def list_once(client: Any, saltenv: str = "base", prefix: str = "") -> Any:
+        if saltenv not in listings:
+            listings[saltenv] = original(client, saltenv, "_")
+        return listings[saltenv]
+
+    RemoteClient.file_list = list_once
+    try:
+        yield
+    finally:
+        RemoteClient.file_list = original

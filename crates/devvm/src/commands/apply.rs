@@ -1,0 +1,239 @@
+//! `devvm apply`
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use devvm_local::{Context, Failure, Result, input, terminal};
+use devvm_protocol::apply::{ApplyRequest, PillarFile, StateName};
+use devvm_protocol::state_run::StateRun;
+use serde_json::{Value, json};
+
+use crate::machines::{applying, choice};
+use crate::state::{Home, MachineRecord, RunFolder};
+use crate::states::{OwnStates, Progress, Screen, Snapshot, Summary, interrupt};
+
+/// The least time between two looks for a save.
+const WATCH_PAUSE: Duration = Duration::from_millis(50);
+
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("own").multiple(true).args(["folders", "pillar"]))]
+pub struct Args {
+    /// Such as nginx or nginx.config. Without any, the highstate
+    #[arg(value_name = "STATE", value_delimiter = ',')]
+    states: Vec<StateName>,
+    /// Only these machines, in turn. By default, all of the project's that run, side by side
+    #[arg(long, value_name = "NAME")]
+    machine: Vec<String>,
+    /// Change nothing, and show what would change
+    #[arg(long)]
+    test: bool,
+    /// Lay this folder over the master's states. Of several, the last wins
+    #[arg(long = "states", value_name = "DIR")]
+    folders: Vec<PathBuf>,
+    /// Merge this file over the master's pillar. Of several, the last wins
+    #[arg(long, value_name = "FILE")]
+    pillar: Vec<PathBuf>,
+    /// Apply again whenever one of those files is saved
+    #[arg(long, requires = "own")]
+    watch: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+/// The developer's own files. Two of these differ if there was a save in between.
+#[derive(PartialEq)]
+struct Inputs {
+    states: OwnStates,
+    pillar_files: Vec<PillarFile>,
+}
+
+struct Command<'a> {
+    home: &'a Home,
+    args: &'a Args,
+    machines: Vec<MachineRecord>,
+    /// What is the same for each run.
+    request: ApplyRequest,
+    screen: Screen,
+}
+
+pub fn run(home: &Home, args: &Args) -> Result<()> {
+    let mut inputs = Inputs::read(args)?;
+    let run = interrupt::name_runs();
+    let command = Command {
+        home,
+        args,
+        machines: machines(home, &args.machine)?,
+        request: ApplyRequest {
+            run: Some(run),
+            states: args.states.clone(),
+            test: args.test,
+            ..ApplyRequest::default()
+        },
+        screen: Screen::find(),
+    };
+    interrupt::watch(run)?;
+    loop {
+        let result = command.apply_to_all(&inputs);
+        if !args.watch {
+            return result;
+        }
+        result.unwrap_or_else(|failure| failure.report());
+        terminal::note("Waiting for a save. Ctrl-C ends this.");
+        inputs = inputs.next(args);
+    }
+}
+
+/// Of a project's machines, those that are halted are left out, unless all are.
+fn machines(home: &Home, names: &[String]) -> Result<Vec<MachineRecord>> {
+    if !names.is_empty() {
+        return names.iter().map(|name| choice::named(home, name)).collect();
+    }
+    let mut machines = choice::unnamed(home)?;
+    if machines.len() > 1 {
+        machines.retain(|record| {
+            let skip = |failure: &Failure| {
+                failure
+                    .clone()
+                    .within(format_args!("skipping {}", record.short_name()))
+                    .warn()
+            };
+            applying::check_is_running(record).inspect_err(skip).is_ok()
+        });
+    }
+    match machines.is_empty() {
+        true => Err(Failure::new("none of this project's machines is running")),
+        false => Ok(machines),
+    }
+}
+
+impl Inputs {
+    fn read(args: &Args) -> Result<Self> {
+        let read = |path: &PathBuf| {
+            let name = path.display().to_string();
+            input::read_file(path).map(|text| PillarFile { name, text })
+        };
+        Ok(Self {
+            states: OwnStates::scan(&args.folders)?,
+            pillar_files: args.pillar.iter().map(read).collect::<Result<_>>()?,
+        })
+    }
+
+    /// Waits for a save, and until the files are at rest. A fault in them is told once.
+    fn next(self, args: &Args) -> Self {
+        let (mut last, mut told) = (None, None);
+        loop {
+            let started = Instant::now();
+            let now = Self::read(args).map_err(|failure| (failure.to_string(), failure));
+            let key = now.as_ref().map_err(|(text, _)| text);
+            let is_at_rest = last
+                .as_ref()
+                .is_some_and(|last: &Result<Self, String>| last.as_ref() == key);
+            last = Some(match now {
+                Ok(now) if is_at_rest && now != self => return now,
+                Ok(now) => Ok(now),
+                Err((text, failure)) => {
+                    if is_at_rest && told.replace(text.clone()).as_ref() != Some(&text) {
+                        failure.report();
+                    }
+                    Err(text)
+                }
+            });
+            std::thread::sleep(WATCH_PAUSE.max(started.elapsed() * 10));
+        }
+    }
+}
+
+impl Command<'_> {
+    fn apply_to_all(&self, inputs: &Inputs) -> Result<()> {
+        let has_folders = !self.args.folders.is_empty();
+        let snapshot = has_folders.then(|| inputs.states.read()).transpose()?;
+        let apply = |record| self.apply_to(record, &inputs.pillar_files, snapshot.as_ref());
+        let outcomes: Vec<_> = if self.args.machine.is_empty() {
+            std::thread::scope(|scope| {
+                let threads = Vec::from_iter(
+                    self.machines
+                        .iter()
+                        .map(|it| scope.spawn(move || apply(it))),
+                );
+                threads
+                    .into_iter()
+                    .map(|it| it.join().expect("it does not panic"))
+                    .collect()
+            })
+        } else {
+            self.machines.iter().map(apply).collect()
+        };
+
+        let (described, results): (Vec<_>, Vec<_>) = outcomes.into_iter().unzip();
+        if self.args.json {
+            terminal::json(&described)?;
+        }
+        let mut failures: Vec<_> = results.into_iter().filter_map(Result::err).collect();
+        // They come last, so that another machine's lines do not bury them.
+        let last = failures.pop();
+        failures.iter().for_each(Failure::report);
+        last.map_or(Ok(()), Err)
+    }
+
+    /// Also returns the machine's part of the JSON.
+    fn apply_to(
+        &self,
+        record: &MachineRecord,
+        pillar_files: &[PillarFile],
+        snapshot: Option<&Snapshot>,
+    ) -> (Value, Result<()>) {
+        let name = record.short_name();
+        let prefix = if self.machines.len() > 1 {
+            format!("{name}: ")
+        } else {
+            String::new()
+        };
+        let mut request = ApplyRequest {
+            pillar_files: pillar_files.to_vec(),
+            ..self.request.clone()
+        };
+        let progress = Progress::new(&self.screen, &prefix);
+        let (run, log, result) =
+            match applying::apply(self.home, record, &mut request, snapshot, progress) {
+                Ok(run) => {
+                    let summary =
+                        Summary::new(&run, &request, &RunFolder::of(self.home, record.id()));
+                    let result = self.screen.above(|| self.print(&summary, &prefix));
+                    let log = summary.log;
+                    (
+                        run,
+                        log,
+                        result.map_err(|failure| failure.with_prefix(&prefix)),
+                    )
+                }
+                Err(failure) => (
+                    StateRun::default(),
+                    None,
+                    Err(failure).context(format_args!("cannot apply states to {name}")),
+                ),
+            };
+        let described = json!({
+            "machine": name,
+            "id": record.vm,
+            "passed": result.is_ok(),
+            "error": result.as_ref().err().map(ToString::to_string),
+            "states": run.states,
+            "own_files": run.own_files,
+            "log": log.map(|path| path.display().to_string()),
+        });
+        (described, result)
+    }
+
+    fn print(&self, summary: &Summary, prefix: &str) -> Result<()> {
+        if let Some(warning) = summary.warning() {
+            warning.with_prefix(prefix).warn();
+        }
+        let verdict = summary.verdict();
+        let lines = summary.changes().into_iter().chain(summary.own_states());
+        for line in lines.chain(verdict.clone()).filter(|_| !self.args.json) {
+            terminal::say(format_args!("{prefix}{line}"))?;
+        }
+        verdict.map(drop)
+    }
+}

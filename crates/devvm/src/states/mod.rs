@@ -1,0 +1,11 @@
+//! Having a guest apply states, and showing how that goes. The Vagrant plugin, `attach` and `apply`
+//! all use this.
+
+pub mod interrupt;
+mod own_states;
+mod progress;
+mod summary;
+
+pub use self::own_states::{OwnStates, Snapshot};
+pub use self::progress::{Progress, Screen};
+pub use self::summary::{Summary, first_causes};
