@@ -181,14 +181,13 @@ def test_own_states_lie_over_the_masters_for_one_run(host, guest, server, tree, 
             read_until(applying, "cmd.run slow (running")
             os.killpg(applying.pid, ending)
             assert applying.wait() == (130 if ending == signal.SIGINT else -ending)
-        if ending == signal.SIGKILL:
-            write(scratch / "go", "")
         wait_for(lambda: run(["pgrep", "-f", f"{guest.root}/etc/salt|{scratch}/go"]).status == 1)
         assert seen(out)[0].startswith("mine")
         guest.minion(version).call("state.apply")
         assert seen(out) == MASTERS
     assert report(host)["highstate"]["outcome"] == "passed"
 
+    write(scratch / "go", "")
     host.run("apply", "--states", "salt").ok()
     cached = server.master.run("salt-run", "--out=json", "cache.grains", vm).json()
     assert cached[vm]["whose"] == "theirs"

@@ -4,10 +4,23 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from bench import aws, bulk, cost, ending, people, plot, recipe, renewals, scale, vagrant, waits
+from bench import (
+    aws,
+    bulk,
+    cost,
+    ending,
+    people,
+    plot,
+    recipe,
+    renewals,
+    scale,
+    states,
+    vagrant,
+    waits,
+)
 from bench.samples import Samples
 
-MODULES = (recipe, cost, scale, bulk, ending, people, renewals, waits, aws, vagrant)
+MODULES = (recipe, cost, scale, bulk, ending, people, renewals, waits, aws, vagrant, states)
 PARTS = {module.__name__.removeprefix("bench."): module for module in MODULES}
 
 parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)

@@ -59,7 +59,7 @@ def test_a_box_that_fights_our_settings_is_overridden_or_named(master, server, b
     (vm,) = master.keys()
     assert "Unmasking" in shown and f"Enrolled as {vm}" in shown
     assert "Waiting for Salt, which is running state.sls" in shown
-    assert vm in box.sh("cat /etc/motd").word  # The highstate of :salt.
+    assert vm in box.sh("cat /etc/motd").word
     assert vm in box.sh("cat /mended.conf").word
     assert master.pings(vm) and master.keys("minions_pre") == set()
 

@@ -1,4 +1,4 @@
-"""What `vagrant up` and the server say of a real guest's minion and highstate."""
+"""What `vagrant up` with :salt, and the server, say of a real guest's minion and highstate."""
 
 import pytest
 
@@ -23,6 +23,12 @@ def server(version, scratch):
     master = Master(version, address=HOST_ADDRESS, settings=settings, root=root)
     with master, Server(master, scratch / "server") as server:
         yield server.init().start()
+
+
+@pytest.fixture
+def project(project):
+    project.highstate_by_vagrant()
+    return project
 
 
 def last_line(done):

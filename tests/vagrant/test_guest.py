@@ -165,8 +165,7 @@ def test_the_doctor_gets_into_a_guest_as_up_does(host, project):
     # As states may, during the last provisioner.
     project.sh("rm /etc/sudoers.d/tty").ok()
     project.edit("config.ssh.pty = true", "")
-    salt = "# config.vm.provision :salt"
-    project.edit(salt, f'config.vm.provision :shell, inline: "rm /etc/sudoers.d/vagrant"\n{salt}')
+    project.edit("\nend", '\nconfig.vm.provision :shell, inline: "rm /etc/sudoers.d/vagrant"\nend')
     shown = project.vagrant("provision").ok().out
     assert "cannot tell how the highstate ended" in shown and "use sudo without a password" in shown
     done = doctor()

@@ -26,7 +26,7 @@ def had_a_session_before_its_minion_started(master, project, vm):
 
 def test_a_vm_keeps_one_id_from_up_to_destroy(master, host, project):
     project.vagrant("destroy", "--force").ok()  # It was never created.
-    assert "test.ping" in project.vagrant("up").ok().out
+    assert "Signing in" in project.vagrant("up").ok().out
     (vm,) = master.keys()
     assert ID.fullmatch(vm) and project.sh("hostname").word == vm
     assert project.sh("cat /etc/motd").word == f"{vm} is managed by Salt."
@@ -37,7 +37,7 @@ def test_a_vm_keeps_one_id_from_up_to_destroy(master, host, project):
     assert had_a_session_before_its_minion_started(master, project, vm)
 
     started = project.sh(MINION_STARTED).word
-    assert "test.ping" not in project.vagrant("provision").ok().out
+    assert "Signing in" not in project.vagrant("provision").ok().out
     assert project.sh(MINION_STARTED).word == started
 
     for commands in (["halt"], ["up"]), (["reload"],):
@@ -62,6 +62,7 @@ def test_a_vm_keeps_one_id_from_up_to_destroy(master, host, project):
 
 
 def test_a_guest_without_salt_joins_and_the_salt_provisioner_installs_it(master, project):
+    project.highstate_by_vagrant()
     project.docker('d.env = { "WITHOUT_SALT" => "1" }')
     bootstrap = "#!/bin/sh\nset -e\n/opt/salt/install\nsystemctl enable --now salt-minion\n"
     write(project.folder.parent / "install-salt.sh", bootstrap)

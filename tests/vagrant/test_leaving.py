@@ -55,7 +55,7 @@ def test_off_the_vpn_a_vm_comes_up_and_its_destroy_is_queued(master, server, hos
         project.sh("rm /etc/salt/minion.d/_devvm.conf /var/lib/devvm/hostname.before").ok()
         project.edit("provision :devvm", "provision :devvm, hostname: false")
         upgraded = project.vagrant("provision").ok().out
-        assert "Restarting the minion" in upgraded and "test.ping" not in upgraded
+        assert "Restarting the minion" in upgraded and "Signing in" not in upgraded
         assert project.sh("hostname").word == vm and vm in project.sh("cat /etc/hosts").word
 
         # As near as this provider comes to a suspended machine.
@@ -68,7 +68,7 @@ def test_off_the_vpn_a_vm_comes_up_and_its_destroy_is_queued(master, server, hos
 
 def test_a_provider_that_destroys_after_a_failed_up_leaves_no_key(master, server, project):
     project.edit("Vagrant.configure", f"{CLEANS_UP_AFTER_A_FAILED_UP}\nVagrant.configure")
-    project.edit("# config.vm.provision :salt", 'config.vm.provision :shell, inline: "false" #')
+    project.edit(":devvm\n", ':devvm\nconfig.vm.provision :shell, inline: "false"\n')
     assert project.vagrant("up").status == 1
     assert [vm["state"] for vm in server.vms("--all").values()] == ["removed"]
     assert master.keys() == set()

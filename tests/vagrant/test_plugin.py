@@ -69,6 +69,7 @@ def test_the_gem_beside_a_loader_with_crlf_in_a_folder_with_spaces(master, serve
 
 
 def test_a_committed_long_plugin_keeps_working(master, host, project):
+    project.highstate_by_vagrant()
     shutil.copy(LONG_PLUGIN, host.folder / "vagrant/devvm.rb")
     project.configure('config.vm.hostname = "web"')
     project.edit("provision :devvm", "provision :devvm, grains: { role: :web }")
@@ -105,5 +106,5 @@ def test_a_failed_states_id_stays_text(own_server, scratch):
         project.without_highstate()
         later = project.vagrant("provision").ok()
     verdict = f"failed in 2 of 2 states: {', '.join(ids)}"
-    assert failed.status == 1 and failed.err.strip().endswith(f"devvm: the highstate {verdict}")
+    assert failed.status == 1 and all(f" {state_id}, in odd.sls" in failed.err for state_id in ids)
     assert "devvm: the last highstate, " in later.out and later.out.strip().endswith(verdict)

@@ -84,7 +84,7 @@ def test_the_inner_declaration_joins_and_the_hostname_is_the_vagrantfiles(
 
 
 def test_a_vagrantfile_that_cannot_work_is_refused_before_the_boot(master, project):
-    project.edit("# config.vm.provision :salt", "config.vm.provision :salt")
+    project.edit(DEVVM, f"{DEVVM}\n  config.vm.provision :salt, run_highstate: true")
 
     def is_refused(words, old=DEVVM, new=DEVVM):
         project.edit(old, new)
@@ -95,6 +95,7 @@ def test_a_vagrantfile_that_cannot_work_is_refused_before_the_boot(master, proje
     is_refused("is not a file", new=f'{DEVVM}, agent: "missing"')
     is_refused("--guest-server", new=f'{DEVVM}, guest_server: "ftp://x"')
     is_refused("config.vm.hostname", new=f'{DEVVM}, hostname: "web"')
+    is_refused("`pillar` must be a hash", new=f'{DEVVM}, pillar: "a=b"')
     for name in ("key", "pub"):
         write(project.folder / name, "")
     is_refused("key pair", ":salt,", ':salt, minion_key: "key", minion_pub: "pub",')

@@ -55,7 +55,7 @@ def test_up_and_destroy_against_a_stock_salt_api(api, project):
     assert master.keys() == {vm}
     # And then the later snapshot, whose key has been replaced meanwhile.
     project.sh("cd /; tar -xf snapshot.tar").ok()
-    assert "test.ping" in project.vagrant("provision", "--provision-with", "devvm").ok().out
+    assert "Signing in" in project.vagrant("provision", "--provision-with", "devvm").ok().out
 
     project.vagrant("halt").ok()
     api.kill()
@@ -66,6 +66,7 @@ def test_up_and_destroy_against_a_stock_salt_api(api, project):
 
 
 def test_a_guest_without_salt_is_accepted_once_it_is_installed(api, project):
+    project.highstate_by_vagrant()
     project.docker('d.env = { "WITHOUT_SALT" => "1" }')
     bootstrap = "#!/bin/sh\nset -e\n/opt/salt/install\nsystemctl enable --now salt-minion\n"
     write(project.folder.parent / "install-salt.sh", bootstrap)

@@ -13,6 +13,11 @@ import _devvm_states
 from salt.state import State
 
 
+def tag_of(low: Any) -> str:
+    """The key of a state's result."""
+    return "{state}_|-{__id__}_|-{name}_|-{fun}".format(**low)
+
+
 class Progress:
     def __init__(self, tell: "Callable[..., None]") -> None:
         self.tell, self.pid = tell, os.getpid()
@@ -43,7 +48,9 @@ class Progress:
             if self.is_nested():
                 return call_chunk(run, low, results, *args, **options)
             if run is not self.run:
-                self.run, self.ended, self.total = run, set(), len(args[0])
+                self.run, self.ended = run, set()
+                # Salt 3008 lists a state twice if another has a `prereq` on it.
+                self.total = len(set(map(tag_of, args[0])))
                 self.is_test = bool(run.opts.get("test"))
             returned = call_chunk(run, low, results, *args, **options)
             self.end(low, results)
@@ -56,7 +63,7 @@ class Progress:
         return self.is_in_a_state or os.getpid() != self.pid
 
     def end(self, low: Any, results: Any) -> None:
-        tag = "{state}_|-{__id__}_|-{name}_|-{fun}".format(**low)
+        tag = tag_of(low)
         if tag in self.ended or tag not in results:
             return
         state = _devvm_states.describe_state(tag, results[tag])

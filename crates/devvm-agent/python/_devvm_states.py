@@ -12,14 +12,18 @@ LONGEST_TEXT = 64 * 1024
 
 # The file of each SLS that this process has fetched. Salt's results name only the SLS.
 files: "dict[str, str]" = {}
+# For each SLS that has not rendered, what `missing_line` says.
+lines: "dict[str, str]" = {}
 
 
 def note_files() -> None:
+    import salt.state
+    from salt.exceptions import SaltRenderError
     from salt.fileclient import Client
 
     if hasattr(Client, "devvm_is_watching"):
         return
-    get_state = Client.get_state
+    get_state, render = Client.get_state, salt.state.compile_template
 
     @functools.wraps(get_state)
     def get_and_note(client: Any, sls: str, *args: Any, **options: Any) -> Any:
@@ -28,8 +32,22 @@ def note_files() -> None:
             files[sls] = found["source"][len("salt://") :]
         return found
 
+    @functools.wraps(render)
+    def render_and_note(*args: Any, **options: Any) -> Any:
+        try:
+            return render(*args, **options)
+        except SaltRenderError as error:
+            # The seventh argument is the SLS.
+            lines.update(dict.fromkeys(args[6:7], missing_line(error)))
+            raise
+
     Client.devvm_is_watching = True
-    Client.get_state = get_and_note
+    Client.get_state, salt.state.compile_template = get_and_note, render_and_note
+
+
+def missing_line(error: Any) -> str:
+    """With the quick YAML parser, Salt knows an error's line and leaves it out of the message."""
+    return f"; line {error.line_num}" if error.line_num and not error.buffer else ""
 
 
 def describe(result: Any) -> "dict[str, Any]":
@@ -62,7 +80,8 @@ def describe_state(tag: str, state: "dict[str, Any]") -> "dict[str, Any]":
 
 def describe_error(error: str) -> "dict[str, Any]":
     named = re.search(r"SLS '[^:']+:([^']+)'", error)
-    return {"file": files.get(named.group(1)) if named else None, "text": error}
+    sls = named.group(1) if named else ""
+    return {"file": files.get(sls), "text": error + lines.get(sls, "")}
 
 
 def text(value: Any) -> str:

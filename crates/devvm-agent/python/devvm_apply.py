@@ -9,6 +9,9 @@ import copy
 import glob
 import json
 import os
+import select
+import signal
+import threading
 from collections.abc import Iterator
 from typing import Any
 
@@ -48,6 +51,7 @@ def execute(opts: Any, *_: Any) -> Any:
         tell("signed_in", starts_states=states.are_scheduled_at_the_start(opts, opts["pillar"]))
         with open(0, "rb", closefd=False) as requests:
             request = json.loads(requests.read().decode())
+    threading.Thread(target=end_with_the_agent, daemon=True).start()
     run = Run(opts, request)
     try:
         result = run.apply()
@@ -59,13 +63,18 @@ def execute(opts: Any, *_: Any) -> Any:
     return result
 
 
+def end_with_the_agent() -> None:
+    """An agent that is killed cannot stop this run, and what its states have started."""
+    output = select.poll()
+    output.register(1, select.POLLERR)
+    output.poll()
+    os.killpg(0, signal.SIGTERM)
+
+
 def tell(event: str, **fields: Any) -> None:
-    """On a marked line of its own, since any module may print too. Ends Salt if the agent is gone."""
-    try:
-        with open(1, "wb", closefd=False) as events:
-            events.write(f"\ndevvm-event {json.dumps({event: fields})}\n".encode())
-    except BrokenPipeError:
-        raise SystemExit(1) from None
+    """On a marked line of its own, since any module may print too."""
+    with open(1, "wb", closefd=False) as events:
+        events.write(f"\ndevvm-event {json.dumps({event: fields})}\n".encode())
 
 
 @contextlib.contextmanager
@@ -183,7 +192,8 @@ class Run:
             try:
                 found = self.minion.functions["slsutil.renderer"](string=file["text"] + "\n")
             except salt.exceptions.SaltRenderError as error:
-                raise Refusal(f"{file['name']} does not render: {error}") from None
+                why = f"{error}{states.missing_line(error)}"
+                raise Refusal(f"{file['name']} does not render: {why}") from None
             if not isinstance(found or {}, dict):
                 raise Refusal(f"{file['name']} must hold keys with their values, as a pillar does")
             pillar = salt.utils.dictupdate.merge(pillar, found or {}, "recurse")

@@ -25,9 +25,9 @@ const OF_THE_SCRIPT: [&str; 3] = [
 ];
 /// What apt, dnf and yum say of a version that they cannot find.
 const NO_SUCH_VERSION: [&str; 4] = [
-    "has no installation candidate",
+    "Package salt-minion is not available",
     "Unable to locate package salt",
-    "Unable to find a match",
+    "Unable to find a match: salt",
     "No package salt",
 ];
 /// What the script says of a system that it does not know, or no longer supports.
