@@ -3,10 +3,11 @@
 import signal
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 from lab.devvm import Guest, Host, Server
-from lab.process import Done, wait_for
+from lab.process import REPO, Done, wait_for, write
 from lab.salt import Master
 from lab.vagrant import HOST_ADDRESS, Project
 
@@ -39,18 +40,25 @@ def show_enrolled(master: Master, host: Host) -> str:
     return vm_id
 
 
+def try_an_edit(host: Host, folder: Path, read_motd: Callable[[], str]) -> None:
+    tell("The developer tries an edit of one of the master's states, without a push")
+    original = (REPO / "examples/salt/common.sls").read_text()
+    write(folder / "salt/common.sls", original.replace("is managed by Salt", "is all mine"))
+    for command in ("apply --states salt --test", "apply --states salt"):
+        show(f"devvm {command}", host.run(*command.split(), cwd=folder))
+    expect("is all mine" in read_motd(), "the guest's motd is the edited one")
+
+
 def without_vagrant(master: Master, host: Host, scratch: Path) -> None:
     tell("The developer attaches a machine, for which a folder stands in here")
     guest = Guest(scratch / "guest")
-    attach = host.run("attach", "--name", "demo", "--root", guest.root, "--", "env")
-    show("devvm attach --name demo --root guest -- env", attach)
-
-    tell("A real minion runs its highstate")
-    with guest.minion(master.version) as minion:
-        terse = ("--out=highstate", "--state-output=terse", "-lquiet")
-        show("salt-call state.apply", minion.attempt(*terse, "state.apply"))
+    attach = host.attach(guest, master.version, "demo", "--highstate")
+    show("devvm attach --name demo --root guest --highstate -- env", attach)
+    with guest.minion(master.version):
         vm_id = show_enrolled(master, host)
-    expect(vm_id in (guest.root / "etc/motd").read_text(), "the highstate wrote the guest's motd")
+    motd = guest.root / "etc/motd"
+    expect(vm_id in motd.read_text(), "the highstate wrote the guest's motd")
+    try_an_edit(host, host.folder, motd.read_text)
 
     tell("The developer detaches the machine")
     show("devvm detach demo", host.run("detach", "demo"))
@@ -63,6 +71,7 @@ def with_vagrant(master: Master, host: Host, project: Project) -> None:
     vm_id = show_enrolled(master, host)
     expect(project.sh("hostname").word == vm_id, "the guest's hostname is its id")
     expect(vm_id in project.sh("cat /etc/motd").word, "the highstate wrote the guest's motd")
+    try_an_edit(host, project.folder, lambda: project.sh("cat /etc/motd").word)
 
     tell("The machine is destroyed")
     show("vagrant destroy --force", project.vagrant("destroy", "--force"))

@@ -3,11 +3,10 @@
 use devvm_client::Client;
 use devvm_client::doctor::{AtLink, Broken, CheckResult, Doctor, Link};
 use devvm_local::{Failure, Result, terminal};
-use devvm_protocol::VmId;
-use devvm_protocol::report::NextStep;
+use devvm_protocol::report::{NextStep, owners_command};
 use serde_json::json;
 
-use crate::identity::{Enrolled, IdentityFile, LastRenewal};
+use crate::identity::{Enrolled, Identity, IdentityFile, LastRenewal};
 use crate::minion::{Minion, SaltCall, files, service};
 use crate::report::{self, hooks};
 use crate::system::{Guest, systemd, units};
@@ -82,7 +81,7 @@ fn check_links(doctor: &mut Doctor, guest: &Guest) -> CheckResult {
                 return Err(Broken(Link::Minion, failure.hint("its log says why")));
             }
         }
-        return highstate(doctor, guest, id);
+        return highstate(doctor, guest, identity);
     }
     doctor.master_is_open(master)?;
     if let Some(warning) = &report.salt_warning {
@@ -108,11 +107,17 @@ fn check_links(doctor: &mut Doctor, guest: &Guest) -> CheckResult {
         let hint = "move any `log_handlers_dirs` of the box's to a file in minion.d, and restart the minion";
         doctor.warn(Link::Minion, &Failure::new(what).hint(hint));
     }
-    highstate(doctor, guest, id)
+    highstate(doctor, guest, identity)
 }
 
-fn highstate(doctor: &mut Doctor, guest: &Guest, id: &VmId) -> CheckResult {
-    let run = |aim, function| format!("{aim}, run `sudo salt-call {function}` in the VM");
+fn highstate(doctor: &mut Doctor, guest: &Guest, identity: &Identity) -> CheckResult {
+    let Identity { id, machine, .. } = identity;
+    let run = |aim, function| {
+        format!(
+            "{aim}, run {}",
+            owners_command(function, id, machine.is_some())
+        )
+    };
     let Some(last) = hooks::last_highstate(guest) else {
         let failure = Failure::new(format_args!("no highstate has run in {id}"));
         let hint = run("to configure it", "state.apply");

@@ -83,13 +83,14 @@ fn run_script(guest: &Guest, installer: &SaltInstaller) -> Result<()> {
     let mut command = Command::new("sh");
     // No colours, no start of the minion, and no check that it runs.
     command.arg(&path).args(["-n", "-X", "-d"]);
-    match &installer.mirror {
-        Some(mirror) => {
-            fs::write(&path, using_only(mirror, &installer.script)?)?;
-            command.args(["-R", mirror.without_scheme()]);
-        }
-        None => fs::write(&path, &installer.script)?,
+    // The script would keep apt's errors to itself.
+    let mut script =
+        (installer.script).replace("return $APT_RETURN", "cat \"$APT_ERR\"; return $APT_RETURN");
+    if let Some(mirror) = &installer.mirror {
+        script = using_only(mirror, &script)?;
+        command.args(["-R", mirror.without_scheme()]);
     }
+    fs::write(&path, script)?;
     command.args(["stable", &installer.version]);
     let ended = process::run(&mut command, Vec::new(), TIMEOUT)?;
     if ended.has_succeeded() {

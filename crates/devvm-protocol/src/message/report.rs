@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::Label;
+use crate::{Label, VmId};
 
 /// `POST /v1/vm/report`. A report never holds a state's comment or changes, which may be secret.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -132,6 +132,15 @@ pub enum NextStep {
         function: &'static str,
     },
     Other(&'static str),
+}
+
+/// How a VM's owner runs one of Salt's functions. Only `devvm apply` brings the Vagrantfile's
+/// `pillar`, and it needs the host that has the machine.
+pub fn owners_command(function: &str, id: &VmId, has_host: bool) -> String {
+    match function {
+        "state.apply" if has_host => format!("`devvm apply --machine {id}`"),
+        _ => format!("`sudo salt-call {function}` in the VM"),
+    }
 }
 
 impl HighstateOutcome {

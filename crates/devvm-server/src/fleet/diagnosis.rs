@@ -4,7 +4,7 @@
 use devvm_protocol::health::{Health, ListedVm};
 use devvm_protocol::message::{BANNED, VmState};
 use devvm_protocol::people::Role;
-use devvm_protocol::report::{Highstate, NextStep, Obstacle};
+use devvm_protocol::report::{self, Highstate, NextStep, Obstacle};
 
 use crate::identity::{Developer, Visitor};
 use crate::model::{Cause, Credential};
@@ -180,10 +180,11 @@ fn highstate_step(it: &VmHealth, relation: Relation) -> String {
         Some(NextStep::Run { aim, function }) => (aim, function),
         Some(NextStep::Other(step)) => return step.to_owned(),
     };
+    let command = report::owners_command(function, id, it.vm.machine_id.is_some());
     match relation {
         Relation::Operator => format!("{aim}, run `salt {id} {function}`"),
-        Relation::Owner => format!("{aim}, run `sudo salt-call {function}` in the VM"),
-        _ => format!("{aim}, its owner can run `sudo salt-call {function}` in the VM"),
+        Relation::Owner => format!("{aim}, run {command}"),
+        _ => format!("{aim}, its owner can run {command}"),
     }
 }
 

@@ -20,7 +20,7 @@ const WAYS: [(&str, Break, &str, &[&str]); 17] = [
         "no highstate has run",
         |vm| fs::remove_file(vm.result("highstate.json")).unwrap(),
         "not_configured",
-        &["warning", "no highstate has run", "salt-call state.apply"],
+        &["warning", "no highstate has run", "devvm apply"],
     ),
     (
         "the result is damaged",
