@@ -4,12 +4,13 @@ import json
 import os
 import signal
 
+import pexpect
 import pytest
 
 from applying import put, read_until, started, waits_for
 from lab.devvm import Server
-from lab.process import run, wait_for, write
-from lab.salt import VERSIONS, Master
+from lab.process import environment, run, wait_for, write
+from lab.salt import NO_SLOW_GRAINS, VERSIONS, Master
 
 ONE_VERSION = pytest.mark.parametrize("version", VERSIONS[:1])
 EACH_VERSION = pytest.mark.parametrize("version", VERSIONS)
@@ -147,7 +148,7 @@ def try_own_formula(host, guest, version, out):
     write(host.folder / "extra.sls", "\ufeffextra: {{ 6 * 7 }}\r\n")
     args = ("apply", "web", "--states", "salt", "--pillar", "extra.sls")
     said = host.run(*args).word
-    assert "From your folder: 2 of 3 states, and web/init.sls, " in said
+    assert "From your folder: 2 of 3 states (web/init.sls, and 5 other files)" in said
     site = {"index.html": "mine", "logo.svg": "logo", "new.txt": "new"}
     assert seen(out) == ("mine mine mine mine for-dev 42", site)
     assert report(host)["own_states"]
@@ -223,7 +224,9 @@ def test_a_test_shows_diffs_and_a_save_applies_again(host, guest, scratch, versi
     motd = write(scratch / "motd", "old\n")
 
     def save(text, more=""):
-        write(host.folder / "salt/motd.sls", f"{motd}: {{file.managed: [contents: {text}]}}\n{more}")
+        write(
+            host.folder / "salt/motd.sls", f"{motd}: {{file.managed: [contents: {text}]}}\n{more}"
+        )
 
     save("new")
     said = host.run("apply", "motd.sls", "--states", "salt", "--test").word
@@ -247,9 +250,18 @@ def test_a_test_shows_diffs_and_a_save_applies_again(host, guest, scratch, versi
         read_until(watching, "passed: 1 state")
         assert motd.read_text() == "during-the-run\n"
 
-    # A guest that has lost its copy is sent all of it again.
+    # A guest that has lost its copy is sent all of it again. A terminal gets a bar.
     run(["rm", "-r", guest.root / "var/lib/devvm-salt/overlay"]).ok()
-    host.run("apply", "motd", "--states", "salt").ok()
+    (scratch / "go").unlink()
+    save("last", waits_for(scratch / "go"))
+    env = environment(host.env | {"TERM": "xterm"})
+    env.pop("CI", None)
+    args = ["apply", "motd", "--states", "salt"]
+    terminal = pexpect.spawn(str(host.program), args, cwd=host.folder, env=env, timeout=120)
+    terminal.expect(r"\[====== {6}\] 2/2 \d+ s cmd.run slow")
+    write(scratch / "go", "")
+    terminal.expect("The run of motd passed: 2 states")
+    assert motd.read_text() == "last\n"
 
 
 @ONE_VERSION
@@ -293,9 +305,31 @@ def test_bad_input_gets_its_own_message_and_changes_nothing(host, guest, server,
         done = host.run("apply", *own.split())
         assert done.status == 1 and said in done.err, done
 
+    # As a version of Salt would be that has changed its insides.
+    write(main_file, json.dumps(usual | {"grains_dirs": [str(scratch / "grains")]}))
+    write(scratch / "grains/other.py", "import salt.state\ndel salt.state.State.call_chunk\n")
+    assert f"Salt {version} lacks State.call_chunk" in host.run("apply", *own.split()).err
+
     # With Salt's own patience, which is endless.
-    write(main_file, json.dumps({"root_dir": str(guest.root)}))
-    server.run("vm", "remove", vm, "--yes").ok()
+    write(main_file, json.dumps({**NO_SLOW_GRAINS, "root_dir": str(guest.root)}))
+    server.master.run("salt-key", "--yes", "--delete", vm).ok()
+    wait_for(lambda: server.state(vm) == "lapsed")
     done = host.run("apply", *own.split())
-    assert done.status == 1 and "removed" in done.err, done
+    assert done.status == 1 and "lapsed" in done.err and "vagrant up" in done.err, done
     assert not (scratch / "changed").exists()
+
+
+@ONE_VERSION
+def test_the_operators_bootstrap_script_is_offered_unless_it_is_outdated(host, guest, server):
+    guest.join(host.ticket("m1"))
+    token = json.loads(guest.identity.read_text())["enrolled"]["identity"]["token"]
+    server.change("[salt]\n", '[salt]\nbootstrap_script = "own.sh"\n')
+
+    def offered():
+        return server.call("GET", "/v1/vm/salt-installer", token).body
+
+    assert "cannot read" in offered()["detail"]
+    script = write(server.folder / "own.sh", "echo old")
+    assert "does not know where Salt's packages are" in offered()["detail"]
+    script.write_bytes(b"echo saltproject-rpm\r\n")
+    assert offered()["script"] == "echo saltproject-rpm\n"

@@ -41,6 +41,12 @@ def test_a_back_end_keeps_the_registrys_promises(scratch, place, version):
         assert minion.call("pillar.get", "devvm", *unmask) == facts
         assert keys(master) == {"minions": {vm}}
 
+        # A guest is offered the master's own Salt, and the script that came with it.
+        token = json.loads(guest.identity.read_text())["enrolled"]["identity"]["token"]
+        installer = server.call("GET", "/v1/vm/salt-installer", token).body
+        (script,) = master.programs.parent.glob("lib/*/*/salt/cloud/deploy/bootstrap-salt.sh")
+        assert installer == {"version": version, "mirror": None, "script": script.read_text()}
+
         # The operator's hand wins. A VM that comes back has the session that the master remembers.
         session = (master.cache_dir / "sessions" / vm).read_bytes()
         master.run("salt-key", "--yes", "--delete", vm).ok()

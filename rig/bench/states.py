@@ -81,7 +81,9 @@ def daily_loop(samples: Samples, runs: int, server: Server, scratch: Path, count
             "vagrant provision (s), :salt": lambda: theirs.vagrant("provision").ok(),
             "vagrant provision (s), devvm": lambda: ours.vagrant("provision").ok(),
             "an edit, by devvm apply --states (s)": edit_and_apply,
-            "salt-call state.apply in the guest (s)": lambda: theirs.sh("salt-call state.apply").ok(),
+            "salt-call state.apply in the guest (s)": lambda: theirs.sh(
+                "salt-call state.apply"
+            ).ok(),
         }
         theirs.vagrant("up").ok()
         ours.vagrant("up").ok()

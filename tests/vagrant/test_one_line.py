@@ -136,7 +136,7 @@ def test_a_week_with_one_vm(project, server, host, tree):
 
 @pytest.mark.needs(VERSIONS[0])
 def test_of_three_machines_one_fails(project, server, host, tree):
-    project.configure('%w[web db cache].each { |name| config.vm.define(name) }')
+    project.configure("%w[web db cache].each { |name| config.vm.define(name) }")
     project.edit("highstate: true", "highstate: true, pillar: { a: 1 }")
     project.configure(
         'config.vm.define("db") { |db| db.vm.provision :devvm, highstate: true, pillar: { a: 0 } }'
@@ -145,6 +145,8 @@ def test_of_three_machines_one_fails(project, server, host, tree):
     done = project.vagrant("up")
     assert done.status == 1 and done.err.count("the highstate failed in 1 of 1 state") == 1
     assert all(f"{name}: The highstate passed" in done.out for name in ("web", "cache"))
+    again = project.vagrant("up")
+    assert again.status == 1 and again.out.count("[1/1]") == again.out.count("db: [1/1]") == 1
 
     # Each waits until all three have begun.
     ids = {vm["name"]: vm_id for vm_id, vm in host.vms().items()}
@@ -171,3 +173,21 @@ def test_of_three_machines_one_fails(project, server, host, tree):
     done = devvm(project, "apply")
     assert "skipping db: db is not running" in " ".join(done.err.replace("\n  cause", "").split())
     assert "cannot apply states to cache" in done.err and "web: The highstate passed" in done.out
+
+
+@pytest.mark.needs(*VERSIONS[:2])
+def test_a_box_with_a_newer_salt_that_is_not_root(project, tree):
+    project.use_salt(VERSIONS[1])
+    project.vagrant("up", "--no-provision").ok()
+    project.sh("useradd salt; echo 'user: salt' >/etc/salt/minion.d/user.conf").ok()
+    write(tree / "work.sls", "/tmp/note: {file.managed: [source: salt://note]}")
+    write(tree / "note", "theirs")
+    warning = f"Salt {VERSIONS[1]} is newer than the master's"
+    assert warning in project.vagrant("up").ok().out
+    assert warning in devvm(project, "show").word and warning in devvm(project, "doctor").word
+
+    for text in ("mine", "edited"):
+        write(project.folder / "salt/note", text)
+        said = devvm(project, "apply", "--states", "salt").word
+        assert "From your folder: 0 of 1 state (note)" in said
+        assert project.sh("stat -c %U /tmp/note; cat /tmp/note").word.split() == ["salt", text]

@@ -7,9 +7,6 @@ module Devvm
   # Runs the `devvm` program for one machine, and serves its requests. The other end of that
   # exchange is crates/devvm/src/guest/plugin_channel.rs.
   class Program
-    # These may be any Ruby value, which no flag could carry.
-    FREE_OPTIONS = %i[grains saltenv pillarenv pillar].freeze
-
     #: (Vagrant::Machine) -> void
     def initialize(machine)
       @machine = machine
@@ -110,14 +107,17 @@ module Devvm
       guest = Guest.new(@machine)
       on_line = ->(line) { yield({ line: line }) }
       case request["request"]
-      when "options"
-        options = FREE_OPTIONS.to_h { |name| [name, @config.public_send(name)] }
-        yield(request["with_ssh"] ? options.merge(ssh: guest.direct_ssh) : options)
+      when "options" then yield({ **free_options, ssh: (guest.direct_ssh if request["with_ssh"]) })
       when "upload" then yield({ status: guest.upload(request["from"], request["to"], &on_line) })
       when "run"
         request["secrets"].each { |secret| Vagrant::Util::CredentialScrubber.sensitive(secret) }
         yield({ status: guest.run(request["script"], &on_line) })
       end
+    end
+
+    # These may be any Ruby value, which no flag could carry.
+    def free_options
+      %i[grains saltenv pillarenv pillar].to_h { |name| [name, @config.public_send(name)] }
     end
 
     def reply_with(replies, reply)

@@ -32,8 +32,8 @@ module Devvm
 
     def provision(**options)
       program = Program.new(machine)
-      options = { **program.server_options, **facts, terminal: alone_on?(program), **options }
-      joined = owing_highstate(options[:highstate]) { program.run("plugin", "provision", **options) }
+      flags = { **program.server_options, **facts, terminal: alone_on?(program), **options }
+      joined = owing_highstate(flags[:highstate]) { program.run("plugin", "provision", **flags) }
       Progress.of(machine).highstate_at_join = joined["highstate"] if joined
     ensure
       # Vagrant marks the machine provisioned beforehand, so the next `up` would skip :salt.
@@ -78,9 +78,7 @@ module Devvm
     # :salt succeeds whenever salt-call does, which it also may after applying nothing.
     #: () -> void
     def show
-      return if @progress.runs_highstate && !@progress.others_ran
-
-      line = @progress.others_ran ? ask_guest : @progress.highstate_at_join
+      line = @progress.others_ran ? ask_guest : from_before
       return unless line
 
       is_fatal = line["has_just_failed"] && @progress.highstate_is_expected
@@ -100,6 +98,11 @@ module Devvm
     end
 
     private
+
+    # The join's own highstate has had its line.
+    def from_before
+      @progress.highstate_at_join unless @progress.runs_highstate
+    end
 
     # The line is never worth a failure of its own.
     def ask_guest

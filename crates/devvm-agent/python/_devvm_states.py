@@ -79,7 +79,7 @@ def describe_state(tag: str, state: "dict[str, Any]") -> "dict[str, Any]":
 
 
 def describe_error(error: str) -> "dict[str, Any]":
-    named = re.search(r"SLS '[^:']+:([^']+)'", error)
+    named = re.search(r"SLS '(?:[^:']+:)?([^']+)'", error)
     sls = named.group(1) if named else ""
     return {"file": files.get(sls), "text": error + lines.get(sls, "")}
 

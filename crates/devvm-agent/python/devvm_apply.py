@@ -26,7 +26,8 @@ import salt.utils.dictupdate
 import salt.version
 from _devvm_overlay import Overlay
 from _devvm_progress import Progress
-from salt.fileclient import RemoteClient, get_file_client
+from _devvm_sync import sync_modules
+from salt.fileclient import RemoteClient
 
 # Salt replaces this when it loads the module.
 __context__: Any = {}
@@ -125,9 +126,11 @@ class Run:
     def sync(self) -> bool:
         """Salt itself syncs only after it has read the top file, too late for custom grains."""
         has_own_grains = self.overlay and "_grains" in self.overlay.folders
+        needs_base = bool(self.request["states"] or self.overlay)
         self.load_modules()
         for turn in range(MOST_SYNCS):
-            if not (self.sync_once() or (has_own_grains and turn == 0)):
+            has_changed = sync_modules(self.minion, needs_base)
+            if not (has_changed or (has_own_grains and turn == 0)):
                 return turn > 0
             self.opts["grains"] = salt.loader.grains(self.opts, force_refresh=True)
             self.opts["pillar"] = states.compile_pillar(self.opts)
@@ -138,27 +141,6 @@ class Run:
         context = __context__.value()
         context.clear()
         self.minion.gen_modules(context=context)
-
-    def sync_once(self) -> bool:
-        """Returns whether any module has changed."""
-        sync_all = self.minion.functions["saltutil.sync_all"]
-        with get_file_client(self.opts) as client:
-            saltenvs = [self.opts["saltenv"]] if self.opts["saltenv"] else client.envs()
-        if len(saltenvs) != 1:
-            saltenvs = self.saltenvs_of_the_top_file()
-        with listing_only_modules():
-            return any(sync_all(saltenvs, refresh=False).values())
-
-    def saltenvs_of_the_top_file(self) -> "list[str]":
-        pillar = self.opts["pillar"]
-        with salt.state.HighState(copy.deepcopy(self.opts), initial_pillar=pillar) as highstate:
-            try:
-                matched = list(highstate.top_matches(highstate.get_top()))
-            except salt.exceptions.SaltRenderError:
-                # It may need one of the modules. If not, the run itself says what is wrong.
-                matched = []
-        needs_base = self.request["states"] or self.overlay or not matched
-        return ["base", *matched] if needs_base and "base" not in matched else matched
 
     def call_states(self) -> Any:
         # With a number, Salt waits for another run. With `True`, it would apply nothing.
@@ -206,20 +188,3 @@ def check_salt() -> None:
             if not hasattr(owner, name):
                 version = salt.version.__version__
                 raise Refusal(f"Salt {version} lacks {owner.__name__}.{name}, which devvm needs")
-
-
-@contextlib.contextmanager
-def listing_only_modules() -> "Iterator[None]":
-    """Salt would list all of the master's files anew for each of some 20 kinds of module."""
-    original, listings = RemoteClient.file_list, {}
-
-    def list_once(client: Any, saltenv: str = "base", prefix: str = "") -> Any:
-        if saltenv not in listings:
-            listings[saltenv] = original(client, saltenv, "_")
-        return listings[saltenv]
-
-    RemoteClient.file_list = list_once
-    try:
-        yield
-    finally:
-        RemoteClient.file_list = original

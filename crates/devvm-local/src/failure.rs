@@ -9,7 +9,7 @@ use crate::message::{self, Level, Message};
 
 pub type Result<T, E = Failure> = std::result::Result<T, E>;
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Failure {
     what: String,
     causes: Vec<String>,

@@ -26,10 +26,11 @@ const MOST_OUTPUT: usize = 4 << 20;
 const SIGN_IN_SECONDS: u64 = 90;
 /// For a state to clean up, when its run is stopped.
 const GRACE: Duration = Duration::from_secs(5);
-const EXECUTOR: [(&str, &str); 3] = [
+const EXECUTOR: [(&str, &str); 4] = [
     python!("devvm_apply.py"),
     python!("_devvm_overlay.py"),
     python!("_devvm_progress.py"),
+    python!("_devvm_sync.py"),
 ];
 
 /// Dropping it ends Salt, and all that its states have started.

@@ -239,7 +239,7 @@ fn wrong_usage_exits_2_and_does_not_echo_a_key() {
     for output in [
         host.run(&["login", key]),
         host.run(&["login", "--server", key]),
-        host.run(&["destroy"]),
+        host.run(&["destroy", key, "--machine", "m1"]),
         world.guest("guest").run(&["join", key]),
         world.server.run(&["serve", key]),
     ] {

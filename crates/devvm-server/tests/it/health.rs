@@ -107,7 +107,7 @@ fn each_health_is_listed_counted_and_explained() {
         assert_eq!(own[&down]["health"], "minion_down");
         host.run(&["list"]).notes(&format!(
             "{failed}: its last highstate failed in 1 of 10 states: nginx. \
-             What to do: to see why, run `devvm apply --machine {failed}`."
+             What to do: to see why, run `sudo salt-call state.apply` in the VM."
         ));
     });
 }
@@ -133,7 +133,7 @@ fn an_operator_finds_a_vm_by_its_owners_name_and_reads_why() {
         ),
         (
             alice.run(&["show", &id]),
-            format!("devvm apply --machine {id}"),
+            "sudo salt-call state.apply".to_owned(),
         ),
     ] {
         let text = shown.text();

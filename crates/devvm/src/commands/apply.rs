@@ -1,19 +1,15 @@
 //! `devvm apply`
 
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
 
-use devvm_local::{Context, Failure, Result, input, terminal};
+use devvm_local::{Context, Failure, Result, terminal};
 use devvm_protocol::apply::{ApplyRequest, PillarFile, StateName};
 use devvm_protocol::state_run::StateRun;
 use serde_json::{Value, json};
 
 use crate::machines::{applying, choice};
 use crate::state::{Home, MachineRecord, RunFolder};
-use crate::states::{OwnStates, Progress, Screen, Snapshot, Summary, interrupt};
-
-/// The least time between two looks for a save.
-const WATCH_PAUSE: Duration = Duration::from_millis(50);
+use crate::states::{Inputs, Progress, Screen, Snapshot, Sources, Summary, interrupt};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("own").multiple(true).args(["folders", "pillar"]))]
@@ -41,13 +37,6 @@ pub struct Args {
     json: bool,
 }
 
-/// The developer's own files. Two of these differ if there was a save in between.
-#[derive(PartialEq)]
-struct Inputs {
-    states: OwnStates,
-    pillar_files: Vec<PillarFile>,
-}
-
 struct Command<'a> {
     home: &'a Home,
     args: &'a Args,
@@ -58,7 +47,11 @@ struct Command<'a> {
 }
 
 pub fn run(home: &Home, args: &Args) -> Result<()> {
-    let mut inputs = Inputs::read(args)?;
+    let sources = Sources {
+        folders: &args.folders,
+        pillar_files: &args.pillar,
+    };
+    let mut inputs = Ok(sources.read()?);
     let run = interrupt::name_runs();
     let command = Command {
         home,
@@ -74,13 +67,14 @@ pub fn run(home: &Home, args: &Args) -> Result<()> {
     };
     interrupt::watch(run)?;
     loop {
-        let result = command.apply_to_all(&inputs);
+        let result =
+            (inputs.as_ref().map_err(Failure::clone)).and_then(|it| command.apply_to_all(it));
         if !args.watch {
             return result;
         }
         result.unwrap_or_else(|failure| failure.report());
         terminal::note("Waiting for a save. Ctrl-C ends this.");
-        inputs = inputs.next(args);
+        inputs = sources.wait_for_change(&inputs);
     }
 }
 
@@ -104,43 +98,6 @@ fn machines(home: &Home, names: &[String]) -> Result<Vec<MachineRecord>> {
     match machines.is_empty() {
         true => Err(Failure::new("none of this project's machines is running")),
         false => Ok(machines),
-    }
-}
-
-impl Inputs {
-    fn read(args: &Args) -> Result<Self> {
-        let read = |path: &PathBuf| {
-            let name = path.display().to_string();
-            input::read_file(path).map(|text| PillarFile { name, text })
-        };
-        Ok(Self {
-            states: OwnStates::scan(&args.folders)?,
-            pillar_files: args.pillar.iter().map(read).collect::<Result<_>>()?,
-        })
-    }
-
-    /// Waits for a save, and until the files are at rest. A fault in them is told once.
-    fn next(self, args: &Args) -> Self {
-        let (mut last, mut told) = (None, None);
-        loop {
-            let started = Instant::now();
-            let now = Self::read(args).map_err(|failure| (failure.to_string(), failure));
-            let key = now.as_ref().map_err(|(text, _)| text);
-            let is_at_rest = last
-                .as_ref()
-                .is_some_and(|last: &Result<Self, String>| last.as_ref() == key);
-            last = Some(match now {
-                Ok(now) if is_at_rest && now != self => return now,
-                Ok(now) => Ok(now),
-                Err((text, failure)) => {
-                    if is_at_rest && told.replace(text.clone()).as_ref() != Some(&text) {
-                        failure.report();
-                    }
-                    Err(text)
-                }
-            });
-            std::thread::sleep(WATCH_PAUSE.max(started.elapsed() * 10));
-        }
     }
 }
 

@@ -69,7 +69,9 @@ fn locate(record: &MachineRecord) -> Result<Box<dyn Machine>> {
     match Locator::default().locate(record) {
         Location::Found(machine) => Ok(machine),
         Location::Gone => Err(Failure::new("it no longer exists").hint("run `devvm prune`")),
-        Location::Unknown(why) => Err(Failure::new(why)),
+        Location::Unknown(why) => Err(Failure::new("devvm cannot find it")
+            .cause(why)
+            .hint("run `vagrant up` in its project, or `sudo salt-call state.apply` in the VM")),
     }
 }
 

@@ -4,8 +4,10 @@
 pub mod interrupt;
 mod own_states;
 mod progress;
+mod sources;
 mod summary;
 
-pub use self::own_states::{OwnStates, Snapshot};
+pub use self::own_states::Snapshot;
 pub use self::progress::{Progress, Screen};
+pub use self::sources::{Inputs, Sources};
 pub use self::summary::{Summary, first_causes};

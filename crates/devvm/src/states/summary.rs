@@ -14,7 +14,7 @@ use super::progress::duration;
 use crate::state::RunFolder;
 
 const MOST_CAUSES: usize = 5;
-const MOST_NAMES: usize = 8;
+const MOST_NAMES: usize = 4;
 /// Of a longer text, these many lines of its start and of its end are shown.
 const FIRST_LINES: usize = 4;
 const LAST_LINES: usize = 8;
@@ -105,15 +105,20 @@ impl<'a> Summary<'a> {
         let own: BTreeSet<_> = self.run.own_files.iter().map(String::as_str).collect();
         let is_own = |state: &&State| state.file.as_deref().is_some_and(|file| own.contains(file));
         let states = self.run.states.iter().filter(is_own).count();
-        let (mut files, others): (Vec<&str>, Vec<&str>) =
-            own.iter().partition(|it| it.ends_with(".sls"));
-        files.extend(others);
-        let total = self.run.states.len();
-        (total > 0 && !files.is_empty()).then(|| {
+        // Without a state of their own, the folders may still have a template or a map.jinja.
+        let named = own
+            .iter()
+            .filter(|file| states == 0 || file.ends_with(".sls"));
+        let named: Vec<_> = named.copied().collect();
+        let others = match own.len() - named.len() {
+            0 => String::new(),
+            others => format!(", and {}", count(others, "other file")),
+        };
+        let total = count(self.run.states.len(), "state");
+        (!self.run.states.is_empty() && !own.is_empty()).then(|| {
             format!(
-                "From your folder: {states} of {}, and {}",
-                count(total, "state"),
-                listed(&files)
+                "From your folder: {states} of {total} ({}{others})",
+                listed(&named)
             )
         })
     }
