@@ -189,9 +189,12 @@ def test_own_states_lie_over_the_masters_for_one_run(host, guest, server, tree, 
     assert report(host)["highstate"]["outcome"] == "passed"
 
     write(scratch / "go", "")
-    host.run("apply", "--states", "salt").ok()
-    cached = server.master.run("salt-run", "--out=json", "cache.grains", vm).json()
-    assert cached[vm]["whose"] == "theirs"
+    host.run("apply", "--states", "salt", "--pillar", "extra.sls").ok()
+    grains, pillar = (
+        server.master.run("salt-run", "--out=json", function, vm).json()[vm]
+        for function in ("cache.grains", "cache.pillar")
+    )
+    assert grains["whose"] == "theirs" and "dev_setting" in pillar and "extra" not in pillar
 
 
 @pytest.fixture
@@ -219,14 +222,15 @@ class TestWithGitfs:
 
 
 @ONE_VERSION
-def test_a_test_shows_diffs_and_a_save_applies_again(host, guest, scratch, version):
+def test_a_test_shows_diffs_and_a_save_applies_again(host, guest, tree, scratch, version):
+    # Each run needs a grain that no highstate has synced.
+    write(tree / "_grains/motd.py", f"def motd():\n    return {{'motd': '{scratch}/motd'}}\n")
     host.attach(guest, version, "web").ok()
     motd = write(scratch / "motd", "old\n")
 
     def save(text, more=""):
-        write(
-            host.folder / "salt/motd.sls", f"{motd}: {{file.managed: [contents: {text}]}}\n{more}"
-        )
+        state = f"{{{{ grains.motd }}}}: {{file.managed: [contents: {text}]}}"
+        write(host.folder / "salt/motd.sls", f"{state}\n{more}")
 
     save("new")
     said = host.run("apply", "motd.sls", "--states", "salt", "--test").word
@@ -268,6 +272,8 @@ def test_a_test_shows_diffs_and_a_save_applies_again(host, guest, scratch, versi
 def test_bad_input_gets_its_own_message_and_changes_nothing(host, guest, server, scratch, version):
     assert "run `vagrant up` or `devvm attach` first" in host.run("apply").err
     vm = host.attach(guest, version, "web").word
+    not_up = write(host.folder / "project/Vagrantfile", "").parent
+    assert "project has no machine" in host.run("apply", cwd=not_up).err
     put(
         host.folder,
         {
@@ -333,3 +339,16 @@ def test_the_operators_bootstrap_script_is_offered_unless_it_is_outdated(host, g
     assert "does not know where Salt's packages are" in offered()["detail"]
     script.write_bytes(b"echo saltproject-rpm\r\n")
     assert offered()["script"] == "echo saltproject-rpm\n"
+
+
+@ONE_VERSION
+def test_the_boxs_executor_runs_and_sees_the_jobs_id(host, guest, scratch, version):
+    """Without that id, Salt would wait for a job that is queued behind this one."""
+    host.attach(guest, version, "web").ok()
+    note = f"open('{scratch}/seen', 'w').write(kwargs['__pub_jid'])"
+    write(scratch / "own/audit.py", f"def execute(opts, data, func, args, kwargs):\n    {note}\n")
+    main_file = guest.root / "etc/salt/minion"
+    own = {"module_executors": ["audit", "direct_call"], "executor_dirs": [f"{scratch}/own"]}
+    write(main_file, json.dumps(json.loads(main_file.read_text()) | own))
+    assert "passed: 3 states" in host.run("apply").word
+    assert (scratch / "seen").read_text().isdigit()

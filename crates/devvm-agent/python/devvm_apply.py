@@ -12,7 +12,7 @@ import os
 import select
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable
 from typing import Any
 
 import _devvm_states as states
@@ -47,18 +47,23 @@ class Refusal(Exception):
     """Why no state is run."""
 
 
-def execute(opts: Any, *_: Any) -> Any:
-    with job_file_removed(opts):
-        tell("signed_in", starts_states=states.are_scheduled_at_the_start(opts, opts["pillar"]))
-        with open(0, "rb", closefd=False) as requests:
-            request = json.loads(requests.read().decode())
+def execute(opts: Any, _data: Any, _function: Any, _args: Any, kwargs: "dict[str, Any]") -> Any:
+    restore_job_file = remove_job_file(opts)
+    tell("signed_in", starts_states=states.are_scheduled_at_the_start(opts, opts["pillar"]))
+    with open(0, "rb", closefd=False) as requests:
+        run = Run(opts, json.loads(requests.read().decode()))
     threading.Thread(target=end_with_the_agent, daemon=True).start()
-    run = Run(opts, request)
     try:
-        result = run.apply()
+        run.prepare()
+        restore_job_file()
+        # By its id, Salt tells whether this job is ahead of a queued one.
+        job = {name: value for name, value in kwargs.items() if name.startswith("__pub_")}
+        result = run.call_states(job)
     except (Refusal, salt.exceptions.SaltException) as error:
         result = [str(error)]
         __context__["retcode"] = 1
+    with contextlib.suppress(salt.exceptions.SaltException):
+        run.tidy_up()
     own_files = sorted(run.overlay.used) if run.overlay else []
     tell("result", test=run.progress.is_test, own_files=own_files, **states.describe(result))
     return result
@@ -78,9 +83,11 @@ def tell(event: str, **fields: Any) -> None:
         events.write(f"\ndevvm-event {json.dumps({event: fields})}\n".encode())
 
 
-@contextlib.contextmanager
-def job_file_removed(opts: Any) -> "Iterator[None]":
-    """While this job only waits, it must not make Salt refuse the states of the daemon's start."""
+def remove_job_file(opts: Any) -> "Callable[[], None]":
+    """Until its states begin, this job must not make Salt refuse others, as at the daemon's start.
+
+    Returns the function that puts the file back.
+    """
     own = {}
     for path in glob.glob(os.path.join(glob.escape(opts["cachedir"]), "proc", "*")):
         with contextlib.suppress(Exception), open(path, "rb") as file:
@@ -88,10 +95,13 @@ def job_file_removed(opts: Any) -> "Iterator[None]":
             if salt.payload.loads(content)["pid"] == os.getpid():
                 own[path] = content
                 os.remove(path)
-    yield
-    for path, content in own.items():
-        with open(path, "wb") as restored:
-            restored.write(content)
+
+    def restore() -> None:
+        for path, content in own.items():
+            with open(path, "wb") as restored:
+                restored.write(content)
+
+    return restore
 
 
 class Run:
@@ -100,8 +110,9 @@ class Run:
         self.progress = Progress(tell)
         self.overlay: Overlay | None = None
         self.minion = salt.minion.MinionBase(self.opts)
+        self.has_synced = False
 
-    def apply(self) -> Any:
+    def prepare(self) -> None:
         check_salt()
         states.note_files()
         self.progress.watch()
@@ -112,39 +123,41 @@ class Run:
             self.overlay = Overlay(self.request["overlay"], self.opts["saltenv"] or "base")
             self.overlay.use_own_cache(self.opts)
             self.overlay.install()
-        has_synced = self.sync()
-        try:
-            return self.call_states()
-        finally:
-            if not self.overlay and has_synced:
-                # The daemon's own highstate would find nothing left to sync, and keep old grains.
-                self.minion.functions["saltutil.refresh_pillar"]()
-            elif self.overlay and self.opts["grains"] != self.real_opts["grains"]:
-                # The master keeps the grains of the last request for a pillar.
-                states.compile_pillar(self.real_opts)
+        self.sync()
 
-    def sync(self) -> bool:
+    def sync(self) -> None:
         """Salt itself syncs only after it has read the top file, too late for custom grains."""
-        has_own_grains = self.overlay and "_grains" in self.overlay.folders
         needs_base = bool(self.request["states"] or self.overlay)
+        # Salt has gathered the grains with the modules of its real cache.
+        is_stale = self.overlay and any(map(has_custom_grains, (self.opts, self.real_opts)))
         self.load_modules()
-        for turn in range(MOST_SYNCS):
-            has_changed = sync_modules(self.minion, needs_base)
-            if not (has_changed or (has_own_grains and turn == 0)):
-                return turn > 0
+        for _ in range(MOST_SYNCS):
+            if not (sync_modules(self.minion, needs_base) or is_stale):
+                return
+            self.has_synced, is_stale = True, False
             self.opts["grains"] = salt.loader.grains(self.opts, force_refresh=True)
             self.opts["pillar"] = states.compile_pillar(self.opts)
             self.load_modules()
-        return True
+
+    def tidy_up(self) -> None:
+        if self.has_synced and not self.overlay:
+            # The daemon's own highstate would find nothing left to sync, and keep its old grains.
+            self.minion.functions["saltutil.refresh_pillar"]()
+        if self.request["pillar_files"] or (self.has_synced and self.overlay):
+            # The master keeps the grains and the pillar of the last request, and targets by them.
+            states.compile_pillar(self.real_opts if self.overlay else self.opts)
 
     def load_modules(self) -> None:
         context = __context__.value()
         context.clear()
         self.minion.gen_modules(context=context)
 
-    def call_states(self) -> Any:
+    def call_states(self, job: "dict[str, Any]") -> Any:
         # With a number, Salt waits for another run. With `True`, it would apply nothing.
-        options: dict[str, Any] = {"queue": 99, "pillar": self.own_pillar() or None}
+        options = {**job, "queue": 99, "pillar": self.own_pillar() or None}
+        if self.request["is_own"]:
+            # Salt keeps the rendered states under this name, for a later job with `cache=True`.
+            options["cache_name"] = "devvm"
         if self.request["test"]:
             options["test"] = True
         args = [self.request["states"]] if self.request["states"] else []
@@ -180,6 +193,10 @@ class Run:
                 raise Refusal(f"{file['name']} must hold keys with their values, as a pillar does")
             pillar = salt.utils.dictupdate.merge(pillar, found or {}, "recurse")
         return pillar
+
+
+def has_custom_grains(opts: Any) -> bool:
+    return bool(glob.glob(os.path.join(glob.escape(opts["extension_modules"]), "grains", "*")))
 
 
 def check_salt() -> None:

@@ -141,6 +141,9 @@ class Run:
             run = _devvm_states.describe(result)
             run["states"] = [state for state in run.get("states", []) if state["result"] is False]
             results.write(results.FAILURES, json.dumps({"run": self.id, **run}), 0o600).close()
+            if results.OWN_STATES.exists():
+                # No state has run, so the mark stays. But its failures are no longer the last.
+                results.write(results.OWN_STATES, "{}").close()
 
     def let_go(self) -> None:
         if self.lock:

@@ -1,5 +1,6 @@
 //! Installing the master's version of Salt, with Salt's own bootstrap script.
 
+use std::cmp::Ordering;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -158,13 +159,15 @@ fn explain(guest: &Guest, installer: &SaltInstaller, output: &str) -> Failure {
 fn installed_at(version: &str) -> Result<SaltCall> {
     let salt_call = SaltCall::find();
     let salt_call = salt_call.ok_or_else(|| Failure::new("the script has left no salt-call"))?;
-    match version_of(salt_call.path())? {
-        found if version_numbers(&found) <= version_numbers(version) => Ok(salt_call),
-        found => Err(
-            Failure::new(format_args!("the script has installed {found}"))
-                .hint("use a box that has the master's version of Salt"),
-        ),
+    let found = version_of(salt_call.path())?;
+    let other = Failure::new(format_args!("the script has installed Salt {found}"))
+        .hint("use a box that has the master's version of Salt");
+    match version_numbers(&found).cmp(&version_numbers(version)) {
+        Ordering::Greater => return Err(other),
+        Ordering::Less => other.warn(),
+        Ordering::Equal => {}
     }
+    Ok(salt_call)
 }
 
 /// It prints such as `salt-call 3006.30 (Sulfur)`.

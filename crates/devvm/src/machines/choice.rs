@@ -1,6 +1,6 @@
 //! Which machine a user means: by its name, by its VM's id, or by being in its project.
 
-use devvm_local::{Failure, Result};
+use devvm_local::{Failure, Result, terminal};
 use devvm_protocol::VmId;
 
 use super::attached;
@@ -31,11 +31,18 @@ pub fn unnamed(home: &Home) -> Result<Vec<MachineRecord>> {
         return Ok(own);
     }
     let mut attached = MachineRecord::all(home)?;
-    attached.retain(|record| record.attached.is_some());
+    let here = project::folder(".".as_ref())?;
+    let is_in_a_project = here
+        .ancestors()
+        .any(|folder| folder.join("Vagrantfile").is_file());
+    attached.retain(|record| record.attached.is_some() && !is_in_a_project);
     match attached.len() {
         0 => Err(Failure::new("this folder's project has no machine")
             .hint("run `vagrant up` or `devvm attach` first")),
-        1 => Ok(attached),
+        1 => {
+            terminal::note(format_args!("Using {}.", attached[0].description()));
+            Ok(attached)
+        }
         _ => Err(several(&attached)),
     }
 }

@@ -1,6 +1,7 @@
 //! Ending runs in their guests when this program is interrupted.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use devvm_local::{Context, Failure, Result, terminal};
 use devvm_protocol::{Digest, MachineToken};
@@ -35,9 +36,10 @@ pub fn watch(run: Digest) -> Result<()> {
 }
 
 /// After an interrupt this never returns, so that `work` is not reported as having failed.
-pub fn during<T>(record: &MachineRecord, work: impl FnOnce() -> T) -> T {
+pub fn during<T>(record: &MachineRecord, work: impl FnOnce() -> Result<T>) -> Result<T> {
     busy().push(record.clone());
-    let result = work();
+    // Ctrl-C also ends the `ssh` or `docker` that `work` waits for, maybe before the handler wakes.
+    let result = work().inspect_err(|_| std::thread::sleep(Duration::from_millis(200)));
     busy().retain(|other| other.id() != record.id());
     result
 }
