@@ -13,8 +13,10 @@ use devvm_protocol::{
 use serde_json::json;
 
 use crate::identity::IdentityFile;
-use crate::join::set_up::{JoinOptions, MinionStatus};
-use crate::join::{DirectCredential, JoinPlan, JoinTarget, TagOptions, registration, set_up};
+use crate::join::set_up::MinionStatus;
+use crate::join::{
+    DirectCredential, JoinOptions, JoinPlan, JoinTarget, TagOptions, registration, set_up,
+};
 use crate::report::{self, hooks};
 use crate::states::own_pillar;
 use crate::system::Guest;

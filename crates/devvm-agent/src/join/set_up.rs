@@ -4,10 +4,11 @@ use std::fs::File;
 
 use devvm_client::master;
 use devvm_local::{Context, Failure, Result, terminal};
-use devvm_protocol::MinionChoices;
-use devvm_protocol::apply::{ApplyRequest, Event, Joined};
+use devvm_protocol::apply::{Event, Joined};
 use devvm_protocol::state_run::StateRun;
 
+use super::options::JoinOptions;
+use super::proof::{Action, action_for_proven, restart, restart_and_prove};
 use crate::identity::{Enrolled, IdentityFile, JoinedBy, NextStep};
 use crate::minion::{
     Jobs, Minion, SaltCall, bootstrap, daemon, files, precedence, service, sign_in,
@@ -15,22 +16,6 @@ use crate::minion::{
 use crate::report::hooks;
 use crate::states::{self, Applier, SaltProcess};
 use crate::system::{Guest, hostname, systemd, units};
-use crate::webhook::WebhookCall;
-
-/// What a join knows that is not stored.
-pub struct JoinOptions<'a> {
-    /// Whether the server answered. If not, this guest may be off the VPN.
-    pub is_confirmed: bool,
-    pub keep_hostname: bool,
-    pub choices: MinionChoices,
-    /// Whether a daemon that seems connected may not be, as after a suspend.
-    pub must_restart: bool,
-    /// Whether states follow, which would fail while others are being applied.
-    pub wait_for_states: bool,
-    pub webhook: Option<&'a WebhookCall>,
-    /// With this, Salt is installed if need be, and the highstate is run.
-    pub highstate: Option<ApplyRequest>,
-}
 
 /// How the minion stands after a join.
 #[derive(Default)]
@@ -40,14 +25,6 @@ pub struct MinionStatus {
     pub connected: Option<bool>,
     /// Present if the join has run the highstate.
     pub run: Option<StateRun>,
-}
-
-/// What a join has to do to the minion.
-#[derive(Clone, Copy, PartialEq)]
-enum Action {
-    Nothing,
-    Restart,
-    RestartAndProof,
 }
 
 /// Takes the steps that are left, and stores its progress after each.
@@ -226,84 +203,6 @@ pub fn write_files(guest: &Guest, stored: &mut IdentityFile) -> Result<Enrolled>
     }
     hooks::install(guest, &enrolled)?;
     stored.require_enrolled().cloned()
-}
-
-/// What to do to a minion that has worked with these files. Out of reach of the server or the
-/// master, the VM still comes up, and its minion is left to connect when it can.
-fn action_for_proven(minion: &Minion, enrolled: &Enrolled, join: &JoinOptions) -> Action {
-    let is_changed = enrolled.next_step != NextStep::Nothing || minion.has_new_grains;
-    let must_restart = join.must_restart || is_changed;
-    if !must_restart && minion.is_connected() {
-        return Action::Nothing;
-    }
-    let is_in_reach = join.is_confirmed
-        && (master::reach(&enrolled.master))
-            .inspect_err(Failure::warn)
-            .is_ok();
-    if is_in_reach && (must_restart || !minion.connects_soon()) {
-        Action::RestartAndProof
-    } else if !is_in_reach && (must_restart || !minion.is_running()) {
-        Action::Restart
-    } else {
-        Action::Nothing
-    }
-}
-
-/// An id's first sign-in must be alone: see `sign_in::before_the_minion`. A webhook accepts the key
-/// at a moment that nobody knows, so there the daemon stays down until the proof has signed in.
-///
-/// If the highstate follows, its own sign-in is the proof, and this returns its process.
-fn restart_and_prove(
-    guest: &Guest,
-    minion: &Minion,
-    join: &JoinOptions,
-    is_new: bool,
-) -> Result<Option<SaltProcess>> {
-    let mut signed_in = None;
-    if let Some(call) = join.webhook {
-        minion.stop()?;
-        let proof = minion.prove(|| call.until(|| minion.ping()));
-        restart(minion).and(proof)?;
-    } else {
-        if is_new {
-            minion.sign_in_first();
-        }
-        restart(minion)?;
-        minion.prove(|| {
-            let Some(request) = &join.highstate else {
-                return minion.ping();
-            };
-            let salt = SaltProcess::sign_in(guest, Some(minion), request);
-            // A ping gives up where Salt would not, and so tells more of the cause.
-            let salt = salt.or_else(|failure| minion.ping().and(Err(failure)))?;
-            minion.set_schedules_states(salt.starts_states);
-            signed_in = Some(salt);
-            Ok(())
-        })?;
-    }
-    if minion.service.is_some() {
-        terminal::step("Waiting for the minion to connect", || {
-            minion.wait_until_connected()
-        })?;
-    }
-    Ok(signed_in)
-}
-
-fn restart(minion: &Minion) -> Result<()> {
-    let Some(service) = minion.service else {
-        let failure = match daemon::is_the_containers_command() {
-            true => {
-                Failure::new("the minion is this container's command, so devvm cannot restart it")
-                    .hint("restart the container, and the minion comes up with its new settings")
-            }
-            false => Failure::new("this guest has no salt-minion service")
-                .hint("restart the minion yourself"),
-        };
-        failure.warn();
-        return Ok(());
-    };
-    service.enable()?;
-    minion.restart(service)
 }
 
 fn prepare_for_salt(enrolled: &Enrolled, join: &JoinOptions) -> Result<()> {

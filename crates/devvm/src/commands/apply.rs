@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use devvm_local::{Context, Failure, Result, terminal};
 use devvm_protocol::apply::{ApplyRequest, PillarFile, StateName};
-use devvm_protocol::state_run::StateRun;
 use serde_json::{Value, json};
 
 use crate::machines::{applying, choice};
@@ -86,13 +85,9 @@ fn machines(home: &Home, names: &[String]) -> Result<Vec<MachineRecord>> {
     let mut machines = choice::unnamed(home)?;
     if machines.len() > 1 {
         machines.retain(|record| {
-            let skip = |failure: &Failure| {
-                failure
-                    .clone()
-                    .within(format_args!("skipping {}", record.short_name()))
-                    .warn()
-            };
-            applying::check_is_running(record).inspect_err(skip).is_ok()
+            let skipping = format!("skipping {}", record.short_name());
+            let checked = applying::check_is_running(record).context(skipping);
+            checked.inspect_err(Failure::warn).is_ok()
         });
     }
     match machines.is_empty() {
@@ -108,15 +103,10 @@ impl Command<'_> {
         let apply = |record| self.apply_to(record, &inputs.pillar_files, snapshot.as_ref());
         let outcomes: Vec<_> = if self.args.machine.is_empty() {
             std::thread::scope(|scope| {
-                let threads = Vec::from_iter(
-                    self.machines
-                        .iter()
-                        .map(|it| scope.spawn(move || apply(it))),
-                );
-                threads
-                    .into_iter()
-                    .map(|it| it.join().expect("it does not panic"))
-                    .collect()
+                let start = |record| scope.spawn(move || apply(record));
+                let threads: Vec<_> = self.machines.iter().map(start).collect();
+                let ended = threads.into_iter().map(|thread| thread.join());
+                ended.map(|it| it.expect("it does not panic")).collect()
             })
         } else {
             self.machines.iter().map(apply).collect()
@@ -151,25 +141,16 @@ impl Command<'_> {
             ..self.request.clone()
         };
         let progress = Progress::new(&self.screen, &prefix);
-        let (run, log, result) =
-            match applying::apply(self.home, record, &mut request, snapshot, progress) {
-                Ok(run) => {
-                    let summary =
-                        Summary::new(&run, &request, &RunFolder::of(self.home, record.id()));
-                    let result = self.screen.above(|| self.print(&summary, &prefix));
-                    let log = summary.log;
-                    (
-                        run,
-                        log,
-                        result.map_err(|failure| failure.with_prefix(&prefix)),
-                    )
-                }
-                Err(failure) => (
-                    StateRun::default(),
-                    None,
-                    Err(failure).context(format_args!("cannot apply states to {name}")),
-                ),
-            };
+        let ran = applying::apply(self.home, record, &mut request, snapshot, progress)
+            .context(format_args!("cannot apply states to {name}"));
+        let folder = RunFolder::of(self.home, record.id());
+        let summary = (ran.as_ref()).map(|run| Summary::new(run, &request, &folder));
+        let result = match &summary {
+            Ok(summary) => self.screen.above(|| self.print(summary, &prefix)),
+            Err(failure) => Err(Failure::clone(failure)),
+        };
+        let log = summary.ok().and_then(|summary| summary.log);
+        let run = ran.unwrap_or_default();
         let described = json!({
             "machine": name,
             "id": record.vm,
@@ -191,6 +172,8 @@ impl Command<'_> {
         for line in lines.chain(verdict.clone()).filter(|_| !self.args.json) {
             terminal::say(format_args!("{prefix}{line}"))?;
         }
-        verdict.map(drop)
+        verdict
+            .map(drop)
+            .map_err(|failure| failure.with_prefix(prefix))
     }
 }
