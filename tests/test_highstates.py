@@ -49,7 +49,9 @@ def test_a_highstate_is_reported_whoever_runs_it(own_master, server, host, guest
     broken_link(guest.run("status", "--json"), "highstate", "install-tools")
     kept = files_beneath(server.folder) | files_beneath(guest.root / "var/lib/devvm-salt")
     kept[server.log] = server.log.read_bytes()
-    assert [path for path, data in kept.items() if SECRET.encode() in data] == []
+    failures = guest.root / "var/lib/devvm-salt/results/failures.json"
+    assert [path for path, data in kept.items() if SECRET.encode() in data] == [failures]
+    assert failures.stat().st_mode & 0o777 == 0o600
 
 
 def test_what_is_no_highstate_does_not_count(own_master, server, host, guest):

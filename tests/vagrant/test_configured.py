@@ -56,7 +56,9 @@ def test_vagrant_ends_with_the_highstates_result(project, server, host, version)
     serve(server.master, "failing")
     server.master.run("salt", "--timeout=60", vm_id, "state.apply")
     health_becomes("highstate_failed")
-    assert SECRET not in server.log.read_text() + host.run("show", vm_id, "--json").word
+    # Salt's comments may hold secrets. The owner reads them in the guest, and the server never.
+    assert SECRET in host.run("show", vm_id, "--json").word
+    assert SECRET not in server.log.read_text() + server.run("vm", "show", vm_id, "--json").word
     if version != VERSIONS[0]:
         return
     broken_link(host.run("doctor", "--json", cwd=project.folder), "highstate", "install-tools")

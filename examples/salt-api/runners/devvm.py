@@ -271,6 +271,7 @@ def _options() -> dict[str, Any]:
     found["ret_port"] = int(__opts__["ret_port"])
     found["publish_port"] = int(__opts__["publish_port"])
     found["salt_version"] = salt.version.__version__
+    found["salt_folder"] = str(Path(salt.__file__).parent)
     return found
 
 

@@ -26,7 +26,7 @@ const FIPS_ENCRYPTION: &str = "OAEP-SHA224";
 #[serde(default)]
 pub struct MasterOptions {
     pub salt_version: Option<String>,
-    /// Salt's own Python package. Only probe.py gives it.
+    /// Salt's own Python package, on the master's host.
     pub salt_folder: Option<PathBuf>,
     pub id: String,
     interface: Option<String>,
