@@ -41,7 +41,9 @@ def test_a_highstate_is_reported_whoever_runs_it(own_master, server, host, guest
                 hears_of(server, vm_id, tree)
 
         serve(master, "failing")
-        master.run("salt", vm_id, "schedule.add", "often", "function=state.apply", "seconds=2").ok()
+        # One run only: the minion's stop would cut a later one short.
+        job = ["function=state.apply", "hours=1", "run_on_start=True"]
+        master.run("salt", vm_id, "schedule.add", "hourly", *job).ok()
         hears_of(server, vm_id, "failing")
 
     assert host.vms()[vm_id]["report"]["salt_version"] == master.version
