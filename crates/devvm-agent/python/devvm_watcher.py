@@ -6,6 +6,7 @@ to the master and brings back a reset, and a minion never writes on the connecti
 module does write there. Salt then finds the connection closed, and connects again by itself.
 """
 
+import asyncio
 import contextlib
 import fcntl
 import functools
@@ -63,6 +64,9 @@ def start(daemon: Any) -> None:
         turn_on_zeromq_heartbeats()
     elif transport == "ws":
         teach_websockets_to_reconnect()
+    elif transport == "tcp":
+        # Salt 3006 has another client, which needs no help.
+        safely(end_closed_tcp_clients)
     watcher = Watcher(daemon)
     threading.Thread(target=watcher.run, name="devvm", daemon=True).start()
     # By this lock the agent knows that an open connection is a live one. It is never released.
@@ -108,6 +112,27 @@ def teach_websockets_to_reconnect() -> None:
         return websocket, session
 
     PublishClient.getstream = open_socket_that_reconnects
+
+
+def end_closed_tcp_clients() -> None:
+    """If Salt closes a client just as that reconnects, the cancellation of its task can be lost.
+
+    The task then asks for messages in a loop that never yields, and the daemon is deaf for good.
+    """
+    from salt.transport.tcp import PublishClient
+
+    receive = PublishClient.recv
+
+    @functools.wraps(receive)
+    async def receive_unless_closed(client: Any, timeout: Any = None) -> Any:
+        message = await receive(client, timeout)
+        if message is None and timeout is None and client.port and client._closing:
+            if client._stream:
+                client._stream.close()
+            raise asyncio.CancelledError
+        return message
+
+    PublishClient.recv = receive_unless_closed
 
 
 class Watcher:
