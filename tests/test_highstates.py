@@ -56,6 +56,22 @@ def test_a_highstate_is_reported_whoever_runs_it(own_master, server, host, guest
     assert failures.stat().st_mode & 0o777 == 0o600
 
 
+def test_a_state_that_only_followed_is_no_cause(own_master, server, host, guest):
+    vm_id = guest.join(host.ticket("m1"))
+    serve(own_master, "failing")
+    followers = "".join(
+        f"step{n}: {{test.succeed_without_changes: [require: [{needed}]]}}\n"
+        for n, needed in enumerate(["install-tools", *(f"step{n}" for n in range(6))])
+    )
+    sls = f"{TREES['failing'].sls}{followers}last: test.fail_without_changes\n"
+    write(own_master.root / "srv/salt/common.sls", sls)
+    guest.minion(own_master.version).attempt("state.apply")
+    wait_for(lambda: highstate_of(server, vm_id).get("failed") == 9)
+    assert highstate_of(server, vm_id)["failed_ids"] == ["install-tools", "last"]
+    causes = [it["name"] for it in host.run("causes", "--json").json() if it["kind"] == "state"]
+    assert causes == ["install-tools", "last"]
+
+
 def test_what_is_no_highstate_does_not_count(own_master, server, host, guest):
     vm_id = guest.join(host.ticket("m1"))
     minion = guest.minion(own_master.version)

@@ -6,7 +6,7 @@ import pytest
 
 from helpers import api_login, enrolment, problem
 from lab.devvm import Guest, Host, Server
-from lab.fleet import populate
+from lab.fleet import populate, report_of
 from lab.salt import VERSIONS, Master
 
 MARKUP = "<img src=x onerror=\"document.title='run'\"></td><b>é&amp;"
@@ -154,6 +154,56 @@ def test_an_operator_finds_an_owners_vm_and_reads_why(server, database, visit, e
     page.get_by_role("link", name="Audit trail").click()
     expect(page.get_by_role("link", name=stopped)).to_be_visible()
     check_layout()
+
+
+@pytest.mark.parametrize("database", ["sqlite", "postgres"], indirect=True)
+def test_an_operator_follows_a_cause_to_its_vms_and_acts_without_losing_the_place(
+    server, database, visit, expect
+):
+    def fail(state, owner):
+        body = enrolment() | {"owner": owner}
+        assert server.call("POST", "/v1/vms", server.key, body).status == 200
+        server.call("POST", "/v1/vm/report", body["vm_token"], report_of([state]))
+
+    for number in range(103):
+        fail("install-nginx", f"dev{number % 40}")
+    for number in range(7):
+        fail(f"{number}{MARKUP}{'x' * 150}", "bob")
+    options = {"viewport": {"width": 390, "height": 800}, "color_scheme": "dark"}
+    page = visit(server.run("open").word, **options)
+    first = page.locator("#causes tbody tr").first
+    expect(first).to_have_text(re.compile(r"^state install-nginx failed103\d+\w ago40$"))
+    assert first.bounding_box()["y"] < 400
+    tab_to(page, "2 rarer causes</summary>")
+    page.keyboard.press("Enter")
+    shown = page.locator("#causes tbody th:visible").all_inner_texts()
+    assert shown == [it["cause"] for it in server.run("vm", "causes", "--json").json()]
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    assert page.locator("img, b").count() == 0
+
+    first.get_by_role("link").press("Enter")
+    expect(page.get_by_text("103 VMs, page 1 of 3")).to_be_visible()
+    expect(page.locator("#vms tbody tr").first).to_contain_text("states: install-nginx")
+    # The same search twice.
+    for count in 104, 105:
+        fail("install-nginx", "dev0")
+        page.get_by_role("button", name="Search").click()
+        expect(page.get_by_text(f"{count} VMs, page 1 of 3")).to_be_visible()
+
+    page.get_by_role("link", name="Last", exact=True).click()
+    expect(page.get_by_text("page 3 of 3")).to_be_visible()
+    gone, *others = ids(page)
+    page.get_by_role("link", name=gone).click()
+    page.get_by_role("link", name="Remove").click()
+    page.get_by_role("button", name="Remove").click()
+    expect(page.get_by_role("status")).to_have_text(f"{gone} is now removed.")
+    expect(page.get_by_text("104 VMs, page 3 of 3")).to_be_visible()
+    assert ids(page) == others
+
+    page.get_by_role("link", name="Audit trail").click()
+    page.get_by_label("VM", exact=True).fill(gone)
+    page.keyboard.press("Enter")
+    expect(page.locator("tbody td:nth-child(2)")).to_have_text(["removed", "joined"])
 
 
 @pytest.mark.needs(VERSIONS[0])

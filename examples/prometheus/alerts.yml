@@ -45,7 +45,15 @@ groups:
             > 0.1 * sum by (group) (devvm_vms{state="active"})
         for: 30m
         annotations:
-          summary: Salt is not configuring many VMs that are online. Run devvm-server vm list --unwell.
+          summary: Salt is not configuring many VMs that are online. Run devvm-server vm causes.
+      - alert: DevvmFailureSpreading
+        # A halted VM keeps its failure, so this goes by how many more owners have it than an hour ago.
+        expr: |
+          max by (kind, name) (devvm_cause_owners{kind!="health"}
+            - (devvm_cause_owners offset 1h or devvm_cause_owners * 0)) >= 5
+        for: 5m
+        annotations:
+          summary: "One failure has reached many developers: {{ $labels.kind }} {{ $labels.name }}. Run devvm-server vm causes."
       - alert: DevvmPeopleUnchecked
         expr: max(devvm_unchecked_people) > 0
         for: 15m

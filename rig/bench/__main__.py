@@ -7,6 +7,8 @@ from pathlib import Path
 from bench import (
     aws,
     bulk,
+    causes,
+    commands,
     cost,
     ending,
     people,
@@ -20,7 +22,10 @@ from bench import (
 )
 from bench.samples import Samples
 
-MODULES = (recipe, cost, scale, bulk, ending, people, renewals, waits, aws, vagrant, states)
+MODULES = (
+    *(recipe, cost, scale, causes, commands, bulk, ending),
+    *(people, renewals, waits, aws, vagrant, states),
+)
 PARTS = {module.__name__.removeprefix("bench."): module for module in MODULES}
 
 parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)

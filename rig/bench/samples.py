@@ -7,9 +7,10 @@ import time
 from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from lab.devvm import Server
-from lab.process import Argv, Daemon, run
+from lab.process import Argv, Daemon, Done, run
 
 
 class Samples(defaultdict[str, list[float]]):
@@ -58,9 +59,15 @@ def processor_seconds(daemon: Daemon | None) -> float:
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
-def usage(server: Server, *args: str) -> tuple[float, float]:
-    """Runs an operator's command. Returns its processor time in seconds, and its peak MiB."""
-    timer: Argv = ["/usr/bin/time", "--format=%U %S %M"]
-    done = run([*timer, server.program, *args, "--dir", server.folder], timeout=900).ok()
+def measured(argv: Argv, **options: Any) -> tuple[Done, float, float]:
+    """Runs a command. Also returns its processor time in seconds, and its peak MiB."""
+    done = run(["/usr/bin/time", "--format=%U %S %M", *argv], timeout=900, **options)
     user, system, kib = map(float, done.err.splitlines()[-1].split())
-    return user + system, kib / 1024
+    return done, user + system, kib / 1024
+
+
+def usage(server: Server, *args: str) -> tuple[float, float]:
+    """`measured`, for an operator's command that must pass."""
+    done, seconds, peak = measured([server.program, *args, "--dir", server.folder])
+    done.ok()
+    return seconds, peak

@@ -2,13 +2,11 @@
 
 import contextlib
 import time
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 
 from bench.clients import new_vm
 from bench.samples import Samples, memory_mib, timed
-from lab.devvm import Answer, Host, Server
+from lab.devvm import Host, Server
 from lab.fleet import populate
 from lab.process import run
 from lab.salt import Master, key_pair
@@ -16,7 +14,6 @@ from lab.salt import Master, key_pair
 SIZES = (0, 10_000, 100_000)
 # Long enough for the largest to check for drift several times.
 WATCH = 40
-PAGES = {"first page": "/", "search by health": "/?health=unwell&sort=health"}
 
 
 def enrol(server: Server, bearer: str, key: str) -> str:
@@ -24,11 +21,6 @@ def enrol(server: Server, bearer: str, key: str) -> str:
     if (answer := server.call("POST", "/v1/vms", bearer, body)).status != 200:
         raise AssertionError(answer.body)
     return body["vm_token"]
-
-
-def load(get: Callable[[str], Answer], path: str) -> None:
-    if (answer := get(path)).status != 200:
-        raise AssertionError(answer.body)
 
 
 def measure(samples: Samples, runs: int, scratch: Path) -> None:
@@ -54,12 +46,6 @@ def measure(samples: Samples, runs: int, scratch: Path) -> None:
                 took = timed(lambda server=server: server.run("vm", "restore").ok())
                 samples[f"drift check, {name} (ms)"].append(1000 * took)
 
-        for name, (server, _) in fleets.items():
-            get = server.page_session(server.run("open").word)
-            for _ in range(runs):
-                for page, path in PAGES.items():
-                    samples[f"{page}, {name} (ms)"].append(1000 * timed(partial(load, get, path)))
-
         deadline = time.monotonic() + WATCH
         while time.monotonic() < deadline:
             for name, (server, host) in fleets.items():
@@ -79,7 +65,6 @@ def measure(samples: Samples, runs: int, scratch: Path) -> None:
         ("devvm list", many, empty, "aim: at most 1.5"),
         ("start-up", many, some, "aim: at most 10"),
         ("drift check", many, some, "aim: about 10"),
-        *((page, many, some, "aim: at most 10") for page in PAGES),
     ]:
         names = f"{what}, {above} (ms)", f"{what}, {below} (ms)"
         samples.compare(f"{what}, {above.strip()} to {below.strip()}", *names, aim)

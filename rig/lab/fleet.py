@@ -6,12 +6,16 @@ import json
 import random
 import sqlite3
 import time
+from collections.abc import Sequence
+from typing import Any
 
 from lab.devvm import Server
 from lab.load import token
+from lab.process import REPO
 from lab.salt import VERSIONS
 
 GROUP = "linux-dev-vm"
+RECOUNT = REPO / "crates/devvm-server/src/store/copy/recount.sql"
 DAY = 86_400_000
 PROJECTS = ["api", "billing", "build-farm", "docs", "search", "web"]
 
@@ -20,34 +24,45 @@ def token_of(vm: str) -> str:
     return token("vm", hashlib.sha256(vm.encode()).digest())
 
 
-def add_report(database: sqlite3.Connection, vm: str, seen_at: int) -> None:
-    """Most VMs are well."""
-    chance = random.Random(vm)
-    (health,) = chance.choices(["ok", "highstate_failed", "minion_down"], [985, 10, 5])
-    failed = ["install-toolchain"] if health == "highstate_failed" else []
+def report_of(failed: Sequence[str], at: float | None = None) -> dict[str, Any]:
+    """From a VM whose minion is connected, and in which these states failed."""
     highstate = {
-        "at": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seen_at // 1000)),
+        "at": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(at)),
         "outcome": "failed" if failed else "passed",
         "saltenv": "base",
         **{"passed": 41, "changed": 2, "failed": len(failed), "failed_ids": failed},
     }
-    report = {
-        "agent_version": "0.2.0",
-        "salt_version": chance.choice(VERSIONS),
+    return {
+        "agent_version": "0.3.0",
+        "salt_version": VERSIONS[0],
         "system": "Debian GNU/Linux 12 (bookworm)",
-        "minion_running": health != "minion_down",
-        "minion_connected": health != "minion_down",
+        "minion_running": True,
+        "minion_connected": True,
         "highstate": highstate,
     }
+
+
+def add_report(database: sqlite3.Connection, vm: str, seen_at: int, failed: Sequence[str]) -> None:
+    chance = random.Random(vm)
+    report = report_of(failed, seen_at // 1000) | {"salt_version": chance.choice(VERSIONS)}
+    health = "highstate_failed" if failed else "ok"
+    if chance.random() < 0.005:
+        health, report["minion_running"], report["minion_connected"] = "minion_down", False, False
     database.execute("INSERT INTO reports VALUES (?, ?)", [vm, json.dumps(report)])
-    database.execute(
-        "UPDATE vms SET reported_health = ?, agent_version = ?, salt_version = ? WHERE id = ?",
-        [health, report["agent_version"], report["salt_version"], vm],
-    )
+    database.execute("UPDATE vms SET reported_health = ? WHERE id = ?", [health, vm])
 
 
-def populate(server: Server, count: int, *, by_links: bool = False) -> list[str]:
+def populate(
+    server: Server,
+    count: int,
+    *,
+    by_links: bool = False,
+    failing: float = 0.01,
+    states: Sequence[str] = ("install-toolchain",),
+) -> list[str]:
     """Ten VMs to a login, which joined over 40 days. Returns their ids.
+
+    The share `failing` of them fail in one of `states` each.
 
     The master's own key stands in for theirs. `by_links` lets each thousand share one file, which
     is far quicker to make and to delete. That would flatter a measurement.
@@ -90,7 +105,8 @@ def populate(server: Server, count: int, *, by_links: bool = False) -> list[str]
                 **{"seen_at": now - silent, "renewed_on": -silent},
                 **shared,
             )
-            add_report(database, vm, now - silent)
+            failed = [chance.choice(states)] if chance.random() < failing else []
+            add_report(database, vm, now - silent, failed)
             insert("placements", vm_id=vm, master=name, owed=0)
             event = {"action": "enrol", "actor": f"login {login}", "vm": vm, "shift": 1}
             insert("events", number=number + 1 + at, at=joined, **event, **shared)
@@ -99,7 +115,7 @@ def populate(server: Server, count: int, *, by_links: bool = False) -> list[str]
             else:
                 server.master.put_key(vm, public_key)
             ids.append(vm)
-        database.execute(
-            "REPLACE INTO group_sizes SELECT group_name, state, COUNT(*) FROM vms GROUP BY 1, 2"
-        )
+        database.executescript(RECOUNT.read_text())
+    # This has the server note each VM's health.
+    server.run("vm", "causes", timeout=900).ok()
     return ids

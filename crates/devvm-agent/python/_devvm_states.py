@@ -72,10 +72,17 @@ def describe_state(tag: str, state: "dict[str, Any]") -> "dict[str, Any]":
         "function": text(f"{module}.{function}"),
         "file": files.get(state.get("__sls__", "")),
         "result": None if result is None else bool(result),
+        "only_followed": only_followed(state),
         "comment": text("\n".join(map(str, comment)) if isinstance(comment, list) else comment),
         "changes": plain(state.get("changes") or {}),
         "seconds": float(str(state.get("duration", 0)).split()[0]) / 1000,
     }
+
+
+def only_followed(state: "dict[str, Any]") -> bool:
+    """Whether Salt has left the state out because one that it needs has failed."""
+    comment = str(state.get("comment"))
+    return state.get("result") is False and comment.startswith("One or more requisite failed")
 
 
 def describe_error(error: str) -> "dict[str, Any]":

@@ -162,6 +162,7 @@ class Run:
     def summary(self, outcome: str, states: "dict[str, Any]") -> "dict[str, Any]":
         in_order = sorted(states.items(), key=lambda item: item[1].get("__run_num__", 0))
         failed = [(tag, state) for tag, state in in_order if state.get("result") is False]
+        causes = [(tag, state) for tag, state in failed if not _devvm_states.only_followed(state)]
         passed = [(tag, state) for tag, state in in_order if state.get("result") is not False]
         changed = [(tag, state) for tag, state in passed if state.get("changes")]
         grains = [state["name"] for tag, state in changed if tag.startswith("grains_|-")]
@@ -178,7 +179,7 @@ class Run:
             "changed": len(changed),
             "failed": len(failed),
             # A tag also holds the state's `name`, which may be a command with a password in it.
-            "failed_ids": first([it.get("__id__") or tag.split("_|-")[1] for tag, it in failed]),
+            "failed_ids": first([it.get("__id__") or tag.split("_|-")[1] for tag, it in causes]),
             "overridden_grains": first([it for it in grains if str(it).split(":")[0] in chosen]),
         }
 

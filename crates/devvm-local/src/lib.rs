@@ -4,6 +4,7 @@
 //! This crate is a part of those programs and no interface of its own.
 
 pub mod agent_binary;
+pub mod cause_table;
 pub mod choices;
 mod failure;
 pub mod file;

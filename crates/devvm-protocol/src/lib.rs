@@ -20,7 +20,7 @@ pub use endpoint::*;
 pub use ids::*;
 pub use message::{
     Code, Environment, Grain, HookTicket, MachineOptions, MinionChoices, MinionSettings, Problem,
-    Ticket, admin, apply, health, people, report, sso, state_run,
+    Ticket, admin, apply, causes, health, people, report, sso, state_run,
 };
 pub use text::redact::redact;
 pub use text::{Invalid, Period, closest};

@@ -4,6 +4,7 @@ use std::sync::Mutex;
 
 use devvm_client::Client;
 use devvm_protocol::message::{EnrolRequest, HookRequest};
+use devvm_protocol::report::Report;
 use devvm_protocol::{Endpoint, ServiceKey, VmToken};
 use serde::Deserialize;
 
@@ -19,6 +20,7 @@ struct Plan {
 enum Call {
     Enrol(ServiceKey, EnrolRequest),
     Renew(VmToken),
+    Report(VmToken, Box<Report>),
     Hook(HookRequest),
 }
 
@@ -33,6 +35,7 @@ fn main() -> serde_json::Result<()> {
         let answer = Client::new(&endpoint, Client::TIMEOUT).and_then(|client| match call {
             Call::Enrol(key, request) => client.enrol(key, request).map(drop),
             Call::Renew(token) => client.renew(token).map(drop),
+            Call::Report(token, report) => client.report(token, report).map(drop),
             Call::Hook(request) => client.hook(request).map(drop),
         });
         answer.is_err()

@@ -77,7 +77,14 @@ fn show(
         person.logins.iter().map(login_cells),
     )?;
     terminal::print("")?;
-    print_vms(vms, false)
+    print_vms(vms, false)?;
+    if let older @ 1.. = person.vm_ids.len().saturating_sub(vms.len()) {
+        let older = terminal::count(older, "older VM");
+        terminal::note(format_args!(
+            "This leaves out {older}. --json has every id."
+        ));
+    }
+    Ok(())
 }
 
 fn cells(person: &ListedPerson) -> [String; 8] {

@@ -1,6 +1,7 @@
 //! One method for each `/v1` route.
 
-use devvm_protocol::health::{ListedVm, VmDetails, VmList};
+use devvm_protocol::causes::CauseList;
+use devvm_protocol::health::{VmDetails, VmList};
 use devvm_protocol::message::{
     AgentInfo, AwsChallenge, AwsIdentity, AwsProof, ClaimRequest, Done, EnrolRequest, Enrolment,
     KeyLoginGrant, LoginGrant, LoginRequest, Master, Membership, PageLink, Removal, SaltInstaller,
@@ -186,20 +187,15 @@ impl Client {
         self.json(v1(Method::GET, "vms", login), Repeat::Safe)
     }
 
-    /// For a lead or a viewer: all the VMs of the login's group that are not removed.
-    pub fn group_vms(&self, login: &LoginToken) -> Result<Vec<ListedVm>, Error> {
-        let mut vms: Vec<ListedVm> = Vec::new();
-        loop {
-            let path = match vms.last() {
-                Some(last) => format!("group/vms?after={}", last.vm.id),
-                None => "group/vms".to_owned(),
-            };
-            let page: VmList = self.json(v1(Method::GET, &path, login), Repeat::Safe)?;
-            if page.vms.is_empty() {
-                return Ok(vms);
-            }
-            vms.extend(page.vms);
-        }
+    /// For a lead or a viewer: a page of the VMs of the login's group. After the last, it is empty.
+    pub fn group_vms(&self, login: &LoginToken, after: Option<&VmId>) -> Result<VmList, Error> {
+        let path = after.map_or("group/vms".to_owned(), |id| format!("group/vms?after={id}"));
+        self.json(v1(Method::GET, &path, login), Repeat::Safe)
+    }
+
+    /// Of the login's own VMs, or for a lead or a viewer of its whole group.
+    pub fn causes(&self, login: &LoginToken) -> Result<CauseList, Error> {
+        self.json(v1(Method::GET, "causes", login), Repeat::Safe)
     }
 
     pub fn vm_details(&self, login: &LoginToken, id: &VmId) -> Result<VmDetails, Error> {

@@ -15,7 +15,8 @@ pub fn print(text: impl Display) -> Result<()> {
     print_part(format_args!("{text}\n"))
 }
 
-pub(crate) fn print_part(text: impl Display) -> Result<()> {
+/// The same without a line break.
+pub fn print_part(text: impl Display) -> Result<()> {
     match write!(io::stdout(), "{text}") {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         written => written.context("cannot write to standard output"),

@@ -122,6 +122,7 @@ pub struct PersonWithVms {
     pub person: PersonDetails,
     /// The claims, for people to read.
     pub provider_says: Option<String>,
+    /// The newest 1000 of `person.vm_ids`.
     pub vms: Vec<ListedVm>,
 }
 

@@ -69,7 +69,7 @@ pub struct ListedVm {
     #[serde(flatten)]
     pub vm: Vm,
     pub health: Health,
-    /// Absent for up to a minute after a change that no report has brought.
+    /// Absent for a moment after a change that no report has brought.
     pub health_since: Option<Timestamp>,
     /// Why the VM is not `ok`, as words that follow its id.
     pub reason: Option<String>,
@@ -98,7 +98,7 @@ pub struct VmDetails {
     pub listed: ListedVm,
     /// Absent if the master cannot be asked.
     pub key: Option<KeyState>,
-    /// The VM's events, the latest first.
+    /// The VM's events and its last 20 changes of health, the latest first.
     pub history: Vec<HistoryEntry>,
 }
 
@@ -107,7 +107,7 @@ pub struct VmDetails {
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct HistoryEntry {
     pub at: Timestamp,
-    /// The kind of event, as `devvm-server audit` names it.
+    /// The kind of event, as `devvm-server audit` names it, or `health`.
     pub action: String,
     pub what: String,
     pub by: String,

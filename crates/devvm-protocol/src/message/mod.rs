@@ -3,6 +3,7 @@
 
 pub mod admin;
 pub mod apply;
+pub mod causes;
 mod choices;
 pub mod health;
 mod hook;

@@ -1,5 +1,7 @@
 //! What a guest says of itself. A report is the guest's own word, and decides no access.
 
+use std::fmt;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -88,7 +90,7 @@ pub struct Highstate {
     pub passed: u32,
     pub changed: u32,
     pub failed: u32,
-    /// The first five states that failed, in the order in which they ran.
+    /// The first five states that failed by themselves, and not because one that they need had.
     #[serde(default)]
     pub failed_ids: Vec<Label>,
     /// The first five grains that a state changed in vain, since the VM's owner has chosen their value.
@@ -122,6 +124,12 @@ pub enum HighstateOutcome {
     /// Some states failed. This also stands for an outcome that only a newer program knows.
     #[serde(other)]
     Failed,
+}
+
+impl fmt::Display for HighstateOutcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
 }
 
 /// What helps after a highstate that has not passed.

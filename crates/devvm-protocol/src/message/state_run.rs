@@ -33,6 +33,9 @@ pub struct State {
     pub file: Option<String>,
     /// Absent if the state would change something, in a test.
     pub result: Option<bool>,
+    /// Whether Salt has left the state out because one that it needs has failed.
+    #[serde(default)]
+    pub only_followed: bool,
     pub comment: String,
     pub changes: Value,
     pub seconds: f64,
@@ -51,7 +54,7 @@ impl StateRun {
 
     /// The states that have failed by themselves.
     pub fn first_causes(&self) -> impl Iterator<Item = &State> {
-        self.failed().filter(|state| !state.only_followed())
+        self.failed().filter(|state| !state.only_followed)
     }
 
     /// Keeps only what tells why the run has failed.
@@ -67,11 +70,6 @@ impl StateRun {
 impl State {
     pub fn has_failed(&self) -> bool {
         self.result == Some(false)
-    }
-
-    /// Whether Salt has left the state out because one that it needs has failed.
-    pub fn only_followed(&self) -> bool {
-        self.has_failed() && self.comment.starts_with("One or more requisite failed")
     }
 
     /// Or would have, in a test.

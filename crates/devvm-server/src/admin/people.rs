@@ -40,7 +40,8 @@ impl AdminServices {
         let owner = self.find(admin, name).await?;
         let keys = self.identity.people.keys_of(admin, &owner).await?;
         let profile = self.identity.people.profile(admin, owner).await?;
-        let vms = shown_to(admin, self.fleet.named_vms(admin, &profile.vms).await?);
+        let newest = profile.vms.rchunks(PAGE).next().unwrap_or_default();
+        let vms = shown_to(admin, self.fleet.named_vms(admin, newest).await?);
         let logins = profile.logins.iter().map(|(login, state)| LoginOfPerson {
             id: login.id.clone(),
             group: login.group.clone(),

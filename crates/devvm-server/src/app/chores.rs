@@ -15,6 +15,7 @@ use crate::blocking::blocking;
 use crate::ca::Certificates;
 use crate::masters::{BEAT_EVERY, MasterWatch, MissingKeys};
 use crate::model::Actor;
+use crate::store::Scope;
 
 const SECOND: Duration = Duration::from_secs(1);
 /// A chore that has failed rests no longer than this.
@@ -89,11 +90,12 @@ enum Chore {
     RenewCertificates,
     FollowCa,
     NoteHealth,
+    CheckAllHealth,
     Trim,
 }
 
 impl Chore {
-    fn all(master_watch: &Arc<MasterWatch>) -> [Self; 14] {
+    fn all(master_watch: &Arc<MasterWatch>) -> [Self; 15] {
         [
             Self::ApplyOwedKeys,
             Self::HonourHolds,
@@ -108,6 +110,7 @@ impl Chore {
             Self::RenewCertificates,
             Self::FollowCa,
             Self::NoteHealth,
+            Self::CheckAllHealth,
             Self::Trim,
         ]
     }
@@ -178,7 +181,8 @@ impl Chore {
             }
             Self::RenewCertificates => renew_if_stale(registry, certificates.clone()).await?,
             Self::FollowCa => follow_ca(registry, certificates).await?,
-            Self::NoteHealth => registry.fleet.note_changes_of_health().await?,
+            Self::NoteHealth => registry.fleet.note_due(&Scope::Everyone).await?,
+            Self::CheckAllHealth => registry.fleet.note_other_changes().await?,
             Self::Trim => registry.trim().await?,
         }
         Ok(())
@@ -195,6 +199,7 @@ impl Chore {
             | Self::RecheckPeople
             | Self::LapsePastGrace(_)
             | Self::FollowCa
+            | Self::NoteHealth
             | Self::FollowMasterSettings(_) => SECOND,
             Self::HonourHolds => SECOND / 4,
             // Through salt-api, each look at a request that waits is a job on the master.
@@ -210,7 +215,7 @@ impl Chore {
             }
             Self::FindMasters | Self::RenewCertificates => 2 * SECOND,
             // This reads all VMs, so it gets a fiftieth of the time where the fleet is large.
-            Self::NoteHealth => (took * 50).clamp(5 * SECOND, 60 * SECOND),
+            Self::CheckAllHealth => (took * 50).clamp(5 * SECOND, 60 * SECOND),
             // This reads whole tables, so it gets a hundredth of the time at most.
             Self::Trim => (took * 100).clamp(60 * SECOND, 600 * SECOND),
         }
@@ -232,6 +237,7 @@ impl Chore {
             Self::RenewCertificates => "renew the certificates",
             Self::FollowCa => "follow the CA and the other servers",
             Self::NoteHealth => "note changes of health",
+            Self::CheckAllHealth => "check the health of all VMs",
             Self::Trim => "trim old records",
         }
     }

@@ -29,6 +29,7 @@ impl Registry {
 
         let mut kinds = vec![
             StaleRows::events(long_ago),
+            StaleRows::turnover(long_ago),
             StaleRows::tickets(now - TICKET_KEPT_FOR),
             StaleRows::challenges(now - CHALLENGE_KEPT_FOR),
             StaleRows::page_tokens(now),

@@ -9,17 +9,18 @@ pub fn in_words(event: &Event) -> HistoryEntry {
     HistoryEntry {
         at: event.at,
         action: event.action.clone(),
-        what: what(event).to_owned(),
+        what: what(event),
         by: by(event),
         address: event.address.clone(),
         detail: event.detail.clone(),
     }
 }
 
-fn what(event: &Event) -> &str {
+/// A refusal's action is the route that was called.
+fn what(event: &Event) -> String {
     match event.refusal {
-        Some(_) => "was refused",
-        None => action_in_words(&event.action),
+        Some(_) => format!("was refused: {}", event.action),
+        None => action_in_words(&event.action).to_owned(),
     }
 }
 

@@ -9,5 +9,5 @@ mod sealing;
 pub use self::authorities::{Authorities, LiveAuthorities};
 pub use self::authority::Ca;
 pub use self::certificates::{Certificates, check_operators, for_browsers, load_operators};
-pub use self::rotation::{CaRotation, OldCaUsers, Stage};
+pub use self::rotation::{CaRotation, ClientKind, Stage};
 pub use self::sealing::{Sealer, derive_secret};

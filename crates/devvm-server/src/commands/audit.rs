@@ -54,13 +54,12 @@ pub async fn run(registry: &Registry, operator: Operator, args: Args) -> Result<
     let mut filter = EventFilter {
         vm,
         owner,
-        owner_verified: None,
         group,
         since,
         until,
         only_refusals: refused,
-        without_refusals: false,
         limit,
+        ..EventFilter::default()
     };
     if let Some(given) = &filter.owner
         && let Some(owner) = registry

@@ -143,7 +143,7 @@ fn fleet(doctor: &mut Doctor, counts: &FleetCounts) {
     } else if counts.unwell() == 0 {
         doctor.pass(Link::Fleet, listed);
     } else {
-        let hint = "`devvm-server vm list --unwell` says which, and why";
+        let hint = "`devvm-server vm causes` says why, and `vm list --unwell` which";
         doctor.warn(Link::Fleet, &Failure::new(listed).hint(hint));
     }
 }

@@ -1,14 +1,16 @@
-//! How many VMs there are of each health, and with each version.
+//! How many VMs there are of each health, with each version, and with each cause.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use devvm_protocol::GroupName;
+use devvm_protocol::causes::CauseList;
 use devvm_protocol::health::Health;
 
 use super::service::Fleet;
-use crate::model::Result;
-use crate::store::{HEALTHS, Scope, VmCount};
+use crate::identity::Visitor;
+use crate::model::{Operator, Result};
+use crate::store::{HEALTHS, PAGE, Scope, VmCount};
 
 /// Of the VMs that are not removed.
 pub struct FleetCounts(pub(super) Vec<VmCount>);
@@ -16,9 +18,39 @@ pub struct FleetCounts(pub(super) Vec<VmCount>);
 impl Fleet {
     /// The answer is only numbers, so this takes no proof.
     pub async fn counts(&self) -> Result<FleetCounts> {
+        self.note_due(&Scope::Everyone).await?;
         let mut reader = self.store.read_for_report().await?;
-        let rule = self.health_rule(&mut reader, &Scope::Everyone).await?;
-        Ok(FleetCounts(reader.counts(&Scope::Everyone, &rule).await?))
+        Ok(FleetCounts(reader.counts(&Scope::Everyone).await?))
+    }
+
+    pub async fn causes(&self, _: &Operator, group: Option<GroupName>) -> Result<CauseList> {
+        let scope = group.clone().map_or(Scope::Everyone, Scope::Group);
+        let list = self.causes_in(&scope, PAGE).await?;
+        if list.causes.is_empty() {
+            self.check_no_typo(group.as_ref())?;
+        }
+        Ok(list)
+    }
+
+    pub async fn causes_visible_to(&self, visitor: &Visitor) -> Result<CauseList> {
+        self.causes_in(&visitor.scope(), PAGE).await
+    }
+
+    /// For a monitor, which shows no credential, and so must not be told the owners' names.
+    pub async fn commonest_causes(&self, most: usize) -> Result<CauseList> {
+        let mut list = self.causes_in(&Scope::Everyone, most).await?;
+        list.causes.iter_mut().for_each(|it| it.owner_names.clear());
+        Ok(list)
+    }
+
+    async fn causes_in(&self, scope: &Scope, most: usize) -> Result<CauseList> {
+        self.note_due(scope).await?;
+        Ok(self
+            .store
+            .read_for_report()
+            .await?
+            .causes(scope, most)
+            .await?)
     }
 }
 

@@ -4,7 +4,7 @@
 use devvm_protocol::health::{Health, ListedVm};
 use devvm_protocol::message::{BANNED, VmState};
 use devvm_protocol::people::Role;
-use devvm_protocol::report::{self, Highstate, NextStep, Obstacle};
+use devvm_protocol::report::{self, NextStep, Obstacle};
 
 use crate::identity::{Developer, Visitor};
 use crate::model::{Cause, Credential};
@@ -41,7 +41,11 @@ impl<'a> From<&'a Visitor> for Requester<'a> {
 impl Requester<'_> {
     pub fn diagnose(self, vm_health: VmHealth) -> ListedVm {
         let reason = reason(&vm_health);
-        let next_step = next_step(&vm_health, self.relation_to(&vm_health));
+        let next_step = next_step(
+            &vm_health,
+            self.relation_to(&vm_health),
+            &self.place_of(&vm_health),
+        );
         ListedVm {
             vm: vm_health.vm,
             health: vm_health.health,
@@ -54,6 +58,21 @@ impl Requester<'_> {
 
     pub fn diagnose_all(self, vms: Vec<VmHealth>) -> Vec<ListedVm> {
         vms.into_iter().map(|it| self.diagnose(it)).collect()
+    }
+
+    /// Follows a command that works only on the VM's own host, if its owner asks from another.
+    fn place_of(self, vm_health: &VmHealth) -> String {
+        let is_elsewhere = match (self, vm_health.credential.login_id()) {
+            (Self::Developer(developer), Some(login)) => {
+                self.relation_to(vm_health) == Relation::Owner && *login != developer.login().id
+            }
+            _ => false,
+        };
+        match &vm_health.vm.computer {
+            _ if !is_elsewhere => String::new(),
+            Some(computer) => format!(" on {computer}"),
+            None => " on the computer that has it".to_owned(),
+        }
     }
 
     fn relation_to(self, vm_health: &VmHealth) -> Relation {
@@ -70,7 +89,7 @@ impl Requester<'_> {
     }
 }
 
-fn reason(it: &VmHealth) -> Option<String> {
+pub(super) fn reason(it: &VmHealth) -> Option<String> {
     if it.vm.is_banned() {
         return Some(format!("it is {BANNED}"));
     }
@@ -79,7 +98,7 @@ fn reason(it: &VmHealth) -> Option<String> {
     }
     let reason = match it.health {
         Health::Ok => return None,
-        Health::HighstateFailed => &format!("its last highstate {}", highstate(it)?.summary()),
+        Health::HighstateFailed => &format!("its last highstate {}", it.highstate()?.summary()),
         Health::NotConfigured => "no highstate has run in it",
         Health::Offline => &why_offline(it),
         Health::NotConnected => "its minion is not connected to a master, so no job reaches it",
@@ -109,20 +128,20 @@ fn why_offline(it: &VmHealth) -> String {
         true => "it is halted",
         false => "it has not been seen for over two renewals",
     };
-    match highstate(it).filter(|last| !last.has_passed()) {
+    match it.highstate().filter(|last| !last.has_passed()) {
         Some(last) => format!("{why}, and its last highstate {}", last.summary()),
         None => why.to_owned(),
     }
 }
 
-fn next_step(it: &VmHealth, relation: Relation) -> Option<String> {
+fn next_step(it: &VmHealth, relation: Relation, place: &str) -> Option<String> {
     let id = &it.vm.id;
     let run = match relation {
         Relation::Owner => "run",
         _ => "its owner can run",
     };
     let join = match it.credential {
-        Credential::Login(_) => format!("{run} {JOIN}"),
+        Credential::Login(_) => format!("{run} {JOIN}{place}"),
         Credential::Key(_) | Credential::None => "have the VM join again".to_owned(),
     };
     let bring_back = match relation {
@@ -149,9 +168,13 @@ fn next_step(it: &VmHealth, relation: Relation) -> Option<String> {
             format!("run `devvm-agent join` in it with a current key; if it is to go, {remove}")
         }
         (Some(Cause::Revoked), _) => {
-            format!("to keep it, {run} `devvm login` and then {JOIN}; if it is to go, {remove}")
+            format!(
+                "to keep it, {run} `devvm login` and then {JOIN}{place}; if it is to go, {remove}"
+            )
         }
-        (_, Health::CutOff) => format!("to keep it, {run} `devvm login`; if it is to go, {remove}"),
+        (_, Health::CutOff) => {
+            format!("to keep it, {run} `devvm login`{place}; if it is to go, {remove}")
+        }
         (Some(Cause::Banned), _) => format!("to lift the ban, {free_the_id}; then {bring_back}"),
         (Some(Cause::KeyReplaced), _) => format!("{free_the_id}; then {bring_back}"),
         (Some(_), _) => format!("to bring it back, {bring_back}; if it is gone, {remove}"),
@@ -175,7 +198,7 @@ fn next_step(it: &VmHealth, relation: Relation) -> Option<String> {
 /// A report never says why a state failed, since that may be secret.
 fn highstate_step(it: &VmHealth, relation: Relation) -> String {
     let id = &it.vm.id;
-    let (aim, function) = match highstate(it).map(|last| last.outcome.next_step()) {
+    let (aim, function) = match it.highstate().map(|last| last.outcome.next_step()) {
         None => ("to configure it", "state.apply"),
         Some(NextStep::Run { aim, function }) => (aim, function),
         Some(NextStep::Other(step)) => return step.to_owned(),
@@ -186,10 +209,6 @@ fn highstate_step(it: &VmHealth, relation: Relation) -> String {
         Relation::Owner => format!("{aim}, run {command}"),
         _ => format!("{aim}, its owner can run {command}"),
     }
-}
-
-fn highstate(it: &VmHealth) -> Option<&Highstate> {
-    it.report.as_ref()?.highstate.as_ref()
 }
 
 fn obstacle(it: &VmHealth) -> Option<Obstacle> {

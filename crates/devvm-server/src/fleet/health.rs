@@ -1,13 +1,20 @@
 //! Working out VMs' health, and noting when it changes.
+//!
+//! A list works out each VM's health anew. Counts and causes go by what has been noted, so they
+//! call `note_due` first.
 
 use devvm_protocol::VmId;
 use devvm_protocol::message::renewal_interval;
 use jiff::SignedDuration;
 
 use super::service::Fleet;
+use super::{causes, health_history};
 use crate::identity::Validity;
 use crate::model::Result;
 use crate::store::{HealthRule, PAGE, Reader, Scope, VmHealth};
+
+/// Few enough for a join to wait for.
+const NOTED_AT_ONCE: usize = 200;
 
 impl Fleet {
     pub(super) async fn health_rule(
@@ -18,14 +25,13 @@ impl Fleet {
         let settings = self.policy.settings();
         let invalid = Validity::all_invalid(reader, scope, &settings).await?;
         let suspended = invalid.iter().filter(|(_, it)| it.suspension().is_some());
-        let now = self.clock.now();
-        let offline_before = settings.groups.iter().map(|(name, group)| {
+        let offline_after = settings.groups.iter().map(|(name, group)| {
             let interval = renewal_interval(group.lease.0.as_secs().unsigned_abs());
-            let two_renewals = SignedDuration::from_secs(2 * interval as i64);
-            (name.clone(), now - two_renewals)
+            (name.clone(), SignedDuration::from_secs(2 * interval as i64))
         });
         Ok(HealthRule {
-            offline_before: offline_before.collect(),
+            now: self.clock.now(),
+            offline_after: offline_after.collect(),
             suspended: suspended.map(|(it, _)| it.clone()).collect(),
             cut_off: invalid.into_iter().map(|(it, _)| it).collect(),
         })
@@ -46,24 +52,42 @@ impl Fleet {
         Ok(found)
     }
 
-    /// Finds the changes that no report has brought, such as a VM that has gone silent.
-    pub async fn note_changes_of_health(&self) -> Result<()> {
+    /// Notes the health of the VMs that have changed, or have been silent for too long.
+    pub async fn note_due(&self, scope: &Scope) -> Result<()> {
+        loop {
+            let mut reader = self.store.read().await?;
+            let due = (reader.due_for_recheck(scope, self.clock.now(), NOTED_AT_ONCE)).await?;
+            drop(reader);
+            self.note_health_of(&due).await?;
+            if due.len() < NOTED_AT_ONCE {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Finds the changes that make no VM due, such as a new `lease` in server.toml.
+    pub async fn note_other_changes(&self) -> Result<()> {
         let mut reader = self.store.read_for_chore().await?;
         let rule = self.health_rule(&mut reader, &Scope::Everyone).await?;
         let changed = reader.with_new_health(&rule).await?;
         drop(reader);
-        for page in changed.chunks(PAGE) {
-            self.note_health_of(page).await?;
-        }
-        Ok(())
+        self.note_health_of(&changed).await
     }
 
-    /// Takes at least one id, and at most a page.
-    pub async fn note_health_of(&self, ids: &[VmId]) -> Result<()> {
-        let scope = Scope::These(ids.to_vec());
-        let mut writer = self.store.write().await?;
-        let rule = self.health_rule(&mut writer, &scope).await?;
-        writer.note_health(&scope, &rule, self.clock.now()).await?;
-        Ok(writer.commit_batch().await?)
+    async fn note_health_of(&self, ids: &[VmId]) -> Result<()> {
+        for batch in ids.chunks(NOTED_AT_ONCE) {
+            let scope = Scope::These(batch.to_vec());
+            let mut writer = self.store.write().await?;
+            let rule = self.health_rule(&mut writer, &scope).await?;
+            let vms = writer.health_of(&scope, &rule).await?;
+            writer.note_health(&vms, &rule).await?;
+            let causes = vms.iter().flat_map(|it| causes::of(it, rule.now));
+            writer.set_causes(batch, &Vec::from_iter(causes)).await?;
+            let histories = writer.health_histories(batch).await?;
+            let histories = health_history::changed(histories, &vms, rule.now);
+            writer.save_health_histories(&histories).await?;
+            writer.commit_batch().await?;
+        }
+        Ok(())
     }
 }

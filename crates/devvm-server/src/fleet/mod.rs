@@ -1,10 +1,12 @@
 //! Answers to questions, each limited to what its proof value may see.
 
+mod causes;
 mod chore_board;
 mod counts;
 mod diagnosis;
 mod groups;
 mod health;
+mod health_history;
 mod history;
 mod lists;
 mod monitoring;
@@ -15,7 +17,7 @@ mod service;
 mod warnings;
 
 pub use self::counts::FleetCounts;
-pub use self::history::TrailPage;
+pub use self::history::{TrailPage, TrailSearch};
 pub use self::monitoring::Totals;
 pub use self::one_vm::OneVm;
 pub use self::page::{Day, FleetPage};

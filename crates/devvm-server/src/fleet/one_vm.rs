@@ -1,12 +1,14 @@
 //! All that is known of one VM.
 
+use std::cmp::Reverse;
+
 use devvm_protocol::VmId;
 use devvm_protocol::health::{Health, VmDetails};
 use devvm_protocol::message::{KeyState, Vm};
 
 use super::diagnosis::Requester;
-use super::history;
 use super::service::Fleet;
+use super::{health_history, history};
 use crate::audit::in_words;
 use crate::identity::{Developer, Visitor, not_your_vm};
 use crate::model::{Refusal, Result};
@@ -43,7 +45,9 @@ impl Fleet {
         let mut filter = history::visible_to(visitor);
         filter.vm = Some(id.clone());
         filter.limit = Some(HISTORY_LIMIT);
+        filter.without_routine = true;
         let events = reader.events_before(&filter, i64::MAX).await?;
+        let mut changes = reader.health_histories(std::slice::from_ref(id)).await?;
         drop(reader);
 
         let status = self.reconciler.key_status(id, &record.public_key).await;
@@ -57,7 +61,10 @@ impl Fleet {
             vm_health.health = Health::KeyLost;
         }
         let listed = Requester::from(visitor).diagnose(vm_health);
-        let history = events.iter().map(in_words).collect();
+        let changes = changes.remove(id).into_iter().flatten();
+        let mut history: Vec<_> = changes.map(health_history::in_words).collect();
+        history.extend(events.iter().map(in_words));
+        history.sort_by_key(|entry| Reverse(entry.at));
         Ok(OneVm {
             details: VmDetails {
                 listed,

@@ -2,6 +2,7 @@
 //! viewer gets the whole group.
 
 use devvm_local::Failure;
+use devvm_protocol::causes::CauseList;
 use devvm_protocol::health::ListedVm;
 use jiff::civil::Date;
 use jiff::tz::Offset;
@@ -12,17 +13,18 @@ use super::diagnosis::Requester;
 use super::service::Fleet;
 use crate::identity::Visitor;
 use crate::model::{Operator, Result};
-use crate::store::{HealthChoice, Scope, Search, Show, Turnover, lease_clock};
+use crate::store::{Reader, Scope, Search, Show, Turnover, lease_clock};
 
 const CHART_LENGTH: SignedDuration = SignedDuration::from_hours(30 * 24);
-const MOST_IN_NEED: usize = 5;
+const MOST_CAUSES: usize = 100;
 
 pub struct FleetPage {
     /// About the server itself.
     pub warnings: Vec<Failure>,
     pub counts: FleetCounts,
-    /// The first few that need attention, whatever the search is.
-    pub in_need: Vec<ListedVm>,
+    pub causes: CauseList,
+    /// For a developer who sees only their own VMs: all that need attention, whatever the search is.
+    pub own_in_need: Vec<ListedVm>,
     /// Only the days that are on record.
     pub days: Vec<Day>,
     /// Each with what is left of its lease.
@@ -41,66 +43,77 @@ pub struct Day {
 
 impl Fleet {
     pub async fn fleet(&self, visitor: &Visitor, search: &Search) -> Result<FleetPage> {
-        let warnings = match visitor {
+        let mut warnings = match visitor {
             Visitor::Operator(operator) => self.operators_warnings(operator).await?,
             Visitor::Developer(_) => self.developers_warnings().await,
         };
         let requester = Requester::from(visitor);
         let scope = visitor.scope();
-        let settings = self.policy.settings();
-        let leases = settings.groups.iter();
-        let leases: Vec<_> = leases.map(|(name, group)| (name, group.lease.0)).collect();
+        // The page is of most use when something is broken, such as by a full disk.
+        if self.note_due(&scope).await.is_err() {
+            let what = "the database cannot be written, so these counts may be out of date";
+            warnings.push(Failure::new(what));
+        }
 
         let mut reader = self.store.read_for_report().await?;
-        let clock = lease_clock::read(&mut reader, &self.clock).await?;
-        let now = clock.read_at;
-        let rule = self.health_rule(&mut reader, &scope).await?;
-        let counts = FleetCounts(reader.counts(&scope, &rule).await?);
-        let since = now - CHART_LENGTH.min(settings.audit_retention.0);
+        let counts = FleetCounts(reader.counts(&scope).await?);
+        let causes = reader.causes(&scope, MOST_CAUSES).await?;
+        let now = self.clock.now();
+        let since = now - CHART_LENGTH.min(self.policy.settings().audit_retention.0);
         let turnover = reader.turnover(&scope, since, now).await?;
 
-        let (found, matches) = reader.search(&scope, search, &rule, &leases).await?;
-        let mut rows = Vec::new();
-        for it in found {
-            let time_left = it.lapses_on.map(|lapses_on| lapses_on - clock.reading);
-            rows.push((requester.diagnose(it.vm_health), time_left));
-        }
+        let matches = reader.count_matches(&scope, search).await?;
         let mut matches_in_any_state = matches;
-        if matches == 0 && search.show != Show::All {
+        let mut rows = Vec::new();
+        if matches > 0 {
+            rows = self.rows(&mut reader, visitor, search).await?;
+        } else {
             let wider = Search {
                 show: Show::All,
                 ..search.clone()
             };
-            (_, matches_in_any_state) = reader.search(&scope, &wider, &rule, &leases).await?;
+            matches_in_any_state = reader.count_matches(&scope, &wider).await?;
         }
 
-        let mut in_need = Vec::new();
-        if let Scope::Own(..) = scope {
+        let mut own_in_need = Vec::new();
+        if let Scope::Own(owner_id, group) = &scope {
+            let own = reader.vms_of(owner_id, group).await?;
+            let ids: Vec<_> = own.into_iter().map(|vm| vm.id).collect();
+            own_in_need = self.health_of(&mut reader, &ids).await?;
             // Among one's own few VMs, a lapsed one is worth a look too.
-            let (all, _) = reader
-                .search(&scope, &Search::default(), &rule, &leases)
-                .await?;
-            in_need.extend(all.into_iter().map(|it| it.vm_health));
-            in_need.retain(|it| it.health.is_unwell() || it.cause.is_some());
-        } else if counts.unwell() > 0 {
-            let unwell = Search {
-                health: HealthChoice::Unwell,
-                ..Search::default()
-            };
-            let (worst, _) = reader.search(&scope, &unwell, &rule, &leases).await?;
-            in_need.extend(worst.into_iter().map(|it| it.vm_health));
+            own_in_need.retain(|it| it.health.is_unwell() || it.cause.is_some());
         }
-        in_need.truncate(MOST_IN_NEED);
 
         Ok(FleetPage {
             warnings,
-            in_need: requester.diagnose_all(in_need),
+            own_in_need: requester.diagnose_all(own_in_need),
             days: days(turnover, now, counts.active()),
             counts,
+            causes,
             rows,
             matches,
             matches_in_any_state,
         })
+    }
+
+    async fn rows(
+        &self,
+        reader: &mut Reader,
+        visitor: &Visitor,
+        search: &Search,
+    ) -> Result<Vec<(ListedVm, Option<SignedDuration>)>> {
+        let settings = self.policy.settings();
+        let leases = settings.groups.iter();
+        let leases: Vec<_> = leases.map(|(name, group)| (name, group.lease.0)).collect();
+        let hits = reader.search(&visitor.scope(), search, &leases).await?;
+        let ids: Vec<_> = hits.iter().map(|hit| hit.id.clone()).collect();
+        let mut vms = self.health_of(reader, &ids).await?;
+        vms.sort_by_key(|it| ids.iter().position(|id| *id == it.vm.id));
+
+        let clock = lease_clock::read(reader, &self.clock).await?;
+        let left = hits.iter().map(|hit| Some(hit.lapses_on? - clock.reading));
+        let listed = Requester::from(visitor).diagnose_all(vms);
+        Ok(listed.into_iter().zip(left).collect())
     }
 
     /// What `devvm-server doctor` would warn of.
@@ -135,7 +148,8 @@ fn days(turnover: Vec<Turnover>, now: Timestamp, mut active: u32) -> Vec<Day> {
             active,
             turnover,
         });
-        active = (active + turnover.removals).saturating_sub(turnover.joins);
+        active =
+            (active + turnover.removals).saturating_sub(turnover.joins + turnover.other_arrivals);
         date = date.yesterday().unwrap_or(date);
     }
     days.reverse();

@@ -2,13 +2,13 @@
 
 use std::collections::HashSet;
 
-use devvm_protocol::health::ListedVm;
+use devvm_protocol::health::{Health, ListedVm};
 use devvm_protocol::message::Vm;
 use devvm_protocol::{Code, GroupName, KeyId, Label, LoginId, VmId};
 
 use super::diagnosis::Requester;
 use super::service::Fleet;
-use crate::model::{Admin, Operator, Owner, Refusal, Result};
+use crate::model::{Admin, FleetCause, Operator, Owner, Refusal, Result};
 use crate::settings::Period;
 use crate::store::{HealthRule, OwnerFilter, Scope, States, VmFilter};
 
@@ -23,6 +23,10 @@ pub struct Selection {
     pub states: States,
     pub unseen: Option<Period>,
     pub unwell: bool,
+    pub health: Option<Health>,
+    /// The id of a state.
+    pub failing: Option<Label>,
+    pub saltenv: Option<Label>,
 }
 
 /// The chosen VMs, the oldest first.
@@ -44,7 +48,13 @@ impl Fleet {
             states: selection.states,
             unseen_since: selection.unseen.map(|length| self.clock.now() - length.0),
             only_unwell: selection.unwell,
+            health: selection.health,
+            cause: selection.failing.clone().map(FleetCause::State),
+            saltenv: selection.saltenv.clone(),
         };
+        if filter.cause.is_some() || filter.saltenv.is_some() {
+            self.note_due(&Scope::Everyone).await?;
+        }
         if let Some(owner) = &selection.owner {
             filter.owner = Some(self.owner_filter(operator, owner).await?);
         }

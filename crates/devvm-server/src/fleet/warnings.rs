@@ -66,13 +66,11 @@ impl Fleet {
 
     async fn groups_with_no_way_in(&self) -> Result<Vec<Failure>> {
         let mut reader = self.store.read_for_chore().await?;
-        let with_logins = reader.groups_with_logins().await?;
-
         let mut warnings = Vec::new();
         for (name, group) in &self.policy.settings().groups {
             let has_key = reader.has_active_key(name, self.clock.now()).await?;
             let needs_no_key = !group.aws_identities.is_empty() || !group.admit.is_empty();
-            if !has_key && !with_logins.contains(name) && !needs_no_key {
+            if !has_key && !needs_no_key && !reader.has_login_by_key(name).await? {
                 let what = format!("group {name} has no service key or login in force");
                 let hint = format!("run `devvm-server key add {name}`");
                 warnings.push(Failure::new(what).hint(hint));

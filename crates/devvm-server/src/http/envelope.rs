@@ -156,8 +156,8 @@ impl Route {
     }
 
     fn audience(&self, response: &Response) -> Audience {
-        if response.extensions().get::<ForBrowser>().is_some() {
-            Audience::Browser
+        if let Some(browser) = response.extensions().get::<ForBrowser>() {
+            Audience::Browser(browser.clone())
         } else if self.is(HOOK_PATH) {
             Audience::Hook
         } else {

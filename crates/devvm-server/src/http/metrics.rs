@@ -7,6 +7,7 @@ use std::time::Duration;
 use axum::Router;
 use axum::http::header::CONTENT_TYPE;
 use axum::routing::get;
+use devvm_protocol::causes::CauseList;
 use devvm_protocol::message::VmState;
 use devvm_protocol::{Code, GroupName};
 use prometheus_client::encoding::text::encode;
@@ -28,6 +29,8 @@ use crate::store::GroupSize;
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 /// Within the 10 s that Prometheus waits by default.
 const READ_LIMIT: Duration = Duration::from_secs(8);
+/// A guest can invent the ids of states, so their labels need an end.
+const MOST_CAUSES: usize = 20;
 type Labels = Vec<(&'static str, String)>;
 
 #[derive(Clone)]
@@ -104,10 +107,11 @@ async fn scrape(
         stopped.get_or_create(&labels).set(has_stopped.into());
     }
 
-    let (health, totals, counts) = tokio::join!(
+    let (health, totals, counts, causes) = tokio::join!(
         registry.fleet.clone().health_in_time(),
         timeout(READ_LIMIT, registry.fleet.totals()),
-        timeout(READ_LIMIT, registry.fleet.counts())
+        timeout(READ_LIMIT, registry.fleet.counts()),
+        timeout(READ_LIMIT, registry.fleet.commonest_causes(MOST_CAUSES))
     );
     // If the database does not answer, its figures are left out, and `healthy` is 0.
     let totals = totals.ok().and_then(Result::ok);
@@ -122,6 +126,9 @@ async fn scrape(
     }
     if let Ok(Ok(counts)) = &counts {
         add_health(&mut metrics, &registry.settings(), counts);
+    }
+    if let Ok(Ok(causes)) = &causes {
+        add_causes(&mut metrics, causes);
     }
     let is_healthy = health.is_ok() && totals.is_some();
     let healthy = gauge(&mut metrics, "healthy", "1 if a VM could enrol now");
@@ -175,6 +182,22 @@ fn add_health(metrics: &mut Metrics, settings: &Settings, counts: &FleetCounts) 
             vms.get_or_create(&labels).set(count.into());
         }
     }
+}
+
+fn add_causes(metrics: &mut Metrics, list: &CauseList) {
+    let vms = gauge(
+        metrics,
+        "cause_vms",
+        "VMs with each of the commonest causes",
+    );
+    let owners = gauge(metrics, "cause_owners", "The owners of those VMs");
+    for it in &list.causes {
+        let labels = vec![("kind", it.kind.clone()), ("name", it.name.clone())];
+        vms.get_or_create(&labels).set(it.vms.into());
+        owners.get_or_create(&labels).set(it.owners.into());
+    }
+    let all = gauge(metrics, "causes", "Different causes, the rarer ones too");
+    (all.get_or_create(&Vec::new())).set(list.causes.len() as i64 + i64::from(list.more));
 }
 
 fn add_masters(metrics: &mut Metrics, masters: &[MasterStatus]) {

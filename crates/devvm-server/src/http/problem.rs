@@ -6,14 +6,14 @@ use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
 use devvm_protocol::{Code, Problem};
 
-use super::page;
+use super::page::{self, ForBrowser};
 use crate::model::Refusal;
 
 pub enum Audience {
     Program,
     /// A caller of the webhook recipe, who looks for salt-api's `success`.
     Hook,
-    Browser,
+    Browser(ForBrowser),
 }
 
 /// Only carries the refusal out to the envelope, which knows the request's id and calls `render`.
@@ -25,6 +25,7 @@ impl IntoResponse for Refusal {
 
 pub fn render(refusal: Refusal, request_id: &str, audience: Audience, response: &mut Response) {
     let status = status(refusal.code);
+    let is_partly_done = refusal.is_partly_done;
     let problem = Problem {
         title: status.canonical_reason().unwrap_or_default().to_owned(),
         status: status.as_u16(),
@@ -38,7 +39,10 @@ pub fn render(refusal: Refusal, request_id: &str, audience: Audience, response: 
         document["success"] = false.into();
     }
     let (kind, body) = match audience {
-        Audience::Browser => ("text/html; charset=utf-8", page::refusal(&problem)),
+        Audience::Browser(ForBrowser { list }) => (
+            "text/html; charset=utf-8",
+            page::refusal(&problem, is_partly_done, &list),
+        ),
         Audience::Program | Audience::Hook => ("application/problem+json", document.to_string()),
     };
     *response.status_mut() = status;

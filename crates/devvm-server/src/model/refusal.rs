@@ -25,6 +25,9 @@ pub struct Refusal {
     pub actor: Option<Box<Actor>>,
     /// The VM that the request was about.
     pub(crate) vm: Option<VmId>,
+    /// Whether the change was recorded before this went wrong. `detail` then starts with how things
+    /// stand.
+    pub is_partly_done: bool,
 }
 
 impl Refusal {
@@ -39,6 +42,7 @@ impl Refusal {
             cause: None,
             actor: None,
             vm: None,
+            is_partly_done: false,
         }
     }
 
@@ -110,6 +114,7 @@ impl Refusal {
         Self {
             detail,
             hint,
+            is_partly_done: true,
             ..self
         }
     }

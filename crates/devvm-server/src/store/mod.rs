@@ -16,6 +16,7 @@ pub use self::search::{
 };
 pub use self::tables::{
     AuthorityRecord, ClientWithoutPin, Ending, Event, EventFilter, GroupMembers, GroupSize,
-    LeaseClock, MasterRecord, PageTokenKind, PageUser, Readiness, RotationBacklog, Scope,
-    ServerRecord, SignIn, StaleRows, TicketRecord, UncheckedPeople, WrittenKey,
+    HealthChange, HealthHistories, LeaseClock, MasterRecord, PageTokenKind, PageUser, Readiness,
+    RotationBacklog, Scope, ServerRecord, SignIn, StaleRows, TicketRecord, UncheckedPeople,
+    VmCause, WrittenKey,
 };

@@ -142,14 +142,18 @@ fn an_operator_finds_a_vm_by_its_owners_name_and_reads_why() {
             "highstate_failed",
             "3007.1",
             "Debian",
-            "joined  Alice",
+            "joined  ",
+            "Alice",
         ] {
             assert!(text.contains(words), "no {words:?} in {text}");
         }
     }
     let whole = alice.run(&["show", &id, "--json"]).json();
     assert_eq!(whole["key"], "accepted");
-    assert_eq!(whole["history"][0]["action"], "enrol");
+    assert_eq!(
+        column(whole["history"].as_array().unwrap(), "action"),
+        ["health", "enrol"]
+    );
 }
 
 #[test]

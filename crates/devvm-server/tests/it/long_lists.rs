@@ -26,6 +26,12 @@ fn restore_the_lists_and_a_new_master_miss_none() {
             .collect();
         assert_eq!((table.lines().count(), places.len()), (MANY + 1, 1));
 
+        server.run(&["ca", "prepare"]).ok();
+        let status = server.run(&["ca", "status", "--json"]).json();
+        assert_eq!(column(status["vms"].as_array().unwrap(), "id"), ids);
+        let status = server.run(&["ca", "status"]).text();
+        assert!(status.contains(&format!("0 logins and {MANY} VMs still need")));
+
         ids.iter().for_each(|id| master.delete_key(id));
         server.run(&["vm", "restore"]).notes(&format!(": {MANY}."));
         assert_eq!(master.keys(), ids);

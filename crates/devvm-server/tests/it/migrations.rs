@@ -249,6 +249,38 @@ fn a_stored_ok_becomes_what_its_report_is_evidence_for() {
 }
 
 #[test]
+fn stored_reports_and_events_are_counted_after_an_upgrade() {
+    on_each_database(|database| {
+        let world = World::with_stopped_server(&Database::Sqlite);
+        let server = unpack(&files::in_repository("tests/formats/6"), &world, database);
+        database.execute(
+            &server,
+            r#"UPDATE reports SET body = REPLACE(body, '"outcome":"passed"', '"outcome":"not_compiled"')"#,
+        );
+        let causes = server.run(&["vm", "causes", "--json"]).rows();
+        let vms = server.vms();
+        let attached = vms.values().find(|vm| vm["name"] == "attached").unwrap();
+        let cause = causes
+            .iter()
+            .find(|it| it["name"] == "not_compiled")
+            .unwrap();
+        let at: jiff::Timestamp =
+            serde_json::from_value(attached["report"]["highstate"]["at"].clone()).unwrap();
+        assert_eq!(cause["vms"], 1);
+        assert_eq!(cause["since"].as_str().unwrap()[..19], at.to_string()[..19]);
+        let sum = |of: &str| database.text(&server, &format!("SELECT CAST({of} AS TEXT)"));
+        assert_eq!(
+            sum("(SELECT SUM(vms) FROM health_counts)"),
+            vms.len().to_string()
+        );
+        assert_eq!(
+            sum("(SELECT SUM(shift) FROM turnover)"),
+            sum("(SELECT SUM(shift) FROM events)")
+        );
+    });
+}
+
+#[test]
 fn an_old_sign_in_lasts_from_the_upgrade_and_takes_in_the_key_of_its_verified_name() {
     on_each_database(|database| {
         let world = World::with_stopped_server(&Database::Sqlite);

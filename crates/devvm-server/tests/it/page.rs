@@ -130,7 +130,7 @@ fn the_unwell_come_first_and_each_filter_narrows() {
         };
         assert_eq!(shown(""), [0, 1, 2]);
         assert_eq!(shown("health=unwell"), [0]);
-        assert_eq!(shown("owner=+ng+ALICE"), [1]);
+        assert_eq!(shown("owner=+alice+NG+"), [1]);
         assert_eq!(shown("salt=3006.9"), [1]);
         assert_eq!(shown("agent=0.2.0"), [0, 1]);
         assert_eq!(shown("group=qa"), [2]);
@@ -142,6 +142,50 @@ fn the_unwell_come_first_and_each_filter_narrows() {
         ];
         says(server.page(&cookie, "/"), 200, &versions);
     });
+}
+
+#[test]
+fn an_owner_is_found_by_their_whole_name_and_any_word_in_any_letter_case() {
+    on_each_database(|database| {
+        let World { server, .. } = &World::on(database);
+        let vms = ["bob", "bobby", "JOSÉ"].map(|owner| {
+            let vm = with(enrolment(), "owner", owner);
+            server.enrol(&server.key, &vm).ok();
+            vm["id"].as_str().unwrap().to_owned()
+        });
+        let cookie = server.sign_in(&server.run(&["open"]).text());
+        for (query, wanted) in [
+            ("owner=Bob", [true, false, false]),
+            ("q=bob", [true, true, false]),
+            ("q=jos%C3%A9", [false, false, true]),
+            ("owner=jos%C3%A9", [false, false, true]),
+        ] {
+            let html = server.page(&cookie, &format!("/?{query}")).ok().body;
+            assert_eq!(
+                vms.each_ref().map(|id| html.contains(id)),
+                wanted,
+                "{query}"
+            );
+        }
+    });
+}
+
+#[test]
+fn a_developer_is_told_how_many_of_their_vms_need_attention() {
+    let world = World::new();
+    let (server, host) = (&world.server, world.developer());
+    let vms = [(); 7].map(|()| server.enrol_reporting(&host.token(), &report(&[])));
+    server.edit("lease = \"30d\"", "lease = \"2h\"");
+    Database::Sqlite.execute(server, "UPDATE vms SET renewed_on = -9000000");
+    server.restart();
+    vms.iter()
+        .for_each(|id| server.wait_for_state(id, "lapsed"));
+    let cookie = server.sign_in(&host.run(&["open"]).text());
+    says(
+        server.page(&cookie, "/"),
+        200,
+        &["7 VMs need attention", "2 more in the list"],
+    );
 }
 
 #[test]
@@ -308,8 +352,26 @@ fn a_lead_sees_their_groups_audit_trail_without_its_refusals() {
                 .page(&cookie, &format!("/audit?before={number}"))
                 .body;
             assert!(!latest.contains(&first) && older.contains(&first));
-            assert_eq!(latest.contains("was refused"), sees_all);
+            assert_eq!(latest.contains("was refused: POST /v1/vms"), sees_all);
             assert_eq!(older.contains(">qa<"), sees_all);
+
+            assert!(!latest.contains(">Newer<") && !older.contains(">Older<"));
+            let (_, rest) = older.split_once("/audit?after=").unwrap();
+            let newer = format!("/audit?after={}", rest.split('"').next().unwrap());
+            assert_eq!(server.page(&cookie, &newer).body, latest);
+            let rows = |query: &str| {
+                let html = server.page(&cookie, &format!("/audit?{query}")).ok().body;
+                html.matches("<tr>").count() - 1
+            };
+            assert_eq!(rows(&format!("vm=+{}", first.to_uppercase())), 1);
+            assert_eq!(rows("refused=true&group=linux-dev-vm") > 0, sees_all);
+            assert_eq!(rows("owner=LENA&vm=&group="), 3);
+            assert_eq!(rows("group=qa") == 1, sees_all);
+            says(
+                server.page(&cookie, "/audit?vm=%00"),
+                422,
+                &["cannot search for that VM"],
+            );
         }
     });
 }

@@ -1,12 +1,14 @@
 //! `devvm list`
 
+use devvm_client::Client;
 use devvm_local::terminal::{self, age, or_dash};
-use devvm_local::{Failure, Result};
+use devvm_local::{Failure, Listing, Result};
 use devvm_protocol::VmId;
+use devvm_protocol::health::ListedVm;
 use devvm_protocol::message::VmState;
 
-use crate::login::{CallError, lookup};
-use crate::machines::{Inventory, Presence, Row, Scope};
+use crate::login::{CallError, Session, lookup};
+use crate::machines::{Inventory, Presence, Row};
 use crate::state::{Home, Login, WebhookKey};
 
 #[derive(clap::Args)]
@@ -20,38 +22,21 @@ pub struct Args {
 }
 
 pub fn run(home: &Home, args: &Args) -> Result<()> {
-    let scope = if args.all {
-        Scope::WholeGroups
-    } else {
-        Scope::Own
-    };
     let Inventory {
         rows,
         unanswered,
-        refusals,
-    } = Inventory::take(home, scope)?;
+        answered,
+    } = Inventory::take(home)?;
     let logins = Login::all(home, None, None)?;
-    if let Some(refusal) = refusals.first().filter(|_| refusals.len() == logins.len()) {
-        return Err(refusal.clone().within("cannot show everyone's VMs"));
-    }
-    for refusal in refusals {
-        refusal
-            .within("showing only your own VMs of one group")
-            .warn();
-    }
     let has_webhook =
         !WebhookKey::all(home, None, None)?.is_empty() || rows.iter().any(|row| row.by_webhook);
     if rows.is_empty() && !has_webhook && logins.is_empty() {
         return Err(lookup::not_logged_in());
     }
-    if args.json {
+    if args.all {
+        print_everyones(rows, &answered, logins.len(), args.json)?;
+    } else if args.json {
         terminal::json(&rows)?;
-    } else if args.all {
-        let header = [
-            "ID", "GROUP", "STATE", "OWNER", "VERIFIED", "COMPUTER", "PROJECT", "MACHINE", "AGE",
-            "SEEN", "HEALTH",
-        ];
-        terminal::table(header, rows.iter().map(cells_with_owner))?;
     } else {
         let header = [
             "ID", "GROUP", "STATE", "WHERE", "PROJECT", "MACHINE", "AGE", "HEALTH",
@@ -81,6 +66,47 @@ pub fn run(home: &Home, args: &Args) -> Result<()> {
         }
     }
     result
+}
+
+/// Prints the groups a page at a time, and then those of the `own` rows that were not among them.
+fn print_everyones(mut own: Vec<Row>, answered: &[Login], logins: usize, json: bool) -> Result<()> {
+    let header = [
+        "ID", "GROUP", "STATE", "OWNER", "VERIFIED", "COMPUTER", "PROJECT", "MACHINE", "AGE",
+        "SEEN", "HEALTH",
+    ];
+    let mut listing = Listing::new(header, json);
+    let mut refusals = Vec::new();
+    for login in answered {
+        let Session { client, token, .. } = Session::open(login.clone(), Client::TIMEOUT)?;
+        let mut last = None;
+        loop {
+            let page = match client.group_vms(&token, last.as_ref()) {
+                Ok(page) => page.vms,
+                Err(error) if last.is_some() || error.is_outage() => return Err(error.into()),
+                Err(error) => break refusals.push(Failure::from(error)),
+            };
+            let Some(listed) = page.last() else { break };
+            last = Some(listed.vm.id.clone());
+            // A row of one's own also knows whether this host has the machine.
+            let row = |listed: ListedVm| {
+                let at = own
+                    .iter()
+                    .position(|row| row.id.as_ref() == Some(&listed.vm.id));
+                at.map_or_else(|| Row::from_server(listed, login), |at| own.remove(at))
+            };
+            listing.add(&Vec::from_iter(page.into_iter().map(row)), cells_with_owner)?;
+        }
+    }
+    if let Some(refusal) = refusals.first().filter(|_| refusals.len() == logins) {
+        return Err(refusal.clone().within("cannot show everyone's VMs"));
+    }
+    for refusal in refusals {
+        refusal
+            .within("showing only your own VMs of one group")
+            .warn();
+    }
+    listing.add(&own, cells_with_owner)?;
+    listing.end()
 }
 
 fn cells(row: &Row) -> [String; 8] {

@@ -3,6 +3,7 @@
 mod admin;
 mod apply;
 mod attach;
+mod causes;
 mod destroy;
 mod detach;
 mod discover;
@@ -58,6 +59,8 @@ enum Command {
     List(list::Args),
     /// Show one VM whole: its health, its report and its history
     Show(show::Args),
+    /// Show what is wrong with your VMs, or a lead's groups, in one line for each cause
+    Causes(causes::Args),
     /// Remove the VMs whose machines are provably gone
     Prune(prune::Args),
     /// Check each link from here to the master, and say how to mend the first broken one
@@ -88,6 +91,7 @@ pub fn run(Cli { command }: Cli) -> Result<()> {
         Command::Whoami(args) => whoami::run(&home()?, args),
         Command::List(args) => list::run(&home()?, &args),
         Command::Show(args) => show::run(&home()?, &args),
+        Command::Causes(args) => causes::run(&home()?, &args),
         Command::Open(args) => open::run(&home()?, args),
         Command::Admin(args) => admin::run(&home()?, args),
         Command::Prune(args) => prune::run(&home()?, &args),

@@ -5,7 +5,7 @@ use devvm_local::terminal::{self, Consent, or_dash};
 use devvm_local::{Failure, Result};
 use devvm_protocol::Address;
 
-use crate::machines::{Inventory, Presence, Scope, predecessors, removal_queue};
+use crate::machines::{Inventory, Presence, predecessors, removal_queue};
 use crate::state::{Home, MachineRecord};
 use crate::tools::{Location, Locator};
 
@@ -31,7 +31,7 @@ pub fn run(home: &Home, args: &Args) -> Result<()> {
     ask_tools(home)?;
     let Inventory {
         rows, unanswered, ..
-    } = Inventory::take(home, Scope::Own)?;
+    } = Inventory::take(home)?;
     for (group, error) in unanswered {
         Failure::from(error)
             .within(format_args!(

@@ -20,8 +20,8 @@ pub struct Inventory {
     pub rows: Vec<Row>,
     /// The groups whose rows are only what this host knows, and why.
     pub unanswered: Vec<(GroupName, CallError)>,
-    /// Why others' VMs are missing, for each login that may not see them.
-    pub refusals: Vec<Failure>,
+    /// The logins whose servers have answered.
+    pub answered: Vec<Login>,
 }
 
 #[derive(Serialize)]
@@ -69,22 +69,8 @@ pub enum Presence {
     CannotTell,
 }
 
-/// Whose VMs to ask the servers for.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Scope {
-    Own,
-    /// Everyone's, in the groups where the login is a lead's or a viewer's.
-    WholeGroups,
-}
-
-struct Listing {
-    vms: VmList,
-    /// Why `vms` are only the login's own, if all were wanted.
-    refusal: Option<Failure>,
-}
-
 impl Inventory {
-    pub fn take(home: &Home, scope: Scope) -> Result<Self> {
+    pub fn take(home: &Home) -> Result<Self> {
         let logins = Login::all(home, None, None)?;
         // The records are read before the servers are asked. Otherwise a machine that came up in
         // between would seem to have no VM.
@@ -93,7 +79,7 @@ impl Inventory {
         let answers: Vec<_> = std::thread::scope(|threads| {
             let running: Vec<_> = logins
                 .iter()
-                .map(|login| threads.spawn(move || fetch(home, login, scope)))
+                .map(|login| threads.spawn(move || fetch(home, login)))
                 .collect();
             running
                 .into_iter()
@@ -103,15 +89,13 @@ impl Inventory {
 
         let mut rows = Vec::new();
         let mut unanswered = Vec::new();
-        let mut refusals = Vec::new();
         let mut answered = Vec::new();
         for (login, answer) in logins.iter().zip(answers) {
             match answer {
                 Ok(answer) => {
-                    refusals.extend(answer.refusal);
-                    let vms = with_removed(answer.vms, &live);
+                    let vms = with_removed(answer, &live);
                     rows.extend(vms.into_iter().map(|vm| Row::from_server(vm, login)));
-                    answered.push(login);
+                    answered.push(login.clone());
                     removal_queue::flush_backed_off(home, login);
                 }
                 Err(error) => unanswered.push((login.membership.group.clone(), error)),
@@ -159,7 +143,7 @@ impl Inventory {
         Ok(Self {
             rows,
             unanswered,
-            refusals,
+            answered,
         })
     }
 }
@@ -189,24 +173,13 @@ fn presences(live: &[MachineRecord]) -> Vec<(Presence, Option<&'static str>)> {
     })
 }
 
-fn fetch(home: &Home, login: &Login, scope: Scope) -> Result<Listing, CallError> {
-    let timeout = match scope {
-        Scope::Own => Client::SHORT_TIMEOUT,
-        Scope::WholeGroups => Client::TIMEOUT,
-    };
-    let mut session = Session::open(login.clone(), timeout).map_err(CallError::Unavailable)?;
+fn fetch(home: &Home, login: &Login) -> Result<VmList, CallError> {
+    let session = Session::open(login.clone(), Client::SHORT_TIMEOUT);
+    let mut session = session.map_err(CallError::Unavailable)?;
     session.claim_machines(home)?;
-    let mut vms = session.client.vms(&session.token)?;
-    let mut refusal = None;
-    if scope == Scope::WholeGroups {
-        match session.client.group_vms(&session.token) {
-            Ok(all) => vms.vms = all,
-            Err(error) if error.is_outage() => return Err(error.into()),
-            Err(error) => refusal = Some(error.into()),
-        }
-    }
+    let vms = session.client.vms(&session.token)?;
     session.follow_server(home)?;
-    Ok(Listing { vms, refusal })
+    Ok(vms)
 }
 
 /// A removed VM is of interest only while this host has its machine, with no other VM.
@@ -228,7 +201,7 @@ impl Row {
         self.target.as_ref().or(self.project.as_ref())
     }
 
-    fn from_server(listed: ListedVm, login: &Login) -> Self {
+    pub fn from_server(listed: ListedVm, login: &Login) -> Self {
         let vm = listed.vm;
         Self {
             is_banned: vm.is_banned(),

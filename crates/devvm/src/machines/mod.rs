@@ -18,5 +18,5 @@ pub mod ticket;
 pub use self::attach_conflicts::AttachRequest;
 pub use self::authorization::MachineSpec;
 pub use self::focus::Focus;
-pub use self::inventory::{Inventory, Presence, Row, Scope};
+pub use self::inventory::{Inventory, Presence, Row};
 pub use self::ticket::TicketOptions;

@@ -142,7 +142,7 @@ fn fraction(Place { number, total, .. }: &Place) -> String {
 
 fn ending(state: &State) -> String {
     let word = match state.result {
-        _ if state.only_followed() => "skipped",
+        _ if state.only_followed => "skipped",
         Some(false) => "failed",
         None => "would change",
         Some(true) if state.has_changed() => "changed",

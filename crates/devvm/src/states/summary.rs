@@ -169,7 +169,7 @@ pub fn first_causes(run: &StateRun) -> Vec<String> {
         causes.truncate(MOST_CAUSES);
         causes.push(format!("and {more} more"));
     }
-    if let followers @ 1.. = run.failed().filter(|state| state.only_followed()).count() {
+    if let followers @ 1.. = run.failed().filter(|state| state.only_followed).count() {
         causes.push(format!(
             "{} failed only as a result",
             count(followers, "other state")
@@ -215,7 +215,7 @@ mod tests {
 
     fn state(id: &str, result: Value, comment: &str) -> Value {
         json!({ "id": id, "function": "cmd.run", "file": "a.sls", "result": result,
-            "comment": comment, "changes": {}, "seconds": 0.1 })
+            "only_followed": id == "follower", "comment": comment, "changes": {}, "seconds": 0.1 })
     }
 
     fn verdict(run: Value, test: bool) -> Result<String, String> {
@@ -246,8 +246,7 @@ mod tests {
     fn any_failure_fits_on_a_screen() {
         let long = format!("{}\n{}the end", "x".repeat(9999), "more\n".repeat(500));
         let causes = (0..40).map(|n| state(&format!("s{n}"), json!(false), &long));
-        let followers =
-            (0..300).map(|_| state("f", json!(false), "One or more requisite failed: a"));
+        let followers = (0..300).map(|_| state("follower", json!(false), ""));
         let run = json!({ "states": Vec::from_iter(causes.chain(followers)) });
         let said = verdict(run, false).unwrap_err();
         assert!(

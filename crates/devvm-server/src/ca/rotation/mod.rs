@@ -11,5 +11,5 @@ mod refresh_tokens;
 mod steps;
 
 pub use self::announcement::CaRotation;
-pub use self::readiness::OldCaUsers;
+pub use self::readiness::ClientKind;
 pub use self::steps::Stage;

@@ -7,15 +7,18 @@ use super::announcement::CaRotation;
 use crate::model::{KeyRecord, Operator, Result};
 use crate::store::{ClientWithoutPin, Readiness};
 
-/// All that still needs the old CA.
+#[derive(Clone, Copy)]
+pub enum ClientKind {
+    Login,
+    Vm,
+}
+
+/// The service keys that `ca finish` bears on.
 #[derive(Default)]
-pub struct OldCaUsers {
-    pub logins: Vec<ClientWithoutPin>,
-    pub vms: Vec<ClientWithoutPin>,
-    /// The keys that carry the old CA's pin.
-    pub keys: Vec<KeyRecord>,
-    /// The keys that were stored without their pin, which may be the old one.
-    pub keys_of_unknown_pin: Vec<KeyRecord>,
+pub struct OldKeys {
+    pub with_old_pin: Vec<KeyRecord>,
+    /// Stored without their pin, which may be the old one.
+    pub with_unknown_pin: Vec<KeyRecord>,
 }
 
 impl CaRotation {
@@ -50,17 +53,45 @@ impl CaRotation {
         Ok(writer.commit().await?)
     }
 
-    pub async fn old_ca_users(&self, _: &Operator) -> Result<OldCaUsers> {
-        let record = self.state().await?;
-        if record.next_pin.is_none() {
-            return Ok(OldCaUsers::default());
+    /// Gives `take` the clients that still need the old CA, a page at a time.
+    pub async fn clients_of_old_ca(
+        &self,
+        _: &Operator,
+        kind: ClientKind,
+        mut take: impl FnMut(&[ClientWithoutPin]) -> devvm_local::Result<()>,
+    ) -> devvm_local::Result<()> {
+        let mut last = None;
+        while let page @ [_, ..] = &*self.clients_after(kind, last.as_ref()).await? {
+            take(page)?;
+            last = page.last().cloned();
+        }
+        Ok(())
+    }
+
+    async fn clients_after(
+        &self,
+        kind: ClientKind,
+        last: Option<&ClientWithoutPin>,
+    ) -> Result<Vec<ClientWithoutPin>> {
+        if self.state().await?.next_pin.is_none() {
+            return Ok(Vec::new());
         }
         let mut reader = self.store.read_for_report().await?;
-        Ok(OldCaUsers {
-            logins: reader.logins_without_pin().await?,
-            vms: reader.vms_without_pin().await?,
-            keys: reader.keys_with_pin(Some(record.pin)).await?,
-            keys_of_unknown_pin: reader.keys_with_pin(None).await?,
+        Ok(match kind {
+            ClientKind::Login => reader.logins_without_pin(last).await?,
+            ClientKind::Vm => reader.vms_without_pin(last).await?,
+        })
+    }
+
+    pub async fn keys_of_old_ca(&self, _: &Operator) -> Result<OldKeys> {
+        let record = self.state().await?;
+        if record.next_pin.is_none() {
+            return Ok(OldKeys::default());
+        }
+        let mut reader = self.store.read_for_report().await?;
+        Ok(OldKeys {
+            with_old_pin: reader.keys_with_pin(Some(record.pin)).await?,
+            with_unknown_pin: reader.keys_with_pin(None).await?,
         })
     }
 }

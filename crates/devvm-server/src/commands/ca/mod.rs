@@ -63,9 +63,8 @@ async fn finish(registry: &Registry, operator: &Operator, consent: &Consent) -> 
         }
         Stage::Switched => {}
     }
-    let old_ca_users = registry.ca_rotation.old_ca_users(operator).await?;
-    status::print(&old_ca_users)?;
-    let must_ask = status::cuts_anyone_off(&old_ca_users) || consent.is_dry_run();
+    let cuts_anyone_off = status::print_old_ca_users(registry, operator).await?;
+    let must_ask = cuts_anyone_off || consent.is_dry_run();
     if must_ask && !consent.confirm("Forget the old CA all the same?")? {
         return Ok(());
     }

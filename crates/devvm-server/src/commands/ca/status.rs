@@ -1,12 +1,12 @@
 //! `devvm-server ca status`
 
-use devvm_local::Result;
 use devvm_local::terminal::{self, age, count, or_dash};
+use devvm_local::{Listing, Result};
 use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 
 use crate::app::Registry;
-use crate::ca::{OldCaUsers, Stage};
+use crate::ca::{ClientKind, Stage};
 use crate::model::{KeyRecord, Operator};
 use crate::store::{AuthorityRecord, ClientWithoutPin, Readiness};
 
@@ -15,32 +15,16 @@ const HALTED_AFTER: SignedDuration = SignedDuration::from_hours(3);
 
 pub async fn run(registry: &Registry, operator: &Operator, as_json: bool) -> Result<()> {
     let record = registry.ca_rotation.state().await?;
-    let old_ca_users = registry.ca_rotation.old_ca_users(operator).await?;
     let mut masters = Vec::new();
     if record.next_pin.is_some() {
         masters = registry.ca_rotation.masters_behind().await?;
     }
     if as_json {
-        let keys: Vec<_> = old_ca_users
-            .keys
-            .iter()
-            .chain(&old_ca_users.keys_of_unknown_pin)
-            .map(|key| &key.id)
-            .collect();
-        return terminal::json(&json!({
-            "stage": Stage::of(&record),
-            "server_id": registry.authorities().signing.server_id(),
-            "pin": record.pin,
-            "next_pin": record.next_pin,
-            "logins": old_ca_users.logins,
-            "vms": old_ca_users.vms,
-            "keys": keys,
-            "masters": masters,
-        }));
+        return print_json(registry, operator, &record, &masters).await;
     }
     terminal::say(summary(&record))?;
     if record.next_pin.is_some() {
-        print(&old_ca_users)?;
+        print_old_ca_users(registry, operator).await?;
     }
     for name in masters {
         terminal::say(format_args!(
@@ -65,55 +49,84 @@ pub fn summary(record: &AuthorityRecord) -> String {
     }
 }
 
-pub fn print(
-    OldCaUsers {
-        logins,
-        vms,
-        keys,
-        keys_of_unknown_pin,
-    }: &OldCaUsers,
+async fn print_json(
+    registry: &Registry,
+    operator: &Operator,
+    record: &AuthorityRecord,
+    masters: &[String],
 ) -> Result<()> {
-    if logins.is_empty() && vms.is_empty() {
-        terminal::say("Every login and VM has the next CA's pin.")?;
-    } else {
-        let (login_count, vm_count) = (count(logins.len(), "login"), count(vms.len(), "VM"));
-        terminal::say(format_args!(
-            "{login_count} and {vm_count} still need the old CA:"
-        ))?;
-        let logins = logins
-            .iter()
-            .map(|it| cells("login", it, step_for_login(it)));
-        let vms = vms.iter().map(|it| cells("VM", it, step_for_vm(it)));
-        let header = ["WHAT", "ID", "GROUP", "OWNER", "SEEN", "WHAT MENDS IT"];
-        terminal::table(header, logins.chain(vms))?;
+    let rotation = &registry.ca_rotation;
+    let keys = rotation.keys_of_old_ca(operator).await?;
+    let keys = keys.with_old_pin.iter().chain(&keys.with_unknown_pin);
+    let fields = json!({
+        "stage": Stage::of(record),
+        "server_id": registry.authorities().signing.server_id(),
+        "pin": record.pin,
+        "next_pin": record.next_pin,
+        "keys": Vec::from_iter(keys.map(|key| &key.id)),
+        "masters": masters,
+    });
+    // The two long lists follow a page at a time, before the object's end.
+    terminal::print_part(format!("{fields:#}").trim_end_matches(['\n', '}']))?;
+    for (name, kind) in [("logins", ClientKind::Login), ("vms", ClientKind::Vm)] {
+        terminal::print_part(format_args!(",\n\"{name}\": "))?;
+        let mut listing = Listing::new([], true);
+        let add = |page: &[_]| listing.add(page, |_| []);
+        rotation.clients_of_old_ca(operator, kind, add).await?;
+        listing.end()?;
     }
-    for KeyRecord { id, group, .. } in keys {
+    terminal::print("}")
+}
+
+/// Returns whether forgetting the old CA would cut anyone off.
+pub async fn print_old_ca_users(registry: &Registry, operator: &Operator) -> Result<bool> {
+    let rotation = &registry.ca_rotation;
+    let table_of = |what| Listing::new([what, "GROUP", "OWNER", "SEEN", "WHAT MENDS IT"], false);
+    let (mut logins, mut vms, mut all_are_halted) = (0, 0, true);
+    let mut listing = table_of("LOGIN");
+    let add_logins = |page: &[_]| {
+        logins += page.len();
+        listing.add(page, |it| cells(it, step_for_login(it)))
+    };
+    (rotation.clients_of_old_ca(operator, ClientKind::Login, add_logins)).await?;
+    let mut listing = table_of("VM");
+    let add_vms = |page: &[_]| {
+        vms += page.len();
+        all_are_halted &= page.iter().all(is_merely_halted);
+        listing.add(page, |it| cells(it, step_for_vm(it)))
+    };
+    (rotation.clients_of_old_ca(operator, ClientKind::Vm, add_vms)).await?;
+    terminal::say(match (logins, vms) {
+        (0, 0) => "Every login and VM has the next CA's pin.".to_owned(),
+        _ => format!(
+            "{} and {} still need the old CA.",
+            count(logins, "login"),
+            count(vms, "VM")
+        ),
+    })?;
+
+    let keys = rotation.keys_of_old_ca(operator).await?;
+    for KeyRecord { id, group, .. } in keys.with_old_pin {
         terminal::say(format_args!(
             "Key {id} of group {group} carries the old pin, so `ca finish` retires it."
         ))?;
     }
-    for KeyRecord { id, group, .. } in keys_of_unknown_pin {
+    for KeyRecord { id, group, .. } in keys.with_unknown_pin {
         terminal::say(format_args!(
             "Key {id} of group {group} may carry the old pin. If it does, replace it."
         ))?;
     }
-    Ok(())
+    Ok(logins > 0 || !all_are_halted)
 }
 
-/// A VM that is merely halted is not: its host gives it the pin at its next `vagrant up`.
-pub fn cuts_anyone_off(OldCaUsers { logins, vms, .. }: &OldCaUsers) -> bool {
-    let is_halted = |vm: &ClientWithoutPin| {
-        let is_silent = vm
-            .seen_at
-            .is_some_and(|seen| seen < Timestamp::now() - HALTED_AFTER);
-        is_silent && vm.has_host && vm.readiness == Readiness::Behind
-    };
-    !logins.is_empty() || !vms.iter().all(is_halted)
+/// Such a VM's host gives it the pin at its next `vagrant up`.
+fn is_merely_halted(vm: &ClientWithoutPin) -> bool {
+    let is_silent = (vm.seen_at).is_some_and(|seen| seen < Timestamp::now() - HALTED_AFTER);
+    is_silent && vm.has_host && vm.readiness == Readiness::Behind
 }
 
-fn cells(what: &str, client: &ClientWithoutPin, step: &str) -> [String; 6] {
+fn cells(client: &ClientWithoutPin, step: &str) -> [String; 5] {
     [
-        what.to_owned(),
         client.id.clone(),
         client.group.to_string(),
         terminal::name(&client.owner, client.verified),

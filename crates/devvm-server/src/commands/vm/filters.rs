@@ -1,12 +1,15 @@
 //! The options by which `vm list` and `vm remove` choose VMs.
 
+use std::collections::BTreeSet;
+
 use devvm_local::Result;
+use devvm_protocol::health::Health;
 use devvm_protocol::message::VmState;
 use devvm_protocol::{GroupName, KeyId, Label, LoginId, VmId};
 
 use crate::fleet::Selection;
 use crate::settings::Period;
-use crate::store::States;
+use crate::store::{HEALTHS, States};
 
 #[derive(clap::Args)]
 pub struct Filters {
@@ -31,6 +34,15 @@ pub struct Filters {
     /// Only those whose health is not ok, offline or unknown
     #[arg(long)]
     unwell: bool,
+    /// Only those with this health, such as not_connected
+    #[arg(long, value_name = "VALUE", value_parser = health)]
+    health: Option<Health>,
+    /// Only those whose last highstate failed in the state with this id, even if they are offline
+    #[arg(long, value_name = "STATE")]
+    failing: Option<Label>,
+    /// Only those whose last highstate took states from this environment
+    #[arg(long, value_name = "NAME")]
+    saltenv: Option<Label>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -57,11 +69,27 @@ impl Filters {
             states,
             unseen: self.unseen,
             unwell: self.unwell,
+            health: self.health,
+            failing: self.failing,
+            saltenv: self.saltenv,
         }
     }
 }
 
+/// Also takes a health as the page spells it, with a space.
+fn health(text: &str) -> Result<Health, String> {
+    let wanted = text.trim().to_lowercase().replace([' ', '-'], "_");
+    let found = HEALTHS.into_iter().find(|it| it.to_string() == wanted);
+    found.ok_or_else(|| {
+        format!(
+            "give one of {}",
+            HEALTHS.map(|it| it.to_string()).join(", ")
+        )
+    })
+}
+
+/// Each id once, in order.
 pub(super) fn parse_ids(pasted: &[String]) -> Result<Vec<VmId>> {
     let ids = pasted.iter().map(|id| VmId::from_pasted(id));
-    Ok(ids.collect::<Result<_, _>>()?)
+    Ok(Vec::from_iter(ids.collect::<Result<BTreeSet<_>, _>>()?))
 }

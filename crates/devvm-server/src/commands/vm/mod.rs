@@ -1,5 +1,6 @@
 //! `devvm-server vm`
 
+mod causes;
 mod filters;
 mod list;
 mod remove;
@@ -19,6 +20,8 @@ use crate::store::PAGE;
 pub enum Command {
     /// Show everyone's VMs
     List(list::Args),
+    /// Show what is wrong with the fleet, in one line for each cause
+    Causes(causes::Args),
     /// Show one VM whole: its health, its report and its history
     Show {
         id: String,
@@ -49,6 +52,7 @@ pub enum Command {
 pub async fn run(registry: &Registry, operator: Operator, command: Command) -> Result<()> {
     match command {
         Command::List(args) => list::run(registry, &operator, args).await,
+        Command::Causes(args) => causes::run(registry, &operator, args).await,
         Command::Show { id, json } => show(registry, operator, &id, json).await,
         Command::Remove(args) => remove::run(registry, &operator, args).await,
         Command::Import {

@@ -37,9 +37,7 @@ pub async fn run(registry: &Registry, operator: &Operator, args: Args) -> Result
         let selection = args.filters.into_selection(States::NotRemoved);
         return by_filters(registry, operator, &selection, &args.consent, args.json).await;
     }
-    let mut ids = parse_ids(&args.ids)?;
-    ids.sort();
-    ids.dedup();
+    let ids = parse_ids(&args.ids)?;
     let plan = registry.fleet.named_vms(operator, &ids).await?;
     if args.consent.is_dry_run() || args.json {
         print_vms(&plan, args.json)?;

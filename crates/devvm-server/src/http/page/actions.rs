@@ -8,9 +8,11 @@ use maud::html;
 use serde::Deserialize;
 
 use super::layout::{self, last_seen, owner};
+use super::query_string::{Query, list_link_after_change, vm_link};
 use super::session::PageSession;
 use crate::http::extract::{FormOrBody, Segment, Shared};
 use crate::model::Result;
+use crate::store::Search;
 
 #[derive(Deserialize)]
 pub struct Confirmation {
@@ -22,28 +24,36 @@ pub async fn ask_to_remove(
     State(registry): Shared,
     session: PageSession,
     Segment(id): Segment<VmId>,
+    Query(search): Query<Search>,
 ) -> Result<Html<String>> {
     let vm = registry.fleet.vm_to_act_on(&session.visitor, &id).await?;
     let effect = "Its key leaves the master, and its id can never be used again. \
                   The machine itself is left alone, and its owner can enrol it under a new id.";
-    Ok(question(&session, &vm, "Remove", effect))
+    Ok(question(&session, &vm, &search, "Remove", effect))
 }
 
 pub async fn ask_to_restore(
     State(registry): Shared,
     session: PageSession,
     Segment(id): Segment<VmId>,
+    Query(search): Query<Search>,
 ) -> Result<Html<String>> {
     let vm = registry.fleet.vm_to_act_on(&session.visitor, &id).await?;
+    (registry
+        .vms
+        .restores
+        .check_may_restore(&session.visitor, &id))
+    .await?;
     let effect = "The master accepts its key again, so whoever has that machine gets the group's \
                   states and pillar.";
-    Ok(question(&session, &vm, "Restore", effect))
+    Ok(question(&session, &vm, &search, "Restore", effect))
 }
 
 pub async fn remove(
     State(registry): Shared,
     session: PageSession,
     Segment(id): Segment<VmId>,
+    Query(search): Query<Search>,
     FormOrBody(form): FormOrBody<Confirmation>,
 ) -> Result<Redirect> {
     session.check_form_token(&form.form_token)?;
@@ -52,13 +62,14 @@ pub async fn remove(
         .removals
         .remove_in_page(&session.visitor, &id)
         .await?;
-    Ok(Redirect::to(&format!("/vms/{id}")))
+    Ok(Redirect::to(&list_link_after_change(&id, &search)))
 }
 
 pub async fn restore(
     State(registry): Shared,
     session: PageSession,
     Segment(id): Segment<VmId>,
+    Query(search): Query<Search>,
     FormOrBody(form): FormOrBody<Confirmation>,
 ) -> Result<Redirect> {
     session.check_form_token(&form.form_token)?;
@@ -67,11 +78,17 @@ pub async fn restore(
         .restores
         .restore_in_page(&session.visitor, &id)
         .await?;
-    Ok(Redirect::to(&format!("/vms/{id}")))
+    Ok(Redirect::to(&list_link_after_change(&id, &search)))
 }
 
 /// The form goes to the address of this very page.
-fn question(session: &PageSession, vm: &Vm, verb: &str, effect: &str) -> Html<String> {
+fn question(
+    session: &PageSession,
+    vm: &Vm,
+    search: &Search,
+    verb: &str,
+    effect: &str,
+) -> Html<String> {
     let content = html! {
         h1 { (verb) " " span.id { (vm.id) } "?" }
         p { "It belongs to " (owner(vm)) ". Last seen: " (last_seen(vm)) "." }
@@ -79,7 +96,7 @@ fn question(session: &PageSession, vm: &Vm, verb: &str, effect: &str) -> Html<St
         form method="post" {
             input type="hidden" name="form_token" value=(session.form_token());
             button { (verb) }
-            a href={ "/vms/" (vm.id) } { "Cancel" }
+            a href=(vm_link(&vm.id, search)) { "Cancel" }
         }
     };
     let title = format!("{verb} {}?", vm.id);

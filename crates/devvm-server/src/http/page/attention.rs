@@ -1,16 +1,18 @@
-//! The top of the first page: how the VMs are, which need attention, why, and what to do.
+//! The top of the first page: how the VMs are, what is wrong, and for one's own what to do.
 
 use devvm_protocol::health::ListedVm;
 use maud::{Markup, html};
 
+use super::causes;
 use super::layout::{health, number, owner, with_code};
 use super::query_string::{list_link, vm_link};
 use crate::fleet::FleetPage;
 use crate::store::{HealthChoice, Search};
 
+const MOST_CARDS: usize = 5;
+
 pub fn render(fleet: &FleetPage, search: &Search) -> Markup {
-    let shown = fleet.in_need.len() as u32;
-    let unwell = fleet.counts.unwell();
+    let in_need = (fleet.counts.unwell()).max(fleet.own_in_need.len() as u32);
     let link = |health| {
         list_link(&Search {
             health,
@@ -20,7 +22,7 @@ pub fn render(fleet: &FleetPage, search: &Search) -> Markup {
     html! {
         section #health {
             h1 {
-                @match unwell.max(shown) {
+                @match in_need {
                     0 if fleet.counts.all() == 0 => "No VMs",
                     0 => "No VM needs attention",
                     1 => "1 VM needs attention",
@@ -34,15 +36,16 @@ pub fn render(fleet: &FleetPage, search: &Search) -> Markup {
                     }
                 }
             }
-            @for listed in &fleet.in_need { (in_need(listed, search)) }
-            @if unwell > shown {
-                p { a href=(link(HealthChoice::Unwell)) { "Show all " (number(unwell)) } }
+            (causes::render(&fleet.causes))
+            @for listed in fleet.own_in_need.iter().take(MOST_CARDS) { (card(listed, search)) }
+            @if let more @ 1.. = fleet.own_in_need.len().saturating_sub(MOST_CARDS) {
+                p { a href=(list_link(&Search::default())) { (more) " more in the list" } }
             }
         }
     }
 }
 
-fn in_need(listed: &ListedVm, search: &Search) -> Markup {
+fn card(listed: &ListedVm, search: &Search) -> Markup {
     let vm = &listed.vm;
     html! {
         div.trouble {

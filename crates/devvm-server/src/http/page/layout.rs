@@ -47,8 +47,10 @@ pub fn page(title: &str, visitor: Option<&Visitor>, content: Markup) -> Markup {
     }
 }
 
-pub fn refusal(problem: &Problem) -> String {
+/// `list` is the link back to the list of VMs.
+pub fn refusal(problem: &Problem, is_partly_done: bool, list: &str) -> String {
     let title = match problem.status {
+        _ if is_partly_done => "That is on record, but the master has yet to follow",
         401 => "You are not signed in",
         403 => "That is not allowed",
         404 | 405 => "There is no such page",
@@ -58,7 +60,7 @@ pub fn refusal(problem: &Problem) -> String {
     let content = html! {
         h1 { (title) }
         (warning(&problem.detail, Some(&problem.hint)))
-        @if problem.status != 401 { p { a href="/" { "← All VMs" } } }
+        @if problem.status != 401 { p { a href=(list) { "← All VMs" } } }
         p.quiet { "Request " (problem.request_id) }
     };
     page(title, None, content).into_string()

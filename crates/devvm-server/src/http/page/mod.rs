@@ -2,6 +2,7 @@
 
 mod actions;
 mod attention;
+mod causes;
 mod chart;
 mod fleet;
 mod layout;
@@ -16,34 +17,40 @@ mod vm;
 use std::sync::Arc;
 
 use axum::Router;
-use axum::extract::{RawQuery, State};
+use axum::extract::State;
 use axum::http::{HeaderMap, header};
 use axum::middleware::map_response;
-use axum::response::{Html, IntoResponse, Response};
+use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
 use devvm_protocol::message::SIGN_IN_PATH;
 use devvm_protocol::{Code, VmId};
-use serde::Deserialize;
 
 pub use self::layout::refusal;
+use self::query_string::{Changed, Query, list_link};
 use self::session::PageSession;
 pub use self::session::session_cookie;
-use super::extract::{QueryString, Segment, Shared};
+use super::extract::{Segment, Shared};
 use crate::app::Registry;
+use crate::fleet::TrailSearch;
 use crate::model::{Refusal, Result};
+use crate::store::Search;
 
 const POLICY: &str = "default-src 'none'; style-src 'self'; script-src 'self'; connect-src 'self'; \
                       img-src data:; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
 
 /// Marks an answer as one for a browser, so that a refusal is a page too.
 #[derive(Clone)]
-pub struct ForBrowser;
+pub struct ForBrowser {
+    /// The link back to the list of VMs, with the search that the request came from.
+    pub list: String,
+}
 
 pub fn router() -> Router<Arc<Registry>> {
     let asset =
         |kind, text: &'static str| get(async move || ([(header::CONTENT_TYPE, kind)], text));
     Router::new()
         .route("/", get(fleet))
+        .route("/search", get(search))
         .route("/audit", get(trail))
         .route("/vms/{id}", get(vm))
         .route(
@@ -68,7 +75,11 @@ pub fn router() -> Router<Arc<Registry>> {
             "/search.js",
             asset("text/javascript", include_str!("search.js")),
         )
-        .route_layer(map_response(async |response| for_browser(response)))
+        .route_layer(map_response(
+            async |search: Result<Query<Search>>, response| {
+                for_browser(response, &search.map(|Query(it)| it).unwrap_or_default())
+            },
+        ))
 }
 
 /// The answer to an address that no route takes, if it was a browser that asked.
@@ -76,11 +87,13 @@ pub fn not_found(headers: &HeaderMap) -> Option<Response> {
     let accepted = headers.get(header::ACCEPT)?.to_str().ok()?;
     let hint = "check the address, or start again from the list of VMs";
     let refusal = Refusal::new(Code::NoSuchRoute, "nothing is at this address", hint);
-    (accepted.contains("text/html")).then(|| for_browser(refusal.into_response()))
+    (accepted.contains("text/html"))
+        .then(|| for_browser(refusal.into_response(), &Search::default()))
 }
 
-fn for_browser(mut response: Response) -> Response {
-    response.extensions_mut().insert(ForBrowser);
+fn for_browser(mut response: Response, search: &Search) -> Response {
+    let list = list_link(search);
+    response.extensions_mut().insert(ForBrowser { list });
     let headers = [
         (header::CONTENT_SECURITY_POLICY, POLICY),
         (header::CACHE_CONTROL, "no-store"),
@@ -93,40 +106,49 @@ fn for_browser(mut response: Response) -> Response {
 async fn fleet(
     State(registry): Shared,
     PageSession { visitor, .. }: PageSession,
-    RawQuery(query): RawQuery,
+    Query(search): Query<Search>,
+    Query(Changed { changed }): Query<Changed>,
 ) -> Result<Html<String>> {
-    let search = query_string::parse(query)?;
     let fleet = registry.fleet.fleet(&visitor, &search).await?;
-    let page = layout::page("VMs", Some(&visitor), fleet::render(&fleet, &search));
-    Ok(Html(page.into_string()))
+    let changed = match changed {
+        Some(id) => registry.fleet.vm_to_act_on(&visitor, &id).await.ok(),
+        None => None,
+    };
+    let content = fleet::render(&fleet, &search, changed.as_ref());
+    Ok(Html(
+        layout::page("VMs", Some(&visitor), content).into_string(),
+    ))
+}
+
+/// The form comes here, since a browser would not load the address that it already shows again.
+async fn search(Query(search): Query<Search>) -> Redirect {
+    Redirect::to(&list_link(&search))
 }
 
 async fn vm(
     State(registry): Shared,
     PageSession { visitor, .. }: PageSession,
     Segment(id): Segment<VmId>,
-    RawQuery(query): RawQuery,
+    Query(search): Query<Search>,
 ) -> Result<Html<String>> {
-    let search = query_string::parse(query)?;
     let shown = registry.fleet.one_vm(&visitor, &id).await?;
-    let page = layout::page(id.as_str(), Some(&visitor), vm::render(&shown, &search));
-    Ok(Html(page.into_string()))
-}
-
-#[derive(Deserialize)]
-struct Before {
-    before: Option<i64>,
+    let may_restore = registry.vms.restores.check_may_restore(&visitor, &id).await;
+    let content = vm::render(&shown, may_restore, &search);
+    Ok(Html(
+        layout::page(id.as_str(), Some(&visitor), content).into_string(),
+    ))
 }
 
 async fn trail(
     State(registry): Shared,
     PageSession { visitor, .. }: PageSession,
-    query: Result<QueryString<Before>>,
+    Query(search): Query<TrailSearch>,
 ) -> Result<Html<String>> {
-    let before = query.ok().and_then(|QueryString(it)| it.before);
-    let events = registry.fleet.trail(&visitor, before).await?;
-    let page = layout::page("Audit trail", Some(&visitor), trail::render(&events));
-    Ok(Html(page.into_string()))
+    let events = registry.fleet.trail(&visitor, &search).await?;
+    let content = trail::render(&events, &search, &visitor);
+    Ok(Html(
+        layout::page("Audit trail", Some(&visitor), content).into_string(),
+    ))
 }
 
 async fn sign_out(

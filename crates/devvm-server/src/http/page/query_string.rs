@@ -1,29 +1,47 @@
 //! The search in a page's address: reading it, and making links that keep it.
 
+use axum::extract::FromRequestParts;
+use axum::http::request::Parts;
 use devvm_protocol::{Code, VmId};
-use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 use crate::model::{Refusal, Result};
 use crate::store::Search;
 
-pub fn parse(query: Option<String>) -> Result<Search> {
-    let query = query.unwrap_or_default();
-    let fields = serde_urlencoded::Deserializer::new(form_urlencoded::parse(query.as_bytes()));
-    serde_path_to_error::deserialize(fields).map_err(|error| {
-        let detail = format!(
-            "`{}` in this address has a value that it cannot take",
-            error.path()
-        );
-        Refusal::new(
-            Code::InvalidRequest,
-            detail,
-            "start again from the list of VMs",
-        )
-    })
+/// The fields of `T` in the address. A refusal names the field, in words for a browser's user.
+pub struct Query<T>(pub T);
+
+/// Names the VM that has just been removed or restored.
+#[derive(Deserialize)]
+pub struct Changed {
+    pub changed: Option<VmId>,
+}
+
+impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Query<T> {
+    type Rejection = Refusal;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
+        let pairs = form_urlencoded::parse(parts.uri.query().unwrap_or_default().as_bytes());
+        let fields = serde_path_to_error::deserialize(serde_urlencoded::Deserializer::new(pairs));
+        fields.map(Self).map_err(|error| {
+            let field = error.path();
+            Refusal::new(
+                Code::InvalidRequest,
+                format_args!("`{field}` in this address has a value that it cannot take"),
+                "start again from the list of VMs",
+            )
+        })
+    }
 }
 
 pub fn list_link(search: &Search) -> String {
     format!("/{}#vms", text(search))
+}
+
+/// Leads to the list, which then says what has become of the VM.
+pub fn list_link_after_change(id: &VmId, search: &Search) -> String {
+    format!("/?changed={id}{}#vms", text(search).replacen('?', "&", 1))
 }
 
 /// The link carries the search, so that the VM's page can lead back to it.
@@ -38,13 +56,11 @@ pub fn word(choice: impl Serialize) -> String {
 }
 
 /// Only what differs from the default, with its `?`.
-fn text(search: &Search) -> String {
-    let encode = |search| serde_urlencoded::to_string(search).unwrap_or_default();
-    let default = Search::default();
-    let (chosen, usual) = (encode(search), encode(&default));
-    let pairs = chosen.split('&').zip(usual.split('&'));
-    let changed = pairs.filter(|(chosen, usual)| chosen != usual);
-    let changed: Vec<_> = changed.map(|(chosen, _)| chosen).collect();
+pub fn text<T: Serialize + Default>(search: &T) -> String {
+    let encode = |search: &T| serde_urlencoded::to_string(search).unwrap_or_default();
+    let (chosen, usual) = (encode(search), encode(&T::default()));
+    let is_changed = |pair: &&str| !usual.split('&').any(|usual| usual == *pair);
+    let changed: Vec<_> = chosen.split('&').filter(is_changed).collect();
     if changed.is_empty() {
         return String::new();
     }

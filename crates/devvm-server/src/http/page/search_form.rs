@@ -7,6 +7,7 @@ use maud::{Markup, html};
 use super::layout::health_name;
 use super::query_string::{list_link, word};
 use crate::fleet::FleetCounts;
+use crate::model::FleetCause;
 use crate::store::{HEALTHS, HealthChoice, Search, Show};
 
 const SHOWN: [(Show, &str); 5] = [
@@ -28,8 +29,8 @@ pub fn render(search: &Search, counts: &FleetCounts) -> Markup {
     let exact = HEALTHS.map(|health| (HealthChoice::Only(health), health_name(health)));
     html! {
         // Without `autocomplete` and the script, Back would fill in a later search above these rows.
-        form role="search" action="/#vms" autocomplete="off" {
-            label.wide { "Search" input type="search" name="q" value=(search.q) placeholder="id, owner, group or project"; }
+        form role="search" action="/search" autocomplete="off" {
+            label.wide { "Search" input type="search" name="q" value=(search.q) placeholder="id, owner, group, project or state"; }
             label { "Owner" input type="text" name="owner" value=(search.owner); }
             label { "Group"
                 select name="group" {
@@ -51,6 +52,7 @@ pub fn render(search: &Search, counts: &FleetCounts) -> Markup {
                     }
                 }
             }
+            input type="hidden" name="cause" value=(search.cause);
             input type="hidden" name="agent" value=(search.agent);
             input type="hidden" name="salt" value=(search.salt);
             input type="hidden" name="sort" value=(word(search.sort));
@@ -58,21 +60,24 @@ pub fn render(search: &Search, counts: &FleetCounts) -> Markup {
             button { "Search" }
         }
         script src="/search.js" {}
-        (chosen_versions(search))
+        (chosen_by_links(search))
     }
 }
 
-fn chosen_versions(search: &Search) -> Markup {
-    let any_version = Search {
+/// The filters that only a link sets.
+fn chosen_by_links(search: &Search) -> Markup {
+    let all = Search {
+        cause: String::new(),
         agent: String::new(),
         salt: String::new(),
         page: 0,
         ..search.clone()
     };
+    let cause = (search.cause.parse().as_ref()).map_or(search.cause.clone(), FleetCause::in_words);
     html! {
-        @for (program, version) in [("Salt", &search.salt), ("agent", &search.agent)] {
-            @if !version.is_empty() {
-                p { "Only those with " (program) " " bdi { (version) } ". " a href=(list_link(&any_version)) { "Any version" } }
+        @for (what, value) in [("the cause:", &cause), ("Salt", &search.salt), ("agent", &search.agent)] {
+            @if !value.is_empty() {
+                p { "Only those with " (what) " " strong { bdi { (value) } } ". " a href=(list_link(&all)) { "Show the others too" } }
             }
         }
     }

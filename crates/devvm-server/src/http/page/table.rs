@@ -52,7 +52,12 @@ fn table(fleet: &FleetPage, search: &Search) -> Markup {
                     @let vm = &listed.vm;
                     tr {
                         th scope="row" { a.id href=(vm_link(&vm.id, search)) { (vm.id) } }
-                        td title=[&listed.reason] { (health(listed.health)) }
+                        td.why {
+                            (health(listed.health))
+                            @if listed.health.is_unwell() || !search.cause.is_empty() {
+                                " " bdi.quiet { (listed.reason.as_deref().unwrap_or_default()) }
+                            }
+                        }
                         td.text { (owner(vm)) }
                         td { (vm.group) }
                         td.text { bdi { (or_dash(vm.project.as_ref())) } }

@@ -7,16 +7,22 @@ use devvm_protocol::message::{KeyState, VmState};
 use maud::{Markup, html};
 
 use super::layout::{health, last_seen, owner, state, with_code};
-use super::query_string::list_link;
+use super::query_string::{list_link, text};
 use crate::clock::minute;
 use crate::fleet::OneVm;
+use crate::model::Result;
 use crate::store::Search;
 
 /// `search` is that of the list which led here.
-pub fn render(OneVm { details, may_act }: &OneVm, search: &Search) -> Markup {
+pub fn render(
+    OneVm { details, may_act }: &OneVm,
+    may_restore: Result<()>,
+    search: &Search,
+) -> Markup {
     let listed = &details.listed;
     let vm = &listed.vm;
-    let can_come_back = details.key == Some(KeyState::Missing);
+    let restore = (details.key == Some(KeyState::Missing)).then_some(may_restore);
+    let action = |name| format!("/vms/{}/{name}{}", vm.id, text(search));
     html! {
         p { a href=(list_link(search)) { "← All VMs" } }
         h1.id { (vm.id) }
@@ -41,9 +47,10 @@ pub fn render(OneVm { details, may_act }: &OneVm, search: &Search) -> Markup {
             }
         }
         @if *may_act && vm.state != VmState::Removed {
+            @if let Some(Err(refusal)) = &restore { p { "It cannot be restored: " (refusal.detail) "." } }
             p.actions {
-                @if can_come_back { a href={ "/vms/" (vm.id) "/restore" } { "Restore…" } }
-                a href={ "/vms/" (vm.id) "/remove" } { "Remove…" }
+                @if let Some(Ok(())) = restore { a href=(action("restore")) { "Restore…" } }
+                a href=(action("remove")) { "Remove…" }
             }
         }
         h2 { "History" }

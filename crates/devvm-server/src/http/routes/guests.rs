@@ -12,6 +12,7 @@ use crate::http::caller::Caller;
 use crate::http::extract::{Body, FormOrBody, Routes, Shared};
 use crate::identity::{Admission, EnrolledVm};
 use crate::model::Result;
+use crate::store::Scope;
 use crate::vms::Registered;
 
 pub fn routes() -> Routes {
@@ -58,7 +59,7 @@ async fn report(
 ) -> Result<Json<Done>> {
     if registry.vms.reports.take(&guest, report).await? {
         let id = guest.record().vm.id.clone();
-        registry.fleet.note_health_of(&[id]).await?;
+        registry.fleet.note_due(&Scope::These(vec![id])).await?;
     }
     Ok(Json(Done {}))
 }

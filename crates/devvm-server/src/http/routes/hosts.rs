@@ -3,6 +3,7 @@
 use axum::Json;
 use axum::extract::State;
 use devvm_local::agent_binary::AgentBinary;
+use devvm_protocol::causes::CauseList;
 use devvm_protocol::health::{VmDetails, VmList};
 use devvm_protocol::message::{
     AgentInfo, ClaimRequest, Done, Enrolment, Master, Removal, TicketGrant, TicketRequest,
@@ -17,7 +18,7 @@ use crate::http::authenticate::Bearer;
 use crate::http::caller::Caller;
 use crate::http::extract::{Body, QueryString, Routes, Segment, Shared};
 use crate::http::version::CallersVersion;
-use crate::identity::Developer;
+use crate::identity::{Developer, Visitor};
 use crate::model::{Refusal, Result};
 
 pub fn routes() -> Routes {
@@ -27,6 +28,7 @@ pub fn routes() -> Routes {
         .routes(routes!(destroy_machine))
         .routes(routes!(list))
         .routes(routes!(group_vms))
+        .routes(routes!(causes))
         .routes(routes!(show, remove))
         .routes(routes!(details))
         .routes(routes!(master))
@@ -108,6 +110,15 @@ async fn group_vms(
         vms,
         removed: Vec::new(),
     }))
+}
+
+/// What is wrong with the login's VMs, or for a lead or a viewer with those of its group: the 1000
+/// commonest causes.
+#[utoipa::path(get, path = "/v1/causes", security(("login" = [])),
+    responses((status = OK, body = CauseList)))]
+async fn causes(State(registry): Shared, developer: Developer) -> Result<Json<CauseList>> {
+    let visitor = Visitor::Developer(developer.into());
+    registry.fleet.causes_visible_to(&visitor).await.map(Json)
 }
 
 /// How one of the login's VMs stands, or for a lead or a viewer any of its group.

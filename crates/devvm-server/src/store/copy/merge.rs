@@ -53,7 +53,12 @@ pub fn merge(backup: &Path, live: &Path, now: Timestamp, kept_since: Timestamp) 
         backup_is_ahead: is_so("SELECT is_ahead FROM backup")?,
         backup_has_later_ca_step: is_so("SELECT has_later_ca_step FROM backup")?,
     };
-    connection.execute_batch(concat!("BEGIN;", include_str!("merge.sql"), "COMMIT;"))?;
+    connection.execute_batch(concat!(
+        "BEGIN;",
+        include_str!("merge.sql"),
+        include_str!("recount.sql"),
+        "COMMIT;"
+    ))?;
     if is_so("SELECT EXISTS (SELECT 1 FROM pragma_foreign_key_check)")? {
         return Err(Error::Missing("row"));
     }

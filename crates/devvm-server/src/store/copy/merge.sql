@@ -81,14 +81,18 @@ CREATE TEMP TABLE taken AS SELECT id FROM live.vms WHERE id NOT IN better_in_bac
 
 DELETE FROM placements WHERE vm_id IN (SELECT id FROM live.vms);
 DELETE FROM reports WHERE vm_id IN taken;
+DELETE FROM health_histories WHERE vm_id IN taken;
+DELETE FROM vm_causes WHERE vm_id IN taken;
 DELETE FROM endings WHERE vm_id IN taken;
 DELETE FROM vms WHERE id IN taken;
 -- Now only the backup's own are left. Their leases start again, and a machine has one VM.
-UPDATE vms SET renewed_on = (SELECT reading FROM live.lease_clock);
+UPDATE vms SET renewed_on = (SELECT reading FROM live.lease_clock), recheck_at = 0;
 UPDATE vms SET machine_id = NULL WHERE state <> 'removed' AND machine_id IN (
     SELECT machine_id FROM live.vms WHERE state <> 'removed' AND id IN taken);
 INSERT INTO vms SELECT * FROM live.vms WHERE id IN taken;
 INSERT INTO reports SELECT * FROM live.reports WHERE vm_id IN taken;
+INSERT INTO health_histories SELECT * FROM live.health_histories WHERE vm_id IN taken;
+INSERT INTO vm_causes SELECT * FROM live.vm_causes WHERE vm_id IN taken;
 INSERT OR IGNORE INTO endings SELECT * FROM live.endings;
 
 -- A holder of keys who has been merged into someone who signs in has nothing left.
@@ -106,8 +110,6 @@ INSERT INTO placements SELECT * FROM live.placements;
 UPDATE placements SET owed = owed + 1, trouble = NULL, key_is_off = 0
 WHERE vm_id IN better_in_backup;
 
-DELETE FROM group_sizes;
-INSERT INTO group_sizes SELECT group_name, state, COUNT(*) FROM vms GROUP BY group_name, state;
 DELETE FROM lease_clock;
 INSERT INTO lease_clock SELECT * FROM live.lease_clock;
 INSERT OR IGNORE INTO spent_challenges SELECT * FROM live.spent_challenges;

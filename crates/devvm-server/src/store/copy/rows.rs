@@ -3,7 +3,7 @@
 use crate::store::engine::{Error, Reader, Result, Row, Value, Writer, query};
 
 /// Each table with the columns of its primary key. It comes after those that it refers to.
-const TABLES: [(&str, &[&str]); 19] = [
+const TABLES: [(&str, &[&str]); 25] = [
     ("persons", &["id"]),
     ("sign_ins", &["person_id"]),
     ("service_keys", &["id"]),
@@ -12,6 +12,21 @@ const TABLES: [(&str, &[&str]); 19] = [
     ("tickets", &["digest"]),
     ("vms", &["id"]),
     ("reports", &["vm_id"]),
+    ("health_histories", &["vm_id"]),
+    (
+        "health_counts",
+        &[
+            "group_name",
+            "state",
+            "health_rank",
+            "agent_version",
+            "salt_version",
+        ],
+    ),
+    ("vm_causes", &["vm_id", "cause"]),
+    ("cause_counts", &["group_name", "cause"]),
+    ("cause_owners", &["group_name", "cause", "owner"]),
+    ("turnover", &["day", "group_name", "action"]),
     ("endings", &["vm_id", "cause_code"]),
     ("masters", &["name"]),
     ("placements", &["vm_id", "master"]),

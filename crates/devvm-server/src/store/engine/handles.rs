@@ -29,14 +29,6 @@ impl Reader {
         &mut self.connection
     }
 
-    /// The operator that matches a pattern in any letter case. SQLite's knows only A to Z.
-    pub(in crate::store) fn like(&self) -> &'static str {
-        match self.connection {
-            Connection::Postgres(_) => "ILIKE",
-            Connection::SqliteReader(_) | Connection::SqliteWriter(_) => "LIKE",
-        }
-    }
-
     /// The name of the master that this server looks after.
     pub(in crate::store) fn master(&self) -> &str {
         &self.master

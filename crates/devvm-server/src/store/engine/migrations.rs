@@ -17,7 +17,7 @@ use super::row::{Row, Value};
 /// Time enough to index millions of rows.
 const LIMIT: Duration = Duration::from_secs(600);
 
-const MIGRATIONS: [(i64, &str, &str); 10] = [
+const MIGRATIONS: [(i64, &str, &str); 11] = [
     (
         1,
         "registry",
@@ -67,6 +67,11 @@ const MIGRATIONS: [(i64, &str, &str); 10] = [
         10,
         "sign-ins and admins",
         include_str!("../../../migrations/0010_sign_ins_and_admins.sql"),
+    ),
+    (
+        11,
+        "causes",
+        include_str!("../../../migrations/0011_causes.sql"),
     ),
 ];
 

@@ -57,6 +57,20 @@ impl Query {
         self.then(")")
     }
 
+    /// Adds rows such as `($1, $2), ($3, $4)` at the end. It needs at least one.
+    pub fn then_rows<const N: usize>(mut self, rows: impl IntoIterator<Item = [Value; N]>) -> Self {
+        let (mut separator, mut is_repeated) = ("", self.is_repeated);
+        for row in rows {
+            is_repeated &= separator.is_empty();
+            self = self.then(separator).then_list(row);
+            separator = ", ";
+        }
+        Self {
+            is_repeated,
+            ..self
+        }
+    }
+
     /// For a statement whose text, or whose best plan, differs each time.
     pub fn once(self) -> Self {
         Self {

@@ -1,19 +1,18 @@
-//! A VM's health. The database works it out at each question, so it is never out of date, and a
-//! large fleet can be counted, filtered and sorted by it. Only the time of its last change is stored.
+//! A VM's health at this moment. The database works it out, so that a list can choose by it.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
+use devvm_protocol::GroupName;
 use devvm_protocol::health::Health;
-use devvm_protocol::message::Vm;
-use devvm_protocol::report::Report;
-use devvm_protocol::{GroupName, Label, VmId};
-use jiff::Timestamp;
+use devvm_protocol::message::{Vm, VmState};
+use devvm_protocol::report::{Highstate, Report};
+use jiff::{SignedDuration, Timestamp};
 
 use crate::model::{Cause, Credential, OwnerId};
-use crate::store::engine::{Reader, Result, Row, Writer, query};
+use crate::store::engine::{Reader, Result, Row, query};
 use crate::store::tables::{FROM, SUMMARY, Scope, credential, depends_on_any, report, summary};
 
-/// The worst first. In SQL, a health is its place in this list.
+/// The worst first. In SQL, a health is its place in this list, so a change of it needs a migration.
 pub const HEALTHS: [Health; 9] = [
     Health::CutOff,
     Health::KeyLost,
@@ -32,8 +31,9 @@ pub struct HealthRule {
     pub cut_off: Vec<Credential>,
     /// Those among `cut_off` that are only suspended.
     pub suspended: HashSet<Credential>,
-    /// For each group, the moment before which a VM must have been last seen to be offline.
-    pub offline_before: Vec<(GroupName, Timestamp)>,
+    /// For each group, the longest silence after which a VM is not yet offline.
+    pub offline_after: BTreeMap<GroupName, SignedDuration>,
+    pub now: Timestamp,
 }
 
 /// A VM, with all that its diagnosis needs.
@@ -49,60 +49,43 @@ pub struct VmHealth {
     pub is_suspended: bool,
 }
 
-/// How many VMs are alike in all these ways.
-pub struct VmCount {
-    pub group: GroupName,
-    pub health: Health,
-    pub is_active: bool,
-    pub agent_version: Option<Label>,
-    pub salt_version: Option<Label>,
-    pub count: u32,
+impl VmHealth {
+    pub fn highstate(&self) -> Option<&Highstate> {
+        self.report.as_ref()?.highstate.as_ref()
+    }
 }
 
-pub(in crate::store) fn rank(health: Health) -> usize {
+pub(super) fn rank(health: Health) -> usize {
     HEALTHS.iter().take_while(|it| **it != health).count()
 }
 
-fn health(row: &Row) -> Result<Health> {
-    let found = HEALTHS.get(row.count("health")? as usize);
-    Ok(found.copied().unwrap_or_default())
+pub(super) fn health_at(rank: u32) -> Health {
+    HEALTHS.get(rank as usize).copied().unwrap_or_default()
 }
 
 impl HealthRule {
     /// An expression on `vms` that gives the rank of a VM's health.
-    pub(in crate::store) fn sql(&self) -> String {
-        self.sql_giving(|health| rank(health).to_string())
-    }
-
-    /// An expression on `vms` that gives the name of a VM's health.
-    fn name_sql(&self) -> String {
-        self.sql_giving(|health| format!("'{health}'"))
-    }
-
+    ///
     /// A VM whose lease ran out is most likely gone, and needs nobody. A VM of a group that
     /// server.toml no longer has cannot renew, so it is offline.
-    fn sql_giving(&self, value: impl Fn(Health) -> String) -> String {
+    pub(super) fn sql(&self) -> String {
         use Health::*;
-        let [cut_off, key_lost, offline, unknown] = [CutOff, KeyLost, Offline, Unknown].map(&value);
+        let [cut_off, key_lost, offline, unknown] = [CutOff, KeyLost, Offline, Unknown].map(rank);
         let is_cut_off = depends_on_any(&self.cut_off);
-        let offline_before: String = (self.offline_before.iter())
-            .map(|(group, moment)| format!(" WHEN '{group}' THEN {}", moment.as_millisecond()))
+        let offline_before: String = (self.offline_after.iter())
+            .map(|(group, silence)| {
+                let moment = (self.now - *silence).as_millisecond();
+                format!(" WHEN '{group}' THEN {moment}")
+            })
             .collect();
-        let reported = [
-            Ok,
-            Offline,
-            NotConfigured,
-            HighstateFailed,
-            NotConnected,
-            MinionDown,
-        ];
-        let reported = reported.map(|health| format!(" WHEN '{health}' THEN {}", value(health)));
+        let reported = HEALTHS.map(|health| format!(" WHEN '{health}' THEN {}", rank(health)));
         format!(
             "CASE WHEN state = 'removed' OR cause_code = 'lease_ran_out' THEN {unknown}
                   WHEN cause_code IN ('owner_suspended', 'revoked')
                     OR {is_cut_off} THEN {cut_off}
                   WHEN state = 'lapsed'
-                    OR vms.id IN (SELECT vm_id FROM placements WHERE trouble = 'lost') THEN {key_lost}
+                    OR EXISTS (SELECT 1 FROM placements WHERE vm_id = vms.id AND trouble = 'lost')
+                    THEN {key_lost}
                   WHEN token_digest IS NULL THEN {unknown}
                   WHEN seen_at < CASE vms.group_name WHEN '' THEN 0{offline_before} ELSE {} END
                     THEN {offline}
@@ -112,15 +95,17 @@ impl HealthRule {
         )
     }
 
-    /// A condition on `vms`.
-    pub(in crate::store) fn is_unwell(&self) -> String {
-        format!("{} < {}", self.sql(), rank(Health::Ok))
+    /// When the VM will count as offline unless it calls, if that is still to come.
+    pub(super) fn goes_offline_at(&self, vm: &Vm) -> Option<Timestamp> {
+        let moment =
+            vm.seen_at? + *self.offline_after.get(&vm.group)? + SignedDuration::from_millis(1);
+        (vm.state == VmState::Active && vm.has_agent && moment > self.now).then_some(moment)
     }
 
     /// What `vm_health` reads, from `vms` joined with `machines`.
     pub(in crate::store) fn columns(&self) -> String {
         format!(
-            "{SUMMARY}, login_id, key_id, cause_code, noted_health, health_since,
+            "{SUMMARY}, login_id, key_id, cause_code, health_rank, health_since,
              CAST({} AS BIGINT) AS health,
              (SELECT body FROM reports WHERE reports.vm_id = vms.id) AS body",
             self.sql()
@@ -129,8 +114,8 @@ impl HealthRule {
 
     pub(in crate::store) fn vm_health(&self, row: &Row) -> Result<VmHealth> {
         let credential = credential(row)?;
-        let health = health(row)?;
-        let is_noted = row.maybe_text("noted_health")? == Some(&health.to_string());
+        let health = health_at(row.count("health")?);
+        let is_noted = health_at(row.count("health_rank")?) == health;
         Ok(VmHealth {
             vm: summary(row)?,
             health,
@@ -154,63 +139,5 @@ impl Reader {
             .try_map(|row| rule.vm_health(&row))
             .fetch_all(self.connection())
             .await
-    }
-
-    /// The VMs whose health is another than was last noted. Removed ones do not count.
-    pub async fn with_new_health(&mut self, rule: &HealthRule) -> Result<Vec<VmId>> {
-        query(format!(
-            "SELECT id FROM vms
-             WHERE state IN ('active', 'lapsed') AND COALESCE(noted_health, '') <> {}",
-            rule.name_sql()
-        ))
-        .once()
-        .try_map(|row: Row| row.parsed("id"))
-        .fetch_all(self.connection())
-        .await
-    }
-
-    /// Counts the VMs that are not removed.
-    pub async fn counts(&mut self, scope: &Scope, rule: &HealthRule) -> Result<Vec<VmCount>> {
-        let vm_count = |row: Row| {
-            Ok(VmCount {
-                group: row.parsed("group_name")?,
-                health: health(&row)?,
-                is_active: row.text("state")? == "active",
-                agent_version: row.maybe("agent_version")?,
-                salt_version: row.maybe("salt_version")?,
-                count: row.count("vms")?,
-            })
-        };
-        let select = query(format!(
-            "SELECT CAST({} AS BIGINT) AS health, group_name, state, agent_version, salt_version,
-                    COUNT(*) AS vms
-             FROM vms WHERE state IN ('active', 'lapsed')",
-            rule.sql()
-        ));
-        (scope.narrow(select))
-            .then(" GROUP BY 1, 2, 3, 4, 5")
-            .once()
-            .try_map(vm_count)
-            .fetch_all(self.connection())
-            .await
-    }
-}
-
-impl Writer {
-    /// Stores the health of each VM in the scope whose health has changed, with `now`.
-    pub async fn note_health(
-        &mut self,
-        scope: &Scope,
-        rule: &HealthRule,
-        now: Timestamp,
-    ) -> Result<()> {
-        let health = rule.name_sql();
-        let update = query(format!(
-            "UPDATE vms SET noted_health = {health}, health_since = $1
-             WHERE COALESCE(noted_health, '') <> {health}"
-        ));
-        let update = scope.narrow(update.bind(now.as_millisecond()));
-        update.once().execute(self.connection()).await?;
-        Ok(())
     }
 }

@@ -2,28 +2,30 @@
 //!
 //! SQL is put together here from constants, numbers and group names. What a user typed is bound.
 
-use devvm_protocol::GroupName;
 use devvm_protocol::health::Health;
+use devvm_protocol::{GroupName, VmId};
 use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 
-use super::health::{HealthRule, VmHealth, rank};
-use crate::store::engine::{Error, Query, Reader, Result, Row, query};
+use super::health::rank;
+use super::noted_health::counted;
+use super::vm_filter::HAS_CAUSE;
+use crate::store::engine::{Query, Reader, Result, Row, query};
 use crate::store::tables::Scope;
 
 pub const PAGE_SIZE: u32 = 50;
 const MOST_WORDS: usize = 8;
-/// More milliseconds than any time has, so that a step of health outweighs the time last seen.
-const ABOVE_ANY_TIME: i64 = 1 << 50;
 
 /// The page's query string. An empty text lets every VM through.
 #[derive(Default, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Search {
-    /// Words that must each be somewhere in the row.
+    /// Words that must each be somewhere in the row, or in a failed state's id.
     pub q: String,
-    /// Words that must each be in the owner's name.
+    /// The whole name, in any letter case.
     pub owner: String,
+    /// The text of a `FleetCause`.
+    pub cause: String,
     pub group: String,
     pub health: HealthChoice,
     /// Versions.
@@ -61,7 +63,7 @@ pub enum Show {
 #[serde(rename_all = "snake_case")]
 pub enum Sort {
     Id,
-    /// The worst first, and among equals the one last seen.
+    /// The worst first, and among equals the newest.
     #[default]
     Health,
     Owner,
@@ -73,49 +75,85 @@ pub enum Sort {
 }
 
 pub struct SearchHit {
-    pub vm_health: VmHealth,
+    pub id: VmId,
     /// The reading of the lease clock at which it lapses, if it has a lease.
     pub lapses_on: Option<SignedDuration>,
 }
 
 impl Search {
     /// Adds the filters to a query that ends in a condition.
-    fn narrow(&self, mut select: Query, rule: &HealthRule, like: &str) -> Query {
-        select = select.then(match self.show {
-            // With `<> 'removed'`, SQLite would read the table through an index, in no order.
-            Show::Current => " AND state IN ('active', 'lapsed')",
-            Show::Active => " AND state = 'active'",
-            Show::Lapsed => " AND state = 'lapsed'",
-            Show::Removed => " AND state = 'removed'",
-            Show::All => "",
-        });
-        let fits = format!("{like} ? ESCAPE '!'");
+    fn narrow(&self, mut select: Query) -> Query {
+        // This is how the indexes of health spell it.
+        const CURRENT: &str = " AND state IN ('active', 'lapsed')";
+        select = match self.show {
+            Show::Current => select.then(CURRENT),
+            Show::Active => select.then(CURRENT).then(" AND state = 'active'"),
+            Show::Lapsed => select.then(" AND state = 'lapsed'"),
+            Show::Removed => select.then(" AND state = 'removed'"),
+            Show::All => select,
+        };
         for pattern in patterns(&self.q) {
-            // One pass over the machines costs less than looking up each VM's own.
+            // Ids and groups are in lowercase. One pass over the machines costs less than looking
+            // up each VM's own.
+            let fits = "LIKE LOWER(?) ESCAPE '!'";
             let condition = format!(
-                " AND (vms.id {fits} OR owner {fits} OR vms.group_name {fits} OR machine_id IN (
-                     SELECT id FROM machines WHERE project {fits} OR name {fits}))"
+                " AND (vms.id {fits} OR vms.group_name {fits} OR LOWER(owner) {fits}
+                     OR machine_id IN (SELECT id FROM machines
+                         WHERE LOWER(project) {fits} OR LOWER(name) {fits})
+                     OR vms.id IN (SELECT vm_id FROM vm_causes WHERE cause IN (
+                         SELECT cause FROM cause_counts
+                         WHERE LOWER(cause) LIKE 'state:' || LOWER(?) ESCAPE '!')))"
             );
             select = select.then_with(&condition, pattern);
         }
-        for pattern in patterns(&self.owner) {
-            select = select.then_with(&format!(" AND owner {fits}"), pattern);
-        }
-        for (column, value) in [
-            ("vms.group_name", &self.group),
-            ("agent_version", &self.agent),
-            ("salt_version", &self.salt),
+        for (condition, value) in [
+            (" AND LOWER(owner) = LOWER(?)", self.owner.trim()),
+            (HAS_CAUSE, &self.cause),
+            (" AND vms.group_name = ?", &self.group),
+            (" AND agent_version = ?", &self.agent),
+            (" AND salt_version = ?", &self.salt),
         ] {
             if !value.is_empty() {
                 // PostgreSQL refuses a NUL, which no value has.
-                select = select.then_with(&format!(" AND {column} = ?"), value.replace('\0', "\n"));
+                select = select.then_with(condition, value.replace('\0', "\n"));
             }
         }
         match self.health {
             HealthChoice::Any => select,
-            HealthChoice::Unwell => select.then(&format!(" AND {}", rule.is_unwell())),
-            HealthChoice::Only(it) => select.then(&format!(" AND {} = {}", rule.sql(), rank(it))),
+            HealthChoice::Unwell => {
+                select.then(&format!(" AND health_rank < {}", rank(Health::Ok)))
+            }
+            HealthChoice::Only(it) => select.then(&format!(" AND health_rank = {}", rank(it))),
         }
+    }
+
+    /// Whether the counts of health tell how many VMs match.
+    fn is_counted(&self) -> bool {
+        let texts = [&self.q, &self.owner, &self.cause];
+        texts.iter().all(|text| text.is_empty()) && !matches!(self.show, Show::Removed | Show::All)
+    }
+
+    fn order(&self, lapses_on: &str) -> String {
+        let (up, down) = if self.reverse {
+            ("DESC", "ASC")
+        } else {
+            ("ASC", "DESC")
+        };
+        let key = match self.sort {
+            Sort::Health if self.is_counted() => {
+                return format!("health_rank {up}, created_at {down}");
+            }
+            // `+ 0` rules out the index, through which a search would read the table in no order.
+            Sort::Health => return format!("health_rank + 0 {up}, created_at {down}"),
+            Sort::Id => "vms.id",
+            Sort::Owner => "LOWER(owner)",
+            Sort::Group => "vms.group_name",
+            Sort::Project => "(SELECT LOWER(project) FROM machines WHERE machines.id = machine_id)",
+            Sort::State => "state",
+            Sort::Seen => "-seen_at",
+            Sort::Lease => lapses_on,
+        };
+        format!("{key} {up} NULLS LAST")
     }
 }
 
@@ -143,63 +181,42 @@ fn lapses_on(leases: &[(&GroupName, SignedDuration)]) -> String {
 }
 
 impl Reader {
-    /// One page of the VMs that match, and how many match in all.
+    pub async fn count_matches(&mut self, scope: &Scope, search: &Search) -> Result<u32> {
+        let (table, count) = match search.is_counted() {
+            true => counted(scope),
+            false => ("vms", "COUNT(*)"),
+        };
+        let select = query(format!("SELECT {count} AS matches FROM {table} WHERE true"));
+        let select = search.narrow(scope.narrow(select)).once();
+        select.fetch_one(self.connection()).await?.count("matches")
+    }
+
+    /// One page of the VMs that match, by what has been noted of their health.
     pub async fn search(
         &mut self,
         scope: &Scope,
         search: &Search,
-        rule: &HealthRule,
         leases: &[(&GroupName, SignedDuration)],
-    ) -> Result<(Vec<SearchHit>, u32)> {
+    ) -> Result<Vec<SearchHit>> {
         let lapses_on = lapses_on(leases);
-        let key = match search.sort {
-            Sort::Id => "vms.id",
-            Sort::Health => &format!("{} * {ABOVE_ANY_TIME} - seen_at", rule.sql()),
-            Sort::Owner => "LOWER(owner)",
-            Sort::Group => "vms.group_name",
-            Sort::Project => "LOWER(project)",
-            Sort::State => "state",
-            Sort::Seen => "-seen_at",
-            Sort::Lease => &lapses_on,
-        };
-        let direction = if search.reverse { "DESC" } else { "ASC" };
-        let searched = match search.sort {
-            Sort::Project => "vms LEFT JOIN machines ON machines.id = vms.machine_id",
-            _ => "vms",
-        };
+        let order = search.order(&lapses_on);
         let offset = u64::from(search.page) * u64::from(PAGE_SIZE);
-
-        // The table is read once. Only ids are sorted, so that a late page does not sort whole rows.
-        let select = query(format!(
-            "WITH found AS MATERIALIZED (SELECT vms.id AS vm, {key} AS place FROM {searched} WHERE true"
-        ));
-        let select = search.narrow(scope.narrow(select), rule, self.like());
-        let select = select.then(&format!(
-            "), page AS (SELECT * FROM found ORDER BY place {direction} NULLS LAST, vm
-                         LIMIT {PAGE_SIZE} OFFSET {offset})
-             SELECT {}, {lapses_on} AS lapses_on, matches
-             FROM (SELECT COUNT(*) AS matches FROM found) AS total
-                 LEFT JOIN page ON true LEFT JOIN vms ON vms.id = page.vm
-                 LEFT JOIN machines ON machines.id = vms.machine_id
-             ORDER BY place {direction} NULLS LAST, vm",
-            rule.columns()
-        ));
-        let mut rows = select.once().fetch_all(self.connection()).await?;
-        let matches = rows
-            .first()
-            .ok_or(Error::Missing("count"))?
-            .count("matches")?;
-        // A page without VMs still has one row, for the count.
-        if u64::from(matches) <= offset {
-            rows.clear();
-        }
-        let found = |row: Row| {
+        let hit = |row: Row| {
             Ok(SearchHit {
-                vm_health: rule.vm_health(&row)?,
+                id: row.parsed("id")?,
                 lapses_on: row.maybe_reading("lapses_on")?,
             })
         };
-        let page = rows.into_iter().map(found).collect::<Result<_>>()?;
-        Ok((page, matches))
+        let select = query(format!(
+            "SELECT id, {lapses_on} AS lapses_on FROM vms WHERE true"
+        ));
+        (search.narrow(scope.narrow(select)))
+            .then(&format!(
+                " ORDER BY {order}, id LIMIT {PAGE_SIZE} OFFSET {offset}"
+            ))
+            .once()
+            .try_map(hit)
+            .fetch_all(self.connection())
+            .await
     }
 }

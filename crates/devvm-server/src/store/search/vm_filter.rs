@@ -1,13 +1,16 @@
 //! Choosing among all VMs, a page at a time.
 
+use devvm_protocol::health::Health;
 use devvm_protocol::message::{Vm, VmState};
 use devvm_protocol::{GroupName, KeyId, Label, LoginId};
 use jiff::Timestamp;
 
-use super::health::{HealthRule, VmHealth};
-use crate::model::OwnerId;
+use super::health::{HealthRule, VmHealth, rank};
+use crate::model::{FleetCause, OwnerId};
 use crate::store::engine::{PAGE, Query, Reader, Result, query};
 use crate::store::tables::FROM;
+
+pub(super) const HAS_CAUSE: &str = " AND vms.id IN (SELECT vm_id FROM vm_causes WHERE cause = ?)";
 
 /// A VM must pass each part that is set.
 #[derive(Default)]
@@ -21,6 +24,11 @@ pub struct VmFilter {
     /// An imported VM has never been seen, and passes. One from the hook cannot call, and does not.
     pub unseen_since: Option<Timestamp>,
     pub only_unwell: bool,
+    pub health: Option<Health>,
+    /// This and `saltenv` go by what has been noted.
+    pub cause: Option<FleetCause>,
+    /// One of the environments that the last highstate's states came from.
+    pub saltenv: Option<Label>,
 }
 
 #[derive(Default, Clone, Copy)]
@@ -45,7 +53,18 @@ impl VmFilter {
     /// Adds the filter to a query that ends in a condition.
     fn narrow(&self, mut select: Query, rule: &HealthRule) -> Query {
         if self.only_unwell {
-            select = select.then(&format!(" AND {}", rule.is_unwell()));
+            select = select.then(&format!(" AND {} < {}", rule.sql(), rank(Health::Ok)));
+        }
+        if let Some(health) = self.health {
+            select = select.then(&format!(" AND {} = {}", rule.sql(), rank(health)));
+        }
+        if let Some(cause) = &self.cause {
+            select = select.then_with(HAS_CAUSE, cause.to_string());
+        }
+        if let Some(name) = &self.saltenv {
+            // Unlike LIKE, this takes no pattern, and minds the letters' case in both databases.
+            let condition = " AND REPLACE(saltenvs, ?, '') <> saltenvs";
+            select = select.then_with(condition, format!(",{name},"));
         }
         if let Some(since) = self.unseen_since {
             let condition = " AND (seen_at = 0 OR (token_digest IS NOT NULL AND seen_at <= ?))";

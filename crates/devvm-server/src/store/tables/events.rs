@@ -9,6 +9,8 @@ use serde::Serialize;
 
 use crate::store::engine::{PAGE, Query, Reader, Result, Row, Writer, query, text};
 
+pub(in crate::store) const DAY_MS: i64 = 24 * 60 * 60 * 1000;
+
 #[derive(Debug, Clone, Default, Serialize)]
 pub struct Event {
     /// The event's place in the trail, which it gets when it is stored.
@@ -69,6 +71,8 @@ pub struct EventFilter {
     pub until: Option<Timestamp>,
     pub only_refusals: bool,
     pub without_refusals: bool,
+    /// Leaves out the joins that changed nothing, as at each `vagrant up`.
+    pub without_routine: bool,
     /// Only this many, the latest.
     pub limit: Option<u32>,
 }
@@ -122,6 +126,9 @@ impl EventFilter {
         if self.without_refusals {
             select = select.then(" AND refusal IS NULL");
         }
+        if self.without_routine {
+            select = select.then(" AND NOT (action = 'rejoin' AND detail IS NULL)");
+        }
         select.once()
     }
 }
@@ -152,9 +159,10 @@ impl Reader {
     ) -> Result<Vec<Event>> {
         let select = query("SELECT * FROM events WHERE number BETWEEN $1 AND $2");
         let select = select.bind(*numbers.start()).bind(*numbers.end());
+        let limit = filter.limit.map_or(PAGE, |limit| PAGE.min(limit as usize));
         let select = filter
             .narrow(select)
-            .then(&format!(" ORDER BY number LIMIT {PAGE}"));
+            .then(&format!(" ORDER BY number LIMIT {limit}"));
         select.try_map(event).fetch_all(self.connection()).await
     }
 
@@ -180,10 +188,28 @@ impl Reader {
             .fetch_all(self.connection())
             .await
     }
+
+    /// The events after the event with that number, the oldest first.
+    pub async fn events_after(&mut self, filter: &EventFilter, number: i64) -> Result<Vec<Event>> {
+        self.events(filter, &(number.saturating_add(1)..=i64::MAX))
+            .await
+    }
 }
 
 impl Writer {
     pub async fn insert_event(&mut self, event: Event) -> Result<()> {
+        if event.shift != 0 {
+            query(
+                "INSERT INTO turnover VALUES ($1, $2, $3, $4)
+                 ON CONFLICT (day, group_name, action) DO UPDATE SET shift = turnover.shift + $4",
+            )
+            .bind(event.at.as_millisecond() / DAY_MS * DAY_MS)
+            .bind(text(event.group.as_ref()).unwrap_or_default())
+            .bind(event.action.as_str())
+            .bind(event.shift)
+            .execute(self.connection())
+            .await?;
+        }
         query(
             "INSERT INTO events (at, action, actor, address, request_id, vm, owner, group_name,
                                  detail, refusal, shift, actor_name, actor_verified,

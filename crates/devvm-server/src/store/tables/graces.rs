@@ -54,11 +54,15 @@ impl Writer {
         credential: &Credential,
         reading: Option<SignedDuration>,
     ) -> Result<()> {
-        let (table, _, id) = place(credential);
+        let (table, column, id) = place(credential);
         let update = query(format!(
             "UPDATE {table} SET suspended_on = $2 WHERE id = $1"
         ));
         let update = update.bind(id).bind(reading.map(millis));
-        update.execute(self.connection()).await.map(drop)
+        update.execute(self.connection()).await?;
+        let recheck = query(format!(
+            "UPDATE vms SET recheck_at = 0 WHERE {column} = $1 AND state <> 'removed'"
+        ));
+        recheck.bind(id).execute(self.connection()).await.map(drop)
     }
 }

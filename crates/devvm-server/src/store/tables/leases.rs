@@ -8,6 +8,10 @@ use jiff::{SignedDuration, Timestamp};
 
 use crate::store::engine::{Reader, Result, Row, Writer, query};
 
+/// A sign of life at `$2` puts off the moment at which a VM goes offline, or brings it back.
+const SEEN: &str =
+    "seen_at = $2, recheck_at = CASE WHEN recheck_at > 0 THEN recheck_at - seen_at + $2 ELSE 0 END";
+
 /// `reading` is how long servers had run in all, as of `read_at`.
 #[derive(Clone, Copy)]
 pub struct LeaseClock {
@@ -97,18 +101,20 @@ impl Writer {
     }
 
     pub async fn mark_renewed(&mut self, id: &VmId, clock: LeaseClock) -> Result<()> {
-        query("UPDATE vms SET seen_at = $2, renewed_on = $3 WHERE id = $1")
-            .bind(id.as_str())
-            .bind(clock.read_at.as_millisecond())
-            .bind(millis(clock.reading))
-            .execute(self.connection())
-            .await?;
+        query(format!(
+            "UPDATE vms SET {SEEN}, renewed_on = $3 WHERE id = $1"
+        ))
+        .bind(id.as_str())
+        .bind(clock.read_at.as_millisecond())
+        .bind(millis(clock.reading))
+        .execute(self.connection())
+        .await?;
         Ok(())
     }
 
     /// For a VM that has called, but not to renew its lease.
     pub async fn mark_seen(&mut self, id: &VmId, now: Timestamp) -> Result<()> {
-        query("UPDATE vms SET seen_at = $2 WHERE id = $1")
+        query(format!("UPDATE vms SET {SEEN} WHERE id = $1"))
             .bind(id.as_str())
             .bind(now.as_millisecond())
             .execute(self.connection())

@@ -174,15 +174,16 @@ impl Reader {
     }
 
     /// The groups with a login by a service key that has not ended.
-    pub async fn groups_with_logins(&mut self) -> Result<Vec<GroupName>> {
+    pub async fn has_login_by_key(&mut self, group: &GroupName) -> Result<bool> {
         let select = query(
-            "SELECT DISTINCT logins.group_name FROM logins JOIN service_keys ON service_keys.id = key_id
-             WHERE service_keys.revoked_at IS NULL AND logins.revoked_at IS NULL AND logged_out_at IS NULL",
+            "SELECT logins.id FROM logins JOIN service_keys ON service_keys.id = key_id
+             WHERE logins.group_name = $1 AND logged_out_at IS NULL AND logins.revoked_at IS NULL
+               AND service_keys.revoked_at IS NULL LIMIT 1",
         );
-        select
-            .try_map(|row: Row| row.parsed("group_name"))
-            .fetch_all(self.connection())
-            .await
+        let found = select
+            .bind(group.as_str())
+            .fetch_optional(self.connection());
+        Ok(found.await?.is_some())
     }
 }
 

@@ -159,10 +159,18 @@ impl Writer {
     pub async fn forget_some_of_master(&mut self, name: &str) -> Result<bool> {
         let delete = query(format!(
             "DELETE FROM placements WHERE master = $1
-             AND vm_id IN (SELECT vm_id FROM placements WHERE master = $1 LIMIT {PAGE})"
+             AND vm_id IN (SELECT vm_id FROM placements WHERE master = $1 LIMIT {PAGE})
+             RETURNING vm_id, trouble"
         ));
-        let deleted = delete.bind(name).execute(self.connection()).await?;
-        let is_last = deleted < PAGE as u64;
+        let deleted = delete.bind(name).fetch_all(self.connection()).await?;
+        let mut lost = Vec::new();
+        for row in &deleted {
+            if row.maybe_text("trouble")? == Some("lost") {
+                lost.push(row.parsed("vm_id")?);
+            }
+        }
+        self.recheck(&lost).await?;
+        let is_last = deleted.len() < PAGE;
         let change = match is_last {
             true => query("DELETE FROM masters WHERE name = $1"),
             false => query("UPDATE masters SET noted_up_to = '' WHERE name = $1"),

@@ -1,11 +1,13 @@
 //! The queries on each table.
 
 mod authority;
+mod causes;
 mod challenges;
 mod endings;
 mod events;
 mod graces;
 mod groups;
+mod health_histories;
 mod holds;
 mod leases;
 mod logins;
@@ -26,9 +28,12 @@ mod vm_changes;
 mod vms;
 
 pub use self::authority::AuthorityRecord;
+pub use self::causes::VmCause;
 pub use self::endings::Ending;
+pub(super) use self::events::DAY_MS;
 pub use self::events::{Event, EventFilter};
 pub use self::groups::GroupMembers;
+pub use self::health_histories::{HealthChange, HealthHistories};
 pub use self::leases::LeaseClock;
 pub use self::masters::{MasterRecord, ServerRecord};
 pub use self::page_tokens::{PageTokenKind, PageUser};

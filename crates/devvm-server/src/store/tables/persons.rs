@@ -84,7 +84,7 @@ impl Writer {
         for sql in [
             "UPDATE persons SET name = $2 WHERE id = $1",
             "UPDATE logins SET owner = $2 WHERE person_id = $1",
-            "UPDATE vms SET owner = $2 WHERE person_id = $1",
+            "UPDATE vms SET owner = $2, recheck_at = 0 WHERE person_id = $1",
         ] {
             let update = query(sql).bind(id.as_str()).bind(name.as_str());
             update.execute(self.connection()).await?;

@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::logins::verified;
-use crate::store::engine::{Reader, Result, Row, Writer, query};
+use crate::store::engine::{PAGE, Reader, Result, Row, Writer, query};
 
 /// Whether a client would go on working without the old CA.
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -26,7 +26,7 @@ const CODES: [(Readiness, &str); 3] = [
 ];
 
 /// A login or a VM that has yet to learn the pin.
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct ClientWithoutPin {
     pub id: String,
     pub group: GroupName,
@@ -37,9 +37,9 @@ pub struct ClientWithoutPin {
     pub seen_at: Option<Timestamp>,
     /// Whether a developer's host can give it the pin, in a ticket.
     pub has_host: bool,
+    #[serde(skip)]
+    pub created_at: Timestamp,
 }
-
-const IS_NOT_READY: &str = "(readiness IS NULL OR readiness <> 'ready')";
 
 fn readiness(row: &Row) -> Result<Option<Readiness>> {
     let code = row.maybe_text("readiness")?;
@@ -56,6 +56,7 @@ fn client(row: Row) -> Result<ClientWithoutPin> {
         readiness: readiness(&row)?.unwrap_or(Readiness::Behind),
         seen_at: row.maybe_time("seen_at")?,
         has_host: row.maybe_text("machine_id")?.is_some(),
+        created_at: row.time("created_at")?,
     })
 }
 
@@ -66,32 +67,45 @@ impl Reader {
         row.map_or(Ok(None), |row| readiness(&row))
     }
 
-    /// The logins that have not ended.
-    pub async fn logins_without_pin(&mut self) -> Result<Vec<ClientWithoutPin>> {
-        query(format!(
-            "SELECT logins.id, logins.group_name, owner, readiness, NULL AS seen_at, NULL AS machine_id,
-                 logins.person_id, kind AS login_kind
+    /// One page of the logins that have not ended, the oldest first.
+    pub async fn logins_without_pin(
+        &mut self,
+        after: Option<&ClientWithoutPin>,
+    ) -> Result<Vec<ClientWithoutPin>> {
+        let select = "SELECT logins.*, readiness, NULL AS seen_at, NULL AS machine_id, kind AS login_kind
              FROM logins LEFT JOIN pin_checks ON pin_checks.id = logins.id
                  LEFT JOIN service_keys ON service_keys.id = key_id
-             WHERE logged_out_at IS NULL AND logins.revoked_at IS NULL
-                 AND service_keys.revoked_at IS NULL AND {IS_NOT_READY}
-             ORDER BY logins.created_at, logins.id"
-        ))
-        .try_map(client)
-        .fetch_all(self.connection())
-        .await
+             WHERE logged_out_at IS NULL AND logins.revoked_at IS NULL AND service_keys.revoked_at IS NULL";
+        self.without_pin(select, "logins", after).await
     }
 
-    /// The VMs that are not removed, and have an agent.
-    pub async fn vms_without_pin(&mut self) -> Result<Vec<ClientWithoutPin>> {
-        query(format!(
-            "SELECT vms.id, vms.group_name, vms.owner, seen_at, machine_id,
+    /// The same for the VMs that are not removed, and have an agent.
+    pub async fn vms_without_pin(
+        &mut self,
+        after: Option<&ClientWithoutPin>,
+    ) -> Result<Vec<ClientWithoutPin>> {
+        let select =
+            "SELECT vms.id, vms.group_name, vms.owner, vms.created_at, seen_at, machine_id,
                  readiness, vms.person_id, kind AS login_kind
              FROM vms LEFT JOIN pin_checks ON pin_checks.id = vms.id
                  LEFT JOIN logins ON logins.id = login_id
-             WHERE state <> 'removed' AND token_digest IS NOT NULL AND {IS_NOT_READY}
-             ORDER BY vms.created_at, vms.id"
+             WHERE state <> 'removed' AND token_digest IS NOT NULL";
+        self.without_pin(select, "vms", after).await
+    }
+
+    async fn without_pin(
+        &mut self,
+        select: &str,
+        table: &str,
+        after: Option<&ClientWithoutPin>,
+    ) -> Result<Vec<ClientWithoutPin>> {
+        let order = format!("{table}.created_at, {table}.id");
+        query(format!(
+            "{select} AND readiness IS DISTINCT FROM 'ready' AND ({order}) > ($1, $2)
+             ORDER BY {order} LIMIT {PAGE}"
         ))
+        .bind(after.map_or(i64::MIN, |last| last.created_at.as_millisecond()))
+        .bind(after.map_or("", |last| last.id.as_str()))
         .try_map(client)
         .fetch_all(self.connection())
         .await

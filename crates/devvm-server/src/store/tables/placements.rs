@@ -69,6 +69,15 @@ impl Reader {
             .await
     }
 
+    pub async fn is_lost_anywhere(&mut self, id: &VmId) -> Result<bool> {
+        let select = query("SELECT master FROM placements WHERE vm_id = $1 AND trouble = 'lost'");
+        let found = select
+            .bind(id.as_str())
+            .fetch_all(self.connection())
+            .await?;
+        Ok(!found.is_empty())
+    }
+
     pub async fn is_banned_elsewhere(&mut self, id: &VmId) -> Result<bool> {
         let select = query(
             "SELECT master FROM placements WHERE vm_id = $1 AND master <> $2 AND trouble = 'banned'
@@ -103,7 +112,7 @@ impl Writer {
                  key_is_off = {key_is_off}"
         ));
         upsert.bind(id.as_str()).execute(self.connection()).await?;
-        Ok(())
+        self.recheck(std::slice::from_ref(id)).await
     }
 
     /// A master that already has an older key on note keeps that, as it is the one that it may
@@ -151,7 +160,7 @@ impl Writer {
         .then_list(ids.iter().map(VmId::as_str))
         .execute(self.connection())
         .await?;
-        Ok(())
+        self.recheck(ids).await
     }
 
     /// These VMs' keys are no longer lost or banned.
@@ -161,6 +170,6 @@ impl Writer {
             .then_list(ids.iter().map(VmId::as_str))
             .execute(self.connection())
             .await?;
-        Ok(())
+        self.recheck(ids).await
     }
 }

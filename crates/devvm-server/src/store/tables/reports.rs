@@ -4,7 +4,7 @@ use devvm_protocol::VmId;
 use devvm_protocol::health::Health;
 use devvm_protocol::report::Report;
 
-use crate::store::engine::{Reader, Result, Row, Writer, query, text};
+use crate::store::engine::{Reader, Result, Row, Writer, query};
 
 /// A report that cannot be read is as good as none, since its guest sends another.
 pub(in crate::store) fn report(row: &Row) -> Result<Option<Report>> {
@@ -29,34 +29,26 @@ impl Writer {
             .bind(serde_json::json!(report).to_string())
             .execute(self.connection())
             .await?;
-        self.set_reported(id, report, Some(Health::of(report)))
-            .await
-    }
-
-    pub async fn delete_report(&mut self, id: &VmId) -> Result<()> {
-        let delete = query("DELETE FROM reports WHERE vm_id = $1").bind(id.as_str());
-        if delete.execute(self.connection()).await? > 0 {
-            self.set_reported(id, &Report::default(), None).await?;
-        }
+        query("UPDATE vms SET reported_health = $2, recheck_at = 0 WHERE id = $1")
+            .bind(id.as_str())
+            .bind(Health::of(report).to_string())
+            .execute(self.connection())
+            .await?;
         Ok(())
     }
 
-    async fn set_reported(
-        &mut self,
-        id: &VmId,
-        report: &Report,
-        health: Option<Health>,
-    ) -> Result<()> {
-        query(
-            "UPDATE vms SET reported_health = $2, agent_version = $3, salt_version = $4
-             WHERE id = $1",
-        )
-        .bind(id.as_str())
-        .bind(text(health))
-        .bind(text(report.agent_version.as_ref()))
-        .bind(text(report.salt_version.as_ref()))
-        .execute(self.connection())
-        .await?;
+    /// Forgets all that the VM has reported.
+    pub async fn delete_report(&mut self, id: &VmId) -> Result<()> {
+        for sql in [
+            "DELETE FROM reports WHERE vm_id = $1",
+            "DELETE FROM health_histories WHERE vm_id = $1",
+            "UPDATE vms SET reported_health = NULL, recheck_at = 0 WHERE id = $1",
+        ] {
+            query(sql)
+                .bind(id.as_str())
+                .execute(self.connection())
+                .await?;
+        }
         Ok(())
     }
 }

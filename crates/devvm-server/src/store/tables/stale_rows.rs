@@ -31,6 +31,10 @@ impl StaleRows {
         Self::rows("events", "number", "at < $1", before)
     }
 
+    pub fn turnover(before: Timestamp) -> Self {
+        Self::rows("turnover", "day", "day < $1", before)
+    }
+
     pub fn refusals(up_to_number: i64) -> Self {
         Self {
             condition: "refusal IS NOT NULL AND number <= $1".to_owned(),
@@ -56,12 +60,13 @@ impl StaleRows {
         Self::rows("page_tokens", "digest", "expires_at < $1", expired_before)
     }
 
-    /// The machines that were destroyed, or that got a ticket and never a VM. A removed VM's row
-    /// stays, so it first lets go of its machine.
+    /// The machines that have long had no VM, whether or not their host has said that they were
+    /// destroyed. A removed VM's row stays, so it first lets go of its machine.
     pub fn machines(ended_before: Timestamp) -> [Self; 2] {
         let refers = "state = 'removed' AND EXISTS (
-            SELECT 1 FROM machines WHERE machines.id = machine_id AND destroyed_at < $1)";
-        let has_ended = "COALESCE(destroyed_at, ticketed_at) < $1
+            SELECT 1 FROM machines WHERE machines.id = machine_id AND (destroyed_at < $1
+                OR NOT EXISTS (SELECT 1 FROM events WHERE vm = vms.id AND at >= $1)))";
+        let has_ended = "COALESCE(destroyed_at, ticketed_at, 0) < $1
             AND NOT EXISTS (SELECT 1 FROM vms WHERE machine_id = machines.id)
             AND NOT EXISTS (SELECT 1 FROM tickets WHERE machine_id = machines.id)";
         [

@@ -21,6 +21,17 @@ impl Writer {
         Ok(())
     }
 
+    /// Has these VMs' health worked out again. Give at most a page.
+    pub(super) async fn recheck(&mut self, ids: &[VmId]) -> Result<()> {
+        if !ids.is_empty() {
+            query("UPDATE vms SET recheck_at = 0 WHERE recheck_at IS DISTINCT FROM 0 AND id IN ")
+                .then_list(ids.iter().map(VmId::as_str))
+                .execute(self.connection())
+                .await?;
+        }
+        Ok(())
+    }
+
     pub async fn insert_vm(&mut self, new: &VmRecord) -> Result<()> {
         query(
             "INSERT INTO vms (id, group_name, state, public_key, token_digest, machine_id,
@@ -58,19 +69,22 @@ impl Writer {
         reason: Option<&Reason>,
     ) -> Result<()> {
         self.count_vm(id, -1).await?;
-        query("UPDATE vms SET state = $2, cause_code = $3, cause = $4 WHERE id = $1")
-            .bind(id.as_str())
-            .bind(state.to_string())
-            .bind(text(reason.map(|reason| reason.cause.code())))
-            .bind(text(reason.map(|reason| &reason.sentence)))
-            .execute(self.connection())
-            .await?;
+        query(
+            "UPDATE vms SET state = $2, cause_code = $3, cause = $4, recheck_at = 0 WHERE id = $1",
+        )
+        .bind(id.as_str())
+        .bind(state.to_string())
+        .bind(text(reason.map(|reason| reason.cause.code())))
+        .bind(text(reason.map(|reason| &reason.sentence)))
+        .execute(self.connection())
+        .await?;
         self.count_vm(id, 1).await
     }
 
     pub async fn set_ownership(&mut self, id: &VmId, ownership: &Ownership) -> Result<()> {
         query(
-            "UPDATE vms SET login_id = $2, key_id = $3, owner = $4, person_id = $5 WHERE id = $1",
+            "UPDATE vms SET login_id = $2, key_id = $3, owner = $4, person_id = $5, recheck_at = 0
+             WHERE id = $1",
         )
         .bind(id.as_str())
         .bind(text(ownership.credential.login_id()))
@@ -108,7 +122,7 @@ impl Writer {
     }
 
     pub async fn set_token(&mut self, id: &VmId, token: Digest) -> Result<()> {
-        let update = query("UPDATE vms SET token_digest = $2 WHERE id = $1");
+        let update = query("UPDATE vms SET token_digest = $2, recheck_at = 0 WHERE id = $1");
         update
             .bind(id.as_str())
             .bind(token.to_string())

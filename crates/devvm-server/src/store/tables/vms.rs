@@ -166,8 +166,14 @@ impl Reader {
 
     /// The owner's VMs that are not removed, in all groups.
     pub async fn vm_ids_of(&mut self, owner_id: &OwnerId) -> Result<Vec<VmId>> {
-        let records = self.records_of(owner_id).await?;
-        Ok(records.into_iter().map(|record| record.vm.id).collect())
+        query(format!(
+            "SELECT id FROM vms WHERE {} = $1 AND state IN ('active', 'lapsed') ORDER BY created_at",
+            owner_id.column()
+        ))
+        .bind(owner_id.id())
+        .try_map(|row: Row| row.parsed("id"))
+        .fetch_all(self.connection())
+        .await
     }
 
     /// The owner's VMs that are not removed.

@@ -68,7 +68,12 @@ impl Removals {
         })?;
         if reason.cause.is_by_force() {
             let ids = std::slice::from_ref(id);
-            self.reconciler.check_all_have_dropped(ids).await?;
+            let dropped = self.reconciler.check_all_have_dropped(ids).await;
+            dropped.map_err(|refusal| {
+                refusal.after_recording(format_args!(
+                    "{id} is removed for good, but not off every master"
+                ))
+            })?;
         }
         Ok(Removal {
             id: Some(record.vm.id),

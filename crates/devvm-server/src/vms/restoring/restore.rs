@@ -43,19 +43,27 @@ impl Restores {
         self.transitions.in_batches(ids, restore).await
     }
 
-    pub async fn restore_in_page(&self, visitor: &Visitor, id: &VmId) -> Result<()> {
+    /// Refuses what `restore_in_page` would, as far as the database can tell.
+    pub async fn check_may_restore(&self, visitor: &Visitor, id: &VmId) -> Result<()> {
         let mut reader = self.store.read().await?;
         let record = reader.known_vm(id).await?;
         visitor.check_may_act_on(&record)?;
         // A lead must not undo what the operator or the identity provider has decided.
         let settings = self.policy.settings();
-        if Validity::read(&mut reader, &record.credential, &settings).await? != Validity::Valid {
-            let detail = format!(
-                "{id} stays off the master, since its owner's login or key is not in force"
-            );
-            return Err(Refusal::new(Code::NotAllowed, detail, JOIN_ANEW).about(id));
-        }
-        drop(reader);
+        let why = match Validity::read(&mut reader, &record.credential, &settings).await? {
+            Validity::Valid => {
+                let may_return = self.check_may_return(&mut reader, &record).await;
+                return may_return.map_err(|refusal| refusal.about(id));
+            }
+            Validity::Suspended(why) => why.sentence(),
+            Validity::Revoked => "it was revoked",
+        };
+        let detail = format!("the login or key that {id} depends on is not in force: {why}");
+        Err(Refusal::new(Code::NotAllowed, detail, JOIN_ANEW).about(id))
+    }
+
+    pub async fn restore_in_page(&self, visitor: &Visitor, id: &VmId) -> Result<()> {
+        self.check_may_restore(visitor, id).await?;
         self.reconciler.master().await?;
         let lock = self.reconciler.lock(id).await?;
         let restored = self.restore_locked(visitor.actor(), &lock).await;
@@ -72,14 +80,18 @@ impl Restores {
         for (id, keys) in lock.ids().iter().zip(on_master) {
             let record = writer.known_vm(id).await?;
             self.check_may_return(&mut writer, &record).await?;
-            check_master_can_accept(id, keys.status(&record.public_key))?;
+            let status = keys.status(&record.public_key);
+            check_master_can_accept(id, status)?;
             check_no_ban_elsewhere(&mut writer, id).await?;
             self.transitions
-                .restore(&mut writer, actor, &record)
+                .restore(&mut writer, actor, &record, status)
                 .await?;
         }
         writer.commit_batch().await?;
-        self.transitions.apply(actor, lock).await?;
+        let applied = self.transitions.apply(actor, lock).await;
+        applied.map_err(|refusal| {
+            refusal.after_recording("the restore is on record, but the master lacks the key")
+        })?;
         Ok(())
     }
 

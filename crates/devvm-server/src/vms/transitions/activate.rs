@@ -124,6 +124,10 @@ impl Transitions {
         let entry = AuditEntry::of_vm(Action::Rejoin, &vm);
         Ok(match &vm.cause {
             Some(cause) => entry.detail(format_args!("it had lapsed: {cause}")),
+            None if ownership.credential != known.credential => {
+                entry.detail("with another login or key")
+            }
+            None if !is_settled_here => entry.detail("the master did not have its key"),
             None => entry,
         })
     }

@@ -22,14 +22,21 @@ pub struct Transitions {
 }
 
 impl Transitions {
-    /// Has the masters accept the VM's key again. A VM that had lapsed also gets a new lease.
+    /// Has the masters accept the VM's key again. A VM that had lapsed also gets a new lease. `status`
+    /// is that of its key on this server's master.
     pub(in crate::vms) async fn restore(
         &self,
         writer: &mut Writer,
         actor: &Actor,
         record: &VmRecord,
+        status: KeyStatus,
     ) -> Result<()> {
         let id = &record.vm.id;
+        let is_on_its_way = status == KeyStatus::Accepted || record.is_owed();
+        if record.is_active() && is_on_its_way && !writer.is_lost_anywhere(id).await? {
+            // Nothing is to restore, as after a second click, so this is no event.
+            return Ok(writer.owe_to_masters(id).await?);
+        }
         if !record.is_active() {
             writer.set_active(id).await?;
             let clock = lease_clock::read(writer, &self.clock).await?;

@@ -11,7 +11,7 @@ use std::path::Path;
 const PROTOCOL: &str = "text ids credentials aws endpoint message openapi lib";
 const CLIENT: &str = "http aws server master doctor admin lib";
 const LOCAL: &str = "message failure terminal file path process input settings record agent_binary \
-                     choices manual vm_details vm_table yaml lib";
+                     choices manual cause_table vm_details vm_table yaml lib";
 const HOST: &str = "state tools login webhook guest states machines commands main";
 const AGENT: &str = "system identity minion report webhook states join commands main";
 const SERVER: &str = "blocking clock log rate_limit settings model store salt audit ca identity \

@@ -55,6 +55,11 @@ fn lists_say_which_computer_a_login_and_its_vms_are_on() {
                 .body
                 .contains("&lt;b&gt;Läptop")
         );
+
+        server.run(&["login", "revoke", &lost.login_id()]).ok();
+        other
+            .run(&["list"])
+            .notes("or `devvm attach` on <b>Läptop';");
     });
 }
 

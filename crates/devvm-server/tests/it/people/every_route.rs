@@ -34,6 +34,7 @@ DELETE /v1/machine                    401      401 401   401       401     401  
 POST   /v1/vms                        401      200 401   200       200     200    200  403        401       401     200
 GET    /v1/vms                        401      401 401   sees      200     200    200  200        401       401     200
 GET    /v1/group/vms                  401      401 401   403       403     sees   sees 200        401       401     403
+GET    /v1/causes                     401      401 401   200       200     200    200  200        401       401     200
 GET    /v1/vms/{id}                   401      401 401   sees      403     sees   sees 403        401       401     403
 GET    /v1/vms/{id}/details           401      401 401   sees      403     sees   sees 403        401       401     403
 DELETE /v1/vms/{id}                   401      401 401   sees      403     403    sees 403        401       401     403
@@ -61,6 +62,7 @@ GET    /sign-in.js                    200      200 200   200       200     200  
 GET    /search.js                     200      200 200   200       200     200    200  200        200       200     200
 GET    /style.css                     200      200 200   200       200     200    200  200        200       200     200
 GET    /                              401      401 401   sees      200     sees   sees 200        401       401     200
+GET    /search                        303      303 303   303       303     303    303  303        303       303     303
 GET    /audit                         401      401 401   403       403     sees   sees 200        401       401     403
 GET    /vms/{id}                      401      401 401   sees      404     sees   sees 404        401       401     404
 GET    /vms/{id}/restore              401      401 401   403       404     403    sees 404        401       401     404

@@ -149,7 +149,7 @@ fn a_lead_cannot_restore_what_the_operator_has_cut_off() {
 
     let cookie = server.sign_in(&world.laptop("lena", "lena").run(&["open"]).text());
     let path = format!("/vms/{vm}/restore");
-    let form = server.form_body(&cookie, &path);
+    let form = server.form_body(&cookie, &format!("/vms/{vm}/remove"));
     let answer = server
         .post(&path)
         .header("Cookie", &cookie)

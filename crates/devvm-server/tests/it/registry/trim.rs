@@ -31,6 +31,26 @@ fn only_the_latest_refusals_are_kept_and_they_push_out_nothing_else() {
 }
 
 #[test]
+fn a_machine_goes_a_year_after_its_vm_though_no_host_said_that_it_was_destroyed() {
+    play(
+        &[("prefix =", "ephemeral = true\nprefix =")],
+        async |scene| {
+            scene.new_vms(&scene.log_in().await, 2).await;
+            scene.wait("100h");
+            scene.execute("UPDATE vms SET renewed_on = -9000000000");
+            let server = devvm_server::model::Actor::server();
+            scene.registry.vms.leases.check(&server).await.unwrap();
+            assert_eq!(scene.count("vms WHERE state = 'removed'"), 2);
+            for (time, machines, days) in [("8759h", 2, 1), ("2h", 0, 0)] {
+                trim_after(scene, time).await;
+                assert_eq!(scene.count("machines"), machines);
+                assert!(scene.count("turnover") <= days);
+            }
+        },
+    );
+}
+
+#[test]
 fn ended_machines_and_logins_go_and_what_a_vm_still_needs_stays() {
     play(&[], async |scene| {
         let key = scene.key();
