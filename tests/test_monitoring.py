@@ -30,7 +30,7 @@ def test_each_alert_fires_on_its_fault_and_not_before(scratch):
         "DevvmKeysLost": ("devvm_lost_keys", "0x30 5x30"),
         "DevvmLapsesHeldBack": ("devvm_lapses_held_back", "0x30 5x30"),
         "DevvmVmsNotConfigured": ('devvm_vm_health{group="a",health="not_connected"}', "1x20 3x40"),
-        "DevvmFailureSpreading": ('devvm_cause_owners{kind="state",name="a"}', "_x10 4x20 9x30"),
+        "DevvmFailureSpreading": ('devvm_cause_owners{kind="state",name="a"}', "_x35 6x30"),
         "DevvmPeopleUnchecked": ("devvm_unchecked_people", "0x30 5x30"),
         "DevvmCertificateEnding": ("devvm_certificate_expiry_timestamp_seconds", "1212000x60"),
     }
@@ -51,8 +51,12 @@ def test_each_alert_fires_on_its_fault_and_not_before(scratch):
             for group, size in {"a": 3, "b": 100, "c": 50, "d": 200}.items()
         ],
     ]
-    # Nor is it one that many owners' VMs are new.
-    harmless.append(('devvm_cause_owners{kind="health",name="not_configured"}', "50x60"))
+    harmless += [
+        ("devvm_causes", "3x60"),
+        # Nor is it one that many owners' VMs are new, or that an old failure stays.
+        ('devvm_cause_owners{kind="health",name="not_configured"}', "_x35 50x30"),
+        ('devvm_cause_owners{kind="state",name="old"}', "50x60"),
+    ]
     series = [*faults.values(), *harmless]
     test = {
         "input_series": [{"series": name, "values": values} for name, values in series],

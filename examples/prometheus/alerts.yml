@@ -47,10 +47,11 @@ groups:
         annotations:
           summary: Salt is not configuring many VMs that are online. Run devvm-server vm causes.
       - alert: DevvmFailureSpreading
-        # A halted VM keeps its failure, so this goes by how many more owners have it than an hour ago.
+        # A halted VM keeps its failure, so this goes by how many more owners have it than before.
+        # A cause that was not shown then counts as 0 only if all causes were shown.
         expr: |
-          max by (kind, name) (devvm_cause_owners{kind!="health"}
-            - (devvm_cause_owners offset 1h or devvm_cause_owners * 0)) >= 5
+          max by (kind, name) (devvm_cause_owners{kind!="health"} - (devvm_cause_owners offset 30m
+            or devvm_cause_owners * 0 and on (instance) devvm_causes offset 30m <= 20)) >= 5
         for: 5m
         annotations:
           summary: "One failure has reached many developers: {{ $labels.kind }} {{ $labels.name }}. Run devvm-server vm causes."

@@ -80,7 +80,7 @@ devvm-server audit
 devvm-server audit --owner dev7 --limit 10
 devvm-server master list
 devvm-server master learn
-devvm-server master describe
+devvm-server master describe --salt-config {salt}
 devvm-server ca for-browsers
 devvm-server ca prepare
 devvm-server ca status
@@ -139,6 +139,7 @@ def prepare(server: Server, size: int) -> dict[str, str]:
     return {
         "url": server.url,
         "group": GROUP,
+        "salt": str(server.master.config_dir),
         "key": key,
         "vm": ids[0],
         "shared": shared["id"],
@@ -161,14 +162,14 @@ def run_all(
         elif given == "stopped":
             server.stop()
         name, *args = shlex.split(command.format(**words))
-        argv: Argv = {
+        programs: dict[str, Argv] = {
             "devvm": [host.program, *args],
             "devvm-agent": [guest.program, *args, "--root", guest.root],
             "devvm-server": [server.program, *args, "--dir", server.folder],
-        }[name]
+        }
         options = {"stdin": given.format(**words), "env": host.env | server.env, "cwd": host.folder}
         started = time.monotonic()
-        done, _, peak = measured(argv, **options)
+        done, _, peak = measured(programs[name], **options)
         yield command, time.monotonic() - started, peak
         words["last"] = (done if command in MAY_FAIL else done.ok()).out
 

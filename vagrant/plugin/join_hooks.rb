@@ -97,7 +97,7 @@ module Devvm
     end
   end
 
-  # `devvm doctor` runs `vagrant ssh` with this variable, and a script on standard input. The script
+  # `devvm` runs `vagrant ssh` with this variable, and a script on standard input. The script
   # then takes the way of a provisioner's, with the same password, terminal and sudo command.
   class RunScript < Middleware
     def call(env)

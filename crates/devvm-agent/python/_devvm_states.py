@@ -57,18 +57,26 @@ def describe(result: Any) -> "dict[str, Any]":
     elif isinstance(result, dict) and result.get("comment") == "Disabled":
         result = [result["name"]]
     if isinstance(result, dict) and all("_|-" in tag for tag in result):
-        in_order = sorted(result.items(), key=lambda item: item[1].get("__run_num__", 0))
-        return {"states": [describe_state(tag, state) for tag, state in in_order]}
+        return {"states": [describe_state(tag, state) for tag, state in in_order(result)]}
     errors = result if isinstance(result, list) else [result]
     return {"errors": [describe_error(text(error)) for error in errors]}
 
 
+def in_order(states: "dict[str, Any]") -> "list[tuple[str, Any]]":
+    """Each state with its tag, as they ran."""
+    return sorted(states.items(), key=lambda item: item[1].get("__run_num__", 0))
+
+
+def state_id(tag: str, state: "dict[str, Any]") -> Any:
+    """A tag also holds the state's `name`, which may be a command with a password in it."""
+    return state.get("__id__") or tag.split("_|-")[1]
+
+
 def describe_state(tag: str, state: "dict[str, Any]") -> "dict[str, Any]":
-    # A tag also holds the state's `name`, which may be a command with a password in it.
-    module, state_id, *_, function = tag.split("_|-")
+    module, *_, function = tag.split("_|-")
     comment, result = state.get("comment") or "", state.get("result")
     return {
-        "id": text(state.get("__id__") or state_id),
+        "id": text(state_id(tag, state)),
         "function": text(f"{module}.{function}"),
         "file": files.get(state.get("__sls__", "")),
         "result": None if result is None else bool(result),

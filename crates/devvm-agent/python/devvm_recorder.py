@@ -160,7 +160,7 @@ class Run:
             return results.write(path, text)
 
     def summary(self, outcome: str, states: "dict[str, Any]") -> "dict[str, Any]":
-        in_order = sorted(states.items(), key=lambda item: item[1].get("__run_num__", 0))
+        in_order = _devvm_states.in_order(states)
         failed = [(tag, state) for tag, state in in_order if state.get("result") is False]
         causes = [(tag, state) for tag, state in failed if not _devvm_states.only_followed(state)]
         passed = [(tag, state) for tag, state in in_order if state.get("result") is not False]
@@ -178,8 +178,7 @@ class Run:
             "passed": len(passed),
             "changed": len(changed),
             "failed": len(failed),
-            # A tag also holds the state's `name`, which may be a command with a password in it.
-            "failed_ids": first([it.get("__id__") or tag.split("_|-")[1] for tag, it in causes]),
+            "failed_ids": first([_devvm_states.state_id(tag, it) for tag, it in causes]),
             "overridden_grains": first([it for it in grains if str(it).split(":")[0] in chosen]),
         }
 

@@ -30,6 +30,14 @@ impl Failure {
         self
     }
 
+    /// Adds the last few lines of a program's output as causes.
+    pub fn with_last_lines(self, lines: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        let mut lines = Vec::from_iter(lines);
+        lines.retain(|line| !line.as_ref().trim().is_empty());
+        let last_lines = &lines[lines.len().saturating_sub(6)..];
+        (last_lines.iter()).fold(self, |failure, line| failure.cause(line.as_ref().trim()))
+    }
+
     pub fn hint(mut self, hint: impl fmt::Display) -> Self {
         self.hint = Some(hint.to_string());
         self

@@ -204,10 +204,7 @@ impl Ended {
             Some(status) => Failure::new(format_args!("{name} failed ({status})")),
             None => Failure::new(format_args!("{name} did not finish within {limit:?}")),
         };
-        let all_lines = self.stdout.lines().chain(self.stderr.lines());
-        let lines: Vec<_> = all_lines.filter(|line| !line.is_empty()).collect();
-        let last_lines = &lines[lines.len().saturating_sub(5)..];
-        Err(last_lines.iter().fold(failure, Failure::cause))
+        Err(failure.with_last_lines(self.stdout.lines().chain(self.stderr.lines())))
     }
 }
 

@@ -4,7 +4,6 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
 use std::time::{Duration, Instant};
 
-pub use devvm_local::terminal::minute;
 use jiff::{SignedDuration, Timestamp};
 use tokio::sync::watch;
 

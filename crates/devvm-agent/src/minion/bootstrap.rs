@@ -146,10 +146,8 @@ fn explain(guest: &Guest, installer: &SaltInstaller, output: &str) -> Failure {
         .cause(line.trim())
         .hint(own_box)
     } else {
-        let lines: Vec<_> = output.lines().filter(|it| !it.trim().is_empty()).collect();
-        let last_lines = lines[lines.len().saturating_sub(6)..].iter();
         let failure = Failure::new("Salt's bootstrap script has failed");
-        (last_lines.fold(failure, |failure, line| failure.cause(line.trim()))).hint(format_args!(
+        failure.with_last_lines(output.lines()).hint(format_args!(
             "/tmp/bootstrap-salt.log in the guest has its output; or {own_box}"
         ))
     }

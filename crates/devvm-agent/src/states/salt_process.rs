@@ -71,12 +71,11 @@ impl SaltProcess {
                 return Ok(salt);
             }
         }
-        Err(
-            salt.with_last_words(match salt.has_ended || is_refused(&salt) {
-                true => Failure::new("Salt cannot sign in to the master"),
-                false => Failure::new(format_args!("Salt has not signed in within {timeout:.0?}")),
-            }),
-        )
+        let failure = match salt.has_ended || is_refused(&salt) {
+            true => Failure::new("Salt cannot sign in to the master"),
+            false => Failure::new(format_args!("Salt has not signed in within {timeout:.0?}")),
+        };
+        Err(failure.with_last_lines(&salt.output))
     }
 
     fn start(guest: &Guest, request: &ApplyRequest) -> Result<Self> {
@@ -125,7 +124,8 @@ impl SaltProcess {
                 _ => follow(None)?,
             }
         }
-        let failure = || self.with_last_words(Failure::new("Salt has ended without a result"));
+        let failure =
+            || Failure::new("Salt has ended without a result").with_last_lines(&self.output);
         let mut run = result.ok_or_else(failure)?;
         run.output = self.output.drain(..).collect();
         Ok(run)
@@ -150,11 +150,6 @@ impl SaltProcess {
         while self.output_size > MOST_OUTPUT {
             self.output_size -= self.output.pop_front().map_or(0, |line| line.len());
         }
-    }
-
-    fn with_last_words(&self, failure: Failure) -> Failure {
-        let last_lines = self.output.range(self.output.len().saturating_sub(5)..);
-        last_lines.fold(failure, |failure, line| failure.cause(line.trim()))
     }
 }
 

@@ -174,6 +174,9 @@ impl HighstateOutcome {
 
 impl Highstate {
     pub const MOST_IDS: usize = 5;
+    /// The `summary` of a run in Salt's test mode.
+    pub const ONLY_A_TEST: &str =
+        "applied nothing: the minion's settings, grains or pillar have `test: True`";
 
     pub fn has_passed(&self) -> bool {
         self.outcome == HighstateOutcome::Passed
@@ -200,10 +203,7 @@ impl Highstate {
                 name(&self.pillarenv)
             ),
             Disabled => "applied nothing: `state.disable highstate` has turned it off".to_owned(),
-            TestMode => {
-                "applied nothing: the minion's settings, grains or pillar have `test: True`"
-                    .to_owned()
-            }
+            TestMode => Self::ONLY_A_TEST.to_owned(),
             Crashed => "failed: Salt stopped with an error".to_owned(),
             Unfinished => {
                 "left no result: it was cut short, hangs, or could not write one".to_owned()

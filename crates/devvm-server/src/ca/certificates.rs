@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::SystemTime;
 
+use devvm_local::terminal::minute;
 use devvm_local::{Context, Failure, Result, input};
 use devvm_protocol::{Digest, PINNED_ALPN};
 use jiff::Timestamp;
@@ -18,7 +19,6 @@ use rustls::sign::CertifiedKey;
 
 use super::authorities::Authorities;
 use super::authority::{DAY, ca_parameters, parameters};
-use crate::clock::minute;
 use crate::settings::{Settings, Tls};
 
 const LEAF_DAYS: u32 = 90;

@@ -3,7 +3,6 @@
 use devvm_local::terminal::{self, Consent, count};
 use devvm_local::vm_table::print_vms;
 use devvm_local::{Context, Failure, Listing, Result};
-use devvm_protocol::admin::NewKey;
 use devvm_protocol::message::VmState;
 use devvm_protocol::{GroupName, Period, Prefix};
 use serde::Serialize;
@@ -116,11 +115,10 @@ async fn add(
         .context(format_args!("cannot add group {name}"))?;
     registry.adopt(Settings::load(folder)?);
 
-    let key = registry.identity.keys.draw();
-    registry
+    let key = registry
         .identity
         .keys
-        .add(operator, &key, &NewKey::of_group(name.clone()))
+        .add_first(operator, name.clone())
         .await?;
     terminal::note(format_args!(
         "Added group {name}. In top.sls, its VMs are '{prefix}*'."

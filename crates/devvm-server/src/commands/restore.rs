@@ -2,13 +2,12 @@
 
 use std::path::PathBuf;
 
-use devvm_local::terminal::{self, Consent, count};
+use devvm_local::terminal::{self, Consent, count, minute};
 use devvm_local::{Failure, Result};
 
 use super::ca;
 use super::vm::keys_without_record;
 use crate::backup::{self, OnMaster, RestorePlan};
-use crate::clock::minute;
 use crate::settings::Folder;
 use crate::store::Merged;
 

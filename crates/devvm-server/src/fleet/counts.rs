@@ -25,7 +25,7 @@ impl Fleet {
 
     pub async fn causes(&self, _: &Operator, group: Option<GroupName>) -> Result<CauseList> {
         let scope = group.clone().map_or(Scope::Everyone, Scope::Group);
-        let list = self.causes_in(&scope, PAGE).await?;
+        let list = self.causes_in(&scope).await?;
         if list.causes.is_empty() {
             self.check_no_typo(group.as_ref())?;
         }
@@ -33,23 +33,26 @@ impl Fleet {
     }
 
     pub async fn causes_visible_to(&self, visitor: &Visitor) -> Result<CauseList> {
-        self.causes_in(&visitor.scope(), PAGE).await
+        self.causes_in(&visitor.scope()).await
     }
 
-    /// For a monitor, which shows no credential, and so must not be told the owners' names.
-    pub async fn commonest_causes(&self, most: usize) -> Result<CauseList> {
-        let mut list = self.causes_in(&Scope::Everyone, most).await?;
+    /// For a monitor, which shows no credential, and so is not told the owners' names.
+    pub async fn counts_and_causes(&self, most_causes: usize) -> Result<(FleetCounts, CauseList)> {
+        // On a full disk, a chore raises the alarm, and the counts as last noted keep other alerts up.
+        let _ = self.note_due(&Scope::Everyone).await;
+        let mut reader = self.store.read_for_report().await?;
+        let mut list = reader.causes(&Scope::Everyone, most_causes).await?;
         list.causes.iter_mut().for_each(|it| it.owner_names.clear());
-        Ok(list)
+        Ok((FleetCounts(reader.counts(&Scope::Everyone).await?), list))
     }
 
-    async fn causes_in(&self, scope: &Scope, most: usize) -> Result<CauseList> {
+    async fn causes_in(&self, scope: &Scope) -> Result<CauseList> {
         self.note_due(scope).await?;
         Ok(self
             .store
             .read_for_report()
             .await?
-            .causes(scope, most)
+            .causes(scope, PAGE)
             .await?)
     }
 }

@@ -11,7 +11,7 @@ use super::service::Fleet;
 use super::{causes, health_history};
 use crate::identity::Validity;
 use crate::model::Result;
-use crate::store::{HealthRule, PAGE, Reader, Scope, VmHealth};
+use crate::store::{HealthRule, PAGE, Reader, Scope, VmHealth, Writer};
 
 /// Few enough for a join to wait for.
 const NOTED_AT_ONCE: usize = 200;
@@ -54,15 +54,20 @@ impl Fleet {
 
     /// Notes the health of the VMs that have changed, or have been silent for too long.
     pub async fn note_due(&self, scope: &Scope) -> Result<()> {
-        loop {
-            let mut reader = self.store.read().await?;
-            let due = (reader.due_for_recheck(scope, self.clock.now(), NOTED_AT_ONCE)).await?;
-            drop(reader);
-            self.note_health_of(&due).await?;
-            if due.len() < NOTED_AT_ONCE {
-                return Ok(());
+        // Mostly none is due, which takes no write lock to see.
+        let mut reader = self.store.read().await?;
+        let mut has_more = !(reader.due_for_recheck(scope, self.clock.now(), 1).await?).is_empty();
+        drop(reader);
+        while has_more {
+            // Chosen under the lock, so that two callers share the work.
+            let mut writer = self.store.write().await?;
+            let due = (writer.due_for_recheck(scope, self.clock.now(), NOTED_AT_ONCE)).await?;
+            has_more = due.len() == NOTED_AT_ONCE;
+            if !due.is_empty() {
+                self.note_health_of(writer, &due).await?;
             }
         }
+        Ok(())
     }
 
     /// Finds the changes that make no VM due, such as a new `lease` in server.toml.
@@ -71,23 +76,23 @@ impl Fleet {
         let rule = self.health_rule(&mut reader, &Scope::Everyone).await?;
         let changed = reader.with_new_health(&rule).await?;
         drop(reader);
-        self.note_health_of(&changed).await
-    }
-
-    async fn note_health_of(&self, ids: &[VmId]) -> Result<()> {
-        for batch in ids.chunks(NOTED_AT_ONCE) {
-            let scope = Scope::These(batch.to_vec());
-            let mut writer = self.store.write().await?;
-            let rule = self.health_rule(&mut writer, &scope).await?;
-            let vms = writer.health_of(&scope, &rule).await?;
-            writer.note_health(&vms, &rule).await?;
-            let causes = vms.iter().flat_map(|it| causes::of(it, rule.now));
-            writer.set_causes(batch, &Vec::from_iter(causes)).await?;
-            let histories = writer.health_histories(batch).await?;
-            let histories = health_history::changed(histories, &vms, rule.now);
-            writer.save_health_histories(&histories).await?;
-            writer.commit_batch().await?;
+        for batch in changed.chunks(NOTED_AT_ONCE) {
+            self.note_health_of(self.store.write().await?, batch)
+                .await?;
         }
         Ok(())
+    }
+
+    async fn note_health_of(&self, mut writer: Writer, ids: &[VmId]) -> Result<()> {
+        let scope = Scope::These(ids.to_vec());
+        let rule = self.health_rule(&mut writer, &scope).await?;
+        let vms = writer.health_of(&scope, &rule).await?;
+        writer.note_health(&vms, &rule).await?;
+        let causes = vms.iter().flat_map(|it| causes::of(it, rule.now));
+        writer.set_causes(ids, &Vec::from_iter(causes)).await?;
+        let histories = writer.health_histories(ids).await?;
+        let histories = health_history::changed(histories, &vms, rule.now);
+        writer.save_health_histories(&histories).await?;
+        Ok(writer.commit_batch().await?)
     }
 }

@@ -4,6 +4,7 @@
 use std::collections::BTreeSet;
 
 use devvm_client::doctor::Link;
+use devvm_local::terminal::minute;
 use devvm_local::{Failure, terminal};
 use devvm_protocol::Label;
 use devvm_protocol::message::VmState;
@@ -13,7 +14,6 @@ use super::monitoring::{MOST_NAMED, Totals};
 use super::service::Fleet;
 use crate::blocking::blocking;
 use crate::ca;
-use crate::clock::minute;
 use crate::identity::Validity;
 use crate::masters::MasterStatus;
 use crate::model::{LoginRecord, Operator, Result, Suspension};

@@ -107,11 +107,10 @@ async fn scrape(
         stopped.get_or_create(&labels).set(has_stopped.into());
     }
 
-    let (health, totals, counts, causes) = tokio::join!(
+    let (health, totals, counts) = tokio::join!(
         registry.fleet.clone().health_in_time(),
         timeout(READ_LIMIT, registry.fleet.totals()),
-        timeout(READ_LIMIT, registry.fleet.counts()),
-        timeout(READ_LIMIT, registry.fleet.commonest_causes(MOST_CAUSES))
+        timeout(READ_LIMIT, registry.fleet.counts_and_causes(MOST_CAUSES))
     );
     // If the database does not answer, its figures are left out, and `healthy` is 0.
     let totals = totals.ok().and_then(Result::ok);
@@ -124,10 +123,8 @@ async fn scrape(
             .get_or_create(&Vec::new())
             .set(totals.unchecked_people.count.into());
     }
-    if let Ok(Ok(counts)) = &counts {
+    if let Ok(Ok((counts, causes))) = &counts {
         add_health(&mut metrics, &registry.settings(), counts);
-    }
-    if let Ok(Ok(causes)) = &causes {
         add_causes(&mut metrics, causes);
     }
     let is_healthy = health.is_ok() && totals.is_some();

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use devvm_protocol::admin::NewKey;
-use devvm_protocol::{Code, KeyId, ServiceKey};
+use devvm_protocol::{Code, GroupName, KeyId, ServiceKey};
 
 use super::admin_limits::{check_may_handle_key, check_may_handle_key_for};
 use super::keys::{Keys, named_key};
@@ -15,6 +15,13 @@ impl Keys {
     pub fn draw(&self) -> ServiceKey {
         let carries_pin = self.policy.settings().tls.is_none();
         ServiceKey::generate(self.authorities.get().signing.pin(), carries_pin)
+    }
+
+    /// The shared key with which a new group starts.
+    pub async fn add_first(&self, admin: &Admin, group: GroupName) -> Result<ServiceKey> {
+        let key = self.draw();
+        self.add(admin, &key, &NewKey::of_group(group)).await?;
+        Ok(key)
     }
 
     /// Only the key's digest is kept.

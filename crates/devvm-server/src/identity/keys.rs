@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
+use devvm_local::terminal::minute;
 use devvm_protocol::{Code, GroupName, KeyId, ServiceKey};
 
 use super::people::People;
 use super::proofs::{UnrevokedKey, ValidKey};
 use super::standing::check_not_suspended;
 use crate::ca::LiveAuthorities;
-use crate::clock::{Clock, minute};
+use crate::clock::Clock;
 use crate::model::{Actor, KeyRecord, KeyValidity, Policy, Refusal, Result, VmRecord};
 use crate::store::{Reader, Store, Writer};
 

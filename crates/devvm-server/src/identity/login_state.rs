@@ -1,11 +1,11 @@
 //! Whether a login is in force, and if not, why.
 
+use devvm_local::terminal::minute;
 use devvm_protocol::Code;
 
 use super::people::check_not_removed;
 use super::rules::{Identity, Rights};
 use super::standing::{check_not_suspended, suspension};
-use crate::clock::minute;
 use crate::model::{GroupAccess, LoginRecord, Refusal, Result};
 use crate::settings::Settings;
 use crate::store::Reader;

@@ -1,8 +1,8 @@
 //! Who may do what. Each kind of credential has a file, in which it is issued, checked and ended.
 //!
 //! A check returns a proof value, such as `Developer`. Only this folder can make one, so a method
-//! that takes one needs no check of its own. Only `Operator` also comes from opening the server's
-//! folder.
+//! that takes one needs no check of its own. Only `Admin` and `Operator` are in `model`, and
+//! `Operator` also comes from opening the server's folder.
 
 mod admin_limits;
 mod key_admin;

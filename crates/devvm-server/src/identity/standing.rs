@@ -1,10 +1,10 @@
 //! What a person's sign-in means for all their logins and keys. They stay in only while their
 //! provider is seen to vouch for them.
 
+use devvm_local::terminal::minute;
 use devvm_protocol::{Code, Label};
 use jiff::{SignedDuration, Timestamp};
 
-use crate::clock::minute;
 use crate::model::{Refusal, Result, SignInStatus, Suspension};
 use crate::settings::{Purpose, Settings};
 

@@ -3,12 +3,13 @@
 
 use std::sync::Arc;
 
+use devvm_local::terminal::minute;
 use devvm_protocol::{Code, Digest, Pass, VmId};
 use jiff::SignedDuration;
 
 use super::logins::Logins;
 use super::proofs::{Admission, Developer};
-use crate::clock::{Clock, minute};
+use crate::clock::Clock;
 use crate::model::{Actor, Refusal, Result};
 use crate::store::{Reader, Store, TicketRecord, Writer};
 

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
+use devvm_local::terminal::minute;
 use devvm_protocol::{Code, VmToken};
 
 use super::login_state::{LoginState, revoked, unmapped};
 use super::proofs::EnrolledVm;
 use super::rules::Identity;
 use super::validity::Validity;
-use crate::clock::minute;
 use crate::model::{Actor, Credential, KeyRecord, Policy, Refusal, Result};
 use crate::store::{Reader, Store};
 

@@ -35,6 +35,7 @@ pub use self::owner::Owner;
 pub use self::owner_id::OwnerId;
 pub use self::person::{PersonId, PersonKind, PersonRecord};
 pub(crate) use self::policy::Policy;
+pub(crate) use self::refusal::TRY_AGAIN;
 pub use self::refusal::{Refusal, Result};
 pub use self::service_key::{KeyRecord, KeyValidity};
 pub use self::sign_in::SignInStatus;

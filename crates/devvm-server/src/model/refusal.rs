@@ -8,7 +8,7 @@ use devvm_protocol::{Code, VmId};
 use super::actor::Actor;
 
 const DETAIL_LIMIT: usize = 1000;
-const TRY_AGAIN: &str = "try again once the server's operator has mended it: ";
+pub(crate) const TRY_AGAIN: &str = "try again once the server's operator has mended it: ";
 
 pub type Result<T> = std::result::Result<T, Refusal>;
 

@@ -76,7 +76,7 @@ impl Cache {
         };
         Ok(Some(RotationRequest {
             master_id: String::from_utf8_lossy(&contents).into_owned(),
-            mode: Some(metadata.mode() & 0o7777),
+            mode: metadata.mode() & 0o7777,
             age_seconds: metadata.modified()?.elapsed().unwrap_or_default().as_secs(),
             path,
         }))

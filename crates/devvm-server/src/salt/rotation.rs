@@ -29,7 +29,7 @@ pub struct RotationRequest {
     pub path: PathBuf,
     /// The file's contents.
     pub master_id: String,
-    pub mode: Option<u32>,
+    pub mode: u32,
     pub age_seconds: u64,
 }
 
@@ -69,6 +69,6 @@ impl Rotation {
 
 impl RotationRequest {
     fn has_right_mode(&self) -> bool {
-        self.mode.is_none_or(|mode| mode == REQUEST_MODE)
+        self.mode == REQUEST_MODE
     }
 }

@@ -364,14 +364,12 @@ fn a_lead_sees_their_groups_audit_trail_without_its_refusals() {
                 html.matches("<tr>").count() - 1
             };
             assert_eq!(rows(&format!("vm=+{}", first.to_uppercase())), 1);
-            assert_eq!(rows("refused=true&group=linux-dev-vm") > 0, sees_all);
+            assert_eq!(rows("refused=true"), usize::from(sees_all));
             assert_eq!(rows("owner=LENA&vm=&group="), 3);
             assert_eq!(rows("group=qa") == 1, sees_all);
-            says(
-                server.page(&cookie, "/audit?vm=%00"),
-                422,
-                &["cannot search for that VM"],
-            );
         }
+        let cookie = server.sign_in(&lead.run(&["open"]).text());
+        let wrong = server.page(&cookie, "/audit?vm=%00");
+        says(wrong, 422, &["cannot search for that VM"]);
     });
 }

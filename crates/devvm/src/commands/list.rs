@@ -3,9 +3,9 @@
 use devvm_client::Client;
 use devvm_local::terminal::{self, age, or_dash};
 use devvm_local::{Failure, Listing, Result};
-use devvm_protocol::VmId;
 use devvm_protocol::health::ListedVm;
 use devvm_protocol::message::VmState;
+use devvm_protocol::{GroupName, VmId};
 
 use crate::login::{CallError, Session, lookup};
 use crate::machines::{Inventory, Presence, Row};
@@ -24,7 +24,7 @@ pub struct Args {
 pub fn run(home: &Home, args: &Args) -> Result<()> {
     let Inventory {
         rows,
-        unanswered,
+        mut unanswered,
         answered,
     } = Inventory::take(home)?;
     let logins = Login::all(home, None, None)?;
@@ -34,7 +34,7 @@ pub fn run(home: &Home, args: &Args) -> Result<()> {
         return Err(lookup::not_logged_in());
     }
     if args.all {
-        print_everyones(rows, &answered, logins.len(), args.json)?;
+        unanswered.extend(print_everyones(rows, &answered, logins.len(), args.json)?);
     } else if args.json {
         terminal::json(&rows)?;
     } else {
@@ -69,20 +69,28 @@ pub fn run(home: &Home, args: &Args) -> Result<()> {
 }
 
 /// Prints the groups a page at a time, and then those of the `own` rows that were not among them.
-fn print_everyones(mut own: Vec<Row>, answered: &[Login], logins: usize, json: bool) -> Result<()> {
+/// Returns the groups that could not be read to their end.
+fn print_everyones(
+    mut own: Vec<Row>,
+    answered: &[Login],
+    logins: usize,
+    json: bool,
+) -> Result<Vec<(GroupName, CallError)>> {
     let header = [
         "ID", "GROUP", "STATE", "OWNER", "VERIFIED", "COMPUTER", "PROJECT", "MACHINE", "AGE",
         "SEEN", "HEALTH",
     ];
     let mut listing = Listing::new(header, json);
-    let mut refusals = Vec::new();
+    let (mut refusals, mut unanswered) = (Vec::new(), Vec::new());
     for login in answered {
         let Session { client, token, .. } = Session::open(login.clone(), Client::TIMEOUT)?;
         let mut last = None;
         loop {
             let page = match client.group_vms(&token, last.as_ref()) {
                 Ok(page) => page.vms,
-                Err(error) if last.is_some() || error.is_outage() => return Err(error.into()),
+                Err(error) if last.is_some() || error.is_outage() => {
+                    break unanswered.push((login.membership.group.clone(), error.into()));
+                }
                 Err(error) => break refusals.push(Failure::from(error)),
             };
             let Some(listed) = page.last() else { break };
@@ -106,7 +114,8 @@ fn print_everyones(mut own: Vec<Row>, answered: &[Login], logins: usize, json: b
             .warn();
     }
     listing.add(&own, cells_with_owner)?;
-    listing.end()
+    listing.end()?;
+    Ok(unanswered)
 }
 
 fn cells(row: &Row) -> [String; 8] {

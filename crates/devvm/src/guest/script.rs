@@ -15,7 +15,6 @@ pub(super) const BEGIN: &str = "devvm-begin";
 const END: &str = "devvm-end ";
 /// A terminal cuts long lines of input.
 const LONGEST_LINE: usize = 1000;
-const MOST_CAUSES: usize = 5;
 
 pub struct ScriptCall<'a> {
     /// The function's name, and its arguments.
@@ -78,7 +77,7 @@ impl<'a> ScriptCall<'a> {
         }
         if has_begun {
             let failure = Failure::new("the shell in the guest ended before its script did");
-            let failure = with_last_lines(failure, &output.stray_lines);
+            let failure = failure.with_last_lines(&output.stray_lines);
             return Err(ran.err().iter().fold(failure, Failure::cause));
         }
         // A terminal echoes the script, which ends with the call and its secret.
@@ -86,10 +85,10 @@ impl<'a> ScriptCall<'a> {
         let is_echo = |line: &String| is_call(line) || script.holds_secret(line);
         let after_echo = before_beginning.rsplit(is_echo).next().unwrap_or_default();
         let failure = match ran {
-            Err(failure) => with_hint(with_last_lines(failure, after_echo)),
+            Err(failure) => with_hint(failure.with_last_lines(after_echo)),
             Ok(()) => {
                 let failure = Failure::new("the command ended, and did not run its standard input");
-                with_last_lines(failure, after_echo).hint(
+                failure.with_last_lines(after_echo).hint(
                     "if it needs an option for that, give it, such as the -i of `podman exec`",
                 )
             }
@@ -154,14 +153,9 @@ impl ScriptOutput {
     pub fn into_failure(self) -> Failure {
         self.error.unwrap_or_else(|| {
             let what = format!("a command in the guest failed ({})", self.status);
-            with_last_lines(Failure::new(what), &self.stray_lines)
+            Failure::new(what).with_last_lines(&self.stray_lines)
         })
     }
-}
-
-fn with_last_lines(failure: Failure, lines: &[String]) -> Failure {
-    let last_lines = &lines[lines.len().saturating_sub(MOST_CAUSES)..];
-    last_lines.iter().fold(failure, Failure::cause)
 }
 
 /// Goes by what the guest or its tool has said.

@@ -1,8 +1,8 @@
 //! Refusing an `attach` that would cost another machine its key, or a guest its identity.
 
 use devvm_local::{Failure, Result};
-use devvm_protocol::Label;
 
+use super::attached::{name_is_taken, name_of};
 use crate::guest::{AgentSource, Guest, Inspection};
 use crate::state::{Attachment, Home, MachineRecord, Project};
 use crate::tools::{Location, Locator};
@@ -66,11 +66,7 @@ impl AttachRequest<'_> {
         if is_meant && !matches!(self.relation_to(own), Relation::Another) {
             return Ok(());
         }
-        let what = format!("another machine has the name {}", own.description());
-        Err(Failure::new(what).hint(format_args!(
-            "choose another with --name, or run `devvm detach {}`",
-            name_of(own)
-        )))
+        Err(name_is_taken(own))
     }
 
     fn check_is_a_copy_of(&self, other: &MachineRecord) -> Result<()> {
@@ -123,8 +119,4 @@ impl AttachRequest<'_> {
             Err(_) => Relation::Unknown,
         }
     }
-}
-
-fn name_of(record: &MachineRecord) -> &str {
-    record.name.as_ref().map_or("NAME", Label::as_str)
 }

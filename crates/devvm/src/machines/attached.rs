@@ -64,12 +64,22 @@ pub fn release_name(home: &Home, reference: &str, name: &Label, target: &Target)
             Location::Unknown(why) => why,
         };
         if has_the_name {
-            let what = format!("another machine has the name {}", record.description());
-            let hint = format!("choose another with --name, or run `devvm detach {name}`");
-            return Err(Failure::new(what).cause(why).hint(hint));
+            return Err(name_is_taken(&record).cause(why));
         }
     }
     Ok(())
+}
+
+pub(super) fn name_is_taken(by: &MachineRecord) -> Failure {
+    let what = format!("another machine has the name {}", by.description());
+    let name = name_of(by);
+    Failure::new(what).hint(format_args!(
+        "choose another with --name, or run `devvm detach {name}`"
+    ))
+}
+
+pub(super) fn name_of(record: &MachineRecord) -> &str {
+    record.name.as_ref().map_or("NAME", Label::as_str)
 }
 
 /// The one machine with this name or target.

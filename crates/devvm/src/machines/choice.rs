@@ -11,11 +11,7 @@ use crate::state::{Home, MachineRecord, project};
 pub fn of_project(home: &Home) -> Result<Vec<MachineRecord>> {
     let here = project::folder(".".as_ref())?;
     let mut records = MachineRecord::all(home)?;
-    records.retain(|it| {
-        it.project
-            .as_ref()
-            .is_some_and(|path| here.starts_with(path))
-    });
+    records.retain(|it| it.has_in_project(&here));
     let nearest = records.iter().filter_map(|it| it.project.clone()).max();
     records.retain(|it| it.project == nearest);
     records.reverse();

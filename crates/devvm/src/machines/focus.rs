@@ -12,8 +12,7 @@ pub struct Focus(Option<Vec<Digest>>);
 impl Focus {
     pub fn of_working_folder(machines: &[MachineRecord]) -> Self {
         let here = project::folder(".".as_ref()).unwrap_or_default();
-        let is_here =
-            |it: &MachineRecord| (it.project.as_ref()).is_some_and(|path| here.starts_with(path));
+        let is_here = |it: &MachineRecord| it.has_in_project(&here);
         let own = (machines.iter()).filter(|it| is_here(it) || it.attached.is_some());
         let ids = own.map(MachineRecord::id).collect();
         Self(machines.iter().any(is_here).then_some(ids))

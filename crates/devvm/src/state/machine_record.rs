@@ -256,6 +256,11 @@ impl MachineRecord {
         self.name.as_ref().map_or(&self.reference, Label::as_str)
     }
 
+    /// Whether the folder is the machine's project, or beneath it.
+    pub fn has_in_project(&self, folder: &Path) -> bool {
+        (self.project.as_ref()).is_some_and(|project| folder.starts_with(project))
+    }
+
     /// Such as "web in /home/me/shop" or "web (docker:web)".
     pub fn description(&self) -> String {
         let name = self.short_name();

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use devvm_local::terminal::count;
 use devvm_local::{Failure, Result};
 use devvm_protocol::apply::ApplyRequest;
-use devvm_protocol::report::{HighstateOutcome, NextStep};
+use devvm_protocol::report::{Highstate, HighstateOutcome, NextStep};
 use devvm_protocol::state_run::{State, StateRun};
 use serde_json::Value;
 
@@ -44,10 +44,7 @@ impl<'a> Summary<'a> {
         let recorded = self.run.highstate.as_ref().filter(|it| !it.has_passed());
         let how = match recorded {
             Some(highstate) if highstate.outcome != HighstateOutcome::Failed => highstate.summary(),
-            _ if self.run.test && !self.request.test => {
-                "applied nothing: the minion's settings, grains or pillar have `test: True`"
-                    .to_owned()
-            }
+            _ if self.run.test && !self.request.test => Highstate::ONLY_A_TEST.to_owned(),
             _ if !self.run.errors.is_empty() => "failed before any state ran".to_owned(),
             _ if failed > 0 || recorded.is_some() => {
                 format!("failed in {failed} of {total}, in {time}")

@@ -6,7 +6,6 @@ use devvm_local::Result;
 use devvm_local::agent_binary::{self, AgentBinary};
 use devvm_local::file::{self, Draft};
 use devvm_protocol::ServiceKey;
-use devvm_protocol::admin::NewKey;
 
 pub use self::settings_file::{FIRST_GROUP, MasterAccess, NewSettings};
 use super::agents;
@@ -73,11 +72,10 @@ async fn fill_registry(
         .learn(settings.access.options().clone())
         .await?;
     registry.reconciler.heartbeat.stop().await?;
-    let key = registry.identity.keys.draw();
-    registry
+    let key = registry
         .identity
         .keys
-        .add(operator, &key, &NewKey::of_group(FIRST_GROUP.parse()?))
+        .add_first(operator, FIRST_GROUP.parse()?)
         .await?;
     Ok(key)
 }

@@ -1,6 +1,6 @@
 //! What surrounds every page, and the small parts that pages share. maud escapes all text.
 
-use devvm_local::terminal::{self, age};
+use devvm_local::terminal::{self, age, minute};
 use devvm_protocol::Problem;
 use devvm_protocol::health::Health;
 use devvm_protocol::message::Vm;
@@ -8,7 +8,6 @@ use devvm_protocol::people::Role;
 use jiff::Timestamp;
 use maud::{DOCTYPE, Markup, html};
 
-use crate::clock::minute;
 use crate::identity::Visitor;
 
 pub fn page(title: &str, visitor: Option<&Visitor>, content: Markup) -> Markup {

@@ -1,10 +1,10 @@
 //! The audit trail, a page at a time.
 
+use devvm_local::terminal::minute;
 use maud::{Markup, html};
 
 use super::query_string::text;
 use crate::audit::in_words;
-use crate::clock::minute;
 use crate::fleet::{TrailPage, TrailSearch};
 use crate::identity::Visitor;
 

@@ -1,6 +1,6 @@
 //! One VM: its health, its report and its history.
 
-use devvm_local::terminal::or_dash;
+use devvm_local::terminal::{minute, or_dash};
 use devvm_local::vm_details::{key_in_words, report_facts};
 use devvm_protocol::health::{HistoryEntry, ListedVm};
 use devvm_protocol::message::{KeyState, VmState};
@@ -8,7 +8,6 @@ use maud::{Markup, html};
 
 use super::layout::{health, last_seen, owner, state, with_code};
 use super::query_string::{list_link, text};
-use crate::clock::minute;
 use crate::fleet::OneVm;
 use crate::model::Result;
 use crate::store::Search;

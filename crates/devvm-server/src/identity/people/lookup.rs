@@ -1,9 +1,9 @@
 //! Who there is, and whom a name means.
 
+use devvm_local::terminal::minute;
 use devvm_protocol::{Code, Label, VmId};
 
 use super::persons::People;
-use crate::clock::minute;
 use crate::identity::login_state::LoginState;
 use crate::model::{Admin, KeyRecord, LoginRecord, Owner, PersonRecord, Refusal, Result};
 use crate::store::Reader;

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use devvm_local::terminal::minute;
 use devvm_protocol::{Code, Label};
 
 use crate::audit::{Action, AuditEntry};
-use crate::clock::{Clock, minute};
+use crate::clock::Clock;
 use crate::model::{Admin, Owner, PersonId, PersonKind, PersonRecord, Policy, Refusal, Result};
 use crate::store::{Store, Writer};
 

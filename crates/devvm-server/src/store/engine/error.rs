@@ -3,7 +3,7 @@
 use devvm_protocol::Code;
 use rusqlite::ErrorCode;
 
-use crate::model::Refusal;
+use crate::model::{Refusal, TRY_AGAIN};
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -146,7 +146,7 @@ impl From<Error> for Refusal {
     fn from(error: Error) -> Self {
         let summary = error.summary();
         let hint = match error.next_step() {
-            Some(mend) => format!("try again once the server's operator has mended it: {mend}"),
+            Some(mend) => format!("{TRY_AGAIN}{mend}"),
             None => "try again once the server's operator has checked it, and its disk".to_owned(),
         };
         let refusal = Self::new(

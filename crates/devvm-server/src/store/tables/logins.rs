@@ -173,7 +173,7 @@ impl Reader {
         .await
     }
 
-    /// The groups with a login by a service key that has not ended.
+    /// Whether the group has a login by a service key that has not ended.
     pub async fn has_login_by_key(&mut self, group: &GroupName) -> Result<bool> {
         let select = query(
             "SELECT logins.id FROM logins JOIN service_keys ON service_keys.id = key_id

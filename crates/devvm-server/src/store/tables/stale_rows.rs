@@ -60,18 +60,31 @@ impl StaleRows {
         Self::rows("page_tokens", "digest", "expires_at < $1", expired_before)
     }
 
-    /// The machines that have long had no VM, whether or not their host has said that they were
-    /// destroyed. A removed VM's row stays, so it first lets go of its machine.
-    pub fn machines(ended_before: Timestamp) -> [Self; 2] {
-        let refers = "state = 'removed' AND EXISTS (
-            SELECT 1 FROM machines WHERE machines.id = machine_id AND (destroyed_at < $1
-                OR NOT EXISTS (SELECT 1 FROM events WHERE vm = vms.id AND at >= $1)))";
+    /// The machines that were destroyed, vanished from an ephemeral group, or got a ticket and never
+    /// a VM. A removed VM's row stays, so it first lets go of its machine.
+    ///
+    /// Any other machine without a VM may still exist, and must be known when its host says that it
+    /// was destroyed. So it loses only its project's path.
+    pub fn machines(ended_before: Timestamp) -> [Self; 3] {
+        let is_long_over = "NOT EXISTS (SELECT 1 FROM events WHERE vm = vms.id AND at >= $1)";
+        let refers = format!(
+            "state = 'removed' AND EXISTS (SELECT 1 FROM machines WHERE machines.id = machine_id
+                 AND (destroyed_at < $1 OR (cause_code = 'vanished' AND {is_long_over})))"
+        );
+        let is_unused = format!(
+            "project IS NOT NULL AND COALESCE(ticketed_at, 0) < $1 AND NOT EXISTS (SELECT 1 FROM vms
+                 WHERE machine_id = machines.id AND NOT (state = 'removed' AND {is_long_over}))"
+        );
         let has_ended = "COALESCE(destroyed_at, ticketed_at, 0) < $1
             AND NOT EXISTS (SELECT 1 FROM vms WHERE machine_id = machines.id)
             AND NOT EXISTS (SELECT 1 FROM tickets WHERE machine_id = machines.id)";
         [
-            Self::column_of_vms("machine_id", refers, ended_before),
+            Self::column_of_vms("machine_id", &refers, ended_before),
             Self::rows("machines", "id", has_ended, ended_before),
+            Self {
+                column: Some("project"),
+                ..Self::rows("machines", "id", &is_unused, ended_before)
+            },
         ]
     }
 

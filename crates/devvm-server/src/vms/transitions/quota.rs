@@ -1,10 +1,10 @@
 //! How many VMs an owner and a group may have. Only active ones count.
 
+use devvm_local::terminal::minute;
 use devvm_protocol::message::{Vm, VmState};
 use devvm_protocol::{Code, GroupName};
 
 use super::states::Transitions;
-use crate::clock::minute;
 use crate::model::{Ownership, Refusal, Result};
 use crate::store::Reader;
 

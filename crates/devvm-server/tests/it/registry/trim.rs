@@ -51,6 +51,25 @@ fn a_machine_goes_a_year_after_its_vm_though_no_host_said_that_it_was_destroyed(
 }
 
 #[test]
+fn a_machine_that_may_still_exist_loses_only_its_path() {
+    play(&[], async |scene| {
+        let developer = scene.log_in().await;
+        let machines = scene.new_vms(&developer, 2).await;
+        scene.execute("UPDATE machines SET project = '/home/dev/api'");
+        let (removals, id) = (
+            &scene.registry.vms.removals,
+            machines[0].vm_id().parse().unwrap(),
+        );
+        removals.remove_by_login(&developer, &id).await.unwrap();
+        for (time, with_path) in [("8759h", 2), ("2h", 1)] {
+            trim_after(scene, time).await;
+            assert_eq!(scene.count("machines"), 2);
+            assert_eq!(scene.count("machines WHERE project IS NOT NULL"), with_path);
+        }
+    });
+}
+
+#[test]
 fn ended_machines_and_logins_go_and_what_a_vm_still_needs_stays() {
     play(&[], async |scene| {
         let key = scene.key();
