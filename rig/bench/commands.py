@@ -171,6 +171,8 @@ def run_all(
         started = time.monotonic()
         done, _, peak = measured(programs[name], **options)
         yield command, time.monotonic() - started, peak
+        if "warning: showing only" in done.err:
+            raise AssertionError(done.err)
         words["last"] = (done if command in MAY_FAIL else done.ok()).out
 
 

@@ -17,9 +17,10 @@ WHERE noted_health IS NOT NULL AND state <> 'removed';
 ALTER TABLE vms DROP COLUMN noted_health;
 
 CREATE INDEX vms_to_recheck ON vms (recheck_at) WHERE recheck_at IS NOT NULL;
-CREATE INDEX vms_by_health ON vms (health_rank, created_at DESC) WHERE state IN ('active', 'lapsed');
+-- Only the page's query names `counted_state`, so no other is led astray by these two.
+CREATE INDEX vms_by_health ON vms (health_rank, created_at DESC) WHERE counted_state IS NOT NULL;
 CREATE INDEX vms_of_group_by_health ON vms (group_name, health_rank, created_at DESC)
-    WHERE state IN ('active', 'lapsed');
+    WHERE counted_state IS NOT NULL;
 
 -- A version that was not reported is ''.
 CREATE TABLE health_counts (

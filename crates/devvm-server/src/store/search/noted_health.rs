@@ -51,7 +51,7 @@ impl Reader {
     /// The VMs whose health is another than was noted. This reads them all.
     pub async fn with_new_health(&mut self, rule: &HealthRule) -> Result<Vec<VmId>> {
         query(format!(
-            "SELECT id FROM vms WHERE state <> 'removed' AND recheck_at IS DISTINCT FROM 0
+            "SELECT id FROM vms WHERE state IN ('active', 'lapsed') AND recheck_at IS DISTINCT FROM 0
                AND health_rank <> {}",
             rule.sql()
         ))
@@ -129,7 +129,7 @@ impl Writer {
             "INSERT INTO health_counts
              SELECT group_name, counted_state, health_rank, COALESCE(agent_version, ''),
                     COALESCE(salt_version, ''), $1 * COUNT(*)
-             FROM vms WHERE counted_state IS NOT NULL AND id IN ",
+             FROM vms WHERE COALESCE(counted_state, '') <> '' AND id IN ",
         )
         .bind(more)
         .then_list(vms.iter().map(|it| it.vm.id.as_str()))

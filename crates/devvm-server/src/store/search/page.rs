@@ -9,7 +9,6 @@ use serde::{Deserialize, Serialize};
 
 use super::health::rank;
 use super::noted_health::counted;
-use super::vm_filter::HAS_CAUSE;
 use crate::store::engine::{Query, Reader, Result, Row, query};
 use crate::store::tables::Scope;
 
@@ -83,15 +82,14 @@ pub struct SearchHit {
 impl Search {
     /// Adds the filters to a query that ends in a condition.
     fn narrow(&self, mut select: Query) -> Query {
-        // This is how the indexes of health spell it.
-        const CURRENT: &str = " AND state IN ('active', 'lapsed')";
-        select = match self.show {
-            Show::Current => select.then(CURRENT),
-            Show::Active => select.then(CURRENT).then(" AND state = 'active'"),
-            Show::Lapsed => select.then(" AND state = 'lapsed'"),
-            Show::Removed => select.then(" AND state = 'removed'"),
-            Show::All => select,
-        };
+        select = select.then(match self.show {
+            // With `<> 'removed'`, SQLite would read the table through an index, in no order.
+            Show::Current => " AND state IN ('active', 'lapsed')",
+            Show::Active => " AND state = 'active'",
+            Show::Lapsed => " AND state = 'lapsed'",
+            Show::Removed => " AND state = 'removed'",
+            Show::All => "",
+        });
         for pattern in patterns(&self.q) {
             // Ids and groups are in lowercase. One pass over the machines costs less than looking
             // up each VM's own.
@@ -108,7 +106,10 @@ impl Search {
         }
         for (condition, value) in [
             (" AND LOWER(owner) = LOWER(?)", self.owner.trim()),
-            (HAS_CAUSE, &self.cause),
+            (
+                " AND vms.id IN (SELECT vm_id FROM vm_causes WHERE cause = ?)",
+                &self.cause,
+            ),
             (" AND vms.group_name = ?", &self.group),
             (" AND agent_version = ?", &self.agent),
             (" AND salt_version = ?", &self.salt),
@@ -140,11 +141,7 @@ impl Search {
             ("ASC", "DESC")
         };
         let key = match self.sort {
-            Sort::Health if self.is_counted() => {
-                return format!("health_rank {up}, created_at {down}");
-            }
-            // `+ 0` rules out the index, through which a search would read the table in no order.
-            Sort::Health => return format!("health_rank + 0 {up}, created_at {down}"),
+            Sort::Health => return format!("health_rank {up}, created_at {down}"),
             Sort::Id => "vms.id",
             Sort::Owner => "LOWER(owner)",
             Sort::Group => "vms.group_name",
@@ -207,8 +204,14 @@ impl Reader {
                 lapses_on: row.maybe_reading("lapses_on")?,
             })
         };
+        // This lets the database use an index of health, which would only slow other searches.
+        let is_wide = matches!(scope, Scope::Everyone | Scope::Group(_));
+        let by_index = match is_wide && search.is_counted() && search.sort == Sort::Health {
+            true => "counted_state IS NOT NULL",
+            false => "true",
+        };
         let select = query(format!(
-            "SELECT id, {lapses_on} AS lapses_on FROM vms WHERE true"
+            "SELECT id, {lapses_on} AS lapses_on FROM vms WHERE {by_index}"
         ));
         (search.narrow(scope.narrow(select)))
             .then(&format!(

@@ -10,8 +10,6 @@ use crate::model::{FleetCause, OwnerId};
 use crate::store::engine::{PAGE, Query, Reader, Result, query};
 use crate::store::tables::FROM;
 
-pub(super) const HAS_CAUSE: &str = " AND vms.id IN (SELECT vm_id FROM vm_causes WHERE cause = ?)";
-
 /// A VM must pass each part that is set.
 #[derive(Default)]
 pub struct VmFilter {
@@ -59,7 +57,9 @@ impl VmFilter {
             select = select.then(&format!(" AND {} = {}", rule.sql(), rank(health)));
         }
         if let Some(cause) = &self.cause {
-            select = select.then_with(HAS_CAUSE, cause.to_string());
+            // With `IN`, each page would sort all the VMs that have the cause.
+            let condition = " AND EXISTS (SELECT 1 FROM vm_causes WHERE vm_id = vms.id AND vm_causes.cause = ?)";
+            select = select.then_with(condition, cause.to_string());
         }
         if let Some(name) = &self.saltenv {
             // Unlike LIKE, this takes no pattern, and minds the letters' case in both databases.
