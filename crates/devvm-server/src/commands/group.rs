@@ -1,13 +1,12 @@
 //! `devvm-server group`
 
 use devvm_local::terminal::{self, Consent, count};
-use devvm_local::vm_table::print_vms;
 use devvm_local::{Context, Failure, Listing, Result};
 use devvm_protocol::message::VmState;
 use devvm_protocol::{GroupName, Period, Prefix};
 use serde::Serialize;
 
-use super::vm::find_keys_without_record;
+use super::vm::{find_keys_without_record, print_pages};
 use super::{ending, reach};
 use crate::app::Registry;
 use crate::model::Operator;
@@ -153,7 +152,7 @@ async fn remove(
         group: Some(name.clone()),
         ..VmFilter::default()
     };
-    print_vms(&registry.fleet.pages(operator, filter).all().await?, false)?;
+    print_pages(registry.fleet.pages(operator, filter), false, |_| {}).await?;
     terminal::note(format_args!(
         "This revokes {} and {} of group {name}, and removes {}.",
         count(members.keys as usize, "key"),

@@ -11,7 +11,7 @@ use super::service::Fleet;
 use crate::identity::{Developer, EnrolledVm, not_your_vm};
 use crate::masters::{Drift, MasterStatus};
 use crate::model::{Operator, Refusal, Result};
-use crate::store::{Event, EventFilter, Scope, VmFilter};
+use crate::store::{Event, EventFilter};
 
 impl Fleet {
     pub async fn own_vms(&self, developer: &Developer) -> Result<VmList> {
@@ -42,15 +42,8 @@ impl Fleet {
             let record = reader.vm(id).await?.filter(|record| developer.sees(record));
             last = Some(record.ok_or_else(|| Refusal::unknown_vm(id))?.vm);
         }
-        let group = &developer.login().group;
-        let filter = VmFilter {
-            group: Some(group.clone()),
-            ..VmFilter::default()
-        };
-        let rule = self
-            .health_rule(&mut reader, &Scope::Group(group.clone()))
-            .await?;
-        let page = reader.vms(&filter, &rule, last.as_ref()).await?;
+        let ids = (reader.ids_in_group(&developer.login().group, last.as_ref())).await?;
+        let page = self.health_of(&mut reader, &ids).await?;
         Ok(Requester::Developer(developer).diagnose_all(page))
     }
 

@@ -21,5 +21,5 @@ pub use self::history::{TrailPage, TrailSearch};
 pub use self::monitoring::Totals;
 pub use self::one_vm::OneVm;
 pub use self::page::{Day, FleetPage};
-pub use self::selection::Selection;
+pub use self::selection::{Selection, VmPages};
 pub use self::service::Fleet;

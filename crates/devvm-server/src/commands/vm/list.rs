@@ -2,9 +2,11 @@
 
 use devvm_local::vm_table::{HEADER, cells};
 use devvm_local::{Listing, Result, terminal};
+use devvm_protocol::VmId;
 
 use super::filters::Filters;
 use crate::app::Registry;
+use crate::fleet::VmPages;
 use crate::model::Operator;
 use crate::store::States;
 
@@ -37,9 +39,19 @@ pub async fn run(registry: &Registry, operator: &Operator, args: Args) -> Result
         }
         return Ok(());
     }
-    let mut listing = Listing::new(HEADER, args.json);
+    print_pages(pages, args.json, |_| {}).await
+}
+
+/// Prints the VMs, and tells `each` of every id.
+pub async fn print_pages(
+    mut pages: VmPages<'_>,
+    json: bool,
+    mut each: impl FnMut(VmId),
+) -> Result<()> {
+    let mut listing = Listing::new(HEADER, json);
     while let Some(page) = pages.next().await? {
         listing.add(&page, cells)?;
+        page.into_iter().for_each(|it| each(it.vm.id));
     }
     listing.end()
 }

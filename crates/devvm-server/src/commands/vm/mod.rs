@@ -10,6 +10,7 @@ use devvm_local::{Failure, Listing, Result, vm_details};
 use devvm_protocol::{GroupName, VmId};
 
 use self::filters::parse_ids;
+pub use self::list::print_pages;
 use crate::app::Registry;
 use crate::backup::MOST_NAMED;
 use crate::identity::Visitor;

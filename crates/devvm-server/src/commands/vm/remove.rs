@@ -8,6 +8,7 @@ use devvm_local::vm_table::print_vms;
 use devvm_protocol::VmId;
 
 use super::filters::{Filters, parse_ids};
+use super::list::print_pages;
 use crate::app::Registry;
 use crate::commands::ending;
 use crate::fleet::Selection;
@@ -65,16 +66,9 @@ async fn by_filters(
     consent: &Consent,
     json: bool,
 ) -> Result<()> {
-    let choose = async || {
-        registry
-            .fleet
-            .select(operator, selection)
-            .await?
-            .all()
-            .await
-    };
-    let plan = choose().await?;
-    print_vms(&plan, json)?;
+    let mut plan = HashSet::new();
+    let pages = registry.fleet.select(operator, selection).await?;
+    print_pages(pages, json, |id| _ = plan.insert(id)).await?;
     terminal::note(format_args!(
         "The filters choose {}.",
         count(plan.len(), "VM")
@@ -85,8 +79,10 @@ async fn by_filters(
     }
 
     // While the question waited, a VM may have come back to life, and so no longer fit.
-    let planned: HashSet<_> = plan.into_iter().map(|it| it.vm.id).collect();
-    let mut ids: Vec<_> = choose().await?.into_iter().map(|it| it.vm.id).collect();
-    ids.retain(|id| planned.contains(id));
+    let mut ids = Vec::new();
+    let mut pages = registry.fleet.select(operator, selection).await?;
+    while let Some(page) = pages.next().await? {
+        ids.extend(page.into_iter().filter_map(|it| plan.take(&it.vm.id)));
+    }
     remove(registry, operator, ids).await
 }

@@ -1,10 +1,11 @@
 //! All that belongs to one group.
 
+use devvm_protocol::message::Vm;
 use devvm_protocol::{GroupName, Prefix, VmId};
 use jiff::Timestamp;
 
 use super::service_keys::SERVES_GROUP;
-use crate::store::engine::{Reader, Result, Row, Writer, query};
+use crate::store::engine::{PAGE, Reader, Result, Row, Writer, query};
 
 /// A group's keys, logins and VMs that have not ended.
 pub struct GroupMembers {
@@ -42,6 +43,24 @@ impl Reader {
             logins: counts.count("logins")?,
             vms,
         })
+    }
+
+    /// One page of the group's VMs that are not removed, the oldest first.
+    pub async fn ids_in_group(
+        &mut self,
+        group: &GroupName,
+        after: Option<&Vm>,
+    ) -> Result<Vec<VmId>> {
+        query(format!(
+            "SELECT id FROM vms WHERE (created_at, id) > ($1, $2) AND group_name = $3
+               AND state IN ('active', 'lapsed') ORDER BY created_at, id LIMIT {PAGE}"
+        ))
+        .bind(after.map_or(i64::MIN, |vm| vm.created_at.as_millisecond()))
+        .bind(after.map_or("", |vm| vm.id.as_str()))
+        .bind(group.as_str())
+        .try_map(|row: Row| row.parsed("id"))
+        .fetch_all(self.connection())
+        .await
     }
 
     /// Each group and prefix that active VMs have, with their number.

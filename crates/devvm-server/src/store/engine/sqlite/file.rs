@@ -84,7 +84,7 @@ impl DatabaseFile {
 fn fold_all_letters(connection: &Connection) -> rusqlite::Result<()> {
     let flags = FunctionFlags::SQLITE_UTF8 | FunctionFlags::SQLITE_DETERMINISTIC;
     connection.create_scalar_function("lower", 1, flags, |call| {
-        let text = call.get::<Option<String>>(0)?;
-        Ok(text.map(|text| text.to_lowercase()))
+        let text = call.get_raw(0).as_str_or_null()?;
+        Ok(text.map(str::to_lowercase))
     })
 }
