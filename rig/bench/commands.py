@@ -103,6 +103,7 @@ MAY_FAIL = ("devvm-agent status", "devvm doctor")
 
 
 def add_people(server: Server, size: int) -> None:
+    pin = server.pin()
     with contextlib.closing(sqlite3.connect(server.folder / "devvm.db")) as database, database:
         for number in range(size // 3):
             digest = hashlib.sha256(str(number).encode()).hexdigest()
@@ -113,8 +114,8 @@ def add_people(server: Server, size: int) -> None:
             )
             database.execute(
                 "INSERT INTO service_keys (id, digest, group_name, created_at, person_id, pin)"
-                " VALUES (?, ?, ?, 1, ?, '')",
-                [digest[:12], digest, GROUP, person],
+                " VALUES (?, ?, ?, 1, ?, ?)",
+                [digest[:12], digest, GROUP, person, pin],
             )
         for table in "logins", "vms":
             database.execute(

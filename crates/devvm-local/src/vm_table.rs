@@ -23,7 +23,6 @@ pub fn print_vms(vms: &[ListedVm], json: bool) -> Result<()> {
 
 pub fn cells(listed: &ListedVm) -> [String; 12] {
     let vm = &listed.vm;
-    let why = listed.reason.as_ref().filter(|_| listed.health.is_unwell());
     [
         vm.id.to_string(),
         vm.group.to_string(),
@@ -36,6 +35,6 @@ pub fn cells(listed: &ListedVm) -> [String; 12] {
         age(vm.created_at),
         vm.seen_at.map_or("never".to_owned(), age),
         listed.health.to_string(),
-        or_dash(why),
+        or_dash(listed.trouble()),
     ]
 }

@@ -79,6 +79,15 @@ pub struct ListedVm {
     pub report: Option<Report>,
 }
 
+impl ListedVm {
+    /// The `reason`, if a list should show it: the VM is unwell, or went offline after a failure.
+    pub fn trouble(&self) -> Option<&str> {
+        let highstate = self.report.as_ref().and_then(|it| it.highstate.as_ref());
+        let has_failed = highstate.is_some_and(|last| !last.has_passed());
+        (self.reason.as_deref()).filter(|_| self.health.is_unwell() || has_failed)
+    }
+}
+
 /// The answer to `GET /v1/vms` and `GET /v1/group/vms`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]

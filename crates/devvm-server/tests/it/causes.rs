@@ -124,6 +124,8 @@ fn the_commands_the_page_and_the_metrics_count_alike() {
         ] {
             assert_eq!(chosen(server, &[filter, part]), [""; 0]);
         }
+        let offline = server.run(&["vm", "list", "--health", "offline"]).text();
+        assert!(offline.ends_with("states: nginx"), "{offline}");
         let wrong = server.run(&["vm", "list", "--health", "fine"]);
         assert!(wrong.status == 2 && wrong.err.contains("not_connected"));
         let found = server

@@ -30,7 +30,7 @@ pub fn render(search: &Search, counts: &FleetCounts) -> Markup {
     html! {
         // Without `autocomplete` and the script, Back would fill in a later search above these rows.
         form role="search" action="/search" autocomplete="off" {
-            label.wide { "Search" input type="search" name="q" value=(search.q) placeholder="id, owner, group, project or state"; }
+            label.wide { "Search" input type="search" name="q" value=(search.q) placeholder="id, owner, group, project or failed state"; }
             label { "Owner" input type="text" name="owner" value=(search.owner); }
             label { "Group"
                 select name="group" {

@@ -54,9 +54,7 @@ fn table(fleet: &FleetPage, search: &Search) -> Markup {
                         th scope="row" { a.id href=(vm_link(&vm.id, search)) { (vm.id) } }
                         td.why {
                             (health(listed.health))
-                            @if listed.health.is_unwell() || !search.cause.is_empty() {
-                                " " bdi.quiet { (listed.reason.as_deref().unwrap_or_default()) }
-                            }
+                            @if let Some(why) = listed.trouble() { " " bdi.quiet { (why) } }
                         }
                         td.text { (owner(vm)) }
                         td { (vm.group) }
