@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use regex_lite::Regex;
 use serde_json::Value;
 
-use crate::harness::sample::{enrolment, token};
+use crate::harness::sample::{enrolment, report, token};
 use crate::harness::{Answer, Database, Port, World, files, wait_until};
 
 pub fn scrape(port: &Port) -> BTreeMap<String, f64> {
@@ -52,6 +52,7 @@ fn the_metrics_tell_the_fleet_the_traffic_and_what_is_owed() {
     for body in &bodies {
         server.enrol(&server.key, body).ok();
     }
+    server.report(&bodies[1], &report(&["nginx"])).ok();
     server.enrol(&token("pass"), &enrolment());
     server
         .request("BREW", "/v1/vms/\"}")
