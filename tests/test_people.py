@@ -72,5 +72,6 @@ def test_a_lead_is_asked_before_a_removal_and_another_site_cannot_send_it(
         assert master.keys() == {vm["id"]}
 
         page.get_by_role("button", name="Remove").click()
+        page.get_by_role("status").get_by_role("link", name=vm["id"]).click()
         expect(page.get_by_text("alice, a lead of its group, removed it").first).to_be_visible()
     assert master.keys() == set()

@@ -4,6 +4,7 @@ import contextlib
 import sqlite3
 
 from helpers import enrolment, new_id, problem, refused
+from lab.fleet import report_of
 from lab.postgres import PASSWORD
 from lab.process import wait_for
 
@@ -21,6 +22,9 @@ def test_a_move_to_postgresql_and_back_keeps_every_row(master, server, host, gue
     server.take_the_hook().hook(enrolment()["id"], "register")
     for _ in range(50):
         server.call("POST", "/v1/vms", server.key, enrolment(owner="42"))
+    failing = enrolment()
+    server.call("POST", "/v1/vms", server.key, failing)
+    server.call("POST", "/v1/vm/report", failing["vm_token"], report_of(["nginx"]))
     server.run("ca", "prepare").ok()
     host.run("open").ok()
     server.run("key", "add", "linux-dev-vm", "--person", "alice").ok()

@@ -40,10 +40,10 @@ def resolve(*names: str) -> bool:
     return _answer(salt_version=salt.version.__version__, settings=settings, files=files)
 
 
-def prove() -> bool:
-    """Whether test.ping passes, and whether the daemon's start sets off scheduled states."""
+def prove(function: str) -> bool:
+    """Whether the function passes, and whether the daemon's start sets off scheduled states."""
     starts_states = _devvm_states.are_scheduled_at_the_start(__opts__, __pillar__)
-    return _answer(passed=__salt__["test.ping"]() is True, starts_states=starts_states)
+    return _answer(passed=__salt__[function]() is True, starts_states=starts_states)
 
 
 def _answer(**fields: Any) -> bool:

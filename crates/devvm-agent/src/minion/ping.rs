@@ -34,7 +34,7 @@ pub fn run(
 ) -> Result<Ping> {
     let scratch = SaltCall::new_config_dir()?;
     write_settings(scratch.path(), effective)?;
-    let failure = match salt_call.ask(scratch.path(), &["devvm.prove"]) {
+    let failure = match salt_call.ask(scratch.path(), &["devvm.prove", "test.ping"]) {
         Ok(ping @ Ping { passed: true, .. }) => return Ok(ping),
         Ok(_) => Failure::new("test.ping returned false"),
         Err(failure) => failure,
