@@ -1,10 +1,10 @@
 //! Who has learned the next CA's pin. That goes by the pins that a client says it has stored, and
 //! not by what it was told, since an answer can be lost.
 
-use devvm_protocol::Digest;
+use devvm_protocol::{Digest, GroupName, KeyId};
 
 use super::announcement::CaRotation;
-use crate::model::{KeyRecord, Operator, Result};
+use crate::model::{Operator, Result};
 use crate::store::{ClientWithoutPin, Readiness};
 
 #[derive(Clone, Copy)]
@@ -16,9 +16,9 @@ pub enum ClientKind {
 /// The service keys that `ca finish` bears on.
 #[derive(Default)]
 pub struct OldKeys {
-    pub with_old_pin: Vec<KeyRecord>,
+    pub with_old_pin: Vec<(KeyId, GroupName)>,
     /// Stored without their pin, which may be the old one.
-    pub with_unknown_pin: Vec<KeyRecord>,
+    pub with_unknown_pin: Vec<(KeyId, GroupName)>,
 }
 
 impl CaRotation {

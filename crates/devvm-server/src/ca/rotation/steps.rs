@@ -129,8 +129,9 @@ impl CaRotation {
             .vouching
             .as_ref()
             .expect("a CA is being replaced");
-        for key in writer.keys_with_pin(Some(other.pin())).await? {
-            writer.retire_key(&key.id, now).await?;
+        for (id, _) in writer.keys_with_pin(Some(other.pin())).await? {
+            let key = writer.existing_key(&id).await?;
+            writer.retire_key(&id, now).await?;
             let entry = AuditEntry::of_key(Action::RetireKey, &key);
             entry.record(writer, operator.actor(), now).await?;
         }

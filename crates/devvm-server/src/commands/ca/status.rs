@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::app::Registry;
 use crate::ca::{ClientKind, Stage};
-use crate::model::{KeyRecord, Operator};
+use crate::model::Operator;
 use crate::store::{AuthorityRecord, ClientWithoutPin, Readiness};
 
 /// A VM that runs renews about once an hour.
@@ -63,7 +63,7 @@ async fn print_json(
         "server_id": registry.authorities().signing.server_id(),
         "pin": record.pin,
         "next_pin": record.next_pin,
-        "keys": Vec::from_iter(keys.map(|key| &key.id)),
+        "keys": Vec::from_iter(keys.map(|(id, _)| id)),
         "masters": masters,
     });
     // The two long lists follow a page at a time, before the object's end.
@@ -106,12 +106,12 @@ pub async fn print_old_ca_users(registry: &Registry, operator: &Operator) -> Res
     })?;
 
     let keys = rotation.keys_of_old_ca(operator).await?;
-    for KeyRecord { id, group, .. } in keys.with_old_pin {
+    for (id, group) in keys.with_old_pin {
         terminal::say(format_args!(
             "Key {id} of group {group} carries the old pin, so `ca finish` retires it."
         ))?;
     }
-    for KeyRecord { id, group, .. } in keys.with_unknown_pin {
+    for (id, group) in keys.with_unknown_pin {
         terminal::say(format_args!(
             "Key {id} of group {group} may carry the old pin. If it does, replace it."
         ))?;

@@ -104,13 +104,16 @@ impl Reader {
 
     /// The keys that are neither retired nor revoked. With `None`, those that were stored without
     /// their pin.
-    pub async fn keys_with_pin(&mut self, pin: Option<Digest>) -> Result<Vec<KeyRecord>> {
-        let select = select_where(
-            "COALESCE(pin, 'unknown') = $1 AND retired_at IS NULL AND revoked_at IS NULL
+    pub async fn keys_with_pin(&mut self, pin: Option<Digest>) -> Result<Vec<(KeyId, GroupName)>> {
+        query(
+            "SELECT id, group_name FROM service_keys
+             WHERE COALESCE(pin, 'unknown') = $1 AND retired_at IS NULL AND revoked_at IS NULL
              ORDER BY group_name, created_at",
-        );
-        let select = select.bind(text(pin).unwrap_or("unknown".to_owned()));
-        select.try_map(record).fetch_all(self.connection()).await
+        )
+        .bind(text(pin).unwrap_or("unknown".to_owned()))
+        .try_map(|row: Row| Ok((row.parsed("id")?, row.parsed("group_name")?)))
+        .fetch_all(self.connection())
+        .await
     }
 
     /// Of the keys with which VMs in this scope joined directly, those that are revoked or whose person
