@@ -67,7 +67,7 @@ impl Fleet {
         let mut rows = Vec::new();
         if matches > 0 {
             rows = self.rows(&mut reader, visitor, search).await?;
-        } else {
+        } else if search.show != Show::All {
             let wider = Search {
                 show: Show::All,
                 ..search.clone()

@@ -7,18 +7,10 @@ use regex_lite::Regex;
 use serde_json::{Value, json};
 
 use crate::harness::sample::{enrolment, id_with_prefix, report, sorted, with};
-use crate::harness::{Database, Output, Port, Server, World, on_each_database, wait_until};
-use crate::monitoring::scrape;
+use crate::harness::{Database, Output, Server, World, on_each_database, wait_until};
+use crate::monitoring::{scrape, with_metrics};
 
 const MARKUP: &str = r#"<b>"a\b",%_é"#;
-
-fn with_metrics(database: &Database) -> (World, Port) {
-    let (world, port) = (World::with_stopped_server(database), Port::reserve());
-    let setting = format!("metrics_listen = \"{}\"", port.address);
-    (world.server).edit("# metrics_listen = \"127.0.0.1:9998\"", &setting);
-    world.server.start();
-    (world, port)
-}
 
 fn ended_by(outcome: &str) -> Value {
     let mut report = report(&[]);

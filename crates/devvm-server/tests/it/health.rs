@@ -4,18 +4,14 @@ use jiff::{Timestamp, ToSpan};
 use serde_json::json;
 
 use crate::harness::sample::{column, enrolment, key_id, report, sorted};
-use crate::harness::{Database, Port, World, on_each_database, wait_for, wait_until};
-use crate::monitoring::scrape;
+use crate::harness::{Database, World, on_each_database, wait_for, wait_until};
+use crate::monitoring::{scrape, with_metrics};
 
 #[test]
 fn each_health_is_listed_counted_and_explained() {
     on_each_database(|database| {
-        let world = World::with_stopped_server(database);
+        let (world, port) = with_metrics(database);
         let World { server, master, .. } = &world;
-        let port = Port::reserve();
-        let setting = format!("metrics_listen = \"{}\"", port.address);
-        server.edit("# metrics_listen = \"127.0.0.1:9998\"", &setting);
-        server.start();
         let host = world.developer();
         let login = host.token();
 
@@ -142,8 +138,7 @@ fn an_operator_finds_a_vm_by_its_owners_name_and_reads_why() {
             "highstate_failed",
             "3007.1",
             "Debian",
-            "joined  ",
-            "Alice",
+            "joined                    Alice",
         ] {
             assert!(text.contains(words), "no {words:?} in {text}");
         }

@@ -12,6 +12,15 @@ use serde_json::Value;
 use crate::harness::sample::{enrolment, report, token};
 use crate::harness::{Answer, Database, Port, World, files, wait_until};
 
+/// A running server, and the port on which it serves its metrics.
+pub fn with_metrics(database: &Database) -> (World, Port) {
+    let (world, port) = (World::with_stopped_server(database), Port::reserve());
+    let setting = format!("metrics_listen = \"{}\"", port.address);
+    (world.server).edit("# metrics_listen = \"127.0.0.1:9998\"", &setting);
+    world.server.start();
+    (world, port)
+}
+
 pub fn scrape(port: &Port) -> BTreeMap<String, f64> {
     let mut connection = TcpStream::connect(port.address).unwrap();
     connection
@@ -42,11 +51,8 @@ fn health_fails_with_the_key_store_and_with_the_database() {
 
 #[test]
 fn the_metrics_tell_the_fleet_the_traffic_and_what_is_owed() {
-    let World { server, master, .. } = &World::with_stopped_server(&Database::Sqlite);
-    let port = Port::reserve();
-    let setting = format!("metrics_listen = \"{}\"", port.address);
-    server.edit("# metrics_listen = \"127.0.0.1:9998\"", &setting);
-    server.start();
+    let (world, port) = with_metrics(&Database::Sqlite);
+    let World { server, master, .. } = &world;
 
     let bodies = [(); 3].map(|()| enrolment());
     for body in &bodies {

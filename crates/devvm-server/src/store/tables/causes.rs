@@ -13,7 +13,6 @@ use crate::store::engine::{Reader, Result, Row, Value, Writer, query};
 /// Stands for a group's name in the counts of all groups together.
 const WHOLE_FLEET: &str = "";
 
-#[derive(PartialEq)]
 pub struct VmCause {
     pub vm: VmId,
     pub cause: FleetCause,
